@@ -1,0 +1,83 @@
+// What the worker needs from a GPU or the emulator. A student's fault is a value here: a finding, and `false` where
+// the call cannot go on. Exceptions are for faults of the grader or the machine.
+#pragma once
+
+#include <optional>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "dataset/recipe.hpp"
+#include "device/operation.hpp"
+#include "result/finding.hpp"
+#include "result/profile.hpp"
+#include "spec/element.hpp"
+
+namespace kgrade {
+
+/// One build's device code, in the form that each device runs.
+struct DeviceCode {
+    std::string ptx;
+    std::string cubin;
+    std::string source_root;  ///< Line information under this folder (ends in '/') is the student's own.
+};
+
+enum class BufferRole { input, output, scratch };
+
+struct Buffer {
+    std::string name;  ///< The argument's name; empty for scratch, which comes from cudaMalloc.
+    BufferRole role = BufferRole::scratch;
+    std::uint64_t bytes = 0;
+    ElementType type = ElementType::float32;
+    Shape shape;  ///< Empty for scratch.
+};
+
+struct Range {
+    Address start = 0;
+    std::uint64_t bytes = 0;
+};
+
+enum class CallMode {
+    checked,  ///< Everything runs, and the outputs will be read.
+    timed,    ///< As `checked`, from a cold cache and under the clock. GPU only.
+    sampled,  ///< The shape is too large to emulate: at most a few blocks run, and no output is read. Emulator only.
+};
+
+/// What a device saw between `begin_call` and `end_call`.
+struct Observations {
+    std::vector<Finding> findings;
+    std::vector<KernelProfile> profiles;  ///< Kernel, grid, block and lines; the worker adds the resources.
+    std::vector<std::string> checks;      ///< The checks that ran to the end, in the report's words.
+    std::optional<double> milliseconds;
+};
+
+class Device {
+public:
+    virtual ~Device() = default;
+
+    virtual ModuleId load(const DeviceCode& code) = 0;
+    /// A `__device__` or `__constant__` variable, by its mangled name. Operations may address the range.
+    virtual std::optional<Range> symbol(ModuleId module, const std::string& name) = 0;
+
+    /// Poisoned, 256-byte aligned, within the device range and far from other buffers. Empty when memory is short.
+    virtual std::optional<Address> allocate(const Buffer& buffer) = 0;
+    virtual void release(Address buffer) = 0;
+
+    // The grader's own access to whole buffers, between calls. It may write inputs, which kernels cannot.
+    virtual void store(Address buffer, std::span<const std::byte> data) = 0;
+    virtual void generate(Address buffer, const Recipe& recipe) = 0;
+    virtual void poison(Address buffer) = 0;
+    virtual void fetch(Address from, std::span<std::byte> data) = 0;
+
+    /// One call of `solve` is `begin_call`, any number of `run` and `download`, then `end_call`. What kernels print
+    /// goes to standard output.
+    virtual void begin_call(CallMode mode) = 0;
+    /// Runs the operations in order and waits for them. After `false` only `end_call` may follow, and the device is
+    /// then discarded.
+    virtual bool run(std::span<const Operation> operations) = 0;
+    /// The student's own read-back, rows packed. Never called in a sampled call.
+    virtual void download(Pitched from, Extent extent, std::span<std::byte> data) = 0;
+    virtual Observations end_call() = 0;
+};
+
+}  // namespace kgrade

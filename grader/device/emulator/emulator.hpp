@@ -1,0 +1,19 @@
+#pragma once
+
+#include <cstdint>
+#include <memory>
+
+#include "device/device.hpp"
+
+namespace kgrade {
+
+struct EmulatorOptions {
+    int multiprocessors = 108;
+    /// Warp instructions that one call of `solve` may take before it counts as endless.
+    std::uint64_t instruction_limit = 200'000'000;
+};
+
+/// A device that interprets PTX on the CPU, a warp at a time.
+std::unique_ptr<Device> make_emulator(const EmulatorOptions& options);
+
+}  // namespace kgrade

@@ -1,0 +1,60 @@
+// The work that `solve` queues. The worker has checked every range and launch configuration before a device sees it.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <string>
+#include <variant>
+#include <vector>
+
+#include "result/profile.hpp"
+
+namespace kgrade {
+
+using Address = std::uint64_t;
+using ModuleId = std::size_t;
+
+/// `rows` runs of `width` bytes. A plain copy is one row.
+struct Extent {
+    std::uint64_t width = 0;
+    std::uint64_t rows = 1;
+};
+
+struct Pitched {
+    Address start = 0;
+    std::uint64_t pitch = 0;  ///< Bytes from one row to the next.
+};
+
+struct Launch {
+    ModuleId module = 0;
+    std::string kernel;  ///< The mangled name.
+    Dim3 grid;
+    Dim3 block;
+    std::uint32_t dynamic_shared = 0;
+    std::vector<std::byte> parameters;  ///< Each at its own alignment, as the kernel declares them.
+};
+
+struct Upload {
+    Pitched to;
+    Extent extent;
+    std::vector<std::byte> data;  ///< Rows packed.
+};
+
+struct Copy {
+    Pitched to;
+    Pitched from;
+    Extent extent;
+};
+
+struct Fill {
+    Pitched to;
+    Extent extent;
+    std::uint8_t value = 0;
+};
+
+struct Operation {
+    std::variant<Launch, Upload, Copy, Fill> work;
+    std::uint64_t host_site = 0;  ///< For findings that have no line in a kernel.
+};
+
+}  // namespace kgrade

@@ -1,0 +1,46 @@
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <vector>
+
+#include "result/finding.hpp"
+
+namespace kgrade {
+
+struct Dim3 {
+    std::uint32_t x = 1, y = 1, z = 1;
+
+    [[nodiscard]] std::uint64_t volume() const { return std::uint64_t{x} * y * z; }
+    friend bool operator==(const Dim3&, const Dim3&) = default;
+};
+
+/// What the emulator counted on one source line. A request is one memory instruction of one warp.
+struct LineCounts {
+    SourceLine where;
+    std::uint64_t instructions = 0;  ///< Warp instructions.
+    std::uint64_t active_lanes = 0;  ///< Summed over those instructions.
+    std::uint64_t global_loads = 0;
+    std::uint64_t global_stores = 0;
+    std::uint64_t load_sectors = 0;
+    std::uint64_t store_sectors = 0;
+    std::uint64_t ideal_sectors = 0;  ///< For the same distinct bytes, were they packed.
+    std::uint64_t shared_requests = 0;
+    std::uint64_t bank_conflicts = 0;  ///< Passes beyond the fewest that the requests need.
+    std::uint64_t constant_requests = 0;
+};
+
+/// One kernel at one launch configuration. Launches that share both are added up.
+struct KernelProfile {
+    std::string kernel;  ///< The mangled name.
+    Dim3 grid;
+    Dim3 block;
+    std::uint64_t launches = 1;
+    int registers = 0;
+    std::uint64_t shared_bytes = 0;  ///< Static and dynamic, per block.
+    std::uint64_t spill_bytes = 0;
+    double occupancy = 0;  ///< Theoretical, from 0 to 1.
+    std::vector<LineCounts> lines;
+};
+
+}  // namespace kgrade
