@@ -1,0 +1,21 @@
+// Guards the row and the column, with the index kept in temporaries.
+
+#ifndef BX
+#define BX 16
+#endif
+#ifndef BY
+#define BY 16
+#endif
+
+__global__ void add(const float* a, const float* b, float* c, int rows, int cols) {
+    const int row = blockIdx.y * blockDim.y + threadIdx.y;
+    const int col = blockIdx.x * blockDim.x + threadIdx.x;
+    const int at = row * cols + col;
+    if (row < rows && col < cols) c[at] = a[at] + b[at];
+}
+
+void solve(const float* a, const float* b, float* c, int rows, int cols) {
+    const dim3 block(BX, BY);
+    const dim3 grid((cols + BX - 1) / BX, (rows + BY - 1) / BY);
+    add<<<grid, block>>>(a, b, c, rows, cols);
+}

@@ -1,0 +1,20 @@
+// One thread per row. Neighbouring threads read addresses a whole row apart, and a short matrix fills few blocks.
+
+#ifndef BX
+#define BX 256
+#endif
+
+__global__ void gemv(const float* a, const float* x, float* y, int rows, int cols) {
+    const int row = blockIdx.x * blockDim.x + threadIdx.x;
+    if (row < rows) {
+        float sum = 0.0f;
+        for (int col = 0; col < cols; ++col) {
+            sum += a[row * cols + col] * x[col];
+        }
+        y[row] = sum;
+    }
+}
+
+void solve(const float* a, const float* x, float* y, int rows, int cols) {
+    gemv<<<(rows + BX - 1) / BX, BX>>>(a, x, y, rows, cols);
+}
