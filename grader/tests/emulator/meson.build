@@ -1,0 +1,33 @@
+nvcc = find_program('nvcc')
+
+emulator_test_ptx = []
+foreach name : ['execution', 'faults']
+  emulator_test_ptx += custom_target(
+    name + '.ptx',
+    output: name + '.ptx',
+    # An absolute path, so that the line information starts with the folder that the tests give as the source root.
+    command: [
+      nvcc, '-std=c++17', '-O3', '-lineinfo', '-arch=compute_80', '-w', '-ptx',
+      '-o', '@OUTPUT@', meson.current_source_dir() / 'kernels' / name + '.cu',
+    ],
+    depend_files: ['kernels' / name + '.cu', 'kernels/kernel.cuh'],
+    build_by_default: false,
+  )
+endforeach
+
+emulator_test = executable(
+  'emulator_test',
+  'execution_test.cpp',
+  'faults_test.cpp',
+  'memory_test.cpp',
+  'ptx_test.cpp',
+  'rig.cpp',
+  cpp_args: [
+    '-DSOURCE_FOLDER="@0@"'.format(meson.current_source_dir()),
+    '-DBUILD_FOLDER="@0@"'.format(meson.current_build_dir()),
+  ],
+  dependencies: [emulator_dep, test_main_dep],
+  override_options: ['optimization=0'],
+  build_by_default: false,
+)
+test('emulator', emulator_test, depends: emulator_test_ptx, timeout: 120)

@@ -1,0 +1,21 @@
+#pragma once
+
+#include <cstdint>
+
+namespace kgrade::emulator {
+
+/// The `mode` of an instruction whose access is an update.
+enum class AtomicOperation : std::uint8_t {
+    add,
+    min,
+    max,
+    increment,
+    decrement,
+    bit_and,
+    bit_or,
+    bit_xor,
+    exchange,
+    compare_and_swap,
+};
+
+}  // namespace kgrade::emulator

@@ -1,0 +1,11 @@
+#pragma once
+
+#include "device/emulator/machine/warp.hpp"
+
+namespace kgrade::emulator {
+
+/// For a warp in which nothing can run: lets lanes that wait at shuffles, votes or `__syncwarp` go on. False if
+/// there are none, or if the lanes that they wait for may yet come.
+bool settle_collectives(Warp& warp);
+
+}  // namespace kgrade::emulator

@@ -1,0 +1,49 @@
+// Every lane of every register, and every word of writable memory, is either set or carries the origin of the unset
+// value that it was computed from. Copying such values is harmless; the checks speak only where one is used.
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "result/finding.hpp"
+
+namespace kgrade::emulator {
+
+using Origin = std::uint16_t;
+
+constexpr Origin is_set = 0;
+constexpr Origin never_written = 1;  ///< Becomes a recorded origin when an instruction reads it.
+/// The emulator's own ignorance: a refused load, or memory that blocks left out of a sample may have written.
+constexpr Origin unknowable = 2;
+constexpr Origin folded_nan = 3;  ///< Becomes a recorded origin, too.
+constexpr Origin first_recorded = 4;
+
+struct UnsetSource {
+    enum Kind : std::uint8_t { variable, nan_literal, local, shared, scratch, output, absent_lane, copy_in_flight };
+
+    Kind kind = variable;
+    SourceLine where;
+    std::string name;
+
+    friend auto operator<=>(const UnsetSource&, const UnsetSource&) = default;
+};
+
+class Origins {
+public:
+    Origin record(const UnsetSource& source) {
+        if (const auto known = numbers_.find(source); known != numbers_.end()) return known->second;
+        if (sources_.size() + first_recorded > 0xFFFF) return 0xFFFF;
+        sources_.push_back(source);
+        return numbers_[source] = static_cast<Origin>(sources_.size() - 1 + first_recorded);
+    }
+
+    [[nodiscard]] const UnsetSource& operator[](Origin origin) const { return sources_.at(origin - first_recorded); }
+
+private:
+    std::vector<UnsetSource> sources_;
+    std::map<UnsetSource, Origin> numbers_;
+};
+
+}  // namespace kgrade::emulator

@@ -1,0 +1,93 @@
+#include "rig.hpp"
+
+using namespace kgrade;
+
+namespace {
+
+std::string fault(const std::string& kernel, int n = 32, Config config = {{1}, {32}}) {
+    return report_on("faults", kernel, config, n);
+}
+
+}  // namespace
+
+TEST_CASE("an index out of bounds is named in the assignment's terms, once, with a count") {
+    Rig rig(compiled("faults"));
+    CHECK(rig.launch("unguarded_rows", {{1, 5}, {6, 8}}, rig.input("a", {37, 6}), rig.output("c", {37, 6}), 6));
+    CHECK(rig.report() ==
+          "error out_of_bounds @load: thread (0, 5) of block (0, 4) reads a[37][0], but a has 37 rows\n"
+          "error out_of_bounds @store: thread (0, 5) of block (0, 4) writes c[37][0], but c has 37 rows");
+    CHECK(rig.observations.findings[0].count == 18);
+    CHECK(rig.observations.findings[0].where.file == "faults.cu");
+    CHECK_FALSE(rig.observations.findings[0].advice.empty());
+}
+
+TEST_CASE("global bounds") {
+    CHECK(fault("left_neighbour") == "error out_of_bounds @left: thread 0 of block 0 reads in[-1], before its start");
+    CHECK(fault("unsigned_neighbour") ==
+          "error out_of_bounds @wrapped: thread 0 of block 0 reads in[4294967295], but in has 32 elements");
+    CHECK(fault("through_helper", 33) == "");
+    CHECK(fault("through_helper") ==
+          "error out_of_bounds @inlined: thread 31 of block 0 reads in[32], but in has 32 elements");
+    CHECK(fault("vector_tail", 128) == "");
+    CHECK(fault("vector_tail", 126) ==
+          "error out_of_bounds @tail: thread 31 of block 0 reads in[126] as part of a 16-byte access, but in has 126 "
+          "elements");
+}
+
+TEST_CASE("each shared, constant and local array has its own bounds") {
+    CHECK(fault("into_next_shared") ==
+          "error out_of_bounds @shared: thread 31 of block 0 reads element 32 of __shared__ first, which has 32 "
+          "elements");
+    CHECK(fault("dynamic_shared", 32, {{1}, {32}, 128}) == "");
+    CHECK(fault("dynamic_shared", 32, {{1}, {32}, 32}) ==
+          "error out_of_bounds @dynamic: thread 8 of block 0 writes element 8 of __shared__ staged, which has 8 "
+          "elements");
+    CHECK(fault("past_constant") ==
+          "error out_of_bounds @constant: thread 27 of block 0 reads element 27 of __constant__ weights, which has 27 "
+          "elements");
+    CHECK(fault("past_local", 32, {{1}, {8}}) == "");
+    CHECK(fault("past_local") == "error out_of_bounds @local: thread 8 of block 0 reads outside its local arrays");
+}
+
+TEST_CASE("alignment and inputs") {
+    CHECK(fault("odd_vector", 200) ==
+          "error misaligned @odd: thread 1 of block 0 reads 16 bytes at in[5], whose address is not a multiple of 16");
+    CHECK(fault("writes_input", 40) ==
+          "error input_modified @input: thread 0 of block 0 writes in[3], but in is an input");
+}
+
+TEST_CASE("pointers to no buffer") {
+    Rig rig(compiled("faults"));
+    Address from = 0;
+    std::string expected = "error host_pointer @copy: thread 0 of block 0 reads through a null pointer";
+    SUBCASE("null") {}
+    SUBCASE("the host's") {
+        from = 0x7FFC'1234'5670;
+        expected = "error host_pointer @copy: thread 0 of block 0 reads through a pointer that is not to device memory";
+    }
+    SUBCASE("freed") {
+        rig.device->release(from = rig.zeroed(128));
+        rig.zeroed(128);
+        expected = "error out_of_bounds @copy: thread 0 of block 0 reads a cudaMalloc buffer after cudaFree";
+    }
+    CHECK_FALSE(rig.launch("copies", {{1}, {32}}, from, rig.output("out", {32}), 32));
+    CHECK(rig.report() == expected);
+}
+
+TEST_CASE("kernels that never end") {
+    CHECK(fault("zero_step", 64) == "");
+    CHECK(fault("zero_step") == "error timeout @zero step: thread 0 of block 0 is in a loop that never ends");
+    CHECK(fault("waits_forever", 32, {{1}, {64}}) ==
+          "error timeout @wait: thread 32 of block 0 waits for a value that no running thread will write");
+    Rig rig(compiled("faults"), CallMode::checked, {.instruction_limit = 1'000'000});
+    CHECK_FALSE(rig.launch("endless_stores", {{1}, {64}}, Address{}, rig.output("out", {64}), 64));
+    CHECK(rig.report().starts_with("error timeout @endless: "));
+    CHECK(fault("two_barriers", 32, {{1}, {64}})
+              .starts_with("error barrier_divergence @first @second: deadlock: thread 0 of block 0 waits"));
+}
+
+TEST_CASE("a finding stands when an unsupported instruction follows it") {
+    CHECK(fault("overrun_then_gap") ==
+          "error out_of_bounds @overrun: thread 31 of block 0 writes out[32], but out has 32 elements\n"
+          "note unsupported @gap: the emulator does not support the instruction pmevent");
+}
