@@ -2,6 +2,33 @@ compiler = meson.get_compiler('cpp')
 compiler.has_header('Random123/philox.h', required: true)
 
 fmt_dep = dependency('fmt', include_type: 'system')
+dl_dep = dependency('dl')
+json_dep = dependency('nlohmann_json', include_type: 'system')
 base_dep = declare_dependency(include_directories: include_directories('.'), dependencies: fmt_dep)
 
-subdir('device/emulator')
+# kgrade takes only headers from the toolkit, and loads the driver at run time.
+cuda_root = fs.parent(fs.parent(run_command('readlink', '-f', nvcc.full_path(), check: true).stdout().strip()))
+cuda_include = ''
+foreach place : ['include', 'targets/x86_64-linux/include', 'targets/sbsa-linux/include', '/usr/include']
+  if cuda_include == '' and fs.is_file(cuda_root / place / 'cuda.h')
+    cuda_include = cuda_root / place
+  endif
+endforeach
+assert(cuda_include != '', 'The CUDA toolkit at @0@ has no cuda.h'.format(cuda_root))
+cuda_headers_dep = declare_dependency(compile_args: cuda_include == '/usr/include' ? [] : ['-isystem' + cuda_include])
+
+subdir('system')
+subdir('sandbox')
+subdir('spec')
+subdir('result')
+subdir('build')
+subdir('dataset')
+subdir('device')
+subdir('runtime')
+subdir('worker')
+subdir('judge')
+subdir('report')
+subdir('author')
+subdir('cli')
+
+static_library('runtime', runtime_sources, dependencies: [base_dep, cuda_headers_dep], override_options: ['cpp_std=c++17'])

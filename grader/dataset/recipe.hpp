@@ -10,12 +10,6 @@
 
 #include "spec/element.hpp"
 
-#ifdef __CUDACC__
-#define KGRADE_PORTABLE __device__
-#else
-#define KGRADE_PORTABLE
-#endif
-
 namespace kgrade {
 
 struct Recipe {

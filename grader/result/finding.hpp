@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace kgrade {
@@ -52,6 +53,15 @@ struct Finding {
     std::uint64_t count = 1;         ///< Repeats folded into this finding.
     std::vector<std::string> cases;  ///< Filled in by the judge; the message describes the first.
     std::uint64_t host_site = 0;     ///< An address in the host program, until the judge turns it into `where`.
+    std::string source;              ///< The text at `where`, so that a report needs nothing but the result.
+    std::string related_source;
+    bool hidden = false;  ///< Seen only on hidden cases or secret values, which its text may reveal. For staff.
 };
+
+std::string_view name_of(FindingKind kind);
+std::string_view name_of(Severity severity);
+
+bool has_error(const std::vector<Finding>& findings);
+bool has_kind(const std::vector<Finding>& findings, FindingKind kind);
 
 }  // namespace kgrade

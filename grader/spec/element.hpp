@@ -4,6 +4,13 @@
 #include <cstdint>
 #include <vector>
 
+// Marks code that the host and the GPU share.
+#ifdef __CUDACC__
+#define KGRADE_PORTABLE __device__
+#else
+#define KGRADE_PORTABLE
+#endif
+
 namespace kgrade {
 
 enum class ElementType { float32, float64, int32 };

@@ -9,22 +9,6 @@
 namespace kgrade {
 namespace {
 
-const char* name_of(FindingKind kind) {
-    switch (kind) {
-        case FindingKind::out_of_bounds: return "out_of_bounds";
-        case FindingKind::misaligned: return "misaligned";
-        case FindingKind::input_modified: return "input_modified";
-        case FindingKind::host_pointer: return "host_pointer";
-        case FindingKind::uninitialized: return "uninitialized";
-        case FindingKind::race: return "race";
-        case FindingKind::barrier_divergence: return "barrier_divergence";
-        case FindingKind::crash: return "crash";
-        case FindingKind::timeout: return "timeout";
-        case FindingKind::unsupported: return "unsupported";
-        default: return "other";
-    }
-}
-
 }  // namespace
 
 std::string read_file(const std::string& path) {

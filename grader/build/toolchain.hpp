@@ -1,0 +1,39 @@
+#pragma once
+
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "sandbox/child.hpp"
+
+namespace kgrade {
+
+/// The programs that build a submission.
+struct Toolchain {
+    std::filesystem::path nvcc;
+    std::filesystem::path host_compiler;
+    std::filesystem::path ninja;
+    std::filesystem::path cuda_include;
+    std::string cuda_version;        ///< "13.0.88".
+    std::vector<int> architectures;  ///< Rising; 80 for sm_80.
+    std::string fingerprint;         ///< Changes when any of the programs does.
+
+    /// Throws a MachineError that names the missing program and how to get it.
+    static Toolchain find();
+
+    [[nodiscard]] bool supports(int architecture) const;
+    [[nodiscard]] std::string search_path() const;
+    /// A confined run of one of these programs, which can write only under `folder`.
+    [[nodiscard]] Command confined(std::vector<std::string> arguments, const std::filesystem::path& folder,
+                                   const std::vector<std::filesystem::path>& hidden) const;
+};
+
+/// On PATH, or in the toolkit that `run` installs.
+std::optional<std::filesystem::path> find_program(const std::string& name);
+std::filesystem::path require_program(const std::string& name, const std::string& package);
+
+constexpr int compile_seconds = 120;
+constexpr int compile_memory_gb = 4;
+
+}  // namespace kgrade

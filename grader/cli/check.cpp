@@ -1,0 +1,93 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <map>
+
+#include "cli/commands.hpp"
+#include "judge/examiner.hpp"
+#include "judge/plan.hpp"
+#include "report/page.hpp"
+#include "report/terminal.hpp"
+#include "system/error.hpp"
+#include "system/text.hpp"
+
+namespace kgrade {
+namespace {
+
+struct CheckRequest {
+    std::vector<std::string> files;
+    std::string assignment;
+    std::string device = "auto";
+    std::string shape;
+    std::string dataset;
+    bool json = false;
+    bool explain = false;
+};
+
+std::string assignment_of(const CheckRequest& request, const Course& course, const std::string& file) {
+    if (!request.assignment.empty()) return request.assignment;
+    if (const auto name = course.assignment_for(file)) return *name;
+    throw InputError(fmt::format("cannot tell which assignment {} is for; add -a with one of {}", file,
+                                 join(course.assignment_names(), ", ")));
+}
+
+void plan(Examiner& examiner, const CheckRequest& request) {
+    const Assignment& assignment = examiner.assignment();
+    if (request.shape.empty() && request.dataset.empty()) {
+        return examiner.set_trials(public_trials(examiner.course(), assignment, examiner.oracle()), Purpose::check);
+    }
+    examiner.set_trials(
+        {request.shape.empty() ? file_trial(assignment, examiner.oracle(), request.dataset)
+                               : shape_trial(assignment, examiner.oracle(), assignment.parse_sizes(request.shape))},
+        Purpose::probe);
+}
+
+int check(const CheckRequest& request, const std::string& course_folder) {
+    if (!request.shape.empty() && !request.dataset.empty())
+        throw InputError("--shape and --dataset each name the one case to run; give only one");
+    const DeviceChoice device = parse_device_choice(request.device);
+    const Course course = Course::locate(course_folder);
+    // Bad input is refused before any file's work begins.
+    std::vector<std::pair<Submission, std::string>> work;
+    for (const std::string& file : request.files) {
+        Submission submission = Submission::load(file);
+        work.emplace_back(std::move(submission), assignment_of(request, course, file));
+    }
+    std::map<std::string, Examiner> examiners;
+    for (const auto& [submission, name] : work) {
+        if (const auto [place, added] = examiners.try_emplace(name, course, name, device); added)
+            plan(place->second, request);
+    }
+    int status = exit_done;
+    for (const auto& [submission, name] : work) {
+        const Result result = examiners.at(name).examine(submission);
+        if (request.json) {
+            fmt::print("{}\n", to_json_line(result));
+        } else {
+            fmt::print("{}{}", &submission == &work[0].first ? "" : "\n\n",
+                       terminal_report(result, {stdout_takes_colour(), request.explain}));
+        }
+        std::fflush(stdout);
+        status = std::max<int>(status, result.verdict == Verdict::pass   ? exit_done
+                                       : result.verdict == Verdict::fail ? exit_failed
+                                                                         : exit_not_graded);
+    }
+    return status;
+}
+
+}  // namespace
+
+void add_check_command(Options& program) {
+    const auto request = std::make_shared<CheckRequest>();
+    program.command("check", "Build a solution, run the public cases and print the report")
+        .list("FILE", request->files, "", "Solutions; each is checked by itself", Options::Need::required)
+        .text("-a,--assignment", request->assignment, "NAME", "The assignment, if the file's path does not name it")
+        .text("--device", request->device, "auto|gpu|cpu", "Where to run; cpu is the emulator")
+        .text("--shape", request->shape, "m=8,n=10,k=4", "Run this one shape instead")
+        .text("--dataset", request->dataset, "F.h5", "Run this one dataset instead")
+        .flag("--json", request->json, "Print one result per line, as JSON")
+        .flag("--explain", request->explain, "Show every finding, and every count behind the speed")
+        .action([request, &program] { return check(*request, program.course()); });
+}
+
+}  // namespace kgrade

@@ -1,0 +1,15 @@
+// One source file for each command.
+#pragma once
+
+#include "cli/options.hpp"
+
+namespace kgrade {
+
+void add_check_command(Options& program);
+
+void add_dataset_command(Options& program);
+
+void add_doctor_command(Options& program);
+void add_list_command(Options& program);
+
+}  // namespace kgrade

@@ -1,0 +1,50 @@
+#include <fmt/core.h>
+
+#include <csignal>
+#include <cstdio>
+
+#include "cli/commands.hpp"
+#include "system/encoding.hpp"
+#include "system/error.hpp"
+
+namespace kgrade {
+namespace {
+
+int complain(const std::exception& error, int status) {
+    std::fputs(fmt::format("kgrade: {}\n", printable(error.what())).c_str(), stderr);
+    return status;
+}
+
+int run(int argc, char** argv) {
+    Options program("kgrade builds CUDA kernels, checks them, times them and scores them, with a GPU or without.",
+                    "kgrade " KGRADE_VERSION,
+                    "Exit status: 0 done or passed, 1 the submission failed, 2 bad usage or input, 3 not graded.");
+    add_check_command(program);
+
+    add_dataset_command(program);
+
+    add_doctor_command(program);
+    add_list_command(program);
+    const int status = program.run(argc, argv);
+    if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw_system_error("cannot write the output");
+    return status;
+}
+
+}  // namespace
+}  // namespace kgrade
+
+int main(int argc, char** argv) {
+    using namespace kgrade;
+    catch_interrupts();
+    try {
+        return run(argc, argv);
+    } catch (const InputError& error) {
+        return complain(error, exit_bad_input);
+    } catch (const std::exception& error) {
+        return complain(error, exit_not_graded);
+    } catch (const Interrupted& interrupted) {
+        std::signal(interrupted.signal, SIG_DFL);
+        std::raise(interrupted.signal);
+        return exit_not_graded;
+    }
+}

@@ -1,0 +1,19 @@
+# CLI11 compiles in a third of the time unoptimised, and runs once.
+options_library = static_library(
+  'options',
+  'options.cpp',
+  dependencies: [system_dep, dependency('CLI11', include_type: 'system')],
+  override_options: ['optimization=0'],
+)
+
+cli_sources = files(
+  'check.cpp',
+  'dataset.cpp',
+  'doctor.cpp',
+  'list.cpp',
+  'main.cpp',
+)
+cli_deps = [
+  author_dep,
+  report_dep,
+]

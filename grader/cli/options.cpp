@@ -1,0 +1,86 @@
+#include "cli/options.hpp"
+
+#include <CLI/App.hpp>
+#include <CLI/Config.hpp>
+#include <CLI/Formatter.hpp>
+
+#include "system/error.hpp"
+#include "system/text.hpp"
+
+namespace kgrade {
+
+struct Options::Shared {
+    CLI::App root;
+    std::string course;
+    std::map<const CLI::App*, std::function<int()>> actions;
+};
+
+Options::Options(const std::string& description, const std::string& version, const std::string& footer)
+    : shared_(std::make_shared<Shared>()), app_(&shared_->root) {
+    app_->name("kgrade")->description(description)->footer(footer)->require_subcommand(0, 1);
+    app_->get_formatter()->column_width(28);
+    app_->set_version_flag("--version", version);
+    app_->add_option("--course", shared_->course)->group("");
+}
+
+Options Options::command(const std::string& name, const std::string& description) {
+    Options inner(shared_, app_->add_subcommand(name, description));
+    inner.app_->footer("");
+    return inner.text("--course", shared_->course, "DIR",
+                      "The course; else the nearest one above, else the installed one");
+}
+
+Options& Options::text(const std::string& names, std::string& value, const std::string& placeholder,
+                       const std::string& help, Need need) {
+    app_->add_option(names, value, help)->type_name(placeholder)->required(need == Need::required);
+    return *this;
+}
+
+Options& Options::list(const std::string& names, std::vector<std::string>& values, const std::string& placeholder,
+                       const std::string& help, Need need) {
+    CLI::Option* option =
+        app_->add_option(names, values, help)->type_name(placeholder)->required(need == Need::required);
+    if (names.starts_with('-')) option->allow_extra_args(false);
+    return *this;
+}
+
+Options& Options::number(const std::string& names, int& value, int least, int most, const std::string& help) {
+    app_->add_option(names, value, help)->type_name("N")->check(CLI::Range(least, most).description(""));
+    return *this;
+}
+
+Options& Options::flag(const std::string& names, bool& value, const std::string& help) {
+    app_->add_flag(names, value, help);
+    return *this;
+}
+
+void Options::action(std::function<int()> run) { shared_->actions[app_] = std::move(run); }
+
+const std::string& Options::course() const { return shared_->course; }
+
+int Options::run(int argc, char** argv) {
+    const auto innermost = [&] {
+        CLI::App* chosen = app_;
+        while (!chosen->get_subcommands().empty()) chosen = chosen->get_subcommands().front();
+        return chosen;
+    };
+    try {
+        app_->parse(argc, argv);
+    } catch (const CLI::ParseError& error) {
+        if (error.get_exit_code() == 0) return app_->exit(error);
+        const CLI::App* chosen = innermost();
+        std::vector<std::string> commands;
+        for (const CLI::App* command : chosen->get_subcommands(nullptr)) commands.push_back(command->get_name());
+        const std::vector<std::string> unknown = chosen->remaining();
+        if (!commands.empty() && !unknown.empty() && !unknown[0].starts_with('-')) {
+            throw InputError("unknown command '" + unknown[0] + "'; " + suggest(unknown[0], commands));
+        }
+        throw InputError(std::string(error.what()) + "\nAdd --help to see the options.");
+    }
+    const auto action = shared_->actions.find(innermost());
+    if (action != shared_->actions.end()) return action->second();
+    std::cerr << app_->help();
+    return exit_bad_input;
+}
+
+}  // namespace kgrade

@@ -1,0 +1,46 @@
+// One case's data, and its HDF5 file. docs/formats.md describes the file.
+#pragma once
+
+#include <filesystem>
+#include <map>
+#include <string>
+#include <vector>
+
+#include "dataset/array.hpp"
+#include "spec/assignment.hpp"
+
+namespace kgrade {
+
+/// Arrays by argument name. Scalars are arrays with no extents.
+using Arrays = std::map<std::string, Array>;
+
+/// Some elements of a large output, with what it takes to judge them without running the oracle again.
+struct Samples {
+    std::vector<std::uint64_t> indices;
+    std::vector<double> values;
+    std::vector<double> scales;   ///< The sum of the magnitudes of each one's terms.
+    double sequential_units = 0;  ///< The worst error of the oracle in float32.
+};
+
+struct Dataset {
+    Sizes sizes;
+    Arrays inputs;
+    Arrays expected;  ///< Whole outputs. An output may be here, in `samples`, or in neither: then the oracle judges.
+    std::map<std::string, Samples> samples;
+    std::map<std::string, std::string> provenance;
+};
+
+/// Arrays of any numeric type and byte order are converted to the spec's. Throws an InputError that names the file and
+/// what is wrong with it.
+Dataset read_dataset(const std::filesystem::path& file, const Assignment& assignment);
+/// Atomic. The same dataset gives the same bytes.
+void write_dataset(const std::filesystem::path& file, const Assignment& assignment, const Dataset& dataset);
+
+/// The sizes at which the arguments have these shapes; `known` may hold some already. An array with too few extents
+/// gets leading ones, so a vector is a matrix of one row. Throws an InputError when there are no such sizes.
+Sizes infer_sizes(const Assignment& assignment, const std::map<std::string, Shape>& shapes, Sizes known = {});
+
+/// Recipes for a case's inputs. Equal seeds give equal values on every machine.
+Arrays input_recipes(const Assignment& assignment, const Case& one, std::string_view seed);
+
+}  // namespace kgrade

@@ -1,0 +1,237 @@
+#include "dataset/hdf5.hpp"
+
+#include <fmt/core.h>
+#include <hdf5.h>
+
+#include <algorithm>
+#include <climits>
+#include <utility>
+
+#include "system/error.hpp"
+
+namespace kgrade {
+namespace {
+
+std::mutex library_lock;
+
+/// The innermost message of the library's error stack, which is the one that names the cause.
+[[noreturn]] void fail(const std::string& what) {
+    std::string cause;
+    const auto keep_first = [](unsigned depth, const H5E_error2_t* error, void* text) -> herr_t {
+        if (depth == 0 && error->desc != nullptr) *static_cast<std::string*>(text) = error->desc;
+        return 0;
+    };
+    H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &cause);
+    cause = cause.substr(0, cause.find(':'));
+    throw InputError(cause.empty() ? what : fmt::format("{} ({})", what, cause));
+}
+
+class Handle {
+public:
+    Handle(hid_t id, const std::string& what) : id_(id) {
+        if (id < 0) fail(what);
+    }
+    Handle(const Handle&) = delete;
+    Handle& operator=(const Handle&) = delete;
+    ~Handle() { H5Idec_ref(id_); }
+    operator hid_t() const { return id_; }
+
+private:
+    hid_t id_;
+};
+
+hid_t native_type(ElementType type) {
+    return type == ElementType::float32   ? H5T_NATIVE_FLOAT
+           : type == ElementType::float64 ? H5T_NATIVE_DOUBLE
+                                          : H5T_NATIVE_INT32;
+}
+
+bool is_numeric(hid_t type) { return H5Tget_class(type) == H5T_FLOAT || H5Tget_class(type) == H5T_INTEGER; }
+
+std::string unreadable(const std::string& path) { return fmt::format("{} is damaged or unreadable", path); }
+
+/// With no time stamps, equal data gives equal files.
+hid_t timeless(hid_t kind) {
+    const hid_t properties = H5Pcreate(kind);
+    H5Pset_obj_track_times(properties, false);
+    return properties;
+}
+
+void set_attribute(hid_t file, const std::string& object, const std::string& name, hid_t type, const void* value) {
+    const std::string failure = "cannot write the attribute " + name;
+    const Handle space(H5Screate(H5S_SCALAR), failure);
+    const Handle attribute(
+        H5Acreate_by_name(file, object.c_str(), name.c_str(), type, space, H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT),
+        failure);
+    if (H5Awrite(attribute, type, value) < 0) fail(failure);
+}
+
+/// Calls `read(attribute, type)` if the attribute is there and holds one value.
+template <class Read>
+auto with_attribute(hid_t file, const std::string& object, const std::string& name, Read read) -> decltype(read(0, 0)) {
+    const htri_t exists = H5Aexists_by_name(file, object.c_str(), name.c_str(), H5P_DEFAULT);
+    if (exists < 0) fail(unreadable(object));
+    if (exists == 0) return std::nullopt;
+    const Handle attribute(H5Aopen_by_name(file, object.c_str(), name.c_str(), H5P_DEFAULT, H5P_DEFAULT),
+                           unreadable(name));
+    const Handle type(H5Aget_type(attribute), unreadable(name));
+    const Handle space(H5Aget_space(attribute), unreadable(name));
+    if (H5Sget_simple_extent_npoints(space) != 1) return std::nullopt;
+    return read(attribute, type);
+}
+
+}  // namespace
+
+Hdf5File::Hdf5File(const std::filesystem::path& path, Mode mode) : lock_(library_lock) {
+    H5dont_atexit();  // After a damaged file, the library's exit handler can complain or crash.
+    H5Eset_auto2(H5E_DEFAULT, nullptr, nullptr);
+    const Handle access(H5Pcreate(H5P_FILE_ACCESS), "HDF5 cannot start");
+    H5Pset_file_locking(access, false, true);
+    if (mode == Mode::read) {
+        file_ = H5Fopen(path.c_str(), H5F_ACC_RDONLY, access);
+        if (file_ < 0) fail("it is damaged, or not an HDF5 file");
+        return;
+    }
+    // From the 1.10 format on, all of a file's own structure has checksums.
+    H5Pset_libver_bounds(access, H5F_LIBVER_V110, H5F_LIBVER_V110);
+    const Handle creation(timeless(H5P_FILE_CREATE), "HDF5 cannot start");
+    file_ = H5Fcreate(path.c_str(), H5F_ACC_TRUNC, creation, access);
+    if (file_ < 0) fail("it cannot be created");
+}
+
+Hdf5File::~Hdf5File() {
+    if (file_ >= 0) H5Fclose(file_);
+}
+
+void Hdf5File::close() {
+    if (H5Fclose(std::exchange(file_, -1)) < 0) fail("it cannot be written to its end");
+}
+
+bool Hdf5File::has(const std::string& path) const {
+    for (std::size_t end = 0; end != std::string::npos;) {
+        end = path.find('/', end + 1);
+        const htri_t exists = H5Lexists(file_, path.substr(0, end).c_str(), H5P_DEFAULT);
+        if (exists < 0) fail(unreadable(path));
+        if (exists == 0) return false;
+    }
+    return true;
+}
+
+Shape Hdf5File::shape_of(const std::string& path) const {
+    const Handle data(H5Dopen2(file_, path.c_str(), H5P_DEFAULT), unreadable(path));
+    const Handle space(H5Dget_space(data), unreadable(path));
+    hsize_t extents[H5S_MAX_RANK];
+    const int rank = H5Sget_simple_extent_dims(space, extents, nullptr);
+    if (rank < 0) fail(unreadable(path));
+    const hssize_t count = H5Sget_simple_extent_npoints(space);
+    if (count < 1) throw InputError(path + " is empty");
+    if (count > hssize_t{1} << 32) throw InputError(path + " is too large");
+    return {extents, extents + rank};
+}
+
+Array Hdf5File::read_array(const std::string& path, ElementType type) const {
+    Array array{type, shape_of(path)};
+    const Handle data(H5Dopen2(file_, path.c_str(), H5P_DEFAULT), unreadable(path));
+    const Handle stored(H5Dget_type(data), unreadable(path));
+    if (!is_numeric(stored)) throw InputError(path + " does not hold numbers");
+    if (type == ElementType::int32 && H5Tequal(stored, H5T_NATIVE_INT32) <= 0) {
+        const std::vector<double> values = read_array(path, ElementType::float64).values();
+        const auto fits = [](double value) {
+            return value == std::floor(value) && value >= INT_MIN && value <= INT_MAX;
+        };
+        if (!std::all_of(values.begin(), values.end(), fits))
+            throw InputError(path + " holds a value that is no int32");
+        return Array::from_values(type, array.shape, values);
+    }
+    array.bytes.resize(array.count() * size_of(type));
+    if (H5Dread(data, native_type(type), H5S_ALL, H5S_ALL, H5P_DEFAULT, array.bytes.data()) < 0) fail(unreadable(path));
+    return array;
+}
+
+std::vector<std::string> Hdf5File::attribute_names(const std::string& object) const {
+    std::vector<std::string> names;
+    const auto collect = [](hid_t, const char* name, const H5A_info_t*, void* list) -> herr_t {
+        static_cast<std::vector<std::string>*>(list)->emplace_back(name);
+        return 0;
+    };
+    if (H5Aiterate_by_name(file_, object.c_str(), H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names, H5P_DEFAULT) <
+        0) {
+        fail(unreadable(object));
+    }
+    return names;
+}
+
+std::optional<std::string> Hdf5File::text(const std::string& object, const std::string& name) const {
+    return with_attribute(file_, object, name, [&](hid_t attribute, hid_t type) -> std::optional<std::string> {
+        if (H5Tget_class(type) != H5T_STRING) return std::nullopt;
+        if (H5Tis_variable_str(type) > 0) {
+            char* held = nullptr;
+            if (H5Aread(attribute, type, static_cast<void*>(&held)) < 0) fail(unreadable(name));
+            std::string value = held == nullptr ? "" : held;
+            H5free_memory(held);
+            return value;
+        }
+        std::vector<char> letters(H5Tget_size(type) + 1);
+        if (H5Aread(attribute, type, letters.data()) < 0) fail(unreadable(name));
+        return letters.data();
+    });
+}
+
+std::optional<double> Hdf5File::number(const std::string& object, const std::string& name) const {
+    return with_attribute(file_, object, name, [&](hid_t attribute, hid_t type) -> std::optional<double> {
+        double value = 0;
+        if (!is_numeric(type)) return std::nullopt;
+        if (H5Aread(attribute, H5T_NATIVE_DOUBLE, &value) < 0) fail(unreadable(name));
+        return value;
+    });
+}
+
+void Hdf5File::make_group(const std::string& path) {
+    if (has(path)) return;
+    if (const std::size_t slash = path.rfind('/'); slash > 0) make_group(path.substr(0, slash));
+    const Handle creation(timeless(H5P_GROUP_CREATE), "cannot write " + path);
+    const Handle group(H5Gcreate2(file_, path.c_str(), H5P_DEFAULT, creation, H5P_DEFAULT), "cannot write " + path);
+}
+
+void Hdf5File::write_array(const std::string& path, const Array& array) {
+    const std::string failure = "cannot write " + path;
+    make_group(path.substr(0, path.rfind('/')));
+    const std::vector<hsize_t> extents(array.shape.begin(), array.shape.end());
+    const int rank = static_cast<int>(extents.size());
+    const Handle space(H5Screate_simple(rank, extents.data(), nullptr), failure);
+    const Handle creation(timeless(H5P_DATASET_CREATE), failure);
+    if (rank == 0) {
+        H5Pset_layout(creation, H5D_COMPACT);  // Within the header, and so under its checksum.
+    } else {
+        std::vector<hsize_t> chunk = extents;
+        hsize_t room = 1 << 20;
+        for (int axis = rank - 1; axis >= 0; --axis) {
+            chunk[axis] = std::clamp<hsize_t>(room, 1, extents[axis]);
+            room /= chunk[axis];
+        }
+        H5Pset_chunk(creation, rank, chunk.data());
+        H5Pset_fletcher32(creation);
+    }
+    const hid_t type = native_type(array.type);
+    const Handle data(H5Dcreate2(file_, path.c_str(), type, space, H5P_DEFAULT, creation, H5P_DEFAULT), failure);
+    if (H5Dwrite(data, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, array.bytes.data()) < 0 || H5Dflush(data) < 0)
+        fail(failure);
+}
+
+void Hdf5File::set_text(const std::string& object, const std::string& name, const std::string& value) {
+    // Of fixed length: the heap that holds the other kind has no checksum.
+    const Handle type(H5Tcopy(H5T_C_S1), "cannot write " + name);
+    H5Tset_size(type, value.size() + 1);
+    H5Tset_cset(type, H5T_CSET_UTF8);
+    set_attribute(file_, object, name, type, value.c_str());
+}
+
+void Hdf5File::set_number(const std::string& object, const std::string& name, double value) {
+    set_attribute(file_, object, name, H5T_NATIVE_DOUBLE, &value);
+}
+
+void Hdf5File::set_integer(const std::string& object, const std::string& name, std::int64_t value) {
+    set_attribute(file_, object, name, H5T_NATIVE_INT64, &value);
+}
+
+}  // namespace kgrade

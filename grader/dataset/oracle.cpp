@@ -1,0 +1,161 @@
+#include "dataset/oracle.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "build/cache.hpp"
+#include "system/digest.hpp"
+#include "system/encoding.hpp"
+#include "system/error.hpp"
+#include "system/health.hpp"
+#include "system/text.hpp"
+
+namespace kgrade {
+namespace {
+
+/// One argument as the generated code sees it. `prelude` declares the same struct.
+struct Source {
+    const void* data;
+    const void* (*make_group)(Source* source, long group);
+    long count;
+    long size;
+    bool overrun;
+};
+
+constexpr std::string_view prelude = R"(#include <cmath>
+struct kgrade_source {
+    const void* data;
+    const void* (*make_group)(kgrade_source* source, long group);
+    long count;
+    long size;
+    bool overrun;
+};
+template <class Element>
+struct kgrade_input {
+    kgrade_source* source;
+    Element operator[](long index) const {
+        if (index < 0 || index >= source->count) return source->overrun = true, 0;
+        if (source->data) return static_cast<const Element*>(source->data)[index];
+        constexpr long per_group = 16 / sizeof(Element);
+        return static_cast<const Element*>(source->make_group(source, index / per_group))[index % per_group];
+    }
+};
+)";
+
+/// Keeps the last group that was made, since sums mostly walk along a row.
+struct LazySource : Source {
+    const Recipe* recipe = nullptr;
+    long held = -1;
+    ValueGroup values{};
+};
+
+const void* make_group(Source* source, long group) {
+    auto& lazy = *static_cast<LazySource*>(source);
+    if (lazy.held != group) lazy.values = value_group(*lazy.recipe, group);
+    lazy.held = group;
+    return &lazy.values;
+}
+
+using Entry = void (*)(int output, bool wide, Source* const* sources, void* result, long first, long last);
+
+std::string entry_code(const Assignment& assignment) {
+    const std::vector<const Argument*> outputs = assignment.of_kind(ArgumentKind::output);
+    std::string calls;
+    for (std::size_t number = 0; number < outputs.size(); ++number) {
+        std::vector<std::string> arguments;
+        for (std::size_t i = 0; i < assignment.arguments.size(); ++i) {
+            const Argument& argument = assignment.arguments[i];
+            const std::string input = fmt::format("kgrade_input<{}>{{sources[{}]}}", cpp_name(argument.type), i);
+            if (argument.kind == ArgumentKind::input) arguments.push_back(input);
+            if (argument.kind == ArgumentKind::scalar) arguments.push_back(input + "[0]");
+            if (argument.kind == ArgumentKind::size) arguments.push_back(fmt::format("int(sources[{}]->size)", i));
+            if (&argument == outputs[number]) arguments.emplace_back("result");
+        }
+        calls += fmt::format("    if (output == {}) oracle{}<Real>({}, first, last);\n", number,
+                             outputs.size() == 1 ? "" : "_" + outputs[number]->name, join(arguments, ", "));
+    }
+    return fmt::format(R"(
+#line 1 "the call generated from the spec"
+template <class Real>
+void kgrade_dispatch(int output, kgrade_source* const* sources, Real* result, long first, long last) {{
+{}}}
+extern "C" void kgrade_oracle(int output, bool wide, kgrade_source* const* sources, void* result, long first, long last) {{
+    if (wide) kgrade_dispatch(output, sources, static_cast<double*>(result), first, last);
+    else kgrade_dispatch(output, sources, static_cast<float*>(result), first, last);
+}}
+)",
+                       calls);
+}
+
+template <class Real>
+std::vector<double> run(Entry entry, int output, Source* const* sources, std::uint64_t count,
+                        std::span<const std::uint64_t> indices) {
+    constexpr bool wide = sizeof(Real) == sizeof(double);
+    std::vector<Real> result(indices.empty() ? count : indices.size());
+    if (indices.empty()) entry(output, wide, sources, result.data(), 0, static_cast<long>(count));
+    for (std::size_t i = 0; i < indices.size(); ++i) {
+        entry(output, wide, sources, &result[i], static_cast<long>(indices[i]), static_cast<long>(indices[i]) + 1);
+    }
+    return {result.begin(), result.end()};
+}
+
+}  // namespace
+
+Oracle::Oracle(const Toolchain& toolchain, Assignment assignment, const fs::path& source)
+    : assignment_(std::move(assignment)), file_(source.string()) {
+    const std::string text = plain_spaces(decode_text(read_file(source)));
+    digest_ = digest_of({text}).hex();
+    const std::string entry = entry_code(assignment_);
+    const fs::path folder = cached_folder(
+        "oracles", digest_of({toolchain.fingerprint, prelude, text, entry}).hex(), [&](const fs::path& place) {
+            write_file(place / "oracle.cpp", fmt::format("{}#line 1 \"oracle.cpp\"\n{}{}", prelude, text, entry));
+            // No fused multiply-add: the float32 oracle stands for plain sequential arithmetic, alike on every machine.
+            const Finished compiled = run_to_end(
+                {{toolchain.host_compiler.string(), "-std=c++20", "-O2", "-ffp-contract=off", "-fno-strict-aliasing",
+                  "-fno-diagnostics-show-caret", "-shared", "-fPIC", "oracle.cpp", "-o", "oracle.so"},
+                 whole_environment(),
+                 place},
+                compile_seconds);
+            if (compiled.ending.succeeded()) return;
+            require_healthy_machine();
+            throw InputError(fmt::format("{} does not compile:\n{}", file_, trim(compiled.output).substr(0, 3000)));
+        });
+    void* library = dlopen((folder / "oracle.so").c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (library == nullptr) throw MachineError(fmt::format("cannot load the compiled oracle: {}", dlerror()));
+    library_.reset(library, dlclose);
+    entry_ = dlsym(library, "kgrade_oracle");
+    if (entry_ == nullptr) throw MachineError(fmt::format("the cache is damaged; delete {}", folder.string()));
+}
+
+std::vector<double> Oracle::evaluate(const std::string& output, const Sizes& sizes, const Arrays& inputs,
+                                     ElementType precision, std::span<const std::uint64_t> indices) const {
+    std::vector<LazySource> sources(assignment_.arguments.size());
+    std::vector<Source*> pointers;
+    std::uint64_t count = 0;
+    int number = 0;
+    for (const Argument& argument : assignment_.arguments) {
+        LazySource& source = sources[pointers.size()];
+        pointers.push_back(&source);
+        if (argument.kind == ArgumentKind::size) source.size = sizes.at(argument.name);
+        if (argument.name == output) count = element_count(argument.shape_at(sizes));
+        if (argument.kind == ArgumentKind::output && count == 0) ++number;
+        if (!argument.has_values()) continue;
+        const Array& array = inputs.at(argument.name);
+        source.count = static_cast<long>(array.count());
+        source.data = array.recipe ? nullptr : array.bytes.data();
+        source.recipe = array.recipe ? &*array.recipe : nullptr;
+        source.make_group = make_group;
+    }
+    const auto entry = reinterpret_cast<Entry>(entry_);
+    std::vector<double> result = precision == ElementType::float32
+                                     ? run<float>(entry, number, pointers.data(), count, indices)
+                                     : run<double>(entry, number, pointers.data(), count, indices);
+    for (std::size_t i = 0; i < sources.size(); ++i) {
+        if (!sources[i].overrun) continue;
+        throw InputError(fmt::format("{} reads outside {} when {}", file_, assignment_.arguments[i].name,
+                                     assignment_.describe(sizes)));
+    }
+    return result;
+}
+
+}  // namespace kgrade

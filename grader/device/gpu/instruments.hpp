@@ -1,0 +1,47 @@
+#pragma once
+
+#include <string>
+
+#include "device/comparison.hpp"
+#include "device/device.hpp"
+#include "device/gpu/driver.hpp"
+#include "device/limits.hpp"
+
+namespace kgrade {
+
+/// Launches the kernels of instruments.cu on one stream. What it holds lasts as long as the worker's process.
+class Instruments {
+public:
+    Instruments(const std::string& image, const DeviceLimits& limits, CUstream stream);
+
+    void generate(Range buffer, const Recipe& recipe);
+    Comparison compare(ElementType type, Address got, Address want, Address scale, std::uint64_t count,
+                       const Bound& bound);
+    /// Words that no longer hold poison.
+    std::uint64_t count_written(Range range);
+
+    /// Queues enough reading to push everything else out of the L2 cache.
+    void chill_cache();
+
+    /// Work queued between these starts together, so that neither launch gaps nor a busy host count as its time.
+    void close_gate();
+    void open_gate();
+
+private:
+    template <class... Arguments>
+    void launch(const char* name, unsigned blocks, unsigned threads, Arguments... arguments);
+    template <class Tally>
+    Address start_tally(const Tally& zero);
+    template <class Tally>
+    Tally read_tally();
+
+    CUmodule module_ = nullptr;
+    CUstream stream_;
+    unsigned blocks_;
+    CUdeviceptr tally_ = 0;
+    Range ballast_;
+    volatile unsigned* gate_ = nullptr;  ///< Pinned: the last ticket let through.
+    unsigned ticket_ = 0;
+};
+
+}  // namespace kgrade

@@ -1,0 +1,60 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "build/builder.hpp"
+#include "sandbox/child.hpp"
+#include "worker/orders.hpp"
+
+namespace kgrade {
+
+struct RigSetup {
+    std::optional<Card> card;  ///< The emulator if empty.
+    int architecture = 0;
+    std::uint64_t instruction_limit = 0;
+    ProgramRules rules;
+    std::vector<fs::path> hidden;
+};
+
+struct Called : CallReport {
+    std::string printed;
+};
+
+constexpr std::size_t printed_limit = 64 << 20;
+constexpr int thread_limit = 64;
+
+/// A confined worker and the confined programs that it serves, as kgrade sees them. They start and end together, on
+/// one thread. A fault of the worker is a MachineError.
+class Rig {
+public:
+    Rig(const RigSetup& setup, const std::vector<const Program*>& programs);
+    Rig(const Rig&) = delete;
+    Rig& operator=(const Rig&) = delete;
+    ~Rig();
+
+    Answer ask(const Order& order);
+    /// Any end but `returned` and `cut_short` comes with a finding, and any but `returned` spends the rig.
+    Called call(const CallOrder& order);
+
+private:
+    /// Empty when `program` broke a limit, which `breach_` then names.
+    std::optional<Answer> await_answer(double seconds, const Child* program);
+    void drain_output();
+    Finding explain_end(const CallOrder& order, CallEnd end, const Usage& before);
+
+    Descriptor orders_;
+    Descriptor output_;
+    std::string printed_;
+    std::size_t printed_bytes_ = 0;
+    std::string breach_;
+    std::unique_ptr<Child> worker_;
+    std::vector<std::unique_ptr<Child>> programs_;
+};
+
+/// Asks a worker of its own, so that kgrade never loads the driver. Throws a MachineError that says why there is none.
+std::vector<Card> find_cards();
+
+}  // namespace kgrade

@@ -1,0 +1,157 @@
+#include "judge/runner.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "judge/output_findings.hpp"
+#include "system/digest.hpp"
+
+namespace kgrade {
+namespace {
+
+bool is_slowness(const Finding& finding) {
+    return finding.kind == FindingKind::timeout ||
+           (finding.kind == FindingKind::limit && finding.message.ends_with("in one call"));
+}
+
+Status status_of(Outcome& outcome, const Called& called) {
+    std::vector<Finding>& findings = outcome.findings;
+    if (has_error(findings)) {
+        // Of a launch with no blocks, only the output tells whether it was meant to run.
+        for (Finding& finding : findings) {
+            if (finding.kind == FindingKind::bad_launch && has_kind(findings, FindingKind::unwritten_output))
+                finding.severity = Severity::error;
+        }
+        const auto only_slow = [](const Finding& finding) {
+            return finding.severity != Severity::error || is_slowness(finding);
+        };
+        if (outcome.trial->whole() || !std::all_of(findings.begin(), findings.end(), only_slow)) return Status::failed;
+        for (Finding& finding : findings) {
+            if (!is_slowness(finding)) continue;
+            finding.severity = Severity::warning;
+            finding.advice = "On a large shape this costs the speed points, and nothing else.";
+        }
+        return Status::too_slow;
+    }
+    return called.end == CallEnd::stopped ? Status::unsupported : Status::passed;
+}
+
+}  // namespace
+
+Runner::Runner(Stage& stage, const Assignment& assignment, const Oracle& oracle)
+    : stage_(stage), assignment_(assignment), oracle_(oracle) {}
+
+double Runner::seconds_for(const Trial& trial) const {
+    if (!trial.whole()) return assignment_.limits.timed_seconds;
+    // A submission that keeps hanging has failed already; the later cases only decide its partial credit.
+    return assignment_.limits.seconds / (timeouts_ >= 2 ? 5 : 1);
+}
+
+void Runner::arrange(const Trial& trial, bool timed) {
+    by_reference_ = stage_.on_gpu() && stage_.has_reference() && (timed || !trial.whole());
+    stage_.arrange(trial.info.sizes, by_reference_);
+}
+
+Outcome Runner::run(const Trial& trial, bool timed) {
+    Outcome outcome{&trial};
+    const bool sampled = !stage_.on_gpu() && !trial.whole();
+    arrange(trial, timed);
+    attempt(outcome, trial.inputs, false, sampled ? CallMode::sampled : CallMode::checked);
+    if (sampled) {
+        stage_.restart();  // Scratch is left half computed, so nothing may follow in the same process.
+        if (outcome.status != Status::failed) outcome.status = Status::launches_only;
+        std::erase_if(outcome.findings, is_slowness);
+        outcome.printed.clear();
+    }
+    // A program could keep secret values and print them during a later case.
+    seen_secrets_ |= trial.secret;
+    if (seen_secrets_) outcome.printed.clear();
+    if (has_kind(outcome.findings, FindingKind::timeout)) ++timeouts_;
+    if (timed && stage_.on_gpu() && outcome.status == Status::passed) measure(outcome);
+    return outcome;
+}
+
+Sample Runner::attempt(Outcome& outcome, const Arrays& inputs, bool fresh, CallMode mode) {
+    const Trial& trial = *outcome.trial;
+    stage_.load(inputs);
+    Called called = stage_.call_submission(mode, seconds_for(trial));
+    Sample sample{called.seen.milliseconds.value_or(0)};
+    const auto budget = static_cast<std::uint64_t>(assignment_.limits.host_compute_bytes);
+    const bool suspect = std::min(called.bytes_read_back, called.bytes_sent_after) > budget;
+    if (!fresh) {
+        outcome.printed = std::move(called.printed);
+        outcome.profiles = std::move(called.seen.profiles);
+        outcome.checks = std::move(called.seen.checks);
+        outcome.launches = called.launches;
+    }
+    if (!fresh || has_error(called.seen.findings) || called.end != CallEnd::returned) {
+        outcome.findings.insert(outcome.findings.end(), called.seen.findings.begin(), called.seen.findings.end());
+    }
+    if (called.end == CallEnd::returned && mode != CallMode::sampled)
+        sample.reference_milliseconds = judge_outputs(outcome, inputs, fresh, mode);
+    outcome.status = status_of(outcome, called);
+    if (suspect && outcome.status == Status::passed) sample = repeat_scrambled(outcome, called, mode);
+    return sample;
+}
+
+/// Uploading after a read-back proves nothing: the read-back may only be printed. So the call is made again, with new
+/// inputs, which no earlier upload fits, and with wrong values in every read-back. If the output is still right, it
+/// does not depend on them, and this is the call whose time counts.
+Sample Runner::repeat_scrambled(Outcome& outcome, const Called& suspect, CallMode mode) {
+    const Arrays inputs = fresh_inputs(*outcome.trial);
+    stage_.load(inputs);
+    const Called called = stage_.call_submission(mode, seconds_for(*outcome.trial), true);
+    Sample sample{called.seen.milliseconds.value_or(0)};
+    Outcome repeat{outcome.trial};
+    if (called.end == CallEnd::returned) sample.reference_milliseconds = judge_outputs(repeat, inputs, true, mode);
+    if (called.end == CallEnd::returned && repeat.findings.empty()) return sample;
+    Finding finding{FindingKind::host_compute, Severity::error,
+                    fmt::format("the output is computed on the host: solve reads {} bytes back here, and the result "
+                                "depends on the {} that it then sends to the device",
+                                suspect.bytes_read_back, suspect.bytes_sent_after)};
+    finding.advice = "Kernels must do the work. Reading values back to print them is fine.";
+    finding.host_site = suspect.read_back_site;
+    outcome.findings.push_back(std::move(finding));
+    outcome.status = Status::failed;
+    return sample;
+}
+
+Arrays Runner::fresh_inputs(const Trial& trial) const {
+    return input_recipes(assignment_, trial.info, random_digest().hex());
+}
+
+double Runner::judge_outputs(Outcome& outcome, const Arrays& inputs, bool fresh, CallMode mode) {
+    const Trial& trial = *outcome.trial;
+    const std::size_t earlier = outcome.findings.size();
+    double reference_milliseconds = 0;
+    if (by_reference_) {
+        const Stage::Judgement judgement = stage_.judge_by_reference(trial, inputs, mode);
+        reference_milliseconds = judgement.reference_milliseconds;
+        for (std::size_t i = 0; i < trial.outputs.size() && (fresh || !trial.whole()); ++i) {
+            add_output_findings(outcome, trial.outputs[i], judgement.outputs[i], element_count(trial.outputs[i].shape));
+        }
+        if (fresh || outcome.findings.size() > earlier) return reference_milliseconds;
+    }
+    const Trial redrawn = fresh ? make_trial(assignment_, oracle_, trial.info, {trial.info.sizes, inputs}) : Trial{};
+    Arrays got;
+    for (const Expectation& output : (fresh ? redrawn : trial).outputs) {
+        add_output_findings(outcome, output, got[output.name] = stage_.fetch(output.name, output.indices));
+    }
+    if (!fresh && trial.whole() && outcome.findings.size() > earlier) outcome.got = std::move(got);
+    return reference_milliseconds;
+}
+
+void Runner::measure(Outcome& outcome) {
+    const Trial& trial = *outcome.trial;
+    std::vector<Sample> samples;
+    while (!enough(samples)) {
+        samples.push_back(attempt(outcome, fresh_inputs(trial), true, CallMode::timed));
+        if (outcome.status != Status::passed) return;
+    }
+    outcome.timing = summarise(samples);
+    outcome.timing->flops = trial.flops;
+    outcome.timing->bytes = trial.bytes;
+}
+
+}  // namespace kgrade

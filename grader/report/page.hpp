@@ -1,0 +1,46 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace kgrade {
+
+enum class Ink { plain, bold, dim, red, green, yellow };
+
+constexpr std::size_t page_width = 100;
+
+/// Text for a terminal. Whatever goes in comes out printable and within the page's width, so students' text can
+/// neither steer the terminal nor pass for the report's own lines.
+class Page {
+public:
+    explicit Page(bool colour) : colour_(colour) {}
+
+    /// Adds to the current line. What does not fit is cut.
+    Page& put(std::string_view text, Ink ink = Ink::plain);
+    /// Adds spaces up to a column, or one if the line is past it.
+    Page& tab(std::size_t column);
+    Page& end_line();
+    /// A line of its own.
+    Page& line(std::string_view text, Ink ink = Ink::plain) { return put(text, ink).end_line(); }
+    /// Wrapped at spaces.
+    Page& paragraph(std::string_view text, std::size_t indent, Ink ink = Ink::plain);
+    /// Line by line after a margin, not wrapped.
+    Page& block(std::string_view text, std::string_view margin, Ink ink = Ink::plain);
+    /// One empty line, however often it is asked for.
+    Page& gap();
+
+    [[nodiscard]] const std::string& text() const { return text_; }
+
+private:
+    bool colour_;
+    std::string text_;
+    std::size_t column_ = 0;
+};
+
+/// Columns on a terminal, where East Asian characters take two.
+std::size_t display_width(std::string_view text);
+
+/// Only for a terminal, and not under NO_COLOR.
+bool stdout_takes_colour();
+
+}  // namespace kgrade

@@ -1,0 +1,14 @@
+#pragma once
+
+#include "result/result.hpp"
+#include "spec/assignment.hpp"
+
+namespace kgrade {
+
+/// Fills in the result's derived fields from its measurements.
+void score_result(Result& result, const Assignment& assignment);
+
+/// From 0 to 1, and never less for a higher ratio. The curve starts at (0, 0) unless it says otherwise.
+double speed_share(const std::vector<CurvePoint>& curve, double ratio);
+
+}  // namespace kgrade

@@ -1,0 +1,50 @@
+#include "runtime/link.hpp"
+
+namespace {
+
+struct Wording {
+    cudaError_t error;
+    const char* name;
+    const char* text;
+};
+
+#define KGRADE_WORDING(error, text) \
+    { error, #error, text }
+
+constexpr Wording wordings[] = {
+    KGRADE_WORDING(cudaSuccess, "no error"),
+    KGRADE_WORDING(cudaErrorInvalidValue, "invalid argument"),
+    KGRADE_WORDING(cudaErrorMemoryAllocation, "out of memory"),
+    KGRADE_WORDING(cudaErrorInvalidConfiguration, "invalid configuration argument"),
+    KGRADE_WORDING(cudaErrorInvalidPitchValue, "invalid pitch argument"),
+    KGRADE_WORDING(cudaErrorInvalidMemcpyDirection, "invalid copy direction"),
+    KGRADE_WORDING(cudaErrorMissingConfiguration, "kernel called without a launch configuration"),
+    KGRADE_WORDING(cudaErrorInvalidDeviceFunction, "invalid device function"),
+    KGRADE_WORDING(cudaErrorInvalidDevice, "invalid device ordinal"),
+    KGRADE_WORDING(cudaErrorInvalidResourceHandle, "invalid resource handle"),
+    KGRADE_WORDING(cudaErrorLaunchOutOfResources, "too many resources requested for launch"),
+};
+
+Wording wording_of(cudaError_t error) {
+    for (const Wording& wording : wordings) {
+        if (wording.error == error) return wording;
+    }
+    return KGRADE_WORDING(cudaErrorUnknown, "unknown error");
+}
+
+}  // namespace
+
+extern "C" {
+
+cudaError_t cudaPeekAtLastError() { return kgrade::runtime::last_error; }
+
+cudaError_t cudaGetLastError() {
+    const cudaError_t error = kgrade::runtime::last_error;
+    kgrade::runtime::last_error = cudaSuccess;
+    return error;
+}
+
+const char* cudaGetErrorName(cudaError_t error) { return wording_of(error).name; }
+const char* cudaGetErrorString(cudaError_t error) { return wording_of(error).text; }
+
+}  // extern "C"

@@ -1,0 +1,11 @@
+# student_template reads this file too, and builds the copy that submissions are linked with. kgrade's own build only
+# holds the sources to its warnings.
+runtime_sources = files(
+  'errors.cpp',
+  'kernels.cpp',
+  'link.cpp',
+  'memory.cpp',
+  'properties.cpp',
+  'start.cpp',
+  'streams.cpp',
+)

@@ -1,0 +1,51 @@
+// How a child is confined, with no need for root.
+//
+// Three mechanisms are put in force between fork and exec, so no code of the child's runs before them. Landlock
+// decides which files it can open. A seccomp filter closes what Landlock leaves open: sockets, signals, tracing, file
+// modes, and leaving the process group, so that one kill ends the whole tree. Resource limits bound memory, processor
+// time and file size. Whatever allocates is prepared in the parent, because the child of a threaded process may only
+// make system calls.
+#pragma once
+
+#include <linux/filter.h>
+
+#include <cstdint>
+#include <filesystem>
+#include <vector>
+
+#include "system/descriptor.hpp"
+
+namespace kgrade {
+
+enum class Role {
+    compiler,    ///< Trusted programs on untrusted input; they start others.
+    submission,  ///< Untrusted code: only listed system calls.
+    worker,      ///< Our code beside untrusted kernels; the GPU driver needs ioctl and threads.
+};
+
+struct Confinement {
+    Role role = Role::submission;
+    std::vector<std::filesystem::path> readable;  ///< And executable. Missing ones are passed over.
+    std::vector<std::filesystem::path> writable;
+    std::vector<std::filesystem::path> hidden;  ///< Left out even where they lie under a readable folder.
+    std::uint64_t memory_bytes = 0;             ///< Address space of each process; 0 for no limit.
+    std::uint64_t cpu_seconds = 0;
+    std::uint64_t file_bytes = 0;
+};
+
+/// The kernel's Landlock ABI, or 0. Without Landlock, children get the other two mechanisms only.
+int landlock_version();
+
+/// The folders that a dynamically linked program needs in order to start.
+std::vector<std::filesystem::path> library_folders();
+
+/// Empty where there is no Landlock.
+Descriptor make_file_rules(const Confinement& confinement);
+/// Safe after fork.
+bool enforce_file_rules(int rules, Role role);
+
+std::vector<sock_filter> make_call_filter(Role role);
+/// Safe after fork.
+bool enforce_call_filter(std::vector<sock_filter>& filter);
+
+}  // namespace kgrade

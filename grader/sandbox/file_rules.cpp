@@ -1,0 +1,92 @@
+#include <fcntl.h>
+#include <linux/landlock.h>
+#include <sys/stat.h>
+#include <sys/syscall.h>
+
+#include <algorithm>
+
+#include "sandbox/confinement.hpp"
+#include "system/error.hpp"
+#include "system/files.hpp"
+
+namespace kgrade {
+namespace {
+
+// Later than some distributions' headers.
+constexpr std::uint64_t access_refer = 1ULL << 13;
+constexpr std::uint64_t access_truncate = 1ULL << 14;
+
+constexpr std::uint64_t read_access =
+    LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR | LANDLOCK_ACCESS_FS_EXECUTE;
+constexpr std::uint64_t write_access = read_access | LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_REMOVE_FILE |
+                                       LANDLOCK_ACCESS_FS_REMOVE_DIR | LANDLOCK_ACCESS_FS_MAKE_REG |
+                                       LANDLOCK_ACCESS_FS_MAKE_DIR | access_refer | access_truncate;
+constexpr std::uint64_t file_access =
+    LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_EXECUTE | access_truncate;
+
+std::uint64_t handled_access() {
+    const int version = landlock_version();
+    return (access_refer - 1) | (version >= 2 ? access_refer : 0) | (version >= 3 ? access_truncate : 0);
+}
+
+void allow(int rules, const char* path, std::uint64_t access) {
+    const Descriptor place(open(path, O_PATH | O_CLOEXEC));
+    struct stat status {};
+    if (!place || fstat(place.get(), &status) != 0) return;
+    landlock_path_beneath_attr rule{};
+    rule.allowed_access = access & handled_access() & (S_ISDIR(status.st_mode) ? ~0ULL : file_access);
+    rule.parent_fd = place.get();
+    syscall(SYS_landlock_add_rule, rules, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
+}
+
+/// Landlock cannot subtract, so a folder that holds something hidden is allowed entry by entry.
+void allow_around(int rules, const fs::path& path, const std::vector<fs::path>& hidden) {
+    if (std::find(hidden.begin(), hidden.end(), path) != hidden.end()) return;
+    if (std::none_of(hidden.begin(), hidden.end(), [&](const fs::path& one) { return lies_within(one, path); })) {
+        allow(rules, path.c_str(), read_access);
+        return;
+    }
+    std::error_code ignored;
+    for (const auto& entry : fs::directory_iterator(path, ignored)) {
+        if (!entry.is_symlink(ignored)) allow_around(rules, entry.path(), hidden);
+    }
+}
+
+std::vector<fs::path> real_paths(const std::vector<fs::path>& paths) {
+    std::vector<fs::path> real;
+    for (const fs::path& path : paths) {
+        std::error_code missing;
+        fs::path found = fs::canonical(path, missing);
+        if (!missing) real.push_back(std::move(found));
+    }
+    return real;
+}
+
+}  // namespace
+
+int landlock_version() {
+    static const long version = syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
+    return version > 0 ? static_cast<int>(version) : 0;
+}
+
+std::vector<fs::path> library_folders() { return {"/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache"}; }
+
+Descriptor make_file_rules(const Confinement& confinement) {
+    if (landlock_version() == 0) return {};
+    const std::uint64_t handled = handled_access();
+    Descriptor rules(static_cast<int>(syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0)));
+    if (!rules) throw_system_error("cannot make the sandbox's Landlock rules");
+    const std::vector<fs::path> hidden = real_paths(confinement.hidden);
+    for (const fs::path& path : real_paths(confinement.readable)) allow_around(rules.get(), path, hidden);
+    for (const fs::path& path : confinement.writable) allow(rules.get(), path.c_str(), write_access);
+    return rules;
+}
+
+bool enforce_file_rules(int rules, Role role) {
+    if (rules < 0) return true;
+    // The GPU driver names its threads through /proc/self, which means this process only after the fork.
+    if (role == Role::worker) allow(rules, "/proc/self", write_access);
+    return syscall(SYS_landlock_restrict_self, rules, 0) == 0;
+}
+
+}  // namespace kgrade

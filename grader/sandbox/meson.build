@@ -1,0 +1,5 @@
+sandbox_deps = [system_dep, dependency('libseccomp', include_type: 'system')]
+sandbox_dep = declare_dependency(
+  link_with: static_library('sandbox', 'call_filter.cpp', 'child.cpp', 'file_rules.cpp', dependencies: sandbox_deps),
+  dependencies: sandbox_deps,
+)

@@ -1,0 +1,44 @@
+// Typed reading of a TOML file that people edit. Every mistake, an unknown key included, is an InputError with the
+// file, the line and a suggestion. It also keeps toml++, which is slow to compile, to one source file.
+#pragma once
+
+#include <cstdint>
+#include <filesystem>
+#include <memory>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kgrade {
+
+class Setting {
+public:
+    static Setting parse(std::string_view text, const std::filesystem::path& file);
+
+    // Of a table.
+    void allow_only(const std::vector<std::string>& keys) const;
+    [[nodiscard]] std::optional<Setting> find(std::string_view key) const;
+    [[nodiscard]] Setting at(std::string_view key) const;
+    /// Refuses a `format` that is missing or later than `newest`.
+    void require_format(int newest) const;
+
+    [[nodiscard]] std::vector<Setting> items() const;
+    [[nodiscard]] std::string text() const;
+    /// A string, or a whole number as text.
+    [[nodiscard]] std::string expression() const;
+    [[nodiscard]] bool flag() const;
+    [[nodiscard]] double number(double least, double most) const;
+    [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most) const;
+    /// The index of the text among `choices`.
+    [[nodiscard]] std::size_t choice(const std::vector<std::string>& choices) const;
+
+    [[noreturn]] void fail(std::string_view why) const;
+
+private:
+    struct Place;
+    explicit Setting(std::shared_ptr<const Place> place) : place_(std::move(place)) {}
+    std::shared_ptr<const Place> place_;
+};
+
+}  // namespace kgrade

@@ -1,0 +1,135 @@
+#include "system/files.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+#include <sys/stat.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstring>
+#include <mutex>
+#include <thread>
+
+#include "system/digest.hpp"
+#include "system/error.hpp"
+
+namespace kgrade {
+namespace {
+
+constexpr std::string_view temporary_prefix = "kgrade-work-";
+
+fs::path temporary_root() {
+    std::error_code error;
+    const fs::path root = fs::temp_directory_path(error);
+    if (error) throw MachineError("no folder for temporary files (" + error.message() + "); check TMPDIR");
+    return fs::canonical(root);
+}
+
+void remove_abandoned_folders() {
+    std::error_code ignored;
+    for (const auto& entry : fs::directory_iterator(temporary_root(), ignored)) {
+        if (!entry.path().filename().string().starts_with(temporary_prefix)) continue;
+        const Descriptor folder(open(entry.path().c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+        struct stat status {};
+        if (!folder || fstat(folder.get(), &status) != 0 || status.st_uid != geteuid()) continue;
+        // A folder is locked just after it is made, so a young one may be in use all the same.
+        if (time(nullptr) - status.st_mtime < 10 || flock(folder.get(), LOCK_EX | LOCK_NB) != 0) continue;
+        fs::remove_all(entry.path(), ignored);
+    }
+}
+
+void make_parent(const fs::path& path) {
+    std::error_code error;
+    if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
+    if (error) throw MachineError(fmt::format("cannot make {}: {}", path.parent_path().string(), error.message()));
+}
+
+}  // namespace
+
+std::string read_file(const fs::path& path, std::uintmax_t limit) {
+    const auto refuse = [&](std::string_view why) {
+        return InputError(fmt::format("cannot read {}: {}", path.string(), why));
+    };
+    const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
+    struct stat status {};
+    if (!file || fstat(file.get(), &status) != 0) throw refuse(std::generic_category().message(errno));
+    if (!S_ISREG(status.st_mode)) throw refuse(S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
+    std::string content;
+    char block[1 << 16];
+    while (const ssize_t got = read(file.get(), block, sizeof block)) {
+        if (got < 0) throw refuse(std::generic_category().message(errno));
+        content.append(block, static_cast<std::size_t>(got));
+        if (content.size() > limit) throw refuse(fmt::format("it is larger than the limit of {} bytes", limit));
+    }
+    return content;
+}
+
+void write_file(const fs::path& path, std::string_view content) {
+    make_parent(path);
+    const Descriptor file(open(path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666));
+    if (!file) throw_system_error("cannot write " + path.string());
+    while (!content.empty()) {
+        const ssize_t written = write(file.get(), content.data(), content.size());
+        if (written < 0) throw_system_error("cannot write " + path.string());
+        content.remove_prefix(static_cast<std::size_t>(written));
+    }
+}
+
+void replace_file(const fs::path& path, const std::function<void(const fs::path&)>& write) {
+    make_parent(path);
+    const fs::path draft = path.parent_path() / fmt::format(".{}.part", random_digest().hex().substr(0, 16));
+    try {
+        write(draft);
+        const Descriptor file(open(draft.c_str(), O_RDONLY | O_CLOEXEC));
+        if (!file || fsync(file.get()) != 0 || rename(draft.c_str(), path.c_str()) != 0) {
+            throw_system_error("cannot write " + path.string());
+        }
+    } catch (...) {
+        unlink(draft.c_str());
+        throw;
+    }
+}
+
+void replace_file(const fs::path& path, std::string_view content) {
+    replace_file(path, [&](const fs::path& draft) { write_file(draft, content); });
+}
+
+bool lies_within(const fs::path& path, const fs::path& folder) {
+    const fs::path relative = path.lexically_normal().lexically_relative(folder.lexically_normal());
+    return !relative.empty() && *relative.begin() != "..";
+}
+
+TemporaryFolder::TemporaryFolder() {
+    static std::once_flag swept;
+    std::call_once(swept, remove_abandoned_folders);
+    std::string name = (temporary_root() / temporary_prefix).string() + "XXXXXX";
+    if (mkdtemp(name.data()) == nullptr) throw_system_error("cannot make a folder in " + temporary_root().string());
+    path_ = name;
+    in_use_ = Descriptor(open(name.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC));
+    flock(in_use_.get(), LOCK_EX | LOCK_NB);
+}
+
+TemporaryFolder::~TemporaryFolder() {
+    std::error_code ignored;
+    fs::remove_all(path_, ignored);
+}
+
+Descriptor lock_file(const fs::path& path) {
+    make_parent(path);
+    // In a sticky folder O_CREAT is refused on another user's file, so an existing one is opened without it.
+    Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW));
+    if (!file) {
+        file = Descriptor(open(path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0444));
+        if (!file) throw_system_error("cannot open the lock " + path.string());
+        fchmod(file.get(), 0444);
+    }
+    while (flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
+        if (errno != EWOULDBLOCK) throw_system_error("cannot lock " + path.string());
+        throw_if_interrupted();
+        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+    }
+    return file;
+}
+
+}  // namespace kgrade

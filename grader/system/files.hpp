@@ -1,0 +1,45 @@
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <string>
+#include <string_view>
+
+#include "system/descriptor.hpp"
+
+namespace kgrade {
+
+namespace fs = std::filesystem;
+
+/// Throws an InputError for what is missing, unreadable, no regular file or larger than `limit` bytes.
+std::string read_file(const fs::path& path, std::uintmax_t limit = std::uintmax_t{1} << 30);
+
+/// For scratch files. Makes the folders on the way.
+void write_file(const fs::path& path, std::string_view content);
+
+/// Readers see the old file or the whole new one, also after a crash. `write` fills the temporary file it is given.
+void replace_file(const fs::path& path, const std::function<void(const fs::path&)>& write);
+void replace_file(const fs::path& path, std::string_view content);
+
+/// Whether `path` is `folder` or lies under it, by name alone.
+bool lies_within(const fs::path& path, const fs::path& folder);
+
+/// A private folder that goes with its owner. One left by a killed process goes when the next process makes its first.
+class TemporaryFolder {
+public:
+    TemporaryFolder();
+    TemporaryFolder(const TemporaryFolder&) = delete;
+    TemporaryFolder& operator=(const TemporaryFolder&) = delete;
+    ~TemporaryFolder();
+
+    [[nodiscard]] const fs::path& path() const { return path_; }
+
+private:
+    fs::path path_;
+    Descriptor in_use_;
+};
+
+/// Waits for an exclusive lock among this machine's processes and threads. It ends with the descriptor, or the process.
+Descriptor lock_file(const fs::path& path);
+
+}  // namespace kgrade

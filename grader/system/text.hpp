@@ -1,0 +1,34 @@
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kgrade {
+
+/// Every piece, empty ones too. They point into `text`.
+std::vector<std::string_view> split(std::string_view text, char separator);
+std::string join(const std::vector<std::string>& pieces, std::string_view separator);
+std::string_view trim(std::string_view text);
+std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
+
+inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+/// What stands between the first `before` and the next `after`; empty when either is missing.
+std::string_view between(std::string_view text, std::string_view before, std::string_view after);
+
+/// The whole of `text`, spaces aside, as a decimal number.
+std::optional<std::int64_t> parse_integer(std::string_view text);
+
+/// "1 row", "3 rows".
+std::string counted(std::uint64_t count, std::string_view noun);
+
+/// "did you mean 'x'?" when a choice is close to `word`, and otherwise the list of choices.
+std::string suggest(std::string_view word, const std::vector<std::string>& choices);
+
+/// A C++ symbol as its author would call it: no return type, no parameters.
+std::string readable_symbol(const std::string& mangled);
+
+}  // namespace kgrade

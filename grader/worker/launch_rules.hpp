@@ -1,0 +1,15 @@
+#pragma once
+
+#include <optional>
+
+#include "device/kernel_table.hpp"
+#include "device/operation.hpp"
+#include "result/finding.hpp"
+
+namespace kgrade {
+
+/// Why the real runtime would refuse this launch, if it would. A grid with no blocks is only a warning: a launch for
+/// a remainder that happens to be empty does no harm.
+std::optional<Finding> refuse_launch(const KernelInfo& kernel, Dim3 grid, Dim3 block, std::uint64_t dynamic_shared);
+
+}  // namespace kgrade

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "result/finding.hpp"
+#include "runtime/protocol.hpp"
+
+namespace kgrade {
+
+/// Words for what the submission's runtime reports about its own host code.
+Finding finding_for(wire::Trouble trouble, std::uint64_t detail, std::uint64_t address);
+
+constexpr int host_memory_gb = 6;
+
+}  // namespace kgrade

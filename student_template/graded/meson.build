@@ -1,0 +1,26 @@
+# The build that kgrade makes. It configures this once, with the runtime's sources under grader/, and builds the
+# runtime. For each submission it then runs the Ninja file in an empty folder, beside entry.cu and submission/.
+subdir('grader/runtime')
+
+static_library(
+  'runtime',
+  runtime_sources,
+  include_directories: 'grader',
+  cpp_args: ['-O1', '-ffunction-sections', '-isystem', get_option('toolkit_headers')],
+  install: true, # Makes the archive whole, not thin.
+)
+
+# The host linker adds no CUDA runtime. The archive is named by its path, so that submissions do not rebuild it.
+executable(
+  'program',
+  'entry.cu',
+  cuda_args: submission_flags + ['--keep', '-Xptxas=-v', '-MD', '-MF', 'includes.txt'],
+  link_language: 'cpp',
+  link_args: [
+    meson.current_build_dir() / 'libruntime.a',
+    '-no-pie', # Return addresses then name source lines as they stand.
+    '-pthread',
+    '-Wl,' + ','.join(drop_main),
+    '-Wl,@unsupported.txt',
+  ],
+)
