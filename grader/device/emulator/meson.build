@@ -18,6 +18,7 @@ emulator_sources = files(
   'instructions/lanewise.cpp',
   'instructions/library.cpp',
   'instructions/load_store.cpp',
+  'instructions/matrix.cpp',
   'instructions/mbarrier.cpp',
   'instructions/move.cpp',
   'instructions/numbers.cpp',

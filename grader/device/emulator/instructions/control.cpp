@@ -90,7 +90,7 @@ bool decode_control(Decoder& decoder) {
 void decode_instruction(Decoder& decoder) {
     for (const auto family : {decode_load_store, decode_move, decode_floating, decode_integer, decode_bits,
                               decode_compare, decode_convert, decode_control, decode_barrier, decode_collective,
-                              decode_atomic, decode_call, decode_async_copy, decode_mbarrier}) {
+                              decode_atomic, decode_call, decode_async_copy, decode_mbarrier, decode_matrix}) {
         if (family(decoder)) return Decoder::require(decoder.finished());
     }
     throw Unsupported{};

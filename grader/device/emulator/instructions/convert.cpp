@@ -67,14 +67,22 @@ u64 integer_to_float(In in, Values v) {
     return result(in, std::nextafter(nearest, down ? -INFINITY : INFINITY));
 }
 
+/// Some conversions keep a NaN's sign and the top of its payload.
+u64 converted_nan(In in, u64 bits) {
+    if (in.from == ptx::f64) {
+        const unsigned fraction = in.type == ptx::f16 ? 10 : in.type == ptx::bf16 ? 7 : in.type == ptx::f32 ? 23 : 52;
+        const u64 quiet_nan = truncate(~u64{0}, in.type.bits - 1) >> (fraction - 1) << (fraction - 1);
+        return bits >> 63 << (in.type.bits - 1) | quiet_nan | truncate(bits, 52) >> (52 - fraction);
+    }
+    if (in.type == ptx::f64) return result(in, decode(in.flush ? 0x7FFF'FFFF : bits, in.from));
+    if (in.from == ptx::bf16 && in.type == ptx::f32 && !in.flush) return bits << 16;
+    return in.rounding == Rounding::away ? bits & 0xFFFF'E000 : result(in, NAN);
+}
+
 u64 float_to_float(In in, Values v) {
     if (in.type.pair) return result(in, operand(in, v.a)) << 16 | result(in, operand(in, v.b));
     const double value = operand(in, v.a);
-    // Between float and double a NaN keeps its sign and the top of its payload.
-    if (std::isnan(value) && !in.saturate && in.from == ptx::f64 && in.type == ptx::f32) {
-        return (v.a >> 63 << 31) | 0x7FC0'0000 | (v.a >> 29 & 0x3F'FFFF);
-    }
-    return result(in, value);
+    return std::isnan(value) && !in.saturate ? converted_nan(in, v.a) : result(in, value);
 }
 
 }  // namespace

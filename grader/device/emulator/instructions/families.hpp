@@ -17,6 +17,7 @@ bool decode_convert(Decoder& decoder);
 bool decode_floating(Decoder& decoder);
 bool decode_integer(Decoder& decoder);
 bool decode_load_store(Decoder& decoder);
+bool decode_matrix(Decoder& decoder);
 bool decode_mbarrier(Decoder& decoder);
 bool decode_move(Decoder& decoder);
 

@@ -41,6 +41,7 @@ constexpr std::string_view names[] = {"add", "sub", "mul", "fma",  "div", "rcp",
                                       "cos", "lg2", "ex2", "tanh", "min", "max", "abs",  "neg",   "copysign"};
 
 constexpr std::uint64_t generated_nan = 0xFFF8'0000'0000'0000;
+constexpr std::uint64_t coarse_nan = 0x7FFF'FFFF'0000'0000;
 constexpr std::uint64_t quiet_bit = std::uint64_t{1} << 51;
 
 /// The volatiles keep the compiler from moving the arithmetic past the changes of mode.
@@ -69,10 +70,7 @@ double extreme(bool least, double a, double b) {
     return (a < b || (a == b && std::signbit(a))) == least ? a : b;
 }
 
-double upper_word(double value) {
-    if (std::isnan(value)) return std::bit_cast<double>(std::uint64_t{0x7FFF'FFFF} << 32);
-    return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) >> 32 << 32);
-}
+double upper_word(double value) { return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) >> 32 << 32); }
 
 double evaluate(const Instruction& in, double a, double b, double c) {
     const auto operation = static_cast<Operation>(in.mode);
@@ -103,8 +101,8 @@ double evaluate(const Instruction& in, double a, double b, double c) {
 }
 
 /// A double keeps the payload of a NaN operand.
-std::uint64_t double_nan(const Values& v) {
-    for (const std::uint64_t bits : {v.b, v.c, v.a}) {
+std::uint64_t double_nan(const Instruction& in, const Values& v) {
+    for (const std::uint64_t bits : {in.mode == div ? v.a : v.b, v.b, v.c, v.a}) {
         if (std::isnan(std::bit_cast<double>(bits))) return bits | quiet_bit;
     }
     return generated_nan;
@@ -118,11 +116,19 @@ std::uint64_t one_value(const Instruction& in, Values v) {
     if (in.c && (in.mode == min || in.mode == max || in.mode == min_or_nan || in.mode == max_or_nan)) {
         result = evaluate(in, result, operand(v.c), 0);
     }
-    if (in.type.bits == 64 && std::isnan(result) && in.mode < coarse_rcp) return double_nan(v);
+    if (in.type.bits == 64 && std::isnan(result)) return in.mode < coarse_rcp ? double_nan(in, v) : coarse_nan;
     if (in.saturate) result = result > 0 ? std::min(result, 1.0) : 0;
     if (in.relu && result <= 0) result = 0;
     const std::uint64_t bits = encode(result, in.type, Rounding::nearest);
-    return in.flush ? flush_subnormal(bits, in.type) : bits;
+    if (!in.flush) return bits;
+    const std::uint64_t below = flush_subnormal(bits - 1, in.type);
+    if ((in.mode == mul || in.mode == fma) && decode(bits, in.type) != 0 && decode(below, in.type) == 0) {
+        // A product that reaches the least normal number only through a subnormal's coarser rounding is flushed too.
+        const double doubled = evaluate(in, 2 * operand(v.a), operand(v.b), 2 * operand(v.c));
+        const double exact = decode(encode(doubled, in.type, Rounding::nearest), in.type) / 2;
+        if (std::fabs(exact) < std::fabs(decode(bits, in.type))) return below;
+    }
+    return flush_subnormal(bits, in.type);
 }
 
 std::uint64_t arithmetic(const Instruction& in, Values v) {

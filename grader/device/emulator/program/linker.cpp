@@ -85,6 +85,9 @@ std::optional<Symbol> Linker::find_symbol(std::string_view name, int scope) {
             return locate(function().variables[found->second]);
         }
     }
+    // Cooperative groups keep their scratch space in the kilobyte that the driver reserves in each block.
+    static const ptx::Variable reserved{.name = "scratch of cooperative groups", .space = Space::shared, .bytes = 1024};
+    if (name == "%reserved_smem_offset_1") return locate(reserved);
     const Module& module = *program.module;
     if (const auto found = module.variables.find(name); found != module.variables.end()) {
         return locate(module.syntax.variables[found->second]);
