@@ -49,6 +49,8 @@ struct Observations {
     std::vector<KernelProfile> profiles;  ///< Kernel, grid, block and lines; the worker adds the resources.
     std::vector<std::string> checks;      ///< The checks that ran to the end, in the report's words.
     std::optional<double> milliseconds;
+    /// Of shared_memory, constant_memory, warp_shuffle, atomics, vector_loads and barriers, those that were used.
+    std::vector<std::string> techniques;
 };
 
 class Device {

@@ -34,7 +34,7 @@ KGRADE_JSON_FIELDS(CompareOrder, got, want, scale, bound)
 KGRADE_JSON_FIELDS(Card, index, name, uuid, architecture, driver_version, memory_bytes, l2_bytes, peak_bytes_per_second,
                    peak_flops)
 KGRADE_JSON_FIELDS(Comparison, unwritten, wrong, gross, first_unwritten, first_wrong, error_squares, want_squares)
-KGRADE_JSON_FIELDS(Observations, findings, profiles, checks, milliseconds)
+KGRADE_JSON_FIELDS(Observations, findings, profiles, checks, milliseconds, techniques)
 KGRADE_JSON_FIELDS(CallReport, end, seen, launches, bytes_read_back, bytes_sent_after, read_back_site)
 KGRADE_JSON_FIELDS(Answer, error, cards, data, comparison, call)
 

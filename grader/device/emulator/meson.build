@@ -2,6 +2,7 @@ emulator_sources = files(
   'checks/bounds.cpp',
   'checks/finding_log.cpp',
   'checks/hangs.cpp',
+  'checks/techniques.cpp',
   'checks/wording.cpp',
   'emulator.cpp',
   'instructions/async_copy.cpp',

@@ -89,3 +89,19 @@ TEST_CASE("narrow floats and tensor cores") {
               }) == "");
     }
 }
+
+TEST_CASE("a call's techniques are those that ran") {
+    const auto techniques = [](const std::string& file, const std::string& kernel, unsigned threads) {
+        Rig rig(compiled(file));
+        rig.launch(kernel, {{1}, {threads}}, rig.input("in", {128}), rig.output("out", {128}), 128);
+        std::string names;
+        for (const std::string& name : rig.device->end_call().techniques) names += name + ' ';
+        return names;
+    };
+    CHECK(techniques("execution", "guarded_copy", 32) == "");
+    CHECK(techniques("execution", "module_variables", 32) == "constant_memory ");
+    CHECK(techniques("execution", "narrow_and_wide", 32) == "shared_memory vector_loads ");
+    CHECK(techniques("execution", "warp_scan", 32) == "warp_shuffle ");
+    CHECK(techniques("idioms", "shared_atomics", 64) == "shared_memory atomics barriers ");
+    CHECK(techniques("libraries", "barrier_object", 64) == "shared_memory barriers ");
+}

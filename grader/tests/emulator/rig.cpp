@@ -7,9 +7,7 @@
 #include <sstream>
 
 namespace kgrade {
-namespace {
-
-}  // namespace
+namespace {}  // namespace
 
 std::string read_file(const std::string& path) {
     std::ifstream file(path, std::ios::binary);

@@ -1,10 +1,16 @@
+// Each observer has a file of its own, and is made afresh for each call of `solve`.
 #pragma once
 
 #include "device/emulator/machine/grid.hpp"
 
 namespace kgrade::emulator {
 
-/// Everything that watches one call of `solve`.
-inline std::vector<std::unique_ptr<Observer>> make_observers(Machine& /*machine*/) { return {}; }
+std::unique_ptr<Observer> watch_techniques();
+
+inline std::vector<std::unique_ptr<Observer>> make_observers(Machine& /*machine*/) {
+    std::vector<std::unique_ptr<Observer>> observers;
+    observers.push_back(watch_techniques());
+    return observers;
+}
 
 }  // namespace kgrade::emulator

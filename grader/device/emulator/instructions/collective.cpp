@@ -172,6 +172,8 @@ LaneMask satisfied_lanes(const Warp& warp) {
 
 }  // namespace
 
+bool is_shuffle(const Instruction& in) { return in.run == run_collective && in.mode <= shuffle_index; }
+
 bool settle_collectives(Warp& warp) {
     const Path* lowest = nullptr;
     bool polling = false;

@@ -2,6 +2,7 @@
 #include <cstring>
 
 #include "device/emulator/instructions/async_copy.hpp"
+#include "device/emulator/instructions/barrier.hpp"
 #include "device/emulator/instructions/families.hpp"
 #include "device/emulator/machine/access.hpp"
 
@@ -71,6 +72,8 @@ void run_arrival_of_copies(Warp& warp, const Instruction& in, LaneMask lanes) {
 }
 
 }  // namespace
+
+bool is_mbarrier(const Instruction& in) { return in.run == run_mbarrier || in.run == run_arrival_of_copies; }
 
 bool decode_mbarrier(Decoder& decoder) {
     const bool for_copies = decoder.statement.opcode.starts_with("cp.async.mbarrier");
