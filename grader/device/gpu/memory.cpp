@@ -30,20 +30,15 @@ Mapping::Mapping(Buffer buffer, Range mapped, CUdevice device)
 
 Mapping::~Mapping() {
     if (backed_) driver().cuMemUnmap(mapped_.start, mapped_.bytes);
-    if (reserved_) driver().cuMemAddressFree(mapped_.start, mapped_.bytes);
 }
 
 bool Mapping::map() {
-    CUdeviceptr start = 0;
-    require(driver().cuMemAddressReserve(&start, mapped_.bytes, 0, mapped_.start, 0), "reserve addresses");
-    if (start != mapped_.start) throw MachineError("the GPU driver does not grant the addresses that kgrade asks for");
-    reserved_ = true;
     const CUmemAllocationProp properties = on_card(device_);
     CUmemGenericAllocationHandle memory = 0;
     const CUresult created = driver().cuMemCreate(&memory, mapped_.bytes, &properties, 0);
     if (created == CUDA_ERROR_OUT_OF_MEMORY) return false;
     require(created, "allocate memory");
-    const CUresult result = driver().cuMemMap(start, mapped_.bytes, 0, memory, 0);
+    const CUresult result = driver().cuMemMap(mapped_.start, mapped_.bytes, 0, memory, 0);
     driver().cuMemRelease(memory);  // The mapping keeps it alive.
     require(result, "map memory");
     backed_ = true;
@@ -63,6 +58,10 @@ void Mapping::set_writable(bool writable) {
 Address Mapping::start() const { return start_within(mapped_, buffer_.bytes); }
 
 GpuMemory::GpuMemory(CUdevice device) : device_(device) {
+    // All at once: the driver serves a small request from its own pool, whatever address is asked for.
+    CUdeviceptr start = 0;
+    require(driver().cuMemAddressReserve(&start, device_range_bytes, 0, device_range_start, 0), "reserve addresses");
+    if (start != device_range_start) throw MachineError("the GPU driver does not grant the addresses that kgrade asks for");
     const CUmemAllocationProp properties = on_card(device);
     require(driver().cuMemGetAllocationGranularity(&granularity_, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM),
             "manage virtual memory");

@@ -29,7 +29,6 @@ private:
     Buffer buffer_;
     Range mapped_;
     CUdevice device_;
-    bool reserved_ = false;
     bool backed_ = false;
     std::optional<bool> writable_;
 };
