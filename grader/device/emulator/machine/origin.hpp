@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <map>
 #include <string>
+#include <tuple>
 #include <vector>
 
 #include "result/finding.hpp"
@@ -27,7 +28,10 @@ struct UnsetSource {
     SourceLine where;
     std::string name;
 
-    friend auto operator<=>(const UnsetSource&, const UnsetSource&) = default;
+    friend bool operator<(const UnsetSource& a, const UnsetSource& b) {
+        return std::tie(a.kind, a.where.line, a.where.file, a.name) <
+               std::tie(b.kind, b.where.line, b.where.file, b.name);
+    }
 };
 
 class Origins {
