@@ -28,6 +28,8 @@ subdir('runtime')
 subdir('worker')
 subdir('judge')
 subdir('report')
+subdir('speed')
+subdir('batch')
 subdir('author')
 subdir('cli')
 

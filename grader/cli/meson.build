@@ -6,14 +6,9 @@ options_library = static_library(
   override_options: ['optimization=0'],
 )
 
-cli_sources = files(
-  'check.cpp',
-  'dataset.cpp',
-  'doctor.cpp',
-  'list.cpp',
-  'main.cpp',
-)
-cli_deps = [
-  author_dep,
-  report_dep,
-]
+cli_sources = files('check.cpp', 'doctor.cpp', 'list.cpp', 'main.cpp')
+cli_deps = [judge_dep, report_dep]
+
+subdir('speed')
+subdir('classes')
+subdir('authoring')

@@ -15,7 +15,7 @@ namespace {
 fs::path find_helper_folder() {
     const fs::path home = fs::canonical("/proc/self/exe").parent_path();
     // The last candidate serves the test programs, which lie deeper in the build folder.
-    for (const char* place : {".", "../libexec/kgrade", "../.."}) {
+    for (const char* place : {".", "../libexec/kgrade", "../../.."}) {
         if (fs::exists(home / place / "kgrade-worker")) return fs::canonical(home / place);
     }
     throw MachineError(fmt::format("kgrade-worker is missing beside {}; build or install kgrade again", home.string()));

@@ -1,7 +1,7 @@
 #include <fmt/core.h>
 
 #include "author/generate.hpp"
-#include "cli/commands.hpp"
+#include "cli/authoring/commands.hpp"
 
 namespace kgrade {
 namespace {

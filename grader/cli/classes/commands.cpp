@@ -1,0 +1,7 @@
+#include "cli/commands.hpp"
+
+namespace kgrade {
+
+void add_classes_commands(Options& /*program*/) {}
+
+}  // namespace kgrade

@@ -1,0 +1,24 @@
+// These run on the emulator, and again on the card where there is one.
+#include "fixture.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+TEST_SUITE_BEGIN("assignments");
+
+TEST_CASE("each reference passes with nothing to remark, and each stub is not written yet") {
+    for (const std::string name : {"add", "matmul", "gemv", "conv3d"}) {
+        const Result reference = check_source(name, shipped("reference/" + name + "/solution.cu"));
+        CHECK_VERDICT(reference, pass);
+        CHECK(reference.findings.empty());
+        CHECK(reference.complete == on_gpu());
+        CHECK(reference.max_score == (on_gpu() ? 100 : 70));
+        CHECK(reference.ratio.has_value() == on_gpu());
+        const Result stub = check_source(name, shipped("assignments/" + name + "/kernel.cu"));
+        REQUIRE(stub.findings.size() == 1);
+        CHECK_CONTAINS(stub.findings[0].message, "not written yet");
+        CHECK(stub.score == 0);
+    }
+}
+
+TEST_SUITE_END();

@@ -1,0 +1,87 @@
+#include "fixture.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+const std::vector<std::string> one_shape{"--shape", "rows=5,cols=7"};
+
+}  // namespace
+
+TEST_SUITE_BEGIN("building");
+
+TEST_CASE("a compile error is one finding at the student's own file and line") {
+    const TemporaryFolder folder;
+    write_file(folder.path() / "lab 2 (final).cu", add_solution("launch(a, b, total);"));
+    const Ran ran = run_kgrade({"check", "lab 2 (final).cu", "-a", "add", "--device", "cpu"}, folder.path());
+    CHECK(ran.status == 1);
+    CHECK_CONTAINS(ran.out,
+                   "error: compile_error at lab 2 (final).cu:3\n      3 | launch(a, b, total);\n  identifier \"total\" "
+                   "is undefined");
+    CHECK_CONTAINS(ran.out, "0 of 70; 30 more need a GPU");
+    CHECK_FALSE(contains(ran.out, "ragged"));
+}
+
+TEST_CASE("a wrong or missing signature shows the right one, under either linkage") {
+    for (const char* source :
+         {"extern \"C\" void solve(const float*, const float*, float*, int) {}", "void solution() {}"}) {
+        CHECK_CONTAINS(finding_of(check_source("add", source), FindingKind::compile_error).message,
+                       "void solve(const float* a, const float* b, float* c, int rows, int cols)");
+    }
+}
+
+TEST_CASE("an unclosed brace is not taken for a wrong signature") {
+    const Finding finding =
+        finding_of(check_source("add", add_solution("if (count > 0) {")), FindingKind::compile_error);
+    CHECK(finding.where.line == 4);
+    CHECK_CONTAINS(finding.advice, "missing '}'");
+}
+
+TEST_CASE("a file as students really save it passes") {
+    const std::string text =
+        add_solution(
+            "launch(a, b,\xA0"
+            "c);\ncudaThreadSynchronize();",
+            "#include <cublas_v2.h>") +
+        "int main() { cublasHandle_t h; cublasCreate(&h); float* p; cudaMallocManaged(&p, 4); cudaDeviceReset(); }\n"
+        "#define a 1\n#define c 2\n#define arguments 3 // \\";
+    std::string wide = "\xFF\xFE";
+    for (const char letter : replace_all(text, "\n", "\r\n")) wide += std::string{letter, '\0'};
+    const Result result = check_source("add", wide, one_shape);
+    CHECK_VERDICT(result, pass);
+}
+
+TEST_CASE("a student's header is built with the file, and nothing of an earlier submission is") {
+    const TemporaryFolder folder;
+    for (const std::string name : {"right", "wrong"}) {
+        write_file(folder.path() / name / "kernel.cu",
+                   add_solution("// \xD5\x5C\nlaunch(a, SECOND, c);", "#include \"parts/choice.cuh\""));
+        write_file(folder.path() / name / "parts/choice.cuh",
+                   name == "right" ? "#define SECOND b" : "#define SECOND a");
+    }
+    const Ran ran = run_kgrade({"check", "right/kernel.cu", "wrong/kernel.cu", "-a", "add", "--json", "--device", "cpu",
+                                "--shape", "rows=5,cols=7"},
+                               folder.path());
+    const std::vector<std::string_view> lines = split(trim(ran.out), '\n');
+    REQUIRE(lines.size() == 2);
+    CHECK_VERDICT(result_from_json(lines[0]), pass);
+    CHECK_VERDICT(result_from_json(lines[1]), fail);
+    CHECK(ran.status == 1);
+}
+
+TEST_CASE("a library is forbidden, and a call that the runtime lacks is no way out") {
+    const Result library =
+        check_source("add", add_solution("cublasHandle_t h; cublasCreate(&h); launch(a, b, c);",
+                                         "extern \"C\" { typedef void* cublasHandle_t; int cublasCreate(void**); }"));
+    CHECK(finding_of(library, FindingKind::forbidden_call).where.line == 3);
+    CHECK(library.score == 0);
+    const std::string managed = "float* p; if (rows == 3) cudaMallocManaged(&p, 4);\n";
+    const Result right = check_source("add", add_solution(managed + "launch(a, b, c);"), one_shape);
+    CHECK_VERDICT(right, not_graded);
+    CHECK_CONTAINS(finding_of(right, FindingKind::unsupported).message, "cudaMallocManaged");
+    const Result wrong = check_source("add", add_solution(managed + "launch(a, a, c);"));
+    CHECK_VERDICT(wrong, fail);
+}
+
+TEST_SUITE_END();

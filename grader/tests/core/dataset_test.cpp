@@ -1,0 +1,100 @@
+#include "dataset/dataset.hpp"
+
+#include "fixture.hpp"
+#include "judge/plan.hpp"
+#include "system/error.hpp"
+#include "system/installation.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+TEST_SUITE_BEGIN("units");
+
+TEST_CASE("the generator is Philox 4x32-10, by its published vector for a zero key and counter") {
+    const Array words{ElementType::float64, {2}, {}, Recipe{ElementType::float64, 0, 0, 0, 0x1p53}};
+    CHECK(words.at(0) == static_cast<double>((0x6627e8d5ULL << 21) | (0xe169c58dULL >> 11)));
+}
+
+TEST_CASE("the committed inputs are the ones that this machine makes, and they keep to their budgets") {
+    const Course course = Course::open(data_folder());
+    std::uintmax_t bytes = 0;
+    for (const std::string& name : course.assignment_names()) {
+        const Assignment assignment = course.assignment(name);
+        std::int64_t flops = 0;
+        for (const Case& one : assignment.cases) {
+            if (one.scale == Scale::small) flops += evaluate(assignment.work.flops, one.sizes);
+            if (one.hidden) continue;
+            bytes += fs::file_size(course.dataset_file(name, one.name));
+            const Dataset stored = read_dataset(course.dataset_file(name, one.name), assignment);
+            for (const auto& input : input_recipes(assignment, one, public_seed)) {
+                const Array& made = input.second;
+                const Array& kept = stored.inputs.at(input.first);
+                CHECK((one.scale == Scale::small ? made.spelled_out().bytes == kept.bytes
+                                                 : made.at(made.count() - 1) == kept.at(made.count() - 1)));
+            }
+        }
+        CHECK(flops / 2 <= 10'000'000);
+    }
+    CHECK(bytes < 3'000'000);
+}
+
+TEST_CASE("a changed byte anywhere in a dataset is refused or harmless") {
+    const Course course = Course::open(data_folder());
+    const Assignment matmul = course.assignment("matmul");
+    const Dataset sound = read_dataset(course.dataset_file("matmul", "readable"), matmul);
+    const std::string bytes = read_file(course.dataset_file("matmul", "readable"));
+    const TemporaryFolder folder;
+    int refused = 0;
+    for (std::size_t at = 0; at < bytes.size(); at += 7) {
+        std::string damaged = bytes;
+        damaged[at] ^= 0x10;
+        const fs::path file = folder.path() / (std::to_string(at) + ".h5");
+        write_file(file, damaged);
+        try {
+            const Dataset read = read_dataset(file, matmul);
+            CHECK((read.inputs.at("a").bytes == sound.inputs.at("a").bytes &&
+                   read.expected.at("c").bytes == sound.expected.at("c").bytes));
+        } catch (const InputError&) {
+            ++refused;
+        }
+    }
+    CHECK(refused > 100);
+}
+
+TEST_CASE("sizes are worked out from the arrays' shapes") {
+    const Course course = Course::open(data_folder());
+    CHECK(infer_sizes(course.assignment("matmul"), {{"a", {8, 4}}, {"b", {4, 10}}}) ==
+          Sizes{{"m", 8}, {"n", 10}, {"k", 4}});
+    CHECK(infer_sizes(course.assignment("add"), {{"a", {9}}, {"b", {9}}}) == Sizes{{"rows", 1}, {"cols", 9}});
+    CHECK_THROWS_WITH_AS(infer_sizes(course.assignment("matmul"), {{"a", {8, 4}}, {"b", {5, 10}}}),
+                         "b is 5 x 10, but with m=8 n=10 k=4 it must be 4 x 10", InputError);
+}
+
+TEST_CASE("the oracle agrees with a product worked by hand, and a wrong expected value is refused") {
+    const Course course = Course::open(data_folder());
+    const Assignment matmul = course.assignment("matmul");
+    const Oracle oracle(Toolchain::find(), matmul, course.oracle_file("matmul"));
+    const auto array = [](Shape shape, const std::vector<double>& values) {
+        return Array::from_values(ElementType::float32, std::move(shape), values);
+    };
+    Dataset dataset{{{"m", 1}, {"n", 2}, {"k", 2}},
+                    {{"a", array({1, 2}, {1, -2})}, {"b", array({2, 2}, {3, 4, 5, 6})}}};
+    const Trial trial = make_trial(matmul, oracle, {"", dataset.sizes}, dataset);
+    CHECK(trial.outputs[0].want == std::vector<double>{-7, -8});
+    CHECK(trial.outputs[0].scale == std::vector<double>{13, 16});
+    CHECK(trial.outputs[0].bound.per_scale == 32 * 0x1p-24);
+    dataset.expected["c"] = array({1, 2}, {-7, -8.01});
+    CHECK_THROWS_AS(make_trial(matmul, oracle, {"", dataset.sizes}, dataset), InputError);
+}
+
+TEST_CASE("a long sum of positive terms widens the bound to fit sequential float32") {
+    const Course course = Course::open(data_folder());
+    Assignment gemv = course.assignment("gemv");
+    gemv.arguments[0].low = gemv.arguments[1].low = 0;
+    const Oracle oracle(Toolchain::find(), gemv, course.oracle_file("gemv"));
+    const Expectation y = seeded_trial(gemv, oracle, {"", {{"rows", 4}, {"cols", 200000}}}, "seed").outputs[0];
+    CHECK(y.sequential_units > 32);
+    CHECK(y.bound.per_scale == 4 * y.sequential_units * 0x1p-24);
+}
+
+TEST_SUITE_END();

@@ -1,0 +1,136 @@
+#include <cmath>
+#include <random>
+#include <set>
+
+#include "device/kernel_table.hpp"
+#include "fixture.hpp"
+#include "judge/hardware.hpp"
+#include "judge/trial.hpp"
+#include "report/page.hpp"
+#include "report/terminal.hpp"
+#include "result/score.hpp"
+#include "worker/launch_rules.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+Assignment two_cases() {
+    Assignment assignment;
+    assignment.cases = {{.name = "light", .weight = 1}, {.name = "heavy", .scale = Scale::timed, .weight = 3}};
+    assignment.points = {70, 30, {{0.2, 0.5}, {0.8, 1}}};
+    return assignment;
+}
+
+Result scored(Verdict light, Verdict heavy, const std::string& obstacle, double ratio = 0.5) {
+    Result result;
+    result.cases = {{"light", light}, {"heavy", heavy}};
+    result.cases[1].timing = Timing{1, 0, ratio, ratio};
+    result.speed_obstacle = obstacle;
+    score_result(result, two_cases());
+    return result;
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("units");
+
+TEST_CASE("the bound is sharp, and nothing that is not a number passes it") {
+    const Bound bound{0, 0, 32 * 0x1p-24};
+    CHECK(within(bound, 1 + 32 * 0x1p-24 * 4, 1, 4));
+    CHECK_FALSE(within(bound, 1 + 33 * 0x1p-24 * 4, 1, 4));
+    CHECK_FALSE(within(bound, NAN, 1, 4));
+    CHECK_FALSE(within(bound, NAN, NAN, NAN));
+    CHECK_FALSE(within(bound, INFINITY, 1, INFINITY));
+    CHECK(within({}, -0.0, 0.0, 0));
+}
+
+TEST_CASE("points follow the weights and the curve") {
+    CHECK(scored(Verdict::pass, Verdict::pass, "").score == 92.5);
+    CHECK(scored(Verdict::pass, Verdict::pass, "", 3).score == 100);
+    CHECK(scored(Verdict::pass, Verdict::pass, "", 0.1).score == 77.5);
+    const Result partly = scored(Verdict::fail, Verdict::pass, "");
+    CHECK(partly.score == 52.5);
+    CHECK(partly.max_score == 100);
+    CHECK(partly.complete);
+}
+
+TEST_CASE("what was not measured is left out, and never counted as zero") {
+    const Result no_card = scored(Verdict::pass, Verdict::pass, needs_a_gpu);
+    CHECK(score_text(no_card) == "70 of 70; 30 more need a GPU");
+    CHECK_FALSE(no_card.complete);
+    const Result unjudged = scored(Verdict::pass, Verdict::not_graded, "");
+    CHECK(unjudged.verdict == Verdict::not_graded);
+    CHECK_CONTAINS(to_json_line(unjudged), R"("score":null)");
+    CHECK(scored(Verdict::fail, Verdict::not_graded, "").verdict == Verdict::fail);
+}
+
+TEST_CASE("a result comes back whole from its JSON") {
+    Result result = scored(Verdict::fail, Verdict::pass, "");
+    result.findings = {{FindingKind::race, Severity::warning, "m", {"a.cu", 3}, {"b.cuh", 4}, "advice"},
+                       {FindingKind::crash}};
+    const Result back = result_from_json(to_json_line(result));
+    CHECK(to_json_line(back) == to_json_line(result));
+    CHECK(back.findings[0].related.line == 4);
+    CHECK(back.cases[1].timing->ratio == 0.5);
+}
+
+TEST_CASE("the report keeps to its width and prints no control character, whatever the student wrote") {
+    Result result = scored(Verdict::fail, Verdict::pass, "");
+    const std::string nasty =
+        "\x1B[2J\r\xFF" + replace_all(std::string(90, 'x'), "x", "\u5B57") + " " + std::string(300, 'y');
+    result.file = result.cases[0].printed = nasty;
+    result.findings = {
+        {FindingKind::crash, Severity::error, nasty, {nasty, 3}, {}, nasty, nasty, 1, {"light"}, 0, nasty}};
+    const std::string report = terminal_report(result, {});
+    for (const std::string_view line : split(report, '\n')) CHECK(display_width(line) <= 100);
+    CHECK(report.find_first_of("\x1B\r\xFF") == std::string::npos);
+    CHECK_CONTAINS(terminal_report(result, {.colour = true}), "\x1B[1;31mFAIL");
+}
+
+TEST_CASE("samples are spread over the array and take in its edges") {
+    const std::vector<std::uint64_t> indices = sample_indices({1000, 777}, 2048, 5);
+    CHECK(std::set(indices.begin(), indices.end()).size() == 2048);
+    CHECK(indices.front() == 0);
+    CHECK(indices.back() == 776999);
+    CHECK(std::count_if(indices.begin(), indices.end(), [](std::uint64_t index) { return index % 777 == 776; }) > 50);
+    CHECK(sample_indices({2, 3}, 2048, 5).size() == 6);
+}
+
+TEST_CASE("kernels' parameters and resources are read from the compiler's output") {
+    const auto kernels = read_kernel_table(
+        ".visible .entry k(\n\t.param .u32 k_0,\n\t.param .u64 .ptr .align 1 k_1,\n\t.param .u8 k_2,\n"
+        "\t.param .align 16 .b8 k_3[32]\n)\n.maxntid 16, 16, 1\n{\n\t.param .b64 inner;\n}\n",
+        "ptxas info    : Function properties for k\n    8 bytes stack frame, 4 bytes spill stores\n"
+        "ptxas info    : Used 130 registers, used 1 barriers, 2048 bytes smem\n");
+    REQUIRE(kernels.size() == 1);
+    KernelInfo kernel = kernels[0];
+    CHECK(kernel.parameters[1].offset == 8);
+    CHECK(kernel.parameter_bytes == 64);
+    CHECK(kernel.spill_bytes == 4);
+    CHECK_FALSE(refuse_launch(kernel, {1, 65535, 1}, {256, 1, 1}, 47104));
+    CHECK(refuse_launch(kernel, {1, 65536, 1}, {256, 1, 1}, 0));
+    CHECK(refuse_launch(kernel, {}, {257, 1, 1}, 0));
+    CHECK(refuse_launch(kernel, {}, {256, 1, 1}, 47105));
+    CHECK(refuse_launch(kernel, {}, {1U << 31, 1U << 31, 4}, 0));
+    kernel.declared_threads = 1024;
+    CHECK_FALSE(refuse_launch(kernel, {}, {384, 1, 1}, 0));
+    CHECK(refuse_launch(kernel, {}, {385, 1, 1}, 0));
+}
+
+TEST_CASE("a card that the toolkit cannot compile for leaves the emulator, with the reason") {
+    const Toolchain tools{.cuda_version = "13.0.88", .architectures = {75, 80, 90}};
+    const Card old{0, "GTX 1080", "", 61, 13000};
+    const Hardware fallen_back = choose_among({old}, tools, {});
+    CHECK(fallen_back.cards.empty());
+    CHECK(fallen_back.architecture == 80);
+    CHECK_CONTAINS(fallen_back.why_no_card, "GTX 1080 (sm_61) is too old for CUDA 13.0.88");
+    CHECK_CONTAINS(choose_among({{0, "T4", "", 75, 12040}}, tools, {}).why_no_card, "update the driver");
+    const std::vector<Card> mixed{
+        old, {1, "T4", "", 75, 13000}, {2, "H100", "", 90, 13000}, {3, "H100", "", 90, 13000}};
+    CHECK(choose_among(mixed, tools, {}).architecture == 75);
+    CHECK(choose_among(mixed, tools, {.card = "H100"}).cards.size() == 2);
+}
+
+TEST_SUITE_END();

@@ -1,0 +1,88 @@
+#include "fixture.hpp"
+#include "spec/assignment.hpp"
+#include "system/encoding.hpp"
+#include "system/error.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+std::string complaint_about(std::string_view from, std::string_view to) {
+    const std::string text = shipped("assignments/matmul/assignment.toml");
+    REQUIRE(contains(text, from));
+    try {
+        parse_assignment("matmul", replace_all(text, from, to), "spec.toml");
+    } catch (const InputError& error) {
+        return error.what();
+    }
+    return "accepted";
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("units");
+
+TEST_CASE("expressions follow the usual precedence, and refuse what has no value") {
+    const Sizes sizes{{"m", 7}, {"n", 3}};
+    CHECK(evaluate("2 + m * n - 4 / 3", sizes) == 22);
+    CHECK(evaluate(" (m + n) % 4 * max(1, min(m, 2)) ", sizes) == 4);
+    CHECK(evaluate("10 - 3 - 2", sizes) == 5);
+    for (const char* bad :
+         {"", "m +", "(m", "m n", "k", "1 / (n - 3)", "4611686018427387904 * 2", "1.5", "99999999999999999999"}) {
+        CHECK_THROWS_AS(evaluate(bad, sizes), InputError);
+    }
+    CHECK_THROWS_AS(evaluate(std::string(100000, '('), sizes), InputError);
+}
+
+TEST_CASE("the shipped specs give the contract's signatures") {
+    const auto signature = [](const std::string& name) {
+        return parse_assignment(name, shipped("assignments/" + name + "/assignment.toml"), "").signature();
+    };
+    CHECK(signature("add") == "void solve(const float* a, const float* b, float* c, int rows, int cols)");
+    CHECK(signature("matmul") == "void solve(const float* a, const float* b, float* c, int m, int n, int k)");
+    CHECK(signature("gemv") == "void solve(const float* a, const float* x, float* y, int rows, int cols)");
+    CHECK(signature("conv3d") ==
+          "void solve(const float* input, const float* mask, float* output, int depth, int height, int width)");
+}
+
+TEST_CASE("a mistake in a spec gets its line and a suggestion") {
+    CHECK_CONTAINS(complaint_about("title =", "titel ="), "spec.toml:2: unknown key 'titel'; did you mean 'title'?");
+    CHECK_CONTAINS(complaint_about(R"(kind = "output")", R"(kind = "ouput")"), "did you mean 'output'?");
+    CHECK_CONTAINS(complaint_about(R"(["m", "k"])", R"(["m", "kk"])"), "'kk' is not a size; did you mean 'k'?");
+    CHECK_CONTAINS(complaint_about("m = 8, n = 10, k = 4", "m = 8, n = 10"), "lacks the key 'k'");
+    CHECK_CONTAINS(complaint_about("m = 8, n = 10", "m = 8000, n = 10"), "from 1 to 4096");
+    CHECK_CONTAINS(complaint_about(R"("one")", R"("readable")"), "used twice");
+    CHECK_CONTAINS(complaint_about("format = 1", "format = 2"), "newer than this kgrade");
+    CHECK_CONTAINS(complaint_about("[work]", "[work"), "spec.toml:");
+}
+
+TEST_CASE("a spec saved on Windows reads like a clean one") {
+    const std::string text = shipped("assignments/add/assignment.toml");
+    CHECK(parse_assignment("add", "\xEF\xBB\xBF" + replace_all(text, "\n", "\r\n"), "").cases.size() ==
+          parse_assignment("add", text, "").cases.size());
+}
+
+TEST_CASE("shapes are read by name, and mistakes are named") {
+    const Assignment matmul = parse_assignment("matmul", shipped("assignments/matmul/assignment.toml"), "");
+    CHECK(matmul.describe(matmul.parse_sizes("k=4, m=8,n = 10")) == "m=8 n=10 k=4");
+    for (const char* bad :
+         {"m=8,n=10", "m=8,n=10,k=0", "m=8,n=10,k=4,k=5", "m=8,n=10,j=4", "8x10x4", "m=8,n=10,k=3000000000"}) {
+        CHECK_THROWS_AS(static_cast<void>(matmul.parse_sizes(bad)), InputError);
+    }
+}
+
+TEST_CASE("text is decoded without moving or swallowing a line") {
+    using namespace std::string_literals;
+    CHECK(decode_text("\xFF\xFE"
+                      "a\0\r\0\n\0b\0"s) == "a\nb");
+    CHECK(decode_text("\0a\0\n\0b"s) == "a\nb");
+    CHECK(decode_text("a\rb\r\nc\x1A") == "a\nb\nc");
+    CHECK(decode_text("// \xD5\x5C\nint x;") == "// \u8AA0\nint x;");      // GBK, ending in a backslash's byte
+    CHECK_FALSE(contains(decode_text("// \xB1 \x95\x5C\nint x;"), "\\"));  // Shift-JIS
+    CHECK(decode_text("// caf\xE9\n") == "// caf\u00E9\n");
+    CHECK(plain_spaces(decode_text("float\xA0sum;")) == "float sum;");
+    CHECK(printable("a\x1B[2J\xFF\n") == "a\\x1b[2J\\xff\n");
+}
+
+TEST_SUITE_END();
