@@ -93,7 +93,8 @@ struct Assignment {
     std::vector<Rung> ladder;
     Work work;
     RunLimits limits;
-    std::vector<std::string> allowed_libraries;  ///< "thrust", "cub".
+    std::vector<std::string> allowed_libraries;    ///< "thrust", "cub".
+    std::vector<std::string> required_techniques;  ///< As the emulator names them: "shared_memory", "atomics".
 
     [[nodiscard]] std::vector<const Argument*> of_kind(ArgumentKind kind) const;
     /// "void solve(const float* a, ...)".

@@ -172,13 +172,22 @@ RunLimits read_limits(const Setting& table) {
     return limits;
 }
 
+std::vector<std::string> read_choices(const Setting& list, const std::vector<std::string>& choices) {
+    std::vector<std::string> chosen;
+    for (const Setting& entry : list.items()) {
+        const std::string& word = choices[entry.choice(choices)];
+        if (std::find(chosen.begin(), chosen.end(), word) == chosen.end()) chosen.push_back(word);
+    }
+    return chosen;
+}
+
 }  // namespace
 
 Assignment parse_assignment(const std::string& name, std::string_view text, const std::filesystem::path& file) {
     const Setting root = Setting::parse(text, file);
     if (root.find("format")) root.require_format(spec_format);
-    root.allow_only(
-        {"format", "title", "arguments", "cases", "tolerance", "points", "ladder", "work", "limits", "allow"});
+    root.allow_only({"format", "title", "arguments", "cases", "tolerance", "points", "ladder", "work", "limits",
+                     "allow", "require"});
     root.require_format(spec_format);
     Assignment assignment;
     assignment.name = name;
@@ -195,10 +204,10 @@ Assignment parse_assignment(const std::string& name, std::string_view text, cons
     if (const auto table = root.find("tolerance")) assignment.tolerance = read_tolerance(*table);
     if (const auto table = root.find("points")) assignment.points = read_points(*table, assignment.cases);
     if (const auto table = root.find("limits")) assignment.limits = read_limits(*table);
-    if (const auto list = root.find("allow")) {
-        const std::vector<std::string> libraries{"thrust", "cub"};
-        for (const Setting& entry : list->items())
-            assignment.allowed_libraries.push_back(libraries[entry.choice(libraries)]);
+    if (const auto list = root.find("allow")) assignment.allowed_libraries = read_choices(*list, {"thrust", "cub"});
+    if (const auto list = root.find("require")) {
+        assignment.required_techniques = read_choices(
+            *list, {"shared_memory", "constant_memory", "warp_shuffle", "atomics", "vector_loads", "barriers"});
     }
     if (const auto list = root.find("ladder")) {
         for (const Setting& entry : list->items()) {
