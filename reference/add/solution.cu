@@ -2,7 +2,7 @@
 
 namespace {
 
-constexpr int threads = 256;
+constexpr int threads = 1024;
 
 __global__ void __launch_bounds__(threads)
     add(const float* __restrict__ a, const float* __restrict__ b, float* __restrict__ c, int count) {

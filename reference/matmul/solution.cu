@@ -6,6 +6,9 @@
 // - The next slab of k is copied to shared memory, and the next operands to registers, while this one is multiplied.
 // - Tiles that would leave the last wave of blocks part empty are cut along k into equal shares, one for each
 //   multiprocessor ("stream-K"). A second kernel adds the pieces in a fixed order, so the result is repeatable.
+//
+// The main loop is sensitive to how ptxas schedules it: edits that change nothing else, such as the direction of the
+// snake in `multiply` or an unsigned thread index, cost up to 7%. Time every change.
 
 namespace {
 
@@ -77,7 +80,7 @@ __device__ void multiply(Sums& sums, const Operands& from) {
     for (int q = 0; q < thread_n; ++q) {
 #pragma unroll
         for (int step = 0; step < thread_m; ++step) {
-            const int p = q % 2 == 1 ? step : thread_m - 1 - step;
+            const int p = q % 2 == 0 ? step : thread_m - 1 - step;
             sums[p][q] = fmaf(from.a[p], from.b[q], sums[p][q]);
         }
     }
@@ -87,7 +90,7 @@ __device__ void multiply(Sums& sums, const Operands& from) {
 __device__ void accumulate(Sums& sums, const float* a, const float* b, int count, int row, int col, const Plan& plan) {
     __shared__ Slab slabs[2];
     constexpr int copiers = threads / slab_k;  // Per value of k.
-    const int copy_k = threadIdx.x / copiers, copy_at = threadIdx.x % copiers * 4;
+    const int thread = threadIdx.x, copy_k = thread / copiers, copy_at = thread % copiers * 4;
     a += copy_k * plan.padded_m + copy_at;
     b += copy_k * plan.padded_n + copy_at;
     const auto fetch = [&](Slab& slab) {
@@ -132,7 +135,7 @@ __device__ void store(float* at, int room, int stride, float4 values) {
 
 __global__ void __launch_bounds__(threads, 1)
     matmul(const float* __restrict__ a, const float* __restrict__ b, float* c, float* pieces, Plan plan) {
-    const int warp = threadIdx.x / 32, lane = threadIdx.x % 32;
+    const int thread = threadIdx.x, warp = thread / 32, lane = thread % 32;
     const int row = warp / warps_n * lanes_m * thread_m + lane / lanes_n * 4;
     const int col = warp % warps_n * lanes_n * thread_n + lane % lanes_n * 4;
     const int share = static_cast<int>(blockIdx.x) - plan.whole;

@@ -8,7 +8,7 @@
 #define TY 4
 #endif
 #ifndef TZ
-#define TZ 16
+#define TZ 8
 #endif
 
 __constant__ float weights[3][3][3];

@@ -14,5 +14,5 @@ __global__ void add(const float* a, const float* b, float* c, int rows, int cols
 void solve(const float* a, const float* b, float* c, int rows, int cols) {
     const dim3 block(BX, BY);
     const dim3 grid((cols + BX - 1) / BX, (rows + BY - 1) / BY);
-    add<<<grid, block>>>(a, b, c, rows, cols);
+    add<<<grid, block>>>(a, b, c, rows, cols);  // <- here
 }

@@ -28,5 +28,5 @@ void solve(const float* input, const float* mask, float* output, int depth, int 
     cudaMemcpyToSymbol(weights, mask, sizeof(weights));
     const dim3 block(BX, BY, BZ);
     const dim3 grid((width + BX - 1) / BX, (height + BY - 1) / BY, (depth + BZ - 1) / BZ);
-    conv3d<<<grid, block>>>(input, output, depth, height, width);
+    conv3d<<<grid, block>>>(input, output, depth, height, width);  // <- here
 }

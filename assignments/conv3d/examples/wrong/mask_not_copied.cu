@@ -14,7 +14,7 @@ __global__ void conv3d(const float* input, const float* mask, float* output, int
             for (int k = 0; k < 3; ++k) {
                 const int zi = z + i - 1, yj = y + j - 1, xk = x + k - 1;
                 if (zi >= 0 && zi < depth && yj >= 0 && yj < height && xk >= 0 && xk < width) {
-                    sum += mask[(i * 3 + j) * 3 + k] * input[(zi * height + yj) * width + xk];
+                    sum += mask[(i * 3 + j) * 3 + k] * input[(zi * height + yj) * width + xk];  // <- here
                 }
             }
         }

@@ -6,5 +6,5 @@ __global__ void gemv(const float* a, const float* x, float* y, int cols) {
 
 void solve(const float* a, const float* x, float* y, int rows, int cols) {
     cudaMemset(y, 0, rows * sizeof(float));
-    gemv<<<rows, cols>>>(a, x, y, cols);
+    gemv<<<rows, cols>>>(a, x, y, cols);  // <- here
 }

@@ -14,7 +14,7 @@ __global__ void matmul(const float* a, const float* b, float* c, int m, int n, i
     }
 }
 
-void solve(const float* a, const float* b, float* c, int n) {
+void solve(const float* a, const float* b, float* c, int n) {  // <- here
     const dim3 block(BX, BY);
     const dim3 grid((n + BX - 1) / BX, (n + BY - 1) / BY);
     matmul<<<grid, block>>>(a, b, c, n, n, n);
