@@ -1,0 +1,54 @@
+// CSV as spreadsheets and course systems save it, and as they read it back.
+#pragma once
+
+#include <functional>
+#include <initializer_list>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace kgrade {
+
+using CsvColumn = std::optional<std::size_t>;
+
+struct CsvRow {
+    std::size_t line = 0;            ///< Where it starts, from 1.
+    std::vector<std::string> cells;  ///< Unquoted, and otherwise as they were.
+
+    /// Without the spaces around it. Empty where the column or the cell is missing.
+    [[nodiscard]] std::string cell(CsvColumn column) const;
+    /// The first cell that has one of these `plain_key`s. Earlier keys win.
+    [[nodiscard]] CsvColumn find(std::initializer_list<std::string_view> keys) const;
+};
+
+/// The rows of UTF-8 text whose lines end in '\n', less the blank ones. Throws an InputError for an unclosed quote.
+std::vector<CsvRow> parse_csv(std::string_view text, char separator);
+
+struct CsvTable {
+    std::string file;
+    CsvRow header;
+    std::vector<CsvRow> rows;
+
+    /// Reads any common encoding, line ending and separator. The header is the first row that `is_header` accepts, and
+    /// titles above it are dropped. Throws an InputError that says what was `wanted` if there is none.
+    static CsvTable parse(std::string_view bytes, std::string file, const std::function<bool(const CsvRow&)>& is_header,
+                          std::string_view wanted);
+
+    /// Throws an InputError with the file and the line.
+    [[noreturn]] void fail(const CsvRow& row, std::string_view why) const;
+};
+
+/// In lower case, without spaces and punctuation: "SIS User ID" and "sis_user_id" have one key.
+std::string plain_key(std::string_view text);
+
+/// With a decimal point or a decimal comma. Empty for "1,000", which could be either.
+std::optional<double> parse_decimal(std::string_view text);
+
+/// One row with commas, and its line ending.
+std::string csv_line(const std::vector<std::string>& cells);
+
+/// Text that a spreadsheet would run as a formula gets an apostrophe in front.
+std::string inert_cell(std::string_view text);
+
+}  // namespace kgrade
