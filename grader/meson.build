@@ -1,6 +1,12 @@
 compiler = meson.get_compiler('cpp')
 compiler.has_header('Random123/philox.h', required: true)
 
+if get_option('fuzz')
+  assert(compiler.get_id() == 'clang', 'libFuzzer comes with clang: set CXX=clang++')
+  add_project_arguments('-fsanitize=fuzzer-no-link,address,undefined', '-fno-sanitize-recover=all', '-g1', language: 'cpp')
+  add_project_link_arguments('-fsanitize=address,undefined', language: 'cpp')
+endif
+
 fmt_dep = dependency('fmt', include_type: 'system')
 dl_dep = dependency('dl')
 json_dep = dependency('nlohmann_json', include_type: 'system')
@@ -32,5 +38,6 @@ subdir('speed')
 subdir('batch')
 subdir('author')
 subdir('cli')
+subdir('fuzz')
 
 static_library('runtime', runtime_sources, dependencies: [base_dep, cuda_headers_dep], override_options: ['cpp_std=c++17'])
