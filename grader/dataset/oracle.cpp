@@ -89,13 +89,15 @@ extern "C" void kgrade_oracle(int output, bool wide, kgrade_source* const* sourc
 
 template <class Real>
 std::vector<double> run(Entry entry, int output, Source* const* sources, std::uint64_t count,
-                        std::span<const std::uint64_t> indices) {
+                        std::span<const std::uint64_t> indices, double& seconds) {
     constexpr bool wide = sizeof(Real) == sizeof(double);
     std::vector<Real> result(indices.empty() ? count : indices.size());
+    const Clock::time_point start = Clock::now();
     if (indices.empty()) entry(output, wide, sources, result.data(), 0, static_cast<long>(count));
     for (std::size_t i = 0; i < indices.size(); ++i) {
         entry(output, wide, sources, &result[i], static_cast<long>(indices[i]), static_cast<long>(indices[i]) + 1);
     }
+    seconds = seconds_since(start);
     return {result.begin(), result.end()};
 }
 
@@ -129,6 +131,19 @@ Oracle::Oracle(const Toolchain& toolchain, Assignment assignment, const fs::path
 
 std::vector<double> Oracle::evaluate(const std::string& output, const Sizes& sizes, const Arrays& inputs,
                                      ElementType precision, std::span<const std::uint64_t> indices) const {
+    double seconds = 0;
+    return compute(output, sizes, inputs, precision, indices, seconds);
+}
+
+double Oracle::seconds_for(const std::string& output, const Sizes& sizes, const Arrays& inputs) const {
+    double seconds = 0;
+    compute(output, sizes, inputs, ElementType::float32, {}, seconds);
+    return seconds;
+}
+
+std::vector<double> Oracle::compute(const std::string& output, const Sizes& sizes, const Arrays& inputs,
+                                    ElementType precision, std::span<const std::uint64_t> indices,
+                                    double& seconds) const {
     std::vector<LazySource> sources(assignment_.arguments.size());
     std::vector<Source*> pointers;
     std::uint64_t count = 0;
@@ -148,8 +163,8 @@ std::vector<double> Oracle::evaluate(const std::string& output, const Sizes& siz
     }
     const auto entry = reinterpret_cast<Entry>(entry_);
     std::vector<double> result = precision == ElementType::float32
-                                     ? run<float>(entry, number, pointers.data(), count, indices)
-                                     : run<double>(entry, number, pointers.data(), count, indices);
+                                     ? run<float>(entry, number, pointers.data(), count, indices, seconds)
+                                     : run<double>(entry, number, pointers.data(), count, indices, seconds);
     for (std::size_t i = 0; i < sources.size(); ++i) {
         if (!sources[i].overrun) continue;
         throw InputError(fmt::format("{} reads outside {} when {}", file_, assignment_.arguments[i].name,

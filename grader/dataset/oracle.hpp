@@ -20,10 +20,16 @@ public:
                                                ElementType precision,
                                                std::span<const std::uint64_t> indices = {}) const;
 
+    /// How long the whole output takes in float32, on one core. Only the oracle's own loop is under the clock.
+    [[nodiscard]] double seconds_for(const std::string& output, const Sizes& sizes, const Arrays& inputs) const;
+
     /// Of the source, for a dataset's provenance.
     [[nodiscard]] const std::string& digest() const { return digest_; }
 
 private:
+    std::vector<double> compute(const std::string& output, const Sizes& sizes, const Arrays& inputs,
+                                ElementType precision, std::span<const std::uint64_t> indices, double& seconds) const;
+
     Assignment assignment_;
     std::string file_;
     std::string digest_;

@@ -1,5 +1,6 @@
 # Each target takes only the sources that it reaches. Without -Dfuzz=true they are listed for clang-tidy, but not built.
 fuzz_targets = {
+  'csv': [files('csv.cpp'), [csv_dep]],
   'expression': [files('expression.cpp', '../spec/expression.cpp'), [system_dep]],
   'kernel_table': [files('kernel_table.cpp'), [device_dep]],
   'protocol': [

@@ -46,7 +46,8 @@ public:
 
     bool run(std::span<const Operation> operations) override {
         promise(!faulted_, "nothing runs after a fault");
-        for (const Operation& operation : operations) std::visit([this](const auto& work) { vet(work); }, operation.work);
+        for (const Operation& operation : operations)
+            std::visit([this](const auto& work) { vet(work); }, operation.work);
         return !faulted_;
     }
 
