@@ -51,6 +51,7 @@ struct Observations {
     std::optional<double> milliseconds;
     /// Of shared_memory, constant_memory, warp_shuffle, atomics, vector_loads and barriers, those that were used.
     std::vector<std::string> techniques;
+    double clock_ghz = 0;  ///< Of the multiprocessors, straight after a timed call.
 };
 
 class Device {

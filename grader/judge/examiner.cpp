@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "device/emulator/emulator.hpp"
+#include "judge/diagnosis.hpp"
 #include "judge/plan.hpp"
 #include "judge/record.hpp"
 #include "judge/runner.hpp"
@@ -101,7 +102,7 @@ void Examiner::fit_to_card() {
     for (Trial& trial : trials_) {
         Case info = trial.info;
         if (memory_needed(assignment_, info.sizes) <= room) continue;
-        if (purpose_ != Purpose::check) {
+        if (purpose_ == Purpose::grade || purpose_ == Purpose::probe) {
             throw MachineError(fmt::format("the {} has too little memory for {}, which takes {} MB", card.name,
                                            assignment_.describe(info.sizes),
                                            memory_needed(assignment_, info.sizes) >> 20));
@@ -158,23 +159,44 @@ Examination Examiner::begin(Submission submission) const {
         }
         Stage stage(rig_setup(std::nullopt), assignment_, *examination.program, nullptr);
         Runner runner(stage, assignment_, oracle_);
-        for (const Trial& trial : trials_) examination.outcomes.push_back(runner.run(trial, false));
+        for (const Trial& trial : trials_) examination.outcomes.push_back(runner.run(trial, Timed::no));
     });
     return examination;
 }
 
-void Examiner::run_on_card(Examination& examination, const Card& card) const {
-    std::vector<Outcome>& outcomes = examination.outcomes;
-    const auto settled = [&](const Trial& trial) { return has_failed(outcomes, &trial); };
-    if (std::all_of(trials_.begin(), trials_.end(), settled)) return;
-    const Descriptor lock = lock_card(card);
-    Stage stage(rig_setup(card), assignment_, *examination.program, reference_ ? &*reference_ : nullptr);
+std::vector<Outcome> Examiner::outcomes_on(Stage& stage, const std::vector<Outcome>& emulated) const {
     Runner runner(stage, assignment_, oracle_);
+    std::vector<Outcome> outcomes;
     for (const Trial& trial : trials_) {
-        // The emulator's failures stand, and running them again would only crash or hang the card.
-        if (settled(trial)) continue;
-        const bool timed = purpose_ == Purpose::probe || (trial.info.scale == Scale::timed && !has_failed(outcomes));
-        outcomes.push_back(runner.run(trial, timed));
+        const bool timed = trial.info.scale == Scale::timed;
+        if (timed && purpose_ == Purpose::sweep) {
+            outcomes.push_back(runner.run(trial, Timed::even_if_wrong));
+        } else if (!has_failed(emulated,
+                               &trial)) {  // Its failures stand; running them again would only crash the card.
+            const bool counts = purpose_ == Purpose::probe || (timed && !has_failed(emulated) && !has_failed(outcomes));
+            outcomes.push_back(runner.run(trial, counts ? Timed::if_right : Timed::no));
+        }
+    }
+    return outcomes;
+}
+
+void Examiner::run_on_card(Examination& examination, const Card& card) const {
+    const Descriptor lock = lock_card(card);
+    // Nobody is blamed on the word of a worker that another submission has used: trouble there is tried again on a new
+    // one.
+    for (bool again = false;; again = true) {
+        if (again) Rig::forget_kept_worker();
+        Stage stage(rig_setup(card), assignment_, *examination.program, reference_ ? &*reference_ : nullptr);
+        try {
+            const std::vector<Outcome> outcomes = outcomes_on(stage, examination.outcomes);
+            if (has_failed(outcomes) && stage.second_hand() && purpose_ != Purpose::sweep) continue;
+            examination.outcomes.insert(examination.outcomes.end(), outcomes.begin(), outcomes.end());
+            return;
+        } catch (const MachineError&) {
+            stage.restart();
+            Rig::forget_kept_worker();
+            if (again) throw;
+        }
     }
 }
 
@@ -189,6 +211,7 @@ Result Examiner::finish(Examination examination, std::size_t card) const {
         builder_.locate(*examination.program, findings);
     });
     Result& result = examination.result;
+    diagnose(examination.outcomes, assignment_, oracle_);
     record_outcomes(result, assignment_, std::move(examination.outcomes));
     if (result.not_graded_reason.empty() && result.cases.empty())
         result.not_graded_reason = "this shape is too large for the emulator; it needs a GPU";

@@ -6,7 +6,7 @@
 #include "build/builder.hpp"
 #include "judge/hardware.hpp"
 #include "judge/outcome.hpp"
-#include "judge/rig.hpp"
+#include "judge/stage.hpp"
 #include "spec/course.hpp"
 
 namespace kgrade {
@@ -14,6 +14,7 @@ namespace kgrade {
 enum class Purpose {
     check,  ///< The spec's cases. A card that is too small gets smaller shapes.
     grade,  ///< The spec's cases, as they are.
+    sweep,  ///< As `check`, but a timed case is timed whenever it runs to its end, right or wrong.
     probe,  ///< Cases of the user's choosing: each is timed where there is a card, and none earns speed points.
 };
 
@@ -51,6 +52,7 @@ public:
 
 private:
     void fit_to_card();
+    [[nodiscard]] std::vector<Outcome> outcomes_on(Stage& stage, const std::vector<Outcome>& emulated) const;
     void run_on_card(Examination& examination, const Card& card) const;
     [[nodiscard]] std::string speed_obstacle() const;
 

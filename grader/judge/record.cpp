@@ -1,6 +1,9 @@
 #include "judge/record.hpp"
 
 #include <algorithm>
+#include <set>
+
+#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -108,6 +111,28 @@ void record_checks(Result& result, const std::vector<Outcome>& outcomes) {
     }
 }
 
+/// Only where every small case ran to its end is a technique that was not seen known to be missing.
+void record_missing_techniques(Result& result, const Assignment& assignment, const std::vector<Outcome>& outcomes) {
+    std::set<std::string> seen;
+    bool any_passed = false;
+    for (const Outcome& outcome : outcomes) {
+        seen.insert(outcome.techniques.begin(), outcome.techniques.end());
+        any_passed |= outcome.status == Status::passed;
+    }
+    const bool unjudged = std::any_of(outcomes.begin(), outcomes.end(),
+                                      [](const Outcome& one) { return one.status == Status::unsupported; });
+    for (const std::string& technique : assignment.required_techniques) {
+        if (seen.contains(technique) || !any_passed) continue;
+        const std::string words = replace_all(technique, "_", " ");
+        if (unjudged) {
+            result.not_graded_reason = "the emulator could not run far enough to see " + words + " in use";
+        } else {
+            result.findings.push_back({FindingKind::missing_technique, Severity::error,
+                                       "this assignment requires " + words + ", which no kernel uses"});
+        }
+    }
+}
+
 void record_profile(Result& result, const Assignment& assignment, const std::vector<Outcome>& outcomes) {
     const auto rank = [](const Outcome& one) {
         return std::tuple(!one.profiles.empty() && !one.trial->secret, one.trial->info.scale == Scale::timed,
@@ -127,6 +152,7 @@ void record_outcomes(Result& result, const Assignment& assignment, std::vector<O
     settle_precision(outcomes);
     settle_untouched_stub(outcomes);
     record_checks(result, outcomes);
+    record_missing_techniques(result, assignment, outcomes);
     record_profile(result, assignment, outcomes);
 
     std::vector<std::string> names;

@@ -85,38 +85,64 @@ Answer checked(std::optional<Answer> answer, Child& worker, const std::string& p
 
 }  // namespace
 
-Rig::Rig(const RigSetup& setup, const std::vector<const Program*>& programs) {
-    DescriptorPair output = make_pipe();
-    output_ = std::move(output.ours);
-    fcntl(output_.get(), F_SETFL, O_NONBLOCK);
-    DescriptorPair orders = make_socket_pair();
-    orders_ = std::move(orders.ours);
-    Command worker = worker_command(orders.theirs.get());
-    worker.confinement = worker_confinement(setup);
-    OpenOrder open{setup.card ? setup.card->index : -1, setup.architecture, setup.instruction_limit, {}, setup.rules};
-    if (setup.card) open.instruments = read_file(helper_folder() / "kgrade-instruments.fatbin");
-    std::vector<DescriptorPair> sockets;
-    for (const Program* program : programs) {
-        sockets.push_back(make_socket_pair());
-        worker.descriptors.push_back(sockets.back().ours.get());
-        programs_.push_back(std::make_unique<Child>(program_command(*program, setup, sockets.back().theirs.get()),
-                                                    output.theirs.get()));
-        open.programs.push_back({program->ptx, setup.card ? program->cubin : "", program->resources});
+struct WorkerProcess {
+    explicit WorkerProcess(const RigSetup& setup) : card(setup.card ? setup.card->uuid : "") {
+        fcntl(output.ours.get(), F_SETFL, O_NONBLOCK);
+        Command command = worker_command(orders.theirs.get());
+        command.confinement = worker_confinement(setup);
+        child.emplace(command, output.theirs.get());
+        orders.theirs = Descriptor();
     }
-    worker_ = std::make_unique<Child>(worker, output.theirs.get());
-    sockets.clear();
-    orders.theirs = Descriptor();
-    if (!send_order(orders_.get(), open)) checked(std::nullopt, *worker_, printed_);
+
+    std::string card;
+    DescriptorPair orders = make_socket_pair();
+    DescriptorPair output =
+        make_pipe();  ///< The programs write to it too, which keeps their prints and kernels' in order.
+    std::optional<Child> child;
+};
+
+static thread_local std::unique_ptr<WorkerProcess> kept_worker;
+
+void Rig::forget_kept_worker() { kept_worker.reset(); }
+
+Rig::Rig(const RigSetup& setup, const std::vector<const Program*>& programs) : on_gpu_(setup.card.has_value()) {
+    second_hand_ = on_gpu_ && kept_worker && kept_worker->card == setup.card->uuid;
+    worker_ = second_hand_ ? std::move(kept_worker) : std::make_unique<WorkerProcess>(setup);
+    OpenOrder open{on_gpu_ ? setup.card->index : -1, setup.architecture, setup.instruction_limit, {}, setup.rules};
+    if (on_gpu_ && !second_hand_) open.instruments = read_file(helper_folder() / "kgrade-instruments.fatbin");
+    for (const Program* program : programs)
+        open.programs.push_back({program->ptx, on_gpu_ ? program->cubin : "", program->resources});
+    send(open);
+    for (const Program* program : programs) {
+        const DescriptorPair socket = make_socket_pair();
+        programs_.push_back(std::make_unique<Child>(program_command(*program, setup, socket.theirs.get()),
+                                                    worker_->output.theirs.get()));
+        send_descriptor(worker_->orders.ours.get(), socket.ours.get());
+    }
     await_answer(order_seconds, nullptr);
+    reusable_ = on_gpu_;
 }
 
-Rig::~Rig() = default;
+Rig::~Rig() {
+    if (!reusable_ || std::uncaught_exceptions() > 0) return;
+    for (const auto& program : programs_) program->stop();
+    try {
+        ask(CloseOrder{});
+        kept_worker = std::move(worker_);
+    } catch (...) {  // The worker then ends with the rig, which is always safe.
+        return;
+    }
+}
+
+void Rig::send(const Order& order) {
+    if (!send_order(worker_->orders.ours.get(), order)) checked(std::nullopt, *worker_->child, printed_);
+}
 
 void Rig::drain_output() {
     char block[1 << 16];
     // Bounded, so that a flood cannot keep the limits from being checked.
     for (int round = 0; round < 64; ++round) {
-        const ssize_t got = read(output_.get(), block, sizeof block);
+        const ssize_t got = read(worker_->output.ours.get(), block, sizeof block);
         if (got <= 0) return;
         printed_bytes_ += static_cast<std::size_t>(got);
         printed_.append(block, std::min(static_cast<std::size_t>(got), printed_kept - printed_.size()));
@@ -128,7 +154,7 @@ std::optional<Answer> Rig::await_answer(double seconds, const Child* program) {
     Clock::time_point next_census = deadline_in(0.01);
     while (true) {
         throw_if_interrupted();
-        pollfd ready[2] = {{orders_.get(), POLLIN, 0}, {output_.get(), POLLIN, 0}};
+        pollfd ready[2] = {{worker_->orders.ours.get(), POLLIN, 0}, {worker_->output.ours.get(), POLLIN, 0}};
         poll(ready, 2, 10);
         drain_output();
         if (program != nullptr && printed_bytes_ > printed_limit) {
@@ -142,9 +168,10 @@ std::optional<Answer> Rig::await_answer(double seconds, const Child* program) {
             }
         }
         if (program != nullptr && !breach_.empty()) return std::nullopt;
-        if (ready[0].revents != 0) return checked(receive_answer(orders_.get()), *worker_, printed_);
+        if (ready[0].revents != 0)
+            return checked(receive_answer(worker_->orders.ours.get()), *worker_->child, printed_);
         if (seconds_since(start) <= seconds) continue;
-        if (program == nullptr || worker_->usage().running_seconds < seconds / 2) {
+        if (program == nullptr || worker_->child->usage().running_seconds < seconds / 2) {
             throw MachineError("kgrade's worker does not answer; the machine may be overloaded");
         }
         breach_ = fmt::format("the work that solve queues takes more than the limit of {:g} s to run", seconds);
@@ -152,7 +179,7 @@ std::optional<Answer> Rig::await_answer(double seconds, const Child* program) {
 }
 
 Answer Rig::ask(const Order& order) {
-    if (!send_order(orders_.get(), order)) checked(std::nullopt, *worker_, printed_);
+    send(order);
     return *await_answer(order_seconds, nullptr);
 }
 
@@ -180,7 +207,7 @@ Finding Rig::explain_end(const CallOrder& order, CallEnd end, const Usage& befor
 
 Called Rig::call(const CallOrder& order) {
     const Usage before = programs_.at(order.program)->usage();
-    if (!send_order(orders_.get(), order)) checked(std::nullopt, *worker_, printed_);
+    send(order);
     // The worker keeps the real limits. This one is for work that none of them counts, such as endless large fills.
     std::optional<Answer> answer = await_answer(60 + 4 * order.seconds, programs_[order.program].get());
     Called called;
@@ -194,6 +221,7 @@ Called Rig::call(const CallOrder& order) {
         Finding finding = explain_end(order, called.end, before);
         if (!has_error(findings)) findings.push_back(std::move(finding));
     }
+    reusable_ &= called.end == CallEnd::returned && !has_error(findings);
     drain_output();
     called.printed = std::exchange(printed_, {});
     if (std::exchange(printed_bytes_, 0) > called.printed.size()) called.printed += "\n[...]";

@@ -26,8 +26,11 @@ struct Called : CallReport {
 constexpr std::size_t printed_limit = 64 << 20;
 constexpr int thread_limit = 64;
 
-/// A confined worker and the confined programs that it serves, as kgrade sees them. They start and end together, on
-/// one thread. A fault of the worker is a MachineError.
+struct WorkerProcess;
+
+/// A confined worker and the confined programs that it serves, as kgrade sees them, on one thread. A fault of the
+/// worker is a MachineError. Making a GPU context takes longer than judging a submission, so a GPU worker that has met
+/// no trouble is cleared and kept for the thread's next rig.
 class Rig {
 public:
     Rig(const RigSetup& setup, const std::vector<const Program*>& programs);
@@ -39,18 +42,25 @@ public:
     /// Any end but `returned` and `cut_short` comes with a finding, and any but `returned` spends the rig.
     Called call(const CallOrder& order);
 
+    /// Whether the worker has served another rig before.
+    [[nodiscard]] bool second_hand() const { return second_hand_; }
+    /// Ends the worker that this thread has kept, if any.
+    static void forget_kept_worker();
+
 private:
+    void send(const Order& order);
     /// Empty when `program` broke a limit, which `breach_` then names.
     std::optional<Answer> await_answer(double seconds, const Child* program);
     void drain_output();
     Finding explain_end(const CallOrder& order, CallEnd end, const Usage& before);
 
-    Descriptor orders_;
-    Descriptor output_;
+    bool second_hand_ = false;
+    bool reusable_ = false;
+    bool on_gpu_;
     std::string printed_;
     std::size_t printed_bytes_ = 0;
     std::string breach_;
-    std::unique_ptr<Child> worker_;
+    std::unique_ptr<WorkerProcess> worker_;
     std::vector<std::unique_ptr<Child>> programs_;
 };
 

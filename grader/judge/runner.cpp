@@ -3,9 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <thread>
 
 #include "judge/output_findings.hpp"
 #include "system/digest.hpp"
+#include "system/error.hpp"
 
 namespace kgrade {
 namespace {
@@ -34,7 +36,9 @@ Status status_of(Outcome& outcome, const Called& called) {
         }
         return Status::too_slow;
     }
-    return called.end == CallEnd::stopped ? Status::unsupported : Status::passed;
+    return called.end == CallEnd::stopped || has_kind(called.seen.findings, FindingKind::unsupported)
+               ? Status::unsupported
+               : Status::passed;
 }
 
 }  // namespace
@@ -44,8 +48,8 @@ Runner::Runner(Stage& stage, const Assignment& assignment, const Oracle& oracle)
 
 double Runner::seconds_for(const Trial& trial) const {
     if (!trial.whole()) return assignment_.limits.timed_seconds;
-    // A submission that keeps hanging has failed already; the later cases only decide its partial credit.
-    return assignment_.limits.seconds / (timeouts_ >= 2 ? 5 : 1);
+    // A submission that has hung once has failed already; the later cases only decide its partial credit.
+    return assignment_.limits.seconds / (timeouts_ > 0 ? 5 : 1);
 }
 
 void Runner::arrange(const Trial& trial, bool timed) {
@@ -53,22 +57,27 @@ void Runner::arrange(const Trial& trial, bool timed) {
     stage_.arrange(trial.info.sizes, by_reference_);
 }
 
-Outcome Runner::run(const Trial& trial, bool timed) {
+Outcome Runner::run(const Trial& trial, Timed timed) {
     Outcome outcome{&trial};
     const bool sampled = !stage_.on_gpu() && !trial.whole();
-    arrange(trial, timed);
+    // A program could keep secret values, and print them during a public case.
+    if (std::exchange(holds_secrets_, trial.secret) && !trial.secret) stage_.restart();
+    arrange(trial, timed != Timed::no);
     attempt(outcome, trial.inputs, false, sampled ? CallMode::sampled : CallMode::checked);
     if (sampled) {
         stage_.restart();  // Scratch is left half computed, so nothing may follow in the same process.
         if (outcome.status != Status::failed) outcome.status = Status::launches_only;
         std::erase_if(outcome.findings, is_slowness);
-        outcome.printed.clear();
     }
-    // A program could keep secret values and print them during a later case.
-    seen_secrets_ |= trial.secret;
-    if (seen_secrets_) outcome.printed.clear();
-    if (has_kind(outcome.findings, FindingKind::timeout)) ++timeouts_;
-    if (timed && stage_.on_gpu() && outcome.status == Status::passed) measure(outcome);
+    if (sampled || trial.secret) outcome.printed.clear();
+    if (returned_ && (timed == Timed::even_if_wrong || (timed == Timed::if_right && outcome.status == Status::passed)))
+        measure(outcome);
+    if (has_kind(outcome.findings, FindingKind::timeout)) {
+        if (stage_.on_gpu() && !card_is_quiet())
+            throw MachineError("the submission ran out of time while another program was using the card");
+        if (outcome.status == Status::failed && ++timeouts_ == 1)
+            stage_.set_instruction_limit(stage_.instruction_limit() / 10);
+    }
     return outcome;
 }
 
@@ -76,20 +85,26 @@ Sample Runner::attempt(Outcome& outcome, const Arrays& inputs, bool fresh, CallM
     const Trial& trial = *outcome.trial;
     stage_.load(inputs);
     Called called = stage_.call_submission(mode, seconds_for(trial));
-    Sample sample{called.seen.milliseconds.value_or(0)};
+    Sample sample{called.seen.milliseconds.value_or(0), called.seen.clock_ghz};
+    returned_ = called.end == CallEnd::returned;
     const auto budget = static_cast<std::uint64_t>(assignment_.limits.host_compute_bytes);
     const bool suspect = std::min(called.bytes_read_back, called.bytes_sent_after) > budget;
     if (!fresh) {
         outcome.printed = std::move(called.printed);
         outcome.profiles = std::move(called.seen.profiles);
         outcome.checks = std::move(called.seen.checks);
+        outcome.techniques = std::move(called.seen.techniques);
         outcome.launches = called.launches;
     }
     if (!fresh || has_error(called.seen.findings) || called.end != CallEnd::returned) {
         outcome.findings.insert(outcome.findings.end(), called.seen.findings.begin(), called.seen.findings.end());
     }
-    if (called.end == CallEnd::returned && mode != CallMode::sampled)
-        sample.reference_milliseconds = judge_outputs(outcome, inputs, fresh, mode);
+    if (returned_ && mode == CallMode::sampled && called.operations == 0) {
+        outcome.findings.push_back(
+            {FindingKind::unwritten_output, Severity::error, "solve queues no work at all for this shape"});
+    }
+    if (returned_ && mode != CallMode::sampled && !has_kind(called.seen.findings, FindingKind::unsupported))
+        judge_outputs(outcome, sample, inputs, fresh, mode);
     outcome.status = status_of(outcome, called);
     if (suspect && outcome.status == Status::passed) sample = repeat_scrambled(outcome, called, mode);
     return sample;
@@ -102,10 +117,11 @@ Sample Runner::repeat_scrambled(Outcome& outcome, const Called& suspect, CallMod
     const Arrays inputs = fresh_inputs(*outcome.trial);
     stage_.load(inputs);
     const Called called = stage_.call_submission(mode, seconds_for(*outcome.trial), true);
-    Sample sample{called.seen.milliseconds.value_or(0)};
+    Sample sample{called.seen.milliseconds.value_or(0), called.seen.clock_ghz};
+    returned_ = called.end == CallEnd::returned;
     Outcome repeat{outcome.trial};
-    if (called.end == CallEnd::returned) sample.reference_milliseconds = judge_outputs(repeat, inputs, true, mode);
-    if (called.end == CallEnd::returned && repeat.findings.empty()) return sample;
+    if (returned_) judge_outputs(repeat, sample, inputs, true, mode);
+    if (returned_ && repeat.findings.empty()) return sample;
     Finding finding{FindingKind::host_compute, Severity::error,
                     fmt::format("the output is computed on the host: solve reads {} bytes back here, and the result "
                                 "depends on the {} that it then sends to the device",
@@ -121,17 +137,18 @@ Arrays Runner::fresh_inputs(const Trial& trial) const {
     return input_recipes(assignment_, trial.info, random_digest().hex());
 }
 
-double Runner::judge_outputs(Outcome& outcome, const Arrays& inputs, bool fresh, CallMode mode) {
+void Runner::judge_outputs(Outcome& outcome, Sample& sample, const Arrays& inputs, bool fresh, CallMode mode) {
     const Trial& trial = *outcome.trial;
     const std::size_t earlier = outcome.findings.size();
-    double reference_milliseconds = 0;
+
     if (by_reference_) {
         const Stage::Judgement judgement = stage_.judge_by_reference(trial, inputs, mode);
-        reference_milliseconds = judgement.reference_milliseconds;
+        sample.reference_milliseconds = judgement.reference_milliseconds;
+        sample.reference_clock_ghz = judgement.clock_ghz;
         for (std::size_t i = 0; i < trial.outputs.size() && (fresh || !trial.whole()); ++i) {
             add_output_findings(outcome, trial.outputs[i], judgement.outputs[i], element_count(trial.outputs[i].shape));
         }
-        if (fresh || outcome.findings.size() > earlier) return reference_milliseconds;
+        if (fresh || outcome.findings.size() > earlier) return;
     }
     const Trial redrawn = fresh ? make_trial(assignment_, oracle_, trial.info, {trial.info.sizes, inputs}) : Trial{};
     Arrays got;
@@ -139,19 +156,46 @@ double Runner::judge_outputs(Outcome& outcome, const Arrays& inputs, bool fresh,
         add_output_findings(outcome, output, got[output.name] = stage_.fetch(output.name, output.indices));
     }
     if (!fresh && trial.whole() && outcome.findings.size() > earlier) outcome.got = std::move(got);
-    return reference_milliseconds;
+}
+
+/// A burst of someone else's work is waited out. Only a steady load counts.
+bool Runner::card_is_quiet() {
+    for (int look = 0; look < 8; ++look) {
+        if (stage_.contention() < 0.1) return true;
+        std::this_thread::sleep_for(std::chrono::milliseconds(150));
+    }
+    return false;
 }
 
 void Runner::measure(Outcome& outcome) {
     const Trial& trial = *outcome.trial;
-    std::vector<Sample> samples;
-    while (!enough(samples)) {
-        samples.push_back(attempt(outcome, fresh_inputs(trial), true, CallMode::timed));
-        if (outcome.status != Status::passed) return;
+    const bool right = outcome.status == Status::passed;
+    for (int round = 0; round < 3 && card_is_quiet(); ++round) {
+        std::vector<Sample> samples;
+        while (!enough(samples)) {
+            Outcome repeat{&trial};  // What is known to be wrong need not be said again.
+            samples.push_back(attempt(right ? outcome : repeat, fresh_inputs(trial), true, CallMode::timed));
+            if (!returned_ || (right && outcome.status != Status::passed)) return;
+        }
+        if (stage_.contention() >= 0.1) continue;
+        Timing& timing = outcome.timing.emplace(summarise(samples));
+        timing.flops = trial.flops;
+        timing.bytes = trial.bytes;
+        const double floor = floor_milliseconds(*stage_.card(), trial.flops, trial.bytes);
+        if (right && timing.milliseconds < floor) {
+            outcome.findings.push_back(
+                {FindingKind::too_fast,
+                 Severity::warning,
+                 fmt::format("{:.4f} ms is less than the {:.4f} ms that this card needs for the work",
+                             timing.milliseconds, floor),
+                 {},
+                 {},
+                 "Staff should look at the submission, and at the spec's [work]."});
+            outcome.timing_obstacle = "the time is below what the card can do";
+        }
+        return;
     }
-    outcome.timing = summarise(samples);
-    outcome.timing->flops = trial.flops;
-    outcome.timing->bytes = trial.bytes;
+    outcome.timing_obstacle = "another program is using the card";
 }
 
 }  // namespace kgrade

@@ -6,22 +6,25 @@
 
 namespace kgrade {
 
+enum class Timed { no, if_right, even_if_wrong };
+
 /// Runs one submission's trials on one device, and judges each.
 class Runner {
 public:
     Runner(Stage& stage, const Assignment& assignment, const Oracle& oracle);
 
-    /// On the trial's own values. With `timed`, a trial that passes on a GPU is then timed on fresh ones.
-    Outcome run(const Trial& trial, bool timed);
+    /// On the trial's own values. On a GPU it may then be timed on fresh ones.
+    Outcome run(const Trial& trial, Timed timed);
 
 private:
     /// One call and its judgement. `fresh` inputs are not the trial's own, so its expected values do not apply.
     Sample attempt(Outcome& outcome, const Arrays& inputs, bool fresh, CallMode mode);
-    /// Returns the reference's time, where it ran under the clock.
-    double judge_outputs(Outcome& outcome, const Arrays& inputs, bool fresh, CallMode mode);
+    /// Adds the reference's run to the sample, where there is one.
+    void judge_outputs(Outcome& outcome, Sample& sample, const Arrays& inputs, bool fresh, CallMode mode);
     Sample repeat_scrambled(Outcome& outcome, const Called& suspect, CallMode mode);
     [[nodiscard]] Arrays fresh_inputs(const Trial& trial) const;
     void measure(Outcome& outcome);
+    bool card_is_quiet();
     void arrange(const Trial& trial, bool timed);
     [[nodiscard]] double seconds_for(const Trial& trial) const;
 
@@ -29,7 +32,8 @@ private:
     const Assignment& assignment_;
     const Oracle& oracle_;
     bool by_reference_ = false;
-    bool seen_secrets_ = false;
+    bool holds_secrets_ = false;
+    bool returned_ = false;  ///< From the latest call.
     int timeouts_ = 0;
 };
 

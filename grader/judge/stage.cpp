@@ -37,15 +37,22 @@ std::uint64_t memory_needed(const Assignment& assignment, const Sizes& sizes) {
 Stage::Stage(RigSetup setup, const Assignment& assignment, const Program& submission, const Program* reference)
     : setup_(std::move(setup)), assignment_(assignment), submission_(submission), reference_(reference) {}
 
-void Stage::arrange(const Sizes& sizes, bool for_reference) {
+Rig& Stage::rig() {
     if (!rig_) {
         std::vector<const Program*> programs{&submission_};
         if (reference_ != nullptr) programs.push_back(reference_);
         rig_.emplace(setup_, programs);
+        if (!std::exchange(started_, true)) second_hand_ = rig_->second_hand();
     }
+    return *rig_;
+}
+
+double Stage::contention() { return rig().ask(ContentionOrder{}).contention; }
+
+void Stage::arrange(const Sizes& sizes, bool for_reference) {
     sizes_ = sizes;
     buffers_ = buffers_for(assignment_, sizes, for_reference);
-    rig_->ask(ArrangeOrder{buffers_});
+    rig().ask(ArrangeOrder{buffers_});
 }
 
 std::size_t Stage::buffer_of(const std::string& name, Slot slot) const {
@@ -126,7 +133,12 @@ Array Stage::fetch(const std::string& output, std::span<const std::uint64_t> ind
 
 Stage::Judgement Stage::judge_by_reference(const Trial& trial, const Arrays& inputs, CallMode mode) {
     Judgement judgement;
-    judgement.reference_milliseconds = call_reference(Slot::want, mode).seen.milliseconds.value_or(0);
+    // The same steps as before the submission's call, so that both meet the same state of the card.
+    if (mode == CallMode::timed) load(inputs);
+    for (const Expectation& output : trial.outputs) rig_->ask(PoisonOrder{buffer_of(output.name, Slot::want)});
+    const Observations seen = call_reference(Slot::want, mode).seen;
+    judgement.reference_milliseconds = seen.milliseconds.value_or(0);
+    judgement.clock_ghz = seen.clock_ghz;
     Arrays magnitudes;
     for (const auto& [name, array] : inputs) magnitudes[name] = array.absolute();
     load(magnitudes);

@@ -18,6 +18,13 @@ public:
     [[nodiscard]] const std::optional<Card>& card() const { return setup_.card; }
     [[nodiscard]] bool has_reference() const { return reference_ != nullptr; }
     void restart() { rig_.reset(); }
+    /// Whether any of its rigs had a worker that an earlier submission had used.
+    [[nodiscard]] bool second_hand() const { return second_hand_; }
+    /// For the rigs to come.
+    void set_instruction_limit(std::uint64_t limit) { setup_.instruction_limit = limit; }
+    [[nodiscard]] std::uint64_t instruction_limit() const { return setup_.instruction_limit; }
+    /// The share of the card's time that other processes take just now.
+    double contention();
 
     /// Makes the buffers for these sizes; with `for_reference`, also those for the reference's answers.
     void arrange(const Sizes& sizes, bool for_reference);
@@ -37,6 +44,7 @@ public:
     struct Judgement {
         std::vector<Contest> outputs;
         double reference_milliseconds = 0;
+        double clock_ghz = 0;
     };
     /// Runs the reference on the inputs that the submission has just had, then on their magnitudes, and compares on the
     /// device. Its answers are wiped before this returns, so none is ever mapped while a student's kernel runs.
@@ -46,6 +54,7 @@ private:
     /// Each output has up to three buffers, one after another.
     enum class Slot { got, want, scale };
 
+    Rig& rig();
     [[nodiscard]] std::size_t buffer_of(const std::string& name, Slot slot = Slot::got) const;
     Called call(std::size_t program, Slot slot, CallMode mode, double seconds, bool scramble);
     Called call_reference(Slot slot, CallMode mode);
@@ -56,6 +65,8 @@ private:
     const Program& submission_;
     const Program* reference_;
     std::optional<Rig> rig_;
+    bool second_hand_ = false;
+    bool started_ = false;
     Sizes sizes_;
     std::vector<Buffer> buffers_;
     Arrays host_values_;

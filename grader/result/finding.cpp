@@ -11,7 +11,7 @@ std::string_view name_of(FindingKind kind) {
                                       "host_pointer",      "uninitialized",   "race",           "barrier_divergence",
                                       "bad_launch",        "bad_call",        "forbidden_call", "host_compute",
                                       "missing_technique", "crash",           "timeout",        "limit",
-                                      "unsupported"};
+                                      "too_fast",          "unsupported"};
     static_assert(names.size() == static_cast<std::size_t>(FindingKind::unsupported) + 1);
     return names.at(static_cast<std::size_t>(kind));
 }

@@ -31,6 +31,7 @@ enum class FindingKind {
     crash,
     timeout,
     limit,
+    too_fast,
     unsupported,
 };
 
@@ -39,6 +40,7 @@ struct SourceLine {
     std::string file;
     int line = 0;
 
+    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied comparison with 0 for a pointer
     friend auto operator<=>(const SourceLine&, const SourceLine&) = default;
 };
 

@@ -108,7 +108,7 @@ std::vector<sock_filter> worker_filter() {
     allow_plain_computing(filter);
     allow_files(filter);
     filter.add(SCMP_ACT_ALLOW,
-               "prctl eventfd2 memfd_create get_mempolicy set_mempolicy mbind mlock munlock mincore msync "
+               "recvmsg prctl eventfd2 memfd_create get_mempolicy set_mempolicy mbind mlock munlock mincore msync "
                "sched_get_priority_max sched_get_priority_min sched_getparam sched_getscheduler epoll_create1 "
                "epoll_ctl epoll_wait epoll_pwait socketpair bind listen setsockopt getsockopt getsockname shutdown");
     filter.add(SCMP_ACT_ALLOW, "clone", {masked(0, CLONE_THREAD, CLONE_THREAD)});

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 
 #include <cerrno>
+#include <cstring>
 
 #include "system/error.hpp"
 
@@ -28,7 +29,35 @@ Transfer transfer(int socket, std::span<Byte> data, short event, Clock::time_poi
     return Transfer::done;
 }
 
+/// One byte, with room for one descriptor.
+struct Envelope {
+    char byte = 0;
+    iovec data{&byte, 1};
+    alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {};
+    msghdr message{nullptr, 0, &data, 1, control, sizeof control, 0};
+};
+
 }  // namespace
+
+bool send_descriptor(int socket, int descriptor) {
+    Envelope envelope;
+    cmsghdr* header = CMSG_FIRSTHDR(&envelope.message);
+    header->cmsg_len = CMSG_LEN(sizeof descriptor);
+    header->cmsg_level = SOL_SOCKET;
+    header->cmsg_type = SCM_RIGHTS;
+    std::memcpy(CMSG_DATA(header), &descriptor, sizeof descriptor);
+    return sendmsg(socket, &envelope.message, MSG_NOSIGNAL) == 1;
+}
+
+Descriptor receive_descriptor(int socket) {
+    Envelope envelope;
+    const cmsghdr* header =
+        recvmsg(socket, &envelope.message, MSG_CMSG_CLOEXEC) == 1 ? CMSG_FIRSTHDR(&envelope.message) : nullptr;
+    if (header == nullptr) throw_system_error("cannot receive a socket");
+    int descriptor = -1;
+    std::memcpy(&descriptor, CMSG_DATA(header), sizeof descriptor);
+    return Descriptor(descriptor);
+}
 
 DescriptorPair make_pipe() {
     int ends[2];

@@ -49,6 +49,10 @@ inline Clock::time_point deadline_in(double seconds) {
 
 enum class Transfer { done, closed, late };
 
+/// Hands a descriptor to the process at the other end.
+bool send_descriptor(int socket, int descriptor);
+Descriptor receive_descriptor(int socket);
+
 Transfer receive_all(int socket, std::span<std::byte> data, Clock::time_point deadline = Clock::time_point::max());
 Transfer send_all(int socket, std::span<const std::byte> data, Clock::time_point deadline = Clock::time_point::max());
 

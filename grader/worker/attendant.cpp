@@ -137,6 +137,7 @@ void Attendant::enqueue(Operation operation, std::uint64_t information_bytes) {
     }
     // The choice of operation and address can carry data too.
     if (report_.bytes_read_back > 0) report_.bytes_sent_after += information_bytes + sizeof(Address);
+    ++report_.operations;
     operation.host_site = site_;
     queue_.push_back(std::move(operation));
     queued_bytes_ += information_bytes;
@@ -198,10 +199,13 @@ std::string Attendant::receive_name(const wire::Request& request) {
 
 void Attendant::reply(wire::Reply header, std::span<const std::byte> payload) {
     header.payload_bytes = payload.size();
-    for (const std::span<const std::byte> part : {bytes_of(header), payload}) {
-        const Clock::time_point start = Clock::now();
-        spend(send_all(socket_, part, deadline_in(order_->seconds - host_seconds_)), start);
-    }
+    send(bytes_of(header));
+    send(payload);
+}
+
+void Attendant::send(std::span<const std::byte> data) {
+    const Clock::time_point start = Clock::now();
+    spend(send_all(socket_, data, deadline_in(order_->seconds - host_seconds_)), start);
 }
 
 }  // namespace kgrade

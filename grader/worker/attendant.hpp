@@ -59,6 +59,7 @@ private:
     void receive(std::span<std::byte> data);
     std::string receive_name(const wire::Request& request);
     void reply(wire::Reply header = {}, std::span<const std::byte> payload = {});
+    void send(std::span<const std::byte> data);
     void spend(Transfer transfer, Clock::time_point start);
 
     Device& device_;

@@ -95,14 +95,22 @@ void Attendant::download(const wire::Request& request) {
     require_access("a copy", from, extent, false);
     flush();
     if (order_->mode == CallMode::sampled) throw Stop{CallEnd::cut_short};
-    if (extent.width * extent.rows > std::uint64_t{host_memory_gb} << 30)
-        stop(finding_for(wire::Trouble::host_memory, 0, 0));
-    Bytes data(extent.width * extent.rows);
-    device_.download(from, extent, data);
-    if (order_->scramble) scramble(data);
     if (report_.bytes_read_back == 0) report_.read_back_site = site_;
-    report_.bytes_read_back += data.size();
-    reply({}, data);
+    report_.bytes_read_back += extent.width * extent.rows;
+    const wire::Reply header{0, {}, extent.width * extent.rows};
+    send(std::as_bytes(std::span(&header, 1)));
+    // In pieces, so that the size of a request does not set the size of the worker.
+    constexpr std::uint64_t piece = 16 << 20;
+    const std::uint64_t rows_at_once = std::max<std::uint64_t>(piece / extent.width, 1);
+    for (std::uint64_t row = 0; row < extent.rows; row += rows_at_once) {
+        for (std::uint64_t at = 0; at < extent.width; at += piece) {
+            const Extent part{std::min(piece, extent.width - at), std::min(rows_at_once, extent.rows - row)};
+            Bytes data(part.width * part.rows);
+            device_.download({from.start + row * from.pitch + at, from.pitch}, part, data);
+            if (order_->scramble) scramble(data);
+            send(data);
+        }
+    }
 }
 
 void Attendant::describe_symbol(const std::string& name) {

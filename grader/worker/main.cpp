@@ -16,19 +16,29 @@ public:
 
     Answer operator()(const OpenOrder& order) {
         const DeviceLimits limits = order.card < 0 ? emulated_limits(order.architecture) : card_limits(order.card);
+        while (sockets_.size() < order.programs.size()) sockets_.push_back(receive_descriptor(order_socket));
         if (order.card < 0) {
             device_ = make_emulator({limits.multiprocessors, order.instruction_limit});
-        } else {
-            std::unique_ptr<Gpu> gpu = open_gpu(order.card, order.instruments);
-            gpu_ = gpu.get();
-            device_ = std::move(gpu);
+        } else if (gpu_ == nullptr) {
+            std::unique_ptr<Gpu> opened = open_gpu(order.card, order.instruments);
+            gpu_ = opened.get();
+            device_ = std::move(opened);
         }
         for (const ProgramCode& code : order.programs) {
-            attendants_.emplace_back(*device_, limits, order.rules, code,
-                                     order_socket + 1 + static_cast<int>(attendants_.size()));
+            attendants_.emplace_back(*device_, limits, order.rules, code, sockets_[attendants_.size()].get());
         }
         return {};
     }
+
+    Answer operator()(const CloseOrder& /*order*/) {
+        attendants_.clear();
+        sockets_.clear();
+        buffers_.clear();
+        gpu().clear();
+        return {};
+    }
+
+    Answer operator()(const ContentionOrder& /*order*/) { return {.contention = gpu().contention()}; }
 
     Answer operator()(const ArrangeOrder& order) {
         for (const PlacedBuffer& placed : std::exchange(buffers_, {})) device_->release(placed.start);
@@ -75,14 +85,19 @@ public:
     }
 
     Answer operator()(const CompareOrder& order) {
-        if (gpu_ == nullptr) throw MachineError("only a GPU compares in place");
         return {.comparison =
-                    gpu_->compare(start_of(order.got), start_of(order.want), start_of(order.scale), order.bound)};
+                    gpu().compare(start_of(order.got), start_of(order.want), start_of(order.scale), order.bound)};
     }
 
 private:
     [[nodiscard]] Address start_of(std::size_t buffer) const { return buffers_.at(buffer).start; }
 
+    Gpu& gpu() {
+        if (gpu_ == nullptr) throw MachineError("the emulator was given an order that is for a GPU");
+        return *gpu_;
+    }
+
+    std::vector<Descriptor> sockets_;
     std::unique_ptr<Device> device_;
     Gpu* gpu_ = nullptr;
     std::vector<Attendant> attendants_;

@@ -34,12 +34,9 @@ KGRADE_JSON_FIELDS(CompareOrder, got, want, scale, bound)
 KGRADE_JSON_FIELDS(Card, index, name, uuid, architecture, driver_version, memory_bytes, l2_bytes, peak_bytes_per_second,
                    peak_flops)
 KGRADE_JSON_FIELDS(Comparison, unwritten, wrong, gross, first_unwritten, first_wrong, error_squares, want_squares)
-KGRADE_JSON_FIELDS(Observations, findings, profiles, checks, milliseconds, techniques)
-KGRADE_JSON_FIELDS(CallReport, end, seen, launches, bytes_read_back, bytes_sent_after, read_back_site)
-KGRADE_JSON_FIELDS(Answer, error, cards, data, comparison, call)
-
-void to_json(Json& /*json*/, const ListOrder& /*order*/) {}
-void from_json(const Json& /*json*/, ListOrder& /*order*/) {}
+KGRADE_JSON_FIELDS(Observations, findings, profiles, checks, clock_ghz, milliseconds, techniques)
+KGRADE_JSON_FIELDS(CallReport, end, seen, launches, operations, bytes_read_back, bytes_sent_after, read_back_site)
+KGRADE_JSON_FIELDS(Answer, error, cards, data, comparison, call, contention)
 
 namespace {
 
@@ -65,14 +62,25 @@ Order order_of_kind(std::size_t kind, const Json& fields) {
     if constexpr (Kind + 1 < std::variant_size_v<Order>) {
         if (kind != Kind) return order_of_kind<Kind + 1>(kind, fields);
     }
-    return fields.get<std::variant_alternative_t<Kind, Order>>();
+    using One = std::variant_alternative_t<Kind, Order>;
+    if constexpr (std::is_empty_v<One>) {
+        return One{};
+    } else {
+        return fields.get<One>();
+    }
 }
 
 }  // namespace
 
 bool send_order(int socket, const Order& order) {
-    return send_message(socket,
-                        Json::array({order.index(), std::visit([](const auto& one) { return Json(one); }, order)}));
+    const auto fields = []<class One>(const One& one) {
+        if constexpr (std::is_empty_v<One>) {
+            return Json();
+        } else {
+            return Json(one);
+        }
+    };
+    return send_message(socket, Json::array({order.index(), std::visit(fields, order)}));
 }
 
 std::optional<Order> receive_order(int socket) {

@@ -15,7 +15,7 @@ namespace kgrade {
 
 using Bytes = std::vector<std::byte>;
 
-/// The worker's descriptors: orders arrive on the first, and each program's socket follows.
+/// The worker's descriptor for orders.
 constexpr int order_socket = 3;
 
 struct ProgramCode {
@@ -33,6 +33,7 @@ struct ProgramRules {
 /// Answered with the cards. It is the only order to a worker that is not confined.
 struct ListOrder {};
 
+/// Each program's socket follows it. After a CloseOrder it may come again, for the same card.
 struct OpenOrder {
     int card = -1;         ///< The emulator when negative.
     int architecture = 0;  ///< Whose limits the emulator takes.
@@ -41,6 +42,12 @@ struct OpenOrder {
     ProgramRules rules;
     std::vector<ProgramCode> programs;
 };
+
+/// Drops the programs and everything of theirs on the card, and keeps the context.
+struct CloseOrder {};
+
+/// Answered with the share of the card's time that goes to other processes.
+struct ContentionOrder {};
 
 /// Replaces the buffers that later orders name by their place in this list.
 struct ArrangeOrder {
@@ -91,7 +98,7 @@ struct CompareOrder {
 };
 
 using Order = std::variant<ListOrder, OpenOrder, ArrangeOrder, StoreOrder, GenerateOrder, PoisonOrder, CallOrder,
-                           FetchOrder, CompareOrder>;
+                           FetchOrder, CompareOrder, CloseOrder, ContentionOrder>;
 
 /// After any but `returned`, worker and programs are replaced.
 enum class CallEnd {
@@ -105,7 +112,8 @@ enum class CallEnd {
 struct CallReport {
     CallEnd end = CallEnd::returned;
     Observations seen;
-    std::uint64_t launches = 0;  ///< Refused ones too.
+    std::uint64_t launches = 0;    ///< Refused ones too.
+    std::uint64_t operations = 0;  ///< Launches, copies and fills that were queued.
     std::uint64_t bytes_read_back = 0;
     std::uint64_t bytes_sent_after = 0;  ///< To the device, in any form, since the first read-back.
     std::uint64_t read_back_site = 0;
@@ -117,6 +125,7 @@ struct Answer {
     Bytes data;
     Comparison comparison;
     CallReport call;
+    double contention = 0;
 };
 
 // Each returns false, or nothing, when the other end has gone.

@@ -8,6 +8,6 @@ namespace kgrade {
 /// Words for what the submission's runtime reports about its own host code.
 Finding finding_for(wire::Trouble trouble, std::uint64_t detail, std::uint64_t address);
 
-constexpr int host_memory_gb = 6;
+constexpr int host_memory_gb = 4;
 
 }  // namespace kgrade

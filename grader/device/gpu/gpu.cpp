@@ -99,6 +99,19 @@ public:
 
     void set_time_limit(double seconds) override { time_limit_ = seconds; }
 
+    void clear() override {
+        finish();
+        memory_.all().clear();
+        for (CUmodule module : std::exchange(modules_, {})) require(driver().cuModuleUnload(module), "unload kernels");
+        std::fill(staging_.begin(), staging_.end(), std::byte{});
+    }
+
+    double contention() override {
+        constexpr std::uint64_t several_time_slices_ns = 6'000'000;
+        const Watched watched = instruments_.watch(several_time_slices_ns);
+        return static_cast<double>(watched.lost_ns) / static_cast<double>(watched.total_ns);
+    }
+
     Comparison compare(Address got, Address want, Address scale, const Bound& bound) override {
         const Buffer& buffer = memory_.at(got).buffer();
         return instruments_.compare(buffer.type, got, want, scale, buffer.bytes / size_of(buffer.type), bound);
@@ -142,6 +155,10 @@ public:
 
     Observations end_call() override {
         if (faulted_) return std::move(seen_);
+        if (timed_) {
+            const Watched watched = instruments_.watch(50'000);
+            seen_.clock_ghz = static_cast<double>(watched.cycles) / static_cast<double>(watched.total_ns);
+        }
         for (const auto& [start, mapping] : memory_.all()) {
             if (mapping.buffer().role != BufferRole::output) continue;
             const Range mapped = mapping.mapped();

@@ -12,6 +12,10 @@ class Gpu : public Device {
 public:
     /// Device time that one call of `solve` may take before it is given up.
     virtual void set_time_limit(double seconds) = 0;
+    /// Unloads every module, and unmaps or wipes all memory that held a submission's data.
+    virtual void clear() = 0;
+    /// The share of the card's time that other processes take, over the next few milliseconds.
+    virtual double contention() = 0;
     /// Three whole buffers of one type and size, compared where they lie.
     virtual Comparison compare(Address got, Address want, Address scale, const Bound& bound) = 0;
 };

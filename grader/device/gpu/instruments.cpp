@@ -58,6 +58,11 @@ std::uint64_t Instruments::count_written(Range range) {
     return read_tally<std::uint64_t>();
 }
 
+Watched Instruments::watch(std::uint64_t nanoseconds) {
+    launch("watch", 1, 1, nanoseconds, tally_);
+    return read_tally<Watched>();
+}
+
 void Instruments::chill_cache() {
     launch("sweep_cache", blocks_, block_threads, ballast_.start, ballast_.bytes / 16, tally_);
 }

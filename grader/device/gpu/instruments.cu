@@ -1,6 +1,7 @@
 // The grader's own kernels. instruments.cpp launches them.
 #include "dataset/recipe.hpp"
 #include "device/comparison.hpp"
+#include "device/gpu/watched.hpp"
 
 using namespace kgrade;
 using Count = Comparison::Count;
@@ -74,6 +75,22 @@ extern "C" __global__ void sweep_cache(const uint4* lines, Count count, Count* n
         seen |= line.x | line.y | line.z | line.w;
     }
     if (seen != 0) *never = seen;  // The lines hold zeros, which the compiler cannot know.
+}
+
+extern "C" __global__ void watch(Count duration, Watched* watched) {
+    constexpr Count longest_step = 100'000;
+    const Count before = nanoseconds();
+    Count start = before;
+    while (start == before) start = nanoseconds();  // Some cards' timers move only once a microsecond.
+    const long long first_cycle = clock64();
+    Count now = start;
+    Count lost = 0;
+    while (now - start < duration) {
+        const Count last = now;
+        now = nanoseconds();
+        if (now - last > longest_step) lost += now - last;
+    }
+    *watched = {now - start, lost, static_cast<Count>(clock64() - first_cycle)};
 }
 
 /// Holds the stream until the host has queued the work behind it. It gives up after a while, since the driver may

@@ -5,6 +5,7 @@
 #include "device/comparison.hpp"
 #include "device/device.hpp"
 #include "device/gpu/driver.hpp"
+#include "device/gpu/watched.hpp"
 #include "device/limits.hpp"
 
 namespace kgrade {
@@ -19,6 +20,8 @@ public:
                        const Bound& bound);
     /// Words that no longer hold poison.
     std::uint64_t count_written(Range range);
+
+    Watched watch(std::uint64_t nanoseconds);
 
     /// Queues enough reading to push everything else out of the L2 cache.
     void chill_cache();
