@@ -1,5 +1,4 @@
 compiler = meson.get_compiler('cpp')
-compiler.has_header('Random123/philox.h', required: true)
 
 if get_option('fuzz')
   assert(compiler.get_id() == 'clang', 'libFuzzer comes with clang: set CXX=clang++')

@@ -45,7 +45,7 @@ Array Array::from_values(ElementType type, Shape shape, std::span<const double> 
 }
 
 double Array::at(std::uint64_t index) const {
-    if (!recipe) return element_at(type, bytes.data(), index);
+    if (!recipe || !bytes.empty()) return element_at(type, bytes.data(), index);
     const std::uint64_t per_group = sizeof(ValueGroup) / size_of(type);
     const ValueGroup group = value_group(*recipe, index / per_group);
     return element_at(type, reinterpret_cast<const std::byte*>(&group), index % per_group);
@@ -58,7 +58,7 @@ std::vector<double> Array::values() const {
 }
 
 Array Array::spelled_out() const {
-    if (!recipe) return *this;
+    if (!recipe || !bytes.empty()) return {type, shape, bytes};
     Array array{type, shape, std::vector<std::byte>(count() * size_of(type))};
     for (std::size_t at = 0; at < array.bytes.size(); at += sizeof(ValueGroup)) {
         const ValueGroup group = value_group(*recipe, at / sizeof group);
@@ -71,6 +71,7 @@ Array Array::absolute() const {
     Array array = *this;
     if (array.recipe) {
         array.recipe->absolute = true;
+        array.bytes = {};
     } else {
         for (std::uint64_t i = 0, end = count(); i < end; ++i) store(type, array.bytes.data(), i, std::fabs(at(i)));
     }

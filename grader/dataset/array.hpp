@@ -11,7 +11,7 @@
 
 namespace kgrade {
 
-/// A row-major array, held either as its bytes or as the recipe that makes them.
+/// A row-major array, held as its bytes, as the recipe that makes them, or as both.
 struct Array {
     ElementType type = ElementType::float32;
     Shape shape;

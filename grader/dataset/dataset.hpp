@@ -30,9 +30,17 @@ struct Dataset {
     std::map<std::string, std::string> provenance;
 };
 
+/// Of a file that has both a recipe and the gigabytes that it makes.
+enum class Reading {
+    brief,  ///< The recipes and samples alone.
+    whole,  ///< The arrays too: an input then has both its bytes and its recipe.
+};
+
 /// Arrays of any numeric type and byte order are converted to the spec's. Throws an InputError that names the file and
 /// what is wrong with it.
-Dataset read_dataset(const std::filesystem::path& file, const Assignment& assignment);
+Dataset read_dataset(const std::filesystem::path& file, const Assignment& assignment, Reading reading = Reading::brief);
+/// The root's text attributes, `assignment` among them. It needs no spec, and throws as `read_dataset` does.
+std::map<std::string, std::string> read_labels(const std::filesystem::path& file);
 /// Atomic. The same dataset gives the same bytes.
 void write_dataset(const std::filesystem::path& file, const Assignment& assignment, const Dataset& dataset);
 

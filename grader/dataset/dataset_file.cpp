@@ -76,7 +76,15 @@ Sizes read_sizes(const Hdf5File& file, const Assignment& assignment) {
     return infer_sizes(assignment, shapes, known);
 }
 
-Dataset read_contents(const Hdf5File& file, const Assignment& assignment) {
+std::map<std::string, std::string> labels_of(const Hdf5File& file) {
+    std::map<std::string, std::string> labels;
+    for (const std::string& name : file.attribute_names("/")) {
+        if (const auto value = file.text("/", name)) labels[name] = *value;
+    }
+    return labels;
+}
+
+Dataset read_contents(const Hdf5File& file, const Assignment& assignment, Reading reading) {
     if (const auto format = file.number("/", "format"); format && *format > dataset_format) {
         throw InputError(
             fmt::format("its format, {}, is newer than this kgrade's, {}; update kgrade", *format, dataset_format));
@@ -84,25 +92,24 @@ Dataset read_contents(const Hdf5File& file, const Assignment& assignment) {
     if (const auto owner = file.text("/", "assignment"); owner && *owner != assignment.name) {
         throw InputError(fmt::format("it belongs to the assignment '{}', not '{}'", *owner, assignment.name));
     }
-    Dataset dataset{read_sizes(file, assignment)};
-    for (const std::string& name : file.attribute_names("/")) {
-        const auto value = file.text("/", name);
-        if (value && name != "assignment" && name != "format") dataset.provenance[name] = *value;
-    }
+    Dataset dataset{.sizes = read_sizes(file, assignment), .provenance = labels_of(file)};
+    dataset.provenance.erase("assignment");
+    dataset.provenance.erase("format");
     for (const Argument& argument : assignment.arguments) {
         if (argument.kind == ArgumentKind::size) continue;
-        const Shape shape = argument.shape_at(dataset.sizes);
-        if (file.has(array_path(argument))) {
-            Array& array = (argument.has_values() ? dataset.inputs : dataset.expected)[argument.name];
+        const std::string summary = (argument.has_values() ? "/recipes/" : "/samples/") + argument.name;
+        const bool summarised = file.has(summary);
+        Array array{argument.type};
+        if (file.has(array_path(argument)) && (!summarised || reading == Reading::whole))
             array = file.read_array(array_path(argument), argument.type);
-            array.shape = shape;
-        } else if (argument.has_values()) {
-            dataset.inputs[argument.name] = {
-                argument.type, shape, {}, read_recipe(file, "/recipes/" + argument.name, argument.type)};
+        array.shape = argument.shape_at(dataset.sizes);
+        if (argument.has_values()) {
+            if (summarised) array.recipe = read_recipe(file, summary, argument.type);
+            dataset.inputs[argument.name] = std::move(array);
+            continue;
         }
-        if (!argument.has_values() && file.has("/samples/" + argument.name)) {
-            dataset.samples[argument.name] = read_samples(file, "/samples/" + argument.name, element_count(shape));
-        }
+        if (summarised) dataset.samples[argument.name] = read_samples(file, summary, array.count());
+        if (!array.bytes.empty()) dataset.expected[argument.name] = std::move(array);
     }
     return dataset;
 }
@@ -114,10 +121,8 @@ void write_contents(Hdf5File& file, const Assignment& assignment, const Dataset&
     file.make_group("/sizes");
     for (const auto& [name, value] : dataset.sizes) file.set_integer("/sizes", name, value);
     for (const auto& [name, array] : dataset.inputs) {
-        if (!array.recipe) {
-            file.write_array("/inputs/" + name, array);
-            continue;
-        }
+        if (!array.bytes.empty()) file.write_array("/inputs/" + name, array);
+        if (!array.recipe) continue;
         const std::string group = "/recipes/" + name;
         file.make_group(group);
         file.set_text(group, "generator", generator_name);
@@ -138,19 +143,26 @@ void write_contents(Hdf5File& file, const Assignment& assignment, const Dataset&
     }
 }
 
-}  // namespace
-
-Dataset read_dataset(const fs::path& file, const Assignment& assignment) {
+template <class Read>
+auto read_from(const fs::path& file, Read read) {
     try {
         std::error_code ignored;
         if (!fs::exists(file, ignored)) throw InputError("there is no such file");
         if (!fs::is_regular_file(file, ignored) || access(file.c_str(), R_OK) != 0)
             throw InputError("it is not a readable file");
-        return read_contents(Hdf5File(file, Hdf5File::Mode::read), assignment);
+        return read(Hdf5File(file, Hdf5File::Mode::read));
     } catch (const InputError& error) {
         throw InputError(fmt::format("cannot use the dataset {}: {}", file.string(), error.what()));
     }
 }
+
+}  // namespace
+
+Dataset read_dataset(const fs::path& file, const Assignment& assignment, Reading reading) {
+    return read_from(file, [&](const Hdf5File& hdf5) { return read_contents(hdf5, assignment, reading); });
+}
+
+std::map<std::string, std::string> read_labels(const fs::path& file) { return read_from(file, labels_of); }
 
 void write_dataset(const fs::path& file, const Assignment& assignment, const Dataset& dataset) {
     replace_file(file, [&](const fs::path& draft) {

@@ -3,9 +3,12 @@ dataset_dep = declare_dependency(
   link_with: static_library(
     'dataset',
     'array.cpp',
+    'crash_guard.cpp',
     'dataset.cpp',
     'dataset_file.cpp',
     'hdf5.cpp',
+    'libwb_text.cpp',
+    'number_text.cpp',
     'oracle.cpp',
     dependencies: dataset_deps,
   ),

@@ -3,7 +3,11 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <csignal>
+
 #include "build/cache.hpp"
+#include "dataset/crash_guard.hpp"
 #include "system/digest.hpp"
 #include "system/encoding.hpp"
 #include "system/error.hpp"
@@ -87,18 +91,51 @@ extern "C" void kgrade_oracle(int output, bool wide, kgrade_source* const* sourc
                        calls);
 }
 
+std::string wanted_signatures(const Assignment& assignment) {
+    const std::vector<const Argument*> outputs = assignment.of_kind(ArgumentKind::output);
+    std::vector<std::string> lines;
+    for (const Argument* output : outputs) {
+        std::string parameters;
+        for (const Argument& argument : assignment.arguments) {
+            if (argument.kind == ArgumentKind::output && &argument != output) continue;
+            const std::string type = &argument == output                    ? "Real*"
+                                     : argument.kind == ArgumentKind::input ? "auto"
+                                                                            : parameter_type(argument);
+            parameters += fmt::format("{} {}, ", type, argument.name);
+        }
+        lines.push_back(fmt::format("  template <class Real> void oracle{}({}long first, long last)",
+                                    outputs.size() == 1 ? "" : "_" + output->name, parameters));
+    }
+    return join(lines, "\n");
+}
+
+/// Throws an InputError that says what the oracle did.
 template <class Real>
 std::vector<double> run(Entry entry, int output, Source* const* sources, std::uint64_t count,
                         std::span<const std::uint64_t> indices, double& seconds) {
     constexpr bool wide = sizeof(Real) == sizeof(double);
-    std::vector<Real> result(indices.empty() ? count : indices.size());
+    // Storing from element `first` on, not from the start, is the commonest slip. It lands in the fence.
+    const FencedMemory room((indices.empty() ? count : 1) * sizeof(Real), count * sizeof(Real));
+    auto* const stored = static_cast<Real*>(room.data());
+    std::vector<double> values(indices.size());
+    std::fill_n(stored, indices.empty() ? count : 1, 0);  // Keeps the page faults off the clock.
     const Clock::time_point start = Clock::now();
-    if (indices.empty()) entry(output, wide, sources, result.data(), 0, static_cast<long>(count));
-    for (std::size_t i = 0; i < indices.size(); ++i) {
-        entry(output, wide, sources, &result[i], static_cast<long>(indices[i]), static_cast<long>(indices[i]) + 1);
-    }
+    const Crash crash = run_catching_crashes([&] {
+        if (indices.empty()) entry(output, wide, sources, stored, 0, static_cast<long>(count));
+        for (std::size_t i = 0; i < indices.size(); ++i) {
+            *stored = 0;
+            entry(output, wide, sources, stored, static_cast<long>(indices[i]), static_cast<long>(indices[i]) + 1);
+            values[i] = *stored;
+        }
+    });
     seconds = seconds_since(start);
-    return {result.begin(), result.end()};
+    if (crash.signal == SIGFPE)
+        throw InputError("it divides a whole number by zero; keep zero out of the divisor's 'values'");
+    if (crash.signal != 0 && room.in_fence(crash.address))
+        throw InputError("it stores outside its output; element `at` belongs at index `at - first`");
+    if (crash.signal != 0) throw InputError("it crashes on a bad address");
+    if (indices.empty()) values.assign(stored, stored + count);
+    return values;
 }
 
 }  // namespace
@@ -120,7 +157,8 @@ Oracle::Oracle(const Toolchain& toolchain, Assignment assignment, const fs::path
                 compile_seconds);
             if (compiled.ending.succeeded()) return;
             require_healthy_machine();
-            throw InputError(fmt::format("{} does not compile:\n{}", file_, trim(compiled.output).substr(0, 3000)));
+            throw InputError(fmt::format("{} does not compile:\n{}\nThe spec asks for:\n{}", file_,
+                                         trim(compiled.output).substr(0, 3000), wanted_signatures(assignment_)));
         });
     void* library = dlopen((folder / "oracle.so").c_str(), RTLD_NOW | RTLD_LOCAL);
     if (library == nullptr) throw MachineError(fmt::format("cannot load the compiled oracle: {}", dlerror()));
@@ -157,14 +195,18 @@ std::vector<double> Oracle::compute(const std::string& output, const Sizes& size
         if (!argument.has_values()) continue;
         const Array& array = inputs.at(argument.name);
         source.count = static_cast<long>(array.count());
-        source.data = array.recipe ? nullptr : array.bytes.data();
+        source.data = array.bytes.empty() ? nullptr : array.bytes.data();
         source.recipe = array.recipe ? &*array.recipe : nullptr;
         source.make_group = make_group;
     }
     const auto entry = reinterpret_cast<Entry>(entry_);
-    std::vector<double> result = precision == ElementType::float32
-                                     ? run<float>(entry, number, pointers.data(), count, indices, seconds)
-                                     : run<double>(entry, number, pointers.data(), count, indices, seconds);
+    std::vector<double> result;
+    try {
+        result = (precision == ElementType::float32 ? run<float> : run<double>)(entry, number, pointers.data(), count,
+                                                                                indices, seconds);
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("{} fails when {}: {}", file_, assignment_.describe(sizes), error.what()));
+    }
     for (std::size_t i = 0; i < sources.size(); ++i) {
         if (!sources[i].overrun) continue;
         throw InputError(fmt::format("{} reads outside {} when {}", file_, assignment_.arguments[i].name,

@@ -137,8 +137,9 @@ Points read_points(const Setting& table, const std::vector<Case>& cases) {
     points.correctness = table.at("correctness").number(0, 1e6);
     if (const auto speed = table.find("speed")) points.speed = speed->number(0, 1e6);
     if (points.speed == 0) return points;
-    if (std::none_of(cases.begin(), cases.end(), [](const Case& one) { return one.scale == Scale::timed; })) {
-        table.at("speed").fail("speed points need a case with scale = \"timed\"");
+    if (std::none_of(cases.begin(), cases.end(),
+                     [](const Case& one) { return one.scale == Scale::timed && !one.hidden; })) {
+        table.at("speed").fail("speed points need a public case with scale = \"timed\"");
     }
     const Setting curve = table.at("curve");
     for (const Setting& entry : curve.items()) {

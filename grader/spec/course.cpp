@@ -27,6 +27,37 @@ std::vector<std::string> names_under(const fs::path& root) {
     return names;
 }
 
+std::optional<fs::path> user_secret_file() {
+    for (const auto& [variable, below] : {std::pair("XDG_DATA_HOME", "kgrade"), {"HOME", ".local/share/kgrade"}}) {
+        const char* folder = std::getenv(variable);
+        if (folder != nullptr && *folder == '/') return fs::path(folder) / below / "course.secret";
+    }
+    return std::nullopt;
+}
+
+void make_secret(const fs::path& file) {
+    std::error_code ignored;
+    fs::create_directories(file.parent_path(), ignored);
+    if (access(file.parent_path().c_str(), W_OK) != 0) {
+        throw InputError(fmt::format(
+            "the course needs a secret, but {} cannot be written; set XDG_DATA_HOME to a folder of your own",
+            file.string()));
+    }
+    const Descriptor lock = lock_file(cache_folder() / "secret.lock");
+    if (fs::exists(file)) return;
+    const fs::path ignore_file = file.parent_path() / ".gitignore";
+    const std::string rules = fs::exists(ignore_file) ? read_file(ignore_file) : "";
+    const std::vector<std::string_view> lines = split(rules, '\n');
+    if (std::none_of(lines.begin(), lines.end(), [](std::string_view line) { return trim(line) == "course.secret"; }))
+        replace_file(ignore_file, rules + (lines.back().empty() ? "" : "\n") + "course.secret\n");
+    replace_file(file, [](const fs::path& draft) {
+        write_file(draft, "");
+        fs::permissions(draft, fs::perms::owner_read | fs::perms::owner_write);
+        write_file(draft, fmt::format("format = {}\nsecret = \"{}{}\"\n", secret_format, random_digest().hex(),
+                                      random_digest().hex()));
+    });
+}
+
 }  // namespace
 
 Course Course::open(const fs::path& root) {
@@ -39,7 +70,7 @@ Course Course::open(const fs::path& root) {
     if (!fs::exists(file)) return course;
     const Setting settings = Setting::parse(read_file(file), file);
     settings.require_format(course_format);
-    settings.allow_only({"format", "architecture", "card"});
+    settings.allow_only({"format", "architecture", "card", "source"});
     if (const auto architecture = settings.find("architecture")) {
         const std::string text = architecture->text();
         const auto number = text.starts_with("sm_") ? parse_integer(text.substr(3)) : std::nullopt;
@@ -47,18 +78,20 @@ Course Course::open(const fs::path& root) {
         course.architecture = static_cast<int>(*number);
     }
     if (const auto card = settings.find("card")) course.card = card->text();
+    if (const auto source = settings.find("source")) course.source = source->text();
     return course;
 }
 
-Course Course::locate(const fs::path& given) {
-    if (!given.empty()) return open(given);
+Course Course::locate(const fs::path& given) { return open(given.empty() ? nearest().value_or(data_folder()) : given); }
+
+std::optional<fs::path> Course::nearest() {
     std::error_code ignored;
     for (fs::path folder = fs::current_path(ignored); folder.has_relative_path(); folder = folder.parent_path()) {
         // Students have folders called "assignments" too.
         const bool marked = fs::exists(folder / "course.toml", ignored) && fs::exists(folder / "assignments", ignored);
-        if (marked || !names_under(folder).empty()) return open(folder);
+        if (marked || !names_under(folder).empty()) return folder;
     }
-    return open(data_folder());
+    return std::nullopt;
 }
 
 std::vector<std::string> Course::assignment_names() const { return names_under(root); }
@@ -81,39 +114,30 @@ std::optional<std::string> Course::assignment_for(const fs::path& file) const {
     return std::nullopt;
 }
 
-fs::path Course::spec_file(const std::string& name) const { return root / "assignments" / name / "assignment.toml"; }
+fs::path Course::assignment_folder(const std::string& name) const { return root / "assignments" / name; }
+fs::path Course::spec_file(const std::string& name) const { return assignment_folder(name) / "assignment.toml"; }
 fs::path Course::reference_file(const std::string& name) const { return root / "reference" / name / "solution.cu"; }
-fs::path Course::oracle_file(const std::string& name) const { return root / "reference" / name / "oracle.cpp"; }
+
+fs::path Course::oracle_file(const std::string& name) const {
+    const fs::path staff = root / "reference" / name / "oracle.cpp";
+    const fs::path handed_out = assignment_folder(name) / "oracle.cpp";
+    std::error_code ignored;
+    return !fs::exists(staff, ignored) && fs::exists(handed_out, ignored) ? handed_out : staff;
+}
 
 fs::path Course::dataset_file(const std::string& name, const std::string& case_name) const {
     return root / "datasets" / name / (case_name + ".h5");
 }
 
-std::string Course::secret() const {
+fs::path Course::secret_file() const {
     const fs::path file = root / "course.secret";
-    if (!fs::exists(file)) {
-        if (access(root.c_str(), W_OK) != 0) {
-            throw InputError(
-                fmt::format("the course needs a secret, but {} cannot be written; copy the course to a folder of your "
-                            "own and pass --course",
-                            root.string()));
-        }
-        const fs::path ignore_file = root / ".gitignore";
-        const std::string ignored = fs::exists(ignore_file) ? read_file(ignore_file) : "";
-        if (!contains(ignored, "course.secret")) {
-            replace_file(ignore_file,
-                         ignored + (ignored.empty() || ignored.ends_with('\n') ? "" : "\n") + "course.secret\n");
-        }
-        const Descriptor lock = lock_file(cache_folder() / "secret.lock");
-        if (!fs::exists(file)) {
-            replace_file(file, [](const fs::path& draft) {
-                write_file(draft, "");
-                fs::permissions(draft, fs::perms::owner_read | fs::perms::owner_write);
-                write_file(draft, fmt::format("format = {}\nsecret = \"{}{}\"\n", secret_format, random_digest().hex(),
-                                              random_digest().hex()));
-            });
-        }
-    }
+    std::error_code ignored;
+    return fs::exists(file, ignored) || access(root.c_str(), W_OK) == 0 ? file : user_secret_file().value_or(file);
+}
+
+std::string Course::secret() const {
+    const fs::path file = secret_file();
+    if (!fs::exists(file)) make_secret(file);
     const Setting settings = Setting::parse(read_file(file), file);
     settings.require_format(secret_format);
     std::string secret = settings.at("secret").text();
@@ -123,7 +147,7 @@ std::string Course::secret() const {
 }
 
 std::vector<fs::path> Course::secret_paths() const {
-    std::vector<fs::path> paths{root, data_folder(), cache_folder()};
+    std::vector<fs::path> paths{root, data_folder(), cache_folder(), secret_file()};
     for (const char* part : {"assignments", "reference", "datasets"})
         paths.push_back(root / part);  // They may be links.
     return paths;

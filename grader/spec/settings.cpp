@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <map>
 
 #include "system/encoding.hpp"
 #include "system/error.hpp"
@@ -63,6 +64,18 @@ void Setting::allow_only(const std::vector<std::string>& keys) const {
         place_->document->fail(entry.first.source().begin,
                                fmt::format("unknown key '{}'; {}", key, suggest(key, keys)));
     }
+}
+
+std::vector<std::string> Setting::keys() const {
+    std::map<std::pair<toml::source_index, toml::source_index>, std::string> placed;
+    for (const auto& entry : place_->table()) {
+        const toml::source_position& at = entry.first.source().begin;
+        placed[{at.line, at.column}] = entry.first.str();
+    }
+    std::vector<std::string> names;
+    names.reserve(placed.size());
+    for (const auto& entry : placed) names.push_back(entry.second);
+    return names;
 }
 
 std::optional<Setting> Setting::find(std::string_view key) const {
@@ -129,6 +142,32 @@ std::size_t Setting::choice(const std::vector<std::string>& choices) const {
     const auto found = std::find(choices.begin(), choices.end(), word);
     if (found == choices.end()) fail(fmt::format("{} cannot be '{}'; {}", place_->name, word, suggest(word, choices)));
     return static_cast<std::size_t>(found - choices.begin());
+}
+
+std::string Setting::written() const {
+    const toml::node& node = *place_->node;
+    std::vector<std::string> parts;
+    if (node.is_table()) {
+        for (const std::string& key : keys()) parts.push_back(key + " = " + at(key).written());
+        return "{ " + join(parts, ", ") + " }";
+    }
+    if (node.is_array()) {
+        for (const Setting& item : items()) parts.push_back(item.written());
+        return "[" + join(parts, ", ") + "]";
+    }
+    if (node.is_boolean()) return flag() ? "true" : "false";
+    if (node.is_floating_point()) return fmt::format("{}", node.as_floating_point()->get());
+    return node.is_integer() ? expression() : toml_string(text());
+}
+
+std::string toml_string(std::string_view text) {
+    std::string quoted = "\"";
+    for (const char letter : text) {
+        if (letter == '"' || letter == '\\') quoted += '\\';
+        const bool control = static_cast<unsigned char>(letter) < ' ' || letter == '\x7f';
+        quoted += control ? fmt::format("\\u{:04X}", static_cast<int>(letter)) : std::string(1, letter);
+    }
+    return quoted + '"';
 }
 
 void Setting::fail(std::string_view why) const { place_->document->fail(place_->node->source().begin, why); }

@@ -18,6 +18,8 @@ public:
 
     // Of a table.
     void allow_only(const std::vector<std::string>& keys) const;
+    /// In the file's order.
+    [[nodiscard]] std::vector<std::string> keys() const;
     [[nodiscard]] std::optional<Setting> find(std::string_view key) const;
     [[nodiscard]] Setting at(std::string_view key) const;
     /// Refuses a `format` that is missing or later than `newest`.
@@ -33,6 +35,9 @@ public:
     /// The index of the text among `choices`.
     [[nodiscard]] std::size_t choice(const std::vector<std::string>& choices) const;
 
+    /// The value as TOML on one line, without its comments.
+    [[nodiscard]] std::string written() const;
+
     [[noreturn]] void fail(std::string_view why) const;
 
 private:
@@ -40,5 +45,8 @@ private:
     explicit Setting(std::shared_ptr<const Place> place) : place_(std::move(place)) {}
     std::shared_ptr<const Place> place_;
 };
+
+/// Text as a TOML string.
+std::string toml_string(std::string_view text);
 
 }  // namespace kgrade

@@ -1,0 +1,18 @@
+// The text format of libwb, the library of Illinois' ECE408: a line with `rows` or `rows cols`, then the values.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "dataset/array.hpp"
+
+namespace kgrade {
+
+/// A float64 vector or matrix, from the file's bytes in any common encoding. Where libwb makes up the values that are
+/// missing or unreadable, this throws an InputError that gives the line. It throws nothing else.
+Array parse_libwb_text(std::string_view bytes);
+
+/// `array` has one extent or two.
+std::string libwb_text(const Array& array);
+
+}  // namespace kgrade
