@@ -52,8 +52,10 @@ void from_json(const Json& json, Finding& value) {
 
 KGRADE_JSON_FIELDS(Dim3, x, y, z)
 KGRADE_JSON_FIELDS(LineCounts, where, instructions, active_lanes, global_loads, global_stores, load_sectors,
-                   store_sectors, ideal_sectors, shared_requests, bank_conflicts, constant_requests)
-KGRADE_JSON_FIELDS(KernelProfile, kernel, grid, block, launches, registers, shared_bytes, spill_bytes, occupancy, lines)
+                   store_sectors, ideal_sectors, shared_requests, bank_conflicts, constant_requests, cache_lines,
+                   threads)
+KGRADE_JSON_FIELDS(KernelProfile, kernel, grid, block, launches, registers, shared_bytes, spill_bytes, occupancy, lines,
+                   threads, storing_threads)
 KGRADE_JSON_FIELDS(Timing, milliseconds, spread, reference_milliseconds, ratio, samples, dropped, flops, bytes)
 KGRADE_JSON_FIELDS(CaseResult, name, verdict, sizes, hidden, too_slow, printed, timing)
 KGRADE_JSON_FIELDS(Part, score, max_score)

@@ -5,7 +5,8 @@
 #include <stdexcept>
 
 #include "device/emulator/checks/observers.hpp"
-#include "device/emulator/instructions/families.hpp"
+#include "device/emulator/instructions/stand_in.hpp"
+#include "device/emulator/machine/sample.hpp"
 #include "device/emulator/machine/scheduler.hpp"
 #include "device/emulator/program/module.hpp"
 
@@ -61,6 +62,7 @@ public:
 
     void begin_call(CallMode mode) override {
         machine_.sampled = mode == CallMode::sampled;
+        if (!machine_.sampled) machine_.work_skipped = false;
         machine_.work = machine_.printed = 0;
         machine_.observers = make_observers(machine_);
         complete_ = true;
@@ -69,7 +71,8 @@ public:
     bool run(std::span<const Operation> operations) override {
         for (const Operation& operation : operations) {
             try {
-                if (!machine_.sampled) std::visit([&](const auto& work) { perform(work); }, operation.work);
+                ++machine_.operations;
+                std::visit([&](const auto& work) { perform(work); }, operation.work);
             } catch (const Unsupported& gap) {
                 Finding finding = unsupported_finding(gap);
                 finding.host_site = operation.host_site;
@@ -86,10 +89,14 @@ public:
 
     Observations end_call() override {
         Observations observations;
-        if (complete_ && !machine_.sampled) observations.checks = {"bounds", "alignment"};
+        if (complete_) observations.checks = {"bounds", "alignment"};
         for (const auto& observer : machine_.observers) observer->call_ended(observations, complete_);
         machine_.observers.clear();
         observations.findings = machine_.log.take();
+        const bool has_gaps =
+            std::any_of(observations.findings.begin(), observations.findings.end(),
+                        [](const Finding& finding) { return finding.kind == FindingKind::unsupported; });
+        if (machine_.sampled || has_gaps) observations.checks.clear();
         return observations;
     }
 
@@ -121,19 +128,35 @@ private:
         }
     }
 
+    bool leaves_out(std::uint64_t bytes) {
+        if (!machine_.sampled) return false;
+        const bool too_much = bytes > sampled_bytes_per_copy || machine_.work >= sampled_work_per_call;
+        machine_.work += too_much ? 0 : bytes / 4;
+        machine_.work_skipped = machine_.work_skipped || too_much;
+        return too_much;
+    }
+
+    /// Each row may make a page of its own.
+    bool leaves_out(Extent extent) { return leaves_out(std::max<std::uint64_t>(extent.width, 1024) * extent.rows); }
+
     void perform(const Upload& upload) {
+        if (leaves_out(upload.extent)) return;
         for_each_row(upload.to, upload.extent, [&](Region& region, std::uint64_t offset, std::uint64_t row) {
             region.write(offset, std::span(upload.data).subspan(row * upload.extent.width, upload.extent.width));
         });
     }
 
     void perform(const Fill& fill) {
+        const Region* target = machine_.memory.nearest(fill.to.start);
+        const bool is_free = target != nullptr && target->buffer.bytes == fill.extent.width;
+        if (!is_free && leaves_out(fill.extent)) return;
         for_each_row(fill.to, fill.extent, [&](Region& region, std::uint64_t offset, std::uint64_t) {
             region.fill(offset, fill.extent.width, fill.value);
         });
     }
 
     void perform(const Copy& copy) {
+        if (leaves_out(copy.extent)) return;
         for_each_row(copy.to, copy.extent, [&](Region& region, std::uint64_t offset, std::uint64_t row) {
             const Address from = copy.from.start + row * copy.from.pitch;
             Region& source = holder(from, copy.extent.width);
@@ -145,6 +168,7 @@ private:
         if (launch.block.volume() == 0 || launch.block.volume() > 1024 || launch.dynamic_shared >= shared_spacing / 2) {
             throw std::invalid_argument("the emulator was given a launch that no card accepts");
         }
+        if (launch.grid.volume() == 0 || leaves_out(0)) return;
         auto program = programs_.find({launch.module, launch.kernel});
         if (program == programs_.end()) {
             Program linked = link(*modules_.at(launch.module), launch.kernel);
@@ -152,9 +176,17 @@ private:
         }
         Grid grid(machine_, program->second, launch, std::max(options_.multiprocessors, 1));
         machine_.work += work_per_launch + grid.program.code.size() / 8;
+        WorkLimits limits{options_.instruction_limit, options_.instruction_limit * blocks_worth_per_call};
+        if (machine_.sampled) {
+            grid.sample = sample_of(launch.grid.volume());
+            limits.total = std::min(machine_.work + sampled_work_per_launch, sampled_work_per_call);
+        }
         grid.notify(&Observer::launch_began, grid);
         try {
-            run_grid(grid, {options_.instruction_limit, options_.instruction_limit * blocks_worth_per_call});
+            run_grid(grid, limits);
+            if (machine_.sampled && grid.sample.size() < launch.grid.volume()) machine_.work_skipped = true;
+        } catch (const SampleEnd&) {
+            machine_.work_skipped = true;
         } catch (...) {
             grid.notify(&Observer::launch_ended, grid);
             throw;

@@ -9,7 +9,7 @@ namespace {
 constexpr Config one_warp{{1}, {32}}, two_warps{{1}, {64}};
 
 std::string idiom(const std::string& kernel, Config config, int n, const std::function<float(int)>& expected) {
-    return report_on("idioms", kernel, config, n, expected);
+    return headlines(report_on("idioms", kernel, config, n, expected));
 }
 
 std::string library(const std::string& kernel, Config config, int n, const std::function<float(int)>& expected) {
@@ -22,14 +22,16 @@ float reversed_column_sum(int i) { return input_sum(63 - i % 64, 5, 64); }
 
 TEST_CASE("stores that collide harmlessly") {
     CHECK(idiom("same_value_from_all", two_warps, 64, [](int i) { return input_at(0) + input_at(i); }) == "");
-    CHECK(idiom("clamped_index", {{3}, {64}}, 70, input_at) == "");
+    CHECK(idiom("clamped_index", {{3}, {64}}, 70, input_at) == "warning race @clamped @clamped");
     CHECK(idiom("dummy_slot", two_warps, 32, [](int i) { return input_at(31 - i); }) == "");
     CHECK(idiom("adjacent_bytes", two_warps, 64, input_at) == "");
 }
 
 TEST_CASE("barriers that cards get through") {
-    CHECK(idiom("exits_before_barrier", {{1}, {128}}, 40, [](int i) { return input_at(39 - i); }) == "");
-    CHECK(idiom("barrier_in_each_branch", two_warps, 64, [](int i) { return input_at(i ^ 32); }) == "");
+    CHECK(idiom("exits_before_barrier", {{1}, {128}}, 40, [](int i) { return input_at(39 - i); }) ==
+          "warning barrier_divergence @after exits");
+    CHECK(idiom("barrier_in_each_branch", two_warps, 64, [](int i) { return input_at(i ^ 32); }) ==
+          "warning barrier_divergence @first warp @second warp");
 }
 
 TEST_CASE("unset values that reach nothing") {
@@ -48,7 +50,7 @@ TEST_CASE("synchronisation within a block") {
     CHECK(idiom("slot_reused_after_shuffles", two_warps, 64, total) == "");
     CHECK(idiom("shared_atomics", two_warps, 64, total) == "");
     CHECK(idiom("chained_syncwarps", one_warp, 32, [](int) { return input_at(0); }) == "");
-    CHECK(idiom("textbook_volatile_reduction", two_warps, 64, total) == "");
+    CHECK(idiom("textbook_volatile_reduction", two_warps, 64, total) == "warning race @lockstep @lockstep");
 }
 
 TEST_CASE("synchronisation between blocks") {

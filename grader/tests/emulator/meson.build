@@ -1,7 +1,7 @@
 nvcc = find_program('nvcc')
 
 emulator_test_ptx = []
-foreach name : ['execution', 'faults', 'idioms', 'libraries']
+foreach name : ['costs', 'execution', 'faults', 'hazards', 'idioms', 'libraries']
   emulator_test_ptx += custom_target(
     name + '.ptx',
     output: name + '.ptx',
@@ -19,8 +19,10 @@ emulator_test = executable(
   'emulator_test',
   'card/forms.cpp',
   'card_test.cpp',
+  'costs_test.cpp',
   'execution_test.cpp',
   'faults_test.cpp',
+  'hazards_test.cpp',
   'idioms_test.cpp',
   'memory_test.cpp',
   'ptx_test.cpp',

@@ -79,6 +79,14 @@ std::string marker_at(const SourceLine& where) {
     return comment == std::string::npos ? std::to_string(where.line) : line.substr(comment + 3);
 }
 
+std::string headlines(const std::string& report) {
+    std::istringstream lines(report);
+    std::string text;
+    for (std::string line; std::getline(lines, line);)
+        text += (text.empty() ? "" : "\n") + line.substr(0, line.find(':'));
+    return text;
+}
+
 std::string Rig::report() {
     observations = device->end_call();
     std::string text;

@@ -66,6 +66,9 @@ private:
     static void append(std::vector<std::byte>& parameters, const void* value, std::size_t size);
 };
 
+/// A report without its messages.
+std::string headlines(const std::string& report);
+
 /// The comment that ends a line of kernels/*.cu.
 std::string marker_at(const SourceLine& where);
 

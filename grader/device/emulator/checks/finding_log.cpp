@@ -37,10 +37,22 @@ void FindingLog::add(Finding finding, std::string_view subject) {
     entries_.push_back({std::move(finding), std::string(subject)});
 }
 
+bool FindingLog::has_error_at(FindingKind kind, const SourceLine& line) const {
+    return std::any_of(entries_.begin(), entries_.end(), [&](const Entry& entry) {
+        const Finding& known = entry.finding;
+        return known.kind == kind && known.severity == Severity::error &&
+               (known.where == line || known.related == line);
+    });
+}
+
 std::vector<Finding> FindingLog::take() {
     std::vector<Finding> findings;
     findings.reserve(entries_.size());
-    for (Entry& entry : entries_) findings.push_back(std::move(entry.finding));
+    for (const Entry& entry : entries_) {
+        const Finding& finding = entry.finding;
+        if (finding.severity != Severity::warning || !has_error_at(finding.kind, finding.where))
+            findings.push_back(finding);
+    }
     *this = {};
     return findings;
 }

@@ -15,6 +15,8 @@ public:
                 std::string_view subject, std::uint64_t count);
     void add(Finding finding, std::string_view subject = {});
     [[nodiscard]] bool has_errors() const { return has_errors_; }
+    [[nodiscard]] bool has_error_at(FindingKind kind, const SourceLine& line) const;
+    /// A warning is left out where its line has an error of the same kind.
     std::vector<Finding> take();
 
 private:

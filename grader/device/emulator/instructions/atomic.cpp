@@ -52,7 +52,11 @@ bool update_lane(const Access& access, unsigned lane, u64& old) {
     std::memcpy(cell, &value, in.bytes);
 
     const Origin before = origin_at(access, lane, offset);
-    Origin after = static_cast<AtomicOperation>(in.mode) == AtomicOperation::exchange ? is_set : before;
+    // `and` and `or` set some bits, and a word that is partly set counts as set.
+    const auto operation = static_cast<AtomicOperation>(in.mode);
+    const bool sets = operation == AtomicOperation::exchange || operation == AtomicOperation::bit_and ||
+                      operation == AtomicOperation::bit_or;
+    Origin after = sets && before != unknowable ? is_set : before;
     if (after == is_set) after = warp.origin(in.b, lane, in);
     if (after == is_set) after = warp.origin(in.c, lane, in);
     for (unsigned word = 0; word * 4 < in.bytes; ++word) access.page->marks[offset / 4 + word] = after;

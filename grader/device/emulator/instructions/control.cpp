@@ -1,4 +1,4 @@
-// Branches, the ends of a thread, and the stand-in for whatever the emulator lacks.
+// Branches and the ends of a thread.
 #include "device/emulator/checks/wording.hpp"
 #include "device/emulator/instructions/barrier.hpp"
 #include "device/emulator/instructions/families.hpp"
@@ -24,12 +24,6 @@ void run_trap(Warp& warp, const Instruction& instruction, LaneMask lanes) {
                               "as a function that ends without returning its value."});
 }
 
-void run_unsupported(Warp& warp, const Instruction& instruction, LaneMask lanes) {
-    Finding finding = unsupported_finding(warp.grid.program.gaps[instruction.target]);
-    finding.where = warp.where(instruction, first_lane(lanes));
-    warp.grid.halt(std::move(finding));
-}
-
 void run_sleep(Warp& warp, const Instruction& instruction, LaneMask) { warp.poll(instruction, 1); }
 
 void decode_indexed_branch(Decoder& decoder) {
@@ -50,18 +44,6 @@ void decode_indexed_branch(Decoder& decoder) {
 }  // namespace
 
 Instruction exit_instruction() { return {.run = run_exit, .flow = Flow::leave}; }
-
-Instruction unsupported_instruction(std::size_t gap) {
-    return {.run = run_unsupported, .flow = Flow::leave, .target = static_cast<std::uint32_t>(gap)};
-}
-
-Finding unsupported_finding(const Unsupported& gap) {
-    return {.kind = FindingKind::unsupported,
-            .severity = Severity::note,
-            .message = "the emulator does not support " + gap.what,
-            .advice = "That is no fault in the kernel, but only a GPU can judge it.",
-            .detail = gap.detail};
-}
 
 bool decode_control(Decoder& decoder) {
     const std::string_view name = decoder.name();

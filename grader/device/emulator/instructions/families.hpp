@@ -26,9 +26,6 @@ void decode_instruction(Decoder& decoder);
 
 Instruction exit_instruction();
 Instruction return_instruction(bool from_kernel);
-/// Stands in for `Program::gaps[gap]`.
-Instruction unsupported_instruction(std::size_t gap);
-Finding unsupported_finding(const Unsupported& gap);
 
 /// Takes the modifiers for memory order and scope.
 Ordering take_ordering(Decoder& decoder, Ordering unstated);

@@ -113,7 +113,7 @@ bool decode_load_store(Decoder& decoder) {
     decoder.drop_prefixed("L2::");
     const auto vector = decoder.take_one_of({"v2", "v4", "v8"});
     const unsigned count = vector ? 2U << *vector : 1;
-    const Type type = decoder.take_type();
+    const Type type = in.type = decoder.take_type();
     in.bytes = count * type.width() / 8;
     Decoder::require(type != ptx::pred && in.bytes <= 32 && decoder.items(loads ? 0 : 1).size() == count);
     decoder.address(loads ? 1 : 0, in);

@@ -18,14 +18,14 @@ struct State {
     std::uint64_t phase : 24;
 };
 
-/// True if the barrier changed.
+/// True if the barrier changed. Odd and even phases signal apart, so a waiter learns nothing of the next phase.
 bool operate(Warp& warp, const Instruction& in, unsigned lane, State& state, Address address) {
     const std::uint64_t operand = warp.read(in.b, lane);
     if (in.mode == initialise) {
         state = {operand & 0xF'FFFF, operand & 0xF'FFFF, 0};
     } else if (in.mode == arrive || in.mode == arrive_and_drop) {
         if (in.d) warp.write(in.d, lane, std::bit_cast<std::uint64_t>(state));
-        warp.grid.notify(&Observer::signalled, warp, address, true);
+        warp.grid.notify(&Observer::signalled, warp, address + state.phase % 2, true);
         if (in.mode == arrive_and_drop) state.expected -= operand;
         state.pending -= operand;
         if (state.pending == 0 && operand != 0) {
@@ -36,7 +36,7 @@ bool operate(Warp& warp, const Instruction& in, unsigned lane, State& state, Add
         const std::uint64_t awaited = in.mode == test_parity ? operand : std::bit_cast<State>(operand).phase;
         const bool over = ((state.phase ^ awaited) & 1) != 0;
         warp.write(in.d, lane, over);
-        if (over) warp.grid.notify(&Observer::observed, warp, address);
+        if (over) warp.grid.notify(&Observer::observed, warp, address + awaited % 2);
         if (!over) warp.poll(in, address);
         return false;
     }

@@ -68,14 +68,14 @@ void Grid::use_unset(Warp& warp, const Instruction& instruction, Operand operand
     for (const unsigned lane : EachLane{lanes}) {
         const Origin found = warp.origin(operand, lane, instruction);
         if (found == unknowable) {
-            if (machine.log.has_errors()) throw Halt{};
+            if (refused_requests != 0 || !machine.sampled) throw Halt{};
             throw SampleEnd{};
         }
         // A NaN that the student wrote on purpose looks the same, and may be tested.
         if (machine.origins[found].kind == UnsetSource::nan_literal) continue;
         notify(&Observer::unset_used, warp, instruction, lane, found, use);
         // Whatever followed from a made-up value would only bury the cause.
-        if (machine.log.has_errors()) throw Halt{};
+        throw Halt{};
     }
 }
 

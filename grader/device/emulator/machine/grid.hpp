@@ -53,6 +53,7 @@ struct Machine {
     bool sampled = false;
     bool work_skipped = false;  ///< Writable memory may differ from what a card would hold.
     std::uint64_t work = 0;     ///< In this call: warp instructions, with memory accesses weighing more.
+    std::uint64_t operations = 0;
     std::uint64_t printed = 0;
 };
 
@@ -63,7 +64,7 @@ struct Grid {
     /// The index of the block that starts as number `serial`.
     [[nodiscard]] Dim3 block_index(std::uint32_t serial) const;
     Origin origin(UnsetSource::Kind kind, const SourceLine& where, const Region* region = nullptr);
-    /// Reports that a branch or an address depends on unset `lanes` of an operand. May not return.
+    /// Reports that a branch or an address depends on unset `lanes` of an operand. Mostly throws.
     void use_unset(Warp& warp, const Instruction& instruction, Operand operand, LaneMask lanes, Use use);
     [[noreturn]] void halt(Finding finding);
 

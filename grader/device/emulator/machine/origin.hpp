@@ -16,7 +16,8 @@ using Origin = std::uint16_t;
 
 constexpr Origin is_set = 0;
 constexpr Origin never_written = 1;  ///< Becomes a recorded origin when an instruction reads it.
-/// The emulator's own ignorance: a refused load, or memory that blocks left out of a sample may have written.
+/// The emulator's own ignorance: the result of a refused load or of an instruction that it lacks, or memory that blocks
+/// left out of a sample may have written.
 constexpr Origin unknowable = 2;
 constexpr Origin folded_nan = 3;  ///< Becomes a recorded origin, too.
 constexpr Origin first_recorded = 4;

@@ -6,6 +6,7 @@
 
 #include "device/emulator/checks/hangs.hpp"
 #include "device/emulator/instructions/collective.hpp"
+#include "device/emulator/machine/sample.hpp"
 
 namespace kgrade::emulator {
 namespace {
@@ -123,6 +124,7 @@ public:
         : grid_(grid),
           limits_(limits),
           blocks_(grid.sample.empty() ? grid.launch.grid.volume() : grid.sample.size()),
+          first_work_(grid.work),
           last_finish_(grid.work),
           bytes_made_(grid.memory.footprint.bytes_made) {
         const std::uint64_t warps = (grid.launch.block.volume() + warp_size - 1) / warp_size;
@@ -132,7 +134,10 @@ public:
 
     void run() {
         while (started_ < blocks_ || !resident_.empty()) {
-            if (resident_.empty()) admit();
+            if (resident_.empty()) {
+                if (!grid_.sample.empty() && grid_.work - first_work_ > sampled_work_enough) throw SampleEnd{};
+                admit();
+            }
             const std::uint64_t progress = grid_.progress;
             Round round;
             for (const auto& block : resident_) run_round(*block, round);
@@ -223,6 +228,7 @@ private:
     Grid& grid_;
     WorkLimits limits_;
     std::uint64_t blocks_;
+    std::uint64_t first_work_;
     std::uint64_t last_finish_;
     std::uint64_t bytes_made_;
     std::uint64_t capacity_ = 0;

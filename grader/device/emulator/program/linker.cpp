@@ -7,6 +7,7 @@
 
 #include "device/emulator/checks/wording.hpp"
 #include "device/emulator/instructions/families.hpp"
+#include "device/emulator/instructions/stand_in.hpp"
 #include "device/emulator/program/block_order.hpp"
 
 namespace kgrade::emulator {
@@ -207,7 +208,7 @@ void Linker::decode_statement(const ptx::Statement& statement) {
             gap.what = statement.opcode.empty() ? "this PTX" : fmt::format("the {} {:.80}", noun, statement.opcode);
         }
         code.resize(first);
-        code.push_back(unsupported_instruction(program.gaps.size()));
+        code.push_back(stand_in_for(*this, statement, program.gaps.size()));
         program.gaps.push_back(std::move(gap));
     }
     if (guard && code.size() == first + 1 && code[first].flow <= Flow::branch && !code[first].guard) {

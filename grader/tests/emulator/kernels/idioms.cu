@@ -3,7 +3,7 @@
 
 KERNEL(same_value_from_all) {
     __shared__ float scale;
-    scale = in[0];  // everyone
+    scale = in[0];
     out[global_id()] = *static_cast<volatile float*>(&scale) + in[global_id()];
 }
 

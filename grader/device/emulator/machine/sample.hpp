@@ -1,0 +1,33 @@
+// A shape too large to emulate still gets a few of its blocks run, which checks any fast path that only large sizes
+// take and gives the counts for speed advice.
+//
+// That is sound because CUDA lets blocks run in any order, so the sampled ones may as well be the first. Once any work
+// has been left out, whatever kernels read from writable global memory is unknowable: it may flow through arithmetic,
+// but a launch ends quietly when it would decide a branch or an address.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+namespace kgrade::emulator {
+
+// In units of `Machine::work`.
+constexpr std::uint64_t sampled_work_per_call = 24'000'000;
+constexpr std::uint64_t sampled_work_per_launch = 20'000'000;
+/// A sampled launch starts no further block after this much.
+constexpr std::uint64_t sampled_work_enough = 4'000'000;
+/// Longer copies and fills are left out.
+constexpr std::uint64_t sampled_bytes_per_copy = 1 << 20;
+
+/// Linear indices: the last block, where overruns are likeliest, then the first, then others from all over the grid.
+inline std::vector<std::uint64_t> sample_of(std::uint64_t blocks) {
+    constexpr std::uint64_t most = 48;
+    constexpr std::uint64_t prime_step = 2'654'435'761;  // Above any grid's extents, so no block comes twice.
+    std::vector<std::uint64_t> sample{blocks - 1};
+    for (std::uint64_t i = 0; i < blocks && sample.size() < most; ++i) {
+        if (const std::uint64_t block = i * prime_step % blocks; block != blocks - 1) sample.push_back(block);
+    }
+    return sample;
+}
+
+}  // namespace kgrade::emulator

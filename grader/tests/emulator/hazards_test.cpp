@@ -1,0 +1,111 @@
+#include "rig.hpp"
+
+using namespace kgrade;
+
+namespace {
+
+constexpr Config one_warp{{1}, {32}}, two_warps{{1}, {64}};
+
+std::string hazard(const std::string& kernel, Config config, int n = 64) {
+    return report_on("hazards", kernel, config, n);
+}
+
+}  // namespace
+
+TEST_CASE("a race names both threads and both lines, once") {
+    CHECK(
+        hazard("no_barrier_after_stores", two_warps) ==
+        "error race @stage @use: thread 32 of block 0 writes element 32 of __shared__ staged, and thread 0 reads it on "
+        "line 7, with nothing to say which comes first");
+    CHECK(hazard("blocks_share_output", {{2}, {32}}) ==
+          "error race @no block index @no block index: thread 0 of block 1 writes out[0], and thread 0 of block 0 "
+          "writes it on the same line, with nothing to say which comes first");
+}
+
+TEST_CASE("races in shared memory, whichever thread happened to run first") {
+    CHECK(headlines(hazard("lucky_order", two_warps)) == "error race @later @first");
+    CHECK(headlines(hazard("single_buffered", two_warps, 192)) == "error race @read @refill");
+    CHECK(headlines(hazard("syncwarp_between_warps", two_warps)) == "error race @other warp @own");
+    CHECK(headlines(hazard("earlier_reader", two_warps)) == "error race @overwrite @read");
+    CHECK(headlines(hazard("rival_stores_are_read", two_warps)) == "error race @rivals @rivals");
+    CHECK(headlines(hazard("sum_read_early", two_warps)) == "error race @early @add");
+    CHECK(headlines(hazard("volatile_without_barrier", two_warps)) == "error race @plain @volatile");
+}
+
+TEST_CASE("races within a warp") {
+    CHECK(headlines(hazard("lockstep_assumed", one_warp)) == "error race @mirror @own");
+    CHECK(headlines(hazard("disjoint_syncwarps", one_warp)) == "error race @read @write");
+}
+
+TEST_CASE("races between blocks") {
+    CHECK(hazard("cleared_by_one_block", {{1}, {32}}) == "");
+    CHECK(headlines(hazard("cleared_by_one_block", {{2}, {32}})) == "error race @add @clear");
+    CHECK(headlines(hazard("handoff_without_fence", {{3}, {1}})) == "error race @gather @partial");
+    CHECK(headlines(hazard("fence_before_the_write", {{3}, {1}})) == "error race @gather @partial");
+}
+
+TEST_CASE("one launch comes after another") {
+    Rig rig(compiled("hazards"));
+    const Address in = rig.input("in", {64}), staged = rig.scratch(256), out = rig.output("out", {64});
+    rig.launch("blocks_share_output", two_warps, in, staged, 64);
+    rig.launch("blocks_share_output", {{1}, {32}}, staged + 128, out, 64);
+    rig.launch("adds_one", {{1}, {16}}, out + 64, out, 64);
+    CHECK(rig.report() == "");
+    CHECK(rig.observations.checks ==
+          std::vector<std::string>{"bounds", "alignment", "races", "unset values", "barriers"});
+}
+
+TEST_CASE("asynchronous copies need both a wait and a barrier") {
+    const auto found = [](const char* kernel) { return headlines(report_on("libraries", kernel, two_warps, 320)); };
+    CHECK(found("waits_too_little").starts_with("error uninitialized"));
+    CHECK(found("waits_without_barrier").find("error race") != std::string::npos);
+    CHECK(found("barrier_object_once") == "error race @read @refill");
+}
+
+TEST_CASE("an unsupported instruction hides no race, and its result accuses nobody") {
+    CHECK(headlines(hazard("race_behind_a_gap", two_warps)) == "note unsupported @gap\nerror race @stage @use");
+    Rig rig(compiled("hazards"));
+    CHECK_FALSE(rig.launch("branches_on_a_gap", one_warp, Address{}, rig.output("out", {32}), 32));
+    CHECK(rig.report() == "note unsupported @gap: the emulator does not support the instruction vadd.u32.u32.u32");
+    CHECK(rig.observations.checks.empty());
+}
+
+TEST_CASE("unset values that reach an output") {
+    CHECK(headlines(hazard("unset_sum", one_warp)) == "error uninitialized @store @sum");
+    CHECK(headlines(hazard("unset_unrolled_sum", one_warp)) == "error uninitialized @store @sum");
+    CHECK(headlines(hazard("unset_times_zero", one_warp)) == "error uninitialized @store @halo");
+    CHECK(hazard("unset_local", one_warp).find("an element of a local array") != std::string::npos);
+    CHECK(hazard("adds_to_output", one_warp) ==
+          "error uninitialized @add: thread 0 of block 0 computes out[0] from the garbage that out starts with, which "
+          "this line reads");
+    CHECK(headlines(hazard("adds_atomically", one_warp)) == "error uninitialized @atomic");
+    CHECK(hazard("shuffle_from_absent", one_warp, 32) == "");
+    CHECK(hazard("shuffle_from_absent", one_warp, 20).find("from a lane that takes no part") != std::string::npos);
+}
+
+TEST_CASE("unset scratch is followed through launches and copies") {
+    Rig rig(compiled("hazards"));
+    const Address first = rig.scratch(128), second = rig.scratch(128), out = rig.output("out", {32});
+    rig.run({Fill{{first}, {120}, 0}});
+    rig.launch("adds_one", one_warp, first, second, 32);
+    rig.run({Copy{{out}, {second}, {128}}});
+    CHECK(rig.report() ==
+          "error uninitialized @add one: out[30] is computed from an element of a cudaMalloc buffer that nothing has "
+          "written when this line reads it");
+    CHECK(rig.observations.findings.at(0).count == 2);
+}
+
+TEST_CASE("unset values that reach an address or a branch") {
+    CHECK(hazard("unset_index", one_warp)
+              .starts_with("error uninitialized @index: thread 31 of block 0 computes an address"));
+    CHECK(hazard("unset_condition", one_warp)
+              .starts_with("error uninitialized @condition: thread 31 of block 0 branches on"));
+}
+
+TEST_CASE("barriers that part of a block misses") {
+    CHECK(headlines(hazard("barrier_for_one_warp", two_warps)) == "error barrier_divergence @guarded @common");
+    CHECK(hazard("barrier_in_uneven_loop", two_warps, 128) == "");
+    CHECK(headlines(hazard("barrier_in_uneven_loop", two_warps, 100)) ==
+          "error barrier_divergence @in loop @after loop");
+    CHECK(headlines(hazard("mask_too_wide", one_warp)) == "warning barrier_divergence @wide mask");
+}
