@@ -1,0 +1,27 @@
+// Times as people and course systems write them.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+
+namespace kgrade {
+
+enum class DateOrder { unknown, month_first, day_first };
+
+struct Calendar {
+    std::string zone = "UTC";  ///< For times that name none.
+    DateOrder order = DateOrder::unknown;
+};
+
+bool is_time_zone(const std::string& name);
+
+/// Seconds since 1970. Reads "2026-03-04 22:58", with or without seconds and an offset, "Wednesday, March 4, 2026,
+/// 10:58 PM", "4.3.2026 22:58" and "3/4/26 22:58". A date alone means the end of that day. Throws an InputError for
+/// anything else, and for a date that could be two. It sets TZ for a moment, so no other thread may be running.
+std::int64_t parse_moment(std::string_view text, const Calendar& calendar);
+
+/// "2026-03-04 22:58 UTC".
+std::string moment_text(std::int64_t seconds);
+
+}  // namespace kgrade
