@@ -22,11 +22,11 @@ __global__ void conv3d(const float* input, float* output, int depth, int height,
     for (int i = 0; i < 3; ++i) {
         for (int j = 0; j < 3; ++j) {
             for (int k = 0; k < 3; ++k) {
-                sum += weights[i][j][k] * tile[tz + i - 1][ty + j - 1][tx + k - 1];  // <- here
+                sum += weights[i][j][k] * tile[tz + i - 1][ty + j - 1][tx + k - 1];
             }
         }
     }
-    output[(z * height + y) * width + x] = sum;
+    output[(z * height + y) * width + x] = sum;  // <- here
 }
 
 void solve(const float* input, const float* mask, float* output, int depth, int height, int width) {

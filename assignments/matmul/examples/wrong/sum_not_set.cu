@@ -10,7 +10,7 @@ __global__ void matmul(const float* a, const float* b, float* c, int m, int n, i
         for (int i = 0; i < k; ++i) {
             sum += a[row * k + i] * b[i * n + col];
         }
-        c[row * n + col] = sum;
+        c[row * n + col] = sum;  // <- here
     }
 }
 
