@@ -8,6 +8,16 @@ project(
 )
 
 architecture = get_option('architecture')
+if architecture == 'auto'
+  architecture = '80'
+  smi = find_program('nvidia-smi', '/usr/lib/wsl/lib/nvidia-smi', required: false)
+  if smi.found()
+    asked = run_command(smi, '--query-gpu=compute_cap', '--format=csv,noheader', check: false)
+    if asked.returncode() == 0 and asked.stdout().contains('.')
+      architecture = asked.stdout().split()[0].replace('.', '')
+    endif
+  endif
+endif
 
 # Every build of a submission uses these, whether it is graded or run under a debugger.
 submission_flags = [
@@ -24,4 +34,6 @@ drop_main = ['--wrap=main', '--gc-sections']
 
 if get_option('graded')
   subdir('graded')
+else
+  subdir('native')
 endif

@@ -2,33 +2,67 @@
 
 #include <fmt/core.h>
 
+#include <numeric>
+
+#include "author/parallel.hpp"
 #include "judge/output_findings.hpp"
 #include "judge/plan.hpp"
 #include "judge/stage.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {
+namespace {
+
+Array whole_from_oracle(const Oracle& oracle, const Argument& output, const Dataset& dataset,
+                        const Progress& progress) {
+    constexpr std::uint64_t block = 16384;
+    Array array{output.type, output.shape_at(dataset.sizes)};
+    array.bytes.resize(array.count() * size_of(array.type));
+    const std::uint64_t blocks = (array.count() + block - 1) / block;
+    const auto fill = [&](std::size_t number) {
+        std::vector<std::uint64_t> indices(std::min(block, array.count() - number * block));
+        std::iota(indices.begin(), indices.end(), number * block);
+        const Array part = Array::from_values(
+            array.type, {}, oracle.evaluate(output.name, dataset.sizes, dataset.inputs, ElementType::float64, indices));
+        std::memcpy(&array.bytes[indices[0] * size_of(array.type)], part.bytes.data(), part.bytes.size());
+    };
+    for_each_in_parallel(blocks, fill, [&](std::size_t number) {
+        progress(output.name + " from the oracle", static_cast<double>(number + 1) / static_cast<double>(blocks));
+    });
+    return array;
+}
+
+}  // namespace
+
+bool is_generated(const std::map<std::string, std::string>& provenance) { return provenance.contains("oracle_digest"); }
+
+std::string reference_on(const std::optional<Card>& card) {
+    return "the reference on the " + (card ? card->name : "emulator");
+}
 
 Generator::Generator(const Examiner& examiner) : examiner_(examiner) {
     const fs::path file = examiner.course().reference_file(examiner.assignment().name);
+    if (!fs::exists(file))
+        throw InputError(fmt::format("datasets come from the reference solution, but {} is missing", file.string()));
     reference_digest_ = Submission::load(file).digest();
     reference_ = examiner.builder().build_trusted(examiner.assignment(), file);
 }
 
-Arrays Generator::run_reference(const Trial& trial) const {
-    const std::vector<Card>& cards = examiner_.hardware().cards;
-    // Small cases come from the emulator on every machine, which also holds the reference to its checks.
-    const std::optional<Card> card = trial.whole() ? std::nullopt : std::optional(cards.front());
+Arrays Generator::run_reference(const Trial& trial, const std::optional<Card>& card, Arrays* whole) const {
     const Descriptor lock = card ? lock_card(*card) : Descriptor();
-    Stage stage(examiner_.rig_setup(card), examiner_.assignment(), reference_, nullptr);
+    RigSetup setup = examiner_.rig_setup(card);
+    // The examiner sets this from its trials, and has none here.
+    setup.instruction_limit = std::max(setup.instruction_limit, static_cast<std::uint64_t>(20 * trial.flops));
+    Stage stage(setup, examiner_.assignment(), reference_, nullptr);
     stage.arrange(trial.info.sizes, false);
     stage.load(trial.inputs);
     const Called called = stage.call_submission(CallMode::checked, examiner_.assignment().limits.timed_seconds);
     Outcome outcome{&trial, Status::passed, called.seen.findings};
     Arrays got;
     for (const Expectation& output : trial.outputs) {
-        if (called.end == CallEnd::returned)
-            add_output_findings(outcome, output, got[output.name] = stage.fetch(output.name, output.indices));
+        if (called.end != CallEnd::returned) break;
+        add_output_findings(outcome, output, got[output.name] = stage.fetch(output.name, output.indices));
+        if (whole != nullptr) (*whole)[output.name] = stage.fetch(output.name);
     }
     for (const Finding& finding : outcome.findings) {
         if (finding.severity == Severity::warning) continue;
@@ -40,13 +74,15 @@ Arrays Generator::run_reference(const Trial& trial) const {
     return got;
 }
 
-Dataset Generator::generate(const Case& one) const {
+Dataset Generator::make(const Case& one, bool full) const {
     const Trial trial = seeded_trial(examiner_.assignment(), examiner_.oracle(), one, public_seed, stored_samples);
     const std::vector<Card>& cards = examiner_.hardware().cards;
-    const bool runnable = trial.whole() || !cards.empty();
-    const Arrays got = runnable ? run_reference(trial) : Arrays{};
+    // Small cases come from the emulator on every machine, which also holds the reference to its checks.
+    const std::optional<Card> card = trial.whole() || cards.empty() ? std::nullopt : std::optional(cards.front());
+    const bool runnable = trial.whole() || card;
     Dataset dataset{one.sizes, trial.inputs};
-    if (trial.whole()) dataset.expected = got;
+    const Arrays got =
+        runnable ? run_reference(trial, card, full || trial.whole() ? &dataset.expected : nullptr) : Arrays{};
     for (const Expectation& output : trial.outputs) {
         if (trial.whole()) break;
         dataset.samples[output.name] = {output.indices, runnable ? got.at(output.name).values() : output.want,
@@ -54,12 +90,29 @@ Dataset Generator::generate(const Case& one) const {
     }
     dataset.provenance = {
         {"case", one.name},
-        {"expected_from",
-         !runnable ? "the oracle" : "the reference on the " + (trial.whole() ? "emulator" : cards.front().name)},
+        {"expected_from", runnable ? reference_on(card) : "the oracle"},
         {"oracle_digest", examiner_.oracle().digest()},
         {"reference_digest", reference_digest_},
         {"toolkit", examiner_.toolchain().cuda_version},
     };
+    return dataset;
+}
+
+Dataset Generator::generate(const Case& one) const { return make(one, false); }
+
+Dataset Generator::generate_full(const Case& one, const Progress& progress) const {
+    Dataset dataset = make(one, true);
+    if (one.scale == Scale::small) return dataset;
+    for (auto& [name, array] : dataset.inputs) {
+        throw_if_interrupted();
+        progress(name, 0);
+        array.bytes = array.spelled_out().bytes;
+        progress(name, 1);
+    }
+    for (const Argument* output : examiner_.assignment().of_kind(ArgumentKind::output)) {
+        if (!dataset.expected.contains(output->name))
+            dataset.expected[output->name] = whole_from_oracle(examiner_.oracle(), *output, dataset, progress);
+    }
     return dataset;
 }
 

@@ -3,6 +3,8 @@
 #include <cstdio>
 #include <map>
 
+#include "author/speed_guide.hpp"
+#include "author/student_files.hpp"
 #include "cli/commands.hpp"
 #include "judge/examiner.hpp"
 #include "judge/plan.hpp"
@@ -42,6 +44,14 @@ void plan(Examiner& examiner, const CheckRequest& request) {
         Purpose::probe);
 }
 
+Result examine(const Examiner& examiner, const Submission& submission, const SpeedRecord& record) {
+    Result result = examiner.examine(submission);
+    if (fs::exists(examiner.course().reference_file(result.assignment))) return result;
+    const std::vector<Card>& cards = examiner.hardware().cards;
+    add_speed_guide(result, examiner.assignment(), record, cards.empty() ? std::nullopt : std::optional(cards.front()));
+    return result;
+}
+
 int check(const CheckRequest& request, const std::string& course_folder) {
     if (!request.shape.empty() && !request.dataset.empty())
         throw InputError("--shape and --dataset each name the one case to run; give only one");
@@ -49,7 +59,7 @@ int check(const CheckRequest& request, const std::string& course_folder) {
     const Course course = Course::locate(course_folder);
     // Bad input is refused before any file's work begins.
     std::vector<std::pair<Submission, std::string>> work;
-    for (const std::string& file : request.files) {
+    for (const std::string& file : files_to_check(course, request.files, request.assignment)) {
         Submission submission = Submission::load(file);
         work.emplace_back(std::move(submission), assignment_of(request, course, file));
     }
@@ -58,9 +68,10 @@ int check(const CheckRequest& request, const std::string& course_folder) {
         if (const auto [place, added] = examiners.try_emplace(name, course, name, device); added)
             plan(place->second, request);
     }
+    const SpeedRecord record = SpeedRecord::read(course);
     int status = exit_done;
     for (const auto& [submission, name] : work) {
-        const Result result = examiners.at(name).examine(submission);
+        const Result result = examine(examiners.at(name), submission, record);
         if (request.json) {
             fmt::print("{}\n", to_json_line(result));
         } else {
@@ -80,7 +91,7 @@ int check(const CheckRequest& request, const std::string& course_folder) {
 void add_check_command(Options& program) {
     const auto request = std::make_shared<CheckRequest>();
     program.command("check", "Build a solution, run the public cases and print the report")
-        .list("FILE", request->files, "", "Solutions; each is checked by itself", Options::Need::required)
+        .list("FILE", request->files, "", "Solutions; each is checked by itself. A handout needs none")
         .text("-a,--assignment", request->assignment, "NAME", "The assignment, if the file's path does not name it")
         .text("--device", request->device, "auto|gpu|cpu", "Where to run; cpu is the emulator")
         .text("--shape", request->shape, "m=8,n=10,k=4", "Run this one shape instead")

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dataset/array.hpp"
+
+namespace kgrade {
+
+struct CsvArray {
+    Array array;                       ///< A float64 matrix.
+    std::vector<std::string> remarks;  ///< What was passed over, or may have been meant otherwise.
+    /// Two columns of whole numbers, which could also be one column with decimal commas.
+    bool ambiguous = false;
+};
+
+/// A table of numbers as spreadsheets, numpy and pandas save it: any common encoding, separator and decimal mark, under
+/// any titles and headings. Throws an InputError that gives the line.
+CsvArray parse_csv_array(std::string_view bytes);
+
+}  // namespace kgrade

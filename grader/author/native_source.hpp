@@ -1,0 +1,12 @@
+#pragma once
+
+#include <string>
+
+#include "spec/assignment.hpp"
+
+namespace kgrade {
+
+/// The definitions that student_template/native/assignment.hpp declares: the arguments, and the public cases.
+std::string native_description(const Assignment& assignment);
+
+}  // namespace kgrade
