@@ -17,21 +17,31 @@ nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc')
 subdir('grader')
 
 # The programs are declared here so that they land at the top of the build folder.
-helper_folder = get_option('libexecdir') / 'kgrade'
+# An installed kgrade finds its files from its own place, so these folders are fixed under the prefix.
+helper_folder = 'libexec/kgrade'
+# tools/pack puts libraries in lib/kgrade. The older kind of search path serves the libraries' own libraries too.
+packable = ['-Wl,--disable-new-dtags']
 kgrade = executable(
   'kgrade',
   cli_sources,
   cpp_args: '-DKGRADE_VERSION="@0@"'.format(meson.project_version()),
   link_with: options_library,
+  link_args: packable,
   dependencies: cli_deps,
   install: true,
+  install_dir: 'bin',
+  install_rpath: '$ORIGIN/../lib/kgrade',
+  install_tag: 'students',
 )
 worker = executable(
   'kgrade-worker',
   worker_main,
   dependencies: [attendant_dep, emulator_dep, gpu_dep],
+  link_args: packable,
   install: true,
   install_dir: helper_folder,
+  install_rpath: '$ORIGIN/../../lib/kgrade',
+  install_tag: 'students',
 )
 instruments = custom_target(
   input: instruments_source,
@@ -44,10 +54,40 @@ instruments = custom_target(
   ],
   install: true,
   install_dir: helper_folder,
+  install_tag: 'students',
 )
 kgrade_programs = [kgrade, worker, instruments]
 
 # For a build folder outside the checkout.
 configure_file(output: 'source-folder', command: ['echo', meson.project_source_root()], capture: true)
+
+# share/kgrade mirrors the checkout. `meson install --tags students` leaves out what is tagged 'staff'.
+data_folder = 'share/kgrade'
+students_files = [
+  'LICENSE',
+  'README.md',
+  'grader/dataset/recipe.hpp',
+  'grader/device/address_space.hpp',
+  'grader/device/limits.hpp',
+  'grader/spec/element.hpp',
+]
+# By what they may have, so that a file which nobody thought of stays with the staff.
+students_files += run_command(
+  'find', 'assignments', 'reference', '-maxdepth', '2',
+  ['(', '-name', 'assignment.toml', '-o', '-name', 'README.md', '-o', '-name', 'kernel.cu'],
+  ['-o', '-name', 'oracle.cpp', '-o', '-name', 'library.cu', '-o', '-name', 'library.toml', ')'],
+  check: true,
+).stdout().strip().split('\n')
+if fs.exists('course.toml')
+  students_files += 'course.toml'
+endif
+install_data(students_files, rename: students_files, install_dir: data_folder, install_tag: 'students')
+install_subdir('grader/runtime', install_dir: data_folder / 'grader', install_tag: 'students')
+foreach folder : ['assignment_template', 'datasets', 'docs', 'student_template']
+  install_subdir(folder, install_dir: data_folder, install_tag: 'students')
+endforeach
+foreach folder : ['assignments', 'reference']
+  install_subdir(folder, install_dir: data_folder, install_tag: 'staff')
+endforeach
 
 subdir('grader/tests')

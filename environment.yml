@@ -1,0 +1,26 @@
+# The whole toolchain, with no root. docs/install.md has the commands.
+name: kgrade
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  # 12.9 compiles for more cards, and runs under more drivers. 13.0 works too.
+  - cuda-version=12.9
+  - cuda-nvcc
+  - cuda-cudart-dev
+  - cuda-cccl
+  - gxx=13
+  - binutils
+  - meson
+  - ninja
+  - pkg-config
+  - cli11
+  - doctest
+  - fmt
+  - hdf5
+  - libarchive
+  - libseccomp
+  - nlohmann_json
+  - tomlplusplus
+  - xxhash
+  - yaml-cpp
