@@ -112,6 +112,12 @@ TEST_CASE("a sample accuses nobody of what the blocks left out would have done")
         CHECK(rig.run({Copy{{rig.out}, {rig.in}, {4ULL * large}}}));
         CHECK(rig.launch("adds_to_output", large_grid, rig.in, rig.out, large));
     }
-    SUBCASE("a block too long to finish") { CHECK(rig.launch("long_loop", {{1}, {32}}, rig.in, rig.out, large)); }
     CHECK(rig.report() == "");
+}
+
+TEST_CASE("a sampled block that is too long to finish gives no finding and no counts") {
+    Sampled rig;
+    CHECK(rig.launch("long_loop", {{1}, {32}}, rig.in, rig.out, large));
+    CHECK(rig.report() == "");
+    CHECK(rig.observations.profiles.empty());
 }

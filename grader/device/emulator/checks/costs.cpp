@@ -79,6 +79,13 @@ public:
         if (current_ != nullptr) ++current_->profile.launches;
     }
 
+    void launch_ended(const Grid& grid) override {
+        lopsided_ = lopsided_ || (grid.machine.sampled && !block_finished_);
+        block_finished_ = false;
+    }
+
+    void block_ended(const Block&) override { block_finished_ = true; }
+
     void block_began(const Block& block) override {
         if (current_ == nullptr) return;
         if (reached_.size() <= block.slot) reached_.resize(block.slot + 1);
@@ -125,6 +132,7 @@ public:
     }
 
     void call_ended(Observations& observations, bool) override {
+        if (lopsided_) return;
         for (Kernel& kernel : kernels_) {
             std::erase_if(kernel.profile.lines, [](const LineCounts& counts) { return counts.instructions == 0; });
             observations.profiles.push_back(std::move(kernel.profile));
@@ -170,6 +178,8 @@ private:
 
     std::vector<Kernel> kernels_;
     Kernel* current_ = nullptr;
+    bool block_finished_ = false;
+    bool lopsided_ = false;         ///< A sample covered only the start of a kernel, so its counts would mislead.
     std::vector<Reached> reached_;  ///< By slot.
 };
 

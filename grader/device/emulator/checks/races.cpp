@@ -3,6 +3,7 @@
 #include <cstring>
 #include <unordered_map>
 
+#include "device/emulator/checks/history.hpp"
 #include "device/emulator/checks/observers.hpp"
 #include "device/emulator/checks/race_verdict.hpp"
 
@@ -10,28 +11,7 @@ namespace kgrade::emulator {
 namespace {
 
 constexpr std::uint64_t history_limit = 256 << 20;
-
-struct Touch {
-    Time time = 0;
-    std::uint32_t block = 0;
-    Pc pc = 0;
-    std::uint16_t thread = 0;
-    std::uint8_t bytes : 4 = 0;      ///< Which of the word's four.
-    std::uint8_t unchanged : 1 = 0;  ///< A store of what was there already, which no reader can notice.
-    std::uint8_t dispute = 0;        ///< One more than an index into the disputes, or zero.
-
-    [[nodiscard]] Moment moment() const { return {time, block, thread}; }
-};
-
-struct History {
-    Touch store, update;
-    Touch reader, far_reader;  ///< The latest, and the one least likely to be synchronised with it.
-};
-
-int distance(const Touch& a, const Touch& b) {
-    if (a.block != b.block) return 3;
-    return a.thread / warp_size != b.thread / warp_size ? 2 : a.thread != b.thread ? 1 : 0;
-}
+constexpr std::size_t most_deferred_reads = 2048;
 
 class Races final : public Observer {
 public:
@@ -44,7 +24,7 @@ public:
         shared_.clear();
         if (history_bytes_ > history_limit / 2) global_.clear();
         history_bytes_ = 0;
-        for (const auto& entry : global_) history_bytes_ += entry.second.size() * sizeof(History);
+        for (const auto& entry : global_) history_bytes_ += entry.second.words.size() * sizeof(History);
     }
 
     void launch_ended(const Grid&) override {
@@ -66,7 +46,8 @@ public:
         if (access.region->read_only() || access.region->kind == Region::Kind::stack || gave_up()) return;
         const Request& request = access.request;
         const bool shared = access.region->kind == Region::Kind::shared;
-        std::vector<History>& words = (shared ? shared_ : global_)[access.page->serial];
+        page_ = &(shared ? shared_ : global_)[access.page->serial];
+        std::vector<History>& words = page_->words;
         if (words.empty()) {
             words.resize(access.page->marks.size());
             history_bytes_ += words.size() * sizeof(History);
@@ -74,6 +55,8 @@ public:
         access_ = &access;
         clock_ = &causality_.clock_of(request.warp.block);
         past_ = shared ? clock_->barrier : causality_.launch_start();
+        if (shared && defer(request)) return;
+        if (request.kind != AccessKind::load) page_->last_change = causality_.now();
         if (request.kind == AccessKind::load) return for_each_word<&Races::load, true>(words.data());
         if (request.kind == AccessKind::landing) return for_each_word<&Races::land, false>(words.data());
         if (request.kind == AccessKind::update) return for_each_word<&Races::update, false>(words.data());
@@ -87,6 +70,32 @@ public:
 private:
     [[nodiscard]] bool gave_up() {
         return gave_up_ = gave_up_ || history_bytes_ > history_limit || causality_.overwhelmed();
+    }
+
+    /// Lists a read that needs no check. Before anything else, enters the listed reads that still matter.
+    bool defer(const Request& request) {
+        std::vector<DeferredRead>& deferred = page_->deferred;
+        if (!deferred.empty() && deferred.back().touch.time < past_) deferred.clear();
+        const bool quiet = request.kind == AccessKind::load && request.bytes >= 4 && page_->last_change < past_ &&
+                           !page_->has_disputes;
+        if (quiet && deferred.size() < most_deferred_reads) {
+            const Touch touch{causality_.now(), clock_->serial, request.warp.pc_of(request.instruction),
+                              static_cast<std::uint16_t>(request.warp.thread(0)), 15};
+            const std::size_t room = deferred.capacity();
+            deferred.push_back({access_->offsets, touch, access_->lanes, request.bytes / 4});
+            history_bytes_ += (deferred.capacity() - room) * sizeof(DeferredRead);
+            return true;
+        }
+        for (const DeferredRead& read : deferred) {
+            Touch touch = read.touch;
+            for (const unsigned lane : EachLane{read.lanes}) {
+                touch.thread = read.touch.thread + lane;
+                for (unsigned word = 0; word < read.words; ++word)
+                    remember(page_->words[read.offsets[lane] / 4 + word], touch);
+            }
+        }
+        deferred.clear();
+        return false;
     }
 
     /// Of neighbouring lanes that read one word, two can stand for all, unless the warp has met in parts.
@@ -121,6 +130,10 @@ private:
         if (unordered(history.store, now) && !history.store.unchanged)
             report(history.store, AccessKind::store, now, word);
         if (unordered(history.update, now)) report(history.update, AccessKind::update, now, word);
+        remember(history, now);
+    }
+
+    void remember(History& history, const Touch& now) const {
         if (history.reader.time >= past_ && displaces(history.reader, history.far_reader, now)) {
             history.far_reader = history.reader;
         }
@@ -156,6 +169,7 @@ private:
                 report(history.store, AccessKind::store, now, word);
             } else if (!now.unchanged) {
                 now.dispute = open_dispute(history.store, now, word);
+                page_->has_disputes = true;
             }
         }
         history.store = now;
@@ -231,7 +245,7 @@ private:
 
     FindingLog& log_;
     Causality causality_;
-    std::unordered_map<std::uint64_t, std::vector<History>> shared_, global_;  ///< By the page's serial.
+    std::unordered_map<std::uint64_t, PageHistory> shared_, global_;  ///< By the page's serial.
     std::uint64_t history_bytes_ = 0;
     bool gave_up_ = false;
     std::map<Lines, Finding> reported_;
@@ -240,6 +254,7 @@ private:
 
     // Of the access at hand.
     const Access* access_ = nullptr;
+    PageHistory* page_ = nullptr;
     const Causality::BlockClock* clock_ = nullptr;
     Time past_ = 0;  ///< Whatever is older is ordered before it.
 };

@@ -129,6 +129,7 @@ bool decode_bits(Decoder& decoder) {
                                      [&](const Operation& operation) { return operation.name == name; });
     if (known == std::end(operations)) return false;
     Instruction in{.formula = known->formula, .type = decoder.take_type(), .spread = known->spread};
+    if (name == "or" && in.type.bits == 64) in.spread = Spread::all;  // It joins the halves.
     if (name == "bfind") in.mode = decoder.take("shiftamt");
     if (name == "shf") in.mode = decoder.require_one_of({"l", "r"});
     if (name == "shf" || name == "bmsk" || name == "szext")

@@ -38,7 +38,7 @@ void run_lanewise(Warp& warp, const Instruction& in, LaneMask lanes) {
         const Values values{warp.read(in.a, lane), warp.read(in.b, lane), warp.read(in.c, lane), warp.read(in.e, lane)};
         const Origin origin = (unset & lane_bit(lane)) != 0 ? result_origin(warp, in, lane, values) : is_set;
         warp.write(in.d, lane, in.formula(in, values), origin);
-        ++warp.grid.work;
+        warp.grid.work += in.type.is_float() ? 2 : 1;
     }
 }
 

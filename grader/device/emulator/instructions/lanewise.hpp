@@ -1,5 +1,5 @@
 // Instructions in which each lane's result depends on that lane's operands alone. Each has a formula for one lane,
-// which is its definition. The commonest also have a vectorised form, used while all operands are set.
+// which is its definition. The commonest also have a vectorised form.
 #pragma once
 
 #include <string>

@@ -3,7 +3,7 @@
 #include <type_traits>
 
 #include "device/emulator/instructions/lanewise.hpp"
-#include "device/emulator/machine/warp.hpp"
+#include "device/emulator/machine/grid.hpp"
 
 // Without AVX2 and FMA an x86 processor gains little from these forms, and runs the formulas instead.
 #ifdef __x86_64__
@@ -79,9 +79,50 @@ void commit(Warp& warp, RowId row, const Row& values, LaneMask lanes) {
     warp.states[row].unset &= ~lanes;
 }
 
+using OriginRow = std::array<Origin, warp_size>;
+
+/// The lowest origin among the sources, for `unset` lanes. False if a source is read for the first time since it
+/// was left unset, which only `run_lanewise` can record.
+KGRADE_VECTOR_CODE __attribute__((noinline)) bool combine_origins(const Warp& warp, const Instruction& in,
+                                                                  LaneMask unset, OriginRow& result) {
+    std::array<u32, warp_size> lowest;
+    lowest.fill(0xFFFF);
+    for (const Operand source : {in.a, in.b, in.c}) {
+        const LaneMask own = warp.unset(source) & unset;
+        if (own == 0) continue;
+        if ((own & ~warp.states[source.row].traced) != 0) return false;
+        const OriginRow& origins = warp.origins[source.row];
+        if (origins[first_lane(own)] == folded_nan) return false;
+        for (unsigned lane = 0; lane < warp_size; ++lane) {
+            const u32 origin = origins[lane] | ((own & lane_bits[lane]) == 0 ? 0xFFFF : 0);
+            lowest[lane] = origin < lowest[lane] ? origin : lowest[lane];
+        }
+    }
+    for (unsigned lane = 0; lane < warp_size; ++lane) result[lane] = lowest[lane];
+    warp.grid.work += 3;
+    return true;
+}
+
+KGRADE_VECTOR_CODE __attribute__((noinline)) void commit_origins(Warp& warp, Operand to, LaneMask unset,
+                                                                 OriginRow origins) {
+    for (RowId row = to.row; row <= to.row + (to.kind == Operand::wide ? 1 : 0); ++row) {
+        OriginRow& target = warp.origins[row];
+        for (unsigned lane = 0; lane < warp_size; ++lane) {
+            const Origin keep = (unset & lane_bits[lane]) == 0 ? 0xFFFF : 0;
+            target[lane] = (target[lane] & keep) | (origins[lane] & ~keep);
+        }
+        warp.states[row].unset |= unset;
+        warp.states[row].traced |= unset;
+    }
+}
+
 template <class F, class R, class A, class B = u32, class C = u32>
 KGRADE_VECTOR_CODE void run_vector(Warp& warp, const Instruction& in, LaneMask lanes) {
-    if (((warp.unset(in.a) | warp.unset(in.b) | warp.unset(in.c)) & lanes) != 0) return run_lanewise(warp, in, lanes);
+    const LaneMask unset = (warp.unset(in.a) | warp.unset(in.b) | warp.unset(in.c)) & lanes;
+    OriginRow origins;
+    if (unset != 0 && (in.spread != Spread::any || !combine_origins(warp, in, unset, origins))) {
+        return run_lanewise(warp, in, lanes);
+    }
     const Source<A> a(warp, in.a);
     const Source<B> b(warp, in.b);
     const Source<C> c(warp, in.c);
@@ -110,6 +151,7 @@ KGRADE_VECTOR_CODE void run_vector(Warp& warp, const Instruction& in, LaneMask l
         commit(warp, in.d.row, low, lanes);
         if constexpr (sizeof(R) == 8) commit(warp, in.d.row + 1, high, lanes);
     }
+    if (unset != 0) commit_origins(warp, in.d, unset, origins);
 }
 
 template <class F>

@@ -50,12 +50,19 @@ void load_word(const Access& access, unsigned word, RowId row) {
     }
     warp.states[row].unset &= ~access.lanes;
     if (page.marks.empty()) return;
-    Origin any = is_unknowable(access) ? unknowable : is_set;
+    if (is_unknowable(access)) {
+        for (const unsigned lane : EachLane{access.lanes}) warp.mark_unset(row, lane, unknowable);
+        return;
+    }
+    Origin any = is_set;
     const Origin* marks = page.marks.data() + word;
     for (const unsigned lane : EachLane{access.lanes}) any |= marks[access.offsets[lane] / 4];
     if (any == is_set) return;
     for (const unsigned lane : EachLane{access.lanes}) {
-        warp.mark(row, lane, origin_at(access, lane, access.offsets[lane] + 4 * word));
+        const Origin mark = marks[access.offsets[lane] / 4];
+        if (mark == is_set) continue;
+        warp.mark_unset(row, lane,
+                        mark != never_written ? mark : origin_at(access, lane, access.offsets[lane] + 4 * word));
     }
 }
 
@@ -164,11 +171,12 @@ bool AccessWalk::next() {
         const Address base = region->start + page.offset;
         const std::uint32_t last = page.size - bytes;
         LaneMask inside = 0;
-        if (is_sparse(remaining_)) {
+        if (is_sparse(remaining_) || scattered_) {
             for (const unsigned lane : EachLane{remaining_}) {
                 const std::uint64_t offset = request_.address(lane) - base;
+                if (offset > last || (offset & (bytes - 1)) != 0) break;
                 access.offsets[lane] = offset;
-                if (offset <= last && (offset & (bytes - 1)) == 0) inside |= lane_bit(lane);
+                inside |= lane_bit(lane);
             }
         } else {
             const auto base_low = static_cast<std::uint32_t>(base);
@@ -187,6 +195,7 @@ bool AccessWalk::next() {
         access.page = &page;
         access.lanes = inside & remaining_;
         remaining_ &= ~inside;
+        scattered_ = is_sparse(access.lanes);
         grid.notify(&Observer::accessing, access);
         return true;
     }

@@ -32,6 +32,7 @@ private:
 
     Request& request_;
     LaneMask remaining_;
+    bool scattered_ = false;  ///< The last page served so few lanes that trying them all on the next is a waste.
 };
 
 /// The origin of a word that `lane` reads at `offset` in the access's page.

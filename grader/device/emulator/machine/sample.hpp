@@ -12,10 +12,10 @@
 namespace kgrade::emulator {
 
 // In units of `Machine::work`.
-constexpr std::uint64_t sampled_work_per_call = 24'000'000;
-constexpr std::uint64_t sampled_work_per_launch = 20'000'000;
+constexpr std::uint64_t sampled_work_per_call = 14'000'000;
+constexpr std::uint64_t sampled_work_per_launch = 11'000'000;
 /// A sampled launch starts no further block after this much.
-constexpr std::uint64_t sampled_work_enough = 4'000'000;
+constexpr std::uint64_t sampled_work_enough = 2'000'000;
 /// Longer copies and fills are left out.
 constexpr std::uint64_t sampled_bytes_per_copy = 1 << 20;
 

@@ -53,16 +53,9 @@ void Warp::start() {
     watch = {};
 }
 
-void Warp::mark_unset(RowId row, unsigned lane, Origin origin) {
-    if (origins.empty()) origins.resize(rows.size());
-    states[row].unset |= lane_bit(lane);
-    states[row].traced |= lane_bit(lane);
-    origins[row][lane] = origin;
-}
-
 Origin Warp::origin(Operand operand, unsigned lane, const Instruction& reader) {
     if ((unset(operand) & lane_bit(lane)) == 0) return is_set;
-    const RowId row = (states[operand.row].unset & lane_bit(lane)) != 0 ? operand.row : operand.row + 1;
+    const RowId row = operand.row;
     const Origin found = (states[row].traced & lane_bit(lane)) != 0 ? origins[row][lane] : never_written;
     if (found != never_written && found != folded_nan) return found;
     return grid.origin(found == folded_nan ? UnsetSource::nan_literal : UnsetSource::variable, where(reader, lane));

@@ -76,8 +76,9 @@ struct Warp {
         const std::uint64_t low = rows[operand.row][lane];
         return operand.kind == Operand::wide ? low | std::uint64_t{rows[operand.row + 1][lane]} << 32 : low;
     }
+    /// Compilers move two floats as one 64-bit value, so one that is half set counts as set.
     [[nodiscard]] LaneMask unset(Operand operand) const {
-        return states[operand.row].unset | states[operand.row + (operand.kind == Operand::wide ? 1 : 0)].unset;
+        return states[operand.row].unset & states[operand.row + (operand.kind == Operand::wide ? 1 : 0)].unset;
     }
     void write(Operand operand, unsigned lane, std::uint64_t bits, Origin origin = is_set) {
         if (operand.kind == Operand::predicate) {
@@ -97,7 +98,12 @@ struct Warp {
             mark_unset(row, lane, origin);
         }
     }
-    void mark_unset(RowId row, unsigned lane, Origin origin);
+    void mark_unset(RowId row, unsigned lane, Origin origin) {
+        if (origins.empty()) origins.resize(rows.size());
+        states[row].unset |= lane_bit(lane);
+        states[row].traced |= lane_bit(lane);
+        origins[row][lane] = origin;
+    }
     /// A register that was never written gets `reader`'s line as its origin.
     Origin origin(Operand operand, unsigned lane, const Instruction& reader);
     /// The instruction's line in the student's files, or else that of the nearest call on the way there.
