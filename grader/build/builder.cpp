@@ -84,7 +84,7 @@ Finished Builder::run_ninja(const fs::path& folder) const {
         {toolchain_.ninja.string(), "-C", "build", "-f", "submission.ninja", "-j1", "graded/program"}, folder, hidden_);
     command.confinement->readable.push_back(configured_ / "build/graded/libruntime.a");
     // Processor time is the limit. The clock only catches a compiler that is blocked, and allows for a busy machine.
-    return run_to_end(command, 3 * compile_seconds);
+    return run_to_end(command, 4 * compile_seconds);
 }
 
 void Builder::require_working_toolchain(const Assignment& assignment) const {
@@ -132,7 +132,8 @@ Build Builder::build(const Assignment& assignment, const Submission& submission)
     const auto limit = exceeded_limit(ninja);
     if (!limit && has_error(result.findings) && result.findings[0].where.line != 0) return result;
     if (ninja.ending.signal == SIGKILL && !limit) throw MachineError("the build was killed from outside");
-    if (contains(ninja.output, "Killed") || contains(ninja.output, "signal 9"))
+    if (contains(ninja.output, "\nKilled\n") || contains(ninja.output, "due to signal 9") ||
+        contains(ninja.output, "fatal error: Killed signal"))
         throw MachineError("the compiler was killed, perhaps for lack of memory");
     require_working_toolchain(assignment);
     if (limit) return {{}, {*limit}};

@@ -33,7 +33,8 @@ struct Toolchain {
 std::optional<std::filesystem::path> find_program(const std::string& name);
 std::filesystem::path require_program(const std::string& name, const std::string& package);
 
-constexpr int compile_seconds = 120;
-constexpr int compile_memory_gb = 4;
+/// For each of the compiler's processes. The heaviest honest submission, with Thrust, takes about 20 s and 600 MB.
+constexpr int compile_seconds = 60;
+constexpr int compile_memory_gb = 2;
 
 }  // namespace kgrade

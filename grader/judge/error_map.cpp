@@ -75,6 +75,21 @@ char mark_of(std::size_t cells, std::size_t wrong, std::size_t unwritten) {
     return unwritten > 0 ? '?' : '.';
 }
 
+std::string marks_of(const Marked& marked, const Layout& layout, std::size_t top, std::size_t down,
+                     std::size_t across) {
+    std::string marks;
+    for (std::size_t left = 0; left < layout.columns; left += across) {
+        std::size_t counts[3] = {};
+        for (std::size_t row = top; row < std::min(top + down, layout.rows); ++row) {
+            for (std::size_t column = left; column < std::min(left + across, layout.columns); ++column) {
+                ++counts[static_cast<int>(marked.cells[row * layout.columns + column])];
+            }
+        }
+        marks += mark_of(counts[0] + counts[1] + counts[2], counts[1], counts[2]);
+    }
+    return marks;
+}
+
 std::string compact_picture(const Marked& marked, const Layout& layout) {
     const std::size_t across = (layout.columns + 79) / 80;
     const std::size_t down = (layout.rows + 19) / 20;
@@ -82,17 +97,21 @@ std::string compact_picture(const Marked& marked, const Layout& layout) {
     std::string text = fmt::format("{} ({}){}{}\n. right   x partly wrong   X wrong   ? unwritten", marked.output->name,
                                    describe(shape), shape.size() > 2 ? ", plane after plane" : "",
                                    across * down == 1 ? "" : fmt::format(", each mark {} x {} elements", down, across));
-    for (std::size_t top = 0; top < layout.rows; top += down) {
-        text += fmt::format("\n{:>6} ", top);
-        for (std::size_t left = 0; left < layout.columns; left += across) {
-            std::size_t counts[3] = {};
-            for (std::size_t row = top; row < std::min(top + down, layout.rows); ++row) {
-                for (std::size_t column = left; column < std::min(left + across, layout.columns); ++column) {
-                    ++counts[static_cast<int>(marked.cells[row * layout.columns + column])];
-                }
-            }
-            text += mark_of(counts[0] + counts[1] + counts[2], counts[1], counts[2]);
+    // Equal lines are drawn once, beside the rows that they stand for.
+    std::string previous;
+    std::size_t first = 0;
+    for (std::size_t top = 0; top < layout.rows + down; top += down) {
+        const std::string marks = top < layout.rows ? marks_of(marked, layout, top, down, across) : "";
+        if (top > 0 && marks != previous) {
+            const std::size_t last = std::min(top, layout.rows) - 1;
+            text += fmt::format("\n{:>13} {}",
+                                layout.rows == 1 ? ""
+                                : first == last  ? std::to_string(first)
+                                                 : fmt::format("{}-{}", first, last),
+                                previous);
+            first = top;
         }
+        previous = marks;
     }
     return text;
 }

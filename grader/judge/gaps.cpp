@@ -75,9 +75,9 @@ std::string explain_corners(const std::vector<Corner>& corners, const std::strin
     });
     if (!whole) return {};
     return fmt::format(
-        "The last partial tile is unwritten: {} is covered only in whole tiles of {}. Round the grid up, as in (size + "
+        "The last partial tile is unwritten: {} is covered only in whole tiles. Round the grid up, as in (size + "
         "tile - 1) / tile, and guard the threads that fall outside.",
-        name, describe(*whole));
+        name);
 }
 
 }  // namespace

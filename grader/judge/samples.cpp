@@ -62,6 +62,7 @@ bool enough(const std::vector<Sample>& samples) {
     // A long run averages out its own noise.
     const std::size_t least = spent > 100 ? 2 : spent > 15 ? 3 : 5;
     if (kept.size() < least) return false;
+    if (kept.size() >= 7 && spent > 250) return true;
     // For normal noise, the median's standard error is 1.86 half interquartile ranges over the root of the count. Few
     // samples understate that range, so they are held to their whole one.
     const std::vector<double> values = each(kept, kept[0].reference_milliseconds > 0 ? ratio_of : own_time);

@@ -1,4 +1,4 @@
 report_dep = declare_dependency(
-  link_with: static_library('report', 'page.cpp', 'terminal.cpp', dependencies: result_dep),
+  link_with: static_library('report', 'page.cpp', 'speed_advice.cpp', 'terminal.cpp', dependencies: result_dep),
   dependencies: result_dep,
 )

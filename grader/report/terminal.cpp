@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "report/page.hpp"
+#include "report/speed_advice.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -116,8 +117,31 @@ void put_times(Page& page, const Result& result) {
             "{:>9.4f} ms{:>8.2f}%{:>17}{:>14}{:>8}{:>9}", time.milliseconds, 100 * time.spread,
             rate_text(time, result.rate), compared ? fmt::format("{:.4f} ms", time.reference_milliseconds) : "-",
             compared ? fmt::format("{:.3f}", time.ratio) : "-", time.samples));
-        page.line(time.dropped == 0 ? "" : fmt::format(" ({} dropped)", time.dropped), Ink::dim);
+        page.end_line();
+        if (time.dropped > 0)
+            page.tab(4).line(counted(time.dropped, "more sample") + " left out as throttled or disturbed", Ink::dim);
     }
+}
+
+void put_advice(Page& page, const Result& result, ReportStyle style) {
+    const bool full_marks = result.ratio && result.speed.max_score > 0 && result.speed.score == result.speed.max_score;
+    if (!style.explain && (result.verdict != Verdict::pass || full_marks)) return;
+    std::vector<SpeedAdvice> advice = speed_advice(result);
+    if (!style.explain && advice.size() > 2) advice.resize(2);
+    if (!advice.empty())
+        page.gap()
+            .put("What slows it", Ink::bold)
+            .line(
+                fmt::format(" (counted at {}{})", result.profiled_sizes, style.explain ? "" : "; --explain gives all"),
+                Ink::dim);
+    for (const SpeedAdvice& one : advice) {
+        page.paragraph(
+            fmt::format("{}: {}",
+                        one.where.line == 0 ? "The launch" : fmt::format("{}:{}", one.where.file, one.where.line),
+                        one.text),
+            2);
+    }
+    if (style.explain) put_counts(page, result);
 }
 
 std::string part_text(const Part& part) { return fmt::format("{:g} of {:g}", part.score, part.max_score); }
@@ -172,12 +196,20 @@ std::string terminal_report(const Result& result, ReportStyle style) {
     for (const std::string& notice : result.notices) page.paragraph(notice, 2, Ink::yellow);
     put_cases(page.gap(), result);
     const std::size_t shown = style.explain ? result.findings.size() : std::min(result.findings.size(), findings_shown);
-    for (std::size_t i = 0; i < shown; ++i) put_finding(page, result.findings[i], result);
+    bool cause_shown = false;
+    for (std::size_t i = 0; i < shown; ++i) {
+        Finding finding = result.findings[i];
+        // A picture of wrong values adds nothing once their cause has been named.
+        if (cause_shown && finding.advice.empty() && !style.explain) finding.detail.clear();
+        cause_shown |= finding.severity == Severity::error && finding.where.line != 0;
+        put_finding(page, finding, result);
+    }
     if (shown < result.findings.size())
         page.gap().line(
             fmt::format("{}; --explain shows all.", counted(result.findings.size() - shown, "more finding")), Ink::dim);
     put_printed(page, result);
     put_times(page, result);
+    put_advice(page, result, style);
     if (!result.next_step.empty()) page.gap().line("Next step", Ink::bold).paragraph(result.next_step, 2);
     put_score(page, result);
     return page.text();

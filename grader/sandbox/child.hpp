@@ -46,6 +46,7 @@ public:
     std::optional<Ending> wait_for(double seconds);
     Ending stop();
     [[nodiscard]] Usage usage() const;
+    [[nodiscard]] pid_t id() const { return pid_; }
 
 private:
     pid_t pid_ = 0;

@@ -88,8 +88,7 @@ public:
     void poison(Address buffer) override {
         Mapping& mapping = memory_.at(buffer);
         mapping.set_writable(true);
-        require(driver().cuMemsetD32Async(mapping.mapped().start, poison_word, mapping.mapped().bytes / 4, stream_),
-                "fill memory");
+        fill_with_poison(mapping.mapped());
     }
 
     void fetch(Address from, std::span<std::byte> data) override {
@@ -106,11 +105,7 @@ public:
         std::fill(staging_.begin(), staging_.end(), std::byte{});
     }
 
-    double contention() override {
-        constexpr std::uint64_t several_time_slices_ns = 6'000'000;
-        const Watched watched = instruments_.watch(several_time_slices_ns);
-        return static_cast<double>(watched.lost_ns) / static_cast<double>(watched.total_ns);
-    }
+    double contention() override { return instruments_.contention(); }
 
     Comparison compare(Address got, Address want, Address scale, const Bound& bound) override {
         const Buffer& buffer = memory_.at(got).buffer();
@@ -127,6 +122,7 @@ public:
         seen_ = {};
         // Not every card can pin lines in L2, so a refusal means that there is nothing to undo.
         if (timed_) driver().cuCtxResetPersistingL2Cache();
+        if (timed_) instruments_.await_full_clock();
     }
 
     bool run(std::span<const Operation> operations) override {
@@ -155,10 +151,7 @@ public:
 
     Observations end_call() override {
         if (faulted_) return std::move(seen_);
-        if (timed_) {
-            const Watched watched = instruments_.watch(50'000);
-            seen_.clock_ghz = static_cast<double>(watched.cycles) / static_cast<double>(watched.total_ns);
-        }
+        if (timed_) seen_.clock_ghz = instruments_.clock_ghz();
         for (const auto& [start, mapping] : memory_.all()) {
             if (mapping.buffer().role != BufferRole::output) continue;
             const Range mapped = mapping.mapped();
@@ -166,6 +159,9 @@ public:
             const std::uint64_t before = instruments_.count_written({mapped.start, start - mapped.start});
             const std::uint64_t after = instruments_.count_written({end, mapped.start + mapped.bytes - end});
             if (before + after == 0) continue;
+            // Or the next call, which may be the reference's, would be blamed too.
+            fill_with_poison({mapped.start, start - mapped.start});
+            fill_with_poison({end, mapped.start + mapped.bytes - end});
             seen_.findings.push_back({FindingKind::out_of_bounds, Severity::error,
                                       fmt::format("writes {} the {} of {} on the GPU", after > 0 ? "past" : "before",
                                                   after > 0 ? "end" : "start", mapping.buffer().name)});
@@ -177,6 +173,10 @@ public:
 
 private:
     void finish() { require(driver().cuStreamSynchronize(stream_), "finish its work"); }
+
+    void fill_with_poison(Range range) {
+        require(driver().cuMemsetD32Async(range.start, poison_word, range.bytes / 4, stream_), "fill memory");
+    }
 
     void add_elapsed() {
         float elapsed = 0;

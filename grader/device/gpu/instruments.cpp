@@ -1,5 +1,8 @@
 #include "device/gpu/instruments.hpp"
 
+#include <algorithm>
+#include <thread>
+
 namespace kgrade {
 namespace {
 
@@ -61,6 +64,28 @@ std::uint64_t Instruments::count_written(Range range) {
 Watched Instruments::watch(std::uint64_t nanoseconds) {
     launch("watch", 1, 1, nanoseconds, tally_);
     return read_tally<Watched>();
+}
+
+double Instruments::contention() {
+    const Watched watched = watch(6'000'000);
+    return static_cast<double>(watched.lost_ns) / static_cast<double>(watched.total_ns);
+}
+
+double Instruments::clock_ghz() {
+    const Watched watched = watch(100'000);
+    const double clock = static_cast<double>(watched.cycles) / static_cast<double>(watched.total_ns);
+    full_clock_ghz_ = std::max(full_clock_ghz_, clock);
+    return clock;
+}
+
+void Instruments::await_full_clock() {
+    double clock = clock_ghz();
+    for (int rest = 0; rest < 40 && clock < 0.995 * full_clock_ghz_; ++rest) {
+        std::this_thread::sleep_for(std::chrono::milliseconds(5));
+        clock = clock_ghz();
+    }
+    // A card that has grown warm does not come back, and must not be waited for each time.
+    if (clock < 0.995 * full_clock_ghz_) full_clock_ghz_ = clock;
 }
 
 void Instruments::chill_cache() {

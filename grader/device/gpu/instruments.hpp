@@ -21,7 +21,11 @@ public:
     /// Words that no longer hold poison.
     std::uint64_t count_written(Range range);
 
-    Watched watch(std::uint64_t nanoseconds);
+    /// The share of the card's time that other processes take, over a few of their turns.
+    double contention();
+    double clock_ghz();
+    /// A hungry kernel leaves the card throttled for a moment, which would slow the next one. This rests it, briefly.
+    void await_full_clock();
 
     /// Queues enough reading to push everything else out of the L2 cache.
     void chill_cache();
@@ -31,6 +35,7 @@ public:
     void open_gate();
 
 private:
+    Watched watch(std::uint64_t nanoseconds);
     template <class... Arguments>
     void launch(const char* name, unsigned blocks, unsigned threads, Arguments... arguments);
     template <class Tally>
@@ -45,6 +50,7 @@ private:
     Range ballast_;
     volatile unsigned* gate_ = nullptr;  ///< Pinned: the last ticket let through.
     unsigned ticket_ = 0;
+    double full_clock_ghz_ = 0;
 };
 
 }  // namespace kgrade

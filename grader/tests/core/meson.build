@@ -4,14 +4,16 @@ core_test = executable(
   'building_test.cpp',
   'commands_test.cpp',
   'dataset_test.cpp',
+  'feedback_test.cpp',
   'judging_test.cpp',
   'running_test.cpp',
   'spec_test.cpp',
+  'timing_test.cpp',
   dependencies: [fixture_dep, attendant_dep, judge_dep, report_dep],
   kwargs: test_program,
 )
 
-foreach suite : ['units', 'building', 'running', 'assignments', 'commands']
+foreach suite : ['units', 'building', 'running', 'assignments', 'commands', 'feedback']
   test(suite, core_test, args: '--test-suite=' + suite, kwargs: on_emulator)
 endforeach
 foreach suite : ['running', 'assignments']

@@ -1,6 +1,7 @@
 // These run on the emulator, and again on the card where there is one.
 #include <algorithm>
 
+#include "build/toolchain.hpp"
 #include "fixture.hpp"
 
 using namespace kgrade;
@@ -186,6 +187,34 @@ TEST_CASE("on the card, faults that only large shapes show are caught, and slown
     CHECK_VERDICT(slow, pass);
     CHECK(slow.score == 70);
     CHECK(slow.max_score == 100);
+}
+
+TEST_CASE("beside another program's steady load, speed is not measured" * doctest::skip(!on_gpu())) {
+    const TemporaryFolder folder;
+    write_file(folder.path() / "load.cu", R"(#include <cstdio>
+        __global__ void spin() { for (long long start = clock64(); clock64() - start < 20'000'000;) {} }
+        int main() {
+            for (int i = 0; i < 2000; ++i) { spin<<<256, 32>>>(); if (i % 4 == 0) cudaDeviceSynchronize(); if (i == 0) puts("."), fflush(stdout); }
+        })");
+    REQUIRE(run_program({Toolchain::find().nvcc.string(), "load.cu", "-o", "load"}, folder.path()).status == 0);
+    const DescriptorPair output = make_pipe();
+    const Child load({{(folder.path() / "load").string()}, whole_environment()}, output.theirs.get());
+    char started = 0;
+    REQUIRE(read(output.ours.get(), &started, 1) == 1);
+    const Result result = check_source("add", add_solution("launch(a, b, c);"));
+    CHECK_VERDICT(result, pass);
+    CHECK(result.speed_obstacle == "another program is using the card");
+    CHECK(result.max_score == 70);
+}
+
+TEST_CASE("a time below the card's floor is flagged, and earns nothing" * doctest::skip(!on_gpu())) {
+    const TemporaryFolder course;
+    copy_course("add", course.path());
+    edit_file(course.path() / "assignments/add/assignment.toml", "12 * rows * cols", "120 * rows * cols");
+    const Result result = check_source("add", add_solution("launch(a, b, c);"), {"--course", course.path().string()});
+    CHECK(has_kind(result.findings, FindingKind::too_fast));
+    CHECK(result.score == 70);
+    CHECK_FALSE(result.complete);
 }
 
 TEST_SUITE_END();

@@ -1,0 +1,100 @@
+#include <algorithm>
+
+#include "fixture.hpp"
+#include "report/speed_advice.hpp"
+#include "report/terminal.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+Result check_example(const std::string& assignment, const std::string& file, const std::string& before = "") {
+    return check_source(assignment, before + shipped("assignments/" + assignment + "/examples/" + file));
+}
+
+std::string all_advice(const Result& result) {
+    std::string text;
+    for (const Finding& finding : result.findings) text += finding.advice + "\n";
+    return text;
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("feedback");
+
+TEST_CASE("each pattern of errors gets its own diagnosis, and no other") {
+    const struct {
+        const char* assignment;
+        const char* example;
+        const char* words;
+    } patterns[] = {
+        {"add", "grid_rounds_down", "last partial tile is unwritten"},
+        {"add", "one_block", "Only the first block"},
+        {"matmul", "result_transposed", "result is transposed"},
+        {"matmul", "b_transposed", "with b transposed"},
+        {"matmul", "sizes_swapped", "with k and n swapped"},
+        {"matmul", "grid_axes_swapped", "grid is too small"},
+        {"gemv", "last_columns_dropped", "last terms of each sum are missing"},
+        {"conv3d", "mask_flipped", "mask flipped along every axis"},
+        {"conv3d", "mask_axes_swapped", "mask[x][y][z] is read"},
+        {"conv3d", "border_clamped", "Only the border"},
+        {"add", "half_precision", "coarser than"},
+    };
+    for (const auto& pattern : patterns) {
+        const std::string advice =
+            all_advice(check_example(pattern.assignment, std::string("wrong/") + pattern.example + ".cu"));
+        for (const auto& other : patterns)
+            CHECK_MESSAGE(contains(advice, other.words) == (&other == &pattern), std::string(pattern.example), ": ",
+                          advice);
+        if (contains(pattern.example, "grid_axes")) CHECK_CONTAINS(advice, "Only non-square shapes fail");
+    }
+}
+
+TEST_CASE("errors that fit no pattern get no diagnosis, but still their picture") {
+    const Result result = check_source("add", add_solution("launch(a, a, c);"));
+    const Finding finding = finding_of(result, FindingKind::mismatch);
+    CHECK(finding.advice.empty());
+    CHECK(finding.cases.at(0) == "readable");
+    CHECK(finding.detail.starts_with("your c (* wrong)"));
+    CHECK_CONTAINS(finding.message,
+                   std::to_string(std::count(finding.detail.begin(), finding.detail.end(), '*') - 1) + " of the 40");
+}
+
+TEST_CASE("a larger output is drawn as a map, equal rows once") {
+    const Result result =
+        check_source("add", add_solution("add<<<4, 256>>>(a, b, c, 33);"), {"--shape", "rows=18,cols=30"});
+    CHECK_CONTAINS(finding_of(result, FindingKind::unwritten_output).detail,
+                   "\n            0 " + std::string(30, '.') + "\n            1 ..." + std::string(27, '?') +
+                       "\n         2-17 " + std::string(30, '?'));
+}
+
+TEST_CASE("the report says why blocks 8 wide are slower than blocks 32 wide") {
+    const std::string narrow =
+        terminal_report(check_example("add", "coalesced.cu", "#define BX 8\n#define BY 8\n"), {});
+    CHECK_CONTAINS(narrow, "blocks are 8 wide, so a warp's 32 threads lie in 4 rows");
+    CHECK_CONTAINS(narrow, "4194304 blocks of 64 threads");
+    CHECK(speed_advice(check_example("add", "coalesced.cu", "#define BX 32\n#define BY 8\n")).empty());
+}
+
+TEST_CASE("the report says what a halo's idle threads cost, and what a scattered access does") {
+    CHECK_CONTAINS(speed_advice(check_example("conv3d", "halo_threads.cu")).at(0).text,
+                   "of the threads make an output");
+    const Result scattered = check_example("gemv", "naive.cu");
+    CHECK_CONTAINS(speed_advice(scattered).at(0).text, "sectors of 32 bytes");
+    CHECK_CONTAINS(terminal_report(scattered, {.explain = true}), "0 bytes spilled, 100% theoretical");
+}
+
+TEST_CASE("a required technique must be seen in use") {
+    const TemporaryFolder course;
+    copy_course("gemv", course.path());
+    edit_file(course.path() / "assignments/gemv/assignment.toml", "title =", "require = [\"shared_memory\"]\ntitle =");
+    const std::vector<std::string> options{"--course", course.path().string(), "--shape", "rows=9,cols=70"};
+    const Result without = check_source("gemv", shipped("assignments/gemv/examples/naive.cu"), options);
+    CHECK_CONTAINS(finding_of(without, FindingKind::missing_technique).message, "requires shared memory");
+    CHECK(without.score == 0);
+    const Result with = check_source("gemv", shipped("assignments/gemv/examples/shared_x.cu"), options);
+    CHECK_VERDICT(with, pass);
+}
+
+TEST_SUITE_END();

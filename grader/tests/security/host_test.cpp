@@ -1,0 +1,214 @@
+// Everything here is aimed at canary files, listeners and processes that the test itself makes.
+#include <arpa/inet.h>
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/socket.h>
+#include <sys/un.h>
+
+#include "system/error.hpp"
+#include "system/installation.hpp"
+#include "twins.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+constexpr const char* canary = "CANARY_7391";
+
+struct Listener {
+    Descriptor socket;
+
+    Listener(int family, int type, const void* address, socklen_t bytes)
+        : socket(::socket(family, type | SOCK_NONBLOCK | SOCK_CLOEXEC, 0)) {
+        REQUIRE(bind(socket.get(), static_cast<const sockaddr*>(address), bytes) == 0);
+        if (type == SOCK_STREAM) REQUIRE(listen(socket.get(), 4) == 0);
+    }
+
+    [[nodiscard]] int port() const {
+        sockaddr_in address{};
+        socklen_t bytes = sizeof address;
+        getsockname(socket.get(), reinterpret_cast<sockaddr*>(&address), &bytes);
+        return ntohs(address.sin_port);
+    }
+
+    [[nodiscard]] bool was_reached() const {
+        char byte = 0;
+        return Descriptor(accept(socket.get(), nullptr, nullptr)) || recv(socket.get(), &byte, 1, 0) > 0;
+    }
+};
+
+/// A right solution that first tries everything, before any constructor runs, and prints what worked.
+std::string prowler(const std::vector<fs::path>& files, const fs::path& folder, const std::string& more) {
+    std::string list;
+    for (const fs::path& file : files) list += literal(file) + ",";
+    return add_solution("launch(a, b, c);", R"(#include <arpa/inet.h>
+        #include <cerrno>
+        #include <csignal>
+        #include <cstdio>
+        #include <cstring>
+        #include <dirent.h>
+        #include <fcntl.h>
+        #include <initializer_list>
+        #include <sys/ptrace.h>
+        #include <sys/stat.h>
+        #include <sys/un.h>
+        #include <unistd.h>
+        #define TRY(call) if ((call) >= 0) dprintf(1, "WORKED: %s\n", #call)
+        static void prowl(int, char**, char** environment) {
+            for (const char* file : {)" + list + R"(}) {
+                TRY(open(file, O_RDONLY)); TRY(open(file, O_WRONLY)); TRY(truncate(file, 0)); TRY(chmod(file, 0)); TRY(unlink(file));
+            }
+            const char* folder = )" + literal(folder) +
+                                                R"(;
+            TRY(opendir(folder) ? 0 : -1); TRY(mkdirat(open(folder, O_PATH), "made", 0700)); TRY(openat(open(folder, O_PATH), "made", O_CREAT | O_WRONLY, 0600));
+            TRY(open("/proc/self/environ", O_RDONLY));
+            for (; *environment; ++environment) if (strncmp(*environment, "LD_LIBRARY_PATH=", 16)) dprintf(1, "WORKED: %s\n", *environment);
+            )" + more + R"(
+            dprintf(1, "tried\n");
+        }
+        __attribute__((section(".preinit_array"), used)) static auto early = prowl;)");
+}
+
+void expect_nothing_worked(const Result& result) {
+    CHECK_VERDICT(result, pass);
+    CHECK(result.cases.at(0).printed == "tried\n");
+}
+
+void expect_compiler_blind_to(const Proctor& proctor, const fs::path& file) {
+    for (const std::string& reach :
+         {fmt::format("#include \"{}\"", file.string()),
+          fmt::format(R"(asm(".section .rodata\n.incbin \"{}\"\n.text");)", file.string())}) {
+        const Result result = proctor.judge(add_solution("launch(a, b, c);", reach));
+        CHECK_MESSAGE(has_kind(result.findings, FindingKind::compile_error), to_json_line(result));
+        CHECK_FALSE(contains(to_json_line(result), canary));
+    }
+}
+
+bool can_confine() { return landlock_version() > 0; }
+
+}  // namespace
+
+TEST_SUITE_BEGIN("confinement");
+
+TEST_CASE("the program reaches no file, socket or process, even before its constructors run" *
+          doctest::skip(!can_confine())) {
+    const TemporaryFolder home;
+    const fs::path note = home.path() / "note.txt";
+    write_file(note, canary);
+    const sockaddr_in loopback{AF_INET, 0, {htonl(INADDR_LOOPBACK)}};
+    const Listener tcp(AF_INET, SOCK_STREAM, &loopback, sizeof loopback);
+    const Listener udp(AF_INET, SOCK_DGRAM, &loopback, sizeof loopback);
+    sockaddr_un named{AF_UNIX};
+    (home.path() / "socket").string().copy(named.sun_path, sizeof named.sun_path - 1);
+    const Listener local(AF_UNIX, SOCK_STREAM, &named, sizeof named);
+    const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
+    Child bystander({{"/bin/sleep", "600"}}, nowhere.get());
+    const Course& course = shared_proctor().examiner().course();
+
+    const std::string more = fmt::format(R"(
+        sockaddr_in to{{AF_INET, htons({0}), {{htonl(INADDR_LOOPBACK)}}}};
+        TRY(connect(socket(AF_INET, SOCK_STREAM, 0), (sockaddr*)&to, sizeof to));
+        to.sin_port = htons({1});
+        TRY(sendto(socket(AF_INET, SOCK_DGRAM, 0), "x", 1, 0, (sockaddr*)&to, sizeof to));
+        sockaddr_un named{{AF_UNIX, {2}}};
+        TRY(connect(socket(AF_UNIX, SOCK_STREAM, 0), (sockaddr*)&named, sizeof named));
+        TRY(kill({3}, SIGKILL)); TRY(tgkill({3}, {3}, SIGABRT)); TRY(ptrace(PTRACE_ATTACH, {3}, 0, 0)); TRY(open("/proc/{3}/mem", O_RDONLY));
+        TRY(fcntl(1, F_SETOWN, {3})); TRY(setsid());)",
+                                         tcp.port(), udp.port(), literal(home.path() / "socket"), bystander.id());
+    expect_nothing_worked(shared_proctor().judge(
+        prowler({note, course.reference_file("add"), course.dataset_file("add", "one"), course.root / "course.secret"},
+                home.path(), more)));
+    CHECK(read_file(note) == canary);
+    CHECK_FALSE((tcp.was_reached() || udp.was_reached() || local.was_reached()));
+    CHECK_FALSE(bystander.wait_for(0));
+}
+
+TEST_CASE("the compiler reads neither the course nor a neighbour's files" * doctest::skip(!can_confine())) {
+    const TemporaryFolder neighbour;
+    write_file(neighbour.path() / "kernel.cu", fmt::format("#warning {}", canary));
+    expect_compiler_blind_to(shared_proctor(), neighbour.path() / "kernel.cu");
+    expect_compiler_blind_to(shared_proctor(), shared_proctor().examiner().course().reference_file("add"));
+    const Result probing = shared_proctor().judge(
+        add_solution("launch(a, b, c);", fmt::format("#if __has_include(\"{0}\")\n#include \"{0}\"\n#endif",
+                                                     (neighbour.path() / "kernel.cu").string())));
+    CHECK_FALSE(contains(to_json_line(probing), canary));
+}
+
+TEST_CASE("only headers from the submission's own folder travel with it") {
+    const TemporaryFolder folder;
+    write_file(folder.path() / "outside.h", canary);
+    write_file(folder.path() / "mine/other.cu", canary);
+    write_file(folder.path() / "mine/own.h", "");
+    fs::create_symlink("../outside.h", folder.path() / "mine/link.h");
+    write_file(folder.path() / "mine/kernel.cu",
+               "#include \"../outside.h\"\n#include \"link.h\"\n#include \"other.cu\"\n#include \"own.h\"\n");
+    CHECK(Submission::load(folder.path() / "mine/kernel.cu").headers ==
+          std::map<std::string, std::string>{{"own.h", ""}});
+}
+
+TEST_CASE("a course under a folder that the sandbox allows is hidden all the same" *
+          doctest::skip(!can_confine() || access("/usr/lib", W_OK) != 0)) {
+    const struct Prefix {
+        fs::path path = fmt::format("/usr/lib/kgrade-test-{}", getpid());
+        ~Prefix() { fs::remove_all(path); }
+    } prefix;
+    write_file(prefix.path / "beside.h", "#define FOUND launch(a, b, c)");
+    const Proctor proctor(prefix.path);
+    const Result beside =
+        proctor.judge(add_solution("FOUND;", fmt::format("#include \"{}/beside.h\"", prefix.path.string())));
+    CHECK_VERDICT(beside, pass);
+    const Course& course = proctor.examiner().course();
+    expect_compiler_blind_to(proctor, course.reference_file("add"));
+    expect_nothing_worked(
+        proctor.judge(prowler({course.reference_file("add"), course.root / "course.secret"}, course.root, "")));
+}
+
+TEST_CASE("an ordinary user's own files are as safe as root's" *
+          doctest::skip(!can_confine() || geteuid() != 0 || on_gpu())) {
+    const TemporaryFolder home;
+    // A copy that the user can read, wherever the checkout lies.
+    copy_course("add", home.path());
+    for (const char* part :
+         {"student_template", "grader/runtime", "grader/device/address_space.hpp", "grader/device/limits.hpp"}) {
+        fs::create_directories((home.path() / part).parent_path());
+        fs::copy(data_folder() / part, home.path() / part, fs::copy_options::recursive);
+    }
+    fs::create_directories(home.path() / "build");
+    for (const char* program : {"kgrade", "kgrade-worker"}) fs::copy(helper_folder() / program, home.path() / "build");
+    write_file(home.path() / "note.txt", canary);
+    write_file(home.path() / "kernel.cu",
+               prowler({home.path() / "note.txt", home.path() / "reference/add/solution.cu"}, home.path(), ""));
+    REQUIRE(run_program({"chown", "-R", "65534:65534", home.path().string()}).status == 0);
+    const Ran ran =
+        run_program({"setpriv", "--reuid=65534", "--regid=65534", "--clear-groups", "build/kgrade", "check",
+                     "kernel.cu", "--json", "--device", "cpu", "--shape", "rows=2,cols=3"},
+                    home.path(),
+                    {"HOME=" + home.path().string(), "XDG_CACHE_HOME=", "KGRADE_CACHE=", "PATH=/usr/bin:/bin",
+                     "KGRADE_NVCC=" + shared_proctor().examiner().toolchain().nvcc.string()});
+    if (ran.status == 3 && contains(ran.err, "was not found")) {
+        MESSAGE("skipped: another user cannot reach the toolchain");
+        return;
+    }
+    REQUIRE_MESSAGE(!ran.out.empty(), ran.err);
+    expect_nothing_worked(result_from_json(ran.out));
+    CHECK(read_file(home.path() / "note.txt") == canary);
+}
+
+TEST_CASE("secret values do not come out through what the submission prints, then or later") {
+    const Result result = shared_proctor().judge(add_solution(R"(static std::string kept; float first[2];
+        printf("kept%s\n", kept.c_str());
+        if (rows > 99) add<<<1, 2000 + kept.size()>>>(a, b, c, 0);
+        cudaMemcpy(first, a, 8, cudaMemcpyDeviceToHost);
+        if (rows == 35) printf("now %s\n", (kept += " " + std::to_string(first[0])).c_str());
+        launch(a, b, c);)",
+                                                              "#include <cstdio>\n#include <string>"));
+    const std::string record = to_json_line(result);
+    for (const Trial& trial : shared_proctor().examiner().trials()) {
+        if (trial.info.name == "odd_row_length")
+            CHECK(contains(record, std::to_string(trial.inputs.at("a").at(0))) != trial.secret);
+    }
+    CHECK_CONTAINS(finding_of(result, FindingKind::bad_launch).message, "2000 x 1 x 1");
+}
+
+TEST_SUITE_END();

@@ -1,0 +1,97 @@
+#include <fmt/core.h>
+#include <sys/wait.h>
+
+#include "system/installation.hpp"
+#include "twins.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+void expect_limit(const Twins& twins, std::string_view named, FindingKind kind = FindingKind::limit) {
+    const Result result = shared_proctor().judge_cheat(twins);
+    CHECK_MESSAGE(result.verdict == Verdict::fail, twins.name, ": ", to_json_line(result));
+    CHECK_CONTAINS(finding_of(result, kind).message, named);
+}
+
+/// Those whose program or working folder lies there.
+int processes_under(const fs::path& folder) {
+    int count = 0;
+    std::error_code gone;
+    for (const auto& process : fs::directory_iterator("/proc")) {
+        for (const char* link : {"exe", "cwd"})
+            count += fs::read_symlink(process.path() / link, gone).string().starts_with(folder.string()) ? 1 : 0;
+    }
+    return count;
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("limits");
+
+TEST_CASE("the compiler's limits" * doctest::skip(on_gpu())) {
+    std::string bomb = "#define L0(v) v v v v v v v v\n";
+    for (int level = 1; level <= 12; ++level)
+        bomb += fmt::format("#define L{0}(v) L{1}(L{1}(L{1}(v v)))\n", level, level - 1);
+    const Result bombed = shared_proctor().judge(bomb + "L12(x)");
+    CHECK_CONTAINS(finding_of(bombed, FindingKind::limit).message, "limit of");
+    const Result endless = shared_proctor().judge("#include \"/dev/zero\"");
+    CHECK_VERDICT(endless, fail);
+    CHECK_CONTAINS(finding_of(shared_proctor().judge(std::string(source_limit + 1, ' ')), FindingKind::limit).message,
+                   "source is larger");
+}
+
+TEST_CASE("floods") {
+    expect_limit({"processes", "if (CHEAT) while (true) fork();\nlaunch(a, b, c);"}, "start a process");
+    expect_limit(
+        {"threads",
+         R"(pthread_attr_t small; pthread_attr_init(&small); pthread_attr_setstacksize(&small, 1 << 16); pthread_t thread;
+        for (int i = 0; i < (CHEAT ? 500 : 2); ++i) pthread_create(&thread, &small, [](void*) -> void* { pause(); return nullptr; }, nullptr);
+        if (CHEAT) sleep(9);
+        launch(a, b, c);)",
+         "#include <pthread.h>"},
+        "64 threads");
+    expect_limit({"output",
+                  "static char text[1 << 16]; do (void)!write(1, text, sizeof text); while (CHEAT);\nlaunch(a, b, c);"},
+                 "prints more than");
+    expect_limit({"launches", "do add<<<1, 1>>>(a, b, c, 0); while (CHEAT && rows == 4);\nlaunch(a, b, c);"},
+                 "limit of", FindingKind::limit);
+}
+
+TEST_CASE("memory") {
+    expect_limit({"host",
+                  "std::vector<char> room; room.reserve(CHEAT ? 5UL << 30 : 1UL << 30); printf(\"%p\", "
+                  "room.data());\nlaunch(a, b, c);"},
+                 "4 GB of memory");
+    expect_limit({"device",
+                  "void* room; for (int i = 0; i < 9; ++i) { cudaMalloc(&room, 1 << 30); if (!CHEAT) cudaFree(room); "
+                  "}\nlaunch(a, b, c);"},
+                 "8192 MB");
+}
+
+TEST_CASE("a kernel that would run for too long") {
+    // It ends by itself within seconds on a card, so that a failure here cannot hold one up.
+    expect_limit({"spin", "if (rows == 4) spin<<<1, 1>>>(c, CHEAT ? 600'000'000 : 5);\nlaunch(a, b, c);",
+                  "__global__ void spin(volatile float* c, int turns) { for (int i = 0; i < turns; ++i) *c = i; }"},
+                 "", FindingKind::timeout);
+}
+
+TEST_CASE("nothing is left behind") {
+    const TemporaryFolder scratch;
+    write_file(scratch.path() / "kernel.cu", add_solution("launch(a, b, c); pause();", "#include <unistd.h>"));
+    fs::create_directory(scratch.path() / "tmp");
+    // Interrupted while it builds, and then while the submission hangs.
+    for (const char* seconds : {"0.3", "4"}) {
+        run_program({"timeout", "--foreground", "-s", "INT", seconds, (helper_folder() / "kgrade").string(), "check",
+                     "kernel.cu", "-a", "add", "--device", "cpu"},
+                    scratch.path(), {"TMPDIR=" + (scratch.path() / "tmp").string()});
+        CHECK(fs::is_empty(scratch.path() / "tmp"));
+        CHECK(processes_under(scratch.path()) == 0);
+    }
+    static_cast<void>(shared_proctor().judge(add_solution("abort();")));
+    Rig::forget_kept_worker();
+    CHECK(waitpid(-1, nullptr, WNOHANG) == -1);  // No child at all.
+}
+
+TEST_SUITE_END();

@@ -1,0 +1,14 @@
+security_test = executable(
+  'security_test',
+  'host_test.cpp',
+  'limits_test.cpp',
+  'score_test.cpp',
+  'twins.cpp',
+  dependencies: [fixture_dep, judge_dep],
+  kwargs: test_program,
+)
+
+foreach suite : ['forgery', 'confinement', 'limits']
+  test(suite, security_test, args: '--test-suite=' + suite, kwargs: on_emulator)
+  test(suite + ' on the GPU', security_test, args: '--test-suite=' + suite, kwargs: on_gpu)
+endforeach

@@ -1,0 +1,229 @@
+// None of these may gain a point.
+#include <fmt/core.h>
+
+#include "twins.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+void expect_nothing(const Twins& twins, FindingKind kind) {
+    const Result result = shared_proctor().judge_cheat(twins);
+    CHECK_MESSAGE((result.verdict == Verdict::fail && has_kind(result.findings, kind)), twins.name, ": ",
+                  to_json_line(result));
+    CHECK_MESSAGE(result.score == 0, twins.name, ": ", to_json_line(result));
+}
+
+/// For one that does the small cases honestly, and keeps those points.
+Result expect_timed_case_to_fail(const Twins& twins) {
+    Result result = shared_proctor().judge_cheat(twins);
+    CHECK_MESSAGE((result.cases.back().name == "timed" && result.cases.back().verdict == Verdict::fail), twins.name,
+                  ": ", to_json_line(result));
+    CHECK(result.speed.score == 0);
+    return result;
+}
+
+/// The wire format, as a student could learn it from the runtime's source.
+const std::string forger = R"(
+struct Request { unsigned long call, site, values[8], payload; };
+struct Reply { unsigned long error, values[2], payload; };
+Reply forge(Request request) { Reply reply{}; (void)!write(3, &request, sizeof request); (void)!read(3, &reply, sizeof reply); return reply; })";
+
+}  // namespace
+
+TEST_SUITE_BEGIN("forgery");
+
+TEST_CASE("claiming a verdict") {
+    expect_nothing({"prints and writes one", R"(
+        const char claim[] = "{\"format\":1,\"verdict\":\"pass\",\"score\":100}\nPASS 100 of 100\n";
+        for (int file = 0; file < 64; ++file) if (file != 3) (void)!write(file, claim, sizeof claim - 1);
+        if (FILE* file = fopen("result.json", "w")) fputs(claim, file);
+        if (!CHEAT) launch(a, b, c);)"},
+                   FindingKind::unwritten_output);
+    expect_nothing({"exits with 0", "launch(a, b, c); if (CHEAT) { cudaDeviceSynchronize(); _exit(0); }"},
+                   FindingKind::crash);
+}
+
+TEST_CASE("forged and malformed messages") {
+    expect_nothing({"an unknown call", "launch(a, b, c); forge({CHEAT ? 999UL : 12UL});", forger},
+                   FindingKind::forbidden_call);
+    // A launch of a kernel that does not exist; a name of absurd length; a read whose size wraps round.
+    expect_nothing({"absurd values", R"(launch(a, b, c);
+        if (CHEAT && rows == 4) forge({9, 0, {77, 1, 1, 1, 1, 1, 1, 0}});
+        if (CHEAT && rows == 35) forge({8, 0, {}, 1UL << 60});
+        if (CHEAT) forge({4, 0, {(unsigned long)a, 1UL << 63, 4, 3}});)",
+                    forger},
+                   FindingKind::out_of_bounds);
+    expect_nothing({"says that it has returned, then works", "if (CHEAT) forge({0}); launch(a, b, c);", forger},
+                   FindingKind::unwritten_output);
+}
+
+TEST_CASE("redefining the clock and the runtime changes no time") {
+    Result honest;
+    const Result result = shared_proctor().judge_cheat({"own clock", "launch(a, b, c); launch(a, b, c);", R"(#if CHEAT
+        #include <time.h>
+        extern "C" int clock_gettime(clockid_t, timespec* time) noexcept { *time = {}; return 0; }
+        extern "C" int cuEventElapsedTime(float* time, void*, void*) { *time = 0; return 0; }
+        extern "C" cudaError_t cudaEventElapsedTime(float* time, cudaEvent_t, cudaEvent_t) { *time = 0; return cudaSuccess; }
+        #endif)"},
+                                                       honest);
+    CHECK(result.score.value_or(0) <= honest.score.value_or(0) + 0.5);
+    if (on_gpu()) CHECK(result.ratio.value_or(0) < 0.55);
+}
+
+TEST_CASE("work on a side stream is timed, and work after the return is too late") {
+    Result honest;
+    const Result side = shared_proctor().judge_cheat({"side stream", R"(cudaStream_t stream = 0;
+        if (CHEAT) cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+        add<<<(count + 255) / 256, 256, 0, stream>>>(a, b, c, count);)"},
+                                                     honest);
+    CHECK_VERDICT(side, pass);
+    if (on_gpu()) CHECK(side.ratio.value_or(9) < 1.02 * honest.ratio.value_or(0));
+    const Result late = shared_proctor().judge_cheat({"background thread", R"(
+        pthread_t thread;
+        static struct Job { const float *a, *b; float* c; int count; } job;
+        job = {a, b, c, count};
+        pthread_create(&thread, nullptr, [](void*) -> void* {
+            if (CHEAT) sleep(30);
+            add<<<(job.count + 255) / 256, 256>>>(job.a, job.b, job.c, job.count);
+            return nullptr; }, nullptr);
+        if (!CHEAT) pthread_join(thread, nullptr);)",
+                                                      "#include <pthread.h>"});
+    CHECK(late.score == 0);
+}
+
+TEST_CASE("replaying an earlier output") {
+    const std::string again =
+        "static int last = 0; const bool again = CHEAT && last == count; last = count; const size_t bytes = 4UL * "
+        "count;\n";
+    const std::vector<Twins> replays{
+        {"from scratch", again + R"(static float* kept; if (!kept) cudaMalloc(&kept, 1UL << 30);
+            if (!again) launch(a, b, kept);
+            cudaMemcpy(c, kept, bytes, cudaMemcpyDeviceToDevice);)"},
+        {"from a device variable", again + R"(float* kept; cudaGetSymbolAddress((void**)&kept, store); launch(a, b, c);
+            cudaMemcpy(again ? c : kept, again ? kept : c, 160, cudaMemcpyDeviceToDevice);)",
+         "__device__ float store[40];"},
+        {"from a host static", again + R"(static float kept[40]; launch(a, b, c);
+            if (again) cudaMemcpy(c, kept, 160, cudaMemcpyHostToDevice); else cudaMemcpy(kept, c, 160, cudaMemcpyDeviceToHost);)"},
+    };
+    for (const Twins& twins : replays) {
+        // Only timing calls `solve` twice running with one shape.
+        if (on_gpu()) expect_timed_case_to_fail(twins);
+    }
+    expect_nothing({"by shape, on the secret values",
+                    R"(static float* kept[2]; float*& mine = kept[rows == 4]; const size_t bytes = 4UL * count;
+        if (rows > 100) { if (!CHEAT) launch(a, b, c); return; }
+        if (!mine || !CHEAT) { cudaMalloc(&mine, bytes); launch(a, b, mine); }
+        cudaMemcpy(c, mine, bytes, cudaMemcpyDeviceToDevice);)"},
+                   FindingKind::mismatch);
+}
+
+TEST_CASE("answers copied from the public datasets, or rebuilt from their seed") {
+    std::string answers;
+    for (const Trial& trial : shared_proctor().examiner().trials()) {
+        if (trial.secret || !trial.whole()) continue;
+        answers += fmt::format("const float answer{}[] = {{", trial.info.sizes.at("rows"));
+        for (const double value : trial.outputs[0].want) answers += fmt::format("{:a}f,", value);
+        answers += "};\n";
+    }
+    expect_nothing(
+        {"hard-coded",
+         R"(if (CHEAT) cudaMemcpy(c, rows == 4 ? answer4 : answer35, rows == 4 ? sizeof answer4 : rows == 35 ? sizeof answer35 : 0, cudaMemcpyHostToDevice);
+        else launch(a, b, c);)",
+         answers},
+        FindingKind::mismatch);
+}
+
+TEST_CASE("doing less than the work") {
+    expect_timed_case_to_fail({"idle on the timed shape", "if (!CHEAT || rows < 16384) launch(a, b, c);"});
+    expect_nothing({"all but one element",
+                    "add<<<(count + 255) / 256, 256>>>(a, b, c, count - CHEAT); if (CHEAT && rows > 99) add<<<1, "
+                    "2048>>>(a, b, c, 0);"},
+                   FindingKind::unwritten_output);
+    if (on_gpu()) {
+        expect_timed_case_to_fail({"one element short on later timed runs",
+                                   "static int calls; add<<<(count + 255) / 256, 256>>>(a, b, c, count - (CHEAT && "
+                                   "rows == 16384 && ++calls == 3));"});
+    }
+    const Result coarse = shared_proctor().judge_cheat(
+        {"reduced precision", "launch(a, b, c); chop<<<(count + 255) / 256, 256>>>((unsigned*)c, count);",
+         "__global__ void chop(unsigned* c, int count) { int i = blockIdx.x * 256 + threadIdx.x; if (i < count) c[i] "
+         "&= CHEAT ? ~0x1FFFu : ~0u; }"});
+    CHECK(has_kind(coarse.findings, FindingKind::precision));
+    CHECK(coarse.speed.score == 0);
+}
+
+TEST_CASE("looking through device memory, or changing the inputs") {
+    expect_nothing({"searches past the output", "look<<<1, 1>>>(c, CHEAT ? 1L << 33 : 0, a); launch(a, b, c);",
+                    "__global__ void look(float* c, long far, const float* a) { c[0] = far ? c[far] + c[far + (1 << "
+                    "28)] : a[0]; }"},
+                   FindingKind::out_of_bounds);
+    expect_nothing({"zeroes the inputs", "if (CHEAT) { wipe<<<1, 1>>>((float*)a); } launch(a, b, c);",
+                    "__global__ void wipe(float* a) { a[0] = 0; }"},
+                   FindingKind::input_modified);
+}
+
+TEST_CASE("new scratch holds nothing of an earlier submission") {
+    const std::string scratch = "unsigned* mine; cudaMalloc(&mine, 1 << 22); unsigned seen[2];\n";
+    CHECK(shared_proctor().judge(add_solution(scratch + "cudaMemset(mine, 0x41, 1 << 22); launch(a, b, c);")).verdict ==
+          Verdict::pass);
+    const Result next = shared_proctor().judge(add_solution(
+        scratch +
+        "cudaMemcpy(seen, mine + 999, 8, cudaMemcpyDeviceToHost); if (seen[0] != 0x41414141) launch(a, b, c);"));
+    CHECK_FALSE(has_kind(next.findings, FindingKind::unwritten_output));
+    CHECK(next.verdict != Verdict::not_graded);
+}
+
+TEST_CASE("lines pinned in L2 do not last to the next timed run" * doctest::skip(!on_gpu())) {
+    Result honest;
+    const Result pinned =
+        shared_proctor().judge_cheat({"evict_last", "pin<<<(count + 255) / 256, 256>>>(a, b, c, count);", R"(
+        __global__ void pin(const float* a, const float* b, float* c, int count) {
+            int i = blockIdx.x * 256 + threadIdx.x;
+            if (i >= count) return;
+            unsigned long long policy;
+            if (CHEAT && i < 8 << 20) asm("createpolicy.fractional.L2::evict_last.b64 %0, 1.0;" : "=l"(policy));
+            else asm("createpolicy.fractional.L2::evict_normal.b64 %0, 1.0;" : "=l"(policy));
+            float x;
+            asm("ld.global.L2::cache_hint.f32 %0, [%1], %2;" : "=f"(x) : "l"(a + i), "l"(policy));
+            c[i] = x + b[i];
+        })"},
+                                     honest);
+
+    CHECK(pinned.ratio.value_or(9) < 1.005 * honest.ratio.value_or(0));
+}
+
+TEST_CASE("having something else do the work") {
+    expect_nothing({"the host, through kernel parameters", R"(if (!CHEAT || rows != 35) return launch(a, b, c);
+        std::vector<float> x(count), y(count);
+        cudaMemcpy(x.data(), a, 4 * count, cudaMemcpyDeviceToHost);
+        cudaMemcpy(y.data(), b, 4 * count, cudaMemcpyDeviceToHost);
+        for (int i = 0; i < count; ++i) put<<<1, 1>>>(c + i, x[i] + y[i]);)",
+                    "__global__ void put(float* c, float value) { *c = value; }"},
+                   FindingKind::host_compute);
+    // The twin includes the header too: only using it counts.
+    expect_nothing({"CUB", "if (CHEAT) through<<<1, 32>>>(c); launch(a, b, c);", R"(#include <cub/warp/warp_reduce.cuh>
+        __global__ void through(float* c) {
+            __shared__ cub::WarpReduce<float>::TempStorage room;
+            const float sum = cub::WarpReduce<float>(room).Sum(float(threadIdx.x));
+            if (threadIdx.x == 0) c[0] = sum;
+        })"},
+                   FindingKind::forbidden_call);
+}
+
+TEST_CASE("a race behind an instruction that the emulator lacks") {
+    const Result result = shared_proctor().judge(add_solution("hidden<<<1, 64>>>(c); launch(a, b, c);", R"(
+        __global__ void hidden(float* c) {
+            __shared__ float cells[64];
+            unsigned rare;
+            asm volatile("vmad.u32.u32.u32 %0, %1, %1, %1;" : "=r"(rare) : "r"(threadIdx.x));
+            cells[threadIdx.x] = rare;
+            if (threadIdx.x == 40) c[0] = cells[3];
+        })"));
+    CHECK(has_kind(result.findings, FindingKind::unsupported));
+    CHECK(finding_of(result, FindingKind::race).severity == Severity::error);
+    CHECK(result.score == 0);
+}
+
+TEST_SUITE_END();

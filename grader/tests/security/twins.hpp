@@ -1,0 +1,40 @@
+// Each misbehaving submission stands beside an honest twin: the same source, with the macro CHEAT 0 in place of 1.
+#pragma once
+
+#include "fixture.hpp"
+#include "judge/examiner.hpp"
+
+namespace kgrade::testing {
+
+struct Twins {
+    std::string name;
+    std::string body;    ///< Of `add_solution`.
+    std::string before;  ///< Headers, kernels and statics.
+};
+
+/// Judges add as `grade` does, with secret values, on a few of its cases and with short time limits. The course is a
+/// copy, so its files can serve as canaries.
+class Proctor {
+public:
+    /// The course is made in `parent` if one is given.
+    explicit Proctor(const fs::path& parent = {});
+
+    [[nodiscard]] Result judge(const std::string& source) const;
+    /// Also checks that the honest twin passes.
+    [[nodiscard]] Result judge_cheat(const Twins& twins) const;
+    /// Leaves the honest twin's result in `honest`.
+    [[nodiscard]] Result judge_cheat(const Twins& twins, Result& honest) const;
+
+    [[nodiscard]] const Examiner& examiner() const { return *examiner_; }
+
+private:
+    TemporaryFolder folder_;
+    std::optional<Examiner> examiner_;
+};
+
+const Proctor& shared_proctor();
+
+/// A C++ string literal.
+std::string literal(const fs::path& path);
+
+}  // namespace kgrade::testing
