@@ -3,6 +3,10 @@ fuzz_targets = {
   'csv': [files('csv.cpp'), [csv_dep]],
   'expression': [files('expression.cpp', '../spec/expression.cpp'), [system_dep]],
   'kernel_table': [files('kernel_table.cpp'), [device_dep]],
+  'libwb': [
+    files('libwb.cpp', '../dataset/array.cpp', '../dataset/libwb_text.cpp', '../dataset/number_text.cpp'),
+    [system_dep],
+  ],
   'protocol': [
     files(
       'protocol.cpp',

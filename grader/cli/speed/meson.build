@@ -1,1 +1,2 @@
 cli_sources += files('commands.cpp')
+cli_deps += speed_dep
