@@ -41,6 +41,7 @@ emulator_sources = files(
   'program/linker.cpp',
   'program/module.cpp',
   'program/special_registers.cpp',
+  'program/speculation.cpp',
   'ptx/lexer.cpp',
   'ptx/operands.cpp',
   'ptx/parser.cpp',

@@ -25,6 +25,7 @@ TEST_CASE("a race names both threads and both lines, once") {
 TEST_CASE("races in shared memory, whichever thread happened to run first") {
     CHECK(headlines(hazard("lucky_order", two_warps)) == "error race @later @first");
     CHECK(headlines(hazard("single_buffered", two_warps, 192)) == "error race @read @refill");
+    CHECK(headlines(hazard("unrolled_single_buffer", two_warps, 192)) == "error race @refill @read");
     CHECK(headlines(hazard("syncwarp_between_warps", two_warps)) == "error race @other warp @own");
     CHECK(headlines(hazard("earlier_reader", two_warps)) == "error race @overwrite @read");
     CHECK(headlines(hazard("rival_stores_are_read", two_warps)) == "error race @rivals @rivals");
@@ -53,6 +54,13 @@ TEST_CASE("one launch comes after another") {
     CHECK(rig.report() == "");
     CHECK(rig.observations.checks ==
           std::vector<std::string>{"bounds", "alignment", "races", "unset values", "barriers"});
+}
+
+TEST_CASE("the race check says so when it has to stop") {
+    Rig rig(handwritten("mov.u32 %r0, %ctaid.x; mad.wide.u32 %d0, %r0, 4096, %out; st.u32 [%d0], 1;"));
+    CHECK(rig.launch("k", {{5000}, {1}}, rig.scratch(5000 * 4096)));
+    CHECK(headlines(rig.report()) == "note limit");
+    CHECK(rig.observations.checks == std::vector<std::string>{"bounds", "alignment", "unset values", "barriers"});
 }
 
 TEST_CASE("asynchronous copies need both a wait and a barrier") {

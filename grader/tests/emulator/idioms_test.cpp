@@ -53,6 +53,14 @@ TEST_CASE("synchronisation within a block") {
     CHECK(idiom("textbook_volatile_reduction", two_warps, 64, total) == "warning race @lockstep @lockstep");
 }
 
+TEST_CASE("loads that the compiler adds are no errors") {
+    const std::string selected =
+        idiom("first_thread_keeps_the_sum", two_warps, 128, [](int i) { return i % 64 == 0 ? input_sum(0, 128) : 0; });
+    CHECK(selected.find("error") == std::string::npos);
+    const std::string lifted = idiom("lifted_load", two_warps, 64, [](int i) { return i == 1 ? 3 * input_at(0) : 0; });
+    CHECK(lifted.find("error") == std::string::npos);
+}
+
 TEST_CASE("synchronisation between blocks") {
     CHECK(idiom("last_block_sums", {{7}, {32}}, 224, [](int) { return input_sum(0, 224); }) == "");
     CHECK(idiom("last_block_negates", {{7}, {64}}, 448, [](int i) { return -input_at(i); }) == "");

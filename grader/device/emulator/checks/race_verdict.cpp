@@ -17,6 +17,7 @@ bool same_warp(const Conflict& conflict) {
 }
 
 bool is_volatile(const Party& party) { return party.instruction.ordering == Ordering::is_volatile; }
+bool is_speculative(const Party& party) { return party.instruction.speculative; }
 bool is_plain(const Party& party) { return party.instruction.ordering == Ordering::plain; }
 
 bool either(const Conflict& conflict, bool (*test)(const Party&)) {
@@ -42,6 +43,10 @@ const char* advice_for(const Conflict& conflict, Severity severity, bool shared)
     if (conflict.same_value) {
         return "That does no harm while the values are equal, but the work is done twice. If it is not meant, test "
                "each index against its own dimension.";
+    }
+    if (either(conflict, is_speculative)) {
+        return "If the reading thread uses that value, put __syncthreads() between the two. If a test keeps it from "
+               "doing so, the compiler moved the read and nothing is wrong.";
     }
     if (severity == Severity::warning && same_warp(conflict)) {
         return "Older textbooks count on a warp's threads running in lockstep, which cards since Volta (2017) no "
@@ -72,6 +77,7 @@ const char* advice_for(const Conflict& conflict, Severity severity, bool shared)
 
 std::optional<Severity> severity_of(const Conflict& conflict) {
     if (is_peek(conflict.earlier, conflict.later) || is_peek(conflict.later, conflict.earlier)) return std::nullopt;
+    if (either(conflict, is_speculative)) return Severity::warning;
     if (!either(conflict, is_volatile)) {
         if (!either(conflict, is_plain)) return std::nullopt;
         return conflict.same_value ? Severity::warning : Severity::error;

@@ -15,7 +15,7 @@ constexpr std::size_t most_deferred_reads = 2048;
 
 class Races final : public Observer {
 public:
-    explicit Races(FindingLog& log) : log_(log) {}
+    explicit Races(Machine& machine) : log_(machine.log), sampled_(machine.sampled) {}
 
     void launch_began(const Grid&) override {
         causality_.begin_launch();
@@ -65,6 +65,11 @@ public:
 
     void call_ended(Observations& observations, bool complete) override {
         if (complete && !gave_up()) observations.checks.emplace_back("races");
+        if (!gave_up() || sampled_) return;
+        log_.add({.kind = FindingKind::limit,
+                  .severity = Severity::note,
+                  .message =
+                      "the check for races stopped early, at its limit on the memory and the signals that it follows"});
     }
 
 private:
@@ -244,6 +249,7 @@ private:
     using Lines = std::tuple<Severity, std::uint32_t, std::uint32_t>;
 
     FindingLog& log_;
+    bool sampled_;
     Causality causality_;
     std::unordered_map<std::uint64_t, PageHistory> shared_, global_;  ///< By the page's serial.
     std::uint64_t history_bytes_ = 0;
@@ -261,6 +267,6 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Observer> watch_races(Machine& machine) { return std::make_unique<Races>(machine.log); }
+std::unique_ptr<Observer> watch_races(Machine& machine) { return std::make_unique<Races>(machine); }
 
 }  // namespace kgrade::emulator

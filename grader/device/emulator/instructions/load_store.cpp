@@ -55,6 +55,7 @@ bool emit_parameter_moves(Decoder& decoder, const Instruction& in, Type type) {
 void emit_load(Decoder& decoder, Instruction in, Type type) {
     if (emit_parameter_moves(decoder, in, type)) return;
     in.run = in.ordering == Ordering::plain ? run_load : run_watchful_load;
+    in.speculative = !in.a && in.ordering == Ordering::plain && in.space != Space::constant;
     std::vector<Operand> targets;
     bool direct = true;
     for (const ptx::Operand& item : decoder.items(0)) {

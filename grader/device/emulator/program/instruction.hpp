@@ -101,7 +101,8 @@ struct Instruction {
     bool flush = false;
     bool saturate = false;
     bool relu = false;
-    std::uint8_t mode = 0;  ///< Its meaning belongs to the instruction's family.
+    bool speculative = false;  ///< A load that the compiler may have added. See speculation.hpp.
+    std::uint8_t mode = 0;     ///< Its meaning belongs to the instruction's family.
     Space space = Space::generic;
     Ordering ordering = Ordering::plain;
     std::uint8_t bytes = 0;

@@ -9,6 +9,7 @@
 #include "device/emulator/instructions/families.hpp"
 #include "device/emulator/instructions/stand_in.hpp"
 #include "device/emulator/program/block_order.hpp"
+#include "device/emulator/program/speculation.hpp"
 
 namespace kgrade::emulator {
 namespace {
@@ -238,6 +239,7 @@ std::vector<Instruction> Linker::decode_function() {
     for (Instruction& instruction : code) {
         if (instruction.flow == Flow::branch) instruction.target = starts[instruction.target];
     }
+    narrow_speculative_loads(code);
     return order_blocks(std::move(code));
 }
 

@@ -25,6 +25,19 @@ KERNEL(single_buffered) {
     out[threadIdx.x] = sum;
 }
 
+// Unrolled, each read has a fixed address, as the loads that the compiler adds do.
+KERNEL(unrolled_single_buffer) {
+    __shared__ float staged[64];
+    float sum = 0;
+    for (int step = 0; step < n / 64; ++step) {
+        staged[threadIdx.x] = in[step * 64 + threadIdx.x];  // refill
+        __syncthreads();
+#pragma unroll
+        for (int i = 0; i < 64; ++i) sum += staged[i] * in[i];  // read
+    }
+    out[threadIdx.x] = sum;
+}
+
 KERNEL(lockstep_assumed) {
     __shared__ float staged[32];
     staged[threadIdx.x] = in[threadIdx.x];        // own

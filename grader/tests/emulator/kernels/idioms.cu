@@ -152,6 +152,34 @@ KERNEL(textbook_volatile_reduction) {
     out[threadIdx.x] = partial[0];
 }
 
+// The compiler has every thread load partial[0], and then selects.
+KERNEL(first_thread_keeps_the_sum) {
+    __shared__ float partial[64];
+    float sum = 0;
+    for (int base = 0; base < n; base += 64) {
+        partial[threadIdx.x] = in[base + threadIdx.x];
+        for (int step = blockDim.x / 2; step > 0; step /= 2) {
+            __syncthreads();
+            if (threadIdx.x < step) partial[threadIdx.x] += partial[threadIdx.x + step];
+        }
+        if (threadIdx.x == 0) sum += partial[0];
+        __syncthreads();
+    }
+    for (int i = threadIdx.x; i < n; i += 64) out[i] = sum;
+}
+
+// The compiler lifts the load of `bonus` out of the loop and its test.
+KERNEL(lifted_load) {
+    __shared__ float bonus;
+    if (threadIdx.x == 0) bonus = in[0];
+    __syncwarp();
+    float sum = 0;
+    for (int i = 0; i < n; ++i) {
+        if (threadIdx.x == 1 && in[i] > 12) sum += bonus;
+    }
+    out[threadIdx.x] = sum;
+}
+
 KERNEL(shared_atomics) {
     __shared__ float sum;
     if (threadIdx.x == 0) sum = 0;
