@@ -142,6 +142,18 @@ void refuse_declaration(const std::vector<Line>& lines, const std::string& name)
     }
 }
 
+[[noreturn]] void refuse_unused(const Submission& submission, const Axis& axis) {
+    const std::string advice =
+        contains(submission.text, "unroll " + axis.name)
+            ? fmt::format(
+                  "Macros are not expanded in a #pragma: write `constexpr int times = {};` and `#pragma unroll times`",
+                  axis.name)
+            : "Check the name, or leave out -D " + axis.name;
+    throw InputError(fmt::format("{} never uses the value of {}: its code is the same {}. {}", submission.name,
+                                 axis.name, axis.values.size() == 1 ? "without it" : "for " + join(axis.values, ", "),
+                                 advice));
+}
+
 bool tests_value(std::string_view text, const std::string& name) {
     const std::vector<std::string_view> lines = split(text, '\n');
     return std::any_of(lines.begin(), lines.end(), [&](std::string_view line) {
@@ -195,16 +207,10 @@ void require_macros_in_use(const Toolchain& toolchain, int architecture, const S
         digests.push_back(code_digest(lines));
     }
     for (std::size_t axis = 0; axis < axes.size(); ++axis) {
-        const std::string& name = axes[axis].name;
         const bool lone = axes[axis].values.size() == 1;
         const bool counts =
             lone ? lone_value_counts(preprocessor, submission, all, axis) : values_count(all, digests, axis);
-        if (!counts && !preprocessor.broken()) {
-            throw InputError(
-                fmt::format("{0} never uses the value of {1}: its code is the same {2}. Check the name, "
-                            "or leave out -D {1}",
-                            submission.name, name, lone ? "without it" : "for " + join(axes[axis].values, ", ")));
-        }
+        if (!counts && !preprocessor.broken()) refuse_unused(submission, axes[axis]);
     }
     for (std::size_t axis = 0; axis < axes.size(); ++axis) {
         std::vector<Macro> macros = all[0];

@@ -26,6 +26,7 @@ circle.right { fill: #2f74b8; fill-opacity: .55 } circle.wrong { fill: none; str
 circle.top { fill: #e08a00 } circle.library { fill: none; stroke: #1a7f37; stroke-width: 2 }
 .wide { overflow-x: auto; margin-bottom: .8rem } .rows { width: 100%; white-space: nowrap }
 .rows td, .rows th { text-align: right; padding: .15rem .5rem; border-bottom: 1px solid #e6eaee }
+.rows th { white-space: normal; vertical-align: bottom }
 .rows .file, .rows td:last-child { text-align: left } .rows .file { padding-top: .7rem }
 .rows .top { background: #fff3d6; font-weight: 600 } .rows .off { color: #a40e26 }
 )";

@@ -93,13 +93,14 @@ TEST_CASE("a macro whose value changes nothing is refused") {
         CHECK_CONTAINS(objection(source, {"BX=8"}), "mine.cu never uses the value of BX");
     }
     CHECK_CONTAINS(objection("#ifdef FAST\nint x;\n#endif", {"FAST=0,1"}), "the same for 0, 1");
+    CHECK_CONTAINS(objection("#pragma unroll N\nfor (;;) {}", {"N=1,8"}), "not expanded in a #pragma");
 }
 
 TEST_CASE("honest uses of a macro are accepted") {
-    for (const char* source : {"#if !defined(BX)\n#define BX 16\n#endif\n#define BX2 (2 * BX)\nint x = BX2;\n#undef BX",
-                               "/*\n#define BX 4\n*/\n#if 0\n#define BX 4\n#endif\nbool f() { return BX == 8; }",
-                               "#if __CUDA_ARCH__ >= 800\n#pragma unroll BX\nint x = BX;\n#endif",
-                               "#include <cstdio> /* BX\n*/\n#include \"tile.h\""}) {
+    for (const char* source :
+         {"#if !defined(BX)\n#define BX 16\n#endif\n#define BX2 (2 * BX)\nint x = BX2;\n#undef BX",
+          "/*\n#define BX 4\n*/\n#if 0\n#define BX 4\n#endif\nbool f() { return BX == 8; }",
+          "#if __CUDA_ARCH__ >= 800\nint x = BX;\n#endif", "#include <cstdio> /* BX\n*/\n#include \"tile.h\""}) {
         CHECK(objection(source, {"BX=8,16"}, "int x = BX;") == "");
     }
     CHECK(objection("#if MODE == 2\nint x = TILE;\n#endif", {"MODE=1,2", "TILE=8,16"}) == "");
