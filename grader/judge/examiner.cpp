@@ -159,7 +159,12 @@ Examination Examiner::begin(Submission submission) const {
         }
         Stage stage(rig_setup(std::nullopt), assignment_, *examination.program, nullptr);
         Runner runner(stage, assignment_, oracle_);
-        for (const Trial& trial : trials_) examination.outcomes.push_back(runner.run(trial, Timed::no));
+        for (const Trial& trial : trials_) {
+            // The values make no difference to what a sample of a public shape can show.
+            const bool repeat = trial.secret && !trial.whole() && !trial.info.hidden;
+            examination.outcomes.push_back(repeat ? Outcome{&trial, Status::launches_only}
+                                                  : runner.run(trial, Timed::no));
+        }
     });
     return examination;
 }

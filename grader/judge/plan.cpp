@@ -24,7 +24,7 @@ Trial trial_from(const Assignment& assignment, const Oracle& oracle, const Case&
 
 void put_in_order(std::vector<Trial>& trials) {
     std::stable_sort(trials.begin(), trials.end(), [](const Trial& left, const Trial& right) {
-        return std::pair(left.info.scale, left.secret) < std::pair(right.info.scale, right.secret);
+        return std::pair(left.secret, left.info.scale) < std::pair(right.secret, right.info.scale);
     });
 }
 

@@ -1,4 +1,4 @@
-// Which cases a run is made of. The order is the order of running: small before large, public before secret.
+// Which cases a run is made of. The order is the order of running: public before secret, small before large.
 #pragma once
 
 #include <vector>

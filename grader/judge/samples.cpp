@@ -60,7 +60,7 @@ bool enough(const std::vector<Sample>& samples) {
     if (samples.size() >= 41 || spent > 2000) return true;
     const std::vector<Sample> kept = undisturbed(samples);
     // A long run averages out its own noise.
-    const std::size_t least = spent > 100 ? 2 : spent > 15 ? 3 : 5;
+    const std::size_t least = spent > 50 ? 2 : spent > 15 ? 3 : 5;
     if (kept.size() < least) return false;
     if (kept.size() >= 7 && spent > 250) return true;
     // For normal noise, the median's standard error is 1.86 half interquartile ranges over the root of the count. Few

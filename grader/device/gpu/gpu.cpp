@@ -101,6 +101,7 @@ public:
     void clear() override {
         finish();
         memory_.all().clear();
+        memory_.drop_spares();
         for (CUmodule module : std::exchange(modules_, {})) require(driver().cuModuleUnload(module), "unload kernels");
         std::fill(staging_.begin(), staging_.end(), std::byte{});
     }
@@ -114,6 +115,7 @@ public:
 
     void begin_call(CallMode mode) override {
         finish();
+        memory_.drop_spares();
         for (auto& entry : memory_.all()) entry.second.set_writable(entry.second.buffer().role != BufferRole::input);
         timed_ = mode == CallMode::timed;
         cold_ = false;
@@ -208,7 +210,12 @@ private:
     void run_together(std::span<const Operation> operations) {
         stage_uploads(operations);
         if (timed_) instruments_.close_gate();
-        if (timed_ && !std::exchange(cold_, true)) instruments_.chill_cache();
+        if (timed_ && !std::exchange(cold_, true)) {
+            for (const auto& entry : memory_.all()) {
+                if (entry.second.buffer().role != BufferRole::scratch) instruments_.touch_pages(entry.second.mapped());
+            }
+            instruments_.chill_cache();
+        }
         CUresult result = driver().cuEventRecord(start_, stream_);
         for (const Operation& operation : operations) {
             if (result == CUDA_SUCCESS)

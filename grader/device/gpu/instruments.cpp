@@ -88,8 +88,13 @@ void Instruments::await_full_clock() {
     if (clock < 0.995 * full_clock_ghz_) full_clock_ghz_ = clock;
 }
 
+void Instruments::touch_pages(Range range) {
+    constexpr std::uint64_t step = 1 << 16;
+    launch("sweep", blocks_, block_threads, range.start, range.bytes / step, step / 16, tally_);
+}
+
 void Instruments::chill_cache() {
-    launch("sweep_cache", blocks_, block_threads, ballast_.start, ballast_.bytes / 16, tally_);
+    launch("sweep", blocks_, block_threads, ballast_.start, ballast_.bytes / 16, std::uint64_t{1}, tally_);
 }
 
 void Instruments::close_gate() {

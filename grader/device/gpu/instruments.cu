@@ -68,13 +68,13 @@ extern "C" __global__ void count_written(const std::uint32_t* words, Count count
 }
 
 /// Reads, rather than writes: dirty lines would be written back on the next kernel's time.
-extern "C" __global__ void sweep_cache(const uint4* lines, Count count, Count* never) {
+extern "C" __global__ void sweep(const uint4* lines, Count count, Count step, Count* unread) {
     unsigned seen = 0;
     for (Count i = first_index(); i < count; i += stride()) {
-        const uint4 line = __ldcg(lines + i);
+        const uint4 line = __ldcg(lines + i * step);
         seen |= line.x | line.y | line.z | line.w;
     }
-    if (seen != 0) *never = seen;  // The lines hold zeros, which the compiler cannot know.
+    if (seen == 1) *unread = seen;  // Keeps the compiler from dropping the loads.
 }
 
 extern "C" __global__ void watch(Count duration, Watched* watched) {

@@ -27,6 +27,8 @@ public:
     /// A hungry kernel leaves the card throttled for a moment, which would slow the next one. This rests it, briefly.
     void await_full_clock();
 
+    /// Changing a mapping's protection empties the address caches, which a program on the real runtime finds warm.
+    void touch_pages(Range range);
     /// Queues enough reading to push everything else out of the L2 cache.
     void chill_cache();
 

@@ -61,13 +61,28 @@ GpuMemory::GpuMemory(CUdevice device) : device_(device) {
     // All at once: the driver serves a small request from its own pool, whatever address is asked for.
     CUdeviceptr start = 0;
     require(driver().cuMemAddressReserve(&start, device_range_bytes, 0, device_range_start, 0), "reserve addresses");
-    if (start != device_range_start) throw MachineError("the GPU driver does not grant the addresses that kgrade asks for");
+    if (start != device_range_start)
+        throw MachineError("the GPU driver does not grant the addresses that kgrade asks for");
     const CUmemAllocationProp properties = on_card(device);
     require(driver().cuMemGetAllocationGranularity(&granularity_, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM),
             "manage virtual memory");
 }
 
+void GpuMemory::release(Address start) {
+    auto node = mappings_.extract(start);
+    if (node.mapped().buffer().role != BufferRole::scratch && node.mapped().mapped().bytes == granularity_)
+        spares_.push_back(std::move(node));
+}
+
 Mapping* GpuMemory::allocate(const Buffer& buffer) {
+    if (!spares_.empty() && buffer.role != BufferRole::scratch && buffer.bytes <= granularity_) {
+        auto node = std::move(spares_.front());
+        spares_.erase(spares_.begin());
+        node.mapped().reassign(buffer);
+        node.key() = node.mapped().start();
+        return &mappings_.insert(std::move(node)).position->second;
+    }
+    drop_spares();
     const std::uint64_t gap = gap_around(buffer);
     Range place{device_range_start + gap, round_up(buffer.bytes, granularity_)};
     for (const auto& entry : mappings_) {

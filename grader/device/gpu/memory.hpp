@@ -20,6 +20,7 @@ public:
     /// False when the card is short of memory.
     bool map();
     void set_writable(bool writable);
+    void reassign(Buffer buffer) { buffer_ = std::move(buffer); }
 
     [[nodiscard]] const Buffer& buffer() const { return buffer_; }
     [[nodiscard]] Range mapped() const { return mapped_; }
@@ -39,7 +40,9 @@ public:
 
     /// Null when the card is short of memory. The contents are not yet set.
     Mapping* allocate(const Buffer& buffer);
-    void release(Address start) { mappings_.erase(start); }
+    /// Mapping takes longer than a small case runs, so a small argument's mapping waits for the next case's.
+    void release(Address start);
+    void drop_spares() { spares_.clear(); }
     Mapping& at(Address start) { return mappings_.at(start); }
     std::map<Address, Mapping>& all() { return mappings_; }
 
@@ -47,6 +50,7 @@ private:
     CUdevice device_;
     std::size_t granularity_ = 0;
     std::map<Address, Mapping> mappings_;
+    std::vector<std::map<Address, Mapping>::node_type> spares_;
 };
 
 }  // namespace kgrade

@@ -19,6 +19,7 @@ TEST_SUITE_BEGIN("units");
 TEST_CASE("a steady kernel and a very slow one need few samples, and a noisy one gets more") {
     CHECK(sampled({1}).size() == 5);
     CHECK(sampled({20}).size() == 3);
+    CHECK(sampled({30}).size() == 2);
     CHECK(sampled({3000}).size() == 1);
     CHECK(sampled({1, 1.02, 0.98, 1.04, 0.96}).size() == 41);
 }
