@@ -8,6 +8,7 @@ batch_dep = declare_dependency(
     'export/exports.cpp',
     'export/feedback_zip.cpp',
     'export/sheets.cpp',
+    'export/zip.cpp',
     'folder/records.cpp',
     'folder/result_folder.cpp',
     'folder/spec_digest.cpp',

@@ -70,10 +70,10 @@ ResultFolder ResultFolder::open(const fs::path& root) {
     return {fs::canonical(root), read_stored<Binding>(root / binding_file).assignment};
 }
 
-ResultFolder ResultFolder::open_for(const fs::path& root, const std::string& assignment, std::string_view secret) {
+ResultFolder ResultFolder::open_for(const fs::path& root, const Course& course, const std::string& assignment) {
     if (fs::exists(root) && !fs::is_directory(root))
         throw InputError(fmt::format("--out names a folder, but {} is a file", root.string()));
-    const Binding wanted{assignment, digest_of({"fingerprint", secret}).hex().substr(0, 12)};
+    const Binding wanted{assignment, digest_of({"fingerprint", course.secret()}).hex().substr(0, 12)};
     for (const char* name : {"grades.csv", "index.html", "feedback"}) {
         if (fs::exists(root / name) && !fs::exists(root / binding_file))
             throw InputError(fmt::format("{} already has a {} that kgrade did not write; choose another --out",
@@ -88,8 +88,8 @@ ResultFolder ResultFolder::open_for(const fs::path& root, const std::string& ass
     if (bound.secret != wanted.secret) {
         throw InputError(
             fmt::format("{} was graded with another course secret (fingerprint {}; yours is {}), so the hidden cases "
-                        "would differ. Copy course.secret from whoever graded it, or choose another --out",
-                        root.string(), bound.secret, wanted.secret));
+                        "would differ. Replace {} with that of whoever graded it, or choose another --out",
+                        root.string(), bound.secret, wanted.secret, course.secret_file().string()));
     }
     return {fs::canonical(root), assignment};
 }
@@ -129,8 +129,8 @@ Submission ResultFolder::source_of(const Student& student) const {
     return submission;
 }
 
-History ResultFolder::history(const std::string& id) const {
-    History history;
+RunHistory ResultFolder::history(const std::string& id) const {
+    RunHistory history;
     for (const fs::path& file : record_files(root_ / "store/results" / file_name_for(id))) {
         try {
             history.records.push_back(read_stored<Record>(file));

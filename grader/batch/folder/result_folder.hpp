@@ -8,11 +8,12 @@
 #include <optional>
 
 #include "batch/folder/records.hpp"
+#include "spec/course.hpp"
 #include "system/files.hpp"
 
 namespace kgrade {
 
-struct History {
+struct RunHistory {
     std::vector<Record> records;  ///< Oldest first.
     std::vector<std::string> unreadable;
 };
@@ -23,7 +24,7 @@ public:
     static ResultFolder open(const fs::path& root);
     /// Makes it if need be. Throws an InputError if it holds another assignment, another secret's results, or files
     /// that kgrade would overwrite.
-    static ResultFolder open_for(const fs::path& root, const std::string& assignment, std::string_view secret);
+    static ResultFolder open_for(const fs::path& root, const Course& course, const std::string& assignment);
 
     [[nodiscard]] const fs::path& root() const { return root_; }
     [[nodiscard]] const std::string& assignment() const { return assignment_; }
@@ -43,7 +44,7 @@ public:
     std::string keep(const Submission& submission) const;
     [[nodiscard]] Submission source_of(const Student& student) const;
 
-    [[nodiscard]] History history(const std::string& id) const;
+    [[nodiscard]] RunHistory history(const std::string& id) const;
     void add(const std::string& id, const Record& record) const;
 
     /// The one card model that speed is measured on here; empty until the first is claimed.

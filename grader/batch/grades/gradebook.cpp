@@ -68,7 +68,7 @@ double Gradebook::full_score() const {
 }
 
 void Gradebook::take_record(Grade& grade) const {
-    const History history = folder_.history(grade.student->id);
+    const RunHistory history = folder_.history(grade.student->id);
     grade.attention.insert(grade.attention.end(), history.unreadable.begin(), history.unreadable.end());
     const Record* record = counting_record(history.records, grade.student->source, standard_);
     if (record == nullptr) return grade.attention.push_back("has not been run yet; run `kgrade grade` again");

@@ -86,7 +86,7 @@ std::optional<Fields> read_fields(std::string_view text) {
                 sign * (packed ? first / 100 * 60 + first % 100 : first * 60 + (skip(':') ? number() : 0));
         } else if (const auto word = take_run(text, "abcdefghijklmnopqrstuvwxyz"); !word.empty()) {
             if (!read_word(word, fields)) return std::nullopt;
-        } else if (take_run(text, " ,./-").empty()) {
+        } else if (take_run(text, " ,./").empty() && !skip('-')) {
             return std::nullopt;
         }
     }

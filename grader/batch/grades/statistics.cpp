@@ -43,16 +43,18 @@ double median_of(const std::vector<double>& rising) {
     return (rising[(rising.size() - 1) / 2] + rising[rising.size() / 2]) / 2;
 }
 
-int Statistics::count(std::string_view verdict) const { return verdicts.contains(verdict) ? verdicts.at(verdict) : 0; }
+int ClassStatistics::count(std::string_view verdict) const {
+    return verdicts.contains(verdict) ? verdicts.at(verdict) : 0;
+}
 
-Statistics::Statistics(const std::vector<Grade>& grades) {
+ClassStatistics::ClassStatistics(const std::vector<Grade>& grades) {
     std::map<FindingKind, Mistake> by_kind;
     std::map<std::string, SameCode> by_code;
     for (const Grade& grade : grades) {
         ++verdicts[grade.verdict()];
         if (grade.score && grade.max_score > 0) percents.push_back(100 * *grade.score / grade.max_score);
         lacking += grade.lacking.empty() ? 0 : 1;
-        if (!grade.record || grade.student->handed == Handed::stub) continue;
+        if (!grade.record || !grade.record->result.score || grade.student->handed == Handed::stub) continue;
         const Result& result = grade.record->result;
         if (result.ratio && result.speed_obstacle.empty()) ratios.push_back(*result.ratio);
         if (ran(grade)) count_cases(cases, result);

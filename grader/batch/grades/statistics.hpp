@@ -23,7 +23,7 @@ struct SameCode {
     std::vector<const Grade*> students;
 };
 
-struct Statistics {
+struct ClassStatistics {
     std::map<std::string_view, int> verdicts;
     std::vector<double> percents;  ///< Rising, as are the ratios.
     std::vector<double> ratios;
@@ -32,7 +32,7 @@ struct Statistics {
     std::vector<Mistake> mistakes;  ///< The commonest first. Each student counts once, for the first cause.
     std::vector<SameCode> same_code;
 
-    explicit Statistics(const std::vector<Grade>& grades);
+    explicit ClassStatistics(const std::vector<Grade>& grades);
     [[nodiscard]] int count(std::string_view verdict) const;
 };
 

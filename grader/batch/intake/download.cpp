@@ -114,7 +114,7 @@ Download::Download(const fs::path& source, const fs::path& skipped) {
         throw InputError(fmt::format("cannot read {}: {}", source.string(), error.what()));
     }
     std::stable_sort(entries_.begin(), entries_.end(),
-                     [](const Entry& left, const Entry& right) { return left.path < right.path; });
+                     [](const DownloadEntry& left, const DownloadEntry& right) { return left.path < right.path; });
 }
 
 void Download::walk(const fs::path& folder, const std::string& prefix, const fs::path& skipped) {

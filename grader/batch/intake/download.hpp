@@ -12,7 +12,7 @@
 
 namespace kgrade {
 
-struct Entry {
+struct DownloadEntry {
     std::string path;  ///< With '/' between its parts. An inner archive is a folder, and an empty folder ends in '/'.
     fs::path stored;   ///< Empty unless it could be source.
     std::string refusal;  ///< Why it was not opened, if it might have held the solution.
@@ -37,7 +37,7 @@ public:
     Download(const fs::path& source, const fs::path& skipped);
 
     /// Sorted by path.
-    [[nodiscard]] const std::vector<Entry>& entries() const { return entries_; }
+    [[nodiscard]] const std::vector<DownloadEntry>& entries() const { return entries_; }
 
 private:
     struct Budget;
@@ -47,7 +47,7 @@ private:
 
     TemporaryFolder scratch_;
     std::uint64_t files_made_ = 0;
-    std::vector<Entry> entries_;
+    std::vector<DownloadEntry> entries_;
 };
 
 /// In lower case, with its dot.

@@ -65,24 +65,24 @@ void enrol(Student& student, const Enrolled& person) {
 }
 
 /// One upload for each student, with all of their files.
-std::vector<Upload> by_student(const std::vector<Upload>& pieces, const Roster& roster) {
-    std::vector<Upload> uploads;
+std::vector<StudentUpload> by_student(const std::vector<StudentUpload>& pieces, const Roster& roster) {
+    std::vector<StudentUpload> uploads;
     std::map<std::pair<const Enrolled*, std::string>, std::size_t> places;
-    const auto add = [&](Upload piece, const Enrolled* person) {
+    const auto add = [&](StudentUpload piece, const Enrolled* person) {
         if (person != nullptr) enrol(piece.student, *person);
         const auto [place, added] =
             places.try_emplace({person, person == nullptr ? piece.student.id : ""}, uploads.size());
         if (added) return uploads.push_back(std::move(piece));
-        Upload& whole = uploads[place->second];
+        StudentUpload& whole = uploads[place->second];
         whole.files.insert(whole.files.end(), piece.files.begin(), piece.files.end());
         if (whole.student.return_name.empty() || extension_of(piece.student.return_name) == ".cu")
             whole.student.return_name = piece.student.return_name;
     };
-    for (const Upload& piece : pieces) {
+    for (const StudentUpload& piece : pieces) {
         const std::vector<const Enrolled*> members = group_behind(piece.student, roster);
         if (members.empty()) add(piece, enrolled_as(piece.student, roster));
         for (const Enrolled* member : members) {
-            Upload share = piece;
+            StudentUpload share = piece;
             share.student.id = member->ids[0];
             share.student.group = member->group;
             add(std::move(share), member);
@@ -144,23 +144,23 @@ void keep_earlier(ClassList& list, const ClassList& before, const Roster& roster
     }
 }
 
-Layout layout_of(const IntakeRequest& request, const Download& download, const Roster& roster,
-                 const std::string& assignment) {
+SortedDownload layout_of(const IntakeRequest& request, const Download& download, const Roster& roster,
+                         const std::string& assignment) {
     if (request.student.empty())
         return sort_into_uploads(download.entries(), roster, {stem_of(built_name), "solution", assignment});
-    Upload upload{{request.student}};
-    for (const Entry& entry : download.entries()) {
+    StudentUpload upload{{request.student}};
+    for (const DownloadEntry& entry : download.entries()) {
         if (!entry.path.ends_with('/')) upload.files.push_back({entry.path, &entry});
     }
     return {{upload}};
 }
 
 /// The one student that `--only` names, after staff's choice.
-Student singled_out(const IntakeRequest& request, Student student, std::vector<Upload>& uploads, const Stubs& stubs,
-                    const ResultFolder& folder) {
+Student singled_out(const IntakeRequest& request, Student student, std::vector<StudentUpload>& uploads,
+                    const Stubs& stubs, const ResultFolder& folder) {
     if (request.file.empty()) return student;
-    const auto upload =
-        std::find_if(uploads.begin(), uploads.end(), [&](const Upload& one) { return one.student.id == student.id; });
+    const auto upload = std::find_if(uploads.begin(), uploads.end(),
+                                     [&](const StudentUpload& one) { return one.student.id == student.id; });
     if (upload != uploads.end() && file_named(*upload, request.file) != nullptr) {
         const Submission submission = *choose_solution(*upload, stubs, request.file);
         student.files = upload->student.files;
@@ -187,20 +187,22 @@ ClassList take_in(const IntakeRequest& request, const Download& download, const 
                   const ResultFolder& folder) {
     const ClassList before = folder.class_list();
     const Stubs stubs = stubs_of(course, folder.assignment());
-    Layout layout = layout_of(request, download, roster, folder.assignment());
+    // A file of staff's own is no download, even if it bears the student's name.
+    const bool staff_file = request.file == request.source && before.find(request.only) != nullptr;
+    SortedDownload layout = staff_file ? SortedDownload() : layout_of(request, download, roster, folder.assignment());
     if (layout.uploads.empty() && request.file.empty()) {
         throw InputError(
             fmt::format("found no submissions in {}; it should hold .cu files, students' folders or a course "
                         "system's download",
                         request.source.string()));
     }
-    std::vector<Upload> uploads = by_student(layout.uploads, roster);
+    std::vector<StudentUpload> uploads = by_student(layout.uploads, roster);
     ClassList list{course.root.string(), fs::canonical(request.source).string(), {}, std::move(layout.strays)};
     std::map<std::string, const Student*> choices;
     for (const Student& student : before.students) {
         if (student.chosen_by_staff) choices[student.id] = &student;
     }
-    for (Upload upload : uploads) {
+    for (StudentUpload upload : uploads) {
         throw_if_interrupted();
         Student& student = upload.student;
         student.origin = list.source;

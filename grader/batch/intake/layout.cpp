@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <optional>
+#include <set>
 
 #include "batch/intake/solution.hpp"
 #include "system/text.hpp"
@@ -98,15 +99,20 @@ std::size_t blackboard_title_length(const std::vector<Item>& items) {
     return shared ? shared->rfind('_') + 1 : 0;
 }
 
-/// Names such as "ana_2026_11_04.cu" fit Canvas's pattern by chance, but then one number has several owners.
+/// Names such as "ana_2026_11_04.cu" fit Canvas's pattern by chance. But then few do, or one number has several
+/// owners, or two files have one attachment number.
 bool is_from_canvas(const std::vector<Item>& items, const Roster& roster) {
     std::map<std::string, std::string> owners;
+    std::set<std::string> prefixes;
     for (const Item& item : items) {
         const auto label = canvas_label(item.name, roster);
-        if (label && owners.try_emplace(label->student.id, label->student.name).first->second != label->student.name)
+        if (!label) continue;
+        if (owners.try_emplace(label->student.id, label->student.name).first->second != label->student.name ||
+            !prefixes.insert(item.name.substr(0, item.name.size() - label->own_name.size())).second) {
             return false;
+        }
     }
-    return !owners.empty();
+    return 2 * prefixes.size() >= items.size();
 }
 
 bool could_be_solution(const UploadedFile& file) {
@@ -142,8 +148,8 @@ const Item* wrapper_among(const std::vector<Item>& items, const Roster& roster,
     return solutions > 1 ? folder : nullptr;
 }
 
-Upload upload_of(const Item& item, const Label& label) {
-    Upload upload{label.student, item.files};
+StudentUpload upload_of(const Item& item, const Label& label) {
+    StudentUpload upload{label.student, item.files};
     for (UploadedFile& file : upload.files) {
         if (!label.own_name.empty()) file.name = item.folder ? label.own_name + "/" + file.name : label.own_name;
     }
@@ -151,11 +157,11 @@ Upload upload_of(const Item& item, const Label& label) {
 }
 
 /// Blackboard can hand out every attempt. The last one counts.
-void drop_earlier_attempts(Layout& layout) {
+void drop_earlier_attempts(SortedDownload& layout) {
     std::map<std::string, std::string> last;
-    for (const Upload& one : layout.uploads)
+    for (const StudentUpload& one : layout.uploads)
         last[one.student.id] = std::max(last[one.student.id], one.student.submitted);
-    std::erase_if(layout.uploads, [&](const Upload& one) {
+    std::erase_if(layout.uploads, [&](const StudentUpload& one) {
         if (one.student.system != "blackboard" || one.student.submitted == last[one.student.id]) return false;
         for (const UploadedFile& file : one.files) layout.strays.push_back({file.entry->path, "an earlier attempt"});
         return true;
@@ -164,12 +170,12 @@ void drop_earlier_attempts(Layout& layout) {
 
 }  // namespace
 
-Layout sort_into_uploads(const std::vector<Entry>& entries, const Roster& roster,
-                         const std::vector<std::string>& usual_stems) {
-    Layout layout;
+SortedDownload sort_into_uploads(const std::vector<DownloadEntry>& entries, const Roster& roster,
+                                 const std::vector<std::string>& usual_stems) {
+    SortedDownload layout;
     std::vector<UploadedFile> level;
     level.reserve(entries.size());
-    for (const Entry& entry : entries) {
+    for (const DownloadEntry& entry : entries) {
         if (!entry.path.starts_with('.') || !entry.refusal.empty()) level.push_back({entry.path, &entry});
     }
     std::vector<Item> items = items_of(level);

@@ -9,23 +9,23 @@ namespace kgrade {
 
 struct UploadedFile {
     std::string name;  ///< Its path as the student knows it.
-    const Entry* entry = nullptr;
+    const DownloadEntry* entry = nullptr;
     bool shared = false;  ///< A header that lies beside everyone's files.
 };
 
-struct Upload {
+struct StudentUpload {
     Student student;  ///< What the download itself says.
     std::vector<UploadedFile> files;
 };
 
-struct Layout {
-    std::vector<Upload> uploads;  ///< One student may have several.
+struct SortedDownload {
+    std::vector<StudentUpload> uploads;  ///< One student may have several.
     std::vector<FileFate> strays;
 };
 
 /// `usual_stems` are what the solution is commonly called. A folder that holds one is a student's, not a wrapper.
-Layout sort_into_uploads(const std::vector<Entry>& entries, const Roster& roster,
-                         const std::vector<std::string>& usual_stems);
+SortedDownload sort_into_uploads(const std::vector<DownloadEntry>& entries, const Roster& roster,
+                                 const std::vector<std::string>& usual_stems);
 
 /// The submitters of each folder in a Gradescope export. Throws an InputError if the metadata cannot be read.
 std::multimap<std::string, Student> gradescope_submitters(const fs::path& metadata);

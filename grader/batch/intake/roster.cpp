@@ -32,12 +32,10 @@ constexpr std::string_view id_headers[] = {"identifier",
                                            "studentrepositoryname"};
 
 /// Moodle writes "Participant 90211", in the site's language.
-std::string without_participant(const std::string& id, const CsvRow& header) {
-    const std::size_t digits = id.find_last_not_of("0123456789") + 1;
-    const bool worksheet =
-        id.starts_with("Participant") || contains(id, "/") || header.find({"status", "statut", "estado"});
-    return worksheet && digits > 8 && digits < id.size() && digits == id.find_first_of("0123456789") ? id.substr(digits)
-                                                                                                     : id;
+std::string without_participant(const std::string& id) {
+    const std::size_t digits = id.find_first_of("0123456789");
+    if (digits == std::string::npos || digits < 9 || !parse_integer(id.substr(digits))) return id;
+    return id[digits - 1] == ' ' || contains(id, "/") ? id.substr(digits) : id;
 }
 
 const Enrolled* only(const std::multimap<std::string, std::size_t>& index, const std::string& key,
@@ -59,9 +57,8 @@ bool is_roster_header(const CsvRow& row) {
 Enrolled person_in(const CsvRow& row, const CsvRow& header) {
     Enrolled person;
     for (const std::string_view key : id_headers) {
-        const CsvColumn column = header.find({key});
-        const std::string id = row.cell(column);
-        if (!id.empty()) person.ids.push_back(column == 0U ? without_participant(id, header) : id);
+        const std::string id = row.cell(header.find({key}));
+        if (!id.empty()) person.ids.push_back(without_participant(id));
     }
     const std::string first = row.cell(header.find({"firstname", "givenname"}));
     const std::string last = row.cell(header.find({"lastname", "surname", "familyname"}));

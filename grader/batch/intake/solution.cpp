@@ -19,7 +19,7 @@ struct Candidate {
     int likeness = 0;  ///< 2 for a .cu file with `solve`, 1 for a renamed one, 0 for any other .cu file.
 };
 
-Submission read_source(const Entry& entry, std::string name) {
+Submission read_source(const DownloadEntry& entry, std::string name) {
     if (fs::file_size(entry.stored) > source_limit) return {.name = std::move(name), .oversized = true};
     return Submission::from_text(std::move(name), read_file(entry.stored));
 }
@@ -42,7 +42,7 @@ std::string without_suffix(const std::string& name) {
 
 /// The file at `path`, or else the only one that Windows would take for it, or that lost its folder or gained a suffix
 /// in the upload.
-const UploadedFile* included_file(const Upload& upload, const std::string& path) {
+const UploadedFile* included_file(const StudentUpload& upload, const std::string& path) {
     const std::string base = id_key(base_name(path));
     const std::function<bool(const std::string&)> rules[] = {
         [&](const std::string& name) { return name == path; },
@@ -58,7 +58,7 @@ const UploadedFile* included_file(const Upload& upload, const std::string& path)
     return nullptr;
 }
 
-Submission assemble(const Upload& upload, Candidate& candidate) {
+Submission assemble(const StudentUpload& upload, Candidate& candidate) {
     const fs::path main = candidate.file->name;
     Submission submission = read_source(*candidate.file->entry, main.filename().string());
     std::size_t bytes = submission.text.size();
@@ -99,7 +99,7 @@ void prefer(std::vector<Candidate>& candidates, Test test) {
         std::erase_if(candidates, [&](const Candidate& one) { return !test(one); });
 }
 
-std::vector<Candidate> candidates_in(const Upload& upload, const Stubs& stubs, const UploadedFile* named) {
+std::vector<Candidate> candidates_in(const StudentUpload& upload, const Stubs& stubs, const UploadedFile* named) {
     std::vector<Candidate> candidates;
     std::set<const UploadedFile*> included;
     for (const UploadedFile& file : upload.files) {
@@ -125,7 +125,7 @@ std::vector<Candidate> candidates_in(const Upload& upload, const Stubs& stubs, c
     return candidates;
 }
 
-void state_fates(Upload& upload, const std::vector<Candidate>& candidates) {
+void state_fates(StudentUpload& upload, const std::vector<Candidate>& candidates) {
     Student& student = upload.student;
     const bool decided = student.handed == Handed::submitted || student.handed == Handed::stub;
     std::set<std::string> contents;
@@ -134,7 +134,7 @@ void state_fates(Upload& upload, const std::vector<Candidate>& candidates) {
             std::any_of(candidates.begin(), candidates.end(), [&](const Candidate& one) { return one.file == &file; });
         const bool included = decided && candidates[0].includes.contains(&file);
         if (file.shared && !included) continue;
-        const Entry& entry = *file.entry;
+        const DownloadEntry& entry = *file.entry;
         student.files.push_back({entry.path, !entry.refusal.empty() ? "refused: " + entry.refusal
                                              : listed               ? std::string(name_of(student.handed))
                                              : included             ? "included"
@@ -162,12 +162,12 @@ std::string bare_code(std::string_view source) {
     return code;
 }
 
-bool is_renamed_solution(const Entry& entry) {
+bool is_renamed_solution(const DownloadEntry& entry) {
     const std::string code = bare_code(read_source(entry, {}).text);
     return defines_solve(code) && (contains(code, "__global__") || contains(code, "<<<"));
 }
 
-const UploadedFile* file_named(const Upload& upload, const std::string& named) {
+const UploadedFile* file_named(const StudentUpload& upload, const std::string& named) {
     const std::function<bool(const UploadedFile&)> rules[] = {
         [&](const UploadedFile& file) { return file.entry->path == named || file.name == named; },
         [&](const UploadedFile& file) { return file.entry->path.ends_with("/" + named); },
@@ -180,7 +180,7 @@ const UploadedFile* file_named(const Upload& upload, const std::string& named) {
     return nullptr;
 }
 
-std::optional<Submission> choose_solution(Upload& upload, const Stubs& stubs, const std::string& named) {
+std::optional<Submission> choose_solution(StudentUpload& upload, const Stubs& stubs, const std::string& named) {
     Student& student = upload.student;
     std::vector<Candidate> candidates =
         candidates_in(upload, stubs, named.empty() ? nullptr : file_named(upload, named));

@@ -17,13 +17,13 @@ struct Stubs {
 std::string bare_code(std::string_view source);
 
 /// For a file not called .cu: whether it has both `solve` and CUDA in it.
-bool is_renamed_solution(const Entry& entry);
+bool is_renamed_solution(const DownloadEntry& entry);
 
 /// Fills in what the student handed in and what became of each file. Returns the source, unless there is none or staff
 /// must decide. `named` is staff's decision: the path of one of the files, or the end of it.
-std::optional<Submission> choose_solution(Upload& upload, const Stubs& stubs, const std::string& named = {});
+std::optional<Submission> choose_solution(StudentUpload& upload, const Stubs& stubs, const std::string& named = {});
 
 /// The one file that `named` means; null if there is none.
-const UploadedFile* file_named(const Upload& upload, const std::string& named);
+const UploadedFile* file_named(const StudentUpload& upload, const std::string& named);
 
 }  // namespace kgrade

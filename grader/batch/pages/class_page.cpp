@@ -24,7 +24,7 @@ Markup links_to(const std::vector<const Grade*>& grades) {
                               : markup("<details><summary>{} students</summary>{}</details>", grades.size(), links);
 }
 
-Markup tiles(const std::vector<Grade>& grades, const Statistics& statistics) {
+Markup tiles(const std::vector<Grade>& grades, const ClassStatistics& statistics) {
     Markup all = markup("<div><b>{}</b>students</div>", grades.size());
     for (const auto& [verdict, count] : {std::pair("pass", "pass"),
                                          {"fail", "fail"},
@@ -84,7 +84,7 @@ Markup histogram(const char* title, const std::string& caption, const std::vecto
                   caption);
 }
 
-Markup case_rates(const Statistics& statistics) {
+Markup case_rates(const ClassStatistics& statistics) {
     if (statistics.cases.empty()) return {};
     Markup rows;
     for (const CaseRate& rate : statistics.cases) {
@@ -99,7 +99,7 @@ Markup case_rates(const Statistics& statistics) {
         rows);
 }
 
-Markup common_ground(const Statistics& statistics) {
+Markup common_ground(const ClassStatistics& statistics) {
     Markup mistakes;
     for (const Mistake& mistake : statistics.mistakes) {
         mistakes += markup("<li><b>{} &times; {}</b>: {}<div class=\"dim\">For example: {}</div>\n",
@@ -183,7 +183,7 @@ Markup file_table(const ClassList& list) {
 }  // namespace
 
 std::string class_page(const Gradebook& book, const std::vector<Grade>& grades) {
-    const Statistics statistics(grades);
+    const ClassStatistics statistics(grades);
     const std::string card = book.folder().card();
     Markup page = markup("<h1>{}</h1>\n<p class=\"dim\">{} For staff only: this page names hidden cases.</p>\n",
                          book.title(), card.empty() ? "Speed was not measured." : "Timed on the " + card + ".");

@@ -4,6 +4,7 @@
 #include "batch/grades/redaction.hpp"
 #include "batch/pages/feedback.hpp"
 #include "batch/pages/markup.hpp"
+#include "report/speed_advice.hpp"
 #include "report/terminal.hpp"
 #include "system/text.hpp"
 
@@ -74,6 +75,20 @@ Markup case_table(const Result& result) {
     return markup("<h2>Cases</h2>\n<div class=\"scroll\"><table>\n{}</table></div>\n", rows);
 }
 
+Markup speed_section(const Result& result, const Submission& submission) {
+    constexpr std::size_t advice_shown = 3;
+    if (result.verdict != Verdict::pass || result.speed.score >= result.speed.max_score) return {};
+    Markup all;
+    const std::vector<SpeedAdvice> advice = speed_advice(result);
+    for (std::size_t at = 0; at < std::min(advice.size(), advice_shown); ++at) {
+        const SourceLine& where = advice[at].where;
+        all += markup("<div class=\"finding note\"><p>{}</p>{}</div>\n", advice[at].text,
+                      listing(submission, where.file, {where}, false));
+    }
+    if (!result.next_step.empty()) all += markup("<p><b>Next step.</b> {}</p>\n", result.next_step);
+    return all.text.empty() ? all : markup("<h2>To make it faster</h2>\n{}", all);
+}
+
 Markup result_sections(const Result& result, const Submission& submission) {
     Markup page;
     if (result.verdict == Verdict::not_graded) page += markup("<p>Not graded: {}.</p>\n", result.not_graded_reason);
@@ -83,7 +98,7 @@ Markup result_sections(const Result& result, const Submission& submission) {
         page += finding_block(finding, result, submission);
         flagged.insert({finding.where, finding.related});
     }
-    if (!result.next_step.empty()) page += markup("<h2>Next step</h2>\n<p>{}</p>\n", result.next_step);
+    page += speed_section(result, submission);
     // A failed build is one failure, and not twenty.
     const bool built = result.findings.empty() || !result.findings[0].cases.empty() || !has_error(result.findings);
     if (built && !result.cases.empty()) page += case_table(result);

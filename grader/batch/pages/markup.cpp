@@ -1,6 +1,6 @@
 #include "batch/pages/markup.hpp"
 
-#include "system/encoding.hpp"
+#include "report/html.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -54,7 +54,7 @@ heads.forEach((head, column) => head.addEventListener("click", () => {
   const sign = head.getAttribute("aria-sort") === "ascending" ? -1 : 1;
   heads.forEach(other => other.removeAttribute("aria-sort"));
   head.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-  const text = row => row.cells[column].dataset.key ?? row.cells[column].textContent;
+  const text = row => row.cells[column].textContent;
   const order = head.classList.contains("number") ? (a, b) => parseFloat(a) - parseFloat(b)
                                                   : new Intl.Collator(undefined, {numeric: true}).compare;
   rows.sort((a, b) => !text(a) - !text(b) || sign * order(text(a), text(b)) || 0);
@@ -68,18 +68,8 @@ document.getElementById("filter").addEventListener("input", event => {
 }  // namespace
 
 std::string escaped(std::string_view text) {
-    std::string safe = printable(text);
-    // The last two are valid UTF-8, but not valid XML.
-    for (const auto& [from, to] : {std::pair("&", "&amp;"),
-                                   {"<", "&lt;"},
-                                   {">", "&gt;"},
-                                   {"\"", "&quot;"},
-                                   {"'", "&#39;"},
-                                   {"\xEF\xBF\xBE", "?"},
-                                   {"\xEF\xBF\xBF", "?"}}) {
-        safe = replace_all(safe, from, to);
-    }
-    return safe;
+    // These two are valid UTF-8, but not valid XML.
+    return replace_all(replace_all(escape_html(text), "\xEF\xBF\xBE", "?"), "\xEF\xBF\xBF", "?");
 }
 
 std::string html_page(std::string_view title, const Markup& body, bool interactive) {

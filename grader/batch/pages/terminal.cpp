@@ -69,7 +69,7 @@ std::string decision_command(const Gradebook& book, const Student& student) {
 }
 
 std::string class_summary(const Gradebook& book, const std::vector<Grade>& grades, bool colour) {
-    const Statistics statistics(grades);
+    const ClassStatistics statistics(grades);
     Page page(colour);
     std::vector<std::string> counts;
     for (const char* verdict : {"pass", "fail", "not_graded", "needs_decision", "missing"}) {

@@ -121,7 +121,7 @@ private:
     std::size_t jobs_;
     std::map<std::string, std::string> known_;
     Handover<Begun> ready_;
-    Progress progress_;
+    ClassProgress progress_;
     std::atomic<std::size_t> next_ = 0;
     std::atomic<std::size_t> builders_left_ = 0;
     std::atomic<bool> stopped_ = false;

@@ -17,11 +17,11 @@ std::string duration_text(double seconds) {
     return fmt::format("{} d {} h", minutes / 60 / 24, minutes / 60 % 24);
 }
 
-Progress::~Progress() {
+ClassProgress::~ClassProgress() {
     if (line_open_) std::fputs("\n", stderr);
 }
 
-void Progress::advance(std::size_t more, const std::string& remark) {
+void ClassProgress::advance(std::size_t more, const std::string& remark) {
     const std::lock_guard lock(mutex_);
     const bool news = std::exchange(remark_, remark) != remark;
     if (more == 0 && !news) return;

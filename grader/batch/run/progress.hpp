@@ -8,12 +8,12 @@
 namespace kgrade {
 
 /// "120 of 400 done, about 2 min left", on stderr: one changing line on a terminal, and a line now and then in a log.
-class Progress {
+class ClassProgress {
 public:
-    explicit Progress(std::size_t total) : total_(total) {}
-    Progress(const Progress&) = delete;
-    Progress& operator=(const Progress&) = delete;
-    ~Progress();
+    explicit ClassProgress(std::size_t total) : total_(total) {}
+    ClassProgress(const ClassProgress&) = delete;
+    ClassProgress& operator=(const ClassProgress&) = delete;
+    ~ClassProgress();
 
     /// From any thread.
     void advance(std::size_t more = 1, const std::string& remark = {});

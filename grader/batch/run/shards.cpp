@@ -39,7 +39,7 @@ private:
     const ResultFolder& folder_;
     const ShardPlan& plan_;
     std::set<std::string> waiting_;
-    Progress progress_;
+    ClassProgress progress_;
 };
 
 void pause_for(double seconds) {
@@ -145,7 +145,7 @@ void grade_shard(const ResultFolder& folder, const std::string& run, int index, 
     const auto plan = read_stored<ShardPlan>(plan_file(folder, run));
     const ClassList list = folder.class_list();
     const Course course = Course::open(list.course);
-    ResultFolder::open_for(folder.root(), folder.assignment(), course.secret());
+    ResultFolder::open_for(folder.root(), course, folder.assignment());
     if (!course_conditions(course, course.assignment(folder.assignment())).same_cases(plan.conditions))
         throw InputError("the assignment has changed since this job was submitted; run `kgrade grade` again");
     std::vector<Student> students;

@@ -70,7 +70,7 @@ int grade(GradeRequest request, const std::string& course_folder) {
     if (fs::exists(request.out) && fs::equivalent(request.out, request.source))
         throw InputError("--out must not be the folder that holds the submissions");
 
-    const ResultFolder folder = ResultFolder::open_for(request.out, assignment.name, course.secret());
+    const ResultFolder folder = ResultFolder::open_for(request.out, course, assignment.name);
     const Descriptor turn = folder.take_turn();
     if (request.roster.empty() && fs::exists(folder.roster_copy())) roster = roster_in(folder.roster_copy());
     ClassList list = take_in(request.intake, *download, roster, course, folder);

@@ -1,0 +1,153 @@
+#!/usr/bin/env python3
+"""Times `kgrade grade` on a made-up class, from an empty cache, and watches its memory.
+
+The class is a Canvas download of distinct submissions: the assignment's right examples in turn, and a wrong one in
+every ten. With --compile, it also times `nvcc -c` alone on the same files with the same jobs.
+"""
+
+import argparse
+import csv
+import os
+import resource
+import shutil
+import subprocess
+import tempfile
+import time
+import zipfile
+from collections import Counter
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+def make_class(place: Path, assignment: str, students: int) -> dict[str, str]:
+    """Returns the verdict that each id should get."""
+    for part in ("assignments", "reference", "datasets"):
+        shutil.copytree(ROOT / part / assignment, place / "course" / part / assignment)
+    examples = ROOT / "assignments" / assignment / "examples"
+    right = sorted(examples.glob("*.cu"))
+    wrong = sorted((examples / "wrong").glob("*.cu"))
+    (place / "sources").mkdir()
+    verdicts = {}
+    with zipfile.ZipFile(place / "submissions.zip", "w") as download:
+        for number in range(students):
+            fails = number % 10 == 9
+            example = wrong[number // 10 % len(wrong)] if fails else right[(number - number // 10) % len(right)]
+            # A kernel of its own, so that no cache could serve one submission with another's build.
+            text = example.read_text() + f"\n__global__ void sign(int* at) {{ *at = {number}; }}\n"
+            name = f"student{number}_{1000 + number}_{70000 + number}_kernel.cu"
+            download.writestr(name, text)
+            (place / "sources" / name).write_text(text)
+            verdicts[str(1000 + number)] = "fail" if fails else "pass"
+    return verdicts
+
+
+def children_cpu_seconds() -> float:
+    usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+    return usage.ru_utime + usage.ru_stime
+
+
+def megabytes(process: int, field: str) -> float:
+    lines = Path(f"/proc/{process}/status").read_text().splitlines()
+    return next((int(line.split()[1]) / 1024 for line in lines if line.startswith(field)), 0)
+
+
+def tree_megabytes(process: int) -> float:
+    """Resident in a process and all under it; what they share counts more than once."""
+    children: dict[int, list[int]] = {}
+    resident: dict[int, float] = {}
+    for stat in Path("/proc").glob("[0-9]*/stat"):
+        try:
+            fields = stat.read_text().rpartition(")")[2].split()
+        except OSError:
+            continue
+        children.setdefault(int(fields[1]), []).append(int(stat.parent.name))
+        resident[int(stat.parent.name)] = int(fields[21]) * resource.getpagesize() / 2**20
+    family = [process]
+    for member in family:
+        family.extend(children.get(member, []))
+    return sum(resident.get(member, 0) for member in family)
+
+
+def time_grading(place: Path, options: argparse.Namespace) -> tuple[float, float]:
+    command = [options.kgrade, "grade", "submissions.zip", "-a", options.assignment, "--out", "results"]
+    command += ["--course", "course", "--device", options.device]
+    command += ["--jobs", str(options.jobs)] if options.jobs else []
+    command += ["--unconfined"] if options.unconfined else []
+    start, cpu = time.monotonic(), children_cpu_seconds()
+    grader = subprocess.Popen(command, cwd=place, env=os.environ | {"KGRADE_CACHE": str(place / "cache")})
+    own = tree = 0.0
+    milestone = 40
+
+    def report(label: str) -> int:
+        done = len(list(place.glob("results/store/results/*/*.json")))
+        seconds = time.monotonic() - start
+        if label or done >= milestone:
+            print(
+                f"{label or 'so far'}: {done} in {seconds:.1f} s, {seconds / max(done, 1):.3f} s each; "
+                f"peak memory {own:.0f} MB in kgrade, {tree:.0f} MB with its children",
+                flush=True,
+            )
+        return done
+
+    while grader.poll() is None:
+        own = max(own, megabytes(grader.pid, "VmHWM"))
+        tree = max(tree, tree_megabytes(grader.pid))
+        milestone = max(milestone, report("") // 40 * 40 + 40)
+        if time.monotonic() - start > options.timeout:
+            grader.terminate()
+            report("cut short")
+            grader.wait()
+            raise SystemExit(1)
+        time.sleep(0.25)
+    report("graded")
+    if grader.returncode != 0:
+        raise SystemExit(grader.returncode)
+    return time.monotonic() - start, children_cpu_seconds() - cpu
+
+
+def time_compiling(place: Path, jobs: int) -> tuple[float, float]:
+    def compile_one(source: Path) -> None:
+        command = ["nvcc", "-O3", "-arch=sm_80", "-c", str(source), "-o", str(source.with_suffix(".o"))]
+        subprocess.run(command, check=False, capture_output=True)
+
+    start, cpu = time.monotonic(), children_cpu_seconds()
+    with ThreadPoolExecutor(jobs) as pool:
+        list(pool.map(compile_one, sorted((place / "sources").glob("*.cu"))))
+    return time.monotonic() - start, children_cpu_seconds() - cpu
+
+
+def measure(place: Path, options: argparse.Namespace) -> None:
+    expected = make_class(place, options.assignment, options.students)
+    seconds, cpu = time_grading(place, options)
+    with (place / "results/grades.csv").open() as table:
+        verdicts = {row["id"]: row["verdict"] for row in csv.DictReader(table)}
+    print(f"{dict(Counter(verdicts.values()))}; {cpu:.0f} processor seconds")
+    if verdicts != expected:
+        raise SystemExit(f"wrong verdicts for {[key for key in expected if verdicts.get(key) != expected[key]]}")
+    if options.compile:
+        bare, bare_cpu = time_compiling(place, options.jobs or len(os.sched_getaffinity(0)))
+        print(f"compiled alone in {bare:.1f} s and {bare_cpu:.0f} processor seconds")
+        print(f"grading takes {seconds / bare:.2f} times as long, and {cpu / bare_cpu:.2f} times the processor time")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--kgrade", type=Path, default=ROOT / "build/kgrade")
+    parser.add_argument("--assignment", default="matmul")
+    parser.add_argument("--students", type=int, default=400)
+    parser.add_argument("--device", default="auto")
+    parser.add_argument("--jobs", type=int, default=0)
+    parser.add_argument("--timeout", type=float, default=3600, help="seconds after which to report and stop")
+    parser.add_argument("--compile", action="store_true")
+    parser.add_argument("--unconfined", action="store_true", help="for a host without Landlock")
+    parser.add_argument("--keep", type=Path, help="a new folder in which to leave the class and its results")
+    options = parser.parse_args()
+    options.kgrade = options.kgrade.resolve()
+    with tempfile.TemporaryDirectory() as scratch:
+        measure(options.keep.resolve() if options.keep else Path(scratch), options)
+
+
+if __name__ == "__main__":
+    main()
