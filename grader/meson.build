@@ -7,6 +7,10 @@ if get_option('fuzz')
 endif
 
 fmt_dep = dependency('fmt', include_type: 'system')
+if fmt_dep.version().version_compare('>=12')
+  # Its core.h no longer declares fmt::format.
+  fmt_dep = declare_dependency(dependencies: fmt_dep, compile_args: '-DFMT_DEPRECATED_HEAVY_CORE')
+endif
 dl_dep = dependency('dl')
 json_dep = dependency('nlohmann_json', include_type: 'system')
 base_dep = declare_dependency(include_directories: include_directories('.'), dependencies: fmt_dep)

@@ -92,7 +92,8 @@ public:
             const Array& array = trial.inputs.at(name_);
             const std::optional<bool> found = array.count() < 2 ? std::nullopt : weak(array, trial);
             if (!found) return Sign::untestable;
-            if (!*found) return Sign::absent;
+            // A case for reading has a range of its own, and so cannot clear the others.
+            if (!*found) return trial.info.whole ? Sign::untestable : Sign::absent;
             // Random values that are sound in other cases are weak here by luck alone, and grading draws others.
             return array.count() >= telling_count && !is_random(array, trial) ? Sign::damning : Sign::present;
         });

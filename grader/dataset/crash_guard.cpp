@@ -27,12 +27,18 @@ void on_crash(int signal, siginfo_t* info, void* /*context*/) {
     siglongjmp(*way_back, 1);
 }
 
+/// Each time, since whoever had the signals before may have taken them back.
 void install_handlers() {
+    static std::mutex guard;
+    const std::lock_guard lock(guard);
     struct sigaction action {};
     action.sa_sigaction = on_crash;
     action.sa_flags = SA_SIGINFO;
-    sigaction(SIGSEGV, &action, &earlier_segv);
-    sigaction(SIGFPE, &action, &earlier_fpe);
+    for (const int signal : {SIGSEGV, SIGFPE}) {
+        struct sigaction earlier {};
+        sigaction(signal, &action, &earlier);
+        if (earlier.sa_sigaction != on_crash) (signal == SIGSEGV ? earlier_segv : earlier_fpe) = earlier;
+    }
 }
 
 }  // namespace
@@ -55,8 +61,7 @@ FencedMemory::FencedMemory(std::size_t bytes, std::size_t fence_bytes) {
 FencedMemory::~FencedMemory() { munmap(start_, length_); }
 
 Crash run_catching_crashes(const std::function<void()>& work) {
-    static std::once_flag installed;
-    std::call_once(installed, install_handlers);
+    install_handlers();
     struct Disarm {
         ~Disarm() { way_back = nullptr; }
     } const disarm;

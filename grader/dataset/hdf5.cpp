@@ -7,6 +7,7 @@
 #include <climits>
 #include <utility>
 
+#include "dataset/lzf.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {
@@ -80,6 +81,35 @@ auto with_attribute(hid_t file, const std::string& object, const std::string& na
     return read(attribute, type);
 }
 
+/// h5py's own compression, which the library lacks. Its third parameter is the size of a chunk.
+void register_lzf() {
+    constexpr H5Z_filter_t lzf_filter = 32000;
+    const auto expand = [](unsigned flags, std::size_t parameters, const unsigned* values, std::size_t bytes,
+                           std::size_t* room, void** buffer) -> std::size_t {
+        if ((flags & H5Z_FLAG_REVERSE) == 0 || parameters < 3) return 0;
+        auto* const chunk = static_cast<unsigned char*>(H5allocate_memory(values[2], false));
+        if (chunk == nullptr) return 0;
+        if (!expand_lzf({static_cast<const unsigned char*>(*buffer), bytes}, {chunk, values[2]})) {
+            H5free_memory(chunk);
+            return 0;
+        }
+        H5free_memory(std::exchange(*buffer, chunk));
+        return *room = values[2];
+    };
+    const H5Z_class2_t filter{H5Z_CLASS_T_VERS, lzf_filter, 0, 1, "lzf", nullptr, nullptr, expand};
+    H5Zregister(&filter);
+}
+
+void require_known_filters(hid_t data, const std::string& path) {
+    const Handle creation(H5Dget_create_plist(data), unreadable(path));
+    for (int i = 0; i < H5Pget_nfilters(creation); ++i) {
+        const H5Z_filter_t filter = H5Pget_filter2(creation, i, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
+        if (H5Zfilter_avail(filter) <= 0)
+            throw InputError(
+                fmt::format("{} needs HDF5's filter {}, which is not installed; save it with gzip", path, filter));
+    }
+}
+
 }  // namespace
 
 Hdf5File::Hdf5File(const std::filesystem::path& path, Mode mode) : lock_(library_lock) {
@@ -88,6 +118,7 @@ Hdf5File::Hdf5File(const std::filesystem::path& path, Mode mode) : lock_(library
     const Handle access(H5Pcreate(H5P_FILE_ACCESS), "HDF5 cannot start");
     H5Pset_file_locking(access, false, true);
     if (mode == Mode::read) {
+        register_lzf();
         file_ = H5Fopen(path.c_str(), H5F_ACC_RDONLY, access);
         if (file_ < 0) fail("it is damaged, or not an HDF5 file");
         return;
@@ -134,6 +165,7 @@ Array Hdf5File::read_array(const std::string& path, ElementType type) const {
     const Handle data(H5Dopen2(file_, path.c_str(), H5P_DEFAULT), unreadable(path));
     const Handle stored(H5Dget_type(data), unreadable(path));
     if (!is_numeric(stored)) throw InputError(path + " does not hold numbers");
+    require_known_filters(data, path);
     if (type == ElementType::int32 && H5Tequal(stored, H5T_NATIVE_INT32) <= 0) {
         const std::vector<double> values = read_array(path, ElementType::float64).values();
         const auto fits = [](double value) {

@@ -8,6 +8,7 @@ dataset_dep = declare_dependency(
     'dataset_file.cpp',
     'hdf5.cpp',
     'libwb_text.cpp',
+    'lzf.cpp',
     'number_text.cpp',
     'oracle.cpp',
     dependencies: dataset_deps,

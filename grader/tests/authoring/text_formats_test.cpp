@@ -1,0 +1,112 @@
+#include "author/csv_array.hpp"
+#include "author/text_files.hpp"
+#include "dataset/libwb_text.hpp"
+#include "fixture.hpp"
+#include "spec/course.hpp"
+#include "system/error.hpp"
+#include "system/installation.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+template <class Action>
+std::string refusal(Action action) {
+    try {
+        action();
+    } catch (const InputError& error) {
+        return error.what();
+    }
+    return "accepted";
+}
+
+TextFiles read_as(const std::string& assignment, const std::string& ending, const std::vector<std::string>& texts,
+                  const Sizes& sizes = {}) {
+    const TemporaryFolder folder;
+    std::vector<std::string> files;
+    for (const std::string& text : texts) {
+        files.push_back(folder.path() / (std::to_string(files.size()) + ending));
+        write_file(files.back(), text);
+    }
+    return read_text_files(files, Course::open(data_folder()).assignment(assignment), sizes);
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("text formats");
+
+TEST_CASE("libwb's text reads alike however it was saved") {
+    for (const char* text : {"2 3\n1 2. -3\n0.5 5e-1 6\n", "2 3\r\n1 2. -3\r\n.5 +0.5 6",
+                             "\xEF\xBB\xBF\n2\t3 \n\n1 2 \u22123\n0.5 0.5 6\n\n\x1a", "2 3\n1\n2\n-3\n0.5\n0.5\n6\n"}) {
+        const Array array = parse_libwb_text(text);
+        CHECK(array.shape == Shape{2, 3});
+        CHECK(array.values() == std::vector<double>{1, 2, -3, 0.5, 0.5, 6});
+    }
+}
+
+TEST_CASE("what libwb would make up is refused, with its place") {
+    for (const auto& [text, reason] : std::map<std::string, std::string>{
+             {"", "it is empty"},
+             {"2 2\n1 2\n3\n", "too short: the first line promises 2 x 2 = 4 values, but it holds 3"},
+             {"2\n1\n2\n3\n", "too long"},
+             {"2\n1\n2x\n", "line 3: '2x' is not a finite number"},
+             {"2\n1\nnan\n", "line 3"},
+             {"2\n1\n1e999\n", "line 3"},
+             {"0.5 1\n2 3\n", "line 1: the first line must give the sizes"},
+             {"2147483647 2147483647\n1\n", "too short"},
+             {"3 2\n1 2 3\n4 5 6\n", "line 2 has 3 values, but the first line promises rows of 2"}}) {
+        const std::string& bytes = text;
+        CHECK_CONTAINS(refusal([&] { parse_libwb_text(bytes); }), reason);
+    }
+}
+
+TEST_CASE("every float32 comes back from text with the same bits") {
+    const Array array =
+        Array{ElementType::float32, {20, 50}, {}, Recipe{ElementType::float32, 1, 2, -1e-3, 1e9}}.spelled_out();
+    CHECK(Array::from_values(array.type, array.shape, parse_libwb_text(libwb_text(array)).values()).bytes ==
+          array.bytes);
+}
+
+TEST_CASE("CSV reads alike from spreadsheets, numpy and pandas") {
+    for (const char* text :
+         {"1.5,2\n-3,4\n", "1,5;2\r\n-3;4\r\n", "1.5\t2\n-3\t4", "1.5e+00  2\n-3 4\n", "\"1,5\",2\n-3,4\n",
+          "sep=;\nLab 2, input\n\nx;y\n1,5;2;\n;;\n-3;4;\n", ",0,1\n0,1.5,2\n1,-3,4\n", ",,\n,1.5,2\n,-3,4\n"}) {
+        CAPTURE(std::string(text));
+        const Array array = parse_csv_array(text).array;
+        CHECK(array.shape == Shape{2, 2});
+        CHECK(array.values() == std::vector<double>{1.5, 2, -3, 4});
+    }
+}
+
+TEST_CASE("CSV that is damaged or could mean two things is refused") {
+    CHECK_CONTAINS(refusal([] { parse_csv_array("1.5,2\n3\n4,5\n"); }), "line 2 has 1 value");
+    CHECK_CONTAINS(refusal([] { parse_csv_array("1.5,,2\n3,4,5\n"); }), "line 1, column 2: the cell is empty");
+    CHECK_CONTAINS(refusal([] { parse_csv_array("1.2x\n3\n"); }), "line 1, column 1");
+    CHECK_CONTAINS(refusal([] { parse_csv_array("nan\n3\n"); }), "line 1, column 1");
+    CHECK_CONTAINS(refusal([] { parse_csv_array("1,234;5\n6;7\n"); }), "decimals or thousands");
+    CHECK_CONTAINS(refusal([] { read_as("add", ".csv", {"1,5\n2,25\n", "1,5\n2,25\n"}); }), "decimal commas");
+    CHECK(read_as("add", ".csv", {"1,5\n2,25\n", "1,5\n2,25\n"}, {{"rows", 2}, {"cols", 2}}).arrays.at("b").at(3) ==
+          25);
+}
+
+TEST_CASE("arrays take the shapes that the assignment needs") {
+    const Sizes one_row{{"rows", 1}, {"cols", 3}};
+    CHECK(read_as("add", ".raw", {"3\n1\n2\n3", "3\n4\n5\n6"}).sizes == one_row);
+    CHECK(read_as("add", ".csv", {"1\n2\n3", "4,5,6"}).sizes == one_row);
+    CHECK(read_as("matmul", ".csv", {"1,2,3\n4,5,6", "1\n2\n3"}).sizes == Sizes{{"m", 2}, {"n", 1}, {"k", 3}});
+    std::string mask = "27\n";
+    for (int i = 0; i < 27; ++i) mask += std::to_string(i) + "\n";
+    const TextFiles volume = read_as("conv3d", ".dat", {"5\n1.000000\n2.000000\n1.000000\n0.25\n0.5\n", mask});
+    CHECK(volume.sizes == Sizes{{"depth", 1}, {"height", 2}, {"width", 1}});
+    CHECK(volume.arrays.at("input").values() == std::vector<double>{0.25, 0.5});
+    CHECK(volume.arrays.at("mask").shape == Shape{3, 3, 3});
+    CHECK_CONTAINS(refusal([&] {
+                       read_as("conv3d", ".dat", {"5\n1\n3\n1\n0.25\n0.5\n", mask});
+                   }),
+                   "must start with its extents");
+    CHECK_CONTAINS(refusal([] { read_as("add", ".raw", {"1\n1"}); }), "takes a file for each of a b [c]");
+    CHECK_CONTAINS(refusal([] { read_as("add", ".raw", {"1\n1", "2\n1\n2"}); }), "b is 1 x 2");
+}
+
+TEST_SUITE_END();
