@@ -49,7 +49,7 @@ fs::path find_host_compiler(const fs::path& nvcc) {
 
 /// Some Python packages put a launcher script on PATH; it could not run in the sandbox.
 fs::path find_ninja() {
-    const fs::path ninja = fs::canonical(require_program("ninja", "ninja-build"));
+    fs::path ninja = fs::canonical(require_program("ninja", "ninja-build"));
     if (!read_file(ninja).starts_with("#!")) return ninja;
     if (is_program("/usr/bin/ninja")) return fs::canonical("/usr/bin/ninja");
     throw MachineError(fmt::format("{} is a script; install the ninja program itself (ninja-build)", ninja.string()));

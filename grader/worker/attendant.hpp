@@ -26,6 +26,10 @@ public:
     CallReport call(const CallOrder& order, const std::vector<PlacedBuffer>& buffers);
 
 private:
+    // cudaError_t values.
+    static constexpr std::uint64_t invalid_value = 1;
+    static constexpr std::uint64_t invalid_configuration = 9;
+
     /// Leaves the request at hand. It never gets past `call`.
     struct Stop {
         CallEnd end;

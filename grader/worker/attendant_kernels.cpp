@@ -9,10 +9,6 @@
 namespace kgrade {
 namespace {
 
-// cudaError_t values.
-constexpr std::uint64_t invalid_value = 1;
-constexpr std::uint64_t invalid_configuration = 9;
-
 Dim3 dim3_at(const std::uint64_t* values) {
     const auto narrow = [](std::uint64_t value) {
         return static_cast<std::uint32_t>(std::min<std::uint64_t>(value, UINT32_MAX));

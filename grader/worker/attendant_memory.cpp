@@ -11,8 +11,6 @@
 namespace kgrade {
 namespace {
 
-constexpr std::uint64_t invalid_value = 1;  // cudaErrorInvalidValue
-
 /// Changes the low 23 bits of each word, so that floats stay floats of about the same size.
 void scramble(Bytes& data) {
     std::uint64_t state = random_digest().low;
