@@ -71,7 +71,7 @@ void Gradebook::take_record(Grade& grade) const {
     const RunHistory history = folder_.history(grade.student->id);
     grade.attention.insert(grade.attention.end(), history.unreadable.begin(), history.unreadable.end());
     const Record* record = counting_record(history.records, grade.student->source, standard_);
-    if (record == nullptr) return grade.attention.push_back("has not been run yet; run `kgrade grade` again");
+    if (record == nullptr) return grade.attention.push_back("has not been run yet; grade the class again");
     grade.record = *record;
     Result& result = grade.record->result;
     if (result.device == "gpu" && result.speed_obstacle.empty() && result.card != standard_.card)
@@ -88,7 +88,7 @@ void Gradebook::take_record(Grade& grade) const {
     if (has_kind(result.findings, FindingKind::unsupported))
         grade.attention.emplace_back("uses something unsupported, so not every check could run");
     if (!record->conditions.same_cases(standard_.conditions))
-        grade.attention.emplace_back("was graded before the spec or the datasets changed; run `kgrade grade` again");
+        grade.attention.emplace_back("was graded before the spec or the datasets changed; grade the class again");
     const Result& last = history.records.back().result;
     if (last.verdict == Verdict::not_graded && last.source_digest == result.source_digest)
         grade.attention.push_back("keeps an earlier result, as the last run was not graded: " + last.not_graded_reason);

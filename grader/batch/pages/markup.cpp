@@ -36,7 +36,7 @@ pre > span::before { content: attr(data-line); display: inline-block; width: 4ch
 .scroll { overflow-x: auto; } table { border-collapse: collapse; width: 100%; }
 th, td { text-align: left; padding: .3rem .6rem .3rem 0; border-bottom: 1px solid var(--rule); }
 thead th { color: var(--dim); white-space: nowrap; } .number { text-align: right; white-space: nowrap;
-  font-variant-numeric: tabular-nums; }
+  font-variant-numeric: tabular-nums; padding-right: 1.2rem; }
 th button { all: unset; cursor: pointer; } th button:focus-visible { outline: 2px solid var(--bar); }
 th[aria-sort=ascending] button::after { content: " \2191"; } th[aria-sort=descending] button::after { content: " \2193"; }
 input { font: inherit; padding: .3rem .5rem; width: min(22rem, 100%); margin-bottom: .5rem; }

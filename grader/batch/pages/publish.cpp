@@ -6,6 +6,7 @@
 
 #include "batch/pages/feedback.hpp"
 #include "batch/pages/staff.hpp"
+#include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
 
@@ -79,8 +80,17 @@ std::string moves_between(std::string_view before, std::string_view after, bool 
     return page.gap().text();
 }
 
+/// Atomic, but not synced: hundreds of syncs take seconds, and the next run mends a page that a power cut has lost.
 void write_if_changed(const fs::path& file, const std::string& text) {
-    if (!fs::is_regular_file(file) || read_file(file) != text) replace_file(file, text);
+    if (fs::is_regular_file(file) && read_file(file) == text) return;
+    const fs::path draft = file.parent_path() / fmt::format(".{}.part", random_digest().hex());
+    try {
+        write_file(draft, text);
+        fs::rename(draft, file);
+    } catch (const std::exception&) {
+        unlink(draft.c_str());
+        throw;
+    }
 }
 
 void write_feedback(const Gradebook& book) {

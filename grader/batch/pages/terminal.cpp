@@ -21,16 +21,24 @@ std::string short_path(const fs::path& path) {
 }
 
 void put_attention(Page& page, const std::vector<Grade>& grades) {
-    std::size_t count = 0;
-    for (const bool scored : {false, true}) {
-        for (const Grade& grade : grades) {
-            if (grade.attention.empty() || grade.score.has_value() != scored) continue;
-            if (count == 0) page.gap().line("Needs attention", Ink::yellow);
-            if (++count <= attention_shown)
-                page.paragraph(full_name(*grade.student) + " " + join(grade.attention, "; "), 2);
-        }
+    // Those with the same trouble share a line, and those with no grade come first.
+    std::map<std::pair<bool, std::string>, std::vector<const Student*>> troubles;
+    for (const Grade& grade : grades) {
+        for (const std::string& text : grade.attention)
+            troubles[{grade.score.has_value(), text}].push_back(grade.student);
     }
-    if (count > attention_shown) page.line(fmt::format("  and {} more", count - attention_shown), Ink::dim);
+    std::vector<std::string> lines;
+    for (const auto& [trouble, students] : troubles) {
+        if (students.size() > 4) {
+            lines.push_back(fmt::format("Each of {} students {}", students.size(), trouble.second));
+            continue;
+        }
+        for (const Student* student : students) lines.push_back(full_name(*student) + " " + trouble.second);
+    }
+    if (!lines.empty()) page.gap().line("Needs attention", Ink::yellow);
+    for (std::size_t at = 0; at < std::min(lines.size(), attention_shown); ++at) page.paragraph(lines[at], 2);
+    if (lines.size() > attention_shown)
+        page.line(fmt::format("  and {} more", lines.size() - attention_shown), Ink::dim);
 }
 
 void put_history(Page& page, const Gradebook& book, const Grade& grade) {
@@ -90,6 +98,7 @@ std::string class_summary(const Gradebook& book, const std::vector<Grade>& grade
     counts.clear();
     for (const Mistake& mistake : statistics.mistakes)
         counts.push_back(fmt::format("{} {}", mistake.students.size(), name_of(mistake.kind)));
+    counts.resize(std::min<std::size_t>(counts.size(), 4));
     if (!counts.empty()) page.put("Mistakes").tab(11).line(join(counts, ", "));
     std::size_t alike = 0;
     for (const SameCode& code : statistics.same_code) alike += code.students.size();

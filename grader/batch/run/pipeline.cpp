@@ -37,93 +37,122 @@ std::vector<fs::path> students_paths(const ResultFolder& folder) {
     return {paths.begin(), paths.end()};
 }
 
+/// The course's own files, by their device code.
+using KnownCode = std::map<std::string, std::string>;
+
+/// Sets the examiner's trials while the other cores build the course's solutions.
+KnownCode prepare(Examiner& examiner, std::size_t jobs) {
+    const Course& course = examiner.course();
+    const std::vector<fs::path> files = course_solutions(course, examiner.assignment().name);
+    std::vector<std::string> digests(files.size());
+    std::atomic<std::size_t> next = 0;
+    Crew crew([&] { next = files.size(); });
+    for (std::size_t job = 0; job < std::min(jobs, files.size() + 1); ++job) {
+        crew.start([&, job] {
+            if (job == 0)
+                examiner.set_trials(graded_trials(course, examiner.assignment(), examiner.oracle(), course.secret()),
+                                    Purpose::grade);
+            for (std::size_t at = 0; (at = next++) < files.size();) digests[at] = device_code_of(examiner, files[at]);
+        });
+    }
+    crew.join();
+    KnownCode known;
+    for (std::size_t at = 0; at < files.size(); ++at) {
+        if (!digests[at].empty()) known[digests[at]] = files[at].lexically_relative(course.root).string();
+    }
+    return known;
+}
+
+/// Builders hand over to the cards, and the cards to one clerk, so that no card waits for the disk.
 class Pipeline {
 public:
     Pipeline(const Examiner& examiner, const ResultFolder& folder, std::vector<Student> students, Record stamp,
-             std::size_t jobs)
+             KnownCode known, std::size_t jobs)
         : examiner_(examiner),
           folder_(folder),
           students_(std::move(students)),
           stamp_(std::move(stamp)),
+          known_(std::move(known)),
           jobs_(jobs),
-          ready_(jobs + examiner.hardware().cards.size()),
-          progress_(students_.size()) {}
+          cards_(examiner.hardware().cards.size()),
+          for_cards_(jobs + cards_),
+          for_clerk_(jobs + cards_),
+          progress_(students_.size()),
+          builders_left_(jobs),
+          judges_left_(jobs + cards_) {}
 
     void run() {
-        learn_course_solutions();
         Crew crew([this] {
             stopped_ = true;
-            ready_.close();
+            for_cards_.close();
+            for_clerk_.close();
         });
-        builders_left_ = jobs_;
         for (std::size_t job = 0; job < jobs_; ++job) crew.start([this] { build_and_emulate(); });
-        for (std::size_t card = 0; card < examiner_.hardware().cards.size(); ++card) {
-            crew.start([this, card] {
-                for (std::optional<Begun> begun; !stopped_ && (begun = ready_.take());) finish(std::move(*begun), card);
-            });
-        }
+        for (std::size_t card = 0; card < cards_; ++card) crew.start([this, card] { time_on(card); });
+        crew.start([this] { store(); });
         crew.join();
     }
 
 private:
-    struct Begun {
+    struct Work {
         const Student* student;
+        Record record;
         Examination examination;
+        std::shared_ptr<TemporaryFolder> build_folder;  ///< Held so that the clerk is the one to remove it.
     };
-
-    void learn_course_solutions() {
-        const std::vector<fs::path> files = course_solutions(examiner_.course(), examiner_.assignment().name);
-        std::vector<std::string> digests(files.size());
-        std::atomic<std::size_t> next = 0;
-        Crew crew([&] { next = files.size(); });
-        for (std::size_t job = 0; job < std::min(jobs_, files.size()); ++job) {
-            crew.start([&] {
-                for (std::size_t at = 0; (at = next++) < files.size();)
-                    digests[at] = device_code_of(examiner_, files[at]);
-            });
-        }
-        crew.join();
-        for (std::size_t at = 0; at < files.size(); ++at) {
-            if (!digests[at].empty())
-                known_[digests[at]] = files[at].lexically_relative(examiner_.course().root).string();
-        }
-    }
 
     void build_and_emulate() {
         for (std::size_t at = 0; !stopped_ && (at = next_++) < students_.size();) {
             throw_if_interrupted();
-            Begun begun{&students_[at], examiner_.begin(folder_.source_of(students_[at]))};
-            if (examiner_.hardware().cards.empty()) {
-                finish(std::move(begun), 0);
+            Work work{&students_[at], stamp_, examiner_.begin(folder_.source_of(students_[at]))};
+            if (const auto& program = work.examination.program) {
+                work.record.device_code = device_code_digest(program->ptx);
+                work.build_folder = program->folder;
+            }
+            if (known_.contains(work.record.device_code)) work.record.same_as = known_.at(work.record.device_code);
+            if (cards_ == 0) {
+                finish(std::move(work), 0);
             } else {
-                ready_.put(std::move(begun));
+                for_cards_.put(std::move(work));
             }
         }
-        if (--builders_left_ == 0) ready_.close();
+        if (--builders_left_ == 0) for_cards_.close();
+        if (--judges_left_ == 0) for_clerk_.close();
     }
 
-    void finish(Begun begun, std::size_t card) {
-        Record record = stamp_;
-        if (begun.examination.program) record.device_code = device_code_digest(begun.examination.program->ptx);
-        if (const auto known = known_.find(record.device_code); known != known_.end()) record.same_as = known->second;
-        record.result = examiner_.finish(std::move(begun.examination), card);
-        record.time = std::time(nullptr);
+    void time_on(std::size_t card) {
+        for (std::optional<Work> work; !stopped_ && (work = for_cards_.take());) finish(std::move(*work), card);
+        if (--judges_left_ == 0) for_clerk_.close();
+    }
+
+    void finish(Work work, std::size_t card) {
+        work.record.result = examiner_.finish(std::exchange(work.examination, {}), card);
+        work.record.time = std::time(nullptr);
         // The signal that stops a job also reaches the submission, which must not be charged with a crash.
         throw_if_interrupted();
-        folder_.add(begun.student->id, record);
-        progress_.advance();
+        for_clerk_.put(std::move(work));
+    }
+
+    void store() {
+        while (const std::optional<Work> work = for_clerk_.take()) {
+            folder_.add(work->student->id, work->record);
+            progress_.advance();
+        }
     }
 
     const Examiner& examiner_;
     const ResultFolder& folder_;
     std::vector<Student> students_;
     Record stamp_;
+    KnownCode known_;
     std::size_t jobs_;
-    std::map<std::string, std::string> known_;
-    Handover<Begun> ready_;
+    std::size_t cards_;
+    Handover<Work> for_cards_;
+    Handover<Work> for_clerk_;
     ClassProgress progress_;
     std::atomic<std::size_t> next_ = 0;
-    std::atomic<std::size_t> builders_left_ = 0;
+    std::atomic<std::size_t> builders_left_;
+    std::atomic<std::size_t> judges_left_;  ///< Builders and cards.
     std::atomic<bool> stopped_ = false;
 };
 
@@ -186,15 +215,15 @@ void grade_here(const std::vector<Student>& students, const ResultFolder& folder
 
     std::vector<Student> chosen = still_to_run(students, folder, standard, settings);
     if (chosen.empty()) return;
-    examiner.set_trials(graded_trials(course, examiner.assignment(), examiner.oracle(), course.secret()),
-                        Purpose::grade);
     // A card's thread needs a core to keep it busy.
     const std::size_t cores = usable_cores() > cards.size() ? usable_cores() - cards.size() : 1;
     const std::size_t jobs = settings.jobs > 0 ? settings.jobs : cores;
     fmt::print(stderr, "Grading with {} on {}.\n", counted(jobs, "job"),
                cards.empty() ? "the emulator alone: " + examiner.hardware().why_no_card
                              : fmt::format("{} x {}", cards.size(), cards[0].name));
-    Pipeline(examiner, folder, std::move(chosen), {0, host_name(), settings.run, standard.conditions}, jobs).run();
+    KnownCode known = prepare(examiner, jobs);
+    const Record stamp{0, host_name(), settings.run, standard.conditions};
+    Pipeline(examiner, folder, std::move(chosen), stamp, std::move(known), jobs).run();
 }
 
 }  // namespace kgrade

@@ -105,7 +105,7 @@ submission_880013:
         const auto results = nlohmann::json::parse(exported({"gradescope", "--only", "12345"}));
         CHECK(results.at("score").get<double>() == 70);
         CHECK(results.at("tests").at(0).at("status").get<std::string>() == "passed");
-        CHECK(results.at("tests").at(2).at("visibility").get<std::string>() == "after_published");
+        CHECK(results.at("tests").back().at("visibility").get<std::string>() == "after_published");
     }
 
     TEST_CASE_FIXTURE(Classroom, "one student's folder, as in an autograder or CI") {
