@@ -53,7 +53,7 @@ TEST_CASE("every instruction form gives the results that an H100 gave") {
     for (const Form& form : forms) {
         INFO(form.code);
         const auto recorded = record.find(form_key(form));
-        REQUIRE_MESSAGE(recorded != record.end(), "record this form on a card, as card/record.cpp says");
+        REQUIRE_MESSAGE(recorded != record.end(), "record this form on a card, as card/record.cu says");
         const Words ours = form_summary(form, emulate(form));
         REQUIRE(ours.size() == recorded->second.size());
         for (std::size_t i = 0; i < ours.size(); ++i) {

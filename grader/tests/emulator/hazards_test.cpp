@@ -4,8 +4,6 @@ using namespace kgrade;
 
 namespace {
 
-constexpr Config one_warp{{1}, {32}}, two_warps{{1}, {64}};
-
 std::string hazard(const std::string& kernel, Config config, int n = 64) {
     return report_on("hazards", kernel, config, n);
 }

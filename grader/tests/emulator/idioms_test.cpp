@@ -6,8 +6,6 @@ using namespace kgrade;
 
 namespace {
 
-constexpr Config one_warp{{1}, {32}}, two_warps{{1}, {64}};
-
 std::string idiom(const std::string& kernel, Config config, int n, const std::function<float(int)>& expected) {
     return headlines(report_on("idioms", kernel, config, n, expected));
 }

@@ -36,3 +36,10 @@ emulator_test = executable(
   build_by_default: false,
 )
 test('emulator', emulator_test, depends: emulator_test_ptx, timeout: 120)
+
+executable(
+  'emulator_benchmark',
+  meson.project_source_root() / 'benchmarks/emulator/matmul.cpp',
+  dependencies: emulator_dep,
+  build_by_default: false,
+)

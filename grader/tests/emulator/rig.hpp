@@ -18,6 +18,8 @@ struct Config {
     std::uint32_t dynamic_shared = 0;
 };
 
+constexpr Config one_warp{{1}, {32}}, two_warps{{1}, {64}};
+
 /// The PTX of kernels/NAME.cu.
 DeviceCode compiled(const std::string& name);
 /// A kernel named `k` around `body`, which finds its one pointer argument in `%out`.

@@ -6,9 +6,9 @@
 namespace kgrade::emulator {
 namespace {
 
-enum Mode : std::uint8_t { wait, arrive, count_votes, all_vote, any_votes };
+enum BarrierMode : std::uint8_t { wait, arrive, count_votes, all_vote, any_votes };
 
-Mode mode_of(const Instruction& in) { return static_cast<Mode>(in.mode & ~aligned_barrier); }
+BarrierMode mode_of(const Instruction& in) { return static_cast<BarrierMode>(in.mode & ~aligned_barrier); }
 
 void open(Grid& grid, Block& block, unsigned id) {
     grid.notify(&Observer::barrier_opening, block, id);

@@ -92,14 +92,14 @@ u64 extend_field(In in, Values v) {
     return bits == 0 ? 0 : extend(v.a, {in.type.kind, static_cast<std::uint8_t>(bits)});
 }
 
-struct Operation {
+struct BitOperation {
     std::string_view name;
     std::string_view shape;  ///< The result, then the sources: `t` for the instruction's type, `w` for 32 bits.
     Formula formula;
     Spread spread = Spread::any;
 };
 
-constexpr Operation operations[] = {
+constexpr BitOperation operations[] = {
     {"and", "ttt", [](In, Values v) { return v.a & v.b; }, Spread::unless_zero},
     {"or", "ttt", [](In, Values v) { return v.a | v.b; }, Spread::unless_ones},
     {"xor", "ttt", [](In, Values v) { return v.a ^ v.b; }},
@@ -126,7 +126,7 @@ constexpr Operation operations[] = {
 bool decode_bits(Decoder& decoder) {
     const std::string_view name = decoder.name();
     const auto* known = std::find_if(std::begin(operations), std::end(operations),
-                                     [&](const Operation& operation) { return operation.name == name; });
+                                     [&](const BitOperation& operation) { return operation.name == name; });
     if (known == std::end(operations)) return false;
     Instruction in{.formula = known->formula, .type = decoder.take_type(), .spread = known->spread};
     if (name == "or" && in.type.bits == 64) in.spread = Spread::all;  // It joins the halves.

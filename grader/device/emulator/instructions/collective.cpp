@@ -11,7 +11,7 @@ namespace {
 
 using u64 = std::uint64_t;
 
-enum Mode : std::uint8_t {
+enum CollectiveMode : std::uint8_t {
     shuffle_up,
     shuffle_down,
     shuffle_butterfly,

@@ -11,7 +11,7 @@ namespace {
 using u64 = std::uint64_t;
 using In = const Instruction&;
 
-enum Mode : std::uint8_t { to_whole = 1, keep_finite = 2 };
+enum ConversionFlag : std::uint8_t { to_whole = 1, keep_finite = 2 };
 
 u64 largest(Type type) { return truncate(~u64{0}, type.bits - (type.is_signed() ? 1 : 0)); }
 u64 smallest(Type type) { return type.is_signed() ? ~largest(type) : 0; }

@@ -11,7 +11,7 @@
 namespace kgrade::emulator {
 namespace {
 
-enum Operation : std::uint8_t {
+enum FloatOperation : std::uint8_t {
     add,
     sub,
     mul,
@@ -46,7 +46,7 @@ constexpr std::uint64_t quiet_bit = std::uint64_t{1} << 51;
 
 /// The volatiles keep the compiler from moving the arithmetic past the changes of mode.
 template <class T>
-T rounded(Operation operation, Rounding rounding, T first, T second, T third) {
+T rounded(FloatOperation operation, Rounding rounding, T first, T second, T third) {
     constexpr int modes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
     const volatile T a = first, b = second, c = third;
     if (rounding != Rounding::nearest) std::fesetround(modes[static_cast<int>(rounding)]);
@@ -73,7 +73,7 @@ double extreme(bool least, double a, double b) {
 double upper_word(double value) { return std::bit_cast<double>(std::bit_cast<std::uint64_t>(value) >> 32 << 32); }
 
 double evaluate(const Instruction& in, double a, double b, double c) {
-    const auto operation = static_cast<Operation>(in.mode);
+    const auto operation = static_cast<FloatOperation>(in.mode);
     if (operation <= sqrt) {
         if (in.type.bits == 64) return rounded<double>(operation, in.rounding, a, b, c);
         if (in.type.bits == 32) return rounded<float>(operation, in.rounding, a, b, c);
@@ -163,7 +163,7 @@ bool decode_floating(Decoder& decoder) {
     }
     const auto* known = std::find(std::begin(names), std::end(names), name);
     if (known == std::end(names) || !decoder.has_float_type()) return false;
-    auto operation = static_cast<Operation>(known - std::begin(names));
+    auto operation = static_cast<FloatOperation>(known - std::begin(names));
     const Type type = decoder.take_type();
     Instruction in{.formula = operation == copysign ? copy_sign : arithmetic, .type = type};
     in.rounding = take_rounding(decoder).value_or(Rounding::nearest);

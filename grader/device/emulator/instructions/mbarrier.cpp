@@ -9,7 +9,7 @@
 namespace kgrade::emulator {
 namespace {
 
-enum Mode : std::uint8_t { initialise, invalidate, arrive, arrive_and_drop, test_token, test_parity };
+enum MbarrierMode : std::uint8_t { initialise, invalidate, count_down, arrive_and_drop, test_token, test_parity };
 
 /// The barrier's eight bytes. An arrival's token is the state before it.
 struct State {
@@ -23,7 +23,7 @@ bool operate(Warp& warp, const Instruction& in, unsigned lane, State& state, Add
     const std::uint64_t operand = warp.read(in.b, lane);
     if (in.mode == initialise) {
         state = {operand & 0xF'FFFF, operand & 0xF'FFFF, 0};
-    } else if (in.mode == arrive || in.mode == arrive_and_drop) {
+    } else if (in.mode == count_down || in.mode == arrive_and_drop) {
         if (in.d) warp.write(in.d, lane, std::bit_cast<std::uint64_t>(state));
         warp.grid.notify(&Observer::signalled, warp, address + state.phase % 2, true);
         if (in.mode == arrive_and_drop) state.expected -= operand;
@@ -85,7 +85,7 @@ bool decode_mbarrier(Decoder& decoder) {
         decoder.require_one_of({"init", "inval", "arrive", "arrive_drop", "test_wait", "try_wait"}), test_token);
     if (for_copies) {
         decoder.drop({"async", "mbarrier"});
-        Decoder::require(in.mode == arrive);
+        Decoder::require(in.mode == count_down);
         in.run = run_arrival_of_copies;
         in.b = decoder.constant(decoder.take("noinc") ? 1 : 0);
         decoder.address(0, in);

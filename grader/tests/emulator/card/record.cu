@@ -1,5 +1,5 @@
 // Runs every form on a card of compute capability 9.0 or later, and prints the record that the tests compare with:
-//   nvcc -std=c++20 record.cpp forms.cpp -lcuda -o record && ./record forms.txt > h100.txt
+//   nvcc -std=c++20 record.cu forms.cpp -lcuda -o record && ./record forms.txt > h100.txt
 // A second argument names a file that receives every result, for finding the input on which a digest differs.
 #include <cuda.h>
 

@@ -1,0 +1,33 @@
+// Runs matmul.cu's PTX, from standard input, on matrices of ones with every check on.
+#include <algorithm>
+#include <cstring>
+#include <iostream>
+#include <iterator>
+
+#include "device/emulator/emulator.hpp"
+
+int main() {
+    using namespace kgrade;
+    constexpr int n = 256;
+    const auto device = make_emulator({});
+    const ModuleId module = device->load({.ptx = {std::istreambuf_iterator<char>(std::cin), {}}, .source_root = "/"});
+    const auto matrix = [&](const char* name, BufferRole role) {
+        return device->allocate({name, role, sizeof(float) * n * n, ElementType::float32, {n, n}}).value_or(0);
+    };
+    const Address arguments[] = {matrix("a", BufferRole::input), matrix("b", BufferRole::input),
+                                 matrix("c", BufferRole::output), n};
+    for (const Address input : {arguments[0], arguments[1]}) device->generate(input, {.low = 1, .high = 1});
+    Launch launch{module, "matmul", {n / 16, n / 16}, {16, 16}, 0, std::vector<std::byte>(sizeof arguments)};
+    std::memcpy(launch.parameters.data(), arguments, sizeof arguments);
+    const Operation operation{launch};
+
+    device->begin_call(CallMode::checked);
+    device->run({&operation, 1});
+    const Observations seen = device->end_call();
+    std::vector<float> product(std::size_t{n} * n);
+    device->fetch(arguments[2], std::as_writable_bytes(std::span(product)));
+    std::cerr << "checked:";
+    for (const std::string& check : seen.checks) std::cerr << ' ' << check << ';';
+    std::cerr << '\n';
+    return seen.findings.empty() && std::count(product.begin(), product.end(), n) == std::ssize(product) ? 0 : 1;
+}
