@@ -11,6 +11,7 @@ dependencies:
   - cuda-cccl
   - gxx=13
   - binutils
+  - cmake # Meson finds toml++ through it.
   - meson
   - ninja
   - pkg-config

@@ -13,6 +13,11 @@ add_project_arguments('-ffp-contract=off', '-Wshadow', '-Wno-missing-field-initi
 
 fs = import('fs')
 nvcc = find_program('nvcc', '/usr/local/cuda/bin/nvcc')
+# What is on PATH may be a script that starts the real one, and the headers lie beside that.
+nvcc_says = run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: false).stderr().split('_HERE_=')
+if nvcc_says.length() > 1 and run_command('grep', '-qI', '^#!', nvcc.full_path(), check: false).returncode() == 0
+  nvcc = find_program(nvcc_says[1].split('\n')[0] / 'nvcc')
+endif
 
 subdir('grader')
 

@@ -45,7 +45,7 @@ std::vector<CsvRow> tidy_rows(const std::string& text, char separator) {
 bool is_word(const std::string& cell) {
     const std::string key = plain_key(cell);
     return !contains("0123456789+-.,", cell.substr(0, 1)) && !parse_number(cell) && key != "nan" && key != "inf" &&
-           key != "na";
+           key != "na" && !(cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?')));
 }
 
 bool is_heading(const CsvRow& row) {

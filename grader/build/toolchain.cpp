@@ -73,6 +73,18 @@ std::string ask_nvcc(const fs::path& nvcc, const char* option) {
     return asked.output;
 }
 
+/// What is on PATH may be a script that starts the real nvcc, beside which the rest of the toolkit lies.
+fs::path behind_launcher(const fs::path& nvcc) {
+    constexpr std::uintmax_t longest_script = 1 << 16;
+    if (fs::file_size(nvcc) > longest_script || !read_file(nvcc).starts_with("#!")) return nvcc;
+    const Finished asked =
+        run_to_end({{nvcc.string(), "--dryrun", "-E", "-x", "cu", "/dev/null"}, whole_environment()}, 60);
+    const fs::path real = fs::path(between(asked.output, "_HERE_=", "\n")) / "nvcc";
+    // Debian's script lies in the same prefix as its toolkit, and chooses the host compiler.
+    const bool elsewhere = real.is_absolute() && is_program(real) && !lies_within(real, prefix_of(nvcc) / "lib");
+    return elsewhere ? fs::canonical(real) : nvcc;
+}
+
 std::string identity_of(const fs::path& program) {
     return fmt::format("{} {} {}", program.string(), fs::file_size(program),
                        fs::last_write_time(program).time_since_epoch().count());
@@ -95,7 +107,7 @@ fs::path require_program(const std::string& name, const std::string& package) {
 
 Toolchain Toolchain::find() {
     Toolchain tools;
-    tools.nvcc = find_nvcc();
+    tools.nvcc = behind_launcher(find_nvcc());
     tools.host_compiler = find_host_compiler(tools.nvcc);
     tools.ninja = find_ninja();
     tools.cuda_include = find_cuda_include(tools.nvcc);

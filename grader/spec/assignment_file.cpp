@@ -193,6 +193,7 @@ Assignment parse_assignment(const std::string& name, std::string_view text, cons
     Assignment assignment;
     assignment.name = name;
     assignment.title = root.at("title").text();
+    if (assignment.title.empty()) root.at("title").fail("the title is empty");
     const Sizes largest = read_arguments(root.at("arguments"), assignment);
     const Setting cases = root.at("cases");
     for (const Setting& entry : cases.items()) assignment.cases.push_back(read_case(entry, assignment, largest));

@@ -7,26 +7,26 @@ endif
 found_kgrade = find_program('kgrade', required: false)
 kgrade = found_kgrade.found() ? found_kgrade.full_path() : 'kgrade'
 
-nvcc = find_program(meson.get_compiler('cuda').cmd_array()[-1]).full_path()
-toolkit = fs.parent(fs.parent(run_command('readlink', '-f', nvcc, check: true).stdout().strip()))
-headers = '/usr/include'
-foreach place : ['include', 'targets/x86_64-linux/include', 'targets/sbsa-linux/include']
-  if fs.is_file(toolkit / place / 'cuda_runtime.h')
-    headers = toolkit / place
+# nvcc says where it really is, which matters when a script starts it.
+nvcc = meson.get_compiler('cuda').cmd_array()
+steps = run_command(nvcc, '--dryrun', '-E', '-x', 'cu', '/dev/null', check: true).stderr()
+toolkit = fs.parent(steps.split('_HERE_=')[1].split('\n')[0])
+header_flags = []
+library_folders = []
+foreach place : [toolkit, toolkit / 'targets/x86_64-linux', toolkit / 'targets/sbsa-linux']
+  library_folders += [place / 'lib64', place / 'lib']
+  if fs.is_file(place / 'include/cuda_runtime.h')
+    header_flags = ['-isystem' + place / 'include']
+    # assignments/compile_flags.txt sends clangd here.
+    run_command('ln', '-sfn', place / 'include', meson.current_build_dir() / 'toolkit-headers', check: true)
   endif
 endforeach
-header_flags = headers == '/usr/include' ? [] : ['-isystem' + headers]
-if headers != '/usr/include'
-  # assignments/compile_flags.txt sends clangd here.
-  run_command('ln', '-sfn', headers, meson.current_build_dir() / 'toolkit-headers', check: true)
-endif
+
+# The host compiler links, since nvcc refuses the LDFLAGS that conda and clusters set.
+cudart = meson.get_compiler('cpp').find_library('cudart_static', dirs: library_folders)
+link_flags = ['-pthread', '-Wl,--no-as-needed', '-ldl', '-lrt', '-Wl,' + ','.join(drop_main)]
 
 driver = static_library('driver', 'main.cpp', cpp_args: ['-O2'] + header_flags)
-
-link_flags = ['-Wno-deprecated-gpu-targets']
-foreach flag : drop_main
-  link_flags += '-Xlinker=' + flag
-endforeach
 
 debug_flags = ['-G', '-Xcompiler=-g']
 foreach flag : submission_flags
@@ -43,6 +43,8 @@ foreach name : fs.read('generated/assignments.txt').split()
       'generated' / name + '_entry.cu',
       cuda_args: flags,
       objects: [driver.extract_all_objects(recursive: false), description.extract_all_objects(recursive: false)],
+      dependencies: cudart,
+      link_language: 'cpp',
       link_args: link_flags,
     )
   endforeach

@@ -1,3 +1,4 @@
+#include "build/toolchain.hpp"
 #include "fixture.hpp"
 #include "system/installation.hpp"
 
@@ -52,6 +53,15 @@ TEST_CASE("the students' install checks a solution, and has none") {
     const Ran ran = run_program(
         {program, "check", data_folder() / "assignments/add/examples/flat.cu", "--device", "cpu"}, folder.path());
     CHECK_MESSAGE(ran.status == 0, (ran.out + ran.err));
+}
+
+TEST_CASE("an nvcc behind a launcher script is found, with its toolkit") {
+    const TemporaryFolder folder;
+    const fs::path script = folder.path() / "bin/nvcc";
+    write_file(script, "#!/bin/sh\nexec '" + Toolchain::find().nvcc.string() + "' \"$@\"\n");
+    fs::permissions(script, fs::perms::owner_all);
+    const Ran ran = run_kgrade({"dataset", "verify", "datasets/add/one.h5"}, {}, {"KGRADE_NVCC=" + script.string()});
+    CHECK_MESSAGE(ran.status == 0, ran.err);
 }
 
 TEST_SUITE_END();
