@@ -38,6 +38,20 @@ const Student* group_in(const Enrolled& person, const ClassList& list) {
     return group != nullptr && group->system == "moodle" && group->name == person.group ? group : nullptr;
 }
 
+/// Less what an editor has added to the header: Canvas takes a title that it does not know for a new assignment.
+std::string text_of(CsvTable table) {
+    std::vector<std::string>& titles = table.header.cells;
+    for (std::string& title : titles) title = std::string(trim(title));
+    const auto unused = [&](const CsvRow& row) { return row.cell(titles.size() - 1).empty(); };
+    while (titles.back().empty() && std::all_of(table.rows.begin(), table.rows.end(), unused)) titles.pop_back();
+    std::string text = csv_line(titles);
+    for (CsvRow& row : table.rows) {
+        row.cells.resize(titles.size());
+        text += csv_line(row.cells);
+    }
+    return text;
+}
+
 void fill(Sheet& sheet, const Gradebook& book, const std::vector<Grade>& grades, Export& output) {
     std::map<const Student*, const Grade*> graded;
     for (const Grade& grade : grades) {
@@ -94,8 +108,7 @@ void fill(Sheet& sheet, const Gradebook& book, const std::vector<Grade>& grades,
     remark_on(output, "Cut to the maximum, above which Moodle drops a grade", capped);
     output.remarks.push_back(
         fmt::format("Filled in {} under '{}'.", counted(filled, "grade"), sheet.table.header.cell(sheet.column)));
-    output.content = csv_line(sheet.table.header.cells);
-    for (const CsvRow& row : sheet.table.rows) output.content += csv_line(row.cells);
+    output.content = text_of(sheet.table);
 }
 
 /// Canvas calls an assignment's column "Title (id)". Empty for any other.
@@ -152,7 +165,10 @@ Export canvas_gradebook(const Gradebook& book, const std::vector<Grade>& grades,
                                       "Student and ID, as Canvas's gradebook export has");
         sheet.column = canvas_column(sheet.table, book, request.column);
         for (const CsvRow& row : sheet.table.rows) {
-            if (plain_key(row.cell(0)) == "pointspossible") maximum = row.cell(sheet.column);
+            // Of the rows about the columns, the one with a number, in whatever language it is labelled.
+            const bool states_it = row.find({"pointspossible"}) || parse_decimal(row.cell(sheet.column));
+            if (maximum.empty() && states_it && person_in(row, sheet.table.header).ids.empty())
+                maximum = row.cell(sheet.column);
         }
     }
     if (maximum.empty()) {

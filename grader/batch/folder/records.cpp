@@ -23,6 +23,7 @@ std::string_view name_of(Handed handed) {
 std::string id_key(std::string_view id) {
     id = trim(id);
     if (id.starts_with('\'')) id.remove_prefix(1);
+    if (id.ends_with(".0") && parse_integer(id.substr(0, id.size() - 2))) id.remove_suffix(2);
     const bool number = id.find_first_not_of("0123456789") == std::string_view::npos;
     while (number && id.size() > 1 && id[0] == '0') id.remove_prefix(1);
     std::string key(id);

@@ -133,7 +133,7 @@ TEST_SUITE("class records") {
               {{"policy.toml", "format = 1\nmissing_is_zero = true\n[[marks]]\nname = \"Report\"\npoints = 10\n"}});
         CHECK(score("bo") == "0 of 110");
         CHECK(score() == "85 of 100");
-        CHECK(score_with("ID;report;Notes\n42;7,5;seen\n") == "92.5 of 110");
+        CHECK(score_with("ID;report;Notes\n42.0;7,5;seen\n") == "92.5 of 110");
         CHECK(score_with("id,override,reason\nANA,50,appeal\n") == "50 of 110");
         const auto refusal = [&](const char* csv) { return refusal_of([&] { static_cast<void>(score_with(csv)); }); };
         CHECK_CONTAINS(refusal("id,override\nana,50\n"), "adjustments.csv:2: an override needs its reason");

@@ -90,6 +90,9 @@ TEST_SUITE("class records") {
         const std::string resaved =
             "\xEF\xBB\xBFGrades\r\n\r\n" + replace_all(replace_all(sheet, ",", ";"), "; Ana", ", Ana");
         CHECK(exported(canvas_gradebook, resaved, "Lab 2 (12)").content == wanted);
+        CHECK(exported(canvas_gradebook, replace_all(sheet, "\n", ",\n"), "Lab 2").content == wanted);
+        CHECK_CONTAINS(exported(canvas_gradebook, replace_all(sheet, "Points Possible", "Puntos"), "Lab 2").content,
+                       "17.00");
         CHECK_CONTAINS(join(exported(canvas_gradebook, sheet, "Lab 1").remarks, "\n"),
                        "An earlier grade is replaced: 1");
         CHECK_CONTAINS(refusal_of([&] { static_cast<void>(exported(canvas_gradebook, sheet)); }),
