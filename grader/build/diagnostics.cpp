@@ -68,7 +68,7 @@ int line_of_solve(const Submission& submission) {
 Finding wrong_signature(const Diagnostic& error, const Assignment& assignment, const Submission& submission) {
     const bool missing = contains(error.message, "is undefined");
     Finding finding{FindingKind::compile_error, Severity::error,
-                    fmt::format("{}; it must be: {}",
+                    fmt::format("{}; it must be:\n{}",
                                 missing ? "there is no function named solve" : "solve has the wrong signature",
                                 assignment.signature())};
     if (const int line = line_of_solve(submission)) finding.where = {built_name, line};

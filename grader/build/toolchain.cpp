@@ -150,6 +150,7 @@ Command Toolchain::confined(std::vector<std::string> arguments, const fs::path& 
     }
     box.readable.push_back(prefix_of(ninja) / "lib");
     box.memory_bytes = std::uint64_t{compile_memory_gb} << 30;
+    box.background = true;
     box.cpu_seconds = compile_seconds;
     box.file_bytes = 256 << 20;
     // The compiler's own libraries may be found through LD_LIBRARY_PATH, as with a cluster's modules.

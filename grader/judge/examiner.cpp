@@ -171,6 +171,7 @@ Examination Examiner::begin(Submission submission) const {
 
 std::vector<Outcome> Examiner::outcomes_on(Stage& stage, const std::vector<Outcome>& emulated) const {
     Runner runner(stage, assignment_, oracle_);
+    if (has_failed(emulated) && purpose_ != Purpose::sweep) runner.lose_patience();
     std::vector<Outcome> outcomes;
     for (const Trial& trial : trials_) {
         const bool timed = trial.info.scale == Scale::timed;

@@ -56,6 +56,7 @@ Confinement worker_confinement(const RigSetup& setup) {
     Confinement box{Role::worker, readable_libraries(), {}, setup.hidden};
     box.readable.push_back(helper_folder() / "kgrade-worker");
     box.file_bytes = std::uint64_t{1} << 32;  // The driver keeps shared memory in files.
+    box.background = !setup.card;
     if (!setup.card) return box;
     box.readable.insert(box.readable.end(),
                         {"/proc", "/sys", "/usr/local/nvidia", "/usr/local/cuda/compat", "/run/opengl-driver"});
@@ -188,7 +189,8 @@ Finding Rig::explain_end(const CallOrder& order, CallEnd end, const Usage& befor
     require_healthy_machine();
     if (end == CallEnd::stalled) {
         const Usage after = program.usage();
-        const bool starved = after.queued_seconds - before.queued_seconds > 0.9 * order.seconds;
+        const bool starved = after.queued_seconds - before.queued_seconds > order.seconds / 2 &&
+                             after.running_seconds - before.running_seconds < order.seconds / 20;
         if (starved && after.threads <= 1)
             throw MachineError("the machine is too busy to give the submission its time");
         return {FindingKind::timeout, Severity::error,

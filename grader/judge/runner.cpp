@@ -47,9 +47,8 @@ Runner::Runner(Stage& stage, const Assignment& assignment, const Oracle& oracle)
     : stage_(stage), assignment_(assignment), oracle_(oracle) {}
 
 double Runner::seconds_for(const Trial& trial) const {
-    if (!trial.whole()) return assignment_.limits.timed_seconds;
-    // A submission that has hung once has failed already; the later cases only decide its partial credit.
-    return assignment_.limits.seconds / (timeouts_ > 0 ? 5 : 1);
+    if (trial.whole()) return assignment_.limits.seconds / (patient_ ? 1 : 5);
+    return assignment_.limits.timed_seconds / (patient_ ? 1 : 10);
 }
 
 void Runner::arrange(const Trial& trial, bool timed) {
@@ -75,7 +74,7 @@ Outcome Runner::run(const Trial& trial, Timed timed) {
     if (has_kind(outcome.findings, FindingKind::timeout)) {
         if (stage_.on_gpu() && !card_is_quiet())
             throw MachineError("the submission ran out of time while another program was using the card");
-        if (outcome.status == Status::failed && ++timeouts_ == 1)
+        if (outcome.status == Status::failed && std::exchange(patient_, false))
             stage_.set_instruction_limit(stage_.instruction_limit() / 10);
     }
     return outcome;
@@ -170,13 +169,24 @@ bool Runner::card_is_quiet() {
 void Runner::measure(Outcome& outcome) {
     const Trial& trial = *outcome.trial;
     const bool right = outcome.status == Status::passed;
-    for (int round = 0; round < 3 && card_is_quiet(); ++round) {
+    for (int round = 0; round < 3 && returned_ && card_is_quiet(); ++round) {
         std::vector<Sample> samples;
-        while (!enough(samples)) {
-            Outcome repeat{&trial};  // What is known to be wrong need not be said again.
-            samples.push_back(attempt(right ? outcome : repeat, fresh_inputs(trial), true, CallMode::timed));
-            if (!returned_ || (right && outcome.status != Status::passed)) return;
+        while (!enough(samples) && returned_) {
+            Outcome repeat{&trial};
+            const Sample sample = attempt(repeat, fresh_inputs(trial), true, CallMode::timed);
+            if (returned_) samples.push_back(sample);
+            if (!right || repeat.status == Status::passed) continue;  // What is known to be wrong is not said again.
+            // A program that never frees runs out of memory after as many calls as we choose to make. Those before
+            // count.
+            const bool leaks =
+                !samples.empty() && repeat.findings.size() == 1 && repeat.findings[0].kind == FindingKind::limit;
+            if (leaks) repeat.findings[0].severity = Severity::warning;
+            outcome.findings.insert(outcome.findings.end(), repeat.findings.begin(), repeat.findings.end());
+            if (leaks) continue;
+            outcome.status = repeat.status;
+            return;
         }
+        if (samples.empty()) return;
         if (stage_.contention() >= 0.1) continue;
         Timing& timing = outcome.timing.emplace(summarise(samples));
         timing.flops = trial.flops;

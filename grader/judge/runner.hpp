@@ -16,6 +16,9 @@ public:
     /// On the trial's own values. On a GPU it may then be timed on fresh ones.
     Outcome run(const Trial& trial, Timed timed);
 
+    /// For a submission that has failed already: later cases only decide its partial credit, so they get less time.
+    void lose_patience() { patient_ = false; }
+
 private:
     /// One call and its judgement. `fresh` inputs are not the trial's own, so its expected values do not apply.
     Sample attempt(Outcome& outcome, const Arrays& inputs, bool fresh, CallMode mode);
@@ -34,7 +37,7 @@ private:
     bool by_reference_ = false;
     bool holds_secrets_ = false;
     bool returned_ = false;  ///< From the latest call.
-    int timeouts_ = 0;
+    bool patient_ = true;
 };
 
 }  // namespace kgrade

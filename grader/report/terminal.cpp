@@ -84,7 +84,8 @@ void put_finding(Page& page, const Finding& finding, const Result& result) {
     put_source(page, finding.where, finding.source, finding.where.file);
     if (!related_first && finding.related != finding.where)
         put_source(page, finding.related, finding.related_source, finding.where.file);
-    page.paragraph(finding.message, 2).paragraph(scope_of(finding, result), 2, Ink::dim).paragraph(finding.advice, 2);
+    for (const std::string_view part : split(finding.message, '\n')) page.paragraph(part, 2);
+    page.paragraph(scope_of(finding, result), 2, Ink::dim).paragraph(finding.advice, 2);
     if (!finding.detail.empty()) page.gap().block(finding.detail, "    ");
 }
 

@@ -66,7 +66,7 @@ struct Start {
 
     /// Returns only on failure, with the step that failed. `report` may be moved to a free number.
     const char* become_program(int& report) {
-        if (setsid() < 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) return "detach";
+        if (setpgid(0, 0) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) return "detach";
         sigset_t none;
         sigemptyset(&none);
         sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -88,6 +88,8 @@ struct Start {
             for (int other = count; other < 4096; ++other) fcntl(other, F_SETFD, FD_CLOEXEC);
         }
         if (const auto& confinement = command.confinement) {
+            // In a batch, the card waits whenever its worker and program wait for a core.
+            if (confinement->background) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
             if (!set_limits(*confinement) || !drop_capabilities()) return "set the limits of";
             if (!enforce_call_filter(filter)) return "apply seccomp to";
         }

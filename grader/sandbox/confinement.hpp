@@ -31,6 +31,7 @@ struct Confinement {
     std::uint64_t memory_bytes = 0;             ///< Address space of each process; 0 for no limit.
     std::uint64_t cpu_seconds = 0;
     std::uint64_t file_bytes = 0;
+    bool background = false;  ///< Gives way to other processes.
 };
 
 /// The kernel's Landlock ABI, or 0. Without Landlock, children get the other two mechanisms only.

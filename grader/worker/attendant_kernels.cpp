@@ -80,7 +80,7 @@ void Attendant::launch(const wire::Request& request) {
         stop({FindingKind::forbidden_call,
               Severity::error,
               fmt::format("uses {}, which this assignment does not allow",
-                          kernel.uses_cub && !contains(kernel.name, "thrust") ? "CUB" : "Thrust"),
+                          rules_.allow_cub ? "Thrust" : "Thrust or CUB"),
               {},
               {},
               "The assignment is to write the kernel yourself, so a library may not do the work."});

@@ -207,6 +207,14 @@ TEST_CASE("beside another program's steady load, speed is not measured" * doctes
     CHECK(result.max_score == 70);
 }
 
+TEST_CASE("a right solution that never frees its scratch is timed on the calls that fit" * doctest::skip(!on_gpu())) {
+    const Result result = check_source(
+        "add", add_solution("void* lost; if (rows == 16384) cudaMalloc(&lost, 2UL << 30);\nlaunch(a, b, c);"));
+    CHECK_VERDICT(result, pass);
+    CHECK(finding_of(result, FindingKind::limit).severity == Severity::warning);
+    CHECK(result.speed.score > 0);
+}
+
 TEST_CASE("a time below the card's floor is flagged, and earns nothing" * doctest::skip(!on_gpu())) {
     const TemporaryFolder course;
     copy_course("add", course.path());
