@@ -135,7 +135,11 @@ void record_missing_techniques(Result& result, const Assignment& assignment, con
 
 void record_profile(Result& result, const Assignment& assignment, const std::vector<Outcome>& outcomes) {
     const auto rank = [](const Outcome& one) {
-        return std::tuple(!one.profiles.empty() && !one.trial->secret, one.trial->info.scale == Scale::timed,
+        // On a small ragged shape the edges, not the kernel's design, would set the counts.
+        const Sizes& sizes = one.trial->info.sizes;
+        const bool round =
+            std::all_of(sizes.begin(), sizes.end(), [](const auto& size) { return size.second % 16 == 0; });
+        return std::tuple(!one.profiles.empty() && !one.trial->secret, one.trial->info.scale == Scale::timed, round,
                           one.trial->flops);
     };
     const auto best =
@@ -143,6 +147,7 @@ void record_profile(Result& result, const Assignment& assignment, const std::vec
                          [&](const Outcome& left, const Outcome& right) { return rank(left) < rank(right); });
     if (best == outcomes.end() || !std::get<0>(rank(*best))) return;
     result.profiles = best->profiles;
+    result.profiled_large = !best->trial->whole();
     result.profiled_sizes = assignment.describe(best->trial->info.sizes);
 }
 

@@ -48,11 +48,6 @@ double whole_work(const KernelProfile& kernel) {
     return total(kernel, instructions) * share(launched_threads(kernel), static_cast<double>(kernel.threads));
 }
 
-/// Whether the counts come from a few blocks of a large launch, where the size of the grid says something.
-bool is_large(const KernelProfile& kernel) {
-    return total(kernel, instructions) > 1e5 || launched_threads(kernel) > 1e6;
-}
-
 std::string shape_of(Dim3 size) {
     return size.z > 1   ? fmt::format("{} x {} x {}", size.x, size.y, size.z)
            : size.y > 1 ? fmt::format("{} x {}", size.x, size.y)
@@ -101,7 +96,7 @@ SpeedAdvice short_lived_blocks(const KernelProfile& kernel) {
 
 SpeedAdvice too_few_threads(const KernelProfile& kernel) {
     const double threads = launched_threads(kernel) / static_cast<double>(kernel.launches);
-    if (!is_large(kernel) || threads >= 20'000) return {};
+    if (threads >= 20'000) return {};
     return {{},
             fmt::format(
                 "the launch has {:.0f} threads in {}, too few to keep a large card busy. Share the work among more.",
@@ -178,6 +173,7 @@ std::vector<SpeedAdvice> speed_advice(const Result& result) {
     if (busiest == result.profiles.end() || busiest->lines.empty()) return advice;
     for (const auto look : {scattered_access, narrow_blocks, short_lived_blocks, too_few_threads, idle_threads,
                             divergence, bank_conflicts, spills, low_occupancy}) {
+        if (look == too_few_threads && !result.profiled_large) continue;
         if (SpeedAdvice one = look(*busiest); one.weight >= 0.1) advice.push_back(std::move(one));
     }
     std::stable_sort(advice.begin(), advice.end(),

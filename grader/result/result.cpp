@@ -61,7 +61,7 @@ KGRADE_JSON_FIELDS(CaseResult, name, verdict, sizes, hidden, too_slow, printed, 
 KGRADE_JSON_FIELDS(Part, score, max_score)
 KGRADE_JSON_FIELDS(Result, format, assignment, file, device, verdict, complete, score, max_score, correctness, speed,
                    ratio, next_step, cases, needs_gpu, findings, checks, notices, speed_obstacle, not_graded_reason,
-                   card, toolkit, source_digest, rate, profiled_sizes, profiles)
+                   card, toolkit, source_digest, rate, profiled_sizes, profiled_large, profiles)
 
 std::string to_json_line(const Result& result) {
     return Json(result).dump(-1, ' ', true, Json::error_handler_t::replace);

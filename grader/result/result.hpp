@@ -61,6 +61,7 @@ struct Result {
     std::vector<std::string> checks;
     std::vector<KernelProfile> profiles;
     std::string profiled_sizes;
+    bool profiled_large = false;       ///< Whether that shape is large enough to fill a card.
     std::vector<std::string> notices;  ///< About the run, not the submission.
     std::string speed_obstacle;        ///< Why speed could not be measured; empty if it could.
     std::string not_graded_reason;     ///< If set, nothing short of a failure counts as a grade.

@@ -85,6 +85,10 @@ void Gradebook::take_record(Grade& grade) const {
     if (untimed) lack(grade, "speed");
     if (result.correctness.max_score < assignment_.points.correctness) lack(grade, "cases that could not be judged");
     if (untimed && !standard_.card.empty()) grade.attention.push_back("has no speed score: " + result.speed_obstacle);
+    for (const Finding& finding : result.findings) {
+        if (finding.kind == FindingKind::limit && finding.severity == Severity::note)
+            grade.attention.push_back(finding.message);
+    }
     if (has_kind(result.findings, FindingKind::unsupported))
         grade.attention.emplace_back("uses something unsupported, so not every check could run");
     if (!record->conditions.same_cases(standard_.conditions))

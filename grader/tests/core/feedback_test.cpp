@@ -85,6 +85,13 @@ TEST_CASE("the report says what a halo's idle threads cost, and what a scattered
     CHECK_CONTAINS(terminal_report(scattered, {.explain = true}), "0 bytes spilled, 100% theoretical");
 }
 
+TEST_CASE("a small shape's grid is not called too small") {
+    const Result result = check_source("matmul", shipped("assignments/matmul/examples/register_tiles.cu"),
+                                       {"--shape", "m=256,n=256,k=128"});
+    REQUIRE_FALSE(result.profiles.empty());
+    CHECK_FALSE(contains(terminal_report(result, {}), "too few"));
+}
+
 TEST_CASE("a required technique must be seen in use") {
     const TemporaryFolder course;
     copy_course("gemv", course.path());
