@@ -176,6 +176,7 @@ TextFiles read_text_files(std::vector<std::string> paths, const Assignment& assi
     if (paths.size() == 1 && fs::is_directory(paths[0])) paths = files_in(paths[0], assignment, inputs);
     if (paths.size() != inputs && paths.size() != arguments.size()) {
         std::vector<std::string> names;
+        names.reserve(arguments.size());
         for (const Argument* argument : arguments)
             names.push_back((names.size() == inputs ? "[" : "") + argument->name);
         throw InputError(fmt::format("{} takes a file for each of {}], in that order, and was given {}",
