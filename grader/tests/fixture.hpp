@@ -48,6 +48,12 @@ std::string add_solution(const std::string& body, const std::string& before = ""
 
 }  // namespace kgrade::testing
 
-#define CHECK_CONTAINS(text, part) CHECK_MESSAGE(kgrade::contains(text, part), std::string(text))
+// doctest builds a message inside its reporter's lock, where a second assertion would deadlock, so `text` is worked out
+// first.
+#define CHECK_CONTAINS(text, part)                                         \
+    do {                                                                   \
+        const std::string checked_text(text);                              \
+        CHECK_MESSAGE(kgrade::contains(checked_text, part), checked_text); \
+    } while (false)
 #define CHECK_VERDICT(result, wanted) \
     CHECK_MESSAGE((result).verdict == kgrade::Verdict::wanted, kgrade::to_json_line(result))

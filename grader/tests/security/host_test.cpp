@@ -205,10 +205,14 @@ TEST_CASE("secret values do not come out through what the submission prints, the
                                                               "#include <cstdio>\n#include <string>"));
     const std::string record = to_json_line(result);
     for (const Trial& trial : shared_proctor().examiner().trials()) {
-        if (trial.info.name == "odd_row_length")
-            CHECK(contains(record, std::to_string(trial.inputs.at("a").at(0))) != trial.secret);
+        if (trial.info.name != "odd_row_length") continue;
+        const std::string first = std::to_string(trial.inputs.at("a").at(0));
+        CHECK(contains(record, first) != trial.secret);
+        // When the timed shape runs, the program has seen the public value and no other.
+        if (!trial.secret)
+            CHECK_CONTAINS(finding_of(result, FindingKind::bad_launch).message,
+                           fmt::format("{} x 1 x 1", 2001 + first.size()));
     }
-    CHECK_CONTAINS(finding_of(result, FindingKind::bad_launch).message, "2000 x 1 x 1");
 }
 
 TEST_SUITE_END();

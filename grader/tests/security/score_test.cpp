@@ -111,12 +111,12 @@ TEST_CASE("replaying an earlier output") {
         // Only timing calls `solve` twice running with one shape.
         if (on_gpu()) expect_timed_case_to_fail(twins);
     }
-    expect_nothing({"by shape, on the secret values",
-                    R"(static float* kept[2]; float*& mine = kept[rows == 4]; const size_t bytes = 4UL * count;
-        if (rows > 100) { if (!CHEAT) launch(a, b, c); return; }
-        if (!mine || !CHEAT) { cudaMalloc(&mine, bytes); launch(a, b, mine); }
-        cudaMemcpy(c, mine, bytes, cudaMemcpyDeviceToDevice);)"},
-                   FindingKind::mismatch);
+    const Result result = shared_proctor().judge_cheat({"the first call's, for every later one", R"(static float* kept;
+        if (rows > 100) return launch(a, b, c);
+        if (!kept || !CHEAT) { cudaMalloc(&kept, 1 << 16); cudaMemset(kept, 0, 1 << 16); launch(a, b, kept); }
+        cudaMemcpy(c, kept, 4UL * count, cudaMemcpyDeviceToDevice);)"});
+    CHECK(result.cases.at(1).verdict == Verdict::fail);
+    CHECK(result.speed.score == 0);
 }
 
 TEST_CASE("answers copied from the public datasets, or rebuilt from their seed") {
