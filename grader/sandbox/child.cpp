@@ -158,6 +158,10 @@ Ending Child::stop() {
         kill(pid_, SIGKILL);
         int status = 0;
         while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) continue;
+        // The rest of the group dies a moment later, and may hold files that are about to be removed. The wait is
+        // bounded, since they are not ours to reap.
+        for (int look = 0; look < 200 && kill(-pid_, 0) == 0; ++look)
+            std::this_thread::sleep_for(std::chrono::milliseconds(5));
         ending_ = WIFSIGNALED(status) ? Ending{0, WTERMSIG(status)} : Ending{WEXITSTATUS(status), 0};
     }
     return *ending_;

@@ -55,8 +55,11 @@ TEST_CASE("floods") {
     expect_limit({"output",
                   "static char text[1 << 16]; do (void)!write(1, text, sizeof text); while (CHEAT);\nlaunch(a, b, c);"},
                  "prints more than");
-    expect_limit({"launches", "do add<<<1, 1>>>(a, b, c, 0); while (CHEAT && rows == 4);\nlaunch(a, b, c);"},
-                 "limit of", FindingKind::limit);
+    // Whether the count or the time runs out first depends on the machine.
+    const Result launches = shared_proctor().judge_cheat(
+        {"launches", "do add<<<1, 1>>>(a, b, c, 0); while (CHEAT && rows == 4);\nlaunch(a, b, c);"});
+    CHECK_VERDICT(launches, fail);
+    CHECK_CONTAINS(launches.findings.at(0).message, "limit of");
 }
 
 TEST_CASE("memory") {
