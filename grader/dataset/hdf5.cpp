@@ -10,6 +10,12 @@
 #include "dataset/lzf.hpp"
 #include "system/error.hpp"
 
+#ifdef __SANITIZE_ADDRESS__
+/// The library leaks some of what it has read when a checksum fails.
+extern "C" const char* __lsan_default_suppressions() { return "leak:libhdf5"; }
+extern "C" const char* __lsan_default_options() { return "print_suppressions=0"; }
+#endif
+
 namespace kgrade {
 namespace {
 

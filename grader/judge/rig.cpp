@@ -46,9 +46,11 @@ const std::vector<fs::path>& readable_libraries() {
 Command worker_command(int socket) {
     std::vector<std::string> environment =
         environment_of({"LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"});
-    // Loading a kernel at its first launch would happen on the clock. Leak checking needs ptrace.
-    environment.insert(environment.end(),
-                       {"CUDA_MODULE_LOADING=EAGER", "CUDA_CACHE_DISABLE=1", "ASAN_OPTIONS=detect_leaks=0"});
+    // Loading a kernel at its first launch would happen on the clock.
+    environment.insert(environment.end(), {"CUDA_MODULE_LOADING=EAGER", "CUDA_CACHE_DISABLE=1"});
+    // For a sanitizer build: the sandbox allows neither ptrace nor setrlimit, and a report must not pass for a print.
+    environment.insert(environment.end(), {"ASAN_OPTIONS=detect_leaks=0:disable_coredump=0",
+                                           "UBSAN_OPTIONS=halt_on_error=1:disable_coredump=0"});
     return {{(helper_folder() / "kgrade-worker").string()}, environment, "/", std::nullopt, {socket}};
 }
 
