@@ -1,0 +1,3 @@
+void solve(int n, const double* x, const int* taps, double* y, const int* keys, int shift, int* moved) {
+    // Launch your kernel here.
+}

@@ -1,0 +1,39 @@
+project(
+  'submission',
+  'cpp',
+  'cuda',
+  meson_version: '>=1.0.0',
+  # Meson's debug types would add -G, which changes the device code and its speed.
+  default_options: ['buildtype=plain', 'warning_level=0', 'cpp_std=c++17', 'b_colorout=never'],
+)
+
+architecture = get_option('architecture')
+if architecture == 'auto'
+  architecture = '80'
+  smi = find_program('nvidia-smi', '/usr/lib/wsl/lib/nvidia-smi', required: false)
+  if smi.found()
+    asked = run_command(smi, '--query-gpu=compute_cap', '--format=csv,noheader', check: false)
+    if asked.returncode() == 0 and asked.stdout().contains('.')
+      architecture = asked.stdout().split()[0].replace('.', '')
+    endif
+  endif
+endif
+
+# Every build of a submission uses these, whether it is graded or run under a debugger.
+submission_flags = [
+  '-std=c++17',
+  '-O3',
+  '-lineinfo',
+  '-gencode=arch=compute_@0@,code=sm_@0@'.format(architecture),
+  '-Wno-deprecated-gpu-targets',
+  '-Xcompiler=-g1,-ffunction-sections,-fdata-sections,-fno-optimize-sibling-calls,-fno-strict-aliasing',
+]
+
+# Together these drop a leftover `main` and whatever only it calls.
+drop_main = ['--wrap=main', '--gc-sections']
+
+if get_option('graded')
+  subdir('graded')
+else
+  subdir('native')
+endif

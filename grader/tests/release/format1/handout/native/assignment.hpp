@@ -1,0 +1,43 @@
+// What the native program knows of its assignment. `kgrade handout` writes the definitions, in generated/.
+#pragma once
+
+#include <map>
+#include <string>
+#include <vector>
+
+#include "dataset/recipe.hpp"
+
+/// Calls `solve`. Each element points at one argument's value.
+extern "C" void kgrade_call(void* const* arguments);
+
+namespace kgrade::native {
+
+using Sizes = std::map<std::string, long>;
+
+enum class Role { input, host_input, output, size, scalar };
+
+struct Argument {
+    std::string name;
+    Role role;
+    ElementType type;
+    Shape shape;
+};
+
+struct Case {
+    std::string name;
+    Sizes sizes;
+    std::map<std::string, Recipe> recipes;
+};
+
+/// In `solve`'s order.
+std::vector<Argument> arguments_at(const Sizes& sizes);
+
+extern const std::vector<Case> public_cases;
+/// Has the values that `kgrade check --shape` uses.
+extern const Case free_shape;
+
+// For the shapes' expressions.
+inline long min(long left, long right) { return left < right ? left : right; }
+inline long max(long left, long right) { return left < right ? right : left; }
+
+}  // namespace kgrade::native

@@ -1,0 +1,197 @@
+// What a released kgrade wrote must still open, and give the same grades. See README.md.
+#include <archive.h>
+#include <archive_entry.h>
+
+#include <map>
+#include <memory>
+#include <nlohmann/json.hpp>
+#include <set>
+
+#include "fixture.hpp"
+#include "system/installation.hpp"
+
+namespace kgrade::testing {
+namespace {
+
+using Arguments = std::vector<std::string>;
+using Files = std::map<std::string, std::string>;
+using Keys = std::set<std::string>;
+
+/// A copy of the fixtures, away from the folder in which they were made.
+class Format1 {
+public:
+    Format1() { fs::copy(data_folder() / "grader/tests/release/format1", folder_.path(), fs::copy_options::recursive); }
+
+    [[nodiscard]] fs::path path(const std::string& name) const { return folder_.path() / name; }
+    [[nodiscard]] std::string text(const std::string& name) const { return read_file(path(name)); }
+
+    /// The output of a command, run in the folder `within`, that must end with `status`.
+    std::string kgrade(const Arguments& arguments, int status = 0, const std::string& within = ".") const {
+        const Ran ran = run_kgrade(arguments, path(within));
+        const std::string said = join(arguments, " ") + "\n" + ran.out + ran.err;
+        REQUIRE_MESSAGE(ran.status == status, said);
+        return ran.out;
+    }
+
+    std::string export_to(Arguments form) const {
+        form.insert(form.begin(), {"export", "results", "--partial", "--to"});
+        return kgrade(form);
+    }
+
+    void grade(Arguments options = {}) const {
+        options.insert(options.begin(), {"grade", "canvas.zip", "-a", "scale", "--course", "course", "--out", "results",
+                                         "--device", "cpu"});
+        kgrade(options);
+    }
+
+    [[nodiscard]] Files files_under(const std::string& name) const {
+        Files files;
+        for (const auto& entry : fs::recursive_directory_iterator(path(name))) {
+            if (entry.is_regular_file())
+                files[entry.path().lexically_relative(folder_.path()).string()] = read_file(entry.path());
+        }
+        return files;
+    }
+
+private:
+    TemporaryFolder folder_;
+};
+
+/// A zip's own bytes hold the time at which it was written.
+Files unzipped(const std::string& bytes) {
+    const std::unique_ptr<archive, int (*)(archive*)> reader(archive_read_new(), archive_read_free);
+    archive_read_support_format_zip(reader.get());
+    REQUIRE(archive_read_open_memory(reader.get(), bytes.data(), bytes.size()) == ARCHIVE_OK);
+    Files files;
+    for (archive_entry* entry = nullptr; archive_read_next_header(reader.get(), &entry) == ARCHIVE_OK;) {
+        std::string& content = files[archive_entry_pathname(entry)];
+        char block[4096];
+        for (la_ssize_t size = 0; (size = archive_read_data(reader.get(), block, sizeof block)) > 0;)
+            content.append(block, size);
+    }
+    return files;
+}
+
+/// Objects may gain fields. Lists keep their length, and all else its value, unless it is under a `loose` key.
+void check_kept(const nlohmann::json& old, const nlohmann::json& now, const Keys& loose, const std::string& where) {
+    if (old.is_object()) {
+        for (const auto& field : old.items()) {
+            const std::string place = where + "/" + field.key();
+            REQUIRE_MESSAGE(now.contains(field.key()), place);
+            if (!loose.contains(field.key())) check_kept(field.value(), now.at(field.key()), loose, place);
+        }
+    } else if (old.is_array() && now.is_array() && old.size() == now.size()) {
+        for (std::size_t at = 0; at < old.size(); ++at)
+            check_kept(old[at], now[at], loose, where + "/" + std::to_string(at));
+    } else {
+        INFO(where);
+        CHECK(now.dump() == old.dump());
+    }
+}
+
+void check_same_record(const std::string& old_text, const std::string& text, const Keys& loose = {}) {
+    check_kept(nlohmann::json::parse(old_text), nlohmann::json::parse(text), loose, "");
+}
+
+/// For a record of a new run. Another nvcc gives other instructions and registers, so other profiles.
+void check_same_run(const std::string& old_text, const std::string& text) {
+    Keys loose{"speed_obstacle"};
+    if (result_from_json(text).toolkit != result_from_json(old_text).toolkit) loose.insert({"toolkit", "profiles"});
+    check_same_record(old_text, text, loose);
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("release");
+
+TEST_CASE_FIXTURE(Format1, "report gives the old folder's grades") {
+    Arguments command{"report", "results"};
+    SUBCASE("from the spec that the folder keeps") { fs::remove_all(path("course")); }
+    SUBCASE("from the course in its new place") { command.insert(command.end(), {"--course", "course"}); }
+    const Files feedback = files_under("results/feedback");
+    for (const char* derived : {"results/grades.csv", "results/index.html", "results/feedback"})
+        fs::remove_all(path(derived));
+    kgrade(command);
+    CHECK(text("results/grades.csv") == text("expected/grades.csv"));
+    CHECK_CONTAINS(text("results/index.html"), "Student Twelve");
+    for (const auto& file : feedback) {
+        if (file.first.ends_with(".txt")) CHECK(text(file.first) == file.second);
+    }
+}
+
+TEST_CASE_FIXTURE(Format1, "the old folder exports the same bytes") {
+    CHECK(export_to({"canvas", "--template", "templates/canvas.csv"}) == text("expected/canvas.csv"));
+    CHECK(export_to({"canvas"}) == text("expected/canvas-bare.csv"));
+    CHECK(export_to({"moodle", "--template", "templates/moodle.csv"}) == text("expected/moodle.csv"));
+    CHECK(export_to({"gradescope"}) == text("expected/gradescope.jsonl"));
+    CHECK(export_to({"junit"}) == text("expected/junit.xml"));
+}
+
+TEST_CASE_FIXTURE(Format1, "the old folder's feedback zips hold the same files") {
+    for (const std::string form : {"canvas-feedback", "moodle-feedback"}) {
+        const Files old = unzipped(text("expected/" + form + ".zip"));
+        Files now = unzipped(export_to({form}));
+        REQUIRE_FALSE(old.empty());
+        CHECK(now.size() == old.size());
+        for (const auto& file : old) CHECK(now[file.first] == file.second);
+    }
+}
+
+TEST_CASE_FIXTURE(Format1, "show prints the old folder's students as before") {
+    for (const std::string id : {"101", "103", "104", "108", "111"})
+        CHECK(kgrade({"show", "results", id}) == text("expected/show-" + id + ".txt"));
+    check_same_record(text("expected/show-104.json"), kgrade({"show", "results", "student4", "--json"}));
+}
+
+// Who runs again is not pinned: another toolchain or version of kgrade rightly runs everyone.
+TEST_CASE_FIXTURE(Format1, "grade resumes in the old folder, and gives the same grades") {
+    Files kept = files_under("results/store/results");
+    for (const char* name : {"results/policy.toml", "results/adjustments.csv"}) kept[name] = text(name);
+    fs::remove(path("results/grades.csv"));
+    grade();
+    CHECK(text("results/grades.csv") == text("expected/grades.csv"));
+    CHECK(export_to({"canvas", "--template", "templates/canvas.csv"}) == text("expected/canvas.csv"));
+    for (const auto& file : kept) CHECK(text(file.first) == file.second);
+}
+
+TEST_CASE_FIXTURE(Format1, "the old secret gives the same hidden values") {
+    fs::remove_all(path("results/store/results/104"));
+    grade({"--only", "104"});
+    // The finding quotes a wrong and a right value of the hidden case.
+    check_same_run(text("expected/show-104.json"), kgrade({"show", "results", "104", "--json"}));
+}
+
+TEST_CASE_FIXTURE(Format1, "the old datasets verify") {
+    for (const std::string course : {"course", "handout"}) {
+        const std::string said = kgrade({"dataset", "verify"}, 0, course);
+        for (const char* file : {"readable.h5", "ragged.h5", "timed.h5", "short.h5", "large.h5"})
+            CHECK_CONTAINS(said, file);
+    }
+}
+
+TEST_CASE_FIXTURE(Format1, "check keeps every field of the old records") {
+    const auto check = [&](const std::string& course, const std::string& assignment, const std::string& name,
+                           int status) {
+        return kgrade({"check", "../checks/" + name, "-a", assignment, "--device", "cpu", "--json"}, status, course);
+    };
+    SUBCASE("a pass") { check_same_run(text("checks/pass.json"), check("course", "scale", "pass.cu", 0)); }
+    SUBCASE("a failure") { check_same_run(text("checks/fail.json"), check("course", "scale", "fail.cu", 1)); }
+    SUBCASE("float64 and int32") {
+        check_same_run(text("checks/window.json"), check("course", "window", "window.cu", 0));
+    }
+    SUBCASE("in the handout") { check_same_run(text("checks/handout.json"), check("handout", "scale", "pass.cu", 0)); }
+}
+
+TEST_CASE_FIXTURE(Format1, "the old records open, and lose nothing") {
+    for (const std::string name : {"pass", "fail", "window", "handout"}) {
+        const std::string old = text("checks/" + name + ".json");
+        check_same_record(old, to_json_line(result_from_json(old)));
+    }
+    const Result failure = result_from_json(text("checks/fail.json"));
+    CHECK_VERDICT(failure, fail);
+    CHECK(finding_of(failure, FindingKind::out_of_bounds).where.line == 3);
+}
+
+TEST_SUITE_END();
+
+}  // namespace kgrade::testing
