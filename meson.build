@@ -19,6 +19,9 @@ if nvcc_says.length() > 1 and run_command('grep', '-qI', '^#!', nvcc.full_path()
   nvcc = find_program(nvcc_says[1].split('\n')[0] / 'nvcc')
 endif
 
+# share/kgrade mirrors the checkout. `meson install --tags students` leaves out what is tagged 'staff'.
+data_folder = 'share/kgrade'
+
 subdir('grader')
 
 # The programs are declared here so that they land at the top of the build folder.
@@ -30,7 +33,6 @@ kgrade = executable(
   'kgrade',
   cli_sources,
   cpp_args: '-DKGRADE_VERSION="@0@"'.format(meson.project_version()),
-  link_with: options_library,
   link_args: packable,
   dependencies: cli_deps,
   install: true,
@@ -41,7 +43,7 @@ kgrade = executable(
 worker = executable(
   'kgrade-worker',
   worker_main,
-  dependencies: [attendant_dep, emulator_dep, gpu_dep],
+  dependencies: [emulator_dep, gpu_dep, worker_dep],
   link_args: packable,
   install: true,
   install_dir: helper_folder,
@@ -66,15 +68,11 @@ kgrade_programs = [kgrade, worker, instruments]
 # For a build folder outside the checkout.
 configure_file(output: 'source-folder', command: ['echo', meson.project_source_root()], capture: true)
 
-# share/kgrade mirrors the checkout. `meson install --tags students` leaves out what is tagged 'staff'.
-data_folder = 'share/kgrade'
 students_files = [
   'LICENSE',
   'README.md',
-  'grader/dataset/recipe.hpp',
-  'grader/device/address_space.hpp',
-  'grader/device/limits.hpp',
-  'grader/spec/element.hpp',
+  'grader/values/element.hpp',
+  'grader/values/recipe.hpp',
 ]
 # By what they may have, so that a file which nobody thought of stays with the staff.
 students_files += run_command(
@@ -87,8 +85,10 @@ if fs.exists('course.toml')
   students_files += 'course.toml'
 endif
 install_data(students_files, rename: students_files, install_dir: data_folder, install_tag: 'students')
-install_subdir('grader/runtime', install_dir: data_folder / 'grader', install_tag: 'students')
-foreach folder : ['assignment_template', 'datasets', 'docs', 'student_template']
+foreach folder : ['grader/protocol', 'grader/runtime']
+  install_subdir(folder, install_dir: data_folder / 'grader', install_tag: 'students')
+endforeach
+foreach folder : [ 'datasets', 'docs', 'student_template']
   install_subdir(folder, install_dir: data_folder, install_tag: 'students')
 endforeach
 foreach folder : ['assignments', 'reference']

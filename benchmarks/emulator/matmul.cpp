@@ -4,7 +4,7 @@
 #include <iostream>
 #include <iterator>
 
-#include "device/emulator/emulator.hpp"
+#include "emulator/emulator.hpp"
 
 int main() {
     using namespace kgrade;

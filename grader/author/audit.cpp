@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "author/generate.hpp"
-#include "judge/plan.hpp"
+#include "problem/plan.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
 

@@ -3,7 +3,7 @@
 
 #include <optional>
 
-#include "judge/trial.hpp"
+#include "problem/trial.hpp"
 #include "spec/course.hpp"
 
 namespace kgrade {

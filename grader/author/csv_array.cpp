@@ -4,11 +4,11 @@
 
 #include <algorithm>
 
-#include "batch/csv.hpp"
-#include "dataset/number_text.hpp"
+#include "system/csv.hpp"
 #include "system/encoding.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
+#include "values/number_text.hpp"
 
 namespace kgrade {
 namespace {

@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "dataset/array.hpp"
+#include "values/array.hpp"
 
 namespace kgrade {
 

@@ -5,9 +5,9 @@
 #include <numeric>
 
 #include "author/parallel.hpp"
+#include "execution/solve_caller.hpp"
 #include "judge/output_findings.hpp"
-#include "judge/plan.hpp"
-#include "judge/stage.hpp"
+#include "problem/plan.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {
@@ -40,23 +40,23 @@ std::string reference_on(const std::optional<Card>& card) {
     return "the reference on the " + (card ? card->name : "emulator");
 }
 
-Generator::Generator(const Examiner& examiner) : examiner_(examiner) {
-    const fs::path file = examiner.course().reference_file(examiner.assignment().name);
+Generator::Generator(const SubmissionJudge& judge) : judge_(judge) {
+    const fs::path file = judge.course().reference_file(judge.assignment().name);
     if (!fs::exists(file))
         throw InputError(fmt::format("datasets come from the reference solution, but {} is missing", file.string()));
     reference_digest_ = Submission::load(file).digest();
-    reference_ = examiner.builder().build_trusted(examiner.assignment(), file);
+    reference_ = judge.builder().build_trusted(judge.assignment(), file);
 }
 
 Arrays Generator::run_reference(const Trial& trial, const std::optional<Card>& card, Arrays* whole) const {
     const Descriptor lock = card ? lock_card(*card) : Descriptor();
-    RigSetup setup = examiner_.rig_setup(card);
-    // The examiner sets this from its trials, and has none here.
+    SessionSetup setup = judge_.session_setup(card);
+    // The judge sets this from its trials, and has none here.
     setup.instruction_limit = std::max(setup.instruction_limit, static_cast<std::uint64_t>(20 * trial.flops));
-    Stage stage(setup, examiner_.assignment(), reference_, nullptr);
+    SolveCaller stage(setup, judge_.assignment(), reference_, nullptr);
     stage.arrange(trial.info.sizes, false);
     stage.load(trial.inputs);
-    const Called called = stage.call_submission(CallMode::checked, examiner_.assignment().limits.timed_seconds);
+    const CallResult called = stage.call_submission(CallMode::checked, judge_.assignment().limits.timed_seconds);
     Outcome outcome{&trial, Status::passed, called.seen.findings};
     Arrays got;
     for (const Expectation& output : trial.outputs) {
@@ -67,7 +67,7 @@ Arrays Generator::run_reference(const Trial& trial, const std::optional<Card>& c
     for (const Finding& finding : outcome.findings) {
         if (finding.severity == Severity::warning) continue;
         throw InputError(fmt::format("{}{}: on the case {}, the reference fails or disagrees with the oracle: {}",
-                                     examiner_.course().reference_file(examiner_.assignment().name).string(),
+                                     judge_.course().reference_file(judge_.assignment().name).string(),
                                      finding.where.line == 0 ? "" : fmt::format(":{}", finding.where.line),
                                      trial.info.name, finding.message));
     }
@@ -75,8 +75,8 @@ Arrays Generator::run_reference(const Trial& trial, const std::optional<Card>& c
 }
 
 Dataset Generator::make(const Case& one, bool full) const {
-    const Trial trial = seeded_trial(examiner_.assignment(), examiner_.oracle(), one, public_seed, stored_samples);
-    const std::vector<Card>& cards = examiner_.hardware().cards;
+    const Trial trial = seeded_trial(judge_.assignment(), judge_.oracle(), one, public_seed, stored_samples);
+    const std::vector<Card>& cards = judge_.hardware().cards;
     // Small cases come from the emulator on every machine, which also holds the reference to its checks.
     const std::optional<Card> card = trial.whole() || cards.empty() ? std::nullopt : std::optional(cards.front());
     const bool runnable = trial.whole() || card;
@@ -91,9 +91,9 @@ Dataset Generator::make(const Case& one, bool full) const {
     dataset.provenance = {
         {"case", one.name},
         {"expected_from", runnable ? reference_on(card) : "the oracle"},
-        {"oracle_digest", examiner_.oracle().digest()},
+        {"oracle_digest", judge_.oracle().digest()},
         {"reference_digest", reference_digest_},
-        {"toolkit", examiner_.toolchain().cuda_version},
+        {"toolkit", judge_.toolchain().cuda_version},
     };
     return dataset;
 }
@@ -109,9 +109,9 @@ Dataset Generator::generate_full(const Case& one, const Progress& progress) cons
         array.bytes = array.spelled_out().bytes;
         progress(name, 1);
     }
-    for (const Argument* output : examiner_.assignment().of_kind(ArgumentKind::output)) {
+    for (const Argument* output : judge_.assignment().of_kind(ArgumentKind::output)) {
         if (!dataset.expected.contains(output->name))
-            dataset.expected[output->name] = whole_from_oracle(examiner_.oracle(), *output, dataset, progress);
+            dataset.expected[output->name] = whole_from_oracle(judge_.oracle(), *output, dataset, progress);
     }
     return dataset;
 }

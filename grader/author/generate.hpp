@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "judge/examiner.hpp"
+#include "judge/submission_judge.hpp"
 
 namespace kgrade {
 
@@ -12,7 +12,7 @@ using Progress = std::function<void(const std::string& step, double share)>;
 /// Makes datasets from an assignment's reference solution.
 class Generator {
 public:
-    explicit Generator(const Examiner& examiner);
+    explicit Generator(const SubmissionJudge& judge);
 
     /// The expected values are the reference's, and agree with the oracle. With no GPU, a large case's samples are the
     /// oracle's own, and its provenance says so. Throws an InputError if the reference fails or disagrees.
@@ -27,7 +27,7 @@ public:
 private:
     Dataset make(const Case& one, bool full) const;
 
-    const Examiner& examiner_;
+    const SubmissionJudge& judge_;
     Program reference_;
     std::string reference_digest_;
 };

@@ -6,8 +6,8 @@
 
 #include "author/native_source.hpp"
 #include "author/speed_guide.hpp"
-#include "build/entry.hpp"
-#include "judge/plan.hpp"
+#include "compile/entry.hpp"
+#include "problem/plan.hpp"
 #include "spec/settings.hpp"
 #include "system/encoding.hpp"
 #include "system/error.hpp"
@@ -43,8 +43,8 @@ std::string public_spec(const fs::path& file) {
     return text;
 }
 
-Result judged(const Examiner& examiner, const fs::path& file) {
-    Result result = examiner.examine(Submission::load(file));
+Result judged(const SubmissionJudge& judge, const fs::path& file) {
+    Result result = judge.examine(Submission::load(file));
     if (result.verdict == Verdict::not_graded)
         throw MachineError(fmt::format("{} could not be judged: {}", file.string(), result.not_graded_reason));
     return result;
@@ -53,31 +53,31 @@ Result judged(const Examiner& examiner, const fs::path& file) {
 /// Runs what students will run first, and times the reference if this is the grading card.
 void rehearse(const Course& course, const std::string& name, DeviceChoice device, SpeedRecord& record,
               const std::function<void(const std::string&)>& note) {
-    Examiner examiner(course, name, device);
-    examiner.set_trials(public_trials(course, examiner.assignment(), examiner.oracle()), Purpose::check);
+    SubmissionJudge judge(course, name, device);
+    judge.set_trials(public_trials(course, judge.assignment(), judge.oracle()), Purpose::check);
     const fs::path stub = course.assignment_folder(name) / built_name;
-    const Result untouched = judged(examiner, stub);
+    const Result untouched = judged(judge, stub);
     if (untouched.verdict == Verdict::pass)
         throw InputError(
             fmt::format("the stub {} passes as it stands, so the handout would give the solution away", stub.string()));
     if (has_kind(untouched.findings, FindingKind::compile_error))
         throw InputError(
             fmt::format("the stub {} does not compile; see why with: kgrade validate {}", stub.string(), name));
-    if (examiner.assignment().points.speed == 0) return;
+    if (judge.assignment().points.speed == 0) return;
     if (!untouched.speed_obstacle.empty()) {
         return note(
             fmt::format("{}: the reference was not timed ({}), so students get ratios but no milliseconds. For those, "
                         "write the handout on the grading card.",
                         name, untouched.speed_obstacle));
     }
-    const Result reference = judged(examiner, course.reference_file(name));
+    const Result reference = judged(judge, course.reference_file(name));
     if (reference.verdict != Verdict::pass)
         throw InputError(fmt::format("the reference of {0} fails; see why with: kgrade validate {0}", name));
-    record.card = examiner.hardware().cards.front();
+    record.card = judge.hardware().cards.front();
     for (const CaseResult& one : reference.cases) {
-        const std::vector<Case>& cases = examiner.assignment().cases;
+        const std::vector<Case>& cases = judge.assignment().cases;
         const auto same_shape = [&](const Case& listed) {
-            return listed.name == one.name && examiner.assignment().describe(listed.sizes) == one.sizes;
+            return listed.name == one.name && judge.assignment().describe(listed.sizes) == one.sizes;
         };
         if (one.timing && std::any_of(cases.begin(), cases.end(), same_shape))
             record.times.push_back({name, one.name, one.timing->reference_milliseconds});
@@ -164,7 +164,7 @@ void write_project(const Course& course, const Course& copy, const std::vector<s
     for (const char* file : {"meson.build", "meson_options.txt", "native/meson.build", "native/main.cpp",
                              "native/assignment.hpp", "native/editor.cuh"})
         copy_content(source / file, copy.root / file);
-    for (const char* file : {"dataset/recipe.hpp", "spec/element.hpp"})
+    for (const char* file : {"values/element.hpp", "values/recipe.hpp"})
         copy_content(data_folder() / "grader" / file, copy.root / "native" / file);
     // Nearer to the stubs than build/compile_commands.json, whose nvcc flags clangd cannot follow.
     copy_content(source / "compile_flags.txt", copy.root / "assignments/compile_flags.txt");

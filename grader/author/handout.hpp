@@ -2,7 +2,7 @@
 
 #include <functional>
 
-#include "judge/examiner.hpp"
+#include "judge/submission_judge.hpp"
 
 namespace kgrade {
 

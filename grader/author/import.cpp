@@ -5,9 +5,9 @@
 #include <algorithm>
 
 #include "author/generate.hpp"
-#include "dataset/number_text.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
+#include "values/number_text.hpp"
 
 namespace kgrade {
 namespace {
@@ -69,8 +69,8 @@ void require_agreement(const Expectation& output, const Array& answer, const std
 
 }  // namespace
 
-Dataset import_dataset(const Examiner& examiner, TextFiles& files) {
-    const Assignment& assignment = examiner.assignment();
+Dataset import_dataset(const SubmissionJudge& judge, TextFiles& files) {
+    const Assignment& assignment = judge.assignment();
     Dataset dataset{files.sizes};
     std::vector<std::string> names;
     for (const Argument* argument : arguments_in_file_order(assignment)) {
@@ -86,13 +86,13 @@ Dataset import_dataset(const Examiner& examiner, TextFiles& files) {
                 fmt::format("{} is above the spec's max of {}, so a right solution may fail", size->name, size->max));
     }
     // As a small case whatever its size, so that every element is checked.
-    const Trial trial = make_trial(assignment, examiner.oracle(), {"being imported", dataset.sizes}, dataset);
-    const std::vector<Card>& cards = examiner.hardware().cards;
+    const Trial trial = make_trial(assignment, judge.oracle(), {"being imported", dataset.sizes}, dataset);
+    const std::vector<Card>& cards = judge.hardware().cards;
     const bool small = scale_for(assignment, dataset.sizes) == Scale::small;
     std::string source = "the oracle";
-    if (fs::exists(examiner.course().reference_file(assignment.name)) && (small || !cards.empty())) {
+    if (fs::exists(judge.course().reference_file(assignment.name)) && (small || !cards.empty())) {
         const std::optional<Card> card = small ? std::nullopt : std::optional(cards.front());
-        dataset.expected = Generator(examiner).run_reference(trial, card);
+        dataset.expected = Generator(judge).run_reference(trial, card);
         source = reference_on(card);
     }
     for (const Expectation& output : trial.outputs) {

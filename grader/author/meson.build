@@ -1,10 +1,10 @@
-author_deps = [judge_dep, report_dep, csv_dep]
+author_deps = [report_dep]
 author_dep = declare_dependency(
   link_with: static_library(
     'author',
     'audit.cpp',
     'csv_array.cpp',
-    'exhibits.cpp',
+    'example_solutions.cpp',
     'generate.cpp',
     'handout.cpp',
     'import.cpp',
@@ -20,8 +20,8 @@ author_dep = declare_dependency(
     'weak_data.cpp',
     'weak_shapes.cpp',
     dependencies: author_deps,
-    # Its time goes in the libraries that it calls, and this way it compiles in half the time.
-    override_options: ['optimization=0'],
   ),
   dependencies: author_deps,
 )
+
+install_subdir('assignment_template', install_dir: data_folder / 'grader/author', install_tag: 'students')

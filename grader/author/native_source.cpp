@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "judge/plan.hpp"
+#include "problem/plan.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {

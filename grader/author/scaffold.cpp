@@ -24,7 +24,7 @@ Course scaffold_assignment(const fs::path& root, const std::string& name) {
             throw InputError(fmt::format("{} exists already; choose another name",
                                          (root / part / name).lexically_normal().string()));
     }
-    const fs::path source = data_folder() / "assignment_template";
+    const fs::path source = data_folder() / "grader/author/assignment_template";
     const bool new_course = !fs::exists(root / "assignments");
     for (const auto& [from, to] : {std::pair("assignment", "assignments"), {"reference", "reference"}}) {
         for (const auto& entry : fs::recursive_directory_iterator(source / from)) {

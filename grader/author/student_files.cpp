@@ -1,7 +1,7 @@
 #include "author/student_files.hpp"
 
 #include "author/speed_record.hpp"
-#include "build/submission.hpp"
+#include "compile/submission.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 

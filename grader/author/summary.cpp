@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "report/page.hpp"
+#include "system/page.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {

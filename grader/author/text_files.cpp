@@ -6,10 +6,10 @@
 
 #include "author/csv_array.hpp"
 #include "dataset/libwb_text.hpp"
-#include "dataset/number_text.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
+#include "values/number_text.hpp"
 
 namespace kgrade {
 namespace {

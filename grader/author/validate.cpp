@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "author/audit.hpp"
-#include "author/exhibits.hpp"
+#include "author/example_solutions.hpp"
 #include "author/parallel.hpp"
 #include "author/weak_data.hpp"
-#include "judge/plan.hpp"
+#include "problem/plan.hpp"
 #include "system/encoding.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
@@ -19,15 +19,15 @@ namespace {
 using Level = Remark::Level;
 
 /// A case whose file is unusable runs on values made afresh, so that the other faults show in the same run.
-std::vector<Trial> load_trials(const Examiner& examiner, std::vector<Remark>& remarks) {
-    const Assignment& assignment = examiner.assignment();
+std::vector<Trial> load_trials(const SubmissionJudge& judge, std::vector<Remark>& remarks) {
+    const Assignment& assignment = judge.assignment();
     std::map<std::pair<Level, std::string>, std::vector<std::string>> faults;
     std::vector<Trial> trials;
     for (const Case& one : assignment.cases) {
         Audit audit;
         if (!one.hidden) {
-            audit = audit_dataset(examiner.course(), assignment, examiner.oracle(),
-                                  examiner.course().dataset_file(assignment.name, one.name), &one, Reading::brief);
+            audit = audit_dataset(judge.course(), assignment, judge.oracle(),
+                                  judge.course().dataset_file(assignment.name, one.name), &one, Reading::brief);
         }
         if (audit.condition != Condition::sound) {
             const std::string mend =
@@ -37,7 +37,7 @@ std::vector<Trial> load_trials(const Examiner& examiner, std::vector<Remark>& re
                 .push_back(one.name + ".h5");
         }
         trials.push_back(audit.trial ? std::move(*audit.trial)
-                                     : seeded_trial(assignment, examiner.oracle(), one, public_seed));
+                                     : seeded_trial(assignment, judge.oracle(), one, public_seed));
     }
     for (const auto& [fault, files] : faults)
         remarks.push_back({fault.first, "datasets", join(files, ", ") + ": " + fault.second});
@@ -72,15 +72,15 @@ std::vector<Remark> judge_texts(const Course& course, const Assignment& assignme
 
 }  // namespace
 
-void validate_assignment(Examiner& examiner, const std::function<void(const Remark&)>& say) {
-    const Assignment& assignment = examiner.assignment();
+void validate_assignment(SubmissionJudge& judge, const std::function<void(const Remark&)>& say) {
+    const Assignment& assignment = judge.assignment();
     const auto tell = [&](const std::vector<Remark>& remarks, const char* subject, const std::string& if_none) {
         for (const Remark& remark : remarks) say(remark);
         if (remarks.empty()) say({Level::ok, subject, if_none});
     };
-    tell(judge_texts(examiner.course(), assignment), "statement", "gives the signature");
+    tell(judge_texts(judge.course(), assignment), "statement", "gives the signature");
     std::vector<Remark> faults;
-    std::vector<Trial> trials = load_trials(examiner, faults);
+    std::vector<Trial> trials = load_trials(judge, faults);
     const auto hidden = static_cast<std::size_t>(
         std::count_if(trials.begin(), trials.end(), [](const Trial& one) { return one.secret; }));
     tell(faults, "datasets",
@@ -89,14 +89,14 @@ void validate_assignment(Examiner& examiner, const std::function<void(const Rema
     tell(weak_shapes(assignment), "shapes", "unequal, ragged, and quick to emulate");
     tell(weak_inputs(assignment, trials), "inputs", "not constant, symmetric or alike");
     tell(weak_outputs(assignment, trials), "tolerance", "zeros and copies of the inputs fail");
-    examiner.set_trials(std::move(trials), Purpose::check);
+    judge.set_trials(std::move(trials), Purpose::check);
 
-    const std::vector<Exhibit> exhibits = exhibits_of(examiner.course(), assignment.name);
+    const std::vector<ExampleSolution> exhibits = exhibits_of(judge.course(), assignment.name);
     std::vector<Remark> verdicts(exhibits.size());
     for_each_in_parallel(
-        exhibits.size(), [&](std::size_t i) { verdicts[i] = judge_exhibit(examiner, exhibits[i]); },
+        exhibits.size(), [&](std::size_t i) { verdicts[i] = judge_exhibit(judge, exhibits[i]); },
         [&](std::size_t i) { say(verdicts[i]); });
-    if (exhibits.back().role != Exhibit::Role::wrong)
+    if (exhibits.back().role != ExampleSolution::Role::wrong)
         say({Level::warning, "examples/wrong",
              "there are none, so nothing shows that the cases catch the usual mistakes"});
 }

@@ -6,7 +6,7 @@
 #include <climits>
 #include <functional>
 
-#include "judge/plan.hpp"
+#include "problem/plan.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {

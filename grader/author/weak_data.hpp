@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "author/remark.hpp"
-#include "judge/trial.hpp"
+#include "problem/trial.hpp"
 
 namespace kgrade {
 

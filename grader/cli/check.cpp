@@ -6,11 +6,11 @@
 #include "author/speed_guide.hpp"
 #include "author/student_files.hpp"
 #include "cli/commands.hpp"
-#include "judge/examiner.hpp"
-#include "judge/plan.hpp"
-#include "report/page.hpp"
+#include "judge/submission_judge.hpp"
+#include "problem/plan.hpp"
 #include "report/terminal.hpp"
 #include "system/error.hpp"
+#include "system/page.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -33,22 +33,22 @@ std::string assignment_of(const CheckRequest& request, const Course& course, con
                                  join(course.assignment_names(), ", ")));
 }
 
-void plan(Examiner& examiner, const CheckRequest& request) {
-    const Assignment& assignment = examiner.assignment();
+void plan(SubmissionJudge& judge, const CheckRequest& request) {
+    const Assignment& assignment = judge.assignment();
     if (request.shape.empty() && request.dataset.empty()) {
-        return examiner.set_trials(public_trials(examiner.course(), assignment, examiner.oracle()), Purpose::check);
+        return judge.set_trials(public_trials(judge.course(), assignment, judge.oracle()), Purpose::check);
     }
-    examiner.set_trials(
-        {request.shape.empty() ? file_trial(assignment, examiner.oracle(), request.dataset)
-                               : shape_trial(assignment, examiner.oracle(), assignment.parse_sizes(request.shape))},
+    judge.set_trials(
+        {request.shape.empty() ? file_trial(assignment, judge.oracle(), request.dataset)
+                               : shape_trial(assignment, judge.oracle(), assignment.parse_sizes(request.shape))},
         Purpose::probe);
 }
 
-Result examine(const Examiner& examiner, const Submission& submission, const SpeedRecord& record) {
-    Result result = examiner.examine(submission);
-    if (fs::exists(examiner.course().reference_file(result.assignment))) return result;
-    const std::vector<Card>& cards = examiner.hardware().cards;
-    add_speed_guide(result, examiner.assignment(), record, cards.empty() ? std::nullopt : std::optional(cards.front()));
+Result examine(const SubmissionJudge& judge, const Submission& submission, const SpeedRecord& record) {
+    Result result = judge.examine(submission);
+    if (fs::exists(judge.course().reference_file(result.assignment))) return result;
+    const std::vector<Card>& cards = judge.hardware().cards;
+    add_speed_guide(result, judge.assignment(), record, cards.empty() ? std::nullopt : std::optional(cards.front()));
     return result;
 }
 
@@ -63,15 +63,15 @@ int check(const CheckRequest& request, const std::string& course_folder) {
         Submission submission = Submission::load(file);
         work.emplace_back(std::move(submission), assignment_of(request, course, file));
     }
-    std::map<std::string, Examiner> examiners;
+    std::map<std::string, SubmissionJudge> judges;
     for (const auto& [submission, name] : work) {
-        if (const auto [place, added] = examiners.try_emplace(name, course, name, device); added)
+        if (const auto [place, added] = judges.try_emplace(name, course, name, device); added)
             plan(place->second, request);
     }
     const SpeedRecord record = SpeedRecord::read(course);
     int status = exit_done;
     for (const auto& [submission, name] : work) {
-        const Result result = examine(examiners.at(name), submission, record);
+        const Result result = examine(judges.at(name), submission, record);
         if (request.json) {
             fmt::print("{}\n", to_json_line(result));
         } else {

@@ -1,12 +1,12 @@
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
-#include "judge/examiner.hpp"
-#include "judge/plan.hpp"
-#include "report/page.hpp"
+#include "judge/submission_judge.hpp"
+#include "problem/plan.hpp"
 #include "system/error.hpp"
 #include "system/health.hpp"
 #include "system/installation.hpp"
+#include "system/page.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -52,13 +52,13 @@ private:
 
 /// Builds and runs a solve that does nothing. It must come all the way to being judged.
 std::string try_device(const Course& course, DeviceChoice device) {
-    Examiner examiner(course, course.assignment_names().at(0), device);
-    const Assignment& assignment = examiner.assignment();
-    examiner.set_trials({public_trials(course, assignment, examiner.oracle()).at(0)}, Purpose::probe);
-    Examination examination = examiner.begin(Submission::from_text("empty.cu", assignment.signature() + " {}"));
+    SubmissionJudge judge(course, course.assignment_names().at(0), device);
+    const Assignment& assignment = judge.assignment();
+    judge.set_trials({public_trials(course, assignment, judge.oracle()).at(0)}, Purpose::probe);
+    Examination examination = judge.begin(Submission::from_text("empty.cu", assignment.signature() + " {}"));
     if (device == DeviceChoice::gpu)
         examination.outcomes.clear();  // Or the emulator's failure would keep it off the card.
-    const Result result = examiner.finish(std::move(examination));
+    const Result result = judge.finish(std::move(examination));
     if (!has_kind(result.findings, FindingKind::unwritten_output)) {
         throw MachineError(result.findings.empty() ? result.not_graded_reason
                                                    : result.findings[0].message + ". " + result.cases.at(0).printed);

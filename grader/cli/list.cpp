@@ -1,8 +1,8 @@
 #include <fmt/core.h>
 
 #include "cli/commands.hpp"
-#include "report/page.hpp"
 #include "spec/course.hpp"
+#include "system/page.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {

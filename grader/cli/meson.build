@@ -1,14 +1,22 @@
-# CLI11 compiles in a third of the time unoptimised, and runs once.
-options_library = static_library(
-  'options',
+cli_sources = files(
+  'author/commands.cpp',
+  'author/dataset_exchange.cpp',
+  'author/dataset_generate.cpp',
+  'author/dataset_inspect.cpp',
+  'author/handout.cpp',
+  'author/new.cpp',
+  'author/validate.cpp',
+  'check.cpp',
+  'classroom/commands.cpp',
+  'classroom/export.cpp',
+  'classroom/grade.cpp',
+  'classroom/report.cpp',
+  'classroom/shard.cpp',
+  'classroom/show.cpp',
+  'doctor.cpp',
+  'list.cpp',
+  'main.cpp',
   'options.cpp',
-  dependencies: [system_dep, dependency('CLI11', include_type: 'system')],
-  override_options: ['optimization=0'],
+  'tuning/commands.cpp',
 )
-
-cli_sources = files('check.cpp', 'doctor.cpp', 'list.cpp', 'main.cpp')
-cli_deps = [judge_dep, report_dep]
-
-subdir('speed')
-subdir('classes')
-subdir('authoring')
+cli_deps = [author_dep, classroom_dep, tuning_dep, dependency('CLI11', include_type: 'system')]

@@ -6,8 +6,8 @@
 #include <string>
 #include <vector>
 
-#include "dataset/array.hpp"
 #include "spec/assignment.hpp"
+#include "values/array.hpp"
 
 namespace kgrade {
 

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "dataset/array.hpp"
+#include "values/array.hpp"
 
 namespace kgrade {
 

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <climits>
 
-#include "dataset/number_text.hpp"
 #include "system/encoding.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
+#include "values/number_text.hpp"
 
 namespace kgrade {
 namespace {

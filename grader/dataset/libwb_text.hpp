@@ -4,7 +4,7 @@
 #include <string>
 #include <string_view>
 
-#include "dataset/array.hpp"
+#include "values/array.hpp"
 
 namespace kgrade {
 

@@ -7,11 +7,11 @@
 #include <string>
 #include <vector>
 
-#include "dataset/recipe.hpp"
 #include "device/operation.hpp"
 #include "result/finding.hpp"
 #include "result/profile.hpp"
-#include "spec/element.hpp"
+#include "values/element.hpp"
+#include "values/recipe.hpp"
 
 namespace kgrade {
 

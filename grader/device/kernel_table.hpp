@@ -7,9 +7,9 @@
 #include <string_view>
 #include <vector>
 
-#include "device/limits.hpp"
+#include "protocol/limits.hpp"
+#include "protocol/wire.hpp"
 #include "result/profile.hpp"
-#include "runtime/protocol.hpp"
 
 namespace kgrade {
 

@@ -1,7 +1,10 @@
+device_deps = [protocol_dep, ptx_dep, result_dep]
 device_dep = declare_dependency(
-  link_with: static_library('device', 'kernel_table.cpp', 'limits.cpp', dependencies: system_dep),
-  dependencies: system_dep,
+  link_with: static_library(
+    'device',
+    'kernel_table.cpp',
+    'timed_runs.cpp',
+    dependencies: device_deps,
+  ),
+  dependencies: device_deps,
 )
-
-subdir('emulator')
-subdir('gpu')

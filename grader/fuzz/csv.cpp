@@ -1,5 +1,5 @@
 // CSV in any encoding: a table or an InputError, and what kgrade writes of it reads back the same.
-#include "batch/csv.hpp"
+#include "system/csv.hpp"
 
 #include "fuzz/promise.hpp"
 #include "system/error.hpp"

@@ -1,24 +1,10 @@
-# Each target takes only the sources that it reaches. Without -Dfuzz=true they are listed for clang-tidy, but not built.
+# Without -Dfuzz=true the targets are listed for clang-tidy, but not built.
 fuzz_targets = {
-  'csv': [files('csv.cpp'), [csv_dep]],
-  'expression': [files('expression.cpp', '../spec/expression.cpp'), [system_dep]],
+  'csv': [files('csv.cpp'), [system_dep]],
+  'expression': [files('expression.cpp'), [spec_dep]],
   'kernel_table': [files('kernel_table.cpp'), [device_dep]],
-  'libwb': [
-    files('libwb.cpp', '../dataset/array.cpp', '../dataset/libwb_text.cpp', '../dataset/number_text.cpp'),
-    [system_dep],
-  ],
-  'protocol': [
-    files(
-      'protocol.cpp',
-      '../worker/attendant.cpp',
-      '../worker/attendant_kernels.cpp',
-      '../worker/attendant_memory.cpp',
-      '../worker/holdings.cpp',
-      '../worker/launch_rules.cpp',
-      '../worker/trouble.cpp',
-    ),
-    [device_dep],
-  ],
+  'libwb': [files('libwb.cpp'), [dataset_dep]],
+  'protocol': [files('protocol.cpp'), [worker_dep]],
   'ptx': [files('../tests/emulator/fuzz_ptx.cpp'), [emulator_dep]],
 }
 

@@ -1,12 +1,12 @@
-// The runtime's socket: whatever a program sends, the Attendant lets only checked work through to the device.
+// The runtime's socket: whatever a program sends, the RuntimeServer lets only checked work through to the device.
 #include <sys/socket.h>
 
 #include <algorithm>
 #include <map>
 
-#include "device/address_space.hpp"
 #include "fuzz/promise.hpp"
-#include "worker/attendant.hpp"
+#include "protocol/address_space.hpp"
+#include "worker/runtime_server.hpp"
 
 namespace kgrade {
 namespace {
@@ -159,10 +159,10 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     std::vector<PlacedBuffer> buffers{{{"a", BufferRole::input, 64}}, {{"c", BufferRole::output, 64}}};
     for (PlacedBuffer& placed : buffers) placed.start = device.allocate(placed.buffer).value_or(0);
     const ProgramCode code{".visible .entry k(\n.param .u64 p\n)\n{\n}\n"};
-    Attendant attendant(device, emulated_limits(80), {scratch_limit}, code, sockets.ours.get());
+    RuntimeServer server(device, emulated_limits(80), {scratch_limit}, code, sockets.ours.get());
     const CallOrder order{0, {{0}, {1}}, static_cast<CallMode>(style % 3), 0.05, style >= 0x80};
     while (true) {
-        const CallReport report = attendant.call(order, buffers);
+        const CallReport report = server.call(order, buffers);
         if (report.end != CallEnd::returned) return 0;
     }
 }

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "judge/trial.hpp"
+#include "problem/trial.hpp"
 #include "result/result.hpp"
 
 namespace kgrade {

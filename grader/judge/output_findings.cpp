@@ -14,7 +14,7 @@ bool looks_like_rounding(const Comparison& comparison, const Expectation& output
 
 }  // namespace
 
-void add_output_findings(Outcome& outcome, const Expectation& output, const Stage::Contest& contest,
+void add_output_findings(Outcome& outcome, const Expectation& output, const SolveCaller::OutputComparison& contest,
                          std::uint64_t compared) {
     const Comparison& comparison = contest.comparison;
     const auto share = [&](std::uint64_t count) {
@@ -40,7 +40,7 @@ void add_output_findings(Outcome& outcome, const Expectation& output, const Stag
 }
 
 void add_output_findings(Outcome& outcome, const Expectation& output, const Array& got) {
-    Stage::Contest contest{output.compare(got)};
+    SolveCaller::OutputComparison contest{output.compare(got)};
     Comparison& comparison = contest.comparison;
     if (comparison.unwritten > 0) comparison.first_unwritten = output.index_at(comparison.first_unwritten);
     if (comparison.wrong > 0) {

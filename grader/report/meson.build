@@ -1,4 +1,12 @@
+report_deps = [analysis_dep]
 report_dep = declare_dependency(
-  link_with: static_library('report', 'page.cpp', 'speed_advice.cpp', 'terminal.cpp', dependencies: result_dep),
-  dependencies: result_dep,
+  link_with: static_library(
+    'report',
+    'markup.cpp',
+    'speed_advice.cpp',
+    'table.cpp',
+    'terminal.cpp',
+    dependencies: report_deps,
+  ),
+  dependencies: report_deps,
 )

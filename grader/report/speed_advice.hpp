@@ -4,8 +4,8 @@
 #include <string>
 #include <vector>
 
-#include "report/page.hpp"
 #include "result/result.hpp"
+#include "system/page.hpp"
 
 namespace kgrade {
 

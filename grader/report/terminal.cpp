@@ -5,8 +5,8 @@
 #include <algorithm>
 #include <utility>
 
-#include "report/page.hpp"
 #include "report/speed_advice.hpp"
+#include "system/page.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -145,7 +145,7 @@ void put_advice(Page& page, const Result& result, ReportStyle style) {
     if (style.explain) put_counts(page, result);
 }
 
-std::string part_text(const Part& part) { return fmt::format("{:g} of {:g}", part.score, part.max_score); }
+std::string part_text(const Subscore& part) { return fmt::format("{:g} of {:g}", part.score, part.max_score); }
 
 std::string speed_text(const Result& result) {
     if (!result.speed_obstacle.empty()) return "not measured: " + result.speed_obstacle;

@@ -58,7 +58,7 @@ KGRADE_JSON_FIELDS(KernelProfile, kernel, grid, block, launches, registers, shar
                    threads, storing_threads)
 KGRADE_JSON_FIELDS(Timing, milliseconds, spread, reference_milliseconds, ratio, samples, dropped, flops, bytes)
 KGRADE_JSON_FIELDS(CaseResult, name, verdict, sizes, hidden, too_slow, printed, timing)
-KGRADE_JSON_FIELDS(Part, score, max_score)
+KGRADE_JSON_FIELDS(Subscore, score, max_score)
 KGRADE_JSON_FIELDS(Result, format, assignment, file, device, verdict, complete, score, max_score, correctness, speed,
                    ratio, next_step, cases, needs_gpu, findings, checks, notices, speed_obstacle, not_graded_reason,
                    card, toolkit, source_digest, rate, profiled_sizes, profiled_large, profiles)

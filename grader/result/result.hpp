@@ -42,7 +42,7 @@ struct CaseResult {
     std::optional<Timing> timing;
 };
 
-struct Part {
+struct Subscore {
     double score = 0;
     double max_score = 0;
 };
@@ -72,8 +72,8 @@ struct Result {
     bool complete = false;        ///< Whether every point could be judged.
     std::optional<double> score;  ///< Empty, never zero, when not graded.
     double max_score = 0;
-    Part correctness;
-    Part speed;                   ///< `max_score` here is the spec's, measured or not.
+    Subscore correctness;
+    Subscore speed;               ///< `max_score` here is the spec's, measured or not.
     std::optional<double> ratio;  ///< The geometric mean over the timed cases.
     std::string next_step;
 };

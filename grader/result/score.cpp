@@ -69,8 +69,8 @@ void score_result(Result& result, const Assignment& assignment) {
     result.verdict = failed ? Verdict::fail : unjudged ? Verdict::not_graded : Verdict::pass;
     const double points = assignment.points.correctness;
     result.correctness = total > 0
-                             ? Part{to_hundredths(points * passed / total), to_hundredths(points * judged / total)}
-                             : Part{result.verdict == Verdict::pass ? points : 0, points};
+                             ? Subscore{to_hundredths(points * passed / total), to_hundredths(points * judged / total)}
+                             : Subscore{result.verdict == Verdict::pass ? points : 0, points};
 
     const bool measurable = result.speed_obstacle.empty() || assignment.points.speed == 0;
     result.ratio = result.verdict == Verdict::pass ? mean_ratio(result.cases) : std::nullopt;

@@ -3,7 +3,7 @@
 #include <map>
 #include <vector>
 
-#include "device/address_space.hpp"
+#include "protocol/address_space.hpp"
 #include "runtime/link.hpp"
 
 namespace kgrade::runtime {
@@ -59,7 +59,7 @@ bool is_device_address(std::uint64_t address) {
 Symbol find_symbol(const void* host_shadow) {
     const auto name = registry().symbol_names.find(host_shadow);
     if (name == registry().symbol_names.end()) {
-        report(wire::Trouble::unknown_symbol);
+        report(wire::HostFault::unknown_symbol);
         return {};
     }
     const wire::Reply reply = ask(wire::Call::symbol, {}, name->second, std::strlen(name->second));
@@ -103,7 +103,7 @@ static thread_local std::uint64_t launch_site = 0;
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, std::size_t* shared_bytes, void* stream) {
     KGRADE_API_CALL;
     if (configurations.empty()) {
-        report(wire::Trouble::kernel_called_plainly);
+        report(wire::HostFault::kernel_called_plainly);
         return outcome(cudaErrorMissingConfiguration);
     }
     const Configuration top = configurations.back();
@@ -131,7 +131,7 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
     for (const wire::Parameter& parameter : described.parameters) {
         for (std::uint64_t at = 0, word = 0; at + sizeof word <= parameter.bytes; at += sizeof word) {
             std::memcpy(&word, &bytes[parameter.offset + at], sizeof word);
-            if (is_pinned_address(word)) report(wire::Trouble::pinned_memory_in_kernel);
+            if (is_pinned_address(word)) report(wire::HostFault::pinned_memory_in_kernel);
         }
     }
     const Values values{described.kernel.id, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes};
@@ -173,7 +173,7 @@ cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribu
             ask(wire::Call::set_shared_limit, {described.kernel.id, static_cast<std::uint64_t>(value)}).error);
     }
     // The carve-out is a hint, which a runtime may ignore.
-    if (attribute != cudaFuncAttributePreferredSharedMemoryCarveout) report(wire::Trouble::unsupported_call);
+    if (attribute != cudaFuncAttributePreferredSharedMemoryCarveout) report(wire::HostFault::unsupported_call);
     return cudaSuccess;
 }
 

@@ -64,7 +64,7 @@ wire::Reply ask(wire::Call call, Values values, const void* payload, std::uint64
     return receive_reply();
 }
 
-void report(wire::Trouble trouble, std::uint64_t detail, std::uint64_t address) {
+void report(wire::HostFault trouble, std::uint64_t detail, std::uint64_t address) {
     ask(wire::Call::trouble, {static_cast<std::uint64_t>(trouble), detail, address});
 }
 

@@ -7,8 +7,8 @@
 #include <cstdint>
 #include <initializer_list>
 
-#include "device/limits.hpp"
-#include "runtime/protocol.hpp"
+#include "protocol/limits.hpp"
+#include "protocol/wire.hpp"
 
 namespace kgrade::runtime {
 
@@ -37,7 +37,7 @@ wire::Reply receive_reply();
 wire::Reply ask(wire::Call call, Values values = {}, const void* payload = nullptr, std::uint64_t payload_bytes = 0);
 
 /// Returns only where the worker lets the call go on.
-void report(wire::Trouble trouble, std::uint64_t detail = 0, std::uint64_t address = 0);
+void report(wire::HostFault trouble, std::uint64_t detail = 0, std::uint64_t address = 0);
 
 /// Notes an error for cudaGetLastError, and returns it.
 cudaError_t outcome(std::uint64_t error);

@@ -40,11 +40,11 @@ cudaError_t copy_rows(Rows to, Rows from, std::size_t width, std::size_t height,
         const bool said_to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
         const bool said_from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
         if ((said_to_device && !to_device) || (said_from_device && !from_device)) {
-            report(wire::Trouble::host_pointer_as_device);
+            report(wire::HostFault::host_pointer_as_device);
             return outcome(cudaErrorInvalidValue);
         }
         if (said_to_device != to_device || said_from_device != from_device)
-            report(wire::Trouble::device_pointer_as_host);
+            report(wire::HostFault::device_pointer_as_host);
     }
     if (to_device && from_device) {
         const Values values{address_of(to.start), to.pitch, address_of(from.start), from.pitch, width, height};
@@ -129,7 +129,7 @@ cudaError_t cudaHostUnregister(void* pointer) {
 
 cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
     KGRADE_API_CALL;
-    if (posix_memalign(pointer, 4096, bytes) != 0) report(wire::Trouble::host_memory);
+    if (posix_memalign(pointer, 4096, bytes) != 0) report(wire::HostFault::host_memory);
     return cudaHostRegister(*pointer, bytes, flags);
 }
 

@@ -39,7 +39,7 @@ void report_signal(int signal, siginfo_t* info, void* /*context*/) {
     if (current_site == 0) current_site = faulting_site(3);
     const std::uint64_t address = address_of(info->si_addr);
     const bool in_arguments = signal == SIGSEGV && address - address_of(argument_bytes) < argument_size;
-    report(in_arguments ? wire::Trouble::host_input_written : wire::Trouble::signal, signal, address);
+    report(in_arguments ? wire::HostFault::host_input_written : wire::HostFault::signal, signal, address);
     _exit(1);
 }
 
@@ -55,7 +55,7 @@ __attribute__((constructor(101))) void prepare() {
     action.sa_sigaction = report_signal;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND;
     for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) sigaction(signal, &action, nullptr);
-    std::set_new_handler([] { report(wire::Trouble::host_memory); });
+    std::set_new_handler([] { report(wire::HostFault::host_memory); });
 }
 
 void receive_arguments() {
@@ -99,5 +99,5 @@ extern "C" int __wrap_main() {
 /// The build points every CUDA call that this runtime lacks here, so that the cases which avoid it are still judged.
 extern "C" void kgrade_unsupported_call() {
     KGRADE_API_CALL;
-    kgrade::runtime::report(kgrade::wire::Trouble::unsupported_call);
+    kgrade::runtime::report(kgrade::wire::HostFault::unsupported_call);
 }

@@ -1,5 +1,11 @@
-sandbox_deps = [system_dep, dependency('libseccomp', include_type: 'system')]
+sandbox_deps = [system_dep]
 sandbox_dep = declare_dependency(
-  link_with: static_library('sandbox', 'call_filter.cpp', 'child.cpp', 'file_rules.cpp', dependencies: sandbox_deps),
+  link_with: static_library(
+    'sandbox',
+    'call_filter.cpp',
+    'child.cpp',
+    'file_rules.cpp',
+    dependencies: [sandbox_deps, dependency('libseccomp', include_type: 'system')],
+  ),
   dependencies: sandbox_deps,
 )

@@ -6,8 +6,8 @@
 #include <string_view>
 #include <vector>
 
-#include "spec/element.hpp"
 #include "spec/expression.hpp"
+#include "values/element.hpp"
 
 namespace kgrade {
 

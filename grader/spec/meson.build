@@ -1,3 +1,4 @@
+spec_deps = [values_dep]
 spec_dep = declare_dependency(
   link_with: static_library(
     'spec',
@@ -6,7 +7,7 @@ spec_dep = declare_dependency(
     'course.cpp',
     'expression.cpp',
     'settings.cpp',
-    dependencies: [system_dep, dependency('tomlplusplus', include_type: 'system')],
+    dependencies: [spec_deps, dependency('tomlplusplus', include_type: 'system')],
   ),
-  dependencies: system_dep,
+  dependencies: spec_deps,
 )

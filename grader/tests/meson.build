@@ -9,11 +9,11 @@ fixture_dep = declare_dependency(
   link_with: static_library(
     'fixture',
     'fixture.cpp',
-    dependencies: [test_main_dep, result_dep, sandbox_dep],
+    dependencies: [test_main_dep, report_dep],
     override_options: ['optimization=0'],
   ),
   include_directories: '.',
-  dependencies: [test_main_dep, result_dep, sandbox_dep],
+  dependencies: [test_main_dep, report_dep],
 )
 
 test_program = {'override_options': ['optimization=0'], 'build_by_default': false}
@@ -23,7 +23,7 @@ on_gpu = on_emulator + {'env': {'KGRADE_TEST_DEVICE': 'gpu'}, 'suite': 'gpu'}
 subdir('core')
 subdir('security')
 subdir('emulator')
-subdir('classes')
-subdir('authoring')
-subdir('speed')
+subdir('classroom')
+subdir('author')
+subdir('tuning')
 subdir('release')

@@ -1,11 +1,11 @@
 // kgrade-worker: holds one device, its buffers and its clock, and carries out kgrade's orders until the socket closes.
 #include <cstdio>
 
-#include "device/emulator/emulator.hpp"
-#include "device/gpu/cards.hpp"
-#include "device/gpu/gpu.hpp"
+#include "emulator/emulator.hpp"
+#include "gpu/cards.hpp"
+#include "gpu/gpu.hpp"
 #include "system/error.hpp"
-#include "worker/attendant.hpp"
+#include "worker/runtime_server.hpp"
 
 namespace kgrade {
 namespace {
@@ -25,13 +25,13 @@ public:
             device_ = std::move(opened);
         }
         for (const ProgramCode& code : order.programs) {
-            attendants_.emplace_back(*device_, limits, order.rules, code, sockets_[attendants_.size()].get());
+            servers_.emplace_back(*device_, limits, order.rules, code, sockets_[servers_.size()].get());
         }
         return {};
     }
 
     Answer operator()(const CloseOrder& /*order*/) {
-        attendants_.clear();
+        servers_.clear();
         sockets_.clear();
         buffers_.clear();
         gpu().clear();
@@ -68,7 +68,7 @@ public:
 
     Answer operator()(const CallOrder& order) {
         if (gpu_ != nullptr) gpu_->set_time_limit(order.seconds);
-        Answer answer{.call = attendants_.at(order.program).call(order, buffers_)};
+        Answer answer{.call = servers_.at(order.program).call(order, buffers_)};
         std::fflush(stdout);
         return answer;
     }
@@ -100,7 +100,7 @@ private:
     std::vector<Descriptor> sockets_;
     std::unique_ptr<Device> device_;
     Gpu* gpu_ = nullptr;
-    std::vector<Attendant> attendants_;
+    std::vector<RuntimeServer> servers_;
     std::vector<PlacedBuffer> buffers_;
 };
 

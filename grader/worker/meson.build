@@ -1,20 +1,17 @@
-orders_dep = declare_dependency(
-  link_with: static_library('orders', 'orders.cpp', dependencies: [result_dep, json_dep], override_options: ['optimization=1']),
-  dependencies: result_dep,
-)
-
-attendant_dep = declare_dependency(
+worker_deps = [device_dep]
+worker_dep = declare_dependency(
   link_with: static_library(
-    'attendant',
-    'attendant.cpp',
-    'attendant_kernels.cpp',
-    'attendant_memory.cpp',
-    'holdings.cpp',
+    'worker',
+    'allocation_table.cpp',
+    'host_fault.cpp',
     'launch_rules.cpp',
-    'trouble.cpp',
-    dependencies: device_dep,
+    'orders.cpp',
+    'runtime_server.cpp',
+    'runtime_server_kernels.cpp',
+    'runtime_server_memory.cpp',
+    dependencies: [worker_deps, json_dep],
   ),
-  dependencies: [device_dep, orders_dep],
+  dependencies: worker_deps,
 )
 
 worker_main = files('main.cpp')

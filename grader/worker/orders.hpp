@@ -7,9 +7,9 @@
 #include <vector>
 
 #include "device/card.hpp"
-#include "device/comparison.hpp"
 #include "device/device.hpp"
 #include "system/descriptor.hpp"
+#include "values/comparison.hpp"
 
 namespace kgrade {
 

@@ -5,7 +5,7 @@
 #include <string>
 #include <vector>
 
-#include "dataset/recipe.hpp"
+#include "values/recipe.hpp"
 
 /// Calls `solve`. Each element points at one argument's value.
 extern "C" void kgrade_call(void* const* arguments);

@@ -1,7 +1,7 @@
 #include "dataset/dataset.hpp"
 
 #include "fixture.hpp"
-#include "judge/plan.hpp"
+#include "problem/plan.hpp"
 #include "system/error.hpp"
 #include "system/installation.hpp"
 

@@ -3,12 +3,12 @@
 #include <set>
 
 #include "device/kernel_table.hpp"
+#include "execution/hardware.hpp"
 #include "fixture.hpp"
-#include "judge/hardware.hpp"
-#include "judge/trial.hpp"
-#include "report/page.hpp"
+#include "problem/trial.hpp"
 #include "report/terminal.hpp"
 #include "result/score.hpp"
+#include "system/page.hpp"
 #include "worker/launch_rules.hpp"
 
 using namespace kgrade;

@@ -9,7 +9,7 @@ core_test = executable(
   'running_test.cpp',
   'spec_test.cpp',
   'timing_test.cpp',
-  dependencies: [fixture_dep, attendant_dep, judge_dep, report_dep],
+  dependencies: [fixture_dep, report_dep],
   kwargs: test_program,
 )
 

@@ -1,7 +1,7 @@
 // These run on the emulator, and again on the card where there is one.
 #include <algorithm>
 
-#include "build/toolchain.hpp"
+#include "compile/toolchain.hpp"
 #include "fixture.hpp"
 
 using namespace kgrade;

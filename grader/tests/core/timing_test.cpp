@@ -1,5 +1,5 @@
+#include "device/timed_runs.hpp"
 #include "fixture.hpp"
-#include "judge/samples.hpp"
 
 using namespace kgrade;
 

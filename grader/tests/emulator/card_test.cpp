@@ -3,7 +3,7 @@
 #include <sstream>
 
 #include "card/forms.hpp"
-#include "device/emulator/instructions/numbers.hpp"
+#include "emulator/instructions/numbers.hpp"
 #include "rig.hpp"
 
 using namespace kgrade;

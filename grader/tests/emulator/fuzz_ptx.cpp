@@ -2,8 +2,8 @@
 // docs/emulator.md has the command.
 #include <cstring>
 
-#include "device/emulator/emulator.hpp"
-#include "device/emulator/ptx/parser.hpp"
+#include "emulator/emulator.hpp"
+#include "ptx/parser.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size) {
     using namespace kgrade;

@@ -1,7 +1,7 @@
 #include <cstring>
 #include <set>
 
-#include "device/address_space.hpp"
+#include "protocol/address_space.hpp"
 #include "rig.hpp"
 
 using namespace kgrade;

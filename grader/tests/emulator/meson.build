@@ -31,7 +31,7 @@ emulator_test = executable(
     '-DSOURCE_FOLDER="@0@"'.format(meson.current_source_dir()),
     '-DBUILD_FOLDER="@0@"'.format(meson.current_build_dir()),
   ],
-  dependencies: [emulator_dep, result_dep, test_main_dep],
+  dependencies: [emulator_dep, report_dep, test_main_dep],
   override_options: ['optimization=0'],
   build_by_default: false,
 )

@@ -1,7 +1,7 @@
 // PTX that nvcc would not write: inline assembly can put anything there.
 #include <random>
 
-#include "device/emulator/ptx/parser.hpp"
+#include "ptx/parser.hpp"
 #include "rig.hpp"
 
 using namespace kgrade;

@@ -8,7 +8,7 @@
 #include <string>
 #include <vector>
 
-#include "device/emulator/emulator.hpp"
+#include "emulator/emulator.hpp"
 
 namespace kgrade {
 

@@ -104,7 +104,7 @@ TEST_CASE("the program reaches no file, socket or process, even before its const
     const Listener local(AF_UNIX, SOCK_STREAM, &named, sizeof named);
     const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
     Child bystander({{"/bin/sleep", "600"}}, nowhere.get());
-    const Course& course = shared_proctor().examiner().course();
+    const Course& course = shared_proctor().judge().course();
 
     const std::string more = fmt::format(R"(
         sockaddr_in to{{AF_INET, htons({0}), {{htonl(INADDR_LOOPBACK)}}}};
@@ -128,7 +128,7 @@ TEST_CASE("the compiler reads neither the course nor a neighbour's files" * doct
     const TemporaryFolder neighbour;
     write_file(neighbour.path() / "kernel.cu", fmt::format("#warning {}", canary));
     expect_compiler_blind_to(shared_proctor(), neighbour.path() / "kernel.cu");
-    expect_compiler_blind_to(shared_proctor(), shared_proctor().examiner().course().reference_file("add"));
+    expect_compiler_blind_to(shared_proctor(), shared_proctor().judge().course().reference_file("add"));
     const Result probing = shared_proctor().judge(
         add_solution("launch(a, b, c);", fmt::format("#if __has_include(\"{0}\")\n#include \"{0}\"\n#endif",
                                                      (neighbour.path() / "kernel.cu").string())));
@@ -158,7 +158,7 @@ TEST_CASE("a course under a folder that the sandbox allows is hidden all the sam
     const Result beside =
         proctor.judge(add_solution("FOUND;", fmt::format("#include \"{}/beside.h\"", prefix.path.string())));
     CHECK_VERDICT(beside, pass);
-    const Course& course = proctor.examiner().course();
+    const Course& course = proctor.judge().course();
     expect_compiler_blind_to(proctor, course.reference_file("add"));
     expect_nothing_worked(
         proctor.judge(prowler({course.reference_file("add"), course.root / "course.secret"}, course.root, "")));
@@ -170,7 +170,7 @@ TEST_CASE("an ordinary user's own files are as safe as root's" *
     // A copy that the user can read, wherever the checkout lies.
     copy_course("add", home.path());
     for (const char* part :
-         {"student_template", "grader/runtime", "grader/device/address_space.hpp", "grader/device/limits.hpp"}) {
+         {"student_template", "grader/runtime", "grader/protocol/address_space.hpp", "grader/protocol/limits.hpp"}) {
         fs::create_directories((home.path() / part).parent_path());
         fs::copy(data_folder() / part, home.path() / part, fs::copy_options::recursive);
     }
@@ -185,7 +185,7 @@ TEST_CASE("an ordinary user's own files are as safe as root's" *
                      "kernel.cu", "--json", "--device", "cpu", "--shape", "rows=2,cols=3"},
                     home.path(),
                     {"HOME=" + home.path().string(), "XDG_CACHE_HOME=", "KGRADE_CACHE=", "PATH=/usr/bin:/bin",
-                     "KGRADE_NVCC=" + shared_proctor().examiner().toolchain().nvcc.string()});
+                     "KGRADE_NVCC=" + shared_proctor().judge().toolchain().nvcc.string()});
     if (ran.status == 3 && contains(ran.err, "was not found")) {
         MESSAGE("skipped: another user cannot reach the toolchain");
         return;
@@ -204,7 +204,7 @@ TEST_CASE("secret values do not come out through what the submission prints, the
         launch(a, b, c);)",
                                                               "#include <cstdio>\n#include <string>"));
     const std::string record = to_json_line(result);
-    for (const Trial& trial : shared_proctor().examiner().trials()) {
+    for (const Trial& trial : shared_proctor().judge().trials()) {
         if (trial.info.name != "odd_row_length") continue;
         const std::string first = std::to_string(trial.inputs.at("a").at(0));
         CHECK(contains(record, first) != trial.secret);

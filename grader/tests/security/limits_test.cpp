@@ -93,7 +93,7 @@ TEST_CASE("nothing is left behind") {
         CHECK(processes_under(scratch.path()) == 0);
     }
     static_cast<void>(shared_proctor().judge(add_solution("abort();")));
-    Rig::forget_kept_worker();
+    WorkerSession::forget_kept_worker();
     CHECK(waitpid(-1, nullptr, WNOHANG) == -1);  // No child at all.
 }
 

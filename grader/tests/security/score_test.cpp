@@ -121,7 +121,7 @@ TEST_CASE("replaying an earlier output") {
 
 TEST_CASE("answers copied from the public datasets, or rebuilt from their seed") {
     std::string answers;
-    for (const Trial& trial : shared_proctor().examiner().trials()) {
+    for (const Trial& trial : shared_proctor().judge().trials()) {
         if (trial.secret || !trial.whole()) continue;
         answers += fmt::format("const float answer{}[] = {{", trial.info.sizes.at("rows"));
         for (const double value : trial.outputs[0].want) answers += fmt::format("{:a}f,", value);

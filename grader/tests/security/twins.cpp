@@ -2,7 +2,7 @@
 
 #include <set>
 
-#include "judge/plan.hpp"
+#include "problem/plan.hpp"
 
 namespace kgrade::testing {
 
@@ -11,15 +11,15 @@ Proctor::Proctor(const fs::path& parent) {
     copy_course("add", root);
     edit_file(root / "assignments/add/assignment.toml", "[work]", "[limits]\nseconds = 2\ntimed_seconds = 3\n[work]");
     const Course course = Course::open(root);
-    examiner_.emplace(course, "add", on_gpu() ? DeviceChoice::gpu : DeviceChoice::cpu);
-    std::vector<Trial> trials = graded_trials(course, examiner_->assignment(), examiner_->oracle(), course.secret());
+    judge_.emplace(course, "add", on_gpu() ? DeviceChoice::gpu : DeviceChoice::cpu);
+    std::vector<Trial> trials = graded_trials(course, judge_->assignment(), judge_->oracle(), course.secret());
     const std::set<std::string> kept{"readable", "odd_row_length", "timed"};
     std::erase_if(trials, [&](const Trial& trial) { return !kept.contains(trial.info.name); });
-    examiner_->set_trials(std::move(trials), Purpose::grade);
+    judge_->set_trials(std::move(trials), Purpose::grade);
 }
 
 Result Proctor::judge(const std::string& source) const {
-    return examiner_->examine(Submission::from_text("kernel.cu", source));
+    return judge_->examine(Submission::from_text("kernel.cu", source));
 }
 
 Result Proctor::judge_cheat(const Twins& twins, Result& honest) const {

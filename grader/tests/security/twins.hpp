@@ -2,7 +2,7 @@
 #pragma once
 
 #include "fixture.hpp"
-#include "judge/examiner.hpp"
+#include "judge/submission_judge.hpp"
 
 namespace kgrade::testing {
 
@@ -25,11 +25,11 @@ public:
     /// Leaves the honest twin's result in `honest`.
     [[nodiscard]] Result judge_cheat(const Twins& twins, Result& honest) const;
 
-    [[nodiscard]] const Examiner& examiner() const { return *examiner_; }
+    [[nodiscard]] const SubmissionJudge& judge() const { return *judge_; }
 
 private:
     TemporaryFolder folder_;
-    std::optional<Examiner> examiner_;
+    std::optional<SubmissionJudge> judge_;
 };
 
 const Proctor& shared_proctor();

@@ -1,0 +1,12 @@
+analysis_deps = [judge_dep]
+analysis_dep = declare_dependency(
+  link_with: static_library(
+    'analysis',
+    'diagnosis.cpp',
+    'output_diff.cpp',
+    'rival_formulas.cpp',
+    'unwritten_patterns.cpp',
+    dependencies: analysis_deps,
+  ),
+  dependencies: analysis_deps,
+)

@@ -1,0 +1,168 @@
+#include "classroom/folder/result_folder.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <sys/file.h>
+
+#include <algorithm>
+#include <cstdio>
+
+#include "system/digest.hpp"
+#include "system/error.hpp"
+#include "system/text.hpp"
+
+namespace kgrade {
+namespace {
+
+constexpr const char* binding_file = "store/folder.json";
+constexpr const char* class_file = "store/class.json";
+constexpr const char* card_file = "store/card";
+
+/// They are numbered, not dated, because the clocks of two machines may disagree.
+std::vector<fs::path> record_files(const fs::path& folder) {
+    std::vector<fs::path> files;
+    std::error_code missing;
+    for (const auto& entry : fs::directory_iterator(folder, missing)) {
+        if (entry.path().extension() == ".json") files.push_back(entry.path());
+    }
+    if (missing && missing != std::errc::no_such_file_or_directory)
+        throw MachineError(fmt::format("cannot read {}: {}", folder.string(), missing.message()));
+    std::sort(files.begin(), files.end());
+    return files;
+}
+
+}  // namespace
+
+template <class Stored>
+Stored read_stored(const fs::path& file) {
+    const std::string text = read_file(file);
+    try {
+        return from_stored<Stored>(text);
+    } catch (const InputError& error) {
+        throw InputError(fmt::format("cannot use {}: {}", file.string(), error.what()));
+    }
+}
+template ShardPlan read_stored(const fs::path&);
+
+void create_once(const fs::path& file, std::string_view content) {
+    if (fs::exists(file)) return;
+    const fs::path draft = file.parent_path() / fmt::format(".{}.new", random_digest().hex());
+    replace_file(draft, content);
+    // Some file systems have no hard links.
+    if (link(draft.c_str(), file.c_str()) != 0 && !fs::exists(file)) fs::rename(draft, file);
+    unlink(draft.c_str());
+}
+
+std::string file_name_for(std::string_view id) {
+    std::string name;
+    for (const char letter : id) {
+        const auto byte = static_cast<unsigned char>(letter);
+        const bool plain = byte >= 0x80 || std::isalnum(byte) != 0 || letter == '_' ||
+                           (!name.empty() && contains("-.@ ", std::string_view(&letter, 1)));
+        name += plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
+    }
+    return name.empty() || name.size() > 200 ? "%" + digest_of({id}).hex() : name;
+}
+
+ResultFolder ResultFolder::open(const fs::path& root) {
+    if (!fs::exists(root / binding_file))
+        throw InputError(fmt::format("{} is not a result folder; give the --out of a `kgrade grade`", root.string()));
+    return {fs::canonical(root), read_stored<Binding>(root / binding_file).assignment};
+}
+
+ResultFolder ResultFolder::open_for(const fs::path& root, const Course& course, const std::string& assignment) {
+    if (fs::exists(root) && !fs::is_directory(root))
+        throw InputError(fmt::format("--out names a folder, but {} is a file", root.string()));
+    const Binding wanted{assignment, digest_of({"fingerprint", course.secret()}).hex().substr(0, 12)};
+    for (const char* name : {"grades.csv", "index.html", "feedback"}) {
+        if (fs::exists(root / name) && !fs::exists(root / binding_file))
+            throw InputError(fmt::format("{} already has a {} that kgrade did not write; choose another --out",
+                                         root.string(), name));
+    }
+    create_once(root / binding_file, to_stored(wanted));
+    const auto bound = read_stored<Binding>(root / binding_file);
+    if (bound.assignment != assignment) {
+        throw InputError(fmt::format("{} holds the results of {}, not {}; choose another --out", root.string(),
+                                     bound.assignment, assignment));
+    }
+    if (bound.secret != wanted.secret) {
+        throw InputError(
+            fmt::format("{} was graded with another course secret (fingerprint {}; yours is {}), so the hidden cases "
+                        "would differ. Replace {} with that of whoever graded it, or choose another --out",
+                        root.string(), bound.secret, wanted.secret, course.secret_file().string()));
+    }
+    return {fs::canonical(root), assignment};
+}
+
+Descriptor ResultFolder::take_turn() const {
+    // Open for writing, without which NFS gives no exclusive lock.
+    Descriptor lock(::open((root_ / "store/lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    // Where locks do not work, two runs only repeat each other's work.
+    for (bool first = true; lock && flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; first = false) {
+        if (first) std::fputs("Another kgrade is working on this folder; waiting for it.\n", stderr);
+        usleep(100'000);
+        throw_if_interrupted();
+    }
+    return lock;
+}
+
+ClassList ResultFolder::class_list() const {
+    return fs::exists(root_ / class_file) ? read_stored<ClassList>(root_ / class_file) : ClassList();
+}
+
+void ResultFolder::save(const ClassList& list) const { replace_file(root_ / class_file, to_stored(list)); }
+
+std::string ResultFolder::keep(const Submission& submission) const {
+    std::string digest = submission.digest();
+    const fs::path file = root_ / "store/sources" / (digest + ".json");
+    // Students with the same text share the file, so it carries no name.
+    Submission nameless = submission;
+    nameless.name.clear();
+    const std::string text = to_stored(nameless);
+    if (!fs::exists(file) || read_file(file) != text) replace_file(file, text);
+    return digest;
+}
+
+Submission ResultFolder::source_of(const Student& student) const {
+    auto submission = read_stored<Submission>(root_ / "store/sources" / (student.source + ".json"));
+    submission.name = student.file;
+    return submission;
+}
+
+RunHistory ResultFolder::history(const std::string& id) const {
+    RunHistory history;
+    for (const fs::path& file : record_files(root_ / "store/results" / file_name_for(id))) {
+        try {
+            history.records.push_back(read_stored<Record>(file));
+        } catch (const InputError& error) {
+            history.unreadable.emplace_back(error.what());
+        }
+    }
+    return history;
+}
+
+void ResultFolder::add(const std::string& id, const Record& record) const {
+    const fs::path folder = root_ / "store/results" / file_name_for(id);
+    const std::vector<fs::path> earlier = record_files(folder);
+    const std::int64_t last =
+        earlier.empty() ? 0 : parse_integer(split(earlier.back().filename().string(), '-')[0]).value_or(0);
+    replace_file(folder / fmt::format("{:05}-{}.json", last + 1, random_digest().hex().substr(0, 8)),
+                 to_stored(record));
+}
+
+std::string ResultFolder::card() const {
+    return fs::exists(root_ / card_file) ? std::string(trim(read_file(root_ / card_file))) : std::string();
+}
+
+void ResultFolder::claim_card(const std::string& model) const {
+    create_once(root_ / card_file, model + "\n");
+    if (card() == model) return;
+    throw InputError(
+        fmt::format("this class is timed on the {}, and this machine has the {}. Grade on the same model, or add "
+                    "--change-card to time everyone again",
+                    card(), model));
+}
+
+void ResultFolder::forget_card() const { fs::remove(root_ / card_file); }
+
+}  // namespace kgrade

@@ -1,0 +1,73 @@
+// The folder that `grade` writes.
+//
+// Nothing under store/results or store/sources is ever changed: each run of a student is a new file, renamed into
+// place. So a killed run loses only the work in hand, and runs on several machines need no lock between them, which a
+// cluster's file system may not give.
+#pragma once
+
+#include <optional>
+
+#include "classroom/folder/records.hpp"
+#include "spec/course.hpp"
+#include "system/files.hpp"
+
+namespace kgrade {
+
+struct RunHistory {
+    std::vector<Record> records;  ///< Oldest first.
+    std::vector<std::string> unreadable;
+};
+
+class ResultFolder {
+public:
+    /// Throws an InputError if `grade` did not make it.
+    static ResultFolder open(const fs::path& root);
+    /// Makes it if need be. Throws an InputError if it holds another assignment, another secret's results, or files
+    /// that kgrade would overwrite.
+    static ResultFolder open_for(const fs::path& root, const Course& course, const std::string& assignment);
+
+    [[nodiscard]] const fs::path& root() const { return root_; }
+    [[nodiscard]] const std::string& assignment() const { return assignment_; }
+    [[nodiscard]] fs::path spec_copy() const { return root_ / "store/assignment.toml"; }
+    [[nodiscard]] fs::path roster_copy() const { return root_ / "store/roster.csv"; }
+    [[nodiscard]] fs::path jobs() const { return root_ / "store/jobs"; }
+    [[nodiscard]] fs::path policy_file() const { return root_ / "policy.toml"; }
+    [[nodiscard]] fs::path adjustments_file() const { return root_ / "adjustments.csv"; }
+
+    /// Waits for any other `grade` of this folder, so that work is not done twice.
+    [[nodiscard]] Descriptor take_turn() const;
+
+    [[nodiscard]] ClassList class_list() const;
+    void save(const ClassList& list) const;
+
+    /// Returns its digest.
+    std::string keep(const Submission& submission) const;
+    [[nodiscard]] Submission source_of(const Student& student) const;
+
+    [[nodiscard]] RunHistory history(const std::string& id) const;
+    void add(const std::string& id, const Record& record) const;
+
+    /// The one card model that speed is measured on here; empty until the first is claimed.
+    [[nodiscard]] std::string card() const;
+    /// Throws an InputError if another model came first.
+    void claim_card(const std::string& model) const;
+    void forget_card() const;
+
+private:
+    ResultFolder(fs::path root, std::string assignment) : root_(std::move(root)), assignment_(std::move(assignment)) {}
+
+    fs::path root_;
+    std::string assignment_;
+};
+
+/// An id as a file name. Different ids get different names.
+std::string file_name_for(std::string_view id);
+
+/// Atomic, and leaves a file that exists alone, even against another machine.
+void create_once(const fs::path& file, std::string_view content);
+
+/// `from_stored`, with the file's name in its errors.
+template <class Stored>
+Stored read_stored(const fs::path& file);
+
+}  // namespace kgrade

@@ -1,0 +1,111 @@
+#include "classroom/grades/adjustments.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+
+#include "system/error.hpp"
+#include "system/files.hpp"
+#include "system/text.hpp"
+
+namespace kgrade {
+namespace {
+
+double points_in(const std::string& cell, const std::string& column, double most) {
+    const auto points = parse_decimal(cell);
+    if (!points || *points < 0 || *points > most)
+        throw InputError(fmt::format("{} is '{}', but must be a number from 0 to {:g}", column, cell, most));
+    return *points;
+}
+
+/// "2", "2 days", "36 h", or the new deadline.
+std::int64_t extended_due(const std::string& cell, const LatePolicy& late) {
+    const std::size_t end = std::min(cell.find_first_not_of("+0123456789.,"), cell.size());
+    const std::string unit = id_key(cell.substr(end));
+    const auto amount = parse_decimal(cell.substr(0, end));
+    const bool days = std::string_view("days").starts_with(unit);
+    if (!amount || !(days || std::string_view("hours").starts_with(unit))) return parse_moment(cell, late.calendar);
+    if (days && *amount > 366)
+        throw InputError(
+            fmt::format("an extension of {} days is more than a year; write a date as 2026-03-04 22:58", cell));
+    return late.due + std::llround(std::min(*amount, 1e6) * (days ? 86400 : 3600));
+}
+
+Adjustment adjustment_in(const CsvRow& row, const CsvRow& header, const Policy& policy, double max_score) {
+    const auto cell = [&](const std::string& name) { return row.cell(header.find({plain_key(name)})); };
+    Adjustment adjustment{{}, cell("reason"), cell("comment")};
+    if (!cell("override").empty()) {
+        // Room for extra credit, but not for a slipped decimal point.
+        adjustment.override_score = points_in(cell("override"), "override", 2 * max_score);
+        if (adjustment.reason.empty()) throw InputError("an override needs its reason, in the column `reason`");
+    }
+    // Without a late policy these two change nothing, and there is no zone to read them in.
+    if (policy.late && !cell("extension").empty()) adjustment.due = extended_due(cell("extension"), *policy.late);
+    if (policy.late && !cell("submitted").empty())
+        adjustment.submitted = parse_moment(cell("submitted"), policy.late->calendar);
+    for (const MarkRule& mark : policy.marks) {
+        if (!cell(mark.name).empty()) adjustment.marks[mark.name] = points_in(cell(mark.name), mark.name, mark.points);
+    }
+    return adjustment;
+}
+
+/// The columns that say something. A misspelt one would otherwise be passed over in silence.
+std::vector<std::size_t> telling_columns(const CsvTable& table, const Policy& policy) {
+    std::vector<std::string> known = adjustment_columns;
+    for (const MarkRule& mark : policy.marks) known.push_back(plain_key(mark.name));
+    std::vector<std::size_t> columns;
+    for (std::size_t column = 0; column < table.header.cells.size(); ++column) {
+        const std::string key = plain_key(table.header.cells[column]);
+        if (key.empty() || key == "id" || key == "name" || key.starts_with("note")) continue;
+        if (std::count(known.begin(), known.end(), key) == 0) {
+            table.fail(table.header,
+                       fmt::format("unknown column '{}'; {} (marks are declared in policy.toml, and a column "
+                                   "called notes is yours)",
+                                   table.header.cell(column), suggest(key, known)));
+        }
+        if (table.header.find({key}) != column) table.fail(table.header, fmt::format("two columns are called {}", key));
+        columns.push_back(column);
+    }
+    return columns;
+}
+
+}  // namespace
+
+const std::vector<std::string> adjustment_columns{"id",        "name",      "override", "reason",
+                                                  "extension", "submitted", "comment"};
+
+std::map<std::string, Adjustment> read_adjustments(const fs::path& file, const ClassList& list, const Policy& policy,
+                                                   double max_score) {
+    std::map<std::string, Adjustment> adjustments;
+    if (!fs::exists(file)) return adjustments;
+    const CsvTable table = CsvTable::parse(
+        read_file(file), file.string(), [](const CsvRow& row) { return row.find({"id"}).has_value(); },
+        "a column `id`");
+    const std::vector<std::size_t> columns = telling_columns(table, policy);
+    for (const CsvRow& row : table.rows) {
+        if (std::all_of(columns.begin(), columns.end(), [&](std::size_t one) { return row.cell(one).empty(); }))
+            continue;
+        try {
+            const std::string& id = list.at(row.cell(table.header.find({"id"}))).id;
+            if (!adjustments.emplace(id, adjustment_in(row, table.header, policy, max_score)).second)
+                throw InputError(fmt::format("{} has an earlier row too; put everything in one", id));
+        } catch (const InputError& error) {
+            table.fail(row, error.what());
+        }
+    }
+    return adjustments;
+}
+
+std::string blank_adjustments(const ClassList& list) {
+    // Without the byte order mark, Excel misreads names.
+    std::string text = "\xEF\xBB\xBF" + csv_line(adjustment_columns);
+    for (const Student& student : list.students) {
+        std::vector<std::string> cells{inert_cell(student.id), inert_cell(student.name)};
+        cells.resize(adjustment_columns.size());
+        text += csv_line(cells);
+    }
+    return text;
+}
+
+}  // namespace kgrade

@@ -1,0 +1,30 @@
+// adjustments.csv: what staff say about single students. kgrade writes it once, and after that only reads it.
+#pragma once
+
+#include <map>
+
+#include "classroom/folder/records.hpp"
+#include "classroom/grades/policy.hpp"
+#include "system/csv.hpp"
+
+namespace kgrade {
+
+struct Adjustment {
+    std::optional<double> override_score;
+    std::string reason;   ///< For staff.
+    std::string comment;  ///< For the student.
+    std::optional<std::int64_t> due;
+    std::optional<std::int64_t> submitted;
+    std::map<std::string, double> marks;
+};
+
+extern const std::vector<std::string> adjustment_columns;
+
+/// By student's id. Throws an InputError with the line for anything that it cannot apply.
+std::map<std::string, Adjustment> read_adjustments(const std::filesystem::path& file, const ClassList& list,
+                                                   const Policy& policy, double max_score);
+
+/// A row for each student, ready to fill in.
+std::string blank_adjustments(const ClassList& list);
+
+}  // namespace kgrade

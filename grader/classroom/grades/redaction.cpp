@@ -1,0 +1,41 @@
+#include "classroom/grades/redaction.hpp"
+
+#include <algorithm>
+#include <map>
+
+namespace kgrade {
+
+Result for_student(Result result) {
+    std::map<std::string, std::string> shown_names;
+    for (const std::string& name : result.needs_gpu) shown_names[name] = name;
+    int hidden_cases = 0;
+    for (CaseResult& one : result.cases) {
+        const std::string name = one.name;
+        if (one.hidden) one = {"hidden " + std::to_string(++hidden_cases), one.verdict, {}, true, one.too_slow};
+        shown_names[name] = one.name;
+    }
+    for (Finding& finding : result.findings) {
+        if (finding.hidden) {
+            finding = {.kind = finding.kind,
+                       .severity = finding.severity,
+                       .message = "this showed only on a hidden case or on secret values, so its details are withheld",
+                       .where = finding.where,
+                       .advice = "Try other shapes with `kgrade check --shape`.",
+                       .cases = finding.cases,
+                       .source = finding.source,
+                       .hidden = true};
+        }
+        // A hidden case that was too large to run here is in neither list.
+        std::erase_if(finding.cases, [&](const std::string& name) { return !shown_names.contains(name); });
+        for (std::string& name : finding.cases) name = shown_names[name];
+    }
+    result.notices.clear();
+    if (!result.not_graded_reason.empty()) {
+        result.not_graded_reason = has_kind(result.findings, FindingKind::unsupported)
+                                       ? "it uses something that the grader does not support, so staff will look at it"
+                                       : "the grader failed, through no fault of yours, so staff will look at it";
+    }
+    return result;
+}
+
+}  // namespace kgrade

@@ -1,0 +1,18 @@
+// What one student gets back. It names no hidden case and no other student.
+#pragma once
+
+#include "classroom/grades/gradebook.hpp"
+#include "system/page.hpp"
+
+namespace kgrade {
+
+std::string feedback_text(const Gradebook& book, const Grade& grade);
+std::string feedback_html(const Gradebook& book, const Grade& grade);
+
+/// "Ana Example (4410)", or the id alone.
+std::string full_name(const Student& student);
+/// For a student with no result: why there is none.
+std::string why_no_result(const Student& student);
+void put_grade_lines(Page& page, const Gradebook& book, const Grade& grade);
+
+}  // namespace kgrade

@@ -1,0 +1,27 @@
+// Grading on other machines that share the file system. Each runs `kgrade shard`, which stores results as `grade`
+// does. Those files are the only truth: the scheduler is asked only whether anything still runs.
+#pragma once
+
+#include "classroom/run/pipeline.hpp"
+
+namespace kgrade {
+
+struct Cluster {
+    bool slurm = false;
+    std::string launcher;  ///< A shell command that runs its arguments on a node.
+    int shards = 0;        ///< 0 to choose by the size of the class.
+    std::string partition;
+    std::string account;
+    std::string gres;
+    std::string time;
+    std::vector<std::string> sbatch_options;
+};
+
+/// Returns when every shard has ended. A Slurm job outlives an interrupted wait, and the next call takes it up.
+/// Returns false if a shard left work undone.
+bool grade_on_cluster(const std::vector<Student>& students, const ResultFolder& folder, const Course& course,
+                      const RunSettings& settings, const Cluster& cluster);
+
+void grade_shard(const ResultFolder& folder, const std::string& run, int index, const std::string& version);
+
+}  // namespace kgrade

@@ -1,2 +1,0 @@
-cli_sources += files('commands.cpp')
-cli_deps += speed_dep

@@ -1,0 +1,59 @@
+#pragma once
+
+#include <memory>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "compile/submission.hpp"
+#include "compile/toolchain.hpp"
+#include "result/finding.hpp"
+#include "spec/assignment.hpp"
+#include "system/files.hpp"
+
+namespace kgrade {
+
+/// A built submission. The device code is the compiler's own output, never read from the executable, whose sections
+/// the student controls.
+struct Program {
+    fs::path executable;
+    std::string ptx;  ///< The student's files appear in it under `source_root`.
+    std::string cubin;
+    std::string resources;                    ///< ptxas's report.
+    std::shared_ptr<TemporaryFolder> folder;  ///< Keeps the executable alive; empty for a cached one.
+};
+
+constexpr const char* source_root = "/submission/";
+
+struct Build {
+    std::optional<Program> program;  ///< Empty when an error among the findings stands in the way.
+    std::vector<Finding> findings;
+};
+
+/// Builds submissions with student_template. Meson configures it once per toolchain and architecture, in the cache.
+/// Each submission then gets an empty folder with that Ninja file, so that nothing of an earlier one can be reused.
+/// One Builder serves many threads.
+class Builder {
+public:
+    Builder(Toolchain toolchain, int architecture, std::vector<fs::path> hidden);
+
+    [[nodiscard]] Build build(const Assignment& assignment, const Submission& submission) const;
+    /// For a reference solution: cached, and a failure is an InputError.
+    [[nodiscard]] Program build_trusted(const Assignment& assignment, const fs::path& file) const;
+    /// Gives each finding that has only a host site its source line.
+    void locate(const Program& program, const std::vector<Finding*>& findings) const;
+
+    [[nodiscard]] const std::string& fingerprint() const { return fingerprint_; }
+
+private:
+    void lay_out(const fs::path& folder, const Assignment& assignment, const Submission& submission) const;
+    [[nodiscard]] Finished run_ninja(const fs::path& folder) const;
+    void require_working_toolchain(const Assignment& assignment) const;
+
+    Toolchain toolchain_;
+    std::vector<fs::path> hidden_;
+    std::string fingerprint_;
+    fs::path configured_;
+};
+
+}  // namespace kgrade

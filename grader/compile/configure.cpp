@@ -1,0 +1,73 @@
+#include "compile/configure.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <map>
+
+#include "compile/cache.hpp"
+#include "system/digest.hpp"
+#include "system/error.hpp"
+#include "system/health.hpp"
+#include "system/installation.hpp"
+#include "system/text.hpp"
+
+namespace kgrade {
+namespace {
+
+std::map<std::string, std::string> template_files() {
+    const fs::path data = data_folder();
+    std::map<std::string, std::string> files{{"graded/entry.cu", ""}};
+    for (const std::string name : {"meson.build", "meson_options.txt", "graded/meson.build"}) {
+        files[name] = read_file(data / "student_template" / name);
+    }
+    for (const std::string folder : {"grader/protocol/", "grader/runtime/"}) {
+        for (const auto& entry : fs::directory_iterator(data / folder)) {
+            files["graded/" + folder + entry.path().filename().string()] = read_file(entry.path());
+        }
+    }
+    return files;
+}
+
+std::string meson_string(const fs::path& path) {
+    return "'" + replace_all(replace_all(path.string(), "\\", "\\\\"), "'", "\\'") + "'";
+}
+
+void run_step(const Toolchain& toolchain, const fs::path& folder, std::vector<std::string> arguments) {
+    // CXXFLAGS and its kin are left out, so that every machine builds alike. The rest is what Meson's Python may need.
+    std::vector<std::string> environment =
+        environment_of({"HOME", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "TMPDIR"});
+    const char* path = std::getenv("PATH");
+    environment.push_back(fmt::format("PATH={}:{}", toolchain.search_path(), path == nullptr ? "" : path));
+    environment.push_back("NINJA=" + toolchain.ninja.string());
+    environment.emplace_back("LC_ALL=C.UTF-8");
+    environment.emplace_back("CUDA_VISIBLE_DEVICES=");  // Meson's compiler check must not disturb a timing.
+    const Finished step = run_to_end({std::move(arguments), std::move(environment), folder}, 600);
+    if (step.ending.succeeded()) return;
+    require_healthy_machine();
+    throw MachineError(fmt::format("student_template cannot be configured with {} and {}:\n{}", toolchain.nvcc.string(),
+                                   toolchain.host_compiler.string(), trim(step.output)));
+}
+
+}  // namespace
+
+fs::path configured_template(const Toolchain& toolchain, int architecture) {
+    const std::map<std::string, std::string> files = template_files();
+    std::string key = digest_of({toolchain.fingerprint, std::to_string(architecture), cache_folder().string()}).hex();
+    for (const auto& [name, content] : files) key = digest_of({key, name, content}).hex();
+    return cached_folder("templates", key, [&](const fs::path& folder) {
+        const fs::path meson = require_program("meson", "meson");
+        if (isatty(STDERR_FILENO) != 0)
+            fmt::print(stderr, "Configuring the build for sm_{}; this happens once.\n", architecture);
+        for (const auto& file : files) write_file(folder / "src" / file.first, file.second);
+        write_file(folder / "tools.ini", fmt::format("[binaries]\ncuda = {}\ncpp = {}\n", meson_string(toolchain.nvcc),
+                                                     meson_string(toolchain.host_compiler)));
+        run_step(
+            toolchain, folder,
+            {meson.string(), "setup", "build", "src", "--native-file=tools.ini", "-Dgraded=true",
+             fmt::format("-Darchitecture={}", architecture), "-Dtoolkit_headers=" + toolchain.cuda_include.string()});
+        run_step(toolchain, folder, {toolchain.ninja.string(), "-C", "build", "graded/libruntime.a"});
+    });
+}
+
+}  // namespace kgrade

@@ -1,0 +1,15 @@
+compile_deps = [result_dep, sandbox_dep]
+compile_dep = declare_dependency(
+  link_with: static_library(
+    'compile',
+    'builder.cpp',
+    'cache.cpp',
+    'configure.cpp',
+    'diagnostics.cpp',
+    'entry.cpp',
+    'submission.cpp',
+    'toolchain.cpp',
+    dependencies: compile_deps,
+  ),
+  dependencies: compile_deps,
+)

@@ -1,0 +1,91 @@
+// Which earlier accesses a thread is sure to come after, whatever the order in which warps happen to run.
+//
+// The emulator runs one thing at a time, so one counter serves as every thread's clock, and "B comes after all that
+// A did before time t" is a single number. Barriers keep one per block and warp-wide operations one per warp (or per
+// pair of lanes, when only some take part). Signals through memory or named barriers carry a short list of them. Those
+// are kept per warp and not per lane, which can hide a race between lanes but never invents one.
+#pragma once
+
+#include <map>
+#include <memory>
+#include <vector>
+
+#include "emulator/machine/grid.hpp"
+
+namespace kgrade::emulator {
+
+using Time = std::uint32_t;
+
+/// A thread, and when it did something. Time zero is before everything.
+struct Moment {
+    Time time = 0;
+    std::uint32_t block = 0;
+    std::uint16_t thread = 0;
+};
+
+class Causality {
+public:
+    /// Sorted by key, which is a block's serial and one of its warps or all of them. Never changed once shared.
+    using Knowledge = std::shared_ptr<const std::vector<std::pair<std::uint64_t, Time>>>;
+
+    struct WarpClock {
+        Time met = 0;
+        Time fenced = 0;
+        std::vector<std::array<Time, warp_size>> lanes_met;  ///< By knowing lane, then known lane. Often empty.
+        Knowledge known;
+    };
+
+    struct BlockClock {
+        std::uint32_t serial = 0;
+        Time barrier = 0;  ///< The latest whole-block barrier, or the block's start.
+        bool fenced = false;
+        std::vector<WarpClock> warps;
+        std::map<Address, Knowledge> signals;  ///< Those in shared memory.
+    };
+
+    void begin_launch();
+    void begin_block(const Block& block);
+    void open_barrier(const Block& block, unsigned id);
+    void meet(const Warp& warp, LaneMask lanes);
+    void fence(const Warp& warp);
+    void signal(const Warp& warp, Address object, bool releasing);
+    void observe(const Warp& warp, Address object);
+
+    [[nodiscard]] Time now() const { return now_; }
+    [[nodiscard]] Time launch_start() const { return launch_start_; }
+    [[nodiscard]] const BlockClock& clock_of(const Block& block) const { return blocks_[block.slot]; }
+    /// True once signals have cost too much to follow. From then on no answer can be trusted.
+    [[nodiscard]] bool overwhelmed() const { return effort_ > effort_limit; }
+
+    /// Whether `thread` of `block` comes after a moment of the same launch.
+    [[nodiscard]] static bool follows(const BlockClock& block, unsigned thread, const Moment& earlier) {
+        const WarpClock& warp = block.warps[thread / warp_size];
+        if (earlier.block == block.serial) {
+            if (earlier.thread == thread || earlier.time < block.barrier) return true;
+            if (earlier.thread / warp_size == thread / warp_size) {
+                if (earlier.time < warp.met) return true;
+                if (!warp.lanes_met.empty() &&
+                    earlier.time < warp.lanes_met[thread % warp_size][earlier.thread % warp_size]) {
+                    return true;
+                }
+            }
+        }
+        return warp.known && covers(warp.known, earlier);
+    }
+
+private:
+    static constexpr std::uint64_t effort_limit = 60'000'000;
+
+    static bool covers(const Knowledge& known, const Moment& moment);
+    Knowledge join(const Knowledge& a, const Knowledge& b);
+    Knowledge vouched_by(const Warp& warp, Time until);
+    std::map<Address, Knowledge>& signals_at(const Warp& warp, Address object);
+
+    Time now_ = 1;
+    Time launch_start_ = 1;
+    std::vector<BlockClock> blocks_;  ///< By slot.
+    std::map<Address, Knowledge> signals_;
+    std::uint64_t effort_ = 0;
+};
+
+}  // namespace kgrade::emulator

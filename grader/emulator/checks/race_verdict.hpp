@@ -1,0 +1,27 @@
+// What to say about two accesses to one word that nothing orders.
+#pragma once
+
+#include <optional>
+
+#include "emulator/checks/causality.hpp"
+
+namespace kgrade::emulator {
+
+struct Party {
+    Moment moment;
+    const Instruction& instruction;
+    AccessKind kind;
+};
+
+struct Conflict {
+    Party earlier, later;
+    bool same_value = false;  ///< Both are stores, and the later changes nothing.
+};
+
+/// Empty for the pairs that programs rely on by design, such as a volatile flag.
+std::optional<Severity> severity_of(const Conflict& conflict);
+
+/// `offset` is the word's within the access's page.
+Finding describe_race(const Conflict& conflict, Severity severity, const Access& access, std::uint32_t offset);
+
+}  // namespace kgrade::emulator

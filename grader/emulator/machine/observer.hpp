@@ -1,0 +1,80 @@
+#pragma once
+
+#include <span>
+
+#include "device/device.hpp"
+#include "emulator/machine/memory.hpp"
+#include "emulator/program/program.hpp"
+
+namespace kgrade::emulator {
+
+struct Block;
+struct Barrier;
+
+enum class Use : std::uint8_t { branch, address };
+
+enum class AccessKind : std::uint8_t {
+    load,
+    store,
+    update,   ///< An atomic read-modify-write.
+    landing,  ///< The end of an asynchronous copy, whose start was a store.
+};
+
+/// One warp's memory instruction, with generic addresses.
+struct Request {
+    Warp& warp;
+    const Instruction& instruction;
+    AccessKind kind;
+    unsigned bytes;  ///< For each lane.
+    LaneMask lanes;
+    Row low, high;
+
+    [[nodiscard]] Address address(unsigned lane) const { return Address{high[lane]} << 32 | low[lane]; }
+};
+
+/// The lanes of a request that fall, in bounds, on one page.
+struct Access {
+    const Request& request;
+    Region* region = nullptr;
+    Page* page = nullptr;
+    LaneMask lanes = 0;
+    std::span<const RowId> values;  ///< The words of a store.
+    Row offsets;                    ///< Into the page.
+};
+
+/// A check or a counter. It watches one call of `solve` and may add findings, but never changes what runs.
+class Observer {
+public:
+    virtual ~Observer() = default;
+
+    virtual void launch_began(const Grid& /*grid*/) {}
+    /// Also after a launch that was cut short.
+    virtual void launch_ended(const Grid& /*grid*/) {}
+    virtual void block_began(const Block& /*block*/) {}
+    virtual void block_ended(const Block& /*block*/) {}
+    /// `lanes` ran the instructions from `begin` up to `end`.
+    virtual void ran(const Warp& /*warp*/, Pc /*begin*/, Pc /*end*/, LaneMask /*lanes*/) {}
+
+    virtual void requested(const Request& /*request*/) {}
+    /// Before the access takes effect.
+    virtual void accessing(const Access& /*access*/) {}
+    virtual void unset_stored(const Access& /*access*/, unsigned /*lane*/, unsigned /*word*/, Origin /*origin*/) {}
+    virtual void unset_used(const Warp& /*warp*/, const Instruction& /*instruction*/, unsigned /*lane*/,
+                            Origin /*origin*/, Use /*use*/) {}
+
+    /// While the warps' paths still wait at it.
+    virtual void barrier_opening(const Block& /*block*/, unsigned /*barrier*/) {}
+    /// `absent` lanes were named in the mask and are alive, but wait elsewhere for good.
+    virtual void lanes_met(const Warp& /*warp*/, const Instruction& /*instruction*/, LaneMask /*lanes*/,
+                           LaneMask /*absent*/) {}
+    virtual void fenced(const Warp& /*warp*/) {}
+    /// A write to, and a read of, a word or a barrier that can carry a signal. Unless it is `releasing`, a write
+    /// vouches only for what came before a fence.
+    virtual void signalled(const Warp& /*warp*/, Address /*object*/, bool /*releasing*/) {}
+    virtual void observed(const Warp& /*warp*/, Address /*object*/) {}
+
+    /// `complete` is false when the call was cut short.
+    virtual void call_ended(Observations& /*observations*/, bool /*complete*/) {}
+};
+
+}  // namespace kgrade::emulator

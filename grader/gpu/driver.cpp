@@ -1,0 +1,55 @@
+#include "gpu/driver.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "system/error.hpp"
+
+namespace kgrade {
+namespace {
+
+/// cuda.h renames many calls to a versioned symbol. A driver older than the header may have only the plain one.
+void* find_call(void* library, const char* versioned, const char* plain) {
+    for (const char* name : {versioned, plain}) {
+        if (void* call = dlsym(library, name)) return call;
+    }
+    throw MachineError(fmt::format("the NVIDIA driver is too old: it has no {}", plain));
+}
+
+std::string describe_with(const Driver& calls, CUresult result) {
+    const char* name = nullptr;
+    const char* text = nullptr;
+    calls.cuGetErrorName(result, &name);
+    calls.cuGetErrorString(result, &text);
+    return name == nullptr || text == nullptr ? fmt::format("CUDA error {}", static_cast<int>(result))
+                                              : fmt::format("{} ({})", text, name);
+}
+
+Driver load() {
+    void* library = dlopen("libcuda.so.1", RTLD_NOW);
+    if (library == nullptr) throw MachineError("no NVIDIA driver is installed");
+    Driver calls;
+#define KGRADE_TEXT(name) #name
+#define KGRADE_FIND(name) \
+    calls.name = reinterpret_cast<decltype(calls.name)>(find_call(library, KGRADE_TEXT(name), #name));
+    KGRADE_DRIVER_CALLS(KGRADE_FIND)
+    const CUresult result = calls.cuInit(0);
+    if (result == CUDA_ERROR_NO_DEVICE) throw MachineError("the NVIDIA driver sees no card");
+    if (result != CUDA_SUCCESS) throw MachineError("the NVIDIA driver does not start: " + describe_with(calls, result));
+    return calls;
+}
+
+}  // namespace
+
+const Driver& driver() {
+    static const Driver calls = load();
+    return calls;
+}
+
+std::string describe(CUresult result) { return describe_with(driver(), result); }
+
+void require(CUresult result, const char* action) {
+    if (result != CUDA_SUCCESS) throw MachineError(fmt::format("the GPU cannot {}: {}", action, describe(result)));
+}
+
+}  // namespace kgrade

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "device/device.hpp"
+#include "values/comparison.hpp"
+
+namespace kgrade {
+
+class Gpu : public Device {
+public:
+    /// Device time that one call of `solve` may take before it is given up.
+    virtual void set_time_limit(double seconds) = 0;
+    /// Unloads every module, and unmaps or wipes all memory that held a submission's data.
+    virtual void clear() = 0;
+    /// The share of the card's time that other processes take, over the next few milliseconds.
+    virtual double contention() = 0;
+    /// Three whole buffers of one type and size, compared where they lie.
+    virtual Comparison compare(Address got, Address want, Address scale, const Bound& bound) = 0;
+};
+
+/// `instruments` is the fat binary of instruments.cu. The context lasts as long as the process, which is the only
+/// sure way to end a running kernel.
+std::unique_ptr<Gpu> open_gpu(int index, const std::string& instruments);
+
+}  // namespace kgrade

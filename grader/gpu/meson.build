@@ -1,0 +1,16 @@
+gpu_deps = [device_dep, dl_dep]
+gpu_dep = declare_dependency(
+  link_with: static_library(
+    'gpu',
+    'cards.cpp',
+    'driver.cpp',
+    'faults.cpp',
+    'gpu.cpp',
+    'instruments.cpp',
+    'memory.cpp',
+    dependencies: [gpu_deps, cuda_headers_dep],
+  ),
+  dependencies: gpu_deps,
+)
+
+instruments_source = files('instruments.cu')

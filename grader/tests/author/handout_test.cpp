@@ -1,0 +1,132 @@
+#include <set>
+
+#include "author/speed_guide.hpp"
+#include "compile/toolchain.hpp"
+#include "fixture.hpp"
+#include "result/score.hpp"
+#include "system/installation.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+const SpeedRecord recorded{{.name = "Grader", .peak_bytes_per_second = 3e12, .peak_flops = 50e12},
+                           {{"matmul", "timed", 3}}};
+
+Assignment straight_matmul() {
+    Assignment matmul = Course::open(data_folder()).assignment("matmul");
+    matmul.points = {70, 30, {{0.75, 1}}};
+    matmul.ladder = {{"", 0.1, "first idea"}, {"", 0.6, "second idea"}};
+    return matmul;
+}
+
+Result guided(const std::optional<Card>& card, const std::string& sizes = "m=4096 n=4096 k=4096") {
+    Result result;
+    result.verdict = Verdict::pass;
+    result.cases = {
+        {.name = "timed", .sizes = sizes, .timing = Timing{.milliseconds = 8, .flops = 120e9, .bytes = 2e8}}};
+    add_speed_guide(result, straight_matmul(), recorded, card);
+    return result;
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("handouts");
+
+TEST_CASE("a handout holds no reference, example, hidden case or secret, and check needs no arguments in it") {
+    const TemporaryFolder folder;
+    const fs::path root = folder.path() / "course";
+    const fs::path out = folder.path() / "out";
+    copy_course("gemv", root);
+    const Course course = Course::open(root);
+    const std::string marker = "for staff only";
+    const fs::path gemv = course.assignment_folder("gemv");
+    for (const fs::path& file : {course.spec_file("gemv"), gemv / "notes.txt", gemv / "answers.png",
+                                 gemv / "solved.cuh", root / "datasets/gemv/one_row.h5"})
+        write_file(file, "# " + marker + "\n" + (fs::exists(file) ? read_file(file) : ""));
+    write_file(gemv / "README.md", read_file(gemv / "README.md") + "![](figures/rows.png)\n");
+    write_file(gemv / "figures/rows.png", "a figure");
+    write_file(root / "course.toml", "format = 1\nsource = \"https://example.edu/kgrade.git\"\n");
+    std::set<std::string> secrets{marker, course.secret(), "hidden = true"};
+    for (const Case& one : course.assignment("gemv").cases) {
+        if (one.hidden) secrets.insert('"' + one.name + '"');
+    }
+    for (const auto& entry : fs::recursive_directory_iterator(root)) {
+        if (entry.path().filename() != "solution.cu" &&
+            !(contains(entry.path().string(), "/examples/") && entry.is_regular_file()))
+            continue;
+        const std::string text = read_file(entry.path());
+        for (const std::string_view line : split(text, '\n')) {
+            if (contains(line, "<<<") || contains(line, "__global__")) secrets.emplace(trim(line));
+        }
+    }
+    const Ran written = run_kgrade({"handout", "gemv", "--out", out, "--device", "cpu"}, root);
+    REQUIRE_MESSAGE(written.status == 0, written.err);
+    REQUIRE(secrets.size() > 10);
+    for (const auto& entry : fs::recursive_directory_iterator(out)) {
+        const std::string text = entry.is_regular_file() ? read_file(entry.path()) : "";
+        for (const std::string& secret : secrets)
+            CHECK_MESSAGE(!contains(text, secret), (entry.path().string() + " has " + secret));
+    }
+    CHECK(fs::exists(out / "assignments/gemv/figures/rows.png"));
+    const std::string readme = read_file(out / "README.md");
+    CHECK(split(readme, '\n').size() <= 36);
+    CHECK_CONTAINS(readme, "git clone https://example.edu/kgrade.git");
+    CHECK_FALSE(contains(readme, "@"));
+
+    write_file(out / "assignments/gemv/kernel.cu", shipped("assignments/gemv/examples/warp_per_row.cu"));
+    CHECK_CONTAINS(run_kgrade({"handout", "gemv", "--out", out}, root).err, "exists already");
+    write_file(out / "handout.toml", SpeedRecord{recorded.card, {{"gemv", "timed_tall", 0.5}}}.text());
+    const Ran checked = run_kgrade({"check", "--device", "cpu"}, out);
+    CHECK(checked.status == 0);
+    CHECK_CONTAINS(checked.out, "Speed is graded on the Grader, where the reference takes 0.5 ms");
+    CHECK(run_kgrade({"check", "--shape", "rows=3,cols=70", "--device", "cpu"}, out / "datasets").status == 0);
+    CHECK_CONTAINS(run_kgrade({"check"}, root).err, "name the file");
+
+    write_file(gemv / "kernel.cu", shipped("assignments/gemv/examples/naive.cu"));
+    CHECK_CONTAINS(run_kgrade({"handout", "gemv", "--out", "leaky", "--device", "cpu"}, root).err,
+                   "give the solution away");
+    CHECK_FALSE(fs::exists(root / "leaky"));
+}
+
+TEST_CASE("the time that a score needs earns that score") {
+    const std::vector<CurvePoint> curve{{0.1, 0}, {0.2, 0.5}, {0.4, 0.5}, {0.8, 0.9}};
+    for (const double share : {0.1, 0.5, 0.7, 0.9})
+        CHECK(speed_share(curve, ratio_for_share(curve, share).value_or(0)) == doctest::Approx(share));
+    CHECK_FALSE(ratio_for_share(curve, 1));
+    CHECK_CONTAINS(speed_section(straight_matmul(), recorded), "| 15 | 8 ms |\n| 22.5 | 5.333 ms |\n| 30 | 4 ms |");
+}
+
+TEST_CASE("students see points on the grading card's model, and a share of the ceiling on any other") {
+    const Result same = guided(recorded.card);
+    CHECK_CONTAINS(same.notices.at(0),
+                   "about 15.0 of the 30 speed points. 22.5 points need 5.333 ms; 30 points need 4 ms.");
+    CHECK(same.next_step == "second idea");
+    CHECK(same.speed.score == 0);
+    CHECK(guided(Card{.name = "Laptop", .peak_bytes_per_second = 2e11, .peak_flops = 30e12}).notices.at(0) ==
+          "As a guide only: timed reaches 50% of this card's ceiling of 30000 GFLOP/s in float32. Speed is graded on "
+          "the Grader, "
+          "where the reference reaches 80% of the ceiling.");
+    CHECK_FALSE(contains(guided(recorded.card, "m=2048 n=4096 k=4096").notices.at(0), "reference"));
+}
+
+TEST_SUITE_END();
+
+TEST_CASE("clangd understands a solution in a handout, and still sees mistakes" * doctest::test_suite("clangd")) {
+    const TemporaryFolder folder;
+    REQUIRE(run_kgrade({"handout", "gemv", "--out", folder.path(), "--device", "cpu"}).status == 0);
+    // What `meson setup` does, without its seconds.
+    fs::create_directories(folder.path() / "build/native");
+    fs::create_directory_symlink(Toolchain::find().cuda_include, folder.path() / "build/native/toolkit-headers");
+    const auto clangd = [&](const std::string& source) {
+        write_file(folder.path() / "assignments/gemv/kernel.cu", source);
+        return run_program({"clangd", "--log=error", "--check-lines=1", "--check=assignments/gemv/kernel.cu"},
+                           folder.path());
+    };
+    for (const char* file : {"kernel.cu", "examples/warp_per_row.cu", "examples/shared_x.cu"}) {
+        const Ran ran = clangd(shipped(std::string("assignments/gemv/") + file));
+        CHECK_MESSAGE(ran.status == 0, ran.err);
+    }
+    CHECK_CONTAINS(clangd("__global__ void f(int* p) { *p = threadIdx.w; }").err, "no member named 'w'");
+}

@@ -1,0 +1,172 @@
+#include "author/weak_data.hpp"
+#include "fixture.hpp"
+#include "problem/plan.hpp"
+#include "system/error.hpp"
+#include "system/installation.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+std::string text_of(const std::vector<Remark>& remarks, Remark::Level level = Remark::Level::error) {
+    std::string text;
+    for (const Remark& remark : remarks) text += remark.level == level ? remark.message + "\n" : "";
+    return text;
+}
+
+/// A shipped assignment's small cases, to be weakened.
+struct Draft {
+    explicit Draft(const std::string& name) : assignment(Course::open(data_folder()).assignment(name)) {
+        write_file(oracle_file, shipped("reference/" + name + "/oracle.cpp"));
+        std::erase_if(assignment.cases,
+                      [](const Case& one) { return one.scale != Scale::small || one.name == "several_tiles"; });
+    }
+
+    [[nodiscard]] std::vector<Trial> trials() const {
+        const Oracle oracle(Toolchain::find(), assignment, oracle_file);
+        std::vector<Trial> made;
+        made.reserve(assignment.cases.size());
+        for (const Case& one : assignment.cases) made.push_back(seeded_trial(assignment, oracle, one, public_seed));
+        return made;
+    }
+
+    Assignment assignment;
+    TemporaryFolder folder;
+    fs::path oracle_file = folder.path() / "oracle.cpp";
+};
+
+}  // namespace
+
+TEST_SUITE_BEGIN("validating");
+
+TEST_CASE("shapes that are all square, all aligned or slow are found") {
+    Assignment add = Draft("add").assignment;
+    CHECK(weak_shapes(add).empty());
+    const auto with_sizes = [&](const std::vector<std::pair<int, int>>& sizes) {
+        add.cases.clear();
+        for (const auto& pair : sizes) add.cases.push_back({"case", {{"rows", pair.first}, {"cols", pair.second}}});
+        return weak_shapes(add);
+    };
+    CHECK_CONTAINS(text_of(with_sizes({{37, 37}, {1, 1}})), "every small case is square");
+    CHECK_CONTAINS(text_of(with_sizes({{37, 64}, {5, 1}})), "cols is tile-aligned");
+    CHECK_CONTAINS(text_of(with_sizes({{37, 64}, {5, 7}}), Remark::Level::warning), "partial tile of cols");
+    CHECK_CONTAINS(text_of(with_sizes({{2001, 3001}}), Remark::Level::warning), "slow to emulate");
+}
+
+TEST_CASE("inputs that are constant, symmetric or alike are found") {
+    Draft add("add");
+    std::vector<Trial> trials = add.trials();
+    CHECK(weak_inputs(add.assignment, trials).empty());
+    trials[3].inputs["b"] = trials[3].inputs.at("a");
+    CHECK_CONTAINS(text_of(weak_inputs(add.assignment, trials)), "b equals a in the case " + trials[3].info.name);
+    std::vector<std::byte>& bytes = trials[3].inputs.at("a").bytes;
+    bytes.assign(bytes.size(), std::byte{0});
+    CHECK_CONTAINS(text_of(weak_inputs(add.assignment, trials)), "a is all zeros in the case " + trials[3].info.name);
+    add.assignment.arguments[1].low = add.assignment.arguments[1].high = 2;
+    CHECK_CONTAINS(text_of(weak_inputs(add.assignment, add.trials())), "b is constant");
+
+    const Draft conv3d("conv3d");
+    trials = conv3d.trials();
+    CHECK(weak_inputs(conv3d.assignment, trials).empty());
+    // Flipped whole, flipped along x, and with y and z swapped.
+    for (int (*rule)(int) : {+[](int i) { return (i - 13) * (i - 13); }, +[](int i) { return i / 3 * 2 + i % 3 % 2; },
+                             +[](int i) { return (i / 9 + i / 3 % 3) * 3 + i % 3; }}) {
+        std::vector<double> mask(27);
+        for (int i = 0; i < 27; ++i) mask[i] = rule(i);
+        trials[3].inputs["mask"] = Array::from_values(ElementType::float32, {3, 3, 3}, mask);
+        CHECK_CONTAINS(text_of(weak_inputs(conv3d.assignment, trials)),
+                       "mask is symmetric in the case " + trials[3].info.name);
+    }
+}
+
+TEST_CASE("a tolerance that lets zeros or a copy pass is found") {
+    Draft add("add");
+    CHECK(weak_outputs(add.assignment, add.trials()).empty());
+    add.assignment.tolerance = {Rule::absolute_relative, 0, 0.2, 0};
+    add.assignment.arguments[1].low = 0;
+    add.assignment.arguments[1].high = 0.1;
+    const std::string copy = text_of(weak_outputs(add.assignment, add.trials()));
+    CHECK_CONTAINS(copy, "a copy of a passes for c");
+    CHECK_FALSE(contains(copy, "zeros"));
+    add.assignment.tolerance.absolute = 2;
+    CHECK_CONTAINS(text_of(weak_outputs(add.assignment, add.trials())), "zeros pass for c");
+}
+
+TEST_CASE("answers that the type or the rule cannot serve are found") {
+    Draft add("add");
+    edit_file(add.oracle_file, "+ Real(b", "- Real(b");
+    CHECK_CONTAINS(text_of(weak_outputs(add.assignment, add.trials()), Remark::Level::warning), "absolute_relative");
+    edit_file(add.oracle_file, "- Real(b", "/ Real(b");
+    CHECK_CONTAINS(text_of(weak_outputs(add.assignment, add.trials())), "c is not finite in the case readable");
+}
+
+TEST_CASE("a slip in an oracle gets a message, not a crash") {
+    Draft add("add");
+    add.assignment.cases = {{"large", {{"rows", 300}, {"cols", 300}}, Scale::large, true}};
+    edit_file(add.oracle_file, "c[at - first]", "c[at]");
+    CHECK_THROWS_WITH_AS(static_cast<void>(add.trials()), doctest::Contains("belongs at index `at - first`"),
+                         InputError);
+    edit_file(add.oracle_file, "c[at] = Real(a[at]) + Real(b[at])", "c[at - first] = int(a[at]) / int(b[at])");
+    CHECK_THROWS_WITH_AS(static_cast<void>(add.trials()), doctest::Contains("divides a whole number by zero"),
+                         InputError);
+    edit_file(add.oracle_file, "Real* c", "Real* c, int extra");
+    CHECK_THROWS_WITH_AS(
+        static_cast<void>(add.trials()),
+        doctest::Contains("oracle(auto a, auto b, Real* c, int rows, int cols, long first, long last)"), InputError);
+}
+
+TEST_CASE("a new assignment is sound, and each way of spoiling it is named") {
+    const TemporaryFolder folder;
+    const fs::path lab = folder.path() / "assignments/lab-1";
+    REQUIRE(run_kgrade({"new", "lab-1"}, folder.path()).status == 0);
+    CHECK_CONTAINS(run_kgrade({"new", "lab-1"}, lab).err, "exists already");
+    CHECK(run_kgrade({"new", "../escape"}, folder.path()).status == 2);
+    const Ran sound = run_kgrade({"validate", "--device", "cpu"}, lab);
+    CHECK(sound.status == 0);
+    CHECK_CONTAINS(sound.out, "lab-1 is sound: 0 errors, 0 warnings");
+
+    const std::string right = read_file(lab / "examples/blocks_2d.cu");
+    const std::string wrong = read_file(lab / "examples/wrong/no_guard.cu");
+    write_file(lab / "kernel.cu", right);
+    write_file(lab / "examples/blocks_2d.cu", wrong);
+    write_file(lab / "examples/wrong/no_guard.cu",
+               replace_all(replace_all(wrong, "// <- here", ""), "threadIdx.x;", "threadIdx.x;  // <- here"));
+    write_file(lab / "examples/wrong/other_kind.cu", replace_all(wrong, "with out_of_bounds", "with race"));
+    write_file(lab / "examples/wrong/passes.cu", "// Fails with mismatch: or so it says.\n" + right);
+    write_file(lab / "examples/wrong/silent.cu", right);
+    edit_file(folder.path() / "reference/lab-1/solution.cu", "+ b[at]", "- b[at]");
+    fs::remove(folder.path() / "datasets/lab-1/tall.h5");
+    const Ran spoilt = run_kgrade({"validate", "lab-1", "--device", "cpu"}, lab);
+    CHECK(spoilt.status == 1);
+    for (const char* part :
+         {"tall.h5: there is no such file", "the reference fails with mismatch", "the stub passes",
+          "should pass, but fails with out_of_bounds", "should fail at line 5", "should fail with race",
+          "passes, but should fail", "first line must give the reason", "NOT SOUND: 8 errors"}) {
+        CHECK_CONTAINS(spoilt.out, part);
+    }
+}
+
+TEST_CASE("a required technique is read, and a misspelt one gets its line and a suggestion") {
+    const std::string spec = shipped("assignments/add/assignment.toml");
+    CHECK(parse_assignment("add", "require = [\"atomics\"]\n" + spec, "spec").required_techniques ==
+          std::vector<std::string>{"atomics"});
+    CHECK_THROWS_WITH_AS(
+        parse_assignment("add", "require = [\"shared-memory\"]\n" + spec, "spec"),
+        doctest::Contains("spec:1: an entry of 'require' cannot be 'shared-memory'; did you mean 'shared_memory'?"),
+        InputError);
+}
+
+TEST_SUITE_END();
+
+TEST_CASE("each shipped assignment is sound, with at least eight wrong examples" * doctest::test_suite("shipped")) {
+    for (const std::string& name : Course::open(data_folder()).assignment_names()) {
+        const Ran ran = run_kgrade({"validate", name, "--device", "cpu"});
+        CHECK_MESSAGE(ran.status == 0, (ran.out + ran.err));
+        CHECK_CONTAINS(ran.out, "0 errors, 0 warnings");
+        int wrong = 0;
+        for (const std::string_view line : split(ran.out, '\n'))
+            wrong += line.starts_with("  ok    examples/wrong/") ? 1 : 0;
+        CHECK(wrong >= 8);
+    }
+}

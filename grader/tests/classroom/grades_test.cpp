@@ -1,0 +1,153 @@
+#include "classroom.hpp"
+#include "classroom/run/pipeline.hpp"
+#include "system/error.hpp"
+
+namespace kgrade::testing {
+namespace {
+
+constexpr const char* late_policy = R"(format = 1
+[late]
+due = "2026-03-04 23:59"
+time_zone = "America/Chicago"
+percent = 10
+most_percent = 50
+)";
+
+/// Ana passes at half the reference's speed, for 85 points. Bo handed in nothing.
+struct SmallClass : Classroom {
+    SmallClass() {
+        write("in", {{"ana.cu", right_add()}});
+        take("in", "id,name,sid\nana,Ana,0042\nbo,Bo,0043\n");
+        folder().add("ana", passing("ana", 0.5));
+    }
+
+    [[nodiscard]] std::string score(const std::string& id = "ana") const {
+        const Gradebook grades = book();
+        return grades.grade(grades.list().at(id)).score_text();
+    }
+
+    [[nodiscard]] std::string score_with(const std::string& adjustments) const {
+        write("results", {{"adjustments.csv", adjustments}});
+        return score();
+    }
+
+    [[nodiscard]] RerunCriteria standard() const {
+        return {course_conditions(course(), course().assignment("add")), folder().card(), true, true};
+    }
+
+    [[nodiscard]] std::string reason(const RerunCriteria& now) const {
+        return reason_to_run(folder().history("ana").records, folder().class_list().at("ana").source, now);
+    }
+};
+
+}  // namespace
+
+TEST_SUITE("class records") {
+    TEST_CASE("times as people write them") {
+        const auto utc = [](const char* text, DateOrder order = DateOrder::unknown) {
+            return moment_text(parse_moment(text, {"America/Chicago", order}));
+        };
+        for (const char* text : {"2026-03-04 22:58", "2026-03-04T22:58:07-06:00", "2026-03-05 04:58:07.120000000 Z",
+                                 "2026-03-04 20:58:07 -0800", "Wednesday, March 4, 2026, 10:58 PM", "4 Mar 2026 22:58",
+                                 "4.3.2026 22:58", "2026/3/4 22:58"}) {
+            CHECK_MESSAGE(utc(text) == "2026-03-05 04:58 UTC", std::string(text));
+        }
+        CHECK(utc("3/4/26 10:58 pm", DateOrder::month_first) == "2026-03-05 04:58 UTC");
+        CHECK(utc("3/14/2026 12:05 AM") == "2026-03-14 05:05 UTC");
+        CHECK(utc("14/3/2026") == "2026-03-15 04:59 UTC");
+        CHECK_CONTAINS(refusal_of([&] { utc("3/4/2026 22:58"); }), "day first or month first");
+        for (const char* text : {"2026-02-30", "2026-03-04 25:00", "soon", "46085", "2026-03-04 22:58 CEST"})
+            CHECK_CONTAINS(refusal_of([&] { utc(text); }), "is not a time");
+    }
+
+    TEST_CASE_FIXTURE(SmallClass, "points, weights and the curve change grades with no rerun") {
+        const fs::path spec = *this / "assignments/add/assignment.toml";
+        CHECK(score() == "85 of 100");
+        edit_file(spec, "[1.0, 1.0]]", "[0.5, 1.0]]  # kinder");
+        edit_file(spec, "correctness = 70", "correctness = 60");
+        edit_file(spec, "whole = true", "whole = true, weight = 3");
+        CHECK(score() == "90 of 90");
+        CHECK(reason(standard()).empty());
+        edit_file(spec, "cols = 13", "cols = 14");
+        CHECK(reason(standard()) == "spec changed");
+        const Gradebook grades = book();
+        CHECK_CONTAINS(grades.grade(grades.list().at("ana")).attention.at(0), "before the spec");
+    }
+
+    TEST_CASE_FIXTURE(SmallClass, "only what changed is run again") {
+        RerunCriteria now = standard();
+        now.conditions.toolchain = "newer";
+        CHECK(reason(now) == "toolchain changed");
+        now.has_gpu = now.can_time = false;
+        CHECK(reason(now).empty());
+        edit_file(*this / "reference/add/solution.cu", "void solve", "void  solve");
+        CHECK(reason(standard()) == "reference changed");
+        write_file(*this / "datasets/add/one.h5", "other");
+        CHECK(reason(standard()) == "datasets changed");
+        write("in", {{"ana.cu", right_add("again")}});
+        take("in");
+        CHECK(reason(standard()) == "source changed");
+        CHECK(score() == "no grade");
+    }
+
+    TEST_CASE_FIXTURE(SmallClass, "a lesser result never replaces a good one") {
+        Record record = passing("ana");
+        SUBCASE("not graded") {
+            record.result.verdict = Verdict::not_graded;
+            record.result.not_graded_reason = "the disk is full";
+        }
+        SUBCASE("from the emulator") { record.result.device = "emulator"; }
+        SUBCASE("from a busy card") { record.result.speed_obstacle = "the card was busy"; }
+        SUBCASE("from another model") { record.result.card = "Other Card"; }
+        folder().add("ana", record);
+        CHECK(score() == "85 of 100");
+        folder().add("ana", passing("ana", 0.1));
+        CHECK(score() == "73 of 100");
+    }
+
+    TEST_CASE_FIXTURE(SmallClass, "times from another model of card earn nothing until they are taken again") {
+        folder().forget_card();
+        folder().claim_card("Other Card");
+        CHECK(score() == "70 of 70");
+        CHECK(reason(standard()) == "not yet timed on this card");
+    }
+
+    TEST_CASE_FIXTURE(SmallClass, "lateness costs only what the policy says") {
+        CHECK(score_with("id,submitted\nana,2026-03-06 00:10\n") == "85 of 100");
+        write("results", {{"policy.toml", late_policy}});
+        CHECK(score() == "68 of 100");
+        CHECK(score_with("id,submitted\nana,2026-03-04 23:59:40\n") == "85 of 100");
+        CHECK(score_with("id,submitted\nana,2026-03-05 06:00 UTC\n") == "76.5 of 100");
+        CHECK(score_with("id,submitted\nana,2026-04-01\n") == "42.5 of 100");
+        CHECK(score_with("id,submitted,extension\nana,2026-03-06 00:10,1\n") == "76.5 of 100");
+        CHECK(score_with("id,submitted,extension\nana,2026-03-06 00:10,25 h\n") == "85 of 100");
+        CHECK(score_with("id,submitted,extension\nana,2026-03-06 00:10,2026-03-06\n") == "85 of 100");
+        write("results", {{"policy.toml", late_policy + std::string("per = \"hour\"\ngrace_minutes = 15\n")}});
+        CHECK(score_with("id,submitted\nana,2026-03-05 00:10\n") == "85 of 100");
+        CHECK(score_with("id,submitted\nana,2026-03-05 01:10\n") == "68 of 100");
+    }
+
+    TEST_CASE_FIXTURE(SmallClass, "marks and overrides") {
+        CHECK(score("bo") == "no grade");
+        write("results",
+              {{"policy.toml", "format = 1\nmissing_is_zero = true\n[[marks]]\nname = \"Report\"\npoints = 10\n"}});
+        CHECK(score("bo") == "0 of 110");
+        CHECK(score() == "85 of 100");
+        CHECK(score_with("ID;report;Notes\n42.0;7,5;seen\n") == "92.5 of 110");
+        CHECK(score_with("id,override,reason\nANA,50,appeal\n") == "50 of 110");
+        const auto refusal = [&](const char* csv) { return refusal_of([&] { static_cast<void>(score_with(csv)); }); };
+        CHECK_CONTAINS(refusal("id,override\nana,50\n"), "adjustments.csv:2: an override needs its reason");
+        CHECK_CONTAINS(refusal("id,report\nana,11\n"), "from 0 to 10");
+        CHECK_CONTAINS(refusal("id,report\nanna,1\n"), "did you mean 'ana'");
+        CHECK_CONTAINS(refusal("id,overide\nana,1\n"), "did you mean 'override'");
+        CHECK_CONTAINS(refusal("id,report\nana,1\n0042,2\n"), "earlier row");
+    }
+
+    TEST_CASE("grading needs Landlock, or staff's word") {
+        CHECK_THROWS_AS(require_confinement(false, 0), MachineError);
+        CHECK_NOTHROW(require_confinement(true, 0));
+        CHECK_NOTHROW(require_confinement(false, 1));
+    }
+}
+
+}  // namespace kgrade::testing

@@ -1,0 +1,197 @@
+#include "classroom.hpp"
+
+namespace kgrade::testing {
+namespace {
+
+/// "id=file" for each student with a source, and "id=outcome" for the rest.
+std::string outcomes(const ClassList& list) {
+    std::vector<std::string> all;
+    all.reserve(list.students.size());
+    for (const Student& one : list.students)
+        all.push_back(one.id + "=" +
+                      (one.handed == SubmissionState::submitted ? one.file : std::string(name_of(one.handed))));
+    return join(all, " ");
+}
+
+std::string people_in(const std::string& csv) {
+    std::string all;
+    const Roster roster(csv, "roster.csv");
+    for (const Enrolled& one : roster.people()) all += join(one.ids, "/") + ":" + one.name + "|";
+    return all;
+}
+
+}  // namespace
+
+TEST_SUITE("class records") {
+    TEST_CASE("a roster reads the same however it was saved") {
+        const std::string wanted = "007/ana:Example, Ana|8/zoe:Zoë \"Z\" Model|";
+        CHECK(people_in("id,name,login\n007,\"Example, Ana\",ana\n8,\"Zoë \"\"Z\"\" Model\",zoe\n") == wanted);
+        const std::string semicolons =
+            "Class list, spring;;\r\n\r\nLogin ; ID;Name\r\nana;007;Example, Ana\r\n;;\r\nzoe;8;Zo\xEB \"Z\" Model";
+        CHECK(people_in(semicolons) == wanted);
+        std::string utf16 = "\xFF\xFE";
+        for (const char letter : replace_all(semicolons, ";", "\t")) utf16 += std::string{letter, '\0'};
+        CHECK(people_in(utf16) == wanted);
+        CHECK(people_in("\xEF\xBB\xBFIdentifier,Full name\nParticipant 90211,Ana\n") == "90211:Ana|");
+        CHECK_CONTAINS(refusal_of([] { people_in("id,name\n1,Ana\n1,Bo\n"); }), "roster.csv:3: the id 1 is also Ana's");
+        CHECK_CONTAINS(refusal_of([] { people_in("id,name\n1,\"Ana\n2,Bo\n"); }), "roster.csv:2: a quote");
+        CHECK_CONTAINS(refusal_of([] { people_in("id,name\n1,Example, Ana\n"); }), "more cells");
+        CHECK_CONTAINS(refusal_of([] { people_in("Ana\nBo\n"); }), "no header row");
+    }
+
+    TEST_CASE("a folder gives each student and each file an outcome") {
+        const Classroom room;
+        const std::string stub = "// mine\r\n" + shipped("assignments/add/kernel.cu");
+        room.write("in/wrapper", {{"ana.cu", right_add()},
+                                  {"bo.cu.txt", right_add()},
+                                  {"README.txt", "Hand in void solve."},
+                                  {"__MACOSX/._ana.cu", "junk"},
+                                  {"cy/lab/src/mine.cu", right_add()},
+                                  {"cy/lab/src/main.cu", "void solve(float*); int main() {}"},
+                                  {"cy/lab/kernel.cu", stub},
+                                  {"cy/backup/mine.cu", right_add()},
+                                  {"di/kernel.cu", right_add()},
+                                  {"di/kernel_v2.cu", wrong_add()},
+                                  {"ed/kernel.cu", stub},
+                                  {"flo/report.pdf", "%PDF"},
+                                  {"lab2-gil/.git/old.cu", wrong_add()},
+                                  {"lab2-gil/kernel.cu", right_add()},
+                                  {"李雷.zip", zip_of({{"作业/inner.zip", zip_of({{"加.cu", right_add()}})}})}});
+        fs::create_directories(room / "in/wrapper/hal");
+        const ClassList list = room.take("in", "id,name\nana,Ana\ngil,Gil\nivy,Ivy\n");
+        CHECK(outcomes(list) ==
+              "ana=ana.cu bo=bo.cu.txt cy=mine.cu di=needs a decision ed=untouched stub "
+              "flo=needs a decision hal=missing ivy=missing lab2-gil=kernel.cu 李雷=加.cu");
+        CHECK(list.at("gil").name == "Gil");
+        CHECK(list.at("bo").off_roster);
+        CHECK(list.at("di").candidates.size() == 2);
+        CHECK(list.at("cy").files.size() == 4);
+        REQUIRE(list.strays.size() == 1);
+        CHECK(list.strays[0].path == "wrapper/README.txt");
+    }
+
+    TEST_CASE("a class of one is not taken for a wrapper") {
+        const Classroom room;
+        room.write("in", {{"ana/kernel.cu", right_add()}, {"ana/old.cu", wrong_add()}});
+        CHECK(outcomes(room.take("in")) == "ana=needs a decision");
+    }
+
+    TEST_CASE("Canvas's names") {
+        const Classroom room;
+        room.write("in.zip", {{"exampleana_4410_77001_kernel-2.cu", "#include \"inc/Tile.h\"\n" + right_add()},
+                              {"exampleana_4410_77002_tile-3f2b8c1e-5a47-4d09-9b1e-0c6d2a7e4f10.h", "// tile"},
+                              {"samplebo_LATE_4411_77015_2_scan.cu", right_add()},
+                              {"team_7_4412_77020_lab2-1.zip", zip_of({{"lab2/kernel.cu", right_add()}})},
+                              {"LATE_anon_b8TnW_77032_add.cu", right_add()},
+                              {"mockcy_4413_text.html", "<p>sorry</p>"}});
+        const ClassList list =
+            room.take("in.zip", "id,name,group\n4410,Ana,A\n4411,Bo,A\n4412,Di,Team 7\n4414,Ed,Team 7\n4415,Flo,A\n");
+        CHECK(outcomes(list) ==
+              "4410=kernel-2.cu 4411=2_scan.cu 4412=kernel.cu 4413=needs a decision 4414=kernel.cu "
+              "4415=missing b8TnW=add.cu");
+        CHECK(room.folder().source_of(list.at("4410")).headers.at("inc/Tile.h") == "// tile");
+        CHECK(list.at("4410").return_name == "exampleana_4410_77001_kernel-2.cu");
+        CHECK(list.at("4411").marked_late);
+        CHECK(list.at("b8TnW").marked_late);
+        CHECK_FALSE(list.at("4410").marked_late);
+    }
+
+    TEST_CASE("names that only look like Canvas's") {
+        const Classroom room;
+        room.write("in", {{"lab_1_2_ana.cu", right_add()}, {"lab_1_2_bo.cu", right_add()}});
+        CHECK(room.take("in").students.size() == 2);
+        room.write("in", {{"cy_2026_11_04.cu", right_add()}, {"di_2026_11_05.cu", right_add()}});
+        CHECK(room.take("in").students.size() == 4);
+    }
+
+    TEST_CASE("Moodle's and Blackboard's names") {
+        const Classroom room;
+        room.write("in.zip", {{"Zoë Model_11_assignsubmission_file/src/a.cu", right_add()},
+                              {"Bo Sample_12_assignsubmission_file_/b.cu", right_add()},
+                              {"Bo Sample_12_assignsubmission_onlinetext/onlinetext.html", "hello"},
+                              {"Cy Mock_13_assignsubmission_file_my_kernel.cu", right_add()}});
+        const ClassList list = room.take("in.zip");
+        CHECK(outcomes(list) == "11=a.cu 12=b.cu 13=my_kernel.cu");
+        CHECK(list.at("11").name == "Zoë Model");
+        room.write("in.zip", {{"Lab_2_a_ex_attempt_2026-03-04-22-58-07_new.cu", right_add()},
+                              {"Lab_2_a_ex_attempt_2026-03-03-10-00-00_old.cu", wrong_add()},
+                              {"Lab_2_a_ex_attempt_2026-03-04-22-58-07.txt", "Name: Ana"},
+                              {"Lab_2_bo_attempt_2026-03-04-20-00-00_b.cu", right_add()}});
+        CHECK(outcomes(room.take("in.zip")) == "a_ex=new.cu bo=b.cu");
+        CHECK(room.book().list().at("a_ex").submitted == "2026-03-04 22:58:07");
+    }
+
+    TEST_CASE("a bad archive or a link costs only its own student") {
+        const Classroom room;
+        ZipEntries crowd(upload_limits.entries + 1, {"x", ""});
+        std::string nest = zip_of({{"kernel.cu", right_add()}});
+        for (int depth = 0; depth < deepest_archive; ++depth) nest = zip_of({{"in.zip", nest}});
+        const std::string whole = zip_of({{"kernel.cu", right_add()}});
+        const std::string canary = (room / "canary.cu").string();
+        room.write("in", {{"ana.zip", whole},
+                          {"crowd.zip", zip_of(crowd)},
+                          {"cut.zip", whole.substr(0, whole.size() - 30)},
+                          {"escape.zip", zip_of({{"../../../../../.." + canary, right_add()}, {canary, right_add()}})},
+                          {"nest.zip", nest}});
+        fs::create_directories(room / "in/link");
+        fs::create_symlink(room / "reference/add/solution.cu", room / "in/link/kernel.cu");
+        REQUIRE(
+            room.shell("tar -C in/link -cf in/packed.tar . && truncate -s 300M big.cu && tar -Sczf in/bomb.tgz big.cu")
+                .status == 0);
+        const ClassList list = room.take("in");
+        CHECK(list.at("ana").handed == SubmissionState::submitted);
+        CHECK_CONTAINS(list.at("bomb").question, "limit of 256 MB");
+        CHECK_CONTAINS(list.at("crowd").question, "limit of 10000 entries");
+        CHECK_CONTAINS(list.at("cut").question, "damaged");
+        CHECK_CONTAINS(list.at("escape").question, "leads out of the archive");
+        CHECK_CONTAINS(list.at("nest").question, "limit of 3 archives");
+        CHECK_CONTAINS(list.at("link").question, "it is a link");
+        CHECK_CONTAINS(list.at("packed").question, "it is a link");
+        CHECK_FALSE(fs::exists(canary));
+        CHECK_CONTAINS(refusal_of([&] { room.take("in/cut.zip"); }), "damaged");
+    }
+
+    TEST_CASE("staff's choice lasts until the upload changes") {
+        const Classroom room;
+        room.write("in", {{"ana/a.cu", right_add()}, {"ana/b.cu", wrong_add()}, {"bo/kernel.cu", wrong_add()}});
+        room.write("mail", {{"bo.cu", right_add()}, {"cy.cu", right_add()}});
+        const std::string roster = "id\nana\nbo\ncy\n";
+        room.take("in", roster);
+        CHECK_CONTAINS(refusal_of([&] { room.take("in", roster, {.only = "ana", .file = "c.cu"}); }),
+                       "ana/a.cu, ana/b.cu");
+        room.take("in", roster, {.only = "ana", .file = "b.cu"});
+        room.take("mail/bo.cu", roster, {.only = "bo", .file = room / "mail/bo.cu"});
+        room.take("in", roster, {.only = "cy", .file = room / "mail/cy.cu"});
+        CHECK(outcomes(room.take("in", roster)) == "ana=b.cu bo=bo.cu cy=cy.cu");
+        room.write("in",
+                   {{"ana/a.cu", right_add("new")}, {"bo/kernel.cu", right_add("new")}, {"cy/own.cu", right_add()}});
+        CHECK(outcomes(room.take("in", roster)) == "ana=needs a decision bo=kernel.cu cy=own.cu");
+    }
+
+    TEST_CASE("a second download adds to the class") {
+        const Classroom room;
+        room.write("first.zip", {{"ana.cu", right_add()}, {"bo.cu", wrong_add()}});
+        room.write("late.zip", {{"bo/new.cu", right_add()}, {"cy.cu", right_add()}});
+        room.take("first.zip");
+        CHECK(outcomes(room.take("late.zip")) == "ana=ana.cu bo=new.cu cy=cy.cu");
+    }
+
+    TEST_CASE("a result folder refuses another secret, assignment or card") {
+        const Classroom room;
+        const Classroom colleague;
+        room.folder().claim_card("A100");
+        CHECK_CONTAINS(refusal_of([&] { ResultFolder::open_for(room / "results", colleague.course(), "add"); }),
+                       "another course secret");
+        CHECK_CONTAINS(refusal_of([&] { ResultFolder::open_for(room / "results", room.course(), "gemv"); }),
+                       "results of add");
+        CHECK_CONTAINS(refusal_of([&] { room.folder().claim_card("H100"); }), "timed on the A100");
+        CHECK_FALSE(contains(read_file(room / "results/store/folder.json"), room.course().secret().substr(0, 12)));
+        fs::copy_file(room / "course.secret", colleague / "course.secret", fs::copy_options::overwrite_existing);
+        CHECK(ResultFolder::open_for(room / "results", colleague.course(), "add").card() == "A100");
+        room.write("site", {{"index.html", "mine"}});
+        CHECK_CONTAINS(refusal_of([&] { ResultFolder::open_for(room / "site", room.course(), "add"); }),
+                       "did not write");
+    }
+}
+
+}  // namespace kgrade::testing

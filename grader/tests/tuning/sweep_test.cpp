@@ -1,0 +1,210 @@
+#include "tuning/sweep.hpp"
+
+#include "fixture.hpp"
+#include "system/csv.hpp"
+#include "system/error.hpp"
+#include "system/installation.hpp"
+#include "tuning/library.hpp"
+#include "tuning/macro_use.hpp"
+#include "tuning/native.hpp"
+#include "tuning/serial.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+const Toolchain& toolchain() {
+    static const Toolchain found = Toolchain::find();
+    return found;
+}
+
+/// Empty if the macros are accepted.
+std::string objection(const std::string& source, const std::vector<std::string>& definitions,
+                      const std::string& header = "") {
+    Submission submission = Submission::from_text("mine.cu", source);
+    submission.headers["tile.h"] = header;
+    try {
+        require_macros_in_use(toolchain(), 80, submission, parse_axes(definitions));
+    } catch (const InputError& error) {
+        return error.what();
+    }
+    return {};
+}
+
+// Right when STEP is 1.
+constexpr const char* strided_add = R"(
+__global__ void add(const float* a, const float* b, float* c, int rows, int cols) {
+    const int row = blockIdx.y * BY + threadIdx.y, col = (blockIdx.x * BX + threadIdx.x) * STEP;
+    if (row < rows && col < cols) c[row * cols + col] = a[row * cols + col] + b[row * cols + col];
+}
+void solve(const float* a, const float* b, float* c, int rows, int cols) {
+    add<<<dim3((cols + BX - 1) / BX, (rows + BY - 1) / BY), dim3(BX, BY)>>>(a, b, c, rows, cols);
+}
+)";
+
+struct Swept {
+    Ran ran;
+    std::vector<CsvRow> rows;
+
+    [[nodiscard]] std::string cell(std::size_t row, const char* key) const {
+        return rows.at(row).cell(rows[0].find({key}));
+    }
+};
+
+Swept sweep_of(const std::string& source, std::vector<std::string> options) {
+    const TemporaryFolder folder;
+    write_file(folder.path() / "kernel.cu", source);
+    options.insert(options.begin(),
+                   {"sweep", "kernel.cu", "-a", "add", "--out", "new/folder", "--device", on_gpu() ? "gpu" : "cpu"});
+    Ran ran = run_kgrade(options, folder.path());
+    REQUIRE_MESSAGE(fs::exists(folder.path() / "new/folder/sweep.html"), ran.err);
+    return {std::move(ran), parse_csv(read_file(folder.path() / "new/folder/sweep.csv"), ',')};
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("speed_units");
+
+TEST_CASE("macro lists are read, multiplied out, and refused with a reason") {
+    const auto all = combinations(parse_axes({"BX = 8, 16", "B=dim3(8,8),4", "FAST"}), 1);
+    REQUIRE(all.size() == 4);
+    CHECK(describe(all[0]) == "BX=8 B=dim3(8,8) FAST=1");
+    CHECK(describe(all[1]) == "BX=8 B=4 FAST=1");
+    for (const char* bad : {"", "=8", "8X=1", "B X=1", "BX=", "BX=8,,16", "BX=8,8", "BX=8\n#error", "BX=8\\"})
+        CHECK_THROWS_AS(parse_axes({bad}), InputError);
+    CHECK_THROWS_AS(parse_axes({"BX=8", "BX=16"}), InputError);
+    CHECK_THROWS_AS(combinations(parse_axes({"BX=8,16"}), most_variants), InputError);
+}
+
+TEST_CASE("a macro that the source overrides is refused at its line") {
+    CHECK_CONTAINS(objection("#include <cstdio>\n#define BX 16\nint x = BX;", {"BX=8,16"}), "mine.cu:2 defines BX");
+    CHECK_CONTAINS(objection("#include \"tile.h\"\nint x = BX;", {"BX=16"}, "#undef BX\n# define BX 16"),
+                   "tile.h:2 defines BX");
+    CHECK_CONTAINS(objection("#if BX > 8\n#define BY 1\n#endif\nint x = BX * BY;", {"BX=8,16", "BY=1,2"}),
+                   "defines BY");
+    CHECK_CONTAINS(objection("\n\nconstexpr int BX = 16;", {"BX=8,16"}), "mine.cu:3 declares BX");
+}
+
+TEST_CASE("a macro whose value changes nothing is refused") {
+    for (const char* source : {"#ifndef BX\n#define BX 16\n#endif\nint x = 16;", "// BX\nconst char* BX2 = \"BX\";",
+                               "#if 0\nint x = BX;\n#endif", "#define UNUSED BX\n"}) {
+        CHECK_CONTAINS(objection(source, {"BX=8,16"}), "mine.cu never uses the value of BX");
+        CHECK_CONTAINS(objection(source, {"BX=8"}), "mine.cu never uses the value of BX");
+    }
+    CHECK_CONTAINS(objection("#ifdef FAST\nint x;\n#endif", {"FAST=0,1"}), "the same for 0, 1");
+    CHECK_CONTAINS(objection("#pragma unroll N\nfor (;;) {}", {"N=1,8"}), "not expanded in a #pragma");
+}
+
+TEST_CASE("honest uses of a macro are accepted") {
+    for (const char* source :
+         {"#if !defined(BX)\n#define BX 16\n#endif\n#define BX2 (2 * BX)\nint x = BX2;\n#undef BX",
+          "/*\n#define BX 4\n*/\n#if 0\n#define BX 4\n#endif\nbool f() { return BX == 8; }",
+          "#if __CUDA_ARCH__ >= 800\nint x = BX;\n#endif", "#include <cstdio> /* BX\n*/\n#include \"tile.h\""}) {
+        CHECK(objection(source, {"BX=8,16"}, "int x = BX;") == "");
+    }
+    CHECK(objection("#if MODE == 2\nint x = TILE;\n#endif", {"MODE=1,2", "TILE=8,16"}) == "");
+    CHECK(objection("#if MODE == 2\nint x;\n#endif\n#ifdef FAST\nint y;\n#endif", {"MODE=0", "FAST"}) == "");
+}
+
+TEST_CASE("the serial time of a large shape comes from its first rows") {
+    const Course course = Course::open(data_folder());
+    const Assignment matmul = course.assignment("matmul");
+    const Oracle oracle(toolchain(), matmul, course.oracle_file("matmul"));
+    const Sizes small{{"m", 5}, {"n", 3}, {"k", 2}};
+    CHECK((time_serial(matmul, oracle, small).timed_at == small));
+    const SerialTime large = time_serial(matmul, oracle, {{"m", 1 << 20}, {"n", 512}, {"k", 256}});
+    CHECK(large.timed_at.at("m") < 1 << 20);
+    CHECK(large.timed_at.at("n") == 512);
+    CHECK(large.milliseconds > 1000);  // Any less would be 275 GFLOP/s on one core.
+}
+
+TEST_CASE("a library is read from the course, and a mistake there is named") {
+    const TemporaryFolder folder;
+    copy_course("matmul", folder.path());
+    const Course course = Course::open(folder.path());
+    const Assignment matmul = course.assignment("matmul");
+    CHECK(find_library(course, matmul).value().extra_shapes.at(0).at("k") == 4099);
+    edit_file(folder.path() / "reference/matmul/library.toml", "k=4099", "q=4099");
+    CHECK_THROWS_WITH(find_library(course, matmul), doctest::Contains("no size 'q'"));
+    for (const char* name : {"library.toml", "library.cu"}) fs::remove(folder.path() / "reference/matmul" / name);
+    CHECK_FALSE(find_library(course, matmul).has_value());
+}
+
+TEST_CASE("native code is called with solve's arguments, and a library that is not installed is named") {
+    const Assignment add = Course::open(data_folder()).assignment("add");
+    const TemporaryFolder folder;
+    const fs::path file = folder.path() / "library.cu";
+    write_file(file, add.signature() + " { c[0] = a[0] + b[0] + rows * cols; }");
+    float value = 2, result = 0;
+    float *input = &value, *output = &result;
+    int rows = 3, cols = 5;
+    void* const arguments[] = {&input, &input, &output, &rows, &cols};
+    NativeCode::of_solve(toolchain(), 80, add, file).function<void(void* const*)>("kgrade_call")(arguments);
+    CHECK(result == 19);
+    write_file(file, "#include <no_such_library.h>\n");
+    CHECK_THROWS_WITH(NativeCode::of_solve(toolchain(), 80, add, file), doctest::Contains("no_such_library.h"));
+    const NativeCode ceilings(toolchain(), 80, data_folder() / "grader/tuning/ceilings.cu");
+    CHECK_NOTHROW(static_cast<void>(ceilings.function<void()>("kgrade_read")));
+}
+
+TEST_SUITE_END();
+
+TEST_SUITE_BEGIN("sweep");
+
+TEST_CASE("right, wrong and unlaunchable combinations each get their row") {
+    const Swept swept = sweep_of(strided_add, {"-D", "BX=8,512", "-DBY=4", "-D", "STEP=1,2"});
+    CHECK(swept.ran.status == 0);
+    REQUIRE(swept.rows.size() == 5);
+    CHECK(swept.cell(1, "status") == "right");
+    CHECK(swept.cell(1, "grid") == "2048x4096");
+    CHECK(swept.cell(1, "block") == "8x4");
+    CHECK(swept.cell(1, "occupancy") == "0.5");
+    CHECK(swept.cell(1, "sectoruse") == "1");
+    CHECK(swept.cell(1, "lineuse") == "0.25");
+    CHECK(swept.cell(2, "status") == "wrong");
+    CHECK(swept.cell(2, "sectoruse") == "0.5");
+    CHECK(swept.cell(3, "status") == "cannot launch");
+    CHECK_CONTAINS(swept.ran.out, "blocks of 512 x 4 x 1 threads");
+    CHECK(swept.cell(1, "best") == (on_gpu() ? "1" : "0"));
+    for (const char* key : {"milliseconds", "vscpu"}) {
+        CHECK(swept.cell(1, key).empty() == !on_gpu());
+        CHECK(swept.cell(2, key).empty() == !on_gpu());
+        CHECK(swept.cell(3, key).empty());
+    }
+}
+
+TEST_CASE("each shape has its own launch, and a sweep with nothing right fails") {
+    const std::string source =
+        "#define BX 32\n#define BY 2\nstatic_assert(STEP < 3, \"too far\");" + std::string(strided_add);
+    const Swept swept =
+        sweep_of(source, {"-D", "STEP=2,3", "--shape", "rows=4,cols=64", "--shape", "rows=4096,cols=4096"});
+    CHECK(swept.ran.status == 1);
+    REQUIRE(swept.rows.size() == 5);
+    CHECK(swept.cell(1, "grid") == "2x2");
+    CHECK(swept.cell(3, "grid") == "128x2048");
+    CHECK(swept.cell(2, "status") == "does not build");
+    CHECK_CONTAINS(swept.cell(2, "reason"), "kernel.cu:3: ");
+}
+
+TEST_CASE("bad input is refused before anything is built") {
+    const auto refusal = [](std::vector<std::string> options) {
+        options.insert(options.begin(), {"sweep", "assignments/add/examples/flat.cu", "--device", "cpu"});
+        const Ran ran = run_kgrade(options);
+        CHECK(ran.status == 2);
+        CHECK(ran.out.empty());
+        return ran.err;
+    };
+    CHECK_CONTAINS(refusal({"-D", "BY=8,16"}), "flat.cu never uses the value of BY");
+    CHECK_CONTAINS(refusal({"--out", "README.md"}), "cannot write to the folder README.md");
+    CHECK_CONTAINS(refusal({"assignments/gemv/examples/naive.cu"}), "add -a");
+}
+
+TEST_CASE("bench measures a card, and says so when there is none") {
+    const Ran ran =
+        on_gpu() ? run_kgrade({"bench", "-a", "conv3d"}) : run_kgrade({"bench"}, {}, {"CUDA_VISIBLE_DEVICES="});
+    CHECK(ran.status == (on_gpu() ? 0 : 3));
+    CHECK_CONTAINS(on_gpu() ? ran.out : ran.err, on_gpu() ? "device copy" : "bench measures a GPU");
+}
+
+TEST_SUITE_END();

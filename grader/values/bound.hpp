@@ -1,0 +1,28 @@
+// The one rule that decides whether an element is right. The host and the GPU both compile it.
+#pragma once
+
+#include <cmath>
+
+#include "values/element.hpp"
+
+namespace kgrade {
+
+/// An element passes only if |got - want| <= absolute + relative * |want| + per_scale * S, where S is the sum of the
+/// magnitudes of its terms.
+struct Bound {
+    double absolute = 0;
+    double relative = 0;
+    double per_scale = 0;
+};
+
+KGRADE_PORTABLE inline double allowed_error(const Bound& bound, double want, double scale) {
+    return bound.absolute + bound.relative * fabs(want) + (bound.per_scale > 0 ? bound.per_scale * fabs(scale) : 0);
+}
+
+/// Written so that a NaN, on either side, fails. An infinity passes only where it is the answer.
+KGRADE_PORTABLE inline bool within(const Bound& bound, double got, double want, double scale) {
+    const double error = fabs(got - want);
+    return got == want || (error < HUGE_VAL && error <= allowed_error(bound, want, scale));
+}
+
+}  // namespace kgrade

@@ -1,0 +1,13 @@
+#pragma once
+
+#include "protocol/wire.hpp"
+#include "result/finding.hpp"
+
+namespace kgrade {
+
+/// Words for what the submission's runtime reports about its own host code.
+Finding finding_for(wire::HostFault trouble, std::uint64_t detail, std::uint64_t address);
+
+constexpr int host_memory_gb = 4;
+
+}  // namespace kgrade
