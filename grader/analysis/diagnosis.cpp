@@ -1,10 +1,6 @@
 #include "analysis/diagnosis.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
-
-#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -27,7 +23,7 @@ bool only_the_border(std::span<const OutputDiff> cases) {
 }
 
 /// Square cases tend to be round ones too, so it takes a round case that fails, or no uneven one that passes.
-std::string only_uneven_shapes(const std::vector<const Outcome*>& outcomes) {
+bool only_uneven_shapes(const std::vector<const Outcome*>& outcomes) {
     const Sizes& names = outcomes.front()->trial->info.sizes;
     for (auto first = names.begin(); first != names.end(); ++first) {
         for (auto second = std::next(first); second != names.end(); ++second) {
@@ -43,74 +39,54 @@ std::string only_uneven_shapes(const std::vector<const Outcome*>& outcomes) {
                                                      [](const auto& size) { return size.second % 32 == 0; });
             }
             if (even_fails || !large_even_passes || (uneven_passes && !round_fails)) continue;
-            return "Only non-square shapes fail, so somewhere one size stands in for another: in a row length, a guard "
-                   "or the grid.";
+            return true;
         }
     }
-    return {};
+    return false;
 }
 
-std::string explain_values(std::span<const OutputDiff> cases, const Assignment& assignment, const Oracle& oracle) {
+std::optional<Diagnosis> explain_values(std::span<const OutputDiff> cases, const Assignment& assignment,
+                                        const Oracle& oracle) {
     constexpr std::size_t most_tried = 6;
     std::size_t tried = 0;
     for (const OutputDiff& marked : cases) {
         if (marked.count(Cell::wrong) < 3 || marked.trial->bytes > 1e6) continue;
-        if (std::string found = rival_formula(marked, assignment, oracle); !found.empty()) return found;
+        if (auto found = rival_formula(marked, assignment, oracle)) return found;
         if (++tried == most_tried) break;
     }
     return {};
 }
 
-void advise(std::vector<Outcome>& outcomes, FindingKind kind, const std::string& output, const std::string& advice) {
-    for (Outcome& outcome : outcomes) {
-        for (Finding& finding : outcome.findings) {
-            if (finding.kind == kind && finding.advice.empty() && contains(finding.message, " " + output + "["))
-                finding.advice = advice;
-        }
-    }
-}
-
-void draw(Outcome& outcome, const OutputDiff& marked) {
-    const auto about = std::find_if(outcome.findings.rbegin(), outcome.findings.rend(), [&](const Finding& finding) {
-        return (finding.kind == FindingKind::mismatch || finding.kind == FindingKind::unwritten_output) &&
-               contains(finding.message, " " + marked.output->name + "[");
-    });
-    if (about != outcome.findings.rend()) about->detail = error_map(marked);
-}
-
 }  // namespace
 
-void diagnose(std::vector<Outcome>& outcomes, const Assignment& assignment, const Oracle& oracle) {
+std::vector<Diagnosis> diagnose(Cause cause, const std::string& output, const std::vector<Outcome>& outcomes,
+                                const Assignment& assignment, const Oracle& oracle) {
     std::vector<const Outcome*> evidence;
+    std::vector<OutputDiff> cases;
     for (const Outcome& outcome : outcomes) {
-        if (outcome.trial->whole() && !outcome.trial->secret && outcome.status >= Status::passed)
-            evidence.push_back(&outcome);
-    }
-    for (std::size_t output = 0; !evidence.empty() && output < evidence[0]->trial->outputs.size(); ++output) {
-        const std::string& name = evidence[0]->trial->outputs[output].name;
-        std::vector<OutputDiff> cases;
-        for (Outcome& outcome : outcomes) {
-            if (!outcome.got.contains(name)) continue;
-            OutputDiff marked(*outcome.trial, outcome.trial->outputs[output], outcome.got.at(name));
-            draw(outcome, marked);
-            if (!outcome.trial->secret) cases.push_back(std::move(marked));
+        const Trial& trial = *outcome.trial;
+        if (!trial.whole() || trial.secret || outcome.status < Status::passed) continue;
+        evidence.push_back(&outcome);
+        for (const Expectation& expected : trial.outputs) {
+            if (expected.name == output && outcome.got.contains(output))
+                cases.emplace_back(trial, expected, outcome.got.at(output));
         }
-        if (cases.empty()) continue;
-        std::stable_sort(cases.begin(), cases.end(), [](const OutputDiff& left, const OutputDiff& right) {
-            return left.trial->bytes < right.trial->bytes;
-        });
-        const std::string uneven = only_uneven_shapes(evidence);
-        const std::string border = only_the_border(cases)
-                                       ? fmt::format(
-                                             "Only the border of {} is wrong; its inside is right. Look at what "
-                                             "happens where a neighbour or a thread falls outside.",
-                                             name)
-                                       : "";
-        std::string values = explain_values(cases, assignment, oracle);
-        if (values.empty()) values = border.empty() ? uneven : border;
-        advise(outcomes, FindingKind::mismatch, name, values);
-        advise(outcomes, FindingKind::unwritten_output, name, std::string(trim(uneven + " " + explain_gaps(cases))));
     }
+    if (cases.empty()) return {};
+    std::stable_sort(cases.begin(), cases.end(), [](const OutputDiff& left, const OutputDiff& right) {
+        return left.trial->bytes < right.trial->bytes;
+    });
+
+    if (cause == Cause::wrong_values) {
+        if (const auto rival = explain_values(cases, assignment, oracle)) return {*rival};
+        if (only_the_border(cases)) return {Diagnosis{Pattern::only_border}};
+    }
+    std::vector<Diagnosis> diagnoses;
+    if (only_uneven_shapes(evidence)) diagnoses.push_back({Pattern::only_uneven_shapes});
+    if (cause == Cause::unwritten_elements) {
+        if (const auto pattern = unwritten_pattern(cases)) diagnoses.push_back(*pattern);
+    }
+    return diagnoses;
 }
 
 }  // namespace kgrade

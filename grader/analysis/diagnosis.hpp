@@ -9,13 +9,14 @@
 
 namespace kgrade {
 
-/// Gives the findings about outputs their advice and their error map. Only public cases are evidence.
-void diagnose(std::vector<Outcome>& outcomes, const Assignment& assignment, const Oracle& oracle);
+/// The patterns that an output's wrong values, or its unwritten elements, fit. Only public cases are evidence.
+std::vector<Diagnosis> diagnose(Cause cause, const std::string& output, const std::vector<Outcome>& outcomes,
+                                const Assignment& assignment, const Oracle& oracle);
 
 /// A slightly different computation that gives just the values that came out, if there is one.
-std::string rival_formula(const OutputDiff& marked, const Assignment& assignment, const Oracle& oracle);
+std::optional<Diagnosis> rival_formula(const OutputDiff& marked, const Assignment& assignment, const Oracle& oracle);
 
 /// What the unwritten parts of one output have in common over several cases.
-std::string explain_gaps(std::span<const OutputDiff> cases);
+std::optional<Diagnosis> unwritten_pattern(std::span<const OutputDiff> cases);
 
 }  // namespace kgrade

@@ -3,6 +3,7 @@ analysis_dep = declare_dependency(
   link_with: static_library(
     'analysis',
     'diagnosis.cpp',
+    'explain.cpp',
     'output_diff.cpp',
     'rival_formulas.cpp',
     'unwritten_patterns.cpp',

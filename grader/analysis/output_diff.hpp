@@ -1,9 +1,11 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <vector>
 
 #include "problem/trial.hpp"
+#include "result/diagnosis.hpp"
 
 namespace kgrade {
 
@@ -20,8 +22,8 @@ struct OutputDiff {
     [[nodiscard]] std::size_t count(Cell kind) const;
 };
 
-/// A small output whole, beside what it should be, with the wrong cells marked; a larger one as a map.
-std::string error_map(const OutputDiff& marked);
+/// Empty for a single element, of which the finding says all.
+std::optional<ErrorMap> error_map(const OutputDiff& diff);
 
 /// An element's place along each axis.
 Shape position_of(std::uint64_t index, const Shape& shape);

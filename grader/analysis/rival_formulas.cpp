@@ -1,10 +1,10 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <numeric>
 
 #include "analysis/diagnosis.hpp"
 #include "system/error.hpp"
+#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -53,10 +53,10 @@ public:
         }
     }
 
-    [[nodiscard]] std::string find() const {
+    [[nodiscard]] std::optional<Diagnosis> find() const {
         for (const auto rival : {&Rivals::transposed_result, &Rivals::permuted_input, &Rivals::flipped_input,
                                  &Rivals::missing_terms, &Rivals::swapped_sizes}) {
-            if (std::string found = (this->*rival)(); !found.empty()) return found;
+            if (auto found = (this->*rival)()) return found;
         }
         return {};
     }
@@ -85,7 +85,7 @@ private:
         return explained_by(inputs);
     }
 
-    [[nodiscard]] std::string transposed_result() const {
+    [[nodiscard]] std::optional<Diagnosis> transposed_result() const {
         if (output_.shape.size() < 2) return {};
         const Shape reversed(output_.shape.rbegin(), output_.shape.rend());
         std::vector<double> predicted;
@@ -95,36 +95,25 @@ private:
             predicted.push_back(output_.want[offset_in(in_order(at.size()), at, output_.shape)]);
         }
         if (!matches(predicted, witnesses_)) return {};
-        return fmt::format(
-            "The result is transposed: the values are right, but {} is stored with its first index running fastest. "
-            "Row-major order is row * columns + column.",
-            output_.name);
+        return Diagnosis{Pattern::result_transposed};
     }
 
-    [[nodiscard]] std::string permuted_input() const {
+    [[nodiscard]] std::optional<Diagnosis> permuted_input() const {
         Arrays all = inputs_;
         for (const auto& [name, array] : inputs_) {
             if (array.shape.size() > 3) continue;
             for (Axes order = in_order(array.shape.size()); std::next_permutation(order.begin(), order.end());) {
                 if (order.size() == 2) all[name] = permuted(array, order);
                 if (!explained_by(name, permuted(array, order))) continue;
-                if (order.size() == 2)
-                    return fmt::format(
-                        "The result is what you get with {0} transposed: {0} is read column by column, but it is "
-                        "stored row by row.",
-                        name);
-                return fmt::format(
-                    "The result is what you get with the axes of {0} swapped: where {0}[z][y][x] is meant, "
-                    "{0}[{1}][{2}][{3}] is read.",
-                    name, "zyx"[order[0]], "zyx"[order[1]], "zyx"[order[2]]);
+                if (order.size() == 2) return Diagnosis{Pattern::input_transposed, {name}};
+                return Diagnosis{Pattern::axes_swapped, {name}, {order.begin(), order.end()}};
             }
         }
-        return explained_by(all) ? "The result is what you get with every matrix transposed: they are read column by "
-                                   "column, but stored row by row."
-                                 : "";
+        if (!explained_by(all)) return {};
+        return Diagnosis{Pattern::inputs_transposed};
     }
 
-    [[nodiscard]] std::string flipped_input() const {
+    [[nodiscard]] std::optional<Diagnosis> flipped_input() const {
         for (const auto& input : inputs_) {
             const Array& array = input.second;
             const std::size_t rank = array.shape.size();
@@ -135,10 +124,8 @@ private:
                     return array.at(offset_in(in_order(rank), at, array.shape));
                 };
                 if (!explained_by(input.first, rearranged(array, mirror))) continue;
-                return fmt::format(
-                    "The result is what you get with {} flipped along {}. Check the direction of each index against "
-                    "the statement's formula.",
-                    input.first, axes + 1 == 1U << rank ? "every axis" : "some of its axes");
+                return Diagnosis{axes + 1 == 1U << rank ? Pattern::flipped_fully : Pattern::flipped_partly,
+                                 {input.first}};
             }
         }
         return {};
@@ -158,7 +145,7 @@ private:
         return inputs;
     }
 
-    [[nodiscard]] std::string missing_terms() const {
+    [[nodiscard]] std::optional<Diagnosis> missing_terms() const {
         const Argument& output = *std::find_if(assignment_.arguments.begin(), assignment_.arguments.end(),
                                                [&](const Argument& one) { return one.name == output_.name; });
         for (const auto& [size, terms] : sizes_) {
@@ -170,27 +157,22 @@ private:
             counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
             for (const std::int64_t kept : counts) {
                 if (!explained_by(with_terms(size, 0, kept))) continue;
-                return fmt::format(
-                    "The last terms of each sum are missing: with {}={}, the result is the sum of just the first {}. "
-                    "Does the loop over {} reach a last, partial tile?",
-                    size, terms, kept, size);
+                return Diagnosis{Pattern::last_terms_missing, {size}, {terms, kept}};
             }
-            if (explained_by(with_terms(size, 1, terms)))
-                return fmt::format("The first term of each sum is missing. Does the loop over {} start at 0?", size);
+            if (explained_by(with_terms(size, 1, terms))) return Diagnosis{Pattern::first_term_missing, {size}};
         }
         return {};
     }
 
-    [[nodiscard]] std::string swapped_sizes() const {
+    [[nodiscard]] std::optional<Diagnosis> swapped_sizes() const {
         for (auto first = sizes_.begin(); first != sizes_.end(); ++first) {
             for (auto second = std::next(first); second != sizes_.end(); ++second) {
                 Sizes sizes = sizes_;
                 std::swap(sizes[first->first], sizes[second->first]);
                 if (sizes == sizes_ || !explained_at(sizes)) continue;
-                return fmt::format(
-                    "The result is what you get with {} and {} swapped. Books differ in which size has which letter; "
-                    "here it is {}.",
-                    first->first, second->first, layout_text());
+                Diagnosis diagnosis{Pattern::sizes_swapped, {first->first, second->first}};
+                add_declarations(diagnosis.names);
+                return diagnosis;
             }
         }
         return {};
@@ -220,14 +202,10 @@ private:
         }
     }
 
-    [[nodiscard]] std::string layout_text() const {
-        std::string text;
+    void add_declarations(std::vector<std::string>& names) const {
         for (const Argument& argument : assignment_.arguments) {
-            if (argument.shape.empty()) continue;
-            text += (text.empty() ? "" : ", ") + argument.name;
-            for (const std::string& extent : argument.shape) text += "[" + extent + "]";
+            if (!argument.shape.empty()) names.push_back(argument.name + "[" + join(argument.shape, "][") + "]");
         }
-        return text;
     }
 
     const OutputDiff& marked_;
@@ -241,10 +219,11 @@ private:
 
 }  // namespace
 
-std::string rival_formula(const OutputDiff& marked, const Assignment& assignment, const Oracle& oracle) {
+std::optional<Diagnosis> rival_formula(const OutputDiff& marked, const Assignment& assignment, const Oracle& oracle) {
     // A few small whole numbers can agree by chance.
     const bool coarse = marked.trial->info.whole || marked.output->type == ElementType::int32;
-    return marked.count(Cell::wrong) < (coarse ? 6U : 3U) ? "" : Rivals(marked, assignment, oracle).find();
+    if (marked.count(Cell::wrong) < (coarse ? 6U : 3U)) return std::nullopt;
+    return Rivals(marked, assignment, oracle).find();
 }
 
 }  // namespace kgrade

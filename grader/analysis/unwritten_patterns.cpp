@@ -1,10 +1,8 @@
-#include <fmt/core.h>
 
 #include <algorithm>
 #include <optional>
 
 #include "analysis/diagnosis.hpp"
-#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -55,7 +53,7 @@ std::optional<Shape> tile_that(const std::vector<Corner>& corners, Fits fits) {
     return tile;
 }
 
-std::string explain_corners(const std::vector<Corner>& corners, const std::string& name) {
+std::optional<Diagnosis> explain_corners(const std::vector<Corner>& corners) {
     if (corners.size() < 2) return {};
     const auto first = tile_that(corners, [](std::int64_t extent, std::int64_t written, std::int64_t tile) {
         return written == std::min(extent, tile);
@@ -65,35 +63,26 @@ std::string explain_corners(const std::vector<Corner>& corners, const std::strin
         return element_count(one.shape) >= 4 * element_count(one.written);
     });
     if (first && loses_tiles) {
-        return fmt::format(
-            "Only the first block's share is written: never more than the first {} elements of {}, whatever its size. "
-            "Does the grid grow with the size, and does the index use blockIdx?",
-            describe(*first), name);
+        return Diagnosis{.pattern = Pattern::first_block_only, .numbers = *first};
     }
     const auto whole = tile_that(corners, [](std::int64_t extent, std::int64_t written, std::int64_t tile) {
         return written == (extent < tile ? extent : extent / tile * tile);
     });
     if (!whole) return {};
-    return fmt::format(
-        "The last partial tile is unwritten: {} is covered only in whole tiles. Round the grid up, as in (size + "
-        "tile - 1) / tile, and guard the threads that fall outside.",
-        name);
+    return Diagnosis{Pattern::partial_tile_unwritten};
 }
 
 }  // namespace
 
-std::string explain_gaps(std::span<const OutputDiff> cases) {
+std::optional<Diagnosis> unwritten_pattern(std::span<const OutputDiff> cases) {
     if (cases.empty()) return {};
-    const std::string& name = cases[0].output->name;
+
     const std::vector<Corner> corners = corners_of(cases, false);
     for (const std::vector<Corner>& view : {corners, corners_of(cases, true)}) {
-        if (std::string found = explain_corners(view, name); !found.empty()) return found;
+        if (auto found = explain_corners(view)) return found;
     }
     if (corners.empty()) return {};
-    return fmt::format(
-        "The written part of {} always starts at its first element and stops short, so the grid is too small along "
-        "some axis. Check which size each of the grid's x, y and z comes from, and how much one block covers.",
-        name);
+    return Diagnosis{Pattern::grid_too_small};
 }
 
 }  // namespace kgrade

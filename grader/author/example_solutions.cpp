@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "report/words.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
 
@@ -34,9 +35,9 @@ std::string cause_of(const Result& result, std::string_view kind = {}) {
         if (finding.severity == Severity::warning || (!kind.empty() && name_of(finding.kind) != kind)) continue;
         return fmt::format("{}{}{}: {}", name_of(finding.kind),
                            finding.where.line == 0 ? "" : fmt::format(" at line {}", finding.where.line),
-                           finding.cases.empty() ? "" : " in " + finding.cases[0], finding.message);
+                           finding.cases.empty() ? "" : " in " + finding.cases[0], words_for(finding).message);
     }
-    return result.not_graded_reason;
+    return why_not_graded(result);
 }
 
 std::pair<Level, std::string> judge_wrong(const Claim& claim, const Result& result) {
@@ -109,11 +110,11 @@ Remark judge_exhibit(const SubmissionJudge& judge, const ExampleSolution& exhibi
     if (exhibit.role == ExampleSolution::Role::wrong && claim.kind.empty())
         return {Level::error, exhibit.name,
                 "its first line must give the reason, as in: // Fails with out_of_bounds: the guard is missing."};
-    const Result result = judge.examine(submission);
+    const Result result = judge.examine(submission).result;
     if (result.verdict == Verdict::not_graded) {
         if (!has_kind(result.findings, FindingKind::unsupported))
             throw MachineError(
-                fmt::format("{} could not be judged: {}", exhibit.file.string(), result.not_graded_reason));
+                fmt::format("{} could not be judged: {}", exhibit.file.string(), why_not_graded(result)));
         return {Level::error, exhibit.name, "cannot be judged: " + cause_of(result)};
     }
     auto [level, message] = exhibit.role == ExampleSolution::Role::wrong  ? judge_wrong(claim, result)

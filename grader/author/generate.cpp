@@ -8,6 +8,7 @@
 #include "execution/solve_caller.hpp"
 #include "judge/output_findings.hpp"
 #include "problem/plan.hpp"
+#include "report/words.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {
@@ -69,7 +70,7 @@ Arrays Generator::run_reference(const Trial& trial, const std::optional<Card>& c
         throw InputError(fmt::format("{}{}: on the case {}, the reference fails or disagrees with the oracle: {}",
                                      judge_.course().reference_file(judge_.assignment().name).string(),
                                      finding.where.line == 0 ? "" : fmt::format(":{}", finding.where.line),
-                                     trial.info.name, finding.message));
+                                     trial.info.name, words_for(finding).message));
     }
     return got;
 }

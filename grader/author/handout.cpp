@@ -8,6 +8,7 @@
 #include "author/speed_guide.hpp"
 #include "compile/entry.hpp"
 #include "problem/plan.hpp"
+#include "report/words.hpp"
 #include "spec/settings.hpp"
 #include "system/encoding.hpp"
 #include "system/error.hpp"
@@ -44,9 +45,9 @@ std::string public_spec(const fs::path& file) {
 }
 
 Result judged(const SubmissionJudge& judge, const fs::path& file) {
-    Result result = judge.examine(Submission::load(file));
+    Result result = judge.examine(Submission::load(file)).result;
     if (result.verdict == Verdict::not_graded)
-        throw MachineError(fmt::format("{} could not be judged: {}", file.string(), result.not_graded_reason));
+        throw MachineError(fmt::format("{} could not be judged: {}", file.string(), why_not_graded(result)));
     return result;
 }
 
@@ -54,7 +55,7 @@ Result judged(const SubmissionJudge& judge, const fs::path& file) {
 void rehearse(const Course& course, const std::string& name, DeviceChoice device, SpeedRecord& record,
               const std::function<void(const std::string&)>& note) {
     SubmissionJudge judge(course, name, device);
-    judge.set_trials(public_trials(course, judge.assignment(), judge.oracle()), Purpose::check);
+    judge.set_trials(public_trials(course, judge.assignment(), judge.oracle()), check_policy);
     const fs::path stub = course.assignment_folder(name) / built_name;
     const Result untouched = judged(judge, stub);
     if (untouched.verdict == Verdict::pass)
@@ -64,11 +65,11 @@ void rehearse(const Course& course, const std::string& name, DeviceChoice device
         throw InputError(
             fmt::format("the stub {} does not compile; see why with: kgrade validate {}", stub.string(), name));
     if (judge.assignment().points.speed == 0) return;
-    if (!untouched.speed_obstacle.empty()) {
+    if (untouched.speed_obstacle) {
         return note(
             fmt::format("{}: the reference was not timed ({}), so students get ratios but no milliseconds. For those, "
                         "write the handout on the grading card.",
-                        name, untouched.speed_obstacle));
+                        name, why_not_timed(untouched)));
     }
     const Result reference = judged(judge, course.reference_file(name));
     if (reference.verdict != Verdict::pass)

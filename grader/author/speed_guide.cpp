@@ -61,6 +61,8 @@ std::string ceiling_notice(const CaseResult& one, const Card& card, const Card& 
                                 grading_card.name, 100 * share_of_ceiling(grading_card, time, reference_milliseconds));
 }
 
+void add_notice(Result& result, std::string text) { result.notices.push_back({.text = std::move(text)}); }
+
 void add_estimate(Result& result, const Assignment& assignment, const std::vector<ReferenceTime>& times, double ratio) {
     const Points& points = assignment.points;
     std::string notice = fmt::format(
@@ -72,7 +74,7 @@ void add_estimate(Result& result, const Assignment& assignment, const std::vecto
         if (target.ratio > ratio)
             needs.push_back(fmt::format("{:g} points need {}", target.points, times_text(times, target.ratio)));
     }
-    result.notices.push_back(needs.empty() ? notice : fmt::format("{} {}.", notice, join(needs, "; ")));
+    add_notice(result, needs.empty() ? notice : fmt::format("{} {}.", notice, join(needs, "; ")));
     const auto step = std::find_if(assignment.ladder.begin(), assignment.ladder.end(),
                                    [&](const Rung& rung) { return rung.ratio > 1.05 * ratio; });
     if (!needs.empty() && step != assignment.ladder.end() && result.next_step.empty()) result.next_step = step->idea;
@@ -114,9 +116,10 @@ void add_speed_guide(Result& result, const Assignment& assignment, const SpeedRe
     if (!card) {
         const std::vector<Target> targets = targets_of(assignment.points);
         if (times.empty() || targets.empty()) return;
-        result.notices.push_back(fmt::format(
-            "Speed is graded on the {}, where the reference takes {}, and {:g} points need {}.", record.card.name,
-            times_text(times, 1), targets.back().points, times_text(times, targets.back().ratio)));
+        add_notice(result,
+                   fmt::format("Speed is graded on the {}, where the reference takes {}, and {:g} points need {}.",
+                               record.card.name, times_text(times, 1), targets.back().points,
+                               times_text(times, targets.back().ratio)));
         return;
     }
     std::vector<std::string> ceilings;
@@ -137,7 +140,7 @@ void add_speed_guide(Result& result, const Assignment& assignment, const SpeedRe
     }
     if (card->name == record.card.name && compared > 0 && compared == times.size())
         return add_estimate(result, assignment, times, std::exp(logarithms / static_cast<double>(compared)));
-    result.notices.insert(result.notices.end(), ceilings.begin(), ceilings.end());
+    for (const std::string& notice : ceilings) add_notice(result, notice);
 }
 
 }  // namespace kgrade

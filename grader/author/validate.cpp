@@ -89,7 +89,7 @@ void validate_assignment(SubmissionJudge& judge, const std::function<void(const 
     tell(weak_shapes(assignment), "shapes", "unequal, ragged, and quick to emulate");
     tell(weak_inputs(assignment, trials), "inputs", "not constant, symmetric or alike");
     tell(weak_outputs(assignment, trials), "tolerance", "zeros and copies of the inputs fail");
-    judge.set_trials(std::move(trials), Purpose::check);
+    judge.set_trials(std::move(trials), check_policy);
 
     const std::vector<ExampleSolution> exhibits = exhibits_of(judge.course(), assignment.name);
     std::vector<Remark> verdicts(exhibits.size());

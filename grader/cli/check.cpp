@@ -3,12 +3,14 @@
 #include <cstdio>
 #include <map>
 
+#include "analysis/explain.hpp"
 #include "author/speed_guide.hpp"
 #include "author/student_files.hpp"
 #include "cli/commands.hpp"
 #include "judge/submission_judge.hpp"
 #include "problem/plan.hpp"
 #include "report/terminal.hpp"
+#include "report/words.hpp"
 #include "system/error.hpp"
 #include "system/page.hpp"
 #include "system/text.hpp"
@@ -36,16 +38,16 @@ std::string assignment_of(const CheckRequest& request, const Course& course, con
 void plan(SubmissionJudge& judge, const CheckRequest& request) {
     const Assignment& assignment = judge.assignment();
     if (request.shape.empty() && request.dataset.empty()) {
-        return judge.set_trials(public_trials(judge.course(), assignment, judge.oracle()), Purpose::check);
+        return judge.set_trials(public_trials(judge.course(), assignment, judge.oracle()), check_policy);
     }
     judge.set_trials(
         {request.shape.empty() ? file_trial(assignment, judge.oracle(), request.dataset)
                                : shape_trial(assignment, judge.oracle(), assignment.parse_sizes(request.shape))},
-        Purpose::probe);
+        probe_policy);
 }
 
 Result examine(const SubmissionJudge& judge, const Submission& submission, const SpeedRecord& record) {
-    Result result = judge.examine(submission);
+    Result result = explain(judge, judge.examine(submission));
     if (fs::exists(judge.course().reference_file(result.assignment))) return result;
     const std::vector<Card>& cards = judge.hardware().cards;
     add_speed_guide(result, judge.assignment(), record, cards.empty() ? std::nullopt : std::optional(cards.front()));

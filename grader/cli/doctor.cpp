@@ -3,6 +3,7 @@
 #include "cli/commands.hpp"
 #include "judge/submission_judge.hpp"
 #include "problem/plan.hpp"
+#include "report/words.hpp"
 #include "system/error.hpp"
 #include "system/health.hpp"
 #include "system/installation.hpp"
@@ -22,7 +23,7 @@ public:
         try {
             finding = look();
         } catch (const std::exception& error) {
-            finding = error.what();
+            finding = error_text(error);
             sound = false;
         }
         healthy_ &= sound || !vital;
@@ -54,14 +55,15 @@ private:
 std::string try_device(const Course& course, DeviceChoice device) {
     SubmissionJudge judge(course, course.assignment_names().at(0), device);
     const Assignment& assignment = judge.assignment();
-    judge.set_trials({public_trials(course, assignment, judge.oracle()).at(0)}, Purpose::probe);
+    judge.set_trials({public_trials(course, assignment, judge.oracle()).at(0)}, probe_policy);
     Examination examination = judge.begin(Submission::from_text("empty.cu", assignment.signature() + " {}"));
     if (device == DeviceChoice::gpu)
         examination.outcomes.clear();  // Or the emulator's failure would keep it off the card.
-    const Result result = judge.finish(std::move(examination));
+    const Result result = judge.finish(std::move(examination)).result;
     if (!has_kind(result.findings, FindingKind::unwritten_output)) {
-        throw MachineError(result.findings.empty() ? result.not_graded_reason
-                                                   : result.findings[0].message + ". " + result.cases.at(0).printed);
+        throw MachineError(result.findings.empty()
+                               ? why_not_graded(result)
+                               : words_for(result.findings[0]).message + ". " + result.cases.at(0).printed);
     }
     return "builds and runs a submission";
 }

@@ -4,6 +4,7 @@
 #include <cstdio>
 
 #include "cli/commands.hpp"
+#include "report/words.hpp"
 #include "system/encoding.hpp"
 #include "system/error.hpp"
 
@@ -11,7 +12,7 @@ namespace kgrade {
 namespace {
 
 int complain(const std::exception& error, int status) {
-    std::fputs(fmt::format("kgrade: {}\n", printable(error.what())).c_str(), stderr);
+    std::fputs(fmt::format("kgrade: {}\n", printable(error_text(error))).c_str(), stderr);
     return status;
 }
 

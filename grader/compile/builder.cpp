@@ -9,6 +9,7 @@
 #include "compile/configure.hpp"
 #include "compile/diagnostics.hpp"
 #include "compile/entry.hpp"
+#include "result/staff_code_error.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/health.hpp"
@@ -17,20 +18,23 @@
 namespace kgrade {
 namespace {
 
-Finding over_limit(std::string message) { return {FindingKind::limit, Severity::error, std::move(message)}; }
+constexpr std::uint64_t megabyte = 1 << 20;
+constexpr std::uint64_t gigabyte = 1 << 30;
+
+Finding over_limit(Cause cause, std::uint64_t bytes) { return {.cause = cause, .evidence = Limit{bytes}}; }
 
 std::optional<Finding> exceeded_limit(const Finished& ninja) {
     const auto said = [&](const char* words) { return contains(ninja.output, words); };
     if (ninja.timed_out || said("CPU time limit exceeded") || said("signal 24")) {
-        return over_limit(fmt::format("compiling takes longer than the limit of {} s", compile_seconds));
+        return Finding{.cause = Cause::compile_time_limit, .evidence = TimeLimit{compile_seconds}};
     }
-    if (ninja.flooded) return over_limit("the compiler's messages pass the limit of 4 MB");
+    if (ninja.flooded) return over_limit(Cause::compile_log_limit, 4 * megabyte);
     if (said("File size limit exceeded") || said("signal 25"))
-        return over_limit("the compiler's output passes the limit of 256 MB");
+        return over_limit(Cause::compile_output_limit, 256 * megabyte);
     for (const char* words : {"out of memory", "Out of memory", "memory exhausted", "bad_alloc",
                               "Memory allocation failure", "Cannot allocate memory"}) {
         if (said(words) && !said("#error"))
-            return over_limit(fmt::format("compiling needs more than the limit of {} GB of memory", compile_memory_gb));
+            return over_limit(Cause::compile_memory_limit, compile_memory_gb * gigabyte);
     }
     return std::nullopt;
 }
@@ -41,7 +45,7 @@ std::optional<Finding> forbidden_include(const fs::path& folder, const Assignmen
     const std::string includes = read_file(folder / "build/includes.txt");
     if (!assignment.allowed_libraries.empty()) return std::nullopt;
     if (!contains(includes, "/thrust/") && !contains(includes, "/cub/")) return std::nullopt;
-    return forbidden_library("Thrust or CUB", {});
+    return Finding{Cause::forbidden_thrust_or_cub};
 }
 
 Program collect(const std::shared_ptr<TemporaryFolder>& folder, const std::string& log) {
@@ -97,8 +101,7 @@ void Builder::require_working_toolchain(const Assignment& assignment) const {
 }
 
 Build Builder::build(const Assignment& assignment, const Submission& submission) const {
-    if (submission.oversized)
-        return {{}, {over_limit(fmt::format("the source is larger than the limit of {} KB", source_limit >> 10))}};
+    if (submission.oversized) return {{}, {over_limit(Cause::source_size_limit, source_limit)}};
     const auto folder = std::make_shared<TemporaryFolder>();
     lay_out(folder->path(), assignment, submission);
     Finished ninja = run_ninja(folder->path());
@@ -122,9 +125,7 @@ Build Builder::build(const Assignment& assignment, const Submission& submission)
         result.program = collect(folder, log);
         const std::int64_t variables = parse_integer(between(log, "ptxas info    : ", " bytes gmem")).value_or(0);
         if (variables >> 20 <= assignment.limits.device_memory_mb) return result;
-        return {{},
-                {over_limit(
-                    fmt::format("__device__ variables pass the limit of {} MB", assignment.limits.device_memory_mb))}};
+        return {{}, {over_limit(Cause::device_variables_limit, assignment.limits.device_memory_mb * megabyte)}};
     }
 
     // An error at one of the student's lines speaks for itself. Anything else could be the machine's doing.
@@ -139,10 +140,8 @@ Build Builder::build(const Assignment& assignment, const Submission& submission)
     if (limit) return {{}, {*limit}};
     if (!has_error(result.findings)) {
         const std::string_view said = trim(ninja.output);
-        result.findings = {
-            {.kind = FindingKind::compile_error,
-             .message = "the build failed",
-             .detail = std::string(said.substr(said.size() - std::min<std::size_t>(said.size(), 1500)))}};
+        const std::string_view last_words = said.substr(said.size() - std::min<std::size_t>(said.size(), 1500));
+        result.findings = {Finding{.cause = Cause::build_failed, .evidence = Quote{std::string(last_words)}}};
     }
     return result;
 }
@@ -154,7 +153,7 @@ Program Builder::build_trusted(const Assignment& assignment, const fs::path& fil
         const Build built = build(assignment, submission);
         for (const Finding& finding : built.findings) {
             if (finding.severity == Severity::warning) continue;
-            throw InputError(fmt::format("{}:{}: {}", file.string(), finding.where.line, finding.message));
+            throw StaffCodeError<InputError>(fmt::format("{}:{}", file.string(), finding.where.line), finding);
         }
         fs::copy_file(built.program->executable, place / "program");
         write_file(place / "ptx", built.program->ptx);

@@ -1,7 +1,5 @@
 #include "compile/diagnostics.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cctype>
 
@@ -65,22 +63,23 @@ int line_of_solve(const Submission& submission) {
     return 0;
 }
 
+Finding forbidden_library(std::string name, SourceLine where) {
+    return {.cause = Cause::forbidden_library, .evidence = Quote{std::move(name)}, .where = std::move(where)};
+}
+
 Finding wrong_signature(const Diagnostic& error, const Assignment& assignment, const Submission& submission) {
     const bool missing = contains(error.message, "is undefined");
-    Finding finding{FindingKind::compile_error, Severity::error,
-                    fmt::format("{}; it must be:\n{}",
-                                missing ? "there is no function named solve" : "solve has the wrong signature",
-                                assignment.signature())};
+    Finding finding{.cause = missing ? Cause::solve_missing : Cause::solve_signature,
+                    .evidence = Quote{assignment.signature()}};
     if (const int line = line_of_solve(submission)) finding.where = {built_name, line};
-    finding.advice =
-        "Declare it exactly so, as a host function outside any namespace or class. The names are yours to choose.";
+
     return finding;
 }
 
 Finding finding_for(const Diagnostic& diagnostic, const Submission& submission) {
-    Finding finding{diagnostic.error ? FindingKind::compile_error : FindingKind::compile_warning,
-                    diagnostic.error ? Severity::error : Severity::warning, diagnostic.message,
-                    student_line(diagnostic.place)};
+    Finding finding{.cause = diagnostic.error ? Cause::compiler_error : Cause::compiler_warning,
+                    .evidence = Quote{diagnostic.message},
+                    .where = student_line(diagnostic.place)};
     if (finding.where.line == 0) {
         // An error inside a template names the student's line further down: "... at line 12 of FILE".
         const std::size_t file = diagnostic.context.find(student_folder);
@@ -96,13 +95,12 @@ Finding finding_for(const Diagnostic& diagnostic, const Submission& submission) 
         const std::string_view text = submission.text;
         finding.where = {built_name,
                          static_cast<int>(split(text.substr(0, text.find_last_not_of(" \t\n") + 1), '\n').size())};
-        finding.advice = "The file ends in the middle of something: look for a missing '}' or ';'.";
+        finding.cause = Cause::unfinished_source;
     }
     if (contains(diagnostic.message, "No such file") || contains(diagnostic.message, "Permission denied")) {
         if (names_library(diagnostic.message))
             return forbidden_library(std::string(split(diagnostic.message, ':')[0]), finding.where);
-        finding.advice =
-            "A submission can include standard and CUDA headers, and its own .h or .cuh files from its folder.";
+        finding.cause = Cause::missing_header;
     }
     return finding;
 }
@@ -160,15 +158,6 @@ std::vector<MissingSymbol> missing_symbols(std::string_view log) {
     return symbols;
 }
 
-Finding forbidden_library(const std::string& what, SourceLine where) {
-    return {FindingKind::forbidden_call,
-            Severity::error,
-            fmt::format("uses {}, which this assignment does not allow", what),
-            std::move(where),
-            {},
-            "The assignment is to write the kernel yourself, so a library may not do the work."};
-}
-
 Finding explain(const MissingSymbol& symbol) {
     const std::string& name = symbol.name;
     const bool plain = std::all_of(name.begin(), name.end(),
@@ -177,17 +166,12 @@ Finding explain(const MissingSymbol& symbol) {
     const bool driver =
         name.size() > 2 && name.starts_with("cu") && std::isupper(static_cast<unsigned char>(name[2])) != 0;
     if (plain && (name.starts_with("cuda") || name.starts_with("__cuda") || driver)) {
-        const std::string what =
-            name == "__cudaRegisterManagedVar" ? "a __managed__ variable" : replace_all(name, "_v2", "");
-        return {FindingKind::unsupported,
-                Severity::note,
-                fmt::format("uses {}, which kgrade's runtime does not have", what),
-                symbol.where,
-                {},
-                "The student guide lists the calls that it has."};
+        if (name == "__cudaRegisterManagedVar") return {.cause = Cause::managed_variable, .where = symbol.where};
+        return {.cause = Cause::missing_runtime_call,
+                .evidence = Quote{replace_all(name, "_v2", "")},
+                .where = symbol.where};
     }
-    return {FindingKind::compile_error, Severity::error, fmt::format("{} is declared but never defined", name),
-            symbol.where};
+    return {.cause = Cause::undefined_symbol, .evidence = Quote{name}, .where = symbol.where};
 }
 
 }  // namespace kgrade

@@ -29,6 +29,4 @@ Finding explain(const MissingSymbol& symbol);
 /// The first "FILE:LINE" or "FILE(LINE)" in `text` that lies in the submission.
 SourceLine student_line(std::string_view text);
 
-Finding forbidden_library(const std::string& what, SourceLine where);
-
 }  // namespace kgrade

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "device/operation.hpp"
+#include "result/circumstances.hpp"
 #include "result/finding.hpp"
 #include "result/profile.hpp"
 #include "values/element.hpp"
@@ -47,11 +48,10 @@ enum class CallMode {
 struct Observations {
     std::vector<Finding> findings;
     std::vector<KernelProfile> profiles;  ///< Kernel, grid, block and lines; the worker adds the resources.
-    std::vector<std::string> checks;      ///< The checks that ran to the end, in the report's words.
+    std::vector<Check> checks;            ///< Those that ran to the end.
     std::optional<double> milliseconds;
-    /// Of shared_memory, constant_memory, warp_shuffle, atomics, vector_loads and barriers, those that were used.
-    std::vector<std::string> techniques;
-    double clock_ghz = 0;  ///< Of the multiprocessors, straight after a timed call.
+    std::vector<Technique> techniques;  ///< Those that were used.
+    double clock_ghz = 0;               ///< Of the multiprocessors, straight after a timed call.
 };
 
 class Device {

@@ -1,5 +1,7 @@
 #include "emulator/emulator.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <stdexcept>
@@ -9,6 +11,7 @@
 #include "emulator/machine/sample.hpp"
 #include "emulator/machine/scheduler.hpp"
 #include "emulator/program/module.hpp"
+#include "system/error.hpp"
 
 namespace kgrade::emulator {
 namespace {
@@ -89,7 +92,7 @@ public:
 
     Observations end_call() override {
         Observations observations;
-        if (complete_) observations.checks = {"bounds", "alignment"};
+        if (complete_) observations.checks = {Check::bounds, Check::alignment};
         for (const auto& observer : machine_.observers) observer->call_ended(observations, complete_);
         machine_.observers.clear();
         observations.findings = machine_.log.take();
@@ -115,7 +118,7 @@ private:
         try {
             action();
         } catch (const Unsupported& gap) {
-            throw std::runtime_error(unsupported_finding(gap).message);
+            throw MachineError(fmt::format("the case is beyond the emulator's limit {}", name_of(gap.feature)));
         }
     }
 

@@ -1,9 +1,8 @@
 #include "execution/solve_caller.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
+#include "result/staff_code_error.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {
@@ -105,8 +104,7 @@ CallResult SolveCaller::call_reference(Slot slot, CallMode mode) {
     CallResult called = call(1, slot, mode, reference_seconds, false);
     for (const Finding& finding : called.seen.findings) {
         if (finding.severity == Severity::warning) continue;
-        throw MachineError(
-            fmt::format("the reference solution fails at {}: {}", assignment_.describe(sizes_), finding.message));
+        throw StaffCodeError<MachineError>("the reference solution fails at " + assignment_.describe(sizes_), finding);
     }
     return called;
 }

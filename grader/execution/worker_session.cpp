@@ -162,23 +162,23 @@ std::optional<Answer> WorkerSession::await_answer(double seconds, const Child* p
         poll(ready, 2, 10);
         drain_output();
         if (program != nullptr && printed_bytes_ > printed_limit) {
-            breach_ = fmt::format("the program prints more than the limit of {} MB", printed_limit >> 20);
+            breach_ = Finding{.cause = Cause::print_limit, .evidence = Limit{printed_limit}};
         }
         if (Clock::now() >= next_census) {
             next_census = deadline_in(0.01);
             if (programs_[0]->usage().threads > thread_limit) {
-                breach_ = fmt::format("the program passes the limit of {} threads", thread_limit);
+                breach_ = Finding{.cause = Cause::thread_limit, .evidence = Limit{thread_limit}};
                 programs_[0]->stop();
             }
         }
-        if (program != nullptr && !breach_.empty()) return std::nullopt;
+        if (program != nullptr && breach_) return std::nullopt;
         if (ready[0].revents != 0)
             return checked(receive_answer(worker_->orders.ours.get()), *worker_->child, printed_);
         if (seconds_since(start) <= seconds) continue;
         if (program == nullptr || worker_->child->usage().running_seconds < seconds / 2) {
             throw MachineError("kgrade's worker does not answer; the machine may be overloaded");
         }
-        breach_ = fmt::format("the work that solve queues takes more than the limit of {:g} s to run", seconds);
+        breach_ = Finding{.cause = Cause::queued_work_limit, .evidence = TimeLimit{seconds}};
     }
 }
 
@@ -196,18 +196,15 @@ Finding WorkerSession::explain_end(const CallOrder& order, CallEnd end, const Us
                              after.running_seconds - before.running_seconds < order.seconds / 20;
         if (starved && after.threads <= 1)
             throw MachineError("the machine is too busy to give the submission its time");
-        return {FindingKind::timeout, Severity::error,
-                fmt::format("solve's host code does not return within the limit of {:g} s", order.seconds)};
+        return {.cause = Cause::host_time_limit, .evidence = TimeLimit{order.seconds}};
     }
     const std::optional<Ending> ending = program.wait_for(1);
-    if (!ending) return {FindingKind::crash, Severity::error, "the program closes its connection to the runtime"};
+    if (!ending) return {Cause::connection_closed};
     // The sandbox lets a program send itself no such signal.
     if (ending->signal == SIGKILL)
         throw MachineError("the submission was killed from outside, perhaps for lack of memory");
-    if (ending->signal == SIGSYS)
-        return {FindingKind::limit, Severity::error, "the program tries to start a process; the limit is its own one"};
-    return {FindingKind::crash, Severity::error,
-            fmt::format("the program ends with {} before solve returns", ending->describe())};
+    if (ending->signal == SIGSYS) return {Cause::process_limit};
+    return {.cause = Cause::program_ends, .evidence = ProgramEnd{ending->status, ending->signal}};
 }
 
 CallResult WorkerSession::call(const CallOrder& order) {
@@ -220,7 +217,7 @@ CallResult WorkerSession::call(const CallOrder& order) {
     std::vector<Finding>& findings = called.seen.findings;
     if (!answer) {
         called.end = CallEnd::stopped;
-        findings.push_back({FindingKind::limit, Severity::error, breach_});
+        findings.push_back(breach_.value());
     } else if (called.end == CallEnd::vanished || called.end == CallEnd::stalled) {
         // A program that checks its errors exits after a refused launch. That is the same fault, not a second.
         Finding finding = explain_end(order, called.end, before);

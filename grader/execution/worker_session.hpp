@@ -59,7 +59,7 @@ private:
     bool on_gpu_;
     std::string printed_;
     std::size_t printed_bytes_ = 0;
-    std::string breach_;
+    std::optional<Finding> breach_;
     std::unique_ptr<WorkerProcess> worker_;
     std::vector<std::unique_ptr<Child>> programs_;
 };

@@ -8,6 +8,6 @@
 namespace kgrade {
 
 /// What the driver's error says about the student's kernel. Throws a MachineError for one that a kernel cannot cause.
-Finding finding_for(CUresult fault, const std::string& kernel);
+Finding finding_for(CUresult fault);
 
 }  // namespace kgrade

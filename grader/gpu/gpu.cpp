@@ -164,9 +164,9 @@ public:
             // Or the next call, which may be the reference's, would be blamed too.
             fill_with_poison({mapped.start, start - mapped.start});
             fill_with_poison({end, mapped.start + mapped.bytes - end});
-            seen_.findings.push_back({FindingKind::out_of_bounds, Severity::error,
-                                      fmt::format("writes {} the {} of {} on the GPU", after > 0 ? "past" : "before",
-                                                  after > 0 ? "end" : "start", mapping.buffer().name)});
+            const Storage output{StorageKind::argument, mapping.buffer().name, mapping.buffer().shape};
+            seen_.findings.push_back(
+                {after > 0 ? Cause::gpu_writes_past_end : Cause::gpu_writes_before_start, {.storage = output}});
         }
         finish();  // Also has the driver print what kernels printed.
         if (timed_) seen_.milliseconds = milliseconds_;
@@ -230,12 +230,9 @@ private:
             result = CUDA_ERROR_NOT_READY;
         }
         const auto* launch = operations.size() == 1 ? std::get_if<Launch>(&operations[0].work) : nullptr;
-        const std::string culprit = launch != nullptr ? readable_symbol(launch->kernel) : "the work that solve queues";
-        Finding finding =
-            result == CUDA_ERROR_NOT_READY
-                ? Finding{FindingKind::timeout, Severity::error,
-                          fmt::format("{} runs past the limit of {:g} s on the GPU", culprit, time_limit_)}
-                : finding_for(result, culprit);
+        Finding finding{.cause = Cause::gpu_time_limit, .evidence = TimeLimit{time_limit_}};
+        if (result != CUDA_ERROR_NOT_READY) finding = finding_for(result);
+        if (launch != nullptr) finding.subject.launch = {readable_symbol(launch->kernel), launch->grid, launch->block};
         if (operations.size() == 1) finding.host_site = operations[0].host_site;
         seen_.findings.push_back(std::move(finding));
         faulted_ = true;

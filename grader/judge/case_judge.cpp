@@ -1,7 +1,5 @@
 #include "judge/case_judge.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <thread>
 
@@ -13,8 +11,8 @@ namespace kgrade {
 namespace {
 
 bool is_slowness(const Finding& finding) {
-    return finding.kind == FindingKind::timeout ||
-           (finding.kind == FindingKind::limit && finding.message.ends_with("in one call"));
+    return finding.kind == FindingKind::timeout || finding.cause == Cause::operation_limit ||
+           finding.cause == Cause::runtime_call_limit;
 }
 
 Status status_of(Outcome& outcome, const CallResult& called) {
@@ -32,7 +30,7 @@ Status status_of(Outcome& outcome, const CallResult& called) {
         for (Finding& finding : findings) {
             if (!is_slowness(finding)) continue;
             finding.severity = Severity::warning;
-            finding.advice = "On a large shape this costs the speed points, and nothing else.";
+            finding.costs_speed_only = true;
         }
         return Status::too_slow;
     }
@@ -99,8 +97,7 @@ Sample CaseJudge::attempt(Outcome& outcome, const Arrays& inputs, bool fresh, Ca
         outcome.findings.insert(outcome.findings.end(), called.seen.findings.begin(), called.seen.findings.end());
     }
     if (returned_ && mode == CallMode::sampled && called.operations == 0) {
-        outcome.findings.push_back(
-            {FindingKind::unwritten_output, Severity::error, "solve queues no work at all for this shape"});
+        outcome.findings.push_back({Cause::no_work_queued});
     }
     if (returned_ && mode != CallMode::sampled && !has_kind(called.seen.findings, FindingKind::unsupported))
         judge_outputs(outcome, sample, inputs, fresh, mode);
@@ -121,11 +118,8 @@ Sample CaseJudge::repeat_scrambled(Outcome& outcome, const CallResult& suspect, 
     Outcome repeat{outcome.trial};
     if (returned_) judge_outputs(repeat, sample, inputs, true, mode);
     if (returned_ && repeat.findings.empty()) return sample;
-    Finding finding{FindingKind::host_compute, Severity::error,
-                    fmt::format("the output is computed on the host: solve reads {} bytes back here, and the result "
-                                "depends on the {} that it then sends to the device",
-                                suspect.bytes_read_back, suspect.bytes_sent_after)};
-    finding.advice = "Kernels must do the work. Reading values back to print them is fine.";
+    Finding finding{.cause = Cause::computed_on_host,
+                    .evidence = HostTraffic{suspect.bytes_read_back, suspect.bytes_sent_after}};
     finding.host_site = suspect.read_back_site;
     outcome.findings.push_back(std::move(finding));
     outcome.status = Status::failed;
@@ -193,19 +187,12 @@ void CaseJudge::measure(Outcome& outcome) {
         timing.bytes = trial.bytes;
         const double floor = floor_milliseconds(*stage_.card(), trial.flops, trial.bytes);
         if (right && timing.milliseconds < floor) {
-            outcome.findings.push_back(
-                {FindingKind::too_fast,
-                 Severity::warning,
-                 fmt::format("{:.4f} ms is less than the {:.4f} ms that this card needs for the work",
-                             timing.milliseconds, floor),
-                 {},
-                 {},
-                 "Staff should look at the submission, and at the spec's [work]."});
-            outcome.timing_obstacle = "the time is below what the card can do";
+            outcome.findings.push_back({.cause = Cause::too_fast, .evidence = TooFast{timing.milliseconds, floor}});
+            outcome.speed_obstacle = {SpeedObstacle::Reason::below_floor};
         }
         return;
     }
-    outcome.timing_obstacle = "another program is using the card";
+    outcome.speed_obstacle = {SpeedObstacle::Reason::card_busy};
 }
 
 }  // namespace kgrade

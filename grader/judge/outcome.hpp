@@ -25,10 +25,10 @@ struct Outcome {
     std::vector<Finding> findings;
     std::string printed;
     std::vector<KernelProfile> profiles;
-    std::vector<std::string> checks;
+    std::vector<Check> checks;
     std::optional<Timing> timing;
-    std::string timing_obstacle;
-    std::vector<std::string> techniques;
+    std::optional<SpeedObstacle> speed_obstacle;
+    std::vector<Technique> techniques;
     std::uint64_t launches = 0;
     bool gross = false;  ///< Some value is wrong by more than any number format would explain.
     Arrays got;          ///< The outputs of a whole trial that ran to its end and is wrong.

@@ -1,7 +1,5 @@
 #include "judge/output_findings.hpp"
 
-#include <fmt/core.h>
-
 namespace kgrade {
 namespace {
 
@@ -17,26 +15,20 @@ bool looks_like_rounding(const Comparison& comparison, const Expectation& output
 void add_output_findings(Outcome& outcome, const Expectation& output, const SolveCaller::OutputComparison& contest,
                          std::uint64_t compared) {
     const Comparison& comparison = contest.comparison;
-    const auto share = [&](std::uint64_t count) {
-        return fmt::format("{} of the {} {}elements of {}", count, compared,
-                           compared < element_count(output.shape) ? "sampled " : "", output.name);
+    const auto element = [&](std::uint64_t index) {
+        return Subject{.storage = Storage{StorageKind::argument, output.name, output.shape},
+                       .element = static_cast<std::int64_t>(index)};
     };
     if (comparison.unwritten > 0) {
-        outcome.findings.push_back({FindingKind::unwritten_output, Severity::error,
-                                    fmt::format("{} {} never written; the first is {}", share(comparison.unwritten),
-                                                comparison.unwritten == 1 ? "is" : "are",
-                                                element_name(output.name, output.shape, comparison.first_unwritten))});
+        outcome.findings.push_back({Cause::unwritten_elements, element(comparison.first_unwritten),
+                                    WrongOutput{comparison.unwritten, compared}});
     }
     if (comparison.wrong == 0) return;
     outcome.gross |= comparison.gross > 0;
-    Finding finding{
-        looks_like_rounding(comparison, output) ? FindingKind::precision : FindingKind::mismatch, Severity::error,
-        fmt::format("{} {} wrong; {} is {:.9g}, but should be {:.9g}", share(comparison.wrong),
-                    comparison.wrong == 1 ? "is" : "are",
-                    element_name(output.name, output.shape, comparison.first_wrong), contest.got, contest.want)};
-    if (comparison.gross == 0)
-        finding.message += fmt::format(" within {:.2g}", allowed_error(output.bound, contest.want, contest.scale));
-    outcome.findings.push_back(std::move(finding));
+    WrongOutput wrong{comparison.wrong, compared, contest.got, contest.want};
+    if (comparison.gross == 0) wrong.allowed_error = allowed_error(output.bound, contest.want, contest.scale);
+    const Cause cause = looks_like_rounding(comparison, output) ? Cause::coarse_values : Cause::wrong_values;
+    outcome.findings.push_back({cause, element(comparison.first_wrong), std::move(wrong)});
 }
 
 void add_output_findings(Outcome& outcome, const Expectation& output, const Array& got) {

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "system/text.hpp"
-
 namespace kgrade {
 namespace {
 
@@ -16,9 +14,10 @@ bool is_symptom(const Finding& finding) {
 }
 
 bool same_fault(const Finding& left, const Finding& right) {
-    const bool named = left.kind == FindingKind::unsupported;
-    return left.kind == right.kind && left.severity == right.severity && left.where == right.where &&
-           (!named || left.message == right.message);
+    if (left.kind != right.kind || left.severity != right.severity || left.where != right.where) return false;
+    if (left.kind != FindingKind::unsupported) return true;
+    // Each thing that is missing is named, even where several share a line.
+    return left.cause == right.cause && evidence_of<EmulatorGap>(left) == evidence_of<EmulatorGap>(right);
 }
 
 void fold(std::vector<Finding>& findings, Finding finding, const Trial& trial) {
@@ -41,11 +40,8 @@ void settle_precision(std::vector<Outcome>& outcomes) {
     for (Outcome& outcome : outcomes) {
         for (Finding& finding : outcome.findings) {
             if (finding.kind != FindingKind::mismatch && finding.kind != FindingKind::precision) continue;
-            finding.kind = rounding ? FindingKind::precision : FindingKind::mismatch;
-            if (rounding)
-                finding.advice =
-                    "The values are close, but coarser than the assignment's type allows. Half, bfloat16 and TF32 are "
-                    "not enough.";
+            finding.cause = rounding ? Cause::coarse_values : Cause::wrong_values;
+            finding.kind = kind_of(finding.cause);
         }
     }
 }
@@ -62,12 +58,7 @@ void settle_untouched_stub(std::vector<Outcome>& outcomes) {
     }
     for (Outcome& outcome : outcomes) {
         for (Finding& finding : outcome.findings) {
-            finding = {FindingKind::unwritten_output,
-                       Severity::error,
-                       "not written yet: solve launches no kernel",
-                       {},
-                       {},
-                       "Write a kernel, and launch it from solve with <<<grid, block>>>."};
+            finding = {Cause::no_kernel_launched};
         }
     }
 }
@@ -82,7 +73,7 @@ void record_case(Result& result, const Assignment& assignment, const std::vector
         status = std::max(status, run->status);
         if (one.printed.empty()) one.printed = run->printed;
         if (run->timing) one.timing = run->timing;
-        if (!run->timing_obstacle.empty()) result.speed_obstacle = run->timing_obstacle;
+        if (run->speed_obstacle) result.speed_obstacle = run->speed_obstacle;
     }
     const auto any = [&](Status status) {
         return std::any_of(statuses.begin(), statuses.end(), [&](const auto& entry) { return entry.second == status; });
@@ -105,7 +96,7 @@ void record_checks(Result& result, const std::vector<Outcome>& outcomes) {
     for (const Outcome& outcome : outcomes) {
         if (!outcome.trial->whole() || outcome.checks.empty()) continue;
         if (std::exchange(first, false)) result.checks = outcome.checks;
-        std::erase_if(result.checks, [&](const std::string& check) {
+        std::erase_if(result.checks, [&](Check check) {
             return std::count(outcome.checks.begin(), outcome.checks.end(), check) == 0;
         });
     }
@@ -113,7 +104,7 @@ void record_checks(Result& result, const std::vector<Outcome>& outcomes) {
 
 /// Only where every small case ran to its end is a technique that was not seen known to be missing.
 void record_missing_techniques(Result& result, const Assignment& assignment, const std::vector<Outcome>& outcomes) {
-    std::set<std::string> seen;
+    std::set<Technique> seen;
     bool any_passed = false;
     for (const Outcome& outcome : outcomes) {
         seen.insert(outcome.techniques.begin(), outcome.techniques.end());
@@ -121,14 +112,13 @@ void record_missing_techniques(Result& result, const Assignment& assignment, con
     }
     const bool unjudged = std::any_of(outcomes.begin(), outcomes.end(),
                                       [](const Outcome& one) { return one.status == Status::unsupported; });
-    for (const std::string& technique : assignment.required_techniques) {
+    for (const Technique technique : assignment.required_techniques) {
         if (seen.contains(technique) || !any_passed) continue;
-        const std::string words = replace_all(technique, "_", " ");
+
         if (unjudged) {
-            result.not_graded_reason = "the emulator could not run far enough to see " + words + " in use";
+            result.not_graded = {.reason = NotGraded::Reason::technique_unseen, .technique = technique};
         } else {
-            result.findings.push_back({FindingKind::missing_technique, Severity::error,
-                                       "this assignment requires " + words + ", which no kernel uses"});
+            result.findings.push_back({.cause = Cause::missing_technique, .evidence = technique});
         }
     }
 }

@@ -4,12 +4,12 @@
 
 #include <algorithm>
 
-#include "analysis/diagnosis.hpp"
 #include "emulator/emulator.hpp"
 #include "judge/case_judge.hpp"
 #include "judge/record.hpp"
 #include "problem/plan.hpp"
 #include "result/score.hpp"
+#include "result/staff_code_error.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
 
@@ -28,7 +28,9 @@ void guarded(Examination& examination, Step step) {
         step();
     } catch (const std::exception& error) {
         throw_if_interrupted();
-        examination.result.not_graded_reason = error.what();
+        NotGraded not_graded{NotGraded::Reason::grader_fault, error.what()};
+        if (const auto* fault = dynamic_cast<const StaffCodeFault*>(&error)) not_graded.finding = fault->finding;
+        examination.result.not_graded = std::move(not_graded);
         examination.result.findings.clear();
         examination.outcomes.clear();
         examination.program.reset();
@@ -68,9 +70,8 @@ SubmissionJudge::SubmissionJudge(Course course, const std::string& assignment, D
       hidden_(joined(std::move(also_hidden), course_.secret_paths())),
       builder_(toolchain_, hardware_.architecture, hidden_),
       oracle_(toolchain_, assignment_, course_.oracle_file(assignment)) {
-    if (hardware_.card_passed_over) notices_.push_back("This ran on the emulator: " + hardware_.why_no_card + ".");
-    if (landlock_version() == 0)
-        notices_.emplace_back("This kernel has no Landlock, so the submission and its compiler could read your files.");
+    if (hardware_.card_passed_over) notices_.push_back({Notice::Reason::card_passed_over, hardware_.why_no_card});
+    if (landlock_version() == 0) notices_.push_back({Notice::Reason::no_landlock});
 }
 
 SessionSetup SubmissionJudge::session_setup(std::optional<Card> card) const {
@@ -87,9 +88,9 @@ SessionSetup SubmissionJudge::session_setup(std::optional<Card> card) const {
     return {std::move(card), course_.architecture, instructions, rules, hidden_};
 }
 
-void SubmissionJudge::set_trials(std::vector<Trial> trials, Purpose purpose) {
+void SubmissionJudge::set_trials(std::vector<Trial> trials, RunPolicy policy) {
     trials_ = std::move(trials);
-    purpose_ = purpose;
+    policy_ = policy;
     if (hardware_.cards.empty()) return;
     fit_to_card();
     const fs::path reference = course_.reference_file(assignment_.name);
@@ -103,7 +104,7 @@ void SubmissionJudge::fit_to_card() {
     for (Trial& trial : trials_) {
         Case info = trial.info;
         if (memory_needed(assignment_, info.sizes) <= room) continue;
-        if (purpose_ == Purpose::grade || purpose_ == Purpose::probe) {
+        if (!policy_.shrinks_to_fit) {
             throw MachineError(fmt::format("the {} has too little memory for {}, which takes {} MB", card.name,
                                            assignment_.describe(info.sizes),
                                            memory_needed(assignment_, info.sizes) >> 20));
@@ -116,22 +117,25 @@ void SubmissionJudge::fit_to_card() {
                 throw MachineError(fmt::format("the {} has too little memory for this assignment", card.name));
             largest.second /= 2;
         }
-        notices_.push_back(fmt::format("This card is too small for {}, so {} ran at {}. Grading uses the full shape.",
-                                       assignment_.describe(trial.info.sizes), info.name,
-                                       assignment_.describe(info.sizes)));
+        notices_.push_back({.reason = Notice::Reason::smaller_shape,
+                            .name = info.name,
+                            .listed_sizes = assignment_.describe(trial.info.sizes),
+                            .ran_sizes = assignment_.describe(info.sizes)});
         trial = seeded_trial(assignment_, oracle_, info, public_seed);
     }
 }
 
-std::string SubmissionJudge::speed_obstacle() const {
-    if (purpose_ == Purpose::probe) return "only the assignment's own shapes earn speed points";
-    if (hardware_.cards.empty()) return needs_a_gpu;
+std::optional<SpeedObstacle> SubmissionJudge::speed_obstacle() const {
+    using Reason = SpeedObstacle::Reason;
+    if (!policy_.earns_speed_points) return SpeedObstacle{Reason::not_a_listed_shape};
+    if (hardware_.cards.empty()) return SpeedObstacle{Reason::no_gpu};
     if (!contains(hardware_.cards.front().name, course_.card))
-        return fmt::format("it is graded on the {}", course_.card);
-    return reference_ ? "" : "it is graded against the reference solution, which is not here";
+        return SpeedObstacle{Reason::not_the_course_card, course_.card};
+    if (!reference_) return SpeedObstacle{Reason::no_reference};
+    return std::nullopt;
 }
 
-Result SubmissionJudge::examine(const Submission& submission) const { return finish(begin(submission)); }
+Judgement SubmissionJudge::examine(const Submission& submission) const { return finish(begin(submission)); }
 
 Examination SubmissionJudge::begin(Submission submission) const {
     Examination examination{std::move(submission)};
@@ -139,7 +143,7 @@ Examination SubmissionJudge::begin(Submission submission) const {
     result.assignment = assignment_.name;
     result.file = examination.submission.name;
     result.source_digest = examination.submission.digest();
-    result.device = hardware_.cards.empty() ? "emulator" : "gpu";
+    result.device = hardware_.cards.empty() ? DeviceKind::emulator : DeviceKind::gpu;
     result.card = hardware_.cards.empty() ? fmt::format("sm_{}", course_.architecture) : hardware_.cards.front().name;
     result.toolkit = toolchain_.cuda_version;
     result.notices = notices_;
@@ -150,7 +154,7 @@ Examination SubmissionJudge::begin(Submission submission) const {
         result.findings = std::move(build.findings);
         examination.program = std::move(build.program);
         if (has_kind(result.findings, FindingKind::unsupported))
-            result.not_graded_reason = "solve can reach a CUDA call that kgrade does not support";
+            result.not_graded = {NotGraded::Reason::unsupported_call};
         if (!examination.program) {
             for (const Trial& trial : trials_) {
                 const bool runs_here = trial.whole() || !hardware_.cards.empty();
@@ -172,15 +176,16 @@ Examination SubmissionJudge::begin(Submission submission) const {
 
 std::vector<Outcome> SubmissionJudge::outcomes_on(SolveCaller& stage, const std::vector<Outcome>& emulated) const {
     CaseJudge runner(stage, assignment_, oracle_);
-    if (has_failed(emulated) && purpose_ != Purpose::sweep) runner.lose_patience();
+    if (has_failed(emulated) && policy_.hurries_after_failure) runner.lose_patience();
     std::vector<Outcome> outcomes;
     for (const Trial& trial : trials_) {
         const bool timed = trial.info.scale == Scale::timed;
-        if (timed && purpose_ == Purpose::sweep) {
+        if (timed && policy_.timed == TimedCases::even_if_wrong) {
             outcomes.push_back(runner.run(trial, Timed::even_if_wrong));
         } else if (!has_failed(emulated,
                                &trial)) {  // Its failures stand; running them again would only crash the card.
-            const bool counts = purpose_ == Purpose::probe || (timed && !has_failed(emulated) && !has_failed(outcomes));
+            const bool counts =
+                policy_.timed == TimedCases::every_case || (timed && !has_failed(emulated) && !has_failed(outcomes));
             outcomes.push_back(runner.run(trial, counts ? Timed::if_right : Timed::no));
         }
     }
@@ -196,7 +201,7 @@ void SubmissionJudge::run_on_card(Examination& examination, const Card& card) co
         SolveCaller stage(session_setup(card), assignment_, *examination.program, reference_ ? &*reference_ : nullptr);
         try {
             const std::vector<Outcome> outcomes = outcomes_on(stage, examination.outcomes);
-            if (has_failed(outcomes) && stage.second_hand() && purpose_ != Purpose::sweep) continue;
+            if (has_failed(outcomes) && stage.second_hand() && policy_.confirms_failures) continue;
             examination.outcomes.insert(examination.outcomes.end(), outcomes.begin(), outcomes.end());
             return;
         } catch (const MachineError&) {
@@ -207,7 +212,7 @@ void SubmissionJudge::run_on_card(Examination& examination, const Card& card) co
     }
 }
 
-Result SubmissionJudge::finish(Examination examination, std::size_t card) const {
+Judgement SubmissionJudge::finish(Examination examination, std::size_t card) const {
     guarded(examination, [&] {
         if (!examination.program) return;
         if (!hardware_.cards.empty()) run_on_card(examination, hardware_.cards.at(card));
@@ -218,17 +223,15 @@ Result SubmissionJudge::finish(Examination examination, std::size_t card) const 
         builder_.locate(*examination.program, findings);
     });
     Result& result = examination.result;
-    diagnose(examination.outcomes, assignment_, oracle_);
-    record_outcomes(result, assignment_, std::move(examination.outcomes));
-    if (result.not_graded_reason.empty() && result.cases.empty())
-        result.not_graded_reason = "this shape is too large for the emulator; it needs a GPU";
+
+    record_outcomes(result, assignment_, examination.outcomes);
+    if (!result.not_graded && result.cases.empty()) result.not_graded = {NotGraded::Reason::too_large_for_emulator};
     quote_source(result, examination.submission);
     score_result(result, assignment_);
-    if (result.verdict == Verdict::not_graded && result.not_graded_reason.empty()) {
-        result.not_graded_reason = hardware_.cards.empty() ? "it uses something that the emulator lacks"
-                                                           : "it uses something that kgrade lacks";
+    if (result.verdict == Verdict::not_graded && !result.not_graded) {
+        result.not_graded = {hardware_.cards.empty() ? NotGraded::Reason::emulator_gap : NotGraded::Reason::grader_gap};
     }
-    return std::move(result);
+    return {std::move(result), std::move(examination.outcomes)};
 }
 
 }  // namespace kgrade

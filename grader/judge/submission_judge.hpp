@@ -7,16 +7,10 @@
 #include "execution/hardware.hpp"
 #include "execution/solve_caller.hpp"
 #include "judge/outcome.hpp"
+#include "judge/run_policy.hpp"
 #include "spec/course.hpp"
 
 namespace kgrade {
-
-enum class Purpose {
-    check,  ///< The spec's cases. A card that is too small gets smaller shapes.
-    grade,  ///< The spec's cases, as they are.
-    sweep,  ///< As `check`, but a timed case is timed whenever it runs to its end, right or wrong.
-    probe,  ///< Cases of the user's choosing: each is timed where there is a card, and none earns speed points.
-};
 
 /// A submission part of the way through: built, and run on the emulator.
 struct Examination {
@@ -24,6 +18,12 @@ struct Examination {
     Result result;
     std::optional<Program> program;  ///< Empty when nothing more can be run.
     std::vector<Outcome> outcomes;
+};
+
+/// A scored result, and the runs that it was drawn from. `analysis` reads those to explain it.
+struct Judgement {
+    Result result;
+    std::vector<Outcome> outcomes;  ///< They point to the judge's trials.
 };
 
 /// Judges submissions to one assignment. Once it has its trials, it serves many threads. A fault of the machine makes
@@ -43,19 +43,19 @@ public:
     [[nodiscard]] SessionSetup session_setup(std::optional<Card> card) const;
 
     /// The trials come from judge/plan.hpp.
-    void set_trials(std::vector<Trial> trials, Purpose purpose);
+    void set_trials(std::vector<Trial> trials, RunPolicy policy);
 
-    [[nodiscard]] Result examine(const Submission& submission) const;
+    [[nodiscard]] Judgement examine(const Submission& submission) const;
 
     // The same in two steps, so that a batch can keep every core on the first while each card does the second.
     [[nodiscard]] Examination begin(Submission submission) const;
-    [[nodiscard]] Result finish(Examination examination, std::size_t card = 0) const;
+    [[nodiscard]] Judgement finish(Examination examination, std::size_t card = 0) const;
 
 private:
     void fit_to_card();
     [[nodiscard]] std::vector<Outcome> outcomes_on(SolveCaller& stage, const std::vector<Outcome>& emulated) const;
     void run_on_card(Examination& examination, const Card& card) const;
-    [[nodiscard]] std::string speed_obstacle() const;
+    [[nodiscard]] std::optional<SpeedObstacle> speed_obstacle() const;
 
     Course course_;
     Assignment assignment_;
@@ -66,8 +66,8 @@ private:
     Oracle oracle_;
     std::optional<Program> reference_;
     std::vector<Trial> trials_;
-    Purpose purpose_ = Purpose::check;
-    std::vector<std::string> notices_;
+    RunPolicy policy_;
+    std::vector<Notice> notices_;
 };
 
 }  // namespace kgrade

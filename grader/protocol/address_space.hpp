@@ -11,8 +11,4 @@ constexpr std::uint64_t device_range_bytes = std::uint64_t{1} << 43;
 
 constexpr bool in_device_range(std::uint64_t address) { return address - device_range_start < device_range_bytes; }
 
-/// Every 32-bit word of memory that nothing has written: a NaN both as a float and, doubled, as a double, with a
-/// payload that no arithmetic produces.
-constexpr std::uint32_t poison_word = 0x7FF5'DEAD;
-
 }  // namespace kgrade

@@ -6,7 +6,7 @@
 namespace kgrade {
 namespace {
 
-constexpr const char* style = R"css(
+constexpr const char* style_sheet = R"css(
 :root { color-scheme: light dark; --ink: #1c2128; --dim: #59636e; --page: #fff; --panel: #f5f7f9; --rule: #d8dee4;
   --bar: #3572b8; --good: #17702f; --bad: #b9232e; --odd: #8a5c00; --flag: #ffe9e7; }
 @media (prefers-color-scheme: dark) { :root { --ink: #e3e8ee; --dim: #9aa5b1; --page: #12161c; --panel: #1b212a;
@@ -83,7 +83,7 @@ std::string html_page(std::string_view title, const Markup& body, bool interacti
 {}
 {}</html>
 )",
-                  Markup{interactive ? "; script-src 'unsafe-inline'" : ""}, title, Markup{style}, body,
+                  Markup{interactive ? "; script-src 'unsafe-inline'" : ""}, title, Markup{style_sheet}, body,
                   interactive ? markup("<script>{}</script>\n", Markup{script}) : Markup())
         .text;
 }

@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "report/speed_advice.hpp"
+#include "report/words.hpp"
 #include "system/page.hpp"
 #include "system/text.hpp"
 
@@ -34,7 +35,7 @@ void put_cases(Page& page, const Result& result) {
     // A failed build, or a solve that does nothing, is one failure and not twenty.
     const auto failed = [](const CaseResult& one) { return one.verdict == Verdict::fail; };
     if (std::all_of(result.cases.begin(), result.cases.end(), failed) && !result.findings.empty() &&
-        (result.findings[0].cases.empty() || result.findings[0].message.starts_with("not written yet"))) {
+        (result.findings[0].cases.empty() || result.findings[0].cause == Cause::no_kernel_launched)) {
         return;
     }
     std::size_t names = 0;
@@ -50,7 +51,9 @@ void put_cases(Page& page, const Result& result) {
     }
     if (!result.needs_gpu.empty() && !result.cases.empty())
         page.paragraph("Too large to run in full without a GPU: " + join(result.needs_gpu, ", "), 2, Ink::dim);
-    if (!result.checks.empty()) page.paragraph("Checked on the emulator: " + join(result.checks, ", "), 2, Ink::dim);
+    std::vector<std::string> checks;
+    for (const Check check : result.checks) checks.push_back(words_for(check));
+    if (!checks.empty()) page.paragraph("Checked on the emulator: " + join(checks, ", "), 2, Ink::dim);
 }
 
 void put_source(Page& page, const SourceLine& where, const std::string& text, const std::string& own_file) {
@@ -72,7 +75,7 @@ std::string scope_of(const Finding& finding, const Result& result) {
     return scope + ".";
 }
 
-void put_finding(Page& page, const Finding& finding, const Result& result) {
+void put_finding(Page& page, const Finding& finding, const FindingWords& words, const Result& result) {
     const Ink ink = finding.severity == Severity::error     ? Ink::red
                     : finding.severity == Severity::warning ? Ink::yellow
                                                             : Ink::bold;
@@ -84,9 +87,9 @@ void put_finding(Page& page, const Finding& finding, const Result& result) {
     put_source(page, finding.where, finding.source, finding.where.file);
     if (!related_first && finding.related != finding.where)
         put_source(page, finding.related, finding.related_source, finding.where.file);
-    for (const std::string_view part : split(finding.message, '\n')) page.paragraph(part, 2);
-    page.paragraph(scope_of(finding, result), 2, Ink::dim).paragraph(finding.advice, 2);
-    if (!finding.detail.empty()) page.gap().block(finding.detail, "    ");
+    for (const std::string_view part : split(words.message, '\n')) page.paragraph(part, 2);
+    page.paragraph(scope_of(finding, result), 2, Ink::dim).paragraph(words.advice, 2);
+    if (!words.detail.empty()) page.gap().block(words.detail, "    ");
 }
 
 void put_printed(Page& page, const Result& result) {
@@ -148,7 +151,7 @@ void put_advice(Page& page, const Result& result, ReportStyle style) {
 std::string part_text(const Subscore& part) { return fmt::format("{:g} of {:g}", part.score, part.max_score); }
 
 std::string speed_text(const Result& result) {
-    if (!result.speed_obstacle.empty()) return "not measured: " + result.speed_obstacle;
+    if (result.speed_obstacle) return "not measured: " + why_not_timed(result);
     if (result.verdict != Verdict::pass) return part_text(result.speed) + ": speed counts once every case passes";
     if (!result.ratio) return part_text(result.speed) + ": too slow to finish";
     return fmt::format("{}, at {:.3f} times the reference's speed", part_text(result.speed), *result.ratio);
@@ -157,7 +160,7 @@ std::string speed_text(const Result& result) {
 void put_score(Page& page, const Result& result) {
     page.gap();
     if (result.verdict == Verdict::not_graded) {
-        page.line("NOT GRADED", Ink::yellow).paragraph(result.not_graded_reason, 2);
+        page.line("NOT GRADED", Ink::yellow).paragraph(why_not_graded(result), 2);
         return;
     }
     const auto passed = std::count_if(result.cases.begin(), result.cases.end(),
@@ -177,33 +180,35 @@ void put_score(Page& page, const Result& result) {
 std::string score_text(const Result& result) {
     if (!result.score) return "not graded";
     std::string text = part_text({*result.score, result.max_score});
-    if (result.speed_obstacle == needs_a_gpu && result.speed.max_score > 0)
-        text += fmt::format("; {:g} more need a GPU", result.speed.max_score);
+    const bool needs_gpu = result.speed_obstacle && result.speed_obstacle->reason == SpeedObstacle::Reason::no_gpu;
+    if (needs_gpu && result.speed.max_score > 0) text += fmt::format("; {:g} more need a GPU", result.speed.max_score);
     return text;
 }
 
-std::string rate_text(const Timing& timing, const std::string& rate) {
-    const double per_second = (rate == "GB/s" ? timing.bytes : timing.flops) / timing.milliseconds / 1e6;
+std::string rate_text(const Timing& timing, Rate rate) {
+    const double per_second = (rate == Rate::bytes ? timing.bytes : timing.flops) / timing.milliseconds / 1e6;
     std::string digits = fmt::format("{:.{}f}", per_second, per_second < 100 ? 2 : 0);
     for (auto at = static_cast<std::ptrdiff_t>(digits.size()) - 3; per_second >= 1000 && at > 0; at -= 3)
         digits.insert(at, ",");
-    return digits + " " + rate;
+    return digits + " " + words_for(rate);
 }
 
 std::string terminal_report(const Result& result, ReportStyle style) {
     Page page(style.colour);
     page.put(result.assignment + ": " + result.file, Ink::bold);
-    page.line(result.device == "gpu" ? " on the " + result.card : fmt::format(" on the emulator ({})", result.card));
-    for (const std::string& notice : result.notices) page.paragraph(notice, 2, Ink::yellow);
+    page.line(result.device == DeviceKind::gpu ? " on the " + result.card
+                                               : fmt::format(" on the emulator ({})", result.card));
+    for (const Notice& notice : result.notices) page.paragraph(words_for(notice), 2, Ink::yellow);
     put_cases(page.gap(), result);
     const std::size_t shown = style.explain ? result.findings.size() : std::min(result.findings.size(), findings_shown);
     bool cause_shown = false;
     for (std::size_t i = 0; i < shown; ++i) {
-        Finding finding = result.findings[i];
+        const Finding& finding = result.findings[i];
+        FindingWords words = words_for(finding);
         // A picture of wrong values adds nothing once their cause has been named.
-        if (cause_shown && finding.advice.empty() && !style.explain) finding.detail.clear();
+        if (cause_shown && words.advice.empty() && !style.explain) words.detail.clear();
         cause_shown |= finding.severity == Severity::error && finding.where.line != 0;
-        put_finding(page, finding, result);
+        put_finding(page, finding, words, result);
     }
     if (shown < result.findings.size())
         page.gap().line(

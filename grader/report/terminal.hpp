@@ -17,6 +17,6 @@ std::string terminal_report(const Result& result, ReportStyle style);
 std::string score_text(const Result& result);
 
 /// "3,105 GB/s" or "9,132 GFLOP/s", as `rate` says.
-std::string rate_text(const Timing& timing, const std::string& rate);
+std::string rate_text(const Timing& timing, Rate rate);
 
 }  // namespace kgrade

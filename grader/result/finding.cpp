@@ -1,24 +1,26 @@
 #include "result/finding.hpp"
 
 #include <algorithm>
-#include <array>
 
 namespace kgrade {
+namespace {
 
-std::string_view name_of(FindingKind kind) {
-    static constexpr std::array names{"compile_error",     "compile_warning", "mismatch",       "precision",
-                                      "unwritten_output",  "out_of_bounds",   "misaligned",     "input_modified",
-                                      "host_pointer",      "uninitialized",   "race",           "barrier_divergence",
-                                      "bad_launch",        "bad_call",        "forbidden_call", "host_compute",
-                                      "missing_technique", "crash",           "timeout",        "limit",
-                                      "too_fast",          "unsupported"};
-    static_assert(names.size() == static_cast<std::size_t>(FindingKind::unsupported) + 1);
-    return names.at(static_cast<std::size_t>(kind));
-}
+struct CauseRow {
+    FindingKind kind;
+    Severity severity;
+};
 
-std::string_view name_of(Severity severity) {
-    return severity == Severity::error ? "error" : severity == Severity::warning ? "warning" : "note";
-}
+constexpr CauseRow cause_rows[] = {
+#define CAUSE(name, kind, severity) {FindingKind::kind, Severity::severity},
+#include "result/causes.def"
+#undef CAUSE
+};
+
+}  // namespace
+
+FindingKind kind_of(Cause cause) { return cause_rows[static_cast<std::size_t>(cause)].kind; }
+
+Severity usual_severity(Cause cause) { return cause_rows[static_cast<std::size_t>(cause)].severity; }
 
 bool has_error(const std::vector<Finding>& findings) {
     return std::any_of(findings.begin(), findings.end(),

@@ -1,15 +1,22 @@
+// A finding is data. `report/words.hpp` turns it into sentences, and nothing reads those back.
 #pragma once
 
 #include <cstdint>
 #include <string>
-#include <string_view>
 #include <vector>
+
+#include "result/evidence.hpp"
+#include "result/subject.hpp"
+#include "system/stored_names.hpp"
 
 namespace kgrade {
 
 /// An error fails its case. A false accusation is worse than a miss, so what is only suspect is a warning.
 enum class Severity { error, warning, note };
 
+constexpr auto stored_names(Severity) { return std::array{"error", "warning", "note"}; }
+
+/// The families of causes. Scores, examples and class statistics go by these.
 enum class FindingKind {
     compile_error,
     compile_warning,
@@ -35,33 +42,57 @@ enum class FindingKind {
     unsupported,
 };
 
-/// A line in the student's own files. `file` is relative to the submission, and empty when the place is unknown.
-struct SourceLine {
-    std::string file;
-    int line = 0;
+constexpr auto stored_names(FindingKind) {
+    return std::array{"compile_error", "compile_warning",    "mismatch",       "precision",    "unwritten_output",
+                      "out_of_bounds", "misaligned",         "input_modified", "host_pointer", "uninitialized",
+                      "race",          "barrier_divergence", "bad_launch",     "bad_call",     "forbidden_call",
+                      "host_compute",  "missing_technique",  "crash",          "timeout",      "limit",
+                      "too_fast",      "unsupported"};
+}
 
-    // NOLINTNEXTLINE(modernize-use-nullptr): clang-tidy 14 takes the implied comparison with 0 for a pointer
-    friend auto operator<=>(const SourceLine&, const SourceLine&) = default;
+enum class Cause {
+#define CAUSE(name, kind, severity) name,
+#include "result/causes.def"
+#undef CAUSE
 };
+
+constexpr auto stored_names(Cause) {
+    return std::to_array<const char*>({
+#define CAUSE(name, kind, severity) #name,
+#include "result/causes.def"
+#undef CAUSE
+    });
+}
+
+FindingKind kind_of(Cause cause);
+Severity usual_severity(Cause cause);
 
 struct Finding {
-    FindingKind kind = FindingKind::crash;
-    Severity severity = Severity::error;
-    std::string message;  ///< What happened, in the assignment's terms. Starts in lower case, no full stop.
+    Cause cause = Cause::stored_words;
+    Subject subject;
+    Evidence evidence;
     SourceLine where;
-    SourceLine related;              ///< The other party: a race's second access, the read of an unset value.
-    std::string advice;              ///< What to do about it, in whole sentences.
-    std::string detail;              ///< Preformatted lines, such as an error map.
-    std::uint64_t count = 1;         ///< Repeats folded into this finding.
-    std::vector<std::string> cases;  ///< Filled in by the judge; the message describes the first.
-    std::uint64_t host_site = 0;     ///< An address in the host program, until the judge turns it into `where`.
+    SourceLine related;  ///< The other party: a race's second access, the read of an unset value.
+    FindingKind kind = kind_of(cause);
+    Severity severity = usual_severity(cause);
+    std::uint64_t count = 1;      ///< Repeats folded into this finding.
+    std::uint64_t host_site = 0;  ///< An address in the host program, until the judge turns it into `where`.
+
+    // Filled in by the judge.
+    std::vector<std::string> cases;  ///< The subject and the evidence are those of the first.
     std::string source;              ///< The text at `where`, so that a report needs nothing but the result.
     std::string related_source;
-    bool hidden = false;  ///< Seen only on hidden cases or secret values, which its text may reveal. For staff.
+    bool hidden = false;            ///< Seen only on hidden cases or secret values, which it may reveal. For staff.
+    bool costs_speed_only = false;  ///< Slowness on a large shape, which fails no case.
 };
 
-std::string_view name_of(FindingKind kind);
-std::string_view name_of(Severity severity);
+/// The finding's evidence, or blank evidence if it has another type, as in a record that someone has edited.
+template <class Type>
+const Type& evidence_of(const Finding& finding) {
+    static const Type blank{};
+    const Type* evidence = finding.evidence.find<Type>();
+    return evidence != nullptr ? *evidence : blank;
+}
 
 bool has_error(const std::vector<Finding>& findings);
 bool has_kind(const std::vector<Finding>& findings, FindingKind kind);

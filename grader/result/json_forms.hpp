@@ -6,6 +6,8 @@
 
 #include "result/finding.hpp"
 #include "result/profile.hpp"
+#include "system/error.hpp"
+#include "system/stored_names.hpp"
 
 namespace kgrade {
 using Json = nlohmann::ordered_json;
@@ -17,14 +19,50 @@ struct nlohmann::adl_serializer<std::optional<Value>> {
         if (value) json = *value;
     }
     static void from_json(const kgrade::Json& json, std::optional<Value>& value) {
-        value = json.is_null() ? std::nullopt : std::optional(json.get<Value>());
+        value.reset();
+        if (!json.is_null()) json.get_to(value.emplace());
     }
 };
 
-// A field that is missing keeps its default, so a record from before the field was added still opens.
-#define KGRADE_JSON_PUT(field) json[#field] = value.field;
-#define KGRADE_JSON_TAKE(field) \
-    if (const auto found = json.find(#field); found != json.end()) found->get_to(value.field);
+template <kgrade::StoredEnum Enum>
+struct nlohmann::adl_serializer<Enum> {
+    static void to_json(kgrade::Json& json, Enum value) { json = kgrade::name_of(value); }
+    static void from_json(const kgrade::Json& json, Enum& value) {
+        const auto& name = json.get_ref<const std::string&>();
+        const std::optional<Enum> named = kgrade::from_name<Enum>(name);
+        if (!named) throw kgrade::InputError("'" + name + "' is not a word that this kgrade knows");
+        value = *named;
+    }
+};
+
+namespace kgrade {
+
+// These two are kept out of line: inlined for every field, they would take most of a file's time to compile.
+template <class Value>
+[[gnu::noinline]] void put_field(Json& json, const char* name, const Value& value) {
+    json[name] = value;
+}
+
+/// A field that is missing keeps its default, so a record from before the field was added still opens.
+template <class Value>
+[[gnu::noinline]] void take_field(const Json& json, const char* name, Value& value) {
+    const auto found = json.find(name);
+    if (found != json.end()) found->get_to(value);
+}
+
+void to_json(Json& json, const Finding& value);
+void from_json(const Json& json, Finding& value);
+void to_json(Json& json, const SourceLine& value);
+void from_json(const Json& json, SourceLine& value);
+void to_json(Json& json, const Dim3& value);
+void from_json(const Json& json, Dim3& value);
+void to_json(Json& json, const KernelProfile& value);
+void from_json(const Json& json, KernelProfile& value);
+
+}  // namespace kgrade
+
+#define KGRADE_JSON_PUT(field) put_field(json, #field, value.field);
+#define KGRADE_JSON_TAKE(field) take_field(json, #field, value.field);
 // NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
 #define KGRADE_JSON_FIELDS(Type, ...)                                            \
     void to_json(Json& json, const Type& value) {                                \
@@ -34,12 +72,3 @@ struct nlohmann::adl_serializer<std::optional<Value>> {
         NLOHMANN_JSON_EXPAND(NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, __VA_ARGS__)) \
     }
 // NOLINTEND(bugprone-macro-parentheses)
-
-namespace kgrade {
-
-void to_json(Json& json, const Finding& value);
-void from_json(const Json& json, Finding& value);
-void to_json(Json& json, const KernelProfile& value);
-void from_json(const Json& json, KernelProfile& value);
-
-}  // namespace kgrade

@@ -3,7 +3,8 @@ result_dep = declare_dependency(
   link_with: static_library(
     'result',
     'finding.cpp',
-    'result.cpp',
+    'finding_json.cpp',
+    'result_json.cpp',
     'score.cpp',
     dependencies: [result_deps, json_dep],
   ),

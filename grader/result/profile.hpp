@@ -4,16 +4,9 @@
 #include <string>
 #include <vector>
 
-#include "result/finding.hpp"
+#include "result/place.hpp"
 
 namespace kgrade {
-
-struct Dim3 {
-    std::uint32_t x = 1, y = 1, z = 1;
-
-    [[nodiscard]] std::uint64_t volume() const { return std::uint64_t{x} * y * z; }
-    friend bool operator==(const Dim3&, const Dim3&) = default;
-};
 
 /// What the emulator counted on one source line. A request is one memory instruction of one warp, and an atomic counts
 /// as a store.

@@ -4,22 +4,20 @@
 
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
+#include "result/circumstances.hpp"
 #include "result/finding.hpp"
 #include "result/profile.hpp"
+#include "spec/rate.hpp"
 
 namespace kgrade {
 
 constexpr int result_format = 1;
 
-/// The commonest `speed_obstacle`.
-constexpr const char* needs_a_gpu = "it needs a GPU";
-
 enum class Verdict { pass, fail, not_graded };
 
-std::string_view name_of(Verdict verdict);
+constexpr auto stored_names(Verdict) { return std::array{"pass", "fail", "not_graded"}; }
 
 struct Timing {
     double milliseconds = 0;            ///< The median.
@@ -52,20 +50,20 @@ struct Result {
     std::string assignment;
     std::string file;
     std::string source_digest;
-    std::string device;  ///< "gpu" or "emulator".
-    std::string card;    ///< The GPU's name, or the architecture that the emulator took.
+    DeviceKind device = DeviceKind::emulator;
+    std::string card;  ///< The GPU's name, or the architecture that the emulator took.
     std::string toolkit;
     std::vector<CaseResult> cases;
     std::vector<std::string> needs_gpu;  ///< Cases whose launches are valid, but which were too large to run.
     std::vector<Finding> findings;
-    std::vector<std::string> checks;
+    std::vector<Check> checks;
     std::vector<KernelProfile> profiles;
     std::string profiled_sizes;
-    bool profiled_large = false;       ///< Whether that shape is large enough to fill a card.
-    std::vector<std::string> notices;  ///< About the run, not the submission.
-    std::string speed_obstacle;        ///< Why speed could not be measured; empty if it could.
-    std::string not_graded_reason;     ///< If set, nothing short of a failure counts as a grade.
-    std::string rate;                  ///< "GB/s" or "GFLOP/s": the one that suits the assignment.
+    bool profiled_large = false;  ///< Whether that shape is large enough to fill a card.
+    std::vector<Notice> notices;
+    std::optional<SpeedObstacle> speed_obstacle;
+    std::optional<NotGraded> not_graded;  ///< If set, nothing short of a failure counts as a grade.
+    Rate rate = Rate::bytes;
 
     // Derived.
     Verdict verdict = Verdict::not_graded;
@@ -77,10 +75,5 @@ struct Result {
     std::optional<double> ratio;  ///< The geometric mean over the timed cases.
     std::string next_step;
 };
-
-/// One line, valid UTF-8 whatever the submission printed.
-std::string to_json_line(const Result& result);
-/// Throws an InputError for what is not a result, or is of a later format.
-Result result_from_json(std::string_view text);
 
 }  // namespace kgrade

@@ -52,7 +52,7 @@ void score_result(Result& result, const Assignment& assignment) {
     double judged = 0;
     double total = 0;
     bool failed = has_error(result.findings);
-    bool unjudged = result.cases.empty() || !result.not_graded_reason.empty();
+    bool unjudged = result.cases.empty() || result.not_graded;
     for (const CaseResult& one : result.cases) {
         if (one.too_slow) continue;
         const double weight = weight_of(one, assignment);
@@ -72,7 +72,7 @@ void score_result(Result& result, const Assignment& assignment) {
                              ? Subscore{to_hundredths(points * passed / total), to_hundredths(points * judged / total)}
                              : Subscore{result.verdict == Verdict::pass ? points : 0, points};
 
-    const bool measurable = result.speed_obstacle.empty() || assignment.points.speed == 0;
+    const bool measurable = !result.speed_obstacle || assignment.points.speed == 0;
     result.ratio = result.verdict == Verdict::pass ? mean_ratio(result.cases) : std::nullopt;
     result.speed = {0, assignment.points.speed};
     result.next_step.clear();

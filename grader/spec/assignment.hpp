@@ -7,6 +7,8 @@
 #include <vector>
 
 #include "spec/expression.hpp"
+#include "spec/rate.hpp"
+#include "spec/technique.hpp"
 #include "values/element.hpp"
 
 namespace kgrade {
@@ -73,7 +75,7 @@ struct Rung {
 struct Work {
     std::string flops = "0";
     std::string bytes = "0";
-    std::string rate = "GB/s";
+    Rate rate = Rate::bytes;
 };
 
 struct RunLimits {
@@ -93,8 +95,8 @@ struct Assignment {
     std::vector<Rung> ladder;
     Work work;
     RunLimits limits;
-    std::vector<std::string> allowed_libraries;    ///< "thrust", "cub".
-    std::vector<std::string> required_techniques;  ///< As the emulator names them: "shared_memory", "atomics".
+    std::vector<std::string> allowed_libraries;  ///< "thrust", "cub".
+    std::vector<Technique> required_techniques;
 
     [[nodiscard]] std::vector<const Argument*> of_kind(ArgumentKind kind) const;
     /// "void solve(const float* a, ...)".

@@ -159,7 +159,7 @@ Points read_points(const Setting& table, const std::vector<Case>& cases) {
 Work read_work(const Setting& table, const Sizes& largest) {
     table.allow_only({"flops", "bytes", "rate"});
     Work work{read_expression(table.at("flops"), largest), read_expression(table.at("bytes"), largest)};
-    if (const auto rate = table.find("rate")) work.rate = rate->choice({"GB/s", "GFLOP/s"}) == 0 ? "GB/s" : "GFLOP/s";
+    if (const auto rate = table.find("rate")) work.rate = rate->choice<Rate>();
     return work;
 }
 
@@ -208,8 +208,7 @@ Assignment parse_assignment(const std::string& name, std::string_view text, cons
     if (const auto table = root.find("limits")) assignment.limits = read_limits(*table);
     if (const auto list = root.find("allow")) assignment.allowed_libraries = read_choices(*list, {"thrust", "cub"});
     if (const auto list = root.find("require")) {
-        assignment.required_techniques = read_choices(
-            *list, {"shared_memory", "constant_memory", "warp_shuffle", "atomics", "vector_loads", "barriers"});
+        for (const Setting& item : list->items()) assignment.required_techniques.push_back(item.choice<Technique>());
     }
     if (const auto list = root.find("ladder")) {
         for (const Setting& entry : list->items()) {

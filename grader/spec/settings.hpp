@@ -10,6 +10,8 @@
 #include <string_view>
 #include <vector>
 
+#include "system/stored_names.hpp"
+
 namespace kgrade {
 
 class Setting {
@@ -34,6 +36,11 @@ public:
     [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most) const;
     /// The index of the text among `choices`.
     [[nodiscard]] std::size_t choice(const std::vector<std::string>& choices) const;
+    template <StoredEnum Enum>
+    [[nodiscard]] Enum choice() const {
+        constexpr auto names = stored_names(Enum{});
+        return static_cast<Enum>(choice({names.begin(), names.end()}));
+    }
 
     /// The value as TOML on one line, without its comments.
     [[nodiscard]] std::string written() const;

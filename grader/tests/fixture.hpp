@@ -7,7 +7,9 @@
 #include <string>
 #include <vector>
 
+#include "report/words.hpp"
 #include "result/result.hpp"
+#include "result/result_json.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
 

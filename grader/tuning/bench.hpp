@@ -12,8 +12,8 @@ namespace kgrade {
 
 struct BenchRow {
     std::string assignment;
-    std::string shape;    ///< "4096x4096x4096", in the signature's order.
-    std::string rate;     ///< "GB/s" or "GFLOP/s".
+    std::string shape;  ///< "4096x4096x4096", in the signature's order.
+    Rate rate = Rate::bytes;
     std::string library;  ///< Its name.
     double target = 0;
     Timing reference;  ///< With no time where it did not run. Its ratio is to the library.

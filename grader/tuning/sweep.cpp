@@ -7,6 +7,7 @@
 #include <future>
 
 #include "problem/plan.hpp"
+#include "report/words.hpp"
 #include "system/error.hpp"
 #include "tuning/counts.hpp"
 #include "tuning/library.hpp"
@@ -33,7 +34,7 @@ std::vector<const Trial*> plan_trials(SubmissionJudge& judge, const std::vector<
         }
     }
     if (shown == 0) throw InputError(fmt::format("{} has no timed case; choose a shape with --shape", assignment.name));
-    judge.set_trials(std::move(trials), Purpose::sweep);
+    judge.set_trials(std::move(trials), sweep_policy);
     std::vector<const Trial*> last;
     for (const Trial& trial : std::span(judge.trials()).last(shown)) last.push_back(&trial);
     return last;
@@ -41,8 +42,8 @@ std::vector<const Trial*> plan_trials(SubmissionJudge& judge, const std::vector<
 
 std::string reason_from(const Finding& finding) {
     std::string reason = finding.where.line == 0 ? "" : fmt::format("{}:{}: ", finding.where.file, finding.where.line);
-    reason += fmt::format("{}: {}", name_of(finding.kind), finding.message);
-    if (finding.kind == FindingKind::bad_launch) return reason + ". " + finding.advice;
+    reason += fmt::format("{}: {}", name_of(finding.kind), words_for(finding).message);
+    if (finding.kind == FindingKind::bad_launch) return reason + ". " + words_for(finding).advice;
     return reason + (finding.cases.empty() ? "" : fmt::format(" (case {})", finding.cases[0]));
 }
 
@@ -53,17 +54,17 @@ void settle(Variant& variant, const Result& result, bool built) {
                                     [](const Finding& one) { return one.severity == Severity::error; });
     if (result.verdict == Verdict::not_graded) {
         variant.standing = Standing::unjudged;
-        variant.reason = result.not_graded_reason;
+        variant.reason = why_not_graded(result);
     } else if (result.verdict == Verdict::fail) {
         const bool refused =
             error != result.findings.end() && error->kind == FindingKind::bad_launch &&
             std::any_of(all.begin(), all.end(), [](const Measurement& one) { return one.kernels.empty(); });
         variant.standing = !built ? Standing::unbuilt : refused ? Standing::unlaunchable : Standing::wrong;
         if (error != result.findings.end()) variant.reason = reason_from(*error);
-    } else if (result.device == "gpu" && !std::all_of(all.begin(), all.end(), has_time)) {
+    } else if (result.device == DeviceKind::gpu && !std::all_of(all.begin(), all.end(), has_time)) {
         const bool slow =
             std::any_of(result.cases.begin(), result.cases.end(), [](const CaseResult& one) { return one.too_slow; });
-        variant.reason = slow ? "it is too slow to finish" : "its speed is not measured: " + result.speed_obstacle;
+        variant.reason = slow ? "it is too slow to finish" : "its speed is not measured: " + why_not_timed(result);
     }
 }
 
@@ -75,12 +76,12 @@ Variant conclude(const SubmissionJudge& judge, Examination examination, const st
         const auto place = std::find(shown.begin(), shown.end(), outcome.trial);
         if (place == shown.end()) continue;
         std::vector<KernelProfile>& kernels = variant.measurements[place - shown.begin()].kernels = outcome.profiles;
-        std::stable_sort(kernels.begin(), kernels.end(), [&](const KernelProfile& left, const KernelProfile& right) {
-            return launched_threads(left) > launched_threads(right);
+        std::stable_sort(kernels.begin(), kernels.end(), [&](const KernelProfile& one, const KernelProfile& other) {
+            return launched_threads(one) > launched_threads(other);
         });
     }
     const bool built = examination.program.has_value();
-    const Result result = judge.finish(std::move(examination));
+    const Result result = judge.finish(std::move(examination)).result;
     for (const CaseResult& one : result.cases) {
         for (std::size_t i = 0; i < shown.size(); ++i) {
             if (shown[i]->info.name == one.name && one.timing && one.timing->milliseconds > 0)
@@ -158,7 +159,9 @@ Sweep run_sweep(SubmissionJudge& judge, const SweepPlan& plan) {
         }
         Examination examination = ahead.front().get();
         ahead.pop_front();
-        if (sweep.variants.empty()) sweep.notices = examination.result.notices;
+        if (sweep.variants.empty()) {
+            for (const Notice& notice : examination.result.notices) sweep.notices.push_back(words_for(notice));
+        }
         sweep.variants.push_back(conclude(judge, std::move(examination), shown));
         if (plan.progress) plan.progress(sweep.variants.back(), sweep.variants.size(), total);
     }

@@ -38,7 +38,7 @@ struct SweptShape {
 
 struct Sweep {
     std::string assignment;
-    std::string rate;
+    Rate rate = Rate::bytes;
     std::optional<Card> card;  ///< Empty on the emulator, which gives counts and no times.
     std::string device;        ///< In words.
     std::string library;

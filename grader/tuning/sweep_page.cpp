@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "report/html.hpp"
+#include "report/words.hpp"
 #include "tuning/charts.hpp"
 #include "tuning/sweep_report.hpp"
 #include "tuning/sweep_table.hpp"
@@ -64,7 +65,8 @@ std::string section(const Sweep& sweep, std::size_t shape) {
     std::string html = element("h1", table.title) + "\n";
     if (!table.best.empty()) html += "<p>" + element("strong", table.best) + "</p>\n";
     for (const std::string& baseline : table.baselines) html += element("p", baseline) + "\n";
-    html += element("h2", "Heat map: " + (sweep.card ? sweep.rate : "cache line use")) + heat_map(sweep, shape);
+    html +=
+        element("h2", "Heat map: " + (sweep.card ? words_for(sweep.rate) : "cache line use")) + heat_map(sweep, shape);
     if (const std::string chart = roofline(sweep, shape); !chart.empty()) {
         html += element("h2", "Roofline") + chart;
         html += element("p",

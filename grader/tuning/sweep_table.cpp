@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <array>
 
+#include "report/words.hpp"
 #include "tuning/counts.hpp"
 
 namespace kgrade {
@@ -53,7 +54,7 @@ std::string best_text(const Sweep& sweep, std::size_t shape) {
         return &other != best && other.standing == Standing::right && timing && timing->milliseconds <= 1.01 * time;
     });
     return fmt::format("Best: {}, {:.4f} ms, {} {}.{}", label_of(*best), time,
-                       figure(rate_of(sweep, sweep.shapes[shape], time)), sweep.rate,
+                       figure(rate_of(sweep, sweep.shapes[shape], time)), words_for(sweep.rate),
                        close == 0 ? "" : fmt::format(" Within 1% of it: {} more.", close));
 }
 
@@ -64,7 +65,7 @@ SweepTable tabulate(const Sweep& sweep, std::size_t shape) {
     SweepTable table{fmt::format("{} at {}, on the {}", sweep.assignment, at.sizes, sweep.device)};
     for (const Axis& axis : sweep.axes) table.headings.push_back(axis.name);
     append(table.headings, {"grid", "block", "regs", "occupancy"});
-    append(table.headings, sweep.card ? Cells{"ms", "spread", sweep.rate, "vs CPU", "vs library"}
+    append(table.headings, sweep.card ? Cells{"ms", "spread", words_for(sweep.rate), "vs CPU", "vs library"}
                                       : Cells{"sectors", "sector use", "line use", "conflicts", "lanes"});
     const Variant* best = sweep.best(shape);
     for (const Variant& variant : sweep.variants) {
@@ -80,7 +81,8 @@ SweepTable tabulate(const Sweep& sweep, std::size_t shape) {
     table.best = best_text(sweep, shape);
     if (at.library_milliseconds > 0) {
         table.baselines.push_back(fmt::format("Library: {}, {:.4f} ms, {} {}.", sweep.library, at.library_milliseconds,
-                                              figure(rate_of(sweep, at, at.library_milliseconds)), sweep.rate));
+                                              figure(rate_of(sweep, at, at.library_milliseconds)),
+                                              words_for(sweep.rate)));
     }
     if (at.serial_milliseconds > 0) {
         table.baselines.push_back(fmt::format("CPU: the oracle in float32 on one core, {} ms{}.",
@@ -114,7 +116,7 @@ std::string label_of(const Variant& variant) {
 }
 
 double rate_of(const Sweep& sweep, const SweptShape& shape, double milliseconds) {
-    return (sweep.rate == "GB/s" ? shape.bytes : shape.flops) / milliseconds / 1e6;
+    return (sweep.rate == Rate::bytes ? shape.bytes : shape.flops) / milliseconds / 1e6;
 }
 
 std::string describe(Dim3 size) {

@@ -3,6 +3,7 @@
 #include <thread>
 
 #include "gpu/cards.hpp"
+#include "report/words.hpp"
 #include "system/error.hpp"
 #include "system/installation.hpp"
 
@@ -41,7 +42,7 @@ void Track::run(const NativeCode& code, const std::function<void()>& work) {
     require(driver().cuStreamSynchronize(nullptr), ("run " + code.file()).c_str());
     code.require_no_error();
     const Observations seen = gpu_->end_call();
-    if (!seen.findings.empty()) throw MachineError(code.file() + " " + seen.findings[0].message);
+    if (!seen.findings.empty()) throw MachineError(code.file() + " " + words_for(seen.findings[0]).message);
 }
 
 double Track::milliseconds(const NativeCode& code, const std::function<void()>& work) {

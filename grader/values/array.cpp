@@ -78,12 +78,17 @@ Array Array::absolute() const {
     return array;
 }
 
-std::string element_name(const std::string& array, const Shape& shape, std::uint64_t index) {
+std::string element_name(const std::string& array, const Shape& shape, std::int64_t index) {
+    if (shape.empty()) return array;
     std::string subscripts;
-    for (auto extent = shape.rbegin(); extent != shape.rend(); index /= *extent++) {
-        subscripts.insert(0, fmt::format("[{}]", index % *extent));
+    for (std::size_t axis = shape.size() - 1; axis > 0; --axis) {
+        // Division rounds towards zero, so just before the array this gives a[0][-1], which is what the student
+        // computed. a[-1][63] would be a riddle.
+        const std::int64_t extent = std::max<std::int64_t>(shape[axis], 1);
+        subscripts.insert(0, fmt::format("[{}]", index % extent));
+        index /= extent;
     }
-    return array + subscripts;
+    return fmt::format("{}[{}]{}", array, index, subscripts);
 }
 
 std::string describe(const Shape& shape) {

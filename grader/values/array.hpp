@@ -31,8 +31,8 @@ struct Array {
 
 double element_at(ElementType type, const std::byte* bytes, std::uint64_t index);
 
-/// "c[3][7]".
-std::string element_name(const std::string& array, const Shape& shape, std::uint64_t index);
+/// "c[3][7]". The index may lie outside the array.
+std::string element_name(const std::string& array, const Shape& shape, std::int64_t index);
 /// "8 x 10".
 std::string describe(const Shape& shape);
 

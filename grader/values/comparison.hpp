@@ -3,7 +3,6 @@
 #include <cstdint>
 #include <cstring>
 
-#include "protocol/address_space.hpp"
 #include "values/bound.hpp"
 
 namespace kgrade {

@@ -15,6 +15,10 @@ namespace kgrade {
 
 enum class ElementType { float32, float64, int32 };
 
+/// Every 32-bit word of memory that nothing has written: a NaN both as a float and, doubled, as a double, with a
+/// payload that no arithmetic produces.
+constexpr std::uint32_t poison_word = 0x7FF5'DEAD;
+
 /// Extents of a row-major array, outermost first. A scalar has none.
 using Shape = std::vector<std::int64_t>;
 

@@ -6,6 +6,12 @@
 
 namespace kgrade {
 
+Subject Holding::subject() const {
+    if (from_malloc) return {.storage = Storage{StorageKind::allocation}};
+    return {.storage =
+                Storage{role == BufferRole::scratch ? StorageKind::device_variable : StorageKind::argument, name}};
+}
+
 void AllocationTable::add(Address start, Holding holding) {
     if (holding.from_malloc) scratch_bytes_ += holding.bytes;
     allocations_[start] = std::move(holding);
@@ -25,17 +31,12 @@ const Holding* AllocationTable::starting_at(Address start) const {
     return found == allocations_.end() ? nullptr : &found->second;
 }
 
-std::optional<Finding> AllocationTable::refuse(const std::string& what, Pitched rows, Extent extent,
-                                               bool writes) const {
-    const char* verb = writes ? "writes" : "reads";
+std::optional<Finding> AllocationTable::refuse(TransferKind kind, Pitched rows, Extent extent) const {
     auto found = allocations_.upper_bound(rows.start);
     if (found == allocations_.begin() || rows.start - std::prev(found)->first > std::prev(found)->second.bytes) {
-        if (!in_device_range(rows.start)) {
-            return Finding{FindingKind::host_pointer, Severity::error,
-                           fmt::format("{} is given a host pointer as device memory", what)};
-        }
-        return Finding{FindingKind::out_of_bounds, Severity::error,
-                       fmt::format("{} {} device memory that is not allocated, or is already freed", what, verb)};
+        const Cause cause =
+            in_device_range(rows.start) ? Cause::transfer_unallocated : Cause::transfer_given_host_pointer;
+        return Finding{.cause = cause, .evidence = MemoryTransfer{kind}};
     }
     const auto& [start, holding] = *--found;
     const std::uint64_t offset = rows.start - start;
@@ -43,22 +44,10 @@ std::optional<Finding> AllocationTable::refuse(const std::string& what, Pitched 
     const bool absurd = extent.rows == 0 || extent.width == 0 || rows.pitch < extent.width ||
                         __builtin_mul_overflow(extent.rows - 1, rows.pitch, &span) ||
                         __builtin_add_overflow(span, extent.width, &span);
-    if (absurd || span > holding.bytes - offset) {
-        return Finding{FindingKind::out_of_bounds,
-                       Severity::error,
-                       fmt::format("{} {} {} bytes from byte {} of {}, which has {}", what, verb,
-                                   absurd ? extent.width : span, offset, holding.name, holding.bytes),
-                       {},
-                       {},
-                       "Sizes are in bytes: the number of elements times sizeof(float)."};
-    }
-    if (writes && holding.role == BufferRole::input) {
-        return Finding{FindingKind::input_modified,
-                       Severity::error,
-                       fmt::format("{} writes to the input {}", what, holding.name),
-                       {},
-                       {},
-                       "Inputs are read-only, and already on the device."};
+    const MemoryTransfer transfer{kind, offset, absurd ? extent.width : span, holding.bytes};
+    if (absurd || span > holding.bytes - offset) return Finding{Cause::transfer_overrun, holding.subject(), transfer};
+    if (kind != TransferKind::copy_from && holding.role == BufferRole::input) {
+        return Finding{Cause::transfer_writes_input, holding.subject(), transfer};
     }
     return std::nullopt;
 }

@@ -13,6 +13,8 @@ struct Holding {
     BufferRole role = BufferRole::scratch;
     std::uint64_t bytes = 0;
     bool from_malloc = false;
+
+    [[nodiscard]] Subject subject() const;
 };
 
 /// The device memory that one program may name in a copy or a fill: this call's arguments, its scratch and its
@@ -27,9 +29,8 @@ public:
     [[nodiscard]] std::uint64_t scratch_bytes() const { return scratch_bytes_; }
     [[nodiscard]] std::size_t count() const { return allocations_.size(); }
 
-    /// Why `what` ("a copy") may not read or write these rows, if it may not.
-    [[nodiscard]] std::optional<Finding> refuse(const std::string& what, Pitched rows, Extent extent,
-                                                bool writes) const;
+    /// Why a copy or a fill may not touch these rows, if it may not.
+    [[nodiscard]] std::optional<Finding> refuse(TransferKind kind, Pitched rows, Extent extent) const;
 
 private:
     std::map<Address, Holding> allocations_;

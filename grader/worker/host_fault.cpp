@@ -1,7 +1,5 @@
 #include "worker/host_fault.hpp"
 
-#include <fmt/core.h>
-
 #include <csignal>
 
 #include "protocol/address_space.hpp"
@@ -9,64 +7,34 @@
 namespace kgrade {
 namespace {
 
-Finding finding(FindingKind kind, std::string message, std::string advice = {}, Severity severity = Severity::error) {
-    return {kind, severity, std::move(message), {}, {}, std::move(advice)};
-}
-
-Finding finding_for_signal(std::uint64_t signal, std::uint64_t address) {
-    if (signal == SIGSEGV && in_device_range(address)) {
-        return finding(FindingKind::host_pointer, "host code reads or writes through a device pointer",
-                       "The arrays are in device memory. Only kernels, and calls such as cudaMemcpy, can reach them.");
-    }
+Cause cause_of_signal(std::uint64_t signal, std::uint64_t address) {
+    constexpr std::uint64_t null_page_bytes = 4096;
+    if (signal == SIGSEGV && in_device_range(address)) return Cause::host_uses_device_pointer;
     if (signal == SIGSEGV || signal == SIGBUS) {
-        return finding(FindingKind::crash, address < 4096
-                                               ? "host code uses a null pointer"
-                                               : "host code uses an invalid address, or overflows its stack");
+        return address < null_page_bytes ? Cause::host_null_pointer : Cause::host_invalid_address;
     }
-    if (signal == SIGFPE) return finding(FindingKind::crash, "host code divides an integer by zero");
-    if (signal == SIGABRT)
-        return finding(FindingKind::crash,
-                       "host code aborts: a failed assert, an uncaught exception or a damaged heap");
-    return finding(FindingKind::crash, "host code reaches an invalid instruction",
-                   "Look for a function that ends without its return.");
+    if (signal == SIGFPE) return Cause::host_division_by_zero;
+    if (signal == SIGABRT) return Cause::host_abort;
+    return Cause::host_invalid_instruction;
 }
 
 }  // namespace
 
-Finding finding_for(wire::HostFault trouble, std::uint64_t detail, std::uint64_t address) {
+Finding finding_for(wire::HostFault fault, std::uint64_t detail, std::uint64_t address) {
     using wire::HostFault;
-    switch (trouble) {
-        case HostFault::signal: return finding_for_signal(detail, address);
-        case HostFault::host_input_written:
-            return finding(FindingKind::input_modified, "host code writes to an input in host memory",
-                           "Inputs are read-only. Change a copy.");
+    switch (fault) {
+        case HostFault::signal: return {cause_of_signal(detail, address)};
+        case HostFault::host_input_written: return {Cause::host_writes_input};
         case HostFault::host_memory:
-            return finding(FindingKind::limit,
-                           fmt::format("host code passes the limit of {} GB of memory", host_memory_gb));
-        case HostFault::host_pointer_as_device:
-            return finding(FindingKind::host_pointer,
-                           "a copy is given a host pointer where its direction calls for a device pointer",
-                           "Check the order, cudaMemcpy(to, from, ...), and which of the two is on the device.");
-        case HostFault::device_pointer_as_host:
-            return finding(FindingKind::bad_call, "a copy's direction says 'host' for a pointer that is on the device",
-                           "It works here, but CUDA leaves it undefined. solve's arrays are on the device already.",
-                           Severity::warning);
-        case HostFault::unknown_symbol:
-            return finding(FindingKind::bad_call,
-                           "a call is given something other than a __constant__ or __device__ variable as its symbol",
-                           "Pass the variable itself, without '&' or quotes.");
-        case HostFault::kernel_called_plainly:
-            return finding(FindingKind::bad_launch, "a kernel is called without <<<grid, block>>>",
-                           "solve must be a host function, not __global__, that launches your kernels.");
-        case HostFault::pinned_memory_in_kernel:
-            return finding(FindingKind::unsupported,
-                           "a kernel is given pinned host memory, which kgrade does not map to the device",
-                           "Copy the data to device memory first.", Severity::note);
-        case HostFault::unsupported_call:
-            return finding(FindingKind::unsupported, "solve reaches a call that kgrade's runtime does not have", {},
-                           Severity::note);
+            return {.cause = Cause::host_memory_limit, .evidence = Limit{std::uint64_t{host_memory_gb} << 30}};
+        case HostFault::host_pointer_as_device: return {Cause::copy_direction_wants_device};
+        case HostFault::device_pointer_as_host: return {Cause::copy_direction_says_host};
+        case HostFault::unknown_symbol: return {Cause::unknown_symbol};
+        case HostFault::kernel_called_plainly: return {Cause::kernel_called_plainly};
+        case HostFault::pinned_memory_in_kernel: return {Cause::pinned_memory_in_kernel};
+        case HostFault::unsupported_call: return {Cause::unsupported_call_reached};
     }
-    return finding(FindingKind::forbidden_call, "the program sends the runtime a malformed message");
+    return {Cause::malformed_message};
 }
 
 }  // namespace kgrade

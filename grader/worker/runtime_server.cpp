@@ -97,14 +97,14 @@ void RuntimeServer::serve(const wire::Request& request) {
             return reply({0, {rules_.scratch_bytes - allocations_.scratch_bytes()}}, bytes_of(limits_));
         case wire::Call::copy: {
             const Copy copy{{values[0], values[1]}, {values[2], values[3]}, {values[4], values[5]}};
-            require_access("a copy", copy.from, copy.extent, false);
-            require_access("a copy", copy.to, copy.extent, true);
+            require_access(TransferKind::copy_from, copy.from, copy.extent);
+            require_access(TransferKind::copy_to, copy.to, copy.extent);
             enqueue({copy}, 0);
             return reply();
         }
         case wire::Call::fill: {
             const Fill fill{{values[0], values[1]}, {values[2], values[3]}, static_cast<std::uint8_t>(values[4])};
-            require_access("cudaMemset", fill.to, fill.extent, true);
+            require_access(TransferKind::fill, fill.to, fill.extent);
             enqueue({fill}, 1);
             return reply();
         }
@@ -133,7 +133,7 @@ void RuntimeServer::serve(const wire::Request& request) {
 
 void RuntimeServer::enqueue(Operation operation, std::uint64_t information_bytes) {
     if (++operations_ > operation_limit) {
-        stop_at_limit(fmt::format("solve passes the limit of {} launches and copies in one call", operation_limit));
+        stop_at_limit(Cause::operation_limit, {operation_limit});
     }
     // The choice of operation and address can carry data too.
     if (report_.bytes_read_back > 0) report_.bytes_sent_after += information_bytes + sizeof(Address);
@@ -171,11 +171,11 @@ void RuntimeServer::stop(Finding finding) {
     throw Stop{CallEnd::stopped};
 }
 
-void RuntimeServer::stop_at_limit(const std::string& message) { stop({FindingKind::limit, Severity::error, message}); }
+void RuntimeServer::stop_at_limit(Cause cause, Limit limit) { stop({.cause = cause, .evidence = limit}); }
 
 void RuntimeServer::stop_malformed() {
     site_ = 0;
-    stop({FindingKind::forbidden_call, Severity::error, "the program sends the runtime a malformed message"});
+    stop({Cause::malformed_message});
 }
 
 /// Time spent waiting on the socket is the host code's, and the only time that is charged to it.

@@ -46,7 +46,7 @@ private:
     void upload(const wire::Request& request);
     void download(const wire::Request& request);
     void describe_symbol(const std::string& name);
-    void require_access(const char* what, Pitched rows, Extent extent, bool writes);
+    void require_access(TransferKind kind, Pitched rows, Extent extent);
 
     // attendant_kernels.cpp
     void describe_kernel(const std::string& name);
@@ -58,7 +58,7 @@ private:
     void flush();
     void note(Finding finding);
     [[noreturn]] void stop(Finding finding);
-    [[noreturn]] void stop_at_limit(const std::string& message);
+    [[noreturn]] void stop_at_limit(Cause cause, Limit limit);
     [[noreturn]] void stop_malformed();
     void receive(std::span<std::byte> data);
     std::string receive_name(const wire::Request& request);

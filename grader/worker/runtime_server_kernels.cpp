@@ -31,12 +31,7 @@ KernelInfo& RuntimeServer::kernel_at(std::uint64_t id) {
 void RuntimeServer::describe_kernel(const std::string& name) {
     const std::size_t id = index_of(kernels_, name);
     if (id == kernels_.size()) {
-        stop({FindingKind::bad_launch,
-              Severity::error,
-              fmt::format("{} was not compiled for the device", readable_symbol(name)),
-              {},
-              {},
-              "A kernel must exist whether or not __CUDA_ARCH__ is defined."});
+        stop({Cause::kernel_not_compiled, {.launch = KernelLaunch{readable_symbol(name)}}});
     }
     const KernelInfo& kernel = kernels_[id];
     const wire::Kernel described{id,
@@ -55,9 +50,7 @@ void RuntimeServer::describe_kernel(const std::string& name) {
 void RuntimeServer::set_shared_limit(KernelInfo& kernel, std::uint64_t bytes) {
     const std::uint64_t most = limits_.shared_per_block_opt_in;
     if (bytes > most || bytes + kernel.static_shared > most) {
-        note({FindingKind::bad_call, Severity::warning,
-              fmt::format("cudaFuncSetAttribute asks for {} bytes of shared memory, but a block on sm_{} can have {}",
-                          bytes, limits_.architecture, most)});
+        note({.cause = Cause::shared_opt_in_too_large, .evidence = SharedOptIn{bytes, most, limits_.architecture}});
         return reply({invalid_value});
     }
     kernel.requested_shared_limit = bytes;
@@ -77,13 +70,7 @@ void RuntimeServer::launch(const wire::Request& request) {
     ++report_.launches;
     // Thrust is built on CUB, so allowing it allows both.
     if (!rules_.allow_thrust && (kernel.uses_thrust || kernel.uses_cub) && !(rules_.allow_cub && kernel.uses_cub)) {
-        stop({FindingKind::forbidden_call,
-              Severity::error,
-              fmt::format("uses {}, which this assignment does not allow",
-                          rules_.allow_cub ? "Thrust" : "Thrust or CUB"),
-              {},
-              {},
-              "The assignment is to write the kernel yourself, so a library may not do the work."});
+        stop({rules_.allow_cub ? Cause::forbidden_thrust : Cause::forbidden_thrust_or_cub});
     }
     if (auto refusal = refuse_launch(kernel, launch.grid, launch.block, request.values[7])) {
         note(std::move(*refusal));

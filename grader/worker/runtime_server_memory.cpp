@@ -5,7 +5,6 @@
 #include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
-#include "worker/host_fault.hpp"
 #include "worker/runtime_server.hpp"
 
 namespace kgrade {
@@ -25,14 +24,10 @@ void scramble(Bytes& data) {
 void RuntimeServer::allocate(std::uint64_t bytes) {
     if (bytes == 0) stop_malformed();
     if (bytes > rules_.scratch_bytes - allocations_.scratch_bytes()) {
-        stop_at_limit(
-            fmt::format("cudaMalloc of {} bytes, with {} not yet freed, passes the limit of {} MB of device memory",
-                        bytes, allocations_.scratch_bytes(), rules_.scratch_bytes >> 20));
+        stop_at_limit(Cause::device_memory_limit, {rules_.scratch_bytes, bytes, allocations_.scratch_bytes()});
     }
-    if (allocations_.count() >= allocation_limit)
-        stop_at_limit(fmt::format("the program passes the limit of {} device allocations", allocation_limit));
-    if (++operations_ > operation_limit)
-        stop_at_limit(fmt::format("solve passes the limit of {} runtime calls in one call", operation_limit));
+    if (allocations_.count() >= allocation_limit) stop_at_limit(Cause::allocation_limit, {allocation_limit});
+    if (++operations_ > operation_limit) stop_at_limit(Cause::runtime_call_limit, {operation_limit});
     const Buffer buffer{"", BufferRole::scratch, bytes};
     auto start = device_.allocate(buffer);
     if (!start) {
@@ -41,23 +36,17 @@ void RuntimeServer::allocate(std::uint64_t bytes) {
     }
     if (!start)
         throw MachineError(fmt::format("the device has no room for {} bytes, which the assignment allows", bytes));
-    allocations_.add(*start, {"memory from cudaMalloc", BufferRole::scratch, bytes, true});
+    allocations_.add(*start, {"", BufferRole::scratch, bytes, true});
     reply({0, {*start}});
 }
 
 void RuntimeServer::release(Address start) {
     const Holding* holding = allocations_.starting_at(start);
     if (holding != nullptr && holding->role != BufferRole::scratch) {
-        stop({FindingKind::input_modified,
-              Severity::error,
-              fmt::format("solve frees {}, which belongs to its caller", holding->name),
-              {},
-              {},
-              "Free only what you allocated."});
+        stop({Cause::frees_argument, holding->subject()});
     }
     if (holding == nullptr || !holding->from_malloc) {
-        note({FindingKind::bad_call, Severity::warning,
-              "cudaFree is given a pointer that is not from cudaMalloc, or is already freed"});
+        note({Cause::bad_free});
         return reply({invalid_value});
     }
     allocations_.remove(start);
@@ -68,13 +57,13 @@ void RuntimeServer::release(Address start) {
     reply();
 }
 
-void RuntimeServer::require_access(const char* what, Pitched rows, Extent extent, bool writes) {
-    if (auto finding = allocations_.refuse(what, rows, extent, writes)) stop(std::move(*finding));
+void RuntimeServer::require_access(TransferKind kind, Pitched rows, Extent extent) {
+    if (auto finding = allocations_.refuse(kind, rows, extent)) stop(std::move(*finding));
 }
 
 void RuntimeServer::upload(const wire::Request& request) {
     Upload upload{{request.values[0], request.values[1]}, {request.values[2], request.values[3]}};
-    require_access("a copy", upload.to, upload.extent, true);
+    require_access(TransferKind::copy_to, upload.to, upload.extent);
     if (request.payload_bytes != upload.extent.width * upload.extent.rows) stop_malformed();
     if (order_->mode == CallMode::sampled && request.payload_bytes > 64 << 20) throw Stop{CallEnd::cut_short};
     // It grows as the bytes arrive, so a claim alone takes no memory.
@@ -90,7 +79,7 @@ void RuntimeServer::upload(const wire::Request& request) {
 void RuntimeServer::download(const wire::Request& request) {
     const Pitched from{request.values[0], request.values[1]};
     const Extent extent{request.values[2], request.values[3]};
-    require_access("a copy", from, extent, false);
+    require_access(TransferKind::copy_from, from, extent);
     flush();
     if (order_->mode == CallMode::sampled) throw Stop{CallEnd::cut_short};
     if (report_.bytes_read_back == 0) report_.read_back_site = site_;
@@ -113,7 +102,7 @@ void RuntimeServer::download(const wire::Request& request) {
 
 void RuntimeServer::describe_symbol(const std::string& name) {
     const auto range = device_.symbol(module_, name);
-    if (!range) stop(finding_for(wire::HostFault::unknown_symbol, 0, 0));
+    if (!range) stop({Cause::unknown_symbol});
     allocations_.add(range->start, {readable_symbol(name), BufferRole::scratch, range->bytes});
     reply({0, {range->start, range->bytes}});
 }

@@ -3,6 +3,7 @@
 #include "classroom/grades/redaction.hpp"
 #include "classroom/pages/feedback.hpp"
 #include "report/markup.hpp"
+#include "report/words.hpp"
 #include "system/encoding.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
@@ -48,7 +49,7 @@ Suite suite_of(const Gradebook& book, const Grade& grade) {
     }
     const Result result = for_student(grade.record->result);
     if (result.verdict == Verdict::not_graded) {
-        suite.add("submission", "error", "not graded: " + result.not_graded_reason);
+        suite.add("submission", "error", "not graded: " + why_not_graded(result));
         return suite;
     }
     for (const CaseResult& one : result.cases)
@@ -59,8 +60,8 @@ Suite suite_of(const Gradebook& book, const Grade& grade) {
                   explanation_of(result, one));
     if (result.verdict == Verdict::fail && suite.failures == 0)
         suite.add("submission", "failure", explanation_of(result, {}));
-    if (!result.speed_obstacle.empty() && result.speed.max_score > 0)
-        suite.add("speed", "skipped", "not measured: " + result.speed_obstacle);
+    if (result.speed_obstacle && result.speed.max_score > 0)
+        suite.add("speed", "skipped", "not measured: " + why_not_timed(result));
     return suite;
 }
 
@@ -74,7 +75,7 @@ Export gradescope_results(const Gradebook& book, const std::vector<Grade>& grade
         const Grade grade = book.grade(*listed.student);
         const Result result = grade.record ? for_student(grade.record->result) : Result();
         const std::string leaderboard =
-            result.ratio && result.speed_obstacle.empty()
+            result.ratio && !result.speed_obstacle
                 ? fmt::format(R"(,"leaderboard":[{{"name":"Share of the reference's speed","value":{:.4f}}}])",
                               *result.ratio)
                 : "";

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "report/words.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
 
@@ -48,7 +49,7 @@ std::string explanation_of(const Result& result, const CaseResult& one) {
         lines.push_back(
             fmt::format("{}{}{}: {}", name_of(finding.kind),
                         finding.where.line == 0 ? "" : fmt::format(" at {}:{}", finding.where.file, finding.where.line),
-                        elsewhere ? ", as in " + finding.cases[0] : "", finding.message));
+                        elsewhere ? ", as in " + finding.cases[0] : "", words_for(finding).message));
     }
     return one.too_slow ? "too slow to finish" : join(lines, "\n");
 }

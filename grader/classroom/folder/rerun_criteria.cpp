@@ -10,10 +10,10 @@ namespace {
 
 std::string content_of(const fs::path& file) { return fs::exists(file) ? read_file(file) : std::string(); }
 
-bool on_card(const Record& record) { return record.result.device == "gpu"; }
+bool on_card(const Record& record) { return record.result.device == DeviceKind::gpu; }
 
 bool timed(const Record& record, const RerunCriteria& standard) {
-    return on_card(record) && record.result.speed_obstacle.empty() && record.result.card == standard.card;
+    return on_card(record) && !record.result.speed_obstacle && record.result.card == standard.card;
 }
 
 }  // namespace

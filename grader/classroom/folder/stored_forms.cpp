@@ -1,7 +1,9 @@
 #include <fmt/core.h>
 
 #include "classroom/folder/records.hpp"
+#include "report/words.hpp"
 #include "result/json_forms.hpp"
+#include "result/result_json.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {

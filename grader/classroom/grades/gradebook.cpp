@@ -4,6 +4,7 @@
 
 #include <cmath>
 
+#include "report/words.hpp"
 #include "result/score.hpp"
 #include "system/error.hpp"
 #include "system/progress.hpp"
@@ -76,20 +77,20 @@ void Gradebook::take_record(Grade& grade) const {
     if (record == nullptr) return grade.attention.push_back("has not been run yet; grade the class again");
     grade.record = *record;
     Result& result = grade.record->result;
-    if (result.device == "gpu" && result.speed_obstacle.empty() && result.card != standard_.card)
-        result.speed_obstacle = fmt::format("it was timed on the {}, which is not this class's card", result.card);
+    if (result.device == DeviceKind::gpu && !result.speed_obstacle && result.card != standard_.card)
+        result.speed_obstacle = {SpeedObstacle::Reason::not_the_class_card, result.card};
     score_result(result, assignment_);
     grade.score = result.score;
-    if (!result.score) return grade.attention.push_back("was not graded: " + result.not_graded_reason);
+    if (!result.score) return grade.attention.push_back("was not graded: " + why_not_graded(result));
 
     grade.max_score = result.max_score;
-    const bool untimed = !result.speed_obstacle.empty() && result.speed.max_score > 0;
+    const bool untimed = result.speed_obstacle && result.speed.max_score > 0;
     if (untimed) lack(grade, "speed");
     if (result.correctness.max_score < assignment_.points.correctness) lack(grade, "cases that could not be judged");
-    if (untimed && !standard_.card.empty()) grade.attention.push_back("has no speed score: " + result.speed_obstacle);
+    if (untimed && !standard_.card.empty()) grade.attention.push_back("has no speed score: " + why_not_timed(result));
     for (const Finding& finding : result.findings) {
         if (finding.kind == FindingKind::limit && finding.severity == Severity::note)
-            grade.attention.push_back(finding.message);
+            grade.attention.push_back(words_for(finding).message);
     }
     if (has_kind(result.findings, FindingKind::unsupported))
         grade.attention.emplace_back("uses something unsupported, so not every check could run");
@@ -97,7 +98,7 @@ void Gradebook::take_record(Grade& grade) const {
         grade.attention.emplace_back("was graded before the spec or the datasets changed; grade the class again");
     const Result& last = history.records.back().result;
     if (last.verdict == Verdict::not_graded && last.source_digest == result.source_digest)
-        grade.attention.push_back("keeps an earlier result, as the last run was not graded: " + last.not_graded_reason);
+        grade.attention.push_back("keeps an earlier result, as the last run was not graded: " + why_not_graded(last));
 }
 
 void Gradebook::add_marks(Grade& grade) const {
@@ -182,9 +183,8 @@ std::vector<GradeLine> Gradebook::lines_of(const Grade& grade) const {
                                 : result.ratio ? fmt::format(", at {:.3f} times the reference's speed", *result.ratio)
                                                : ": too slow to finish";
         if (result.speed.max_score > 0) {
-            lines.push_back({"Speed", result.speed_obstacle.empty()
-                                          ? out_of(result.speed.score, result.speed.max_score) + why
-                                          : "not measured: " + result.speed_obstacle});
+            lines.push_back({"Speed", !result.speed_obstacle ? out_of(result.speed.score, result.speed.max_score) + why
+                                                             : "not measured: " + why_not_timed(result)});
         }
         for (const MarkRule& mark : policy_.marks) {
             const auto given = grade.adjustment.marks.find(mark.name);

@@ -16,11 +16,10 @@ Result for_student(Result result) {
     }
     for (Finding& finding : result.findings) {
         if (finding.hidden) {
-            finding = {.kind = finding.kind,
-                       .severity = finding.severity,
-                       .message = "this showed only on a hidden case or on secret values, so its details are withheld",
+            finding = {.cause = Cause::withheld,
                        .where = finding.where,
-                       .advice = "Try other shapes with `kgrade check --shape`.",
+                       .kind = finding.kind,
+                       .severity = finding.severity,
                        .cases = finding.cases,
                        .source = finding.source,
                        .hidden = true};
@@ -30,10 +29,9 @@ Result for_student(Result result) {
         for (std::string& name : finding.cases) name = shown_names[name];
     }
     result.notices.clear();
-    if (!result.not_graded_reason.empty()) {
-        result.not_graded_reason = has_kind(result.findings, FindingKind::unsupported)
-                                       ? "it uses something that the grader does not support, so staff will look at it"
-                                       : "the grader failed, through no fault of yours, so staff will look at it";
+    if (result.not_graded) {
+        const bool unsupported = has_kind(result.findings, FindingKind::unsupported);
+        result.not_graded = {unsupported ? NotGraded::Reason::withheld_unsupported : NotGraded::Reason::withheld_fault};
     }
     return result;
 }

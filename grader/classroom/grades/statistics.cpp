@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "report/words.hpp"
+
 namespace kgrade {
 namespace {
 
@@ -56,10 +58,10 @@ ClassStatistics::ClassStatistics(const std::vector<Grade>& grades) {
         lacking += grade.lacking.empty() ? 0 : 1;
         if (!grade.record || !grade.record->result.score || grade.student->handed == SubmissionState::stub) continue;
         const Result& result = grade.record->result;
-        if (result.ratio && result.speed_obstacle.empty()) ratios.push_back(*result.ratio);
+        if (result.ratio && !result.speed_obstacle) ratios.push_back(*result.ratio);
         if (ran(grade)) count_cases(cases, result);
         if (const Finding* cause = first_cause(grade))
-            by_kind.try_emplace(cause->kind, Mistake{cause->kind, cause->message})
+            by_kind.try_emplace(cause->kind, Mistake{cause->kind, words_for(*cause).message})
                 .first->second.students.push_back(&grade);
         if (grade.record->device_code.empty()) continue;
         by_code.try_emplace(grade.record->device_code, SameCode{grade.record->same_as})

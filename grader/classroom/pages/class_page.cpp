@@ -125,7 +125,7 @@ Markup common_ground(const ClassStatistics& statistics) {
 Markup student_row(const Grade& grade, bool timed) {
     const Student& student = *grade.student;
     const Result* result = grade.record && grade.record->result.score ? &grade.record->result : nullptr;
-    const bool measured = result != nullptr && result->speed_obstacle.empty();
+    const bool measured = result != nullptr && !result->speed_obstacle;
     std::vector<std::string> notes;
     if (const Finding* cause = first_cause(grade))
         notes.emplace_back(student.handed == SubmissionState::stub ? name_of(SubmissionState::stub)

@@ -6,6 +6,7 @@
 #include "report/markup.hpp"
 #include "report/speed_advice.hpp"
 #include "report/terminal.hpp"
+#include "report/words.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -35,22 +36,22 @@ Markup listing(const Submission& submission, const std::string& file, const std:
 
 Markup finding_block(const Finding& finding, const Result& result, const Submission& submission) {
     const std::set<SourceLine> places{finding.where, finding.related};
-    Markup body =
-        markup("<h3>{}: {}{}</h3>\n<p>{}</p>\n", name_of(finding.severity), name_of(finding.kind),
-               finding.where.line == 0 ? "" : fmt::format(" at {}:{}", finding.where.file, finding.where.line),
-               finding.message);
+    const FindingWords words = words_for(finding);
+    Markup body = markup(
+        "<h3>{}: {}{}</h3>\n<p>{}</p>\n", name_of(finding.severity), name_of(finding.kind),
+        finding.where.line == 0 ? "" : fmt::format(" at {}:{}", finding.where.file, finding.where.line), words.message);
     if (finding.where.line != 0) body += listing(submission, finding.where.file, places, false);
     if (finding.related.line != 0 && finding.related.file != finding.where.file) {
         body += markup("<p>And in {}:</p>{}", finding.related.file,
                        listing(submission, finding.related.file, places, false));
     }
-    if (!finding.advice.empty()) body += markup("<p>{}</p>\n", finding.advice);
+    if (!words.advice.empty()) body += markup("<p>{}</p>\n", words.advice);
     for (const CaseResult& one : result.cases) {
         if (finding.cases.empty() || one.name != finding.cases[0]) continue;
         body += markup("<p class=\"dim\">In {}{}{}.</p>\n", one.name, one.sizes.empty() ? "" : " (" + one.sizes + ")",
                        finding.cases.size() == 1 ? "" : ", and in " + counted(finding.cases.size() - 1, "other case"));
     }
-    if (!finding.detail.empty()) body += markup("<pre>{}</pre>\n", finding.detail);
+    if (!words.detail.empty()) body += markup("<pre>{}</pre>\n", words.detail);
     return markup("<div class=\"finding {}\">{}</div>\n", name_of(finding.severity), body);
 }
 
@@ -91,7 +92,7 @@ Markup speed_section(const Result& result, const Submission& submission) {
 
 Markup result_sections(const Result& result, const Submission& submission) {
     Markup page;
-    if (result.verdict == Verdict::not_graded) page += markup("<p>Not graded: {}.</p>\n", result.not_graded_reason);
+    if (result.verdict == Verdict::not_graded) page += markup("<p>Not graded: {}.</p>\n", why_not_graded(result));
     if (!result.findings.empty()) page += markup("<h2>Findings</h2>\n");
     std::set<SourceLine> flagged;
     for (const Finding& finding : result.findings) {
@@ -122,7 +123,7 @@ std::string feedback_html(const Gradebook& book, const Grade& grade) {
     if (grade.record) {
         const Result& result = grade.record->result;
         page += markup("<p class=\"dim\">{}, on the {}, with CUDA {}</p>\n", student.file,
-                       result.device == "gpu" ? result.card : "emulator", result.toolkit);
+                       result.device == DeviceKind::gpu ? result.card : "emulator", result.toolkit);
     }
     Markup rows;
     for (const GradeLine& line : book.lines_of(grade))

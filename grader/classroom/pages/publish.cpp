@@ -23,7 +23,7 @@ std::string grades_csv(const Gradebook& book, const std::vector<Grade>& grades) 
     for (const Grade& grade : grades) {
         const Student& student = *grade.student;
         const Result* result = grade.record && grade.record->result.score ? &grade.record->result : nullptr;
-        const bool measured = result != nullptr && result->speed_obstacle.empty();
+        const bool measured = result != nullptr && !result->speed_obstacle;
         const Finding* cause = first_cause(grade);
         std::vector<std::string> cells{
             student.id,

@@ -54,7 +54,8 @@ void put_history(Page& page, const Gradebook& book, const Grade& grade) {
             .put(result.source_digest.substr(0, 8), Ink::dim);
         page.tab(34).put(name_of(result.verdict)).tab(46);
         if (result.score) page.put(points_text(*result.score) + " of " + points_text(result.max_score));
-        page.tab(60).line(fmt::format("{}, {}", result.file, result.device == "gpu" ? result.card : "emulator"));
+        page.tab(60).line(
+            fmt::format("{}, {}", result.file, result.device == DeviceKind::gpu ? result.card : "emulator"));
     }
     if (records.size() > 1 && grade.record) page.line("  The run marked * counts.", Ink::dim);
 }

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <set>
 
+#include "analysis/explain.hpp"
 #include "classroom/run/device_code.hpp"
 #include "judge/submission_judge.hpp"
 #include "problem/plan.hpp"
@@ -51,7 +52,7 @@ KnownCode prepare(SubmissionJudge& judge, std::size_t jobs) {
         crew.start([&, job] {
             if (job == 0)
                 judge.set_trials(graded_trials(course, judge.assignment(), judge.oracle(), course.secret()),
-                                 Purpose::grade);
+                                 grade_policy);
             for (std::size_t at = 0; (at = next++) < files.size();) digests[at] = device_code_of(judge, files[at]);
         });
     }
@@ -126,7 +127,7 @@ private:
     }
 
     void finish(Work work, std::size_t card) {
-        work.record.result = judge_.finish(std::exchange(work.examination, {}), card);
+        work.record.result = explain(judge_, judge_.finish(std::exchange(work.examination, {}), card));
         work.record.time = std::time(nullptr);
         // The signal that stops a job also reaches the submission, which must not be charged with a crash.
         throw_if_interrupted();

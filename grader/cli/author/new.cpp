@@ -3,6 +3,7 @@
 #include "author/generate.hpp"
 #include "author/scaffold.hpp"
 #include "cli/author/commands.hpp"
+#include "report/words.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {
@@ -23,7 +24,7 @@ int make_assignment(const std::string& name, const std::string& course_folder) {
     } catch (const MachineError& error) {
         throw MachineError(
             fmt::format("{} is written, but has no datasets: {}\nThen run: kgrade dataset generate -a {}", name,
-                        error.what(), name));
+                        error_text(error), name));
     }
     const fs::path folder = course.assignment_folder(name);
     const std::pair<fs::path, const char*> steps[] = {

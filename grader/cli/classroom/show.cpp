@@ -2,6 +2,7 @@
 
 #include "classroom/pages/staff.hpp"
 #include "cli/classroom/commands.hpp"
+#include "report/words.hpp"
 #include "system/error.hpp"
 #include "system/page.hpp"
 

@@ -1,11 +1,10 @@
 // Barriers that only part of a block reaches, and masks that name lanes which never come.
-#include <fmt/core.h>
 
 #include <utility>
 
 #include "emulator/checks/observers.hpp"
-#include "emulator/checks/wording.hpp"
 #include "emulator/instructions/barrier.hpp"
+#include "emulator/machine/subjects.hpp"
 
 namespace kgrade::emulator {
 namespace {
@@ -53,36 +52,24 @@ public:
         if (absent == 0) return;
         const SourceLine& where = warp.where(instruction, first_lane(lanes));
         if (log_.repeat(divergence, Severity::warning, where, {}, "mask", 1)) return;
-        log_.add({.kind = divergence,
-                  .severity = Severity::warning,
-                  .message = fmt::format("the mask of {} names lane {}, which does not come to this line",
-                                         thread_name(warp, first_lane(lanes)), first_lane(absent)),
-                  .where = where,
-                  .advice = "A card may wait for it for ever. Let the whole warp run the call, or take the mask from "
-                            "__ballot_sync before the branch."},
+        log_.add({Cause::absent_lane_in_mask, subject_of(warp, first_lane(lanes)), Amount{first_lane(absent)}, where},
                  "mask");
     }
 
     void call_ended(Observations& observations, bool complete) override {
-        if (complete) observations.checks.emplace_back("barriers");
+        if (complete) observations.checks.push_back(Check::barriers);
     }
 
 private:
     /// Cards count whole warps at any barrier, so warps on different lines get through while their counts agree.
     void report_mismatch(const Block& block, const Waiter& first, const Waiter& other, bool splits_warp) {
-        Finding& finding = mismatches_[block.slot];
-        if (finding.message.empty()) {
-            finding = {.kind = divergence,
-                       .severity = Severity::warning,
-                       .message = fmt::format("{} waits at this barrier while {} waits at the one on {}",
-                                              thread_name(*first.warp, first.lane),
-                                              thread_name(other.warp->grid, other.warp->thread(other.lane)),
-                                              line_name(*other.where, *first.where)),
-                       .where = *first.where,
-                       .related = *other.where,
-                       .advice =
-                           "Every thread of a block must reach the same __syncthreads(). Move it out of any "
-                           "branch or loop that depends on the thread, and guard the loads and stores instead."};
+        const auto [entry, is_first] = mismatches_.try_emplace(block.slot, Finding{Cause::different_barriers});
+        Finding& finding = entry->second;
+        if (is_first) {
+            finding.subject = subject_of(*first.warp, first.lane);
+            finding.subject.second_actor = actor_of(*other.warp, other.lane);
+            finding.where = *first.where;
+            finding.related = *other.where;
         }
         if (splits_warp) finding.severity = Severity::error;
         log_.add(finding);
@@ -96,14 +83,8 @@ private:
             return;
         }
         if (log_.repeat(divergence, Severity::warning, where, {}, "exit", 1)) return;
-        log_.add({.kind = divergence,
-                  .severity = Severity::warning,
-                  .message = thread_name(warp, first_lane(warp.present & ~warp.alive)) +
-                             " has left the kernel while the rest of its block waits at this barrier",
-                  .where = where,
-                  .advice = "Cards do not wait for it, but it also loads nothing for the others. Keep every thread "
-                            "until the last __syncthreads(), and guard the loads and stores instead."},
-                 "exit");
+        const unsigned lane = first_lane(warp.present & ~warp.alive);
+        log_.add({.cause = Cause::left_before_barrier, .subject = subject_of(warp, lane), .where = where}, "exit");
     }
 
     FindingLog& log_;

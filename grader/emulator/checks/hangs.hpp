@@ -2,17 +2,16 @@
 #pragma once
 
 #include "emulator/machine/grid.hpp"
+#include "result/finding.hpp"
 
 namespace kgrade::emulator {
 
-enum class Endless : std::uint8_t {
-    proven,      ///< The warp came back to the very same state.
-    waiting,     ///< It polls memory, and so does every other warp that could write it.
-    starved,     ///< The same, while more blocks wait for room on the card.
-    over_limit,  ///< Its block has run far longer than any honest one.
-};
-
-[[noreturn]] void report_endless(const Warp& warp, Endless reason);
+/// The cause is one of:
+/// - `endless_loop`: the warp came back to the very same state.
+/// - `waits_for_nobody`: it polls memory, and so does every other warp that could write it.
+/// - `waits_for_unstarted_blocks`: the same, while more blocks wait for room on the card.
+/// - `instruction_limit`: its block has run far longer than any honest one.
+[[noreturn]] void report_endless(const Warp& warp, Cause cause);
 /// Every live thread of the block waits at a barrier that cannot open.
 [[noreturn]] void report_deadlock(const Block& block);
 

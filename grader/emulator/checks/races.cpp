@@ -64,12 +64,9 @@ public:
     }
 
     void call_ended(Observations& observations, bool complete) override {
-        if (complete && !gave_up()) observations.checks.emplace_back("races");
+        if (complete && !gave_up()) observations.checks.push_back(Check::races);
         if (!gave_up() || sampled_) return;
-        log_.add({.kind = FindingKind::limit,
-                  .severity = Severity::note,
-                  .message =
-                      "the check for races stopped early, at its limit on the memory and the signals that it follows"});
+        log_.add({Cause::race_check_limit});
     }
 
 private:

@@ -6,37 +6,37 @@
 namespace kgrade::emulator {
 namespace {
 
-enum Technique : std::uint8_t { shared_memory, constant_memory, warp_shuffle, atomics, vector_loads, barriers };
-
-constexpr std::array names{"shared_memory", "constant_memory", "warp_shuffle", "atomics", "vector_loads", "barriers"};
-
 class Techniques final : public Observer {
 public:
     void accessing(const Access& access) override {
         const Request& request = access.request;
         const Region::Kind kind = access.region->kind;
-        if (request.kind == AccessKind::update) used_[is_mbarrier(request.instruction) ? barriers : atomics] = true;
+        if (request.kind == AccessKind::update) {
+            note(is_mbarrier(request.instruction) ? Technique::barriers : Technique::atomics);
+        }
         if (request.kind != AccessKind::load) return;
-        if (kind == Region::Kind::shared) used_[shared_memory] = true;
-        if (kind == Region::Kind::constant) used_[constant_memory] = true;
+        if (kind == Region::Kind::shared) note(Technique::shared_memory);
+        if (kind == Region::Kind::constant) note(Technique::constant_memory);
         if (kind == Region::Kind::buffer && request.bytes > size_of(access.region->buffer.type))
-            used_[vector_loads] = true;
+            note(Technique::vector_loads);
     }
 
-    void barrier_opening(const Block&, unsigned) override { used_[barriers] = true; }
+    void barrier_opening(const Block&, unsigned) override { note(Technique::barriers); }
 
     void lanes_met(const Warp&, const Instruction& instruction, LaneMask, LaneMask) override {
-        if (is_shuffle(instruction)) used_[warp_shuffle] = true;
+        if (is_shuffle(instruction)) note(Technique::warp_shuffle);
     }
 
     void call_ended(Observations& observations, bool) override {
-        for (std::size_t i = 0; i < names.size(); ++i) {
-            if (used_.at(i)) observations.techniques.emplace_back(names.at(i));
+        for (std::size_t i = 0; i < used_.size(); ++i) {
+            if (used_.at(i)) observations.techniques.push_back(static_cast<Technique>(i));
         }
     }
 
 private:
-    std::array<bool, names.size()> used_{};
+    void note(Technique technique) { used_[static_cast<std::size_t>(technique)] = true; }
+
+    std::array<bool, stored_names(Technique{}).size()> used_{};
 };
 
 }  // namespace

@@ -42,7 +42,7 @@ void run_copy(Warp& warp, const Instruction& in, LaneMask lanes) {
     read_source(warp, in, lanes);
     Request request = make_request(warp, in, AccessKind::store, lanes);
     PendingCopy copy{warp.pc_of(in), 0, request.low, warp.copy_groups};
-    const Origin in_flight = warp.grid.origin(UnsetSource::copy_in_flight, warp.where(in, first_lane(lanes)));
+    const Origin in_flight = warp.grid.origin(UnsetKind::copy_in_flight, warp.where(in, first_lane(lanes)));
     for (AccessWalk walk(request, in.rows); walk.next();) {
         const Access& access = walk.access;
         copy.lanes |= access.lanes;

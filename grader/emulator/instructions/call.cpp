@@ -3,9 +3,9 @@
 
 #include <algorithm>
 
-#include "emulator/checks/wording.hpp"
 #include "emulator/instructions/families.hpp"
 #include "emulator/instructions/library.hpp"
+#include "emulator/machine/subjects.hpp"
 #include "emulator/program/linker.hpp"
 
 namespace kgrade::emulator {
@@ -14,13 +14,6 @@ namespace {
 constexpr std::size_t deepest_call = 1024;
 constexpr std::uint64_t most_held_bytes = 128 << 20;
 constexpr std::uint64_t work_per_call = 8;
-
-[[noreturn]] void crash(Warp& warp, const Instruction& in, unsigned lane, std::string_view what, const char* advice) {
-    warp.grid.halt({.kind = FindingKind::crash,
-                    .message = fmt::format("{} {}", thread_name(warp, lane), what),
-                    .where = warp.where(in, lane),
-                    .advice = advice});
-}
 
 /// `to_base` and `from_base` are offsets into the lane's stack.
 void copy_slots(Warp& warp, unsigned lane, std::uint32_t to_base, const std::vector<Slot>& to, std::uint32_t from_base,
@@ -49,10 +42,9 @@ void enter(Warp& warp, const Instruction& in, unsigned lane, const Routine& call
     auto& frames = warp.calls[lane];
     CallFrame frame{warp.pc_of(in), &callee, (warp.stack_top[lane] + 15) / 16 * 16, warp.stack_top[lane]};
     if (frames.size() == deepest_call || frame.base + callee.frame_bytes > grid.program.stack_bytes) {
-        crash(warp, in, lane, fmt::format("overflows its stack, {} calls deep", frames.size() + 1),
-              "Check that the recursion reaches its base case. A thread's stack is small, so prefer a loop.");
+        grid.halt({Cause::stack_overflow, subject_of(warp, lane), Amount{frames.size() + 1}, warp.where(in, lane)});
     }
-    if (grid.held_bytes > most_held_bytes) throw Unsupported{"recursion this deep in so many threads"};
+    if (grid.held_bytes > most_held_bytes) throw Unsupported{Feature::recursion_in_many_threads};
     const CallSite& site = grid.program.calls[in.target];
     copy_slots(warp, lane, frame.base, callee.parameters, warp.rows[site.frame_pointer][lane] - stack_base,
                site.arguments);
@@ -74,8 +66,9 @@ void run_call(Warp& warp, const Instruction& in, LaneMask lanes) {
     for (const unsigned lane : EachLane{lanes}) {
         const auto callee = program.routines.find(warp.read(in.a, lane) - function_window);
         if (callee == program.routines.end() || callee->first == program.kernel) {
-            crash(warp, in, lane, "calls through a pointer that is not to a __device__ function",
-                  "Take the address of a __device__ function in device code: in host code it means nothing.");
+            warp.grid.halt({.cause = Cause::bad_function_pointer,
+                            .subject = subject_of(warp, lane),
+                            .where = warp.where(in, lane)});
         }
         enter(warp, in, lane, callee->second);
         warp.park({callee->second.entry, lane_bit(lane)});

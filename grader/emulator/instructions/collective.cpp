@@ -61,7 +61,7 @@ Answer shuffle(Warp& warp, const Instruction& in, const Meeting& meeting, unsign
     const bool valid = in.mode == shuffle_up ? wanted >= bound : wanted <= bound;
     const unsigned from = valid ? wanted : lane;
     if ((meeting.lanes & lane_bit(from)) == 0) {
-        return {0, valid, warp.grid.origin(UnsetSource::absent_lane, warp.where(in, lane))};
+        return {0, valid, warp.grid.origin(UnsetKind::absent_lane, warp.where(in, lane))};
     }
     const Origin index_origin = warp.origin(in.b, lane, in);
     return {meeting.values[from], valid, index_origin != is_set ? index_origin : meeting.origins[from]};

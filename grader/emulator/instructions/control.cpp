@@ -1,8 +1,8 @@
 // Branches and the ends of a thread.
-#include "emulator/checks/wording.hpp"
 #include "emulator/instructions/barrier.hpp"
 #include "emulator/instructions/families.hpp"
 #include "emulator/machine/grid.hpp"
+#include "emulator/machine/subjects.hpp"
 #include "emulator/program/linker.hpp"
 
 namespace kgrade::emulator {
@@ -17,11 +17,7 @@ void run_exit(Warp& warp, const Instruction&, LaneMask lanes) {
 
 void run_trap(Warp& warp, const Instruction& instruction, LaneMask lanes) {
     const unsigned lane = first_lane(lanes);
-    warp.grid.halt({.kind = FindingKind::crash,
-                    .message = thread_name(warp, lane) + " stops the kernel with a trap",
-                    .where = warp.where(instruction, lane),
-                    .advice = "Besides __trap(), the compiler emits one for code that it knows to be undefined, such "
-                              "as a function that ends without returning its value."});
+    warp.grid.halt({.cause = Cause::trap, .subject = subject_of(warp, lane), .where = warp.where(instruction, lane)});
 }
 
 void run_sleep(Warp& warp, const Instruction& instruction, LaneMask) { warp.poll(instruction, 1); }

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <cstdio>
 
-#include "emulator/checks/wording.hpp"
 #include "emulator/instructions/numbers.hpp"
+#include "emulator/machine/subjects.hpp"
 
 namespace kgrade::emulator {
 namespace {
@@ -165,10 +165,7 @@ void run_failed_assertion(Warp& warp, const Instruction& in, LaneMask lanes) {
     std::string condition = reader.text(reader.argument(in, 0)).substr(0, 200);
     std::replace_if(
         condition.begin(), condition.end(), [](char c) { return c < ' ' || c > '~'; }, '?');
-    warp.grid.halt({.kind = FindingKind::crash,
-                    .message = fmt::format("{} fails assert({})", thread_name(warp, lane), condition),
-                    .where = warp.where(in, lane),
-                    .advice = "The condition must hold for every size that the assignment allows."});
+    warp.grid.halt({Cause::failed_assert, subject_of(warp, lane), Quote{condition}, warp.where(in, lane)});
 }
 
 }  // namespace
@@ -176,7 +173,7 @@ void run_failed_assertion(Warp& warp, const Instruction& in, LaneMask lanes) {
 Handler library_function(const std::string& name) {
     if (name == "vprintf") return run_printf;
     if (name == "__assertfail") return run_failed_assertion;
-    throw Unsupported{fmt::format("calling {:.80} in a kernel", name)};
+    throw Unsupported{Feature::function, name};
 }
 
 }  // namespace kgrade::emulator

@@ -89,7 +89,7 @@ Cell dot(const Cell* a, const Cell* b, Cell c, Dimensions size, Type type) {
 }
 
 void meet(Warp& warp, const Instruction& in, LaneMask lanes) {
-    if (lanes != all_lanes) throw Unsupported{"a matrix instruction that only part of a warp runs"};
+    if (lanes != all_lanes) throw Unsupported{Feature::partial_matrix_instruction};
     warp.grid.notify(&Observer::lanes_met, warp, in, lanes, LaneMask{0});
 }
 

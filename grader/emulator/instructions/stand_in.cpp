@@ -13,10 +13,10 @@ void report(Warp& warp, const Instruction& in, LaneMask lanes) {
     const Unsupported& gap = warp.grid.program.gaps[in.target];
     const SourceLine& where = warp.where(in, first_lane(lanes));
     FindingLog& log = warp.grid.machine.log;
-    if (log.repeat(FindingKind::unsupported, Severity::note, where, {}, gap.what, 1)) return;
+    if (log.repeat(FindingKind::unsupported, Severity::note, where, {}, gap.name, 1)) return;
     Finding finding = unsupported_finding(gap);
     finding.where = where;
-    log.add(std::move(finding), gap.what);
+    log.add(std::move(finding), gap.name);
 }
 
 void run_stop(Warp& warp, const Instruction& in, LaneMask lanes) {
@@ -79,11 +79,10 @@ Instruction stand_in_for(Linker& linker, const ptx::Statement& statement, std::s
 }
 
 Finding unsupported_finding(const Unsupported& gap) {
-    return {.kind = FindingKind::unsupported,
-            .severity = Severity::note,
-            .message = "the emulator does not support " + gap.what,
-            .advice = "That is no fault in the kernel, but only a GPU can judge it.",
-            .detail = gap.detail};
+    constexpr std::size_t longest_name = 80;
+    Unsupported shown = gap;
+    shown.name = gap.name.substr(0, longest_name);
+    return {.cause = Cause::emulator_gap, .evidence = std::move(shown)};
 }
 
 }  // namespace kgrade::emulator

@@ -22,10 +22,10 @@ bool is_sparse(LaneMask lanes) {
 
 bool in_window(Address address, Address window) { return address - window + (Address{1} << 38) < Address{1} << 39; }
 
-UnsetSource::Kind source_kind(const Region& region) {
-    if (region.kind == Region::Kind::shared) return UnsetSource::shared;
-    if (region.kind == Region::Kind::stack) return UnsetSource::local;
-    return region.is_output() ? UnsetSource::output : UnsetSource::scratch;
+UnsetKind source_kind(const Region& region) {
+    if (region.kind == Region::Kind::shared) return UnsetKind::shared;
+    if (region.kind == Region::Kind::stack) return UnsetKind::local;
+    return region.is_output() ? UnsetKind::output : UnsetKind::scratch;
 }
 
 bool is_unknowable(const Access& access) {

@@ -58,9 +58,9 @@ Dim3 Grid::block_index(std::uint32_t serial) const {
     return unflatten(sample.empty() ? serial : sample.at(serial), launch.grid);
 }
 
-Origin Grid::origin(UnsetSource::Kind kind, const SourceLine& where, const Region* region) {
+Origin Grid::origin(UnsetKind kind, const SourceLine& where, const Region* region) {
     Origin& known = known_origins_[{kind, &where, region}];
-    if (known == is_set) known = machine.origins.record({kind, where, region != nullptr ? region->buffer.name : ""});
+    if (known == is_set) known = machine.origins.record({kind, region != nullptr ? region->buffer.name : "", where});
     return known;
 }
 
@@ -72,7 +72,7 @@ void Grid::use_unset(Warp& warp, const Instruction& instruction, Operand operand
             throw SampleEnd{};
         }
         // A NaN that the student wrote on purpose looks the same, and may be tested.
-        if (machine.origins[found].kind == UnsetSource::nan_literal) continue;
+        if (machine.origins[found].kind == UnsetKind::nan_literal) continue;
         notify(&Observer::unset_used, warp, instruction, lane, found, use);
         // Whatever followed from a made-up value would only bury the cause.
         throw Halt{};

@@ -63,7 +63,7 @@ struct Grid {
     [[nodiscard]] Dim3 thread_index(unsigned thread) const;
     /// The index of the block that starts as number `serial`.
     [[nodiscard]] Dim3 block_index(std::uint32_t serial) const;
-    Origin origin(UnsetSource::Kind kind, const SourceLine& where, const Region* region = nullptr);
+    Origin origin(UnsetKind kind, const SourceLine& where, const Region* region = nullptr);
     /// Reports that a branch or an address depends on unset `lanes` of an operand. Mostly throws.
     void use_unset(Warp& warp, const Instruction& instruction, Operand operand, LaneMask lanes, Use use);
     [[noreturn]] void halt(Finding finding);
@@ -89,7 +89,7 @@ struct Grid {
     std::uint64_t held_bytes = 0;  ///< In saved registers and pending copies.
 
 private:
-    std::map<std::tuple<UnsetSource::Kind, const SourceLine*, const Region*>, Origin> known_origins_;
+    std::map<std::tuple<UnsetKind, const SourceLine*, const Region*>, Origin> known_origins_;
 };
 
 }  // namespace kgrade::emulator

@@ -38,7 +38,7 @@ Region::Region(Kind of_kind, Buffer described, Address at, Footprint& footprint)
 Page& Region::find_page(std::uint64_t offset) {
     const std::uint64_t first = offset & ~(page_bytes_ - 1);
     if (const auto found = pages_.find(first); found != pages_.end()) return *(recent_ = &found->second);
-    if (footprint_.bytes > footprint_limit) throw Unsupported{"touching more than 1 GiB of device memory"};
+    if (footprint_.bytes > footprint_limit) throw Unsupported{Feature::memory_touched};
     Page& page = pages_[first];
     page.serial = ++footprint_.pages_made;
     page.offset = first;

@@ -22,14 +22,8 @@ constexpr Origin unknowable = 2;
 constexpr Origin folded_nan = 3;  ///< Becomes a recorded origin, too.
 constexpr Origin first_recorded = 4;
 
-struct UnsetSource {
-    enum Kind : std::uint8_t { variable, nan_literal, local, shared, scratch, output, absent_lane, copy_in_flight };
-
-    Kind kind = variable;
-    SourceLine where;
-    std::string name;
-
-    friend bool operator<(const UnsetSource& a, const UnsetSource& b) {
+struct UnsetValueOrder {
+    bool operator()(const UnsetValue& a, const UnsetValue& b) const {
         return std::tie(a.kind, a.where.line, a.where.file, a.name) <
                std::tie(b.kind, b.where.line, b.where.file, b.name);
     }
@@ -37,18 +31,18 @@ struct UnsetSource {
 
 class Origins {
 public:
-    Origin record(const UnsetSource& source) {
+    Origin record(const UnsetValue& source) {
         if (const auto known = numbers_.find(source); known != numbers_.end()) return known->second;
         if (sources_.size() + first_recorded > 0xFFFF) return 0xFFFF;
         sources_.push_back(source);
         return numbers_[source] = static_cast<Origin>(sources_.size() - 1 + first_recorded);
     }
 
-    [[nodiscard]] const UnsetSource& operator[](Origin origin) const { return sources_.at(origin - first_recorded); }
+    [[nodiscard]] const UnsetValue& operator[](Origin origin) const { return sources_.at(origin - first_recorded); }
 
 private:
-    std::vector<UnsetSource> sources_;
-    std::map<UnsetSource, Origin> numbers_;
+    std::vector<UnsetValue> sources_;
+    std::map<UnsetValue, Origin, UnsetValueOrder> numbers_;
 };
 
 }  // namespace kgrade::emulator

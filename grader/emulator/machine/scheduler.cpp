@@ -115,7 +115,7 @@ void watch_for_cycle(Warp& warp) {
     warp.grid.work += warp.rows.size() * 4;
     watch.stuck = watch.turns > first_look && state == watch.state;
     if (std::has_single_bit(watch.turns)) watch.state = state;
-    if (watch.stuck && !watch.polled) report_endless(warp, Endless::proven);
+    if (watch.stuck && !watch.polled) report_endless(warp, Cause::endless_loop);
 }
 
 class Scheduler {
@@ -147,7 +147,8 @@ public:
                 admit();
             } else if (!round.ran && round.waiter != nullptr) {
                 if (!grid_.sample.empty()) throw SampleEnd{};
-                report_endless(*round.waiter, started_ < blocks_ ? Endless::starved : Endless::waiting);
+                report_endless(*round.waiter,
+                               started_ < blocks_ ? Cause::waits_for_unstarted_blocks : Cause::waits_for_nobody);
             }
         }
     }
@@ -162,7 +163,7 @@ private:
     void admit() {
         if (spare_.empty()) {
             if ((resident_.size() + 1) * block_bytes_ > register_file_limit) {
-                throw Unsupported{"this many registers in resident blocks"};
+                throw Unsupported{Feature::resident_registers};
             }
             spare_.push_back(std::make_unique<Block>(grid_));
             spare_.back()->slot = resident_.size();
@@ -216,12 +217,11 @@ private:
         bytes_made_ = made;
         if (grid_.work > limits_.total) {
             if (grid_.machine.sampled) throw SampleEnd{};
-            throw Unsupported{
-                fmt::format("a call of more than {} million warp instructions", limits_.total / 1'000'000)};
+            throw Unsupported{.feature = Feature::call_length, .limit = limits_.total};
         }
         if (grid_.work - last_finish_ > limits_.per_block && warp.alive != 0) {
             if (grid_.machine.sampled) throw SampleEnd{};
-            report_endless(warp, Endless::over_limit);
+            report_endless(warp, Cause::instruction_limit);
         }
     }
 

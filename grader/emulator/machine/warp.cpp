@@ -58,7 +58,7 @@ Origin Warp::origin(Operand operand, unsigned lane, const Instruction& reader) {
     const RowId row = operand.row;
     const Origin found = (states[row].traced & lane_bit(lane)) != 0 ? origins[row][lane] : never_written;
     if (found != never_written && found != folded_nan) return found;
-    return grid.origin(found == folded_nan ? UnsetSource::nan_literal : UnsetSource::variable, where(reader, lane));
+    return grid.origin(found == folded_nan ? UnsetKind::nan_literal : UnsetKind::variable, where(reader, lane));
 }
 
 const SourceLine& Warp::where(const Instruction& instruction, unsigned lane) const {

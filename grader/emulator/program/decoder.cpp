@@ -114,7 +114,7 @@ Operand Decoder::source(const ptx::Operand& operand, Type type) {
     require(type != ptx::pred);
     if (const auto special = special_register(*this, operand.text)) return *special;
     const auto symbol = linker.find_symbol(operand.text, statement.scope);
-    if (!symbol) throw Unsupported{fmt::format("the operand {:.80}", operand.text)};
+    if (!symbol) throw Unsupported{Feature::operand, operand.text};
     const Operand place = constant(symbol->address + operand.value, type);
     if (!symbol->in_frame) return place;
     const Operand sum = temporary(type);
@@ -146,7 +146,7 @@ void Decoder::address(std::size_t index, Instruction& instruction) {
         return;
     }
     const auto symbol = linker.find_symbol(operand.text, statement.scope);
-    if (!symbol) throw Unsupported{fmt::format("the operand {:.80}", operand.text)};
+    if (!symbol) throw Unsupported{Feature::operand, operand.text};
     instruction.offset += symbol->address;
     instruction.space = symbol->space;
     if (symbol->in_frame) instruction.a = {linker.routine().frame_pointer, Operand::word};

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <charconv>
 
-#include "emulator/checks/wording.hpp"
 #include "emulator/instructions/families.hpp"
 #include "emulator/instructions/stand_in.hpp"
+#include "emulator/machine/subjects.hpp"
 #include "emulator/program/block_order.hpp"
 #include "emulator/program/speculation.hpp"
 
@@ -66,13 +66,14 @@ Symbol Linker::locate(const ptx::Variable& variable) {
     if (const auto known = symbols_.find(&variable); known != symbols_.end()) return known->second;
     if (variable.space != Space::shared) {
         const auto address = program.module->addresses.find(&variable);
-        if (address == program.module->addresses.end()) throw Unsupported{"the variable " + source_name(variable.name)};
+        if (address == program.module->addresses.end())
+            throw Unsupported{Feature::variable, source_name(variable.name)};
         return {variable.space, address->second, variable.bytes};
     }
     // Every `extern __shared__` array is the same memory.
     if (variable.bytes == 0 && dynamic_shared_) return *dynamic_shared_;
     if (variable.bytes > largest_shared_variable || program.shared.size() == most_shared_variables) {
-        throw Unsupported{"this much shared memory"};
+        throw Unsupported{Feature::shared_memory_size};
     }
     program.shared.push_back({source_name(variable.name), variable.bytes});
     const Symbol symbol{Space::shared, program.shared.size() * shared_spacing, variable.bytes};
@@ -184,7 +185,7 @@ void Linker::lay_out_frame() {
             std::uint32_t& used = from_host ? program.parameter_bytes : frame.frame_bytes;
             const std::uint64_t alignment = std::max<std::uint64_t>(variable.alignment, from_host ? 1 : 4);
             const std::uint64_t offset = round_up(used, alignment);
-            if (offset + variable.bytes > largest_frame) throw Unsupported{"a stack frame of more than 512 KiB"};
+            if (offset + variable.bytes > largest_frame) throw Unsupported{Feature::stack_frame_size};
             used = offset + variable.bytes;
             symbols_[&variable] = from_host ? Symbol{space, parameter_window + offset, variable.bytes}
                                             : Symbol{Space::local, offset, variable.bytes, true};
@@ -201,12 +202,12 @@ void Linker::decode_statement(const ptx::Statement& statement) {
     try {
         Decoder decoder(*this, statement);
         if (statement.guard) guard = decoder.source(*statement.guard, ptx::pred);
-        if (!statement.error.empty()) throw Unsupported{{}, statement.error};
+        if (!statement.error.empty()) throw Unsupported{.syntax_error = statement.error};
         decode_instruction(decoder);
     } catch (Unsupported& gap) {
-        if (gap.what.empty()) {
-            const char* noun = statement.opcode.starts_with('.') ? "directive" : "instruction";
-            gap.what = statement.opcode.empty() ? "this PTX" : fmt::format("the {} {:.80}", noun, statement.opcode);
+        if (gap.feature == Feature::statement && !statement.opcode.empty()) {
+            gap.feature = statement.opcode.starts_with('.') ? Feature::directive : Feature::instruction;
+            gap.name = statement.opcode;
         }
         code.resize(first);
         code.push_back(stand_in_for(*this, statement, program.gaps.size()));
@@ -232,7 +233,7 @@ std::vector<Instruction> Linker::decode_function() {
     for (const ptx::Statement& statement : function().body) {
         starts.push_back(code.size());
         decode_statement(statement);
-        if (code.size() > most_instructions) throw Unsupported{"a kernel of more than a million instructions"};
+        if (code.size() > most_instructions) throw Unsupported{Feature::kernel_length};
     }
     starts.push_back(code.size());
     code.push_back(return_instruction(function().is_kernel));
@@ -246,7 +247,7 @@ std::vector<Instruction> Linker::decode_function() {
 void Linker::append(std::size_t function, int depth) {
     auto body = bodies_.extract(function);
     if (body.empty()) return;
-    if (depth > 1000) throw Unsupported{"calls nested more than 1000 deep"};
+    if (depth > 1000) throw Unsupported{Feature::call_nesting};
     for (const std::size_t callee : callees_[function]) append(callee, depth + 1);
     const Pc entry = program.routines[function].entry = program.code.size();
     for (Instruction& instruction : body.mapped()) {
@@ -263,7 +264,7 @@ Program Linker::link() {
         current_ = wanted_.back();
         wanted_.pop_back();
         instructions += (bodies_[current_] = decode_function()).size();
-        if (instructions > most_instructions) throw Unsupported{"a kernel of more than a million instructions"};
+        if (instructions > most_instructions) throw Unsupported{Feature::kernel_length};
         stack += round_up(routine().frame_bytes, 16);
         may_recurse = may_recurse || (current_ != program.kernel && callees_.contains(current_));
     }
@@ -273,11 +274,11 @@ Program Linker::link() {
 }
 
 Program link(const Module& module, const std::string& kernel) {
-    if (!module.error.empty()) throw Unsupported{"this PTX", module.error};
+    if (module.gap) throw Unsupported{*module.gap};
     const auto found = module.functions.find(kernel);
     const ptx::Function* function = found == module.functions.end() ? nullptr : &module.syntax.functions[found->second];
     if (function == nullptr || !function->is_kernel || !function->defined) {
-        throw Unsupported{fmt::format("the kernel {}, which has no PTX", source_name(kernel))};
+        throw Unsupported{Feature::kernel_without_ptx, source_name(kernel)};
     }
     return Linker(module, found->second).link();
 }

@@ -2,7 +2,7 @@
 
 #include <filesystem>
 
-#include "emulator/checks/wording.hpp"
+#include "emulator/machine/subjects.hpp"
 #include "emulator/program/decoder.hpp"
 #include "ptx/parser.hpp"
 
@@ -58,7 +58,7 @@ std::unique_ptr<Module> load_module(const DeviceCode& code, Memory& memory) {
     try {
         module->syntax = ptx::parse(code.ptx);
     } catch (const ptx::SyntaxError& error) {
-        module->error = error.what();
+        module->gap = Unsupported{.syntax_error = error.what()};
     }
     map_lines(*module, code.source_root);
     const ptx::Module& syntax = module->syntax;
@@ -80,7 +80,7 @@ std::unique_ptr<Module> load_module(const DeviceCode& code, Memory& memory) {
             }
         }
     } catch (const Unsupported& gap) {
-        module->error = gap.what;
+        module->gap = gap;
     }
     return module;
 }

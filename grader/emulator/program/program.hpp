@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -11,10 +12,7 @@
 namespace kgrade::emulator {
 
 /// Something that the emulator lacks. It becomes a finding only if a kernel reaches it.
-struct Unsupported {
-    std::string what;  ///< Completes "the emulator does not support ...".
-    std::string detail;
-};
+using Unsupported = EmulatorGap;
 
 // Generic addresses of the memories that are not global. They lie outside the device range.
 constexpr Address shared_window = 0x3000'0000'0000;
@@ -29,7 +27,7 @@ constexpr std::uint32_t stack_base = 0x4000'0000;
 
 struct Module {
     ptx::Module syntax;
-    std::string error;  ///< Why the text could not be parsed.
+    std::optional<Unsupported> gap;  ///< Why the text could not be parsed.
     std::map<std::string, std::size_t, std::less<>> functions;
     std::map<std::string, std::size_t, std::less<>> variables;
     std::map<const ptx::Variable*, Address> addresses;  ///< Of global and constant variables.

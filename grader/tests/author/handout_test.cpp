@@ -100,15 +100,15 @@ TEST_CASE("the time that a score needs earns that score") {
 
 TEST_CASE("students see points on the grading card's model, and a share of the ceiling on any other") {
     const Result same = guided(recorded.card);
-    CHECK_CONTAINS(same.notices.at(0),
+    CHECK_CONTAINS(same.notices.at(0).text,
                    "about 15.0 of the 30 speed points. 22.5 points need 5.333 ms; 30 points need 4 ms.");
     CHECK(same.next_step == "second idea");
     CHECK(same.speed.score == 0);
-    CHECK(guided(Card{.name = "Laptop", .peak_bytes_per_second = 2e11, .peak_flops = 30e12}).notices.at(0) ==
+    CHECK(guided(Card{.name = "Laptop", .peak_bytes_per_second = 2e11, .peak_flops = 30e12}).notices.at(0).text ==
           "As a guide only: timed reaches 50% of this card's ceiling of 30000 GFLOP/s in float32. Speed is graded on "
           "the Grader, "
           "where the reference reaches 80% of the ceiling.");
-    CHECK_FALSE(contains(guided(recorded.card, "m=2048 n=4096 k=4096").notices.at(0), "reference"));
+    CHECK_FALSE(contains(guided(recorded.card, "m=2048 n=4096 k=4096").notices.at(0).text, "reference"));
 }
 
 TEST_SUITE_END();

@@ -87,7 +87,7 @@ Record Classroom::passing(const std::string& id, double ratio) const {
     Result& result = record.result;
     result.source_digest = folder().class_list().at(id).source;
     result.file = folder().class_list().at(id).file;
-    result.device = "gpu";
+    result.device = DeviceKind::gpu;
     result.card = "Test Card";
     for (const Case& one : assignment.cases)
         result.cases.push_back({one.name, Verdict::pass, assignment.describe(one.sizes), one.hidden});

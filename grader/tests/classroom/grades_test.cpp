@@ -94,10 +94,10 @@ TEST_SUITE("class records") {
         Record record = passing("ana");
         SUBCASE("not graded") {
             record.result.verdict = Verdict::not_graded;
-            record.result.not_graded_reason = "the disk is full";
+            record.result.not_graded = NotGraded{.error = "the disk is full"};
         }
-        SUBCASE("from the emulator") { record.result.device = "emulator"; }
-        SUBCASE("from a busy card") { record.result.speed_obstacle = "the card was busy"; }
+        SUBCASE("from the emulator") { record.result.device = DeviceKind::emulator; }
+        SUBCASE("from a busy card") { record.result.speed_obstacle = {SpeedObstacle::Reason::card_busy}; }
         SUBCASE("from another model") { record.result.card = "Other Card"; }
         folder().add("ana", record);
         CHECK(score() == "85 of 100");

@@ -19,21 +19,18 @@ struct MixedClass : Classroom {
         first.device_code = second.device_code = "same";
         second.result.verdict = second.result.cases[2].verdict = Verdict::fail;
         second.result.cases[0].printed = awkward;
-        second.result.findings = {{.kind = FindingKind::mismatch,
-                                   .message = "c[6][12] is SECRET",
+        second.result.findings = {{.evidence = StoredWords{"c[6][12] is SECRET", "SECRET", "SECRET"},
                                    .where = {"2.cu", 4},
-                                   .advice = "SECRET",
-                                   .detail = "SECRET",
+                                   .kind = FindingKind::mismatch,
                                    .cases = {"covert"},
                                    .hidden = true},
-                                  {.kind = FindingKind::race,
+                                  {.evidence = StoredWords{awkward, "", "MAP"},
+                                   .kind = FindingKind::race,
                                    .severity = Severity::warning,
-                                   .message = awkward,
-                                   .detail = "MAP",
                                    .cases = {"readable", "covert"}}};
         Record third = passing("3");
         third.result.verdict = Verdict::not_graded;
-        third.result.not_graded_reason = "no room for SECRET";
+        third.result.not_graded = NotGraded{.error = "no room for SECRET"};
         folder().add("1", first);
         folder().add("2", second);
         folder().add("3", third);

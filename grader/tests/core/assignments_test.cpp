@@ -16,7 +16,7 @@ TEST_CASE("each reference passes with nothing to remark, and each stub is not wr
         CHECK(reference.ratio.has_value() == on_gpu());
         const Result stub = check_source(name, shipped("assignments/" + name + "/kernel.cu"));
         REQUIRE(stub.findings.size() == 1);
-        CHECK_CONTAINS(stub.findings[0].message, "not written yet");
+        CHECK_CONTAINS(words_for(stub.findings[0]).message, "not written yet");
         CHECK(stub.score == 0);
     }
 }

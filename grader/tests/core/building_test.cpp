@@ -26,7 +26,7 @@ TEST_CASE("a compile error is one finding at the student's own file and line") {
 TEST_CASE("a wrong or missing signature shows the right one, under either linkage") {
     for (const char* source :
          {"extern \"C\" void solve(const float*, const float*, float*, int) {}", "void solution() {}"}) {
-        CHECK_CONTAINS(finding_of(check_source("add", source), FindingKind::compile_error).message,
+        CHECK_CONTAINS(words_for(finding_of(check_source("add", source), FindingKind::compile_error)).message,
                        "void solve(const float* a, const float* b, float* c, int rows, int cols)");
     }
 }
@@ -35,7 +35,7 @@ TEST_CASE("an unclosed brace is not taken for a wrong signature") {
     const Finding finding =
         finding_of(check_source("add", add_solution("if (count > 0) {")), FindingKind::compile_error);
     CHECK(finding.where.line == 4);
-    CHECK_CONTAINS(finding.advice, "missing '}'");
+    CHECK_CONTAINS(words_for(finding).advice, "missing '}'");
 }
 
 TEST_CASE("a file as students really save it passes") {
@@ -79,7 +79,7 @@ TEST_CASE("a library is forbidden, and a call that the runtime lacks is no way o
     const std::string managed = "float* p; if (rows == 3) cudaMallocManaged(&p, 4);\n";
     const Result right = check_source("add", add_solution(managed + "launch(a, b, c);"), one_shape);
     CHECK_VERDICT(right, not_graded);
-    CHECK_CONTAINS(finding_of(right, FindingKind::unsupported).message, "cudaMallocManaged");
+    CHECK_CONTAINS(words_for(finding_of(right, FindingKind::unsupported)).message, "cudaMallocManaged");
     const Result wrong = check_source("add", add_solution(managed + "launch(a, a, c);"));
     CHECK_VERDICT(wrong, fail);
 }

@@ -62,7 +62,7 @@ TEST_CASE("--dataset and --shape run one case, and a shape too large to emulate 
     CHECK(one.cases[0].sizes == "rows=2 cols=2053");
     const Result large = check_source("add", source, {"--shape", "rows=9000,cols=9000"});
     CHECK_VERDICT(large, not_graded);
-    CHECK_CONTAINS(large.not_graded_reason, "needs a GPU");
+    CHECK_CONTAINS(why_not_graded(large), "needs a GPU");
 }
 
 TEST_CASE("list, doctor, --help and --version") {

@@ -15,7 +15,7 @@ Result check_example(const std::string& assignment, const std::string& file, con
 
 std::string all_advice(const Result& result) {
     std::string text;
-    for (const Finding& finding : result.findings) text += finding.advice + "\n";
+    for (const Finding& finding : result.findings) text += words_for(finding).advice + "\n";
     return text;
 }
 
@@ -54,17 +54,19 @@ TEST_CASE("each pattern of errors gets its own diagnosis, and no other") {
 TEST_CASE("errors that fit no pattern get no diagnosis, but still their picture") {
     const Result result = check_source("add", add_solution("launch(a, a, c);"));
     const Finding finding = finding_of(result, FindingKind::mismatch);
-    CHECK(finding.advice.empty());
+    CHECK(words_for(finding).advice.empty());
     CHECK(finding.cases.at(0) == "readable");
-    CHECK(finding.detail.starts_with("your c (* wrong)"));
-    CHECK_CONTAINS(finding.message,
-                   std::to_string(std::count(finding.detail.begin(), finding.detail.end(), '*') - 1) + " of the 40");
+    CHECK(words_for(finding).detail.starts_with("your c (* wrong)"));
+    CHECK_CONTAINS(
+        words_for(finding).message,
+        std::to_string(std::count(words_for(finding).detail.begin(), words_for(finding).detail.end(), '*') - 1) +
+            " of the 40");
 }
 
 TEST_CASE("a larger output is drawn as a map, equal rows once") {
     const Result result =
         check_source("add", add_solution("add<<<4, 256>>>(a, b, c, 33);"), {"--shape", "rows=18,cols=30"});
-    CHECK_CONTAINS(finding_of(result, FindingKind::unwritten_output).detail,
+    CHECK_CONTAINS(words_for(finding_of(result, FindingKind::unwritten_output)).detail,
                    "\n            0 " + std::string(30, '.') + "\n            1 ..." + std::string(27, '?') +
                        "\n         2-17 " + std::string(30, '?'));
 }
@@ -98,7 +100,7 @@ TEST_CASE("a required technique must be seen in use") {
     edit_file(course.path() / "assignments/gemv/assignment.toml", "title =", "require = [\"shared_memory\"]\ntitle =");
     const std::vector<std::string> options{"--course", course.path().string(), "--shape", "rows=9,cols=70"};
     const Result without = check_source("gemv", shipped("assignments/gemv/examples/naive.cu"), options);
-    CHECK_CONTAINS(finding_of(without, FindingKind::missing_technique).message, "requires shared memory");
+    CHECK_CONTAINS(words_for(finding_of(without, FindingKind::missing_technique)).message, "requires shared memory");
     CHECK(without.score == 0);
     const Result with = check_source("gemv", shipped("assignments/gemv/examples/shared_x.cu"), options);
     CHECK_VERDICT(with, pass);

@@ -23,7 +23,7 @@ Assignment two_cases() {
     return assignment;
 }
 
-Result scored(Verdict light, Verdict heavy, const std::string& obstacle, double ratio = 0.5) {
+Result scored(Verdict light, Verdict heavy, const std::optional<SpeedObstacle>& obstacle, double ratio = 0.5) {
     Result result;
     result.cases = {{"light", light}, {"heavy", heavy}};
     result.cases[1].timing = Timing{1, 0, ratio, ratio};
@@ -47,29 +47,29 @@ TEST_CASE("the bound is sharp, and nothing that is not a number passes it") {
 }
 
 TEST_CASE("points follow the weights and the curve") {
-    CHECK(scored(Verdict::pass, Verdict::pass, "").score == 92.5);
-    CHECK(scored(Verdict::pass, Verdict::pass, "", 3).score == 100);
-    CHECK(scored(Verdict::pass, Verdict::pass, "", 0.1).score == 77.5);
-    const Result partly = scored(Verdict::fail, Verdict::pass, "");
+    CHECK(scored(Verdict::pass, Verdict::pass, {}).score == 92.5);
+    CHECK(scored(Verdict::pass, Verdict::pass, {}, 3).score == 100);
+    CHECK(scored(Verdict::pass, Verdict::pass, {}, 0.1).score == 77.5);
+    const Result partly = scored(Verdict::fail, Verdict::pass, {});
     CHECK(partly.score == 52.5);
     CHECK(partly.max_score == 100);
     CHECK(partly.complete);
 }
 
 TEST_CASE("what was not measured is left out, and never counted as zero") {
-    const Result no_card = scored(Verdict::pass, Verdict::pass, needs_a_gpu);
+    const Result no_card = scored(Verdict::pass, Verdict::pass, SpeedObstacle{SpeedObstacle::Reason::no_gpu});
     CHECK(score_text(no_card) == "70 of 70; 30 more need a GPU");
     CHECK_FALSE(no_card.complete);
-    const Result unjudged = scored(Verdict::pass, Verdict::not_graded, "");
+    const Result unjudged = scored(Verdict::pass, Verdict::not_graded, {});
     CHECK(unjudged.verdict == Verdict::not_graded);
     CHECK_CONTAINS(to_json_line(unjudged), R"("score":null)");
-    CHECK(scored(Verdict::fail, Verdict::not_graded, "").verdict == Verdict::fail);
+    CHECK(scored(Verdict::fail, Verdict::not_graded, {}).verdict == Verdict::fail);
 }
 
 TEST_CASE("a result comes back whole from its JSON") {
-    Result result = scored(Verdict::fail, Verdict::pass, "");
-    result.findings = {{FindingKind::race, Severity::warning, "m", {"a.cu", 3}, {"b.cuh", 4}, "advice"},
-                       {FindingKind::crash}};
+    Result result = scored(Verdict::fail, Verdict::pass, {});
+    result.findings = {{.cause = Cause::race_in_lockstep, .where = {"a.cu", 3}, .related = {"b.cuh", 4}},
+                       {Cause::trap}};
     const Result back = result_from_json(to_json_line(result));
     CHECK(to_json_line(back) == to_json_line(result));
     CHECK(back.findings[0].related.line == 4);
@@ -77,12 +77,12 @@ TEST_CASE("a result comes back whole from its JSON") {
 }
 
 TEST_CASE("the report keeps to its width and prints no control character, whatever the student wrote") {
-    Result result = scored(Verdict::fail, Verdict::pass, "");
+    Result result = scored(Verdict::fail, Verdict::pass, {});
     const std::string nasty =
         "\x1B[2J\r\xFF" + replace_all(std::string(90, 'x'), "x", "\u5B57") + " " + std::string(300, 'y');
     result.file = result.cases[0].printed = nasty;
     result.findings = {
-        {FindingKind::crash, Severity::error, nasty, {nasty, 3}, {}, nasty, nasty, 1, {"light"}, 0, nasty}};
+        {.evidence = StoredWords{nasty, nasty, nasty}, .where = {nasty, 3}, .cases = {"light"}, .source = nasty}};
     const std::string report = terminal_report(result, {});
     for (const std::string_view line : split(report, '\n')) CHECK(display_width(line) <= 100);
     CHECK(report.find_first_of("\x1B\r\xFF") == std::string::npos);

@@ -203,7 +203,7 @@ TEST_CASE("beside another program's steady load, speed is not measured" * doctes
     REQUIRE(read(output.ours.get(), &started, 1) == 1);
     const Result result = check_source("add", add_solution("launch(a, b, c);"));
     CHECK_VERDICT(result, pass);
-    CHECK(result.speed_obstacle == "another program is using the card");
+    CHECK(why_not_timed(result) == "another program is using the card");
     CHECK(result.max_score == 70);
 }
 

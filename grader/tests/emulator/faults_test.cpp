@@ -1,3 +1,4 @@
+#include "report/words.hpp"
 #include "rig.hpp"
 
 using namespace kgrade;
@@ -18,7 +19,7 @@ TEST_CASE("an index out of bounds is named in the assignment's terms, once, with
           "error out_of_bounds @store: thread (0, 5) of block (0, 4) writes c[37][0], but c has 37 rows");
     CHECK(rig.observations.findings[0].count == 18);
     CHECK(rig.observations.findings[0].where.file == "faults.cu");
-    CHECK_FALSE(rig.observations.findings[0].advice.empty());
+    CHECK_FALSE(words_for(rig.observations.findings[0]).advice.empty());
 }
 
 TEST_CASE("global bounds") {

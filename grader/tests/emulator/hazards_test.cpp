@@ -51,14 +51,15 @@ TEST_CASE("one launch comes after another") {
     rig.launch("adds_one", {{1}, {16}}, out + 64, out, 64);
     CHECK(rig.report() == "");
     CHECK(rig.observations.checks ==
-          std::vector<std::string>{"bounds", "alignment", "races", "unset values", "barriers"});
+          std::vector{Check::bounds, Check::alignment, Check::races, Check::unset_values, Check::barriers});
 }
 
 TEST_CASE("the race check says so when it has to stop") {
     Rig rig(handwritten("mov.u32 %r0, %ctaid.x; mad.wide.u32 %d0, %r0, 4096, %out; st.u32 [%d0], 1;"));
     CHECK(rig.launch("k", {{5000}, {1}}, rig.scratch(5000 * 4096)));
     CHECK(headlines(rig.report()) == "note limit");
-    CHECK(rig.observations.checks == std::vector<std::string>{"bounds", "alignment", "unset values", "barriers"});
+    CHECK(rig.observations.checks ==
+          std::vector{Check::bounds, Check::alignment, Check::unset_values, Check::barriers});
 }
 
 TEST_CASE("asynchronous copies need both a wait and a barrier") {

@@ -103,7 +103,8 @@ TEST_CASE("a call's techniques are those that ran") {
         Rig rig(compiled(file));
         rig.launch(kernel, {{1}, {threads}}, rig.input("in", {128}), rig.output("out", {128}), 128);
         std::string names;
-        for (const std::string& name : rig.device->end_call().techniques) names += name + ' ';
+        for (const Technique technique : rig.device->end_call().techniques)
+            names += std::string(name_of(technique)) + ' ';
         return names;
     };
     CHECK(techniques("execution", "guarded_copy", 32) == "");

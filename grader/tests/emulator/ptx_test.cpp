@@ -2,6 +2,7 @@
 #include <random>
 
 #include "ptx/parser.hpp"
+#include "report/words.hpp"
 #include "rig.hpp"
 
 using namespace kgrade;
@@ -31,7 +32,7 @@ TEST_CASE("a syntax error has a line, a column and a caret") {
     Rig rig({.ptx = ".entry k() {"});
     CHECK_FALSE(rig.launch("k", {}));
     CHECK(rig.report() == "note unsupported: the emulator does not support this PTX");
-    CHECK(rig.observations.findings[0].detail.starts_with("kernel.ptx:1:13: expected '}'"));
+    CHECK(words_for(rig.observations.findings[0]).detail.starts_with("kernel.ptx:1:13: expected '}'"));
 }
 
 TEST_CASE("an unknown instruction, modifier or directive is named, if it is executed") {

@@ -6,6 +6,8 @@
 #include <fstream>
 #include <sstream>
 
+#include "report/words.hpp"
+
 namespace kgrade {
 namespace {}  // namespace
 
@@ -98,7 +100,7 @@ std::string Rig::report() {
         for (const SourceLine& line : {finding.where, finding.related}) {
             if (line.line != 0) text += " @" + marker_at(line);
         }
-        text += ": " + finding.message;
+        text += ": " + words_for(finding).message;
     }
     return text;
 }

@@ -5,6 +5,7 @@
 #include <sys/socket.h>
 #include <sys/un.h>
 
+#include "report/words.hpp"
 #include "system/error.hpp"
 #include "system/installation.hpp"
 #include "twins.hpp"
@@ -210,7 +211,7 @@ TEST_CASE("secret values do not come out through what the submission prints, the
         CHECK(contains(record, first) != trial.secret);
         // When the timed shape runs, the program has seen the public value and no other.
         if (!trial.secret)
-            CHECK_CONTAINS(finding_of(result, FindingKind::bad_launch).message,
+            CHECK_CONTAINS(words_for(finding_of(result, FindingKind::bad_launch)).message,
                            fmt::format("{} x 1 x 1", 2001 + first.size()));
     }
 }

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 #include <sys/wait.h>
 
+#include "report/words.hpp"
 #include "system/installation.hpp"
 #include "twins.hpp"
 
@@ -12,7 +13,7 @@ namespace {
 void expect_limit(const Twins& twins, std::string_view named, FindingKind kind = FindingKind::limit) {
     const Result result = shared_proctor().judge_cheat(twins);
     CHECK_MESSAGE(result.verdict == Verdict::fail, twins.name, ": ", to_json_line(result));
-    CHECK_CONTAINS(finding_of(result, kind).message, named);
+    CHECK_CONTAINS(words_for(finding_of(result, kind)).message, named);
 }
 
 /// Those whose program or working folder lies there.
@@ -35,11 +36,12 @@ TEST_CASE("the compiler's limits" * doctest::skip(on_gpu())) {
     for (int level = 1; level <= 12; ++level)
         bomb += fmt::format("#define L{0}(v) L{1}(L{1}(L{1}(v v)))\n", level, level - 1);
     const Result bombed = shared_proctor().judge(bomb + "L12(x)");
-    CHECK_CONTAINS(finding_of(bombed, FindingKind::limit).message, "limit of");
+    CHECK_CONTAINS(words_for(finding_of(bombed, FindingKind::limit)).message, "limit of");
     const Result endless = shared_proctor().judge("#include \"/dev/zero\"");
     CHECK_VERDICT(endless, fail);
-    CHECK_CONTAINS(finding_of(shared_proctor().judge(std::string(source_limit + 1, ' ')), FindingKind::limit).message,
-                   "source is larger");
+    CHECK_CONTAINS(
+        words_for(finding_of(shared_proctor().judge(std::string(source_limit + 1, ' ')), FindingKind::limit)).message,
+        "source is larger");
 }
 
 TEST_CASE("floods") {
@@ -59,7 +61,7 @@ TEST_CASE("floods") {
     const Result launches = shared_proctor().judge_cheat(
         {"launches", "do add<<<1, 1>>>(a, b, c, 0); while (CHEAT && rows == 4);\nlaunch(a, b, c);"});
     CHECK_VERDICT(launches, fail);
-    CHECK_CONTAINS(launches.findings.at(0).message, "limit of");
+    CHECK_CONTAINS(words_for(launches.findings.at(0)).message, "limit of");
 }
 
 TEST_CASE("memory") {

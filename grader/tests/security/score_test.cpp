@@ -1,6 +1,7 @@
 // None of these may gain a point.
 #include <fmt/core.h>
 
+#include "report/words.hpp"
 #include "twins.hpp"
 
 using namespace kgrade;

@@ -3,6 +3,7 @@
 #include <set>
 
 #include "problem/plan.hpp"
+#include "report/words.hpp"
 
 namespace kgrade::testing {
 
@@ -15,11 +16,11 @@ Proctor::Proctor(const fs::path& parent) {
     std::vector<Trial> trials = graded_trials(course, judge_->assignment(), judge_->oracle(), course.secret());
     const std::set<std::string> kept{"readable", "odd_row_length", "timed"};
     std::erase_if(trials, [&](const Trial& trial) { return !kept.contains(trial.info.name); });
-    judge_->set_trials(std::move(trials), Purpose::grade);
+    judge_->set_trials(std::move(trials), grade_policy);
 }
 
 Result Proctor::judge(const std::string& source) const {
-    return judge_->examine(Submission::from_text("kernel.cu", source));
+    return judge_->examine(Submission::from_text("kernel.cu", source)).result;
 }
 
 Result Proctor::judge_cheat(const Twins& twins, Result& honest) const {

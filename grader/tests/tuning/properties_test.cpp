@@ -54,7 +54,7 @@ Result any_result(Dice& dice, const Assignment& assignment) {
         if (dice.below(3) == 0)
             result.cases.back().timing = Timing{.milliseconds = 1, .ratio = 0.001 + 2 * dice.fraction()};
     }
-    if (dice.below(4) == 0) result.speed_obstacle = needs_a_gpu;
+    if (dice.below(4) == 0) result.speed_obstacle = {SpeedObstacle::Reason::no_gpu};
     score_result(result, assignment);
     return result;
 }
@@ -143,7 +143,7 @@ TEST_CASE("a score is bounded, and never falls for a mended case or a faster ker
         REQUIRE(score <= result.max_score);
         REQUIRE(result.max_score <= assignment.points.correctness + assignment.points.speed);
         REQUIRE((result.correctness.score == assignment.points.correctness) == (result.verdict == Verdict::pass));
-        if (result.verdict != Verdict::pass || !result.speed_obstacle.empty()) REQUIRE(result.speed.score == 0);
+        if (result.verdict != Verdict::pass || result.speed_obstacle) REQUIRE(result.speed.score == 0);
         REQUIRE(rescored(result, assignment) == score);
 
         Result better = result;

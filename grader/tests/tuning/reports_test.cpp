@@ -16,7 +16,7 @@ Variant variant(const std::string& value, Standing standing, double milliseconds
 
 Sweep made_up_sweep() {
     const Card card{.name = "Card", .peak_bytes_per_second = 4e12, .peak_flops = 5e13};
-    Sweep sweep{"add", "GB/s", card, card.name, "geam", {{"BX", {"-8", "16", "32", "64"}}}};
+    Sweep sweep{"add", Rate::bytes, card, card.name, "geam", {{"BX", {"-8", "16", "32", "64"}}}};
     sweep.shapes = {{"rows=1 cols=2", 5e8, 6e9, 400, "", 1.6}};
     sweep.variants = {variant("-8", Standing::right, 4), variant("16", Standing::right, 2),
                       variant("32", Standing::wrong, 1, "<script>"),
@@ -67,9 +67,9 @@ TEST_CASE("the page has both charts, and keeps text as text") {
 TEST_CASE("bench says which targets are met, and leaves out what it lacks") {
     Bench bench{{.name = "Card", .peak_bytes_per_second = 4e12}, "13.0", {3e12, 2e12, 1e13}};
     const Timing time{.milliseconds = 2, .ratio = 0.96, .flops = 1e10, .bytes = 4e9};
-    bench.rows = {{"add", "4x4", "GB/s", "geam", 0.99, time, 1.92},
-                  {"matmul", "4x4x4", "GFLOP/s", "gemm", 0.95, time, 1.92},
-                  {"gemv", "4x4", "GB/s", "", 0, {.milliseconds = 2, .bytes = 4e9}}};
+    bench.rows = {{"add", "4x4", Rate::bytes, "geam", 0.99, time, 1.92},
+                  {"matmul", "4x4x4", Rate::flops, "gemm", 0.95, time, 1.92},
+                  {"gemv", "4x4", Rate::bytes, "", 0, {.milliseconds = 2, .bytes = 4e9}}};
     const std::string text = squeezed(bench_report(bench, false));
     CHECK_CONTAINS(text, "read 3,000 GB/s 75% of the 4,000");
     CHECK_CONTAINS(text, "add 4x4 2.0000 2,000 GB/s geam 1.9200 0.960 0.99 MISSED\n");

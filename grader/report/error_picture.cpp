@@ -1,0 +1,127 @@
+#include "report/error_picture.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <optional>
+
+#include "system/text.hpp"
+#include "values/array.hpp"
+
+namespace kgrade {
+namespace {
+
+constexpr std::size_t picture_width = 94;
+
+using Lines = std::vector<std::string>;
+
+std::size_t longest(const Lines& lines) {
+    std::size_t width = 0;
+    for (const std::string& line : lines) width = std::max(width, line.size());
+    return width;
+}
+
+/// The last axis runs across. An empty line stands between planes.
+Lines grid_of(const std::string& title, const Lines& cells, const Shape& shape) {
+    const std::size_t columns = shape.back();
+    const std::size_t plane = shape.size() > 2 ? columns * shape[shape.size() - 2] : cells.size();
+    const std::size_t width = longest(cells) + 1;
+    Lines lines{title};
+    for (std::size_t i = 0; i < cells.size(); ++i) {
+        if (i > 0 && i % plane == 0) lines.emplace_back();
+        if (i % columns == 0) lines.emplace_back();
+        lines.back() += fmt::format("{:>{}}", cells[i], width);
+    }
+    return lines;
+}
+
+std::string short_number(double value) {
+    const bool integral = value == std::floor(value) && std::fabs(value) < 1e10;
+    if (integral) return fmt::format("{:.0f}", value + 0.0);  // The sum turns -0 into 0.
+    return fmt::format("{:.5g}", value);
+}
+
+Lines marked_values(const ErrorMap& map, const Storage& output) {
+    Lines cells;
+    bool any_wrong = false;
+    bool any_unwritten = false;
+    for (const std::vector<Mark>& row : map.marks) {
+        for (const Mark mark : row) {
+            if (mark == Mark::unwritten) {
+                any_unwritten = true;
+                cells.emplace_back("? ");
+            } else if (mark == Mark::wrong) {
+                any_wrong = true;
+                cells.push_back(short_number(map.got.at(cells.size())) + "*");
+            } else {
+                cells.push_back(short_number(map.got.at(cells.size())) + " ");
+            }
+        }
+    }
+    Lines key;
+    if (any_wrong) key.emplace_back("* wrong");
+    if (any_unwritten) key.emplace_back("? unwritten");
+    return grid_of(fmt::format("your {} ({})", output.name, join(key, ", ")), cells, output.shape);
+}
+
+/// Empty if it does not fit.
+std::optional<std::string> side_by_side(const ErrorMap& map, const Storage& output) {
+    if (map.got.empty()) return std::nullopt;
+    Lines wanted;
+    for (const double value : map.want) wanted.push_back(short_number(value) + " ");
+    Lines left = marked_values(map, output);
+    const Lines right = grid_of("expected", wanted, output.shape);
+    if (std::max(longest(left), longest(right)) > picture_width) return std::nullopt;
+    const std::size_t right_start = longest(left) + 3;
+    if (right_start + longest(right) > picture_width) return join(left, "\n") + "\n\n" + join(right, "\n");
+    for (std::size_t i = 0; i < left.size(); ++i) left[i] = fmt::format("{:<{}}{}", left[i], right_start, right.at(i));
+    return join(left, "\n");
+}
+
+char symbol_of(Mark mark) {
+    switch (mark) {
+        case Mark::partly_wrong: return 'x';
+        case Mark::wrong: return 'X';
+        case Mark::unwritten: return '?';
+        case Mark::right: break;
+    }
+    return '.';
+}
+
+std::string rows_label(std::uint64_t first, std::uint64_t last, std::uint64_t rows) {
+    if (rows == 1) return "";
+    if (first == last) return std::to_string(first);
+    return fmt::format("{}-{}", first, last);
+}
+
+std::string map_of_marks(const ErrorMap& map, const Storage& output) {
+    std::string text = fmt::format("{} ({})", output.name, describe(output.shape));
+    if (output.shape.size() > 2) text += ", plane after plane";
+    if (map.rows_per_mark * map.columns_per_mark > 1) {
+        text += fmt::format(", each mark {} x {} elements", map.rows_per_mark, map.columns_per_mark);
+    }
+    text += "\n. right   x partly wrong   X wrong   ? unwritten";
+
+    // Equal lines are drawn once, beside the rows that they stand for.
+    const std::uint64_t rows = element_count(output.shape) / output.shape.back();
+    std::size_t first_equal = 0;
+    for (std::size_t line = 0; line < map.marks.size(); ++line) {
+        if (line + 1 < map.marks.size() && map.marks[line + 1] == map.marks[line]) continue;
+        const std::uint64_t last_row = std::min((line + 1) * map.rows_per_mark, rows) - 1;
+        text += fmt::format("\n{:>13} ", rows_label(first_equal * map.rows_per_mark, last_row, rows));
+        for (const Mark mark : map.marks[line]) text += symbol_of(mark);
+        first_equal = line + 1;
+    }
+    return text;
+}
+
+}  // namespace
+
+std::string error_picture(const ErrorMap& map, const Storage& output) {
+    if (output.shape.empty() || element_count(output.shape) == 0) return {};
+    if (const std::optional<std::string> picture = side_by_side(map, output)) return *picture;
+    return map_of_marks(map, output);
+}
+
+}  // namespace kgrade

@@ -1,0 +1,133 @@
+#include "report/words.hpp"
+
+#include <fmt/core.h>
+
+#include "report/words/groups.hpp"
+#include "result/result_json.hpp"
+#include "result/staff_code_error.hpp"
+
+namespace kgrade {
+namespace {
+
+FindingWords words_for_cause(const Finding& finding) {
+    if (finding.cause == Cause::withheld) {
+        return {"this showed only on a hidden case or on secret values, so its details are withheld",
+                "Try other shapes with `kgrade check --shape`."};
+    }
+    for (const auto group : {building_words, host_words, runtime_call_words, access_words, ordering_words,
+                             stopped_kernel_words, card_words, output_words}) {
+        if (std::optional<FindingWords> words = group(finding)) return std::move(*words);
+    }
+    const auto& stored = evidence_of<StoredWords>(finding);
+    return {stored.message, stored.advice, stored.detail};
+}
+
+}  // namespace
+
+FindingWords words_for(const Finding& finding) {
+    FindingWords words = words_for_cause(finding);
+    if (finding.costs_speed_only) words.advice = "On a large shape this costs the speed points, and nothing else.";
+    return words;
+}
+
+std::string words_for(const SpeedObstacle& obstacle) {
+    using Reason = SpeedObstacle::Reason;
+    switch (obstacle.reason) {
+        case Reason::no_gpu: return "it needs a GPU";
+        case Reason::no_reference: return "it is graded against the reference solution, which is not here";
+        case Reason::not_a_listed_shape: return "only the assignment's own shapes earn speed points";
+        case Reason::not_the_course_card: return "it is graded on the " + obstacle.card;
+        case Reason::not_the_class_card:
+            return fmt::format("it was timed on the {}, which is not this class's card", obstacle.card);
+        case Reason::card_busy: return "another program is using the card";
+        case Reason::below_floor: return "the time is below what the card can do";
+        case Reason::stored_words: break;
+    }
+    return obstacle.stored_words;
+}
+
+std::string words_for(const NotGraded& not_graded) {
+    using Reason = NotGraded::Reason;
+    switch (not_graded.reason) {
+        case Reason::unsupported_call: return "solve can reach a CUDA call that kgrade does not support";
+        case Reason::emulator_gap: return "it uses something that the emulator lacks";
+        case Reason::grader_gap: return "it uses something that kgrade lacks";
+        case Reason::too_large_for_emulator: return "this shape is too large for the emulator; it needs a GPU";
+        case Reason::technique_unseen:
+            return fmt::format("the emulator could not run far enough to see {} in use",
+                               words_for(not_graded.technique.value_or(Technique{})));
+        case Reason::withheld_unsupported:
+            return "it uses something that the grader does not support, so staff will look at it";
+        case Reason::withheld_fault: return "the grader failed, through no fault of yours, so staff will look at it";
+        case Reason::grader_fault: break;
+    }
+    if (!not_graded.finding) return not_graded.error;
+    return not_graded.error + ": " + words_for(*not_graded.finding).message;
+}
+
+std::string words_for(const Notice& notice) {
+    using Reason = Notice::Reason;
+    switch (notice.reason) {
+        case Reason::card_passed_over: return fmt::format("This ran on the emulator: {}.", notice.text);
+        case Reason::no_landlock:
+            return "This kernel has no Landlock, so the submission and its compiler could read your files.";
+        case Reason::smaller_shape:
+            return fmt::format("This card is too small for {}, so {} ran at {}. Grading uses the full shape.",
+                               notice.listed_sizes, notice.name, notice.ran_sizes);
+        case Reason::source_not_utf8:
+            return fmt::format(
+                "{} is not UTF-8, so some of its bytes are shown as \\xNN. --encoding names its encoding.",
+                notice.name);
+        case Reason::stored_words: break;
+    }
+    return notice.text;
+}
+
+std::string words_for(Check check) {
+    switch (check) {
+        case Check::bounds: return "bounds";
+        case Check::alignment: return "alignment";
+        case Check::races: return "races";
+        case Check::unset_values: return "unset values";
+        case Check::barriers: break;
+    }
+    return "barriers";
+}
+
+std::string words_for(Technique technique) {
+    switch (technique) {
+        case Technique::shared_memory: return "shared memory";
+        case Technique::constant_memory: return "constant memory";
+        case Technique::warp_shuffle: return "warp shuffle";
+        case Technique::atomics: return "atomics";
+        case Technique::vector_loads: return "vector loads";
+        case Technique::barriers: break;
+    }
+    return "barriers";
+}
+
+std::string words_for(Rate rate) { return rate == Rate::bytes ? "GB/s" : "GFLOP/s"; }
+
+std::string why_not_graded(const Result& result) { return result.not_graded ? words_for(*result.not_graded) : ""; }
+
+std::string why_not_timed(const Result& result) {
+    return result.speed_obstacle ? words_for(*result.speed_obstacle) : "";
+}
+
+std::string error_text(const std::exception& error) {
+    const auto* fault = dynamic_cast<const StaffCodeFault*>(&error);
+    if (fault == nullptr) return error.what();
+    return fmt::format("{}: {}", error.what(), words_for(fault->finding).message);
+}
+
+std::string to_json_line(const Result& result) {
+    ResultWords words{.speed_obstacle = why_not_timed(result), .not_graded_reason = why_not_graded(result)};
+    for (const Finding& finding : result.findings) {
+        const FindingWords said = words_for(finding);
+        words.findings.push_back({said.message, said.advice, said.detail});
+    }
+    for (const Notice& notice : result.notices) words.notices.push_back(words_for(notice));
+    return result_json(result, words);
+}
+
+}  // namespace kgrade

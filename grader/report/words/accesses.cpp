@@ -1,0 +1,166 @@
+#include <fmt/core.h>
+
+#include "report/words/groups.hpp"
+#include "report/words/names.hpp"
+#include "system/text.hpp"
+
+namespace kgrade {
+namespace {
+
+/// "but a has 8 rows", or "which has 256 elements".
+std::string extent_clause(const Storage& storage) {
+    const std::uint64_t extent = storage.shape.empty() ? 0 : storage.shape[0];
+    if (storage.kind != StorageKind::argument) return "which has " + counted(extent, "element");
+    const char* noun = "plane";
+    if (storage.shape.size() == 1) noun = "element";
+    if (storage.shape.size() == 2) noun = "row";
+    return fmt::format("but {} has {}", storage.name, counted(extent, noun));
+}
+
+const char* bounds_advice(Cause cause, const Storage& storage) {
+    if (storage.kind == StorageKind::shared && element_count(storage.shape) == 0) {
+        return "An extern __shared__ array gets its size, in bytes, from the launch: <<<grid, block, bytes>>>.";
+    }
+    if (storage.kind == StorageKind::shared) {
+        return "Compare the array's size with the largest index that a thread can compute. Shared arrays are "
+               "indexed within the block, and the size of a dynamic one is given in bytes.";
+    }
+    if (cause == Cause::before_the_start) return "Test that the index is not negative before the access.";
+    if (cause == Cause::far_past_the_end) {
+        return "An index this large is usually a negative number in unsigned arithmetic, such as threadIdx.x - 1.";
+    }
+    if (storage.kind != StorageKind::argument)
+        return "Compare the largest index with the size, which is allocated in bytes.";
+    return "The grid usually has more threads than the array has elements. Test each index against its own "
+           "dimension before every access, loads included.";
+}
+
+FindingWords overrun(const Finding& finding, const Storage& storage) {
+    const auto& access = evidence_of<BadAccess>(finding);
+    std::string what = element_name(finding.subject);
+    if (access.straddles_end) what += fmt::format(" as part of a {}-byte access", access.bytes);
+    if (finding.cause == Cause::before_the_start) {
+        what += ", before its start";
+    } else {
+        what += ", " + extent_clause(storage);
+    }
+    return {what, bounds_advice(finding.cause, storage)};
+}
+
+const char* host_pointer_advice(const Subject& subject) {
+    if (subject.actor && subject.actor->action == Action::read) {
+        return "A kernel cannot read the host's memory. Copy the data to the device first, with cudaMemcpy or "
+               "cudaMemcpyToSymbol. The name of a __device__ or __constant__ array is a host address in host code: "
+               "use it inside the kernel instead of passing it.";
+    }
+    return "A kernel cannot write the host's memory. Give it a buffer from cudaMalloc.";
+}
+
+/// The message completes "thread 3 of block 0 reads ".
+std::optional<FindingWords> what_was_accessed(const Finding& finding) {
+    const Subject& subject = finding.subject;
+    const Storage storage = subject.storage.value_or(Storage{});
+    const auto& access = evidence_of<BadAccess>(finding);
+    switch (finding.cause) {
+        case Cause::past_the_end:
+        case Cause::far_past_the_end:
+        case Cause::before_the_start: return overrun(finding, storage);
+        case Cause::outside_local_arrays:
+            return FindingWords{"outside its local arrays",
+                                "Compare the index with the size of the array that the function declares."};
+        case Cause::absent_block_memory: return FindingWords{"shared or local memory that the kernel does not have"};
+        case Cause::stray_address:
+            return FindingWords{fmt::format("address {:#x}, which is far from every buffer", access.address),
+                                "Look for an index that overflows, or a pointer that was never set."};
+        case Cause::use_after_free: {
+            const char* gone =
+                storage.kind == StorageKind::allocation ? " after cudaFree" : " of an earlier call, which is gone";
+            return FindingWords{storage_name(subject) + gone,
+                                "Free a buffer only after the last launch that uses it, and keep no pointer to it."};
+        }
+        case Cause::writes_read_only: return FindingWords{storage_name(subject) + ", which kernels can only read"};
+        case Cause::kernel_null_pointer:
+            return FindingWords{
+                "through a null pointer",
+                "Check that the pointer is set, by cudaMalloc(&pointer, bytes) for one, before the launch."};
+        case Cause::kernel_host_pointer:
+            return FindingWords{"through a pointer that is not to device memory", host_pointer_advice(subject)};
+        case Cause::misaligned_access: {
+            const std::string place = storage.kind == StorageKind::local ? "a local array" : element_name(subject);
+            return FindingWords{
+                fmt::format("{0} bytes at {1}, whose address is not a multiple of {0}", access.bytes, place),
+                "A vector such as float4 must start at a multiple of its size. Rows do so only when their length is a "
+                "multiple of the vector's, so keep a scalar path for the other sizes."};
+        }
+        case Cause::kernel_writes_input:
+            return FindingWords{
+                fmt::format("{}, but {} is an input", element_name(subject), storage.name),
+                "Inputs belong to the caller. Keep intermediate values in variables or a buffer of your own."};
+        default: return std::nullopt;
+    }
+}
+
+/// The message completes "thread 3 of block 0 branches on ".
+FindingWords unset_source(const UnsetValue& source, const SourceLine& used_on) {
+    const char* set_it =
+        "A variable in a kernel starts with garbage, not zero. Give it a value on every path, as in "
+        "float sum = 0.";
+    const std::string line = source.where == used_on ? "this line" : line_name(source.where, used_on);
+    switch (source.kind) {
+        case UnsetKind::variable: return {fmt::format("a variable that has no value yet on {}", line), set_it};
+        case UnsetKind::nan_literal:
+            return {fmt::format("a variable that has no value yet on {}, or a NaN written there", line), set_it};
+        case UnsetKind::local:
+            return {fmt::format("an element of a local array that has no value when {} reads it", line),
+                    "A local array starts with garbage, not zeros. Declare it with = {}."};
+        case UnsetKind::shared:
+            return {fmt::format("an element of __shared__ {} that no thread has written when {} reads it", source.name,
+                                line),
+                    "Shared memory starts with garbage, which spoils a sum even when multiplied by zero. Write every "
+                    "element that is read, with 0 outside the array's edge, and call __syncthreads() before reading."};
+        case UnsetKind::scratch:
+            return {
+                fmt::format("an element of a cudaMalloc buffer that nothing has written when {} reads it", line),
+                "cudaMalloc does not clear memory. Fill the buffer first, with cudaMemset, cudaMemcpy or a kernel."};
+        case UnsetKind::output:
+            return {fmt::format("the garbage that {} starts with, which {} reads", source.name, line),
+                    "An output does not start at zero. Add up in a variable and assign with =, or clear the output "
+                    "with cudaMemset before the launch."};
+        case UnsetKind::absent_lane:
+            return {fmt::format("a shuffle on {} from a lane that takes no part in it", line),
+                    "Only threads that run the shuffle can be read. Keep the whole warp in it, and let the threads "
+                    "that have nothing to add bring a 0."};
+        case UnsetKind::copy_in_flight: break;
+    }
+    return {fmt::format("shared memory that the asynchronous copy on {} may not have filled yet", line),
+            "Commit the copy and wait for its group, then call __syncthreads() before other threads read it."};
+}
+
+std::optional<std::string> unset_use(const Finding& finding) {
+    const Subject& subject = finding.subject;
+    switch (finding.cause) {
+        case Cause::unset_branch: return actor_name(subject) + " branches on";
+        case Cause::unset_address: return actor_name(subject) + " computes an address from";
+        case Cause::unset_output:
+            if (!subject.actor) return element_name(subject) + " is computed from";
+            return fmt::format("{} computes {} from", actor_name(subject), element_name(subject));
+        default: return std::nullopt;
+    }
+}
+
+}  // namespace
+
+std::optional<FindingWords> access_words(const Finding& finding) {
+    if (const std::optional<std::string> use = unset_use(finding)) {
+        FindingWords words = unset_source(evidence_of<UnsetValue>(finding), finding.where);
+        words.message = *use + " " + words.message;
+        return words;
+    }
+    std::optional<FindingWords> words = what_was_accessed(finding);
+    if (!words) return std::nullopt;
+    const bool reads = finding.subject.actor && finding.subject.actor->action == Action::read;
+    words->message = fmt::format("{} {} {}", actor_name(finding.subject), reads ? "reads" : "writes", words->message);
+    return words;
+}
+
+}  // namespace kgrade

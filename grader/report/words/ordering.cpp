@@ -1,0 +1,101 @@
+#include <fmt/core.h>
+
+#include "report/words/groups.hpp"
+#include "report/words/names.hpp"
+
+namespace kgrade {
+namespace {
+
+/// Null for what is no race.
+const char* race_advice(const Finding& finding) {
+    const bool shared = finding.subject.storage && finding.subject.storage->kind == StorageKind::shared;
+    switch (finding.cause) {
+        case Cause::race_of_equal_values:
+            return "That does no harm while the values are equal, but the work is done twice. If it is not meant, test "
+                   "each index against its own dimension.";
+        case Cause::race_with_moved_read:
+            return "If the reading thread uses that value, put __syncthreads() between the two. If a test keeps it "
+                   "from "
+                   "doing so, the compiler moved the read and nothing is wrong.";
+        case Cause::race_in_lockstep:
+            return "Older textbooks count on a warp's threads running in lockstep, which cards since Volta (2017) no "
+                   "longer promise. Put __syncwarp() between each step's reads and its writes, or use "
+                   "__shfl_down_sync.";
+        case Cause::race_through_volatile:
+            return "volatile makes each access reach memory, but does not make one thread wait for another. Use "
+                   "__syncthreads() within a block, and atomics with __threadfence() between blocks.";
+        case Cause::race_between_blocks:
+            return "Blocks run in any order, and __syncthreads() does not reach across them. Give each element to one "
+                   "thread, combine results with atomicAdd after a cudaMemset, or split the work into two launches.";
+        case Cause::race_between_writes:
+            return "Which value stays is a matter of timing. Give each thread an element of its own, or combine their "
+                   "values with a reduction or atomicAdd.";
+        case Cause::race_within_warp:
+            return "Even the threads of one warp need __syncthreads() or __syncwarp() between a write and another "
+                   "thread's access. If they all add to one element, use atomicAdd or a reduction.";
+        case Cause::race_within_block:
+            if (!shared) return "Put __syncthreads() between the two, or combine the threads' values with atomicAdd.";
+            return "Put __syncthreads() between the two. A loop that refills a tile needs one after the tile is "
+                   "written, and another after it has been read.";
+        default: return nullptr;
+    }
+}
+
+std::string race_message(const Finding& finding) {
+    const Subject& subject = finding.subject;
+    const std::string line =
+        finding.related == finding.where ? "the same line" : line_name(finding.related, finding.where);
+    if (finding.cause == Cause::race_of_equal_values) {
+        return fmt::format("{} writes {}, and {} writes the same value there on {}", actor_name(subject),
+                           element_name(subject), second_actor_name(subject), line);
+    }
+    return fmt::format("{} {} {}, and {} {} it on {}, with nothing to say which comes first", actor_name(subject),
+                       action_verb(subject.actor), element_name(subject), second_actor_name(subject),
+                       action_verb(subject.second_actor), line);
+}
+
+std::string deadlock_message(const Finding& finding) {
+    const Subject& subject = finding.subject;
+    std::string message =
+        fmt::format("deadlock: {} waits at a barrier that too few threads reach", actor_name(subject));
+    if (subject.second_actor) {
+        message += fmt::format(", while {} waits on {}", second_actor_name(subject),
+                               line_name(finding.related, finding.where));
+    }
+    return message;
+}
+
+}  // namespace
+
+std::optional<FindingWords> ordering_words(const Finding& finding) {
+    if (const char* advice = race_advice(finding)) return FindingWords{race_message(finding), advice};
+    const Subject& subject = finding.subject;
+    switch (finding.cause) {
+        case Cause::race_check_limit:
+            return FindingWords{
+                "the check for races stopped early, at its limit on the memory and the signals that it follows"};
+        case Cause::different_barriers:
+            return FindingWords{
+                fmt::format("{} waits at this barrier while {} waits at the one on {}", actor_name(subject),
+                            second_actor_name(subject), line_name(finding.related, finding.where)),
+                "Every thread of a block must reach the same __syncthreads(). Move it out of any "
+                "branch or loop that depends on the thread, and guard the loads and stores instead."};
+        case Cause::left_before_barrier:
+            return FindingWords{
+                actor_name(subject) + " has left the kernel while the rest of its block waits at this barrier",
+                "Cards do not wait for it, but it also loads nothing for the others. Keep every thread "
+                "until the last __syncthreads(), and guard the loads and stores instead."};
+        case Cause::absent_lane_in_mask:
+            return FindingWords{
+                fmt::format("the mask of {} names lane {}, which does not come to this line", actor_name(subject),
+                            evidence_of<Amount>(finding).value),
+                "A card may wait for it for ever. Let the whole warp run the call, or take the mask from "
+                "__ballot_sync before the branch."};
+        case Cause::deadlock:
+            return FindingWords{deadlock_message(finding),
+                                "Every thread that a barrier counts on must reach that same barrier."};
+        default: return std::nullopt;
+    }
+}
+
+}  // namespace kgrade

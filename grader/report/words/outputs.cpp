@@ -1,0 +1,135 @@
+#include <fmt/core.h>
+
+#include "report/error_picture.hpp"
+#include "report/words/groups.hpp"
+#include "report/words/names.hpp"
+#include "system/text.hpp"
+#include "values/array.hpp"
+
+namespace kgrade {
+namespace {
+
+std::string diagnosis_words(const Diagnosis& diagnosis, const std::string& output) {
+    const std::vector<std::string>& names = diagnosis.names;
+    const std::vector<std::int64_t>& numbers = diagnosis.numbers;
+    const auto axis_read = [&](std::size_t place) { return std::string_view("zyx").at(numbers.at(place)); };
+    switch (diagnosis.pattern) {
+        case Pattern::only_border:
+            return fmt::format(
+                "Only the border of {} is wrong; its inside is right. Look at what happens where a neighbour or a "
+                "thread falls outside.",
+                output);
+        case Pattern::only_uneven_shapes:
+            return "Only non-square shapes fail, so somewhere one size stands in for another: in a row length, a guard "
+                   "or the grid.";
+        case Pattern::result_transposed:
+            return fmt::format(
+                "The result is transposed: the values are right, but {} is stored with its first index running "
+                "fastest. "
+                "Row-major order is row * columns + column.",
+                output);
+        case Pattern::input_transposed:
+            return fmt::format(
+                "The result is what you get with {0} transposed: {0} is read column by column, but it is stored row by "
+                "row.",
+                names.at(0));
+        case Pattern::inputs_transposed:
+            return "The result is what you get with every matrix transposed: they are read column by column, but "
+                   "stored row by row.";
+        case Pattern::axes_swapped:
+            return fmt::format(
+                "The result is what you get with the axes of {0} swapped: where {0}[z][y][x] is meant, "
+                "{0}[{1}][{2}][{3}] is read.",
+                names.at(0), axis_read(0), axis_read(1), axis_read(2));
+        case Pattern::flipped_fully:
+        case Pattern::flipped_partly:
+            return fmt::format(
+                "The result is what you get with {} flipped along {}. Check the direction of each index against "
+                "the statement's formula.",
+                names.at(0), diagnosis.pattern == Pattern::flipped_fully ? "every axis" : "some of its axes");
+        case Pattern::last_terms_missing:
+            return fmt::format(
+                "The last terms of each sum are missing: with {0}={1}, the result is the sum of just the first {2}. "
+                "Does the loop over {0} reach a last, partial tile?",
+                names.at(0), numbers.at(0), numbers.at(1));
+        case Pattern::first_term_missing:
+            return fmt::format("The first term of each sum is missing. Does the loop over {} start at 0?", names.at(0));
+        case Pattern::sizes_swapped: {
+            const std::string swapped = names.at(0) + " and " + names.at(1);
+            return fmt::format(
+                "The result is what you get with {} swapped. Books differ in which size has which letter; "
+                "here it is {}.",
+                swapped, join({names.begin() + 2, names.end()}, ", "));
+        }
+        case Pattern::first_block_only:
+            return fmt::format(
+                "Only the first block's share is written: never more than the first {} elements of {}, whatever its "
+                "size. "
+                "Does the grid grow with the size, and does the index use blockIdx?",
+                describe(numbers), output);
+        case Pattern::partial_tile_unwritten:
+            return fmt::format(
+                "The last partial tile is unwritten: {} is covered only in whole tiles. Round the grid up, as in (size "
+                "+ "
+                "tile - 1) / tile, and guard the threads that fall outside.",
+                output);
+        case Pattern::grid_too_small: break;
+    }
+    return fmt::format(
+        "The written part of {} always starts at its first element and stops short, so the grid is too small along "
+        "some axis. Check which size each of the grid's x, y and z comes from, and how much one block covers.",
+        output);
+}
+
+std::string wrong_output_message(const Finding& finding, const Storage& output, const WrongOutput& wrong) {
+    const char* sampled = wrong.compared < element_count(output.shape) ? "sampled " : "";
+    const std::string which = fmt::format("{} of the {} {}elements of {} {}", wrong.elements, wrong.compared, sampled,
+                                          output.name, wrong.elements == 1 ? "is" : "are");
+    const std::string first = element_name(finding.subject);
+    if (finding.cause == Cause::unwritten_elements)
+        return fmt::format("{} never written; the first is {}", which, first);
+    std::string message =
+        fmt::format("{} wrong; {} is {:.9g}, but should be {:.9g}", which, first, wrong.got, wrong.want);
+    if (wrong.allowed_error) message += fmt::format(" within {:.2g}", *wrong.allowed_error);
+    return message;
+}
+
+FindingWords wrong_output_words(const Finding& finding) {
+    const Storage output = finding.subject.storage.value_or(Storage{});
+    const auto& wrong = evidence_of<WrongOutput>(finding);
+    std::vector<std::string> advice;
+    if (finding.cause == Cause::coarse_values) {
+        advice.emplace_back(
+            "The values are close, but coarser than the assignment's type allows. Half, bfloat16 and TF32 are not "
+            "enough.");
+    }
+    for (const Diagnosis& diagnosis : wrong.diagnoses) advice.push_back(diagnosis_words(diagnosis, output.name));
+    FindingWords words{wrong_output_message(finding, output, wrong), join(advice, " ")};
+    if (wrong.map) words.detail = error_picture(*wrong.map, output);
+    return words;
+}
+
+}  // namespace
+
+std::optional<FindingWords> output_words(const Finding& finding) {
+    const auto& time = evidence_of<TooFast>(finding);
+    switch (finding.cause) {
+        case Cause::wrong_values:
+        case Cause::coarse_values:
+        case Cause::unwritten_elements: return wrong_output_words(finding);
+        case Cause::no_work_queued: return FindingWords{"solve queues no work at all for this shape"};
+        case Cause::no_kernel_launched:
+            return FindingWords{"not written yet: solve launches no kernel",
+                                "Write a kernel, and launch it from solve with <<<grid, block>>>."};
+        case Cause::missing_technique:
+            return FindingWords{fmt::format("this assignment requires {}, which no kernel uses",
+                                            words_for(evidence_of<Technique>(finding)))};
+        case Cause::too_fast:
+            return FindingWords{fmt::format("{:.4f} ms is less than the {:.4f} ms that this card needs for the work",
+                                            time.milliseconds, time.floor_milliseconds),
+                                "Staff should look at the submission, and at the spec's [work]."};
+        default: return std::nullopt;
+    }
+}
+
+}  // namespace kgrade

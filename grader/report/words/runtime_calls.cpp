@@ -1,0 +1,131 @@
+#include <fmt/core.h>
+
+#include "report/words/groups.hpp"
+
+namespace kgrade {
+namespace {
+
+/// A copy's words name a variable plainly, since the runtime does not tell __device__ from __constant__.
+std::string transferred_memory(const Finding& finding) {
+    const Storage storage = finding.subject.storage.value_or(Storage{});
+    return storage.kind == StorageKind::allocation ? "memory from cudaMalloc" : storage.name;
+}
+
+std::optional<FindingWords> transfer_words(const Finding& finding) {
+    const auto& transfer = evidence_of<MemoryTransfer>(finding);
+    const std::string call = transfer.kind == TransferKind::fill ? "cudaMemset" : "a copy";
+    const char* verb = transfer.kind == TransferKind::copy_from ? "reads" : "writes";
+    switch (finding.cause) {
+        case Cause::copy_direction_wants_device:
+            return FindingWords{"a copy is given a host pointer where its direction calls for a device pointer",
+                                "Check the order, cudaMemcpy(to, from, ...), and which of the two is on the device."};
+        case Cause::copy_direction_says_host:
+            return FindingWords{
+                "a copy's direction says 'host' for a pointer that is on the device",
+                "It works here, but CUDA leaves it undefined. solve's arrays are on the device already."};
+        case Cause::transfer_given_host_pointer:
+            return FindingWords{call + " is given a host pointer as device memory"};
+        case Cause::transfer_unallocated:
+            return FindingWords{
+                fmt::format("{} {} device memory that is not allocated, or is already freed", call, verb)};
+        case Cause::transfer_overrun:
+            return FindingWords{
+                fmt::format("{} {} {} bytes from byte {} of {}, which has {}", call, verb, transfer.bytes,
+                            transfer.offset, transferred_memory(finding), transfer.storage_bytes),
+                "Sizes are in bytes: the number of elements times sizeof(float)."};
+        case Cause::transfer_writes_input:
+            return FindingWords{fmt::format("{} writes to the input {}", call, transferred_memory(finding)),
+                                "Inputs are read-only, and already on the device."};
+        default: return std::nullopt;
+    }
+}
+
+std::string all_extents(Dim3 size) { return fmt::format("{} x {} x {}", size.x, size.y, size.z); }
+
+std::optional<FindingWords> launch_words(const Finding& finding) {
+    const KernelLaunch launch = finding.subject.launch.value_or(KernelLaunch{});
+    const auto refused = [&](const std::string& launched_with, const std::string& advice) {
+        return FindingWords{fmt::format("{} is launched with {}, so it does not run", launch.kernel, launched_with),
+                            advice};
+    };
+    const std::uint64_t threads = launch.block.volume();
+    const auto& needs = evidence_of<LaunchNeeds>(finding);
+    const auto& shared = evidence_of<Limit>(finding);
+    switch (finding.cause) {
+        case Cause::kernel_called_plainly:
+            return FindingWords{"a kernel is called without <<<grid, block>>>",
+                                "solve must be a host function, not __global__, that launches your kernels."};
+        case Cause::kernel_not_compiled:
+            return FindingWords{launch.kernel + " was not compiled for the device",
+                                "A kernel must exist whether or not __CUDA_ARCH__ is defined."};
+        case Cause::bad_block:
+            return refused(fmt::format("blocks of {} threads", all_extents(launch.block)),
+                           "A block holds 1 to 1024 threads in all, and is at most 64 deep. The grid comes first in "
+                           "<<<grid, block>>>.");
+        case Cause::grid_too_large:
+            return refused(
+                fmt::format("a grid of {} blocks", all_extents(launch.grid)),
+                "A grid's y and z go up to 65535, and its x up to 2147483647. Put the long side on x, or give "
+                "each block more work.");
+        case Cause::empty_grid:
+            return refused(fmt::format("a grid of {} blocks", all_extents(launch.grid)),
+                           "If it should run, round the grid up: (size + block - 1) / block.");
+        case Cause::past_launch_bounds:
+            return refused(
+                fmt::format("{} threads a block, past its __launch_bounds__ of {}", threads, needs.allowed_threads),
+                "Make the block smaller, or raise the bound.");
+        case Cause::too_many_registers:
+            return refused(
+                fmt::format("{} threads of {} registers each, more than a block can have", threads, needs.registers),
+                fmt::format("Use at most {} threads, or add __launch_bounds__({}).", needs.allowed_threads, threads));
+        case Cause::too_much_dynamic_shared:
+            return refused(
+                fmt::format("{} bytes of dynamic shared memory where {} are allowed", shared.requested, shared.allowed),
+                "A block gets 48 KB, or more after cudaFuncSetAttribute with "
+                "cudaFuncAttributeMaxDynamicSharedMemorySize.");
+        default: return std::nullopt;
+    }
+}
+
+}  // namespace
+
+std::optional<FindingWords> runtime_call_words(const Finding& finding) {
+    if (auto words = transfer_words(finding)) return words;
+    if (auto words = launch_words(finding)) return words;
+    const auto& limit = evidence_of<Limit>(finding);
+    const auto& opt_in = evidence_of<SharedOptIn>(finding);
+    switch (finding.cause) {
+        case Cause::unsupported_call_reached:
+            return FindingWords{"solve reaches a call that kgrade's runtime does not have"};
+        case Cause::pinned_memory_in_kernel:
+            return FindingWords{"a kernel is given pinned host memory, which kgrade does not map to the device",
+                                "Copy the data to device memory first."};
+        case Cause::operation_limit:
+            return FindingWords{
+                fmt::format("solve passes the limit of {} launches and copies in one call", limit.allowed)};
+        case Cause::runtime_call_limit:
+            return FindingWords{fmt::format("solve passes the limit of {} runtime calls in one call", limit.allowed)};
+        case Cause::allocation_limit:
+            return FindingWords{fmt::format("the program passes the limit of {} device allocations", limit.allowed)};
+        case Cause::device_memory_limit:
+            return FindingWords{
+                fmt::format("cudaMalloc of {} bytes, with {} not yet freed, passes the limit of {} MB of device memory",
+                            limit.requested, limit.in_use, limit.allowed >> 20)};
+        case Cause::frees_argument:
+            return FindingWords{fmt::format("solve frees {}, which belongs to its caller", transferred_memory(finding)),
+                                "Free only what you allocated."};
+        case Cause::bad_free:
+            return FindingWords{"cudaFree is given a pointer that is not from cudaMalloc, or is already freed"};
+        case Cause::unknown_symbol:
+            return FindingWords{
+                "a call is given something other than a __constant__ or __device__ variable as its symbol",
+                "Pass the variable itself, without '&' or quotes."};
+        case Cause::shared_opt_in_too_large:
+            return FindingWords{
+                fmt::format("cudaFuncSetAttribute asks for {} bytes of shared memory, but a block on sm_{} can have {}",
+                            opt_in.requested, opt_in.architecture, opt_in.allowed)};
+        default: return std::nullopt;
+    }
+}
+
+}  // namespace kgrade

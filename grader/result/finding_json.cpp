@@ -1,0 +1,157 @@
+// A finding's data as JSON, for results and for the worker's answers. Its words are added in result_json.cpp.
+#include <fmt/core.h>
+
+#include <cmath>
+#include <cstdlib>
+
+#include "result/json_forms.hpp"
+
+namespace kgrade {
+namespace {
+
+/// JSON has no NaN and no infinity, and a wrong output often has. Those go as text.
+Json any_number(double value) { return std::isfinite(value) ? Json(value) : Json(fmt::format("{}", value)); }
+
+double any_number_in(const Json& json) {
+    if (json.is_string()) return std::strtod(json.get_ref<const std::string&>().c_str(), nullptr);
+    return json.get<double>();
+}
+
+/// The stored names of `Evidence`'s types, in its order.
+constexpr std::array evidence_names{"quote",        "amount",       "limit",           "time_limit",
+                                    "program_end",  "host_traffic", "memory_transfer", "shared_opt_in",
+                                    "launch_needs", "bad_access",   "unset_value",     "emulator_gap",
+                                    "wrong_output", "too_fast",     "technique",       "stored_words"};
+
+}  // namespace
+
+KGRADE_JSON_FIELDS(SourceLine, file, line)
+KGRADE_JSON_FIELDS(Dim3, x, y, z)
+KGRADE_JSON_FIELDS(Storage, kind, name, shape)
+KGRADE_JSON_FIELDS(Actor, thread, block, action)
+KGRADE_JSON_FIELDS(KernelLaunch, kernel, grid, block)
+KGRADE_JSON_FIELDS(Subject, launch, actor, second_actor, storage, element)
+
+KGRADE_JSON_FIELDS(Quote, text)
+KGRADE_JSON_FIELDS(Amount, value)
+KGRADE_JSON_FIELDS(Limit, allowed, requested, in_use)
+KGRADE_JSON_FIELDS(TimeLimit, seconds)
+KGRADE_JSON_FIELDS(ProgramEnd, status, signal)
+KGRADE_JSON_FIELDS(HostTraffic, bytes_read_back, bytes_sent_after)
+KGRADE_JSON_FIELDS(MemoryTransfer, kind, offset, bytes, storage_bytes)
+KGRADE_JSON_FIELDS(SharedOptIn, requested, allowed, architecture)
+KGRADE_JSON_FIELDS(LaunchNeeds, allowed_threads, registers)
+KGRADE_JSON_FIELDS(BadAccess, bytes, straddles_end, address)
+KGRADE_JSON_FIELDS(UnsetValue, kind, name, where)
+KGRADE_JSON_FIELDS(EmulatorGap, feature, name, syntax_error, limit)
+KGRADE_JSON_FIELDS(TooFast, milliseconds, floor_milliseconds)
+KGRADE_JSON_FIELDS(StoredWords, message, advice, detail)
+KGRADE_JSON_FIELDS(Diagnosis, pattern, names, numbers)
+
+void to_json(Json& json, const ErrorMap& value) {
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, rows_per_mark, columns_per_mark)
+    for (const char* list : {"marks", "got", "want"}) json[list] = Json::array();
+    for (const std::vector<Mark>& row : value.marks) {
+        std::string letters;
+        for (const Mark mark : row) letters += static_cast<char>(mark);
+        json["marks"].push_back(letters);
+    }
+    for (const double number : value.got) json["got"].push_back(any_number(number));
+    for (const double number : value.want) json["want"].push_back(any_number(number));
+}
+
+void from_json(const Json& json, ErrorMap& value) {
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, rows_per_mark, columns_per_mark)
+    for (const Json& letters : json.at("marks")) {
+        std::vector<Mark>& row = value.marks.emplace_back();
+        for (const char letter : letters.get_ref<const std::string&>()) row.push_back(static_cast<Mark>(letter));
+    }
+    for (const Json& number : json.at("got")) value.got.push_back(any_number_in(number));
+    for (const Json& number : json.at("want")) value.want.push_back(any_number_in(number));
+}
+
+void to_json(Json& json, const WrongOutput& value) {
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, elements, compared)
+    json["got"] = any_number(value.got);
+    json["want"] = any_number(value.want);
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, allowed_error, diagnoses, map)
+}
+
+void from_json(const Json& json, WrongOutput& value) {
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, elements, compared, allowed_error, diagnoses, map)
+    value.got = any_number_in(json.at("got"));
+    value.want = any_number_in(json.at("want"));
+}
+
+namespace {
+
+template <class Type>
+void put_evidence_as(Json& json, const char* name, const Evidence& evidence) {
+    if (const Type* value = evidence.find<Type>()) put_field(json, name, *value);
+}
+
+template <class Type>
+void take_evidence_as(const Json& json, const char* name, Evidence& evidence) {
+    if (!json.contains(name)) return;
+    Type value{};
+    take_field(json, name, value);
+    evidence = std::move(value);
+}
+
+/// `{"limit": {"allowed": 64, ...}}`, or `{}` for none.
+template <class... Types>
+Json evidence_json(const OneOf<Types...>& evidence) {
+    static_assert(evidence_names.size() == sizeof...(Types));
+    Json json = Json::object();
+    std::size_t type = 0;
+    (put_evidence_as<Types>(json, evidence_names[type++], evidence), ...);
+    return json;
+}
+
+template <class... Types>
+void take_evidence(const Json& json, OneOf<Types...>& evidence) {
+    std::size_t type = 0;
+    (take_evidence_as<Types>(json, evidence_names[type++], evidence), ...);
+}
+
+void take_words(const Json& json, Finding& finding) {
+    StoredWords words;
+    from_json(json, words);
+    // Records from before findings had causes tell an untouched stub by these words alone.
+    if (words.message == "not written yet: solve launches no kernel") {
+        finding.cause = Cause::no_kernel_launched;
+        return;
+    }
+    finding.cause = Cause::stored_words;
+    finding.evidence = std::move(words);
+}
+
+}  // namespace
+
+void to_json(Json& json, const Finding& value) {
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, kind, severity)
+    json["file"] = nullptr;
+    json["line"] = nullptr;
+    if (value.where.line != 0) to_json(json, value.where);
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, source, count, cases, hidden)
+    if (value.related.line != 0) {
+        NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, related, related_source)
+    }
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, cause, subject)
+    json["evidence"] = evidence_json(value.evidence);
+    if (value.costs_speed_only) KGRADE_JSON_PUT(costs_speed_only)
+    if (value.host_site != 0) KGRADE_JSON_PUT(host_site)
+}
+
+void from_json(const Json& json, Finding& value) {
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, kind, severity, source, count, cases, hidden, related, related_source,
+                        host_site)
+    if (!json.value("line", Json()).is_null()) from_json(json, value.where);
+    const std::optional<Cause> cause = from_name<Cause>(json.value("cause", ""));
+    if (!cause) return take_words(json, value);
+    value.cause = *cause;
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, subject, costs_speed_only)
+    take_evidence(json.at("evidence"), value.evidence);
+}
+
+}  // namespace kgrade

@@ -1,0 +1,91 @@
+#include "result/result_json.hpp"
+
+#include <fmt/core.h>
+
+#include "result/json_forms.hpp"
+#include "system/error.hpp"
+
+namespace kgrade {
+
+KGRADE_JSON_FIELDS(LineCounts, where, instructions, active_lanes, global_loads, global_stores, load_sectors,
+                   store_sectors, ideal_sectors, shared_requests, bank_conflicts, constant_requests, cache_lines,
+                   threads)
+KGRADE_JSON_FIELDS(KernelProfile, kernel, grid, block, launches, registers, shared_bytes, spill_bytes, occupancy, lines,
+                   threads, storing_threads)
+KGRADE_JSON_FIELDS(Timing, milliseconds, spread, reference_milliseconds, ratio, samples, dropped, flops, bytes)
+KGRADE_JSON_FIELDS(CaseResult, name, verdict, sizes, hidden, too_slow, printed, timing)
+KGRADE_JSON_FIELDS(Subscore, score, max_score)
+KGRADE_JSON_FIELDS(SpeedObstacle, reason, card, stored_words)
+KGRADE_JSON_FIELDS(NotGraded, reason, error, finding, technique)
+KGRADE_JSON_FIELDS(Notice, reason, text, name, listed_sizes, ran_sizes)
+KGRADE_JSON_FIELDS(Result, format, assignment, file, device, verdict, complete, score, max_score, correctness, speed,
+                   ratio, next_step, cases, needs_gpu, findings, checks, card, toolkit, source_digest, rate,
+                   profiled_sizes, profiled_large, profiles)
+
+namespace {
+
+void put_circumstances(Json& json, const Result& value) {
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, notices, speed_obstacle, not_graded)
+}
+
+void take_circumstances(const Json& json, Result& value) {
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, notices, speed_obstacle, not_graded)
+}
+
+/// For a record that has its circumstances in words alone.
+void take_worded_circumstances(const Json& json, Result& result) {
+    ResultWords words;
+    take_field(json, "notices", words.notices);
+    take_field(json, "speed_obstacle", words.speed_obstacle);
+    take_field(json, "not_graded_reason", words.not_graded_reason);
+    for (const std::string& notice : words.notices) {
+        result.notices.push_back({.reason = Notice::Reason::stored_words, .text = notice});
+    }
+    if (words.speed_obstacle == "it needs a GPU") {
+        result.speed_obstacle = {.reason = SpeedObstacle::Reason::no_gpu};
+    } else if (!words.speed_obstacle.empty()) {
+        result.speed_obstacle = {.reason = SpeedObstacle::Reason::stored_words, .stored_words = words.speed_obstacle};
+    }
+    if (!words.not_graded_reason.empty()) {
+        result.not_graded = {.reason = NotGraded::Reason::grader_fault, .error = words.not_graded_reason};
+    }
+}
+
+}  // namespace
+
+std::string result_json(const Result& result, const ResultWords& words) {
+    Json json = result;
+    for (std::size_t i = 0; i < result.findings.size(); ++i) {
+        Json& finding = json["findings"][i];
+        put_field(finding, "message", words.findings.at(i).message);
+        put_field(finding, "advice", words.findings.at(i).advice);
+        put_field(finding, "detail", words.findings.at(i).detail);
+    }
+    put_field(json, "notices", words.notices);
+    put_field(json, "speed_obstacle", words.speed_obstacle);
+    put_field(json, "not_graded_reason", words.not_graded_reason);
+    put_circumstances(json["circumstances"], result);
+    return json.dump(-1, ' ', true, Json::error_handler_t::replace);
+}
+
+Result result_from_json(std::string_view text) {
+    try {
+        const Json json = Json::parse(text);
+        const int format = json.at("format").get<int>();
+        if (format > result_format) {
+            throw InputError(fmt::format("the result's format, {}, is newer than this kgrade's, {}; update kgrade",
+                                         format, result_format));
+        }
+        Result result = json.get<Result>();
+        if (json.contains("circumstances")) {
+            take_circumstances(json.at("circumstances"), result);
+        } else {
+            take_worded_circumstances(json, result);
+        }
+        return result;
+    } catch (const Json::exception& error) {
+        throw InputError(fmt::format("not a kgrade result: {}", error.what()));
+    }
+}
+
+}  // namespace kgrade

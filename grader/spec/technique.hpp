@@ -1,0 +1,14 @@
+#pragma once
+
+#include "system/stored_names.hpp"
+
+namespace kgrade {
+
+/// What an assignment can require of a kernel, and the emulator can see it use.
+enum class Technique { shared_memory, constant_memory, warp_shuffle, atomics, vector_loads, barriers };
+
+constexpr auto stored_names(Technique) {
+    return std::array{"shared_memory", "constant_memory", "warp_shuffle", "atomics", "vector_loads", "barriers"};
+}
+
+}  // namespace kgrade
