@@ -5,7 +5,16 @@ project(
   version: '0.1.0',
   license: 'MIT',
   meson_version: '>=1.0.0',
-  default_options: ['cpp_std=c++20', 'warning_level=2', 'optimization=2', 'debug=false'],
+  # Each library is compiled as one unit, since most of a file's time goes to headers and templates that all share.
+  # Private names must therefore differ within a library. -Dunity=off gives editors a command for each file.
+  default_options: [
+    'cpp_std=c++20',
+    'warning_level=2',
+    'optimization=2',
+    'debug=false',
+    'unity=on',
+    'unity_size=100',
+  ],
 )
 
 # Datasets and the emulator must give the same bits on every machine, so the compiler may not fuse a*b+c.
