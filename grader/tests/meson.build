@@ -20,6 +20,11 @@ test_program = {'override_options': ['optimization=0'], 'build_by_default': fals
 on_emulator = {'depends': kgrade_programs, 'timeout': 900}
 on_gpu = on_emulator + {'env': {'KGRADE_TEST_DEVICE': 'gpu'}, 'suite': 'gpu'}
 
+subdir('system')
+subdir('problem')
+subdir('worker')
+subdir('judge')
+subdir('report')
 subdir('core')
 subdir('security')
 subdir('emulator')
