@@ -11,6 +11,7 @@
 
 namespace kgrade {
 
+using Bytes = std::vector<std::byte>;
 using Address = std::uint64_t;
 using ModuleId = std::size_t;
 

@@ -15,12 +15,13 @@ public:
     Answer operator()(const ListOrder& /*order*/) { return {.cards = list_cards()}; }
 
     Answer operator()(const OpenOrder& order) {
-        const DeviceLimits limits = order.card < 0 ? emulated_limits(order.architecture) : card_limits(order.card);
+        const DeviceLimits limits =
+            order.card.value_or(-1) < 0 ? emulated_limits(order.architecture) : card_limits(*order.card);
         while (sockets_.size() < order.programs.size()) sockets_.push_back(receive_descriptor(order_socket));
-        if (order.card < 0) {
+        if (order.card.value_or(-1) < 0) {
             device_ = make_emulator({limits.multiprocessors, order.instruction_limit});
         } else if (gpu_ == nullptr) {
-            std::unique_ptr<Gpu> opened = open_gpu(order.card, order.instruments);
+            std::unique_ptr<Gpu> opened = open_gpu(*order.card, order.instruments);
             gpu_ = opened.get();
             device_ = std::move(opened);
         }

@@ -28,7 +28,7 @@ KGRADE_JSON_FIELDS(ArrangeOrder, buffers)
 KGRADE_JSON_FIELDS(StoreOrder, buffer, data)
 KGRADE_JSON_FIELDS(GenerateOrder, buffer, recipe)
 KGRADE_JSON_FIELDS(PoisonOrder, buffer)
-KGRADE_JSON_FIELDS(CallOrder, program, arguments, mode, seconds, scramble)
+KGRADE_JSON_FIELDS(CallOrder, program, arguments, mode, seconds, scramble, read_back)
 KGRADE_JSON_FIELDS(FetchOrder, buffer, indices, first, count)
 KGRADE_JSON_FIELDS(CompareOrder, got, want, scale, bound)
 KGRADE_JSON_FIELDS(Card, index, name, uuid, architecture, driver_version, memory_bytes, l2_bytes, peak_bytes_per_second,

@@ -10,10 +10,9 @@
 #include "device/device.hpp"
 #include "system/descriptor.hpp"
 #include "values/comparison.hpp"
+#include "worker/answers.hpp"
 
 namespace kgrade {
-
-using Bytes = std::vector<std::byte>;
 
 /// The worker's descriptor for orders.
 constexpr int order_socket = 3;
@@ -35,8 +34,8 @@ struct ListOrder {};
 
 /// Each program's socket follows it. After a CloseOrder it may come again, for the same card.
 struct OpenOrder {
-    int card = -1;         ///< The emulator when negative.
-    int architecture = 0;  ///< Whose limits the emulator takes.
+    std::optional<int> card;  ///< Its index. With none, the emulator.
+    int architecture = 0;     ///< Whose limits the emulator takes.
     std::uint64_t instruction_limit = 0;
     std::string instruments;
     ProgramRules rules;
@@ -69,17 +68,24 @@ struct PoisonOrder {
 };
 
 struct CallArgument {
-    int buffer = -1;  ///< If negative, `bytes` are the value, or the host array.
+    std::optional<std::size_t> buffer;  ///< With none, `bytes` are the value, or the host array.
     Bytes bytes;
     bool host_array = false;
+};
+
+/// What the student's own copies to the host get.
+enum class ReadBack {
+    faithful,
+    scrambled,  ///< Wrong values, to learn whether the output depends on them.
 };
 
 struct CallOrder {
     std::size_t program = 0;
     std::vector<CallArgument> arguments;
     CallMode mode = CallMode::checked;
-    double seconds = 0;     ///< For the host code, and again for the GPU.
-    bool scramble = false;  ///< Read-backs get wrong values, to learn whether the output depends on them.
+    double seconds = 0;  ///< For the host code, and again for the GPU.
+    bool scramble = false;
+    ReadBack read_back = ReadBack::faithful;
 };
 
 /// The given elements, or else `count` of them from `first`.
@@ -99,34 +105,6 @@ struct CompareOrder {
 
 using Order = std::variant<ListOrder, OpenOrder, ArrangeOrder, StoreOrder, GenerateOrder, PoisonOrder, CallOrder,
                            FetchOrder, CompareOrder, CloseOrder, ContentionOrder>;
-
-/// After any but `returned`, worker and programs are replaced.
-enum class CallEnd {
-    returned,
-    stopped,    ///< A finding says why.
-    vanished,   ///< The program closed its socket.
-    stalled,    ///< The host code used up its time.
-    cut_short,  ///< A sampled call reached something that it cannot answer, which is nobody's fault.
-};
-
-struct CallReport {
-    CallEnd end = CallEnd::returned;
-    Observations seen;
-    std::uint64_t launches = 0;    ///< Refused ones too.
-    std::uint64_t operations = 0;  ///< Launches, copies and fills that were queued.
-    std::uint64_t bytes_read_back = 0;
-    std::uint64_t bytes_sent_after = 0;  ///< To the device, in any form, since the first read-back.
-    std::uint64_t read_back_site = 0;
-};
-
-struct Answer {
-    std::string error;  ///< A fault of the worker or the machine.
-    std::vector<Card> cards;
-    Bytes data;
-    Comparison comparison;
-    CallReport call;
-    double contention = 0;
-};
 
 // Each returns false, or nothing, when the other end has gone.
 bool send_order(int socket, const Order& order);

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "protocol/submission_root.hpp"
 #include "worker/host_fault.hpp"
 
 namespace kgrade {
@@ -22,7 +23,7 @@ RuntimeServer::RuntimeServer(Device& device, const DeviceLimits& limits, const P
       limits_(limits),
       rules_(rules),
       socket_(socket),
-      module_(device.load({code.ptx, code.cubin, "/submission/"})),
+      module_(device.load({code.ptx, code.cubin, submission_root})),
       kernels_(read_kernel_table(code.ptx, code.resources)) {}
 
 CallReport RuntimeServer::call(const CallOrder& order, const std::vector<PlacedBuffer>& buffers) {
@@ -55,8 +56,8 @@ Bytes RuntimeServer::pack_arguments(const std::vector<PlacedBuffer>& buffers) {
     Bytes packed;
     for (const CallArgument& argument : order_->arguments) {
         std::span<const std::byte> value = argument.bytes;
-        if (argument.buffer >= 0) {
-            const PlacedBuffer& placed = buffers.at(argument.buffer);
+        if (argument.buffer.value_or(SIZE_MAX) != SIZE_MAX) {
+            const PlacedBuffer& placed = buffers.at(*argument.buffer);
             allocations_.add(placed.start, {placed.buffer.name, placed.buffer.role, placed.buffer.bytes});
             value = bytes_of(placed.start);
         }

@@ -94,7 +94,7 @@ void RuntimeServer::download(const wire::Request& request) {
             const Extent part{std::min(piece, extent.width - at), std::min(rows_at_once, extent.rows - row)};
             Bytes data(part.width * part.rows);
             device_.download({from.start + row * from.pitch + at, from.pitch}, part, data);
-            if (order_->scramble) scramble(data);
+            if (order_->scramble || order_->read_back == ReadBack::scrambled) scramble(data);
             send(data);
         }
     }
