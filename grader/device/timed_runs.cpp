@@ -6,89 +6,196 @@
 namespace kgrade {
 namespace {
 
-double quantile(std::vector<double> values, double share) {
-    std::sort(values.begin(), values.end());
-    const double place = share * static_cast<double>(values.size() - 1);
-    const auto below = static_cast<std::size_t>(place);
-    return std::lerp(values[below], values[std::min(below + 1, values.size() - 1)], place - static_cast<double>(below));
+/// One figure of a run.
+using RunFigure = double (*)(const TimedRun&);
+
+double own_time(const TimedRun& run) { return run.milliseconds; }
+
+double reference_time(const TimedRun& run) { return run.reference_milliseconds; }
+
+double time_ratio(const TimedRun& run) {
+    if (run.milliseconds <= 0) return 0;
+    return run.reference_milliseconds / run.milliseconds;
 }
 
-double spread_of(const std::vector<double>& values) {
-    const double median = quantile(values, 0.5);
-    return median > 0 ? (quantile(values, 0.75) - quantile(values, 0.25)) / 2 / median : 0;
+double slower_clock(const TimedRun& run) {
+    if (run.reference_clock_ghz <= 0) return run.clock_ghz;
+    return std::min(run.clock_ghz, run.reference_clock_ghz);
 }
 
-template <class Pick>
-std::vector<double> each(const std::vector<Sample>& samples, Pick pick) {
-    std::vector<double> values(samples.size());
-    std::transform(samples.begin(), samples.end(), values.begin(), pick);
-    return values;
+/// One figure over several runs, of which there must be at least one.
+class Distribution {
+public:
+    Distribution(const std::vector<TimedRun>& runs, RunFigure figure) {
+        for (const TimedRun& run : runs) rising_.push_back(figure(run));
+        std::sort(rising_.begin(), rising_.end());
+    }
+
+    [[nodiscard]] double least() const { return rising_.front(); }
+    [[nodiscard]] double greatest() const { return rising_.back(); }
+    [[nodiscard]] double median() const { return quantile(0.5); }
+
+    /// Half the interquartile range, as a share of the median.
+    [[nodiscard]] double spread() const {
+        if (median() <= 0) return 0;
+        return (quantile(0.75) - quantile(0.25)) / 2 / median();
+    }
+
+    /// The median's standard error, as a share of it.
+    [[nodiscard]] double median_error() const {
+        constexpr double spreads_for_normal_noise = 1.86;
+        return spreads_for_normal_noise * spread() / std::sqrt(static_cast<double>(rising_.size()));
+    }
+
+    /// Above this, a value is not noise.
+    [[nodiscard]] double outlier_threshold() const {
+        constexpr double least_margin = 0.03;
+        constexpr double margin_in_spreads = 8;
+        return median() * (1 + std::max(least_margin, margin_in_spreads * spread()));
+    }
+
+private:
+    [[nodiscard]] double quantile(double share) const {
+        const std::size_t last = rising_.size() - 1;
+        const double place = share * static_cast<double>(last);
+        const auto below = static_cast<std::size_t>(place);
+        const std::size_t above = std::min(below + 1, last);
+        return std::lerp(rising_[below], rising_[above], place - static_cast<double>(below));
+    }
+
+    std::vector<double> rising_;
+};
+
+/// Each test is against the median, so a kernel that is slow half of the time keeps its slow runs.
+std::vector<TimedRun> undisturbed(const std::vector<TimedRun>& runs) {
+    constexpr std::size_t fewest_to_filter = 3;
+    constexpr double unthrottled_clock_share = 0.97;
+    if (runs.size() < fewest_to_filter) return runs;
+
+    const double own_ceiling = Distribution(runs, own_time).outlier_threshold();
+    const double reference_ceiling = Distribution(runs, reference_time).outlier_threshold();
+    const double clock_floor = unthrottled_clock_share * Distribution(runs, slower_clock).median();
+    std::vector<TimedRun> kept;
+    for (const TimedRun& run : runs) {
+        const bool disturbed = run.milliseconds > own_ceiling || run.reference_milliseconds > reference_ceiling;
+        const bool throttled = slower_clock(run) < clock_floor;
+        if (!disturbed && !throttled) kept.push_back(run);
+    }
+    if (kept.empty()) return runs;
+    return kept;
 }
 
-double own_time(const Sample& sample) { return sample.milliseconds; }
-double reference_time(const Sample& sample) { return sample.reference_milliseconds; }
-double ratio_of(const Sample& sample) {
-    return sample.milliseconds > 0 ? sample.reference_milliseconds / sample.milliseconds : 0;
+/// With fewer runs than this, the quartiles understate the noise.
+constexpr std::size_t fewest_for_quartiles = 5;
+
+/// A long run averages out its own noise, so fewer are needed.
+std::size_t fewest_runs(double spent_milliseconds) {
+    constexpr double two_runs_above_milliseconds = 50;
+    constexpr double three_runs_above_milliseconds = 15;
+    if (spent_milliseconds > two_runs_above_milliseconds) return 2;
+    if (spent_milliseconds > three_runs_above_milliseconds) return 3;
+    return fewest_for_quartiles;
 }
 
-double slower_clock(const Sample& sample) {
-    return sample.reference_clock_ghz > 0 ? std::min(sample.clock_ghz, sample.reference_clock_ghz) : sample.clock_ghz;
+/// The figure that points come from.
+RunFigure scored_figure(const TimedRun& run) {
+    if (run.reference_milliseconds > 0) return time_ratio;
+    return own_time;
 }
 
-/// Each test is against the median, so a kernel that is slow half of the time keeps its slow samples.
-std::vector<Sample> undisturbed(std::vector<Sample> samples) {
-    if (samples.size() < 3) return samples;
-    const auto ceiling = [&](auto pick) {
-        const std::vector<double> values = each(samples, pick);
-        return quantile(values, 0.5) * (1 + std::max(0.03, 8 * spread_of(values)));
-    };
-    const double own = ceiling(own_time);
-    const double reference = ceiling(reference_time);
-    const double clock = 0.97 * quantile(each(samples, slower_clock), 0.5);
-    std::vector<Sample> kept = samples;
-    std::erase_if(kept, [&](const Sample& one) {
-        return one.milliseconds > own || one.reference_milliseconds > reference || slower_clock(one) < clock;
-    });
-    return kept.empty() ? samples : kept;
+bool is_quiet_now(CardWatch& card) {
+    constexpr double least_busy_contention = 0.1;
+    return card.contention() < least_busy_contention;
 }
 
 }  // namespace
 
-bool enough(const std::vector<Sample>& samples) {
-    double spent = 0;
-    for (const Sample& sample : samples) spent += sample.milliseconds;
-    if (samples.size() >= 41 || spent > 2000) return true;
-    const std::vector<Sample> kept = undisturbed(samples);
-    // A long run averages out its own noise.
-    const std::size_t least = spent > 50 ? 2 : spent > 15 ? 3 : 5;
-    if (kept.size() < least) return false;
-    if (kept.size() >= 7 && spent > 250) return true;
-    // For normal noise, the median's standard error is 1.86 half interquartile ranges over the root of the count. Few
-    // samples understate that range, so they are held to their whole one.
-    const std::vector<double> values = each(kept, kept[0].reference_milliseconds > 0 ? ratio_of : own_time);
-    if (kept.size() < 5) return quantile(values, 1) <= 1.004 * quantile(values, 0);
-    return 1.86 * spread_of(values) / std::sqrt(static_cast<double>(kept.size())) < 0.0015;
+std::optional<StopReason> reason_to_stop(const std::vector<TimedRun>& runs) {
+    constexpr std::size_t most_runs = 41;
+    constexpr double most_milliseconds = 2000;
+    constexpr std::size_t long_enough_runs = 7;
+    constexpr double long_enough_milliseconds = 250;
+    constexpr double narrow_range_factor = 1.004;
+    constexpr double precise_median_error = 0.0015;
+
+    double spent_milliseconds = 0;
+    for (const TimedRun& run : runs) spent_milliseconds += run.milliseconds;
+    if (runs.size() >= most_runs) return StopReason::run_limit;
+    if (spent_milliseconds > most_milliseconds) return StopReason::time_limit;
+
+    const std::vector<TimedRun> kept = undisturbed(runs);
+    if (kept.size() < fewest_runs(spent_milliseconds)) return std::nullopt;
+    if (kept.size() >= long_enough_runs && spent_milliseconds > long_enough_milliseconds) {
+        return StopReason::long_enough;
+    }
+
+    const Distribution values(kept, scored_figure(kept.front()));
+    if (kept.size() < fewest_for_quartiles) {
+        if (values.greatest() <= narrow_range_factor * values.least()) return StopReason::narrow_range;
+        return std::nullopt;
+    }
+    if (values.median_error() < precise_median_error) return StopReason::precise_median;
+    return std::nullopt;
 }
 
-Timing summarise(const std::vector<Sample>& samples) {
-    const std::vector<Sample> kept = undisturbed(samples);
-    const std::vector<double> times = each(kept, own_time);
-    return {quantile(times, 0.5),
-            spread_of(times),
-            quantile(each(kept, reference_time), 0.5),
-            quantile(each(kept, ratio_of), 0.5),
-            static_cast<int>(kept.size()),
-            static_cast<int>(samples.size() - kept.size())};
+bool has_enough_runs(const std::vector<TimedRun>& runs) { return reason_to_stop(runs).has_value(); }
+
+Timing summarise(const std::vector<TimedRun>& runs) {
+    const std::vector<TimedRun> kept = undisturbed(runs);
+    const Distribution times(kept, own_time);
+    return {
+        .milliseconds = times.median(),
+        .spread = times.spread(),
+        .reference_milliseconds = Distribution(kept, reference_time).median(),
+        .ratio = Distribution(kept, time_ratio).median(),
+        .samples = static_cast<int>(kept.size()),
+        .dropped = static_cast<int>(runs.size() - kept.size()),
+    };
 }
 
 double floor_milliseconds(const Card& card, double flops, double bytes) {
-    // The last writes may still be in L2 at the end. Tensor cores, used with care, can pass the float32 rate many times
-    // over, and some cards run above the clocks that they report.
-    const double moving = card.peak_bytes_per_second > 0
-                              ? (bytes - static_cast<double>(card.l2_bytes)) / (1.1 * card.peak_bytes_per_second)
-                              : 0;
-    const double computing = card.peak_flops > 0 ? flops / (16 * card.peak_flops) : 0;
-    return 1e3 * std::max(moving, computing);
+    // Some cards run above the clocks that they report.
+    constexpr double bandwidth_margin = 1.1;
+    // Tensor cores, used with care, can pass the float32 rate many times over.
+    constexpr double arithmetic_margin = 16;
+
+    double moving_seconds = 0;
+    if (card.peak_bytes_per_second > 0) {
+        // The last writes may still be in L2 at the end.
+        const double moved_bytes = bytes - static_cast<double>(card.l2_bytes);
+        moving_seconds = moved_bytes / (bandwidth_margin * card.peak_bytes_per_second);
+    }
+    double computing_seconds = 0;
+    if (card.peak_flops > 0) computing_seconds = flops / (arithmetic_margin * card.peak_flops);
+    return 1e3 * std::max(moving_seconds, computing_seconds);
+}
+
+bool wait_for_quiet(CardWatch& card) {
+    constexpr int most_looks = 8;
+    constexpr std::chrono::milliseconds between_looks(150);
+    for (int look = 0; look < most_looks; ++look) {
+        if (is_quiet_now(card)) return true;
+        card.sleep(between_looks);
+    }
+    return false;
+}
+
+TimingResult time_on_quiet_card(TimedWork& work, CardWatch& card, StopRule is_enough) {
+    constexpr int most_series = 3;
+    for (int series = 0; series < most_series; ++series) {
+        if (!wait_for_quiet(card)) break;
+
+        std::vector<TimedRun> runs;
+        RunResult latest;
+        while (latest.end == RunResult::End::timed && !is_enough(runs)) {
+            latest = work.run(runs.size());
+            if (latest.end == RunResult::End::timed) runs.push_back(latest.run);
+        }
+        if (latest.end == RunResult::End::failed || runs.empty()) return {};
+        if (is_quiet_now(card)) return {.timing = summarise(runs)};
+        if (latest.end == RunResult::End::exhausted) break;
+    }
+    return {.card_busy = true};
 }
 
 }  // namespace kgrade

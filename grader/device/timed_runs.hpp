@@ -1,6 +1,9 @@
-// From timed runs to a time.
+// From timed runs to a time: when to stop, which runs to leave out, and what to do about a busy card. Submissions and
+// library code are timed by this one loop, so that one's time can be divided by the other's.
 #pragma once
 
+#include <chrono>
+#include <optional>
 #include <vector>
 
 #include "device/card.hpp"
@@ -8,21 +11,77 @@
 
 namespace kgrade {
 
-/// One run of the submission, and the reference's run on the same values straight after it.
-struct Sample {
+/// One run of the code that is timed, and the reference's run on the same values. What was not measured is 0.
+struct TimedRun {
     double milliseconds = 0;
     double clock_ghz = 0;
     double reference_milliseconds = 0;
     double reference_clock_ghz = 0;
 };
 
-/// The stop rule: few samples for a steady kernel or a very slow one, more for one that varies.
-bool enough(const std::vector<Sample>& samples);
+/// Few runs are enough for a steady kernel or a very slow one. One that varies gets more.
+enum class StopReason {
+    run_limit,       ///< The most runs that anything gets.
+    time_limit,      ///< The most time that anything gets.
+    long_enough,     ///< The runs vary, but they are slow, and there are several.
+    narrow_range,    ///< A few slow runs all agree.
+    precise_median,  ///< The median's standard error is small.
+};
 
-/// Samples that were throttled or disturbed are left out, and counted.
-Timing summarise(const std::vector<Sample>& samples);
+/// Empty while more runs are needed.
+std::optional<StopReason> reason_to_stop(const std::vector<TimedRun>& runs);
+bool has_enough_runs(const std::vector<TimedRun>& runs);
+
+/// Runs that were throttled or disturbed are left out, and counted.
+Timing summarise(const std::vector<TimedRun>& runs);
 
 /// No honest kernel does the work in less.
 double floor_milliseconds(const Card& card, double flops, double bytes);
+
+/// A view of what other programs do to a card.
+class CardWatch {
+public:
+    virtual ~CardWatch() = default;
+
+    /// The share of the card's time that other processes take just now.
+    virtual double contention() = 0;
+    virtual void sleep(std::chrono::milliseconds duration) = 0;
+};
+
+/// A burst of someone else's work is waited out. False under a steady load.
+bool wait_for_quiet(CardWatch& card);
+
+struct RunResult {
+    enum class End {
+        timed,      ///< `run` holds its times.
+        exhausted,  ///< Neither this run nor any later one can be made. Those before it count.
+        failed,     ///< No run counts.
+    };
+
+    End end = End::timed;
+    TimedRun run;
+};
+
+class TimedWork {
+public:
+    virtual ~TimedWork() = default;
+
+    /// Makes one run, on new values. `earlier_runs` starts from 0 again when a disturbed series is thrown away.
+    virtual RunResult run(std::size_t earlier_runs) = 0;
+};
+
+struct TimingResult {
+    std::optional<Timing> timing;  ///< Without `flops` and `bytes`. Empty if the work failed, or the card was busy.
+    bool card_busy = false;
+};
+
+using StopRule = bool (*)(const std::vector<TimedRun>& runs);
+
+/// Waits for a quiet card, and runs the work until the rule is met. If the card is no longer quiet then, the series is
+/// thrown away, and another is tried.
+TimingResult time_on_quiet_card(TimedWork& work, CardWatch& card, StopRule is_enough = has_enough_runs);
+
+using Sample = TimedRun;
+inline bool enough(const std::vector<TimedRun>& runs) { return has_enough_runs(runs); }
 
 }  // namespace kgrade

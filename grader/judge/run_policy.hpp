@@ -17,6 +17,8 @@ struct RunPolicy {
     bool hurries_after_failure = true;
     /// A failure on a worker that has served another submission counts only if it repeats on a new one.
     bool confirms_failures = true;
+    /// If not, the emulator runs only where there is no card, and so cannot keep a failing case off it.
+    bool emulates_before_card = true;
 };
 
 constexpr RunPolicy check_policy{.shrinks_to_fit = true};
@@ -27,5 +29,7 @@ constexpr RunPolicy sweep_policy{.timed = TimedCases::even_if_wrong,
                                  .confirms_failures = false};
 /// For cases of the user's choosing.
 constexpr RunPolicy probe_policy{.timed = TimedCases::every_case, .earns_speed_points = false};
+/// To learn whether one device works.
+constexpr RunPolicy doctor_policy{.earns_speed_points = false, .emulates_before_card = false};
 
 }  // namespace kgrade

@@ -6,6 +6,7 @@
 
 #include "emulator/emulator.hpp"
 #include "judge/case_judge.hpp"
+#include "judge/output_findings.hpp"
 #include "judge/record.hpp"
 #include "problem/plan.hpp"
 #include "result/score.hpp"
@@ -162,6 +163,7 @@ Examination SubmissionJudge::begin(Submission submission) const {
             }
             return;
         }
+        if (!policy_.emulates_before_card && !hardware_.cards.empty()) return;
         SolveCaller stage(session_setup(std::nullopt), assignment_, *examination.program, nullptr);
         CaseJudge runner(stage, assignment_, oracle_);
         for (const Trial& trial : trials_) {
@@ -211,6 +213,31 @@ void SubmissionJudge::run_on_card(Examination& examination, const Card& card) co
         }
     }
 }
+
+TrustedRun SubmissionJudge::run_trusted(const Program& program, const Trial& trial, const std::optional<Card>& card,
+                                        WantedOutputs wanted) const {
+    Descriptor lock;
+    if (card) lock = lock_card(*card);
+    SessionSetup setup = session_setup(card);
+    setup.instruction_limit = std::max(setup.instruction_limit, static_cast<std::uint64_t>(20 * trial.flops));
+    SolveCaller caller(setup, assignment_, program, nullptr);
+    caller.arrange(trial.info.sizes, false);
+    caller.load(trial.inputs);
+    const CallResult call = caller.call_submission(CallMode::checked, assignment_.limits.timed_seconds);
+    if (call.end != CallEnd::returned) return {.findings = call.seen.findings};
+
+    TrustedRun run;
+    Outcome outcome{.trial = &trial, .findings = call.seen.findings};
+    for (const Expectation& output : trial.outputs) {
+        run.checked_elements[output.name] = caller.fetch(output.name, output.indices);
+        add_output_findings(outcome, output, run.checked_elements.at(output.name));
+        if (wanted == WantedOutputs::all_elements) run.all_elements[output.name] = caller.fetch(output.name);
+    }
+    run.findings = std::move(outcome.findings);
+    return run;
+}
+
+void SubmissionJudge::release_workers() const { WorkerSession::forget_kept_worker(); }
 
 Judgement SubmissionJudge::finish(Examination examination, std::size_t card) const {
     guarded(examination, [&] {

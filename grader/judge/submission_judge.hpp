@@ -8,6 +8,7 @@
 #include "execution/solve_caller.hpp"
 #include "judge/outcome.hpp"
 #include "judge/run_policy.hpp"
+#include "judge/trusted_run.hpp"
 #include "spec/course.hpp"
 
 namespace kgrade {
@@ -50,6 +51,14 @@ public:
     // The same in two steps, so that a batch can keep every core on the first while each card does the second.
     [[nodiscard]] Examination begin(Submission submission) const;
     [[nodiscard]] Judgement finish(Examination examination, std::size_t card = 0) const;
+
+    /// Calls the course's own code once, on the emulator if there is no `card`. It needs no `set_trials`, and throws if
+    /// the machine fails.
+    [[nodiscard]] TrustedRun run_trusted(const Program& program, const Trial& trial, const std::optional<Card>& card,
+                                         WantedOutputs wanted) const;
+
+    /// Ends the workers that are kept between submissions. A card in exclusive mode has room for one process.
+    void release_workers() const;
 
 private:
     void fit_to_card();
