@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "analysis/diagnosis.hpp"
+#include "analysis/next_step.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {
@@ -41,6 +42,7 @@ Result explain(const SubmissionJudge& judge, const Judgement& judgement) {
             throw_if_interrupted();
         }
     }
+    add_next_step(result, judge.assignment());
     return result;
 }
 

@@ -1,34 +1,3 @@
-// handout.toml: how fast the references are on the grading card. Students have no reference to run, so this is what
-// their own times are set against.
 #pragma once
 
-#include <filesystem>
-#include <string>
-#include <vector>
-
-#include "device/card.hpp"
-#include "spec/course.hpp"
-
-namespace kgrade {
-
-struct ReferenceTime {
-    std::string assignment;
-    std::string case_name;
-    double milliseconds = 0;
-};
-
-struct SpeedRecord {
-    Card card;  ///< Its name and peak rates. The name is empty if nothing was timed.
-    std::vector<ReferenceTime> times;
-
-    /// Empty where the course is no handout.
-    static SpeedRecord read(const Course& course);
-    [[nodiscard]] std::string text() const;
-
-    /// 0 if it was not timed.
-    [[nodiscard]] double milliseconds(const std::string& assignment, const std::string& case_name) const;
-};
-
-std::filesystem::path handout_file(const Course& course);
-
-}  // namespace kgrade
+#include "analysis/speed_record.hpp"

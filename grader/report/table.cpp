@@ -6,30 +6,64 @@
 #include <cmath>
 
 #include "system/encoding.hpp"
-#include "system/page.hpp"
 
 namespace kgrade {
 
-std::vector<std::string> aligned(const std::vector<Cells>& rows, std::string_view sides) {
-    std::vector<std::size_t> widths;
-    for (const Cells& row : rows) {
-        widths.resize(std::max(widths.size(), row.size()));
-        for (std::size_t i = 0; i < row.size(); ++i) widths[i] = std::max(widths[i], display_width(printable(row[i])));
+void Table::add_row(std::vector<TableCell> cells, Ink ink) {
+    columns_.resize(std::max(columns_.size(), cells.size()));
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+        TableCell& cell = cells[column];
+        cell.text = printable(cell.text);
+        if (ink != Ink::plain) cell.ink = ink;
+        columns_[column].least_width = std::max(columns_[column].least_width, display_width(cell.text));
     }
+    rows_.push_back(std::move(cells));
+}
+
+std::string Table::padded(const TableCell& cell, std::size_t column) const {
+    const std::string gap = column == 0 ? "" : "  ";
+    const std::string padding(columns_[column].least_width - display_width(cell.text), ' ');
+    if (columns_[column].align == Align::left) return gap + cell.text + padding;
+    return gap + padding + cell.text;
+}
+
+std::vector<std::string> Table::lines() const {
     std::vector<std::string> lines;
-    for (const Cells& row : rows) {
+    for (const std::vector<TableCell>& row : rows_) {
         std::string& line = lines.emplace_back();
-        for (std::size_t i = 0; i < row.size(); ++i) {
-            const std::string cell = printable(row[i]);
-            const std::string padding(widths[i] - display_width(cell), ' ');
-            line += (i == 0 ? "" : "  ") + (i < sides.size() && sides[i] == '<' ? cell + padding : padding + cell);
-        }
+        for (std::size_t column = 0; column < row.size(); ++column) line += padded(row[column], column);
     }
     return lines;
 }
 
+void Table::put_on(Page& page, std::size_t indent) const {
+    for (std::size_t row = 0; row < rows_.size(); ++row) put_row_on(page, row, indent);
+}
+
+void Table::put_row_on(Page& page, std::size_t row, std::size_t indent) const {
+    const std::vector<TableCell>& cells = rows_.at(row);
+    page.put(std::string(indent, ' '));
+    for (std::size_t column = 0; column < cells.size(); ++column) {
+        std::string text = padded(cells[column], column);
+        // Padding at the end of a line could only be cut off, and shown as "...".
+        if (column + 1 == cells.size()) text.erase(text.find_last_not_of(' ') + 1);
+        page.put(text, cells[column].ink);
+    }
+    page.end_line();
+}
+
+std::vector<std::string> aligned(const std::vector<Cells>& rows, std::string_view sides) {
+    std::vector<Column> columns;
+    for (const char side : sides) columns.push_back({side == '<' ? Align::left : Align::right});
+    Table table(columns);
+    for (const Cells& row : rows) table.add_row({row.begin(), row.end()});
+    return table.lines();
+}
+
 std::string figure(double value) {
-    const int decimals = value > 0 ? std::clamp(2 - static_cast<int>(std::floor(std::log10(value))), 0, 6) : 0;
+    constexpr int most_decimals = 6;
+    int decimals = 0;
+    if (value > 0) decimals = std::clamp(2 - static_cast<int>(std::floor(std::log10(value))), 0, most_decimals);
     std::string digits = fmt::format("{:.{}f}", value, decimals);
     for (std::size_t at = std::min(digits.find('.'), digits.size()); at > 3; at -= 3) digits.insert(at - 3, ",");
     return digits;

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "report/words/groups.hpp"
+#include "report/words/speed_guide.hpp"
 #include "result/result_json.hpp"
 #include "result/staff_code_error.hpp"
 
@@ -108,6 +109,16 @@ std::string words_for(Technique technique) {
 
 std::string words_for(Rate rate) { return rate == Rate::bytes ? "GB/s" : "GFLOP/s"; }
 
+std::vector<std::string> notices_of(const Result& result) {
+    std::vector<std::string> notices;
+    notices.reserve(result.notices.size());
+    for (const Notice& notice : result.notices) notices.push_back(words_for(notice));
+    if (result.speed_guide) {
+        for (std::string& notice : guide_notices(*result.speed_guide)) notices.push_back(std::move(notice));
+    }
+    return notices;
+}
+
 std::string why_not_graded(const Result& result) { return result.not_graded ? words_for(*result.not_graded) : ""; }
 
 std::string why_not_timed(const Result& result) {
@@ -126,7 +137,7 @@ std::string to_json_line(const Result& result) {
         const FindingWords said = words_for(finding);
         words.findings.push_back({said.message, said.advice, said.detail});
     }
-    for (const Notice& notice : result.notices) words.notices.push_back(words_for(notice));
+    words.notices = notices_of(result);
     return result_json(result, words);
 }
 

@@ -3,6 +3,7 @@
 
 #include <exception>
 #include <string>
+#include <vector>
 
 #include "result/result.hpp"
 
@@ -27,6 +28,8 @@ std::string words_for(Technique technique);
 /// "GB/s" or "GFLOP/s".
 std::string words_for(Rate rate);
 
+/// The notices, then what the speed guide has to say.
+std::vector<std::string> notices_of(const Result& result);
 /// Empty for a result that has a grade.
 std::string why_not_graded(const Result& result);
 /// Empty where speed could be measured.

@@ -9,6 +9,7 @@
 #include "result/circumstances.hpp"
 #include "result/finding.hpp"
 #include "result/profile.hpp"
+#include "result/speed_guide.hpp"
 #include "spec/rate.hpp"
 
 namespace kgrade {
@@ -73,7 +74,10 @@ struct Result {
     Subscore correctness;
     Subscore speed;               ///< `max_score` here is the spec's, measured or not.
     std::optional<double> ratio;  ///< The geometric mean over the timed cases.
-    std::string next_step;
+
+    // Added by `analysis`.
+    std::string next_step;  ///< The idea of the ladder's next rung, in the instructor's words.
+    std::optional<SpeedGuide> speed_guide;
 };
 
 }  // namespace kgrade

@@ -18,6 +18,10 @@ KGRADE_JSON_FIELDS(Subscore, score, max_score)
 KGRADE_JSON_FIELDS(SpeedObstacle, reason, card, stored_words)
 KGRADE_JSON_FIELDS(NotGraded, reason, error, finding, technique)
 KGRADE_JSON_FIELDS(Notice, reason, text, name, listed_sizes, ran_sizes)
+KGRADE_JSON_FIELDS(CaseTime, case_name, milliseconds)
+KGRADE_JSON_FIELDS(SpeedTarget, points, ratio)
+KGRADE_JSON_FIELDS(CeilingShare, case_name, rate, ceiling_per_second, share, reference_share)
+KGRADE_JSON_FIELDS(SpeedGuide, grading_card, reference_times, targets, speed_points, likely_points, ceilings)
 KGRADE_JSON_FIELDS(Result, format, assignment, file, device, verdict, complete, score, max_score, correctness, speed,
                    ratio, next_step, cases, needs_gpu, findings, checks, card, toolkit, source_digest, rate,
                    profiled_sizes, profiled_large, profiles)
@@ -25,11 +29,11 @@ KGRADE_JSON_FIELDS(Result, format, assignment, file, device, verdict, complete, 
 namespace {
 
 void put_circumstances(Json& json, const Result& value) {
-    NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, notices, speed_obstacle, not_graded)
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, notices, speed_obstacle, not_graded, speed_guide)
 }
 
 void take_circumstances(const Json& json, Result& value) {
-    NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, notices, speed_obstacle, not_graded)
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, notices, speed_obstacle, not_graded, speed_guide)
 }
 
 /// For a record that has its circumstances in words alone.

@@ -7,7 +7,10 @@ namespace kgrade {
 namespace {
 
 /// Down, so that only a full mark shows as one.
-double to_hundredths(double points) { return std::floor(points * 100 + 1e-6) / 100; }
+double to_hundredths(double points) {
+    constexpr double rounding_slack = 1e-6;
+    return std::floor(points * 100 + rounding_slack) / 100;
+}
 
 double weight_of(const CaseResult& one, const Assignment& assignment) {
     for (const Case& listed : assignment.cases) {
@@ -18,11 +21,53 @@ double weight_of(const CaseResult& one, const Assignment& assignment) {
 
 /// These put every case in doubt, the passing ones too.
 bool voids_all_cases(const Finding& finding) {
-    return finding.severity == Severity::error &&
-           (finding.kind == FindingKind::host_compute || finding.kind == FindingKind::forbidden_call ||
-            finding.kind == FindingKind::missing_technique);
+    if (finding.severity != Severity::error) return false;
+    return finding.kind == FindingKind::host_compute || finding.kind == FindingKind::forbidden_call ||
+           finding.kind == FindingKind::missing_technique;
 }
 
+/// A case that was too slow to finish costs the speed points alone, so it has no part in this.
+Verdict verdict_of(const Result& result) {
+    if (has_error(result.findings)) return Verdict::fail;
+    Verdict verdict = Verdict::pass;
+    if (result.cases.empty() || result.not_graded) verdict = Verdict::not_graded;
+    for (const CaseResult& one : result.cases) {
+        if (one.too_slow) continue;
+        if (one.verdict == Verdict::fail) return Verdict::fail;
+        if (one.verdict == Verdict::not_graded) verdict = Verdict::not_graded;
+    }
+    return verdict;
+}
+
+struct CaseWeights {
+    double passed = 0;
+    double judged = 0;
+    double total = 0;
+};
+
+CaseWeights weigh_cases(const Result& result, const Assignment& assignment) {
+    CaseWeights weights;
+    for (const CaseResult& one : result.cases) {
+        if (one.too_slow) continue;
+        const double weight = weight_of(one, assignment);
+        weights.total += weight;
+        if (one.verdict != Verdict::not_graded) weights.judged += weight;
+        if (one.verdict == Verdict::pass) weights.passed += weight;
+    }
+    if (std::any_of(result.findings.begin(), result.findings.end(), voids_all_cases)) {
+        weights.passed = 0;
+        weights.judged = weights.total;
+    }
+    return weights;
+}
+
+Subscore correctness_score(const CaseWeights& weights, Verdict verdict, double points) {
+    if (weights.total == 0) return {verdict == Verdict::pass ? points : 0, points};
+    return {to_hundredths(points * weights.passed / weights.total),
+            to_hundredths(points * weights.judged / weights.total)};
+}
+
+/// The geometric mean over the timed cases. Empty if none was timed, or one was too slow to finish.
 std::optional<double> mean_ratio(const std::vector<CaseResult>& cases) {
     double logarithms = 0;
     int count = 0;
@@ -32,7 +77,8 @@ std::optional<double> mean_ratio(const std::vector<CaseResult>& cases) {
         logarithms += std::log(one.timing->ratio);
         ++count;
     }
-    return count == 0 ? std::nullopt : std::optional(std::exp(logarithms / count));
+    if (count == 0) return std::nullopt;
+    return std::exp(logarithms / count);
 }
 
 }  // namespace
@@ -40,59 +86,49 @@ std::optional<double> mean_ratio(const std::vector<CaseResult>& cases) {
 double speed_share(const std::vector<CurvePoint>& curve, double ratio) {
     CurvePoint before;
     for (const CurvePoint& point : curve) {
-        if (ratio < point.ratio)
+        if (ratio < point.ratio) {
             return before.share + (point.share - before.share) * (ratio - before.ratio) / (point.ratio - before.ratio);
+        }
         before = point;
     }
     return before.share;
 }
 
+std::optional<double> ratio_for_share(const std::vector<CurvePoint>& curve, double share) {
+    if (share <= 0) return 0;
+    CurvePoint before;
+    for (const CurvePoint& point : curve) {
+        if (share <= point.share) {
+            return before.ratio + (point.ratio - before.ratio) * (share - before.share) / (point.share - before.share);
+        }
+        before = point;
+    }
+    return std::nullopt;
+}
+
 void score_result(Result& result, const Assignment& assignment) {
-    double passed = 0;
-    double judged = 0;
-    double total = 0;
-    bool failed = has_error(result.findings);
-    bool unjudged = result.cases.empty() || result.not_graded;
-    for (const CaseResult& one : result.cases) {
-        if (one.too_slow) continue;
-        const double weight = weight_of(one, assignment);
-        total += weight;
-        judged += one.verdict == Verdict::not_graded ? 0 : weight;
-        passed += one.verdict == Verdict::pass ? weight : 0;
-        failed |= one.verdict == Verdict::fail;
-        unjudged |= one.verdict == Verdict::not_graded;
-    }
-    if (std::any_of(result.findings.begin(), result.findings.end(), voids_all_cases)) {
-        passed = 0;
-        judged = total;
-    }
-    result.verdict = failed ? Verdict::fail : unjudged ? Verdict::not_graded : Verdict::pass;
-    const double points = assignment.points.correctness;
-    result.correctness = total > 0
-                             ? Subscore{to_hundredths(points * passed / total), to_hundredths(points * judged / total)}
-                             : Subscore{result.verdict == Verdict::pass ? points : 0, points};
+    const Points& points = assignment.points;
+    const CaseWeights weights = weigh_cases(result, assignment);
+    result.verdict = verdict_of(result);
+    result.correctness = correctness_score(weights, result.verdict, points.correctness);
 
-    const bool measurable = !result.speed_obstacle || assignment.points.speed == 0;
-    result.ratio = result.verdict == Verdict::pass ? mean_ratio(result.cases) : std::nullopt;
-    result.speed = {0, assignment.points.speed};
-    result.next_step.clear();
-    if (result.ratio && measurable) {
-        result.speed.score =
-            to_hundredths(assignment.points.speed * speed_share(assignment.points.curve, *result.ratio));
-        // A step that is hardly faster is most likely the one that the student has just taken.
-        const auto step = std::find_if(assignment.ladder.begin(), assignment.ladder.end(),
-                                       [&](const Rung& rung) { return rung.ratio > 1.05 * *result.ratio; });
-        if (step != assignment.ladder.end() && result.speed.score < result.speed.max_score)
-            result.next_step = step->idea;
-    }
+    const bool speed_counts = !result.speed_obstacle || points.speed == 0;
+    result.ratio.reset();
+    if (result.verdict == Verdict::pass) result.ratio = mean_ratio(result.cases);
+    result.speed = {0, points.speed};
+    if (result.ratio && speed_counts)
+        result.speed.score = to_hundredths(points.speed * speed_share(points.curve, *result.ratio));
 
-    result.complete = result.verdict != Verdict::not_graded && measurable && judged == total;
-    result.max_score = result.correctness.max_score + (measurable ? result.speed.max_score : 0);
-    result.score = to_hundredths(result.correctness.score + result.speed.score);
     if (result.verdict == Verdict::not_graded) {
+        result.complete = false;
         result.score.reset();
-        result.max_score = points + (measurable ? result.speed.max_score : 0);
+        result.max_score = points.correctness;
+    } else {
+        result.complete = speed_counts && weights.judged == weights.total;
+        result.score = to_hundredths(result.correctness.score + result.speed.score);
+        result.max_score = result.correctness.max_score;
     }
+    if (speed_counts) result.max_score += points.speed;
 }
 
 }  // namespace kgrade

@@ -11,4 +11,7 @@ void score_result(Result& result, const Assignment& assignment);
 /// From 0 to 1, and never less for a higher ratio. The curve starts at (0, 0) unless it says otherwise.
 double speed_share(const std::vector<CurvePoint>& curve, double ratio);
 
+/// The least ratio to the reference that earns this share of the speed points; empty if none does.
+std::optional<double> ratio_for_share(const std::vector<CurvePoint>& curve, double share);
+
 }  // namespace kgrade

@@ -3,10 +3,30 @@
 #include "classroom/pages/feedback.hpp"
 #include "classroom/pages/staff.hpp"
 #include "report/markup.hpp"
+#include "report/page_style.hpp"
+#include "report/result_html.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
 namespace {
+
+/// Sorts and filters the table of students.
+constexpr const char* student_table_script = R"js(
+const table = document.getElementById("students"), rows = [...table.tBodies[0].rows], heads = [...table.tHead.rows[0].cells];
+heads.forEach((head, column) => head.addEventListener("click", () => {
+  const sign = head.getAttribute("aria-sort") === "ascending" ? -1 : 1;
+  heads.forEach(other => other.removeAttribute("aria-sort"));
+  head.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
+  const text = row => row.cells[column].textContent;
+  const order = head.classList.contains("number") ? (a, b) => parseFloat(a) - parseFloat(b)
+                                                  : new Intl.Collator(undefined, {numeric: true}).compare;
+  rows.sort((a, b) => !text(a) - !text(b) || sign * order(text(a), text(b)) || 0);
+  table.tBodies[0].append(...rows);
+}));
+document.getElementById("filter").addEventListener("input", event => {
+  for (const row of rows) row.hidden = !row.textContent.toLowerCase().includes(event.target.value.toLowerCase());
+});
+)js";
 
 Markup link_to(const Student& student, const std::string& text) {
     return markup(R"(<a href="feedback/{}.html">{}</a>)",
@@ -201,7 +221,7 @@ std::string class_page(const Gradebook& book, const std::vector<Grade>& grades) 
                case_rates(statistics), common_ground(statistics));
     page += student_table(grades, !card.empty());
     page += file_table(book.list());
-    return html_page(book.title() + ": the class", page, true);
+    return html_page(book.title() + ": the class", page, {result_page_style, student_table_script});
 }
 
 }  // namespace kgrade

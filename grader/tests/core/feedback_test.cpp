@@ -1,8 +1,8 @@
 #include <algorithm>
 
 #include "fixture.hpp"
-#include "report/speed_advice.hpp"
 #include "report/terminal.hpp"
+#include "report/words/speed_advice.hpp"
 
 using namespace kgrade;
 using namespace kgrade::testing;
@@ -80,10 +80,10 @@ TEST_CASE("the report says why blocks 8 wide are slower than blocks 32 wide") {
 }
 
 TEST_CASE("the report says what a halo's idle threads cost, and what a scattered access does") {
-    CHECK_CONTAINS(speed_advice(check_example("conv3d", "halo_threads.cu")).at(0).text,
+    CHECK_CONTAINS(words_for(speed_advice(check_example("conv3d", "halo_threads.cu")).at(0)),
                    "of the threads make an output");
     const Result scattered = check_example("gemv", "naive.cu");
-    CHECK_CONTAINS(speed_advice(scattered).at(0).text, "sectors of 32 bytes");
+    CHECK_CONTAINS(words_for(speed_advice(scattered).at(0)), "sectors of 32 bytes");
     CHECK_CONTAINS(terminal_report(scattered, {.explain = true}), "0 bytes spilled, 100% theoretical");
 }
 
