@@ -1,5 +1,6 @@
 // Gradescope's results.json and JUnit XML. Students see both, so hidden cases stay hidden.
 #include "classroom/export/exports.hpp"
+#include "classroom/folder/stored_forms.hpp"
 #include "classroom/grades/redaction.hpp"
 #include "classroom/pages/feedback.hpp"
 #include "report/markup.hpp"

@@ -20,8 +20,8 @@ Export feedback_zip(const Gradebook& book, const std::vector<Grade>& grades, con
     std::vector<std::string> elsewhere, disguised;
     for (const Grade& listed : grades) {
         const Student& student = *listed.student;
-        if (!listed.score || student.handed == SubmissionState::missing) continue;
-        if (student.system != system || student.return_name.empty()) {
+        if (!listed.score || student.state == SubmissionState::missing) continue;
+        if (name_of(student.system) != system || student.return_name.empty()) {
             elsewhere.push_back(student.id);
             continue;
         }

@@ -35,7 +35,7 @@ const Student* student_in(const Enrolled& person, const ClassList& list) {
 /// Moodle gives a group's upload the group's id, and its worksheet names each member's group.
 const Student* group_in(const Enrolled& person, const ClassList& list) {
     const Student* group = person.group.empty() ? nullptr : list.find(person.group);
-    return group != nullptr && group->system == "moodle" && group->name == person.group ? group : nullptr;
+    return group != nullptr && group->system == CourseSystem::moodle && group->name == person.group ? group : nullptr;
 }
 
 /// Less what an editor has added to the header: Canvas takes a title that it does not know for a new assignment.

@@ -6,41 +6,10 @@
 #include <string_view>
 #include <vector>
 
-#include "compile/submission.hpp"
+#include "classroom/folder/student.hpp"
 #include "result/result.hpp"
 
 namespace kgrade {
-
-enum class SubmissionState { submitted, stub, missing, undecided };
-
-/// "graded", "untouched stub", "missing" or "needs a decision".
-std::string_view name_of(SubmissionState handed);
-
-struct FileFate {
-    std::string path;  ///< Within the download.
-    std::string fate;
-};
-
-struct Student {
-    std::string id;
-    std::string name;
-    std::vector<std::string> aliases;  ///< The roster's other ids, logins and addresses.
-    std::string group;                 ///< Shared by those who handed in one upload.
-    bool off_roster = false;           ///< There is a roster, and they are not on it.
-    SubmissionState handed = SubmissionState::missing;
-    std::string question;                 ///< What staff must decide.
-    std::vector<std::string> candidates;  ///< The files to decide among.
-    std::string file;
-    std::string source;  ///< The digest under which the folder keeps it; empty when there is nothing to grade.
-    bool chosen_by_staff = false;
-    std::string upload;  ///< A digest of all that they handed in. Staff's choice lapses when it changes.
-    std::string origin;  ///< The download that it came in.
-    std::vector<FileFate> files;
-    std::string submitted;  ///< A time, as the download or the roster spells it.
-    bool marked_late = false;
-    std::string system;       ///< "canvas", "moodle", "gradescope", "blackboard" or empty.
-    std::string return_name;  ///< The name under which that system takes feedback back.
-};
 
 /// What measurements depend on, besides the source. Weights, points and the curve are not here.
 struct Conditions {
@@ -62,18 +31,14 @@ struct ClassList {
     std::vector<FileFate> strays;  ///< Files that belong to no student.
     Conditions conditions;         ///< The course's, for reports made where it is out of reach.
 
-    /// By id, else by alias, else by name. Case and leading zeros, which spreadsheets drop, do not count. Null unless
-    /// exactly one student fits.
+    /// By id, else by alias, else by name. Null unless exactly one student fits.
     [[nodiscard]] const Student* find(std::string_view key) const;
     /// Throws an InputError with a suggestion.
     [[nodiscard]] const Student& at(const std::string& key) const;
 };
 
-/// The form in which ids are compared.
-std::string id_key(std::string_view id);
-
 /// One run of one student's source.
-struct Record {
+struct RunRecord {
     std::int64_t time = 0;  ///< Seconds since 1970.
     std::string host;
     std::string run;  ///< The `grade` command that asked for it.
@@ -82,9 +47,10 @@ struct Record {
     std::string same_as;      ///< The course's own file that has those kernels.
     Result result;
 };
+using Record = RunRecord;  // OLD
 
 /// What a folder is bound to for good.
-struct Binding {
+struct FolderBinding {
     std::string assignment;
     std::string secret;  ///< A fingerprint, from which the secret cannot be had.
 };
@@ -101,15 +67,5 @@ struct ShardPlan {
     bool unconfined = false;
     std::string slurm_job;
 };
-
-/// JSON with a `format`. A record is the object that `check --json` prints, with one more key.
-template <class Stored>
-std::string to_stored(const Stored& value);
-/// Throws an InputError for what is damaged or of a later format.
-template <class Stored>
-Stored from_stored(std::string_view text);
-
-/// A JSON string, with its quotes.
-std::string json_string(std::string_view text);
 
 }  // namespace kgrade

@@ -2,6 +2,7 @@
 
 #include <tuple>
 
+#include "compile/submission.hpp"
 #include "system/digest.hpp"
 #include "system/files.hpp"
 
@@ -10,10 +11,10 @@ namespace {
 
 std::string content_of(const fs::path& file) { return fs::exists(file) ? read_file(file) : std::string(); }
 
-bool on_card(const Record& record) { return record.result.device == DeviceKind::gpu; }
+bool on_card(const RunRecord& record) { return record.result.device == DeviceKind::gpu; }
 
-bool timed(const Record& record, const RerunCriteria& standard) {
-    return on_card(record) && !record.result.speed_obstacle && record.result.card == standard.card;
+bool timed(const RunRecord& record, const RerunCriteria& criteria) {
+    return on_card(record) && !record.result.speed_obstacle && record.result.card == criteria.card;
 }
 
 }  // namespace
@@ -40,33 +41,33 @@ Conditions course_conditions(const Course& course, const Assignment& assignment)
     return conditions;
 }
 
-const Record* counting_record(const std::vector<Record>& records, const std::string& source,
-                              const RerunCriteria& standard) {
-    const auto rank = [&](const Record& record) {
+const RunRecord* counting_record(const std::vector<RunRecord>& records, const std::string& source,
+                                 const RerunCriteria& criteria) {
+    const auto rank = [&](const RunRecord& record) {
         return std::tuple(record.result.verdict != Verdict::not_graded,
-                          record.conditions.same_cases(standard.conditions), timed(record, standard), on_card(record));
+                          record.conditions.same_cases(criteria.conditions), timed(record, criteria), on_card(record));
     };
-    const Record* best = nullptr;
-    for (const Record& record : records) {
+    const RunRecord* best = nullptr;
+    for (const RunRecord& record : records) {
         if (record.result.source_digest == source && (best == nullptr || rank(record) >= rank(*best))) best = &record;
     }
     return best;
 }
 
-std::string reason_to_run(const std::vector<Record>& records, const std::string& source,
-                          const RerunCriteria& standard) {
-    const Record* record = counting_record(records, source, standard);
+std::string reason_to_run(const std::vector<RunRecord>& records, const std::string& source,
+                          const RerunCriteria& criteria) {
+    const RunRecord* record = counting_record(records, source, criteria);
     if (record == nullptr) return records.empty() ? "new" : "source changed";
     const Conditions& then = record->conditions;
-    const Conditions& now = standard.conditions;
+    const Conditions& now = criteria.conditions;
     if (record->result.verdict == Verdict::not_graded) return "not graded before";
     if (then.spec != now.spec) return "spec changed";
     if (then.datasets != now.datasets) return "datasets changed";
-    if (standard.has_gpu && !on_card(*record)) return "not yet run on a GPU";
-    if (standard.can_time && !timed(*record, standard)) return "not yet timed on this card";
-    if (standard.can_time && then.reference != now.reference) return "reference changed";
+    if (criteria.has_gpu && !on_card(*record)) return "not yet run on a GPU";
+    if (criteria.can_time && !timed(*record, criteria)) return "not yet timed on this card";
+    if (criteria.can_time && then.reference != now.reference) return "reference changed";
     // A machine that can measure less than the record holds has nothing to add, whatever its toolchain.
-    if ((on_card(*record) && !standard.has_gpu) || (timed(*record, standard) && !standard.can_time)) return {};
+    if ((on_card(*record) && !criteria.has_gpu) || (timed(*record, criteria) && !criteria.can_time)) return {};
     const auto differs = [](const std::string& old, const std::string& known) {
         return !known.empty() && old != known;
     };

@@ -21,10 +21,11 @@ struct RerunCriteria {
 
 /// Among the records of this very source: one with a grade before one without, one of today's cases before an older
 /// one, one timed on the folder's card before one that was not, and then the latest. Null if there is none.
-const Record* counting_record(const std::vector<Record>& records, const std::string& source,
-                              const RerunCriteria& standard);
+const RunRecord* counting_record(const std::vector<RunRecord>& records, const std::string& source,
+                                 const RerunCriteria& criteria);
 
 /// Why this source should be run, in a few words; empty if it should not.
-std::string reason_to_run(const std::vector<Record>& records, const std::string& source, const RerunCriteria& standard);
+std::string reason_to_run(const std::vector<RunRecord>& records, const std::string& source,
+                          const RerunCriteria& criteria);
 
 }  // namespace kgrade

@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "classroom/folder/stored_forms.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
@@ -29,6 +30,16 @@ std::vector<fs::path> record_files(const fs::path& folder) {
         throw MachineError(fmt::format("cannot read {}: {}", folder.string(), missing.message()));
     std::sort(files.begin(), files.end());
     return files;
+}
+
+/// False for a damaged file too, which is then written again.
+bool holds_source(const fs::path& file, const std::string& digest) {
+    if (!fs::exists(file)) return false;
+    try {
+        return from_stored<Submission>(read_file(file)).digest() == digest;
+    } catch (const InputError&) {
+        return false;
+    }
 }
 
 }  // namespace
@@ -64,23 +75,28 @@ std::string file_name_for(std::string_view id) {
     return name.empty() || name.size() > 200 ? "%" + digest_of({id}).hex() : name;
 }
 
+bool ResultFolder::is_at(const fs::path& root) {
+    std::error_code unreadable;
+    return fs::exists(root / binding_file, unreadable);
+}
+
 ResultFolder ResultFolder::open(const fs::path& root) {
     if (!fs::exists(root / binding_file))
         throw InputError(fmt::format("{} is not a result folder; give the --out of a `kgrade grade`", root.string()));
-    return {fs::canonical(root), read_stored<Binding>(root / binding_file).assignment};
+    return {fs::canonical(root), read_stored<FolderBinding>(root / binding_file).assignment};
 }
 
 ResultFolder ResultFolder::open_for(const fs::path& root, const Course& course, const std::string& assignment) {
     if (fs::exists(root) && !fs::is_directory(root))
         throw InputError(fmt::format("--out names a folder, but {} is a file", root.string()));
-    const Binding wanted{assignment, digest_of({"fingerprint", course.secret()}).hex().substr(0, 12)};
+    const FolderBinding wanted{assignment, digest_of({"fingerprint", course.secret()}).hex().substr(0, 12)};
     for (const char* name : {"grades.csv", "index.html", "feedback"}) {
         if (fs::exists(root / name) && !fs::exists(root / binding_file))
             throw InputError(fmt::format("{} already has a {} that kgrade did not write; choose another --out",
                                          root.string(), name));
     }
     create_once(root / binding_file, to_stored(wanted));
-    const auto bound = read_stored<Binding>(root / binding_file);
+    const auto bound = read_stored<FolderBinding>(root / binding_file);
     if (bound.assignment != assignment) {
         throw InputError(fmt::format("{} holds the results of {}, not {}; choose another --out", root.string(),
                                      bound.assignment, assignment));
@@ -115,11 +131,7 @@ void ResultFolder::save(const ClassList& list) const { replace_file(root_ / clas
 std::string ResultFolder::keep(const Submission& submission) const {
     std::string digest = submission.digest();
     const fs::path file = root_ / "store/sources" / (digest + ".json");
-    // Students with the same text share the file, so it carries no name.
-    Submission nameless = submission;
-    nameless.name.clear();
-    const std::string text = to_stored(nameless);
-    if (!fs::exists(file) || read_file(file) != text) replace_file(file, text);
+    if (!holds_source(file, digest)) replace_file(file, to_stored(submission));
     return digest;
 }
 
@@ -133,7 +145,7 @@ RunHistory ResultFolder::history(const std::string& id) const {
     RunHistory history;
     for (const fs::path& file : record_files(root_ / "store/results" / file_name_for(id))) {
         try {
-            history.records.push_back(read_stored<Record>(file));
+            history.records.push_back(read_stored<RunRecord>(file));
         } catch (const InputError& error) {
             history.unreadable.emplace_back(error.what());
         }
@@ -141,7 +153,7 @@ RunHistory ResultFolder::history(const std::string& id) const {
     return history;
 }
 
-void ResultFolder::add(const std::string& id, const Record& record) const {
+void ResultFolder::add(const std::string& id, const RunRecord& record) const {
     const fs::path folder = root_ / "store/results" / file_name_for(id);
     const std::vector<fs::path> earlier = record_files(folder);
     const std::int64_t last =

@@ -8,18 +8,20 @@
 #include <optional>
 
 #include "classroom/folder/records.hpp"
+#include "compile/submission.hpp"
 #include "spec/course.hpp"
 #include "system/files.hpp"
 
 namespace kgrade {
 
 struct RunHistory {
-    std::vector<Record> records;  ///< Oldest first.
+    std::vector<RunRecord> records;  ///< Oldest first.
     std::vector<std::string> unreadable;
 };
 
 class ResultFolder {
 public:
+    static bool is_at(const fs::path& root);
     /// Throws an InputError if `grade` did not make it.
     static ResultFolder open(const fs::path& root);
     /// Makes it if need be. Throws an InputError if it holds another assignment, another secret's results, or files
@@ -45,7 +47,7 @@ public:
     [[nodiscard]] Submission source_of(const Student& student) const;
 
     [[nodiscard]] RunHistory history(const std::string& id) const;
-    void add(const std::string& id, const Record& record) const;
+    void add(const std::string& id, const RunRecord& record) const;
 
     /// The one card model that speed is measured on here; empty until the first is claimed.
     [[nodiscard]] std::string card() const;

@@ -1,80 +1,219 @@
+#include "classroom/folder/stored_forms.hpp"
+
 #include <fmt/core.h>
 
-#include "classroom/folder/records.hpp"
+#include <map>
+
 #include "report/words.hpp"
 #include "result/json_forms.hpp"
 #include "result/result_json.hpp"
+#include "system/encoding.hpp"
 #include "system/error.hpp"
+
+template <>                                                                                       // OLD
+void nlohmann::adl_serializer<kgrade::SubmissionState>::to_json(kgrade::Json& json,               // OLD
+                                                                kgrade::SubmissionState value) {  // OLD
+    json = kgrade::name_of<kgrade::SubmissionState>(value);                                       // OLD
+}  // OLD
 
 namespace kgrade {
 
-constexpr int stored_format = 1;
-
-void to_json(Json& json, SubmissionState value) { json = name_of(value); }
-void from_json(const Json& json, SubmissionState& value) {
-    value = SubmissionState::undecided;
-    for (const SubmissionState one : {SubmissionState::submitted, SubmissionState::stub, SubmissionState::missing}) {
-        if (json.get<std::string>() == name_of(one)) value = one;
-    }
-}
-
-KGRADE_JSON_FIELDS(FileFate, path, fate)
-KGRADE_JSON_FIELDS(Student, id, name, aliases, group, off_roster, handed, question, candidates, file, source,
+KGRADE_JSON_FIELDS(Refusal, reason, limit, text)
+KGRADE_JSON_FIELDS(FileFate, path, use, refusal)
+KGRADE_JSON_FIELDS(Question, reason, count, file, refusal, text)
+KGRADE_JSON_FIELDS(Student, id, name, aliases, group, off_roster, state, open_question, candidates, file, source,
                    chosen_by_staff, upload, origin, files, submitted, marked_late, system, return_name)
 KGRADE_JSON_FIELDS(Conditions, spec, datasets, reference, toolchain, runtime)
 KGRADE_JSON_FIELDS(ClassList, course, source, students, strays, conditions)
-KGRADE_JSON_FIELDS(Record, time, host, run, conditions, device_code, same_as)
-KGRADE_JSON_FIELDS(Binding, assignment, secret)
+KGRADE_JSON_FIELDS(RunRecord, time, host, run, conditions, device_code, same_as)
+KGRADE_JSON_FIELDS(FolderBinding, assignment, secret)
 KGRADE_JSON_FIELDS(ShardPlan, run, ids, shards, conditions, device, jobs, again, unconfined, slurm_job)
-KGRADE_JSON_FIELDS(Submission, name, text, headers, oversized)
 
 namespace {
 
-std::string dumped(const Json& json) { return json.dump(-1, ' ', false, Json::error_handler_t::replace); }
+constexpr int stored_format = 2;
+constexpr const char* raw_bytes_key = "bytes";
+constexpr const char* run_key = "grading";
+
+using StoredHeaders = std::vector<std::pair<std::string, std::string>>;
+
+bool is_utf8_text(std::string_view text) {  // OLD
+    while (!text.empty()) {
+        if (first_code_point(text).bytes == 0) return false;
+        text.remove_prefix(first_code_point(text).bytes);
+    }
+    return true;
+}
+
+void wrap_raw_bytes(Json& json) {
+    if (json.is_structured()) {
+        for (Json& part : json) wrap_raw_bytes(part);
+        return;
+    }
+    if (!json.is_string()) return;
+    const auto& text = json.get_ref<const std::string&>();
+    if (is_utf8_text(text)) return;
+    Json wrapped;
+    wrapped[raw_bytes_key] = std::vector<unsigned char>(text.begin(), text.end());
+    json = std::move(wrapped);
+}
+
+void unwrap_raw_bytes(Json& json) {
+    if (json.size() == 1 && json.contains(raw_bytes_key) && json[raw_bytes_key].is_array()) {
+        const auto bytes = json[raw_bytes_key].get<std::vector<unsigned char>>();
+        json = std::string(bytes.begin(), bytes.end());
+    } else if (json.is_structured()) {
+        for (Json& part : json) unwrap_raw_bytes(part);
+    }
+}
+
+Json object_with_format() {
+    Json json;
+    json["format"] = stored_format;
+    return json;
+}
+
+std::string dumped(Json json) {
+    wrap_raw_bytes(json);
+    return json.dump();
+}
+
+template <class Stored>
+std::string dumped_fields(const Stored& value) {
+    Json json = object_with_format();
+    to_json(json, value);
+    return dumped(std::move(json));
+}
+
+/// Throws an InputError for a later one.
+int readable_format(const Json& json) {
+    const int format = json.at("format").get<int>();
+    if (format > stored_format) {
+        throw InputError(
+            fmt::format("its format, {}, is newer than this kgrade's, {}; update kgrade", format, stored_format));
+    }
+    return format;
+}
+
+// The words in the next two functions are format 1's. They stay as they are, however today's are reworded.
+
+void upgrade_format1_file(Json& file) {
+    constexpr std::string_view refused = "refused: ";
+    static const std::map<std::string, FileUse> uses{
+        {"graded", FileUse::solution},
+        {"untouched stub", FileUse::stub},
+        {"needs a decision", FileUse::candidate},
+        {"included", FileUse::included},
+        {"not used", FileUse::unused},
+        {"not CUDA source", FileUse::not_source},
+        {"an earlier attempt", FileUse::earlier_attempt},
+        {"a header for any file beside it that includes it", FileUse::shared_header},
+    };
+    const auto fate = file.at("fate").get<std::string>();
+    if (fate.starts_with(refused)) {
+        file["use"] = FileUse::refused;
+        file["refusal"] = Refusal{.reason = Refusal::Reason::stored_words, .text = fate.substr(refused.size())};
+    } else if (uses.contains(fate)) {
+        file["use"] = uses.at(fate);
+    } else {
+        throw InputError(fmt::format("it is damaged (a file's fate is '{}')", fate));
+    }
+}
+
+void upgrade_format1_student(Json& student) {
+    static const std::map<std::string, SubmissionState> states{
+        {"graded", SubmissionState::submitted},
+        {"untouched stub", SubmissionState::stub},
+        {"missing", SubmissionState::missing},
+        {"needs a decision", SubmissionState::undecided},
+    };
+    const auto words = student.at("handed").get<std::string>();
+    if (!states.contains(words)) throw InputError(fmt::format("it is damaged (a student's state is '{}')", words));
+    student["state"] = states.at(words);
+    if (states.at(words) == SubmissionState::undecided) {
+        const auto question = student.at("question").get<std::string>();
+        student["open_question"] = Question{.reason = Question::Reason::stored_words, .text = question};
+    }
+    if (student.at("system").get<std::string>().empty()) student["system"] = CourseSystem::none;
+    for (Json& file : student.at("files")) upgrade_format1_file(file);
+}
+
+/// For the types whose fields are the same in every format.
+template <class Stored>
+void read_fields(Json& json, Stored& value) {
+    readable_format(json);
+    from_json(json, value);
+}
+
+void read_fields(Json& json, ClassList& list) {
+    if (readable_format(json) == 1) {
+        for (Json& student : json.at("students")) upgrade_format1_student(student);
+        for (Json& file : json.at("strays")) upgrade_format1_file(file);
+    }
+    from_json(json, list);
+}
+
+void read_fields(Json& json, Submission& submission) {
+    if (readable_format(json) == 1) {
+        json.at("headers").get_to(submission.headers);
+    } else {
+        const auto headers = json.at("headers").get<StoredHeaders>();
+        submission.headers.insert(headers.begin(), headers.end());
+    }
+    json.at("text").get_to(submission.text);
+    json.at("oversized").get_to(submission.oversized);
+}
+
+void read_fields(Json& json, RunRecord& record) {
+    readable_format(json.at(run_key));
+    from_json(json.at(run_key), record);
+}
 
 }  // namespace
 
-template <class Stored>
-std::string to_stored(const Stored& value) {
-    Json json{{"format", stored_format}};
-    to_json(json, value);
-    if constexpr (std::is_same_v<Stored, Record>) {
-        std::string line = to_json_line(value.result);
-        line.pop_back();
-        return line + ",\"grading\":" + dumped(json) + "}\n";
-    }
-    return dumped(json) + "\n";
+std::string to_stored(const ClassList& list) { return dumped_fields(list) + "\n"; }
+
+std::string to_stored(const FolderBinding& binding) { return dumped_fields(binding) + "\n"; }
+
+std::string to_stored(const ShardPlan& plan) { return dumped_fields(plan) + "\n"; }
+
+std::string to_stored(const Submission& submission) {
+    Json json = object_with_format();
+    json["text"] = submission.text;
+    json["headers"] = StoredHeaders(submission.headers.begin(), submission.headers.end());
+    json["oversized"] = submission.oversized;
+    return dumped(std::move(json)) + "\n";
+}
+
+std::string to_stored(const RunRecord& record) {
+    Json json = Json::parse(to_json_line(record.result));
+    json[run_key] = object_with_format();
+    to_json(json[run_key], record);
+    return dumped(std::move(json)) + "\n";
 }
 
 template <class Stored>
 Stored from_stored(std::string_view text) {
     try {
-        const Json whole = Json::parse(text);
-        const Json& json = std::is_same_v<Stored, Record> ? whole.at("grading") : whole;
-        if (const int format = json.at("format").get<int>(); format > stored_format) {
-            throw InputError(
-                fmt::format("its format, {}, is newer than this kgrade's, {}; update kgrade", format, stored_format));
-        }
+        Json json = Json::parse(text);
+        unwrap_raw_bytes(json);
         Stored value;
-        from_json(json, value);
-        if constexpr (std::is_same_v<Stored, Record>) value.result = result_from_json(text);
+        read_fields(json, value);
+        if constexpr (std::is_same_v<Stored, RunRecord>) value.result = result_from_json(text);
         return value;
     } catch (const Json::exception& error) {
         throw InputError(fmt::format("it is damaged ({})", error.what()));
     }
 }
 
-// NOLINTBEGIN(bugprone-macro-parentheses): the argument is a type
-#define KGRADE_STORED(Type)                      \
-    template std::string to_stored(const Type&); \
-    template Type from_stored(std::string_view);
-// NOLINTEND(bugprone-macro-parentheses)
-KGRADE_STORED(ClassList)
-KGRADE_STORED(Record)
-KGRADE_STORED(Binding)
-KGRADE_STORED(ShardPlan)
-KGRADE_STORED(Submission)
+template ClassList from_stored(std::string_view);
+template FolderBinding from_stored(std::string_view);
+template ShardPlan from_stored(std::string_view);
+template Submission from_stored(std::string_view);
+template RunRecord from_stored(std::string_view);
 
-std::string json_string(std::string_view text) { return dumped(Json(text)); }
+std::string json_string(std::string_view text) {  // OLD
+    return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
+}
 
 }  // namespace kgrade

@@ -1,67 +1,105 @@
 #include "classroom/grades/gradebook.hpp"
 
-#include <fmt/core.h>
-
-#include <cmath>
-
-#include "report/words.hpp"
 #include "result/score.hpp"
 #include "system/error.hpp"
-#include "system/progress.hpp"
-#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
 
-double in_hundredths(double points) { return std::round(points * 100) / 100; }
-
-std::string out_of(double score, double most) { return points_text(score) + " of " + points_text(most); }
-
-void lack(Grade& grade, const std::string& part) { grade.lacking += (grade.lacking.empty() ? "" : ", ") + part; }
-
 void note_intake(Grade& grade) {
     const Student& student = *grade.student;
-    if (student.handed == SubmissionState::undecided)
-        grade.attention.push_back("needs a decision: " + student.question);
-    if (student.handed == SubmissionState::stub) grade.attention.emplace_back("handed in the untouched stub");
-    if (student.off_roster) grade.attention.emplace_back("is not on the roster");
+    if (student.state == SubmissionState::undecided)
+        grade.concerns.push_back({.reason = Concern::Reason::needs_decision, .question = student.open_question});
+    if (student.state == SubmissionState::stub) grade.concerns.push_back({Concern::Reason::untouched_stub});
+    if (student.off_roster) grade.concerns.push_back({Concern::Reason::off_roster});
+
+    // Staff see the refused files when they decide.
+    if (student.state == SubmissionState::undecided || student.chosen_by_staff) return;
     for (const FileFate& file : student.files) {
-        if (file.fate.starts_with("refused") && student.handed != SubmissionState::undecided &&
-            !student.chosen_by_staff)
-            grade.attention.push_back(fmt::format("was graded without {} ({})", file.path, file.fate));
+        if (file.use != FileUse::refused) continue;
+        grade.concerns.push_back({.reason = Concern::Reason::graded_without_file, .file = file});
+    }
+}
+
+void note_findings(Grade& grade) {
+    const std::vector<Finding>& findings = grade.record->result.findings;
+    for (const Finding& finding : findings) {
+        if (finding.kind != FindingKind::limit || finding.severity != Severity::note) continue;
+        grade.concerns.push_back({.reason = Concern::Reason::limit_reached, .finding = finding});
+    }
+    if (has_kind(findings, FindingKind::unsupported)) grade.concerns.push_back({Concern::Reason::uses_unsupported});
+}
+
+/// Staff's word goes before the download's. Where there is neither, it notes that.
+std::optional<std::int64_t> submission_time(Grade& grade, const Calendar& calendar) {
+    const Student& student = *grade.student;
+    if (grade.adjustment.submitted) return grade.adjustment.submitted;
+    if (student.submitted.empty()) {
+        // Canvas gives no times, but marks everyone who was late.
+        if (student.marked_late) {
+            grade.concerns.push_back({Concern::Reason::marked_late_without_time});
+        } else if (student.system != CourseSystem::canvas) {
+            grade.concerns.push_back({Concern::Reason::no_submission_time});
+        }
+        return std::nullopt;
+    }
+    try {
+        return parse_moment(student.submitted, calendar);
+    } catch (const InputError& error) {
+        grade.lacks.submission_time = true;
+        grade.concerns.push_back({.reason = Concern::Reason::unreadable_time, .error = error.what()});
+        return std::nullopt;
+    }
+}
+
+void deduct_for_lateness(Grade& grade, const LatePolicy& late) {
+    const std::optional<std::int64_t> submitted = submission_time(grade, late.calendar);
+    if (!submitted) return;
+    grade.minutes_late = late.minutes_late(*submitted, grade.adjustment.due.value_or(late.due));
+    grade.late_penalty = in_hundredths(*grade.score * late.percent_off(grade.minutes_late) / 100);
+    *grade.score -= grade.late_penalty;
+}
+
+void drop_bulky_parts(Result& result) {
+    result.profiles.clear();
+    result.profiles.shrink_to_fit();
+    for (CaseResult& one : result.cases) {
+        one.printed.clear();
+        one.printed.shrink_to_fit();
     }
 }
 
 }  // namespace
 
-std::string points_text(double points) { return fmt::format("{:.10g}", in_hundredths(points) + 0.0); }
-
-std::string_view Grade::verdict() const {
-    if (student->handed == SubmissionState::missing) return "missing";
-    if (student->handed == SubmissionState::undecided) return "needs_decision";
-    return name_of(record ? record->result.verdict : Verdict::not_graded);
-}
-
-std::string Grade::score_text() const { return score ? out_of(*score, max_score) : "no grade"; }
-
-bool Grade::machine_failed() const {
-    return verdict() == "not_graded" && !(record && has_kind(record->result.findings, FindingKind::unsupported));
-}
-
 Gradebook::Gradebook(ResultFolder folder, const fs::path& course)
     : folder_(std::move(folder)), list_(folder_.class_list()), policy_(Policy::read(folder_.policy_file())) {
+    read_spec(course);
+    criteria_.card = folder_.card();
+    adjustments_ = read_adjustments(folder_.adjustments_file(), list_, policy_, full_score());
+    for (FileFate& file : list_.strays) file.fate = words_for(file);            // OLD
+    for (Student& one : list_.students) {                                       // OLD
+        one.handed = one.state;                                                 // OLD
+        one.question = one.open_question ? words_for(*one.open_question) : "";  // OLD
+        for (FileFate& file : one.files) file.fate = words_for(file);           // OLD
+    }                                                                           // OLD
+}
+
+void Gradebook::read_spec(const fs::path& course) {
     const std::string& name = folder_.assignment();
     std::error_code unreachable;
-    if (!course.empty() || fs::exists(Course{list_.course}.spec_file(name), unreachable)) {
-        const Course today = Course::open(course.empty() ? fs::path(list_.course) : course);
-        assignment_ = today.assignment(name);
-        standard_.conditions = course_conditions(today, assignment_);
-    } else {
+    if (course.empty() && !fs::exists(Course{list_.course}.spec_file(name), unreachable)) {
         assignment_ = parse_assignment(name, read_file(folder_.spec_copy()), folder_.spec_copy());
-        standard_.conditions = list_.conditions;
+        criteria_.conditions = list_.conditions;
+        return;
     }
-    standard_.card = folder_.card();
-    adjustments_ = read_adjustments(folder_.adjustments_file(), list_, policy_, full_score());
+    const Course today = Course::open(course.empty() ? fs::path(list_.course) : course);
+    assignment_ = today.assignment(name);
+    criteria_.conditions = course_conditions(today, assignment_);
+}
+
+std::string Gradebook::title() const {
+    if (assignment_.title.empty()) return assignment_.name;
+    return assignment_.title;
 }
 
 double Gradebook::full_score() const {
@@ -72,40 +110,50 @@ double Gradebook::full_score() const {
 
 void Gradebook::take_record(Grade& grade) const {
     const RunHistory history = folder_.history(grade.student->id);
-    grade.attention.insert(grade.attention.end(), history.unreadable.begin(), history.unreadable.end());
-    const Record* record = counting_record(history.records, grade.student->source, standard_);
-    if (record == nullptr) return grade.attention.push_back("has not been run yet; grade the class again");
+    for (const std::string& error : history.unreadable)
+        grade.concerns.push_back({.reason = Concern::Reason::unreadable_record, .error = error});
+    const RunRecord* record = counting_record(history.records, grade.student->source, criteria_);
+    if (record == nullptr) {
+        grade.concerns.push_back({Concern::Reason::not_run_yet});
+        return;
+    }
+
     grade.record = *record;
     Result& result = grade.record->result;
-    if (result.device == DeviceKind::gpu && !result.speed_obstacle && result.card != standard_.card)
-        result.speed_obstacle = {SpeedObstacle::Reason::not_the_class_card, result.card};
+    const bool timed = result.device == DeviceKind::gpu && !result.speed_obstacle;
+    if (timed && result.card != criteria_.card)
+        result.speed_obstacle = {.reason = SpeedObstacle::Reason::not_the_class_card, .card = result.card};
     score_result(result, assignment_);
-    grade.score = result.score;
-    if (!result.score) return grade.attention.push_back("was not graded: " + why_not_graded(result));
-
-    grade.max_score = result.max_score;
-    const bool untimed = result.speed_obstacle && result.speed.max_score > 0;
-    if (untimed) lack(grade, "speed");
-    if (result.correctness.max_score < assignment_.points.correctness) lack(grade, "cases that could not be judged");
-    if (untimed && !standard_.card.empty()) grade.attention.push_back("has no speed score: " + why_not_timed(result));
-    for (const Finding& finding : result.findings) {
-        if (finding.kind == FindingKind::limit && finding.severity == Severity::note)
-            grade.attention.push_back(words_for(finding).message);
+    if (!result.score) {
+        grade.concerns.push_back({.reason = Concern::Reason::not_graded, .not_graded = result.not_graded});
+        return;
     }
-    if (has_kind(result.findings, FindingKind::unsupported))
-        grade.attention.emplace_back("uses something unsupported, so not every check could run");
-    if (!record->conditions.same_cases(standard_.conditions))
-        grade.attention.emplace_back("was graded before the spec or the datasets changed; grade the class again");
+
+    grade.score = result.score;
+    grade.max_score = result.max_score;
+    note_what_the_result_lacks(grade);
+    note_findings(grade);
+    if (!record->conditions.same_cases(criteria_.conditions))
+        grade.concerns.push_back({Concern::Reason::cases_changed});
     const Result& last = history.records.back().result;
     if (last.verdict == Verdict::not_graded && last.source_digest == result.source_digest)
-        grade.attention.push_back("keeps an earlier result, as the last run was not graded: " + why_not_graded(last));
+        grade.concerns.push_back({.reason = Concern::Reason::last_run_not_graded, .not_graded = last.not_graded});
+}
+
+void Gradebook::note_what_the_result_lacks(Grade& grade) const {
+    const Result& result = grade.record->result;
+    grade.lacks.speed = result.speed_obstacle && result.speed.max_score > 0;
+    grade.lacks.unjudged_cases = result.correctness.max_score < assignment_.points.correctness;
+    const bool class_is_timed = !criteria_.card.empty();
+    if (grade.lacks.speed && class_is_timed)
+        grade.concerns.push_back({.reason = Concern::Reason::no_speed_score, .speed_obstacle = result.speed_obstacle});
 }
 
 void Gradebook::add_marks(Grade& grade) const {
     for (const MarkRule& mark : policy_.marks) {
         const auto given = grade.adjustment.marks.find(mark.name);
         if (given == grade.adjustment.marks.end()) {
-            lack(grade, mark.name);
+            grade.lacks.marks.push_back(mark.name);
             continue;
         }
         *grade.score += given->second;
@@ -113,51 +161,30 @@ void Gradebook::add_marks(Grade& grade) const {
     }
 }
 
-void Gradebook::deduct_for_lateness(Grade& grade) const {
-    const Student& student = *grade.student;
-    const LatePolicy& late = *policy_.late;
-    std::optional<std::int64_t> submitted = grade.adjustment.submitted;
-    try {
-        if (!submitted && !student.submitted.empty()) submitted = parse_moment(student.submitted, late.calendar);
-    } catch (const InputError& error) {
-        lack(grade, "a submission time");
-        return grade.attention.push_back(
-            fmt::format("needs a time under `submitted` in adjustments.csv: {}", error.what()));
-    }
-    if (!submitted) {
-        // Canvas says who was on time.
-        if (student.system == "canvas" && !student.marked_late) return;
-        return grade.attention.push_back(
-            fmt::format("{}has no submission time, so no late penalty applies; add one under "
-                        "`submitted` in adjustments.csv",
-                        student.marked_late ? "is marked late but " : ""));
-    }
-    grade.minutes_late = late.minutes_late(*submitted, grade.adjustment.due.value_or(late.due));
-    grade.late_penalty = in_hundredths(*grade.score * late.percent_off(grade.minutes_late) / 100);
-    *grade.score -= grade.late_penalty;
-}
-
 Grade Gradebook::grade(const Student& student) const {
-    Grade grade{&student};
-    grade.max_score = full_score();
-    if (const auto found = adjustments_.find(student.id); found != adjustments_.end()) grade.adjustment = found->second;
+    Grade grade{.student = &student, .max_score = full_score()};
+    if (adjustments_.contains(student.id)) grade.adjustment = adjustments_.at(student.id);
     note_intake(grade);
     if (!student.source.empty()) take_record(grade);
+
+    const bool missing = student.state == SubmissionState::missing;
     if (grade.adjustment.override_score) {
         // Staff have had the last word.
-        grade.attention.clear();
-        grade.lacking.clear();
+        grade.concerns.clear();
+        grade.lacks = {};
         grade.score = grade.adjustment.override_score;
         grade.max_score = full_score();
     } else if (grade.score) {
         add_marks(grade);
-        if (policy_.late) deduct_for_lateness(grade);
-    } else if (student.handed == SubmissionState::missing && !grade.adjustment.marks.empty()) {
-        grade.attention.emplace_back("has marks but no submission; give an override if they should count");
-    } else if (student.handed == SubmissionState::missing && policy_.missing_is_zero) {
+        if (policy_.late) deduct_for_lateness(grade, *policy_.late);
+    } else if (missing && !grade.adjustment.marks.empty()) {
+        grade.concerns.push_back({Concern::Reason::marks_without_submission});
+    } else if (missing && policy_.missing_is_zero) {
         grade.score = 0;
     }
     if (grade.score) grade.score = in_hundredths(*grade.score);
+    grade.lacking = words_for(grade.lacks);                                               // OLD
+    for (const Concern& one : grade.concerns) grade.attention.push_back(words_for(one));  // OLD
     return grade;
 }
 
@@ -166,41 +193,11 @@ std::vector<Grade> Gradebook::grades() const {
     all.reserve(list_.students.size());
     for (const Student& student : list_.students) {
         throw_if_interrupted();
-        Grade& one = all.emplace_back(grade(student));
-        if (!one.record) continue;
-        one.record->result.profiles = std::vector<KernelProfile>();
-        for (CaseResult& ran : one.record->result.cases) std::string().swap(ran.printed);
+        Grade one = grade(student);
+        if (one.record) drop_bulky_parts(one.record->result);
+        all.push_back(std::move(one));
     }
     return all;
-}
-
-std::vector<GradeLine> Gradebook::lines_of(const Grade& grade) const {
-    std::vector<GradeLine> lines;
-    if (grade.record && grade.record->result.score) {
-        const Result& result = grade.record->result;
-        lines.push_back({"Correctness", out_of(result.correctness.score, result.correctness.max_score)});
-        const std::string why = result.verdict != Verdict::pass ? ": speed counts once every case passes"
-                                : result.ratio ? fmt::format(", at {:.3f} times the reference's speed", *result.ratio)
-                                               : ": too slow to finish";
-        if (result.speed.max_score > 0) {
-            lines.push_back({"Speed", !result.speed_obstacle ? out_of(result.speed.score, result.speed.max_score) + why
-                                                             : "not measured: " + why_not_timed(result)});
-        }
-        for (const MarkRule& mark : policy_.marks) {
-            const auto given = grade.adjustment.marks.find(mark.name);
-            lines.push_back({mark.name, given == grade.adjustment.marks.end() ? "not marked yet"
-                                                                              : out_of(given->second, mark.points)});
-        }
-    }
-    if (grade.minutes_late > 0) {
-        lines.push_back(
-            {"Late", fmt::format("-{}, for {}", points_text(grade.late_penalty),
-                                 grade.minutes_late == 1 ? "1 min" : duration_text(60.0 * grade.minutes_late))});
-    }
-    lines.push_back({"Grade", grade.score_text() + (grade.adjustment.override_score ? ", set by staff" : "") +
-                                  (grade.lacking.empty() ? "" : ", without " + grade.lacking)});
-    if (!grade.adjustment.comment.empty()) lines.push_back({"Comment", grade.adjustment.comment});
-    return lines;
 }
 
 }  // namespace kgrade

@@ -1,7 +1,12 @@
 // What a class's results say about the class.
 #pragma once
 
-#include "classroom/grades/gradebook.hpp"
+#include <map>
+#include <string>
+#include <vector>
+
+#include "classroom/grades/grade.hpp"
+#include "classroom/grades/gradebook.hpp"  // OLD
 
 namespace kgrade {
 
@@ -14,8 +19,8 @@ struct CaseRate {
 
 struct Mistake {
     FindingKind kind = FindingKind::crash;
-    std::string example;
-    std::vector<const Grade*> students;
+    std::vector<const Grade*> students;  ///< Each one's `first_error` is of this kind.
+    std::string example;                 // OLD
 };
 
 struct SameCode {
@@ -23,22 +28,23 @@ struct SameCode {
     std::vector<const Grade*> students;
 };
 
+/// It points into the grades that it was made from.
 struct ClassStatistics {
-    std::map<std::string_view, int> verdicts;
+    std::map<GradeStatus, int> statuses;
     std::vector<double> percents;  ///< Rising, as are the ratios.
     std::vector<double> ratios;
-    int lacking = 0;
+    int lacking = 0;  ///< How many scores are not final.
     std::vector<CaseRate> cases;
-    std::vector<Mistake> mistakes;  ///< The commonest first. Each student counts once, for the first cause.
+    std::vector<Mistake> mistakes;  ///< The commonest first. Each student counts once.
     std::vector<SameCode> same_code;
 
     explicit ClassStatistics(const std::vector<Grade>& grades);
-    [[nodiscard]] int count(std::string_view verdict) const;
+    [[nodiscard]] int count(GradeStatus status) const;
+    [[nodiscard]] int count(std::string_view name) const { return count(*from_name<GradeStatus>(name)); }  // OLD
 };
 
 double median_of(const std::vector<double>& rising);
 
-/// The first error. Null if there is none.
-const Finding* first_cause(const Grade& grade);
+inline const Finding* first_cause(const Grade& grade) { return grade.first_error(); }  // OLD
 
 }  // namespace kgrade

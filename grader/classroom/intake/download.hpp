@@ -5,9 +5,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "classroom/folder/student.hpp"
 #include "system/files.hpp"
 
 namespace kgrade {
@@ -15,46 +17,48 @@ namespace kgrade {
 struct DownloadEntry {
     std::string path;  ///< With '/' between its parts. An inner archive is a folder, and an empty folder ends in '/'.
     fs::path stored;   ///< Empty unless it could be source.
-    std::string refusal;  ///< Why it was not opened, if it might have held the solution.
+    std::optional<Refusal> refusal;  ///< Why it was not opened, if it might have held the solution.
+
+    [[nodiscard]] bool has_content() const { return !stored.empty(); }
 };
 
 struct ArchiveLimits {
     std::uint64_t entries = 0;
     std::uint64_t megabytes = 0;  ///< Unpacked.
+
+    [[nodiscard]] constexpr std::uint64_t bytes() const { return megabytes << 20; }
 };
 
-constexpr ArchiveLimits download_limits{200'000, 8192};
+constexpr ArchiveLimits download_limits{.entries = 200'000, .megabytes = 8192};
 /// For each archive in the download, with those in it.
-constexpr ArchiveLimits upload_limits{10'000, 256};
+constexpr ArchiveLimits upload_limits{.entries = 10'000, .megabytes = 256};
 constexpr int deepest_archive = 3;
-
-constexpr const char* gradescope_metadata = "submission_metadata.yml";
 
 class Download {
 public:
     /// Passes over `skipped`, the result folder. Throws an InputError if `source` cannot be read or passes a limit. An
     /// archive within it that is damaged or passes a limit becomes one refused entry.
-    Download(const fs::path& source, const fs::path& skipped);
+    Download(const fs::path& source, fs::path skipped);
 
     /// Sorted by path.
     [[nodiscard]] const std::vector<DownloadEntry>& entries() const { return entries_; }
 
 private:
-    struct Budget;
-    void walk(const fs::path& folder, const std::string& prefix, const fs::path& skipped);
-    void add_file(const std::string& path, const fs::path& stored, Budget* budget, int depth);
-    void unpack(const fs::path& file, const std::string& prefix, Budget& budget, int depth);
+    class Budget;
 
+    void read_source(const fs::path& source);
+    void walk(const fs::path& folder, const std::string& prefix);
+    /// `depth` is 0 for the download itself, and 1 for a student's own archive.
+    void unpack(const fs::path& file, const std::string& prefix, Budget& budget, int depth);
+    void add_upload(const std::string& path, const fs::path& stored);
+    void add_file(const std::string& path, const fs::path& stored, Budget& budget, int depth);
+    void refuse(const std::string& path, const Refusal& refusal);
+    [[nodiscard]] fs::path scratch_file(std::uint64_t number) const;
+
+    fs::path skipped_;
     TemporaryFolder scratch_;
     std::uint64_t files_made_ = 0;
     std::vector<DownloadEntry> entries_;
 };
-
-/// In lower case, with its dot.
-std::string extension_of(std::string_view path);
-std::string_view base_name(std::string_view path);
-/// Without folders, and without the extensions of source files and archives: "ana.tar.gz" and "ana.cu.txt" are "ana".
-std::string stem_of(std::string_view path);
-bool is_header_name(std::string_view path);
 
 }  // namespace kgrade

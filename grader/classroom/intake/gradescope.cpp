@@ -1,7 +1,8 @@
 #include <fmt/core.h>
 #include <yaml-cpp/yaml.h>
 
-#include "classroom/intake/layout.hpp"
+#include "classroom/intake/file_names.hpp"
+#include "classroom/intake/upload_names.hpp"
 #include "system/encoding.hpp"
 #include "system/error.hpp"
 
@@ -9,39 +10,50 @@ namespace kgrade {
 namespace {
 
 /// The keys are Ruby's symbols, with a colon in front.
-YAML::Node field(const YAML::Node& node, const std::string& key) {
+YAML::Node ruby_field(const YAML::Node& node, const std::string& key) {
     if (!node.IsMap()) return {};
-    return node[":" + key] ? node[":" + key] : node[key] ? node[key] : YAML::Node();
+    if (node[":" + key]) return node[":" + key];
+    if (node[key]) return node[key];
+    return {};
 }
 
-std::string text_of(const YAML::Node& node, const std::string& key) {
-    const YAML::Node value = field(node, key);
-    return value.IsScalar() ? printable(value.Scalar()) : std::string();
+std::string ruby_text(const YAML::Node& node, const std::string& key) {
+    const YAML::Node value = ruby_field(node, key);
+    if (!value.IsScalar()) return {};
+    return printable(value.Scalar());
+}
+
+Student submitter_from(const YAML::Node& person, const std::string& folder) {
+    Student student{
+        .id = ruby_text(person, "sid"), .name = ruby_text(person, "name"), .system = CourseSystem::gradescope};
+    const std::string email = ruby_text(person, "email");
+    if (!email.empty()) student.aliases = {email};
+    if (student.id.empty()) student.id = email;
+    if (student.id.empty()) student.id = folder;
+    return student;
+}
+
+void add_submitters(GradescopeSubmitters& submitters, const std::string& folder, const YAML::Node& submission) {
+    const YAML::Node people = ruby_field(submission, "submitters");
+    if (!people.IsSequence()) return;
+    for (const YAML::Node& person : people) {
+        Student student = submitter_from(person, folder);
+        if (people.size() > 1) student.group = folder;
+        student.submitted = ruby_text(submission, "created_at");
+        submitters[folder].push_back(std::move(student));
+    }
 }
 
 }  // namespace
 
-std::multimap<std::string, Student> gradescope_submitters(const fs::path& metadata) {
-    std::multimap<std::string, Student> submitters;
+GradescopeSubmitters gradescope_submitters(const fs::path& metadata) {
+    GradescopeSubmitters submitters;
     try {
         // Real exports have document markers between submissions.
         for (const YAML::Node& document : YAML::LoadAll(decode_text(read_file(metadata)))) {
             if (!document.IsMap()) continue;
-            for (const auto& submission : document) {
-                const std::string folder = submission.first.Scalar();
-                const YAML::Node people = field(submission.second, "submitters");
-                if (!people.IsSequence()) continue;
-                for (const YAML::Node& person : people) {
-                    Student student{text_of(person, "sid"), text_of(person, "name")};
-                    const std::string email = text_of(person, "email");
-                    if (!email.empty()) student.aliases = {email};
-                    if (student.id.empty()) student.id = email.empty() ? folder : email;
-                    if (people.size() > 1) student.group = folder;
-                    student.submitted = text_of(submission.second, "created_at");
-                    student.system = "gradescope";
-                    submitters.emplace(folder, std::move(student));
-                }
-            }
+            for (const auto& submission : document)
+                add_submitters(submitters, submission.first.Scalar(), submission.second);
         }
     } catch (const YAML::Exception& error) {
         throw InputError(fmt::format("cannot read the export's {}: {}", gradescope_metadata, error.what()));

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "classroom/intake/file_names.hpp"
 #include "classroom/intake/solution.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
@@ -32,7 +33,7 @@ const Enrolled* enrolled_as(const Student& student, const Roster& roster) {
     for (const std::string& alias : student.aliases) {
         if (const Enrolled* person = roster.by_id(alias)) return person;
     }
-    if (!student.system.empty()) return roster.by_name(student.name);
+    if (student.system != CourseSystem::none) return roster.by_name(student.name);
     // Clones are called "lab2-login".
     for (std::size_t dash = 0; (dash = student.id.find('-', dash)) != std::string::npos;) {
         const std::string login = student.id.substr(++dash);
@@ -47,7 +48,7 @@ std::vector<const Enrolled*> group_behind(const Student& student, const Roster& 
     for (const Enrolled& person : roster.people()) {
         if (person.group.empty()) continue;
         const std::string group = plain_key(person.group);
-        if (group == plain_key(student.system.empty() ? student.id : student.name) ||
+        if (group == plain_key(student.system == CourseSystem::none ? student.id : student.name) ||
             (!parse_integer(group) && id_key(student.id).ends_with("-" + id_key(person.group)))) {
             members.push_back(&person);
         }
@@ -94,9 +95,9 @@ std::vector<StudentUpload> by_student(const std::vector<StudentUpload>& pieces, 
 void record_source(Student& student, const Submission& submission, const ResultFolder& folder) {
     student.file = submission.name;
     student.source = folder.keep(submission);
-    student.question.clear();
+    student.open_question.reset();
     student.candidates.clear();
-    if (student.handed != SubmissionState::stub) student.handed = SubmissionState::submitted;
+    if (student.state != SubmissionState::stub) student.state = SubmissionState::submitted;
 }
 
 void keep_choice(Student& student, const Student& before) {
@@ -134,11 +135,11 @@ void keep_earlier(ClassList& list, const ClassList& before, const Roster& roster
     for (std::size_t place = 0; place < list.students.size(); ++place) places[key(list.students[place])] = place;
     for (const Student& student : before.students) {
         const bool stays = student.origin != list.source || (student.chosen_by_staff && student.upload.empty());
-        if (!stays || student.handed == SubmissionState::missing) continue;
+        if (!stays || student.state == SubmissionState::missing) continue;
         const auto place = places.find(key(student));
         if (place == places.end()) {
             list.students.push_back(student);
-        } else if (list.students[place->second].handed == SubmissionState::missing) {
+        } else if (list.students[place->second].state == SubmissionState::missing) {
             list.students[place->second] = student;
         }
     }
@@ -164,11 +165,11 @@ Student singled_out(const IntakeRequest& request, Student student, std::vector<S
     if (upload != uploads.end() && file_named(*upload, request.file) != nullptr) {
         const Submission submission = *choose_solution(*upload, stubs, request.file);
         student.files = upload->student.files;
-        student.handed = upload->student.handed;
+        student.state = upload->student.state;
         record_source(student, submission, folder);
     } else if (fs::is_regular_file(request.file)) {
-        student.handed = SubmissionState::submitted;
-        for (FileFate& file : student.files) file.fate = "not used";
+        student.state = SubmissionState::submitted;
+        for (FileFate& file : student.files) file = {file.path, FileUse::unused};
         record_source(student, Submission::load(request.file), folder);
     } else {
         std::vector<std::string> paths;

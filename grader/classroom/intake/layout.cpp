@@ -1,237 +1,235 @@
 #include "classroom/intake/layout.hpp"
 
 #include <algorithm>
+#include <map>
 #include <optional>
-#include <set>
 
+#include "classroom/intake/file_names.hpp"
 #include "classroom/intake/solution.hpp"
+#include "classroom/intake/upload_names.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
 namespace {
 
-/// A file or folder at the level where each belongs to one student.
-struct Item {
+/// A file or a folder at one level of the download.
+struct LevelItem {
     std::string name;
-    bool folder = false;
+    bool is_folder = false;
     std::vector<UploadedFile> files;  ///< A folder's, by their paths within it; or the file itself.
+
+    /// For one that is no folder.
+    [[nodiscard]] const UploadedFile& file() const { return files[0]; }
 };
 
-/// What an item's name says: whose it is, and what they called it.
-struct Label {
-    Student student;
-    std::string own_name;
-};
-
-bool all_digits(std::string_view text) {
-    return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
-}
-
-std::vector<Item> items_of(const std::vector<UploadedFile>& files) {
-    std::vector<Item> items;
+/// `files` are sorted, so those of one folder come together.
+std::vector<LevelItem> top_level_of(const std::vector<UploadedFile>& files) {
+    std::vector<LevelItem> items;
     for (const UploadedFile& file : files) {
         const std::size_t slash = file.name.find('/');
-        const bool folder = slash != std::string::npos;
-        const std::string name = file.name.substr(0, slash);
-        if (!folder || items.empty() || !items.back().folder || items.back().name != name)
-            items.push_back({name, folder});
+        if (slash == std::string::npos) {
+            items.push_back({.name = file.name, .files = {file}});
+            continue;
+        }
+        const std::string folder = file.name.substr(0, slash);
+        const bool already_open = !items.empty() && items.back().is_folder && items.back().name == folder;
+        if (!already_open) items.push_back({.name = folder, .is_folder = true});
         if (!file.name.ends_with('/')) items.back().files.push_back({file.name.substr(slash + 1), file.entry});
     }
     return items;
 }
 
-std::optional<Label> canvas_label(const std::string& name, const Roster& roster) {
-    const std::vector<std::string_view> words = split(name, '_');
-    std::optional<Label> first;
-    for (std::size_t at = 1; at + 1 < words.size(); ++at) {
-        const bool anonymous = at <= 2 && words[at - 1] == "anon";
-        const bool typed = at + 2 == words.size() && (words.back() == "text.html" || words.back() == "link.html");
-        const bool attached = at + 2 < words.size() && all_digits(words[at + 1]) && !words[at + 1].starts_with('0');
-        if (!(all_digits(words[at]) || anonymous) || !(typed || attached)) continue;
-        Label label{{std::string(words[at])}, name.substr(words[typed ? at + 1 : at + 2].data() - name.data())};
-        Student& student = label.student;
-        student.marked_late = id_key(words[anonymous ? 0 : at - 1]) == "late" && at > 1;
-        if (!anonymous) student.name = name.substr(0, words[at].data() - name.data() - (student.marked_late ? 6 : 1));
-        student.system = "canvas";
-        if (attached) student.return_name = name;
-        // A group called "Team_7" and a file called "2_scan.cu" both make a second pair of numbers.
-        if (roster.by_id(student.id) != nullptr) return label;
-        if (!first) first = label;
+std::vector<UploadedFile> files_within(const std::string& folder, const std::vector<UploadedFile>& files) {
+    const std::string prefix = folder + "/";
+    std::vector<UploadedFile> within;
+    for (const UploadedFile& file : files) {
+        if (file.name.starts_with(prefix) && file.name != prefix)
+            within.push_back({file.name.substr(prefix.size()), file.entry});
     }
-    return first;
-}
-
-std::optional<Label> moodle_label(const std::string& name) {
-    constexpr std::string_view anchor = "_assignsubmission_";
-    const std::size_t at = name.find(anchor);
-    if (at == std::string::npos) return std::nullopt;
-    const std::string before = name.substr(0, at);
-    const std::size_t cut = before.rfind('_');
-    const bool numbered = cut != std::string::npos && all_digits(before.substr(cut + 1));
-    const std::size_t rest = name.find('_', at + anchor.size());
-    Label label{{numbered ? before.substr(cut + 1) : before, numbered ? before.substr(0, cut) : before},
-                rest == std::string::npos ? "" : name.substr(rest + 1)};
-    label.student.system = "moodle";
-    label.student.return_name = before + "_assignsubmission_file";
-    return label;
-}
-
-/// "Lab 2_aexample_attempt_2026-03-04-22-58-07_matmul.cu". `title` is what all such names start with.
-std::optional<Label> blackboard_label(const std::string& name, std::size_t title) {
-    const std::size_t at = name.find("_attempt_");
-    const std::string time = at == std::string::npos ? "" : name.substr(at + 9, 19);
-    if (time.size() != 19 || !all_digits(replace_all(time, "-", "")) || title >= at) return std::nullopt;
-    Label label{{name.substr(title, at - title)}, name.substr(at + 28).starts_with('_') ? name.substr(at + 29) : name};
-    label.student.submitted = time.substr(0, 10) + " " + replace_all(time.substr(11), "-", ":");
-    label.student.system = "blackboard";
-    return label;
-}
-
-std::size_t blackboard_title_length(const std::vector<Item>& items) {
-    std::optional<std::string> shared;
-    for (const Item& item : items) {
-        const std::size_t at = item.name.find("_attempt_");
-        if (at == std::string::npos) continue;
-        if (!shared) shared = item.name.substr(0, at);
-        shared->erase(std::mismatch(shared->begin(), shared->end(), item.name.begin(), item.name.end()).first,
-                      shared->end());
-    }
-    return shared ? shared->rfind('_') + 1 : 0;
-}
-
-/// Names such as "ana_2026_11_04.cu" fit Canvas's pattern by chance. But then few do, or one number has several
-/// owners, or two files have one attachment number.
-bool is_from_canvas(const std::vector<Item>& items, const Roster& roster) {
-    std::map<std::string, std::string> owners;
-    std::set<std::string> prefixes;
-    for (const Item& item : items) {
-        const auto label = canvas_label(item.name, roster);
-        if (!label) continue;
-        if (owners.try_emplace(label->student.id, label->student.name).first->second != label->student.name ||
-            !prefixes.insert(item.name.substr(0, item.name.size() - label->own_name.size())).second) {
-            return false;
-        }
-    }
-    return 2 * prefixes.size() >= items.size();
+    return within;
 }
 
 bool could_be_solution(const UploadedFile& file) {
-    if (!file.entry->refusal.empty() || extension_of(file.name) == ".cu") return true;
-    return !file.entry->stored.empty() && !is_header_name(file.name) && file.name != gradescope_metadata &&
-           is_renamed_solution(*file.entry);
+    if (file.entry->refusal || is_cuda_name(file.name)) return true;
+    if (!file.entry->has_content() || is_header_name(file.name) || file.name == gradescope_metadata) return false;
+    return is_renamed_solution(*file.entry);
 }
 
-/// The one folder at this level, if it holds a class and not a student.
-const Item* wrapper_among(const std::vector<Item>& items, const Roster& roster,
-                          const std::vector<std::string>& usual_stems) {
-    const Item* folder = nullptr;
-    for (const Item& item : items) {
-        if (item.folder ? folder != nullptr : could_be_solution(item.files[0]) || item.name == gradescope_metadata)
+/// The only folder at this level, if nothing beside it is a student's.
+const LevelItem* lone_folder(const std::vector<LevelItem>& items) {
+    const LevelItem* folder = nullptr;
+    for (const LevelItem& item : items) {
+        if (item.is_folder) {
+            if (folder != nullptr) return nullptr;
+            folder = &item;
+        } else if (could_be_solution(item.file()) || item.name == gradescope_metadata) {
             return nullptr;
-        if (item.folder) folder = &item;
-    }
-    if (folder == nullptr || roster.by_id(stem_of(folder->name)) != nullptr || moodle_label(folder->name) ||
-        (stem_of(folder->name) != folder->name && canvas_label(folder->name, roster))) {
-        return nullptr;
-    }
-    int solutions = 0;
-    for (const UploadedFile& file : folder->files) {
-        const std::string top = file.name.substr(0, file.name.find('/'));
-        if (top == gradescope_metadata || moodle_label(top) || canvas_label(top, roster) ||
-            roster.by_id(stem_of(top)) != nullptr) {
-            return folder;
         }
+    }
+    return folder;
+}
+
+bool is_one_students_folder(const std::string& name, const Roster& roster) {
+    if (roster.by_id(stem_of(name)) != nullptr || moodle_label(name)) return true;
+    // Canvas makes no folders, so only an unpacked archive can bear one of its names.
+    const bool was_archive = stem_of(name) != name;
+    return was_archive && canvas_label(name, roster);
+}
+
+bool belongs_in_a_class_folder(const std::string& name, const Roster& roster) {
+    return name == gradescope_metadata || moodle_label(name) || canvas_label(name, roster) ||
+           roster.by_id(stem_of(name)) != nullptr;
+}
+
+/// Whether a folder holds a class, and not one student's work.
+bool is_wrapper(const LevelItem& folder, const Roster& roster, const std::vector<std::string>& usual_stems) {
+    if (is_one_students_folder(folder.name, roster)) return false;
+    int solutions = 0;
+    for (const UploadedFile& file : folder.files) {
+        const std::string top = file.name.substr(0, file.name.find('/'));
+        if (belongs_in_a_class_folder(top, roster)) return true;
         if (!could_be_solution(file)) continue;
-        if (top == file.name && std::count(usual_stems.begin(), usual_stems.end(), stem_of(top)) > 0) return nullptr;
+        const bool has_usual_name = std::count(usual_stems.begin(), usual_stems.end(), stem_of(top)) > 0;
+        if (top == file.name && has_usual_name) return false;
         ++solutions;
     }
-    return solutions > 1 ? folder : nullptr;
+    return solutions > 1;
 }
 
-StudentUpload upload_of(const Item& item, const Label& label) {
-    StudentUpload upload{label.student, item.files};
-    for (UploadedFile& file : upload.files) {
-        if (!label.own_name.empty()) file.name = item.folder ? label.own_name + "/" + file.name : label.own_name;
+/// Goes down through wrappers to the level where each item is one student's. Files beside a wrapper become `strays`.
+std::vector<LevelItem> students_level(const std::vector<DownloadEntry>& entries, const Roster& roster,
+                                      const std::vector<std::string>& usual_stems, std::vector<FileFate>& strays) {
+    std::vector<UploadedFile> files;
+    for (const DownloadEntry& entry : entries) {
+        if (!entry.path.starts_with('.') || entry.refusal) files.push_back({entry.path, &entry});
     }
-    return upload;
+    while (true) {
+        std::vector<LevelItem> items = top_level_of(files);
+        const LevelItem* folder = lone_folder(items);
+        if (folder == nullptr || !is_wrapper(*folder, roster, usual_stems)) return items;
+        for (const LevelItem& item : items) {
+            if (!item.is_folder) strays.push_back({item.file().entry->path, FileUse::not_source});
+        }
+        files = files_within(folder->name, files);
+    }
 }
+
+/// Deals the items of the students' level out to their owners.
+class UploadSorter {
+public:
+    UploadSorter(const std::vector<LevelItem>& items, const Roster& roster, SortedDownload& sorted)
+        : roster_(roster), sorted_(sorted) {
+        std::vector<std::string> names;
+        for (const LevelItem& item : items) {
+            names.push_back(item.name);
+            if (item.name == gradescope_metadata && !item.is_folder && item.file().entry->has_content())
+                submitters_ = gradescope_submitters(item.file().entry->stored);
+        }
+        from_canvas_ = are_canvas_names(names, roster);
+        blackboard_title_ = blackboard_title_length(names);
+    }
+
+    void place(const LevelItem& item) {
+        if (submitters_.contains(item.name)) {
+            for (const Student& student : submitters_.at(item.name)) add_upload(item, {student});
+            submitters_.erase(item.name);
+        } else if (const std::optional<UploadLabel> label = label_of(item.name)) {
+            add_upload(item, *label);
+        } else if (item.is_folder) {
+            add_upload_for(stem_of(item.name), item);
+        } else {
+            place_loose_file(item);
+        }
+    }
+
+    void finish() {
+        // Gradescope lists them, but the export has no folder of theirs.
+        for (const auto& [folder, students] : submitters_) {
+            for (const Student& student : students) sorted_.uploads.push_back({student});
+        }
+        for (const std::size_t place : loose_solutions_) {
+            std::vector<UploadedFile>& files = sorted_.uploads[place].files;
+            files.insert(files.end(), loose_headers_.begin(), loose_headers_.end());
+        }
+    }
+
+private:
+    [[nodiscard]] std::optional<UploadLabel> label_of(const std::string& name) const {
+        std::optional<UploadLabel> label = moodle_label(name);
+        if (!label) label = blackboard_label(name, blackboard_title_);
+        if (!label && from_canvas_) label = canvas_label(name, roster_);
+        return label;
+    }
+
+    void place_loose_file(const LevelItem& item) {
+        const DownloadEntry& entry = *item.file().entry;
+        const std::string stem = fs::path(item.name).stem().string();
+        const bool led_out_of_download = entry.refusal && contains(item.name, "\\");
+        if (led_out_of_download) {
+            sorted_.strays.push_back({entry.path, FileUse::refused, entry.refusal});
+        } else if (could_be_solution(item.file())) {
+            loose_solutions_.push_back(sorted_.uploads.size());
+            add_upload_for(stem_of(item.name), item);
+        } else if (is_header_name(item.name)) {
+            loose_headers_.push_back({.name = item.name, .entry = &entry, .shared = true});
+            sorted_.strays.push_back({entry.path, FileUse::shared_header});
+        } else if (roster_.by_id(stem) != nullptr) {
+            add_upload_for(stem, item);
+        } else if (item.name != gradescope_metadata) {
+            sorted_.strays.push_back({entry.path, FileUse::not_source});
+        }
+    }
+
+    void add_upload_for(const std::string& id, const LevelItem& item) { add_upload(item, {Student{.id = id}}); }
+
+    void add_upload(const LevelItem& item, const UploadLabel& label) {
+        StudentUpload upload{label.student, item.files};
+        if (!label.own_name.empty()) {
+            for (UploadedFile& file : upload.files)
+                file.name = item.is_folder ? label.own_name + "/" + file.name : label.own_name;
+        }
+        sorted_.uploads.push_back(std::move(upload));
+    }
+
+    const Roster& roster_;
+    SortedDownload& sorted_;
+    GradescopeSubmitters submitters_;  ///< Those whose folder has not come yet.
+    bool from_canvas_ = false;
+    std::size_t blackboard_title_ = 0;
+    std::vector<UploadedFile> loose_headers_;
+    std::vector<std::size_t> loose_solutions_;  ///< Places among the uploads.
+};
 
 /// Blackboard can hand out every attempt. The last one counts.
-void drop_earlier_attempts(SortedDownload& layout) {
-    std::map<std::string, std::string> last;
-    for (const StudentUpload& one : layout.uploads)
-        last[one.student.id] = std::max(last[one.student.id], one.student.submitted);
-    std::erase_if(layout.uploads, [&](const StudentUpload& one) {
-        if (one.student.system != "blackboard" || one.student.submitted == last[one.student.id]) return false;
-        for (const UploadedFile& file : one.files) layout.strays.push_back({file.entry->path, "an earlier attempt"});
-        return true;
-    });
+void drop_earlier_attempts(SortedDownload& sorted) {
+    std::map<std::string, std::string> last_time;
+    for (const StudentUpload& upload : sorted.uploads) {
+        std::string& time = last_time[upload.student.id];
+        time = std::max(time, upload.student.submitted);
+    }
+    const auto is_earlier = [&](const StudentUpload& upload) {
+        const Student& student = upload.student;
+        return student.system == CourseSystem::blackboard && student.submitted != last_time.at(student.id);
+    };
+    for (const StudentUpload& upload : sorted.uploads) {
+        if (!is_earlier(upload)) continue;
+        for (const UploadedFile& file : upload.files)
+            sorted.strays.push_back({file.entry->path, FileUse::earlier_attempt});
+    }
+    std::erase_if(sorted.uploads, is_earlier);
 }
 
 }  // namespace
 
 SortedDownload sort_into_uploads(const std::vector<DownloadEntry>& entries, const Roster& roster,
                                  const std::vector<std::string>& usual_stems) {
-    SortedDownload layout;
-    std::vector<UploadedFile> level;
-    level.reserve(entries.size());
-    for (const DownloadEntry& entry : entries) {
-        if (!entry.path.starts_with('.') || !entry.refusal.empty()) level.push_back({entry.path, &entry});
-    }
-    std::vector<Item> items = items_of(level);
-    while (const Item* wrapper = wrapper_among(items, roster, usual_stems)) {
-        for (const Item& item : items) {
-            if (!item.folder) layout.strays.push_back({item.files[0].entry->path, "not CUDA source"});
-        }
-        const std::string prefix = wrapper->name + "/";
-        std::erase_if(level,
-                      [&](const UploadedFile& file) { return !file.name.starts_with(prefix) || file.name == prefix; });
-        for (UploadedFile& file : level) file.name.erase(0, prefix.size());
-        items = items_of(level);
-    }
-
-    std::multimap<std::string, Student> submitters;
-    for (const Item& item : items) {
-        if (item.name == gradescope_metadata && !item.folder && !item.files[0].entry->stored.empty())
-            submitters = gradescope_submitters(item.files[0].entry->stored);
-    }
-    const bool canvas = is_from_canvas(items, roster);
-    const std::size_t title = blackboard_title_length(items);
-    std::vector<UploadedFile> loose_headers;
-    std::vector<std::size_t> loose_solutions;
-    for (const Item& item : items) {
-        auto label = moodle_label(item.name);
-        if (!label) label = blackboard_label(item.name, title);
-        if (!label && canvas) label = canvas_label(item.name, roster);
-        if (submitters.contains(item.name)) {
-            const auto [first, last] = submitters.equal_range(item.name);
-            for (auto one = first; one != last; ++one) layout.uploads.push_back(upload_of(item, {one->second}));
-            submitters.erase(item.name);
-        } else if (label) {
-            layout.uploads.push_back(upload_of(item, *label));
-        } else if (item.folder) {
-            layout.uploads.push_back(upload_of(item, {{stem_of(item.name)}}));
-        } else if (contains(item.name, "\\") && !item.files[0].entry->refusal.empty()) {
-            layout.strays.push_back({item.files[0].entry->path, "refused: " + item.files[0].entry->refusal});
-        } else if (could_be_solution(item.files[0])) {
-            loose_solutions.push_back(layout.uploads.size());
-            layout.uploads.push_back(upload_of(item, {{stem_of(item.name)}}));
-        } else if (is_header_name(item.name)) {
-            loose_headers.push_back({item.name, item.files[0].entry, true});
-            layout.strays.push_back({item.files[0].entry->path, "a header for any file beside it that includes it"});
-        } else if (const std::string stem = fs::path(item.name).stem().string(); roster.by_id(stem) != nullptr) {
-            layout.uploads.push_back(upload_of(item, {{stem}}));
-        } else if (item.name != gradescope_metadata) {
-            layout.strays.push_back({item.files[0].entry->path, "not CUDA source"});
-        }
-    }
-    for (const auto& [folder, student] : submitters) layout.uploads.push_back({student});
-    for (const std::size_t place : loose_solutions) {
-        std::vector<UploadedFile>& files = layout.uploads[place].files;
-        files.insert(files.end(), loose_headers.begin(), loose_headers.end());
-    }
-    drop_earlier_attempts(layout);
-    return layout;
+    SortedDownload sorted;
+    const std::vector<LevelItem> items = students_level(entries, roster, usual_stems, sorted.strays);
+    UploadSorter sorter(items, roster, sorted);
+    for (const LevelItem& item : items) sorter.place(item);
+    sorter.finish();
+    drop_earlier_attempts(sorted);
+    return sorted;
 }
 
 }  // namespace kgrade

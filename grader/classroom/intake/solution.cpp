@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <set>
 
+#include "classroom/intake/file_names.hpp"
 #include "system/digest.hpp"
 #include "system/text.hpp"
 
@@ -127,7 +128,7 @@ std::vector<Candidate> candidates_in(const StudentUpload& upload, const Stubs& s
 
 void state_fates(StudentUpload& upload, const std::vector<Candidate>& candidates) {
     Student& student = upload.student;
-    const bool decided = student.handed == SubmissionState::submitted || student.handed == SubmissionState::stub;
+    const bool decided = student.state == SubmissionState::submitted || student.state == SubmissionState::stub;
     std::set<std::string> contents;
     for (const UploadedFile& file : upload.files) {
         const bool listed =
@@ -135,11 +136,13 @@ void state_fates(StudentUpload& upload, const std::vector<Candidate>& candidates
         const bool included = decided && candidates[0].includes.contains(&file);
         if (file.shared && !included) continue;
         const DownloadEntry& entry = *file.entry;
-        student.files.push_back({entry.path, !entry.refusal.empty() ? "refused: " + entry.refusal
-                                             : listed               ? std::string(name_of(student.handed))
-                                             : included             ? "included"
-                                             : entry.stored.empty() ? "not CUDA source"
-                                                                    : "not used"});
+        FileUse use = FileUse::unused;
+        if (entry.stored.empty()) use = FileUse::not_source;
+        if (included) use = FileUse::included;
+        if (listed) use = FileUse::candidate;
+        if (listed && decided) use = student.state == SubmissionState::stub ? FileUse::stub : FileUse::solution;
+        if (entry.refusal) use = FileUse::refused;
+        student.files.push_back({entry.path, use, entry.refusal});
         if (!file.shared) contents.insert(entry.stored.empty() ? file.name : read_source(entry, {}).digest());
     }
     for (const std::string& content : contents) student.upload = digest_of({student.upload, content}).hex();
@@ -185,24 +188,24 @@ std::optional<Submission> choose_solution(StudentUpload& upload, const Stubs& st
     std::vector<Candidate> candidates =
         candidates_in(upload, stubs, named.empty() ? nullptr : file_named(upload, named));
     const auto refused = std::find_if(upload.files.begin(), upload.files.end(),
-                                      [](const UploadedFile& file) { return !file.entry->refusal.empty(); });
+                                      [](const UploadedFile& file) { return file.entry->refusal.has_value(); });
     // What could not be opened may be the real work, if all else is a stub.
     const bool decided =
         candidates.size() == 1 && (!named.empty() || !candidates[0].stub || refused == upload.files.end());
-    student.handed = decided                ? (candidates[0].stub ? SubmissionState::stub : SubmissionState::submitted)
-                     : upload.files.empty() ? SubmissionState::missing
-                                            : SubmissionState::undecided;
+    student.state = decided                ? (candidates[0].stub ? SubmissionState::stub : SubmissionState::submitted)
+                    : upload.files.empty() ? SubmissionState::missing
+                                           : SubmissionState::undecided;
     state_fates(upload, candidates);
     if (decided) return assemble(upload, candidates[0]);
     for (const Candidate& one : candidates) student.candidates.push_back(one.file->entry->path);
     if (candidates.size() > 1) {
-        student.question = fmt::format("{} files could be the solution", candidates.size());
+        student.open_question = {.reason = Question::Reason::several_candidates, .count = candidates.size()};
     } else if (refused != upload.files.end()) {
-        student.question = fmt::format("{} was refused: {}", refused->name, refused->entry->refusal);
+        student.open_question = {
+            .reason = Question::Reason::file_refused, .file = refused->name, .refusal = refused->entry->refusal};
     } else if (!upload.files.empty()) {
-        student.question =
-            fmt::format("there is no CUDA source, only {}{}", upload.files[0].name,
-                        upload.files.size() > 1 ? " and " + counted(upload.files.size() - 1, "other file") : "");
+        student.open_question = {
+            .reason = Question::Reason::no_source, .count = upload.files.size(), .file = upload.files[0].name};
     }
     return std::nullopt;
 }

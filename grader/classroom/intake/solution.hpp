@@ -3,7 +3,8 @@
 
 #include <optional>
 
-#include "classroom/intake/layout.hpp"
+#include "classroom/intake/upload.hpp"
+#include "compile/submission.hpp"
 
 namespace kgrade {
 

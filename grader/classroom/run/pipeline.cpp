@@ -67,7 +67,7 @@ KnownCode prepare(SubmissionJudge& judge, std::size_t jobs) {
 /// Builders hand over to the cards, and the cards to one clerk, so that no card waits for the disk.
 class Pipeline {
 public:
-    Pipeline(const SubmissionJudge& judge, const ResultFolder& folder, std::vector<Student> students, Record stamp,
+    Pipeline(const SubmissionJudge& judge, const ResultFolder& folder, std::vector<Student> students, RunRecord stamp,
              KnownCode known, std::size_t jobs)
         : judge_(judge),
           folder_(folder),
@@ -97,7 +97,7 @@ public:
 private:
     struct Work {
         const Student* student;
-        Record record;
+        RunRecord record;
         Examination examination;
         std::shared_ptr<TemporaryFolder> build_folder;  ///< Held so that the clerk is the one to remove it.
     };
@@ -144,7 +144,7 @@ private:
     const SubmissionJudge& judge_;
     const ResultFolder& folder_;
     std::vector<Student> students_;
-    Record stamp_;
+    RunRecord stamp_;
     KnownCode known_;
     std::size_t jobs_;
     std::size_t cards_;
@@ -171,15 +171,15 @@ std::string toolchain_condition(const Toolchain& toolchain, const std::string& v
 }
 
 std::vector<Student> still_to_run(const std::vector<Student>& students, const ResultFolder& folder,
-                                  const RerunCriteria& standard, const RunSettings& settings) {
+                                  const RerunCriteria& criteria, const RunSettings& settings) {
     std::vector<Student> chosen;
     std::map<std::string, int> reasons;
     std::size_t unchanged = 0;
     for (const Student& student : students) {
         if (student.source.empty()) continue;
-        const std::vector<Record> records = folder.history(student.id).records;
-        std::string reason = reason_to_run(records, student.source, standard);
-        const bool done = std::any_of(records.begin(), records.end(), [&](const Record& record) {
+        const std::vector<RunRecord> records = folder.history(student.id).records;
+        std::string reason = reason_to_run(records, student.source, criteria);
+        const bool done = std::any_of(records.begin(), records.end(), [&](const RunRecord& record) {
             return record.run == settings.run && record.result.source_digest == student.source;
         });
         if (reason.empty() && settings.again && !done) reason = "on request";
@@ -204,17 +204,17 @@ void grade_here(const std::vector<Student>& students, const ResultFolder& folder
     require_confinement(settings.unconfined, landlock_version());
     SubmissionJudge judge(course, folder.assignment(), parse_device_choice(settings.device), students_paths(folder));
     const std::vector<Card>& cards = judge.hardware().cards;
-    RerunCriteria standard{course_conditions(course, judge.assignment())};
-    standard.conditions.toolchain = toolchain_condition(judge.toolchain(), settings.version);
-    standard.conditions.runtime = judge.builder().fingerprint();
-    standard.has_gpu = !cards.empty();
-    standard.can_time =
-        standard.has_gpu && contains(cards[0].name, course.card) && !standard.conditions.reference.empty();
-    if (standard.can_time && settings.change_card) folder.forget_card();
-    if (standard.can_time) folder.claim_card(cards[0].name);
-    standard.card = folder.card();
+    RerunCriteria criteria{course_conditions(course, judge.assignment())};
+    criteria.conditions.toolchain = toolchain_condition(judge.toolchain(), settings.version);
+    criteria.conditions.runtime = judge.builder().fingerprint();
+    criteria.has_gpu = !cards.empty();
+    criteria.can_time =
+        criteria.has_gpu && contains(cards[0].name, course.card) && !criteria.conditions.reference.empty();
+    if (criteria.can_time && settings.change_card) folder.forget_card();
+    if (criteria.can_time) folder.claim_card(cards[0].name);
+    criteria.card = folder.card();
 
-    std::vector<Student> chosen = still_to_run(students, folder, standard, settings);
+    std::vector<Student> chosen = still_to_run(students, folder, criteria, settings);
     if (chosen.empty()) return;
     // A card's thread needs a core to keep it busy.
     const std::size_t cores = usable_cores() > cards.size() ? usable_cores() - cards.size() : 1;
@@ -223,7 +223,7 @@ void grade_here(const std::vector<Student>& students, const ResultFolder& folder
                cards.empty() ? "the emulator alone: " + judge.hardware().why_no_card
                              : fmt::format("{} x {}", cards.size(), cards[0].name));
     KnownCode known = prepare(judge, jobs);
-    const Record stamp{0, host_name(), settings.run, standard.conditions};
+    const RunRecord stamp{0, host_name(), settings.run, criteria.conditions};
     Pipeline(judge, folder, std::move(chosen), stamp, std::move(known), jobs).run();
 }
 

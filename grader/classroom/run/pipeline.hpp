@@ -25,7 +25,7 @@ std::string toolchain_condition(const Toolchain& toolchain, const std::string& v
 
 /// Those who need running, after saying why on stderr. With `again` that is everyone whom this run has not yet done.
 std::vector<Student> still_to_run(const std::vector<Student>& students, const ResultFolder& folder,
-                                  const RerunCriteria& standard, const RunSettings& settings);
+                                  const RerunCriteria& criteria, const RunSettings& settings);
 
 /// Stores each result as it ends.
 void grade_here(const std::vector<Student>& students, const ResultFolder& folder, const Course& course,

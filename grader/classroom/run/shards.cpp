@@ -6,6 +6,7 @@
 #include <list>
 #include <set>
 
+#include "classroom/folder/stored_forms.hpp"
 #include "classroom/run/launched.hpp"
 #include "classroom/run/slurm.hpp"
 #include "system/encoding.hpp"
@@ -29,8 +30,9 @@ public:
 
     void look(const std::string& remark = {}) {
         const auto arrived = [&](const std::string& id) {
-            const std::vector<Record> records = folder_.history(id).records;
-            return std::any_of(records.begin(), records.end(), [&](const Record& one) { return one.run == plan_.run; });
+            const std::vector<RunRecord> records = folder_.history(id).records;
+            return std::any_of(records.begin(), records.end(),
+                               [&](const RunRecord& one) { return one.run == plan_.run; });
         };
         progress_.advance(std::erase_if(waiting_, arrived), remark);
     }
@@ -100,12 +102,12 @@ bool launch(const ResultFolder& folder, const ShardPlan& plan, const std::string
 }
 
 /// A login node knows neither the nodes' cards nor, perhaps, their toolchain. Each shard decides again for itself.
-RerunCriteria expected_standard(const ResultFolder& folder, const Course& course, const RunSettings& settings) {
-    RerunCriteria standard{course_conditions(course, course.assignment(folder.assignment())), folder.card()};
-    if (find_program("nvcc")) standard.conditions.toolchain = toolchain_condition(Toolchain::find(), settings.version);
-    standard.has_gpu = settings.device != "cpu";
-    standard.can_time = standard.has_gpu && !standard.conditions.reference.empty();
-    return standard;
+RerunCriteria expected_criteria(const ResultFolder& folder, const Course& course, const RunSettings& settings) {
+    RerunCriteria criteria{course_conditions(course, course.assignment(folder.assignment())), folder.card()};
+    if (find_program("nvcc")) criteria.conditions.toolchain = toolchain_condition(Toolchain::find(), settings.version);
+    criteria.has_gpu = settings.device != "cpu";
+    criteria.can_time = criteria.has_gpu && !criteria.conditions.reference.empty();
+    return criteria;
 }
 
 }  // namespace
@@ -120,13 +122,13 @@ bool grade_on_cluster(const std::vector<Student>& students, const ResultFolder& 
         if (open.again) own.run = open.run;
     }
     if (settings.change_card) folder.forget_card();
-    const RerunCriteria standard = expected_standard(folder, course, settings);
+    const RerunCriteria criteria = expected_criteria(folder, course, settings);
     ShardPlan plan{settings.run};
-    for (const Student& student : still_to_run(students, folder, standard, own)) plan.ids.push_back(student.id);
+    for (const Student& student : still_to_run(students, folder, criteria, own)) plan.ids.push_back(student.id);
     if (plan.ids.empty()) return true;
     const std::size_t wanted = cluster.shards > 0 ? cluster.shards : (plan.ids.size() - 1) / students_per_shard + 1;
     plan.shards = static_cast<int>(std::min(wanted, plan.ids.size()));
-    plan.conditions = standard.conditions;
+    plan.conditions = criteria.conditions;
     plan.device = settings.device;
     plan.jobs = settings.jobs;
     plan.again = settings.again;

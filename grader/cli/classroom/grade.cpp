@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "classroom/intake/file_names.hpp"
 #include "classroom/intake/intake.hpp"
 #include "classroom/pages/publish.hpp"
 #include "classroom/run/shards.hpp"
@@ -89,9 +90,9 @@ int grade(GradeRequest request, const std::string& course_folder) {
         if (student.source.empty()) {
             throw InputError(fmt::format(
                 "there is nothing to grade for {}: {}. Name a file with --file", student.id,
-                student.question.empty()
+                !student.open_question
                     ? "they handed in nothing"
-                    : student.question +
+                    : words_for(*student.open_question) +
                           (student.candidates.size() < 2 ? "" : " (" + join(student.candidates, ", ") + ")")));
         }
         list.students = {student};

@@ -81,9 +81,9 @@ ClassList Classroom::take(const std::string& source, const std::string& roster, 
     return list;
 }
 
-Record Classroom::passing(const std::string& id, double ratio) const {
+RunRecord Classroom::passing(const std::string& id, double ratio) const {
     const Assignment assignment = course().assignment("add");
-    Record record{.conditions = course_conditions(course(), assignment)};
+    RunRecord record{.conditions = course_conditions(course(), assignment)};
     Result& result = record.result;
     result.source_digest = folder().class_list().at(id).source;
     result.file = folder().class_list().at(id).file;

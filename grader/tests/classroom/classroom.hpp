@@ -3,6 +3,7 @@
 #include "classroom/export/zip.hpp"
 #include "classroom/grades/gradebook.hpp"
 #include "classroom/intake/intake.hpp"
+#include "classroom/words/words.hpp"
 #include "fixture.hpp"
 
 namespace kgrade::testing {
@@ -41,7 +42,7 @@ public:
     // Without running anything.
     ClassList take(const std::string& source, const std::string& roster = {}, IntakeRequest request = {}) const;
     /// A record of the student's present source that passes every case at this ratio, on the "Test Card".
-    [[nodiscard]] Record passing(const std::string& id, double ratio = 1) const;
+    [[nodiscard]] RunRecord passing(const std::string& id, double ratio = 1) const;
 
 private:
     TemporaryFolder place_;

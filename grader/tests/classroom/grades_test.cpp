@@ -23,7 +23,7 @@ struct SmallClass : Classroom {
 
     [[nodiscard]] std::string score(const std::string& id = "ana") const {
         const Gradebook grades = book();
-        return grades.grade(grades.list().at(id)).score_text();
+        return score_text(grades.grade(grades.list().at(id)));
     }
 
     [[nodiscard]] std::string score_with(const std::string& adjustments) const {
@@ -31,7 +31,7 @@ struct SmallClass : Classroom {
         return score();
     }
 
-    [[nodiscard]] RerunCriteria standard() const {
+    [[nodiscard]] RerunCriteria criteria() const {
         return {course_conditions(course(), course().assignment("add")), folder().card(), true, true};
     }
 
@@ -67,31 +67,31 @@ TEST_SUITE("class records") {
         edit_file(spec, "correctness = 70", "correctness = 60");
         edit_file(spec, "whole = true", "whole = true, weight = 3");
         CHECK(score() == "90 of 90");
-        CHECK(reason(standard()).empty());
+        CHECK(reason(criteria()).empty());
         edit_file(spec, "cols = 13", "cols = 14");
-        CHECK(reason(standard()) == "spec changed");
+        CHECK(reason(criteria()) == "spec changed");
         const Gradebook grades = book();
-        CHECK_CONTAINS(grades.grade(grades.list().at("ana")).attention.at(0), "before the spec");
+        CHECK_CONTAINS(words_for(grades.grade(grades.list().at("ana")).concerns.at(0)), "before the spec");
     }
 
     TEST_CASE_FIXTURE(SmallClass, "only what changed is run again") {
-        RerunCriteria now = standard();
+        RerunCriteria now = criteria();
         now.conditions.toolchain = "newer";
         CHECK(reason(now) == "toolchain changed");
         now.has_gpu = now.can_time = false;
         CHECK(reason(now).empty());
         edit_file(*this / "reference/add/solution.cu", "void solve", "void  solve");
-        CHECK(reason(standard()) == "reference changed");
+        CHECK(reason(criteria()) == "reference changed");
         write_file(*this / "datasets/add/one.h5", "other");
-        CHECK(reason(standard()) == "datasets changed");
+        CHECK(reason(criteria()) == "datasets changed");
         write("in", {{"ana.cu", right_add("again")}});
         take("in");
-        CHECK(reason(standard()) == "source changed");
+        CHECK(reason(criteria()) == "source changed");
         CHECK(score() == "no grade");
     }
 
     TEST_CASE_FIXTURE(SmallClass, "a lesser result never replaces a good one") {
-        Record record = passing("ana");
+        RunRecord record = passing("ana");
         SUBCASE("not graded") {
             record.result.verdict = Verdict::not_graded;
             record.result.not_graded = NotGraded{.error = "the disk is full"};
@@ -109,7 +109,7 @@ TEST_SUITE("class records") {
         folder().forget_card();
         folder().claim_card("Other Card");
         CHECK(score() == "70 of 70");
-        CHECK(reason(standard()) == "not yet timed on this card");
+        CHECK(reason(criteria()) == "not yet timed on this card");
     }
 
     TEST_CASE_FIXTURE(SmallClass, "lateness costs only what the policy says") {

@@ -8,8 +8,7 @@ std::string outcomes(const ClassList& list) {
     std::vector<std::string> all;
     all.reserve(list.students.size());
     for (const Student& one : list.students)
-        all.push_back(one.id + "=" +
-                      (one.handed == SubmissionState::submitted ? one.file : std::string(name_of(one.handed))));
+        all.push_back(one.id + "=" + (one.state == SubmissionState::submitted ? one.file : words_for(one.state)));
     return join(all, " ");
 }
 
@@ -139,14 +138,14 @@ TEST_SUITE("class records") {
             room.shell("tar -C in/link -cf in/packed.tar . && truncate -s 300M big.cu && tar -Sczf in/bomb.tgz big.cu")
                 .status == 0);
         const ClassList list = room.take("in");
-        CHECK(list.at("ana").handed == SubmissionState::submitted);
-        CHECK_CONTAINS(list.at("bomb").question, "limit of 256 MB");
-        CHECK_CONTAINS(list.at("crowd").question, "limit of 10000 entries");
-        CHECK_CONTAINS(list.at("cut").question, "damaged");
-        CHECK_CONTAINS(list.at("escape").question, "leads out of the archive");
-        CHECK_CONTAINS(list.at("nest").question, "limit of 3 archives");
-        CHECK_CONTAINS(list.at("link").question, "it is a link");
-        CHECK_CONTAINS(list.at("packed").question, "it is a link");
+        CHECK(list.at("ana").state == SubmissionState::submitted);
+        CHECK_CONTAINS(words_for(list.at("bomb").open_question.value()), "limit of 256 MB");
+        CHECK_CONTAINS(words_for(list.at("crowd").open_question.value()), "limit of 10000 entries");
+        CHECK_CONTAINS(words_for(list.at("cut").open_question.value()), "damaged");
+        CHECK_CONTAINS(words_for(list.at("escape").open_question.value()), "leads out of the archive");
+        CHECK_CONTAINS(words_for(list.at("nest").open_question.value()), "limit of 3 archives");
+        CHECK_CONTAINS(words_for(list.at("link").open_question.value()), "it is a link");
+        CHECK_CONTAINS(words_for(list.at("packed").open_question.value()), "it is a link");
         CHECK_FALSE(fs::exists(canary));
         CHECK_CONTAINS(refusal_of([&] { room.take("in/cut.zip"); }), "damaged");
     }

@@ -1,0 +1,130 @@
+// What intake found out about a class: who is in it, and what each of them handed in.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "system/stored_names.hpp"
+
+namespace kgrade {
+
+enum class SubmissionState { submitted, stub, missing, undecided };
+
+constexpr auto stored_names(SubmissionState) { return std::array{"submitted", "stub", "missing", "undecided"}; }
+
+std::string_view name_of(SubmissionState state);  // OLD
+
+/// Where a download came from.
+enum class CourseSystem { none, canvas, moodle, gradescope, blackboard };
+
+constexpr auto stored_names(CourseSystem) { return std::array{"none", "canvas", "moodle", "gradescope", "blackboard"}; }
+
+/// Why a file or an archive was not opened.
+struct Refusal {
+    enum class Reason {
+        link,
+        unreadable,
+        leads_out_of_archive,
+        damaged_archive,  ///< `text` is libarchive's error.
+        empty_archive,
+        too_many_entries,   ///< More than `limit`.
+        unpacks_too_large,  ///< More than `limit` megabytes.
+        too_large,          ///< More than `limit` megabytes.
+        nested_too_deep,    ///< More than `limit` archives.
+        stored_words,       ///< From format 1: `text` is all that is known.
+    };
+
+    Reason reason = Reason::unreadable;
+    std::uint64_t limit = 0;
+    std::string text;
+};
+
+constexpr auto stored_names(Refusal::Reason) {
+    return std::array{"link",
+                      "unreadable",
+                      "leads_out_of_archive",
+                      "damaged_archive",
+                      "empty_archive",
+                      "too_many_entries",
+                      "unpacks_too_large",
+                      "too_large",
+                      "nested_too_deep",
+                      "stored_words"};
+}
+
+enum class FileUse {
+    solution,
+    stub,
+    candidate,  ///< One of those that staff must decide among.
+    included,
+    unused,
+    not_source,
+    refused,
+    earlier_attempt,
+    shared_header,  ///< It lies beside everyone's files.
+};
+
+constexpr auto stored_names(FileUse) {
+    return std::array{"solution",   "stub",    "candidate",       "included",     "unused",
+                      "not_source", "refused", "earlier_attempt", "shared_header"};
+}
+
+/// What became of one file of a download.
+struct FileFate {
+    std::string path;  ///< Within the download.
+    FileUse use = FileUse::unused;
+    std::optional<Refusal> refusal;  ///< Set if, and only if, it was refused.
+    std::string fate;                // OLD
+};
+
+/// What staff must decide before a student can be graded.
+struct Question {
+    enum class Reason {
+        several_candidates,  ///< `count` files could be the solution.
+        file_refused,        ///< `file` met with `refusal`.
+        no_source,           ///< `file` is the first of `count`, and none of them is CUDA.
+        stored_words,        ///< From format 1: `text` is all that is known.
+    };
+
+    Reason reason = Reason::several_candidates;
+    std::uint64_t count = 0;
+    std::string file;
+    std::optional<Refusal> refusal;
+    std::string text;
+};
+
+constexpr auto stored_names(Question::Reason) {
+    return std::array{"several_candidates", "file_refused", "no_source", "stored_words"};
+}
+
+struct Student {
+    std::string id;
+    std::string name;
+    std::vector<std::string> aliases;  ///< The roster's other ids, logins and addresses.
+    std::string group;                 ///< Shared by those who handed in one upload.
+    bool off_roster = false;           ///< There is a roster, and they are not on it.
+    SubmissionState state = SubmissionState::missing;
+    std::optional<Question> open_question;  ///< Set if, and only if, the state is `undecided`.
+    std::vector<std::string> candidates;    ///< The files to decide among.
+    std::string file;
+    std::string source;  ///< The digest under which the folder keeps it; empty when there is nothing to grade.
+    bool chosen_by_staff = false;
+    std::string upload;  ///< A digest of all that they handed in. Staff's choice lapses when it changes.
+    std::string origin;  ///< The download that it came in.
+    std::vector<FileFate> files;
+    std::string submitted;  ///< A time, as the download or the roster spells it.
+    bool marked_late = false;
+    CourseSystem system = CourseSystem::none;
+    std::string return_name;                            ///< The name under which that system takes feedback back.
+    SubmissionState handed = SubmissionState::missing;  // OLD
+    std::string question;                               // OLD
+};
+
+/// The form in which ids are compared. Case does not count, nor does what a spreadsheet does to a number: an apostrophe
+/// before it, ".0" after it, and the loss of its leading zeros.
+std::string id_key(std::string_view id);
+
+}  // namespace kgrade

@@ -1,0 +1,87 @@
+// One student's grade, as data. classroom/words puts it into words.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "classroom/folder/records.hpp"
+#include "classroom/grades/adjustments.hpp"
+
+namespace kgrade {
+
+/// The result's verdict, or why there is no result. Its stored name is the `verdict` of grades.csv.
+enum class GradeStatus { pass, fail, not_graded, needs_decision, missing };
+
+constexpr auto stored_names(GradeStatus) {
+    return std::array{"pass", "fail", "not_graded", "needs_decision", "missing"};
+}
+
+/// What keeps a score from being final.
+struct LackingParts {
+    bool speed = false;
+    bool unjudged_cases = false;
+    std::vector<std::string> marks;
+    bool submission_time = false;
+
+    [[nodiscard]] bool any() const { return speed || unjudged_cases || !marks.empty() || submission_time; }
+};
+
+/// Something about a student that staff should look at.
+struct Concern {
+    enum class Reason {
+        needs_decision,  ///< `question`
+        untouched_stub,
+        off_roster,
+        graded_without_file,  ///< `file`
+        unreadable_record,    ///< `error`
+        not_run_yet,
+        not_graded,      ///< `not_graded`
+        no_speed_score,  ///< `speed_obstacle`
+        limit_reached,   ///< `finding`
+        uses_unsupported,
+        cases_changed,
+        last_run_not_graded,  ///< `not_graded`
+        unreadable_time,      ///< `error`
+        no_submission_time,
+        marked_late_without_time,
+        marks_without_submission,
+    };
+
+    Reason reason = Reason::not_run_yet;
+    std::optional<Question> question;
+    std::optional<FileFate> file;
+    std::optional<NotGraded> not_graded;
+    std::optional<SpeedObstacle> speed_obstacle;
+    std::optional<Finding> finding;
+    std::string error;
+};
+
+struct Grade {
+    const Student* student = nullptr;
+    std::optional<RunRecord> record;  ///< The one that counts, scored by today's spec.
+    Adjustment adjustment;
+    std::int64_t minutes_late = 0;
+    double late_penalty = 0;
+    std::optional<double> score;  ///< Empty, never zero, where there is no grade.
+    double max_score = 0;         ///< Leaves out what it lacks.
+    LackingParts lacks;
+    std::vector<Concern> concerns;
+    std::string lacking;                 // OLD
+    std::vector<std::string> attention;  // OLD
+
+    [[nodiscard]] GradeStatus status() const;
+    /// The record's result, if that has a score.
+    [[nodiscard]] const Result* scored_result() const;
+    /// The result's first error, if it has one.
+    [[nodiscard]] const Finding* first_error() const;
+    /// Whether a fault of the machine, and not something in the submission, left it without a result.
+    [[nodiscard]] bool machine_failed() const;
+    [[nodiscard]] std::string_view verdict() const { return name_of(status()); }  // OLD
+};
+
+/// The precision to which grades are given.
+double in_hundredths(double points);
+
+}  // namespace kgrade

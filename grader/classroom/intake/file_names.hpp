@@ -1,0 +1,25 @@
+// What a path's name says about a file. Paths here have '/' between their parts.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+namespace kgrade {
+
+constexpr const char* gradescope_metadata = "submission_metadata.yml";
+
+std::string_view base_name(std::string_view path);
+/// In lower case, with its dot.
+std::string extension_of(std::string_view path);
+/// Without folders, and without the extensions of source files and archives: "ana.tar.gz" and "ana.cu.txt" are "ana".
+std::string stem_of(std::string_view path);
+
+bool is_cuda_name(std::string_view path);
+bool is_header_name(std::string_view path);
+/// CUDA, a header, or what a solution may have been renamed to.
+bool is_source_name(std::string_view path);
+bool is_archive_name(std::string_view path);
+/// Whether one part of a path is something that systems and editors leave behind.
+bool is_litter(std::string_view part);
+
+}  // namespace kgrade

@@ -1,0 +1,124 @@
+#include "classroom/intake/upload_names.hpp"
+
+#include <algorithm>
+#include <set>
+#include <span>
+
+#include "system/text.hpp"
+
+namespace kgrade {
+namespace {
+
+constexpr std::string_view blackboard_anchor = "_attempt_";
+
+using NameWords = std::span<const std::string_view>;
+
+bool all_digits(std::string_view text) {
+    return !text.empty() && text.find_first_not_of("0123456789") == std::string_view::npos;
+}
+
+std::string underscored(NameWords words) { return join({words.begin(), words.end()}, "_"); }
+
+/// The label, if the word at `id_at` is the user's id. An anonymous name starts "anon_" or "LATE_anon_".
+std::optional<UploadLabel> canvas_label_at(NameWords words, std::size_t id_at) {
+    NameWords before = words.first(id_at);
+    NameWords after = words.subspan(id_at + 1);
+    const bool anonymous = before.size() <= 2 && before.back() == "anon";
+    const bool typed_in = after.size() == 1 && (after[0] == "text.html" || after[0] == "link.html");
+    const bool attached = after.size() > 1 && all_digits(after[0]) && !after[0].starts_with('0');
+    if (!anonymous && !all_digits(words[id_at])) return std::nullopt;
+    if (!typed_in && !attached) return std::nullopt;
+
+    Student student{.id = std::string(words[id_at]), .system = CourseSystem::canvas};
+    const std::string_view late_word = anonymous ? before.front() : before.back();
+    student.marked_late = before.size() > 1 && id_key(late_word) == "late";
+    if (student.marked_late) before = before.first(before.size() - 1);
+    if (!anonymous) student.name = underscored(before);
+    if (attached) {
+        student.return_name = underscored(words);
+        after = after.subspan(1);
+    }
+    return UploadLabel{.student = student, .own_name = underscored(after)};
+}
+
+}  // namespace
+
+std::optional<UploadLabel> canvas_label(const std::string& name, const Roster& roster) {
+    const std::vector<std::string_view> words = split(name, '_');
+    std::optional<UploadLabel> first;
+    for (std::size_t id_at = 1; id_at + 1 < words.size(); ++id_at) {
+        std::optional<UploadLabel> label = canvas_label_at(words, id_at);
+        if (!label) continue;
+        // A group called "Team_7" and a file called "2_scan.cu" both make a second pair of numbers.
+        if (roster.by_id(label->student.id) != nullptr) return label;
+        if (!first) first = label;
+    }
+    return first;
+}
+
+// Where names fit by chance, few do, or one number has several owners, or two files have one attachment number.
+bool are_canvas_names(const std::vector<std::string>& names, const Roster& roster) {
+    std::map<std::string, std::string> owners;
+    std::set<std::string> prefixes;
+    for (const std::string& name : names) {
+        const std::optional<UploadLabel> label = canvas_label(name, roster);
+        if (!label) continue;
+        const Student& student = label->student;
+        owners.try_emplace(student.id, student.name);
+        if (owners.at(student.id) != student.name) return false;
+        const std::string prefix = name.substr(0, name.size() - label->own_name.size());
+        if (prefixes.contains(prefix)) return false;
+        prefixes.insert(prefix);
+    }
+    return 2 * prefixes.size() >= names.size();
+}
+
+std::optional<UploadLabel> moodle_label(const std::string& name) {
+    constexpr std::string_view anchor = "_assignsubmission_";
+    const std::size_t anchor_at = name.find(anchor);
+    if (anchor_at == std::string::npos) return std::nullopt;
+    const std::string owner = name.substr(0, anchor_at);
+
+    UploadLabel label;
+    label.student = {
+        .id = owner, .name = owner, .system = CourseSystem::moodle, .return_name = owner + "_assignsubmission_file"};
+    const std::size_t underscore = owner.rfind('_');
+    if (underscore != std::string::npos && all_digits(owner.substr(underscore + 1))) {
+        label.student.id = owner.substr(underscore + 1);
+        label.student.name = owner.substr(0, underscore);
+    }
+    const std::size_t end_of_plugin = name.find('_', anchor_at + anchor.size());
+    if (end_of_plugin != std::string::npos) label.own_name = name.substr(end_of_plugin + 1);
+    return label;
+}
+
+std::optional<UploadLabel> blackboard_label(const std::string& name, std::size_t title_length) {
+    constexpr std::size_t date_length = std::string_view("2026-03-04").size();
+    constexpr std::size_t stamp_length = std::string_view("2026-03-04-22-58-07").size();
+    const std::size_t anchor_at = name.find(blackboard_anchor);
+    if (anchor_at == std::string::npos || anchor_at <= title_length) return std::nullopt;
+    const std::string rest = name.substr(anchor_at + blackboard_anchor.size());
+    const std::string stamp = rest.substr(0, stamp_length);
+    if (stamp.size() != stamp_length || !all_digits(replace_all(stamp, "-", ""))) return std::nullopt;
+
+    UploadLabel label{.own_name = name};
+    label.student.id = name.substr(title_length, anchor_at - title_length);
+    label.student.submitted = stamp.substr(0, date_length) + " " + replace_all(stamp.substr(date_length + 1), "-", ":");
+    label.student.system = CourseSystem::blackboard;
+    if (rest.substr(stamp_length).starts_with('_')) label.own_name = rest.substr(stamp_length + 1);
+    return label;
+}
+
+std::size_t blackboard_title_length(const std::vector<std::string>& names) {
+    std::optional<std::string> shared;
+    for (const std::string& name : names) {
+        const std::size_t anchor_at = name.find(blackboard_anchor);
+        if (anchor_at == std::string::npos) continue;
+        if (!shared) shared = name.substr(0, anchor_at);
+        while (!name.starts_with(*shared)) shared->pop_back();
+    }
+    if (!shared || !contains(*shared, "_")) return 0;
+    return shared->rfind('_') + 1;
+}
+
+}  // namespace kgrade

@@ -1,0 +1,117 @@
+#include <fmt/core.h>
+
+#include "classroom/words/words.hpp"
+#include "report/words.hpp"
+#include "system/progress.hpp"
+#include "system/text.hpp"
+
+namespace kgrade {
+namespace {
+
+template <class Data>
+std::string words_if_known(const std::optional<Data>& data) {
+    if (!data) return {};
+    return words_for(*data);
+}
+
+std::string speed_points_text(const Result& result) {
+    if (result.speed_obstacle) return "not measured: " + words_for(*result.speed_obstacle);
+    const std::string points = points_out_of(result.speed.score, result.speed.max_score);
+    if (result.verdict != Verdict::pass) return points + ": speed counts once every case passes";
+    if (!result.ratio) return points + ": too slow to finish";
+    return fmt::format("{}, at {:.3f} times the reference's speed", points, *result.ratio);
+}
+
+std::string mark_text(const Grade& grade, const MarkRule& mark) {
+    const auto given = grade.adjustment.marks.find(mark.name);
+    if (given == grade.adjustment.marks.end()) return "not marked yet";
+    return points_out_of(given->second, mark.points);
+}
+
+std::string lateness_text(const Grade& grade) {
+    const std::string time = grade.minutes_late == 1 ? "1 min" : duration_text(60.0 * grade.minutes_late);
+    return fmt::format("-{}, for {}", points_text(grade.late_penalty), time);
+}
+
+std::string total_text(const Grade& grade) {
+    std::string text = score_text(grade);
+    if (grade.adjustment.override_score) text += ", set by staff";
+    if (grade.lacks.any()) text += ", without " + words_for(grade.lacks);
+    return text;
+}
+
+}  // namespace
+
+std::string words_for(GradeStatus status) {
+    switch (status) {
+        case GradeStatus::pass: return "pass";
+        case GradeStatus::fail: return "fail";
+        case GradeStatus::not_graded: return "not graded";
+        case GradeStatus::needs_decision: return "needs decision";
+        case GradeStatus::missing: break;
+    }
+    return "missing";
+}
+
+std::string words_for(const LackingParts& lacks) {
+    std::vector<std::string> parts;
+    if (lacks.speed) parts.emplace_back("speed");
+    if (lacks.unjudged_cases) parts.emplace_back("cases that could not be judged");
+    parts.insert(parts.end(), lacks.marks.begin(), lacks.marks.end());
+    if (lacks.submission_time) parts.emplace_back("a submission time");
+    return join(parts, ", ");
+}
+
+std::string words_for(const Concern& concern) {
+    using Reason = Concern::Reason;
+    constexpr const char* no_time =
+        "has no submission time, so no late penalty applies; add one under `submitted` in adjustments.csv";
+    switch (concern.reason) {
+        case Reason::needs_decision: return "needs a decision: " + words_if_known(concern.question);
+        case Reason::untouched_stub: return "handed in the untouched stub";
+        case Reason::off_roster: return "is not on the roster";
+        case Reason::graded_without_file:
+            return fmt::format("was graded without {} ({})", concern.file->path, words_for(*concern.file));
+        case Reason::unreadable_record: return concern.error;
+        case Reason::not_run_yet: return "has not been run yet; grade the class again";
+        case Reason::not_graded: return "was not graded: " + words_if_known(concern.not_graded);
+        case Reason::no_speed_score: return "has no speed score: " + words_if_known(concern.speed_obstacle);
+        case Reason::limit_reached: return words_for(*concern.finding).message;
+        case Reason::uses_unsupported: return "uses something unsupported, so not every check could run";
+        case Reason::cases_changed: return "was graded before the spec or the datasets changed; grade the class again";
+        case Reason::last_run_not_graded:
+            return "keeps an earlier result, as the last run was not graded: " + words_if_known(concern.not_graded);
+        case Reason::unreadable_time: return "needs a time under `submitted` in adjustments.csv: " + concern.error;
+        case Reason::no_submission_time: return no_time;
+        case Reason::marked_late_without_time: return fmt::format("is marked late but {}", no_time);
+        case Reason::marks_without_submission: break;
+    }
+    return "has marks but no submission; give an override if they should count";
+}
+
+std::string points_text(double points) {
+    // Adding zero turns -0 into 0.
+    return fmt::format("{:.10g}", in_hundredths(points) + 0.0);
+}
+
+std::string points_out_of(double score, double most) { return points_text(score) + " of " + points_text(most); }
+
+std::string score_text(const Grade& grade) {
+    if (!grade.score) return "no grade";
+    return points_out_of(*grade.score, grade.max_score);
+}
+
+std::vector<GradeLine> grade_lines(const Grade& grade, const Policy& policy) {
+    std::vector<GradeLine> lines;
+    if (const Result* result = grade.scored_result()) {
+        lines.push_back({"Correctness", points_out_of(result->correctness.score, result->correctness.max_score)});
+        if (result->speed.max_score > 0) lines.push_back({"Speed", speed_points_text(*result)});
+        for (const MarkRule& mark : policy.marks) lines.push_back({mark.name, mark_text(grade, mark)});
+    }
+    if (grade.minutes_late > 0) lines.push_back({"Late", lateness_text(grade)});
+    lines.push_back({.label = "Grade", .text = total_text(grade), .is_total = true});
+    if (!grade.adjustment.comment.empty()) lines.push_back({"Comment", grade.adjustment.comment});
+    return lines;
+}
+
+}  // namespace kgrade

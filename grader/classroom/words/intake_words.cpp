@@ -1,0 +1,67 @@
+#include <fmt/core.h>
+
+#include "classroom/words/words.hpp"
+#include "system/text.hpp"
+
+namespace kgrade {
+
+std::string words_for(SubmissionState state) {
+    switch (state) {
+        case SubmissionState::submitted: return "graded";
+        case SubmissionState::stub: return "untouched stub";
+        case SubmissionState::missing: return "missing";
+        case SubmissionState::undecided: break;
+    }
+    return "needs a decision";
+}
+
+std::string words_for(const Refusal& refusal) {
+    using Reason = Refusal::Reason;
+    switch (refusal.reason) {
+        case Reason::link: return "it is a link";
+        case Reason::unreadable: return "it cannot be read";
+        case Reason::leads_out_of_archive: return "its path leads out of the archive";
+        case Reason::damaged_archive: return fmt::format("it is damaged, locked or no archive ({})", refusal.text);
+        case Reason::empty_archive: return "it is empty";
+        case Reason::too_many_entries: return fmt::format("it passes the limit of {} entries", refusal.limit);
+        case Reason::unpacks_too_large: return fmt::format("it unpacks to more than the limit of {} MB", refusal.limit);
+        case Reason::too_large: return fmt::format("it passes the limit of {} MB", refusal.limit);
+        case Reason::nested_too_deep:
+            return fmt::format("it passes the limit of {} archives within each other", refusal.limit);
+        case Reason::stored_words: break;
+    }
+    return refusal.text;
+}
+
+std::string words_for(const FileFate& file) {
+    switch (file.use) {
+        case FileUse::solution: return words_for(SubmissionState::submitted);
+        case FileUse::stub: return words_for(SubmissionState::stub);
+        case FileUse::candidate: return words_for(SubmissionState::undecided);
+        case FileUse::included: return "included";
+        case FileUse::unused: return "not used";
+        case FileUse::not_source: return "not CUDA source";
+        case FileUse::earlier_attempt: return "an earlier attempt";
+        case FileUse::shared_header: return "a header for any file beside it that includes it";
+        case FileUse::refused: break;
+    }
+    return "refused: " + words_for(file.refusal.value_or(Refusal()));
+}
+
+std::string words_for(const Question& question) {
+    using Reason = Question::Reason;
+    switch (question.reason) {
+        case Reason::several_candidates: return fmt::format("{} files could be the solution", question.count);
+        case Reason::file_refused:
+            return fmt::format("{} was refused: {}", question.file, words_for(question.refusal.value_or(Refusal())));
+        case Reason::no_source: {
+            std::string words = "there is no CUDA source, only " + question.file;
+            if (question.count > 1) words += " and " + counted(question.count - 1, "other file");
+            return words;
+        }
+        case Reason::stored_words: break;
+    }
+    return question.text;
+}
+
+}  // namespace kgrade

@@ -1,0 +1,44 @@
+// The words for a class's data. Nothing decides by them, but those for a state are the `outcome` of grades.csv.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "classroom/folder/student.hpp"
+#include "classroom/grades/grade.hpp"
+#include "classroom/grades/policy.hpp"
+
+namespace kgrade {
+
+/// "graded", "untouched stub", "missing" or "needs a decision".
+std::string words_for(SubmissionState state);
+/// "pass", "fail", "not graded", "needs decision" or "missing".
+std::string words_for(GradeStatus status);
+/// "it is a link".
+std::string words_for(const Refusal& refusal);
+/// What became of the file: "included", "refused: it is a link".
+std::string words_for(const FileFate& file);
+/// "2 files could be the solution".
+std::string words_for(const Question& question);
+/// Completes "without ": "speed, report".
+std::string words_for(const LackingParts& lacks);
+/// Follows the student's name: "is not on the roster".
+std::string words_for(const Concern& concern);
+
+/// At most two decimals: "82.5".
+std::string points_text(double points);
+/// "82.5 of 100".
+std::string points_out_of(double score, double most);
+/// "82.5 of 100", or "no grade".
+std::string score_text(const Grade& grade);
+
+struct GradeLine {
+    std::string label;
+    std::string text;
+    bool is_total = false;
+};
+
+/// How a grade adds up, in words fit for the student.
+std::vector<GradeLine> grade_lines(const Grade& grade, const Policy& policy);
+
+}  // namespace kgrade
