@@ -5,8 +5,6 @@
 #include <numeric>
 
 #include "author/parallel.hpp"
-#include "execution/solve_caller.hpp"
-#include "judge/output_findings.hpp"
 #include "problem/plan.hpp"
 #include "report/words.hpp"
 #include "system/error.hpp"
@@ -50,29 +48,17 @@ Generator::Generator(const SubmissionJudge& judge) : judge_(judge) {
 }
 
 Arrays Generator::run_reference(const Trial& trial, const std::optional<Card>& card, Arrays* whole) const {
-    const Descriptor lock = card ? lock_card(*card) : Descriptor();
-    SessionSetup setup = judge_.session_setup(card);
-    // The judge sets this from its trials, and has none here.
-    setup.instruction_limit = std::max(setup.instruction_limit, static_cast<std::uint64_t>(20 * trial.flops));
-    SolveCaller stage(setup, judge_.assignment(), reference_, nullptr);
-    stage.arrange(trial.info.sizes, false);
-    stage.load(trial.inputs);
-    const CallResult called = stage.call_submission(CallMode::checked, judge_.assignment().limits.timed_seconds);
-    Outcome outcome{&trial, Status::passed, called.seen.findings};
-    Arrays got;
-    for (const Expectation& output : trial.outputs) {
-        if (called.end != CallEnd::returned) break;
-        add_output_findings(outcome, output, got[output.name] = stage.fetch(output.name, output.indices));
-        if (whole != nullptr) (*whole)[output.name] = stage.fetch(output.name);
-    }
-    for (const Finding& finding : outcome.findings) {
+    const WantedOutputs wanted = whole != nullptr ? WantedOutputs::all_elements : WantedOutputs::checked_elements;
+    TrustedRun run = judge_.run_trusted(reference_, trial, card, wanted);
+    for (const Finding& finding : run.findings) {
         if (finding.severity == Severity::warning) continue;
         throw InputError(fmt::format("{}{}: on the case {}, the reference fails or disagrees with the oracle: {}",
                                      judge_.course().reference_file(judge_.assignment().name).string(),
                                      finding.where.line == 0 ? "" : fmt::format(":{}", finding.where.line),
                                      trial.info.name, words_for(finding).message));
     }
-    return got;
+    if (whole != nullptr) *whole = std::move(run.all_elements);
+    return std::move(run.checked_elements);
 }
 
 Dataset Generator::make(const Case& one, bool full) const {

@@ -4,11 +4,12 @@
 
 #include <algorithm>
 
+#include "analysis/speed_record.hpp"
 #include "author/native_source.hpp"
-#include "author/speed_guide.hpp"
 #include "compile/entry.hpp"
 #include "problem/plan.hpp"
 #include "report/words.hpp"
+#include "report/words/speed_guide.hpp"
 #include "spec/settings.hpp"
 #include "system/encoding.hpp"
 #include "system/error.hpp"

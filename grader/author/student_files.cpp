@@ -1,6 +1,6 @@
 #include "author/student_files.hpp"
 
-#include "author/speed_record.hpp"
+#include "analysis/speed_record.hpp"
 #include "compile/submission.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"

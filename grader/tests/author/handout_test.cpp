@@ -1,8 +1,9 @@
 #include <set>
 
-#include "author/speed_guide.hpp"
+#include "analysis/speed_guide.hpp"
 #include "compile/toolchain.hpp"
 #include "fixture.hpp"
+#include "report/words/speed_guide.hpp"
 #include "result/score.hpp"
 #include "system/installation.hpp"
 
@@ -100,15 +101,15 @@ TEST_CASE("the time that a score needs earns that score") {
 
 TEST_CASE("students see points on the grading card's model, and a share of the ceiling on any other") {
     const Result same = guided(recorded.card);
-    CHECK_CONTAINS(same.notices.at(0).text,
+    CHECK_CONTAINS(notices_of(same).at(0),
                    "about 15.0 of the 30 speed points. 22.5 points need 5.333 ms; 30 points need 4 ms.");
     CHECK(same.next_step == "second idea");
     CHECK(same.speed.score == 0);
-    CHECK(guided(Card{.name = "Laptop", .peak_bytes_per_second = 2e11, .peak_flops = 30e12}).notices.at(0).text ==
+    CHECK(notices_of(guided(Card{.name = "Laptop", .peak_bytes_per_second = 2e11, .peak_flops = 30e12})).at(0) ==
           "As a guide only: timed reaches 50% of this card's ceiling of 30000 GFLOP/s in float32. Speed is graded on "
           "the Grader, "
           "where the reference reaches 80% of the ceiling.");
-    CHECK_FALSE(contains(guided(recorded.card, "m=2048 n=4096 k=4096").notices.at(0).text, "reference"));
+    CHECK_FALSE(contains(notices_of(guided(recorded.card, "m=2048 n=4096 k=4096")).at(0), "reference"));
 }
 
 TEST_SUITE_END();
