@@ -17,8 +17,8 @@ namespace {
 /// A benchmark can afford more than the stop rule's least.
 constexpr std::size_t least_samples = 21;
 
-bool settled(const std::vector<Sample>& samples) {
-    return enough(samples) && (samples.size() >= least_samples || samples[0].milliseconds > 50);
+bool settled(const std::vector<TimedRun>& samples) {
+    return has_enough_runs(samples) && (samples.size() >= least_samples || samples[0].milliseconds > 50);
 }
 
 /// As many as the oracle can give in a fraction of a second.
@@ -115,7 +115,7 @@ Timing Stopwatch::time(const Assignment& assignment, const Oracle& oracle, const
         }
     }
     track_->require_quiet();
-    std::vector<Sample> samples;
+    std::vector<TimedRun> samples;
     while (!settled(samples)) {
         const Arrays inputs = input_recipes(assignment, trial.info, random_digest().hex());
         std::vector<double> times(2);
@@ -147,7 +147,7 @@ Ceilings Stopwatch::measure_ceilings(const NativeCode& code) {
         };
         track_->run(code, work);
         track_->require_quiet();
-        std::vector<Sample> samples;
+        std::vector<TimedRun> samples;
         while (!settled(samples)) samples.push_back({track_->milliseconds(code, work)});
         return amount / summarise(samples).milliseconds * 1e3;
     };

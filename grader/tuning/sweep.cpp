@@ -106,7 +106,7 @@ void add_baselines(Sweep& sweep, const SubmissionJudge& judge, const std::vector
     try {
         const NativeCode code = NativeCode::of_solve(judge.toolchain(), judge.hardware().architecture, assignment,
                                                      library->source, library->link);
-        WorkerSession::forget_kept_worker();  // A card in exclusive mode has room for one process.
+        judge.release_workers();
         Stopwatch stopwatch(*sweep.card);
         for (std::size_t i = 0; i < shown.size(); ++i) {
             sweep.shapes[i].library_milliseconds =
