@@ -66,7 +66,7 @@ public:
     virtual std::optional<Address> allocate(const Buffer& buffer) = 0;
     virtual void release(Address buffer) = 0;
 
-    // The grader's own access to whole buffers, between calls. It may write inputs, which kernels cannot.
+    // The grader's own access to entire buffers, between calls. It may write inputs, which kernels cannot.
     virtual void store(Address buffer, std::span<const std::byte> data) = 0;
     virtual void generate(Address buffer, const Recipe& recipe) = 0;
     virtual void poison(Address buffer) = 0;

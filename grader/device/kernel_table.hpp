@@ -9,12 +9,12 @@
 
 #include "protocol/limits.hpp"
 #include "protocol/wire.hpp"
-#include "result/profile.hpp"
 
 namespace kgrade {
 
 struct KernelInfo {
-    std::string name;
+    std::string name;          ///< Mangled.
+    std::string header_error;  ///< Why its parameters could not be read, which is the grader's fault.
     std::vector<wire::Parameter> parameters;
     std::uint64_t parameter_bytes = 0;
     std::uint64_t declared_threads = max_block_threads;  ///< From __launch_bounds__.
@@ -32,6 +32,8 @@ struct KernelInfo {
 };
 
 /// From the PTX's entries and `ptxas -v`'s report.
-std::vector<KernelInfo> read_kernel_table(std::string_view ptx, std::string_view resources);
+std::vector<KernelInfo> read_kernel_table(std::string_view ptx_text, std::string_view resources);
+
+std::optional<std::size_t> find_kernel(const std::vector<KernelInfo>& kernels, std::string_view name);
 
 }  // namespace kgrade

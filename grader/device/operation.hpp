@@ -7,7 +7,7 @@
 #include <variant>
 #include <vector>
 
-#include "result/profile.hpp"
+#include "result/place.hpp"
 
 namespace kgrade {
 
@@ -32,13 +32,13 @@ struct Launch {
     Dim3 grid;
     Dim3 block;
     std::uint32_t dynamic_shared = 0;
-    std::vector<std::byte> parameters;  ///< Each at its own alignment, as the kernel declares them.
+    Bytes parameters;  ///< Each at its own alignment, as the kernel declares them.
 };
 
 struct Upload {
     Pitched to;
     Extent extent;
-    std::vector<std::byte> data;  ///< Rows packed.
+    Bytes data;  ///< Rows packed.
 };
 
 struct Copy {

@@ -7,54 +7,91 @@ namespace kgrade {
 namespace {
 
 struct Generation {
-    int architecture, multiprocessors, threads, blocks, shared_kb, opt_in_kb, l2_kb;
+    int architecture;
+    int multiprocessors;
+    int threads;  ///< This and the next two are of one multiprocessor.
+    int blocks;
+    int shared_kb;
+    int opt_in_kb;  ///< Of one block.
+    int l2_kb;
 };
 
+// clang-format off
 constexpr Generation generations[] = {
-    {50, 5, 2048, 32, 64, 48, 2048},      {52, 16, 2048, 32, 96, 48, 2048},       {60, 56, 2048, 32, 64, 48, 4096},
-    {61, 20, 2048, 32, 96, 48, 2048},     {70, 80, 2048, 32, 96, 96, 6144},       {75, 40, 1024, 16, 64, 64, 4096},
-    {80, 108, 2048, 32, 164, 163, 40960}, {86, 82, 1536, 16, 100, 99, 6144},      {89, 128, 1536, 24, 100, 99, 73728},
-    {90, 132, 2048, 32, 228, 227, 51200}, {100, 148, 2048, 32, 228, 227, 129024}, {120, 170, 1536, 24, 100, 99, 98304},
+    // sm  count  threads  blocks  shared  opt-in      L2
+    {  50,     5,    2048,     32,     64,     48,   2048},
+    {  52,    16,    2048,     32,     96,     48,   2048},
+    {  60,    56,    2048,     32,     64,     48,   4096},
+    {  61,    20,    2048,     32,     96,     48,   2048},
+    {  70,    80,    2048,     32,     96,     96,   6144},
+    {  75,    40,    1024,     16,     64,     64,   4096},
+    {  80,   108,    2048,     32,    164,    163,  40960},
+    {  86,    82,    1536,     16,    100,     99,   6144},
+    {  89,   128,    1536,     24,    100,     99,  73728},
+    {  90,   132,    2048,     32,    228,    227,  51200},
+    { 100,   148,    2048,     32,    228,    227, 129024},
+    { 120,   170,    1536,     24,    100,     99,  98304},
 };
+// clang-format on
 
-std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) { return (value + unit - 1) / unit * unit; }
+constexpr int bytes_per_kb = 1024;
+constexpr int ampere = 80;
+
+Generation generation_of(int architecture) {
+    Generation nearest = generations[0];
+    for (const Generation& generation : generations) {
+        if (generation.architecture <= architecture) nearest = generation;
+    }
+    return nearest;
+}
+
+/// What a block that uses `shared_bytes` takes from its multiprocessor.
+std::uint64_t shared_taken(const DeviceLimits& limits, std::uint64_t shared_bytes) {
+    const std::uint64_t unit = limits.architecture >= ampere ? 128 : 256;
+    return next_multiple(shared_bytes + limits.shared_reserved_per_block, unit);
+}
 
 }  // namespace
 
 DeviceLimits emulated_limits(int architecture) {
-    Generation known = generations[0];
-    for (const Generation& generation : generations) {
-        if (generation.architecture <= architecture) known = generation;
-    }
+    const Generation generation = generation_of(architecture);
     DeviceLimits limits;
     std::snprintf(limits.name, sizeof limits.name, "kgrade emulator (sm_%d)", architecture);
     limits.architecture = architecture;
-    limits.multiprocessors = known.multiprocessors;
-    limits.threads_per_multiprocessor = known.threads;
-    limits.blocks_per_multiprocessor = known.blocks;
-    limits.shared_per_multiprocessor = known.shared_kb << 10;
-    limits.shared_per_block_opt_in = known.opt_in_kb << 10;
-    limits.shared_reserved_per_block = architecture >= 80 ? 1024 : 0;
-    limits.l2_bytes = known.l2_kb << 10;
+    limits.multiprocessors = generation.multiprocessors;
+    limits.threads_per_multiprocessor = generation.threads;
+    limits.blocks_per_multiprocessor = generation.blocks;
+    limits.shared_per_multiprocessor = generation.shared_kb * bytes_per_kb;
+    limits.shared_per_block_opt_in = generation.opt_in_kb * bytes_per_kb;
+    if (architecture >= ampere) limits.shared_reserved_per_block = bytes_per_kb;
+    limits.l2_bytes = generation.l2_kb * bytes_per_kb;
     // Round figures, so that a program that divides by them goes on.
-    limits.clock_khz = limits.memory_clock_khz = 1'000'000;
+    limits.clock_khz = 1'000'000;
+    limits.memory_clock_khz = 1'000'000;
     limits.memory_bus_bits = 256;
     limits.memory_bytes = std::uint64_t{16} << 30;
     return limits;
 }
 
+std::uint64_t warps_by_registers(int registers) {
+    // A warp takes its registers in units, all from one of the equal files.
+    constexpr std::uint64_t unit = 256;
+    constexpr std::uint64_t files = 4;
+    const std::uint64_t per_warp = next_multiple(std::uint64_t{warp_size} * std::max(registers, 1), unit);
+    const std::uint64_t warps_per_file = registers_per_multiprocessor / files / per_warp;
+    return warps_per_file * files;
+}
+
 int resident_blocks(const DeviceLimits& limits, int threads, int registers, std::uint64_t shared_bytes) {
     if (threads < 1 || threads > max_block_threads) return 0;
-    const std::uint64_t warps = round_up(threads, warp_size) / warp_size;
-    // A warp takes its registers in units of 256 from one of four equal files.
-    const std::uint64_t warp_registers = round_up(std::uint64_t{warp_size} * std::max(registers, 1), 256);
-    const std::uint64_t by_registers = registers_per_multiprocessor / 4 / warp_registers * 4 / warps;
-    const std::uint64_t shared =
-        round_up(shared_bytes + limits.shared_reserved_per_block, limits.architecture >= 80 ? 128 : 256);
-    const std::uint64_t most = limits.blocks_per_multiprocessor;
-    const std::uint64_t by_shared = shared == 0 ? most : limits.shared_per_multiprocessor / shared;
-    return static_cast<int>(
-        std::min({most, by_registers, by_shared, limits.threads_per_multiprocessor / warp_size / warps}));
+    const std::uint64_t warps = next_multiple(threads, warp_size) / warp_size;
+    const std::uint64_t shared = shared_taken(limits, shared_bytes);
+
+    std::uint64_t blocks = limits.blocks_per_multiprocessor;
+    blocks = std::min(blocks, limits.threads_per_multiprocessor / warp_size / warps);
+    blocks = std::min(blocks, warps_by_registers(registers) / warps);
+    if (shared > 0) blocks = std::min(blocks, limits.shared_per_multiprocessor / shared);
+    return static_cast<int>(blocks);
 }
 
 }  // namespace kgrade

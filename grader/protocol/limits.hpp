@@ -18,7 +18,7 @@ struct DeviceLimits {
     int clock_khz = 0;
     int memory_clock_khz = 0;
     int memory_bus_bits = 0;
-    int unused = 0;
+    int padding = 0;  ///< Named, so that no byte which is sent is unset.
     std::uint64_t memory_bytes = 0;
 };
 
@@ -32,9 +32,17 @@ constexpr int default_shared_per_block = 48 << 10;
 constexpr int registers_per_multiprocessor = 65536;
 constexpr int constant_memory_bytes = 65536;
 
+constexpr std::uint64_t next_multiple(std::uint64_t value, std::uint64_t unit) {
+    return (value + unit - 1) / unit * unit;
+}
+
 /// A typical card of the architecture, or of the nearest earlier one that is known.
 DeviceLimits emulated_limits(int architecture);
 
+/// The warps that a multiprocessor has registers for, at `registers` for each thread.
+std::uint64_t warps_by_registers(int registers);
+
+/// The blocks of a kernel that one multiprocessor holds at a time.
 int resident_blocks(const DeviceLimits& limits, int threads, int registers, std::uint64_t shared_bytes);
 
 }  // namespace kgrade

@@ -7,8 +7,9 @@
 
 namespace kgrade::ptx {
 
-/// Throws SyntaxError when the module's outline is broken. A statement that cannot be read keeps its own error, and
-/// such a declaration is left out, so that only code that runs into them suffers. Memory use is linear in the text.
+/// Throws SyntaxError when a function's header or braces are broken. A statement that cannot be read keeps its own
+/// error, and such a declaration is left out, so that only code that runs into them suffers. Memory use is linear in
+/// the text.
 Module parse(std::string_view text);
 
 }  // namespace kgrade::ptx

@@ -23,8 +23,13 @@ struct Type {
     friend constexpr bool operator==(const Type&, const Type&) = default;
 };
 
-constexpr Type pred{Type::predicate, 1}, b32{Type::untyped, 32}, b64{Type::untyped, 64};
-constexpr Type f16{Type::ieee, 16}, f32{Type::ieee, 32}, f64{Type::ieee, 64}, bf16{Type::bfloat, 16};
+constexpr Type pred{Type::predicate, 1};
+constexpr Type b32{Type::untyped, 32};
+constexpr Type b64{Type::untyped, 64};
+constexpr Type f16{Type::ieee, 16};
+constexpr Type f32{Type::ieee, 32};
+constexpr Type f64{Type::ieee, 64};
+constexpr Type bf16{Type::bfloat, 16};
 
 /// `name` has no leading dot.
 std::optional<Type> type_named(std::string_view name);
@@ -32,6 +37,7 @@ std::optional<Type> type_named(std::string_view name);
 enum class Space : std::uint8_t { generic, global, constant, shared, local, parameter };
 
 struct Operand {
+    /// A `single` is a float, and a `real` a double.
     enum Kind : std::uint8_t { name, integer, single, real, list };
 
     Kind kind = integer;
@@ -58,7 +64,7 @@ struct RegisterSet {
 
 /// The names declared between one pair of braces.
 struct Scope {
-    int parent = -1;
+    int parent = -1;  ///< An index into `Function::scopes`; -1 for the outermost.
     std::map<std::string, RegisterSet, std::less<>> registers;
     std::map<std::string, std::size_t, std::less<>> variables;  ///< Indices into `Function::variables`.
     std::map<std::string, std::size_t, std::less<>> labels;     ///< Indices into `Function::body`.
@@ -66,17 +72,17 @@ struct Scope {
 };
 
 struct Location {
-    std::uint64_t file = 0;
+    std::uint64_t file = 0;  ///< A key of `Module::files`.
     int line = 0;
-    int inlined_at = -1;  ///< Always an earlier location.
+    int inlined_at = -1;  ///< Always an earlier location; -1 for none.
 };
 
 struct Statement {
     std::string opcode;  ///< With its modifiers, such as `ld.global.f32`.
     std::optional<Operand> guard;
     std::vector<Operand> operands;
-    int scope = 0;
-    int location = -1;
+    int scope = 0;      ///< An index into `Function::scopes`.
+    int location = -1;  ///< An index into `Module::locations`; -1 for none.
     std::string error;  ///< Why the statement could not be read. It matters only if it is executed.
 };
 

@@ -1,6 +1,8 @@
+// Telling which submissions have the same kernels as each other, or as one of the course's solutions.
 #pragma once
 
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "judge/submission_judge.hpp"
@@ -8,7 +10,7 @@
 namespace kgrade {
 
 /// Equal for PTX that differs only in names, files, lines and comments. Empty where there is no kernel.
-std::string device_code_digest(std::string_view ptx);
+std::string device_code_digest(std::string_view ptx_text);
 
 /// The reference and the right examples. Anyone can read the shipped ones.
 std::vector<fs::path> course_solutions(const Course& course, const std::string& assignment);
