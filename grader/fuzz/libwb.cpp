@@ -14,7 +14,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     promise(array.bytes.size() == array.count() * size_of(array.type), "every element has a value");
     const Array again = parse_libwb_text(libwb_text(array));
     promise(again.shape == array.shape, "a written array keeps its shape");
-    for (std::uint64_t i = 0; i < array.count(); ++i)
+    for (std::uint64_t i = 0; i < array.count(); ++i) {
         promise(again.at(i) == array.at(i) || std::isnan(array.at(i)), "a written array keeps its values");
+    }
     return 0;
 }

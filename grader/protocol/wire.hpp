@@ -4,31 +4,220 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
+#include <type_traits>
 
 namespace kgrade::wire {
 
 constexpr int socket_number = 3;
 
-enum class Call : std::uint64_t {
-    next,      ///< `solve` has returned, or the program has started. Reply: one Value and its bytes per argument.
-    allocate,  ///< bytes -> address
-    release,   ///< address
-    upload,    ///< to, pitch, width, rows; payload: the rows, packed
-    download,  ///< from, pitch, width, rows -> payload
-    copy,      ///< to, pitch, from, pitch, width, rows
-    fill,      ///< to, pitch, width, rows, byte
-    symbol,    ///< payload: name -> address, bytes
-    kernel,    ///< payload: name -> payload: Kernel, then its Parameters
-    launch,    ///< kernel, grid x y z, block x y z, shared bytes; payload: parameters
-    set_shared_limit,  ///< kernel, bytes
-    occupancy,         ///< kernel, threads, shared bytes -> blocks
+/// Every field is one of these, so no struct has padding.
+using Word = std::uint64_t;
+
+enum class Call : Word {
+    await_arguments,
+    allocate,
+    release,
+    upload,
+    download,
+    copy,
+    fill,
+    find_symbol,
+    describe_kernel,
+    launch,
+    set_shared_limit,
+    count_resident_blocks,
     synchronize,
-    limits,   ///< -> payload: DeviceLimits
-    trouble,  ///< HostFault, detail. It can only count against the sender.
+    describe_device,
+    report_fault,
 };
 
-enum class HostFault : std::uint64_t {
-    signal,  ///< The signal's number, and the faulting address after it.
+/// Room for any of the structs below, which are stored in it and read from it whole.
+template <int Words>
+class Fields {
+public:
+    template <class Struct>
+    void store(const Struct& value) {
+        static_assert(sizeof value <= sizeof words_);
+        if constexpr (!std::is_empty_v<Struct>) std::memcpy(words_, &value, sizeof value);
+    }
+
+    template <class Struct>
+    [[nodiscard]] Struct as() const {
+        static_assert(sizeof(Struct) <= sizeof words_);
+        Struct value;
+        std::memcpy(&value, words_, sizeof value);
+        return value;
+    }
+
+private:
+    Word words_[Words] = {};
+};
+
+struct Request {
+    Call call = Call::await_arguments;
+    Word site = 0;     ///< The calling instruction in the student's host code.
+    Fields<8> fields;  ///< The struct that `call` names.
+    Word payload_bytes = 0;
+};
+
+struct Reply {
+    Word error = 0;    ///< A cudaError_t.
+    Fields<2> fields;  ///< The request's `Result`, if it has one.
+    Word payload_bytes = 0;
+};
+
+/// The errors that the worker replies with. It does not have CUDA's runtime headers.
+constexpr Word invalid_value = 1;
+constexpr Word invalid_configuration = 9;
+
+// The call of `solve`.
+
+/// `solve` has returned, or the program has started. The reply's payload is an Argument and its bytes, for each.
+struct AwaitArguments {
+    static constexpr Call call = Call::await_arguments;
+};
+
+struct Argument {
+    Word bytes;       ///< With the padding that aligns the next one.
+    Word by_pointer;  ///< A host array: `solve` gets the address of the bytes.
+};
+
+// Memory.
+
+struct Pitched {
+    Word start;
+    Word pitch;  ///< Bytes from one row to the next.
+};
+
+/// `rows` runs of `width` bytes.
+struct Extent {
+    Word width;
+    Word rows;
+};
+
+struct Allocate {
+    static constexpr Call call = Call::allocate;
+    Word bytes;
+
+    struct Result {
+        Word address;
+    };
+};
+
+struct Release {
+    static constexpr Call call = Call::release;
+    Word address;
+};
+
+/// The payload is the rows, packed.
+struct Upload {
+    static constexpr Call call = Call::upload;
+    Pitched to;
+    Extent extent;
+};
+
+/// The reply's payload is the rows, packed.
+struct Download {
+    static constexpr Call call = Call::download;
+    Pitched from;
+    Extent extent;
+};
+
+struct Copy {
+    static constexpr Call call = Call::copy;
+    Pitched to;
+    Pitched from;
+    Extent extent;
+};
+
+struct Fill {
+    static constexpr Call call = Call::fill;
+    Pitched to;
+    Extent extent;
+    Word byte;
+};
+
+/// The payload is the mangled name of a `__device__` or `__constant__` variable.
+struct FindSymbol {
+    static constexpr Call call = Call::find_symbol;
+
+    struct Result {
+        Word address;
+        Word bytes;
+    };
+};
+
+// Kernels.
+
+/// The payload is the mangled name. The reply's payload is a Kernel, and then its Parameters.
+struct DescribeKernel {
+    static constexpr Call call = Call::describe_kernel;
+};
+
+struct Kernel {
+    Word id;
+    Word registers;
+    Word static_shared;
+    Word dynamic_shared_limit;
+    Word local_bytes;
+    Word max_threads;
+};
+
+struct Parameter {
+    Word offset;
+    Word bytes;
+};
+
+struct Dim3 {
+    Word x;
+    Word y;
+    Word z;
+};
+
+/// The payload is the parameters, each at its offset.
+struct Launch {
+    static constexpr Call call = Call::launch;
+    Word kernel;
+    Dim3 grid;
+    Dim3 block;
+    Word dynamic_shared;
+};
+
+struct SetSharedLimit {
+    static constexpr Call call = Call::set_shared_limit;
+    Word kernel;
+    Word bytes;
+};
+
+struct CountResidentBlocks {
+    static constexpr Call call = Call::count_resident_blocks;
+    Word kernel;
+    Word threads;
+    Word dynamic_shared;
+
+    struct Result {
+        Word blocks;
+    };
+};
+
+// The device, and the host code itself.
+
+struct Synchronize {
+    static constexpr Call call = Call::synchronize;
+};
+
+/// The reply's payload is the DeviceLimits.
+struct DescribeDevice {
+    static constexpr Call call = Call::describe_device;
+
+    struct Result {
+        Word free_bytes;
+    };
+};
+
+enum class HostFault : Word {
+    signal,
     host_input_written,
     host_memory,
     host_pointer_as_device,
@@ -39,36 +228,12 @@ enum class HostFault : std::uint64_t {
     unsupported_call,
 };
 
-struct Request {
-    Call call;
-    std::uint64_t site;  ///< The calling instruction in the student's host code.
-    std::uint64_t values[8];
-    std::uint64_t payload_bytes;
-};
-
-struct Reply {
-    std::uint64_t error;  ///< A cudaError_t.
-    std::uint64_t values[2];
-    std::uint64_t payload_bytes;
-};
-
-struct Value {
-    std::uint64_t bytes;
-    std::uint64_t by_pointer;  ///< A host array: `solve` gets the address of the bytes.
-};
-
-struct Kernel {
-    std::uint64_t id;
-    std::uint64_t registers;
-    std::uint64_t static_shared;
-    std::uint64_t dynamic_shared_limit;
-    std::uint64_t local_bytes;
-    std::uint64_t max_threads;
-};
-
-struct Parameter {
-    std::uint64_t offset;
-    std::uint64_t bytes;
+/// It can only count against the sender.
+struct ReportFault {
+    static constexpr Call call = Call::report_fault;
+    HostFault fault;
+    Word signal;   ///< Zero where there is none.
+    Word address;  ///< That the signal is about.
 };
 
 }  // namespace kgrade::wire

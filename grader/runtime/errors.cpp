@@ -1,4 +1,19 @@
+// The last error of each thread, and the names and texts of the errors that this runtime gives.
 #include "runtime/link.hpp"
+
+static_assert(kgrade::wire::invalid_value == cudaErrorInvalidValue);
+static_assert(kgrade::wire::invalid_configuration == cudaErrorInvalidConfiguration);
+
+namespace kgrade::runtime {
+
+thread_local cudaError_t last_error = cudaSuccess;
+
+cudaError_t record_error(std::uint64_t error) {
+    if (error != cudaSuccess) last_error = static_cast<cudaError_t>(error);
+    return static_cast<cudaError_t>(error);
+}
+
+}  // namespace kgrade::runtime
 
 namespace {
 

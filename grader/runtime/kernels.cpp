@@ -1,6 +1,7 @@
 // Registration, launches and kernel attributes. The functions that start with __cuda are what nvcc's host code calls.
 #include <cstring>
 #include <map>
+#include <optional>
 #include <vector>
 
 #include "protocol/address_space.hpp"
@@ -9,6 +10,7 @@
 namespace kgrade::runtime {
 namespace {
 
+/// What stands between <<< and >>>, and where.
 struct Configuration {
     dim3 grid;
     dim3 block;
@@ -17,11 +19,12 @@ struct Configuration {
     std::uint64_t site;
 };
 
-struct Described {
+struct KernelDescription {
     wire::Kernel kernel{};
     std::vector<wire::Parameter> parameters;
 };
 
+/// By the address of the stub or the shadow that stands for each in the host program.
 struct Registry {
     std::map<const void*, const char*> kernel_names;
     std::map<const void*, const char*> symbol_names;
@@ -30,40 +33,69 @@ struct Registry {
 
 /// Registration runs among the static initialisers, in no fixed order with ours.
 Registry& registry() {
-    static Registry one;
-    return one;
+    static Registry instance;
+    return instance;
 }
 
 thread_local std::vector<Configuration> configurations;
 
-bool describe(const void* function, Described& described) {
-    const auto name = registry().kernel_names.find(function);
-    if (name == registry().kernel_names.end()) return false;
-    const wire::Reply reply = ask(wire::Call::kernel, {}, name->second, std::strlen(name->second));
-    if (reply.error != cudaSuccess) return false;
-    described.parameters.resize((reply.payload_bytes - sizeof described.kernel) / sizeof(wire::Parameter));
-    receive_bytes(&described.kernel, sizeof described.kernel);
-    receive_bytes(described.parameters.data(), reply.payload_bytes - sizeof described.kernel);
-    return true;
+/// A launch comes from nvcc's stub, so the student's own line is carried over to it from its configuration.
+thread_local std::uint64_t launch_site = 0;
+
+std::optional<KernelDescription> describe_kernel(const void* function) {
+    const auto entry = registry().kernel_names.find(function);
+    if (entry == registry().kernel_names.end()) return std::nullopt;
+    const char* name = entry->second;
+    const wire::Reply reply = ask(wire::DescribeKernel{}, name, std::strlen(name));
+    if (reply.error != cudaSuccess) return std::nullopt;
+
+    KernelDescription description;
+    receive_bytes(&description.kernel, sizeof description.kernel);
+    const std::uint64_t list_bytes = reply.payload_bytes - sizeof description.kernel;
+    description.parameters.resize(list_bytes / sizeof(wire::Parameter));
+    receive_bytes(description.parameters.data(), list_bytes);
+    return description;
+}
+
+/// A struct may hold a pointer in any of its words.
+void report_pinned_pointers(const char* argument, std::uint64_t bytes) {
+    std::uint64_t word = 0;
+    for (std::uint64_t at = 0; at + sizeof word <= bytes; at += sizeof word) {
+        std::memcpy(&word, argument + at, sizeof word);
+        if (is_pinned_address(word)) report(wire::HostFault::pinned_memory_in_kernel);
+    }
+}
+
+std::vector<char> pack_arguments(const std::vector<wire::Parameter>& parameters, void* const* arguments) {
+    std::vector<char> packed;
+    for (std::size_t i = 0; i < parameters.size(); ++i) {
+        const wire::Parameter& parameter = parameters[i];
+        packed.resize(parameter.offset + parameter.bytes);
+        std::memcpy(packed.data() + parameter.offset, arguments[i], parameter.bytes);
+    }
+    return packed;
 }
 
 }  // namespace
 
 bool is_device_address(std::uint64_t address) {
     for (const auto& entry : registry().symbols) {
-        if (address - entry.second.address < entry.second.bytes) return true;
+        const Symbol& symbol = entry.second;
+        if (address - symbol.address < symbol.bytes) return true;
     }
     return in_device_range(address);
 }
 
 Symbol find_symbol(const void* host_shadow) {
-    const auto name = registry().symbol_names.find(host_shadow);
-    if (name == registry().symbol_names.end()) {
+    const auto entry = registry().symbol_names.find(host_shadow);
+    if (entry == registry().symbol_names.end()) {
         report(wire::HostFault::unknown_symbol);
         return {};
     }
-    const wire::Reply reply = ask(wire::Call::symbol, {}, name->second, std::strlen(name->second));
-    return registry().symbols[host_shadow] = {reply.values[0], reply.values[1]};
+    const char* name = entry->second;
+    const Symbol symbol = result_of(wire::FindSymbol{}, name, std::strlen(name));
+    registry().symbols[host_shadow] = symbol;
+    return symbol;
 }
 
 }  // namespace kgrade::runtime
@@ -97,14 +129,11 @@ unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, std::size_t shared_b
     return 0;
 }
 
-/// The launch that follows comes from nvcc's stub, so the student's own line is carried over to it.
-static thread_local std::uint64_t launch_site = 0;
-
 cudaError_t __cudaPopCallConfiguration(dim3* grid, dim3* block, std::size_t* shared_bytes, void* stream) {
     KGRADE_API_CALL;
     if (configurations.empty()) {
         report(wire::HostFault::kernel_called_plainly);
-        return outcome(cudaErrorMissingConfiguration);
+        return record_error(cudaErrorMissingConfiguration);
     }
     const Configuration top = configurations.back();
     configurations.pop_back();
@@ -121,21 +150,18 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
     KGRADE_API_CALL;
     if (launch_site != 0) current_site = launch_site;
     launch_site = 0;
-    Described described;
-    if (!describe(function, described)) return outcome(cudaErrorInvalidDeviceFunction);
-    std::vector<char> bytes;
-    for (const wire::Parameter& parameter : described.parameters) {
-        bytes.resize(parameter.offset + parameter.bytes);
-        std::memcpy(&bytes[parameter.offset], *arguments++, parameter.bytes);
+    const std::optional<KernelDescription> description = describe_kernel(function);
+    if (!description) return record_error(cudaErrorInvalidDeviceFunction);
+    const std::vector<char> packed = pack_arguments(description->parameters, arguments);
+    for (const wire::Parameter& parameter : description->parameters) {
+        report_pinned_pointers(packed.data() + parameter.offset, parameter.bytes);
     }
-    for (const wire::Parameter& parameter : described.parameters) {
-        for (std::uint64_t at = 0, word = 0; at + sizeof word <= parameter.bytes; at += sizeof word) {
-            std::memcpy(&word, &bytes[parameter.offset + at], sizeof word);
-            if (is_pinned_address(word)) report(wire::HostFault::pinned_memory_in_kernel);
-        }
-    }
-    const Values values{described.kernel.id, grid.x, grid.y, grid.z, block.x, block.y, block.z, shared_bytes};
-    return outcome(ask(wire::Call::launch, values, bytes.data(), bytes.size()).error);
+    wire::Launch launch{};
+    launch.kernel = description->kernel.id;
+    launch.grid = {grid.x, grid.y, grid.z};
+    launch.block = {block.x, block.y, block.z};
+    launch.dynamic_shared = shared_bytes;
+    return record_error(ask(launch, packed.data(), packed.size()).error);
 }
 
 // From CUDA 13, a launch goes through a handle. Ours is the function's own address.
@@ -151,26 +177,28 @@ cudaError_t __cudaLaunchKernel(const void* handle, dim3 grid, dim3 block, void**
 
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attributes, const void* function) {
     KGRADE_API_CALL;
-    Described described;
-    if (!describe(function, described)) return outcome(cudaErrorInvalidDeviceFunction);
+    const std::optional<KernelDescription> description = describe_kernel(function);
+    if (!description) return record_error(cudaErrorInvalidDeviceFunction);
+    const wire::Kernel& kernel = description->kernel;
     *attributes = {};
-    attributes->numRegs = static_cast<int>(described.kernel.registers);
-    attributes->sharedSizeBytes = described.kernel.static_shared;
-    attributes->localSizeBytes = described.kernel.local_bytes;
-    attributes->maxThreadsPerBlock = static_cast<int>(described.kernel.max_threads);
-    attributes->maxDynamicSharedSizeBytes = static_cast<int>(described.kernel.dynamic_shared_limit);
-    attributes->ptxVersion = attributes->binaryVersion = device_limits().architecture;
+    attributes->numRegs = static_cast<int>(kernel.registers);
+    attributes->sharedSizeBytes = kernel.static_shared;
+    attributes->localSizeBytes = kernel.local_bytes;
+    attributes->maxThreadsPerBlock = static_cast<int>(kernel.max_threads);
+    attributes->maxDynamicSharedSizeBytes = static_cast<int>(kernel.dynamic_shared_limit);
+    attributes->ptxVersion = device_limits().architecture;
+    attributes->binaryVersion = device_limits().architecture;
     attributes->preferredShmemCarveout = cudaSharedmemCarveoutDefault;
     return cudaSuccess;
 }
 
 cudaError_t cudaFuncSetAttribute(const void* function, cudaFuncAttribute attribute, int value) {
     KGRADE_API_CALL;
-    Described described;
-    if (!describe(function, described)) return outcome(cudaErrorInvalidDeviceFunction);
+    const std::optional<KernelDescription> description = describe_kernel(function);
+    if (!description) return record_error(cudaErrorInvalidDeviceFunction);
     if (attribute == cudaFuncAttributeMaxDynamicSharedMemorySize) {
-        return outcome(
-            ask(wire::Call::set_shared_limit, {described.kernel.id, static_cast<std::uint64_t>(value)}).error);
+        const wire::SetSharedLimit request{description->kernel.id, static_cast<wire::Word>(value)};
+        return record_error(ask(request).error);
     }
     // The carve-out is a hint, which a runtime may ignore.
     if (attribute != cudaFuncAttributePreferredSharedMemoryCarveout) report(wire::HostFault::unsupported_call);
@@ -182,10 +210,10 @@ cudaError_t cudaFuncSetCacheConfig(const void* /*function*/, cudaFuncCache /*hin
 cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* function, int threads,
                                                           std::size_t shared_bytes) {
     KGRADE_API_CALL;
-    Described described;
-    if (!describe(function, described)) return outcome(cudaErrorInvalidDeviceFunction);
-    const Values values{described.kernel.id, static_cast<std::uint64_t>(threads), shared_bytes};
-    *blocks = static_cast<int>(ask(wire::Call::occupancy, values).values[0]);
+    const std::optional<KernelDescription> description = describe_kernel(function);
+    if (!description) return record_error(cudaErrorInvalidDeviceFunction);
+    const wire::CountResidentBlocks request{description->kernel.id, static_cast<wire::Word>(threads), shared_bytes};
+    *blocks = static_cast<int>(result_of(request).blocks);
     return cudaSuccess;
 }
 

@@ -5,14 +5,16 @@
 #include <cuda_runtime_api.h>
 
 #include <cstdint>
-#include <initializer_list>
 
 #include "protocol/limits.hpp"
 #include "protocol/wire.hpp"
 
 namespace kgrade::runtime {
 
-/// Held for the length of an API call: keeps threads apart and notes the student's calling instruction.
+/// The instruction in the student's code that made the running API call; zero outside one.
+extern thread_local std::uint64_t current_site;
+
+/// Held for the length of an API call: keeps threads apart and sets `current_site`.
 class ApiCall {
 public:
     explicit ApiCall(const void* return_address);
@@ -26,38 +28,66 @@ private:
 
 #define KGRADE_API_CALL const kgrade::runtime::ApiCall api_call(__builtin_return_address(0))
 
-using Values = std::initializer_list<std::uint64_t>;
-
-void send_request(wire::Call call, Values values, std::uint64_t payload_bytes);
+// The program ends in any of these if the worker has gone.
 void send_bytes(const void* data, std::uint64_t bytes);
 void receive_bytes(void* data, std::uint64_t bytes);
 wire::Reply receive_reply();
 
+/// `Fields` is one of the wire's requests. The caller sends the payload.
+template <class Fields>
+void send_request(const Fields& fields, std::uint64_t payload_bytes) {
+    wire::Request request;
+    request.call = Fields::call;
+    request.site = current_site;
+    request.fields.store(fields);
+    request.payload_bytes = payload_bytes;
+    send_bytes(&request, sizeof request);
+}
+
 /// A request and its reply. The caller receives the reply's payload.
-wire::Reply ask(wire::Call call, Values values = {}, const void* payload = nullptr, std::uint64_t payload_bytes = 0);
+template <class Fields>
+wire::Reply ask(const Fields& fields, const void* payload = nullptr, std::uint64_t payload_bytes = 0) {
+    send_request(fields, payload_bytes);
+    send_bytes(payload, payload_bytes);
+    return receive_reply();
+}
+
+/// As `ask`, for a request that has a result and cannot fail.
+template <class Fields>
+typename Fields::Result result_of(const Fields& fields, const void* payload = nullptr,
+                                  std::uint64_t payload_bytes = 0) {
+    const wire::Reply reply = ask(fields, payload, payload_bytes);
+    return reply.fields.as<typename Fields::Result>();
+}
 
 /// Returns only where the worker lets the call go on.
-void report(wire::HostFault trouble, std::uint64_t detail = 0, std::uint64_t address = 0);
-
-/// Notes an error for cudaGetLastError, and returns it.
-cudaError_t outcome(std::uint64_t error);
-
-extern thread_local cudaError_t last_error;
-extern thread_local std::uint64_t current_site;
-
-const DeviceLimits& device_limits();
+void report(wire::HostFault fault);
 
 inline std::uint64_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
-/// In the device range, or in a `__device__` variable whose address has been asked for.
-bool is_device_address(std::uint64_t address);
+// errors.cpp
+
+extern thread_local cudaError_t last_error;
+
+/// Keeps an error for cudaGetLastError, and returns it.
+cudaError_t record_error(std::uint64_t error);
+
+// memory.cpp
+
 bool is_pinned_address(std::uint64_t address);
 
-struct Symbol {
-    std::uint64_t address = 0;
-    std::uint64_t bytes = 0;
-};
+// properties.cpp
+
+const DeviceLimits& device_limits();
+
+// kernels.cpp
+
+using Symbol = wire::FindSymbol::Result;
+
 /// Reports a pointer that is no registered variable.
 Symbol find_symbol(const void* host_shadow);
+
+/// In the device range, or in a `__device__` variable whose address has been asked for.
+bool is_device_address(std::uint64_t address);
 
 }  // namespace kgrade::runtime

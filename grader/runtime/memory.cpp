@@ -8,63 +8,89 @@
 namespace kgrade::runtime {
 namespace {
 
+constexpr std::size_t page_bytes = 4096;
+constexpr std::size_t pitch_alignment = 512;
+
+/// Their sizes, by their addresses.
 std::map<std::uint64_t, std::uint64_t>& pinned_blocks() {
     static std::map<std::uint64_t, std::uint64_t> blocks;
     return blocks;
 }
 
+/// One side of a copy, on the host or on the device.
 struct Rows {
     char* start;
     std::size_t pitch;
+
+    [[nodiscard]] char* row(std::size_t index) const { return start + index * pitch; }
+    [[nodiscard]] bool on_device() const { return is_device_address(address_of(start)); }
+    [[nodiscard]] wire::Pitched on_wire() const { return {address_of(start), pitch}; }
 };
 
+enum class Access { read, write };
+
+void touch_byte(volatile char* byte, Access access) {
+    const char value = *byte;
+    if (access == Access::write) *byte = value;
+}
+
 /// A bad host pointer must fault here, as it would in the real runtime, and not fail halfway through a message.
-void touch(Rows rows, std::size_t width, std::size_t height, bool writes) {
-    for (std::size_t row = 0; row < height; ++row) {
-        volatile char* bytes = rows.start + row * rows.pitch;
-        for (std::size_t at = 0; at < width + 4095; at += 4096) {
-            const std::size_t inside = at < width ? at : width - 1;
-            const char value = bytes[inside];
-            if (writes) bytes[inside] = value;
-        }
+void touch_pages(Rows rows, wire::Extent extent, Access access) {
+    for (std::size_t index = 0; index < extent.rows; ++index) {
+        char* row = rows.row(index);
+        for (std::size_t at = 0; at < extent.width; at += page_bytes) touch_byte(row + at, access);
+        touch_byte(row + extent.width - 1, access);
     }
 }
 
-cudaError_t copy_rows(Rows to, Rows from, std::size_t width, std::size_t height, cudaMemcpyKind kind) {
-    if (width == 0 || height == 0) return cudaSuccess;
-    if (width > to.pitch || width > from.pitch) return outcome(cudaErrorInvalidPitchValue);
-    if (static_cast<unsigned>(kind) > cudaMemcpyDefault) return outcome(cudaErrorInvalidMemcpyDirection);
-    const bool to_device = is_device_address(address_of(to.start));
-    const bool from_device = is_device_address(address_of(from.start));
-    if (kind != cudaMemcpyDefault) {
-        const bool said_to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
-        const bool said_from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
-        if ((said_to_device && !to_device) || (said_from_device && !from_device)) {
-            report(wire::HostFault::host_pointer_as_device);
-            return outcome(cudaErrorInvalidValue);
-        }
-        if (said_to_device != to_device || said_from_device != from_device)
-            report(wire::HostFault::device_pointer_as_host);
-    }
-    if (to_device && from_device) {
-        const Values values{address_of(to.start), to.pitch, address_of(from.start), from.pitch, width, height};
-        return outcome(ask(wire::Call::copy, values).error);
-    }
-    if (to_device) {
-        touch(from, width, height, false);
-        send_request(wire::Call::upload, {address_of(to.start), to.pitch, width, height}, width * height);
-        for (std::size_t row = 0; row < height; ++row) send_bytes(from.start + row * from.pitch, width);
-        return outcome(receive_reply().error);
-    }
-    if (from_device) {
-        ask(wire::Call::download, {address_of(from.start), from.pitch, width, height});
-        touch(to, width, height, true);
-        for (std::size_t row = 0; row < height; ++row) receive_bytes(to.start + row * to.pitch, width);
-        return cudaSuccess;
-    }
-    for (std::size_t row = 0; row < height; ++row)
-        std::memmove(to.start + row * to.pitch, from.start + row * from.pitch, width);
+cudaError_t upload(Rows to, Rows from, wire::Extent extent) {
+    touch_pages(from, extent, Access::read);
+    send_request(wire::Upload{to.on_wire(), extent}, extent.width * extent.rows);
+    for (std::size_t row = 0; row < extent.rows; ++row) send_bytes(from.row(row), extent.width);
+    return record_error(receive_reply().error);
+}
+
+cudaError_t download(Rows to, Rows from, wire::Extent extent) {
+    ask(wire::Download{from.on_wire(), extent});
+    touch_pages(to, extent, Access::write);
+    for (std::size_t row = 0; row < extent.rows; ++row) receive_bytes(to.row(row), extent.width);
     return cudaSuccess;
+}
+
+cudaError_t copy_on_device(Rows to, Rows from, wire::Extent extent) {
+    return record_error(ask(wire::Copy{to.on_wire(), from.on_wire(), extent}).error);
+}
+
+cudaError_t copy_on_host(Rows to, Rows from, wire::Extent extent) {
+    for (std::size_t row = 0; row < extent.rows; ++row) std::memmove(to.row(row), from.row(row), extent.width);
+    return cudaSuccess;
+}
+
+/// Reports a direction that the pointers contradict, and returns whether the copy can still be made.
+bool check_direction(Rows to, Rows from, cudaMemcpyKind kind) {
+    if (kind == cudaMemcpyDefault) return true;
+    const bool says_to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
+    const bool says_from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
+    if ((says_to_device && !to.on_device()) || (says_from_device && !from.on_device())) {
+        report(wire::HostFault::host_pointer_as_device);
+        return false;
+    }
+    if (says_to_device != to.on_device() || says_from_device != from.on_device()) {
+        report(wire::HostFault::device_pointer_as_host);
+    }
+    return true;
+}
+
+cudaError_t copy_rows(Rows to, Rows from, wire::Extent extent, cudaMemcpyKind kind) {
+    if (extent.width == 0 || extent.rows == 0) return cudaSuccess;
+    if (extent.width > to.pitch || extent.width > from.pitch) return record_error(cudaErrorInvalidPitchValue);
+    if (static_cast<unsigned>(kind) > cudaMemcpyDefault) return record_error(cudaErrorInvalidMemcpyDirection);
+    if (!check_direction(to, from, kind)) return record_error(cudaErrorInvalidValue);
+
+    if (to.on_device() && from.on_device()) return copy_on_device(to, from, extent);
+    if (to.on_device()) return upload(to, from, extent);
+    if (from.on_device()) return download(to, from, extent);
+    return copy_on_host(to, from, extent);
 }
 
 void* symbol_start(const void* symbol, std::size_t offset) {
@@ -90,14 +116,16 @@ extern "C" {
 
 cudaError_t cudaMalloc(void** pointer, size_t bytes) {
     KGRADE_API_CALL;
-    if (pointer == nullptr) return outcome(cudaErrorInvalidValue);
-    *pointer = bytes == 0 ? nullptr : reinterpret_cast<void*>(ask(wire::Call::allocate, {bytes}).values[0]);
+    if (pointer == nullptr) return record_error(cudaErrorInvalidValue);
+    *pointer = nullptr;
+    if (bytes > 0) *pointer = reinterpret_cast<void*>(result_of(wire::Allocate{bytes}).address);
     return cudaSuccess;
 }
 
 cudaError_t cudaFree(void* pointer) {
     KGRADE_API_CALL;
-    return pointer == nullptr ? cudaSuccess : outcome(ask(wire::Call::release, {address_of(pointer)}).error);
+    if (pointer == nullptr) return cudaSuccess;
+    return record_error(ask(wire::Release{address_of(pointer)}).error);
 }
 
 cudaError_t cudaMallocAsync(void** pointer, size_t bytes, cudaStream_t /*stream*/) {
@@ -112,7 +140,7 @@ cudaError_t cudaFreeAsync(void* pointer, cudaStream_t /*stream*/) {
 
 cudaError_t cudaMallocPitch(void** pointer, size_t* pitch, size_t width, size_t height) {
     KGRADE_API_CALL;
-    *pitch = (width + 511) / 512 * 512;
+    *pitch = (width + pitch_alignment - 1) / pitch_alignment * pitch_alignment;
     return cudaMalloc(pointer, *pitch * height);
 }
 
@@ -124,12 +152,14 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned /*flags*/) {
 
 cudaError_t cudaHostUnregister(void* pointer) {
     KGRADE_API_CALL;
-    return outcome(pinned_blocks().erase(address_of(pointer)) != 0 ? cudaSuccess : cudaErrorInvalidValue);
+    const bool was_pinned = pinned_blocks().erase(address_of(pointer)) != 0;
+    if (!was_pinned) return record_error(cudaErrorInvalidValue);
+    return cudaSuccess;
 }
 
 cudaError_t cudaHostAlloc(void** pointer, size_t bytes, unsigned flags) {
     KGRADE_API_CALL;
-    if (posix_memalign(pointer, 4096, bytes) != 0) report(wire::HostFault::host_memory);
+    if (posix_memalign(pointer, page_bytes, bytes) != 0) report(wire::HostFault::host_memory);
     return cudaHostRegister(*pointer, bytes, flags);
 }
 
@@ -148,8 +178,9 @@ cudaError_t cudaFreeHost(void* pointer) {
 cudaError_t cudaMemcpy2D(void* to, size_t to_pitch, const void* from, size_t from_pitch, size_t width, size_t height,
                          cudaMemcpyKind kind) {
     KGRADE_API_CALL;
-    return copy_rows({static_cast<char*>(to), to_pitch}, {static_cast<char*>(const_cast<void*>(from)), from_pitch},
-                     width, height, kind);
+    const Rows target{static_cast<char*>(to), to_pitch};
+    const Rows source{static_cast<char*>(const_cast<void*>(from)), from_pitch};
+    return copy_rows(target, source, {width, height}, kind);
 }
 
 cudaError_t cudaMemcpy(void* to, const void* from, size_t bytes, cudaMemcpyKind kind) {
@@ -182,9 +213,12 @@ cudaError_t cudaGetSymbolSize(size_t* bytes, const void* symbol) {
 cudaError_t cudaMemset2D(void* to, size_t pitch, int value, size_t width, size_t height) {
     KGRADE_API_CALL;
     if (width == 0 || height == 0) return cudaSuccess;
-    if (width > pitch) return outcome(cudaErrorInvalidValue);
-    return outcome(
-        ask(wire::Call::fill, {address_of(to), pitch, width, height, static_cast<std::uint8_t>(value)}).error);
+    if (width > pitch) return record_error(cudaErrorInvalidValue);
+    wire::Fill fill{};
+    fill.to = {address_of(to), pitch};
+    fill.extent = {width, height};
+    fill.byte = static_cast<std::uint8_t>(value);
+    return record_error(ask(fill).error);
 }
 
 cudaError_t cudaMemset(void* to, int value, size_t bytes) {

@@ -3,6 +3,28 @@
 
 #include "runtime/link.hpp"
 
+namespace kgrade::runtime {
+namespace {
+
+constexpr int texture_alignment = 512;
+
+/// Returns the bytes that are free.
+std::uint64_t describe_device(DeviceLimits& limits) {
+    const wire::DescribeDevice::Result result = result_of(wire::DescribeDevice{});
+    receive_bytes(&limits, sizeof limits);
+    return result.free_bytes;
+}
+
+}  // namespace
+
+const DeviceLimits& device_limits() {
+    static DeviceLimits limits;
+    if (limits.architecture == 0) describe_device(limits);
+    return limits;
+}
+
+}  // namespace kgrade::runtime
+
 using namespace kgrade;
 using namespace kgrade::runtime;
 
@@ -18,7 +40,10 @@ cudaError_t cudaGetDevice(int* device) {
     return cudaSuccess;
 }
 
-cudaError_t cudaSetDevice(int device) { return outcome(device == 0 ? cudaSuccess : cudaErrorInvalidDevice); }
+cudaError_t cudaSetDevice(int device) {
+    if (device != 0) return record_error(cudaErrorInvalidDevice);
+    return cudaSuccess;
+}
 
 // Hints, which a runtime may ignore.
 cudaError_t cudaSetDeviceFlags(unsigned) { return cudaSuccess; }
@@ -36,19 +61,18 @@ cudaError_t cudaDriverGetVersion(int* version) { return cudaRuntimeGetVersion(ve
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
     KGRADE_API_CALL;
-    const wire::Reply reply = ask(wire::Call::limits);
     DeviceLimits limits;
-    receive_bytes(&limits, sizeof limits);
+    *free = describe_device(limits);
     *total = limits.memory_bytes;
-    *free = reply.values[0];
     return cudaSuccess;
 }
 
 cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
     KGRADE_API_CALL;
-    if (device != 0) return outcome(cudaErrorInvalidDevice);
+    if (device != 0) return record_error(cudaErrorInvalidDevice);
     const DeviceLimits& limits = device_limits();
-    cudaDeviceProp& card = *properties = {};
+    cudaDeviceProp& card = *properties;
+    card = {};
     std::memcpy(card.name, limits.name, sizeof limits.name);
     card.major = limits.architecture / 10;
     card.minor = limits.architecture % 10;
@@ -56,13 +80,17 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
     card.totalConstMem = constant_memory_bytes;
     card.multiProcessorCount = limits.multiprocessors;
     card.warpSize = warp_size;
-    card.maxThreadsPerBlock = card.maxThreadsDim[0] = card.maxThreadsDim[1] = max_block_threads;
+    card.maxThreadsPerBlock = max_block_threads;
+    card.maxThreadsDim[0] = max_block_threads;
+    card.maxThreadsDim[1] = max_block_threads;
     card.maxThreadsDim[2] = max_block_z;
     card.maxGridSize[0] = max_grid_x;
-    card.maxGridSize[1] = card.maxGridSize[2] = max_grid_yz;
+    card.maxGridSize[1] = max_grid_yz;
+    card.maxGridSize[2] = max_grid_yz;
     card.maxThreadsPerMultiProcessor = limits.threads_per_multiprocessor;
     card.maxBlocksPerMultiProcessor = limits.blocks_per_multiprocessor;
-    card.regsPerBlock = card.regsPerMultiprocessor = registers_per_multiprocessor;
+    card.regsPerBlock = registers_per_multiprocessor;
+    card.regsPerMultiprocessor = registers_per_multiprocessor;
     card.sharedMemPerBlock = default_shared_per_block;
     card.sharedMemPerBlockOptin = limits.shared_per_block_opt_in;
     card.sharedMemPerMultiprocessor = limits.shared_per_multiprocessor;
@@ -70,8 +98,9 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
     card.l2CacheSize = limits.l2_bytes;
     card.memoryBusWidth = limits.memory_bus_bits;
     card.memPitch = max_grid_x;
-    card.textureAlignment = 512;
-    card.unifiedAddressing = card.memoryPoolsSupported = 1;
+    card.textureAlignment = texture_alignment;
+    card.unifiedAddressing = 1;
+    card.memoryPoolsSupported = 1;
 #if CUDART_VERSION < 13000
     card.clockRate = limits.clock_khz;
     card.memoryClockRate = limits.memory_clock_khz;
@@ -81,7 +110,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int device) {
     KGRADE_API_CALL;
-    if (device != 0) return outcome(cudaErrorInvalidDevice);
+    if (device != 0) return record_error(cudaErrorInvalidDevice);
     const DeviceLimits& limits = device_limits();
     const struct {
         cudaDeviceAttr attribute;
@@ -112,7 +141,7 @@ cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attribute, int dev
         {cudaDevAttrMemoryClockRate, limits.memory_clock_khz},
         {cudaDevAttrGlobalMemoryBusWidth, limits.memory_bus_bits},
         {cudaDevAttrMaxPitch, max_grid_x},
-        {cudaDevAttrTextureAlignment, 512},
+        {cudaDevAttrTextureAlignment, texture_alignment},
         {cudaDevAttrUnifiedAddressing, 1},
         {cudaDevAttrMemoryPoolsSupported, 1},
     };

@@ -13,7 +13,10 @@
 
 /// Generated from the spec. Each element points at one argument's value.
 extern "C" void kgrade_call(void* const* arguments);
-extern "C" char __executable_start, etext;
+
+// The linker puts these round the program's own code.
+extern "C" char __executable_start;
+extern "C" char etext;
 
 namespace kgrade::runtime {
 namespace {
@@ -22,65 +25,99 @@ namespace {
 char* argument_bytes = nullptr;
 std::uint64_t argument_size = 0;
 
+bool is_in_program(std::uint64_t address) {
+    return address >= address_of(&__executable_start) && address < address_of(&etext);
+}
+
 /// The innermost frame in this program, which passes over the C library's when memcpy faults or abort is called.
-__attribute__((noinline)) std::uint64_t faulting_site(int own_frames) {
-    void* frames[48];
-    const int depth = backtrace(frames, 48);
-    for (int i = own_frames; i < depth; ++i) {
-        const std::uint64_t address = address_of(frames[i]);
-        if (address < address_of(&__executable_start) || address >= address_of(&etext)) continue;
-        return i == own_frames ? address : address - 1;
+__attribute__((noinline)) std::uint64_t faulting_site() {
+    constexpr int most_frames = 48;
+    constexpr int own_frames = 3;  // This function, report_signal and the kernel's return stub.
+    void* frames[most_frames];
+    const int depth = backtrace(frames, most_frames);
+    for (int frame = own_frames; frame < depth; ++frame) {
+        const std::uint64_t address = address_of(frames[frame]);
+        if (!is_in_program(address)) continue;
+        // The first is the faulting instruction. The others are return addresses, just past their calls.
+        return frame == own_frames ? address : address - 1;
     }
     return 0;
 }
 
 void report_signal(int signal, siginfo_t* info, void* /*context*/) {
-    // This function, faulting_site and the kernel's return stub come first.
-    if (current_site == 0) current_site = faulting_site(3);
-    const std::uint64_t address = address_of(info->si_addr);
-    const bool in_arguments = signal == SIGSEGV && address - address_of(argument_bytes) < argument_size;
-    report(in_arguments ? wire::HostFault::host_input_written : wire::HostFault::signal, signal, address);
+    if (current_site == 0) current_site = faulting_site();
+    wire::ReportFault request{};
+    request.fault = wire::HostFault::signal;
+    request.signal = signal;
+    request.address = address_of(info->si_addr);
+    const bool in_arguments = request.address - address_of(argument_bytes) < argument_size;
+    if (signal == SIGSEGV && in_arguments) request.fault = wire::HostFault::host_input_written;
+    ask(request);
     _exit(1);
 }
 
-/// Runs before the student's static initialisers. It only improves findings: nothing's safety rests on it.
-__attribute__((constructor(101))) void prepare() {
+void catch_signals() {
+    // The first backtrace loads a library, which a signal handler cannot safely do.
+    void* frame = nullptr;
+    backtrace(&frame, 1);
+
+    // The handler has a stack of its own, since the fault may be that the program's is full.
     static char signal_stack[1 << 16];
-    setvbuf(stdout, nullptr, _IONBF, 0);
-    void* first_use[1];
-    backtrace(first_use, 1);
-    const stack_t stack{signal_stack, 0, sizeof signal_stack};
+    stack_t stack{};
+    stack.ss_sp = signal_stack;
+    stack.ss_size = sizeof signal_stack;
     sigaltstack(&stack, nullptr);
+
     struct sigaction action {};
     action.sa_sigaction = report_signal;
     action.sa_flags = SA_SIGINFO | SA_ONSTACK | SA_RESETHAND;
     for (const int signal : {SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGABRT, SIGTRAP}) sigaction(signal, &action, nullptr);
+}
+
+/// Runs before the student's static initialisers. It only improves findings: nothing's safety rests on it.
+__attribute__((constructor(101))) void prepare() {
+    setvbuf(stdout, nullptr, _IONBF, 0);
+    catch_signals();
     std::set_new_handler([] { report(wire::HostFault::host_memory); });
 }
 
 void receive_arguments() {
     KGRADE_API_CALL;
     if (argument_bytes != nullptr) munmap(argument_bytes, argument_size);
-    argument_size = ask(wire::Call::next).payload_bytes;
-    argument_bytes =
-        static_cast<char*>(mmap(nullptr, argument_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+    argument_size = ask(wire::AwaitArguments{}).payload_bytes;
+    void* pages = mmap(nullptr, argument_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+    argument_bytes = static_cast<char*>(pages);
     receive_bytes(argument_bytes, argument_size);
     mprotect(argument_bytes, argument_size, PROT_READ);
 }
 
-void call_solve() {
-    std::vector<void*> starts;
-    std::vector<bool> by_pointer;
-    for (std::uint64_t at = 0; at < argument_size;) {
-        wire::Value value{};
-        std::memcpy(&value, argument_bytes + at, sizeof value);
-        starts.push_back(argument_bytes + at + sizeof value);
-        by_pointer.push_back(value.by_pointer != 0);
-        at += sizeof value + value.bytes;
+struct ReceivedArgument {
+    void* start;
+    bool by_pointer;
+};
+
+std::vector<ReceivedArgument> split_arguments() {
+    std::vector<ReceivedArgument> received;
+    std::uint64_t at = 0;
+    while (at < argument_size) {
+        wire::Argument header{};
+        std::memcpy(&header, argument_bytes + at, sizeof header);
+        at += sizeof header;
+        received.push_back({argument_bytes + at, header.by_pointer != 0});
+        at += header.bytes;
     }
-    std::vector<void*> arguments = starts;
-    for (std::size_t i = 0; i < starts.size(); ++i) {
-        if (by_pointer[i]) arguments[i] = &starts[i];
+    return received;
+}
+
+void call_solve() {
+    std::vector<ReceivedArgument> received = split_arguments();
+    std::vector<void*> arguments;
+    for (ReceivedArgument& argument : received) {
+        if (argument.by_pointer) {
+            arguments.push_back(&argument.start);
+        } else {
+            arguments.push_back(argument.start);
+        }
     }
     last_error = cudaSuccess;
     kgrade_call(arguments.data());

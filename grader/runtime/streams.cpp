@@ -18,16 +18,18 @@ extern "C" {
 
 cudaError_t cudaDeviceSynchronize() {
     KGRADE_API_CALL;
-    return outcome(ask(wire::Call::synchronize).error);
+    return record_error(ask(wire::Synchronize{}).error);
 }
 
 cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 
 cudaError_t cudaStreamCreate(cudaStream_t* stream) {
-    static CUstream_st names[1024];
+    constexpr unsigned name_count = 1024;
+    static CUstream_st names[name_count];
     static unsigned next = 0;
     KGRADE_API_CALL;
-    *stream = &names[next++ % 1024];
+    *stream = &names[next];
+    next = (next + 1) % name_count;
     return cudaSuccess;
 }
 
@@ -58,9 +60,10 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
 
 cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t) {
     KGRADE_API_CALL;
-    if (event == nullptr) return outcome(cudaErrorInvalidResourceHandle);
+    if (event == nullptr) return record_error(cudaErrorInvalidResourceHandle);
     const cudaError_t error = cudaDeviceSynchronize();
-    *event = {std::chrono::steady_clock::now(), true};
+    event->time = std::chrono::steady_clock::now();
+    event->recorded = true;
     return error;
 }
 
@@ -73,7 +76,7 @@ cudaError_t cudaEventQuery(cudaEvent_t) { return cudaSuccess; }
 
 cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEvent_t end) {
     if (start == nullptr || end == nullptr || !start->recorded || !end->recorded) {
-        return outcome(cudaErrorInvalidResourceHandle);
+        return record_error(cudaErrorInvalidResourceHandle);
     }
     *milliseconds = std::chrono::duration<float, std::milli>(end->time - start->time).count();
     return cudaSuccess;

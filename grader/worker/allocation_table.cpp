@@ -1,20 +1,36 @@
 #include "worker/allocation_table.hpp"
 
-#include <fmt/core.h>
+#include <iterator>
+#include <utility>
 
 #include "protocol/address_space.hpp"
 
 namespace kgrade {
+namespace {
 
-Subject Holding::subject() const {
-    if (from_malloc) return {.storage = Storage{StorageKind::allocation}};
-    return {.storage =
-                Storage{role == BufferRole::scratch ? StorageKind::device_variable : StorageKind::argument, name}};
+/// From the first byte of the first row to the last byte of the last. Nothing where the rows are empty, overlap, or do
+/// not fit in an address.
+std::optional<std::uint64_t> bytes_spanned(Pitched rows, Extent extent) {
+    if (extent.rows == 0 || extent.width == 0 || rows.pitch < extent.width) return std::nullopt;
+    std::uint64_t last_row = 0;
+    if (__builtin_mul_overflow(extent.rows - 1, rows.pitch, &last_row)) return std::nullopt;
+    std::uint64_t end = 0;
+    if (__builtin_add_overflow(last_row, extent.width, &end)) return std::nullopt;
+    return end;
 }
 
-void AllocationTable::add(Address start, Holding holding) {
-    if (holding.from_malloc) scratch_bytes_ += holding.bytes;
-    allocations_[start] = std::move(holding);
+}  // namespace
+
+Subject Allocation::subject() const {
+    Storage storage{.kind = StorageKind::argument, .name = name};
+    if (origin == Origin::cuda_malloc) storage.kind = StorageKind::allocation;
+    if (origin == Origin::variable) storage.kind = StorageKind::device_variable;
+    return {.storage = std::move(storage)};
+}
+
+void AllocationTable::add(Address start, Allocation allocation) {
+    if (allocation.origin == Allocation::Origin::cuda_malloc) scratch_bytes_ += allocation.bytes;
+    allocations_[start] = std::move(allocation);
 }
 
 void AllocationTable::remove(Address start) {
@@ -23,31 +39,42 @@ void AllocationTable::remove(Address start) {
 }
 
 void AllocationTable::remove_arguments() {
-    std::erase_if(allocations_, [](const auto& entry) { return entry.second.role != BufferRole::scratch; });
+    std::erase_if(allocations_, [](const auto& entry) { return entry.second.is_argument(); });
 }
 
-const Holding* AllocationTable::starting_at(Address start) const {
+const Allocation* AllocationTable::starting_at(Address start) const {
     const auto found = allocations_.find(start);
-    return found == allocations_.end() ? nullptr : &found->second;
+    if (found == allocations_.end()) return nullptr;
+    return &found->second;
+}
+
+std::optional<Address> AllocationTable::start_before(Address address) const {
+    const auto after = allocations_.upper_bound(address);
+    if (after == allocations_.begin()) return std::nullopt;
+    const auto& [start, allocation] = *std::prev(after);
+    if (address - start > allocation.bytes) return std::nullopt;
+    return start;
 }
 
 std::optional<Finding> AllocationTable::refuse(TransferKind kind, Pitched rows, Extent extent) const {
-    auto found = allocations_.upper_bound(rows.start);
-    if (found == allocations_.begin() || rows.start - std::prev(found)->first > std::prev(found)->second.bytes) {
-        const Cause cause =
-            in_device_range(rows.start) ? Cause::transfer_unallocated : Cause::transfer_given_host_pointer;
-        return Finding{.cause = cause, .evidence = MemoryTransfer{kind}};
+    MemoryTransfer transfer{.kind = kind};
+    const std::optional<Address> start = start_before(rows.start);
+    if (!start) {
+        if (in_device_range(rows.start)) return Finding{.cause = Cause::transfer_unallocated, .evidence = transfer};
+        return Finding{.cause = Cause::transfer_given_host_pointer, .evidence = transfer};
     }
-    const auto& [start, holding] = *--found;
-    const std::uint64_t offset = rows.start - start;
-    std::uint64_t span = 0;
-    const bool absurd = extent.rows == 0 || extent.width == 0 || rows.pitch < extent.width ||
-                        __builtin_mul_overflow(extent.rows - 1, rows.pitch, &span) ||
-                        __builtin_add_overflow(span, extent.width, &span);
-    const MemoryTransfer transfer{kind, offset, absurd ? extent.width : span, holding.bytes};
-    if (absurd || span > holding.bytes - offset) return Finding{Cause::transfer_overrun, holding.subject(), transfer};
-    if (kind != TransferKind::copy_from && holding.role == BufferRole::input) {
-        return Finding{Cause::transfer_writes_input, holding.subject(), transfer};
+
+    const Allocation& allocation = allocations_.at(*start);
+    const std::optional<std::uint64_t> span = bytes_spanned(rows, extent);
+    transfer.offset = rows.start - *start;
+    transfer.bytes = span.value_or(extent.width);
+    transfer.storage_bytes = allocation.bytes;
+    if (!span || *span > allocation.bytes - transfer.offset) {
+        return Finding{.cause = Cause::transfer_overrun, .subject = allocation.subject(), .evidence = transfer};
+    }
+    const bool writes = kind != TransferKind::copy_from;
+    if (writes && allocation.origin == Allocation::Origin::input) {
+        return Finding{.cause = Cause::transfer_writes_input, .subject = allocation.subject(), .evidence = transfer};
     }
     return std::nullopt;
 }

@@ -4,28 +4,33 @@
 #include <optional>
 #include <string>
 
-#include "device/device.hpp"
+#include "device/operation.hpp"
+#include "result/finding.hpp"
 
 namespace kgrade {
 
-struct Holding {
-    std::string name;
-    BufferRole role = BufferRole::scratch;
-    std::uint64_t bytes = 0;
-    bool from_malloc = false;
+struct Allocation {
+    enum class Origin { input, output, cuda_malloc, variable };
 
+    Origin origin = Origin::cuda_malloc;
+    std::string name;  ///< Of the argument or the variable.
+    std::uint64_t bytes = 0;
+
+    [[nodiscard]] bool is_argument() const { return origin == Origin::input || origin == Origin::output; }
     [[nodiscard]] Subject subject() const;
 };
 
-/// The device memory that one program may name in a copy or a fill: this call's arguments, its scratch and its
-/// variables.
+/// The device memory that one program may name in a copy or a fill: this call's arguments, what it has from cudaMalloc,
+/// and its variables.
 class AllocationTable {
 public:
-    void add(Address start, Holding holding);
+    void add(Address start, Allocation allocation);
+    /// Only for what came from cudaMalloc.
     void remove(Address start);
     void remove_arguments();
-    [[nodiscard]] const Holding* starting_at(Address start) const;
+    [[nodiscard]] const Allocation* starting_at(Address start) const;
 
+    /// What has come from cudaMalloc, and is not yet freed.
     [[nodiscard]] std::uint64_t scratch_bytes() const { return scratch_bytes_; }
     [[nodiscard]] std::size_t count() const { return allocations_.size(); }
 
@@ -33,7 +38,10 @@ public:
     [[nodiscard]] std::optional<Finding> refuse(TransferKind kind, Pitched rows, Extent extent) const;
 
 private:
-    std::map<Address, Holding> allocations_;
+    /// The start of the allocation that `address` lies in, or at the very end of.
+    [[nodiscard]] std::optional<Address> start_before(Address address) const;
+
+    std::map<Address, Allocation> allocations_;
     std::uint64_t scratch_bytes_ = 0;
 };
 

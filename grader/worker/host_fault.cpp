@@ -20,13 +20,14 @@ Cause cause_of_signal(std::uint64_t signal, std::uint64_t address) {
 
 }  // namespace
 
-Finding finding_for(wire::HostFault fault, std::uint64_t detail, std::uint64_t address) {
+Finding finding_for(const wire::ReportFault& report) {
     using wire::HostFault;
-    switch (fault) {
-        case HostFault::signal: return {cause_of_signal(detail, address)};
+    switch (report.fault) {
+        case HostFault::signal: return {cause_of_signal(report.signal, report.address)};
         case HostFault::host_input_written: return {Cause::host_writes_input};
         case HostFault::host_memory:
-            return {.cause = Cause::host_memory_limit, .evidence = Limit{std::uint64_t{host_memory_gb} << 30}};
+            return {.cause = Cause::host_memory_limit,
+                    .evidence = Limit{.allowed = std::uint64_t{host_memory_gb} << 30}};
         case HostFault::host_pointer_as_device: return {Cause::copy_direction_wants_device};
         case HostFault::device_pointer_as_host: return {Cause::copy_direction_says_host};
         case HostFault::unknown_symbol: return {Cause::unknown_symbol};

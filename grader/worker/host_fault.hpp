@@ -6,8 +6,9 @@
 namespace kgrade {
 
 /// The finding for what the submission's runtime reports about its own host code.
-Finding finding_for(wire::HostFault fault, std::uint64_t detail, std::uint64_t address);
+Finding finding_for(const wire::ReportFault& report);
 
+/// What a submission's host code may use.
 constexpr int host_memory_gb = 4;
 
 }  // namespace kgrade

@@ -3,15 +3,17 @@ worker_dep = declare_dependency(
   link_with: static_library(
     'worker',
     'allocation_table.cpp',
+    'channel.cpp',
     'host_fault.cpp',
     'launch_rules.cpp',
-    'orders.cpp',
+    'program_socket.cpp',
     'runtime_server.cpp',
     'runtime_server_kernels.cpp',
     'runtime_server_memory.cpp',
-    dependencies: [worker_deps, json_dep],
+    dependencies: worker_deps,
   ),
   dependencies: worker_deps,
 )
 
-worker_main = files('main.cpp')
+# Only these need the emulator and the GPU's code, so kgrade itself does not link them.
+worker_main = files('main.cpp', 'worker.cpp')

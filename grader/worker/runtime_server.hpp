@@ -1,10 +1,16 @@
 #pragma once
 
+#include <string>
 #include <vector>
 
+#include "device/device.hpp"
 #include "device/kernel_table.hpp"
+#include "protocol/limits.hpp"
+#include "protocol/wire.hpp"
 #include "worker/allocation_table.hpp"
+#include "worker/answers.hpp"
 #include "worker/orders.hpp"
+#include "worker/program_socket.hpp"
 
 namespace kgrade {
 
@@ -13,7 +19,9 @@ struct PlacedBuffer {
     Address start = 0;
 };
 
+/// Launches, copies, fills and allocations in one call of `solve`.
 constexpr std::uint64_t operation_limit = 50'000;
+/// Held at one time.
 constexpr std::size_t allocation_limit = 4096;
 
 /// Serves one program's socket: checks each request, queues the work, and runs it when a reply needs it or `solve`
@@ -26,66 +34,69 @@ public:
     CallReport call(const CallOrder& order, const std::vector<PlacedBuffer>& buffers);
 
 private:
-    // cudaError_t values.
-    static constexpr std::uint64_t invalid_value = 1;
-    static constexpr std::uint64_t invalid_configuration = 9;
-
-    /// Leaves the request at hand. It never gets past `call`.
-    struct Stop {
-        CallEnd end;
+    /// What starts afresh with each call of `solve`.
+    struct CallState {
+        CallMode mode = CallMode::checked;
+        ReadBack read_back = ReadBack::faithful;
+        CallReport report;
+        std::vector<Finding> findings;
+        std::vector<Operation> queue;
+        std::uint64_t queued_bytes = 0;
+        std::vector<Address> freed;                 ///< The device releases these once the queue has run.
+        std::uint64_t operations = 0;               ///< All that count against `operation_limit`.
+        std::vector<std::uint32_t> largest_shared;  ///< Dynamic, by kernel.
     };
 
-    void serve_until_next();
+    void begin_call(const CallOrder& order);
+    Bytes pack_arguments(const std::vector<CallArgument>& arguments, const std::vector<PlacedBuffer>& buffers);
+    CallReport end_call();
+
+    void serve_until_idle();
     void serve(const wire::Request& request);
-    Bytes pack_arguments(const std::vector<PlacedBuffer>& buffers);
-    void add_resources(KernelProfile& profile) const;
+    std::string receive_name(std::uint64_t bytes);
+    void synchronize();
+    void describe_device();
+    void report_fault(const wire::ReportFault& request);
 
-    // attendant_memory.cpp
-    void allocate(std::uint64_t bytes);
-    void release(Address start);
-    void upload(const wire::Request& request);
-    void download(const wire::Request& request);
-    void describe_symbol(const std::string& name);
-    void require_access(TransferKind kind, Pitched rows, Extent extent);
+    /// `data_bytes` is how much the host code chose of what the operation carries.
+    void enqueue(Operation operation, std::uint64_t data_bytes);
+    void run_queue();
 
-    // attendant_kernels.cpp
-    void describe_kernel(const std::string& name);
-    void launch(const wire::Request& request);
-    void set_shared_limit(KernelInfo& kernel, std::uint64_t bytes);
-    KernelInfo& kernel_at(std::uint64_t id);
-
-    void enqueue(Operation operation, std::uint64_t information_bytes);
-    void flush();
     void note(Finding finding);
     [[noreturn]] void stop(Finding finding);
     [[noreturn]] void stop_at_limit(Cause cause, Limit limit);
     [[noreturn]] void stop_malformed();
-    void receive(std::span<std::byte> data);
-    std::string receive_name(const wire::Request& request);
-    void reply(wire::Reply header = {}, std::span<const std::byte> payload = {});
-    void send(std::span<const std::byte> data);
-    void spend(Transfer transfer, Clock::time_point start);
+
+    // runtime_server_memory.cpp
+    void allocate(const wire::Allocate& request);
+    void release(const wire::Release& request);
+    void upload(const wire::Upload& request, std::uint64_t payload_bytes);
+    void download(const wire::Download& request);
+    void send_rows(Pitched from, Extent extent);
+    void copy(const wire::Copy& request);
+    void fill(const wire::Fill& request);
+    void find_symbol(const std::string& name);
+    void require_access(TransferKind kind, Pitched rows, Extent extent);
+    [[nodiscard]] std::uint64_t free_bytes() const;
+
+    // runtime_server_kernels.cpp
+    void describe_kernel(const std::string& name);
+    void launch(const wire::Launch& request, std::uint64_t payload_bytes);
+    void set_shared_limit(const wire::SetSharedLimit& request);
+    void count_resident_blocks(const wire::CountResidentBlocks& request);
+    KernelInfo& kernel_at(std::uint64_t id);
+    void add_resources(KernelProfile& profile) const;
 
     Device& device_;
     DeviceLimits limits_;
     ProgramRules rules_;
-    int socket_;
+    ProgramSocket socket_;
     ModuleId module_;
     std::vector<KernelInfo> kernels_;
     AllocationTable allocations_;
     bool started_ = false;
-
-    // Of the running call.
-    const CallOrder* order_ = nullptr;
-    CallReport report_;
-    std::vector<Finding> findings_;
-    std::vector<Operation> queue_;
-    std::vector<Address> freed_;
-    std::uint64_t queued_bytes_ = 0;
-    std::uint64_t operations_ = 0;
-    std::uint64_t site_ = 0;
-    double host_seconds_ = 0;
-    std::vector<std::uint32_t> largest_shared_;  ///< Dynamic, by kernel.
+    std::uint64_t site_ = 0;  ///< Of the request at hand.
+    CallState call_;
 };
 
 }  // namespace kgrade

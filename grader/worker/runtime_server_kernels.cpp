@@ -1,7 +1,8 @@
-#include <fmt/core.h>
-
+// The requests about kernels.
 #include <algorithm>
+#include <utility>
 
+#include "system/error.hpp"
 #include "system/text.hpp"
 #include "worker/launch_rules.hpp"
 #include "worker/runtime_server.hpp"
@@ -9,90 +10,110 @@
 namespace kgrade {
 namespace {
 
-Dim3 dim3_at(const std::uint64_t* values) {
-    const auto narrow = [](std::uint64_t value) {
-        return static_cast<std::uint32_t>(std::min<std::uint64_t>(value, UINT32_MAX));
-    };
-    return {narrow(values[0]), narrow(values[1]), narrow(values[2])};
+constexpr std::uint64_t most_parameter_bytes = 32 << 10;
+
+/// What does not fit stays too large for any launch.
+std::uint32_t saturated(wire::Word extent) {
+    return static_cast<std::uint32_t>(std::min<wire::Word>(extent, UINT32_MAX));
 }
 
-std::size_t index_of(const std::vector<KernelInfo>& kernels, const std::string& name) {
-    return std::find_if(kernels.begin(), kernels.end(), [&](const KernelInfo& one) { return one.name == name; }) -
-           kernels.begin();
-}
+Dim3 from_wire(wire::Dim3 size) { return {saturated(size.x), saturated(size.y), saturated(size.z)}; }
 
 }  // namespace
 
 KernelInfo& RuntimeServer::kernel_at(std::uint64_t id) {
     if (id >= kernels_.size()) stop_malformed();
-    return kernels_[id];
+    KernelInfo& kernel = kernels_[id];
+    if (!kernel.header_error.empty()) {
+        throw MachineError("kgrade cannot read the parameters of " + readable_symbol(kernel.name) + ": " +
+                           kernel.header_error);
+    }
+    return kernel;
 }
 
 void RuntimeServer::describe_kernel(const std::string& name) {
-    const std::size_t id = index_of(kernels_, name);
-    if (id == kernels_.size()) {
-        stop({Cause::kernel_not_compiled, {.launch = KernelLaunch{readable_symbol(name)}}});
+    const std::optional<std::size_t> id = find_kernel(kernels_, name);
+    if (!id) {
+        const KernelLaunch missing{.kernel = readable_symbol(name)};
+        stop({.cause = Cause::kernel_not_compiled, .subject = {.launch = missing}});
     }
-    const KernelInfo& kernel = kernels_[id];
-    const wire::Kernel described{id,
-                                 static_cast<std::uint64_t>(kernel.registers),
-                                 kernel.static_shared,
-                                 kernel.dynamic_shared_limit(),
-                                 kernel.local_bytes,
-                                 std::min(kernel.declared_threads, kernel.threads_by_registers())};
-    const auto head = std::as_bytes(std::span(&described, 1));
-    const auto parameters = std::as_bytes(std::span(kernel.parameters));
-    Bytes payload(head.size() + parameters.size());
-    std::copy(parameters.begin(), parameters.end(), std::copy(head.begin(), head.end(), payload.begin()));
-    reply({}, payload);
+    const KernelInfo& kernel = kernel_at(*id);
+    const wire::Kernel description{
+        .id = *id,
+        .registers = static_cast<wire::Word>(kernel.registers),
+        .static_shared = kernel.static_shared,
+        .dynamic_shared_limit = kernel.dynamic_shared_limit(),
+        .local_bytes = kernel.local_bytes,
+        .max_threads = std::min(kernel.declared_threads, kernel.threads_by_registers()),
+    };
+    const std::span<const std::byte> parameters = std::as_bytes(std::span(kernel.parameters));
+    socket_.begin_reply(sizeof description + parameters.size());
+    socket_.send(wire_bytes(description));
+    socket_.send(parameters);
 }
 
-void RuntimeServer::set_shared_limit(KernelInfo& kernel, std::uint64_t bytes) {
+void RuntimeServer::set_shared_limit(const wire::SetSharedLimit& request) {
+    KernelInfo& kernel = kernel_at(request.kernel);
     const std::uint64_t most = limits_.shared_per_block_opt_in;
-    if (bytes > most || bytes + kernel.static_shared > most) {
-        note({.cause = Cause::shared_opt_in_too_large, .evidence = SharedOptIn{bytes, most, limits_.architecture}});
-        return reply({invalid_value});
+    // The first test keeps the sum from overflowing.
+    if (request.bytes > most || request.bytes + kernel.static_shared > most) {
+        const SharedOptIn opt_in{.requested = request.bytes, .allowed = most, .architecture = limits_.architecture};
+        note({.cause = Cause::shared_opt_in_too_large, .evidence = opt_in});
+        socket_.reply_error(wire::invalid_value);
+        return;
     }
-    kernel.requested_shared_limit = bytes;
-    reply();
+    kernel.requested_shared_limit = request.bytes;
+    socket_.reply();
 }
 
-void RuntimeServer::launch(const wire::Request& request) {
-    const KernelInfo& kernel = kernel_at(request.values[0]);
-    if (request.payload_bytes != kernel.parameter_bytes || request.payload_bytes > 1 << 15) stop_malformed();
-    Launch launch{module_,
-                  kernel.name,
-                  dim3_at(request.values + 1),
-                  dim3_at(request.values + 4),
-                  0,
-                  Bytes(request.payload_bytes)};
-    receive(launch.parameters);
-    ++report_.launches;
-    // Thrust is built on CUB, so allowing it allows both.
-    if (!rules_.allow_thrust && (kernel.uses_thrust || kernel.uses_cub) && !(rules_.allow_cub && kernel.uses_cub)) {
-        stop({rules_.allow_cub ? Cause::forbidden_thrust : Cause::forbidden_thrust_or_cub});
+void RuntimeServer::count_resident_blocks(const wire::CountResidentBlocks& request) {
+    const KernelInfo& kernel = kernel_at(request.kernel);
+    wire::CountResidentBlocks::Result result{.blocks = 0};
+    if (request.threads <= kernel.declared_threads && request.dynamic_shared <= kernel.dynamic_shared_limit()) {
+        const std::uint64_t shared_bytes = kernel.static_shared + request.dynamic_shared;
+        result.blocks = resident_blocks(limits_, static_cast<int>(request.threads), kernel.registers, shared_bytes);
     }
-    if (auto refusal = refuse_launch(kernel, launch.grid, launch.block, request.values[7])) {
+    socket_.reply_result(result);
+}
+
+void RuntimeServer::launch(const wire::Launch& request, std::uint64_t payload_bytes) {
+    const KernelInfo& kernel = kernel_at(request.kernel);
+    if (payload_bytes != kernel.parameter_bytes || payload_bytes > most_parameter_bytes) stop_malformed();
+    Launch work{
+        .module = module_,
+        .kernel = kernel.name,
+        .grid = from_wire(request.grid),
+        .block = from_wire(request.block),
+        .dynamic_shared = saturated(request.dynamic_shared),
+        .parameters = Bytes(payload_bytes),
+    };
+    socket_.receive(work.parameters);
+    ++call_.report.launches;
+
+    if (std::optional<Finding> refusal = refuse_library(kernel, rules_)) stop(std::move(*refusal));
+    if (std::optional<Finding> refusal = refuse_launch(kernel, work.grid, work.block, request.dynamic_shared)) {
         note(std::move(*refusal));
-        return reply({invalid_configuration});
+        socket_.reply_error(wire::invalid_configuration);
+        return;
     }
-    launch.dynamic_shared = static_cast<std::uint32_t>(request.values[7]);
-    std::uint32_t& largest = largest_shared_[request.values[0]];
-    largest = std::max(largest, launch.dynamic_shared);
-    enqueue({std::move(launch)}, request.payload_bytes);
-    reply();
+    std::uint32_t& largest_shared = call_.largest_shared[request.kernel];
+    largest_shared = std::max(largest_shared, work.dynamic_shared);
+    enqueue({std::move(work)}, payload_bytes);
+    socket_.reply();
 }
 
 void RuntimeServer::add_resources(KernelProfile& profile) const {
-    const std::size_t id = index_of(kernels_, profile.kernel);
-    if (id == kernels_.size()) return;
-    const auto threads = static_cast<int>(profile.block.volume());
-    profile.registers = kernels_[id].registers;
-    profile.shared_bytes = kernels_[id].static_shared + largest_shared_[id];
-    profile.spill_bytes = kernels_[id].spill_bytes;
-    const int warps = resident_blocks(limits_, threads, profile.registers, profile.shared_bytes) *
-                      ((threads + warp_size - 1) / warp_size);
-    profile.occupancy = static_cast<double>(warps * warp_size) / limits_.threads_per_multiprocessor;
+    const std::optional<std::size_t> id = find_kernel(kernels_, profile.kernel);
+    if (!id) return;
+    const KernelInfo& kernel = kernels_[*id];
+    profile.registers = kernel.registers;
+    profile.shared_bytes = kernel.static_shared + call_.largest_shared[*id];
+    profile.spill_bytes = kernel.spill_bytes;
+
+    const std::uint64_t threads = profile.block.volume();
+    const int blocks = resident_blocks(limits_, static_cast<int>(threads), profile.registers, profile.shared_bytes);
+    const std::uint64_t resident_lanes = blocks * next_multiple(threads, warp_size);
+    profile.occupancy = static_cast<double>(resident_lanes) / limits_.threads_per_multiprocessor;
 }
 
 }  // namespace kgrade

@@ -1,6 +1,9 @@
+// The requests about device memory.
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
+#include <utility>
 
 #include "system/digest.hpp"
 #include "system/error.hpp"
@@ -10,101 +13,152 @@
 namespace kgrade {
 namespace {
 
+constexpr std::size_t most_delayed_frees = 8;
+constexpr std::uint64_t largest_sampled_upload = 64 << 20;
+constexpr std::uint64_t first_upload_piece = 1 << 20;
+constexpr std::uint64_t download_piece = 16 << 20;
+
+Pitched from_wire(wire::Pitched rows) { return {.start = rows.start, .pitch = rows.pitch}; }
+
+Extent from_wire(wire::Extent extent) { return {.width = extent.width, .rows = extent.rows}; }
+
 /// Changes the low 23 bits of each word, so that floats stay floats of about the same size.
 void scramble(Bytes& data) {
+    constexpr std::array<std::uint8_t, 4> mantissa_mask{0xFF, 0xFF, 0x7F, 0x00};
+    // Knuth's linear congruential generator, whose top byte is its best.
+    constexpr std::uint64_t multiplier = 6364136223846793005U;
+    constexpr std::uint64_t increment = 1442695040888963407U;
     std::uint64_t state = random_digest().low;
     for (std::size_t at = 0; at < data.size(); ++at) {
-        state = state * 6364136223846793005U + 1442695040888963407U;
-        if (at % 4 < 3) data[at] ^= static_cast<std::byte>(state >> (at % 4 == 2 ? 57 : 56));
+        state = state * multiplier + increment;
+        const std::uint64_t top_byte = state >> 56;
+        data[at] ^= static_cast<std::byte>(top_byte & mantissa_mask[at % mantissa_mask.size()]);
     }
 }
 
 }  // namespace
 
-void RuntimeServer::allocate(std::uint64_t bytes) {
+std::uint64_t RuntimeServer::free_bytes() const { return rules_.scratch_bytes - allocations_.scratch_bytes(); }
+
+void RuntimeServer::allocate(const wire::Allocate& request) {
+    const std::uint64_t bytes = request.bytes;
     if (bytes == 0) stop_malformed();
-    if (bytes > rules_.scratch_bytes - allocations_.scratch_bytes()) {
-        stop_at_limit(Cause::device_memory_limit, {rules_.scratch_bytes, bytes, allocations_.scratch_bytes()});
+    if (bytes > free_bytes()) {
+        const Limit limit{.allowed = rules_.scratch_bytes, .requested = bytes, .in_use = allocations_.scratch_bytes()};
+        stop_at_limit(Cause::device_memory_limit, limit);
     }
-    if (allocations_.count() >= allocation_limit) stop_at_limit(Cause::allocation_limit, {allocation_limit});
-    if (++operations_ > operation_limit) stop_at_limit(Cause::runtime_call_limit, {operation_limit});
-    const Buffer buffer{"", BufferRole::scratch, bytes};
-    auto start = device_.allocate(buffer);
+    if (allocations_.count() >= allocation_limit) stop_at_limit(Cause::allocation_limit, {.allowed = allocation_limit});
+    ++call_.operations;
+    if (call_.operations > operation_limit) stop_at_limit(Cause::runtime_call_limit, {.allowed = operation_limit});
+
+    const Buffer buffer{.role = BufferRole::scratch, .bytes = bytes};
+    std::optional<Address> start = device_.allocate(buffer);
     if (!start) {
-        flush();
+        run_queue();  // Delayed frees may be holding the room.
         start = device_.allocate(buffer);
     }
-    if (!start)
+    if (!start) {
         throw MachineError(fmt::format("the device has no room for {} bytes, which the assignment allows", bytes));
-    allocations_.add(*start, {"", BufferRole::scratch, bytes, true});
-    reply({0, {*start}});
+    }
+    allocations_.add(*start, {.origin = Allocation::Origin::cuda_malloc, .bytes = bytes});
+    socket_.reply_result(wire::Allocate::Result{.address = *start});
 }
 
-void RuntimeServer::release(Address start) {
-    const Holding* holding = allocations_.starting_at(start);
-    if (holding != nullptr && holding->role != BufferRole::scratch) {
-        stop({Cause::frees_argument, holding->subject()});
+void RuntimeServer::release(const wire::Release& request) {
+    const Allocation* allocation = allocations_.starting_at(request.address);
+    if (allocation != nullptr && allocation->is_argument()) {
+        stop({.cause = Cause::frees_argument, .subject = allocation->subject()});
     }
-    if (holding == nullptr || !holding->from_malloc) {
+    if (allocation == nullptr || allocation->origin != Allocation::Origin::cuda_malloc) {
         note({Cause::bad_free});
-        return reply({invalid_value});
+        socket_.reply_error(wire::invalid_value);
+        return;
     }
-    allocations_.remove(start);
-    freed_.push_back(start);
+    allocations_.remove(request.address);
+    call_.freed.push_back(request.address);
     // Under the clock a free waits for the end, so that it does not split the work. Off it, a later use must find the
     // memory gone.
-    if (order_->mode != CallMode::timed || freed_.size() > 8) flush();
-    reply();
+    if (call_.mode != CallMode::timed || call_.freed.size() > most_delayed_frees) run_queue();
+    socket_.reply();
 }
 
 void RuntimeServer::require_access(TransferKind kind, Pitched rows, Extent extent) {
-    if (auto finding = allocations_.refuse(kind, rows, extent)) stop(std::move(*finding));
+    if (std::optional<Finding> refusal = allocations_.refuse(kind, rows, extent)) stop(std::move(*refusal));
 }
 
-void RuntimeServer::upload(const wire::Request& request) {
-    Upload upload{{request.values[0], request.values[1]}, {request.values[2], request.values[3]}};
-    require_access(TransferKind::copy_to, upload.to, upload.extent);
-    if (request.payload_bytes != upload.extent.width * upload.extent.rows) stop_malformed();
-    if (order_->mode == CallMode::sampled && request.payload_bytes > 64 << 20) throw Stop{CallEnd::cut_short};
+void RuntimeServer::upload(const wire::Upload& request, std::uint64_t payload_bytes) {
+    Upload work{.to = from_wire(request.to), .extent = from_wire(request.extent)};
+    require_access(TransferKind::copy_to, work.to, work.extent);
+    if (payload_bytes != work.extent.width * work.extent.rows) stop_malformed();
+    if (call_.mode == CallMode::sampled && payload_bytes > largest_sampled_upload) throw CallEnded{CallEnd::cut_short};
     // It grows as the bytes arrive, so a claim alone takes no memory.
-    while (upload.data.size() < request.payload_bytes) {
-        const std::size_t have = upload.data.size();
-        upload.data.resize(std::min<std::uint64_t>(request.payload_bytes, 2 * have + (1 << 20)));
-        receive(std::span(upload.data).subspan(have));
+    while (work.data.size() < payload_bytes) {
+        const std::uint64_t received = work.data.size();
+        work.data.resize(std::min(payload_bytes, 2 * received + first_upload_piece));
+        socket_.receive(std::span(work.data).subspan(received));
     }
-    enqueue({std::move(upload)}, request.payload_bytes);
-    reply();
+    enqueue({std::move(work)}, payload_bytes);
+    socket_.reply();
 }
 
-void RuntimeServer::download(const wire::Request& request) {
-    const Pitched from{request.values[0], request.values[1]};
-    const Extent extent{request.values[2], request.values[3]};
+void RuntimeServer::download(const wire::Download& request) {
+    const Pitched from = from_wire(request.from);
+    const Extent extent = from_wire(request.extent);
     require_access(TransferKind::copy_from, from, extent);
-    flush();
-    if (order_->mode == CallMode::sampled) throw Stop{CallEnd::cut_short};
-    if (report_.bytes_read_back == 0) report_.read_back_site = site_;
-    report_.bytes_read_back += extent.width * extent.rows;
-    const wire::Reply header{0, {}, extent.width * extent.rows};
-    send(std::as_bytes(std::span(&header, 1)));
-    // In pieces, so that the size of a request does not set the size of the worker.
-    constexpr std::uint64_t piece = 16 << 20;
-    const std::uint64_t rows_at_once = std::max<std::uint64_t>(piece / extent.width, 1);
+    run_queue();
+    if (call_.mode == CallMode::sampled) throw CallEnded{CallEnd::cut_short};
+
+    const std::uint64_t bytes = extent.width * extent.rows;
+    if (call_.report.bytes_read_back == 0) call_.report.read_back_site = site_;
+    call_.report.bytes_read_back += bytes;
+    socket_.begin_reply(bytes);
+    send_rows(from, extent);
+}
+
+/// In pieces, so that the size of a request does not set the size of the worker. A piece is several rows, or part of
+/// one.
+void RuntimeServer::send_rows(Pitched from, Extent extent) {
+    const std::uint64_t rows_at_once = std::max<std::uint64_t>(download_piece / extent.width, 1);
     for (std::uint64_t row = 0; row < extent.rows; row += rows_at_once) {
-        for (std::uint64_t at = 0; at < extent.width; at += piece) {
-            const Extent part{std::min(piece, extent.width - at), std::min(rows_at_once, extent.rows - row)};
-            Bytes data(part.width * part.rows);
-            device_.download({from.start + row * from.pitch + at, from.pitch}, part, data);
-            if (order_->scramble || order_->read_back == ReadBack::scrambled) scramble(data);
-            send(data);
+        for (std::uint64_t column = 0; column < extent.width; column += download_piece) {
+            const Pitched piece_from{.start = from.start + row * from.pitch + column, .pitch = from.pitch};
+            const Extent piece{
+                .width = std::min(download_piece, extent.width - column),
+                .rows = std::min(rows_at_once, extent.rows - row),
+            };
+            Bytes data(piece.width * piece.rows);
+            device_.download(piece_from, piece, data);
+            if (call_.read_back == ReadBack::scrambled) scramble(data);
+            socket_.send(data);
         }
     }
 }
 
-void RuntimeServer::describe_symbol(const std::string& name) {
-    const auto range = device_.symbol(module_, name);
+void RuntimeServer::copy(const wire::Copy& request) {
+    const Copy work{.to = from_wire(request.to), .from = from_wire(request.from), .extent = from_wire(request.extent)};
+    require_access(TransferKind::copy_from, work.from, work.extent);
+    require_access(TransferKind::copy_to, work.to, work.extent);
+    enqueue({work}, 0);
+    socket_.reply();
+}
+
+void RuntimeServer::fill(const wire::Fill& request) {
+    const Fill work{
+        .to = from_wire(request.to),
+        .extent = from_wire(request.extent),
+        .value = static_cast<std::uint8_t>(request.byte),
+    };
+    require_access(TransferKind::fill, work.to, work.extent);
+    enqueue({work}, sizeof work.value);
+    socket_.reply();
+}
+
+void RuntimeServer::find_symbol(const std::string& name) {
+    const std::optional<Range> range = device_.symbol(module_, name);
     if (!range) stop({Cause::unknown_symbol});
-    allocations_.add(range->start, {readable_symbol(name), BufferRole::scratch, range->bytes});
-    reply({0, {range->start, range->bytes}});
+    Allocation variable{.origin = Allocation::Origin::variable, .name = readable_symbol(name), .bytes = range->bytes};
+    allocations_.add(range->start, std::move(variable));
+    socket_.reply_result(wire::FindSymbol::Result{.address = range->start, .bytes = range->bytes});
 }
 
 }  // namespace kgrade

@@ -1,0 +1,8 @@
+worker_test = executable(
+  'worker_test',
+  'channel_test.cpp',
+  'kernel_table_test.cpp',
+  dependencies: [test_main_dep, worker_dep],
+  kwargs: test_program,
+)
+test('worker', worker_test)

@@ -1,0 +1,84 @@
+// A message is its length, and then the binary form of one order or one answer.
+#include "worker/channel.hpp"
+
+#include "system/descriptor.hpp"
+#include "worker/binary_form.hpp"
+
+namespace kgrade {
+
+// Orders.
+KGRADE_BINARY_FIELDS(ProgramCode, ptx, cubin, resources)
+KGRADE_BINARY_FIELDS(OpenOrder, card, architecture, instruction_limit, instruments, rules, programs)
+KGRADE_BINARY_FIELDS(Buffer, name, role, bytes, type, shape)
+KGRADE_BINARY_FIELDS(ArrangeOrder, buffers)
+KGRADE_BINARY_FIELDS(StoreOrder, buffer, data)
+KGRADE_BINARY_FIELDS(CallArgument, buffer, bytes, host_array)
+KGRADE_BINARY_FIELDS(CallOrder, program, arguments, mode, seconds, scramble, read_back)
+KGRADE_BINARY_FIELDS(FetchOrder, buffer, indices, first, count)
+
+// Findings. They do not go as a result's JSON, which cannot keep a file name or a quotation that is not UTF-8.
+KGRADE_BINARY_FIELDS(SourceLine, file, line)
+KGRADE_BINARY_FIELDS(Storage, kind, name, shape)
+KGRADE_BINARY_FIELDS(KernelLaunch, kernel, grid, block)
+KGRADE_BINARY_FIELDS(Subject, launch, actor, second_actor, storage, element)
+KGRADE_BINARY_FIELDS(Quote, text)
+KGRADE_BINARY_FIELDS(UnsetValue, kind, name, where)
+KGRADE_BINARY_FIELDS(EmulatorGap, feature, name, syntax_error, limit)
+KGRADE_BINARY_FIELDS(Diagnosis, pattern, names, numbers)
+KGRADE_BINARY_FIELDS(ErrorMap, rows_per_mark, columns_per_mark, marks, got, want)
+KGRADE_BINARY_FIELDS(WrongOutput, elements, compared, got, want, allowed_error, diagnoses, map)
+KGRADE_BINARY_FIELDS(StoredWords, message, advice, detail)
+KGRADE_BINARY_FIELDS(Finding, cause, subject, evidence, where, related, kind, severity, count, host_site, cases, source,
+                     related_source, hidden, costs_speed_only)
+
+// Answers.
+KGRADE_BINARY_FIELDS(LineCounts, where, instructions, active_lanes, global_loads, global_stores, load_sectors,
+                     store_sectors, ideal_sectors, shared_requests, bank_conflicts, constant_requests, cache_lines,
+                     threads)
+KGRADE_BINARY_FIELDS(KernelProfile, kernel, grid, block, launches, registers, shared_bytes, spill_bytes, occupancy,
+                     lines, threads, storing_threads)
+KGRADE_BINARY_FIELDS(Observations, findings, profiles, checks, milliseconds, techniques, clock_ghz)
+KGRADE_BINARY_FIELDS(CallReport, end, seen, launches, operations, bytes_read_back, bytes_sent_after, read_back_site)
+KGRADE_BINARY_FIELDS(Card, index, name, uuid, architecture, driver_version, memory_bytes, l2_bytes,
+                     peak_bytes_per_second, peak_flops)
+KGRADE_BINARY_FIELDS(Answer, error, cards, data, comparison, call, contention)
+
+namespace {
+
+constexpr std::uint64_t longest_message = std::uint64_t{16} << 30;
+
+template <class Message>
+bool send_message(int socket, const Message& message) {
+    BinaryWriter writer;
+    writer.write(message);
+    const std::uint64_t length = writer.bytes().size();
+    if (send_all(socket, std::as_bytes(std::span(&length, 1))) != Transfer::done) return false;
+    return send_all(socket, writer.bytes()) == Transfer::done;
+}
+
+template <class Message>
+std::optional<Message> receive_message(int socket) {
+    std::uint64_t length = 0;
+    if (receive_all(socket, std::as_writable_bytes(std::span(&length, 1))) != Transfer::done) return std::nullopt;
+    if (length > longest_message) throw_garbled_message();
+    Bytes bytes(length);
+    if (receive_all(socket, bytes) != Transfer::done) return std::nullopt;
+
+    BinaryReader reader(bytes);
+    Message message;
+    reader.read(message);
+    if (!reader.at_end()) throw_garbled_message();
+    return message;
+}
+
+}  // namespace
+
+bool send_order(int socket, const Order& order) { return send_message(socket, order); }
+
+std::optional<Order> receive_order(int socket) { return receive_message<Order>(socket); }
+
+bool send_answer(int socket, const Answer& answer) { return send_message(socket, answer); }
+
+std::optional<Answer> receive_answer(int socket) { return receive_message<Answer>(socket); }
+
+}  // namespace kgrade

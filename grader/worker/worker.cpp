@@ -1,0 +1,128 @@
+#include "worker/worker.hpp"
+
+#include <cstdio>
+#include <new>
+#include <span>
+
+#include "emulator/emulator.hpp"
+#include "gpu/cards.hpp"
+#include "system/error.hpp"
+
+namespace kgrade {
+
+Answer Worker::answer(const Order& order) {
+    try {
+        return std::visit([this](const auto& particular) { return this->carry_out(particular); }, order);
+    } catch (const std::bad_alloc&) {
+        return {.error = "the worker ran out of memory"};
+    } catch (const std::exception& error) {
+        return {.error = error.what()};
+    }
+}
+
+Answer Worker::carry_out(const ListOrder& /*order*/) { return {.cards = list_cards()}; }
+
+Answer Worker::carry_out(const OpenOrder& order) {
+    // First of all: kgrade sends them before it waits for the answer, even one that says the device cannot be opened.
+    while (sockets_.size() < order.programs.size()) sockets_.push_back(receive_descriptor(order_socket));
+    const DeviceLimits limits = open_device(order);
+    for (std::size_t program = 0; program < order.programs.size(); ++program) {
+        servers_.emplace_back(*device_, limits, order.rules, order.programs[program], sockets_[program].get());
+    }
+    return {};
+}
+
+DeviceLimits Worker::open_device(const OpenOrder& order) {
+    if (order.card.value_or(-1) < 0) {
+        const DeviceLimits limits = emulated_limits(order.architecture);
+        device_ =
+            make_emulator({.multiprocessors = limits.multiprocessors, .instruction_limit = order.instruction_limit});
+        return limits;
+    }
+    const DeviceLimits limits = card_limits(*order.card);
+    if (gpu_ == nullptr) {
+        std::unique_ptr<Gpu> opened = open_gpu(*order.card, order.instruments);
+        gpu_ = opened.get();
+        device_ = std::move(opened);
+    }
+    return limits;
+}
+
+Answer Worker::carry_out(const CloseOrder& /*order*/) {
+    servers_.clear();
+    sockets_.clear();
+    buffers_.clear();
+    gpu().clear();
+    return {};
+}
+
+Answer Worker::carry_out(const ContentionOrder& /*order*/) { return {.contention = gpu().contention()}; }
+
+Answer Worker::carry_out(const ArrangeOrder& order) {
+    for (const PlacedBuffer& placed : buffers_) device_->release(placed.start);
+    buffers_.clear();
+    for (const Buffer& buffer : order.buffers) {
+        const std::optional<Address> start = device_->allocate(buffer);
+        if (!start) {
+            throw MachineError("the device has too little free memory for the case; is something else using it?");
+        }
+        buffers_.push_back({.buffer = buffer, .start = *start});
+    }
+    return {};
+}
+
+Answer Worker::carry_out(const StoreOrder& order) {
+    device_->store(start_of(order.buffer), order.data);
+    return {};
+}
+
+Answer Worker::carry_out(const GenerateOrder& order) {
+    device_->generate(start_of(order.buffer), order.recipe);
+    return {};
+}
+
+Answer Worker::carry_out(const PoisonOrder& order) {
+    device_->poison(start_of(order.buffer));
+    return {};
+}
+
+Answer Worker::carry_out(const CallOrder& order) {
+    if (gpu_ != nullptr) gpu_->set_time_limit(order.seconds);
+    Answer answer{.call = servers_.at(order.program).call(order, buffers_)};
+    std::fflush(stdout);
+    return answer;
+}
+
+Answer Worker::carry_out(const FetchOrder& order) {
+    const Address start = start_of(order.buffer);
+    const std::size_t element_bytes = size_of(buffers_.at(order.buffer).buffer.type);
+    Answer answer;
+    if (order.indices.empty()) {
+        answer.data.resize(order.count * element_bytes);
+        device_->fetch(start + order.first * element_bytes, answer.data);
+        return answer;
+    }
+    answer.data.resize(order.indices.size() * element_bytes);
+    std::span<std::byte> rest = answer.data;
+    for (const std::uint64_t index : order.indices) {
+        device_->fetch(start + index * element_bytes, rest.first(element_bytes));
+        rest = rest.subspan(element_bytes);
+    }
+    return answer;
+}
+
+Answer Worker::carry_out(const CompareOrder& order) {
+    const Address got = start_of(order.got);
+    const Address want = start_of(order.want);
+    const Address scale = start_of(order.scale);
+    return {.comparison = gpu().compare(got, want, scale, order.bound)};
+}
+
+Address Worker::start_of(std::size_t buffer) const { return buffers_.at(buffer).start; }
+
+Gpu& Worker::gpu() {
+    if (gpu_ == nullptr) throw MachineError("the emulator was given an order that is for a GPU");
+    return *gpu_;
+}
+
+}  // namespace kgrade

@@ -1,0 +1,44 @@
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "gpu/gpu.hpp"
+#include "system/descriptor.hpp"
+#include "worker/answers.hpp"
+#include "worker/orders.hpp"
+#include "worker/runtime_server.hpp"
+
+namespace kgrade {
+
+/// Holds one device, the buffers of a case, and a server for each program.
+class Worker {
+public:
+    /// A fault of the worker or the machine comes back as the answer's `error`.
+    Answer answer(const Order& order);
+
+private:
+    static Answer carry_out(const ListOrder& order);
+    Answer carry_out(const OpenOrder& order);
+    Answer carry_out(const CloseOrder& order);
+    Answer carry_out(const ContentionOrder& order);
+    Answer carry_out(const ArrangeOrder& order);
+    Answer carry_out(const StoreOrder& order);
+    Answer carry_out(const GenerateOrder& order);
+    Answer carry_out(const PoisonOrder& order);
+    Answer carry_out(const CallOrder& order);
+    Answer carry_out(const FetchOrder& order);
+    Answer carry_out(const CompareOrder& order);
+
+    DeviceLimits open_device(const OpenOrder& order);
+    [[nodiscard]] Address start_of(std::size_t buffer) const;
+    Gpu& gpu();
+
+    std::vector<Descriptor> sockets_;  ///< One for each server.
+    std::unique_ptr<Device> device_;
+    Gpu* gpu_ = nullptr;  ///< The device, if it is a GPU.
+    std::vector<RuntimeServer> servers_;
+    std::vector<PlacedBuffer> buffers_;
+};
+
+}  // namespace kgrade
