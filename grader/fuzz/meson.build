@@ -1,17 +1,18 @@
-# Without -Dfuzz=true the targets are listed for clang-tidy, but not built.
+# A library is one object file, so a target links all of the library that it names, and all that this depends on.
 fuzz_targets = {
-  'csv': [files('csv.cpp'), [system_dep]],
-  'expression': [files('expression.cpp'), [spec_dep]],
-  'kernel_table': [files('kernel_table.cpp'), [device_dep]],
-  'libwb': [files('libwb.cpp'), [dataset_dep]],
-  'protocol': [files('protocol.cpp'), [worker_dep]],
-  'ptx': [files('../tests/emulator/fuzz_ptx.cpp'), [emulator_dep]],
+  'csv': system_dep,
+  'expression': spec_dep,
+  'kernel_table': device_dep,
+  'libwb': dataset_dep,
+  'protocol': worker_dep,
+  'ptx': emulator_dep,
 }
 
-foreach name, parts : fuzz_targets
+foreach name, library_dep : fuzz_targets
   if get_option('fuzz')
-    executable('fuzz-' + name, parts[0], dependencies: parts[1], link_args: '-fsanitize=fuzzer')
+    executable('fuzz-' + name, name + '.cpp', dependencies: library_dep, link_args: '-fsanitize=fuzzer')
   else
-    static_library('fuzz-' + name, parts[0][0], dependencies: parts[1], build_by_default: false)
+    # Listed for clang-tidy, but not built.
+    static_library('fuzz-' + name, name + '.cpp', dependencies: library_dep, build_by_default: false)
   endif
 endforeach
