@@ -4,9 +4,10 @@
 #include <map>
 
 #include "analysis/explain.hpp"
-#include "author/speed_guide.hpp"
-#include "author/student_files.hpp"
+#include "analysis/speed_guide.hpp"
+#include "analysis/speed_record.hpp"
 #include "cli/commands.hpp"
+#include "cli/solution_files.hpp"
 #include "judge/submission_judge.hpp"
 #include "problem/plan.hpp"
 #include "report/terminal.hpp"
@@ -24,16 +25,10 @@ struct CheckRequest {
     std::string device = "auto";
     std::string shape;
     std::string dataset;
+    Encoding encoding;
     bool json = false;
     bool explain = false;
 };
-
-std::string assignment_of(const CheckRequest& request, const Course& course, const std::string& file) {
-    if (!request.assignment.empty()) return request.assignment;
-    if (const auto name = course.assignment_for(file)) return *name;
-    throw InputError(fmt::format("cannot tell which assignment {} is for; add -a with one of {}", file,
-                                 join(course.assignment_names(), ", ")));
-}
 
 void plan(SubmissionJudge& judge, const CheckRequest& request) {
     const Assignment& assignment = judge.assignment();
@@ -61,9 +56,9 @@ int check(const CheckRequest& request, const std::string& course_folder) {
     const Course course = Course::locate(course_folder);
     // Bad input is refused before any file's work begins.
     std::vector<std::pair<Submission, std::string>> work;
-    for (const std::string& file : files_to_check(course, request.files, request.assignment)) {
-        Submission submission = Submission::load(file);
-        work.emplace_back(std::move(submission), assignment_of(request, course, file));
+    for (const std::string& file : solution_files(course, request.files, request.assignment)) {
+        Submission submission = Submission::load(file, request.encoding);
+        work.emplace_back(std::move(submission), course.choose_assignment(request.assignment, {file}));
     }
     std::map<std::string, SubmissionJudge> judges;
     for (const auto& [submission, name] : work) {
@@ -98,6 +93,7 @@ void add_check_command(Options& program) {
         .text("--device", request->device, "auto|gpu|cpu", "Where to run; cpu is the emulator")
         .text("--shape", request->shape, "m=8,n=10,k=4", "Run this one shape instead")
         .text("--dataset", request->dataset, "F.h5", "Run this one dataset instead")
+        .encoding(request->encoding, "the sources")
         .flag("--json", request->json, "Print one result per line, as JSON")
         .flag("--explain", request->explain, "Show every finding, and every count behind the speed")
         .action([request, &program] { return check(*request, program.course()); });

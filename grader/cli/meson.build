@@ -1,11 +1,6 @@
-cli_sources = files(
-  'author/commands.cpp',
-  'author/dataset_exchange.cpp',
-  'author/dataset_generate.cpp',
-  'author/dataset_inspect.cpp',
-  'author/handout.cpp',
-  'author/new.cpp',
-  'author/validate.cpp',
+subdir('author')
+
+cli_sources = author_cli_sources + files(
   'check.cpp',
   'classroom/commands.cpp',
   'classroom/export.cpp',
@@ -17,6 +12,7 @@ cli_sources = files(
   'list.cpp',
   'main.cpp',
   'options.cpp',
+  'solution_files.cpp',
   'tuning/commands.cpp',
 )
 cli_deps = [author_dep, classroom_dep, tuning_dep, dependency('CLI11', include_type: 'system')]

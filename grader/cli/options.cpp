@@ -54,6 +54,13 @@ Options& Options::flag(const std::string& names, bool& value, const std::string&
     return *this;
 }
 
+Options& Options::encoding(Encoding& value, const std::string& files) {
+    const auto set = [&value](const std::string& name) { value = Encoding(name); };
+    const std::string help = "The encoding of " + files + ", if not UTF-8 and with no BOM: windows-1252, gbk, ...";
+    app_->add_option_function<std::string>("--encoding", set, help)->type_name("NAME");
+    return *this;
+}
+
 void Options::action(std::function<int()> run) { shared_->actions[app_] = std::move(run); }
 
 const std::string& Options::course() const { return shared_->course; }

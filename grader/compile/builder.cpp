@@ -8,7 +8,9 @@
 #include "compile/cache.hpp"
 #include "compile/configure.hpp"
 #include "compile/diagnostics.hpp"
-#include "compile/entry.hpp"
+#include "compile/entry_point.hpp"
+#include "compile/source_text.hpp"
+#include "protocol/submission_root.hpp"
 #include "result/staff_code_error.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
@@ -54,7 +56,7 @@ Program collect(const std::shared_ptr<TemporaryFolder>& folder, const std::strin
     for (const auto& entry : fs::directory_iterator(build)) {
         if (entry.path().extension() == ".cubin") program.cubin = read_file(entry.path());
     }
-    program.ptx = replace_all(program.ptx, build.string() + "/../src/graded/submission/", source_root);
+    program.ptx = replace_all(program.ptx, build.string() + "/../src/graded/submission/", submission_root);
     fs::permissions(program.executable, fs::perms::owner_all);
     return program;
 }
@@ -75,9 +77,10 @@ Builder::Builder(Toolchain toolchain, int architecture, std::vector<fs::path> hi
 void Builder::lay_out(const fs::path& folder, const Assignment& assignment, const Submission& submission) const {
     const fs::path sources = folder / "src/graded";
     write_file(sources / "entry.cu",
-               entry_source(assignment, submission.macros, std::string("submission/") + built_name));
-    write_file(sources / "submission" / built_name, submission.text + "\n\n");
-    for (const auto& [path, text] : submission.headers) write_file(sources / "submission" / path, text + "\n\n");
+               EntryPoint(assignment).source(std::string("submission/") + built_name, submission.macros));
+    write_file(sources / "submission" / built_name, compilable_source(submission.text) + "\n\n");
+    for (const auto& [path, text] : submission.headers)
+        write_file(sources / "submission" / path, compilable_source(text) + "\n\n");
     // Under another name, Ninja does not try to have Meson write it again.
     write_file(folder / "build/submission.ninja", read_file(configured_ / "build/build.ninja"));
     write_file(folder / "build/unsupported.txt", "\n");
@@ -94,7 +97,7 @@ Finished Builder::run_ninja(const fs::path& folder) const {
 void Builder::require_working_toolchain(const Assignment& assignment) const {
     require_healthy_machine();
     const TemporaryFolder folder;
-    lay_out(folder.path(), assignment, Submission::from_text(built_name, assignment.signature() + " {}"));
+    lay_out(folder.path(), assignment, EntryPoint(assignment).empty_solution());
     const Finished ninja = run_ninja(folder.path());
     if (!ninja.ending.succeeded())
         throw MachineError("the toolchain cannot build even an empty solve:\n" + ninja.output);
@@ -148,7 +151,7 @@ Build Builder::build(const Assignment& assignment, const Submission& submission)
 
 Program Builder::build_trusted(const Assignment& assignment, const fs::path& file) const {
     const Submission submission = Submission::load(file);
-    const std::string key = digest_of({fingerprint_, entry_source(assignment, {}, ""), submission.digest()}).hex();
+    const std::string key = digest_of({fingerprint_, EntryPoint(assignment).source(""), submission.digest()}).hex();
     const fs::path folder = cached_folder("programs", key, [&](const fs::path& place) {
         const Build built = build(assignment, submission);
         for (const Finding& finding : built.findings) {

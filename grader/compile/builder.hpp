@@ -17,33 +17,42 @@ namespace kgrade {
 /// the student controls.
 struct Program {
     fs::path executable;
-    std::string ptx;  ///< The student's files appear in it under `source_root`.
+    std::string ptx;  ///< The student's files appear in it under `submission_root`.
     std::string cubin;
     std::string resources;                    ///< ptxas's report.
     std::shared_ptr<TemporaryFolder> folder;  ///< Keeps the executable alive; empty for a cached one.
 };
-
-constexpr const char* source_root = "/submission/";
 
 struct Build {
     std::optional<Program> program;  ///< Empty when an error among the findings stands in the way.
     std::vector<Finding> findings;
 };
 
+/// What the judge asks of a builder. One serves many threads.
+class ProgramBuilder {
+public:
+    virtual ~ProgramBuilder() = default;
+
+    [[nodiscard]] virtual Build build(const Assignment& assignment, const Submission& submission) const = 0;
+    /// For a reference solution: cached, and a failure is an InputError.
+    [[nodiscard]] virtual Program build_trusted(const Assignment& assignment, const fs::path& file) const = 0;
+    /// Gives each finding that has only a host site its source line.
+    virtual void locate(const Program& program, const std::vector<Finding*>& findings) const = 0;
+    /// Changes with anything but the submission that goes into a program.
+    [[nodiscard]] virtual const std::string& fingerprint() const = 0;
+};
+
 /// Builds submissions with student_template. Meson configures it once per toolchain and architecture, in the cache.
 /// Each submission then gets an empty folder with that Ninja file, so that nothing of an earlier one can be reused.
-/// One Builder serves many threads.
-class Builder {
+class Builder final : public ProgramBuilder {
 public:
+    /// `hidden` is what the compiler may not read.
     Builder(Toolchain toolchain, int architecture, std::vector<fs::path> hidden);
 
-    [[nodiscard]] Build build(const Assignment& assignment, const Submission& submission) const;
-    /// For a reference solution: cached, and a failure is an InputError.
-    [[nodiscard]] Program build_trusted(const Assignment& assignment, const fs::path& file) const;
-    /// Gives each finding that has only a host site its source line.
-    void locate(const Program& program, const std::vector<Finding*>& findings) const;
-
-    [[nodiscard]] const std::string& fingerprint() const { return fingerprint_; }
+    [[nodiscard]] Build build(const Assignment& assignment, const Submission& submission) const override;
+    [[nodiscard]] Program build_trusted(const Assignment& assignment, const fs::path& file) const override;
+    void locate(const Program& program, const std::vector<Finding*>& findings) const override;
+    [[nodiscard]] const std::string& fingerprint() const override { return fingerprint_; }
 
 private:
     void lay_out(const fs::path& folder, const Assignment& assignment, const Submission& submission) const;

@@ -1,15 +1,13 @@
 #pragma once
 
-#include <string>
-#include <vector>
-
-#include "compile/submission.hpp"
-#include "spec/assignment.hpp"
+#include "compile/entry_point.hpp"
 
 namespace kgrade {
 
-/// The file that is compiled: it defines `kgrade_call(void* const* arguments)`, includes `source`, and takes the
-/// address of `solve`. Being one unit with the source, it has the compiler check the signature under either linkage.
-std::string entry_source(const Assignment& assignment, const std::vector<Macro>& macros, const std::string& source);
+/// It goes when its last caller has.
+inline std::string entry_source(const Assignment& assignment, const std::vector<Macro>& macros,
+                                const std::string& source) {
+    return EntryPoint(assignment).source(source, macros);
+}
 
 }  // namespace kgrade

@@ -1,65 +1,20 @@
 #include "compile/submission.hpp"
 
+#include "compile/source_text.hpp"
+#include "compile/source_tree.hpp"
 #include "system/digest.hpp"
-#include "system/encoding.hpp"
-#include "system/files.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
-namespace {
 
-std::string clean_source(std::string_view bytes) { return plain_spaces(decode_text(bytes)); }
-
-bool too_large(const fs::path& file, std::size_t already) {
-    std::error_code missing;
-    const std::uintmax_t bytes = fs::file_size(file, missing);
-    return !missing && already + bytes > source_limit;
-}
-
-/// Only headers: a .cu file beside the submission may be someone else's solution.
-bool is_header(const fs::path& path) {
-    for (const char* extension : {".h", ".hh", ".hpp", ".hxx", ".cuh", ".inc", ".inl"}) {
-        if (path.extension() == extension) return true;
-    }
-    return false;
-}
-
-/// This only chooses what to copy. What the compiler can read is the sandbox's business.
-void add_headers(Submission& submission, std::string_view text, const fs::path& root, const fs::path& folder,
-                 std::size_t& bytes) {
-    for (const std::string_view line : split(text, '\n')) {
-        if (!trim(line).starts_with('#') || !contains(line, "include")) continue;
-        const fs::path relative = (folder / between(line, "\"", "\"")).lexically_normal();
-        if (!is_header(relative) || submission.headers.contains(relative.string())) continue;
-        if (relative.is_absolute() || *relative.begin() == "..") continue;
-        std::error_code missing;
-        const fs::path file = fs::canonical(root / relative, missing);
-        if (missing || !lies_within(file, root) || !fs::is_regular_file(file)) continue;
-        if (too_large(file, bytes)) {
-            submission.oversized = true;
-            return;
-        }
-        const std::string& header = submission.headers[relative.string()] = clean_source(read_file(file));
-        bytes += header.size() + 1024;  // The surplus bounds their number.
-        add_headers(submission, header, root, relative.parent_path(), bytes);
-    }
-}
-
-}  // namespace
-
-Submission Submission::from_text(std::string name, std::string_view bytes) {
-    Submission submission{std::move(name)};
-    submission.oversized = bytes.size() > source_limit;
-    if (!submission.oversized) submission.text = clean_source(bytes);
+Submission Submission::from_text(std::string name, std::string_view bytes, const Encoding& encoding) {
+    Submission submission{.name = std::move(name), .oversized = bytes.size() > source_limit};
+    if (!submission.oversized) submission.text = source_text(bytes, submission.name, encoding);
     return submission;
 }
 
-Submission Submission::load(const fs::path& file) {
-    if (too_large(file, 0)) return {.name = file.filename().string(), .oversized = true};
-    Submission submission = from_text(file.filename().string(), read_file(file));
-    std::size_t bytes = submission.text.size();
-    add_headers(submission, submission.text, fs::canonical(fs::absolute(file).parent_path()), {}, bytes);
-    return submission;
+Submission Submission::load(const std::filesystem::path& file, const Encoding& encoding) {
+    return SourceTree::in_folder(file, encoding).submission();
 }
 
 std::string Submission::digest() const {
@@ -70,11 +25,18 @@ std::string Submission::digest() const {
 }
 
 std::string Submission::line_text(const SourceLine& where) const {
-    const auto header = headers.find(where.file);
-    if (header == headers.end() && where.file != name) return {};
-    const std::vector<std::string_view> lines = split(header == headers.end() ? text : header->second, '\n');
+    constexpr std::size_t most_columns = 400;
+    std::string_view file_text;
+    if (headers.contains(where.file)) {
+        file_text = headers.at(where.file);
+    } else if (where.file == name) {
+        file_text = text;
+    }
+    const std::vector<std::string_view> lines = split(file_text, '\n');
     if (where.line < 1 || static_cast<std::size_t>(where.line) > lines.size()) return {};
-    return std::string(trim(lines[where.line - 1]).substr(0, 400));
+    // Accents take no column, so the bytes need a bound of their own.
+    constexpr std::size_t most_bytes = 8 * most_columns;
+    return std::string(fitting_start(trim(lines[where.line - 1]).substr(0, most_bytes), most_columns));
 }
 
 }  // namespace kgrade

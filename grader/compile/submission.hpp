@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "result/finding.hpp"
+#include "system/encoding.hpp"
 
 namespace kgrade {
 
@@ -14,17 +15,17 @@ struct Macro {
     std::string value;
 };
 
-/// A student's source as clean UTF-8, with the line numbers that they see.
+/// A student's source as `source_text` leaves it: UTF-8 but for stray bytes, with the line numbers that they see.
 struct Submission {
     std::string name;  ///< The main file's own name, for reports.
     std::string text;
-    std::map<std::string, std::string> headers;  ///< By path relative to the main file.
+    std::map<std::string, std::string> headers;  ///< All that it includes, by path from its folder.
     std::vector<Macro> macros;                   ///< Defined before the source, as by -D.
     bool oversized = false;                      ///< Past `source_limit`; the text is then left out.
 
-    /// The file, and the headers in and under its folder that it includes. Throws an InputError if it cannot be read.
-    static Submission load(const std::filesystem::path& file);
-    static Submission from_text(std::string name, std::string_view bytes);
+    /// The file with its SourceTree. Throws an InputError if it cannot be read.
+    static Submission load(const std::filesystem::path& file, const Encoding& encoding = {});
+    static Submission from_text(std::string name, std::string_view bytes, const Encoding& encoding = {});
 
     /// Of everything that reaches the compiler, and so not of `name`.
     [[nodiscard]] std::string digest() const;

@@ -66,7 +66,9 @@ struct Start {
 
     /// Returns only on failure, with the step that failed. `report` may be moved to a free number.
     const char* become_program(int& report) {
-        if (setpgid(0, 0) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) return "detach";
+        if (command.stopping == Stopping::kill) {
+            if (setpgid(0, 0) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) return "detach";
+        }
         sigset_t none;
         sigemptyset(&none);
         sigprocmask(SIG_SETMASK, &none, nullptr);
@@ -98,6 +100,40 @@ struct Start {
     }
 };
 
+Descriptor open_log(const fs::path& path) {
+    Descriptor log(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
+    if (!log) throw_system_error("cannot write " + path.string());
+    return log;
+}
+
+int wait_for_exit(pid_t process) {
+    int status = 0;
+    while (waitpid(process, &status, 0) < 0 && errno == EINTR) continue;
+    return status;
+}
+
+/// Returns the status of the group's leader.
+int kill_group(pid_t leader) {
+    kill(-leader, SIGKILL);
+    kill(leader, SIGKILL);
+    const int status = wait_for_exit(leader);
+    // The rest of the group dies a moment later, and may hold files that are about to be removed. The wait is bounded,
+    // since they are not ours to reap.
+    const Clock::time_point deadline = deadline_in(1);
+    while (kill(-leader, 0) == 0 && Clock::now() < deadline) std::this_thread::sleep_for(std::chrono::milliseconds(5));
+    return status;
+}
+
+int ask_to_stop(pid_t process) {
+    kill(process, SIGTERM);
+    return wait_for_exit(process);
+}
+
+Ending ending_of(int status) {
+    if (WIFSIGNALED(status)) return {.signal = WTERMSIG(status)};
+    return {.status = WEXITSTATUS(status)};
+}
+
 struct Failure {
     const char* step = nullptr;  ///< A literal, so the address holds in the parent too.
     int error = 0;
@@ -110,7 +146,16 @@ std::string Ending::describe() const {
     return fmt::format("exit status {}", status);
 }
 
-Child::Child(const Command& command, int output) {
+Command Command::in_shell(const std::string& line, Stopping stopping) {
+    return {.arguments = {"/bin/sh", "-c", "exec " + line},
+            .environment = whole_environment(),
+            .folder = ".",
+            .stopping = stopping};
+}
+
+Child::Child(const Command& command, const fs::path& log) : Child(command, open_log(log).get()) {}
+
+Child::Child(const Command& command, int output) : stopping_(command.stopping) {
     const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
     Start start{
         command, pointers_to(command.arguments), pointers_to(command.environment), {nothing.get(), output, output}};
@@ -153,17 +198,9 @@ std::optional<Ending> Child::wait_for(double seconds) {
 }
 
 Ending Child::stop() {
-    if (!ending_) {
-        kill(-pid_, SIGKILL);
-        kill(pid_, SIGKILL);
-        int status = 0;
-        while (waitpid(pid_, &status, 0) < 0 && errno == EINTR) continue;
-        // The rest of the group dies a moment later, and may hold files that are about to be removed. The wait is
-        // bounded, since they are not ours to reap.
-        for (int look = 0; look < 200 && kill(-pid_, 0) == 0; ++look)
-            std::this_thread::sleep_for(std::chrono::milliseconds(5));
-        ending_ = WIFSIGNALED(status) ? Ending{0, WTERMSIG(status)} : Ending{WEXITSTATUS(status), 0};
-    }
+    if (ending_) return *ending_;
+    const int status = stopping_ == Stopping::ask ? ask_to_stop(pid_) : kill_group(pid_);
+    ending_ = ending_of(status);
     return *ending_;
 }
 

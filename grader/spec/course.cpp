@@ -53,8 +53,10 @@ void make_secret(const fs::path& file) {
     replace_file(file, [](const fs::path& draft) {
         write_file(draft, "");
         fs::permissions(draft, fs::perms::owner_read | fs::perms::owner_write);
-        write_file(draft, fmt::format("format = {}\nsecret = \"{}{}\"\n", secret_format, random_digest().hex(),
-                                      random_digest().hex()));
+        TomlTable table;
+        table.set_integer("format", secret_format);
+        table.set_text("secret", random_digest().hex() + random_digest().hex());
+        write_file(draft, table.text());
     });
 }
 
@@ -114,6 +116,19 @@ std::optional<std::string> Course::assignment_for(const fs::path& file) const {
     return std::nullopt;
 }
 
+std::string Course::choose_assignment(const std::string& named, const std::vector<std::string>& files) const {
+    if (!named.empty()) return named;
+    const std::optional<std::string> first = assignment_for(files.at(0));
+    const auto agrees = [&](const std::string& file) { return assignment_for(file) == first; };
+    if (first && std::all_of(files.begin(), files.end(), agrees)) return *first;
+    const std::string choices = join(assignment_names(), ", ");
+    if (files.size() > 1) {
+        throw InputError("cannot tell which one assignment this is for; add -a with one of " + choices);
+    }
+    throw InputError(fmt::format("cannot tell which assignment {} is for; add -a with one of {}", files[0], choices));
+}
+
+fs::path Course::handout_file() const { return root / "handout.toml"; }
 fs::path Course::assignment_folder(const std::string& name) const { return root / "assignments" / name; }
 fs::path Course::spec_file(const std::string& name) const { return assignment_folder(name) / "assignment.toml"; }
 fs::path Course::reference_file(const std::string& name) const { return root / "reference" / name / "solution.cu"; }

@@ -27,6 +27,12 @@ struct Course {
     /// The one assignment that a file's own name or nearest folder names, or the course's only one.
     [[nodiscard]] std::optional<std::string> assignment_for(const std::filesystem::path& file) const;
 
+    /// `named`, which is what -a says, unless it is empty; then the one assignment that all of `files` are for. Throws
+    /// an InputError that asks for -a if their paths do not tell.
+    [[nodiscard]] std::string choose_assignment(const std::string& named, const std::vector<std::string>& files) const;
+
+    /// Only a handout has it.
+    [[nodiscard]] std::filesystem::path handout_file() const;
     [[nodiscard]] std::filesystem::path assignment_folder(const std::string& name) const;
     [[nodiscard]] std::filesystem::path spec_file(const std::string& name) const;
     [[nodiscard]] std::filesystem::path reference_file(const std::string& name) const;

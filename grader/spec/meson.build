@@ -6,6 +6,7 @@ spec_dep = declare_dependency(
     'assignment_file.cpp',
     'course.cpp',
     'expression.cpp',
+    'measured_spec.cpp',
     'settings.cpp',
     dependencies: [spec_deps, dependency('tomlplusplus', include_type: 'system')],
   ),

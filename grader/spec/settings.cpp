@@ -4,7 +4,9 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <cctype>
 #include <map>
+#include <sstream>
 
 #include "system/encoding.hpp"
 #include "system/error.hpp"
@@ -13,9 +15,69 @@
 namespace kgrade {
 namespace {
 
+/// TOML must be UTF-8 throughout. This stands in for a stray byte, so that a comment in another encoding does no harm.
+constexpr std::string_view stray_byte_stand_in = "\uFFFD";
+
+std::string with_stand_ins(std::string_view text) {
+    std::string valid;
+    while (!text.empty()) {
+        const std::size_t bytes = first_code_point(text).bytes;
+        if (bytes == 0) {
+            // Windows-1252's no-break space comes with text that is pasted from a page.
+            const bool no_break_space = text.front() == '\xA0' && (valid.empty() || is_ascii(valid.back()));
+            valid += no_break_space ? " " : stray_byte_stand_in;
+            text.remove_prefix(1);
+        } else {
+            valid += text.substr(0, bytes);
+            text.remove_prefix(bytes);
+        }
+    }
+    return valid;
+}
+
+void erase_key(toml::node& node, std::string_view dotted_key) {
+    if (toml::array* entries = node.as_array()) {
+        for (toml::node& entry : *entries) erase_key(entry, dotted_key);
+    }
+    toml::table* table = node.as_table();
+    if (table == nullptr) return;
+    const std::size_t dot = dotted_key.find('.');
+    if (dot == std::string_view::npos) {
+        table->erase(dotted_key);
+    } else if (toml::node* inner = table->get(dotted_key.substr(0, dot))) {
+        erase_key(*inner, dotted_key.substr(dot + 1));
+    }
+}
+
+template <class Value>
+std::string toml_value(Value value) {
+    const toml::value<Value> node(std::move(value));
+    std::ostringstream text;
+    text << toml::toml_formatter(node, toml::format_flags::allow_unicode_strings);
+    return text.str();
+}
+
+/// toml++ would write 0.1 as 0.10000000000000001.
+std::string toml_number(double value) { return fmt::format("{}", value); }
+
+std::string toml_key(std::string_view key) {
+    const auto is_bare = [](unsigned char letter) {
+        return std::isalnum(letter) != 0 || letter == '_' || letter == '-';
+    };
+    if (!key.empty() && std::all_of(key.begin(), key.end(), is_bare)) return std::string(key);
+    return toml_string(key);
+}
+
+std::string list_by_lines(const std::vector<std::string>& entries) {
+    std::string text = "[\n";
+    for (const std::string& entry : entries) text += "  " + entry + ",\n";
+    return text + "]";
+}
+
 struct Document {
     std::string file;
     std::string text;
+    bool has_stray_bytes = false;
     toml::table root;
 
     [[noreturn]] void fail(const toml::source_position& at, std::string_view why) const {
@@ -48,7 +110,11 @@ struct Setting::Place {
 };
 
 Setting Setting::parse(std::string_view text, const std::filesystem::path& file) {
-    const auto document = std::make_shared<Document>(Document{file.string(), plain_spaces(decode_text(text)), {}});
+    const std::string decoded = decode_text(text, file.string());
+    const auto document = std::make_shared<Document>();
+    document->file = file.string();
+    document->text = plain_spaces(with_stand_ins(decoded));
+    document->has_stray_bytes = !is_utf8(decoded);
     try {
         document->root = toml::parse(std::string_view(document->text));
     } catch (const toml::parse_error& error) {
@@ -109,7 +175,11 @@ std::vector<Setting> Setting::items() const {
 
 std::string Setting::text() const {
     if (!place_->node->is_string()) place_->must_be("text in \"quotes\"");
-    return place_->node->as_string()->get();
+    const std::string& value = place_->node->as_string()->get();
+    if (place_->document->has_stray_bytes && contains(value, stray_byte_stand_in)) {
+        fail(place_->name + " is not in UTF-8, as TOML must be; save the file in that encoding");
+    }
+    return value;
 }
 
 std::string Setting::expression() const {
@@ -146,30 +216,60 @@ std::size_t Setting::choice(const std::vector<std::string>& choices) const {
 
 std::string Setting::written() const {
     const toml::node& node = *place_->node;
-    std::vector<std::string> parts;
     if (node.is_table()) {
-        for (const std::string& key : keys()) parts.push_back(key + " = " + at(key).written());
-        return "{ " + join(parts, ", ") + " }";
+        TomlTable table;
+        for (const std::string& key : keys()) table.set_copy(key, at(key));
+        return table.on_one_line();
     }
     if (node.is_array()) {
-        for (const Setting& item : items()) parts.push_back(item.written());
-        return "[" + join(parts, ", ") + "]";
+        std::vector<std::string> entries;
+        for (const Setting& item : items()) entries.push_back(item.written());
+        return "[" + join(entries, ", ") + "]";
     }
-    if (node.is_boolean()) return flag() ? "true" : "false";
-    if (node.is_floating_point()) return fmt::format("{}", node.as_floating_point()->get());
-    return node.is_integer() ? expression() : toml_string(text());
+    if (node.is_boolean()) return toml_value(flag());
+    if (node.is_integer()) return toml_value(node.as_integer()->get());
+    if (node.is_floating_point()) return toml_number(node.as_floating_point()->get());
+    return toml_string(text());
 }
 
-std::string toml_string(std::string_view text) {
-    std::string quoted = "\"";
-    for (const char letter : text) {
-        if (letter == '"' || letter == '\\') quoted += '\\';
-        const bool control = static_cast<unsigned char>(letter) < ' ' || letter == '\x7f';
-        quoted += control ? fmt::format("\\u{:04X}", static_cast<int>(letter)) : std::string(1, letter);
-    }
-    return quoted + '"';
+std::string Setting::json_without(const std::vector<std::string>& keys) const {
+    toml::table table = place_->table();
+    for (const std::string& key : keys) erase_key(table, key);
+    std::ostringstream json;
+    json << toml::json_formatter(table);
+    return json.str();
 }
 
 void Setting::fail(std::string_view why) const { place_->document->fail(place_->node->source().begin, why); }
+
+std::string toml_string(std::string_view text) { return toml_value(std::string(text)); }
+
+void TomlTable::set_text(std::string_view key, std::string_view value) { add(key, toml_string(value)); }
+void TomlTable::set_integer(std::string_view key, std::int64_t value) { add(key, toml_value(value)); }
+void TomlTable::set_number(std::string_view key, double value) { add(key, toml_number(value)); }
+void TomlTable::set_flag(std::string_view key, bool value) { add(key, toml_value(value)); }
+void TomlTable::set_copy(std::string_view key, const Setting& value) { add(key, value.written()); }
+
+void TomlTable::set_list(std::string_view key, const std::vector<TomlTable>& entries) {
+    std::vector<std::string> lines;
+    lines.reserve(entries.size());
+    for (const TomlTable& entry : entries) lines.push_back(entry.on_one_line());
+    add(key, list_by_lines(lines));
+}
+
+void TomlTable::set_list(std::string_view key, const std::vector<Setting>& entries) {
+    std::vector<std::string> lines;
+    lines.reserve(entries.size());
+    for (const Setting& entry : entries) lines.push_back(entry.written());
+    add(key, list_by_lines(lines));
+}
+
+std::string TomlTable::text() const { return join(pairs_, "\n") + "\n"; }
+
+std::string TomlTable::on_one_line() const { return "{ " + join(pairs_, ", ") + " }"; }
+
+void TomlTable::add(std::string_view key, const std::string& written_value) {
+    pairs_.push_back(toml_key(key) + " = " + written_value);
+}
 
 }  // namespace kgrade

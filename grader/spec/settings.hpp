@@ -1,5 +1,6 @@
-// Typed reading of a TOML file that people edit. Every mistake, an unknown key included, is an InputError with the
-// file, the line and a suggestion. It also keeps toml++, which is slow to compile, to one source file.
+// Typed reading and writing of TOML. In a file that people edit, every mistake, an unknown key included, is an
+// InputError with the file, the line and a suggestion. This also keeps toml++, which is slow to compile, to one source
+// file.
 #pragma once
 
 #include <cstdint>
@@ -45,12 +46,39 @@ public:
     /// The value as TOML on one line, without its comments.
     [[nodiscard]] std::string written() const;
 
+    /// A table as JSON with sorted keys, which neither comments nor layout change, less the keys named. "cases.weight"
+    /// names `weight` in each of the `cases`. Stored digests depend on this text staying as it is.
+    [[nodiscard]] std::string json_without(const std::vector<std::string>& keys) const;
+
     [[noreturn]] void fail(std::string_view why) const;
 
 private:
     struct Place;
     explicit Setting(std::shared_ptr<const Place> place) : place_(std::move(place)) {}
     std::shared_ptr<const Place> place_;
+};
+
+/// A table to be written. Its keys stay in the order in which they are set, and each is set once.
+class TomlTable {
+public:
+    void set_text(std::string_view key, std::string_view value);
+    void set_integer(std::string_view key, std::int64_t value);
+    void set_number(std::string_view key, double value);
+    void set_flag(std::string_view key, bool value);
+    /// A value that was read, without its comments.
+    void set_copy(std::string_view key, const Setting& value);
+    /// Lists that have a line for each entry.
+    void set_list(std::string_view key, const std::vector<TomlTable>& entries);
+    void set_list(std::string_view key, const std::vector<Setting>& entries);
+
+    /// As a file, with a line for each key.
+    [[nodiscard]] std::string text() const;
+    [[nodiscard]] std::string on_one_line() const;
+
+private:
+    void add(std::string_view key, const std::string& written_value);
+
+    std::vector<std::string> pairs_;
 };
 
 /// Text as a TOML string.

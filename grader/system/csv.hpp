@@ -1,4 +1,4 @@
-// CSV as spreadsheets and course systems save it, and as they read it back.
+// CSV as spreadsheets and course systems save it, and as they read it back. Bytes that are not UTF-8 pass through.
 #pragma once
 
 #include <functional>
@@ -8,13 +8,16 @@
 #include <string_view>
 #include <vector>
 
+#include "system/encoding.hpp"
+
 namespace kgrade {
 
 using CsvColumn = std::optional<std::size_t>;
 
 struct CsvRow {
     std::size_t line = 0;            ///< Where it starts, from 1.
-    std::vector<std::string> cells;  ///< Unquoted, and otherwise as they were.
+    std::vector<std::string> cells;  ///< Unquoted, with '\n' for any line ending, and otherwise as they were.
+    std::vector<TextSpan> spans;     ///< Where each cell lies in the parsed text, with its quotes.
 
     /// Without the spaces around it. Empty where the column or the cell is missing.
     [[nodiscard]] std::string cell(CsvColumn column) const;
@@ -22,24 +25,34 @@ struct CsvRow {
     [[nodiscard]] CsvColumn find(std::initializer_list<std::string_view> keys) const;
 };
 
-/// The rows of UTF-8 text whose lines end in '\n', less the blank ones. Throws an InputError for an unclosed quote.
+/// The rows, less the blank ones. Throws an InputError for an unclosed quote.
 std::vector<CsvRow> parse_csv(std::string_view text, char separator);
 
 struct CsvTable {
+    using HeaderTest = std::function<bool(const CsvRow&)>;
+
     std::string file;
     CsvRow header;
     std::vector<CsvRow> rows;
+    char separator = ',';
 
-    /// Reads any common encoding, line ending and separator. The header is the first row that `is_header` accepts, and
-    /// titles above it are dropped. Throws an InputError that says what was `wanted` if there is none.
-    static CsvTable parse(std::string_view bytes, std::string file, const std::function<bool(const CsvRow&)>& is_header,
+    /// Reads any common separator. The header is the first row that `is_header` accepts, and titles above it are
+    /// dropped. Throws an InputError that says what was `wanted` if there is none.
+    static CsvTable parse(const TextFile& source, const HeaderTest& is_header, std::string_view wanted);
+    /// Guesses the encoding. It goes when its last caller has.
+    static CsvTable parse(std::string_view bytes, std::string file, const HeaderTest& is_header,
                           std::string_view wanted);
+
+    /// The edit of `source`, from which this table was parsed, that puts `value` into one cell. A cell that had quotes
+    /// keeps them, and a short row grows, which it may do only once.
+    [[nodiscard]] TextEdit edit(const TextFile& source, const CsvRow& row, std::size_t column,
+                                std::string_view value) const;
 
     /// Throws an InputError with the file and the line.
     [[noreturn]] void fail(const CsvRow& row, std::string_view why) const;
 };
 
-/// In lower case, without spaces and punctuation: "SIS User ID" and "sis_user_id" have one key.
+/// Normalised, in lower case, and without spaces and punctuation: "SIS User ID" and "sis_user_id" have one key.
 std::string plain_key(std::string_view text);
 
 /// With a decimal point or a decimal comma. Empty for "1,000", which could be either.

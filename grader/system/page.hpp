@@ -3,6 +3,8 @@
 #include <string>
 #include <string_view>
 
+#include "system/unicode.hpp"
+
 namespace kgrade {
 
 enum class Ink { plain, bold, dim, red, green, yellow };
@@ -36,9 +38,6 @@ private:
     std::string text_;
     std::size_t column_ = 0;
 };
-
-/// Columns on a terminal, where East Asian characters take two.
-std::size_t display_width(std::string_view text);
 
 /// Only for a terminal, and not under NO_COLOR.
 bool stdout_takes_colour();

@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <cctype>
 #include <charconv>
+#include <cmath>
 #include <cstdlib>
 #include <memory>
 #include <numeric>
@@ -29,6 +30,12 @@ std::size_t edit_distance(std::string_view left, std::string_view right) {
 }
 
 }  // namespace
+
+bool skip_prefix(std::string_view& text, std::string_view prefix) {
+    if (!text.starts_with(prefix)) return false;
+    text.remove_prefix(prefix.size());
+    return true;
+}
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
     std::vector<std::string_view> pieces;
@@ -76,6 +83,29 @@ std::optional<std::int64_t> parse_integer(std::string_view text) {
     const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), value);
     if (error != std::errc() || end != text.data() + text.size()) return std::nullopt;
     return value;
+}
+
+std::optional<double> parse_real(std::string_view text) {
+    double sign = 1;
+    if (skip_prefix(text, "-") || skip_prefix(text, "\u2212")) {
+        sign = -1;
+    } else {
+        skip_prefix(text, "+");
+    }
+    if (text.starts_with('-')) return std::nullopt;
+    double magnitude = 0;
+    const auto [end, error] = std::from_chars(text.data(), text.data() + text.size(), magnitude);
+    if (error != std::errc() || end != text.data() + text.size() || !std::isfinite(magnitude)) return std::nullopt;
+    return sign * magnitude;
+}
+
+std::string shell_quoted(std::string_view text) {
+    const auto is_plain = [](char letter) {
+        constexpr std::string_view plain_signs = "/._-@:+";
+        return std::isalnum(static_cast<unsigned char>(letter)) != 0 || plain_signs.find(letter) != plain_signs.npos;
+    };
+    if (!text.empty() && std::all_of(text.begin(), text.end(), is_plain)) return std::string(text);
+    return "'" + replace_all(text, "'", "'\\''") + "'";
 }
 
 std::string counted(std::uint64_t count, std::string_view noun) {

@@ -14,6 +14,9 @@ std::string join(const std::vector<std::string>& pieces, std::string_view separa
 std::string_view trim(std::string_view text);
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to);
 
+/// Takes `prefix` off `text`, if that starts with it.
+bool skip_prefix(std::string_view& text, std::string_view prefix);
+
 inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
 
 /// What stands between the first `before` and the next `after`; empty when either is missing.
@@ -21,6 +24,12 @@ std::string_view between(std::string_view text, std::string_view before, std::st
 
 /// The whole of `text`, spaces aside, as a decimal number.
 std::optional<std::int64_t> parse_integer(std::string_view text);
+
+/// The whole of `text` as a finite number with a decimal point. The sign may be a plus, or a typeset minus.
+std::optional<double> parse_real(std::string_view text);
+
+/// As one word of a shell's command line: in quotes, if it needs them.
+std::string shell_quoted(std::string_view text);
 
 /// "1 row", "3 rows".
 std::string counted(std::uint64_t count, std::string_view noun);

@@ -15,32 +15,16 @@ namespace kgrade {
 class ThreadGroup {
 public:
     /// `on_failure` must make the other threads end.
-    explicit ThreadGroup(std::function<void()> on_failure) : on_failure_(std::move(on_failure)) {}
+    explicit ThreadGroup(std::function<void()> on_failure);
+    ~ThreadGroup();
 
-    void start(std::function<void()> work) {
-        try {
-            threads_.emplace_back([this, work = std::move(work)] {
-                try {
-                    work();
-                } catch (...) {
-                    fail();
-                }
-            });
-        } catch (const std::system_error&) {
-            fail();
-        }
-    }
-
-    void join() {
-        threads_.clear();
-        if (failure_) std::rethrow_exception(failure_);
-    }
+    void start(std::function<void()> work);
+    /// The calling thread takes part, and a failure of its own counts like any other's.
+    void run_here(const std::function<void()>& work);
+    void join();
 
 private:
-    void fail() {
-        if (!failed_.exchange(true)) failure_ = std::current_exception();
-        on_failure_();
-    }
+    void fail();
 
     std::function<void()> on_failure_;
     std::atomic<bool> failed_{false};

@@ -1,4 +1,4 @@
-#include "compile/entry.hpp"
+#include "compile/entry_point.hpp"
 
 #include <fmt/core.h>
 
@@ -6,12 +6,17 @@
 
 namespace kgrade {
 
-std::string entry_source(const Assignment& assignment, const std::vector<Macro>& macros, const std::string& source) {
-    std::vector<std::string> types;
+EntryPoint::EntryPoint(const Assignment& assignment) : signature_(assignment.signature()) {
+    for (const Argument& argument : assignment.arguments) parameter_types_.push_back(parameter_type(argument));
+}
+
+Submission EntryPoint::empty_solution() const { return Submission::from_text(built_name, signature_ + " {}"); }
+
+std::string EntryPoint::source(const std::string& student_file, const std::vector<Macro>& macros) const {
     std::vector<std::string> values;
-    for (const Argument& argument : assignment.arguments) {
-        types.push_back(parameter_type(argument));
-        values.push_back(fmt::format("*static_cast<{}*>(arguments[{}])", types.back(), values.size()));
+    values.reserve(parameter_types_.size());
+    for (const std::string& type : parameter_types_) {
+        values.push_back(fmt::format("*static_cast<{}*>(arguments[{}])", type, values.size()));
     }
     std::string definitions;
     for (const Macro& macro : macros) definitions += fmt::format("#define {} {}\n", macro.name, macro.value);
@@ -30,7 +35,7 @@ extern "C" void kgrade_call(void* const* arguments) {{
 {}#include "{}"
 kgrade_solve_type* kgrade_solve = solve;
 )",
-                       join(types, ", "), join(values, ", "), definitions, source);
+                       join(parameter_types_, ", "), join(values, ", "), definitions, student_file);
 }
 
 }  // namespace kgrade

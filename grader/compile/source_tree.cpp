@@ -1,0 +1,107 @@
+#include "compile/source_tree.hpp"
+
+#include <strings.h>
+
+#include <vector>
+
+#include "compile/source_text.hpp"
+#include "system/files.hpp"
+#include "system/text.hpp"
+
+namespace kgrade {
+namespace {
+
+constexpr std::size_t longest_include_path = 200;
+/// Counted towards `source_limit` for each included file, which bounds their number.
+constexpr std::size_t bytes_charged_per_file = 1024;
+
+bool can_lie_beside_main_file(const fs::path& path) {
+    if (!path.has_extension() || path.is_absolute() || path.native().size() > longest_include_path) return false;
+    const fs::path first_part = *path.begin();
+    return first_part != ".." && first_part != built_name;
+}
+
+/// The paths from the main file's folder. `folder` is that of the file whose text this is.
+std::vector<fs::path> quoted_includes(std::string_view text, const fs::path& folder) {
+    std::vector<fs::path> paths;
+    const std::string code = compilable_source(text);
+    for (const std::string_view line : split(code, '\n')) {
+        if (!trim(line).starts_with('#') || !contains(line, "include")) continue;
+        const fs::path path = (folder / between(line, "\"", "\"")).lexically_normal();
+        if (can_lie_beside_main_file(path)) paths.push_back(path);
+    }
+    return paths;
+}
+
+/// A file that cannot be examined is left for the reading to report.
+bool exceeds_source_limit(const fs::path& file) {
+    std::error_code error;
+    const std::uintmax_t bytes = fs::file_size(file, error);
+    return !error && bytes > source_limit;
+}
+
+/// The entry with that name, or else the only one whose name differs in case alone.
+std::optional<fs::path> entry_named(const fs::path& folder, const fs::path& name) {
+    std::error_code ignored;
+    if (fs::exists(folder / name, ignored)) return folder / name;
+    std::vector<fs::path> alike;
+    for (const auto& entry : fs::directory_iterator(folder, ignored)) {
+        if (strcasecmp(entry.path().filename().c_str(), name.c_str()) == 0) alike.push_back(entry.path());
+    }
+    if (alike.size() != 1) return std::nullopt;
+    return alike.front();
+}
+
+std::optional<fs::path> file_under(const fs::path& root, const fs::path& path) {
+    std::optional<fs::path> place = root;
+    for (const fs::path& part : path) {
+        place = entry_named(*place, part);
+        if (!place) return std::nullopt;
+    }
+    std::error_code error;
+    fs::path file = fs::canonical(*place, error);
+    if (error || !lies_within(file, root) || !fs::is_regular_file(file)) return std::nullopt;
+    return file;
+}
+
+}  // namespace
+
+SourceTree::SourceTree(const fs::path& main_file, std::string name, const Locator& locate, const Encoding& encoding) {
+    const Submission oversized{.name = name, .oversized = true};
+    if (exceeds_source_limit(main_file)) {
+        submission_ = oversized;
+        return;
+    }
+    submission_ = Submission::from_text(std::move(name), read_file(main_file), encoding);
+    std::size_t bytes = submission_.text.size();
+    std::vector<fs::path> wanted = quoted_includes(submission_.text, {});
+    while (!wanted.empty()) {
+        const fs::path path = std::move(wanted.back());
+        wanted.pop_back();
+        if (submission_.headers.contains(path.string())) continue;
+        const std::optional<fs::path> file = locate(path);
+        if (!file || fs::equivalent(*file, main_file)) continue;
+        if (exceeds_source_limit(*file)) {
+            submission_ = oversized;
+            return;
+        }
+        std::string text = source_text(read_file(*file), path.string(), encoding);
+        bytes += text.size() + bytes_charged_per_file;
+        if (bytes > source_limit) {
+            submission_ = oversized;
+            return;
+        }
+        for (fs::path& next : quoted_includes(text, path.parent_path())) wanted.push_back(std::move(next));
+        submission_.headers[path.string()] = std::move(text);
+        included_files_.insert(*file);
+    }
+}
+
+SourceTree SourceTree::in_folder(const fs::path& main_file, const Encoding& encoding) {
+    const auto locate = [&](const fs::path& included) {
+        return file_under(fs::canonical(fs::absolute(main_file).parent_path()), included);
+    };
+    return {main_file, main_file.filename().string(), locate, encoding};
+}
+
+}  // namespace kgrade

@@ -1,0 +1,38 @@
+// Which files make up a submission: the main one, and whatever it includes in quotes from in or under its own folder.
+// A file that nothing includes is not taken. This only chooses what to copy; what the compiler can read is the
+// sandbox's business.
+#pragma once
+
+#include <filesystem>
+#include <functional>
+#include <optional>
+#include <set>
+#include <string>
+
+#include "compile/submission.hpp"
+
+namespace kgrade {
+
+class SourceTree {
+public:
+    /// Where an included file is stored, given its path from the main file's folder. Empty if there is none.
+    using Locator = std::function<std::optional<std::filesystem::path>(const std::filesystem::path& included)>;
+
+    /// `name` is what the student calls the main file. Throws an InputError if a file cannot be read.
+    SourceTree(const std::filesystem::path& main_file, std::string name, const Locator& locate,
+               const Encoding& encoding = {});
+
+    /// For files that lie as their author arranged them. As on Windows, the case of a name need not match. A link that
+    /// leads out of the folder is not followed.
+    static SourceTree in_folder(const std::filesystem::path& main_file, const Encoding& encoding = {});
+
+    [[nodiscard]] const Submission& submission() const { return submission_; }
+    /// The files that are included, as the locator gave them.
+    [[nodiscard]] const std::set<std::filesystem::path>& included_files() const { return included_files_; }
+
+private:
+    Submission submission_;
+    std::set<std::filesystem::path> included_files_;
+};
+
+}  // namespace kgrade
