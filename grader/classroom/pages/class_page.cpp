@@ -1,10 +1,13 @@
 #include <algorithm>
 
+#include "classroom/pages/concerns.hpp"
 #include "classroom/pages/feedback.hpp"
 #include "classroom/pages/staff.hpp"
+#include "classroom/words/words.hpp"
 #include "report/markup.hpp"
 #include "report/page_style.hpp"
 #include "report/result_html.hpp"
+#include "report/words.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -33,72 +36,81 @@ Markup link_to(const Student& student, const std::string& text) {
                   replace_all(replace_all(file_name_for(student.id), "%", "%25"), " ", "%20"), text);
 }
 
+/// A long list is folded.
 Markup links_to(const std::vector<const Grade*>& grades) {
+    constexpr std::size_t most_unfolded = 8;
     Markup links;
     for (const Grade* grade : grades) {
         const Student& student = *grade->student;
-        links += markup("{}{}", links.text.empty() ? "" : ", ",
-                        link_to(student, student.name.empty() ? student.id : student.name));
+        if (!links.empty()) links += Markup{", "};
+        links += link_to(student, student.name.empty() ? student.id : student.name);
     }
-    return grades.size() <= 8 ? links
-                              : markup("<details><summary>{} students</summary>{}</details>", grades.size(), links);
+    if (grades.size() <= most_unfolded) return links;
+    return markup("<details><summary>{} students</summary>{}</details>", grades.size(), links);
 }
 
 Markup tiles(const std::vector<Grade>& grades, const ClassStatistics& statistics) {
     Markup all = markup("<div><b>{}</b>students</div>", grades.size());
-    for (const auto& [verdict, count] : {std::pair("pass", "pass"),
-                                         {"fail", "fail"},
-                                         {"not_graded", "not graded"},
-                                         {"needs_decision", "to decide"},
-                                         {"missing", "missing"}}) {
-        if (statistics.count(verdict) > 0) all += markup("<div><b>{}</b>{}</div>", statistics.count(verdict), count);
+    for (const StatusTally& tally : status_tallies) {
+        const int count = statistics.count(tally.status);
+        if (count > 0) all += markup("<div><b>{}</b>{}</div>", count, tally.label);
     }
     if (!statistics.percents.empty()) all += markup("<div><b>{:.0f}%</b>median</div>", median_of(statistics.percents));
     return markup("<div class=\"tiles\">{}</div>\n", all);
 }
 
+Markup decision_item(const Gradebook& book, const Student& student, const Concern& concern) {
+    std::string words = words_for(concern);
+    if (student.candidates.size() > 1) words += ": " + join(student.candidates, ", ");
+    return markup("<li>{} {}<br><code>{}</code>\n", link_to(student, full_name(student)), words,
+                  decision_command(book, student));
+}
+
+Markup concern_item(const SharedConcern& concern) {
+    if (concern.grades.size() > 1) return markup("<li>Each of these {}: {}\n", concern.words, links_to(concern.grades));
+    const Student& student = *concern.grades.front()->student;
+    return markup("<li>{} {}\n", link_to(student, full_name(student)), concern.words);
+}
+
 Markup attention_list(const Gradebook& book, const std::vector<Grade>& grades) {
-    // Those with the same trouble share a line, and those with no grade come first.
-    std::map<std::pair<bool, std::string>, std::vector<const Grade*>> troubles;
     Markup items;
+    ConcernList concerns;
     for (const Grade& grade : grades) {
-        const Student& student = *grade.student;
-        for (const std::string& text : grade.attention) {
-            if (!text.starts_with("needs a decision")) {
-                troubles[{grade.score.has_value(), text}].push_back(&grade);
-                continue;
+        for (const Concern& concern : grade.concerns) {
+            if (concern.reason == Concern::Reason::needs_decision) {
+                items += decision_item(book, *grade.student, concern);
+            } else {
+                concerns.add(grade, concern);
             }
-            items += markup("<li>{} {}{}<br><code>{}</code>\n", link_to(student, full_name(student)), text,
-                            student.candidates.size() < 2 ? "" : ": " + join(student.candidates, ", "),
-                            decision_command(book, student));
         }
-        if (student.handed == SubmissionState::missing && !grade.score)
-            troubles[{true, "handed in nothing, and has no grade"}].push_back(&grade);
+        if (grade.student->state == SubmissionState::missing && !grade.score)
+            concerns.add_remark(grade, "handed in nothing, and has no grade");
     }
-    for (const auto& [trouble, students] : troubles) {
-        items += students.size() == 1
-                     ? markup("<li>{} {}\n", link_to(*students[0]->student, full_name(*students[0]->student)),
-                              trouble.second)
-                     : markup("<li>Each of these {}: {}\n", trouble.second, links_to(students));
-    }
+    for (const SharedConcern& concern : concerns.entries()) items += concern_item(concern);
     for (const FileFate& file : book.list().strays) {
-        if (file.fate.starts_with("refused")) items += markup("<li>{} was {}\n", file.path, file.fate);
+        if (file.use == FileUse::refused) items += markup("<li>{} was {}\n", file.path, words_for(file));
     }
-    return markup("<h2>Needs attention</h2>\n{}\n",
-                  items.text.empty() ? markup("<p class=\"dim\">Nothing.</p>") : markup("<ul>{}</ul>", items));
+    if (items.empty()) return markup("<h2>Needs attention</h2>\n<p class=\"dim\">Nothing.</p>\n");
+    return markup("<h2>Needs attention</h2>\n<ul>{}</ul>\n", items);
 }
 
 /// Ten bins from 0 to `top`, and one for all that reach it.
 Markup histogram(const char* title, const std::string& caption, const std::vector<double>& values, double top) {
     if (values.empty()) return {};
-    std::vector<int> counts(11);
-    for (const double value : values)
-        ++counts[static_cast<std::size_t>(std::clamp(value / top * 10 + 1e-9, 0.0, 10.0))];
+    constexpr double bin_count = 10;
+    constexpr double rounding_slack = 1e-9;
+    constexpr double tallest_rem = 7;
+    std::vector<int> counts(static_cast<std::size_t>(bin_count) + 1);
+    for (const double value : values) {
+        const double bin = std::clamp(value / top * bin_count + rounding_slack, 0.0, bin_count);
+        ++counts[static_cast<std::size_t>(bin)];
+    }
     const double most = *std::max_element(counts.begin(), counts.end());
     Markup bins;
     for (std::size_t bin = 0; bin < counts.size(); ++bin) {
-        bins += markup(R"(<div>{}<i style="height:{:.2f}rem"></i><small>{:g}</small></div>)",
-                       counts[bin] == 0 ? "" : std::to_string(counts[bin]), 7 * counts[bin] / most, top * bin / 10);
+        const std::string label = counts[bin] == 0 ? "" : std::to_string(counts[bin]);
+        bins += markup(R"(<div>{}<i style="height:{:.2f}rem"></i><small>{:g}</small></div>)", label,
+                       tallest_rem * counts[bin] / most, top * bin / bin_count);
     }
     return markup("<section><h2>{}</h2><div class=\"bins\">{}</div><p class=\"dim\">{}</p></section>\n", title, bins,
                   caption);
@@ -122,18 +134,21 @@ Markup case_rates(const ClassStatistics& statistics) {
 Markup common_ground(const ClassStatistics& statistics) {
     Markup mistakes;
     for (const Mistake& mistake : statistics.mistakes) {
+        const std::string example = words_for(*mistake.students.front()->first_error()).message;
         mistakes += markup("<li><b>{} &times; {}</b>: {}<div class=\"dim\">For example: {}</div>\n",
-                           mistake.students.size(), name_of(mistake.kind), links_to(mistake.students), mistake.example);
+                           mistake.students.size(), name_of(mistake.kind), links_to(mistake.students), example);
     }
     Markup same;
     for (const SameCode& code : statistics.same_code) {
-        same += code.course_file.empty()
-                    ? markup("<li>{}\n", links_to(code.students))
-                    : markup("<li>As <code>{}</code>: {}\n", code.course_file, links_to(code.students));
+        if (code.course_file.empty()) {
+            same += markup("<li>{}\n", links_to(code.students));
+        } else {
+            same += markup("<li>As <code>{}</code>: {}\n", code.course_file, links_to(code.students));
+        }
     }
     Markup all;
-    if (!mistakes.text.empty()) all += markup("<h2>Commonest mistakes</h2><ul>{}</ul>\n", mistakes);
-    if (!same.text.empty()) {
+    if (!mistakes.empty()) all += markup("<h2>Commonest mistakes</h2><ul>{}</ul>\n", mistakes);
+    if (!same.empty()) {
         all += markup(
             "<h2>Identical device code</h2><p class=\"dim\">The same instructions, whatever the names, comments and "
             "layout. Short kernels often coincide, so this is a reason to look, not evidence.</p><ul>{}</ul>\n",
@@ -142,42 +157,58 @@ Markup common_ground(const ClassStatistics& statistics) {
     return markup("<section>{}</section>\n", all);
 }
 
-Markup student_row(const Grade& grade, bool timed) {
+std::string notes_on(const Grade& grade) {
     const Student& student = *grade.student;
-    const Result* result = grade.record && grade.record->result.score ? &grade.record->result : nullptr;
-    const bool measured = result != nullptr && !result->speed_obstacle;
     std::vector<std::string> notes;
-    if (const Finding* cause = first_cause(grade))
-        notes.emplace_back(student.handed == SubmissionState::stub ? name_of(SubmissionState::stub)
-                                                                   : name_of(cause->kind));
+    if (const Finding* error = grade.first_error()) {
+        const bool is_stub = student.state == SubmissionState::stub;
+        notes.push_back(is_stub ? words_for(student.state) : std::string(name_of(error->kind)));
+    }
     if (grade.minutes_late > 0) notes.push_back("late, -" + points_text(grade.late_penalty));
     if (grade.minutes_late == 0 && student.marked_late) notes.emplace_back("marked late");
     if (grade.adjustment.due) notes.emplace_back("extension");
     if (student.chosen_by_staff) notes.emplace_back("file chosen by staff");
     if (grade.adjustment.override_score) notes.push_back("override: " + grade.adjustment.reason);
-    const Markup speed = markup("<td class=\"number wide\">{}<td class=\"number wide\">{}",
-                                measured ? points_text(result->speed.score) : "",
-                                measured && result->ratio ? fmt::format("{:.3f}", *result->ratio) : "");
-    return markup(
-        "<tr><td>{}<td>{}<td>{}<td class=\"number\">{}<td class=\"number wide\">{}{}<td class=\"wide dim\">{}\n",
-        link_to(student, student.id), student.name, badge(grade.verdict()),
-        grade.score ? points_text(*grade.score) + "/" + points_text(grade.max_score) : "",
-        result != nullptr ? points_text(result->correctness.score) : "", timed ? speed : Markup(), join(notes, "; "));
+    return join(notes, "; ");
+}
+
+Markup speed_cells(const Result* result) {
+    std::string points;
+    std::string ratio;
+    if (result != nullptr && !result->speed_obstacle) {
+        points = points_text(result->speed.score);
+        if (result->ratio) ratio = fmt::format("{:.3f}", *result->ratio);
+    }
+    return markup(R"(<td class="number wide">{}<td class="number wide">{})", points, ratio);
+}
+
+Markup student_row(const Grade& grade, bool timed) {
+    const Student& student = *grade.student;
+    const Result* result = grade.scored_result();
+    const std::string score = grade.score ? points_text(*grade.score) + "/" + points_text(grade.max_score) : "";
+    const std::string correctness = result != nullptr ? points_text(result->correctness.score) : "";
+    Markup row =
+        markup("<tr><td>{}<td>{}<td>{}", link_to(student, student.id), student.name, badge(name_of(grade.status())));
+    row += markup(R"(<td class="number">{}<td class="number wide">{})", score, correctness);
+    if (timed) row += speed_cells(result);
+    row += markup("<td class=\"wide dim\">{}\n", notes_on(grade));
+    return row;
+}
+
+Markup column_head(const char* title, const char* classes = "") {
+    return markup("<th class=\"{}\"><button>{}</button>", classes, title);
 }
 
 Markup student_table(const std::vector<Grade>& grades, bool timed) {
     Markup heads;
-    for (const auto& [title, classes] : {std::pair<std::string, const char*>("Id", ""),
-                                         {"Name", ""},
-                                         {"Verdict", ""},
-                                         {"Grade", "number"},
-                                         {"Correctness", "number wide"},
-                                         {"Speed", "number wide"},
-                                         {"Ratio", "number wide"},
-                                         {"Notes", "wide"}}) {
-        if (timed || (title != "Speed" && title != "Ratio"))
-            heads += markup("<th class=\"{}\"><button>{}</button>", classes, title);
+    for (const char* title : {"Id", "Name", "Verdict"}) heads += column_head(title);
+    heads += column_head("Grade", "number");
+    heads += column_head("Correctness", "number wide");
+    if (timed) {
+        heads += column_head("Speed", "number wide");
+        heads += column_head("Ratio", "number wide");
     }
+    heads += column_head("Notes", "wide");
     Markup rows;
     for (const Grade& grade : grades) rows += student_row(grade, timed);
     return markup(
@@ -189,7 +220,7 @@ Markup student_table(const std::vector<Grade>& grades, bool timed) {
 Markup file_table(const ClassList& list) {
     Markup rows;
     const auto add = [&](const FileFate& file, const std::string& id) {
-        rows += markup("<tr><td>{}<td>{}<td>{}\n", file.path, id, file.fate);
+        rows += markup("<tr><td>{}<td>{}<td>{}\n", file.path, id, words_for(file));
     };
     for (const FileFate& file : list.strays) add(file, "");
     for (const Student& student : list.students) {

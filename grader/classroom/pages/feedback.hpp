@@ -13,6 +13,10 @@ std::string feedback_html(const Gradebook& book, const Grade& grade);
 std::string full_name(const Student& student);
 /// For a student with no result: why there is none.
 std::string why_no_result(const Student& student);
+/// Where the text of each of those lines starts.
+constexpr std::size_t grade_text_column = 13;
+
+/// How the grade adds up.
 void put_grade_lines(Page& page, const Gradebook& book, const Grade& grade);
 
 }  // namespace kgrade

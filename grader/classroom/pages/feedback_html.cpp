@@ -1,6 +1,7 @@
 
 #include "classroom/grades/redaction.hpp"
 #include "classroom/pages/feedback.hpp"
+#include "classroom/words/words.hpp"
 #include "report/markup.hpp"
 #include "report/page_style.hpp"
 #include "report/result_html.hpp"
@@ -9,17 +10,18 @@ namespace kgrade {
 
 std::string feedback_html(const Gradebook& book, const Grade& grade) {
     const Student& student = *grade.student;
-    Markup page =
-        markup("<h1>{}</h1>\n<p>{} &middot; {}</p>\n", book.title(), full_name(student), badge(grade.verdict()));
+    Markup page = markup("<h1>{}</h1>\n<p>{} &middot; {}</p>\n", book.title(), full_name(student),
+                         badge(name_of(grade.status())));
     if (grade.record) {
         const Result& result = grade.record->result;
-        page += markup("<p class=\"dim\">{}, on the {}, with CUDA {}</p>\n", student.file,
-                       result.device == DeviceKind::gpu ? result.card : "emulator", result.toolkit);
+        page += markup("<p class=\"dim\">{}, on the {}, with CUDA {}</p>\n", student.file, device_text(result),
+                       result.toolkit);
     }
     Markup rows;
-    for (const GradeLine& line : book.lines_of(grade))
-        rows +=
-            markup(line.label == "Grade" ? "<tr><th>{}<td><b>{}</b>\n" : "<tr><th>{}<td>{}\n", line.label, line.text);
+    for (const GradeLine& line : grade_lines(grade, book.policy())) {
+        const Markup text = markup(line.is_total ? "<b>{}</b>" : "{}", line.text);
+        rows += markup("<tr><th>{}<td>{}\n", line.label, text);
+    }
     page += markup("<table class=\"sum\">\n{}</table>\n", rows);
     if (grade.record) {
         page += result_html(ResultView(for_student(grade.record->result)), book.folder().source_of(student));

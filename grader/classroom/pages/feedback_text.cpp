@@ -2,6 +2,7 @@
 
 #include "classroom/grades/redaction.hpp"
 #include "classroom/pages/feedback.hpp"
+#include "classroom/words/words.hpp"
 #include "report/terminal.hpp"
 
 namespace kgrade {
@@ -11,17 +12,17 @@ std::string full_name(const Student& student) {
 }
 
 std::string why_no_result(const Student& student) {
-    if (student.handed == SubmissionState::missing) return "Nothing was handed in.";
-    if (student.handed == SubmissionState::undecided)
-        return "Staff have to look at this upload: " + student.question + ".";
+    if (student.state == SubmissionState::missing) return "Nothing was handed in.";
+    if (student.open_question) return "Staff have to look at this upload: " + words_for(*student.open_question) + ".";
     return "This has not been run yet.";
 }
 
 void put_grade_lines(Page& page, const Gradebook& book, const Grade& grade) {
-    for (const GradeLine& line : book.lines_of(grade)) {
-        page.put(line.label).tab(13);
-        if (display_width(line.text) + std::max<std::size_t>(display_width(line.label) + 1, 13) <= page_width) {
-            page.line(line.text, line.label == "Grade" ? Ink::bold : Ink::plain);
+    for (const GradeLine& line : grade_lines(grade, book.policy())) {
+        const std::size_t start = std::max(display_width(line.label) + 1, grade_text_column);
+        page.put(line.label).tab(grade_text_column);
+        if (start + display_width(line.text) <= page_width) {
+            page.line(line.text, line.is_total ? Ink::bold : Ink::plain);
         } else {
             page.end_line().paragraph(line.text, 2);
         }

@@ -1,7 +1,12 @@
 // What staff read. These show hidden cases.
 #pragma once
 
-#include "classroom/grades/statistics.hpp"
+#include <array>
+#include <filesystem>
+#include <string>
+#include <vector>
+
+#include "classroom/grades/gradebook.hpp"
 
 namespace kgrade {
 
@@ -14,5 +19,21 @@ std::string student_dossier(const Gradebook& book, const Student& student, bool 
 
 /// The command that settles an undecided student.
 std::string decision_command(const Gradebook& book, const Student& student);
+
+/// From the working folder, if it lies under it.
+std::string short_path(const std::filesystem::path& path);
+
+struct StatusTally {
+    GradeStatus status;
+    const char* label;  ///< Follows the count.
+};
+
+constexpr std::array<StatusTally, 5> status_tallies{{
+    {GradeStatus::pass, "pass"},
+    {GradeStatus::fail, "fail"},
+    {GradeStatus::not_graded, "not graded"},
+    {GradeStatus::needs_decision, "to decide"},
+    {GradeStatus::missing, "missing"},
+}};
 
 }  // namespace kgrade

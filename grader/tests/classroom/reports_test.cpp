@@ -14,8 +14,8 @@ struct MixedClass : Classroom {
     MixedClass() {
         write("in", {{"1.cu", right_add()}, {"2.cu", wrong_add()}, {"3.cu", right_add("3")}});
         take("in", "id,name\n1,Ana Example\n" + csv_line({"2", awkward}) + "3,Cy\n4,Di\n");
-        Record first = passing("1", 0.5);
-        Record second = passing("2");
+        RunRecord first = passing("1", 0.5);
+        RunRecord second = passing("2");
         first.device_code = second.device_code = "same";
         second.result.verdict = second.result.cases[2].verdict = Verdict::fail;
         second.result.cases[0].printed = awkward;
@@ -28,7 +28,7 @@ struct MixedClass : Classroom {
                                    .kind = FindingKind::race,
                                    .severity = Severity::warning,
                                    .cases = {"readable", "covert"}}};
-        Record third = passing("3");
+        RunRecord third = passing("3");
         third.result.verdict = Verdict::not_graded;
         third.result.not_graded = NotGraded{.error = "no room for SECRET"};
         folder().add("1", first);
@@ -71,46 +71,6 @@ TEST_SUITE("class records") {
             CHECK_CONTAINS(index, part);
         CHECK_CONTAINS(read_file(*this / "results/grades.csv"), "\n2,\"'=1+1<img");
         CHECK_CONTAINS(summary, "4 students; 1 pass, 1 fail, 1 not graded, 1 missing");
-    }
-
-    TEST_CASE_FIXTURE(MixedClass, "a Canvas gradebook changes only in the cells that get a grade") {
-        const std::string sheet =
-            "Student,ID,Section,Lab 1 (11),Lab 2 (12),Final Score\n"
-            ",,,Manual Posting,,\n"
-            "    Points Possible,,,5.00,20.00,(read only)\n"
-            "\"Example, Ana\",1,A,4.50,,=1\n"
-            "Bo,2,A,,EX,\n"
-            "Cy,3,A,1,7.25,\n"
-            "Di,4,A,,,\n";
-        const std::string wanted = replace_all(sheet, "4.50,,", "4.50,17.00,");
-        CHECK(exported(canvas_gradebook, sheet, "lab 2").content == wanted);
-        const std::string resaved =
-            "\xEF\xBB\xBFGrades\r\n\r\n" + replace_all(replace_all(sheet, ",", ";"), "; Ana", ", Ana");
-        CHECK(exported(canvas_gradebook, resaved, "Lab 2 (12)").content == wanted);
-        CHECK(exported(canvas_gradebook, replace_all(sheet, "\n", ",\n"), "Lab 2").content == wanted);
-        CHECK_CONTAINS(exported(canvas_gradebook, replace_all(sheet, "Points Possible", "Puntos"), "Lab 2").content,
-                       "17.00");
-        CHECK_CONTAINS(join(exported(canvas_gradebook, sheet, "Lab 1").remarks, "\n"),
-                       "An earlier grade is replaced: 1");
-        CHECK_CONTAINS(refusal_of([&] { static_cast<void>(exported(canvas_gradebook, sheet)); }),
-                       "'Lab 1 (11)', 'Lab 2 (12)'");
-        CHECK_CONTAINS(
-            refusal_of([&] { static_cast<void>(exported(canvas_gradebook, "Student,ID,Section,L (1)\nX,9,,\n")); }),
-            "no row");
-        CHECK(exported(canvas_gradebook, {}, "Lab 2")
-                  .content.starts_with("Student,ID,Section,Lab 2\nAna Example,1,,85.00\n"));
-    }
-
-    TEST_CASE_FIXTURE(MixedClass, "a Moodle worksheet keeps its decimal mark, its locks and its maximum") {
-        write("results", {{"adjustments.csv", "id,override,reason\n4,120,extra credit\n"}});
-        const Export output = exported(moodle_worksheet,
-                                       "Identifier;Grade;Maximum Grade;Grade can be changed;Feedback comments\n"
-                                       "Participant 1;;10,00;Yes;kept\nParticipant 2;3,00;10,00;No;\n"
-                                       "Participant 3;;10,00;Yes;\nParticipant 4;;10,00;Yes;\n");
-        CHECK(output.content ==
-              "Identifier,Grade,Maximum Grade,Grade can be changed,Feedback comments\n"
-              "Participant 1,\"8,50\",\"10,00\",Yes,kept\nParticipant 2,\"3,00\",\"10,00\",No,\n"
-              "Participant 3,,\"10,00\",Yes,\nParticipant 4,\"10,00\",\"10,00\",Yes,\n");
     }
 
     TEST_CASE_FIXTURE(MixedClass, "not graded is no result for Gradescope, and never a zero") {

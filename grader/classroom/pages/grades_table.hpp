@@ -1,0 +1,17 @@
+// grades.csv
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "classroom/grades/gradebook.hpp"
+
+namespace kgrade {
+
+std::string grades_csv(const Gradebook& book, const std::vector<Grade>& grades);
+
+/// For the terminal: each student whose grade differs between two such files.
+std::string moved_grades(std::string_view before, std::string_view after, bool colour);
+
+}  // namespace kgrade
