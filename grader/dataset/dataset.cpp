@@ -72,7 +72,7 @@ Sizes infer_sizes(const Assignment& assignment, const std::map<std::string, Shap
     }
     for (const Argument* size : sizes) {
         if (!known.contains(size->name))
-            throw InputError(fmt::format("the arrays' shapes do not tell the size '{}'", size->name));
+            throw UndeterminedSize(fmt::format("the arrays' shapes do not tell the size '{}'", size->name));
     }
     for (const auto& [argument, shape] : padded) {
         if (const Shape wanted = argument->shape_at(known); wanted != shape) {

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "spec/assignment.hpp"
+#include "system/error.hpp"
 #include "values/array.hpp"
 
 namespace kgrade {
@@ -15,7 +16,7 @@ namespace kgrade {
 using Arrays = std::map<std::string, Array>;
 
 /// Some elements of a large output, with what it takes to judge them without running the oracle again.
-struct Samples {
+struct OutputSample {
     std::vector<std::uint64_t> indices;
     std::vector<double> values;
     std::vector<double> scales;   ///< The sum of the magnitudes of each one's terms.
@@ -25,24 +26,44 @@ struct Samples {
 struct Dataset {
     Sizes sizes;
     Arrays inputs;
-    Arrays expected;  ///< Whole outputs. An output may be here, in `samples`, or in neither: then the oracle judges.
-    std::map<std::string, Samples> samples;
+    /// Outputs with every element. An output may be here, in `samples`, or in neither: then the oracle judges.
+    Arrays expected;
+    std::map<std::string, OutputSample> samples;
     std::map<std::string, std::string> provenance;
+    std::filesystem::path file;  ///< That it was read from, if any.
 };
 
-/// Of a file that has both a recipe and the gigabytes that it makes.
+/// A dataset's file is unreadable, or does not fit its assignment.
+class DatasetError : public InputError {
+public:
+    DatasetError(const std::filesystem::path& file, const std::string& reason);
+
+    /// What is wrong, without the file's name.
+    [[nodiscard]] const std::string& reason() const { return reason_; }
+
+private:
+    std::string reason_;
+};
+
+/// What to read of a file that has both a recipe and the gigabytes that it makes.
 enum class Reading {
     brief,  ///< The recipes and samples alone.
-    whole,  ///< The arrays too: an input then has both its bytes and its recipe.
+    full,   ///< The arrays too: an input then has both its bytes and its recipe.
+    whole = full,
 };
 
-/// Arrays of any numeric type and byte order are converted to the spec's. Throws an InputError that names the file and
-/// what is wrong with it.
+/// Arrays of any numeric type and byte order are converted to the spec's. Throws a DatasetError.
 Dataset read_dataset(const std::filesystem::path& file, const Assignment& assignment, Reading reading = Reading::brief);
-/// The root's text attributes, `assignment` among them. It needs no spec, and throws as `read_dataset` does.
+/// The root's text attributes, `assignment` among them. It needs no spec. Throws a DatasetError.
 std::map<std::string, std::string> read_labels(const std::filesystem::path& file);
 /// Atomic. The same dataset gives the same bytes.
 void write_dataset(const std::filesystem::path& file, const Assignment& assignment, const Dataset& dataset);
+
+/// The shapes fit, but more than one value of some size would give them.
+class UndeterminedSize : public InputError {
+public:
+    using InputError::InputError;
+};
 
 /// The sizes at which the arguments have these shapes; `known` may hold some already. An array with too few extents
 /// gets leading ones, so a vector is a matrix of one row. Throws an InputError when there are no such sizes.

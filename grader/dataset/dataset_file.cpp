@@ -40,9 +40,9 @@ Recipe read_recipe(const Hdf5File& file, const std::string& group, ElementType t
     return recipe;
 }
 
-Samples read_samples(const Hdf5File& file, const std::string& group, std::uint64_t count) {
+OutputSample read_samples(const Hdf5File& file, const std::string& group, std::uint64_t count) {
     const auto column = [&](const char* name) { return file.read_array(group + name, ElementType::float64).values(); };
-    Samples samples{{}, column("/value"), column("/scale"), required_number(file, group, "sequential_units")};
+    OutputSample samples{{}, column("/value"), column("/scale"), required_number(file, group, "sequential_units")};
     for (const double index : column("/index")) {
         if (!(index >= 0 && index < static_cast<double>(count)))
             throw InputError(group + " samples an element outside the array");
@@ -100,7 +100,7 @@ Dataset read_contents(const Hdf5File& file, const Assignment& assignment, Readin
         const std::string summary = (argument.has_values() ? "/recipes/" : "/samples/") + argument.name;
         const bool summarised = file.has(summary);
         Array array{argument.type};
-        if (file.has(array_path(argument)) && (!summarised || reading == Reading::whole))
+        if (file.has(array_path(argument)) && (!summarised || reading == Reading::full))
             array = file.read_array(array_path(argument), argument.type);
         array.shape = argument.shape_at(dataset.sizes);
         if (argument.has_values()) {
@@ -152,14 +152,19 @@ auto read_from(const fs::path& file, Read read) {
             throw InputError("it is not a readable file");
         return read(Hdf5File(file, Hdf5File::Mode::read));
     } catch (const InputError& error) {
-        throw InputError(fmt::format("cannot use the dataset {}: {}", file.string(), error.what()));
+        throw DatasetError(file, error.what());
     }
 }
 
 }  // namespace
 
+DatasetError::DatasetError(const fs::path& file, const std::string& reason)
+    : InputError(fmt::format("cannot use the dataset {}: {}", file.string(), reason)), reason_(reason) {}
+
 Dataset read_dataset(const fs::path& file, const Assignment& assignment, Reading reading) {
-    return read_from(file, [&](const Hdf5File& hdf5) { return read_contents(hdf5, assignment, reading); });
+    Dataset dataset = read_from(file, [&](const Hdf5File& hdf5) { return read_contents(hdf5, assignment, reading); });
+    dataset.file = file;
+    return dataset;
 }
 
 std::map<std::string, std::string> read_labels(const fs::path& file) { return read_from(file, labels_of); }

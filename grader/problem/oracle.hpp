@@ -1,40 +1,81 @@
 #pragma once
 
+#include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "compile/toolchain.hpp"
 #include "dataset/dataset.hpp"
+#include "system/error.hpp"
 
 namespace kgrade {
 
-/// An assignment's oracle.cpp, compiled once into the cache and loaded. It is the instructor's code, and trusted.
+/// The arithmetic that an oracle works in, whatever the types of its arguments.
+enum class Precision { float32, float64 };
+
+struct OracleQuery {
+    const std::string& output;
+    const Sizes& sizes;
+    const Arrays& inputs;  ///< They may be recipes: only the elements that are read are made.
+    Precision precision = Precision::float64;
+    std::span<const std::uint64_t> indices;  ///< The output's elements that are wanted; all, if there are none.
+};
+
+struct OracleAnswer {
+    std::vector<double> values;
+    double seconds = 0;  ///< Of the oracle's own loop alone.
+};
+
+/// The instructor's code crashed, read outside an input, or went past a limit.
+class OracleError : public InputError {
+public:
+    using InputError::InputError;
+};
+
+/// An assignment's formula: what each element of each output should be. Many threads may use one.
 class Oracle {
 public:
-    Oracle(const Toolchain& toolchain, Assignment assignment, const std::filesystem::path& source);
+    Oracle() = default;
+    Oracle(const Toolchain& toolchain, const Assignment& assignment, const std::filesystem::path& source);
+    virtual ~Oracle() = default;
 
-    /// The output's elements at `indices`, or all of them if there are none, summed in float32 or float64. Inputs may
-    /// be recipes: only the elements that are read are made. Throws an InputError if the oracle reads outside an input.
+    /// Throws an OracleError.
+    [[nodiscard]] virtual OracleAnswer answer(const OracleQuery& query) const { return compiled_->answer(query); }
+    /// Of the source, for a dataset's provenance.
+    [[nodiscard]] virtual std::string digest() const { return compiled_->digest(); }
+
+    /// The output's elements at `indices`, or all of them if there are none.
+    [[nodiscard]] std::vector<double> evaluate(const std::string& output, const Sizes& sizes, const Arrays& inputs,
+                                               Precision precision, std::span<const std::uint64_t> indices = {}) const;
     [[nodiscard]] std::vector<double> evaluate(const std::string& output, const Sizes& sizes, const Arrays& inputs,
                                                ElementType precision,
                                                std::span<const std::uint64_t> indices = {}) const;
 
-    /// How long the whole output takes in float32, on one core. Only the oracle's own loop is under the clock.
+    /// How long all of the output takes in float32, on one core.
     [[nodiscard]] double seconds_for(const std::string& output, const Sizes& sizes, const Arrays& inputs) const;
 
-    /// Of the source, for a dataset's provenance.
-    [[nodiscard]] const std::string& digest() const { return digest_; }
+private:
+    std::shared_ptr<const Oracle> compiled_;
+};
+
+/// A formula in kgrade's own process, which needs no compiler.
+class FunctionOracle : public Oracle {
+public:
+    /// One element of `query.output`.
+    using Formula = std::function<double(const OracleQuery& query, std::uint64_t index)>;
+
+    FunctionOracle(Assignment assignment, Formula formula);
+
+    [[nodiscard]] OracleAnswer answer(const OracleQuery& query) const override;
+    /// Empty, since it has no source.
+    [[nodiscard]] std::string digest() const override { return {}; }
 
 private:
-    std::vector<double> compute(const std::string& output, const Sizes& sizes, const Arrays& inputs,
-                                ElementType precision, std::span<const std::uint64_t> indices, double& seconds) const;
-
     Assignment assignment_;
-    std::string file_;
-    std::string digest_;
-    std::shared_ptr<void> library_;
-    void* entry_ = nullptr;
+    Formula formula_;
 };
 
 }  // namespace kgrade

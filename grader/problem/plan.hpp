@@ -3,13 +3,10 @@
 
 #include <vector>
 
-#include "problem/trial.hpp"
+#include "problem/problem.hpp"
 #include "spec/course.hpp"
 
 namespace kgrade {
-
-/// The seed of the committed datasets.
-constexpr std::string_view public_seed = "public";
 
 /// From the course's dataset files.
 std::vector<Trial> public_trials(const Course& course, const Assignment& assignment, const Oracle& oracle);

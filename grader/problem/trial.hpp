@@ -1,48 +1,58 @@
 // A case made ready to run: its inputs, what must come out, and how nearly.
 #pragma once
 
-#include <span>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
 #include <string>
 #include <vector>
 
 #include "dataset/dataset.hpp"
+#include "problem/checker.hpp"
 #include "problem/oracle.hpp"
 #include "values/comparison.hpp"
 
 namespace kgrade {
 
+/// What one output must hold.
 struct Expectation {
     std::string name;
     ElementType type = ElementType::float32;
     Shape shape;
     std::vector<std::uint64_t> indices;  ///< The elements that `want` holds; empty when it holds all.
     std::vector<double> want;
-    std::vector<double> scale;
-    double sequential_units = 0;
+    std::vector<double> scale;    ///< For each of `want`, the sum of the magnitudes of its terms.
+    double sequential_units = 0;  ///< The oracle's worst error in float32, in rounding units of the scale.
     Bound bound;
 
     [[nodiscard]] std::uint64_t index_at(std::size_t place) const { return indices.empty() ? place : indices[place]; }
-    /// `got` holds the same elements as `want`. The comparison's indices are places in them.
+    /// Each element of `got` against the one at the same place in `want`. A verdict comes from `Trial::check`.
     [[nodiscard]] Comparison compare(const Array& got) const;
 };
 
 struct Trial {
     Case info;
-    bool secret = false;  ///< A hidden case, or a public one's shape with values that only staff can make.
+    /// Students may not see its values. So it is for a hidden case, and for a public case on the course secret's
+    /// values.
+    bool secret = false;
     Arrays inputs;
     std::vector<Expectation> outputs;
     double flops = 0;
     double bytes = 0;
+    std::shared_ptr<const Checker> checker = tolerance_checker();
 
     /// Small enough for the emulator, and for the oracle to give every element.
-    [[nodiscard]] bool whole() const { return info.scale == Scale::small; }
+    [[nodiscard]] bool is_small() const { return info.scale == Scale::small; }
+    [[nodiscard]] bool whole() const { return is_small(); }
+    /// Judges one of `outputs`. `got` holds the same elements as its `want`.
+    [[nodiscard]] Comparison check(const Expectation& output, const Array& got) const;
 };
 
-/// Samples that a dataset stores, and that stand in for a missing reference on fresh values.
+/// How many elements of a large output a dataset stores.
 constexpr std::size_t stored_samples = 2048;
+/// How many the oracle gives where nothing is stored.
 constexpr std::size_t fresh_samples = 192;
 
-/// Whatever the dataset does not give comes from the oracle. Throws an InputError if what it gives disagrees with it.
 Trial make_trial(const Assignment& assignment, const Oracle& oracle, Case info, Dataset dataset,
                  std::size_t samples = fresh_samples);
 

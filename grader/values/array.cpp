@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <climits>
+#include <cmath>
 
 #include "system/text.hpp"
 
@@ -11,44 +11,55 @@ namespace kgrade {
 namespace {
 
 template <class Element>
-double load(const std::byte* bytes, std::uint64_t index) {
-    Element value;
-    std::memcpy(&value, bytes + index * sizeof value, sizeof value);
-    return value;
+Element rounded_to(const ElementTraits& traits, double value) {
+    if (traits.is_integer) value = std::fmin(std::fmax(value, traits.lowest), traits.highest);
+    return static_cast<Element>(value);
 }
 
-template <class Element>
-void put(std::byte* bytes, std::uint64_t index, Element value) {
-    std::memcpy(bytes + index * sizeof value, &value, sizeof value);
-}
-
-void store(ElementType type, std::byte* bytes, std::uint64_t index, double value) {
-    switch (type) {
-        case ElementType::float32: return put(bytes, index, static_cast<float>(value));
-        case ElementType::float64: return put(bytes, index, value);
-        case ElementType::int32:
-            return put(bytes, index, static_cast<std::int32_t>(std::fmin(std::fmax(value, INT_MIN), INT_MAX)));
-    }
+void store_element(ElementType type, std::byte* bytes, std::uint64_t index, double value) {
+    visit_element_type(type, [&](auto zero) {
+        const auto element = rounded_to<decltype(zero)>(traits_of(type), value);
+        std::memcpy(bytes + index * sizeof element, &element, sizeof element);
+    });
 }
 
 }  // namespace
 
 double element_at(ElementType type, const std::byte* bytes, std::uint64_t index) {
-    if (type == ElementType::float32) return load<float>(bytes, index);
-    return type == ElementType::float64 ? load<double>(bytes, index) : load<std::int32_t>(bytes, index);
+    return visit_element_type(type, [&](auto zero) {
+        const auto element = load_element<decltype(zero)>(bytes, index);
+        return static_cast<double>(element);
+    });
+}
+
+bool can_hold(ElementType type, double value) {
+    const double held = visit_element_type(type, [&](auto zero) {
+        const auto element = rounded_to<decltype(zero)>(traits_of(type), value);
+        return static_cast<double>(element);
+    });
+    if (traits_of(type).is_integer) return held == value;
+    return std::isfinite(held);
 }
 
 Array Array::from_values(ElementType type, Shape shape, std::span<const double> values) {
-    Array array{type, std::move(shape), std::vector<std::byte>(values.size() * size_of(type))};
-    for (std::size_t i = 0; i < values.size(); ++i) store(type, array.bytes.data(), i, values[i]);
+    Array array{.type = type, .shape = std::move(shape)};
+    array.bytes.resize(values.size() * size_of(type));
+    for (std::size_t i = 0; i < values.size(); ++i) store_element(type, array.bytes.data(), i, values[i]);
     return array;
 }
 
 double Array::at(std::uint64_t index) const {
-    if (!recipe || !bytes.empty()) return element_at(type, bytes.data(), index);
+    if (!is_recipe_only()) return element_at(type, bytes.data(), index);
     const std::uint64_t per_group = sizeof(ValueGroup) / size_of(type);
     const ValueGroup group = value_group(*recipe, index / per_group);
     return element_at(type, reinterpret_cast<const std::byte*>(&group), index % per_group);
+}
+
+bool Array::is_unwritten(std::uint64_t index) const {
+    return visit_element_type(type, [&](auto zero) {
+        const auto element = load_element<decltype(zero)>(bytes.data(), index);
+        return is_poison(element);
+    });
 }
 
 std::vector<double> Array::values() const {
@@ -58,23 +69,26 @@ std::vector<double> Array::values() const {
 }
 
 Array Array::spelled_out() const {
-    if (!recipe || !bytes.empty()) return {type, shape, bytes};
-    Array array{type, shape, std::vector<std::byte>(count() * size_of(type))};
-    for (std::size_t at = 0; at < array.bytes.size(); at += sizeof(ValueGroup)) {
-        const ValueGroup group = value_group(*recipe, at / sizeof group);
-        std::memcpy(&array.bytes[at], &group, std::min(sizeof group, array.bytes.size() - at));
+    Array array{.type = type, .shape = shape, .bytes = bytes};
+    if (!is_recipe_only()) return array;
+    const std::size_t length = count() * size_of(type);
+    array.bytes.resize(length);
+    for (std::size_t offset = 0; offset < length; offset += sizeof(ValueGroup)) {
+        const ValueGroup group = value_group(*recipe, offset / sizeof group);
+        std::memcpy(&array.bytes[offset], &group, std::min(sizeof group, length - offset));
     }
     return array;
 }
 
 Array Array::absolute() const {
-    Array array = *this;
+    Array array{.type = type, .shape = shape, .recipe = recipe};
     if (array.recipe) {
         array.recipe->absolute = true;
-        array.bytes = {};
-    } else {
-        for (std::uint64_t i = 0, end = count(); i < end; ++i) store(type, array.bytes.data(), i, std::fabs(at(i)));
+        return array;
     }
+    array.bytes.resize(bytes.size());
+    const std::uint64_t elements = count();
+    for (std::uint64_t i = 0; i < elements; ++i) store_element(type, array.bytes.data(), i, std::fabs(at(i)));
     return array;
 }
 
@@ -92,9 +106,10 @@ std::string element_name(const std::string& array, const Shape& shape, std::int6
 }
 
 std::string describe(const Shape& shape) {
+    if (shape.empty()) return "a single value";
     std::vector<std::string> extents;
     for (const std::int64_t extent : shape) extents.push_back(std::to_string(extent));
-    return extents.empty() ? "a single value" : join(extents, " x ");
+    return join(extents, " x ");
 }
 
 }  // namespace kgrade

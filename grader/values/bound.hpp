@@ -16,13 +16,17 @@ struct Bound {
 };
 
 KGRADE_PORTABLE inline double allowed_error(const Bound& bound, double want, double scale) {
-    return bound.absolute + bound.relative * fabs(want) + (bound.per_scale > 0 ? bound.per_scale * fabs(scale) : 0);
+    double allowed = bound.absolute + bound.relative * fabs(want);
+    // A scale that is not finite must not spoil a rule that has no use for it.
+    if (bound.per_scale > 0) allowed += bound.per_scale * fabs(scale);
+    return allowed;
 }
 
 /// Written so that a NaN, on either side, fails. An infinity passes only where it is the answer.
 KGRADE_PORTABLE inline bool within(const Bound& bound, double got, double want, double scale) {
+    if (got == want) return true;
     const double error = fabs(got - want);
-    return got == want || (error < HUGE_VAL && error <= allowed_error(bound, want, scale));
+    return error < HUGE_VAL && error <= allowed_error(bound, want, scale);
 }
 
 }  // namespace kgrade

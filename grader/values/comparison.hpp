@@ -1,9 +1,9 @@
 #pragma once
 
-#include <cstdint>
-#include <cstring>
+#include <cmath>
 
 #include "values/bound.hpp"
+#include "values/element.hpp"
 
 namespace kgrade {
 
@@ -11,10 +11,12 @@ namespace kgrade {
 struct Comparison {
     using Count = unsigned long long;  // The type of CUDA's atomics.
     static constexpr Count none = ~Count{0};
+    /// No number format explains an error above this share of the element's scale.
+    static constexpr double gross_share = 1.0 / 64;
 
     Count unwritten = 0;
     Count wrong = 0;  ///< Written, but out of bounds.
-    Count gross = 0;  ///< Wrong by more than any number format would explain.
+    Count gross = 0;  ///< Of the wrong ones.
     Count first_unwritten = none;
     Count first_wrong = none;
     double error_squares = 0;  ///< Over the wrong elements that are not gross.
@@ -23,18 +25,17 @@ struct Comparison {
     /// Returns whether the element passes.
     template <class Element>
     KGRADE_PORTABLE bool add(Count index, Element got, double want, double scale, const Bound& bound) {
-        if (within(bound, got, want, scale)) return true;
-        std::uint32_t bits = 0;
-        memcpy(&bits, &got, sizeof bits);
-        if (bits == poison_word) {
+        const auto value = static_cast<double>(got);
+        if (within(bound, value, want, scale)) return true;
+        if (is_poison(got)) {
             ++unwritten;
-            first_unwritten = index < first_unwritten ? index : first_unwritten;
+            if (index < first_unwritten) first_unwritten = index;
             return false;
         }
         ++wrong;
-        first_wrong = index < first_wrong ? index : first_wrong;
-        const double error = fabs(got - want);
-        if (error <= fabs(scale) / 64) {
+        if (index < first_wrong) first_wrong = index;
+        const double error = fabs(value - want);
+        if (error <= gross_share * fabs(scale)) {
             error_squares += error * error;
             want_squares += want * want;
         } else {

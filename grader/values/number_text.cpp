@@ -22,7 +22,10 @@ std::optional<double> parse_number(std::string_view text) {
 }
 
 std::string number_text(double value, ElementType type) {
-    return type == ElementType::float32 ? fmt::format("{}", static_cast<float>(value)) : fmt::format("{}", value);
+    const ElementTraits& traits = traits_of(type);
+    const bool fits_a_float = !traits.is_integer && traits.size <= sizeof(float);
+    if (fits_a_float) return fmt::format("{}", static_cast<float>(value));
+    return fmt::format("{}", value);
 }
 
 std::string lines_of_numbers(const Array& array, std::uint64_t per_line, char separator) {

@@ -5,6 +5,7 @@
 #include <cmath>
 #include <cstdint>
 #include <cstring>
+#include <limits>
 
 #include "values/element.hpp"
 
@@ -16,59 +17,93 @@ struct Recipe {
     std::uint64_t stream = 0;
     double low = -1;
     double high = 1;
-    bool whole = false;     ///< Whole numbers from `low` to `high`, both included. Always so for int32.
+    bool whole = false;     ///< Whole numbers from `low` to `high`, both included. Always so for an integer type.
     bool absolute = false;  ///< The magnitudes of the same values.
 };
 
-/// Sixteen bytes of an array: four 32-bit elements or two 64-bit ones.
+/// Sixteen bytes: of an array, or of random bits.
 struct alignas(16) ValueGroup {
     std::uint32_t words[4];
 };
 
+KGRADE_PORTABLE inline std::uint32_t low_word(std::uint64_t value) { return static_cast<std::uint32_t>(value); }
+KGRADE_PORTABLE inline std::uint32_t high_word(std::uint64_t value) { return static_cast<std::uint32_t>(value >> 32); }
+
 /// Philox 4x32-10 (Salmon, Moraes, Dror and Shaw, 2011). It is spelled out here because handouts compile this file, and
 /// must need no library.
 KGRADE_PORTABLE inline ValueGroup philox(std::uint64_t key, std::uint64_t counter_low, std::uint64_t counter_high) {
-    using Word = std::uint32_t;
-    ValueGroup state{{Word(counter_low), Word(counter_low >> 32), Word(counter_high), Word(counter_high >> 32)}};
-    for (Word round = 0; round < 10; ++round) {
-        const std::uint64_t first = std::uint64_t{0xD2511F53} * state.words[0];
-        const std::uint64_t second = std::uint64_t{0xCD9E8D57} * state.words[2];
-        state = {{Word(second >> 32) ^ state.words[1] ^ (Word(key) + round * 0x9E3779B9U), Word(second),
-                  Word(first >> 32) ^ state.words[3] ^ (Word(key >> 32) + round * 0xBB67AE85U), Word(first)}};
+    constexpr std::uint32_t rounds = 10;
+    constexpr std::uint64_t first_multiplier = 0xD2511F53;
+    constexpr std::uint64_t second_multiplier = 0xCD9E8D57;
+    constexpr std::uint32_t first_key_step = 0x9E3779B9;
+    constexpr std::uint32_t second_key_step = 0xBB67AE85;
+
+    ValueGroup state{{low_word(counter_low), high_word(counter_low), low_word(counter_high), high_word(counter_high)}};
+    for (std::uint32_t round = 0; round < rounds; ++round) {
+        const std::uint32_t first_key = low_word(key) + round * first_key_step;
+        const std::uint32_t second_key = high_word(key) + round * second_key_step;
+        const std::uint64_t first = first_multiplier * state.words[0];
+        const std::uint64_t second = second_multiplier * state.words[2];
+        state.words[0] = high_word(second) ^ state.words[1] ^ first_key;
+        state.words[1] = low_word(second);
+        state.words[2] = high_word(first) ^ state.words[3] ^ second_key;
+        state.words[3] = low_word(first);
     }
     return state;
 }
 
-KGRADE_PORTABLE inline double value_at_fraction(const Recipe& recipe, double fraction) {
-    const bool whole = recipe.whole || recipe.type == ElementType::int32;
-    const double value = fma(recipe.high - recipe.low + (whole ? 1 : 0), fraction, recipe.low);
-    const double rounded = whole ? fmin(floor(value), recipe.high) : value;
-    return recipe.absolute ? fabs(rounded) : rounded;
+/// The `place`th fraction in [0, 1) that `bits` hold. An element wider than a word takes two words, for 53 bits.
+template <class Element>
+KGRADE_PORTABLE double fraction_for(const ValueGroup& bits, int place) {
+    if constexpr (sizeof(Element) > sizeof(std::uint32_t)) {
+        const std::uint64_t high = bits.words[2 * place];
+        const std::uint64_t low = bits.words[2 * place + 1];
+        return static_cast<double>((high << 21) | (low >> 11)) * 0x1p-53;
+    } else {
+        return bits.words[place] * 0x1p-32;
+    }
+}
+
+/// The value that lies `fraction` of the way through the recipe's range.
+template <class Element>
+KGRADE_PORTABLE Element element_at_fraction(const Recipe& recipe, double fraction) {
+    constexpr bool is_integer = std::numeric_limits<Element>::is_integer;
+    const bool whole = is_integer || recipe.whole;
+    double width = recipe.high - recipe.low;
+    if (whole) width += 1;
+    double value = fma(width, fraction, recipe.low);
+    if (whole) value = fmin(floor(value), recipe.high);
+    if (recipe.absolute) value = fabs(value);
+    if constexpr (is_integer) {
+        // The magnitude of the lowest value does not fit its type. Through an integer, it wraps alike everywhere.
+        return static_cast<Element>(static_cast<std::int64_t>(value));
+    } else {
+        return static_cast<Element>(value);
+    }
+}
+
+template <class Element>
+KGRADE_PORTABLE ValueGroup value_group_as(const Recipe& recipe, std::uint64_t group) {
+    constexpr int per_group = sizeof(ValueGroup) / sizeof(Element);
+    constexpr int per_draw = per_group < 4 ? per_group : 4;  // No element has less than a word of random bits.
+    constexpr int draws = per_group / per_draw;
+
+    Element elements[per_group];
+    for (int draw = 0; draw < draws; ++draw) {
+        const ValueGroup bits = philox(recipe.key, group * draws + draw, recipe.stream);
+        for (int place = 0; place < per_draw; ++place) {
+            const double fraction = fraction_for<Element>(bits, place);
+            elements[draw * per_draw + place] = element_at_fraction<Element>(recipe, fraction);
+        }
+    }
+    ValueGroup values;
+    memcpy(&values, elements, sizeof values);
+    return values;
 }
 
 /// Bytes `16 * group` to `16 * group + 15` of the array.
 KGRADE_PORTABLE inline ValueGroup value_group(const Recipe& recipe, std::uint64_t group) {
-    using Word = std::uint32_t;
-    const ValueGroup bits = philox(recipe.key, group, recipe.stream);
-    ValueGroup values{};
-    if (recipe.type == ElementType::float64) {
-        for (int i = 0; i < 4; i += 2) {
-            const std::uint64_t mantissa = (std::uint64_t{bits.words[i]} << 21) | (bits.words[i + 1] >> 11);
-            const double value = value_at_fraction(recipe, static_cast<double>(mantissa) * 0x1p-53);
-            memcpy(&values.words[i], &value, sizeof value);
-        }
-        return values;
-    }
-    for (int i = 0; i < 4; ++i) {
-        const double value = value_at_fraction(recipe, bits.words[i] * 0x1p-32);
-        if (recipe.type == ElementType::int32) {
-            values.words[i] = static_cast<Word>(static_cast<std::int64_t>(value));
-        } else {
-            const auto narrow = static_cast<float>(value);
-            memcpy(&values.words[i], &narrow, sizeof narrow);
-        }
-    }
-    return values;
+    return visit_element_type(recipe.type, [&](auto zero) { return value_group_as<decltype(zero)>(recipe, group); });
 }
 
 }  // namespace kgrade

@@ -1,0 +1,68 @@
+#include "problem/bound_arguments.hpp"
+
+#include <fmt/core.h>
+
+#include <stdexcept>
+
+namespace kgrade {
+
+Passing passing_of(const Argument& argument) {
+    if (argument.kind == ArgumentKind::size || argument.kind == ArgumentKind::scalar) return Passing::value;
+    if (argument.on_host) return Passing::host_array;
+    return Passing::device_buffer;
+}
+
+BoundArguments::BoundArguments(const Assignment& assignment, const Sizes& sizes) {
+    for (const Argument& argument : assignment.arguments) {
+        BoundArgument bound{
+            .name = argument.name,
+            .kind = argument.kind,
+            .passing = passing_of(argument),
+            .type = argument.type,
+            .shape = argument.shape_at(sizes),
+        };
+        if (argument.kind == ArgumentKind::size) {
+            const double size[] = {static_cast<double>(sizes.at(argument.name))};
+            bound.type = size_element_type;
+            bound.host_bytes = Array::from_values(bound.type, {}, size).bytes;
+        }
+        arguments_.push_back(std::move(bound));
+    }
+}
+
+const BoundArgument& BoundArguments::at(std::string_view name) const {
+    for (const BoundArgument& argument : arguments_) {
+        if (argument.name == name) return argument;
+    }
+    throw std::out_of_range(fmt::format("there is no argument '{}'", name));
+}
+
+std::uint64_t BoundArguments::total_elements() const {
+    std::uint64_t total = 0;
+    for (const BoundArgument& argument : arguments_) total += argument.count();
+    return total;
+}
+
+void BoundArguments::load_host_values(const Arrays& inputs) {
+    for (BoundArgument& argument : arguments_) {
+        if (argument.on_device() || !argument.has_values()) continue;
+        argument.host_bytes = inputs.at(argument.name).spelled_out().bytes;
+    }
+}
+
+std::vector<void*> BoundArguments::call_pointers() {
+    std::vector<void*> pointers;
+    for (BoundArgument& argument : arguments_) {
+        if (argument.passing == Passing::value) {
+            pointers.push_back(argument.host_bytes.data());
+            continue;
+        }
+        if (argument.passing == Passing::host_array) {
+            argument.address = reinterpret_cast<std::uint64_t>(argument.host_bytes.data());
+        }
+        pointers.push_back(&argument.address);
+    }
+    return pointers;
+}
+
+}  // namespace kgrade

@@ -1,0 +1,191 @@
+#include "problem/problem.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cmath>
+#include <limits>
+
+#include "problem/compiled_oracle.hpp"
+#include "system/digest.hpp"
+#include "system/error.hpp"
+
+namespace kgrade {
+namespace {
+
+/// The worst error of `narrow`, the oracle's answers in float32, in rounding units of each element's scale.
+double worst_units(const Expectation& expected, const std::vector<double>& narrow) {
+    constexpr double unit = std::numeric_limits<float>::epsilon() / 2;
+    // Below this scale the error is underflow, and not rounding.
+    constexpr double least_scale = std::numeric_limits<float>::min() / unit;
+    double worst = 0;
+    for (std::size_t i = 0; i < narrow.size(); ++i) {
+        const double scale = std::fabs(expected.scale[i]);
+        const double units = std::fabs(narrow[i] - expected.want[i]) / (unit * scale);
+        if (std::isfinite(units) && scale > least_scale) worst = std::max(worst, units);
+    }
+    return worst;
+}
+
+void consult_oracle(Expectation& expected, const Oracle& oracle, const Trial& trial) {
+    const auto ask = [&](const Arrays& inputs, Precision precision) {
+        return oracle.evaluate(expected.name, trial.info.sizes, inputs, precision, expected.indices);
+    };
+    Arrays magnitudes;
+    for (const auto& [name, array] : trial.inputs) magnitudes[name] = array.absolute();
+    expected.want = ask(trial.inputs, Precision::float64);
+    expected.scale = ask(magnitudes, Precision::float64);
+    expected.sequential_units = worst_units(expected, ask(trial.inputs, Precision::float32));
+
+    // What the output's type can hold, so that an exact comparison is a fair one.
+    const Shape flat{static_cast<std::int64_t>(expected.want.size())};
+    expected.want = Array::from_values(expected.type, flat, expected.want).values();
+}
+
+void adopt_sample(Expectation& expected, const OutputSample& sample) {
+    expected.indices = sample.indices;
+    expected.want = sample.values;
+    expected.scale = sample.scales;
+    expected.sequential_units = sample.sequential_units;
+}
+
+/// The stored values take the place of the oracle's, with which they must agree.
+void adopt_stored(Expectation& expected, const Array& stored) {
+    for (std::size_t place = 0; place < expected.want.size(); ++place) {
+        const std::uint64_t index = expected.index_at(place);
+        const double value = stored.at(index);
+        if (!within(expected.bound, value, expected.want[place], expected.scale[place])) {
+            throw InputError(fmt::format("it expects {} = {:.9g}, but the oracle makes {:.9g} of its inputs",
+                                         element_name(expected.name, expected.shape, index), value,
+                                         expected.want[place]));
+        }
+        expected.want[place] = value;
+    }
+}
+
+/// Which elements are sampled follows from the inputs' seeds, so it is as secret as they are.
+std::uint64_t sampling_seed(const Arrays& inputs) {
+    std::uint64_t seed = 0;
+    for (const auto& [name, array] : inputs) {
+        if (array.recipe) seed += array.recipe->key;
+    }
+    return seed;
+}
+
+void put_in_running_order(std::vector<Trial>& trials) {
+    std::stable_sort(trials.begin(), trials.end(), [](const Trial& left, const Trial& right) {
+        return std::pair(left.secret, left.info.scale) < std::pair(right.secret, right.info.scale);
+    });
+}
+
+}  // namespace
+
+Problem::Problem(Assignment assignment, ProblemParts parts)
+    : assignment_(std::move(assignment)), parts_(std::move(parts)) {}
+
+Problem Problem::load(const Course& course, Assignment assignment, const Toolchain& toolchain) {
+    ProblemParts parts{
+        .oracle = compile_oracle(toolchain, assignment, course.oracle_file(assignment.name)),
+        .published = std::make_shared<StoredInputs>(course),
+    };
+    return {std::move(assignment), std::move(parts)};
+}
+
+Arrays Problem::seeded_inputs(const Case& one, std::string_view seed) const {
+    return parts_.generator->data_for(assignment_, one, seed).inputs;
+}
+
+Arrays Problem::fresh_inputs(const Case& one) const { return seeded_inputs(one, random_digest().hex()); }
+
+Trial Problem::assemble_trial(const Case& one, Dataset dataset, std::size_t samples) const {
+    if (dataset.sizes != one.sizes) {
+        throw InputError(fmt::format("it has {}, but the spec says {}", assignment_.describe(dataset.sizes),
+                                     assignment_.describe(one.sizes)));
+    }
+    Trial trial{
+        .info = one,
+        .secret = one.hidden,
+        .inputs = std::move(dataset.inputs),
+        .flops = static_cast<double>(evaluate(assignment_.work.flops, one.sizes)),
+        .bytes = static_cast<double>(evaluate(assignment_.work.bytes, one.sizes)),
+        .checker = parts_.checker,
+    };
+    if (trial.is_small()) {
+        for (auto& [name, array] : trial.inputs) array = array.spelled_out();
+    }
+    for (const Argument* output : assignment_.of_kind(ArgumentKind::output)) {
+        Expectation expected{.name = output->name, .type = output->type, .shape = output->shape_at(one.sizes)};
+        if (trial.is_small()) {
+            consult_oracle(expected, oracle(), trial);
+        } else if (dataset.samples.contains(output->name)) {
+            adopt_sample(expected, dataset.samples.at(output->name));
+        } else {
+            expected.indices = sample_indices(expected.shape, samples, sampling_seed(trial.inputs));
+            consult_oracle(expected, oracle(), trial);
+        }
+        expected.bound = parts_.checker->bound_for(assignment_, expected);
+        if (dataset.expected.contains(output->name)) adopt_stored(expected, dataset.expected.at(output->name));
+        trial.outputs.push_back(std::move(expected));
+    }
+    return trial;
+}
+
+Trial Problem::make_trial(const Case& one, Dataset dataset, std::size_t samples) const {
+    const std::filesystem::path file = dataset.file;
+    try {
+        return assemble_trial(one, std::move(dataset), samples);
+    } catch (const OracleError&) {
+        throw;  // No fault of the file.
+    } catch (const InputError& error) {
+        if (file.empty()) throw;
+        throw DatasetError(file, error.what());
+    }
+}
+
+Trial Problem::seeded_trial(const Case& one, std::string_view seed, std::size_t samples) const {
+    return make_trial(one, parts_.generator->data_for(assignment_, one, seed), samples);
+}
+
+Trial Problem::shape_trial(const Sizes& sizes) const {
+    constexpr std::size_t shape_samples = 512;
+    const Case one{.name = "shape", .sizes = sizes, .scale = scale_for(assignment_, sizes)};
+    return seeded_trial(one, public_seed, shape_samples);
+}
+
+Trial Problem::file_trial(const std::filesystem::path& file) const {
+    Dataset dataset = read_dataset(file, assignment_);
+    const Case one{
+        .name = file.stem().string(),
+        .sizes = dataset.sizes,
+        .scale = scale_for(assignment_, dataset.sizes),
+    };
+    return make_trial(one, std::move(dataset));
+}
+
+std::vector<Trial> Problem::public_trials() const {
+    std::vector<Trial> trials;
+    for (const Case& one : assignment_.cases) {
+        if (one.hidden) continue;
+        try {
+            trials.push_back(make_trial(one, parts_.published->data_for(assignment_, one, public_seed)));
+        } catch (const DatasetError& error) {
+            throw InputError(fmt::format("{}\nTo write it afresh, run: kgrade dataset generate -a {}", error.what(),
+                                         assignment_.name));
+        }
+    }
+    put_in_running_order(trials);
+    return trials;
+}
+
+std::vector<Trial> Problem::graded_trials(std::string_view secret) const {
+    std::vector<Trial> trials = public_trials();
+    for (const Case& one : assignment_.cases) {
+        if (one.scale == Scale::timed && !one.hidden) continue;  // Its timed runs draw their own values.
+        trials.push_back(seeded_trial(one, secret));
+        trials.back().secret = true;
+    }
+    put_in_running_order(trials);
+    return trials;
+}
+
+}  // namespace kgrade

@@ -1,0 +1,66 @@
+#pragma once
+
+#include <cstddef>
+#include <filesystem>
+#include <memory>
+#include <string_view>
+#include <vector>
+
+#include "problem/checker.hpp"
+#include "problem/input_source.hpp"
+#include "problem/oracle.hpp"
+#include "problem/trial.hpp"
+#include "spec/course.hpp"
+
+namespace kgrade {
+
+struct Toolchain;
+
+struct ProblemParts {
+    std::shared_ptr<const Oracle> oracle;
+    /// Gives the public cases as students have them.
+    std::shared_ptr<const InputSource> published = std::make_shared<RecipeInputs>();
+    /// Makes values from a seed: for hidden cases, secret values, timed runs and shapes that the spec does not list.
+    std::shared_ptr<const InputSource> generator = std::make_shared<RecipeInputs>();
+    std::shared_ptr<const Checker> checker = tolerance_checker();
+};
+
+/// All that an assignment is: its spec, where its inputs come from, its formula, and how its outputs are judged. Trials
+/// are made here and nowhere else. Many threads may use one.
+///
+/// Making a trial throws an OracleError if the oracle fails, and a DatasetError if a file is at fault.
+class Problem {
+public:
+    Problem(Assignment assignment, ProblemParts parts);
+    /// With the course's datasets and its oracle.cpp, which is compiled if the cache lacks it.
+    static Problem load(const Course& course, Assignment assignment, const Toolchain& toolchain);
+
+    [[nodiscard]] const Assignment& assignment() const { return assignment_; }
+    [[nodiscard]] const Oracle& oracle() const { return *parts_.oracle; }
+
+    [[nodiscard]] Arrays seeded_inputs(const Case& one, std::string_view seed) const;
+    /// Values that nobody has seen, or can guess.
+    [[nodiscard]] Arrays fresh_inputs(const Case& one) const;
+
+    /// Whatever the dataset does not give comes from the oracle: of a large output, `samples` elements. Throws an
+    /// InputError if the dataset disagrees with the oracle or with the case.
+    [[nodiscard]] Trial make_trial(const Case& one, Dataset dataset, std::size_t samples = fresh_samples) const;
+    [[nodiscard]] Trial seeded_trial(const Case& one, std::string_view seed, std::size_t samples = fresh_samples) const;
+
+    // One case that is not in the spec.
+    [[nodiscard]] Trial shape_trial(const Sizes& sizes) const;
+    [[nodiscard]] Trial file_trial(const std::filesystem::path& file) const;
+
+    // These are in the order of running: public before secret, small before large.
+    [[nodiscard]] std::vector<Trial> public_trials() const;
+    /// The public cases, each once more on values made from `secret`, and the hidden ones.
+    [[nodiscard]] std::vector<Trial> graded_trials(std::string_view secret) const;
+
+private:
+    [[nodiscard]] Trial assemble_trial(const Case& one, Dataset dataset, std::size_t samples) const;
+
+    Assignment assignment_;
+    ProblemParts parts_;
+};
+
+}  // namespace kgrade
