@@ -14,13 +14,15 @@ namespace kgrade::native {
 
 using Sizes = std::map<std::string, long>;
 
-enum class Role { input, host_input, output, size, scalar };
+/// How `solve` gets an argument.
+enum class Passing { device_buffer, host_array, value };
 
 struct Argument {
     std::string name;
-    Role role;
+    Passing passing;
     ElementType type;
     Shape shape;
+    bool is_output;
 };
 
 struct Case {

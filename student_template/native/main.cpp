@@ -6,7 +6,7 @@
 #include <climits>
 #include <cstdio>
 #include <cstdlib>
-#include <deque>
+#include <cstring>
 #include <sstream>
 
 #include "assignment.hpp"
@@ -16,26 +16,53 @@ namespace {
 
 using Values = std::vector<ValueGroup>;
 
+/// An argument with its memory.
+struct BoundArgument {
+    Argument argument;
+    Values on_host;
+    void* address = nullptr;
+};
+
 void require(cudaError_t error, const char* doing) {
     if (error == cudaSuccess) return;
     std::fprintf(stderr, "CUDA error while %s: %s\n", doing, cudaGetErrorString(error));
     std::exit(1);
 }
 
-std::string describe(const Case& one, const char* separator) {
+bool is_size(const Argument& argument, const Case& one) { return one.sizes.count(argument.name) > 0; }
+
+std::string describe_sizes(const Case& one, const char* separator) {
     std::string text;
     for (const Argument& argument : arguments_at(one.sizes)) {
-        if (argument.role == Role::size)
-            text += (text.empty() ? "" : separator) + argument.name + "=" + std::to_string(one.sizes.at(argument.name));
+        if (!is_size(argument, one)) continue;
+        if (!text.empty()) text += separator;
+        text += argument.name + "=" + std::to_string(one.sizes.at(argument.name));
     }
     return text;
 }
 
 [[noreturn]] void refuse(const char* program) {
-    std::fprintf(stderr, "usage: %s [CASE | %s]\nThe cases are", program, describe(free_shape, ",").c_str());
+    std::fprintf(stderr, "usage: %s [CASE | %s]\nThe cases are", program, describe_sizes(free_shape, ",").c_str());
     for (const Case& one : public_cases) std::fprintf(stderr, " %s", one.name.c_str());
     std::fprintf(stderr, ".\n");
     std::exit(2);
+}
+
+/// Reads "m=8,n=10,k=4", which must give every size.
+Sizes parse_sizes(const char* text, const char* program) {
+    Sizes sizes;
+    std::istringstream parts(text);
+    for (std::string part; std::getline(parts, part, ',');) {
+        const std::size_t sign = part.find('=');
+        const std::string name = part.substr(0, sign);
+        if (sign == std::string::npos || free_shape.sizes.count(name) == 0) refuse(program);
+        char* end = nullptr;
+        const long value = std::strtol(&part[sign + 1], &end, 10);
+        if (*end != '\0' || value < 1 || value > INT_MAX) refuse(program);
+        sizes[name] = value;
+    }
+    if (sizes.size() != free_shape.sizes.size()) refuse(program);
+    return sizes;
 }
 
 Case chosen_case(int argc, char** argv) {
@@ -44,72 +71,81 @@ Case chosen_case(int argc, char** argv) {
     for (const Case& one : public_cases) {
         if (one.name == argv[1]) return one;
     }
-    Case one{free_shape.name, {}, free_shape.recipes};
-    std::istringstream parts(argv[1]);
-    for (std::string part; std::getline(parts, part, ',');) {
-        const std::size_t sign = part.find('=');
-        if (sign == std::string::npos || free_shape.sizes.count(part.substr(0, sign)) == 0) refuse(argv[0]);
-        char* end = nullptr;
-        const long value = std::strtol(&part[sign + 1], &end, 10);
-        if (*end != '\0' || value < 1 || value > INT_MAX) refuse(argv[0]);
-        one.sizes[part.substr(0, sign)] = value;
-    }
-    if (one.sizes.size() != free_shape.sizes.size()) refuse(argv[0]);
+    Case one = free_shape;
+    one.sizes = parse_sizes(argv[1], argv[0]);
     return one;
 }
 
 std::size_t bytes_of(const Argument& argument) { return element_count(argument.shape) * size_of(argument.type); }
 
 Values values_of(const Argument& argument, const Case& one) {
-    if (argument.role == Role::size) return {{{static_cast<std::uint32_t>(one.sizes.at(argument.name))}}};
-    const Recipe& recipe = one.recipes.at(argument.name);
     Values values((bytes_of(argument) + sizeof(ValueGroup) - 1) / sizeof(ValueGroup));
+    if (is_size(argument, one)) {
+        const int size = static_cast<int>(one.sizes.at(argument.name));
+        std::memcpy(values.data(), &size, sizeof size);
+        return values;
+    }
+    const Recipe& recipe = one.recipes.at(argument.name);
     for (std::size_t group = 0; group < values.size(); ++group) values[group] = value_group(recipe, group);
     return values;
 }
 
+void allocate_and_fill(BoundArgument& bound, const Case& one) {
+    const Argument& argument = bound.argument;
+    if (argument.passing != Passing::device_buffer) {
+        bound.on_host = values_of(argument, one);
+        bound.address = bound.on_host.data();
+        return;
+    }
+    // Of the exact size, and an output left unset, so that compute-sanitizer sees every stray access.
+    require(cudaMalloc(&bound.address, bytes_of(argument)), "allocating the arrays");
+    if (argument.is_output) return;
+    const Values values = values_of(argument, one);
+    require(cudaMemcpy(bound.address, values.data(), bytes_of(argument), cudaMemcpyHostToDevice), "copying an input");
+}
+
+/// What `kgrade_call` takes for one argument.
+void* pointer_to(BoundArgument& bound) {
+    if (bound.argument.passing == Passing::value) return bound.address;
+    return &bound.address;
+}
+
 template <class Element>
 void print_start(const Argument& output, const void* device) {
-    std::vector<Element> values(std::min<std::size_t>(element_count(output.shape), 8));
+    constexpr std::size_t most_shown = 8;
+    const std::size_t count = element_count(output.shape);
+    std::vector<Element> values(std::min(count, most_shown));
     require(cudaMemcpy(values.data(), device, values.size() * sizeof(Element), cudaMemcpyDeviceToHost),
             "reading an output");
+    const char* const format = traits_of(output.type).is_integer ? " %.0f" : " %g";
     std::printf("%s =", output.name.c_str());
-    for (const Element value : values)
-        std::printf(output.type == ElementType::int32 ? " %.0f" : " %g", static_cast<double>(value));
-    std::printf(values.size() < element_count(output.shape) ? " ...\n" : "\n");
+    for (const Element value : values) std::printf(format, static_cast<double>(value));
+    if (count > most_shown) std::printf(" ...");
+    std::printf("\n");
 }
 
 void run(const Case& one) {
-    std::printf("%s: %s\n", one.name.c_str(), describe(one, " ").c_str());
+    std::printf("%s: %s\n", one.name.c_str(), describe_sizes(one, " ").c_str());
     require(cudaFree(nullptr), "starting (this program needs a GPU; kgrade check does not)");
-    const std::vector<Argument> arguments = arguments_at(one.sizes);
-    std::deque<Values> on_host;
-    std::vector<void*> arrays(arguments.size());
-    std::vector<void*> passed(arguments.size());
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-        const Argument& argument = arguments[i];
-        // Of the exact size, and an output left unset, so that compute-sanitizer sees every stray access.
-        if (argument.role == Role::input || argument.role == Role::output) {
-            require(cudaMalloc(&arrays[i], bytes_of(argument)), "allocating the arrays");
-        } else {
-            arrays[i] = on_host.emplace_back(values_of(argument, one)).data();
-        }
-        if (argument.role == Role::input)
-            require(cudaMemcpy(arrays[i], values_of(argument, one).data(), bytes_of(argument), cudaMemcpyHostToDevice),
-                    "copying an input");
-        passed[i] = argument.role == Role::size || argument.role == Role::scalar ? arrays[i] : &arrays[i];
+
+    std::vector<BoundArgument> arguments;
+    for (const Argument& argument : arguments_at(one.sizes)) arguments.push_back({argument});
+    std::vector<void*> pointers;
+    for (BoundArgument& bound : arguments) {
+        allocate_and_fill(bound, one);
+        pointers.push_back(pointer_to(bound));
     }
-    kgrade_call(passed.data());
+
+    kgrade_call(pointers.data());
     require(cudaGetLastError(), "solve was launching its kernels");
     require(cudaDeviceSynchronize(), "solve's kernels were running");
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-        const Argument& argument = arguments[i];
-        if (argument.role == Role::output && argument.type == ElementType::float32)
-            print_start<float>(argument, arrays[i]);
-        if (argument.role == Role::output && argument.type == ElementType::float64)
-            print_start<double>(argument, arrays[i]);
-        if (argument.role == Role::output && argument.type == ElementType::int32) print_start<int>(argument, arrays[i]);
-        if (argument.role == Role::input || argument.role == Role::output) cudaFree(arrays[i]);
+
+    for (const BoundArgument& bound : arguments) {
+        const Argument& argument = bound.argument;
+        if (argument.is_output) {
+            visit_element_type(argument.type, [&](auto zero) { print_start<decltype(zero)>(argument, bound.address); });
+        }
+        if (argument.passing == Passing::device_buffer) cudaFree(bound.address);
     }
 }
 
