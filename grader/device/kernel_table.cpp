@@ -4,6 +4,7 @@
 
 #include "protocol/submission_root.hpp"
 #include "ptx/outline.hpp"
+#include "system/arithmetic.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -13,7 +14,7 @@ constexpr std::uint64_t max_thread_registers = 255;
 
 void lay_out_parameters(KernelInfo& kernel, const std::vector<ptx::Variable>& parameters) {
     for (const ptx::Variable& parameter : parameters) {
-        const std::uint64_t offset = next_multiple(kernel.parameter_bytes, parameter.alignment);
+        const std::uint64_t offset = round_up(kernel.parameter_bytes, parameter.alignment);
         kernel.parameters.push_back({.offset = offset, .bytes = parameter.bytes});
         kernel.parameter_bytes = offset + parameter.bytes;
     }

@@ -1,4 +1,4 @@
-// CSV in any encoding: a table or an InputError, and what kgrade writes of it reads back the same.
+// CSV with any byte-order mark, or none: a table or an InputError, and what kgrade writes of it reads back the same.
 #include "system/csv.hpp"
 
 #include "fuzz/promise.hpp"
@@ -9,7 +9,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
     CsvTable table;
     try {
         const auto has_id = [](const CsvRow& row) { return row.find({"id"}).has_value(); };
-        table = CsvTable::parse(std::string(data, data + size), "roster.csv", has_id, "an id column");
+        const TextFile file(std::string(data, data + size), "roster.csv");
+        table = CsvTable::parse(file, has_id, "an id column");
     } catch (const InputError&) {
         return 0;
     }
@@ -17,7 +18,8 @@ extern "C" int LLVMFuzzerTestOneInput(const std::uint8_t* data, std::size_t size
         const std::vector<CsvRow> again = parse_csv(csv_line(row.cells), ',');
         promise(again.size() == 1 && again[0].cells == row.cells, "a written row reads back the same");
         for (const std::string& cell : row.cells) {
-            promise(!inert_cell(cell).starts_with('=') && !inert_cell(cell).starts_with('@'), "no cell is a formula");
+            const std::string inert = inert_cell(cell);
+            promise(!inert.starts_with('=') && !inert.starts_with('@'), "no cell is a formula");
             static_cast<void>(parse_decimal(cell));
         }
     }

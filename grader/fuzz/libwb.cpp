@@ -1,4 +1,6 @@
-// libwb text in any encoding: an array or an InputError, and what kgrade writes of it reads back the same.
+// libwb text: an array or an InputError, and what kgrade writes of it reads back the same.
+#include <cmath>
+
 #include "dataset/libwb_text.hpp"
 #include "fuzz/promise.hpp"
 #include "system/error.hpp"

@@ -8,6 +8,7 @@
 
 #include "fuzz/promise.hpp"
 #include "protocol/address_space.hpp"
+#include "system/units.hpp"
 #include "worker/runtime_server.hpp"
 
 namespace kgrade {
@@ -22,7 +23,7 @@ constexpr int architecture = 80;
 constexpr std::byte faulting_byte{0xFF};
 
 constexpr Address address_of(std::uint64_t buffer) {
-    constexpr std::uint64_t spacing = 16 << 20;
+    constexpr std::uint64_t spacing = 16 * mebibyte;
     return device_range_start + (buffer + 1) * spacing;
 }
 

@@ -3,6 +3,9 @@
 #include <algorithm>
 #include <cstdio>
 
+#include "system/arithmetic.hpp"
+#include "system/units.hpp"
+
 namespace kgrade {
 namespace {
 
@@ -34,7 +37,7 @@ constexpr Generation generations[] = {
 };
 // clang-format on
 
-constexpr int bytes_per_kb = 1024;
+constexpr int bytes_per_kb = kibibyte;
 constexpr int ampere = 80;
 
 Generation generation_of(int architecture) {
@@ -48,7 +51,7 @@ Generation generation_of(int architecture) {
 /// What a block that uses `shared_bytes` takes from its multiprocessor.
 std::uint64_t shared_taken(const DeviceLimits& limits, std::uint64_t shared_bytes) {
     const std::uint64_t unit = limits.architecture >= ampere ? 128 : 256;
-    return next_multiple(shared_bytes + limits.shared_reserved_per_block, unit);
+    return round_up(shared_bytes + limits.shared_reserved_per_block, unit);
 }
 
 }  // namespace
@@ -69,7 +72,7 @@ DeviceLimits emulated_limits(int architecture) {
     limits.clock_khz = 1'000'000;
     limits.memory_clock_khz = 1'000'000;
     limits.memory_bus_bits = 256;
-    limits.memory_bytes = std::uint64_t{16} << 30;
+    limits.memory_bytes = 16 * gibibyte;
     return limits;
 }
 
@@ -77,14 +80,14 @@ std::uint64_t warps_by_registers(int registers) {
     // A warp takes its registers in units, all from one of the equal files.
     constexpr std::uint64_t unit = 256;
     constexpr std::uint64_t files = 4;
-    const std::uint64_t per_warp = next_multiple(std::uint64_t{warp_size} * std::max(registers, 1), unit);
+    const std::uint64_t per_warp = round_up(std::uint64_t{warp_size} * std::max(registers, 1), unit);
     const std::uint64_t warps_per_file = registers_per_multiprocessor / files / per_warp;
     return warps_per_file * files;
 }
 
 int resident_blocks(const DeviceLimits& limits, int threads, int registers, std::uint64_t shared_bytes) {
     if (threads < 1 || threads > max_block_threads) return 0;
-    const std::uint64_t warps = next_multiple(threads, warp_size) / warp_size;
+    const std::uint64_t warps = divide_up(threads, warp_size);
     const std::uint64_t shared = shared_taken(limits, shared_bytes);
 
     std::uint64_t blocks = limits.blocks_per_multiprocessor;

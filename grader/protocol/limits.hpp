@@ -32,10 +32,6 @@ constexpr int default_shared_per_block = 48 << 10;
 constexpr int registers_per_multiprocessor = 65536;
 constexpr int constant_memory_bytes = 65536;
 
-constexpr std::uint64_t next_multiple(std::uint64_t value, std::uint64_t unit) {
-    return (value + unit - 1) / unit * unit;
-}
-
 /// A typical card of the architecture, or of the nearest earlier one that is known.
 DeviceLimits emulated_limits(int architecture);
 

@@ -2,18 +2,21 @@
 
 #include <algorithm>
 #include <bit>
+#include <climits>
 #include <utility>
 
 #include "ptx/operands.hpp"
+#include "system/arithmetic.hpp"
+#include "system/units.hpp"
 
 namespace kgrade::ptx {
 namespace {
 
-constexpr std::uint64_t largest_variable = std::uint64_t{1} << 36;
+constexpr std::uint64_t largest_variable = 64 * gibibyte;
 constexpr std::uint64_t largest_alignment = 4096;
 
 /// A predicate takes one.
-std::uint64_t bytes_in(Type type) { return (type.width() + 7) / 8; }
+std::uint64_t bytes_in(Type type) { return divide_up(type.width(), CHAR_BIT); }
 
 std::uint64_t parse_alignment(Lexer& lexer) {
     const std::uint64_t alignment = parse_count(lexer);

@@ -2,6 +2,7 @@
 #include "worker/channel.hpp"
 
 #include "system/descriptor.hpp"
+#include "system/units.hpp"
 #include "worker/binary_form.hpp"
 
 namespace kgrade {
@@ -45,7 +46,7 @@ KGRADE_BINARY_FIELDS(Answer, error, cards, data, comparison, call, contention)
 
 namespace {
 
-constexpr std::uint64_t longest_message = std::uint64_t{16} << 30;
+constexpr std::uint64_t longest_message = 16 * gibibyte;
 
 template <class Message>
 bool send_message(int socket, const Message& message) {

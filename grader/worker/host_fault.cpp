@@ -3,6 +3,7 @@
 #include <csignal>
 
 #include "protocol/address_space.hpp"
+#include "system/units.hpp"
 
 namespace kgrade {
 namespace {
@@ -26,8 +27,7 @@ Finding finding_for(const wire::ReportFault& report) {
         case HostFault::signal: return {cause_of_signal(report.signal, report.address)};
         case HostFault::host_input_written: return {Cause::host_writes_input};
         case HostFault::host_memory:
-            return {.cause = Cause::host_memory_limit,
-                    .evidence = Limit{.allowed = std::uint64_t{host_memory_gb} << 30}};
+            return {.cause = Cause::host_memory_limit, .evidence = Limit{.allowed = host_memory_gb * gibibyte}};
         case HostFault::host_pointer_as_device: return {Cause::copy_direction_wants_device};
         case HostFault::device_pointer_as_host: return {Cause::copy_direction_says_host};
         case HostFault::unknown_symbol: return {Cause::unknown_symbol};

@@ -4,14 +4,16 @@
 #include <utility>
 
 #include "protocol/submission_root.hpp"
+#include "system/arithmetic.hpp"
+#include "system/units.hpp"
 #include "worker/host_fault.hpp"
 
 namespace kgrade {
 namespace {
 
 constexpr std::uint64_t argument_alignment = 16;
-constexpr std::uint64_t longest_name = 64 << 10;
-constexpr std::uint64_t most_queued_bytes = 64 << 20;
+constexpr std::uint64_t longest_name = 64 * kibibyte;
+constexpr std::uint64_t most_queued_bytes = 64 * mebibyte;
 /// Once there are this many findings, further warnings are dropped.
 constexpr std::size_t findings_to_drop_warnings = 50;
 /// Past this many, the call ends.
@@ -23,7 +25,7 @@ bool takes_payload(wire::Call call) {
 }
 
 void append_argument(Bytes& packed, std::span<const std::byte> value, bool is_host_array) {
-    const wire::Argument header{.bytes = next_multiple(value.size(), argument_alignment), .by_pointer = is_host_array};
+    const wire::Argument header{.bytes = round_up(value.size(), argument_alignment), .by_pointer = is_host_array};
     const std::span<const std::byte> header_bytes = wire_bytes(header);
     packed.insert(packed.end(), header_bytes.begin(), header_bytes.end());
     const std::size_t padded_end = packed.size() + header.bytes;

@@ -2,15 +2,17 @@
 #include <algorithm>
 #include <utility>
 
+#include "system/arithmetic.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
+#include "system/units.hpp"
 #include "worker/launch_rules.hpp"
 #include "worker/runtime_server.hpp"
 
 namespace kgrade {
 namespace {
 
-constexpr std::uint64_t most_parameter_bytes = 32 << 10;
+constexpr std::uint64_t most_parameter_bytes = 32 * kibibyte;
 
 /// What does not fit stays too large for any launch.
 std::uint32_t saturated(wire::Word extent) {
@@ -112,7 +114,7 @@ void RuntimeServer::add_resources(KernelProfile& profile) const {
 
     const std::uint64_t threads = profile.block.volume();
     const int blocks = resident_blocks(limits_, static_cast<int>(threads), profile.registers, profile.shared_bytes);
-    const std::uint64_t resident_lanes = blocks * next_multiple(threads, warp_size);
+    const std::uint64_t resident_lanes = blocks * round_up(threads, warp_size);
     profile.occupancy = static_cast<double>(resident_lanes) / limits_.threads_per_multiprocessor;
 }
 

@@ -8,15 +8,16 @@
 #include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
+#include "system/units.hpp"
 #include "worker/runtime_server.hpp"
 
 namespace kgrade {
 namespace {
 
 constexpr std::size_t most_delayed_frees = 8;
-constexpr std::uint64_t largest_sampled_upload = 64 << 20;
-constexpr std::uint64_t first_upload_piece = 1 << 20;
-constexpr std::uint64_t download_piece = 16 << 20;
+constexpr std::uint64_t largest_sampled_upload = 64 * mebibyte;
+constexpr std::uint64_t first_upload_piece = mebibyte;
+constexpr std::uint64_t download_piece = 16 * mebibyte;
 
 Pitched from_wire(wire::Pitched rows) { return {.start = rows.start, .pitch = rows.pitch}; }
 
