@@ -3,6 +3,7 @@
 #include <set>
 
 #include "classroom/export/exports.hpp"
+#include "classroom/export/remarks.hpp"
 #include "classroom/export/zip.hpp"
 #include "classroom/pages/feedback.hpp"
 #include "system/error.hpp"
@@ -11,57 +12,85 @@
 namespace kgrade {
 namespace {
 
-Export feedback_zip(const Gradebook& book, const std::vector<Grade>& grades, const ExportRequest& request,
-                    const std::string& system) {
-    Export output;
-    require_final(grades, request, output);
-    ZipEntries files;
-    std::set<std::string> names;
-    std::vector<std::string> elsewhere, disguised;
-    for (const Grade& listed : grades) {
-        const Student& student = *listed.student;
-        if (!listed.score || student.state == SubmissionState::missing) continue;
-        if (name_of(student.system) != system || student.return_name.empty()) {
-            elsewhere.push_back(student.id);
-            continue;
-        }
-        if (!names.insert(student.return_name).second) continue;
-        Grade grade = book.grade(student);
-        // A group shares one file, so it holds nothing that is one member's alone.
-        Student group = student;
-        if (!student.group.empty()) {
-            group.id = student.group;
-            group.name.clear();
-            grade = {&group, grade.record};
-            if (grade.record) grade.score = grade.record->result.score;
-            if (grade.record) grade.max_score = grade.record->result.max_score;
-        }
-        if (system == "moodle") {
-            files.emplace_back(student.return_name + "/feedback.txt", feedback_text(book, grade));
-            files.emplace_back(student.return_name + "/feedback.html", feedback_html(book, grade));
-        } else {
-            files.emplace_back(student.return_name, feedback_text(book, grade));
-            if (!student.return_name.ends_with(".cu")) disguised.push_back(student.id);
+/// One student for each graded upload that came from `system`. Throws an InputError if there is none.
+std::vector<const Student*> feedback_recipients(const std::vector<Grade>& grades, CourseSystem system, Export& output) {
+    std::vector<const Student*> recipients;
+    std::set<std::string> return_names;
+    std::vector<std::string> from_elsewhere;
+    for (const Grade& grade : grades) {
+        const Student& student = *grade.student;
+        if (!grade.score || student.state == SubmissionState::missing) continue;
+        if (student.system != system || student.return_name.empty()) {
+            from_elsewhere.push_back(student.id);
+        } else if (!return_names.contains(student.return_name)) {
+            return_names.insert(student.return_name);
+            recipients.push_back(&student);
         }
     }
+    if (recipients.empty()) {
+        throw InputError(fmt::format("no graded submission came from a {} download; feedback/ has each student's pages",
+                                     name_of(system)));
+    }
+    remark_on(output, "Not from that system's download, so left out", from_elsewhere);
+    return recipients;
+}
+
+/// The grade that an upload's feedback shows. A group shares one file, so it holds nothing that is one member's alone.
+class UploadGrade {
+public:
+    UploadGrade(const Gradebook& book, const Student& student) : grade_(book.grade(student)) {
+        if (student.group.empty()) return;
+        group_ = student;
+        group_.id = student.group;
+        group_.name.clear();
+        grade_ = Grade{.student = &group_, .record = grade_.record};
+        if (!grade_.record) return;
+        grade_.score = grade_.record->result.score;
+        grade_.max_score = grade_.record->result.max_score;
+    }
+    UploadGrade(const UploadGrade&) = delete;
+    UploadGrade& operator=(const UploadGrade&) = delete;
+
+    [[nodiscard]] const Grade& grade() const { return grade_; }
+
+private:
+    Student group_;
+    Grade grade_;
+};
+
+void finish_feedback_zip(Export& output, const ZipEntries& files, std::size_t uploads) {
     output.content = zip_of(files);
-    if (names.empty())
-        throw InputError(
-            fmt::format("no graded submission came from a {} download; feedback/ has each student's pages", system));
-    remark_on(output, "Not from that system's download, so left out", elsewhere);
-    remark_on(output, "Canvas shows the text under the upload's name, so these must rename it to .txt", disguised);
-    output.remarks.push_back(fmt::format("Wrote feedback for {}.", counted(names.size(), "upload")));
-    return output;
+    output.remarks.push_back(fmt::format("Wrote feedback for {}.", counted(uploads, "upload")));
 }
 
 }  // namespace
 
 Export canvas_feedback(const Gradebook& book, const std::vector<Grade>& grades, const ExportRequest& request) {
-    return feedback_zip(book, grades, request, "canvas");
+    Export output = begin_export(grades, request);
+    const std::vector<const Student*> recipients = feedback_recipients(grades, CourseSystem::canvas, output);
+    ZipEntries files;
+    std::vector<std::string> must_rename;
+    for (const Student* student : recipients) {
+        const UploadGrade upload(book, *student);
+        files.emplace_back(student->return_name, feedback_text(book, upload.grade()));
+        if (!student->return_name.ends_with(".cu")) must_rename.push_back(student->id);
+    }
+    remark_on(output, "Canvas shows the text under the upload's name, so these must rename it to .txt", must_rename);
+    finish_feedback_zip(output, files, recipients.size());
+    return output;
 }
 
 Export moodle_feedback(const Gradebook& book, const std::vector<Grade>& grades, const ExportRequest& request) {
-    return feedback_zip(book, grades, request, "moodle");
+    Export output = begin_export(grades, request);
+    const std::vector<const Student*> recipients = feedback_recipients(grades, CourseSystem::moodle, output);
+    ZipEntries files;
+    for (const Student* student : recipients) {
+        const UploadGrade upload(book, *student);
+        files.emplace_back(student->return_name + "/feedback.txt", feedback_text(book, upload.grade()));
+        files.emplace_back(student->return_name + "/feedback.html", feedback_html(book, upload.grade()));
+    }
+    finish_feedback_zip(output, files, recipients.size());
+    return output;
 }
 
 }  // namespace kgrade

@@ -47,7 +47,6 @@ struct RunRecord {
     std::string same_as;      ///< The course's own file that has those kernels.
     Result result;
 };
-using Record = RunRecord;  // OLD
 
 /// What a folder is bound to for good.
 struct FolderBinding {

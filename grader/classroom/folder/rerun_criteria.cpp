@@ -1,77 +1,100 @@
 #include "classroom/folder/rerun_criteria.hpp"
 
+#include <algorithm>
+#include <fstream>
 #include <tuple>
 
 #include "compile/submission.hpp"
+#include "spec/measured_spec.hpp"
 #include "system/digest.hpp"
 #include "system/files.hpp"
 
 namespace kgrade {
 namespace {
 
-std::string content_of(const fs::path& file) { return fs::exists(file) ? read_file(file) : std::string(); }
+/// A large case may have been written out in full. Its start holds its provenance.
+constexpr std::uintmax_t digested_dataset_bytes = 16 << 20;
 
-bool on_card(const RunRecord& record) { return record.result.device == DeviceKind::gpu; }
-
-bool timed(const RunRecord& record, const RerunCriteria& criteria) {
-    return on_card(record) && !record.result.speed_obstacle && record.result.card == criteria.card;
+/// Empty if it is missing.
+std::string start_of_dataset(const fs::path& file) {
+    if (!fs::exists(file)) return {};
+    std::string start(std::min(fs::file_size(file), digested_dataset_bytes), '\0');
+    std::ifstream stream(file, std::ios::binary);
+    stream.read(start.data(), static_cast<std::streamsize>(start.size()));
+    start.resize(stream.gcount());
+    return start;
 }
+
+std::string datasets_digest(const Course& course, const Assignment& assignment) {
+    const fs::path oracle_file = course.oracle_file(assignment.name);
+    const std::string oracle = fs::exists(oracle_file) ? read_file(oracle_file) : std::string();
+    std::string digest = digest_of({oracle}).hex();
+    for (const Case& one : assignment.cases) {
+        if (one.hidden) continue;
+        digest = digest_of({digest, start_of_dataset(course.dataset_file(assignment.name, one.name))}).hex();
+    }
+    return digest;
+}
+
+bool ran_on_gpu(const RunRecord& record) { return record.result.device == DeviceKind::gpu; }
+
+bool was_timed_on(const RunRecord& record, const std::string& card) {
+    return ran_on_gpu(record) && !record.result.speed_obstacle && record.result.card == card;
+}
+
+bool is_known_to_differ(const std::string& then, const std::string& now) { return !now.empty() && then != now; }
 
 }  // namespace
 
 Conditions course_conditions(const Course& course, const Assignment& assignment) {
-    const std::string& name = assignment.name;
+    const std::string spec = digest_of_measured_spec(read_file(course.spec_file(assignment.name)));
     Conditions conditions;
-    conditions.spec =
-        digest_of({measured_spec_digest(read_file(course.spec_file(name))), std::to_string(course.architecture)}).hex();
-    conditions.datasets = digest_of({content_of(course.oracle_file(name))}).hex();
-    for (const Case& one : assignment.cases) {
-        if (one.hidden) continue;
-        // A large case may have been written out whole. Its start holds its provenance.
-        const fs::path file = course.dataset_file(name, one.name);
-        std::string start(fs::exists(file) ? std::min<std::uintmax_t>(fs::file_size(file), 16 << 20) : 0, '\0');
-        if (std::FILE* stream = std::fopen(file.c_str(), "rbe")) {
-            start.resize(std::fread(start.data(), 1, start.size(), stream));
-            std::fclose(stream);
-        }
-        conditions.datasets = digest_of({conditions.datasets, start}).hex();
-    }
-    if (fs::exists(course.reference_file(name)))
-        conditions.reference = Submission::load(course.reference_file(name)).digest();
+    conditions.spec = digest_of({spec, std::to_string(course.architecture)}).hex();
+    conditions.datasets = datasets_digest(course, assignment);
+    const fs::path reference = course.reference_file(assignment.name);
+    if (fs::exists(reference)) conditions.reference = Submission::load(reference).digest();
     return conditions;
 }
 
 const RunRecord* counting_record(const std::vector<RunRecord>& records, const std::string& source,
                                  const RerunCriteria& criteria) {
     const auto rank = [&](const RunRecord& record) {
-        return std::tuple(record.result.verdict != Verdict::not_graded,
-                          record.conditions.same_cases(criteria.conditions), timed(record, criteria), on_card(record));
+        const bool graded = record.result.verdict != Verdict::not_graded;
+        const bool current = record.conditions.same_cases(criteria.conditions);
+        return std::tuple(graded, current, was_timed_on(record, criteria.card), ran_on_gpu(record));
     };
     const RunRecord* best = nullptr;
     for (const RunRecord& record : records) {
-        if (record.result.source_digest == source && (best == nullptr || rank(record) >= rank(*best))) best = &record;
+        if (record.result.source_digest != source) continue;
+        if (best == nullptr || rank(record) >= rank(*best)) best = &record;
     }
     return best;
 }
 
-std::string reason_to_run(const std::vector<RunRecord>& records, const std::string& source,
-                          const RerunCriteria& criteria) {
+std::optional<RunReason> reason_to_run(const std::vector<RunRecord>& records, const std::string& source,
+                                       const RerunCriteria& criteria) {
+    if (records.empty()) return RunReason::never_run;
     const RunRecord* record = counting_record(records, source, criteria);
-    if (record == nullptr) return records.empty() ? "new" : "source changed";
+    if (record == nullptr) return RunReason::source_changed;
+    if (record->result.verdict == Verdict::not_graded) return RunReason::not_graded_before;
+
     const Conditions& then = record->conditions;
     const Conditions& now = criteria.conditions;
-    if (record->result.verdict == Verdict::not_graded) return "not graded before";
-    if (then.spec != now.spec) return "spec changed";
-    if (then.datasets != now.datasets) return "datasets changed";
-    if (criteria.has_gpu && !on_card(*record)) return "not yet run on a GPU";
-    if (criteria.can_time && !timed(*record, criteria)) return "not yet timed on this card";
-    if (criteria.can_time && then.reference != now.reference) return "reference changed";
+    if (then.spec != now.spec) return RunReason::spec_changed;
+    if (then.datasets != now.datasets) return RunReason::datasets_changed;
+
+    const bool on_gpu = ran_on_gpu(*record);
+    const bool timed = was_timed_on(*record, criteria.card);
+    if (criteria.has_gpu && !on_gpu) return RunReason::not_run_on_gpu;
+    if (criteria.can_time && !timed) return RunReason::not_timed_on_card;
+    if (criteria.can_time && then.reference != now.reference) return RunReason::reference_changed;
+
     // A machine that can measure less than the record holds has nothing to add, whatever its toolchain.
-    if ((on_card(*record) && !criteria.has_gpu) || (timed(*record, criteria) && !criteria.can_time)) return {};
-    const auto differs = [](const std::string& old, const std::string& known) {
-        return !known.empty() && old != known;
-    };
-    return differs(then.toolchain, now.toolchain) || differs(then.runtime, now.runtime) ? "toolchain changed" : "";
+    if (on_gpu && !criteria.has_gpu) return std::nullopt;
+    if (timed && !criteria.can_time) return std::nullopt;
+    if (is_known_to_differ(then.toolchain, now.toolchain) || is_known_to_differ(then.runtime, now.runtime))
+        return RunReason::toolchain_changed;
+    return std::nullopt;
 }
 
 }  // namespace kgrade

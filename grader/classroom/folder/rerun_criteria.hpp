@@ -1,6 +1,10 @@
 // Which of a student's records counts, and whether it needs doing again.
 #pragma once
 
+#include <optional>
+#include <string>
+#include <vector>
+
 #include "classroom/folder/records.hpp"
 #include "spec/course.hpp"
 
@@ -9,9 +13,7 @@ namespace kgrade {
 /// The parts that follow from the course. The toolchain's are left empty.
 Conditions course_conditions(const Course& course, const Assignment& assignment);
 
-/// A digest of what a spec says, less its points, weights, title and ladder.
-std::string measured_spec_digest(std::string_view toml);
-
+/// What a run made now would depend on, and what it could measure.
 struct RerunCriteria {
     Conditions conditions;
     std::string card;  ///< The folder's.
@@ -24,8 +26,21 @@ struct RerunCriteria {
 const RunRecord* counting_record(const std::vector<RunRecord>& records, const std::string& source,
                                  const RerunCriteria& criteria);
 
-/// Why this source should be run, in a few words; empty if it should not.
-std::string reason_to_run(const std::vector<RunRecord>& records, const std::string& source,
-                          const RerunCriteria& criteria);
+enum class RunReason {
+    never_run,
+    source_changed,
+    not_graded_before,
+    spec_changed,
+    datasets_changed,
+    not_run_on_gpu,
+    not_timed_on_card,
+    reference_changed,
+    toolchain_changed,
+    on_request,
+};
+
+/// Empty if this source is up to date.
+std::optional<RunReason> reason_to_run(const std::vector<RunRecord>& records, const std::string& source,
+                                       const RerunCriteria& criteria);
 
 }  // namespace kgrade

@@ -3,8 +3,10 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <sys/file.h>
+#include <unistd.h>
 
 #include <algorithm>
+#include <cctype>
 #include <cstdio>
 
 #include "classroom/folder/stored_forms.hpp"
@@ -18,6 +20,14 @@ namespace {
 constexpr const char* binding_file = "store/folder.json";
 constexpr const char* class_file = "store/class.json";
 constexpr const char* card_file = "store/card";
+constexpr const char* turn_file = "store/lock";
+
+constexpr std::size_t fingerprint_digits = 12;
+/// Two machines may give a record the same number, so its name has a random part too.
+constexpr std::size_t record_tag_digits = 8;
+/// It leaves room for an extension within the 255 bytes that file systems allow.
+constexpr std::size_t longest_file_name = 200;
+constexpr useconds_t turn_poll_microseconds = 100'000;
 
 /// They are numbered, not dated, because the clocks of two machines may disagree.
 std::vector<fs::path> record_files(const fs::path& folder) {
@@ -30,6 +40,32 @@ std::vector<fs::path> record_files(const fs::path& folder) {
         throw MachineError(fmt::format("cannot read {}: {}", folder.string(), missing.message()));
     std::sort(files.begin(), files.end());
     return files;
+}
+
+std::int64_t last_record_number(const fs::path& folder) {
+    const std::vector<fs::path> files = record_files(folder);
+    if (files.empty()) return 0;
+    const std::string name = files.back().filename().string();
+    return parse_integer(name.substr(0, name.find('-'))).value_or(0);
+}
+
+/// Where locks do not work it is false, and two runs only repeat each other's work.
+bool is_held_by_another(const Descriptor& lock) {
+    return lock && flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK;
+}
+
+std::string secret_fingerprint(const Course& course) {
+    return digest_of({"fingerprint", course.secret()}).hex().substr(0, fingerprint_digits);
+}
+
+void require_nothing_to_overwrite(const fs::path& root) {
+    if (fs::exists(root) && !fs::is_directory(root))
+        throw InputError(fmt::format("--out names a folder, but {} is a file", root.string()));
+    for (const char* name : {"grades.csv", "index.html", "feedback"}) {
+        if (!fs::exists(root / name) || ResultFolder::is_at(root)) continue;
+        throw InputError(
+            fmt::format("{} already has a {} that kgrade did not write; choose another --out", root.string(), name));
+    }
 }
 
 /// False for a damaged file too, which is then written again.
@@ -68,11 +104,16 @@ std::string file_name_for(std::string_view id) {
     std::string name;
     for (const char letter : id) {
         const auto byte = static_cast<unsigned char>(letter);
-        const bool plain = byte >= 0x80 || std::isalnum(byte) != 0 || letter == '_' ||
-                           (!name.empty() && contains("-.@ ", std::string_view(&letter, 1)));
-        name += plain ? std::string(1, letter) : fmt::format("%{:02X}", byte);
+        const bool plain = byte >= 0x80 || std::isalnum(byte) != 0 || letter == '_';
+        const bool plain_after_the_start = contains("-.@ ", std::string_view(&letter, 1));
+        if (plain || (plain_after_the_start && !name.empty())) {
+            name += letter;
+        } else {
+            name += fmt::format("%{:02X}", byte);
+        }
     }
-    return name.empty() || name.size() > 200 ? "%" + digest_of({id}).hex() : name;
+    if (name.empty() || name.size() > longest_file_name) return "%" + digest_of({id}).hex();
+    return name;
 }
 
 bool ResultFolder::is_at(const fs::path& root) {
@@ -87,63 +128,71 @@ ResultFolder ResultFolder::open(const fs::path& root) {
 }
 
 ResultFolder ResultFolder::open_for(const fs::path& root, const Course& course, const std::string& assignment) {
-    if (fs::exists(root) && !fs::is_directory(root))
-        throw InputError(fmt::format("--out names a folder, but {} is a file", root.string()));
-    const FolderBinding wanted{assignment, digest_of({"fingerprint", course.secret()}).hex().substr(0, 12)};
-    for (const char* name : {"grades.csv", "index.html", "feedback"}) {
-        if (fs::exists(root / name) && !fs::exists(root / binding_file))
-            throw InputError(fmt::format("{} already has a {} that kgrade did not write; choose another --out",
-                                         root.string(), name));
-    }
-    create_once(root / binding_file, to_stored(wanted));
+    require_nothing_to_overwrite(root);
+    const FolderBinding binding{.assignment = assignment, .secret = secret_fingerprint(course)};
+    create_once(root / binding_file, to_stored(binding));
+    require_binding(root, course, assignment);
+    return {fs::canonical(root), assignment};
+}
+
+void ResultFolder::require_binding(const fs::path& root, const Course& course, const std::string& assignment) {
     const auto bound = read_stored<FolderBinding>(root / binding_file);
+    const std::string fingerprint = secret_fingerprint(course);
     if (bound.assignment != assignment) {
         throw InputError(fmt::format("{} holds the results of {}, not {}; choose another --out", root.string(),
                                      bound.assignment, assignment));
     }
-    if (bound.secret != wanted.secret) {
+    if (bound.secret != fingerprint) {
         throw InputError(
             fmt::format("{} was graded with another course secret (fingerprint {}; yours is {}), so the hidden cases "
                         "would differ. Replace {} with that of whoever graded it, or choose another --out",
-                        root.string(), bound.secret, wanted.secret, course.secret_file().string()));
+                        root.string(), bound.secret, fingerprint, course.secret_file().string()));
     }
-    return {fs::canonical(root), assignment};
 }
 
 Descriptor ResultFolder::take_turn() const {
     // Open for writing, without which NFS gives no exclusive lock.
-    Descriptor lock(::open((root_ / "store/lock").c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
-    // Where locks do not work, two runs only repeat each other's work.
-    for (bool first = true; lock && flock(lock.get(), LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK; first = false) {
-        if (first) std::fputs("Another kgrade is working on this folder; waiting for it.\n", stderr);
-        usleep(100'000);
+    Descriptor lock(::open((root_ / turn_file).c_str(), O_RDWR | O_CREAT | O_CLOEXEC, 0666));
+    if (!is_held_by_another(lock)) return lock;
+    std::fputs("Another kgrade is working on this folder; waiting for it.\n", stderr);
+    while (is_held_by_another(lock)) {
+        usleep(turn_poll_microseconds);
         throw_if_interrupted();
     }
     return lock;
 }
 
 ClassList ResultFolder::class_list() const {
-    return fs::exists(root_ / class_file) ? read_stored<ClassList>(root_ / class_file) : ClassList();
+    if (!fs::exists(root_ / class_file)) return {};
+    return read_stored<ClassList>(root_ / class_file);
 }
 
 void ResultFolder::save(const ClassList& list) const { replace_file(root_ / class_file, to_stored(list)); }
 
+fs::path ResultFolder::source_file(const std::string& digest) const {
+    return root_ / "store/sources" / (digest + ".json");
+}
+
+fs::path ResultFolder::records_folder(const std::string& id) const {
+    return root_ / "store/results" / file_name_for(id);
+}
+
 std::string ResultFolder::keep(const Submission& submission) const {
     std::string digest = submission.digest();
-    const fs::path file = root_ / "store/sources" / (digest + ".json");
+    const fs::path file = source_file(digest);
     if (!holds_source(file, digest)) replace_file(file, to_stored(submission));
     return digest;
 }
 
 Submission ResultFolder::source_of(const Student& student) const {
-    auto submission = read_stored<Submission>(root_ / "store/sources" / (student.source + ".json"));
+    auto submission = read_stored<Submission>(source_file(student.source));
     submission.name = student.file;
     return submission;
 }
 
 RunHistory ResultFolder::history(const std::string& id) const {
     RunHistory history;
-    for (const fs::path& file : record_files(root_ / "store/results" / file_name_for(id))) {
+    for (const fs::path& file : record_files(records_folder(id))) {
         try {
             history.records.push_back(read_stored<RunRecord>(file));
         } catch (const InputError& error) {
@@ -154,16 +203,15 @@ RunHistory ResultFolder::history(const std::string& id) const {
 }
 
 void ResultFolder::add(const std::string& id, const RunRecord& record) const {
-    const fs::path folder = root_ / "store/results" / file_name_for(id);
-    const std::vector<fs::path> earlier = record_files(folder);
-    const std::int64_t last =
-        earlier.empty() ? 0 : parse_integer(split(earlier.back().filename().string(), '-')[0]).value_or(0);
-    replace_file(folder / fmt::format("{:05}-{}.json", last + 1, random_digest().hex().substr(0, 8)),
-                 to_stored(record));
+    const fs::path folder = records_folder(id);
+    const std::string tag = random_digest().hex().substr(0, record_tag_digits);
+    const std::string name = fmt::format("{:05}-{}.json", last_record_number(folder) + 1, tag);
+    replace_file(folder / name, to_stored(record));
 }
 
 std::string ResultFolder::card() const {
-    return fs::exists(root_ / card_file) ? std::string(trim(read_file(root_ / card_file))) : std::string();
+    if (!fs::exists(root_ / card_file)) return {};
+    return std::string(trim(read_file(root_ / card_file)));
 }
 
 void ResultFolder::claim_card(const std::string& model) const {

@@ -5,7 +5,9 @@
 // cluster's file system may not give.
 #pragma once
 
-#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "classroom/folder/records.hpp"
 #include "compile/submission.hpp"
@@ -15,8 +17,8 @@
 namespace kgrade {
 
 struct RunHistory {
-    std::vector<RunRecord> records;  ///< Oldest first.
-    std::vector<std::string> unreadable;
+    std::vector<RunRecord> records;       ///< Oldest first.
+    std::vector<std::string> unreadable;  ///< The error for each file that could not be read.
 };
 
 class ResultFolder {
@@ -27,6 +29,8 @@ public:
     /// Makes it if need be. Throws an InputError if it holds another assignment, another secret's results, or files
     /// that kgrade would overwrite.
     static ResultFolder open_for(const fs::path& root, const Course& course, const std::string& assignment);
+    /// Throws an InputError if the folder at `root` holds another assignment, or another secret's results.
+    static void require_binding(const fs::path& root, const Course& course, const std::string& assignment);
 
     [[nodiscard]] const fs::path& root() const { return root_; }
     [[nodiscard]] const std::string& assignment() const { return assignment_; }
@@ -57,6 +61,9 @@ public:
 
 private:
     ResultFolder(fs::path root, std::string assignment) : root_(std::move(root)), assignment_(std::move(assignment)) {}
+
+    [[nodiscard]] fs::path source_file(const std::string& digest) const;
+    [[nodiscard]] fs::path records_folder(const std::string& id) const;
 
     fs::path root_;
     std::string assignment_;

@@ -7,14 +7,8 @@
 #include "report/words.hpp"
 #include "result/json_forms.hpp"
 #include "result/result_json.hpp"
-#include "system/encoding.hpp"
 #include "system/error.hpp"
-
-template <>                                                                                       // OLD
-void nlohmann::adl_serializer<kgrade::SubmissionState>::to_json(kgrade::Json& json,               // OLD
-                                                                kgrade::SubmissionState value) {  // OLD
-    json = kgrade::name_of<kgrade::SubmissionState>(value);                                       // OLD
-}  // OLD
+#include "system/unicode.hpp"
 
 namespace kgrade {
 
@@ -37,14 +31,6 @@ constexpr const char* run_key = "grading";
 
 using StoredHeaders = std::vector<std::pair<std::string, std::string>>;
 
-bool is_utf8_text(std::string_view text) {  // OLD
-    while (!text.empty()) {
-        if (first_code_point(text).bytes == 0) return false;
-        text.remove_prefix(first_code_point(text).bytes);
-    }
-    return true;
-}
-
 void wrap_raw_bytes(Json& json) {
     if (json.is_structured()) {
         for (Json& part : json) wrap_raw_bytes(part);
@@ -52,7 +38,7 @@ void wrap_raw_bytes(Json& json) {
     }
     if (!json.is_string()) return;
     const auto& text = json.get_ref<const std::string&>();
-    if (is_utf8_text(text)) return;
+    if (is_utf8(text)) return;
     Json wrapped;
     wrapped[raw_bytes_key] = std::vector<unsigned char>(text.begin(), text.end());
     json = std::move(wrapped);
@@ -211,9 +197,5 @@ template FolderBinding from_stored(std::string_view);
 template ShardPlan from_stored(std::string_view);
 template Submission from_stored(std::string_view);
 template RunRecord from_stored(std::string_view);
-
-std::string json_string(std::string_view text) {  // OLD
-    return Json(text).dump(-1, ' ', false, Json::error_handler_t::replace);
-}
 
 }  // namespace kgrade

@@ -25,6 +25,4 @@ std::string to_stored(const RunRecord& record);
 template <class Stored>
 Stored from_stored(std::string_view text);
 
-std::string json_string(std::string_view text);  // OLD
-
 }  // namespace kgrade

@@ -15,8 +15,6 @@ enum class SubmissionState { submitted, stub, missing, undecided };
 
 constexpr auto stored_names(SubmissionState) { return std::array{"submitted", "stub", "missing", "undecided"}; }
 
-std::string_view name_of(SubmissionState state);  // OLD
-
 /// Where a download came from.
 enum class CourseSystem { none, canvas, moodle, gradescope, blackboard };
 
@@ -77,7 +75,6 @@ struct FileFate {
     std::string path;  ///< Within the download.
     FileUse use = FileUse::unused;
     std::optional<Refusal> refusal;  ///< Set if, and only if, it was refused.
-    std::string fate;                // OLD
 };
 
 /// What staff must decide before a student can be graded.
@@ -118,13 +115,11 @@ struct Student {
     std::string submitted;  ///< A time, as the download or the roster spells it.
     bool marked_late = false;
     CourseSystem system = CourseSystem::none;
-    std::string return_name;                            ///< The name under which that system takes feedback back.
-    SubmissionState handed = SubmissionState::missing;  // OLD
-    std::string question;                               // OLD
+    std::string return_name;  ///< The name under which that system takes feedback back.
 };
 
-/// The form in which ids are compared. Case does not count, nor does what a spreadsheet does to a number: an apostrophe
-/// before it, ".0" after it, and the loss of its leading zeros.
+/// The form in which ids are compared. Case and Unicode's forms do not count, nor does what a spreadsheet does to a
+/// number: an apostrophe before it, ".0" after it, and the loss of its leading zeros.
 std::string id_key(std::string_view id);
 
 }  // namespace kgrade

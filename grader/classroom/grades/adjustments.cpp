@@ -5,12 +5,17 @@
 #include <algorithm>
 #include <cmath>
 
+#include "system/csv.hpp"
 #include "system/error.hpp"
-#include "system/files.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
 namespace {
+
+/// An override leaves room for extra credit, but not for a slipped decimal point.
+constexpr double most_override_factor = 2;
+constexpr double most_extension_days = 366;
+constexpr double most_extension_hours = 1e6;
 
 double points_in(const std::string& cell, const std::string& column, double most) {
     const auto points = parse_decimal(cell);
@@ -21,23 +26,26 @@ double points_in(const std::string& cell, const std::string& column, double most
 
 /// "2", "2 days", "36 h", or the new deadline.
 std::int64_t extended_due(const std::string& cell, const LatePolicy& late) {
-    const std::size_t end = std::min(cell.find_first_not_of("+0123456789.,"), cell.size());
-    const std::string unit = id_key(cell.substr(end));
-    const auto amount = parse_decimal(cell.substr(0, end));
-    const bool days = std::string_view("days").starts_with(unit);
-    if (!amount || !(days || std::string_view("hours").starts_with(unit))) return parse_moment(cell, late.calendar);
-    if (days && *amount > 366)
-        throw InputError(
-            fmt::format("an extension of {} days is more than a year; write a date as 2026-03-04 22:58", cell));
-    return late.due + std::llround(std::min(*amount, 1e6) * (days ? 86400 : 3600));
+    const std::size_t end_of_number = std::min(cell.find_first_not_of("+0123456789.,"), cell.size());
+    const std::optional<double> amount = parse_decimal(cell.substr(0, end_of_number));
+    const std::string unit = id_key(cell.substr(end_of_number));
+    if (amount && std::string_view("days").starts_with(unit)) {
+        if (*amount > most_extension_days) {
+            throw InputError(
+                fmt::format("an extension of {} days is more than a year; write a date as 2026-03-04 22:58", cell));
+        }
+        return late.due + std::llround(*amount * minutes_per_day * seconds_per_minute);
+    }
+    if (amount && std::string_view("hours").starts_with(unit))
+        return late.due + std::llround(std::min(*amount, most_extension_hours) * minutes_per_hour * seconds_per_minute);
+    return parse_moment(cell, late.calendar);
 }
 
 Adjustment adjustment_in(const CsvRow& row, const CsvRow& header, const Policy& policy, double max_score) {
     const auto cell = [&](const std::string& name) { return row.cell(header.find({plain_key(name)})); };
-    Adjustment adjustment{{}, cell("reason"), cell("comment")};
+    Adjustment adjustment{.reason = cell("reason"), .comment = cell("comment")};
     if (!cell("override").empty()) {
-        // Room for extra credit, but not for a slipped decimal point.
-        adjustment.override_score = points_in(cell("override"), "override", 2 * max_score);
+        adjustment.override_score = points_in(cell("override"), "override", most_override_factor * max_score);
         if (adjustment.reason.empty()) throw InputError("an override needs its reason, in the column `reason`");
     }
     // Without a late policy these two change nothing, and there is no zone to read them in.
@@ -49,6 +57,8 @@ Adjustment adjustment_in(const CsvRow& row, const CsvRow& header, const Policy& 
     }
     return adjustment;
 }
+
+bool is_adjustments_header(const CsvRow& row) { return row.find({"id"}).has_value(); }
 
 /// The columns that say something. A misspelt one would otherwise be passed over in silence.
 std::vector<std::size_t> telling_columns(const CsvTable& table, const Policy& policy) {
@@ -75,21 +85,21 @@ std::vector<std::size_t> telling_columns(const CsvTable& table, const Policy& po
 const std::vector<std::string> adjustment_columns{"id",        "name",      "override", "reason",
                                                   "extension", "submitted", "comment"};
 
-std::map<std::string, Adjustment> read_adjustments(const fs::path& file, const ClassList& list, const Policy& policy,
+std::map<std::string, Adjustment> read_adjustments(const TextFile& file, const ClassList& list, const Policy& policy,
                                                    double max_score) {
     std::map<std::string, Adjustment> adjustments;
-    if (!fs::exists(file)) return adjustments;
-    const CsvTable table = CsvTable::parse(
-        read_file(file), file.string(), [](const CsvRow& row) { return row.find({"id"}).has_value(); },
-        "a column `id`");
+
+    const CsvTable table = CsvTable::parse(file, is_adjustments_header, "a column `id`");
     const std::vector<std::size_t> columns = telling_columns(table, policy);
     for (const CsvRow& row : table.rows) {
-        if (std::all_of(columns.begin(), columns.end(), [&](std::size_t one) { return row.cell(one).empty(); }))
-            continue;
+        const auto is_blank = [&](std::size_t column) { return row.cell(column).empty(); };
+        if (std::all_of(columns.begin(), columns.end(), is_blank)) continue;
         try {
             const std::string& id = list.at(row.cell(table.header.find({"id"}))).id;
-            if (!adjustments.emplace(id, adjustment_in(row, table.header, policy, max_score)).second)
+            Adjustment adjustment = adjustment_in(row, table.header, policy, max_score);
+            if (adjustments.contains(id))
                 throw InputError(fmt::format("{} has an earlier row too; put everything in one", id));
+            adjustments[id] = std::move(adjustment);
         } catch (const InputError& error) {
             table.fail(row, error.what());
         }

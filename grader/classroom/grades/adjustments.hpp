@@ -2,6 +2,9 @@
 #pragma once
 
 #include <map>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "classroom/folder/records.hpp"
 #include "classroom/grades/policy.hpp"
@@ -21,8 +24,8 @@ struct Adjustment {
 extern const std::vector<std::string> adjustment_columns;
 
 /// By student's id. Throws an InputError with the line for anything that it cannot apply.
-std::map<std::string, Adjustment> read_adjustments(const std::filesystem::path& file, const ClassList& list,
-                                                   const Policy& policy, double max_score);
+std::map<std::string, Adjustment> read_adjustments(const TextFile& file, const ClassList& list, const Policy& policy,
+                                                   double max_score);
 
 /// A row for each student, ready to fill in.
 std::string blank_adjustments(const ClassList& list);

@@ -68,8 +68,6 @@ struct Grade {
     double max_score = 0;         ///< Leaves out what it lacks.
     LackingParts lacks;
     std::vector<Concern> concerns;
-    std::string lacking;                 // OLD
-    std::vector<std::string> attention;  // OLD
 
     [[nodiscard]] GradeStatus status() const;
     /// The record's result, if that has a score.
@@ -78,7 +76,6 @@ struct Grade {
     [[nodiscard]] const Finding* first_error() const;
     /// Whether a fault of the machine, and not something in the submission, left it without a result.
     [[nodiscard]] bool machine_failed() const;
-    [[nodiscard]] std::string_view verdict() const { return name_of(status()); }  // OLD
 };
 
 /// The precision to which grades are given.

@@ -1,5 +1,7 @@
 #include "classroom/grades/gradebook.hpp"
 
+#include "analysis/next_step.hpp"
+#include "classroom/folder/class_text.hpp"
 #include "result/score.hpp"
 #include "system/error.hpp"
 
@@ -71,17 +73,11 @@ void drop_bulky_parts(Result& result) {
 
 }  // namespace
 
-Gradebook::Gradebook(ResultFolder folder, const fs::path& course)
+Gradebook::Gradebook(ResultFolder folder, const fs::path& course, const Encoding& encoding)
     : folder_(std::move(folder)), list_(folder_.class_list()), policy_(Policy::read(folder_.policy_file())) {
     read_spec(course);
     criteria_.card = folder_.card();
-    adjustments_ = read_adjustments(folder_.adjustments_file(), list_, policy_, full_score());
-    for (FileFate& file : list_.strays) file.fate = words_for(file);            // OLD
-    for (Student& one : list_.students) {                                       // OLD
-        one.handed = one.state;                                                 // OLD
-        one.question = one.open_question ? words_for(*one.open_question) : "";  // OLD
-        for (FileFate& file : one.files) file.fate = words_for(file);           // OLD
-    }                                                                           // OLD
+    take_adjustments(encoding);
 }
 
 void Gradebook::read_spec(const fs::path& course) {
@@ -95,6 +91,13 @@ void Gradebook::read_spec(const fs::path& course) {
     const Course today = Course::open(course.empty() ? fs::path(list_.course) : course);
     assignment_ = today.assignment(name);
     criteria_.conditions = course_conditions(today, assignment_);
+}
+
+void Gradebook::take_adjustments(const Encoding& encoding) {
+    if (!fs::exists(folder_.adjustments_file())) return;
+    const TextFile file = read_class_text(folder_.adjustments_file(), encoding);
+    adjustments_ = read_adjustments(file, list_, policy_, full_score());
+    if (const std::optional<std::string> notice = file.notice()) notices_.push_back(*notice);
 }
 
 std::string Gradebook::title() const {
@@ -124,6 +127,7 @@ void Gradebook::take_record(Grade& grade) const {
     if (timed && result.card != criteria_.card)
         result.speed_obstacle = {.reason = SpeedObstacle::Reason::not_the_class_card, .card = result.card};
     score_result(result, assignment_);
+    add_next_step(result, assignment_);
     if (!result.score) {
         grade.concerns.push_back({.reason = Concern::Reason::not_graded, .not_graded = result.not_graded});
         return;
@@ -183,8 +187,6 @@ Grade Gradebook::grade(const Student& student) const {
         grade.score = 0;
     }
     if (grade.score) grade.score = in_hundredths(*grade.score);
-    grade.lacking = words_for(grade.lacks);                                               // OLD
-    for (const Concern& one : grade.concerns) grade.attention.push_back(words_for(one));  // OLD
     return grade;
 }
 

@@ -9,7 +9,6 @@
 #include "classroom/folder/result_folder.hpp"
 #include "classroom/grades/grade.hpp"
 #include "classroom/grades/policy.hpp"
-#include "classroom/words/words.hpp"  // OLD
 
 namespace kgrade {
 
@@ -17,7 +16,7 @@ class Gradebook {
 public:
     /// Takes the spec from `course`, else from the course that was graded with, else from the folder's own copy.
     /// Throws an InputError for a mistake in the policy or the adjustments.
-    Gradebook(ResultFolder folder, const fs::path& course);
+    Gradebook(ResultFolder folder, const fs::path& course, const Encoding& encoding = {});
     Gradebook(const Gradebook&) = delete;
     Gradebook& operator=(const Gradebook&) = delete;
 
@@ -25,6 +24,8 @@ public:
     [[nodiscard]] const ClassList& list() const { return list_; }
     [[nodiscard]] const Assignment& assignment() const { return assignment_; }
     [[nodiscard]] const Policy& policy() const { return policy_; }
+    /// For staff, about the files that were read.
+    [[nodiscard]] const std::vector<std::string>& notices() const { return notices_; }
     /// The assignment's title, or else its name.
     [[nodiscard]] std::string title() const;
     [[nodiscard]] double full_score() const;
@@ -32,10 +33,10 @@ public:
     [[nodiscard]] Grade grade(const Student& student) const;
     /// Everyone's, without profiles and printed text, which would make memory grow with the class.
     [[nodiscard]] std::vector<Grade> grades() const;
-    [[nodiscard]] std::vector<GradeLine> lines_of(const Grade& one) const { return grade_lines(one, policy_); }  // OLD
 
 private:
     void read_spec(const fs::path& course);
+    void take_adjustments(const Encoding& encoding);
     void take_record(Grade& grade) const;
     void note_what_the_result_lacks(Grade& grade) const;
     void add_marks(Grade& grade) const;
@@ -46,6 +47,7 @@ private:
     RerunCriteria criteria_;
     Policy policy_;
     std::map<std::string, Adjustment> adjustments_;
+    std::vector<std::string> notices_;
 };
 
 }  // namespace kgrade

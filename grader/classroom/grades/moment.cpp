@@ -1,159 +1,182 @@
+// The only file that includes the date library, which is slow to compile.
 #include "classroom/grades/moment.hpp"
 
+#include <date/tz.h>
 #include <fmt/core.h>
 
-#include <array>
 #include <chrono>
-#include <cstdio>
-#include <ctime>
-#include <filesystem>
+#include <sstream>
 
-#include "classroom/folder/records.hpp"
-#include "system/encoding.hpp"
+#include "classroom/grades/moment_parts.hpp"
+#include "system/environment.hpp"
 #include "system/error.hpp"
+#include "system/files.hpp"
 #include "system/text.hpp"
+
+// Version 3.0.1 of ptz.h is ambiguous in C++20 between this name and std::chrono's.
+namespace Posix {
+using date::hh_mm_ss;  // NOLINT(misc-unused-using-decls)
+}
+#include <date/ptz.h>
 
 namespace kgrade {
 namespace {
 
-constexpr std::array<std::string_view, 12> months{"january",   "february", "march",    "april",
-                                                  "may",       "june",     "july",     "august",
-                                                  "september", "october",  "november", "december"};
-constexpr std::array<std::string_view, 7> weekdays{"monday", "tuesday",  "wednesday", "thursday",
-                                                   "friday", "saturday", "sunday"};
+using DateFormats = std::vector<const char*>;
 
-struct Fields {
-    std::vector<std::string> numbers;  ///< Of the date, in the order written.
-    int named_month = 0;
-    bool dotted = false;
-    bool has_time = false;
-    int hour = 23, minute = 59, second = 59;
-    std::optional<int> offset_minutes;
+/// It needs no database of zones, which a small container may lack.
+constexpr std::string_view utc_zone = "UTC";
+
+constexpr date::year earliest_year{1970};
+constexpr date::year latest_year{2200};
+constexpr date::year last_two_digit_year{99};
+constexpr date::years this_century{2000};
+constexpr std::chrono::hours noon{12};
+constexpr std::chrono::seconds leap_second{60};
+constexpr std::chrono::seconds end_of_day = date::days(1) - std::chrono::seconds(1);
+
+struct ParsedFields {
+    date::fields<std::chrono::seconds> fields;
+    std::chrono::minutes offset{0};
 };
 
-template <class Names>
-int place_among(const Names& names, std::string_view word) {
-    for (std::size_t place = 0; word.size() >= 3 && place < names.size(); ++place) {
-        if (names[place].starts_with(word)) return static_cast<int>(place) + 1;
-    }
-    return 0;
+/// Empty unless `format` takes all of `text`.
+std::optional<ParsedFields> parse_fields(const std::string& text, const char* format) {
+    std::istringstream stream(text);
+    ParsedFields parsed;
+    std::string* const no_zone_name = nullptr;
+    date::from_stream(stream, format, parsed.fields, no_zone_name, &parsed.offset);
+    if (stream.fail() || stream.peek() != std::istringstream::traits_type::eof()) return std::nullopt;
+    return parsed;
 }
 
-std::string_view take_run(std::string_view& text, std::string_view letters) {
-    const std::string_view run = text.substr(0, text.find_first_not_of(letters));
-    text.remove_prefix(run.size());
-    return run;
+[[noreturn]] void refuse_moment(std::string_view text) {
+    throw InputError(fmt::format("'{}' is not a time; write it as 2026-03-04 22:58", text));
 }
 
-bool read_word(std::string_view word, Fields& fields) {
-    if (word == "am" || word == "pm") {
-        if (!fields.has_time || fields.hour > 12) return false;
-        fields.hour = fields.hour % 12 + (word == "pm" ? 12 : 0);
-    } else if (word == "z" || word == "utc" || word == "gmt") {
-        fields.offset_minutes = 0;
-    } else if (const int month = place_among(months, word)) {
-        fields.named_month = month;
-    } else {
-        return place_among(weekdays, word) != 0 || contains(" t at st nd rd th ", fmt::format(" {} ", word));
-    }
-    return true;
+/// Those that the month's name and the date's numbers may be in, when set in a row in that order.
+DateFormats date_formats(const MomentParts& parts, DateOrder order) {
+    const bool year_first = parts.date_numbers[0].size() == 4;
+    const bool month_named = !parts.month_name.empty();
+    if (month_named && year_first) return {"%B %Y %d"};
+    if (month_named) return {"%B %d %Y"};
+    if (year_first) return {" %Y %m %d"};
+    if (parts.dotted || order == DateOrder::day_first) return {" %d %m %Y"};
+    if (order == DateOrder::month_first) return {" %m %d %Y"};
+    return {" %d %m %Y", " %m %d %Y"};
 }
 
-std::optional<Fields> read_fields(std::string_view text) {
-    constexpr std::string_view digits = "0123456789";
-    const auto number = [&] {
-        return static_cast<int>(parse_integer(take_run(text, digits).substr(0, 6)).value_or(-1));
-    };
-    const auto skip = [&](char letter) { return text.starts_with(letter) && (text.remove_prefix(1), true); };
-    Fields fields;
-    while (!text.empty()) {
-        const std::size_t run = text.find_first_not_of(digits);
-        if (run != 0 && run != std::string_view::npos && text[run] == ':' && !fields.has_time) {
-            fields.has_time = true;
-            fields.hour = number();
-            fields.minute = skip(':') ? number() : -1;
-            fields.second = skip(':') ? number() : 0;
-            if (skip('.')) number();
-        } else if (run != 0) {
-            fields.numbers.emplace_back(take_run(text, digits).substr(0, 6));
-            fields.dotted |= text.starts_with('.');
-        } else if (fields.has_time && fields.numbers.size() >= 2 && (text[0] == '+' || text[0] == '-')) {
-            const int sign = skip('+') || !skip('-') ? 1 : -1;
-            const bool packed = std::min(text.find_first_not_of(digits), text.size()) == 4;
-            const int first = number();
-            if (first < 0) return std::nullopt;
-            fields.offset_minutes =
-                sign * (packed ? first / 100 * 60 + first % 100 : first * 60 + (skip(':') ? number() : 0));
-        } else if (const auto word = take_run(text, "abcdefghijklmnopqrstuvwxyz"); !word.empty()) {
-            if (!read_word(word, fields)) return std::nullopt;
-        } else if (take_run(text, " ,./").empty() && !skip('-')) {
-            return std::nullopt;
-        }
-    }
-    const bool in_range =
-        fields.hour < 24 && fields.minute >= 0 && fields.minute < 60 && fields.second >= 0 && fields.second < 61;
-    return in_range && fields.numbers.size() == (fields.named_month == 0 ? 3 : 2) ? std::optional(fields)
-                                                                                  : std::nullopt;
+std::optional<date::year_month_day> date_in_format(const std::string& text, const char* format) {
+    const std::optional<ParsedFields> parsed = parse_fields(text, format);
+    if (!parsed) return std::nullopt;
+    date::year_month_day day = parsed->fields.ymd;
+    if (day.year() <= last_two_digit_year) day += this_century;
+    if (!day.ok() || day.year() < earliest_year || day.year() > latest_year) return std::nullopt;
+    return day;
 }
 
-std::chrono::year_month_day date_of(const Fields& fields, DateOrder order, std::string_view text) {
-    const auto at = [&](std::size_t place) { return std::stoi(fields.numbers[place]); };
-    const bool year_first = fields.numbers[0].size() == 4;
-    int year = at(year_first ? 0 : fields.numbers.size() - 1);
-    int month = fields.named_month;
-    int day = at(year_first ? fields.numbers.size() - 1 : 0);
-    if (month == 0) month = at(1);
-    if (fields.named_month == 0 && !year_first && !fields.dotted) {
-        if (order == DateOrder::unknown && day <= 12 && month <= 12 && day != month) {
+date::year_month_day date_of(const MomentParts& parts, DateOrder order, std::string_view text) {
+    const std::size_t numbers_needed = parts.month_name.empty() ? 3 : 2;
+    if (parts.date_numbers.size() != numbers_needed) refuse_moment(text);
+    const std::string row = parts.month_name + " " + join(parts.date_numbers, " ");
+    std::optional<date::year_month_day> found;
+    for (const char* format : date_formats(parts, order)) {
+        const std::optional<date::year_month_day> day = date_in_format(row, format);
+        if (!day) continue;
+        if (found && *found != *day) {
             throw InputError(
                 fmt::format("'{}' could be day first or month first; write it as 2026-03-04 22:58, or set "
                             "`dates` under [late] in policy.toml",
                             text));
         }
-        if (order == DateOrder::month_first || (order == DateOrder::unknown && month > 12)) std::swap(day, month);
+        found = day;
     }
-    if (year < 100) year += 2000;
-    if (year < 1970 || year > 2200 || month > 12 || day > 31) return {};
-    return std::chrono::year(year) / month / day;
+    if (!found) refuse_moment(text);
+    return *found;
 }
 
-std::int64_t in_zone(std::tm& time, const std::string& zone) {
-    const char* old = std::getenv("TZ");
-    const std::optional<std::string> before = old == nullptr ? std::nullopt : std::optional<std::string>(old);
-    setenv("TZ", zone.c_str(), 1);
-    time.tm_isdst = -1;
-    const std::int64_t seconds = std::mktime(&time);
-    before ? setenv("TZ", before->c_str(), 1) : unsetenv("TZ");
-    tzset();
-    return seconds;
+ParsedFields parse_in_any(const std::string& part, const DateFormats& formats, std::string_view text) {
+    for (const char* format : formats) {
+        if (const std::optional<ParsedFields> parsed = parse_fields(part, format)) return *parsed;
+    }
+    refuse_moment(text);
+}
+
+std::chrono::seconds time_of_day(const MomentParts& parts, std::string_view text) {
+    if (parts.clock.empty()) return end_of_day;
+    const auto clock = parse_in_any(parts.clock, {"%H:%M:%S", "%H:%M"}, text).fields.tod;
+    const bool in_range =
+        clock.hours() < date::days(1) && clock.minutes() < std::chrono::hours(1) && clock.seconds() <= leap_second;
+    if (!in_range) refuse_moment(text);
+    if (!parts.half_day) return clock.to_duration();
+
+    // Not by %I, which refuses the "00:30 AM" that some systems write.
+    if (clock.hours() > noon) refuse_moment(text);
+    std::chrono::seconds time = clock.to_duration();
+    if (clock.hours() == noon) time -= noon;
+    if (parts.half_day == HalfDay::pm) time += noon;
+    return time;
+}
+
+fs::path zone_file(const std::string& zone) {
+    fs::path folder = environment_variable("TZDIR");
+    if (folder.empty()) folder = "/usr/share/zoneinfo";
+    return folder / zone;
+}
+
+/// The last line of a zone's file, such as "CST6CDT,M3.2.0,M11.1.0", which holds after the last change that it lists.
+Posix::time_zone standing_rule(const std::string& zone) {
+    const std::string file = read_file(zone_file(zone));
+    try {
+        return Posix::time_zone(split(trim(file), '\n').back());
+    } catch (const std::runtime_error&) {
+        throw InputError(
+            fmt::format("cannot read the rules of {}; give the time an offset, as in 2026-03-04 22:58 -02:00", zone));
+    }
+}
+
+/// In the hour that a change of the clocks skips or repeats, it is the offset from before the change.
+std::chrono::seconds offset_in_zone(const std::string& zone, date::local_seconds time) {
+    if (zone == utc_zone) return std::chrono::seconds(0);
+    const date::sys_info listed = date::locate_zone(zone)->get_info(time).first;
+    // The library ignores the standing rule, and conda-forge's files list no change for the US after 2007.
+    const bool past_the_list = listed.end > date::sys_days(latest_year / date::December / date::last);
+    if (!past_the_list) return listed.offset;
+    return standing_rule(zone).get_info(time).first.offset;
 }
 
 }  // namespace
 
 bool is_time_zone(const std::string& name) {
-    const char* folder = std::getenv("TZDIR");
-    return name == "UTC" || std::filesystem::is_regular_file(
-                                std::string(folder == nullptr ? "/usr/share/zoneinfo" : folder) + "/" + name);
+    if (name == utc_zone) return true;
+    try {
+        return date::locate_zone(name) != nullptr && fs::is_regular_file(zone_file(name));
+    } catch (const std::runtime_error&) {
+        return false;
+    }
 }
 
 std::int64_t parse_moment(std::string_view text, const Calendar& calendar) {
-    const auto fields = read_fields(id_key(plain_spaces(std::string(text))));
-    const auto date = fields ? date_of(*fields, calendar.order, text) : std::chrono::year_month_day{};
-    if (!date.ok()) throw InputError(fmt::format("'{}' is not a time; write it as 2026-03-04 22:58", text));
-    std::tm time{fields->second,
-                 fields->minute,
-                 fields->hour,
-                 static_cast<int>(unsigned{date.day()}),
-                 static_cast<int>(unsigned{date.month()}) - 1,
-                 int{date.year()} - 1900};
-    return fields->offset_minutes ? timegm(&time) - *fields->offset_minutes * 60 : in_zone(time, calendar.zone);
+    const std::optional<MomentParts> parts = split_moment(text);
+    if (!parts) refuse_moment(text);
+    const std::chrono::seconds time = time_of_day(*parts, text);
+    const date::local_seconds local = date::local_days(date_of(*parts, calendar.order, text)) + time;
+    std::chrono::seconds offset{0};
+    if (parts->offset.empty()) {
+        offset = offset_in_zone(calendar.zone, local);
+    } else {
+        offset = parse_in_any(parts->offset, {"%Ez", "%z"}, text).offset;
+    }
+    return (local - offset).time_since_epoch().count();
 }
 
 std::string moment_text(std::int64_t seconds) {
-    const std::time_t time = seconds;
-    std::tm parts{};
-    char text[40];
-    return {text, std::strftime(text, sizeof text, "%Y-%m-%d %H:%M UTC", gmtime_r(&time, &parts))};
+    const date::sys_seconds moment{std::chrono::seconds(seconds)};
+    const date::sys_days midnight = date::floor<date::days>(moment);
+    const date::year_month_day day(midnight);
+    const date::hh_mm_ss<std::chrono::seconds> clock(moment - midnight);
+    return fmt::format("{}-{:02}-{:02} {:02}:{:02} UTC", int{day.year()}, unsigned{day.month()}, unsigned{day.day()},
+                       clock.hours().count(), clock.minutes().count());
 }
 
 }  // namespace kgrade

@@ -7,6 +7,10 @@
 
 namespace kgrade {
 
+constexpr std::int64_t seconds_per_minute = 60;
+constexpr std::int64_t minutes_per_hour = 60;
+constexpr std::int64_t minutes_per_day = 24 * minutes_per_hour;
+
 enum class DateOrder { unknown, month_first, day_first };
 
 struct Calendar {
@@ -18,7 +22,7 @@ bool is_time_zone(const std::string& name);
 
 /// Seconds since 1970. Reads "2026-03-04 22:58", with or without seconds and an offset, "Wednesday, March 4, 2026,
 /// 10:58 PM", "4.3.2026 22:58" and "3/4/26 22:58". A date alone means the end of that day. Throws an InputError for
-/// anything else, and for a date that could be two. It sets TZ for a moment, so no other thread may be running.
+/// anything else, and for a date that could be two.
 std::int64_t parse_moment(std::string_view text, const Calendar& calendar);
 
 /// "2026-03-04 22:58 UTC".

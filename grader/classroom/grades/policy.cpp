@@ -6,6 +6,7 @@
 
 #include "classroom/grades/adjustments.hpp"
 #include "spec/settings.hpp"
+#include "system/csv.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 
@@ -13,27 +14,60 @@ namespace kgrade {
 namespace {
 
 constexpr int policy_format = 1;
+constexpr std::int64_t most_grace_minutes = 1'000'000;
+constexpr double most_mark_points = 1e6;
+
+Calendar calendar_in(const Setting& table) {
+    const Setting zone = table.at("time_zone");
+    Calendar calendar{.zone = zone.text()};
+    if (!is_time_zone(calendar.zone))
+        zone.fail("this machine knows no such zone; write one like \"America/Chicago\" or \"UTC\"");
+    if (const auto dates = table.find("dates")) {
+        constexpr DateOrder orders[] = {DateOrder::month_first, DateOrder::day_first};
+        calendar.order = orders[dates->choice({"month first", "day first"})];
+    }
+    return calendar;
+}
+
+std::int64_t moment_in(const Setting& setting, const Calendar& calendar) {
+    const std::string text = setting.text();
+    try {
+        return parse_moment(text, calendar);
+    } catch (const InputError& error) {
+        setting.fail(error.what());
+    }
+}
 
 LatePolicy late_policy(const Setting& table) {
     table.allow_only({"due", "time_zone", "percent", "per", "grace_minutes", "most_percent", "dates"});
     LatePolicy late;
-    late.calendar.zone = table.at("time_zone").text();
-    if (!is_time_zone(late.calendar.zone))
-        table.at("time_zone").fail("this machine knows no such zone; write one like \"America/Chicago\" or \"UTC\"");
-    if (const auto dates = table.find("dates"))
-        late.calendar.order =
-            dates->choice({"month first", "day first"}) == 0 ? DateOrder::month_first : DateOrder::day_first;
-    const std::string due = table.at("due").text();
-    try {
-        late.due = parse_moment(due, late.calendar);
-    } catch (const InputError& error) {
-        table.at("due").fail(error.what());
-    }
+    late.calendar = calendar_in(table);
+    late.due = moment_in(table.at("due"), late.calendar);
     late.percent = table.at("percent").number(0, 100);
-    if (const auto per = table.find("per"); per && per->choice({"day", "hour"}) == 1) late.period_minutes = 60;
-    if (const auto grace = table.find("grace_minutes")) late.grace_minutes = grace->integer(0, 1'000'000);
+    if (const auto per = table.find("per")) {
+        constexpr std::int64_t periods[] = {minutes_per_day, minutes_per_hour};
+        late.period_minutes = periods[per->choice({"day", "hour"})];
+    }
+    if (const auto grace = table.find("grace_minutes")) late.grace_minutes = grace->integer(0, most_grace_minutes);
     if (const auto most = table.find("most_percent")) late.most_percent = most->number(0, 100);
     return late;
+}
+
+std::vector<MarkRule> mark_rules(const Setting& list) {
+    std::vector<MarkRule> rules;
+    std::vector<std::string> columns = adjustment_columns;
+    for (const Setting& mark : list.items()) {
+        mark.allow_only({"name", "points"});
+        const std::string name = mark.at("name").text();
+        const std::string column = plain_key(name);
+        if (column.empty() || std::count(columns.begin(), columns.end(), column) > 0) {
+            mark.at("name").fail(
+                fmt::format("'{}' cannot be a new column of adjustments.csv; choose another name", name));
+        }
+        columns.push_back(column);
+        rules.push_back({.name = name, .points = mark.at("points").number(0, most_mark_points)});
+    }
+    return rules;
 }
 
 }  // namespace
@@ -61,13 +95,14 @@ format = 1
 )";
 
 std::int64_t LatePolicy::minutes_late(std::int64_t submitted, std::int64_t own_due) const {
-    const std::int64_t minutes = submitted / 60 - own_due / 60;
-    return minutes > grace_minutes ? minutes : 0;
+    const std::int64_t minutes = submitted / seconds_per_minute - own_due / seconds_per_minute;
+    if (minutes <= grace_minutes) return 0;
+    return minutes;
 }
 
 double LatePolicy::percent_off(std::int64_t minutes) const {
-    const std::int64_t periods = (minutes + period_minutes - 1) / period_minutes;
-    return std::min(most_percent, percent * static_cast<double>(periods));
+    const std::int64_t periods_begun = (minutes + period_minutes - 1) / period_minutes;
+    return std::min(most_percent, percent * static_cast<double>(periods_begun));
 }
 
 Policy Policy::read(const std::filesystem::path& file) {
@@ -78,17 +113,7 @@ Policy Policy::read(const std::filesystem::path& file) {
     settings.allow_only({"format", "missing_is_zero", "late", "marks"});
     if (const auto zero = settings.find("missing_is_zero")) policy.missing_is_zero = zero->flag();
     if (const auto late = settings.find("late")) policy.late = late_policy(*late);
-    const auto marks = settings.find("marks");
-    std::vector<std::string> taken = adjustment_columns;
-    for (const Setting& mark : marks ? marks->items() : std::vector<Setting>()) {
-        mark.allow_only({"name", "points"});
-        const std::string name = mark.at("name").text();
-        if (plain_key(name).empty() || std::count(taken.begin(), taken.end(), plain_key(name)) > 0)
-            mark.at("name").fail(
-                fmt::format("'{}' cannot be a new column of adjustments.csv; choose another name", name));
-        taken.push_back(plain_key(name));
-        policy.marks.push_back({name, mark.at("points").number(0, 1e6)});
-    }
+    if (const auto marks = settings.find("marks")) policy.marks = mark_rules(*marks);
     return policy;
 }
 

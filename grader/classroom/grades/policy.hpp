@@ -13,7 +13,7 @@ struct LatePolicy {
     std::int64_t due = 0;
     Calendar calendar;
     double percent = 0;  ///< Of the score, for each period begun.
-    std::int64_t period_minutes = 24L * 60;
+    std::int64_t period_minutes = minutes_per_day;
     std::int64_t grace_minutes = 0;
     double most_percent = 100;
 

@@ -1,38 +1,57 @@
 #include "classroom/grades/redaction.hpp"
 
-#include <algorithm>
 #include <map>
 
 namespace kgrade {
+namespace {
 
-Result for_student(Result result) {
-    std::map<std::string, std::string> shown_names;
-    for (const std::string& name : result.needs_gpu) shown_names[name] = name;
+/// What a student is to call each case, by its real name.
+using ShownNames = std::map<std::string, std::string>;
+
+ShownNames withhold_hidden_cases(Result& result) {
+    ShownNames shown;
+    for (const std::string& name : result.needs_gpu) shown[name] = name;
     int hidden_cases = 0;
     for (CaseResult& one : result.cases) {
-        const std::string name = one.name;
-        if (one.hidden) one = {"hidden " + std::to_string(++hidden_cases), one.verdict, {}, true, one.too_slow};
-        shown_names[name] = one.name;
-    }
-    for (Finding& finding : result.findings) {
-        if (finding.hidden) {
-            finding = {.cause = Cause::withheld,
-                       .where = finding.where,
-                       .kind = finding.kind,
-                       .severity = finding.severity,
-                       .cases = finding.cases,
-                       .source = finding.source,
-                       .hidden = true};
+        if (!one.hidden) {
+            shown[one.name] = one.name;
+            continue;
         }
-        // A hidden case that was too large to run here is in neither list.
-        std::erase_if(finding.cases, [&](const std::string& name) { return !shown_names.contains(name); });
-        for (std::string& name : finding.cases) name = shown_names[name];
+        ++hidden_cases;
+        const std::string alias = "hidden " + std::to_string(hidden_cases);
+        shown[one.name] = alias;
+        one = {.name = alias, .verdict = one.verdict, .hidden = true, .too_slow = one.too_slow};
+    }
+    return shown;
+}
+
+Finding without_secret_values(const Finding& finding) {
+    return {.cause = Cause::withheld,
+            .where = finding.where,
+            .kind = finding.kind,
+            .severity = finding.severity,
+            .cases = finding.cases,
+            .source = finding.source,
+            .hidden = true};
+}
+
+NotGraded::Reason withheld_reason(const Result& result) {
+    if (has_kind(result.findings, FindingKind::unsupported)) return NotGraded::Reason::withheld_unsupported;
+    return NotGraded::Reason::withheld_fault;
+}
+
+}  // namespace
+
+Result for_student(Result result) {
+    const ShownNames shown = withhold_hidden_cases(result);
+    for (Finding& finding : result.findings) {
+        if (finding.hidden) finding = without_secret_values(finding);
+        // A hidden case that was too large to run here has no name to show.
+        std::erase_if(finding.cases, [&](const std::string& name) { return !shown.contains(name); });
+        for (std::string& name : finding.cases) name = shown.at(name);
     }
     result.notices.clear();
-    if (result.not_graded) {
-        const bool unsupported = has_kind(result.findings, FindingKind::unsupported);
-        result.not_graded = {unsupported ? NotGraded::Reason::withheld_unsupported : NotGraded::Reason::withheld_fault};
-    }
+    if (result.not_graded) result.not_graded = NotGraded{.reason = withheld_reason(result)};
     return result;
 }
 

@@ -2,8 +2,6 @@
 
 #include <algorithm>
 
-#include "report/words.hpp"  // OLD
-
 namespace kgrade {
 namespace {
 
@@ -55,7 +53,6 @@ std::vector<Mistake> commonest_mistakes(const GradeList& attempts) {
     std::vector<Mistake> mistakes;
     mistakes.reserve(by_kind.size());
     for (const auto& [kind, students] : by_kind) mistakes.push_back({.kind = kind, .students = students});
-    for (Mistake& one : mistakes) one.example = words_for(*one.students[0]->first_error()).message;  // OLD
     std::stable_sort(mistakes.begin(), mistakes.end(), [](const Mistake& left, const Mistake& right) {
         return left.students.size() > right.students.size();
     });

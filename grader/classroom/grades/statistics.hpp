@@ -6,7 +6,6 @@
 #include <vector>
 
 #include "classroom/grades/grade.hpp"
-#include "classroom/grades/gradebook.hpp"  // OLD
 
 namespace kgrade {
 
@@ -20,7 +19,6 @@ struct CaseRate {
 struct Mistake {
     FindingKind kind = FindingKind::crash;
     std::vector<const Grade*> students;  ///< Each one's `first_error` is of this kind.
-    std::string example;                 // OLD
 };
 
 struct SameCode {
@@ -40,11 +38,8 @@ struct ClassStatistics {
 
     explicit ClassStatistics(const std::vector<Grade>& grades);
     [[nodiscard]] int count(GradeStatus status) const;
-    [[nodiscard]] int count(std::string_view name) const { return count(*from_name<GradeStatus>(name)); }  // OLD
 };
 
 double median_of(const std::vector<double>& rising);
-
-inline const Finding* first_cause(const Grade& grade) { return grade.first_error(); }  // OLD
 
 }  // namespace kgrade

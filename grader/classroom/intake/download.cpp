@@ -6,6 +6,7 @@
 #include <algorithm>
 #include <fstream>
 
+#include "classroom/folder/class_text.hpp"
 #include "classroom/folder/result_folder.hpp"
 #include "classroom/intake/archive_reader.hpp"
 #include "classroom/intake/file_names.hpp"
@@ -24,8 +25,10 @@ bool is_worth_opening(std::string_view path) {
     return is_source_name(path) || is_archive_name(path) || base_name(path) == gradescope_metadata;
 }
 
-std::string readable_name(std::string_view bytes) {
-    return replace_all(replace_all(printable(decode_text(bytes)), "\n", " "), "\t", " ");
+/// Fit for one line of a terminal.
+std::string readable_name(std::string_view name) {
+    const std::string one_line = replace_all(plain_line_endings(name), "\n", " ");
+    return printable(replace_all(one_line, "\t", " "));
 }
 
 std::vector<std::string> path_parts(std::string_view path) {
@@ -82,7 +85,8 @@ private:
     std::uint64_t bytes_ = 0;
 };
 
-Download::Download(const fs::path& source, fs::path skipped) : skipped_(std::move(skipped)) {
+Download::Download(const fs::path& source, fs::path skipped, Encoding encoding)
+    : skipped_(std::move(skipped)), encoding_(std::move(encoding)) {
     const Utf8Locale locale;
     try {
         read_source(source);
@@ -93,6 +97,18 @@ Download::Download(const fs::path& source, fs::path skipped) : skipped_(std::mov
                      [](const DownloadEntry& left, const DownloadEntry& right) { return left.path < right.path; });
 }
 
+/// A name that is not in the stated encoding either keeps its bytes, so that it cannot stop a class.
+std::string Download::name_as_text(const std::string& bytes) {
+    std::string text;
+    try {
+        text = class_text(bytes, "a name", encoding_).text();
+    } catch (const InputError&) {
+        text = bytes;
+    }
+    if (!is_utf8(text) && garbled_name_.empty()) garbled_name_ = readable_name(text);
+    return text;
+}
+
 void Download::read_source(const fs::path& source) {
     if (!fs::exists(source)) throw InputError("there is no such file or folder");
     if (fs::is_directory(source)) {
@@ -100,7 +116,7 @@ void Download::read_source(const fs::path& source) {
     } else if (!fs::is_regular_file(source)) {
         throw InputError("it is not a regular file");
     } else if (is_source_name(source.string())) {
-        entries_.push_back({.path = readable_name(source.filename().string()), .stored = source});
+        entries_.push_back({.path = readable_name(name_as_text(source.filename().string())), .stored = source});
     } else {
         Budget budget(download_limits);
         unpack(source, "", budget, 0);
@@ -112,7 +128,7 @@ void Download::walk(const fs::path& folder, const std::string& prefix) {
     const std::size_t entries_before = entries_.size();
     std::error_code error;
     for (const auto& item : fs::directory_iterator(folder, error)) {
-        const std::string path = prefix + readable_name(item.path().filename().string());
+        const std::string path = prefix + readable_name(name_as_text(item.path().filename().string()));
         if (is_litter(base_name(path)) || item.path() == skipped_) continue;
         if (item.is_symlink()) {
             refuse(path, {Refusal::Reason::link});
@@ -147,7 +163,7 @@ void Download::unpack(const fs::path& file, const std::string& prefix, Budget& b
         budget.spend_entry();
         if (!too_large) budget.spend_bytes(member->declared_bytes);
 
-        const std::string name = readable_name(replace_all(member->name, "\\", "/"));
+        const std::string name = readable_name(replace_all(name_as_text(member->name), "\\", "/"));
         const std::vector<std::string> parts = path_parts(name);
         if (parts.empty() || std::any_of(parts.begin(), parts.end(), is_litter)) continue;
         const std::string path = prefix + join(parts, "/");

@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "classroom/folder/student.hpp"
+#include "system/encoding.hpp"
 #include "system/files.hpp"
 
 namespace kgrade {
@@ -37,15 +38,19 @@ constexpr int deepest_archive = 3;
 class Download {
 public:
     /// Passes over `skipped`, the result folder. Throws an InputError if `source` cannot be read or passes a limit. An
-    /// archive within it that is damaged or passes a limit becomes one refused entry.
-    Download(const fs::path& source, fs::path skipped);
+    /// archive within it that is damaged or passes a limit becomes one refused entry. `encoding` is for names.
+    Download(const fs::path& source, fs::path skipped, Encoding encoding = {});
 
     /// Sorted by path.
     [[nodiscard]] const std::vector<DownloadEntry>& entries() const { return entries_; }
 
+    /// The first file name that was not UTF-8, with the escapes that it has in `entries`; else empty.
+    [[nodiscard]] const std::string& garbled_name() const { return garbled_name_; }
+
 private:
     class Budget;
 
+    std::string name_as_text(const std::string& bytes);
     void read_source(const fs::path& source);
     void walk(const fs::path& folder, const std::string& prefix);
     /// `depth` is 0 for the download itself, and 1 for a student's own archive.
@@ -56,6 +61,8 @@ private:
     [[nodiscard]] fs::path scratch_file(std::uint64_t number) const;
 
     fs::path skipped_;
+    Encoding encoding_;
+    std::string garbled_name_;
     TemporaryFolder scratch_;
     std::uint64_t files_made_ = 0;
     std::vector<DownloadEntry> entries_;

@@ -50,7 +50,7 @@ GradescopeSubmitters gradescope_submitters(const fs::path& metadata) {
     GradescopeSubmitters submitters;
     try {
         // Real exports have document markers between submissions.
-        for (const YAML::Node& document : YAML::LoadAll(decode_text(read_file(metadata)))) {
+        for (const YAML::Node& document : YAML::LoadAll(decode_text(read_file(metadata), gradescope_metadata))) {
             if (!document.IsMap()) continue;
             for (const auto& submission : document)
                 add_submitters(submitters, submission.first.Scalar(), submission.second);

@@ -3,236 +3,203 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <set>
+#include <map>
 
+#include "classroom/intake/enrolment.hpp"
 #include "classroom/intake/file_names.hpp"
+#include "classroom/intake/layout.hpp"
 #include "classroom/intake/solution.hpp"
+#include "classroom/intake/uploaded_source.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
 namespace {
 
-Stubs stubs_of(const Course& course, const std::string& assignment) {
-    Stubs stubs;
-    for (const std::string& name : course.assignment_names()) {
-        const fs::path file = course.spec_file(name).parent_path() / built_name;
-        const std::string code = fs::exists(file) ? bare_code(Submission::load(file).text) : "";
-        if (name == assignment) {
-            stubs.own = code;
+/// The entry that staff settled, with what the new download says of where and when it came.
+Student with_earlier_choice(const Student& now, Student chosen) {
+    chosen.origin = now.origin;
+    if (!now.submitted.empty()) chosen.submitted = now.submitted;
+    return chosen;
+}
+
+/// Whether an earlier entry outlasts a download that lacks it: it came in another, or staff supplied its only file.
+bool outlasts(const Student& student, const std::string& download) {
+    if (student.state == SubmissionState::missing) return false;
+    return student.origin != download || (student.chosen_by_staff && student.upload.empty());
+}
+
+[[noreturn]] void refuse_staff_file(const std::string& named, const Student& student) {
+    std::string message =
+        fmt::format("--file {} is neither a file here nor exactly one of {}'s source files", named, student.id);
+    std::vector<std::string> paths;
+    paths.reserve(student.files.size());
+    for (const FileFate& file : student.files) paths.push_back(file.path);
+    if (!paths.empty()) message += "; they handed in " + join(paths, ", ");
+    throw InputError(message);
+}
+
+Submission staff_source(const fs::path& file, const Encoding& stated) {
+    Submission as_it_stands = Submission::load(file);
+    if (!has_stray_bytes(as_it_stands)) return as_it_stands;
+    return Submission::load(file, stated);
+}
+
+class Intake {
+public:
+    Intake(const IntakeRequest& request, const Roster& roster, const Course& course, const ResultFolder& folder)
+        : request_(request),
+          roster_(roster),
+          course_(course),
+          folder_(folder),
+          before_(folder.class_list()),
+          stubs_(stubs_of(course, folder.assignment())) {}
+
+    IntakeOutcome take(const Download& download) {
+        SortedDownload sorted = sort_download(download);
+        if (sorted.uploads.empty() && request_.file.empty()) {
+            throw InputError(
+                fmt::format("found no submissions in {}; it should hold .cu files, students' folders or a course "
+                            "system's download",
+                            request_.source.string()));
+        }
+        uploads_ = one_upload_each(sorted.uploads, roster_);
+
+        ClassList list{.source = fs::canonical(request_.source).string(), .strays = std::move(sorted.strays)};
+        list.students = students_of_uploads(list.source);
+        // A student graded alone comes from the same folder as the one before, as in an autograder.
+        if (!request_.student.empty()) list.source += " (" + request_.student + ")";
+        keep_earlier_students(list);
+        reconcile_with_roster(list.students, roster_);
+        if (!request_.only.empty()) list = with_one_student_changed(list);
+
+        list.course = course_.root.string();
+        std::sort(list.students.begin(), list.students.end(),
+                  [](const Student& left, const Student& right) { return left.id < right.id; });
+        return {.list = std::move(list), .notices = encoding_notices(download)};
+    }
+
+private:
+    [[nodiscard]] SortedDownload sort_download(const Download& download) const {
+        // A file of staff's own is no download, even if it bears the student's name.
+        if (request_.file == request_.source && before_.find(request_.only) != nullptr) return {};
+        if (request_.student.empty()) {
+            const std::vector<std::string> usual_stems{stem_of(built_name), "solution", folder_.assignment()};
+            return sort_into_uploads(download.entries(), roster_, usual_stems);
+        }
+        StudentUpload upload{.student = {.id = request_.student}};
+        for (const DownloadEntry& entry : download.entries()) {
+            if (!entry.path.ends_with('/')) upload.files.push_back({entry.path, &entry});
+        }
+        return {.uploads = {upload}};
+    }
+
+    [[nodiscard]] std::vector<Student> students_of_uploads(const std::string& origin) {
+        std::map<std::string, const Student*> choices;
+        for (const Student& student : before_.students) {
+            if (student.chosen_by_staff) choices[student.id] = &student;
+        }
+        std::vector<Student> students;
+        for (const StudentUpload& upload : uploads_) {
+            throw_if_interrupted();
+            const SolutionChoice choice = choose_solution(upload, stubs_, request_.encoding);
+            Student student = choice.student;
+            student.origin = origin;
+            if (choice.submission) keep_source(student, *choice.submission);
+            const auto earlier = choices.find(student.id);
+            if (earlier != choices.end() && earlier->second->upload == student.upload)
+                student = with_earlier_choice(student, *earlier->second);
+            students.push_back(std::move(student));
+        }
+        return students;
+    }
+
+    void keep_source(Student& student, const Submission& submission) {
+        if (has_stray_bytes(submission)) garbled_sources_.push_back(student.id);
+        student.file = submission.name;
+        student.source = folder_.keep(submission);
+    }
+
+    void keep_earlier_students(ClassList& list) const {
+        std::map<Identity, std::size_t> places;
+        for (std::size_t place = 0; place < list.students.size(); ++place)
+            places[identity_of(list.students[place], roster_)] = place;
+        for (const Student& earlier : before_.students) {
+            if (!outlasts(earlier, list.source)) continue;
+            const auto place = places.find(identity_of(earlier, roster_));
+            if (place == places.end()) {
+                list.students.push_back(earlier);
+            } else if (list.students[place->second].state == SubmissionState::missing) {
+                list.students[place->second] = earlier;
+            }
+        }
+    }
+
+    /// The class as it was, but for the student whom `--only` names.
+    [[nodiscard]] ClassList with_one_student_changed(const ClassList& now) {
+        const bool only_known_before = now.find(request_.only) == nullptr && before_.find(request_.only) != nullptr;
+        Student student = only_known_before ? before_.at(request_.only) : now.at(request_.only);
+        if (!request_.file.empty()) apply_staff_choice(student);
+
+        ClassList list = before_.students.empty() ? now : before_;
+        const Identity identity = identity_of(student, roster_);
+        std::erase_if(list.students, [&](const Student& one) {
+            return one.id == student.id || identity_of(one, roster_) == identity;
+        });
+        list.students.push_back(student);
+        return list;
+    }
+
+    void apply_staff_choice(Student& student) {
+        if (const std::optional<SolutionChoice> choice = choice_among_own_files(student.id)) {
+            student.state = choice->student.state;
+            student.files = choice->student.files;
+            keep_source(student, *choice->submission);
+        } else if (fs::is_regular_file(request_.file)) {
+            student.state = SubmissionState::submitted;
+            for (FileFate& file : student.files) file = {file.path, FileUse::unused};
+            keep_source(student, staff_source(request_.file, request_.encoding));
         } else {
-            stubs.others.push_back(code);
-            stubs.other_assignments.push_back(name);
+            refuse_staff_file(request_.file, student);
         }
+        student.chosen_by_staff = true;
+        student.open_question.reset();
+        student.candidates.clear();
     }
-    return stubs;
-}
 
-const Enrolled* enrolled_as(const Student& student, const Roster& roster) {
-    if (const Enrolled* person = roster.by_id(student.id)) return person;
-    for (const std::string& alias : student.aliases) {
-        if (const Enrolled* person = roster.by_id(alias)) return person;
-    }
-    if (student.system != CourseSystem::none) return roster.by_name(student.name);
-    // Clones are called "lab2-login".
-    for (std::size_t dash = 0; (dash = student.id.find('-', dash)) != std::string::npos;) {
-        const std::string login = student.id.substr(++dash);
-        if (const Enrolled* person = parse_integer(login) ? nullptr : roster.by_id(login)) return person;
-    }
-    return roster.by_name(student.id);
-}
-
-/// Only an upload that bears the group's name is shared: a roster's groups may be no more than tutorial groups.
-std::vector<const Enrolled*> group_behind(const Student& student, const Roster& roster) {
-    std::vector<const Enrolled*> members;
-    for (const Enrolled& person : roster.people()) {
-        if (person.group.empty()) continue;
-        const std::string group = plain_key(person.group);
-        if (group == plain_key(student.system == CourseSystem::none ? student.id : student.name) ||
-            (!parse_integer(group) && id_key(student.id).ends_with("-" + id_key(person.group)))) {
-            members.push_back(&person);
+    [[nodiscard]] std::optional<SolutionChoice> choice_among_own_files(const std::string& id) const {
+        for (const StudentUpload& upload : uploads_) {
+            if (upload.student.id == id) return choose_named_solution(upload, stubs_, request_.file, request_.encoding);
         }
+        return std::nullopt;
     }
-    return members;
-}
 
-void enrol(Student& student, const Enrolled& person) {
-    if (!person.name.empty()) student.name = person.name;
-    if (!person.submitted.empty()) student.submitted = person.submitted;
-    for (const std::string& id : person.ids) {
-        if (id != student.id && std::count(student.aliases.begin(), student.aliases.end(), id) == 0)
-            student.aliases.push_back(id);
+    /// One of each kind, since a class may have hundreds of such files.
+    [[nodiscard]] std::vector<std::string> encoding_notices(const Download& download) const {
+        std::vector<std::string> notices;
+        if (!download.garbled_name().empty()) notices.push_back(not_utf8_notice("The name " + download.garbled_name()));
+        if (garbled_sources_.empty()) return notices;
+        std::string whose = "The source of " + garbled_sources_[0];
+        if (garbled_sources_.size() > 1) whose += " (and of " + counted(garbled_sources_.size() - 1, "other") + ")";
+        notices.push_back(not_utf8_notice(whose));
+        return notices;
     }
-}
 
-/// One upload for each student, with all of their files.
-std::vector<StudentUpload> by_student(const std::vector<StudentUpload>& pieces, const Roster& roster) {
-    std::vector<StudentUpload> uploads;
-    std::map<std::pair<const Enrolled*, std::string>, std::size_t> places;
-    const auto add = [&](StudentUpload piece, const Enrolled* person) {
-        if (person != nullptr) enrol(piece.student, *person);
-        const auto [place, added] =
-            places.try_emplace({person, person == nullptr ? piece.student.id : ""}, uploads.size());
-        if (added) return uploads.push_back(std::move(piece));
-        StudentUpload& whole = uploads[place->second];
-        whole.files.insert(whole.files.end(), piece.files.begin(), piece.files.end());
-        if (whole.student.return_name.empty() || extension_of(piece.student.return_name) == ".cu")
-            whole.student.return_name = piece.student.return_name;
-    };
-    for (const StudentUpload& piece : pieces) {
-        const std::vector<const Enrolled*> members = group_behind(piece.student, roster);
-        if (members.empty()) add(piece, enrolled_as(piece.student, roster));
-        for (const Enrolled* member : members) {
-            StudentUpload share = piece;
-            share.student.id = member->ids[0];
-            share.student.group = member->group;
-            add(std::move(share), member);
-        }
-    }
-    return uploads;
-}
-
-void record_source(Student& student, const Submission& submission, const ResultFolder& folder) {
-    student.file = submission.name;
-    student.source = folder.keep(submission);
-    student.open_question.reset();
-    student.candidates.clear();
-    if (student.state != SubmissionState::stub) student.state = SubmissionState::submitted;
-}
-
-void keep_choice(Student& student, const Student& before) {
-    const std::string submitted = student.submitted;
-    const std::string origin = student.origin;
-    student = before;
-    student.origin = origin;
-    if (!submitted.empty()) student.submitted = submitted;
-}
-
-/// Adds those on the roster who handed in nothing, and marks those who are not on it.
-void call_the_roll(std::vector<Student>& students, const Roster& roster) {
-    std::set<const Enrolled*> present;
-    std::set<std::string> ids;
-    for (Student& student : students) {
-        const Enrolled* person = enrolled_as(student, roster);
-        student.off_roster = person == nullptr && !roster.people().empty();
-        if (person != nullptr) enrol(student, *person);
-        present.insert(person);
-        ids.insert(student.id);
-    }
-    for (const Enrolled& person : roster.people()) {
-        if (!present.contains(&person) && !ids.contains(person.ids[0]))
-            enrol(students.emplace_back(Student{person.ids[0]}), person);
-    }
-}
-
-/// Those from other downloads, and those for whom staff supplied a file.
-void keep_earlier(ClassList& list, const ClassList& before, const Roster& roster) {
-    std::map<std::pair<const Enrolled*, std::string>, std::size_t> places;
-    const auto key = [&](const Student& student) {
-        const Enrolled* person = enrolled_as(student, roster);
-        return std::pair(person, person == nullptr ? student.id : "");
-    };
-    for (std::size_t place = 0; place < list.students.size(); ++place) places[key(list.students[place])] = place;
-    for (const Student& student : before.students) {
-        const bool stays = student.origin != list.source || (student.chosen_by_staff && student.upload.empty());
-        if (!stays || student.state == SubmissionState::missing) continue;
-        const auto place = places.find(key(student));
-        if (place == places.end()) {
-            list.students.push_back(student);
-        } else if (list.students[place->second].state == SubmissionState::missing) {
-            list.students[place->second] = student;
-        }
-    }
-}
-
-SortedDownload layout_of(const IntakeRequest& request, const Download& download, const Roster& roster,
-                         const std::string& assignment) {
-    if (request.student.empty())
-        return sort_into_uploads(download.entries(), roster, {stem_of(built_name), "solution", assignment});
-    StudentUpload upload{{request.student}};
-    for (const DownloadEntry& entry : download.entries()) {
-        if (!entry.path.ends_with('/')) upload.files.push_back({entry.path, &entry});
-    }
-    return {{upload}};
-}
-
-/// The one student that `--only` names, after staff's choice.
-Student singled_out(const IntakeRequest& request, Student student, std::vector<StudentUpload>& uploads,
-                    const Stubs& stubs, const ResultFolder& folder) {
-    if (request.file.empty()) return student;
-    const auto upload = std::find_if(uploads.begin(), uploads.end(),
-                                     [&](const StudentUpload& one) { return one.student.id == student.id; });
-    if (upload != uploads.end() && file_named(*upload, request.file) != nullptr) {
-        const Submission submission = *choose_solution(*upload, stubs, request.file);
-        student.files = upload->student.files;
-        student.state = upload->student.state;
-        record_source(student, submission, folder);
-    } else if (fs::is_regular_file(request.file)) {
-        student.state = SubmissionState::submitted;
-        for (FileFate& file : student.files) file = {file.path, FileUse::unused};
-        record_source(student, Submission::load(request.file), folder);
-    } else {
-        std::vector<std::string> paths;
-        for (const FileFate& file : student.files) paths.push_back(file.path);
-        throw InputError(fmt::format("--file {} is neither a file here nor exactly one of {}'s source files{}",
-                                     request.file, student.id,
-                                     paths.empty() ? "" : "; they handed in " + join(paths, ", ")));
-    }
-    student.chosen_by_staff = true;
-    return student;
-}
+    const IntakeRequest& request_;
+    const Roster& roster_;
+    const Course& course_;
+    const ResultFolder& folder_;
+    ClassList before_;
+    Stubs stubs_;
+    std::vector<StudentUpload> uploads_;
+    std::vector<std::string> garbled_sources_;  ///< The ids of those whose source is not UTF-8.
+};
 
 }  // namespace
 
-ClassList take_in(const IntakeRequest& request, const Download& download, const Roster& roster, const Course& course,
-                  const ResultFolder& folder) {
-    const ClassList before = folder.class_list();
-    const Stubs stubs = stubs_of(course, folder.assignment());
-    // A file of staff's own is no download, even if it bears the student's name.
-    const bool staff_file = request.file == request.source && before.find(request.only) != nullptr;
-    SortedDownload layout = staff_file ? SortedDownload() : layout_of(request, download, roster, folder.assignment());
-    if (layout.uploads.empty() && request.file.empty()) {
-        throw InputError(
-            fmt::format("found no submissions in {}; it should hold .cu files, students' folders or a course "
-                        "system's download",
-                        request.source.string()));
-    }
-    std::vector<StudentUpload> uploads = by_student(layout.uploads, roster);
-    ClassList list{course.root.string(), fs::canonical(request.source).string(), {}, std::move(layout.strays)};
-    std::map<std::string, const Student*> choices;
-    for (const Student& student : before.students) {
-        if (student.chosen_by_staff) choices[student.id] = &student;
-    }
-    for (StudentUpload upload : uploads) {
-        throw_if_interrupted();
-        Student& student = upload.student;
-        student.origin = list.source;
-        if (const auto submission = choose_solution(upload, stubs)) record_source(student, *submission, folder);
-        const auto choice = choices.find(student.id);
-        if (choice != choices.end() && choice->second->upload == student.upload) keep_choice(student, *choice->second);
-        list.students.push_back(std::move(student));
-    }
-    // A student graded alone comes from the same folder as the one before, as in an autograder.
-    if (!request.student.empty()) list.source += " (" + request.student + ")";
-    keep_earlier(list, before, roster);
-    call_the_roll(list.students, roster);
-
-    if (!request.only.empty()) {
-        const Student& named =
-            (list.find(request.only) != nullptr || before.find(request.only) == nullptr ? list : before)
-                .at(request.only);
-        const Student student = singled_out(request, named, uploads, stubs, folder);
-        if (!before.students.empty()) list = before;
-        list.course = course.root.string();
-        const Enrolled* person = enrolled_as(student, roster);
-        std::erase_if(list.students, [&](const Student& one) {
-            return one.id == student.id || (person != nullptr && enrolled_as(one, roster) == person);
-        });
-        list.students.push_back(student);
-    }
-    std::sort(list.students.begin(), list.students.end(),
-              [](const Student& left, const Student& right) { return left.id < right.id; });
-    return list;
+IntakeOutcome take_in(const IntakeRequest& request, const Download& download, const Roster& roster,
+                      const Course& course, const ResultFolder& folder) {
+    return Intake(request, roster, course, folder).take(download);
 }
 
 }  // namespace kgrade

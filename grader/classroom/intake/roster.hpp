@@ -1,6 +1,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 #include <string>
 #include <vector>
 
@@ -20,7 +21,7 @@ struct Enrolled {
 class Roster {
 public:
     Roster() = default;
-    Roster(std::string_view bytes, const std::string& file);
+    explicit Roster(const TextFile& file);
 
     [[nodiscard]] const std::vector<Enrolled>& people() const { return people_; }
     /// Null unless exactly one fits. A first id goes before another's second.
@@ -28,10 +29,16 @@ public:
     [[nodiscard]] const Enrolled* by_name(std::string_view name) const;
 
 private:
+    /// Places in `people_`, by key.
+    using Index = std::map<std::string, std::set<std::size_t>>;
+
+    void add(Enrolled person);
+    [[nodiscard]] const Enrolled* only_one(const Index& index, const std::string& key) const;
+
     std::vector<Enrolled> people_;
     std::map<std::string, std::size_t> first_ids_;
-    std::multimap<std::string, std::size_t> other_ids_;
-    std::multimap<std::string, std::size_t> names_;
+    Index other_ids_;
+    Index names_;
 };
 
 bool is_roster_header(const CsvRow& row);

@@ -1,11 +1,13 @@
 #include "classroom/intake/solution.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
+#include <cctype>
 #include <set>
 
+#include "classroom/folder/only_match.hpp"
 #include "classroom/intake/file_names.hpp"
+#include "classroom/intake/uploaded_source.hpp"
+#include "compile/source_text.hpp"
 #include "system/digest.hpp"
 #include "system/text.hpp"
 
@@ -16,81 +18,63 @@ struct Candidate {
     const UploadedFile* file = nullptr;
     std::string digest;
     std::set<const UploadedFile*> includes;
-    bool stub = false;
-    int likeness = 0;  ///< 2 for a .cu file with `solve`, 1 for a renamed one, 0 for any other .cu file.
+    bool is_stub = false;
+    bool may_define_solve = false;
 };
 
-Submission read_source(const DownloadEntry& entry, std::string name) {
-    if (fs::file_size(entry.stored) > source_limit) return {.name = std::move(name), .oversized = true};
-    return Submission::from_text(std::move(name), read_file(entry.stored));
+/// What follows the first `end`; nothing if there is none.
+std::string_view text_after(std::string_view text, std::string_view end) {
+    const std::size_t at = text.find(end);
+    if (at == std::string_view::npos) return {};
+    return text.substr(at + end.size());
 }
 
+/// Without comments and white space.
+std::string bare_code(std::string_view text) {
+    const std::string compilable = compilable_source(text);
+    std::string_view source = compilable;
+    std::string code;
+    while (!source.empty()) {
+        if (source.starts_with("//")) {
+            source = text_after(source, "\n");
+        } else if (source.starts_with("/*")) {
+            source = text_after(source.substr(2), "*/");
+        } else {
+            if (std::isspace(static_cast<unsigned char>(source[0])) == 0) code += source[0];
+            source.remove_prefix(1);
+        }
+    }
+    return code;
+}
+
+/// As against only declaring it.
 bool defines_solve(std::string_view bare) {
-    for (std::size_t at = 0; (at = bare.find("voidsolve(", at)) != std::string_view::npos; ++at) {
-        const std::size_t next = bare.find_first_of("{;", at);
-        if (next != std::string_view::npos && bare[next] == '{') return true;
+    while (!bare.empty()) {
+        bare = text_after(bare, "voidsolve(");
+        const std::size_t end = bare.find_first_of("{;");
+        if (end != std::string_view::npos && bare[end] == '{') return true;
     }
     return false;
 }
 
-/// Canvas makes a name that was uploaded before into "name-1.h" or "name-UUID.h".
-std::string without_suffix(const std::string& name) {
-    const std::size_t dot = std::min(name.find('.'), name.size());
-    const bool uuid = dot > 37 && name[dot - 37] == '-' && name.find_first_not_of("0123456789abcdef-", dot - 37) >= dot;
-    const std::size_t dash = uuid ? dot - 37 : name.find_last_not_of("0123456789", dot - 1);
-    return dash < dot - 1 && name[dash] == '-' ? name.substr(0, dash) + name.substr(dot) : name;
+Candidate candidate_from(const UploadedFile& file, const StudentUpload& upload, const Stubs& stubs) {
+    const UploadedSource source = source_with_includes(file, upload);
+    const Submission& submission = source.submission;
+    std::string code = bare_code(submission.text);
+    for (const auto& [path, header] : submission.headers) code += bare_code(header);
+    return {.file = &file,
+            .digest = submission.digest(),
+            .includes = source.includes,
+            .is_stub = !code.empty() && std::count(stubs.codes.begin(), stubs.codes.end(), code) > 0,
+            .may_define_solve = submission.oversized || defines_solve(code)};
 }
 
-/// The file at `path`, or else the only one that Windows would take for it, or that lost its folder or gained a suffix
-/// in the upload.
-const UploadedFile* included_file(const StudentUpload& upload, const std::string& path) {
-    const std::string base = id_key(base_name(path));
-    const std::function<bool(const std::string&)> rules[] = {
-        [&](const std::string& name) { return name == path; },
-        [&](const std::string& name) { return id_key(name) == id_key(path); },
-        [&](const std::string& name) { return id_key(base_name(name)) == base; },
-        [&](const std::string& name) { return without_suffix(id_key(base_name(name))) == base; },
-    };
-    for (const auto& fits : rules) {
-        const auto usable = [&](const UploadedFile& file) { return !file.entry->stored.empty() && fits(file.name); };
-        const auto found = std::find_if(upload.files.begin(), upload.files.end(), usable);
-        if (found != upload.files.end()) return std::none_of(found + 1, upload.files.end(), usable) ? &*found : nullptr;
+bool is_for_another_assignment(const UploadedFile& file, const Stubs& stubs) {
+    const std::vector<std::string>& others = stubs.other_assignments;
+    for (const std::string_view part : split(file.name, '/')) {
+        if (std::count(others.begin(), others.end(), stem_of(part)) > 0) return true;
     }
-    return nullptr;
-}
-
-Submission assemble(const StudentUpload& upload, Candidate& candidate) {
-    const fs::path main = candidate.file->name;
-    Submission submission = read_source(*candidate.file->entry, main.filename().string());
-    std::size_t bytes = submission.text.size();
-    std::vector<std::pair<fs::path, std::string_view>> unread{{{}, submission.text}};
-    while (!unread.empty()) {
-        const auto [folder, text] = unread.back();
-        unread.pop_back();
-        for (const std::string_view line : split(text, '\n')) {
-            if (!trim(line).starts_with('#') || !contains(line, "include")) continue;
-            const fs::path path = (folder / between(line, "\"", "\"")).lexically_normal();
-            if (!path.has_extension() || path.is_absolute() || *path.begin() == ".." || *path.begin() == built_name ||
-                path.native().size() > 200 || submission.headers.contains(path.string())) {
-                continue;
-            }
-            const UploadedFile* file = included_file(upload, (main.parent_path() / path).string());
-            if (file == nullptr || file == candidate.file) continue;
-            Submission header = read_source(*file->entry, {});
-            bytes += header.text.size() + 1024;  // The surplus bounds their number.
-            if (header.oversized || bytes > source_limit) return {.name = submission.name, .oversized = true};
-            candidate.includes.insert(file);
-            unread.emplace_back(path.parent_path(), submission.headers[path.string()] = std::move(header.text));
-        }
-    }
-    return submission;
-}
-
-bool belongs_elsewhere(const UploadedFile& file, const Stubs& stubs) {
-    const std::vector<std::string_view> parts = split(file.name, '/');
-    return std::any_of(parts.begin(), parts.end(), [&](std::string_view part) {
-        return std::count(stubs.other_assignments.begin(), stubs.other_assignments.end(), stem_of(part)) > 0;
-    });
+    return false;
 }
 
 /// Keeps those that pass, unless none does.
@@ -100,114 +84,134 @@ void prefer(std::vector<Candidate>& candidates, Test test) {
         std::erase_if(candidates, [&](const Candidate& one) { return !test(one); });
 }
 
-std::vector<Candidate> candidates_in(const StudentUpload& upload, const Stubs& stubs, const UploadedFile* named) {
+/// Of files with the same text, the first stands for all.
+std::vector<Candidate> without_copies(const std::vector<Candidate>& candidates) {
+    std::vector<Candidate> distinct;
+    std::set<std::string> seen;
+    for (const Candidate& one : candidates) {
+        if (!seen.contains(one.digest)) distinct.push_back(one);
+        seen.insert(one.digest);
+    }
+    return distinct;
+}
+
+std::vector<Candidate> likeliest_candidates(const StudentUpload& upload, const Stubs& stubs) {
     std::vector<Candidate> candidates;
     std::set<const UploadedFile*> included;
     for (const UploadedFile& file : upload.files) {
-        if (file.entry->stored.empty() || file.shared || (named != nullptr && named != &file)) continue;
-        const bool cuda = extension_of(file.name) == ".cu";
-        if (!cuda && named == nullptr && !is_renamed_solution(*file.entry)) continue;
-        Candidate one{&file};
-        const Submission submission = assemble(upload, one);
-        one.digest = submission.digest();
-        std::string code = bare_code(submission.text);
-        for (const auto& [path, header] : submission.headers) code += bare_code(header);
-        one.stub =
-            !code.empty() && (code == stubs.own || std::count(stubs.others.begin(), stubs.others.end(), code) > 0);
-        one.likeness = !cuda ? 1 : defines_solve(code) || submission.oversized ? 2 : 0;
-        included.insert(one.includes.begin(), one.includes.end());
-        candidates.push_back(std::move(one));
+        if (!file.entry->has_content() || file.shared) continue;
+        if (!is_cuda_name(file.name) && !is_renamed_solution(*file.entry)) continue;
+        candidates.push_back(candidate_from(file, upload, stubs));
+        included.insert(candidates.back().includes.begin(), candidates.back().includes.end());
     }
-    prefer(candidates, [&](const Candidate& one) { return !belongs_elsewhere(*one.file, stubs); });
-    prefer(candidates, [&](const Candidate& one) { return !one.stub && one.likeness > 0; });
+    prefer(candidates, [&](const Candidate& one) { return !is_for_another_assignment(*one.file, stubs); });
+    prefer(candidates, [&](const Candidate& one) { return !one.is_stub && one.may_define_solve; });
     prefer(candidates, [&](const Candidate& one) { return !included.contains(one.file); });
-    std::set<std::string> seen;
-    std::erase_if(candidates, [&](const Candidate& one) { return !seen.insert(one.digest).second; });
-    return candidates;
+    return without_copies(candidates);
 }
 
-void state_fates(StudentUpload& upload, const std::vector<Candidate>& candidates) {
-    Student& student = upload.student;
-    const bool decided = student.state == SubmissionState::submitted || student.state == SubmissionState::stub;
+/// It does not depend on the order or the names of the source files.
+std::string upload_digest(const StudentUpload& upload) {
     std::set<std::string> contents;
     for (const UploadedFile& file : upload.files) {
-        const bool listed =
-            std::any_of(candidates.begin(), candidates.end(), [&](const Candidate& one) { return one.file == &file; });
-        const bool included = decided && candidates[0].includes.contains(&file);
-        if (file.shared && !included) continue;
-        const DownloadEntry& entry = *file.entry;
-        FileUse use = FileUse::unused;
-        if (entry.stored.empty()) use = FileUse::not_source;
-        if (included) use = FileUse::included;
-        if (listed) use = FileUse::candidate;
-        if (listed && decided) use = student.state == SubmissionState::stub ? FileUse::stub : FileUse::solution;
-        if (entry.refusal) use = FileUse::refused;
-        student.files.push_back({entry.path, use, entry.refusal});
-        if (!file.shared) contents.insert(entry.stored.empty() ? file.name : read_source(entry, {}).digest());
+        if (file.shared) continue;
+        contents.insert(file.entry->has_content() ? source_alone(*file.entry).digest() : file.name);
     }
-    for (const std::string& content : contents) student.upload = digest_of({student.upload, content}).hex();
+    std::string digest;
+    for (const std::string& content : contents) digest = digest_of({digest, content}).hex();
+    return digest;
 }
 
-}  // namespace
-
-std::string bare_code(std::string_view source) {
-    std::string code;
-    for (std::size_t at = 0; at < source.size(); ++at) {
-        const std::string_view two = source.substr(at, 2);
-        if (two == "//" || two == "/*") {
-            at = source.find(two == "//" ? "\n" : "*/", at + 2);
-            if (at == std::string_view::npos) break;
-            at += two == "/*" ? 1 : 0;
-        } else if (std::isspace(static_cast<unsigned char>(source[at])) == 0) {
-            code += source[at];
-        }
-    }
-    return code;
+FileFate fate_if_passed_over(const UploadedFile& file) {
+    const DownloadEntry& entry = *file.entry;
+    if (entry.refusal) return {entry.path, FileUse::refused, entry.refusal};
+    if (!entry.has_content()) return {entry.path, FileUse::not_source};
+    return {entry.path, FileUse::unused};
 }
 
-bool is_renamed_solution(const DownloadEntry& entry) {
-    const std::string code = bare_code(read_source(entry, {}).text);
-    return defines_solve(code) && (contains(code, "__global__") || contains(code, "<<<"));
-}
-
-const UploadedFile* file_named(const StudentUpload& upload, const std::string& named) {
-    const std::function<bool(const UploadedFile&)> rules[] = {
-        [&](const UploadedFile& file) { return file.entry->path == named || file.name == named; },
-        [&](const UploadedFile& file) { return file.entry->path.ends_with("/" + named); },
-    };
-    for (const auto& fits : rules) {
-        const auto found = std::find_if(upload.files.begin(), upload.files.end(), fits);
-        if (found == upload.files.end()) continue;
-        return !found->entry->stored.empty() && std::none_of(found + 1, upload.files.end(), fits) ? &*found : nullptr;
+const UploadedFile* first_refused(const StudentUpload& upload) {
+    for (const UploadedFile& file : upload.files) {
+        if (file.entry->refusal) return &file;
     }
     return nullptr;
 }
 
-std::optional<Submission> choose_solution(StudentUpload& upload, const Stubs& stubs, const std::string& named) {
-    Student& student = upload.student;
-    std::vector<Candidate> candidates =
-        candidates_in(upload, stubs, named.empty() ? nullptr : file_named(upload, named));
-    const auto refused = std::find_if(upload.files.begin(), upload.files.end(),
-                                      [](const UploadedFile& file) { return file.entry->refusal.has_value(); });
-    // What could not be opened may be the real work, if all else is a stub.
-    const bool decided =
-        candidates.size() == 1 && (!named.empty() || !candidates[0].stub || refused == upload.files.end());
-    student.state = decided                ? (candidates[0].stub ? SubmissionState::stub : SubmissionState::submitted)
-                    : upload.files.empty() ? SubmissionState::missing
-                                           : SubmissionState::undecided;
-    state_fates(upload, candidates);
-    if (decided) return assemble(upload, candidates[0]);
-    for (const Candidate& one : candidates) student.candidates.push_back(one.file->entry->path);
-    if (candidates.size() > 1) {
-        student.open_question = {.reason = Question::Reason::several_candidates, .count = candidates.size()};
-    } else if (refused != upload.files.end()) {
-        student.open_question = {
-            .reason = Question::Reason::file_refused, .file = refused->name, .refusal = refused->entry->refusal};
-    } else if (!upload.files.empty()) {
-        student.open_question = {
-            .reason = Question::Reason::no_source, .count = upload.files.size(), .file = upload.files[0].name};
+Question question_about(const StudentUpload& upload, std::size_t candidates) {
+    if (candidates > 1) return {.reason = Question::Reason::several_candidates, .count = candidates};
+    if (const UploadedFile* refused = first_refused(upload))
+        return {.reason = Question::Reason::file_refused, .file = refused->name, .refusal = refused->entry->refusal};
+    return {.reason = Question::Reason::no_source, .count = upload.files.size(), .file = upload.files[0].name};
+}
+
+SolutionChoice settled_on(const Candidate& chosen, const StudentUpload& upload, const Encoding& encoding) {
+    const UploadedSource source = source_with_includes(*chosen.file, upload, encoding);
+    Student student = upload.student;
+    student.state = chosen.is_stub ? SubmissionState::stub : SubmissionState::submitted;
+    student.upload = upload_digest(upload);
+    for (const UploadedFile& file : upload.files) {
+        if (&file == chosen.file) {
+            student.files.push_back({file.entry->path, chosen.is_stub ? FileUse::stub : FileUse::solution});
+        } else if (source.includes.contains(&file)) {
+            student.files.push_back({file.entry->path, FileUse::included});
+        } else if (!file.shared) {
+            student.files.push_back(fate_if_passed_over(file));
+        }
     }
-    return std::nullopt;
+    return {.student = student, .submission = source.submission};
+}
+
+SolutionChoice left_to_staff(const std::vector<Candidate>& candidates, const StudentUpload& upload) {
+    Student student = upload.student;
+    student.state = SubmissionState::undecided;
+    student.open_question = question_about(upload, candidates.size());
+    student.upload = upload_digest(upload);
+    for (const UploadedFile& file : upload.files) {
+        const auto is_this_file = [&](const Candidate& one) { return one.file == &file; };
+        if (std::any_of(candidates.begin(), candidates.end(), is_this_file)) {
+            student.files.push_back({file.entry->path, FileUse::candidate});
+            student.candidates.push_back(file.entry->path);
+        } else if (!file.shared) {
+            student.files.push_back(fate_if_passed_over(file));
+        }
+    }
+    return {.student = student};
+}
+
+}  // namespace
+
+Stubs stubs_of(const Course& course, const std::string& assignment) {
+    Stubs stubs;
+    for (const std::string& name : course.assignment_names()) {
+        const fs::path file = course.spec_file(name).parent_path() / built_name;
+        if (fs::exists(file)) stubs.codes.push_back(bare_code(Submission::load(file).text));
+        if (name != assignment) stubs.other_assignments.push_back(name);
+    }
+    return stubs;
+}
+
+bool is_renamed_solution(const DownloadEntry& entry) {
+    const std::string code = bare_code(source_alone(entry).text);
+    return defines_solve(code) && (contains(code, "__global__") || contains(code, "<<<"));
+}
+
+SolutionChoice choose_solution(const StudentUpload& upload, const Stubs& stubs, const Encoding& encoding) {
+    if (upload.files.empty()) return {.student = upload.student};
+    const std::vector<Candidate> candidates = likeliest_candidates(upload, stubs);
+    if (candidates.size() != 1) return left_to_staff(candidates, upload);
+    // What could not be opened may be the real work, if all else is a stub.
+    if (candidates[0].is_stub && first_refused(upload) != nullptr) return left_to_staff(candidates, upload);
+    return settled_on(candidates[0], upload, encoding);
+}
+
+std::optional<SolutionChoice> choose_named_solution(const StudentUpload& upload, const Stubs& stubs,
+                                                    const std::string& named, const Encoding& encoding) {
+    const MatchRules<UploadedFile> rules{
+        [&](const UploadedFile& file) { return file.entry->path == named || file.name == named; },
+        [&](const UploadedFile& file) { return file.entry->path.ends_with("/" + named); },
+    };
+    const UploadedFile* file = only_match(upload.files, rules);
+    if (file == nullptr || !file->entry->has_content() || file->shared) return std::nullopt;
+    return settled_on(candidate_from(*file, upload, stubs), upload, encoding);
 }
 
 }  // namespace kgrade

@@ -2,29 +2,36 @@
 #pragma once
 
 #include <optional>
+#include <string>
+#include <vector>
 
 #include "classroom/intake/upload.hpp"
 #include "compile/submission.hpp"
+#include "spec/course.hpp"
 
 namespace kgrade {
 
+/// What the course hands out, which a student may hand in by mistake.
 struct Stubs {
-    std::string own;                             ///< The assignment's, as `bare_code` gives it.
-    std::vector<std::string> others;             ///< Those of the course's other assignments.
-    std::vector<std::string> other_assignments;  ///< Their names.
+    std::vector<std::string> codes;  ///< Of every assignment, without comments and white space.
+    std::vector<std::string> other_assignments;
 };
 
-/// Without comments and white space.
-std::string bare_code(std::string_view source);
+Stubs stubs_of(const Course& course, const std::string& assignment);
 
 /// For a file not called .cu: whether it has both `solve` and CUDA in it.
 bool is_renamed_solution(const DownloadEntry& entry);
 
-/// Fills in what the student handed in and what became of each file. Returns the source, unless there is none or staff
-/// must decide. `named` is staff's decision: the path of one of the files, or the end of it.
-std::optional<Submission> choose_solution(StudentUpload& upload, const Stubs& stubs, const std::string& named = {});
+struct SolutionChoice {
+    Student student;                       ///< With their state, and what became of each file.
+    std::optional<Submission> submission;  ///< Empty if there is none, or staff must decide.
+};
 
-/// The one file that `named` means; null if there is none.
-const UploadedFile* file_named(const StudentUpload& upload, const std::string& named);
+/// `encoding` bears on the text of the submission, and never on the choice.
+SolutionChoice choose_solution(const StudentUpload& upload, const Stubs& stubs, const Encoding& encoding);
+
+/// As staff decide: `named` is the path of one of the files, or the end of it. Empty unless exactly one source fits.
+std::optional<SolutionChoice> choose_named_solution(const StudentUpload& upload, const Stubs& stubs,
+                                                    const std::string& named, const Encoding& encoding);
 
 }  // namespace kgrade

@@ -14,7 +14,10 @@
 namespace kgrade {
 namespace {
 
-void put_summary_line(Page& page, const char* label, const std::string& text) { page.put(label).tab(11).line(text); }
+void put_summary_line(Page& page, const char* label, const std::string& text) {
+    constexpr std::size_t text_column = 11;
+    page.put(label).tab(text_column).line(text);
+}
 
 void put_tallies(Page& page, const Gradebook& book, std::size_t students, const ClassStatistics& statistics) {
     std::vector<std::string> tallies;

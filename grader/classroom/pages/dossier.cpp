@@ -3,7 +3,6 @@
 #include "classroom/grades/moment.hpp"
 #include "classroom/pages/feedback.hpp"
 #include "classroom/pages/staff.hpp"
-#include "classroom/run/launched.hpp"
 #include "classroom/words/words.hpp"
 #include "report/table.hpp"
 #include "report/terminal.hpp"
@@ -67,8 +66,9 @@ std::string numbered_source(const std::string& name, std::string_view text) {
 }  // namespace
 
 std::string decision_command(const Gradebook& book, const Student& student) {
-    return fmt::format("kgrade grade {} -a {} --out {} --only {} --file FILE", shell_word(short_path(student.origin)),
-                       book.assignment().name, shell_word(short_path(book.folder().root())), shell_word(student.id));
+    return fmt::format("kgrade grade {} -a {} --out {} --only {} --file FILE", shell_quoted(short_path(student.origin)),
+                       book.assignment().name, shell_quoted(short_path(book.folder().root())),
+                       shell_quoted(student.id));
 }
 
 std::string student_dossier(const Gradebook& book, const Student& student, bool colour) {

@@ -76,13 +76,13 @@ std::map<std::string, std::string> standings_in(std::string_view csv) {
     std::map<std::string, std::string> standings;
     try {
         const auto is_header = [](const CsvRow& row) { return row.find({"verdict"}).has_value(); };
-        const CsvTable table = CsvTable::parse(csv, {}, is_header, {});
+        const CsvTable table = CsvTable::parse(TextFile(std::string(csv), "grades.csv"), is_header, "a verdict");
         for (const CsvRow& row : table.rows) {
             const auto cell = [&](const char* key) { return row.cell(table.header.find({key})); };
-            if (cell("score").empty()) {
-                standings[cell("id")] = replace_all(cell("verdict"), "_", " ");
-            } else {
+            if (!cell("score").empty()) {
                 standings[cell("id")] = cell("score") + " of " + cell("maxscore");
+            } else if (const auto status = from_name<GradeStatus>(cell("verdict"))) {
+                standings[cell("id")] = words_for(*status);
             }
         }
     } catch (const InputError&) {
@@ -112,13 +112,14 @@ std::string grades_csv(const Gradebook& book, const std::vector<Grade>& grades) 
 }
 
 std::string moved_grades(std::string_view before, std::string_view after, bool colour) {
+    constexpr std::size_t move_column = 22;
     const std::map<std::string, std::string> now = standings_in(after);
     Page page(colour);
     for (const auto& [id, was] : standings_in(before)) {
         const std::string is = now.contains(id) ? now.at(id) : "no longer in the download";
         if (is == was) continue;
         if (page.text().empty()) page.line("Moved", Ink::bold);
-        page.tab(2).put(id).tab(22).line(was + " -> " + is);
+        page.tab(2).put(id).tab(move_column).line(was + " -> " + is);
     }
     return page.gap().text();
 }

@@ -2,20 +2,14 @@
 // does. Those files are the only truth: the scheduler is asked only whether anything still runs.
 #pragma once
 
-#include "classroom/run/pipeline.hpp"
+#include <string>
+#include <vector>
+
+#include "classroom/folder/result_folder.hpp"
+#include "classroom/run/cluster.hpp"
+#include "classroom/run/run_settings.hpp"
 
 namespace kgrade {
-
-struct Cluster {
-    bool slurm = false;
-    std::string launcher;  ///< A shell command that runs its arguments on a node.
-    int shards = 0;        ///< 0 to choose by the size of the class.
-    std::string partition;
-    std::string account;
-    std::string gres;
-    std::string time;
-    std::vector<std::string> sbatch_options;
-};
 
 /// Returns when every shard has ended. A Slurm job outlives an interrupted wait, and the next call takes it up.
 /// Returns false if a shard left work undone.

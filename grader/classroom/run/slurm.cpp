@@ -4,13 +4,17 @@
 
 #include <map>
 
+#include "compile/toolchain.hpp"
+#include "execution/hardware.hpp"
+#include "sandbox/child.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
 namespace {
 
-constexpr int default_cores = 8;
+constexpr int default_shard_cores = 8;
+constexpr double slurm_answer_seconds = 300;
 
 Finished ask_slurm(const std::string& program, std::vector<std::string> arguments, const fs::path& folder = "/") {
     const auto path = find_program(program);
@@ -19,7 +23,56 @@ Finished ask_slurm(const std::string& program, std::vector<std::string> argument
             fmt::format("--slurm needs {}, which is not on PATH; run on a login node, or use --launcher", program));
     }
     arguments.insert(arguments.begin(), path->string());
-    return run_to_end({std::move(arguments), whole_environment(), folder}, 300);
+    const Command command{.arguments = std::move(arguments), .environment = whole_environment(), .folder = folder};
+    return run_to_end(command, slurm_answer_seconds);
+}
+
+/// They go on the command line, where SBATCH_* variables cannot override them.
+std::vector<std::string> sbatch_options(const Cluster& cluster, const ShardPlan& plan, const std::string& name) {
+    const int cores = plan.jobs > 0 ? plan.jobs : default_shard_cores;
+    std::vector<std::string> options{"--parsable", "--job-name=" + name, fmt::format("--array=0-{}", plan.shards - 1),
+                                     "--nodes=1",  "--ntasks=1",         fmt::format("--cpus-per-task={}", cores),
+                                     "--requeue",  "--open-mode=append", "--output=%a.log"};
+    std::string gres = cluster.gres;
+    if (gres.empty() && parse_device_choice(plan.device) != DeviceChoice::cpu) gres = "gpu:1";
+    if (!cluster.partition.empty()) options.push_back("--partition=" + cluster.partition);
+    if (!cluster.account.empty()) options.push_back("--account=" + cluster.account);
+    if (!gres.empty()) options.push_back("--gres=" + gres);
+    if (!cluster.time.empty()) options.push_back("--time=" + cluster.time);
+    options.insert(options.end(), cluster.sbatch_options.begin(), cluster.sbatch_options.end());
+    return options;
+}
+
+/// Sites add lines of their own. Ours is "81234" or "81234;cluster".
+std::optional<std::string> submitted_job(const Finished& sbatch) {
+    if (!sbatch.ending.succeeded()) return std::nullopt;
+    for (const std::string_view line : split(sbatch.output, '\n')) {
+        if (parse_integer(split(line, ';')[0])) return std::string(trim(line));
+    }
+    return std::nullopt;
+}
+
+Finished ask_squeue(const std::string& job) {
+    const std::vector<std::string_view> id_and_cluster = split(job, ';');
+    std::vector<std::string> arguments{"--noheader", "--array", "--format=task|%T|%r"};
+    arguments.push_back(fmt::format("--jobs={}", id_and_cluster[0]));
+    if (id_and_cluster.size() > 1) arguments.push_back(fmt::format("--clusters={}", id_and_cluster[1]));
+    return ask_slurm("squeue", arguments);
+}
+
+/// How many tasks are in each state, from the lines that `ask_squeue` asks for.
+std::map<std::string, int> task_states(std::string_view output) {
+    std::map<std::string, int> counts;
+    for (const std::string_view line : split(output, '\n')) {
+        const std::vector<std::string_view> fields = split(line, '|');
+        if (fields.size() < 3 || fields[0] != "task") continue;
+        const std::string_view state = fields[1];
+        const std::string_view reason = fields[2];
+        std::string words = id_key(state);
+        if (state == "PENDING" && reason != "None") words += fmt::format(" ({})", reason);
+        ++counts[words];
+    }
+    return counts;
 }
 
 }  // namespace
@@ -28,56 +81,26 @@ std::string submit_array(const Cluster& cluster, const ShardPlan& plan, const fs
                          const std::string& command) {
     const fs::path script = place / "shard.sh";
     write_file(script, fmt::format("#!/bin/sh\nexec {} \"$SLURM_ARRAY_TASK_ID\"\n", command));
-    // On the command line, where SBATCH_* variables cannot override them.
-    std::vector<std::string> arguments{"--parsable",
-                                       "--job-name=" + name,
-                                       fmt::format("--array=0-{}", plan.shards - 1),
-                                       "--nodes=1",
-                                       "--ntasks=1",
-                                       fmt::format("--cpus-per-task={}", plan.jobs > 0 ? plan.jobs : default_cores),
-                                       "--requeue",
-                                       "--open-mode=append",
-                                       "--output=%a.log"};
-    const std::string gres = cluster.gres.empty() && plan.device != "cpu" ? "gpu:1" : cluster.gres;
-    for (const auto& [option, value] : {std::pair("--partition=", cluster.partition),
-                                        {"--account=", cluster.account},
-                                        {"--gres=", gres},
-                                        {"--time=", cluster.time}}) {
-        if (!value.empty()) arguments.push_back(option + value);
-    }
-    arguments.insert(arguments.end(), cluster.sbatch_options.begin(), cluster.sbatch_options.end());
+    const std::vector<std::string> options = sbatch_options(cluster, plan, name);
+    std::vector<std::string> arguments = options;
     arguments.push_back(script.string());
     const Finished sbatch = ask_slurm("sbatch", arguments, place);
-    // Sites add lines of their own. Ours is "81234" or "81234;cluster".
-    for (const std::string_view line : split(sbatch.output, '\n')) {
-        if (sbatch.ending.succeeded() && parse_integer(split(line, ';')[0])) return std::string(trim(line));
-    }
-    arguments.pop_back();
+    if (const std::optional<std::string> job = submitted_job(sbatch)) return *job;
     throw InputError(
         fmt::format("Slurm refused the job:\n{}\nThe options were: {}\nChange them with --partition, "
                     "--account, --gres, --time, --jobs and --sbatch",
-                    trim(sbatch.output), join(arguments, " ")));
+                    trim(sbatch.output), join(options, " ")));
 }
 
 std::optional<std::string> job_state(const std::string& job) {
-    const std::vector<std::string_view> parts = split(job, ';');
-    std::vector<std::string> arguments{"--noheader", "--array", "--format=task|%T|%r",
-                                       fmt::format("--jobs={}", parts[0])};
-    if (parts.size() > 1) arguments.push_back(fmt::format("--clusters={}", parts[1]));
-    const Finished squeue = ask_slurm("squeue", arguments);
+    const Finished squeue = ask_squeue(job);
+    // Its exit status does not tell a job that is long gone from a controller that is down.
     if (contains(squeue.output, "Invalid job id")) return std::nullopt;
     if (!squeue.ending.succeeded()) return fmt::format("no answer from Slurm: {}", split(trim(squeue.output), '\n')[0]);
-    std::map<std::string, int> states;
-    for (const std::string_view line : split(squeue.output, '\n')) {
-        const std::vector<std::string_view> fields = split(line, '|');
-        if (fields.size() < 3 || fields[0] != "task") continue;
-        const bool explained = fields[1] == "PENDING" && fields[2] != "None";
-        ++states[id_key(fields[1]) + (explained ? fmt::format(" ({})", fields[2]) : "")];
-    }
-    std::vector<std::string> words;
-    words.reserve(states.size());
-    for (const auto& [state, count] : states) words.push_back(fmt::format("{} {}", count, state));
-    return words.empty() ? std::nullopt : std::optional("shards: " + join(words, ", "));
+    std::vector<std::string> parts;
+    for (const auto& [state, count] : task_states(squeue.output)) parts.push_back(fmt::format("{} {}", count, state));
+    if (parts.empty()) return std::nullopt;
+    return "shards: " + join(parts, ", ");
 }
 
 }  // namespace kgrade

@@ -1,8 +1,11 @@
 #pragma once
 
 #include <optional>
+#include <string>
 
-#include "classroom/run/shards.hpp"
+#include "classroom/folder/records.hpp"
+#include "classroom/run/cluster.hpp"
+#include "system/files.hpp"
 
 namespace kgrade {
 

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "classroom/words/words.hpp"
+#include "report/view.hpp"
 #include "report/words.hpp"
 #include "system/progress.hpp"
 #include "system/text.hpp"
@@ -14,14 +15,6 @@ std::string words_if_known(const std::optional<Data>& data) {
     return words_for(*data);
 }
 
-std::string speed_points_text(const Result& result) {
-    if (result.speed_obstacle) return "not measured: " + words_for(*result.speed_obstacle);
-    const std::string points = points_out_of(result.speed.score, result.speed.max_score);
-    if (result.verdict != Verdict::pass) return points + ": speed counts once every case passes";
-    if (!result.ratio) return points + ": too slow to finish";
-    return fmt::format("{}, at {:.3f} times the reference's speed", points, *result.ratio);
-}
-
 std::string mark_text(const Grade& grade, const MarkRule& mark) {
     const auto given = grade.adjustment.marks.find(mark.name);
     if (given == grade.adjustment.marks.end()) return "not marked yet";
@@ -29,7 +22,7 @@ std::string mark_text(const Grade& grade, const MarkRule& mark) {
 }
 
 std::string lateness_text(const Grade& grade) {
-    const std::string time = grade.minutes_late == 1 ? "1 min" : duration_text(60.0 * grade.minutes_late);
+    const std::string time = grade.minutes_late == 1 ? "1 min" : duration_text(grade.minutes_late * seconds_per_minute);
     return fmt::format("-{}, for {}", points_text(grade.late_penalty), time);
 }
 
@@ -104,8 +97,8 @@ std::string score_text(const Grade& grade) {
 std::vector<GradeLine> grade_lines(const Grade& grade, const Policy& policy) {
     std::vector<GradeLine> lines;
     if (const Result* result = grade.scored_result()) {
-        lines.push_back({"Correctness", points_out_of(result->correctness.score, result->correctness.max_score)});
-        if (result->speed.max_score > 0) lines.push_back({"Speed", speed_points_text(*result)});
+        lines.push_back({"Correctness", subscore_text(result->correctness)});
+        if (result->speed.max_score > 0) lines.push_back({"Speed", speed_text(*result)});
         for (const MarkRule& mark : policy.marks) lines.push_back({mark.name, mark_text(grade, mark)});
     }
     if (grade.minutes_late > 0) lines.push_back({"Late", lateness_text(grade)});

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "classroom/folder/rerun_criteria.hpp"
 #include "classroom/folder/student.hpp"
 #include "classroom/grades/grade.hpp"
 #include "classroom/grades/policy.hpp"
@@ -20,6 +21,8 @@ std::string words_for(const Refusal& refusal);
 std::string words_for(const FileFate& file);
 /// "2 files could be the solution".
 std::string words_for(const Question& question);
+/// Follows a count: "new", "source changed".
+std::string words_for(RunReason reason);
 /// Completes "without ": "speed, report".
 std::string words_for(const LackingParts& lacks);
 /// Follows the student's name: "is not on the roster".

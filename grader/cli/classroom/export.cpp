@@ -1,10 +1,11 @@
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <cstdio>
 
 #include "classroom/export/exports.hpp"
 #include "cli/classroom/commands.hpp"
-#include "system/encoding.hpp"
+#include "cli/classroom/notices.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
 
@@ -19,30 +20,44 @@ struct ExportOptions {
     ExportRequest request;
 };
 
-Exporter exporter_for(const std::string& form) {
-    const std::pair<const char*, Exporter> exporters[] = {
-        {"canvas", canvas_gradebook},         {"canvas-feedback", canvas_feedback}, {"moodle", moodle_worksheet},
-        {"moodle-feedback", moodle_feedback}, {"gradescope", gradescope_results},   {"junit", junit_report},
-    };
+struct ExportForm {
+    const char* name = nullptr;
+    Exporter exporter = nullptr;
+    bool is_zip = false;
+};
+
+constexpr ExportForm export_forms[] = {
+    {.name = "canvas", .exporter = canvas_gradebook},
+    {.name = "canvas-feedback", .exporter = canvas_feedback, .is_zip = true},
+    {.name = "moodle", .exporter = moodle_worksheet},
+    {.name = "moodle-feedback", .exporter = moodle_feedback, .is_zip = true},
+    {.name = "gradescope", .exporter = gradescope_results},
+    {.name = "junit", .exporter = junit_report},
+};
+
+const ExportForm& export_form_called(const std::string& name) {
     std::vector<std::string> names;
-    for (const auto& [name, exporter] : exporters) {
-        if (form == name) return exporter;
-        names.emplace_back(name);
+    for (const ExportForm& form : export_forms) {
+        if (name == form.name) return form;
+        names.emplace_back(form.name);
     }
-    throw InputError(fmt::format("cannot export to '{}'; {}", form, suggest(form, names)));
+    throw InputError(fmt::format("cannot export to '{}'; {}", name, suggest(name, names)));
+}
+
+std::vector<Grade> grades_to_export(const Gradebook& book, const std::string& only) {
+    if (only.empty()) return book.grades();
+    return {book.grade(book.list().at(only))};
 }
 
 int export_grades(ExportOptions options, const std::string& course) {
-    const Exporter exporter = exporter_for(options.form);
-    if (options.form.ends_with("-feedback") && isatty(STDOUT_FILENO) != 0)
-        throw InputError("this writes a zip; add `> feedback.zip`");
+    const ExportForm& form = export_form_called(options.form);
+    if (form.is_zip && isatty(STDOUT_FILENO) != 0) throw InputError("this writes a zip; add `> feedback.zip`");
     options.request.template_file = options.template_file;
-    const Gradebook book(ResultFolder::open(options.folder), course);
-    const Export output =
-        exporter(book, options.only.empty() ? book.grades() : std::vector{book.grade(book.list().at(options.only))},
-                 options.request);
+    const Gradebook book(ResultFolder::open(options.folder), course, options.request.encoding);
+    print_for_staff(book.notices());
+    const Export output = form.exporter(book, grades_to_export(book, options.only), options.request);
     std::fwrite(output.content.data(), 1, output.content.size(), stdout);
-    for (const std::string& remark : output.remarks) fmt::print(stderr, "{}\n", printable(remark));
+    print_for_staff(output.remarks);
     return exit_done;
 }
 
@@ -58,6 +73,7 @@ void add_export_command(Options& program) {
         .text("--column", options->request.column, "TITLE", "The column to fill, if it is not plain which")
         .text("--only", options->only, "ID", "This student alone")
         .flag("--partial", options->request.partial, "Export grades that lack speed or marks, out of the rest")
+        .encoding(options->request.encoding, "the template and adjustments.csv")
         .action([options, &program] { return export_grades(*options, program.course()); });
 }
 

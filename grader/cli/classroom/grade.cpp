@@ -1,12 +1,19 @@
 #include <fmt/core.h>
 
-#include <algorithm>
+#include <cstdio>
+#include <optional>
+#include <set>
 
+#include "classroom/folder/class_text.hpp"
 #include "classroom/intake/file_names.hpp"
 #include "classroom/intake/intake.hpp"
 #include "classroom/pages/publish.hpp"
+#include "classroom/run/local.hpp"
 #include "classroom/run/shards.hpp"
+#include "classroom/words/words.hpp"
 #include "cli/classroom/commands.hpp"
+#include "cli/classroom/notices.hpp"
+#include "execution/hardware.hpp"
 #include "sandbox/confinement.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
@@ -16,6 +23,9 @@
 namespace kgrade {
 namespace {
 
+constexpr std::size_t run_name_digits = 10;
+constexpr int most_grading_jobs = 1024;
+
 struct GradeRequest {
     std::string source;
     std::string assignment;
@@ -24,92 +34,127 @@ struct GradeRequest {
     IntakeRequest intake;
     RunSettings settings;
     Cluster cluster;
-
-    [[nodiscard]] bool remote() const { return cluster.slurm || !cluster.launcher.empty(); }
 };
 
-void settle_options(GradeRequest& request) {
+void refuse_clashing_options(const GradeRequest& request) {
     const Cluster& cluster = request.cluster;
-    IntakeRequest& intake = request.intake;
-    parse_device_choice(request.settings.device);
+    const bool for_one_student = !request.intake.only.empty();
+    const bool for_sbatch = !cluster.partition.empty() || !cluster.account.empty() || !cluster.gres.empty() ||
+                            !cluster.time.empty() || !cluster.sbatch_options.empty();
     if (cluster.slurm && !cluster.launcher.empty()) throw InputError("give --slurm or --launcher, not both");
-    const bool for_sbatch =
-        !(cluster.partition + cluster.account + cluster.gres + cluster.time).empty() || !cluster.sbatch_options.empty();
     if (for_sbatch && !cluster.slurm)
         throw InputError("--partition, --account, --gres, --time and --sbatch need --slurm");
-    if (cluster.shards > 0 && !request.remote()) throw InputError("--shards needs --slurm or --launcher");
-    if (!intake.file.empty() && intake.only.empty()) throw InputError("--file needs --only, to say whose it is");
-    if (request.settings.change_card && !intake.only.empty())
+    if (cluster.shards > 0 && !cluster.is_used()) throw InputError("--shards needs --slurm or --launcher");
+    if (!request.intake.file.empty() && !for_one_student) throw InputError("--file needs --only, to say whose it is");
+    if (request.settings.change_card && for_one_student)
         throw InputError("--change-card times everyone again, so it cannot go with --only");
+}
+
+void add_implied_options(GradeRequest& request) {
+    IntakeRequest& intake = request.intake;
+    RunSettings& settings = request.settings;
     intake.source = request.source;
-    if (!intake.only.empty() && intake.file.empty() && extension_of(request.source) == ".cu")
-        intake.file = request.source;
-    request.settings.again |= !intake.only.empty();
+    if (!intake.only.empty()) {
+        settings.again = true;
+        if (intake.file.empty() && is_cuda_name(request.source)) intake.file = request.source;
+    }
     // A node that was asked for a GPU and has none is a fault, not a reason to emulate.
-    if (cluster.slurm && request.settings.device == "auto") request.settings.device = "gpu";
-    request.settings.run = random_digest().hex().substr(0, 10);
-    request.settings.version = KGRADE_VERSION;
-    if (!request.remote()) require_confinement(request.settings.unconfined, landlock_version());
+    const DeviceChoice device = parse_device_choice(settings.device);
+    if (request.cluster.slurm && device == DeviceChoice::automatic) settings.device = "gpu";
+    settings.run = random_digest().hex().substr(0, run_name_digits);
+    settings.version = KGRADE_VERSION;
 }
 
-std::string assignment_of(const GradeRequest& request, const Course& course) {
-    if (!request.assignment.empty()) return request.assignment;
-    if (const auto name = course.assignment_for(request.source)) return *name;
-    throw InputError(fmt::format("cannot tell which assignment {} is for; add -a with one of {}", request.source,
-                                 join(course.assignment_names(), ", ")));
+/// What the user gave, read before the folder is made, so that bad input leaves nothing behind.
+struct ClassInput {
+    std::optional<TextFile> roster_file;
+    Roster roster;
+    std::unique_ptr<Download> download;
+};
+
+void read_roster(ClassInput& input, const fs::path& file, const Encoding& encoding) {
+    input.roster_file = read_class_text(file, encoding);
+    input.roster = Roster(*input.roster_file);
+    if (const std::optional<std::string> notice = input.roster_file->notice()) print_for_staff({*notice});
 }
 
-Roster roster_in(const fs::path& file) { return {read_file(file), file.string()}; }
-
-int grade(GradeRequest request, const std::string& course_folder) {
-    settle_options(request);
-    const Course course = Course::locate(course_folder);
-    const Assignment assignment = course.assignment(assignment_of(request, course));
-    // Bad input is refused before the folder is made.
-    Roster roster = request.roster.empty() ? Roster() : roster_in(request.roster);
-    auto download = std::make_unique<Download>(request.source, fs::weakly_canonical(fs::absolute(request.out)));
+ClassInput read_class_input(const GradeRequest& request) {
+    ClassInput input;
+    if (!request.roster.empty()) read_roster(input, request.roster, request.intake.encoding);
+    const fs::path out = fs::weakly_canonical(fs::absolute(request.out));
+    input.download = std::make_unique<Download>(request.source, out, request.intake.encoding);
     if (fs::exists(request.out) && fs::equivalent(request.out, request.source))
         throw InputError("--out must not be the folder that holds the submissions");
+    return input;
+}
 
-    const ResultFolder folder = ResultFolder::open_for(request.out, course, assignment.name);
-    const Descriptor turn = folder.take_turn();
-    if (request.roster.empty() && fs::exists(folder.roster_copy())) roster = roster_in(folder.roster_copy());
-    ClassList list = take_in(request.intake, *download, roster, course, folder);
-    download.reset();
+/// It uses `input` up, so that what was unpacked is gone before anything runs.
+ClassList store_class(const GradeRequest& request, ClassInput input, const Course& course, const Assignment& assignment,
+                      const ResultFolder& folder) {
+    if (!input.roster_file && fs::exists(folder.roster_copy()))
+        read_roster(input, folder.roster_copy(), request.intake.encoding);
+    IntakeOutcome outcome = take_in(request.intake, *input.download, input.roster, course, folder);
+    print_for_staff(outcome.notices);
+    ClassList list = std::move(outcome.list);
     list.conditions = course_conditions(course, assignment);
-    if (!request.roster.empty()) replace_file(folder.roster_copy(), read_file(request.roster));
+    // As text, so that its encoding need not be stated again.
+    if (input.roster_file) replace_file(folder.roster_copy(), input.roster_file->text());
     replace_file(folder.spec_copy(), read_file(course.spec_file(assignment.name)));
     folder.save(list);
     create_once(folder.policy_file(), blank_policy);
     create_once(folder.adjustments_file(), blank_adjustments(list));
-    // A slip in the policy or the adjustments shows now, and not after an hour's work.
-    static_cast<void>(Gradebook(folder, course.root));
+    return list;
+}
 
-    if (!request.intake.only.empty()) {
-        const Student student = list.at(request.intake.only);
-        if (student.source.empty()) {
-            throw InputError(fmt::format(
-                "there is nothing to grade for {}: {}. Name a file with --file", student.id,
-                !student.open_question
-                    ? "they handed in nothing"
-                    : words_for(*student.open_question) +
-                          (student.candidates.size() < 2 ? "" : " (" + join(student.candidates, ", ") + ")")));
-        }
-        list.students = {student};
+[[noreturn]] void refuse_empty_upload(const Student& student) {
+    std::string why = "they handed in nothing";
+    if (student.open_question) why = words_for(*student.open_question);
+    if (student.candidates.size() > 1) why += " (" + join(student.candidates, ", ") + ")";
+    throw InputError(fmt::format("there is nothing to grade for {}: {}. Name a file with --file", student.id, why));
+}
+
+std::vector<Student> students_asked_for(const ClassList& list, const std::string& only) {
+    if (only.empty()) return list.students;
+    const Student& student = list.at(only);
+    if (student.source.empty()) refuse_empty_upload(student);
+    return {student};
+}
+
+bool machine_failed_any(const std::vector<Student>& students, const std::vector<Grade>& grades) {
+    std::set<std::string> ids;
+    for (const Student& student : students) ids.insert(student.id);
+    for (const Grade& grade : grades) {
+        if (grade.machine_failed() && ids.contains(grade.student->id)) return true;
     }
+    return false;
+}
+
+int grade_class(GradeRequest request, const std::string& course_folder) {
+    refuse_clashing_options(request);
+    add_implied_options(request);
+    if (!request.cluster.is_used()) require_confinement(request.settings.unconfined, landlock_version());
+    const Course course = Course::locate(course_folder);
+    const Assignment assignment = course.assignment(course.choose_assignment(request.assignment, {request.source}));
+    ClassInput input = read_class_input(request);
+
+    const ResultFolder folder = ResultFolder::open_for(request.out, course, assignment.name);
+    const Descriptor turn = folder.take_turn();
+    const ClassList list = store_class(request, std::move(input), course, assignment, folder);
+    // A slip in the policy or the adjustments shows now, and not after an hour's work.
+    print_for_staff(Gradebook(folder, course.root, request.intake.encoding).notices());
+
+    const std::vector<Student> students = students_asked_for(list, request.intake.only);
     bool finished = true;
-    if (request.remote()) {
-        finished = grade_on_cluster(list.students, folder, course, request.settings, request.cluster);
+    if (request.cluster.is_used()) {
+        finished = grade_on_cluster(students, folder, course, request.settings, request.cluster);
     } else {
-        grade_here(list.students, folder, course, request.settings);
+        grade_here(students, folder, course, request.settings);
     }
-    const Gradebook book(folder, course.root);
+
+    const Gradebook book(folder, course.root, request.intake.encoding);
     const std::vector<Grade> grades = book.grades();
     fmt::print("{}", publish(book, grades, stdout_takes_colour()));
-    const auto failed = [&](const Grade& one) {
-        return one.machine_failed() && (request.intake.only.empty() || one.student->id == list.students[0].id);
-    };
-    if (finished && std::none_of(grades.begin(), grades.end(), failed)) return exit_done;
+    if (finished && !machine_failed_any(students, grades)) return exit_done;
     std::fflush(stdout);
     throw MachineError("some submissions could not be run. The same command tries them again");
 }
@@ -125,8 +170,10 @@ void add_grade_command(Options& program) {
         .text("-a,--assignment", request->assignment, "NAME", "The assignment")
         .text("--out", request->out, "DIR", "The result folder", Options::Need::required)
         .text("--roster", request->roster, "CSV", "The course system's export, or a table of ids; it is remembered")
+        .encoding(request->intake.encoding, "the roster, adjustments.csv, sources and their names")
         .text("--device", request->settings.device, "auto|gpu|cpu", "Where to run; cpu is the emulator")
-        .number("-j,--jobs", request->settings.jobs, 1, 1024, "Submissions to build at once; else one for each core")
+        .number("-j,--jobs", request->settings.jobs, 1, most_grading_jobs,
+                "Submissions to build at once; else one for each core")
         .text("--only", request->intake.only, "ID", "Regrade this student, and no other")
         .text("--file", request->intake.file, "FILE", "With --only: the file to grade, theirs or yours")
         .text("--student", request->intake.student, "ID", "All of SOURCE is this one student's")
@@ -142,8 +189,8 @@ void add_grade_command(Options& program) {
         .list("--sbatch", cluster.sbatch_options, "OPTION", "Any other, as --sbatch=--mem=32G")
         .text("--launcher", cluster.launcher, "COMMAND",
               "Start shards with this instead, such as 'srun -N1 -n1 -p GPU'")
-        .number("--shards", cluster.shards, 1, 1000, "How many; else one for each 50 submissions")
-        .action([request, &program] { return grade(*request, program.course()); });
+        .number("--shards", cluster.shards, 1, most_shards, "How many; else one for each 50 submissions")
+        .action([request, &program] { return grade_class(*request, program.course()); });
 }
 
 }  // namespace kgrade

@@ -2,19 +2,32 @@
 
 #include "classroom/pages/publish.hpp"
 #include "cli/classroom/commands.hpp"
+#include "cli/classroom/notices.hpp"
 #include "system/page.hpp"
 
 namespace kgrade {
+namespace {
+
+struct ReportRequest {
+    std::string folder;
+    Encoding encoding;
+};
+
+int report_class(const ReportRequest& request, const std::string& course) {
+    const Gradebook book(ResultFolder::open(request.folder), course, request.encoding);
+    print_for_staff(book.notices());
+    fmt::print("{}", publish(book, book.grades(), stdout_takes_colour()));
+    return exit_done;
+}
+
+}  // namespace
 
 void add_report_command(Options& program) {
-    const auto folder = std::make_shared<std::string>();
+    const auto request = std::make_shared<ReportRequest>();
     program.command("report", "Write a class's grades and pages again, after a change of points, policy or adjustments")
-        .text("DIR", *folder, "", "The result folder", Options::Need::required)
-        .action([folder, &program] {
-            const Gradebook book(ResultFolder::open(*folder), program.course());
-            fmt::print("{}", publish(book, book.grades(), stdout_takes_colour()));
-            return exit_done;
-        });
+        .text("DIR", request->folder, "", "The result folder", Options::Need::required)
+        .encoding(request->encoding, "adjustments.csv")
+        .action([request, &program] { return report_class(*request, program.course()); });
 }
 
 }  // namespace kgrade

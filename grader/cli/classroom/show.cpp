@@ -2,6 +2,7 @@
 
 #include "classroom/pages/staff.hpp"
 #include "cli/classroom/commands.hpp"
+#include "cli/classroom/notices.hpp"
 #include "report/words.hpp"
 #include "system/error.hpp"
 #include "system/page.hpp"
@@ -13,17 +14,19 @@ struct ShowRequest {
     std::string folder;
     std::string id;
     bool json = false;
+    Encoding encoding;
 };
 
 int show(const ShowRequest& request, const std::string& course) {
-    const Gradebook book(ResultFolder::open(request.folder), course);
+    const Gradebook book(ResultFolder::open(request.folder), course, request.encoding);
+    print_for_staff(book.notices());
     const Student& student = book.list().at(request.id);
     if (!request.json) {
         fmt::print("{}", student_dossier(book, student, stdout_takes_colour()));
         return exit_done;
     }
     const Grade grade = book.grade(student);
-    if (!grade.record) throw InputError(fmt::format("{} has no result ({})", student.id, grade.verdict()));
+    if (!grade.record) throw InputError(fmt::format("{} has no result ({})", student.id, name_of(grade.status())));
     fmt::print("{}\n", to_json_line(grade.record->result));
     return exit_done;
 }
@@ -36,6 +39,7 @@ void add_show_command(Options& program) {
         .text("DIR", request->folder, "", "The result folder", Options::Need::required)
         .text("ID", request->id, "", "Their id, login, address or name", Options::Need::required)
         .flag("--json", request->json, "Print the result alone, as `check --json` does")
+        .encoding(request->encoding, "adjustments.csv")
         .action([request, &program] { return show(*request, program.course()); });
 }
 

@@ -1,6 +1,5 @@
 #include "classroom.hpp"
 
-#include "classroom/run/launched.hpp"
 #include "result/score.hpp"
 #include "system/error.hpp"
 #include "system/installation.hpp"
@@ -42,7 +41,10 @@ curve = [[0.0, 0.0], [1.0, 1.0]]
 }
 
 void Classroom::write(const std::string& under, const ZipEntries& files) const {
-    if (under.ends_with(".zip")) return write_file(*this / under, zip_of(files));
+    if (under.ends_with(".zip")) {
+        write_file(*this / under, zip_of(files));
+        return;
+    }
     for (const auto& [path, content] : files) write_file(*this / under / path, content);
 }
 
@@ -57,7 +59,7 @@ Ran Classroom::grade(const std::string& source, std::vector<std::string> options
 }
 
 std::string Classroom::grade_line(const std::string& source) const {
-    return shell_word((helper_folder() / "kgrade").string()) + " grade " + source +
+    return shell_quoted((helper_folder() / "kgrade").string()) + " grade " + source +
            " -a add --out results --device cpu";
 }
 
@@ -67,16 +69,19 @@ Ran Classroom::shell(const std::string& script) const {
 
 std::string Classroom::verdicts() const {
     std::vector<std::string> lines;
-    for (const CsvRow& row : parse_csv(read_file(*this / "results/grades.csv"), ',')) {
-        if (row.line > 1) lines.emplace_back(trim(row.cell(0) + " " + row.cell(2) + " " + row.cell(7)));
+    const std::vector<CsvRow> rows = parse_csv(read_file(*this / "results/grades.csv"), ',');
+    for (std::size_t at = 1; at < rows.size(); ++at) {
+        const auto cell = [&](const char* key) { return rows[at].cell(rows[0].find({key})); };
+        lines.emplace_back(trim(cell("id") + " " + cell("verdict") + " " + cell("correctness")));
     }
     return join(lines, "; ");
 }
 
 ClassList Classroom::take(const std::string& source, const std::string& roster, IntakeRequest request) const {
     request.source = *this / source;
-    ClassList list = take_in(request, Download(request.source, *this / "results"),
-                             roster.empty() ? Roster() : Roster(roster, "roster.csv"), course(), folder());
+    const Download download(request.source, *this / "results", request.encoding);
+    const Roster people = roster.empty() ? Roster() : Roster(TextFile(roster, "roster.csv"));
+    ClassList list = take_in(request, download, people, course(), folder()).list;
     folder().save(list);
     return list;
 }
@@ -89,9 +94,14 @@ RunRecord Classroom::passing(const std::string& id, double ratio) const {
     result.file = folder().class_list().at(id).file;
     result.device = DeviceKind::gpu;
     result.card = "Test Card";
-    for (const Case& one : assignment.cases)
-        result.cases.push_back({one.name, Verdict::pass, assignment.describe(one.sizes), one.hidden});
-    result.cases.back().timing = Timing{1 / ratio, 0, 1, ratio, 9};
+    for (const Case& one : assignment.cases) {
+        result.cases.push_back({.name = one.name,
+                                .verdict = Verdict::pass,
+                                .sizes = assignment.describe(one.sizes),
+                                .hidden = one.hidden});
+    }
+    result.cases.back().timing =
+        Timing{.milliseconds = 1 / ratio, .reference_milliseconds = 1, .ratio = ratio, .samples = 9};
     score_result(result, assignment);
     folder().claim_card(result.card);
     return record;

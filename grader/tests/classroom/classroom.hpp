@@ -5,6 +5,7 @@
 #include "classroom/intake/intake.hpp"
 #include "classroom/words/words.hpp"
 #include "fixture.hpp"
+#include "system/csv.hpp"
 
 namespace kgrade::testing {
 

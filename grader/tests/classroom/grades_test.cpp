@@ -1,5 +1,5 @@
 #include "classroom.hpp"
-#include "classroom/run/pipeline.hpp"
+#include "classroom/run/local.hpp"
 #include "system/error.hpp"
 
 namespace kgrade::testing {
@@ -32,10 +32,13 @@ struct SmallClass : Classroom {
     }
 
     [[nodiscard]] RerunCriteria criteria() const {
-        return {course_conditions(course(), course().assignment("add")), folder().card(), true, true};
+        return {.conditions = course_conditions(course(), course().assignment("add")),
+                .card = folder().card(),
+                .has_gpu = true,
+                .can_time = true};
     }
 
-    [[nodiscard]] std::string reason(const RerunCriteria& now) const {
+    [[nodiscard]] std::optional<RunReason> reason(const RerunCriteria& now) const {
         return reason_to_run(folder().history("ana").records, folder().class_list().at("ana").source, now);
     }
 };
@@ -47,17 +50,29 @@ TEST_SUITE("class records") {
         const auto utc = [](const char* text, DateOrder order = DateOrder::unknown) {
             return moment_text(parse_moment(text, {"America/Chicago", order}));
         };
-        for (const char* text : {"2026-03-04 22:58", "2026-03-04T22:58:07-06:00", "2026-03-05 04:58:07.120000000 Z",
-                                 "2026-03-04 20:58:07 -0800", "Wednesday, March 4, 2026, 10:58 PM", "4 Mar 2026 22:58",
-                                 "4.3.2026 22:58", "2026/3/4 22:58"}) {
+        for (const char* text :
+             {"2026-03-04 22:58", "2026-03-04T22:58:07-06:00", "2026-03-05 04:58:07.120000000 Z",
+              "2026-03-04 20:58:07 -0800", "Wednesday, March 4, 2026, 10:58 PM", "4 Mar 2026 22:58", "4.3.2026 22:58",
+              "2026/3/4 22:58", "22:58 Wed 4th March 26", "2026-03-05 10:28 +05:30", "5 Mar 2026 05:58 GMT+1"}) {
             CHECK_MESSAGE(utc(text) == "2026-03-05 04:58 UTC", std::string(text));
         }
         CHECK(utc("3/4/26 10:58 pm", DateOrder::month_first) == "2026-03-05 04:58 UTC");
         CHECK(utc("3/14/2026 12:05 AM") == "2026-03-14 05:05 UTC");
+        CHECK(utc("Sept 1, 2026 at 00:30 AM") == "2026-09-01 05:30 UTC");
+        CHECK(utc("3/3/2026 12:00") == "2026-03-03 18:00 UTC");
+        // The clocks skip the first of these, and show the second twice.
+        CHECK(utc("2026-03-08 02:30") == "2026-03-08 08:30 UTC");
+        CHECK(utc("2026-11-01 01:30") == "2026-11-01 06:30 UTC");
+        // These lie beyond the changes that any zone's file lists.
+        CHECK(utc("2050-01-04 12:00") == "2050-01-04 18:00 UTC");
+        CHECK(utc("2050-07-04 12:00") == "2050-07-04 17:00 UTC");
         CHECK(utc("14/3/2026") == "2026-03-15 04:59 UTC");
         CHECK_CONTAINS(refusal_of([&] { utc("3/4/2026 22:58"); }), "day first or month first");
-        for (const char* text : {"2026-02-30", "2026-03-04 25:00", "soon", "46085", "2026-03-04 22:58 CEST"})
+        for (const char* text : {"2026-02-30", "2026-03-04 25:00", "2026-03-04 22:60", "2026-03-04 13:00 pm", "soon",
+                                 "46085", "2026-03-04 22:58 CEST"})
             CHECK_CONTAINS(refusal_of([&] { utc(text); }), "is not a time");
+        CHECK(is_time_zone("Asia/Shanghai"));
+        CHECK_FALSE(is_time_zone("Chicago"));
     }
 
     TEST_CASE_FIXTURE(SmallClass, "points, weights and the curve change grades with no rerun") {
@@ -67,9 +82,9 @@ TEST_SUITE("class records") {
         edit_file(spec, "correctness = 70", "correctness = 60");
         edit_file(spec, "whole = true", "whole = true, weight = 3");
         CHECK(score() == "90 of 90");
-        CHECK(reason(criteria()).empty());
+        CHECK_FALSE(reason(criteria()).has_value());
         edit_file(spec, "cols = 13", "cols = 14");
-        CHECK(reason(criteria()) == "spec changed");
+        CHECK(reason(criteria()) == RunReason::spec_changed);
         const Gradebook grades = book();
         CHECK_CONTAINS(words_for(grades.grade(grades.list().at("ana")).concerns.at(0)), "before the spec");
     }
@@ -77,16 +92,16 @@ TEST_SUITE("class records") {
     TEST_CASE_FIXTURE(SmallClass, "only what changed is run again") {
         RerunCriteria now = criteria();
         now.conditions.toolchain = "newer";
-        CHECK(reason(now) == "toolchain changed");
+        CHECK(reason(now) == RunReason::toolchain_changed);
         now.has_gpu = now.can_time = false;
-        CHECK(reason(now).empty());
+        CHECK_FALSE(reason(now).has_value());
         edit_file(*this / "reference/add/solution.cu", "void solve", "void  solve");
-        CHECK(reason(criteria()) == "reference changed");
+        CHECK(reason(criteria()) == RunReason::reference_changed);
         write_file(*this / "datasets/add/one.h5", "other");
-        CHECK(reason(criteria()) == "datasets changed");
+        CHECK(reason(criteria()) == RunReason::datasets_changed);
         write("in", {{"ana.cu", right_add("again")}});
         take("in");
-        CHECK(reason(criteria()) == "source changed");
+        CHECK(reason(criteria()) == RunReason::source_changed);
         CHECK(score() == "no grade");
     }
 
@@ -109,7 +124,7 @@ TEST_SUITE("class records") {
         folder().forget_card();
         folder().claim_card("Other Card");
         CHECK(score() == "70 of 70");
-        CHECK(reason(criteria()) == "not yet timed on this card");
+        CHECK(reason(criteria()) == RunReason::not_timed_on_card);
     }
 
     TEST_CASE_FIXTURE(SmallClass, "lateness costs only what the policy says") {

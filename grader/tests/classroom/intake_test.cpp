@@ -1,4 +1,5 @@
 #include "classroom.hpp"
+#include "classroom/folder/class_text.hpp"
 
 namespace kgrade::testing {
 namespace {
@@ -12,9 +13,9 @@ std::string outcomes(const ClassList& list) {
     return join(all, " ");
 }
 
-std::string people_in(const std::string& csv) {
+std::string people_in(const std::string& csv, const Encoding& encoding = {}) {
     std::string all;
-    const Roster roster(csv, "roster.csv");
+    const Roster roster(class_text(csv, "roster.csv", encoding));
     for (const Enrolled& one : roster.people()) all += join(one.ids, "/") + ":" + one.name + "|";
     return all;
 }
@@ -27,7 +28,10 @@ TEST_SUITE("class records") {
         CHECK(people_in("id,name,login\n007,\"Example, Ana\",ana\n8,\"Zoë \"\"Z\"\" Model\",zoe\n") == wanted);
         const std::string semicolons =
             "Class list, spring;;\r\n\r\nLogin ; ID;Name\r\nana;007;Example, Ana\r\n;;\r\nzoe;8;Zo\xEB \"Z\" Model";
-        CHECK(people_in(semicolons) == wanted);
+        const Encoding western("windows-1252");
+        CHECK(people_in(semicolons, western) == wanted);
+        CHECK(people_in(semicolons) == replace_all(wanted, "ë", "\xEB"));
+        CHECK(people_in("id,name\n8,Zoë\n", western) == "8:Zoë|");
         std::string utf16 = "\xFF\xFE";
         for (const char letter : replace_all(semicolons, ";", "\t")) utf16 += std::string{letter, '\0'};
         CHECK(people_in(utf16) == wanted);
@@ -67,6 +71,48 @@ TEST_SUITE("class records") {
         CHECK(list.at("cy").files.size() == 4);
         REQUIRE(list.strays.size() == 1);
         CHECK(list.strays[0].path == "wrapper/README.txt");
+    }
+
+    TEST_CASE("grade takes the same files as check") {
+        const Classroom room;
+        room.write("in/ana", {{"kernel.cu", "#include \"kernels.cu\"\n#include \"inc/Tile.h\"\n"},
+                              {"kernels.cu", right_add()},
+                              {"inc/tile.h", "#include \"size.h\"\n"},
+                              {"inc/size.h", "// size"},
+                              {"unused.h", "// unused"}});
+        const ClassList list = room.take("in");
+        REQUIRE(outcomes(list) == "ana=kernel.cu");
+        const Submission graded = room.folder().source_of(list.at("ana"));
+        CHECK(graded.headers.size() == 3);
+        CHECK(graded.digest() == Submission::load(room / "in/ana/kernel.cu").digest());
+    }
+
+    TEST_CASE("--encoding converts the sources and names that are in it, and stops nobody") {
+        const Classroom room;
+        const Encoding gbk("gbk");
+        const std::string source = right_add("向量");
+        const std::string broken = right_add("\xFF\xFF");
+        room.write(
+            "in", {{encode_text("学生.cu", gbk), encode_text(source, gbk)}, {"utf8.cu", source}, {"other.cu", broken}});
+        const ClassList list = room.take("in", {}, {.encoding = gbk});
+        CHECK(room.folder().source_of(list.at("学生")).text == source);
+        CHECK(room.folder().source_of(list.at("utf8")).text == source);
+        CHECK(room.folder().source_of(list.at("other")).text == broken);
+
+        const IntakeRequest unstated{.source = room / "in"};
+        const IntakeOutcome outcome =
+            take_in(unstated, Download(unstated.source, {}), {}, room.course(), room.folder());
+        REQUIRE(outcome.notices.size() == 2);
+        CHECK_CONTAINS(outcome.notices[0], "\\xc9\\xfa.cu is not UTF-8");
+        CHECK_CONTAINS(outcome.notices[1], "--encoding");
+    }
+
+    TEST_CASE("a name from macOS fits the same name on the roster") {
+        const Classroom room;
+        room.write("in", {{"zoe\u0308.cu", right_add()}});
+        const ClassList list = room.take("in", "id,name\nzo\u00EB,Student One\n");
+        REQUIRE(list.students.size() == 1);
+        CHECK(list.students[0].name == "Student One");
     }
 
     TEST_CASE("a class of one is not taken for a wrapper") {
@@ -125,11 +171,11 @@ TEST_SUITE("class records") {
         ZipEntries crowd(upload_limits.entries + 1, {"x", ""});
         std::string nest = zip_of({{"kernel.cu", right_add()}});
         for (int depth = 0; depth < deepest_archive; ++depth) nest = zip_of({{"in.zip", nest}});
-        const std::string whole = zip_of({{"kernel.cu", right_add()}});
+        const std::string intact = zip_of({{"kernel.cu", right_add()}});
         const std::string canary = (room / "canary.cu").string();
-        room.write("in", {{"ana.zip", whole},
+        room.write("in", {{"ana.zip", intact},
                           {"crowd.zip", zip_of(crowd)},
-                          {"cut.zip", whole.substr(0, whole.size() - 30)},
+                          {"cut.zip", intact.substr(0, intact.size() - 30)},
                           {"escape.zip", zip_of({{"../../../../../.." + canary, right_add()}, {canary, right_add()}})},
                           {"nest.zip", nest}});
         fs::create_directories(room / "in/link");

@@ -1,12 +1,14 @@
 classes_test = executable(
   'classes_test',
   'classroom.cpp',
+  'export_test.cpp',
   'grades_test.cpp',
   'guide_test.cpp',
   'intake_test.cpp',
   'reports_test.cpp',
   'resuming_test.cpp',
   'slurm_test.cpp',
+  'stored_forms_test.cpp',
   dependencies: [fixture_dep, classroom_dep, json_dep],
   kwargs: test_program,
 )

@@ -64,4 +64,20 @@ std::string words_for(const Question& question) {
     return question.text;
 }
 
+std::string words_for(RunReason reason) {
+    switch (reason) {
+        case RunReason::never_run: return "new";
+        case RunReason::source_changed: return "source changed";
+        case RunReason::not_graded_before: return "not graded before";
+        case RunReason::spec_changed: return "spec changed";
+        case RunReason::datasets_changed: return "datasets changed";
+        case RunReason::not_run_on_gpu: return "not yet run on a GPU";
+        case RunReason::not_timed_on_card: return "not yet timed on this card";
+        case RunReason::reference_changed: return "reference changed";
+        case RunReason::toolchain_changed: return "toolchain changed";
+        case RunReason::on_request: break;
+    }
+    return "on request";
+}
+
 }  // namespace kgrade

@@ -1,0 +1,79 @@
+// Gradescope's results.json. Students see it, so hidden cases stay hidden.
+#include <cmath>
+
+#include "classroom/export/exports.hpp"
+#include "classroom/export/remarks.hpp"
+#include "classroom/grades/redaction.hpp"
+#include "classroom/pages/feedback.hpp"
+#include "report/view.hpp"
+#include "result/json_forms.hpp"
+#include "system/encoding.hpp"
+#include "system/error.hpp"
+#include "system/text.hpp"
+
+namespace kgrade {
+namespace {
+
+/// 70, and not 70.0.
+Json points_number(double points) {
+    const double rounded = in_hundredths(points);
+    if (rounded == std::trunc(rounded)) return std::llround(rounded);
+    return rounded;
+}
+
+Json gradescope_tests(const ResultView& view) {
+    Json tests = Json::array();
+    for (const CaseView& one : view.cases) {
+        if (one.result.verdict == Verdict::not_graded) continue;
+        Json& test = tests.emplace_back();
+        test["name"] = one.result.name;
+        test["status"] = one.result.verdict == Verdict::pass ? "passed" : "failed";
+        test["output"] = printable(one.explanation);
+        test["visibility"] = one.result.hidden ? "after_published" : "visible";
+    }
+    return tests;
+}
+
+Json gradescope_leaderboard(double ratio) {
+    constexpr double four_decimals = 1e4;
+    Json board = Json::array();
+    Json& entry = board.emplace_back();
+    entry["name"] = "Share of the reference's speed";
+    entry["value"] = std::round(ratio * four_decimals) / four_decimals;
+    return board;
+}
+
+std::string gradescope_line(const Gradebook& book, const Grade& grade) {
+    Json json;
+    json["score"] = points_number(*grade.score);
+    json["output"] = feedback_text(book, grade);
+    json["output_format"] = "text";
+    json["test_output_format"] = "text";
+    json["test_name_format"] = "text";
+    json["stdout_visibility"] = "hidden";
+    json["tests"] = Json::array();
+    if (grade.record) {
+        const Result& result = grade.record->result;
+        json["tests"] = gradescope_tests(ResultView(for_student(result)));
+        if (result.ratio && !result.speed_obstacle) json["leaderboard"] = gradescope_leaderboard(*result.ratio);
+    }
+    json["extra_data"]["id"] = printable(grade.student->id);
+    json["extra_data"]["max_score"] = points_number(grade.max_score);
+    constexpr int one_line = -1;
+    return json.dump(one_line, ' ', /*ensure_ascii=*/false, Json::error_handler_t::replace) + "\n";
+}
+
+}  // namespace
+
+Export gradescope_results(const Gradebook& book, const std::vector<Grade>& grades, const ExportRequest& request) {
+    Export output = begin_export(grades, request);
+    for (const Grade& listed : grades) {
+        // A listed grade has no profiles or printed text, which the feedback shows.
+        if (listed.score) output.content += gradescope_line(book, book.grade(*listed.student));
+    }
+    // Gradescope takes the lack of a result for the autograder's failure, which is right. Any result would be a zero.
+    if (output.content.empty()) throw MachineError("there is no grade to export.\n" + join(output.remarks, "\n"));
+    return output;
+}
+
+}  // namespace kgrade

@@ -1,0 +1,23 @@
+#include "classroom/folder/student.hpp"
+
+#include "system/text.hpp"
+#include "system/unicode.hpp"
+
+namespace kgrade {
+
+std::string id_key(std::string_view id) {
+    constexpr std::string_view zero_fraction = ".0";
+    id = trim(id);
+    if (id.starts_with('\'')) id.remove_prefix(1);
+    if (id.ends_with(zero_fraction) && parse_integer(id.substr(0, id.size() - zero_fraction.size())))
+        id.remove_suffix(zero_fraction.size());
+    const bool is_number = id.find_first_not_of("0123456789") == std::string_view::npos;
+    while (is_number && id.size() > 1 && id[0] == '0') id.remove_prefix(1);
+    std::string key = normalised(id);
+    for (char& letter : key) {
+        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
+    }
+    return key;
+}
+
+}  // namespace kgrade

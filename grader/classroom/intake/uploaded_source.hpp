@@ -1,0 +1,27 @@
+// A source file of an upload, with the files that it includes.
+#pragma once
+
+#include <set>
+
+#include "classroom/intake/upload.hpp"
+#include "compile/submission.hpp"
+#include "system/encoding.hpp"
+
+namespace kgrade {
+
+struct UploadedSource {
+    Submission submission;
+    std::set<const UploadedFile*> includes;
+};
+
+/// `stated` applies to a source that is not UTF-8. One that is not in that encoding either keeps its bytes, so that one
+/// student's editor cannot stop a class.
+UploadedSource source_with_includes(const UploadedFile& main_file, const StudentUpload& upload,
+                                    const Encoding& stated = {});
+
+/// The one file's text, under no name.
+Submission source_alone(const DownloadEntry& entry);
+
+bool has_stray_bytes(const Submission& submission);
+
+}  // namespace kgrade

@@ -1,0 +1,112 @@
+#include "classroom/run/local.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <climits>
+#include <set>
+
+#include "classroom/run/device_code.hpp"
+#include "classroom/run/pending.hpp"
+#include "classroom/run/pipeline.hpp"
+#include "judge/submission_judge.hpp"
+#include "problem/plan.hpp"
+#include "sandbox/confinement.hpp"
+#include "system/error.hpp"
+#include "system/parallel.hpp"
+#include "system/text.hpp"
+
+namespace kgrade {
+namespace {
+
+std::string host_name() {
+    char name[HOST_NAME_MAX + 1] = {};
+    gethostname(name, HOST_NAME_MAX);
+    return name;
+}
+
+/// Where a submission could find other students' work.
+std::vector<fs::path> students_paths(const ResultFolder& folder) {
+    std::set<fs::path> paths{folder.root()};
+    for (const Student& student : folder.class_list().students) {
+        if (!student.origin.empty()) paths.insert(student.origin);
+    }
+    return {paths.begin(), paths.end()};
+}
+
+/// Without the card, which is the folder's to say.
+RerunCriteria criteria_here(const SubmissionJudge& judge, const RunSettings& settings) {
+    const std::vector<Card>& cards = judge.hardware().cards;
+    RerunCriteria criteria{.conditions = course_conditions(judge.course(), judge.assignment())};
+    criteria.conditions.toolchain = toolchain_condition(judge.toolchain(), settings.version);
+    criteria.conditions.runtime = judge.builder().fingerprint();
+    criteria.has_gpu = !cards.empty();
+    const bool has_course_card = criteria.has_gpu && contains(cards[0].name, judge.course().card);
+    criteria.can_time = has_course_card && !criteria.conditions.reference.empty();
+    return criteria;
+}
+
+std::size_t job_count(const RunSettings& settings, std::size_t cards) {
+    if (settings.jobs > 0) return settings.jobs;
+    // Each card's thread needs a core to keep it busy.
+    const std::size_t cores = usable_cores();
+    if (cores <= cards) return 1;
+    return cores - cards;
+}
+
+std::string hardware_text(const Hardware& hardware) {
+    if (hardware.cards.empty()) return "the emulator alone: " + hardware.why_no_card;
+    return fmt::format("{} x {}", hardware.cards.size(), hardware.cards[0].name);
+}
+
+/// Sets the judge's trials while the other cores build the course's solutions.
+KnownCode prepare_judge(SubmissionJudge& judge, std::size_t jobs) {
+    const Course& course = judge.course();
+    const std::vector<fs::path> files = course_solutions(course, judge.assignment().name);
+    std::vector<std::string> digests(files.size());
+    const auto do_task = [&](std::size_t task) {
+        if (task == 0) {
+            judge.set_trials(graded_trials(course, judge.assignment(), judge.oracle(), course.secret()), grade_policy);
+        } else {
+            digests[task - 1] = device_code_of(judge, files[task - 1]);
+        }
+    };
+    run_in_parallel({.count = files.size() + 1, .work = do_task, .threads = jobs});
+    KnownCode known;
+    for (std::size_t at = 0; at < files.size(); ++at) {
+        if (!digests[at].empty()) known[digests[at]] = files[at].lexically_relative(course.root).string();
+    }
+    return known;
+}
+
+}  // namespace
+
+void require_confinement(bool unconfined, int landlock) {
+    if (landlock > 0 || unconfined) return;
+    throw MachineError(
+        "this machine has no Landlock, so students' code could read the reference, the hidden cases and your files. "
+        "Grade on Linux 5.13 or later with Landlock on, or add --unconfined if you accept that");
+}
+
+void grade_here(const std::vector<Student>& students, const ResultFolder& folder, const Course& course,
+                const RunSettings& settings) {
+    require_confinement(settings.unconfined, landlock_version());
+    SubmissionJudge judge(course, folder.assignment(), parse_device_choice(settings.device), students_paths(folder));
+    const Hardware& hardware = judge.hardware();
+    RerunCriteria criteria = criteria_here(judge, settings);
+    if (criteria.can_time) {
+        if (settings.change_card) folder.forget_card();
+        folder.claim_card(hardware.cards[0].name);
+    }
+    criteria.card = folder.card();
+
+    PipelineOrder order{.students = still_to_run(students, folder, criteria, settings)};
+    if (order.students.empty()) return;
+    order.jobs = job_count(settings, hardware.cards.size());
+    fmt::print(stderr, "Grading with {} on {}.\n", counted(order.jobs, "job"), hardware_text(hardware));
+    order.known_code = prepare_judge(judge, order.jobs);
+    order.blank_record = {.host = host_name(), .run = settings.run, .conditions = criteria.conditions};
+    run_pipeline(judge, folder, order);
+}
+
+}  // namespace kgrade

@@ -1,0 +1,63 @@
+#include "classroom/run/pending.hpp"
+
+#include <fmt/core.h>
+
+#include <map>
+
+#include "classroom/words/words.hpp"
+#include "system/digest.hpp"
+#include "system/text.hpp"
+
+namespace kgrade {
+namespace {
+
+std::optional<RunReason> why_run(const Student& student, const ResultFolder& folder, const RerunCriteria& criteria,
+                                 const RunSettings& settings) {
+    const std::vector<RunRecord> records = folder.history(student.id).records;
+    const std::optional<RunReason> reason = reason_to_run(records, student.source, criteria);
+    if (reason || !settings.again) return reason;
+    for (const RunRecord& record : records) {
+        if (record.run == settings.run && record.result.source_digest == student.source) return std::nullopt;
+    }
+    return RunReason::on_request;
+}
+
+/// "2 submissions to run (1 new, 1 source changed); 2 up to date".
+std::string pending_summary(const std::vector<RunReason>& reasons, std::size_t up_to_date) {
+    std::map<std::string, int> counts;
+    for (const RunReason reason : reasons) ++counts[words_for(reason)];
+    std::vector<std::string> parts;
+    parts.reserve(counts.size());
+    for (const auto& [words, count] : counts) parts.push_back(fmt::format("{} {}", count, words));
+
+    std::string summary = counted(reasons.size(), "submission") + " to run";
+    if (!parts.empty()) summary += " (" + join(parts, ", ") + ")";
+    if (up_to_date > 0) summary += fmt::format("; {} up to date", up_to_date);
+    return summary;
+}
+
+}  // namespace
+
+std::string toolchain_condition(const Toolchain& toolchain, const std::string& version) {
+    return digest_of({toolchain.fingerprint, version}).hex();
+}
+
+std::vector<Student> still_to_run(const std::vector<Student>& students, const ResultFolder& folder,
+                                  const RerunCriteria& criteria, const RunSettings& settings) {
+    std::vector<Student> pending;
+    std::vector<RunReason> reasons;
+    std::size_t up_to_date = 0;
+    for (const Student& student : students) {
+        if (student.source.empty()) continue;
+        if (const std::optional<RunReason> reason = why_run(student, folder, criteria, settings)) {
+            pending.push_back(student);
+            reasons.push_back(*reason);
+        } else {
+            ++up_to_date;
+        }
+    }
+    fmt::print(stderr, "{}.\n", pending_summary(reasons, up_to_date));
+    return pending;
+}
+
+}  // namespace kgrade

@@ -1,0 +1,21 @@
+// Who is still to be run.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "classroom/folder/rerun_criteria.hpp"
+#include "classroom/folder/result_folder.hpp"
+#include "classroom/run/run_settings.hpp"
+#include "compile/toolchain.hpp"
+
+namespace kgrade {
+
+/// What `Conditions::toolchain` holds.
+std::string toolchain_condition(const Toolchain& toolchain, const std::string& version);
+
+/// Those who need running, after saying why on stderr. With `again` that is everyone whom this run has not yet done.
+std::vector<Student> still_to_run(const std::vector<Student>& students, const ResultFolder& folder,
+                                  const RerunCriteria& criteria, const RunSettings& settings);
+
+}  // namespace kgrade
