@@ -27,7 +27,7 @@ int main() {
     std::vector<float> product(std::size_t{n} * n);
     device->fetch(arguments[2], std::as_writable_bytes(std::span(product)));
     std::cerr << "checked:";
-    for (const std::string& check : seen.checks) std::cerr << ' ' << check << ';';
+    for (const Check check : seen.checks) std::cerr << ' ' << name_of(check) << ';';
     std::cerr << '\n';
     return seen.findings.empty() && std::count(product.begin(), product.end(), n) == std::ssize(product) ? 0 : 1;
 }

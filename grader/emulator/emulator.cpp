@@ -1,16 +1,14 @@
 #include "emulator/emulator.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 #include <cstdio>
 #include <stdexcept>
 
 #include "emulator/checks/observers.hpp"
-#include "emulator/instructions/stand_in.hpp"
+#include "emulator/linker/linker.hpp"
+#include "emulator/linker/loader.hpp"
 #include "emulator/machine/sample.hpp"
 #include "emulator/machine/scheduler.hpp"
-#include "emulator/program/module.hpp"
 #include "system/error.hpp"
 
 namespace kgrade::emulator {
@@ -19,6 +17,29 @@ namespace {
 /// Many blocks that each finish are wasteful, not endless, so a call may take this many times a block's limit.
 constexpr std::uint64_t blocks_worth_per_call = 10;
 constexpr std::uint64_t work_per_launch = 200;
+constexpr std::uint64_t launched_instructions_per_work = 8;
+constexpr std::uint64_t copied_bytes_per_work = 4;
+/// Each row of a copy may make a page of its own, so it counts for at least this.
+constexpr std::uint64_t least_bytes_per_row = 1024;
+
+/// Where a range that the worker has checked lies.
+struct Location {
+    Region& region;
+    std::uint64_t offset;
+};
+
+/// Outside `run` there is no student to tell, so the limit on memory is the grader's fault.
+[[noreturn]] void throw_memory_limit() {
+    throw MachineError("the emulator does not support touching more than 1 GiB of device memory");
+}
+
+void require_launchable(const Launch& launch) {
+    const std::uint64_t threads = launch.block.volume();
+    const bool block_fits = threads > 0 && threads <= most_warps_per_block * warp_size;
+    if (!block_fits || launch.dynamic_shared >= shared_spacing / 2) {
+        throw std::invalid_argument("the emulator was given a launch that no card accepts");
+    }
+}
 
 class Emulator final : public Device {
 public:
@@ -31,34 +52,43 @@ public:
 
     std::optional<Range> symbol(ModuleId id, const std::string& name) override {
         const Module& module = *modules_.at(id);
-        const auto number = module.variables.find(name);
-        if (number == module.variables.end()) return std::nullopt;
-        const auto placed = module.addresses.find(&module.syntax.variables[number->second]);
-        if (placed == module.addresses.end()) return std::nullopt;
-        return Range{placed->second, placed->first->bytes};
+        const ptx::Variable* variable = module.find_variable(name);
+        if (variable == nullptr) return std::nullopt;
+        const std::optional<Address> address = module.address_of(variable);
+        if (!address) return std::nullopt;
+        return Range{*address, variable->bytes};
     }
 
     std::optional<Address> allocate(const Buffer& buffer) override {
         const Region* region = machine_.memory.allocate(Region::Kind::buffer, buffer);
-        return region != nullptr ? std::optional(region->start) : std::nullopt;
+        if (region == nullptr) return std::nullopt;
+        return region->start;
     }
 
     void release(Address buffer) override { machine_.memory.release(buffer); }
-    void generate(Address buffer, const Recipe& recipe) override { holder(buffer, 0).generate(recipe); }
-    void poison(Address buffer) override { holder(buffer, 0).poison(); }
+    void generate(Address buffer, const Recipe& recipe) override { locate(buffer, 0).region.generate(recipe); }
+    void poison(Address buffer) override { locate(buffer, 0).region.poison(); }
 
     void store(Address buffer, std::span<const std::byte> data) override {
-        Region& region = holder(buffer, data.size());
-        for_grader([&] { region.write(buffer - region.start, data); });
+        const Location to = locate(buffer, data.size());
+        try {
+            to.region.write(to.offset, data);
+        } catch (const Unsupported&) {
+            throw_memory_limit();
+        }
     }
 
-    void fetch(Address from, std::span<std::byte> data) override {
-        Region& region = holder(from, data.size());
-        for_grader([&] { region.read(from - region.start, data); });
+    void fetch(Address address, std::span<std::byte> data) override {
+        const Location from = locate(address, data.size());
+        try {
+            from.region.read(from.offset, data);
+        } catch (const Unsupported&) {
+            throw_memory_limit();
+        }
     }
 
     void download(Pitched from, Extent extent, std::span<std::byte> data) override {
-        for (std::uint64_t row = 0; extent.width != 0 && row < extent.rows; ++row) {
+        for (std::uint64_t row = 0; row < rows_of(extent); ++row) {
             fetch(from.start + row * from.pitch, data.subspan(row * extent.width, extent.width));
         }
     }
@@ -66,24 +96,15 @@ public:
     void begin_call(CallMode mode) override {
         machine_.sampled = mode == CallMode::sampled;
         if (!machine_.sampled) machine_.work_skipped = false;
-        machine_.work = machine_.printed = 0;
-        machine_.observers = make_observers(machine_);
+        machine_.work = 0;
+        machine_.printed_bytes = 0;
+        machine_.observers = make_observers(machine_, machine_.log);
         complete_ = true;
     }
 
     bool run(std::span<const Operation> operations) override {
         for (const Operation& operation : operations) {
-            try {
-                ++machine_.operations;
-                std::visit([&](const auto& work) { perform(work); }, operation.work);
-            } catch (const Unsupported& gap) {
-                Finding finding = unsupported_finding(gap);
-                finding.host_site = operation.host_site;
-                machine_.log.add(std::move(finding));
-                complete_ = false;
-            } catch (const Halt&) {
-                complete_ = false;
-            }
+            if (!attempt(operation)) complete_ = false;
             if (!complete_) break;
         }
         std::fflush(stdout);
@@ -95,99 +116,100 @@ public:
         if (complete_) observations.checks = {Check::bounds, Check::alignment};
         for (const auto& observer : machine_.observers) observer->call_ended(observations, complete_);
         machine_.observers.clear();
+
         observations.findings = machine_.log.take();
-        const bool has_gaps =
-            std::any_of(observations.findings.begin(), observations.findings.end(),
-                        [](const Finding& finding) { return finding.kind == FindingKind::unsupported; });
-        if (machine_.sampled || has_gaps) observations.checks.clear();
+        const bool saw_everything = !machine_.sampled && !has_kind(observations.findings, FindingKind::unsupported);
+        if (!saw_everything) observations.checks.clear();
         return observations;
     }
 
 private:
-    Region& holder(Address address, std::uint64_t bytes) {
+    /// Rows with no bytes are no work, however many they are.
+    static std::uint64_t rows_of(Extent extent) { return extent.width == 0 ? 0 : extent.rows; }
+
+    Location locate(Address address, std::uint64_t bytes) {
         Region* region = machine_.memory.nearest(address);
         if (region == nullptr || !region->holds(address, bytes)) {
             throw std::out_of_range("the emulator was given a range outside every buffer");
         }
-        return *region;
+        return {*region, address - region->start};
     }
 
-    /// Outside `run` there is no student to tell, so a limit is the grader's fault.
-    template <class Action>
-    static void for_grader(Action action) {
+    Location locate_row(Pitched rows, Extent extent, std::uint64_t row) {
+        return locate(rows.start + row * rows.pitch, extent.width);
+    }
+
+    /// False if it was cut short.
+    bool attempt(const Operation& operation) {
+        ++machine_.operations;
         try {
-            action();
+            std::visit([&](const auto& work) { perform(work); }, operation.work);
+            return true;
         } catch (const Unsupported& gap) {
-            throw MachineError(fmt::format("the case is beyond the emulator's limit {}", name_of(gap.feature)));
+            Finding finding = gap_finding(gap);
+            finding.host_site = operation.host_site;
+            machine_.log.add(std::move(finding));
+            return false;
+        } catch (const Halt&) {
+            return false;
         }
     }
 
-    template <class Action>
-    void for_each_row(Pitched to, Extent extent, Action action) {
-        for (std::uint64_t row = 0; extent.width != 0 && row < extent.rows; ++row) {
-            const Address address = to.start + row * to.pitch;
-            Region& region = holder(address, extent.width);
-            action(region, address - region.start, row);
+    /// Whether an operation that moves these bytes may run, which in a sampled call it may not. Counts its work.
+    bool admit(std::uint64_t bytes) {
+        if (!machine_.sampled) return true;
+        if (bytes > sampled_bytes_per_copy || machine_.work >= sampled_work_per_call) {
+            machine_.work_skipped = true;
+            return false;
         }
+        machine_.work += bytes / copied_bytes_per_work;
+        return true;
     }
 
-    bool leaves_out(std::uint64_t bytes) {
-        if (!machine_.sampled) return false;
-        const bool too_much = bytes > sampled_bytes_per_copy || machine_.work >= sampled_work_per_call;
-        machine_.work += too_much ? 0 : bytes / 4;
-        machine_.work_skipped = machine_.work_skipped || too_much;
-        return too_much;
-    }
-
-    /// Each row may make a page of its own.
-    bool leaves_out(Extent extent) { return leaves_out(std::max<std::uint64_t>(extent.width, 1024) * extent.rows); }
+    bool admit(Extent extent) { return admit(std::max(extent.width, least_bytes_per_row) * extent.rows); }
 
     void perform(const Upload& upload) {
-        if (leaves_out(upload.extent)) return;
-        for_each_row(upload.to, upload.extent, [&](Region& region, std::uint64_t offset, std::uint64_t row) {
-            region.write(offset, std::span(upload.data).subspan(row * upload.extent.width, upload.extent.width));
-        });
+        if (!admit(upload.extent)) return;
+        const std::uint64_t width = upload.extent.width;
+        for (std::uint64_t row = 0; row < rows_of(upload.extent); ++row) {
+            const Location to = locate_row(upload.to, upload.extent, row);
+            to.region.write(to.offset, std::span(upload.data).subspan(row * width, width));
+        }
     }
 
     void perform(const Fill& fill) {
+        // Filling all of a region touches no page, so it costs nothing.
         const Region* target = machine_.memory.nearest(fill.to.start);
-        const bool is_free = target != nullptr && target->buffer.bytes == fill.extent.width;
-        if (!is_free && leaves_out(fill.extent)) return;
-        for_each_row(fill.to, fill.extent, [&](Region& region, std::uint64_t offset, std::uint64_t) {
-            region.fill(offset, fill.extent.width, fill.value);
-        });
+        const bool fills_region = target != nullptr && target->buffer.bytes == fill.extent.width;
+        if (!fills_region && !admit(fill.extent)) return;
+        for (std::uint64_t row = 0; row < rows_of(fill.extent); ++row) {
+            const Location to = locate_row(fill.to, fill.extent, row);
+            to.region.fill(to.offset, fill.extent.width, fill.value);
+        }
     }
 
     void perform(const Copy& copy) {
-        if (leaves_out(copy.extent)) return;
-        for_each_row(copy.to, copy.extent, [&](Region& region, std::uint64_t offset, std::uint64_t row) {
-            const Address from = copy.from.start + row * copy.from.pitch;
-            Region& source = holder(from, copy.extent.width);
-            region.copy(offset, source, from - source.start, copy.extent.width);
-        });
+        if (!admit(copy.extent)) return;
+        for (std::uint64_t row = 0; row < rows_of(copy.extent); ++row) {
+            const Location to = locate_row(copy.to, copy.extent, row);
+            const Location from = locate_row(copy.from, copy.extent, row);
+            to.region.copy(to.offset, from.region, from.offset, copy.extent.width);
+        }
     }
 
     void perform(const Launch& launch) {
-        if (launch.block.volume() == 0 || launch.block.volume() > 1024 || launch.dynamic_shared >= shared_spacing / 2) {
-            throw std::invalid_argument("the emulator was given a launch that no card accepts");
-        }
-        if (launch.grid.volume() == 0 || leaves_out(0)) return;
-        auto program = programs_.find({launch.module, launch.kernel});
-        if (program == programs_.end()) {
-            Program linked = link(*modules_.at(launch.module), launch.kernel);
-            program = programs_.try_emplace({launch.module, launch.kernel}, std::move(linked)).first;
-        }
-        Grid grid(machine_, program->second, launch, std::max(options_.multiprocessors, 1));
-        machine_.work += work_per_launch + grid.program.code.size() / 8;
-        WorkLimits limits{options_.instruction_limit, options_.instruction_limit * blocks_worth_per_call};
-        if (machine_.sampled) {
-            grid.sample = sample_of(launch.grid.volume());
-            limits.total = std::min(machine_.work + sampled_work_per_launch, sampled_work_per_call);
-        }
+        require_launchable(launch);
+        const std::uint64_t blocks = launch.grid.volume();
+        if (blocks == 0 || !admit(0)) return;
+
+        Grid grid(machine_, program_for(launch), launch, std::max(options_.multiprocessors, 1));
+        machine_.work += work_per_launch + grid.program.code.size() / launched_instructions_per_work;
+        if (machine_.sampled) grid.sample = sample_of(blocks);
+
         grid.notify(&Observer::launch_began, grid);
         try {
-            run_grid(grid, limits);
-            if (machine_.sampled && grid.sample.size() < launch.grid.volume()) machine_.work_skipped = true;
+            run_grid(grid, work_limits());
+            if (machine_.sampled && grid.sample.size() < blocks) machine_.work_skipped = true;
         } catch (const SampleEnd&) {
             machine_.work_skipped = true;
         } catch (...) {
@@ -197,14 +219,30 @@ private:
         grid.notify(&Observer::launch_ended, grid);
     }
 
+    /// A kernel is linked at its first launch.
+    const Program& program_for(const Launch& launch) {
+        const std::pair key(launch.module, launch.kernel);
+        const auto known = programs_.find(key);
+        if (known != programs_.end()) return known->second;
+        return programs_.emplace(key, link(*modules_.at(launch.module), launch.kernel)).first->second;
+    }
+
+    [[nodiscard]] WorkLimits work_limits() const {
+        WorkLimits limits{.per_block = options_.instruction_limit,
+                          .total = options_.instruction_limit * blocks_worth_per_call};
+        if (machine_.sampled) limits.total = std::min(machine_.work + sampled_work_per_launch, sampled_work_per_call);
+        return limits;
+    }
+
     EmulatorOptions options_;
     Machine machine_;
     std::vector<std::unique_ptr<Module>> modules_;
     std::map<std::pair<ModuleId, std::string>, Program> programs_;
-    bool complete_ = true;
+    bool complete_ = true;  ///< No operation of this call has been cut short.
 };
 
 }  // namespace
+
 }  // namespace kgrade::emulator
 
 std::unique_ptr<kgrade::Device> kgrade::make_emulator(const EmulatorOptions& options) {

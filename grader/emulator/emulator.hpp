@@ -9,7 +9,7 @@ namespace kgrade {
 
 struct EmulatorOptions {
     int multiprocessors = 108;
-    /// Warp instructions that one call of `solve` may take before it counts as endless.
+    /// The work, in about warp instructions, that one block may take before it counts as endless.
     std::uint64_t instruction_limit = 200'000'000;
 };
 

@@ -1,6 +1,6 @@
 // Barriers that only part of a block reaches, and masks that name lanes which never come.
-
-#include <utility>
+#include <map>
+#include <optional>
 
 #include "emulator/checks/observers.hpp"
 #include "emulator/instructions/barrier.hpp"
@@ -9,13 +9,54 @@
 namespace kgrade::emulator {
 namespace {
 
-constexpr auto divergence = FindingKind::barrier_divergence;
-
 struct Waiter {
-    const Warp* warp = nullptr;
-    unsigned lane = 0;
-    const SourceLine* where = nullptr;
+    const Warp* warp;
+    unsigned lane;
+    const Instruction* instruction;
+    const SourceLine* where;  ///< One of the module's, so equal lines have equal addresses.
 };
+
+/// Where a block's threads wait when a barrier opens.
+struct Waiters {
+    std::optional<Waiter> first;
+    std::optional<Waiter> elsewhere;  ///< The first who should be on the same line, and is not.
+    bool warp_is_split = false;       ///< So are threads of one warp.
+};
+
+Waiters waiters_in(const Block& block) {
+    Waiters waiters;
+    for (const Warp& warp : block.warps) {
+        const SourceLine* line_of_warp = nullptr;
+        for (const Path& path : warp.paths) {
+            if (path.state != Path::at_barrier) continue;
+            const Instruction& instruction = warp.instruction_at(path.pc);
+            const unsigned lane = first_lane(path.lanes);
+            const Waiter waiter{&warp, lane, &instruction, &warp.where(instruction, lane)};
+            if (!waiters.first) waiters.first = waiter;
+            if (!is_aligned_barrier(instruction)) continue;
+
+            if (!waiters.elsewhere && waiter.where != waiters.first->where) waiters.elsewhere = waiter;
+            if (line_of_warp != nullptr && line_of_warp != waiter.where) waiters.warp_is_split = true;
+            line_of_warp = waiter.where;
+        }
+    }
+    return waiters;
+}
+
+/// Null if no thread has left the kernel.
+const Warp* first_warp_with_exits(const Block& block) {
+    for (const Warp& warp : block.warps) {
+        if (warp.alive != warp.present) return &warp;
+    }
+    return nullptr;
+}
+
+Finding mismatch_finding(const Waiter& first, const Waiter& other) {
+    Finding finding = finding_at(Cause::different_barriers, *first.warp, *first.instruction, first.lane);
+    finding.subject.second_actor = actor_of(*other.warp, other.lane);
+    finding.related = *other.where;
+    return finding;
+}
 
 class Barriers final : public Observer {
 public:
@@ -25,35 +66,22 @@ public:
     void block_ended(const Block& block) override { mismatches_.erase(block.slot); }
 
     void barrier_opening(const Block& block, unsigned id) override {
-        if (block.barriers[id].expected != 0) return;
-        Waiter first, other;
-        bool splits_warp = false;
-        const Warp* depleted = nullptr;
-        for (const Warp& warp : block.warps) {
-            if (warp.alive != warp.present && depleted == nullptr) depleted = &warp;
-            const SourceLine* warps_line = nullptr;
-            for (const Path& path : warp.paths) {
-                if (path.state != Path::at_barrier) continue;
-                const Instruction& instruction = warp.grid.program.code[path.pc];
-                const Waiter waiter{&warp, first_lane(path.lanes), &warp.where(instruction, first_lane(path.lanes))};
-                if (first.warp == nullptr) first = waiter;
-                if ((instruction.mode & aligned_barrier) == 0) continue;
-                if (waiter.where != first.where && other.warp == nullptr) other = waiter;
-                splits_warp = splits_warp || (warps_line != nullptr && warps_line != waiter.where);
-                warps_line = waiter.where;
-            }
-        }
-        if (first.warp == nullptr) return;
-        if (other.warp != nullptr) report_mismatch(block, first, other, splits_warp);
-        if (depleted != nullptr) report_exit(block, *depleted, *first.where);
+        if (block.barriers[id].expected != Barrier::entire_block) return;
+        const Waiters waiters = waiters_in(block);
+        if (!waiters.first) return;
+        if (waiters.elsewhere) report_mismatch(block, waiters);
+        if (const Warp* warp = first_warp_with_exits(block)) report_exit(*warp, *waiters.first);
     }
 
     void lanes_met(const Warp& warp, const Instruction& instruction, LaneMask lanes, LaneMask absent) override {
         if (absent == 0) return;
-        const SourceLine& where = warp.where(instruction, first_lane(lanes));
-        if (log_.repeat(divergence, Severity::warning, where, {}, "mask", 1)) return;
-        log_.add({Cause::absent_lane_in_mask, subject_of(warp, first_lane(lanes)), Amount{first_lane(absent)}, where},
-                 "mask");
+        constexpr Cause cause = Cause::absent_lane_in_mask;
+        const Topic topic{.cause = cause};
+        const unsigned lane = first_lane(lanes);
+        if (log_.count_repeat(cause, warp.where(instruction, lane), topic)) return;
+        Finding finding = finding_at(cause, warp, instruction, lane);
+        finding.evidence = Amount{first_lane(absent)};
+        log_.add(std::move(finding), topic);
     }
 
     void call_ended(Observations& observations, bool complete) override {
@@ -61,38 +89,39 @@ public:
     }
 
 private:
-    /// Cards count whole warps at any barrier, so warps on different lines get through while their counts agree.
-    void report_mismatch(const Block& block, const Waiter& first, const Waiter& other, bool splits_warp) {
-        const auto [entry, is_first] = mismatches_.try_emplace(block.slot, Finding{Cause::different_barriers});
-        Finding& finding = entry->second;
-        if (is_first) {
-            finding.subject = subject_of(*first.warp, first.lane);
-            finding.subject.second_actor = actor_of(*other.warp, other.lane);
-            finding.where = *first.where;
-            finding.related = *other.where;
-        }
-        if (splits_warp) finding.severity = Severity::error;
-        log_.add(finding);
+    /// Cards count warps at any barrier, so warps on different lines get through while their counts agree.
+    void report_mismatch(const Block& block, const Waiters& waiters) {
+        std::unique_ptr<Finding>& finding = mismatches_[block.slot];
+        if (!finding) finding = std::make_unique<Finding>(mismatch_finding(*waiters.first, *waiters.elsewhere));
+        if (waiters.warp_is_split) finding->severity = Severity::error;
+        log_.add(*finding);
     }
 
-    void report_exit(const Block& block, const Warp& warp, const SourceLine& where) {
-        if (const auto mismatch = mismatches_.find(block.slot); mismatch != mismatches_.end()) {
+    void report_exit(const Warp& warp, const Waiter& waiter) {
+        const auto mismatch = mismatches_.find(warp.block.slot);
+        if (mismatch != mismatches_.end()) {
             // Some threads have passed more barriers than others, so they were out of step and not just apart.
-            if (std::exchange(mismatch->second.severity, Severity::error) != Severity::error)
-                log_.add(mismatch->second);
+            Finding& finding = *mismatch->second;
+            if (finding.severity == Severity::error) return;
+            finding.severity = Severity::error;
+            log_.add(finding);
             return;
         }
-        if (log_.repeat(divergence, Severity::warning, where, {}, "exit", 1)) return;
-        const unsigned lane = first_lane(warp.present & ~warp.alive);
-        log_.add({.cause = Cause::left_before_barrier, .subject = subject_of(warp, lane), .where = where}, "exit");
+
+        constexpr Cause cause = Cause::left_before_barrier;
+        const Topic topic{.cause = cause};
+        if (log_.count_repeat(cause, *waiter.where, topic)) return;
+        Finding finding = finding_at(cause, *waiter.warp, *waiter.instruction, waiter.lane);
+        finding.subject.actor = actor_of(warp, first_lane(warp.present & ~warp.alive));
+        log_.add(std::move(finding), topic);
     }
 
     FindingLog& log_;
-    std::map<std::uint32_t, Finding> mismatches_;  ///< The first in each running block, by slot.
+    std::map<std::uint32_t, std::unique_ptr<Finding>> mismatches_;  ///< The first in each running block, by slot.
 };
 
 }  // namespace
 
-std::unique_ptr<Observer> watch_barriers(Machine& machine) { return std::make_unique<Barriers>(machine.log); }
+std::unique_ptr<Observer> watch_barriers(FindingLog& log) { return std::make_unique<Barriers>(log); }
 
 }  // namespace kgrade::emulator

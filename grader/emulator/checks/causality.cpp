@@ -5,18 +5,17 @@
 namespace kgrade::emulator {
 namespace {
 
-using Entries = std::vector<std::pair<std::uint64_t, Time>>;
-
-constexpr unsigned whole_block = warp_size;
+/// In place of a warp's number.
+constexpr unsigned all_warps = most_warps_per_block;
 /// What one more remembered signal counts for, so that the limit on effort bounds memory too.
 constexpr std::uint64_t effort_per_signal = 64;
 
-std::uint64_t key_of(std::uint32_t block, unsigned warp) { return std::uint64_t{block} << 8 | warp; }
+std::uint64_t key_of(std::uint32_t block, unsigned warp) { return join_words(warp, block); }
 
 }  // namespace
 
 void Causality::begin_launch() {
-    launch_start_ = ++now_;
+    launch_start_ = tick();
     signals_.clear();
 }
 
@@ -24,7 +23,7 @@ void Causality::begin_block(const Block& block) {
     if (blocks_.size() <= block.slot) blocks_.resize(block.slot + 1);
     BlockClock& clock = blocks_[block.slot];
     clock.serial = block.serial;
-    clock.barrier = ++now_;
+    clock.barrier = tick();
     clock.fenced = false;
     clock.signals.clear();
     // The warps' old times are all in the past, where they do no harm.
@@ -34,15 +33,18 @@ void Causality::begin_block(const Block& block) {
 
 void Causality::open_barrier(const Block& block, unsigned id) {
     BlockClock& clock = blocks_[block.slot];
-    const std::uint32_t arrived = block.barriers[id].complete;
-    const bool everyone = (block.live_warps & ~arrived) == 0;
-    ++now_;
+    const WarpMask arrived = block.barriers[id].complete;
+    const bool everyone = has_all(arrived, block.live_warps);
+    tick();
     if (everyone) clock.barrier = now_;
+
+    // After a barrier of the entire block, `clock.barrier` already covers what its own warps did.
     Knowledge pooled;
     for (const Warp& warp : block.warps) {
         if (everyone) {
-            if (const Knowledge& known = clock.warps[warp.number].known) pooled = join(pooled, known);
-        } else if ((arrived & lane_bit(warp.number)) != 0) {
+            const Knowledge& known = clock.warps[warp.number].known;
+            if (known) pooled = join(pooled, known);
+        } else if (has_lane(arrived, warp.number)) {
             pooled = join(pooled, vouched_by(warp, now_));
         }
     }
@@ -52,8 +54,8 @@ void Causality::open_barrier(const Block& block, unsigned id) {
 
 void Causality::meet(const Warp& warp, LaneMask lanes) {
     WarpClock& clock = blocks_[warp.block.slot].warps[warp.number];
-    ++now_;
-    if ((warp.alive & ~lanes) == 0) {
+    tick();
+    if (has_all(lanes, warp.alive)) {
         clock.met = now_;
         return;
     }
@@ -71,12 +73,12 @@ void Causality::meet(const Warp& warp, LaneMask lanes) {
 void Causality::fence(const Warp& warp) {
     BlockClock& clock = blocks_[warp.block.slot];
     clock.fenced = true;
-    clock.warps[warp.number].fenced = ++now_;
+    clock.warps[warp.number].fenced = tick();
 }
 
 Causality::Knowledge Causality::vouched_by(const Warp& warp, Time until) {
     const BlockClock& clock = blocks_[warp.block.slot];
-    const Entries own{{key_of(clock.serial, warp.number), until}, {key_of(clock.serial, whole_block), clock.barrier}};
+    const Entries own{{key_of(clock.serial, warp.number), until}, {key_of(clock.serial, all_warps), clock.barrier}};
     return join(clock.warps[warp.number].known, std::make_shared<const Entries>(own));
 }
 
@@ -85,20 +87,22 @@ std::map<Address, Causality::Knowledge>& Causality::signals_at(const Warp& warp,
 }
 
 /// A fence anywhere in the block will do: textbooks put it now before a barrier and now after.
-void Causality::signal(const Warp& warp, Address object, bool releasing) {
+void Causality::signal(const Warp& warp, Address object, Ordering ordering) {
+    const bool releasing = ordering == Ordering::releasing;
     const BlockClock& clock = blocks_[warp.block.slot];
     if ((!releasing && !clock.fenced) || overwhelmed()) return;
     Knowledge& carried = signals_at(warp, object)[object];
     if (!carried) effort_ += effort_per_signal;
-    carried = join(carried, vouched_by(warp, releasing ? ++now_ : clock.warps[warp.number].fenced));
+    const Time until = releasing ? tick() : clock.warps[warp.number].fenced;
+    carried = join(carried, vouched_by(warp, until));
 }
 
 void Causality::observe(const Warp& warp, Address object) {
     const auto& signals = signals_at(warp, object);
-    if (const auto carried = signals.find(object); carried != signals.end()) {
-        Knowledge& known = blocks_[warp.block.slot].warps[warp.number].known;
-        known = join(known, carried->second);
-    }
+    const auto carried = signals.find(object);
+    if (carried == signals.end()) return;
+    Knowledge& known = blocks_[warp.block.slot].warps[warp.number].known;
+    known = join(known, carried->second);
 }
 
 bool Causality::covers(const Knowledge& known, const Moment& moment) {
@@ -107,7 +111,7 @@ bool Causality::covers(const Knowledge& known, const Moment& moment) {
         const auto entry = std::lower_bound(known->begin(), known->end(), std::pair(key, Time{0}));
         return entry != known->end() && entry->first == key && moment.time < entry->second;
     };
-    return covered_by(whole_block) || covered_by(moment.thread / warp_size);
+    return covered_by(all_warps) || covered_by(moment.thread / warp_size);
 }
 
 /// Gives back one of the two where it can, so that joining them again is free.
@@ -115,13 +119,16 @@ Causality::Knowledge Causality::join(const Knowledge& a, const Knowledge& b) {
     if (!a || a == b) return b;
     if (!b || overwhelmed()) return a;
     effort_ += a->size() + b->size();
-    Entries both(a->size() + b->size());
-    std::merge(a->begin(), a->end(), b->begin(), b->end(), both.begin());
-    // Of two entries with one key the later time sorts last, and stays.
+    Entries merged(a->size() + b->size());
+    std::merge(a->begin(), a->end(), b->begin(), b->end(), merged.begin());
+    // Of two entries with one key the later time sorts last, so going backwards keeps that one.
     const auto same_key = [](const auto& x, const auto& y) { return x.first == y.first; };
-    both.erase(both.begin(), std::unique(both.rbegin(), both.rend(), same_key).base());
-    if (both == *b) return b;
-    return both == *a ? a : std::make_shared<const Entries>(std::move(both));
+    const auto first_kept = std::unique(merged.rbegin(), merged.rend(), same_key).base();
+    merged.erase(merged.begin(), first_kept);
+
+    if (merged == *b) return b;
+    if (merged == *a) return a;
+    return std::make_shared<const Entries>(std::move(merged));
 }
 
 }  // namespace kgrade::emulator

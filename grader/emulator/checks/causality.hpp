@@ -25,11 +25,14 @@ struct Moment {
 
 class Causality {
 public:
-    /// Sorted by key, which is a block's serial and one of its warps or all of them. Never changed once shared.
-    using Knowledge = std::shared_ptr<const std::vector<std::pair<std::uint64_t, Time>>>;
+    /// For some warps and blocks, the time before which all that they did is known. Sorted by the key, which names a
+    /// block and one of its warps or all of them.
+    using Entries = std::vector<std::pair<std::uint64_t, Time>>;
+    /// Null for none. Never changed once shared.
+    using Knowledge = std::shared_ptr<const Entries>;
 
     struct WarpClock {
-        Time met = 0;
+        Time met = 0;  ///< When all its live lanes last did.
         Time fenced = 0;
         std::vector<std::array<Time, warp_size>> lanes_met;  ///< By knowing lane, then known lane. Often empty.
         Knowledge known;
@@ -37,8 +40,8 @@ public:
 
     struct BlockClock {
         std::uint32_t serial = 0;
-        Time barrier = 0;  ///< The latest whole-block barrier, or the block's start.
-        bool fenced = false;
+        Time barrier = 0;     ///< The latest that all warps passed, or the block's start.
+        bool fenced = false;  ///< Any of its warps has.
         std::vector<WarpClock> warps;
         std::map<Address, Knowledge> signals;  ///< Those in shared memory.
     };
@@ -48,7 +51,7 @@ public:
     void open_barrier(const Block& block, unsigned id);
     void meet(const Warp& warp, LaneMask lanes);
     void fence(const Warp& warp);
-    void signal(const Warp& warp, Address object, bool releasing);
+    void signal(const Warp& warp, Address object, Ordering ordering);
     void observe(const Warp& warp, Address object);
 
     [[nodiscard]] Time now() const { return now_; }
@@ -62,13 +65,8 @@ public:
         const WarpClock& warp = block.warps[thread / warp_size];
         if (earlier.block == block.serial) {
             if (earlier.thread == thread || earlier.time < block.barrier) return true;
-            if (earlier.thread / warp_size == thread / warp_size) {
-                if (earlier.time < warp.met) return true;
-                if (!warp.lanes_met.empty() &&
-                    earlier.time < warp.lanes_met[thread % warp_size][earlier.thread % warp_size]) {
-                    return true;
-                }
-            }
+            const bool in_same_warp = earlier.thread / warp_size == thread / warp_size;
+            if (in_same_warp && met_since(warp, thread % warp_size, earlier)) return true;
         }
         return warp.known && covers(warp.known, earlier);
     }
@@ -76,16 +74,24 @@ public:
 private:
     static constexpr std::uint64_t effort_limit = 60'000'000;
 
+    Time tick() { return ++now_; }
+
+    static bool met_since(const WarpClock& warp, unsigned lane, const Moment& earlier) {
+        if (earlier.time < warp.met) return true;
+        return !warp.lanes_met.empty() && earlier.time < warp.lanes_met[lane][earlier.thread % warp_size];
+    }
+
     static bool covers(const Knowledge& known, const Moment& moment);
     Knowledge join(const Knowledge& a, const Knowledge& b);
+    /// All that the warp comes after, and what it did itself before `until`.
     Knowledge vouched_by(const Warp& warp, Time until);
     std::map<Address, Knowledge>& signals_at(const Warp& warp, Address object);
 
     Time now_ = 1;
     Time launch_start_ = 1;
-    std::vector<BlockClock> blocks_;  ///< By slot.
-    std::map<Address, Knowledge> signals_;
-    std::uint64_t effort_ = 0;
+    std::vector<BlockClock> blocks_;        ///< By slot.
+    std::map<Address, Knowledge> signals_;  ///< Those in global memory.
+    std::uint64_t effort_ = 0;              ///< In entries merged.
 };
 
 }  // namespace kgrade::emulator

@@ -1,31 +1,47 @@
 // What the race check remembers about memory.
 #pragma once
 
+#include <vector>
+
 #include "emulator/checks/causality.hpp"
 
 namespace kgrade::emulator {
 
+/// A bit for each byte of a word.
+constexpr std::uint8_t all_bytes_of_word = 0b1111;
+
+/// One more than an index into the race check's disputes.
+using DisputeNumber = std::uint8_t;
+constexpr DisputeNumber no_dispute = 0;
+constexpr std::size_t most_disputes = 255;
+
+/// One thread's access to a word. Each word of memory has four, so they are packed.
 struct Touch {
     Time time = 0;
     std::uint32_t block = 0;
     Pc pc = 0;
     std::uint16_t thread = 0;
-    std::uint8_t bytes : 4 = 0;      ///< Which of the word's four.
-    std::uint8_t unchanged : 1 = 0;  ///< A store of what was there already, which no reader can notice.
-    std::uint8_t dispute = 0;        ///< One more than an index into the disputes, or zero.
+    std::uint8_t bytes : 4 = 0;          ///< Which of the word's.
+    std::uint8_t unchanged : 1 = 0;      ///< A store of what was there already, which no reader can notice.
+    DisputeNumber dispute = no_dispute;  ///< Of a store that had a rival.
 
     [[nodiscard]] Moment moment() const { return {time, block, thread}; }
 };
 
 struct History {
-    Touch store, update;
-    Touch reader, far_reader;  ///< The latest, and the one least likely to be synchronised with it.
+    Touch store;
+    Touch update;
+    Touch reader;      ///< The latest.
+    Touch far_reader;  ///< The one least likely to be synchronised with it.
 };
 
-/// How much synchronisation it takes to order two threads.
-inline int distance(const Touch& a, const Touch& b) {
-    if (a.block != b.block) return 3;
-    return a.thread / warp_size != b.thread / warp_size ? 2 : a.thread != b.thread ? 1 : 0;
+/// The further apart two threads are, the more synchronisation it takes to order them.
+enum class Distance : std::uint8_t { same_thread, same_warp, same_block, other_block };
+
+inline Distance distance_between(const Touch& a, const Touch& b) {
+    if (a.block != b.block) return Distance::other_block;
+    if (a.thread / warp_size != b.thread / warp_size) return Distance::same_block;
+    return a.thread != b.thread ? Distance::same_warp : Distance::same_thread;
 }
 
 /// A warp's read that has not been entered into the words' histories.

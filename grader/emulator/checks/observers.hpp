@@ -1,21 +1,25 @@
-// Each observer has a file of its own, and is made afresh for each call of `solve`.
+// The one list of observers. Each has a file of its own, and is made afresh for each call of `solve`. It may read the
+// machine, and write only to the log.
 #pragma once
+
+#include <memory>
+#include <vector>
 
 #include "emulator/machine/grid.hpp"
 
 namespace kgrade::emulator {
 
-std::unique_ptr<Observer> watch_races(Machine& machine);
-std::unique_ptr<Observer> watch_unset_values(Machine& machine);
-std::unique_ptr<Observer> watch_barriers(Machine& machine);
+std::unique_ptr<Observer> watch_races(const Machine& machine, FindingLog& log);
+std::unique_ptr<Observer> watch_unset_outputs(const Machine& machine, FindingLog& log);
+std::unique_ptr<Observer> watch_barriers(FindingLog& log);
 std::unique_ptr<Observer> watch_costs();
 std::unique_ptr<Observer> watch_techniques();
 
-inline std::vector<std::unique_ptr<Observer>> make_observers(Machine& machine) {
+inline std::vector<std::unique_ptr<Observer>> make_observers(const Machine& machine, FindingLog& log) {
     std::vector<std::unique_ptr<Observer>> observers;
-    observers.push_back(watch_races(machine));
-    observers.push_back(watch_unset_values(machine));
-    observers.push_back(watch_barriers(machine));
+    observers.push_back(watch_races(machine, log));
+    observers.push_back(watch_unset_outputs(machine, log));
+    observers.push_back(watch_barriers(log));
     observers.push_back(watch_costs());
     observers.push_back(watch_techniques());
     return observers;

@@ -1,7 +1,7 @@
 #include "emulator/checks/race_verdict.hpp"
 
 #include "emulator/instructions/atomic.hpp"
-#include "emulator/instructions/barrier.hpp"
+#include "emulator/instructions/mbarrier.hpp"
 #include "emulator/machine/subjects.hpp"
 
 namespace kgrade::emulator {
@@ -17,6 +17,8 @@ bool same_warp(const Conflict& conflict) {
 bool is_volatile(const Party& party) { return party.instruction.ordering == Ordering::is_volatile; }
 bool is_speculative(const Party& party) { return party.instruction.speculative; }
 bool is_plain(const Party& party) { return party.instruction.ordering == Ordering::plain; }
+/// Flags and counters are integers, and the data of a course kernel is not.
+bool is_data(const Party& party) { return party.instruction.type.is_float(); }
 
 bool either(const Conflict& conflict, bool (*test)(const Party&)) {
     return test(conflict.earlier) || test(conflict.later);
@@ -24,11 +26,20 @@ bool either(const Conflict& conflict, bool (*test)(const Party&)) {
 
 /// A plain read that only gives a compare-and-swap loop its first guess, or spares a needless minimum or maximum.
 bool is_peek(const Party& reader, const Party& writer) {
-    if (reader.kind != AccessKind::load || writer.kind != AccessKind::update || is_mbarrier(writer.instruction))
-        return false;
-    const auto operation = static_cast<AtomicOperation>(writer.instruction.mode);
+    if (reader.kind != AccessKind::load || writer.kind != AccessKind::update) return false;
+    if (is_mbarrier(writer.instruction)) return false;
+    const auto operation = writer.instruction.detail.as<AtomicOperation>();
     return operation == AtomicOperation::compare_and_swap || operation == AtomicOperation::min ||
            operation == AtomicOperation::max;
+}
+
+std::optional<Severity> severity_with_volatile(const Conflict& conflict) {
+    if (!either(conflict, is_plain)) {
+        if (either(conflict, is_data)) return Severity::warning;
+        return std::nullopt;
+    }
+    const bool is_harmful = either(conflict, is_data) && !same_warp(conflict) && !conflict.same_value;
+    return is_harmful ? Severity::error : Severity::warning;
 }
 
 Action action_of(const Party& party) {
@@ -36,11 +47,18 @@ Action action_of(const Party& party) {
     return party.kind == AccessKind::update ? Action::update : Action::write;
 }
 
+Actor actor_for(const Party& party, const Grid& grid) {
+    return {.thread = grid.thread_index(party.moment.thread),
+            .block = grid.block_index(party.moment.block),
+            .action = action_of(party)};
+}
+
 Cause cause_of(const Conflict& conflict, Severity severity) {
     if (conflict.same_value) return Cause::race_of_equal_values;
     if (either(conflict, is_speculative)) return Cause::race_with_moved_read;
-    if (severity == Severity::warning)
+    if (severity == Severity::warning) {
         return same_warp(conflict) ? Cause::race_in_lockstep : Cause::race_through_volatile;
+    }
     if (!same_block(conflict)) return Cause::race_between_blocks;
     if (conflict.earlier.kind == AccessKind::store && conflict.later.kind == AccessKind::store) {
         return Cause::race_between_writes;
@@ -53,31 +71,24 @@ Cause cause_of(const Conflict& conflict, Severity severity) {
 std::optional<Severity> severity_of(const Conflict& conflict) {
     if (is_peek(conflict.earlier, conflict.later) || is_peek(conflict.later, conflict.earlier)) return std::nullopt;
     if (either(conflict, is_speculative)) return Severity::warning;
-    if (!either(conflict, is_volatile)) {
-        if (!either(conflict, is_plain)) return std::nullopt;
-        return conflict.same_value ? Severity::warning : Severity::error;
-    }
-    // Flags and counters are whole numbers, and the data of a course kernel is not.
-    const bool is_data = either(conflict, [](const Party& party) { return party.instruction.type.is_float(); });
-    if (!either(conflict, is_plain)) return is_data ? std::optional(Severity::warning) : std::nullopt;
-    return is_data && !same_warp(conflict) && !conflict.same_value ? Severity::error : Severity::warning;
+    if (either(conflict, is_volatile)) return severity_with_volatile(conflict);
+    // Atomics do not race with each other.
+    if (!either(conflict, is_plain)) return std::nullopt;
+    return conflict.same_value ? Severity::warning : Severity::error;
 }
 
 Finding describe_race(const Conflict& conflict, Severity severity, const Access& access, std::uint32_t offset) {
     const Grid& grid = access.request.warp.grid;
-    const auto& lines = grid.program.module->lines;
-    const auto actor = [&](const Party& party) {
-        return Actor{grid.thread_index(party.moment.thread), grid.block_index(party.moment.block), action_of(party)};
-    };
-    Subject subject = subject_of(grid);
-    subject.actor = actor(conflict.later);
-    subject.second_actor = actor(conflict.earlier);
-    add_element(subject, *access.region, access.page->offset + offset, access.request.bytes);
-    return {.cause = cause_of(conflict, severity),
-            .subject = std::move(subject),
-            .where = lines[conflict.later.instruction.line],
-            .related = lines[conflict.earlier.instruction.line],
-            .severity = severity};
+    const std::vector<SourceLine>& lines = grid.program.module->lines;
+    Finding finding{.cause = cause_of(conflict, severity),
+                    .where = lines[conflict.later.instruction.line],
+                    .related = lines[conflict.earlier.instruction.line],
+                    .severity = severity};
+    finding.subject.launch = launch_of(grid);
+    finding.subject.actor = actor_for(conflict.later, grid);
+    finding.subject.second_actor = actor_for(conflict.earlier, grid);
+    add_element(finding.subject, *access.region, access.page->offset + offset, access.request.bytes);
+    return finding;
 }
 
 }  // namespace kgrade::emulator

@@ -14,7 +14,8 @@ struct Party {
 };
 
 struct Conflict {
-    Party earlier, later;
+    Party earlier;
+    Party later;
     bool same_value = false;  ///< Both are stores, and the later changes nothing.
 };
 

@@ -1,6 +1,9 @@
 // Races in shared and global memory. Each word remembers its last store, its last atomic update and two readers, and
 // every access is held against those that it could conflict with.
+#include <algorithm>
 #include <cstring>
+#include <map>
+#include <tuple>
 #include <unordered_map>
 
 #include "emulator/checks/history.hpp"
@@ -13,22 +16,37 @@ namespace {
 constexpr std::uint64_t history_limit = 256 << 20;
 constexpr std::size_t most_deferred_reads = 2048;
 
+/// Of neighbouring lanes that read one word, the first two can stand for all.
+LaneMask representative_readers(const Row& offsets) {
+    LaneMask repeats = 0;
+    for (unsigned lane = 1; lane < warp_size; ++lane) repeats |= lane_bit_if(offsets[lane] == offsets[lane - 1], lane);
+    const LaneMask second_repeats = repeats & (repeats << 1);
+    return ~second_repeats;
+}
+
+/// The bytes of its word that an access of less than a word touches.
+std::uint8_t bytes_within_word(std::uint32_t offset, unsigned bytes) {
+    const unsigned first_bytes = (1U << bytes) - 1;
+    return first_bytes << (offset % word_bytes);
+}
+
 class Races final : public Observer {
 public:
-    explicit Races(Machine& machine) : log_(machine.log), sampled_(machine.sampled) {}
+    Races(const Machine& machine, FindingLog& log) : log_(log), sampled_(machine.sampled) {}
 
     void launch_began(const Grid&) override {
         causality_.begin_launch();
         dispute_numbers_.clear();
         reported_.clear();
         shared_.clear();
+        // Global memory's histories are kept for the disputes in them, while there is room.
         if (history_bytes_ > history_limit / 2) global_.clear();
         history_bytes_ = 0;
         for (const auto& entry : global_) history_bytes_ += entry.second.words.size() * sizeof(History);
     }
 
     void launch_ended(const Grid&) override {
-        for (auto& entry : reported_) log_.add(std::move(entry.second));
+        for (const auto& entry : reported_) log_.add(*entry.second);
     }
 
     void block_began(const Block& block) override { causality_.begin_block(block); }
@@ -37,88 +55,125 @@ public:
         causality_.meet(warp, lanes);
     }
     void fenced(const Warp& warp) override { causality_.fence(warp); }
-    void signalled(const Warp& warp, Address object, bool releasing) override {
-        causality_.signal(warp, object, releasing);
+    void signalled(const Warp& warp, Address object, Ordering ordering) override {
+        causality_.signal(warp, object, ordering);
     }
     void observed(const Warp& warp, Address object) override { causality_.observe(warp, object); }
 
     void accessing(const Access& access) override {
-        if (access.region->read_only() || access.region->kind == Region::Kind::stack || gave_up()) return;
-        const Request& request = access.request;
-        const bool shared = access.region->kind == Region::Kind::shared;
-        page_ = &(shared ? shared_ : global_)[access.page->serial];
-        std::vector<History>& words = page_->words;
-        if (words.empty()) {
-            words.resize(access.page->marks.size());
-            history_bytes_ += words.size() * sizeof(History);
+        if (access.region->read_only() || access.region->kind == Region::Kind::stack) return;
+        if (!can_go_on()) return;
+        begin_access(access);
+        if (access.region->kind == Region::Kind::shared) {
+            if (defer_read()) return;
+            enter_deferred_reads();
         }
-        access_ = &access;
-        clock_ = &causality_.clock_of(request.warp.block);
-        past_ = shared ? clock_->barrier : causality_.launch_start();
-        if (shared && defer(request)) return;
-        if (request.kind != AccessKind::load) page_->last_change = causality_.now();
-        if (request.kind == AccessKind::load) return for_each_word<&Races::load, true>(words.data());
-        if (request.kind == AccessKind::landing) return for_each_word<&Races::land, false>(words.data());
-        if (request.kind == AccessKind::update) return for_each_word<&Races::update, false>(words.data());
-        for_each_word<&Races::store, false>(words.data());
+
+        const AccessKind kind = access.request.kind;
+        if (kind != AccessKind::load) page_->last_change = causality_.now();
+        switch (kind) {
+            case AccessKind::load: for_each_word<&Races::check_load>(readers()); break;
+            case AccessKind::store: for_each_word<&Races::check_store>(access.lanes); break;
+            case AccessKind::update: for_each_word<&Races::check_update>(access.lanes); break;
+            case AccessKind::landing: for_each_word<&Races::note_landing>(access.lanes); break;
+        }
     }
 
     void call_ended(Observations& observations, bool complete) override {
-        if (complete && !gave_up()) observations.checks.push_back(Check::races);
-        if (!gave_up() || sampled_) return;
-        log_.add({Cause::race_check_limit});
+        if (can_go_on()) {
+            if (complete) observations.checks.push_back(Check::races);
+        } else if (!sampled_) {
+            log_.add({Cause::race_check_limit});
+        }
     }
 
 private:
-    [[nodiscard]] bool gave_up() {
-        return gave_up_ = gave_up_ || history_bytes_ > history_limit || causality_.overwhelmed();
+    /// A severity, and two indices into the module's lines.
+    using RaceKey = std::tuple<Severity, std::uint32_t, std::uint32_t>;
+    /// By the page's serial.
+    using PageHistories = std::unordered_map<std::uint64_t, PageHistory>;
+
+    /// Once past a limit, the check stays off for the rest of the call.
+    bool can_go_on() {
+        if (history_bytes_ > history_limit || causality_.overwhelmed()) gave_up_ = true;
+        return !gave_up_;
     }
 
-    /// Lists a read that needs no check. Before anything else, enters the listed reads that still matter.
-    bool defer(const Request& request) {
+    void begin_access(const Access& access) {
+        access_ = &access;
+        clock_ = &causality_.clock_of(access.request.warp.block);
+        const bool shared = access.region->kind == Region::Kind::shared;
+        past_ = shared ? clock_->barrier : causality_.launch_start();
+        PageHistories& pages = shared ? shared_ : global_;
+        page_ = &pages[access.page->serial];
+        if (page_->words.empty()) {
+            page_->words.resize(access.page->marks.size());
+            history_bytes_ += page_->words.size() * sizeof(History);
+        }
+    }
+
+    /// That of the warp's lane 0, on all of a word.
+    [[nodiscard]] Touch touch_of_warp() const {
+        const Request& request = access_->request;
+        return {.time = causality_.now(),
+                .block = clock_->serial,
+                .pc = request.warp.pc_of(request.instruction),
+                .thread = static_cast<std::uint16_t>(request.warp.thread(0)),
+                .bytes = all_bytes_of_word};
+    }
+
+    /// Lists the access if it is a read that needs no check.
+    bool defer_read() {
         std::vector<DeferredRead>& deferred = page_->deferred;
         if (!deferred.empty() && deferred.back().touch.time < past_) deferred.clear();
-        const bool quiet = request.kind == AccessKind::load && request.bytes >= 4 && page_->last_change < past_ &&
-                           !page_->has_disputes;
-        if (quiet && deferred.size() < most_deferred_reads) {
-            const Touch touch{causality_.now(), clock_->serial, request.warp.pc_of(request.instruction),
-                              static_cast<std::uint16_t>(request.warp.thread(0)), 15};
-            const std::size_t room = deferred.capacity();
-            deferred.push_back({access_->offsets, touch, access_->lanes, request.bytes / 4});
-            history_bytes_ += (deferred.capacity() - room) * sizeof(DeferredRead);
-            return true;
-        }
-        for (const DeferredRead& read : deferred) {
+
+        const Request& request = access_->request;
+        const bool reads_words = request.kind == AccessKind::load && request.bytes >= word_bytes;
+        const bool page_is_quiet = page_->last_change < past_ && !page_->has_disputes;
+        if (!reads_words || !page_is_quiet || deferred.size() >= most_deferred_reads) return false;
+
+        const std::size_t old_capacity = deferred.capacity();
+        deferred.push_back({.offsets = access_->offsets,
+                            .touch = touch_of_warp(),
+                            .lanes = access_->lanes,
+                            .words = request.bytes / word_bytes});
+        history_bytes_ += (deferred.capacity() - old_capacity) * sizeof(DeferredRead);
+        return true;
+    }
+
+    void enter_deferred_reads() {
+        for (const DeferredRead& read : page_->deferred) {
             Touch touch = read.touch;
             for (const unsigned lane : EachLane{read.lanes}) {
                 touch.thread = read.touch.thread + lane;
-                for (unsigned word = 0; word < read.words; ++word)
-                    remember(page_->words[read.offsets[lane] / 4 + word], touch);
+                History* words = &page_->words[read.offsets[lane] / word_bytes];
+                for (unsigned word = 0; word < read.words; ++word) remember_reader(words[word], touch);
             }
         }
-        deferred.clear();
-        return false;
+        page_->deferred.clear();
     }
 
-    /// Of neighbouring lanes that read one word, two can stand for all, unless the warp has met in parts.
-    template <void (Races::*Visit)(History&, Touch, unsigned), bool SkipsRepeats>
-    void for_each_word(History* words) {
-        const Request& request = access_->request;
-        const unsigned count = (request.bytes + 3) / 4, first_thread = request.warp.thread(0);
-        Touch touch{causality_.now(), clock_->serial, request.warp.pc_of(request.instruction), 0, 15};
-        LaneMask lanes = access_->lanes;
-        if (SkipsRepeats && lanes == all_lanes && clock_->warps[request.warp.number].lanes_met.empty()) {
-            LaneMask repeats = 0;
-            for (unsigned lane = 1; lane < warp_size; ++lane) {
-                repeats |= lane_bits[lane] & (access_->offsets[lane] == access_->offsets[lane - 1] ? all_lanes : 0);
-            }
-            lanes = ~(repeats & repeats << 1);
-        }
+    /// The lanes of a load that need checking. In a warp that has met in parts, none can stand for another.
+    [[nodiscard]] LaneMask readers() const {
+        if (access_->lanes != all_lanes) return access_->lanes;
+        if (!clock_->warps[access_->request.warp.number].lanes_met.empty()) return all_lanes;
+        return representative_readers(access_->offsets);
+    }
+
+    /// `Visit` gets the word's history, the new touch, and which of the lane's words it is.
+    template <void (Races::*Visit)(History&, Touch, unsigned)>
+    void for_each_word(LaneMask lanes) {
+        const unsigned bytes = access_->request.bytes;
+        const unsigned count = words_in(bytes);
+        History* words = page_->words.data();
+        Touch touch = touch_of_warp();
+        const unsigned first_thread = touch.thread;
         for (const unsigned lane : EachLane{lanes}) {
             const std::uint32_t offset = access_->offsets[lane];
             touch.thread = first_thread + lane;
-            if (request.bytes < 4) touch.bytes = ((1U << request.bytes) - 1) << offset % 4;
-            for (unsigned word = 0; word < count; ++word) (this->*Visit)(words[offset / 4 + word], touch, word);
+            if (bytes < word_bytes) touch.bytes = bytes_within_word(offset, bytes);
+            for (unsigned word = 0; word < count; ++word)
+                (this->*Visit)(words[offset / word_bytes + word], touch, word);
         }
     }
 
@@ -127,109 +182,129 @@ private:
                !Causality::follows(*clock_, now.thread, earlier.moment());
     }
 
-    void load(History& history, Touch now, unsigned word) {
-        if (history.store.dispute != 0) settle_dispute(history, now);
-        if (unordered(history.store, now) && !history.store.unchanged)
+    void check_load(History& history, Touch now, unsigned word) {
+        if (history.store.dispute != no_dispute) settle_dispute(history, now);
+        if (unordered(history.store, now) && !history.store.unchanged) {
             report(history.store, AccessKind::store, now, word);
+        }
         if (unordered(history.update, now)) report(history.update, AccessKind::update, now, word);
-        remember(history, now);
+        remember_reader(history, now);
     }
 
-    void remember(History& history, const Touch& now) const {
+    void remember_reader(History& history, const Touch& now) const {
         if (history.reader.time >= past_ && displaces(history.reader, history.far_reader, now)) {
             history.far_reader = history.reader;
         }
         history.reader = now;
     }
 
+    /// Whether the reader that `now` replaces is more worth keeping than the far one.
     [[nodiscard]] bool displaces(const Touch& reader, const Touch& far, const Touch& now) const {
-        if (far.time < past_ || (far.block == now.block && far.time < clock_->barrier)) return true;
-        return distance(reader, now) >= distance(far, now) &&
-               !(reader.block == now.block && reader.time < clock_->barrier);
+        const auto is_behind_barrier = [&](const Touch& touch) {
+            return touch.block == now.block && touch.time < clock_->barrier;
+        };
+        if (far.time < past_ || is_behind_barrier(far)) return true;
+        return distance_between(reader, now) >= distance_between(far, now) && !is_behind_barrier(reader);
     }
 
-    void update(History& history, Touch now, unsigned word) {
-        if (history.store.dispute != 0) settle_dispute(history, now);
+    void check_update(History& history, Touch now, unsigned word) {
+        if (history.store.dispute != no_dispute) settle_dispute(history, now);
         if (unordered(history.store, now)) report(history.store, AccessKind::store, now, word);
         check_readers(history, now, word);
         history.update = now;
     }
 
-    void land(History& history, Touch now, unsigned) {
+    /// An asynchronous copy's store lasts until its thread has waited for it.
+    void note_landing(History& history, Touch now, unsigned) {
         if (history.store.thread == now.thread) history.store.time = now.time;
     }
 
-    void store(History& history, Touch now, unsigned word) {
-        // What an atomic left there is a matter of timing, so finding the same value proves nothing.
-        const bool updated = unordered(history.update, now);
-        if (updated) report(history.update, AccessKind::update, now, word);
-        now.unchanged = !updated && changes_nothing(history.store, now, word);
-        if (!now.unchanged) check_readers(history, now, word);
-        if (unordered(history.store, now)) {
-            now.dispute = now.unchanged ? history.store.dispute : 0;
-            if (access_->region->is_output()) {
-                report(history.store, AccessKind::store, now, word);
-            } else if (!now.unchanged) {
-                now.dispute = open_dispute(history.store, now, word);
-                page_->has_disputes = true;
-            }
+    void check_store(History& history, Touch now, unsigned word) {
+        if (unordered(history.update, now)) {
+            // What an atomic left there is a matter of timing, so finding the same value would prove nothing.
+            report(history.update, AccessKind::update, now, word);
+        } else {
+            now.unchanged = changes_nothing(history.store, now, word);
         }
+        if (!now.unchanged) check_readers(history, now, word);
+        if (unordered(history.store, now)) now.dispute = check_rival_store(history.store, now, word);
         history.store = now;
     }
 
+    /// Gives the dispute that the word is in afterwards.
+    DisputeNumber check_rival_store(const Touch& rival, const Touch& now, unsigned word) {
+        const bool in_output = access_->region->is_output();
+        if (in_output) report(rival, AccessKind::store, now, word);
+        if (now.unchanged) return rival.dispute;
+        if (in_output) return no_dispute;
+        page_->has_disputes = true;
+        return open_dispute(rival, now, word);
+    }
+
     void check_readers(const History& history, const Touch& now, unsigned word) {
-        if (unordered(history.far_reader, now)) return report(history.far_reader, AccessKind::load, now, word);
-        if (unordered(history.reader, now)) report(history.reader, AccessKind::load, now, word);
+        if (unordered(history.far_reader, now)) {
+            report(history.far_reader, AccessKind::load, now, word);
+        } else if (unordered(history.reader, now)) {
+            report(history.reader, AccessKind::load, now, word);
+        }
+    }
+
+    /// Whether a store is an earlier lane's of this very request, and so has not reached memory yet.
+    [[nodiscard]] bool is_still_pending(const Touch& previous, const Touch& now) const {
+        if (previous.time != now.time || previous.pc != now.pc) return false;
+        if (distance_between(previous, now) != Distance::same_warp) return false;
+        const unsigned lane = now.thread % warp_size;
+        const unsigned rival = previous.thread % warp_size;
+        return rival < lane && has_lane(access_->lanes, rival) && access_->offsets[rival] == access_->offsets[lane];
     }
 
     [[nodiscard]] bool changes_nothing(const Touch& previous, const Touch& now, unsigned word) const {
-        const unsigned lane = now.thread % warp_size, rival = previous.thread % warp_size;
+        const unsigned lane = now.thread % warp_size;
         const Row& values = access_->request.warp.rows[access_->values[word]];
-        const std::size_t bytes = std::min(access_->request.bytes, 4U);
-        const std::uint32_t offset = access_->offsets[lane];
-        // An earlier lane of this very request has not reached memory yet.
-        if (previous.time == now.time && previous.pc == now.pc && distance(previous, now) == 1 && rival < lane &&
-            (access_->lanes & lane_bit(rival)) != 0 && access_->offsets[rival] == offset) {
-            return std::memcmp(&values[rival], &values[lane], bytes) == 0;
+        const std::size_t bytes = std::min(access_->request.bytes, word_bytes);
+        if (is_still_pending(previous, now)) {
+            return std::memcmp(&values[previous.thread % warp_size], &values[lane], bytes) == 0;
         }
-        return access_->page->marks[offset / 4 + word] != never_written &&
-               std::memcmp(&access_->page->bytes[offset + 4 * word], &values[lane], bytes) == 0;
+        const Page& page = *access_->page;
+        const std::uint32_t offset = access_->offset_of(lane, word);
+        return page.mark_at(offset) != never_written && std::memcmp(&page.bytes[offset], &values[lane], bytes) == 0;
     }
 
     [[nodiscard]] Conflict conflict_of(const Touch& earlier, AccessKind kind, const Touch& now) const {
         const Request& request = access_->request;
-        return {{earlier.moment(), request.warp.grid.program.code[earlier.pc], kind},
-                {now.moment(), request.instruction, request.kind},
-                now.unchanged != 0};
+        return {.earlier = {earlier.moment(), request.warp.instruction_at(earlier.pc), kind},
+                .later = {now.moment(), request.instruction, request.kind},
+                .same_value = now.unchanged != 0};
     }
 
-    [[nodiscard]] Finding describe(const Conflict& conflict, Severity severity, unsigned word) const {
-        return describe_race(conflict, severity, *access_,
-                             access_->offsets[conflict.later.moment.thread % warp_size] + 4 * word);
+    [[nodiscard]] std::unique_ptr<Finding> describe(const Conflict& conflict, Severity severity, unsigned word) const {
+        const unsigned lane = conflict.later.moment.thread % warp_size;
+        return std::make_unique<Finding>(describe_race(conflict, severity, *access_, access_->offset_of(lane, word)));
     }
 
     void report(const Touch& earlier, AccessKind kind, const Touch& now, unsigned word) {
         const Conflict conflict = conflict_of(earlier, kind, now);
-        const auto severity = severity_of(conflict);
+        const std::optional<Severity> severity = severity_of(conflict);
         if (!severity) return;
-        const std::uint32_t first = conflict.earlier.instruction.line, second = conflict.later.instruction.line;
-        const auto [entry, is_new] =
-            reported_.try_emplace({*severity, std::min(first, second), std::max(first, second)});
-        if (is_new) {
-            entry->second = describe(conflict, *severity, word);
+        const std::uint32_t first = conflict.earlier.instruction.line;
+        const std::uint32_t second = conflict.later.instruction.line;
+        std::unique_ptr<Finding>& finding = reported_[{*severity, std::min(first, second), std::max(first, second)}];
+        if (finding) {
+            ++finding->count;
         } else {
-            ++entry->second.count;
+            finding = describe(conflict, *severity, word);
         }
     }
 
-    /// Threads may throw unwanted values at one spare word, so rival stores count only once the word is read.
-    std::uint8_t open_dispute(const Touch& earlier, const Touch& now, unsigned word) {
+    /// Threads may throw unwanted values at one spare word, so rival stores count only once the word is read. Until
+    /// then their finding is kept as a dispute.
+    DisputeNumber open_dispute(const Touch& earlier, const Touch& now, unsigned word) {
         const Conflict conflict = conflict_of(earlier, AccessKind::store, now);
-        const auto severity = severity_of(conflict);
-        if (!severity) return 0;
-        std::uint8_t& number =
+        const std::optional<Severity> severity = severity_of(conflict);
+        if (!severity) return no_dispute;
+        DisputeNumber& number =
             dispute_numbers_[{*severity, conflict.earlier.instruction.line, conflict.later.instruction.line}];
-        if (number == 0 && disputes_.size() < 255) {
+        if (number == no_dispute && disputes_.size() < most_disputes) {
             disputes_.push_back(describe(conflict, *severity, word));
             number = disputes_.size();
         }
@@ -238,22 +313,23 @@ private:
 
     void settle_dispute(History& history, const Touch& now) {
         // Shared memory's history outlives its block.
-        const bool current = access_->region->kind != Region::Kind::shared || history.store.block == now.block;
-        if (current) log_.add(disputes_[history.store.dispute - 1]);
-        history.store.dispute = 0;
+        const bool is_stale = access_->region->kind == Region::Kind::shared && history.store.block != now.block;
+        if (!is_stale) log_.add(*disputes_[history.store.dispute - 1]);
+        history.store.dispute = no_dispute;
     }
-
-    using Lines = std::tuple<Severity, std::uint32_t, std::uint32_t>;
 
     FindingLog& log_;
     bool sampled_;
     Causality causality_;
-    std::unordered_map<std::uint64_t, PageHistory> shared_, global_;  ///< By the page's serial.
+    PageHistories shared_;
+    PageHistories global_;
     std::uint64_t history_bytes_ = 0;
     bool gave_up_ = false;
-    std::map<Lines, Finding> reported_;
-    std::vector<Finding> disputes_;
-    std::map<Lines, std::uint8_t> dispute_numbers_;
+    std::vector<std::unique_ptr<Finding>> disputes_;
+
+    // Of the launch.
+    std::map<RaceKey, std::unique_ptr<Finding>> reported_;
+    std::map<RaceKey, DisputeNumber> dispute_numbers_;
 
     // Of the access at hand.
     const Access* access_ = nullptr;
@@ -264,6 +340,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Observer> watch_races(Machine& machine) { return std::make_unique<Races>(machine); }
+std::unique_ptr<Observer> watch_races(const Machine& machine, FindingLog& log) {
+    return std::make_unique<Races>(machine, log);
+}
 
 }  // namespace kgrade::emulator

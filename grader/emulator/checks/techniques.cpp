@@ -1,7 +1,7 @@
 // Which techniques a call was seen to use, for assignments that require one. Code that never runs counts for nothing.
 #include "emulator/checks/observers.hpp"
-#include "emulator/instructions/barrier.hpp"
 #include "emulator/instructions/collective.hpp"
+#include "emulator/instructions/mbarrier.hpp"
 
 namespace kgrade::emulator {
 namespace {
@@ -10,15 +10,10 @@ class Techniques final : public Observer {
 public:
     void accessing(const Access& access) override {
         const Request& request = access.request;
-        const Region::Kind kind = access.region->kind;
+        if (request.kind == AccessKind::load) note_load(*access.region, request.bytes);
         if (request.kind == AccessKind::update) {
             note(is_mbarrier(request.instruction) ? Technique::barriers : Technique::atomics);
         }
-        if (request.kind != AccessKind::load) return;
-        if (kind == Region::Kind::shared) note(Technique::shared_memory);
-        if (kind == Region::Kind::constant) note(Technique::constant_memory);
-        if (kind == Region::Kind::buffer && request.bytes > size_of(access.region->buffer.type))
-            note(Technique::vector_loads);
     }
 
     void barrier_opening(const Block&, unsigned) override { note(Technique::barriers); }
@@ -29,12 +24,18 @@ public:
 
     void call_ended(Observations& observations, bool) override {
         for (std::size_t i = 0; i < used_.size(); ++i) {
-            if (used_.at(i)) observations.techniques.push_back(static_cast<Technique>(i));
+            if (used_[i]) observations.techniques.push_back(static_cast<Technique>(i));
         }
     }
 
 private:
     void note(Technique technique) { used_[static_cast<std::size_t>(technique)] = true; }
+
+    void note_load(const Region& region, unsigned bytes) {
+        if (region.kind == Region::Kind::shared) note(Technique::shared_memory);
+        if (region.kind == Region::Kind::constant) note(Technique::constant_memory);
+        if (region.kind == Region::Kind::buffer && bytes > size_of(region.buffer.type)) note(Technique::vector_loads);
+    }
 
     std::array<bool, stored_names(Technique{}).size()> used_{};
 };

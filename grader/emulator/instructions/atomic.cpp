@@ -10,23 +10,36 @@
 namespace kgrade::emulator {
 namespace {
 
-using u64 = std::uint64_t;
+constexpr std::uint64_t work_per_atomic_lane = 2;
 
-u64 float_sum(Type type, u64 old, u64 value, bool flush) {
-    const auto flushed = [&](u64 bits) { return flush ? flush_subnormal(bits, type) : bits; };
-    const auto sum = [&](u64 a, u64 b) {
-        return flushed(encode(decode(flushed(a), type) + decode(flushed(b), type), type, Rounding::nearest));
-    };
-    return type.pair ? sum(old, value) | sum(old >> type.bits, value >> type.bits) << type.bits : sum(old, value);
+struct Update {
+    Bits before = 0;
+    Bits after = 0;
+};
+
+Bits float_sum(Bits a, Bits b, Type type) { return from_double(to_double(a, type) + to_double(b, type), type); }
+
+Bits atomic_sum(Bits old, Bits value, Type type, const Region& region) {
+    if (!type.is_float()) return old + value;
+    if (type.pair) {
+        const Bits high = float_sum(old >> type.bits, value >> type.bits, type);
+        return float_sum(old, value, type) | (high << type.bits);
+    }
+    if (type == ptx::f32 && region.kind != Region::Kind::shared) {
+        // The card's adder for global floats has no subnormals.
+        return flush_subnormal(float_sum(flush_subnormal(old, type), flush_subnormal(value, type), type), type);
+    }
+    return float_sum(old, value, type);
 }
 
-u64 updated(const Instruction& in, u64 old, u64 b, u64 c, bool global) {
-    switch (static_cast<AtomicOperation>(in.mode)) {
-        case AtomicOperation::add:
-            // The card's adder for global floats has no subnormals.
-            return in.type.is_float() ? float_sum(in.type, old, b, global && in.type == ptx::f32) : old + b;
-        case AtomicOperation::min: return is_less(old, b, in.type) ? old : b;
-        case AtomicOperation::max: return is_less(old, b, in.type) ? b : old;
+Bits updated_value(const Access& access, unsigned lane, Bits old) {
+    const Warp& warp = access.request.warp;
+    const Instruction& in = access.request.instruction;
+    const Bits b = truncate(warp.read(in.b, lane), in.type.width());
+    switch (in.detail.as<AtomicOperation>()) {
+        case AtomicOperation::add: return atomic_sum(old, b, in.type, *access.region);
+        case AtomicOperation::min: return lesser_of(old, b, in.type);
+        case AtomicOperation::max: return greater_of(old, b, in.type);
         case AtomicOperation::increment: return old >= b ? 0 : old + 1;
         case AtomicOperation::decrement: return old == 0 || old > b ? b : old - 1;
         case AtomicOperation::bit_and: return old & b;
@@ -35,93 +48,125 @@ u64 updated(const Instruction& in, u64 old, u64 b, u64 c, bool global) {
         case AtomicOperation::exchange: return b;
         case AtomicOperation::compare_and_swap: break;
     }
-    return old == b ? c : old;
+    return old == b ? warp.read(in.c, lane) : old;
 }
 
-/// True if memory changed.
-bool update_lane(const Access& access, unsigned lane, u64& old) {
+Origin updated_origin(Warp& warp, const Instruction& in, unsigned lane, Origin before) {
+    // `and` and `or` set some bits, and a word that is partly set counts as set.
+    const auto operation = in.detail.as<AtomicOperation>();
+    const bool sets = operation == AtomicOperation::exchange || operation == AtomicOperation::bit_and ||
+                      operation == AtomicOperation::bit_or;
+    if (before == unknowable || (before != is_set && !sets)) return before;
+
+    const Origin of_operand = warp.origin(in.b, lane, in);
+    if (of_operand != is_set) return of_operand;
+    return warp.origin(in.c, lane, in);
+}
+
+Update update_lane(const Access& access, unsigned lane) {
     Warp& warp = access.request.warp;
     const Instruction& in = access.request.instruction;
     const std::uint32_t offset = access.offsets[lane];
     std::byte* cell = &access.page->bytes[offset];
-    std::memcpy(&old, cell, in.bytes);
-    const unsigned bits = in.type.width();
-    const bool global = access.region->kind != Region::Kind::shared;
-    const u64 value =
-        truncate(updated(in, old, truncate(warp.read(in.b, lane), bits), warp.read(in.c, lane), global), bits);
-    std::memcpy(cell, &value, in.bytes);
+    Update update;
+    std::memcpy(&update.before, cell, in.bytes);
+    update.after = truncate(updated_value(access, lane, update.before), in.type.width());
+    std::memcpy(cell, &update.after, in.bytes);
 
     const Origin before = origin_at(access, lane, offset);
-    // `and` and `or` set some bits, and a word that is partly set counts as set.
-    const auto operation = static_cast<AtomicOperation>(in.mode);
-    const bool sets = operation == AtomicOperation::exchange || operation == AtomicOperation::bit_and ||
-                      operation == AtomicOperation::bit_or;
-    Origin after = sets && before != unknowable ? is_set : before;
-    if (after == is_set) after = warp.origin(in.b, lane, in);
-    if (after == is_set) after = warp.origin(in.c, lane, in);
-    for (unsigned word = 0; word * 4 < in.bytes; ++word) access.page->marks[offset / 4 + word] = after;
+    const Origin after = updated_origin(warp, in, lane, before);
+    for (unsigned word = 0; word < words_in(in.bytes); ++word) {
+        access.page->mark_at(access.offset_of(lane, word)) = after;
+    }
     if (after != is_set) warp.grid.notify(&Observer::unset_stored, access, lane, 0U, after);
-    if (in.d) warp.write(in.d, lane, old, before);
-    return value != old;
+    if (in.d) warp.write(in.d, lane, update.before, before);
+    return update;
 }
 
+/// `red` has no `d`, so its thread learns nothing.
 void run_atomic(Warp& warp, const Instruction& in, LaneMask lanes) {
     Grid& grid = warp.grid;
     Request request = make_request(warp, in, AccessKind::update, lanes);
     if (in.d) {
         for (const unsigned lane : EachLane{lanes}) grid.notify(&Observer::observed, warp, request.address(lane));
     }
+
     bool changed = false;
-    u64 answer = 0;
+    Address last_address = 0;
+    Bits last_value = 0;
     AccessWalk walk(request);
     while (walk.next()) {
         for (const unsigned lane : EachLane{walk.access.lanes}) {
-            u64 old = 0;
-            changed = update_lane(walk.access, lane, old) || changed;
-            answer = request.address(lane) * 0x9E37'79B9 + old;
-            grid.notify(&Observer::signalled, warp, request.address(lane), in.ordering == Ordering::releasing);
-            grid.work += 2;
+            const Update update = update_lane(walk.access, lane);
+            if (update.after != update.before) changed = true;
+            last_address = request.address(lane);
+            last_value = update.before;
+            grid.notify(&Observer::signalled, warp, last_address, in.ordering);
+            grid.work += work_per_atomic_lane;
         }
     }
-    if (in.d) {
-        for (const unsigned lane : EachLane{walk.refused}) warp.write(in.d, lane, 0, unknowable);
-    }
+
     if (changed) ++grid.progress;
-    if (in.d && !changed) warp.poll(in, answer);
+    if (!in.d) return;
+    for (const unsigned lane : EachLane{walk.refused}) warp.write(in.d, lane, 0, unknowable);
+    if (!changed) warp.poll(in, last_address, last_value);
 }
 
 void run_fence(Warp& warp, const Instruction&, LaneMask) { warp.grid.notify(&Observer::fenced, warp); }
 
+AtomicOperation take_atomic_operation(Decoder& decoder) {
+    return decoder.require_choice<AtomicOperation>({{"add", AtomicOperation::add},
+                                                    {"min", AtomicOperation::min},
+                                                    {"max", AtomicOperation::max},
+                                                    {"inc", AtomicOperation::increment},
+                                                    {"dec", AtomicOperation::decrement},
+                                                    {"and", AtomicOperation::bit_and},
+                                                    {"or", AtomicOperation::bit_or},
+                                                    {"xor", AtomicOperation::bit_xor},
+                                                    {"exch", AtomicOperation::exchange},
+                                                    {"cas", AtomicOperation::compare_and_swap}});
+}
+
+/// `atom d, [a], b, c` or `red [a], b`
+void decode_update(Decoder& decoder) {
+    const AtomicOperation operation = take_atomic_operation(decoder);
+    Instruction in{.run = run_atomic,
+                   .type = decoder.take_type(),
+                   .space = decoder.take_space(),
+                   .ordering = decoder.take_ordering(Ordering::relaxed),
+                   .detail = operation};
+    decoder.drop({"noftz", "L2::cache_hint"});
+    in.bytes = in.type.width() / byte_bits;
+    Decoder::require(in.type.width() >= half_word_bits);
+    Decoder::require(!in.type.is_float() || operation == AtomicOperation::add);
+
+    const bool has_result = decoder.name() == "atom";
+    const std::size_t address = has_result ? 1 : 0;
+    decoder.address(address, in);
+    if (operation == AtomicOperation::compare_and_swap) in.c = decoder.source(address + 2, in.type);
+    const auto values = decoder.items(address + 1);
+    Decoder::require(values.size() == decoder.take_vector_length());
+    Decoder::require(!has_result || decoder.items(0).size() == values.size());
+
+    // A vector is atomic element by element.
+    for (std::size_t i = 0; i < values.size(); ++i) {
+        in.b = decoder.source(values[i], in.type);
+        if (has_result) in.d = decoder.destination(decoder.items(0)[i], in.type);
+        decoder.emit(in);
+        in.offset += in.bytes;
+    }
+}
+
 }  // namespace
 
 bool decode_atomic(Decoder& decoder) {
-    const std::string_view name = decoder.name();
-    if (name == "membar" || name == "fence") {
-        decoder.drop_prefixed("");
+    if (decoder.is_one_of({"atom", "red"})) {
+        decode_update(decoder);
+    } else if (decoder.is_one_of({"membar", "fence"})) {
+        decoder.drop_all();
         decoder.emit({.run = run_fence});
-        return true;
-    }
-    if (name != "atom" && name != "red") return false;
-    Instruction in{.run = run_atomic, .space = decoder.take_space()};
-    in.ordering = take_ordering(decoder, Ordering::relaxed);
-    in.mode = decoder.require_one_of({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"});
-    const auto operation = static_cast<AtomicOperation>(in.mode);
-    decoder.drop({"noftz", "L2::cache_hint"});
-    const auto vector = decoder.take_one_of({"v2", "v4", "v8"});
-    in.type = decoder.take_type();
-    in.bytes = in.type.width() / 8;
-    Decoder::require(in.bytes >= 2 && (!in.type.is_float() || operation == AtomicOperation::add));
-    const std::size_t at = name == "atom" ? 1 : 0;
-    decoder.address(at, in);
-    if (operation == AtomicOperation::compare_and_swap) in.c = decoder.source(at + 2, in.type);
-    // A vector is atomic element by element.
-    const auto values = decoder.items(at + 1);
-    Decoder::require(values.size() == (vector ? 2U << *vector : 1) &&
-                     (at == 0 || decoder.items(0).size() == values.size()));
-    for (std::size_t i = 0; i < values.size(); ++i, in.offset += in.bytes) {
-        in.b = decoder.source(values[i], in.type);
-        if (at == 1) in.d = decoder.destination(decoder.items(0)[i], in.type);
-        decoder.emit(in);
+    } else {
+        return false;
     }
     return true;
 }

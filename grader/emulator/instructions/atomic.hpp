@@ -4,7 +4,7 @@
 
 namespace kgrade::emulator {
 
-/// The `mode` of an instruction whose access is an update.
+/// The `detail` of an atomic instruction.
 enum class AtomicOperation : std::uint8_t {
     add,
     min,

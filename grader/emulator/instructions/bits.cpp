@@ -8,139 +8,195 @@
 namespace kgrade::emulator {
 namespace {
 
-using u64 = std::uint64_t;
-using In = const Instruction&;
+/// The answer of a search that finds no bit.
+constexpr Bits no_such_bit = all_bits;
 
-u64 shift_right(In in, Values v) {
-    const u64 count = truncate(v.b, 32);
-    if (in.type.is_signed()) return sign_extend(v.a, in.type.bits) >> std::min<u64>(count, 63);
-    return count < 64 ? truncate(v.a, in.type.bits) >> count : 0;
+struct BitModifiers {
+    bool shift_amount = false;  ///< `bfind` says how far the bit is from the top.
+    bool rightwards = false;    ///< Of `shf`.
+    bool clamps = false;        ///< A count above 32 is taken for 32, and does not wrap round.
+};
+
+/// A count of bits within a word, after `.wrap` or `.clamp`.
+Bits bit_count(const Instruction& in, Bits operand) {
+    if (in.detail.as<BitModifiers>().clamps) return std::min(low_word(operand), word_bits);
+    return operand % word_bits;
 }
 
-u64 reverse(In in, Values v) {
-    u64 result = 0;
-    for (unsigned i = 0; i < in.type.bits; ++i) result = result << 1 | (v.a >> i & 1);
+Bits logical_not(const Instruction& in, Values v) { return truncate(v.a, in.type.bits) == 0; }
+Bits count_ones(const Instruction& in, Values v) { return std::popcount(truncate(v.a, in.type.bits)); }
+
+Bits count_leading_zeros(const Instruction& in, Values v) {
+    return in.type.bits - std::bit_width(truncate(v.a, in.type.bits));
+}
+
+Bits shift_left(const Instruction&, Values v) {
+    const Word count = low_word(v.b);
+    return count < wide_bits ? v.a << count : 0;
+}
+
+Bits shift_right(const Instruction& in, Values v) {
+    const Word count = low_word(v.b);
+    if (in.type.is_signed()) return sign_extend(v.a, in.type.bits) >> std::min(count, wide_bits - 1);
+    return count < wide_bits ? truncate(v.a, in.type.bits) >> count : 0;
+}
+
+Bits reverse_bits(const Instruction& in, Values v) {
+    Bits result = 0;
+    for (unsigned i = 0; i < in.type.bits; ++i) result = (result << 1) | Bits{has_bit(v.a, i)};
     return result;
 }
 
-u64 find_top_bit(In in, Values v) {
-    const u64 value = extend(v.a, in.type);
-    const u64 width = std::bit_width(in.type.is_signed() && value >> 63 != 0 ? ~value : value);
-    return width == 0 ? ~u64{0} : in.mode != 0 ? in.type.bits - width : width - 1;
+/// The highest bit that differs from the sign.
+Bits find_top_bit(const Instruction& in, Values v) {
+    Bits value = extend(v.a, in.type);
+    if (is_negative(value, in.type)) value = ~value;
+    const Bits width = std::bit_width(value);
+    if (width == 0) return no_such_bit;
+    if (in.detail.as<BitModifiers>().shift_amount) return in.type.bits - width;
+    return width - 1;
 }
 
-u64 extract_field(In in, Values v) {
-    const u64 start = v.b & 0xFF, length = v.c & 0xFF, top = in.type.bits - 1;
-    const u64 fill = in.type.is_signed() && length != 0 ? v.a >> std::min(start + length - 1, top) & 1 : 0;
-    const u64 kept = start > top ? 0 : std::min(length, top + 1 - start);
-    const u64 mask = truncate(~u64{0}, kept);
-    return (v.a >> (start & 63) & mask) | ((0 - fill) & ~mask);
+/// `c` bits of `a`, from bit `b` on.
+Bits extract_field(const Instruction& in, Values v) {
+    const Bits start = v.b & byte_mask;
+    const Bits length = v.c & byte_mask;
+    const Bits width = in.type.bits;
+    Bits mask = 0;
+    Bits field = 0;
+    if (start < width) {
+        mask = low_ones(std::min(length, width - start));
+        field = (v.a >> start) & mask;
+    }
+    const bool negative = in.type.is_signed() && length != 0 && has_bit(v.a, std::min(start + length, width) - 1);
+    return negative ? field | ~mask : field;
 }
 
-u64 insert_field(In in, Values v) {
-    const u64 start = v.c & 0xFF;
+/// `b`, with `e` bits from bit `c` on replaced by the lowest of `a`.
+Bits insert_field(const Instruction& in, Values v) {
+    const Bits start = v.c & byte_mask;
     if (start >= in.type.bits) return v.b;
-    const u64 mask = truncate(~u64{0}, v.e & 0xFF) << start;
-    return (v.b & ~mask) | (v.a << start & mask);
+    const Bits mask = low_ones(v.e & byte_mask) << start;
+    return (v.b & ~mask) | ((v.a << start) & mask);
 }
 
-u64 permute(In, Values v) {
-    const u64 bytes = truncate(v.a, 32) | v.b << 32;
-    u64 result = 0;
-    for (unsigned i = 0; i < 4; ++i) {
-        const u64 selector = v.c >> (4 * i);
-        const u64 byte = bytes >> (8 * (selector & 7)) & 0xFF;
-        result |= ((selector & 8) == 0 ? byte : (byte >> 7) * 0xFF) << (8 * i);
+/// Each four bits of `c` pick one of the eight bytes of `a` and `b`. The highest asks for that byte's sign instead.
+Bits permute_bytes(const Instruction&, Values v) {
+    constexpr unsigned selector_bits = 4;
+    const Bits bytes = join_words(low_word(v.a), low_word(v.b));
+    Bits result = 0;
+    for (unsigned i = 0; i < word_bytes; ++i) {
+        const Bits selector = v.c >> (selector_bits * i);
+        Bits byte = bytes >> (byte_bits * truncate(selector, selector_bits - 1));
+        if (has_bit(selector, selector_bits - 1)) byte = ones_if(has_bit(byte, byte_bits - 1));
+        result |= (byte & byte_mask) << (byte_bits * i);
     }
     return result;
 }
 
-u64 look_up(In, Values v) {
-    u64 result = 0;
-    for (unsigned row = 0; row < 8; ++row) {
-        if ((v.e >> row & 1) == 0) continue;
-        result |= ((row & 4) != 0 ? v.a : ~v.a) & ((row & 2) != 0 ? v.b : ~v.b) & ((row & 1) != 0 ? v.c : ~v.c);
+/// `e` is a truth table. Its row number has a bit each for `a`, `b` and `c`, from the top.
+Bits apply_truth_table(const Instruction&, Values v) {
+    constexpr unsigned table_rows = 8;
+    Bits result = 0;
+    for (unsigned row = 0; row < table_rows; ++row) {
+        if (!has_bit(v.e, row)) continue;
+        const auto matching = [&](Bits input, unsigned column) { return has_bit(row, column) ? input : ~input; };
+        result |= matching(v.a, 2) & matching(v.b, 1) & matching(v.c, 0);
     }
     return result;
 }
 
-/// `mode` is 1 for a shift to the right, and `saturate` means `.clamp`.
-u64 funnel_shift(In in, Values v) {
-    const u64 count = in.saturate ? std::min<u64>(truncate(v.c, 32), 32) : v.c & 31;
-    const u64 both = truncate(v.a, 32) | v.b << 32;
-    return in.mode != 0 ? both >> count : both << count >> 32;
+Bits funnel_shift(const Instruction& in, Values v) {
+    const Bits both = join_words(low_word(v.a), low_word(v.b));
+    const Bits count = bit_count(in, v.c);
+    if (in.detail.as<BitModifiers>().rightwards) return both >> count;
+    return high_word(both << count);
 }
 
-u64 find_nth_set(In, Values v) {
-    std::int64_t left = sign_extend(v.c, 32);
-    const u64 base = v.b & 31;
-    if (left == 0) return (v.a >> base & 1) != 0 ? base : ~u64{0};
-    const int step = left > 0 ? 1 : -1;
-    for (u64 bit = base; bit < 32; bit += step) {
-        if ((v.a >> bit & 1) != 0 && (left -= step) == 0) return bit;
+/// The position of the `c`th one in `a`, from bit `b` upwards, or downwards if `c` is negative.
+Bits find_nth_set(const Instruction&, Values v) {
+    const Bits base = v.b % word_bits;
+    std::int64_t remaining = sign_extend(v.c, word_bits);
+    if (remaining == 0) return has_bit(v.a, base) ? base : no_such_bit;
+
+    const int step = remaining > 0 ? 1 : -1;
+    // Below zero the position wraps round, which ends the loop too.
+    for (Bits position = base; position < word_bits; position += step) {
+        if (!has_bit(v.a, position)) continue;
+        remaining -= step;
+        if (remaining == 0) return position;
     }
-    return ~u64{0};
+    return no_such_bit;
 }
 
-u64 make_mask(In in, Values v) {
-    const auto limit = [&](u64 value) { return in.saturate ? std::min<u64>(truncate(value, 32), 32) : value & 31; };
-    return truncate(~u64{0}, limit(v.b)) << limit(v.a);
-}
+Bits make_mask(const Instruction& in, Values v) { return low_ones(bit_count(in, v.b)) << bit_count(in, v.a); }
 
-u64 extend_field(In in, Values v) {
-    const u64 bits = in.saturate ? std::min<u64>(truncate(v.b, 32), 32) : v.b & 31;
-    return bits == 0 ? 0 : extend(v.a, {in.type.kind, static_cast<std::uint8_t>(bits)});
+Bits extend_field(const Instruction& in, Values v) {
+    const auto width = static_cast<std::uint8_t>(bit_count(in, v.b));
+    if (width == 0) return 0;
+    return extend(v.a, {in.type.kind, width});
 }
 
 struct BitOperation {
     std::string_view name;
-    std::string_view shape;  ///< The result, then the sources: `t` for the instruction's type, `w` for 32 bits.
+    std::string_view operands;  ///< The result, then the sources: `t` for the instruction's type, `w` for a word.
     Formula formula;
     Spread spread = Spread::any;
 };
 
-constexpr BitOperation operations[] = {
-    {"and", "ttt", [](In, Values v) { return v.a & v.b; }, Spread::unless_zero},
-    {"or", "ttt", [](In, Values v) { return v.a | v.b; }, Spread::unless_ones},
-    {"xor", "ttt", [](In, Values v) { return v.a ^ v.b; }},
-    {"not", "tt", [](In, Values v) { return ~v.a; }},
-    {"cnot", "tt", [](In in, Values v) -> u64 { return truncate(v.a, in.type.bits) == 0; }},
-    {"shl", "ttw", [](In, Values v) { return truncate(v.b, 32) < 64 ? v.a << (v.b & 63) : 0; }},
+constexpr BitOperation bit_operations[] = {
+    {"and", "ttt", [](const Instruction&, Values v) { return v.a & v.b; }, Spread::unless_zero},
+    {"or", "ttt", [](const Instruction&, Values v) { return v.a | v.b; }, Spread::unless_ones},
+    {"xor", "ttt", [](const Instruction&, Values v) { return v.a ^ v.b; }},
+    {"not", "tt", [](const Instruction&, Values v) { return ~v.a; }},
+    {"cnot", "tt", logical_not},
+    {"shl", "ttw", shift_left},
     {"shr", "ttw", shift_right},
-    {"popc", "wt", [](In in, Values v) -> u64 { return std::popcount(truncate(v.a, in.type.bits)); }},
-    {"clz", "wt", [](In in, Values v) -> u64 { return in.type.bits - std::bit_width(truncate(v.a, in.type.bits)); }},
-    {"brev", "tt", reverse},
+    {"popc", "wt", count_ones},
+    {"clz", "wt", count_leading_zeros},
+    {"brev", "tt", reverse_bits},
     {"bfind", "wt", find_top_bit},
     {"bfe", "ttww", extract_field},
     {"bfi", "tttww", insert_field, Spread::all},
-    {"prmt", "tttt", permute, Spread::all},
-    {"lop3", "ttttw", look_up},
+    {"prmt", "tttt", permute_bytes, Spread::all},
+    {"lop3", "ttttw", apply_truth_table},
     {"shf", "tttw", funnel_shift},
     {"fns", "tttt", find_nth_set},
     {"bmsk", "ttt", make_mask},
     {"szext", "ttt", extend_field},
 };
 
+BitModifiers take_bit_modifiers(Decoder& decoder) {
+    BitModifiers modifiers;
+    if (decoder.name() == "bfind") modifiers.shift_amount = decoder.take("shiftamt");
+    if (decoder.name() == "shf") modifiers.rightwards = decoder.require_choice<bool>({{"l", false}, {"r", true}});
+    if (decoder.is_one_of({"shf", "bmsk", "szext"})) {
+        modifiers.clamps = decoder.require_choice<bool>({{"wrap", false}, {"clamp", true}});
+    }
+    return modifiers;
+}
+
+void decode_bit_operation(Decoder& decoder, const BitOperation& operation) {
+    Instruction in{.formula = operation.formula, .type = decoder.take_type(), .spread = operation.spread};
+    in.detail = take_bit_modifiers(decoder);
+    // Compilers join the two words of a value so.
+    if (operation.name == "or" && in.type.bits == wide_bits) in.spread = Spread::all;
+
+    const auto type_for = [&](char letter) { return letter == 't' ? in.type : ptx::b32; };
+    std::vector<Type> sources;
+    for (const char letter : operation.operands.substr(1)) sources.push_back(type_for(letter));
+    decoder.emit_formula(in, type_for(operation.operands[0]), sources, form_name(operation.name, in.type));
+}
+
 }  // namespace
 
 bool decode_bits(Decoder& decoder) {
-    const std::string_view name = decoder.name();
-    const auto* known = std::find_if(std::begin(operations), std::end(operations),
-                                     [&](const BitOperation& operation) { return operation.name == name; });
-    if (known == std::end(operations)) return false;
-    Instruction in{.formula = known->formula, .type = decoder.take_type(), .spread = known->spread};
-    if (name == "or" && in.type.bits == 64) in.spread = Spread::all;  // It joins the halves.
-    if (name == "bfind") in.mode = decoder.take("shiftamt");
-    if (name == "shf") in.mode = decoder.require_one_of({"l", "r"});
-    if (name == "shf" || name == "bmsk" || name == "szext")
-        in.saturate = decoder.require_one_of({"wrap", "clamp"}) == 1;
-    Decoder::require(decoder.count() == known->shape.size());
-    const auto type_at = [&](std::size_t i) { return known->shape[i] == 't' ? in.type : ptx::b32; };
-    in.d = decoder.destination(0, type_at(0));
-    const std::array sources{&in.a, &in.b, &in.c, &in.e};
-    for (std::size_t i = 1; i < decoder.count(); ++i) *sources.at(i - 1) = decoder.source(i, type_at(i));
-    decoder.emit_lanewise(in, form_name(name, in.type));
-    return true;
+    for (const BitOperation& operation : bit_operations) {
+        if (operation.name != decoder.name()) continue;
+        decode_bit_operation(decoder, operation);
+        return true;
+    }
+    return false;
 }
 
 }  // namespace kgrade::emulator

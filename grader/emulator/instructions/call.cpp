@@ -1,74 +1,108 @@
 // Calls and returns. Each routine has its own rows, so registers are saved only when a lane enters one again.
-#include <fmt/core.h>
+#include "emulator/instructions/call.hpp"
 
 #include <algorithm>
 
+#include "emulator/instructions/control.hpp"
 #include "emulator/instructions/families.hpp"
 #include "emulator/instructions/library.hpp"
+#include "emulator/machine/grid.hpp"
 #include "emulator/machine/subjects.hpp"
-#include "emulator/program/linker.hpp"
+#include "system/arithmetic.hpp"
 
 namespace kgrade::emulator {
 namespace {
 
 constexpr std::size_t deepest_call = 1024;
-constexpr std::uint64_t most_held_bytes = 128 << 20;
+constexpr std::uint64_t most_call_frame_bytes = 128 << 20;
 constexpr std::uint64_t work_per_call = 8;
+constexpr std::uint64_t work_per_slot = 2;
+constexpr std::uint64_t slot_bytes_per_work = 16;
 
-/// `to_base` and `from_base` are offsets into the lane's stack.
-void copy_slots(Warp& warp, unsigned lane, std::uint32_t to_base, const std::vector<Slot>& to, std::uint32_t from_base,
-                const std::vector<Slot>& from) {
-    const std::uint64_t size = warp.grid.program.stack_bytes;
-    for (std::size_t i = 0; i < std::min(to.size(), from.size()); ++i) {
-        const std::uint64_t bytes = std::min(to[i].bytes, from[i].bytes);
-        const std::uint64_t target = std::uint64_t{to_base} + to[i].offset,
-                            source = std::uint64_t{from_base} + from[i].offset;
-        if (bytes == 0 || std::max(target, source) + bytes > size) continue;
-        warp.stack->copy(lane * size + target, *warp.stack, lane * size + source, bytes);
-        warp.grid.work += bytes / 16 + 2;
+struct CallDetail {
+    std::size_t site;  ///< Into `Program::calls`.
+};
+
+/// Slots of the frame that starts at `base` in a lane's stack.
+struct FrameSlots {
+    std::uint64_t base;
+    const std::vector<Slot>& slots;
+};
+
+/// A call through a pointer may not match its callee, so this copies what fits.
+void copy_slots(Warp& warp, unsigned lane, FrameSlots to, FrameSlots from) {
+    const std::uint64_t stack_bytes = warp.grid.program.stack_bytes;
+    const std::uint64_t own_stack = lane * stack_bytes;
+    for (std::size_t i = 0; i < std::min(to.slots.size(), from.slots.size()); ++i) {
+        const std::uint64_t bytes = std::min(to.slots[i].bytes, from.slots[i].bytes);
+        const std::uint64_t target = to.base + to.slots[i].offset;
+        const std::uint64_t source = from.base + from.slots[i].offset;
+        if (bytes == 0 || std::max(target, source) + bytes > stack_bytes) continue;
+        warp.stack->copy(own_stack + target, *warp.stack, own_stack + source, bytes);
+        warp.grid.work += work_per_slot + bytes / slot_bytes_per_work;
     }
 }
 
 template <class Visit>
-void for_each_word(const Routine& routine, Visit visit) {
+void for_each_register_word(const Routine& routine, Visit visit) {
     for (const Operand operand : routine.registers) {
-        visit(operand.kind == Operand::wide ? operand.low() : operand);
-        if (operand.kind == Operand::wide) visit(operand.high());
+        if (operand.kind == Operand::wide) {
+            visit(operand.low());
+            visit(operand.high());
+        } else {
+            visit(operand);
+        }
     }
 }
+
+void save_registers(Warp& warp, const Instruction& call, unsigned lane, CallFrame& frame) {
+    for_each_register_word(*frame.routine, [&](Operand word) {
+        frame.saved.push_back({low_word(warp.read(word, lane)), warp.origin(word, lane, call)});
+    });
+}
+
+void restore_registers(Warp& warp, unsigned lane, const CallFrame& frame) {
+    auto saved = frame.saved.begin();
+    for_each_register_word(*frame.routine, [&](Operand word) {
+        warp.write(word, lane, saved->value, saved->origin);
+        ++saved;
+    });
+}
+
+std::uint64_t bytes_held_by(const CallFrame& frame) { return sizeof frame + frame.saved.size() * sizeof(SavedWord); }
 
 void enter(Warp& warp, const Instruction& in, unsigned lane, const Routine& callee) {
     Grid& grid = warp.grid;
-    auto& frames = warp.calls[lane];
-    CallFrame frame{warp.pc_of(in), &callee, (warp.stack_top[lane] + 15) / 16 * 16, warp.stack_top[lane]};
-    if (frames.size() == deepest_call || frame.base + callee.frame_bytes > grid.program.stack_bytes) {
-        grid.halt({Cause::stack_overflow, subject_of(warp, lane), Amount{frames.size() + 1}, warp.where(in, lane)});
+    std::vector<CallFrame>& frames = warp.calls[lane];
+    CallFrame frame{.call = warp.pc_of(in), .routine = &callee, .previous_top = warp.stack_top[lane]};
+    frame.base = round_up(frame.previous_top, frame_alignment);
+    const std::uint32_t top = frame.base + callee.frame_bytes;
+    if (frames.size() == deepest_call || top > grid.program.stack_bytes) {
+        halt_at(Cause::stack_overflow, warp, in, lane, Amount{frames.size() + 1});
     }
-    if (grid.held_bytes > most_held_bytes) throw Unsupported{Feature::recursion_in_many_threads};
-    const CallSite& site = grid.program.calls[in.target];
-    copy_slots(warp, lane, frame.base, callee.parameters, warp.rows[site.frame_pointer][lane] - stack_base,
-               site.arguments);
-    if (std::any_of(frames.rbegin(), frames.rend(), [&](const CallFrame& outer) { return outer.routine == &callee; })) {
-        for_each_word(callee, [&](Operand word) {
-            frame.saved.push_back({static_cast<std::uint32_t>(warp.read(word, lane)), warp.origin(word, lane, in)});
-        });
-    }
-    warp.write({callee.frame_pointer, Operand::word}, lane, stack_base + frame.base);
-    warp.stack_top[lane] = frame.base + callee.frame_bytes;
+    if (grid.call_frame_bytes > most_call_frame_bytes) throw Unsupported{Feature::recursion_in_many_threads};
+
+    const CallSite& site = site_of(warp, in);
+    copy_slots(warp, lane, {frame.base, callee.parameters}, {caller_frame(warp, site, lane), site.arguments});
+    const auto runs_callee = [&](const CallFrame& outer) { return outer.routine == &callee; };
+    if (std::any_of(frames.rbegin(), frames.rend(), runs_callee)) save_registers(warp, in, lane, frame);
+    warp.write(word_in(callee.frame_pointer), lane, stack_base + frame.base);
+    warp.stack_top[lane] = top;
+
     grid.work += work_per_call + frame.saved.size();
-    grid.held_bytes += sizeof frame + frame.saved.size() * sizeof(SavedWord);
+    grid.call_frame_bytes += bytes_held_by(frame);
     frames.push_back(std::move(frame));
 }
 
+/// `a` is the callee's address.
 void run_call(Warp& warp, const Instruction& in, LaneMask lanes) {
     const Program& program = warp.grid.program;
-    if (const LaneMask unset = warp.unset(in.a) & lanes) warp.grid.use_unset(warp, in, in.a, unset, Use::branch);
+    warp.require_set(in, in.a, lanes, Use::branch);
     for (const unsigned lane : EachLane{lanes}) {
-        const auto callee = program.routines.find(warp.read(in.a, lane) - function_window);
-        if (callee == program.routines.end() || callee->first == program.kernel) {
-            warp.grid.halt({.cause = Cause::bad_function_pointer,
-                            .subject = subject_of(warp, lane),
-                            .where = warp.where(in, lane)});
+        const std::size_t function = warp.read(in.a, lane) - function_window;
+        const auto callee = program.routines.find(function);
+        if (callee == program.routines.end() || function == program.kernel) {
+            halt_at(Cause::bad_function_pointer, warp, in, lane);
         }
         enter(warp, in, lane, callee->second);
         warp.park({callee->second.entry, lane_bit(lane)});
@@ -76,64 +110,81 @@ void run_call(Warp& warp, const Instruction& in, LaneMask lanes) {
 }
 
 void run_return(Warp& warp, const Instruction&, LaneMask lanes) {
-    Grid& grid = warp.grid;
     for (const unsigned lane : EachLane{lanes}) {
         const CallFrame frame = std::move(warp.calls[lane].back());
         warp.calls[lane].pop_back();
-        if (const SavedWord* saved = frame.saved.data(); !frame.saved.empty()) {
-            for_each_word(*frame.routine, [&](Operand word) {
-                warp.write(word, lane, saved->value, saved->origin);
-                ++saved;
-            });
-        }
-        const CallSite& site = grid.program.calls[grid.program.code[frame.call].target];
-        copy_slots(warp, lane, warp.rows[site.frame_pointer][lane] - stack_base, site.results, frame.base,
-                   frame.routine->results);
+        if (!frame.saved.empty()) restore_registers(warp, lane, frame);
+
+        const CallSite& site = site_of(warp, warp.instruction_at(frame.call));
+        copy_slots(warp, lane, {caller_frame(warp, site, lane), site.results}, {frame.base, frame.routine->results});
         warp.stack_top[lane] = frame.previous_top;
-        grid.held_bytes -= sizeof frame + frame.saved.size() * sizeof(SavedWord);
+        warp.grid.call_frame_bytes -= bytes_held_by(frame);
         warp.park({frame.call + 1, lane_bit(lane)});
     }
 }
 
-std::vector<Slot> slots(Decoder& decoder, std::size_t index) {
-    std::vector<Slot> found;
-    if (index >= decoder.count() || decoder.at(index).kind != ptx::Operand::list) return found;
+/// None if the operand is missing or is no list.
+std::vector<Slot> decode_slots(Decoder& decoder, std::size_t index) {
+    std::vector<Slot> slots;
+    if (index >= decoder.count() || !decoder.is_list(index)) return slots;
     for (const ptx::Operand& item : decoder.items(index)) {
-        const Symbol symbol = decoder.linker.find_symbol(item.text, decoder.statement.scope).value_or(Symbol{});
+        const Symbol symbol = decoder.builder.find_symbol(item.text, decoder.statement.scope).value_or(Symbol{});
         Decoder::require(symbol.in_frame);
-        found.push_back({static_cast<std::uint32_t>(symbol.address), static_cast<std::uint32_t>(symbol.bytes)});
+        slots.push_back({static_cast<std::uint32_t>(symbol.address), static_cast<std::uint32_t>(symbol.bytes)});
     }
-    return found;
+    return slots;
+}
+
+/// `call (results), callee, (arguments)`, where either list may be missing.
+void emit_call(Decoder& decoder) {
+    ProgramBuilder& builder = decoder.builder;
+    std::vector<CallSite>& sites = builder.program.calls;
+    const std::size_t callee = decoder.is_list(0) ? 1 : 0;
+    Instruction in{.run = run_call,
+                   .flow = Flow::pause,
+                   .a = decoder.source(callee, ptx::b64),
+                   .detail = CallDetail{sites.size()}};
+    sites.push_back({.frame_pointer = builder.routine().frame_pointer,
+                     .results = decode_slots(decoder, 0),
+                     .arguments = decode_slots(decoder, callee + 1)});
+
+    const Module& module = *builder.program.module;
+    const std::string& name = decoder.at(callee).text;
+    const std::optional<std::size_t> function = module.find_function(name);
+    if (!function) {
+        builder.add_every_callee();
+    } else if (module.syntax.functions[*function].is_callable()) {
+        builder.add_callee(*function);
+    } else {
+        in.run = library_function(name);
+        in.flow = Flow::next;
+    }
+    decoder.emit(in);
 }
 
 }  // namespace
 
-Instruction return_instruction(bool from_kernel) {
-    return from_kernel ? exit_instruction() : Instruction{.run = run_return, .flow = Flow::leave};
+Instruction return_instruction(const ptx::Function& function) {
+    if (function.is_kernel) return exit_instruction();
+    return {.run = run_return, .flow = Flow::leave};
+}
+
+const CallSite& site_of(const Warp& warp, const Instruction& call) {
+    return warp.grid.program.calls[call.detail.as<CallDetail>().site];
+}
+
+std::uint32_t caller_frame(const Warp& warp, const CallSite& site, unsigned lane) {
+    return warp.rows[site.frame_pointer][lane] - stack_base;
 }
 
 bool decode_call(Decoder& decoder) {
-    if (decoder.name() != "call" && decoder.name() != "ret") return false;
-    decoder.take("uni");
-    Linker& linker = decoder.linker;
-    if (decoder.name() == "ret") {
-        decoder.emit(return_instruction(linker.function().is_kernel));
-        return true;
-    }
-    const std::size_t at = decoder.at(0).kind == ptx::Operand::list ? 1 : 0;
-    Instruction in{.run = run_call, .flow = Flow::pause, .a = decoder.source(at, ptx::b64)};
-    in.target = linker.program.calls.size();
-    linker.program.calls.push_back({linker.routine().frame_pointer, slots(decoder, 0), slots(decoder, at + 1)});
-    const Module& module = *linker.program.module;
-    if (const auto named = module.functions.find(decoder.at(at).text); named == module.functions.end()) {
-        linker.require_all();
-    } else if (module.syntax.functions[named->second].is_callable()) {
-        linker.require(named->second);
+    if (!decoder.is_one_of({"call", "ret"})) return false;
+    decoder.drop({"uni"});
+    if (decoder.name() == "call") {
+        emit_call(decoder);
     } else {
-        in.run = library_function(named->first);
-        in.flow = Flow::next;
+        decoder.emit(return_instruction(decoder.builder.function()));
     }
-    decoder.emit(in);
     return true;
 }
 

@@ -1,5 +1,5 @@
-// What the lanes of a warp do together. Each lane waits for the live lanes in its mask, which may meet it at another
-// instruction of the same kind.
+// What the lanes of a warp do together, once the machine has let them meet. `a` is what each brings and `e` is its
+// mask. `rows` holds the second result, a predicate, where there is one.
 #include "emulator/instructions/collective.hpp"
 
 #include "emulator/instructions/families.hpp"
@@ -9,9 +9,10 @@
 namespace kgrade::emulator {
 namespace {
 
-using u64 = std::uint64_t;
+constexpr std::uint64_t work_per_shuffled_lane = 1;
+constexpr std::uint64_t work_per_combined_lane = 8;
 
-enum CollectiveMode : std::uint8_t {
+enum class Collective : std::uint8_t {
     shuffle_up,
     shuffle_down,
     shuffle_butterfly,
@@ -32,208 +33,205 @@ enum CollectiveMode : std::uint8_t {
     elect,
 };
 
-/// What the lanes that have met bring with them.
-struct Meeting {
-    LaneMask lanes = 0;
-    std::array<u64, warp_size> values;
-    std::array<Origin, warp_size> origins;
-};
-
-struct Answer {
-    u64 value = 0;
+struct LaneAnswer {
+    Bits value = 0;
     bool flag = false;
     Origin origin = is_set;
 };
 
-/// The forms without `.sync` have no mask, and take whichever lanes are there.
-LaneMask members(const Warp& warp, const Instruction& in, unsigned lane, LaneMask here) {
-    return in.e ? (warp.read(in.e, lane) | lane_bit(lane)) & warp.alive : here;
-}
+/// Empty where it would lie outside the lane's segment of the warp. `b` is the step or the index. The lowest byte of
+/// `c` bounds the segment, and the next one has the bits of a lane's number that say which segment it is in.
+std::optional<unsigned> shuffle_source(const Warp& warp, const Instruction& in, unsigned lane) {
+    const auto lane_number = [](Bits bits) { return static_cast<int>(bits % warp_size); };
+    const int self = lane_number(lane);
+    const int step = lane_number(warp.read(in.b, lane));
+    const Bits control = warp.read(in.c, lane);
+    const int segment_bits = lane_number(control >> byte_bits);
+    const int segment = self & segment_bits;
+    const int bound = segment | (lane_number(control) & ~segment_bits);
 
-Answer shuffle(Warp& warp, const Instruction& in, const Meeting& meeting, unsigned lane) {
-    const int self = static_cast<int>(lane);
-    const int step = static_cast<int>(warp.read(in.b, lane) & 31);
-    const u64 control = warp.read(in.c, lane);
-    const int segment = static_cast<int>(control >> 8 & 31);
-    const int bound = (self & segment) | (static_cast<int>(control & 31) & ~segment);
-    const int wanted =
-        std::array{self - step, self + step, self ^ step, (self & segment) | (step & ~segment)}.at(in.mode);
-    const bool valid = in.mode == shuffle_up ? wanted >= bound : wanted <= bound;
-    const unsigned from = valid ? wanted : lane;
-    if ((meeting.lanes & lane_bit(from)) == 0) {
-        return {0, valid, warp.grid.origin(UnsetKind::absent_lane, warp.where(in, lane))};
+    int wanted = 0;
+    switch (in.detail.as<Collective>()) {
+        case Collective::shuffle_up:
+            if (self - step < bound) return std::nullopt;
+            return self - step;
+        case Collective::shuffle_down: wanted = self + step; break;
+        case Collective::shuffle_butterfly: wanted = self ^ step; break;
+        default: wanted = segment | (step & ~segment_bits);
     }
-    const Origin index_origin = warp.origin(in.b, lane, in);
-    return {meeting.values[from], valid, index_origin != is_set ? index_origin : meeting.origins[from]};
+    if (wanted > bound) return std::nullopt;
+    return wanted;
 }
 
-u64 reduce(const Instruction& in, u64 a, u64 b) {
-    switch (in.mode) {
-        case reduce_add: return a + b;
-        case reduce_min: return is_less(a, b, in.type) ? a : b;
-        case reduce_max: return is_less(a, b, in.type) ? b : a;
-        case reduce_and: return a & b;
-        case reduce_or: return a | b;
-        default: return a ^ b;
+LaneAnswer shuffled(Warp& warp, const Instruction& in, unsigned lane) {
+    const Meeting& meeting = warp.grid.meeting;
+    const std::optional<unsigned> source = shuffle_source(warp, in, lane);
+    const unsigned from = source.value_or(lane);
+    LaneAnswer answer{.flag = source.has_value()};
+    if (!has_lane(meeting.lanes, from)) {
+        answer.origin = warp.grid.origin(UnsetKind::absent_lane, warp.where(in, lane));
+        return answer;
+    }
+    answer.value = meeting.values[from];
+    answer.origin = warp.origin(in.b, lane, in);
+    if (answer.origin == is_set) answer.origin = meeting.origins[from];
+    return answer;
+}
+
+void run_shuffle(Warp& warp, const Instruction& in, LaneMask lanes) {
+    for (const unsigned lane : EachLane{lanes}) {
+        const LaneAnswer answer = shuffled(warp, in, lane);
+        warp.write(in.d, lane, answer.value, answer.origin);
+        for (const RowId flag : in.rows) warp.write({flag, Operand::predicate}, lane, answer.flag);
+        warp.grid.work += work_per_shuffled_lane;
     }
 }
 
-Answer combine(const Instruction& in, const Meeting& meeting, unsigned lane, LaneMask group) {
-    Answer answer{meeting.values[lane]};
-    LaneMask yes = 0, same = 0;
+Bits reduced(const Instruction& in, const Meeting& meeting, unsigned lane) {
+    const auto collective = in.detail.as<Collective>();
+    Bits result = meeting.values[lane];
+    for (const unsigned other : EachLane{meeting.groups[lane] & ~lane_bit(lane)}) {
+        const Bits value = meeting.values[other];
+        switch (collective) {
+            case Collective::reduce_add: result += value; break;
+            case Collective::reduce_min: result = lesser_of(result, value, in.type); break;
+            case Collective::reduce_max: result = greater_of(result, value, in.type); break;
+            case Collective::reduce_and: result &= value; break;
+            case Collective::reduce_or: result |= value; break;
+            default: result ^= value;
+        }
+    }
+    return result;
+}
+
+LaneAnswer combined(const Instruction& in, const Meeting& meeting, unsigned lane) {
+    const LaneMask group = meeting.groups[lane];
+    LaneAnswer answer;
+    LaneMask yes = 0;
+    LaneMask same = 0;
     for (const unsigned other : EachLane{group}) {
-        const u64 value = meeting.values[other];
-        if (value != 0) yes |= lane_bit(other);
-        if (value == meeting.values[lane]) same |= lane_bit(other);
-        if (other != lane) answer.value = reduce(in, answer.value, value);
+        if (meeting.values[other] != 0) yes |= lane_bit(other);
+        if (meeting.values[other] == meeting.values[lane]) same |= lane_bit(other);
         if (meeting.origins[other] != is_set) answer.origin = meeting.origins[other];
     }
-    switch (in.mode) {
-        case vote_all: answer.value = yes == group; break;
-        case vote_any: answer.value = yes != 0; break;
-        case vote_uniform: answer.value = same == group; break;
-        case ballot: answer.value = yes; break;
-        case match_any: answer.value = same; break;
-        case match_all: return {same == group ? group : 0, same == group, answer.origin};
-        case elect: return {first_lane(group), first_lane(group) == lane};
-        default: break;
+
+    switch (in.detail.as<Collective>()) {
+        case Collective::vote_all: answer.value = yes == group; break;
+        case Collective::vote_any: answer.value = yes != 0; break;
+        case Collective::vote_uniform: answer.value = same == group; break;
+        case Collective::ballot: answer.value = yes; break;
+        case Collective::match_any: answer.value = same; break;
+        case Collective::match_all:
+            answer.flag = same == group;
+            if (answer.flag) answer.value = group;
+            break;
+        case Collective::elect:
+            answer.value = first_lane(group);
+            answer.flag = lane == first_lane(group);
+            break;
+        default: answer.value = reduced(in, meeting, lane);
     }
     return answer;
 }
 
-void complete(Warp& warp, std::span<const Path> paths) {
-    const auto& code = warp.grid.program.code;
-    Meeting meeting;
-    for (const Path& path : paths) {
-        const Instruction& in = code[path.pc];
-        meeting.lanes |= path.lanes;
-        for (const unsigned lane : EachLane{path.lanes}) {
-            meeting.values[lane] = warp.read(in.a, lane);
-            meeting.origins[lane] = warp.origin(in.a, lane, in);
-        }
-    }
-    LaneMask announced = 0;
-    for (const Path& path : paths) {
-        const Instruction& in = code[path.pc];
-        for (const unsigned lane : EachLane{path.lanes}) {
-            const LaneMask named = members(warp, in, lane, path.lanes), group = named & meeting.lanes;
-            if ((announced & lane_bit(lane)) == 0)
-                warp.grid.notify(&Observer::lanes_met, warp, in, group, named & ~group);
-            announced |= group;
-            if (in.mode == synchronise) continue;
-            const bool shuffles = in.mode <= shuffle_index;
-            const Answer answer = shuffles ? shuffle(warp, in, meeting, lane) : combine(in, meeting, lane, group);
-            warp.write(in.d, lane, answer.value, answer.origin);
-            for (const RowId flag : in.rows) {
-                warp.write({flag, Operand::predicate}, lane, answer.flag, shuffles ? is_set : answer.origin);
-            }
-            warp.grid.work += shuffles ? 1 : 8;
-        }
-        warp.park({path.pc + 1, path.lanes});
+void run_combination(Warp& warp, const Instruction& in, LaneMask lanes) {
+    for (const unsigned lane : EachLane{lanes}) {
+        const LaneAnswer answer = combined(in, warp.grid.meeting, lane);
+        warp.write(in.d, lane, answer.value, answer.origin);
+        for (const RowId flag : in.rows) warp.write({flag, Operand::predicate}, lane, answer.flag, answer.origin);
+        warp.grid.work += work_per_combined_lane;
     }
 }
 
-void run_collective(Warp& warp, const Instruction& in, LaneMask lanes) {
-    if (const LaneMask unset = warp.unset(in.e) & lanes) warp.grid.use_unset(warp, in, in.e, unset, Use::branch);
-    LaneMask needed = 0;
-    for (const unsigned lane : EachLane{lanes}) needed |= members(warp, in, lane, lanes);
-    const Path path{warp.pc_of(in), lanes, Path::at_collective};
-    if (needed == lanes) return complete(warp, {&path, 1});
-    warp.park(path);
-}
+/// The meeting is all that `__syncwarp` does.
+void run_syncwarp(Warp&, const Instruction&, LaneMask) {}
 
 void run_active_mask(Warp& warp, const Instruction& in, LaneMask lanes) {
     for (const unsigned lane : EachLane{lanes}) warp.write(in.d, lane, lanes);
 }
 
-/// The largest set of waiting lanes in which each has all its members, at its own kind of instruction.
-LaneMask satisfied_lanes(const Warp& warp) {
-    const auto& code = warp.grid.program.code;
-    std::array<LaneMask, elect + 1> waiting{};
-    for (const Path& path : warp.paths) {
-        if (path.state == Path::at_collective) waiting.at(code[path.pc].mode) |= path.lanes;
-    }
-    for (bool shrunk = true; shrunk;) {
-        shrunk = false;
-        for (const Path& path : warp.paths) {
-            if (path.state != Path::at_collective) continue;
-            LaneMask& kind = waiting.at(code[path.pc].mode);
-            for (const unsigned lane : EachLane{path.lanes & kind}) {
-                if ((members(warp, code[path.pc], lane, path.lanes) & ~kind) == 0) continue;
-                kind &= ~lane_bit(lane);
-                shrunk = true;
-            }
-        }
-    }
-    LaneMask lanes = 0;
-    for (const LaneMask kind : waiting) lanes |= kind;
-    return lanes;
+/// Adds the mask, which is the last operand.
+void emit_meeting(Decoder& decoder, Instruction& in) {
+    in.flow = Flow::meet;
+    if (decoder.take("sync")) in.e = decoder.source(decoder.count() - 1, ptx::b32);
+    decoder.emit(in);
+}
+
+/// Adds the results too, which are written `d` or `d|p`.
+void emit_meeting_with_result(Decoder& decoder, Instruction& in, Type result) {
+    const auto targets = decoder.items(0);
+    Decoder::require(targets.size() == 1 || targets.size() == 2);
+    in.d = decoder.destination(targets[0], result);
+    if (targets.size() == 2) in.rows.push_back(decoder.destination(targets[1], ptx::pred).row);
+    emit_meeting(decoder, in);
+}
+
+void decode_shuffle(Decoder& decoder) {
+    Instruction in{.run = run_shuffle,
+                   .a = decoder.source(1, decoder.take_type()),
+                   .b = decoder.source(2, ptx::b32),
+                   .c = decoder.source(3, ptx::b32)};
+    in.detail = decoder.require_choice<Collective>({{"up", Collective::shuffle_up},
+                                                    {"down", Collective::shuffle_down},
+                                                    {"bfly", Collective::shuffle_butterfly},
+                                                    {"idx", Collective::shuffle_index}});
+    emit_meeting_with_result(decoder, in, ptx::b32);
+}
+
+void decode_vote(Decoder& decoder) {
+    Instruction in{.run = run_combination, .a = decoder.source(1, ptx::pred)};
+    in.detail = decoder.require_choice<Collective>({{"all", Collective::vote_all},
+                                                    {"any", Collective::vote_any},
+                                                    {"uni", Collective::vote_uniform},
+                                                    {"ballot", Collective::ballot}});
+    emit_meeting_with_result(decoder, in, decoder.take_type());
+}
+
+void decode_combination_of_integers(Decoder& decoder, Collective collective) {
+    const Type type = decoder.take_type();
+    Decoder::require(!type.is_float());
+    Instruction in{.run = run_combination, .a = decoder.source(1, type), .type = type, .detail = collective};
+    emit_meeting_with_result(decoder, in, ptx::b32);
+}
+
+Collective take_match(Decoder& decoder) {
+    return decoder.require_choice<Collective>({{"any", Collective::match_any}, {"all", Collective::match_all}});
+}
+
+Collective take_reduction(Decoder& decoder) {
+    return decoder.require_choice<Collective>({{"add", Collective::reduce_add},
+                                               {"min", Collective::reduce_min},
+                                               {"max", Collective::reduce_max},
+                                               {"and", Collective::reduce_and},
+                                               {"or", Collective::reduce_or},
+                                               {"xor", Collective::reduce_xor}});
 }
 
 }  // namespace
 
-bool is_shuffle(const Instruction& in) { return in.run == run_collective && in.mode <= shuffle_index; }
-
-bool settle_collectives(Warp& warp) {
-    const Path* lowest = nullptr;
-    bool polling = false;
-    for (const Path& path : warp.paths) {
-        polling = polling || path.state == Path::polling;
-        if (path.state == Path::at_collective && (lowest == nullptr || path.pc < lowest->pc)) lowest = &path;
-    }
-    if (lowest == nullptr) return false;
-    LaneMask lanes = satisfied_lanes(warp);
-    if (lanes == 0 && polling) return false;
-    // A mask names lanes that will never come. Cards usually go on without them, and so does the emulator.
-    if (lanes == 0) lanes = lowest->lanes;
-    std::vector<Path> met;
-    for (Path& path : warp.paths) {
-        if ((path.lanes & lanes) != 0) met.push_back({path.pc, path.lanes & lanes});
-        path.lanes &= ~lanes;
-    }
-    std::erase_if(warp.paths, [](const Path& path) { return path.lanes == 0; });
-    complete(warp, met);
-    return true;
-}
+bool is_shuffle(const Instruction& in) { return in.run == run_shuffle; }
 
 bool decode_collective(Decoder& decoder) {
     const std::string_view name = decoder.name();
-    Instruction in{.run = run_collective, .flow = Flow::pause};
-    Type result = ptx::b32;
     if (name == "activemask") {
         decoder.emit({.run = run_active_mask, .d = decoder.destination(0, decoder.take_type())});
-        return true;
-    }
-    if (name == "shfl") {
-        in.mode = shuffle_up + decoder.require_one_of({"up", "down", "bfly", "idx"});
-        in.a = decoder.source(1, decoder.take_type());
-        in.b = decoder.source(2, ptx::b32);
-        in.c = decoder.source(3, ptx::b32);
+    } else if (name == "shfl") {
+        decode_shuffle(decoder);
     } else if (name == "vote") {
-        in.mode = vote_all + decoder.require_one_of({"all", "any", "uni", "ballot"});
-        result = decoder.take_type();
-        in.a = decoder.source(1, ptx::pred);
-    } else if (name == "match" || name == "redux") {
-        in.mode = name == "match" ? match_any + decoder.require_one_of({"any", "all"})
-                                  : reduce_add + decoder.require_one_of({"add", "min", "max", "and", "or", "xor"});
-        in.type = decoder.take_type();
-        Decoder::require(!in.type.is_float());
-        in.a = decoder.source(1, in.type);
+        decode_vote(decoder);
+    } else if (name == "match") {
+        decode_combination_of_integers(decoder, take_match(decoder));
+    } else if (name == "redux") {
+        decode_combination_of_integers(decoder, take_reduction(decoder));
     } else if (name == "elect") {
-        in.mode = elect;
+        Instruction in{.run = run_combination, .detail = Collective::elect};
+        emit_meeting_with_result(decoder, in, ptx::b32);
     } else if (name == "bar" && decoder.take("warp")) {
-        in.mode = synchronise;
+        Instruction in{.run = run_syncwarp, .detail = Collective::synchronise};
+        emit_meeting(decoder, in);
     } else {
         return false;
     }
-    if (decoder.take("sync")) in.e = decoder.source(decoder.count() - 1, ptx::b32);
-    if (in.mode != synchronise) {
-        const auto targets = decoder.items(0);
-        Decoder::require(targets.size() == 1 || targets.size() == 2);
-        in.d = decoder.destination(targets[0], result);
-        if (targets.size() == 2) in.rows = {decoder.destination(targets[1], ptx::pred).row};
-    }
-    decoder.emit(in);
     return true;
 }
 

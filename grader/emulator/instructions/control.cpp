@@ -1,9 +1,10 @@
 // Branches and the ends of a thread.
+#include "emulator/instructions/control.hpp"
+
 #include "emulator/instructions/barrier.hpp"
 #include "emulator/instructions/families.hpp"
 #include "emulator/machine/grid.hpp"
 #include "emulator/machine/subjects.hpp"
-#include "emulator/program/linker.hpp"
 
 namespace kgrade::emulator {
 namespace {
@@ -15,26 +16,30 @@ void run_exit(Warp& warp, const Instruction&, LaneMask lanes) {
     settle_barriers(warp);
 }
 
-void run_trap(Warp& warp, const Instruction& instruction, LaneMask lanes) {
-    const unsigned lane = first_lane(lanes);
-    warp.grid.halt({.cause = Cause::trap, .subject = subject_of(warp, lane), .where = warp.where(instruction, lane)});
+void run_trap(Warp& warp, const Instruction& in, LaneMask lanes) { halt_at(Cause::trap, warp, in, first_lane(lanes)); }
+
+/// Threads sleep to wait for others, so this counts as a poll whose answer never changes.
+void run_sleep(Warp& warp, const Instruction& in, LaneMask) { warp.poll(in, 0, 1); }
+
+void emit_branch(Decoder& decoder, const ptx::Operand& label, Operand guard) {
+    const Pc target = decoder.builder.find_label(label.text, decoder.statement.scope);
+    decoder.emit({.flow = Flow::branch, .guard = guard, .target = target});
 }
 
-void run_sleep(Warp& warp, const Instruction& instruction, LaneMask) { warp.poll(instruction, 1); }
+void emit_trap(Decoder& decoder) { decoder.emit({.run = run_trap, .flow = Flow::leave}); }
 
+/// Tries each entry of the table in turn.
 void decode_indexed_branch(Decoder& decoder) {
+    decoder.drop({"idx", "uni"});
     const Operand index = decoder.source(0, ptx::b32);
     const Operand chosen = decoder.temporary(ptx::pred);
-    const int scope = decoder.statement.scope;
-    std::uint32_t number = 0;
-    for (const ptx::Operand& label : decoder.linker.find_branch_table(decoder.at(1).text, scope)) {
-        decoder.emit_lanewise({.d = chosen,
-                               .a = index,
-                               .b = decoder.constant(number++),
-                               .formula = [](const Instruction&, Values v) -> std::uint64_t { return v.a == v.b; }});
-        decoder.emit({.flow = Flow::branch, .guard = chosen, .target = decoder.linker.find_label(label.text, scope)});
+    const auto& labels = decoder.builder.find_branch_table(decoder.at(1).text, decoder.statement.scope);
+    const Formula are_equal = [](const Instruction&, Values v) -> Bits { return v.a == v.b; };
+    for (std::size_t i = 0; i < labels.size(); ++i) {
+        decoder.emit_lanewise({.d = chosen, .a = index, .b = decoder.constant(i), .formula = are_equal});
+        emit_branch(decoder, labels[i], chosen);
     }
-    decoder.emit({.run = run_trap, .flow = Flow::leave});
+    emit_trap(decoder);
 }
 
 }  // namespace
@@ -44,18 +49,16 @@ Instruction exit_instruction() { return {.run = run_exit, .flow = Flow::leave}; 
 bool decode_control(Decoder& decoder) {
     const std::string_view name = decoder.name();
     if (name == "bra") {
-        decoder.take("uni");
-        decoder.emit(
-            {.flow = Flow::branch, .target = decoder.linker.find_label(decoder.at(0).text, decoder.statement.scope)});
+        decoder.drop({"uni"});
+        emit_branch(decoder, decoder.at(0), {});
     } else if (name == "brx") {
-        decoder.drop({"idx", "uni"});
         decode_indexed_branch(decoder);
     } else if (name == "exit") {
         decoder.emit(exit_instruction());
     } else if (name == "trap" || name == "brkpt") {
-        decoder.emit({.run = run_trap, .flow = Flow::leave});
+        emit_trap(decoder);
     } else if (name == "nanosleep") {
-        decoder.take("u32");
+        decoder.drop({"u32"});
         decoder.emit({.run = run_sleep});
     } else if (name == "griddepcontrol") {
         decoder.drop({"launch_dependents", "wait"});  // Launches never overlap here.
@@ -63,15 +66,6 @@ bool decode_control(Decoder& decoder) {
         return false;
     }
     return true;
-}
-
-void decode_instruction(Decoder& decoder) {
-    for (const auto family : {decode_load_store, decode_move, decode_floating, decode_integer, decode_bits,
-                              decode_compare, decode_convert, decode_control, decode_barrier, decode_collective,
-                              decode_atomic, decode_call, decode_async_copy, decode_mbarrier, decode_matrix}) {
-        if (family(decoder)) return Decoder::require(decoder.finished());
-    }
-    throw Unsupported{};
 }
 
 }  // namespace kgrade::emulator

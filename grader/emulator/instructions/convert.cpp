@@ -1,4 +1,6 @@
+// `cvt`, from `from` to `type`.
 #include <algorithm>
+#include <bit>
 #include <cmath>
 
 #include "emulator/instructions/families.hpp"
@@ -8,114 +10,159 @@
 namespace kgrade::emulator {
 namespace {
 
-using u64 = std::uint64_t;
-using In = const Instruction&;
+struct Conversion {
+    bool to_integral = false;   ///< `.rni` and its kin: the rounding is to a value with no fraction.
+    bool stays_finite = false;  ///< `.satfinite`
+};
 
-enum ConversionFlag : std::uint8_t { to_whole = 1, keep_finite = 2 };
+Bits largest_integer(Type type) { return low_ones(type.is_signed() ? type.bits - 1 : type.bits); }
 
-u64 largest(Type type) { return truncate(~u64{0}, type.bits - (type.is_signed() ? 1 : 0)); }
-u64 smallest(Type type) { return type.is_signed() ? ~largest(type) : 0; }
+std::int64_t smallest_integer(Type type) {
+    if (!type.is_signed()) return 0;
+    return sign_extend(sign_bit(type), type.bits);
+}
 
-u64 integer_to_integer(In in, Values v) {
-    const u64 value = extend(v.a, in.from);
+Bits integer_to_integer(const Instruction& in, Values v) {
+    const Bits value = extend(v.a, in.from);
     if (!in.saturate) return extend(value, in.type);
-    if (!in.from.is_signed() || value >> 63 == 0) return std::min(value, largest(in.type));
-    return in.type.is_signed() ? std::max(value, smallest(in.type)) : 0;
+    if (is_negative(value, in.from)) return std::max(static_cast<std::int64_t>(value), smallest_integer(in.type));
+    return std::min(value, largest_integer(in.type));
 }
 
-double round_to_whole(double value, Rounding rounding) {
-    if (rounding == Rounding::nearest) return std::nearbyint(value);
-    return rounding == Rounding::zero   ? std::trunc(value)
-           : rounding == Rounding::down ? std::floor(value)
-                                        : std::ceil(value);
-}
-
-double operand(In in, u64 bits) {
-    const double value = decode(in.flush && in.from == ptx::f32 ? flush_subnormal(bits, in.from) : bits, in.from);
-    return (in.mode & to_whole) != 0 ? round_to_whole(value, in.rounding) : value;
-}
-
-u64 result(In in, double value) {
-    if (in.saturate) value = value > 0 ? std::min(value, 1.0) : 0;
-    if (in.relu && value <= 0) value = 0;
-    if ((in.mode & keep_finite) != 0) value = std::clamp(value, -largest_finite(in.type), largest_finite(in.type));
-    const u64 bits = encode(value, in.type, in.rounding);
-    return in.flush && in.type == ptx::f32 ? flush_subnormal(bits, in.type) : bits;
-}
-
-u64 float_to_integer(In in, Values v) {
-    const double value = operand(in, v.a);
-    if (std::isnan(value)) {
-        return in.from.bits == 64 || in.type.bits == 64 ? extend(u64{1} << (in.type.bits - 1), in.type) : 0;
+double round_to_integral(double value, Rounding rounding) {
+    switch (rounding) {
+        case Rounding::nearest: return std::nearbyint(value);
+        case Rounding::zero: return std::trunc(value);
+        case Rounding::down: return std::floor(value);
+        default: return std::ceil(value);
     }
-    if (value >= std::ldexp(1.0, std::bit_width(largest(in.type)))) return largest(in.type);
-    if (value <= static_cast<double>(static_cast<std::int64_t>(smallest(in.type)))) return smallest(in.type);
-    return value < 0 ? static_cast<u64>(static_cast<std::int64_t>(value)) : static_cast<u64>(value);
 }
 
-u64 integer_to_float(In in, Values v) {
-    const u64 value = extend(v.a, in.from);
-    // Both parts are exact as doubles.
-    const double lower = static_cast<double>(value & 0xFFFF'FFFF);
-    const double upper = 0x1p32 * (in.from.is_signed() ? static_cast<double>(static_cast<std::int64_t>(value) >> 32)
-                                                       : static_cast<double>(value >> 32));
-    if (in.type.bits < 64) return result(in, round_to_odd(upper, lower));
+// `.ftz` applies to floats alone, on either side.
+double source_value(const Instruction& in, Bits bits) {
+    if (in.flush && in.from == ptx::f32) bits = flush_subnormal(bits, in.from);
+    const double value = to_double(bits, in.from);
+    if (in.detail.as<Conversion>().to_integral) return round_to_integral(value, in.rounding);
+    return value;
+}
+
+Bits float_result(const Instruction& in, double value) {
+    value = clamped(in, value);
+    if (in.detail.as<Conversion>().stays_finite) {
+        const double largest = largest_finite(in.type);
+        value = std::clamp(value, -largest, largest);
+    }
+    const Bits bits = from_double(value, in.type, in.rounding);
+    if (in.flush && in.type == ptx::f32) return flush_subnormal(bits, in.type);
+    return bits;
+}
+
+Bits float_to_integer(const Instruction& in, Values v) {
+    const double value = source_value(in, v.a);
+    if (std::isnan(value)) {
+        const bool involves_wide_type = in.from.bits == wide_bits || in.type.bits == wide_bits;
+        return involves_wide_type ? extend(sign_bit(in.type), in.type) : 0;
+    }
+    const double past_largest = std::ldexp(1.0, std::bit_width(largest_integer(in.type)));
+    if (value >= past_largest) return largest_integer(in.type);
+    if (value <= static_cast<double>(smallest_integer(in.type))) return smallest_integer(in.type);
+    if (value < 0) return static_cast<std::int64_t>(value);
+    return static_cast<Bits>(value);
+}
+
+/// `upper + lower` as a double, where `upper` is zero or the larger in magnitude.
+double sum_rounded(double upper, double lower, Rounding rounding) {
     const double nearest = upper + lower;
     const double error = lower - (nearest - upper);
-    const bool down = in.rounding == Rounding::down || (in.rounding == Rounding::zero && nearest > 0);
-    if (in.rounding == Rounding::nearest || error == 0 || (error > 0) == down) return result(in, nearest);
-    return result(in, std::nextafter(nearest, down ? -INFINITY : INFINITY));
+    if (rounding == Rounding::nearest || error == 0) return nearest;
+
+    const bool wants_down = rounding == Rounding::down || (rounding == Rounding::zero && nearest > 0);
+    const bool went_down = error > 0;
+    if (went_down == wants_down) return nearest;
+    return std::nextafter(nearest, wants_down ? -HUGE_VAL : HUGE_VAL);
 }
 
-/// Some conversions keep a NaN's sign and the top of its payload.
-u64 converted_nan(In in, u64 bits) {
-    if (in.from == ptx::f64) {
-        const unsigned fraction = in.type == ptx::f16 ? 10 : in.type == ptx::bf16 ? 7 : in.type == ptx::f32 ? 23 : 52;
-        const u64 quiet_nan = truncate(~u64{0}, in.type.bits - 1) >> (fraction - 1) << (fraction - 1);
-        return bits >> 63 << (in.type.bits - 1) | quiet_nan | truncate(bits, 52) >> (52 - fraction);
+Bits integer_to_float(const Instruction& in, Values v) {
+    // Each word is exact as a double, where the 64 bits together may not be.
+    const Bits value = extend(v.a, in.from);
+    const double lower = low_word(value);
+    double upper = high_word(value);
+    if (in.from.is_signed()) upper = static_cast<std::int32_t>(high_word(value));
+    upper *= 0x1p32;
+
+    if (in.type.bits < wide_bits) return float_result(in, sum_rounded_to_odd(upper, lower));
+    return float_result(in, sum_rounded(upper, lower, in.rounding));
+}
+
+/// It keeps its sign and the top of its payload.
+Bits narrowed_double_nan(Bits bits, Type to) {
+    const FloatFormat format = format_of(to);
+    const Bits sign = has_bit(bits, wide_bits - 1) ? sign_bit(to) : 0;
+    const int lost_bits = double_format.fraction_bits - format.fraction_bits;
+    const Bits payload = truncate(bits, double_format.fraction_bits) >> lost_bits;
+    return sign | format.infinity() | format.quiet_bit() | payload;
+}
+
+/// Which bits survive differs from one conversion to the next, as the card's record shows.
+Bits converted_nan(const Instruction& in, Bits bits) {
+    if (in.from == ptx::f64) return narrowed_double_nan(bits, in.type);
+    if (in.type == ptx::f64) {
+        if (in.flush) bits = canonical_float_nan;
+        return float_result(in, to_double(bits, in.from));
     }
-    if (in.type == ptx::f64) return result(in, decode(in.flush ? 0x7FFF'FFFF : bits, in.from));
-    if (in.from == ptx::bf16 && in.type == ptx::f32 && !in.flush) return bits << 16;
-    return in.rounding == Rounding::away ? bits & 0xFFFF'E000 : result(in, NAN);
+    if (in.from == ptx::bf16 && in.type == ptx::f32 && !in.flush) return bits << half_word_bits;
+    if (in.rounding == Rounding::away) return bits & tf32_mask;
+    return float_result(in, NAN);
 }
 
-u64 float_to_float(In in, Values v) {
-    if (in.type.pair) return result(in, operand(in, v.a)) << 16 | result(in, operand(in, v.b));
-    const double value = operand(in, v.a);
-    return std::isnan(value) && !in.saturate ? converted_nan(in, v.a) : result(in, value);
+Bits float_to_float(const Instruction& in, Values v) {
+    const double value = source_value(in, v.a);
+    if (in.type.pair) {
+        const Bits high = float_result(in, value);
+        const Bits low = float_result(in, source_value(in, v.b));
+        return low | (high << half_word_bits);
+    }
+    if (std::isnan(value) && !in.saturate) return converted_nan(in, v.a);
+    return float_result(in, value);
+}
+
+Formula conversion_formula(Type from, Type to) {
+    if (from.is_float()) return to.is_float() ? float_to_float : float_to_integer;
+    return to.is_float() ? integer_to_float : integer_to_integer;
+}
+
+Instruction take_conversion(Decoder& decoder) {
+    Instruction in{.type = decoder.take_type(), .from = decoder.take_type()};
+    Decoder::require(!in.from.pair && in.type != ptx::pred && in.from != ptx::pred);
+    in.formula = conversion_formula(in.from, in.type);
+
+    in.rounding = decoder.take("rna") ? Rounding::away : decoder.take_rounding();
+    const auto integral_rounding = decoder.take_choice<Rounding>(
+        {{"rni", Rounding::nearest}, {"rzi", Rounding::zero}, {"rmi", Rounding::down}, {"rpi", Rounding::up}});
+    if (integral_rounding) in.rounding = *integral_rounding;
+    in.detail = Conversion{.to_integral = integral_rounding.has_value(), .stays_finite = decoder.take("satfinite")};
+    in.flush = decoder.take("ftz");
+    in.saturate = decoder.take("sat");
+    in.relu = decoder.take("relu");
+    return in;
 }
 
 }  // namespace
 
 bool decode_convert(Decoder& decoder) {
     if (decoder.name() != "cvt") return false;
-    Instruction in;
-    in.type = decoder.take_type();
-    in.from = decoder.take_type();
-    in.rounding = decoder.take("rna") ? Rounding::away : take_rounding(decoder).value_or(Rounding::nearest);
-    if (const auto whole = decoder.take_one_of({"rni", "rzi", "rmi", "rpi"})) {
-        in.rounding = static_cast<Rounding>(*whole);
-        in.mode = to_whole;
-    }
-    if (decoder.take("satfinite")) in.mode |= keep_finite;
-    in.flush = decoder.take("ftz");
-    in.saturate = decoder.take("sat");
-    in.relu = decoder.take("relu");
-    Decoder::require(!in.from.pair && in.type != ptx::pred && in.from != ptx::pred);
-    if (in.from.is_float()) {
-        in.formula = in.type.is_float() ? float_to_float : float_to_integer;
-    } else {
-        in.formula = in.type.is_float() ? integer_to_float : integer_to_integer;
-    }
-    const bool only_resizes = in.formula == integer_to_integer && !in.saturate && in.from.bits >= 32;
-    if (only_resizes && in.type.bits == 32 && decoder.destination(0, in.type).kind == Operand::word) {
-        decoder.emit_move(decoder.destination(0, in.type), decoder.source(1, in.from).low());
+    Instruction in = take_conversion(decoder);
+    const bool only_resizes = in.formula == integer_to_integer && !in.saturate && in.from.bits >= word_bits;
+    if (only_resizes && in.type.bits == word_bits && decoder.destination(0, in.type).kind == Operand::word) {
+        const Operand from = decoder.source(1, in.from);
+        decoder.emit_move(decoder.destination(0, in.type), from.low());
     } else if (in.type.pair) {
         in.spread = Spread::all;
         decoder.emit_formula(in, in.type, {in.from, in.from});
+    } else if (only_resizes && in.type.bits == wide_bits) {
+        decoder.emit_formula(in, in.type, {in.from}, form_name("widen", in.from));
     } else {
-        decoder.emit_formula(in, in.type, {in.from},
-                             only_resizes && in.type.bits == 64 ? form_name("widen", in.from) : "");
+        decoder.emit_formula(in, in.type, {in.from});
     }
     return true;
 }

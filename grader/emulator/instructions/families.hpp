@@ -1,33 +1,28 @@
 // Each family decodes the instructions that it knows, and returns false, with nothing taken, for the others.
 #pragma once
 
-#include "emulator/program/decoder.hpp"
+#include "emulator/instructions/decoder.hpp"
 
 namespace kgrade::emulator {
 
-bool decode_async_copy(Decoder& decoder);
-bool decode_atomic(Decoder& decoder);
-bool decode_barrier(Decoder& decoder);
-bool decode_bits(Decoder& decoder);
-bool decode_call(Decoder& decoder);
-bool decode_collective(Decoder& decoder);
-bool decode_compare(Decoder& decoder);
-bool decode_control(Decoder& decoder);
-bool decode_convert(Decoder& decoder);
-bool decode_floating(Decoder& decoder);
-bool decode_integer(Decoder& decoder);
-bool decode_load_store(Decoder& decoder);
-bool decode_matrix(Decoder& decoder);
-bool decode_mbarrier(Decoder& decoder);
-bool decode_move(Decoder& decoder);
+// A statement is decoded once and may run a billion times. `cold` spares the compiler the effort of making these fast.
+[[gnu::cold]] bool decode_async_copy(Decoder& decoder);
+[[gnu::cold]] bool decode_atomic(Decoder& decoder);
+[[gnu::cold]] bool decode_barrier(Decoder& decoder);
+[[gnu::cold]] bool decode_bits(Decoder& decoder);
+[[gnu::cold]] bool decode_call(Decoder& decoder);
+[[gnu::cold]] bool decode_collective(Decoder& decoder);
+[[gnu::cold]] bool decode_compare(Decoder& decoder);
+[[gnu::cold]] bool decode_control(Decoder& decoder);
+[[gnu::cold]] bool decode_convert(Decoder& decoder);
+[[gnu::cold]] bool decode_floating(Decoder& decoder);
+[[gnu::cold]] bool decode_integer(Decoder& decoder);
+[[gnu::cold]] bool decode_load_store(Decoder& decoder);
+[[gnu::cold]] bool decode_matrix(Decoder& decoder);
+[[gnu::cold]] bool decode_mbarrier(Decoder& decoder);
+[[gnu::cold]] bool decode_move(Decoder& decoder);
 
-/// Throws Unsupported unless a family understands the whole statement.
+/// Throws Unsupported unless a family understands all of the statement.
 void decode_instruction(Decoder& decoder);
-
-Instruction exit_instruction();
-Instruction return_instruction(bool from_kernel);
-
-/// Takes the modifiers for memory order and scope.
-Ordering take_ordering(Decoder& decoder, Ordering unstated);
 
 }  // namespace kgrade::emulator

@@ -9,11 +9,15 @@
 
 namespace kgrade::emulator {
 
+/// Applies the formula to one lane after another.
 void run_lanewise(Warp& warp, const Instruction& instruction, LaneMask lanes);
 
 /// A name such as "mul.wide.s32".
 std::string form_name(std::string_view operation, Type type);
-/// Null if there is no form of that name for these kinds of operand on this processor.
-Handler vectorised_handler(std::string_view name, const Instruction& instruction);
+/// The vectorised form of that name, if there is one for these kinds of operand on this processor; else `run_lanewise`.
+Handler lanewise_handler(std::string_view name, const Instruction& instruction);
+
+/// The formula for addresses.
+inline Bits wrapping_sum(const Instruction&, Values v) { return v.a + v.b; }
 
 }  // namespace kgrade::emulator

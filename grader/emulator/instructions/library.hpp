@@ -1,6 +1,8 @@
 #pragma once
 
-#include "emulator/machine/grid.hpp"
+#include <string>
+
+#include "emulator/program/instruction.hpp"
 
 namespace kgrade::emulator {
 

@@ -1,50 +1,29 @@
 // Tensor-core instructions: `mma`, `ldmatrix` and the `wmma` family, for half, bfloat16 and TF32 operands.
 #include <algorithm>
+#include <bit>
 #include <cmath>
+#include <utility>
 
 #include "emulator/instructions/families.hpp"
+#include "emulator/instructions/fragment.hpp"
 #include "emulator/instructions/numbers.hpp"
 #include "emulator/machine/access.hpp"
 
 namespace kgrade::emulator {
 namespace {
 
-enum Matrix : std::uint8_t { matrix_a, matrix_b, accumulator };
-/// Flags beside the matrix in `mode`. A `wmma` fragment's layout is not specified, so the emulator has its own.
-enum Flag : std::uint8_t { which_matrix = 3, opaque = 4, transposed = 8 };
+constexpr unsigned products_per_work = 2;
 
-constexpr unsigned largest_matrix = 512;
-
-/// Packed into an instruction's `target`.
-struct Dimensions {
-    std::uint8_t m, n, k, unused;
-
-    [[nodiscard]] unsigned rows(Matrix matrix) const { return matrix == matrix_b ? k : m; }
-    [[nodiscard]] unsigned columns(Matrix matrix) const { return matrix == matrix_a ? k : n; }
+struct MatrixProduct {
+    MatrixSizes sizes;
+    FragmentLayout layout;
 };
 
-/// A matrix spread over a warp's registers.
-struct Fragment {
+/// Of `wmma.load` and `wmma.store`.
+struct MatrixTransfer {
+    MatrixSizes sizes;
     Matrix matrix;
-    Dimensions size;
-    Type type;
-    bool is_opaque;
-
-    [[nodiscard]] unsigned per_register() const { return 32 / type.bits; }
-    [[nodiscard]] unsigned elements() const { return size.rows(matrix) * size.columns(matrix); }
-    [[nodiscard]] unsigned registers() const {
-        return is_opaque && type == ptx::f16 && matrix != accumulator ? 8 : elements() / warp_size / per_register();
-    }
-    /// The row-major index of a lane's element `e`.
-    [[nodiscard]] unsigned index(unsigned lane, unsigned e) const {
-        if (is_opaque)
-            return (e / per_register() * warp_size * per_register() + lane * per_register() + e % per_register()) %
-                   elements();
-        const unsigned run = matrix == accumulator ? 2 : per_register();
-        const unsigned group = lane / 4, along = lane % 4 * run + e % run, step = e / run;
-        if (matrix == matrix_b) return (along + step * 4 * run) * size.n + group;
-        return (group + step % 2 * 8) * size.columns(matrix) + along + step / 2 * 4 * run;
-    }
+    bool column_major;
 };
 
 struct Cell {
@@ -54,199 +33,293 @@ struct Cell {
 
 using Cells = std::array<Cell, largest_matrix>;
 
-void gather(Warp& warp, const Instruction& in, const Fragment& fragment, const RowId*& row, Cells& cells) {
-    for (unsigned i = 0; i < fragment.registers(); ++i, ++row) {
-        for (unsigned lane = 0; lane < warp_size; ++lane) {
-            const std::uint32_t word =
-                warp.rows[*row][lane] & (fragment.type.kind == Type::tf32 ? 0xFFFF'E000 : all_lanes);
-            for (unsigned part = 0; part < fragment.per_register(); ++part) {
-                cells[fragment.index(lane, i * fragment.per_register() + part)] = {
-                    decode(word >> (16 * part), fragment.type), warp.origin({*row, Operand::word}, lane, in)};
-            }
-        }
-    }
-}
-
-/// As Hopper's tensor cores add: exact products, cut off 25 bits below the largest exponent among the terms.
-Cell dot(const Cell* a, const Cell* b, Cell c, Dimensions size, Type type) {
-    const int least = type == ptx::f16 ? -14 : -126;
-    const auto exponent = [](double value, int floor) {
-        return std::max(static_cast<int>(std::bit_cast<std::uint64_t>(value) >> 52 & 0x7FF) - 1023, floor);
-    };
-    double plain = c.value;
-    int top = c.value != 0 ? exponent(c.value, -126) : -300;
-    for (unsigned i = 0; i < size.k; ++i) {
-        const Cell &x = a[i], &y = b[i * size.n];
-        plain += x.value * y.value;
-        if (x.value * y.value != 0) top = std::max(top, exponent(x.value, least) + exponent(y.value, least));
-        if (c.origin == is_set) c.origin = x.origin != is_set ? x.origin : y.origin;
-    }
-    if (!std::isfinite(plain)) return {plain, c.origin};
-    const double scale = std::ldexp(1.0, 25 - top);
-    auto sum = static_cast<std::int64_t>(c.value * scale);
-    for (unsigned i = 0; i < size.k; ++i) sum += static_cast<std::int64_t>(a[i].value * b[i * size.n].value * scale);
-    return {static_cast<double>(sum) / scale, c.origin};
-}
-
-void meet(Warp& warp, const Instruction& in, LaneMask lanes) {
+void meet_as_full_warp(Warp& warp, const Instruction& in, LaneMask lanes) {
     if (lanes != all_lanes) throw Unsupported{Feature::partial_matrix_instruction};
     warp.grid.notify(&Observer::lanes_met, warp, in, lanes, LaneMask{0});
 }
 
+/// Reads a matrix from the first of `rows`, and gives the rest.
+std::span<const RowId> gather(Warp& warp, const Instruction& in, const Fragment& fragment, std::span<const RowId> rows,
+                              Cells& cells) {
+    const unsigned registers = fragment.registers();
+    for (unsigned number = 0; number < registers; ++number) {
+        for (unsigned lane = 0; lane < warp_size; ++lane) {
+            Word word = warp.rows[rows[number]][lane];
+            if (fragment.type.kind == Type::tf32) word &= tf32_mask;
+            const Origin origin = warp.origin(word_in(rows[number]), lane, in);
+            for (unsigned part = 0; part < fragment.per_register(); ++part) {
+                const double value = to_double(word >> (half_word_bits * part), fragment.type);
+                cells[fragment.index(lane, number, part)] = {value, origin};
+            }
+        }
+    }
+    return rows.subspan(registers);
+}
+
+/// As a value of `format` has it, so that subnormals have the least.
+int exponent_in(FloatFormat format, double value) {
+    const Bits biased = std::bit_cast<Bits>(std::fabs(value)) >> double_format.fraction_bits;
+    return std::max(static_cast<int>(biased) - double_format.bias, format.least_exponent());
+}
+
+/// `c`, plus a row of A times a column of B. As Hopper's tensor cores add: exact products, cut off 25 bits below the
+/// largest exponent among the terms.
+Cell multiply_and_add(const Cell* row, const Cell* column, Cell c, MatrixSizes sizes, FloatFormat format) {
+    constexpr int kept_bits = 25;
+    constexpr int below_any_term = -300;
+    double plain_sum = c.value;
+    Origin origin = c.origin;
+    int top = below_any_term;
+    if (c.value != 0) top = exponent_in(float_format, c.value);
+    for (unsigned i = 0; i < sizes.k; ++i) {
+        const Cell& a = row[i];
+        const Cell& b = column[i * sizes.n];
+        plain_sum += a.value * b.value;
+        if (a.value * b.value != 0) top = std::max(top, exponent_in(format, a.value) + exponent_in(format, b.value));
+        if (origin == is_set) origin = a.origin;
+        if (origin == is_set) origin = b.origin;
+    }
+    if (!std::isfinite(plain_sum)) return {plain_sum, origin};
+
+    const double scale = std::ldexp(1.0, kept_bits - top);
+    auto sum = static_cast<std::int64_t>(c.value * scale);
+    for (unsigned i = 0; i < sizes.k; ++i) {
+        sum += static_cast<std::int64_t>(row[i].value * column[i * sizes.n].value * scale);
+    }
+    return {static_cast<double>(sum) / scale, origin};
+}
+
+Fragment product_fragment(const Instruction& in, Matrix matrix) {
+    const auto form = in.detail.as<MatrixProduct>();
+    const Type type = matrix == Matrix::accumulator ? in.type : in.from;
+    return {.matrix = matrix, .sizes = form.sizes, .layout = form.layout, .type = type};
+}
+
 /// `rows` holds A, B, C and D in turn. `from` is the operands' type and `type` the accumulator's.
 void run_multiply(Warp& warp, const Instruction& in, LaneMask lanes) {
-    meet(warp, in, lanes);
-    const auto size = std::bit_cast<Dimensions>(in.target);
-    const bool is_opaque = (in.mode & opaque) != 0;
-    const Fragment result{accumulator, size, in.type, is_opaque};
-    Cells a, b, c;
-    const RowId* row = in.rows.data();
-    gather(warp, in, {matrix_a, size, in.from, is_opaque}, row, a);
-    gather(warp, in, {matrix_b, size, in.from, is_opaque}, row, b);
-    gather(warp, in, result, row, c);
-    for (unsigned i = 0; i < result.registers(); ++i, ++row) {
+    meet_as_full_warp(warp, in, lanes);
+    const Fragment result = product_fragment(in, Matrix::accumulator);
+    Cells a;
+    Cells b;
+    Cells c;
+    std::span<const RowId> rows = in.rows;
+    rows = gather(warp, in, product_fragment(in, Matrix::a), rows, a);
+    rows = gather(warp, in, product_fragment(in, Matrix::b), rows, b);
+    rows = gather(warp, in, result, rows, c);
+
+    const MatrixSizes sizes = result.sizes;
+    const FloatFormat format = format_of(in.from);
+    const Rounding rounding = in.type == ptx::f32 ? Rounding::zero : Rounding::nearest;
+    for (unsigned number = 0; number < rows.size(); ++number) {
         for (unsigned lane = 0; lane < warp_size; ++lane) {
-            std::uint64_t word = 0;
+            Bits word = 0;
             Origin origin = is_set;
             for (unsigned part = 0; part < result.per_register(); ++part) {
-                const unsigned at = result.index(lane, i * result.per_register() + part);
-                const Cell cell = dot(&a[at / size.n * size.k], &b[at % size.n], c[at], size, in.from);
-                word |= encode(cell.value, in.type, in.type == ptx::f32 ? Rounding::zero : Rounding::nearest)
-                        << (16 * part);
+                const unsigned at = result.index(lane, number, part);
+                const Cell cell = multiply_and_add(&a[at / sizes.n * sizes.k], &b[at % sizes.n], c[at], sizes, format);
+                word |= from_double(cell.value, in.type, rounding) << (half_word_bits * part);
+                // A word that is partly set counts as set.
                 if (part == 0 || cell.origin == is_set) origin = cell.origin;
             }
-            warp.write({*row, Operand::word}, lane, word, origin);
+            warp.write(word_in(rows[number]), lane, word, origin);
         }
     }
-    warp.grid.work += size.m * size.n * size.k / 2;
+    warp.grid.work += sizes.m * sizes.n * sizes.k / products_per_work;
 }
 
-void set_address(Request& request, unsigned lane, Address address) {
-    request.low[lane] = static_cast<std::uint32_t>(address);
-    request.high[lane] = address >> 32;
-}
-
-/// Loads 16 bits for each lane into one half of `row`. The word counts as set if either half is.
-void load_half(Request& request, RowId row, unsigned part) {
+/// Part 0 loads all of `row`. Part 1 then loads 16 bits into its high half; the word counts as set if either half is.
+void load_part(Request& request, RowId row, unsigned part) {
     Warp& warp = request.warp;
-    const Row earlier = warp.rows[row];
-    const LaneMask earlier_unset = warp.states[row].unset;
+    const Row low_halves = warp.rows[row];
+    const LaneMask low_unset = warp.states[row].unset;
     load(request, {&row, 1});
     if (part == 0) return;
-    for (unsigned lane = 0; lane < warp_size; ++lane) warp.rows[row][lane] = earlier[lane] | warp.rows[row][lane] << 16;
-    warp.states[row].unset &= earlier_unset;
+    Row& words = warp.rows[row];
+    for (unsigned lane = 0; lane < warp_size; ++lane) words[lane] = low_halves[lane] | (words[lane] << half_word_bits);
+    warp.states[row].unset &= low_unset;
 }
 
-/// `wmma.load` and `wmma.store`. `b` is the stride in elements, and `d` a spare row.
-template <AccessKind Kind>
-void run_transfer(Warp& warp, const Instruction& in, LaneMask lanes) {
-    meet(warp, in, lanes);
-    const Fragment fragment{static_cast<Matrix>(in.mode & which_matrix), std::bit_cast<Dimensions>(in.target), in.type,
-                            true};
-    const unsigned columns = fragment.size.columns(fragment.matrix);
-    for (unsigned e = 0; e < fragment.registers() * fragment.per_register(); ++e) {
-        Request request = make_request(warp, in, Kind, lanes);
-        const RowId row = in.rows[e / fragment.per_register()];
-        const unsigned part = e % fragment.per_register();
-        for (unsigned lane = 0; lane < warp_size; ++lane) {
-            std::uint64_t major = fragment.index(lane, e) / columns, minor = fragment.index(lane, e) % columns;
-            if ((in.mode & transposed) != 0) std::swap(major, minor);
-            set_address(request, lane, request.address(lane) + (major * warp.read(in.b, lane) + minor) * in.bytes);
-            if (Kind == AccessKind::store) {
-                warp.write(in.d, lane, warp.rows[row][lane] >> (16 * part),
-                           warp.origin({row, Operand::word}, lane, in));
-            }
-        }
-        if (Kind == AccessKind::store) {
-            store(request, {&in.d.row, 1});
-        } else {
-            load_half(request, row, part);
+Fragment transfer_fragment(const Instruction& in) {
+    const auto transfer = in.detail.as<MatrixTransfer>();
+    return {.matrix = transfer.matrix, .sizes = transfer.sizes, .layout = FragmentLayout::wmma, .type = in.type};
+}
+
+/// For one part of one register in every lane. `b` is the stride in elements.
+Request element_request(Warp& warp, const Instruction& in, AccessKind kind, unsigned number, unsigned part) {
+    const Fragment fragment = transfer_fragment(in);
+    Request request = make_request(warp, in, kind, all_lanes);
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+        const unsigned index = fragment.index(lane, number, part);
+        std::uint64_t major = index / fragment.columns();
+        std::uint64_t minor = index % fragment.columns();
+        if (in.detail.as<MatrixTransfer>().column_major) std::swap(major, minor);
+        const std::uint64_t element = major * warp.read(in.b, lane) + minor;
+        request.set_address(lane, request.address(lane) + element * in.bytes);
+    }
+    return request;
+}
+
+void run_load_fragment(Warp& warp, const Instruction& in, LaneMask lanes) {
+    meet_as_full_warp(warp, in, lanes);
+    const unsigned parts = transfer_fragment(in).per_register();
+    for (unsigned number = 0; number < in.rows.size(); ++number) {
+        for (unsigned part = 0; part < parts; ++part) {
+            Request request = element_request(warp, in, AccessKind::load, number, part);
+            load_part(request, in.rows[number], part);
         }
     }
-    meet(warp, in, lanes);
+    meet_as_full_warp(warp, in, lanes);
 }
 
-/// Each group of eight lanes gives the rows of one 8 x 8 matrix of 16-bit values.
-void run_load_matrix(Warp& warp, const Instruction& in, LaneMask lanes) {
-    meet(warp, in, lanes);
-    const LaneMask givers = all_lanes >> (warp_size - 8 * in.rows.size());
-    const Request given = make_request(warp, in, AccessKind::load, givers);
-    const bool across = (in.mode & transposed) != 0;
-    for (unsigned i = 0; i < in.rows.size(); ++i) {
-        for (unsigned part = 0; part < (across ? 2 : 1); ++part) {
-            Request request{warp, in, AccessKind::load, across ? 2U : 4U, lanes};
+/// `d` is a spare row.
+void run_store_fragment(Warp& warp, const Instruction& in, LaneMask lanes) {
+    meet_as_full_warp(warp, in, lanes);
+    const unsigned parts = transfer_fragment(in).per_register();
+    for (unsigned number = 0; number < in.rows.size(); ++number) {
+        const Operand word = word_in(in.rows[number]);
+        for (unsigned part = 0; part < parts; ++part) {
+            Request request = element_request(warp, in, AccessKind::store, number, part);
             for (unsigned lane = 0; lane < warp_size; ++lane) {
-                set_address(request, lane,
-                            across ? given.address(8 * i + lane % 4 * 2 + part) + lane / 4 * 2
-                                   : given.address(8 * i + lane / 4) + lane % 4 * 4);
+                warp.write(in.d, lane, warp.read(word, lane) >> (half_word_bits * part), warp.origin(word, lane, in));
             }
-            load_half(request, in.rows[i], part);
+            store(request, {&in.d.row, 1});
         }
     }
-    meet(warp, in, lanes);
+    meet_as_full_warp(warp, in, lanes);
 }
 
-Dimensions take_dimensions(Decoder& decoder, bool is_opaque) {
-    constexpr std::array<Dimensions, 4> wmma{{{16, 16, 16}, {32, 8, 16}, {8, 32, 16}, {16, 16, 8}}};
-    constexpr std::array<Dimensions, 3> mma{{{16, 8, 4}, {16, 8, 8}, {16, 8, 16}}};
-    return is_opaque ? wmma.at(decoder.require_one_of({"m16n16k16", "m32n8k16", "m8n32k16", "m16n16k8"}))
-                     : mma.at(decoder.require_one_of({"m16n8k4", "m16n8k8", "m16n8k16"}));
+// `ldmatrix` loads an 8 x 8 tile of 16-bit values into each of `rows`. Each eight lanes give the addresses of one
+// tile's rows.
+constexpr unsigned tile_element_bytes = 2;
+constexpr unsigned tile_elements_per_lane = word_bytes / tile_element_bytes;
+
+Request tile_rows(Warp& warp, const Instruction& in) {
+    return make_request(warp, in, AccessKind::load, first_lanes(matrix_rows_per_tile * in.rows.size()));
 }
 
-void append_rows(Decoder& decoder, Instruction& in, std::size_t operand, const Fragment& fragment, bool written) {
-    const Type type = fragment.type;
-    Decoder::require(type.is_float() && !type.pair && type.bits <= 32 && fragment.registers() > 0);
-    Decoder::require(decoder.items(operand).size() == fragment.registers());
-    for (const ptx::Operand& item : decoder.items(operand)) {
-        in.rows.push_back((written ? decoder.destination(item, ptx::b32) : decoder.source(item, ptx::b32)).row);
+Address tile_address(const Request& given, unsigned tile, unsigned row, unsigned column) {
+    return given.address(tile * matrix_rows_per_tile + row) + column * tile_element_bytes;
+}
+
+void run_load_tiles(Warp& warp, const Instruction& in, LaneMask lanes) {
+    meet_as_full_warp(warp, in, lanes);
+    const Request given = tile_rows(warp, in);
+    for (unsigned tile = 0; tile < in.rows.size(); ++tile) {
+        Request request{.warp = warp, .instruction = in, .kind = AccessKind::load, .bytes = word_bytes, .lanes = lanes};
+        for (unsigned lane = 0; lane < warp_size; ++lane) {
+            const unsigned column = lane % lanes_per_matrix_row * tile_elements_per_lane;
+            request.set_address(lane, tile_address(given, tile, lane / lanes_per_matrix_row, column));
+        }
+        load(request, {&in.rows[tile], 1});
     }
+    meet_as_full_warp(warp, in, lanes);
 }
 
-void decode_multiply(Decoder& decoder, bool is_opaque) {
-    const Dimensions size = take_dimensions(decoder, is_opaque);
+void run_load_transposed_tiles(Warp& warp, const Instruction& in, LaneMask lanes) {
+    meet_as_full_warp(warp, in, lanes);
+    const Request given = tile_rows(warp, in);
+    for (unsigned tile = 0; tile < in.rows.size(); ++tile) {
+        for (unsigned part = 0; part < tile_elements_per_lane; ++part) {
+            Request request{
+                .warp = warp, .instruction = in, .kind = AccessKind::load, .bytes = tile_element_bytes, .lanes = lanes};
+            for (unsigned lane = 0; lane < warp_size; ++lane) {
+                const unsigned row = lane % lanes_per_matrix_row * tile_elements_per_lane + part;
+                request.set_address(lane, tile_address(given, tile, row, lane / lanes_per_matrix_row));
+            }
+            load_part(request, in.rows[tile], part);
+        }
+    }
+    meet_as_full_warp(warp, in, lanes);
+}
+
+MatrixSizes take_sizes(Decoder& decoder, FragmentLayout layout) {
+    if (layout == FragmentLayout::mma) {
+        return decoder.require_choice<MatrixSizes>(
+            {{"m16n8k4", {16, 8, 4}}, {"m16n8k8", {16, 8, 8}}, {"m16n8k16", {16, 8, 16}}});
+    }
+    return decoder.require_choice<MatrixSizes>(
+        {{"m16n16k16", {16, 16, 16}}, {"m32n8k16", {32, 8, 16}}, {"m8n32k16", {8, 32, 16}}, {"m16n16k8", {16, 16, 8}}});
+}
+
+std::span<const ptx::Operand> fragment_items(const Decoder& decoder, std::size_t operand, const Fragment& fragment) {
+    const Type type = fragment.type;
+    Decoder::require(type.is_float() && !type.pair && type.bits <= word_bits);
+    Decoder::require(fragment.registers() > 0 && decoder.items(operand).size() == fragment.registers());
+    return decoder.items(operand);
+}
+
+void add_source_rows(Decoder& decoder, Instruction& in, std::span<const ptx::Operand> items) {
+    for (const ptx::Operand& item : items) in.rows.push_back(decoder.source(item, ptx::b32).row);
+}
+
+void add_destination_rows(Decoder& decoder, Instruction& in, std::span<const ptx::Operand> items) {
+    for (const ptx::Operand& item : items) in.rows.push_back(decoder.destination(item, ptx::b32).row);
+}
+
+/// The types are written in the order D, A, B, C.
+void decode_multiply(Decoder& decoder, FragmentLayout layout) {
     Instruction in{.run = run_multiply, .type = decoder.take_type(), .from = decoder.take_type()};
-    in.mode = is_opaque ? opaque : 0;
-    in.target = std::bit_cast<std::uint32_t>(size);
-    // `wmma` on halves names only the accumulators' types. Its layouts matter when loading, not here.
-    if (is_opaque && !decoder.has_float_type()) {
+    in.detail = MatrixProduct{take_sizes(decoder, layout), layout};
+    if (layout == FragmentLayout::wmma && !decoder.has_float_type()) {
+        // `wmma` on halves names only those of D and C.
         Decoder::require(in.from == in.type);
         in.from = ptx::f16;
     } else {
-        Decoder::require(decoder.take_type() == in.from && decoder.take_type() == in.type);
+        Decoder::require(decoder.take_type() == in.from);
+        Decoder::require(decoder.take_type() == in.type);
     }
-    Decoder::require(is_opaque || (decoder.take("row") && decoder.take("col")));
-    Decoder::require(in.type.kind == Type::ieee && (in.from.bits == 16 || in.from.kind == Type::tf32));
-    decoder.drop({"row", "row", "col", "col"});
-    append_rows(decoder, in, 1, {matrix_a, size, in.from, is_opaque}, false);
-    append_rows(decoder, in, 2, {matrix_b, size, in.from, is_opaque}, false);
-    append_rows(decoder, in, 3, {accumulator, size, in.type, is_opaque}, false);
-    append_rows(decoder, in, 0, {accumulator, size, in.type, is_opaque}, true);
+    Decoder::require(in.type.kind == Type::ieee && (in.from.bits == half_word_bits || in.from.kind == Type::tf32));
+
+    if (layout == FragmentLayout::mma) {
+        Decoder::require(decoder.take("row") && decoder.take("col"));
+    } else {
+        // Those of A and B matter when they are loaded, not here.
+        decoder.drop({"row", "row", "col", "col"});
+    }
+    add_source_rows(decoder, in, fragment_items(decoder, 1, product_fragment(in, Matrix::a)));
+    add_source_rows(decoder, in, fragment_items(decoder, 2, product_fragment(in, Matrix::b)));
+    add_source_rows(decoder, in, fragment_items(decoder, 3, product_fragment(in, Matrix::accumulator)));
+    add_destination_rows(decoder, in, fragment_items(decoder, 0, product_fragment(in, Matrix::accumulator)));
     decoder.emit(in);
 }
 
 void decode_transfer(Decoder& decoder) {
-    const bool stores = decoder.require_one_of({"load", "store"}) == 1;
-    const auto matrix = static_cast<Matrix>(std::min(decoder.require_one_of({"a", "b", "c", "d"}), 2U));
-    const Dimensions size = take_dimensions(decoder, true);
-    const bool by_column = decoder.require_one_of({"row", "col"}) == 1;
-    Instruction in{.d = decoder.temporary(), .type = decoder.take_type(), .space = decoder.take_space()};
-    in.run = stores ? run_transfer<AccessKind::store> : run_transfer<AccessKind::load>;
-    in.mode = static_cast<unsigned>(matrix) | (by_column ? transposed : 0);
-    in.bytes = in.type.bits / 8;
-    in.target = std::bit_cast<std::uint32_t>(size);
-    append_rows(decoder, in, stores ? 1 : 0, {matrix, size, in.type, true}, !stores);
-    decoder.address(stores ? 0 : 1, in);
-    in.b = decoder.count() > 2 ? decoder.source(2, ptx::b32)
-                               : decoder.constant(by_column ? size.rows(matrix) : size.columns(matrix));
+    const MatrixTransfer transfer{
+        .sizes = take_sizes(decoder, FragmentLayout::wmma),
+        .matrix = decoder.require_choice<Matrix>(
+            {{"a", Matrix::a}, {"b", Matrix::b}, {"c", Matrix::accumulator}, {"d", Matrix::accumulator}}),
+        .column_major = decoder.require_choice<bool>({{"row", false}, {"col", true}})};
+    Instruction in{.type = decoder.take_type(), .space = decoder.take_space(), .detail = transfer};
+    in.bytes = in.type.bits / byte_bits;
+    const Fragment fragment = transfer_fragment(in);
+    if (decoder.take("store")) {
+        in.run = run_store_fragment;
+        in.d = decoder.temporary();
+        add_source_rows(decoder, in, fragment_items(decoder, 1, fragment));
+        decoder.address(0, in);
+    } else {
+        Decoder::require(decoder.take("load"));
+        in.run = run_load_fragment;
+        add_destination_rows(decoder, in, fragment_items(decoder, 0, fragment));
+        decoder.address(1, in);
+    }
+
+    if (decoder.count() > 2) {
+        in.b = decoder.source(2, ptx::b32);
+    } else {
+        in.b = decoder.constant(transfer.column_major ? fragment.rows() : fragment.columns());
+    }
     decoder.emit(in);
 }
 
-void decode_load_matrix(Decoder& decoder) {
+void decode_load_tiles(Decoder& decoder) {
     Decoder::require(decoder.take("m8n8") && decoder.take("b16"));
-    Instruction in{.run = run_load_matrix, .space = decoder.take_space(), .bytes = 16};
-    in.mode = decoder.take("trans") ? transposed : 0;
-    Decoder::require(decoder.items(0).size() == 1U << decoder.require_one_of({"x1", "x2", "x4"}));
-    for (const ptx::Operand& item : decoder.items(0)) in.rows.push_back(decoder.destination(item, ptx::b32).row);
+    const auto tiles = decoder.require_choice<unsigned>({{"x1", 1}, {"x2", 2}, {"x4", 4}});
+    Decoder::require(decoder.items(0).size() == tiles);
+    Instruction in{.run = decoder.take("trans") ? run_load_transposed_tiles : run_load_tiles,
+                   .space = decoder.take_space(),
+                   .bytes = lanes_per_matrix_row * word_bytes};
+    add_destination_rows(decoder, in, decoder.items(0));
     decoder.address(1, in);
     decoder.emit(in);
 }
@@ -254,13 +327,14 @@ void decode_load_matrix(Decoder& decoder) {
 }  // namespace
 
 bool decode_matrix(Decoder& decoder) {
-    const std::string_view name = decoder.name();
-    if (name != "mma" && name != "wmma" && name != "ldmatrix") return false;
+    if (!decoder.is_one_of({"mma", "wmma", "ldmatrix"})) return false;
     decoder.drop({"sync", "aligned"});
-    if (name == "ldmatrix") {
-        decode_load_matrix(decoder);
-    } else if (name == "mma" || decoder.take("mma")) {
-        decode_multiply(decoder, name == "wmma");
+    if (decoder.name() == "ldmatrix") {
+        decode_load_tiles(decoder);
+    } else if (decoder.name() == "mma") {
+        decode_multiply(decoder, FragmentLayout::mma);
+    } else if (decoder.take("mma")) {
+        decode_multiply(decoder, FragmentLayout::wmma);
     } else {
         decode_transfer(decoder);
     }

@@ -1,74 +1,156 @@
-// Barriers that live in shared memory, on which `cuda::barrier` and `cuda::pipeline` are built.
+// Barriers that live in shared memory, on which `cuda::barrier` and `cuda::pipeline` are built. `b` is the count, the
+// token or the parity, and `c` is a spare row.
+#include "emulator/instructions/mbarrier.hpp"
+
 #include <cstring>
 
 #include "emulator/instructions/async_copy.hpp"
-#include "emulator/instructions/barrier.hpp"
 #include "emulator/instructions/families.hpp"
 #include "emulator/machine/access.hpp"
 
 namespace kgrade::emulator {
 namespace {
 
-enum MbarrierMode : std::uint8_t { initialise, invalidate, count_down, arrive_and_drop, test_token, test_parity };
+enum class MbarrierOperation : std::uint8_t {
+    initialise,
+    invalidate,
+    arrive,
+    arrive_and_drop,
+    test_token,
+    test_parity
+};
 
 /// The barrier's eight bytes. An arrival's token is the state before it.
-struct State {
+struct MbarrierState {
     std::uint64_t pending : 20;
     std::uint64_t expected : 20;
     std::uint64_t phase : 24;
 };
 
-/// True if the barrier changed. Odd and even phases signal apart, so a waiter learns nothing of the next phase.
-bool operate(Warp& warp, const Instruction& in, unsigned lane, State& state, Address address) {
-    const std::uint64_t operand = warp.read(in.b, lane);
-    if (in.mode == initialise) {
-        state = {operand & 0xF'FFFF, operand & 0xF'FFFF, 0};
-    } else if (in.mode == count_down || in.mode == arrive_and_drop) {
-        if (in.d) warp.write(in.d, lane, std::bit_cast<std::uint64_t>(state));
-        warp.grid.notify(&Observer::signalled, warp, address + state.phase % 2, true);
-        if (in.mode == arrive_and_drop) state.expected -= operand;
-        state.pending -= operand;
-        if (state.pending == 0 && operand != 0) {
-            state.pending = state.expected;
-            ++state.phase;
-        }
-    } else if (in.mode != invalidate) {
-        const std::uint64_t awaited = in.mode == test_parity ? operand : std::bit_cast<State>(operand).phase;
-        const bool over = ((state.phase ^ awaited) & 1) != 0;
-        warp.write(in.d, lane, over);
-        if (over) warp.grid.notify(&Observer::observed, warp, address + awaited % 2);
-        if (!over) warp.poll(in, address);
-        return false;
+/// Odd and even phases signal apart, so that a waiter learns nothing of the next phase.
+Address signal_object(Address barrier, std::uint64_t phase) { return barrier + phase % 2; }
+
+void count_arrival(const Request& request, unsigned lane, MbarrierState& state) {
+    Warp& warp = request.warp;
+    const Instruction& in = request.instruction;
+    const Bits count = warp.read(in.b, lane);
+    if (in.d) warp.write(in.d, lane, std::bit_cast<Bits>(state));
+    warp.grid.notify(&Observer::signalled, warp, signal_object(request.address(lane), state.phase),
+                     Ordering::releasing);
+
+    if (in.detail.as<MbarrierOperation>() == MbarrierOperation::arrive_and_drop) state.expected -= count;
+    state.pending -= count;
+    if (state.pending == 0 && count != 0) {
+        state.pending = state.expected;
+        ++state.phase;
     }
-    return true;
+}
+
+void test_phase(const Request& request, unsigned lane, const MbarrierState& state, std::uint64_t awaited) {
+    Warp& warp = request.warp;
+    const bool is_over = std::uint64_t{state.phase} % 2 != awaited % 2;
+    warp.write(request.instruction.d, lane, is_over);
+    if (is_over) {
+        warp.grid.notify(&Observer::observed, warp, signal_object(request.address(lane), awaited));
+    } else {
+        warp.poll(request.instruction, request.address(lane), 0);
+    }
+}
+
+/// A barrier that was never initialised is reported as a register would be, by way of the spare row.
+void require_initialised(const Access& access, unsigned lane) {
+    Warp& warp = access.request.warp;
+    const Instruction& in = access.request.instruction;
+    warp.mark(in.c.row, lane, origin_at(access, lane, access.offsets[lane]));
+    warp.require_set(in, in.c, lane_bit(lane), Use::branch);
+}
+
+void operate_on_mbarrier(const Access& access, unsigned lane) {
+    const Request& request = access.request;
+    const auto operation = request.instruction.detail.as<MbarrierOperation>();
+    if (operation != MbarrierOperation::initialise) require_initialised(access, lane);
+
+    std::byte* cell = &access.page->bytes[access.offsets[lane]];
+    MbarrierState state{};
+    std::memcpy(&state, cell, sizeof state);
+    const Bits operand = request.warp.read(request.instruction.b, lane);
+    switch (operation) {
+        case MbarrierOperation::initialise:
+            state.pending = operand;
+            state.expected = operand;
+            state.phase = 0;
+            break;
+        case MbarrierOperation::invalidate: break;
+        case MbarrierOperation::arrive:
+        case MbarrierOperation::arrive_and_drop: count_arrival(request, lane, state); break;
+        case MbarrierOperation::test_token:
+            test_phase(request, lane, state, std::bit_cast<MbarrierState>(operand).phase);
+            return;
+        case MbarrierOperation::test_parity: test_phase(request, lane, state, operand); return;
+    }
+
+    std::memcpy(cell, &state, sizeof state);
+    for (unsigned word = 0; word < words_in(sizeof state); ++word) {
+        access.page->mark_at(access.offset_of(lane, word)) = is_set;
+    }
+    ++request.warp.grid.progress;
 }
 
 void run_mbarrier(Warp& warp, const Instruction& in, LaneMask lanes) {
     Request request = make_request(warp, in, AccessKind::update, lanes);
     AccessWalk walk(request);
     while (walk.next()) {
-        const Access& access = walk.access;
-        for (const unsigned lane : EachLane{access.lanes}) {
-            const std::uint32_t offset = access.offsets[lane];
-            if (in.mode != initialise) {
-                warp.mark(in.c.row, lane, origin_at(access, lane, offset));
-                if ((warp.unset(in.c) & lane_bit(lane)) != 0)
-                    warp.grid.use_unset(warp, in, in.c, lane_bit(lane), Use::branch);
-            }
-            State state{};
-            std::memcpy(&state, &access.page->bytes[offset], sizeof state);
-            if (!operate(warp, in, lane, state, request.address(lane))) continue;
-            std::memcpy(&access.page->bytes[offset], &state, sizeof state);
-            access.page->marks[offset / 4] = access.page->marks[offset / 4 + 1] = is_set;
-            ++warp.grid.progress;
-        }
+        for (const unsigned lane : EachLane{walk.access.lanes}) operate_on_mbarrier(walk.access, lane);
     }
+    // Lanes would wait for ever at a barrier that is not there.
     if (walk.refused != 0) throw Halt{};
 }
 
 void run_arrival_of_copies(Warp& warp, const Instruction& in, LaneMask lanes) {
     land_all_copies(warp, lanes);
     run_mbarrier(warp, in, lanes);
+}
+
+MbarrierOperation take_mbarrier_operation(Decoder& decoder) {
+    if (decoder.take_any({"test_wait", "try_wait"})) {
+        return decoder.take("parity") ? MbarrierOperation::test_parity : MbarrierOperation::test_token;
+    }
+    return decoder.require_choice<MbarrierOperation>({{"init", MbarrierOperation::initialise},
+                                                      {"inval", MbarrierOperation::invalidate},
+                                                      {"arrive", MbarrierOperation::arrive},
+                                                      {"arrive_drop", MbarrierOperation::arrive_and_drop}});
+}
+
+void decode_mbarrier_operands(Decoder& decoder, Instruction& in) {
+    const auto operation = in.detail.as<MbarrierOperation>();
+    switch (operation) {
+        case MbarrierOperation::initialise:
+            decoder.address(0, in);
+            in.b = decoder.source(1, ptx::b32);
+            break;
+        case MbarrierOperation::invalidate: decoder.address(0, in); break;
+        case MbarrierOperation::arrive:
+        case MbarrierOperation::arrive_and_drop:
+            in.d = decoder.destination(0, ptx::b64);
+            decoder.address(1, in);
+            in.b = decoder.count() > 2 ? decoder.source(2, ptx::b32) : decoder.constant(1);
+            break;
+        case MbarrierOperation::test_token:
+        case MbarrierOperation::test_parity:
+            in.d = decoder.destination(0, ptx::pred);
+            decoder.address(1, in);
+            in.b = decoder.source(2, operation == MbarrierOperation::test_parity ? ptx::b32 : ptx::b64);
+            break;
+    }
+}
+
+/// Without `.noinc` the barrier first expects one more arrival, so the two cancel out.
+void decode_arrival_of_copies(Decoder& decoder, Instruction& in) {
+    decoder.drop({"async", "mbarrier"});
+    Decoder::require(in.detail.as<MbarrierOperation>() == MbarrierOperation::arrive);
+    in.run = run_arrival_of_copies;
+    in.b = decoder.constant(decoder.take("noinc") ? 1 : 0);
+    decoder.address(0, in);
 }
 
 }  // namespace
@@ -78,29 +160,17 @@ bool is_mbarrier(const Instruction& in) { return in.run == run_mbarrier || in.ru
 bool decode_mbarrier(Decoder& decoder) {
     const bool for_copies = decoder.statement.opcode.starts_with("cp.async.mbarrier");
     if (decoder.name() != "mbarrier" && !for_copies) return false;
-    Instruction in{.run = run_mbarrier, .c = decoder.temporary(), .space = decoder.take_space(), .bytes = 8};
-    in.ordering = take_ordering(decoder, Ordering::relaxed);
+    Instruction in{.run = run_mbarrier,
+                   .c = decoder.temporary(),
+                   .space = decoder.take_space(),
+                   .ordering = decoder.take_ordering(Ordering::relaxed),
+                   .bytes = sizeof(MbarrierState),
+                   .detail = take_mbarrier_operation(decoder)};
     decoder.drop({"b64", "noComplete"});
-    in.mode = std::min<unsigned>(
-        decoder.require_one_of({"init", "inval", "arrive", "arrive_drop", "test_wait", "try_wait"}), test_token);
     if (for_copies) {
-        decoder.drop({"async", "mbarrier"});
-        Decoder::require(in.mode == count_down);
-        in.run = run_arrival_of_copies;
-        in.b = decoder.constant(decoder.take("noinc") ? 1 : 0);
-        decoder.address(0, in);
-    } else if (in.mode <= invalidate) {
-        decoder.address(0, in);
-        if (in.mode == initialise) in.b = decoder.source(1, ptx::b32);
-    } else if (in.mode == test_token) {
-        if (decoder.take("parity")) in.mode = test_parity;
-        in.d = decoder.destination(0, ptx::pred);
-        decoder.address(1, in);
-        in.b = decoder.source(2, in.mode == test_parity ? ptx::b32 : ptx::b64);
+        decode_arrival_of_copies(decoder, in);
     } else {
-        in.d = decoder.destination(0, ptx::b64);
-        decoder.address(1, in);
-        in.b = decoder.count() > 2 ? decoder.source(2, ptx::b32) : decoder.constant(1);
+        decode_mbarrier_operands(decoder, in);
     }
     decoder.emit(in);
     return true;

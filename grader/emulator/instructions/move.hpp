@@ -2,11 +2,11 @@
 
 #include <span>
 
-#include "emulator/program/decoder.hpp"
+#include "emulator/instructions/decoder.hpp"
 
 namespace kgrade::emulator {
 
-/// Emits what packs `parts`, of 8 or 16 bits and lowest first, into one word, and returns that word.
+/// Emits what packs `parts`, lowest first, into one word, and returns that word.
 Operand emit_packing(Decoder& decoder, std::span<const ptx::Operand> parts, Type type);
 /// Emits what copies a value of `type` from bit `shift` of `word` on, extended as the type asks.
 void emit_unpacking(Decoder& decoder, Operand to, Operand word, Type type, unsigned shift);

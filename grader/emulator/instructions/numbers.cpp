@@ -1,28 +1,32 @@
 #include "emulator/instructions/numbers.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cmath>
 #include <limits>
-
-#include "emulator/program/decoder.hpp"
 
 namespace kgrade::emulator {
 namespace {
 
-struct Format {
-    int fraction_bits;
-    int bias;
-};
+/// How far a fraction of ten bits lies from a float's.
+constexpr int ten_bit_shift = float_format.fraction_bits - half_format.fraction_bits;
 
-Format format_of(Type type) {
-    if (type.kind == Type::tf32) return {10, 127};
-    if (type.kind == Type::bfloat) return {7, 127};
-    return type.bits == 16 ? Format{10, 15} : type.bits == 32 ? Format{23, 127} : Format{52, 1023};
+float as_float(Bits bits) { return std::bit_cast<float>(low_word(bits)); }
+
+double half_to_double(Bits bits) {
+    const Bits sign = (bits & sign_bit(ptx::f16)) << half_word_bits;
+    const Bits magnitude = truncate(bits, half_word_bits - 1);
+    const Bits as_in_float = sign | (magnitude << ten_bit_shift);
+    if (magnitude >= half_format.infinity()) return as_float(as_in_float | float_format.infinity());
+    // The exponent still has a half's bias.
+    constexpr double bias_difference = 0x1p112;
+    return as_float(as_in_float) * bias_difference;
 }
 
-bool rounds_outwards(Rounding rounding, bool negative, double whole, double rest) {
+/// Whether a magnitude of `units + rest`, in units of the last place, is rounded away from zero.
+bool rounds_outwards(Rounding rounding, bool negative, double units, double rest) {
     switch (rounding) {
-        case Rounding::nearest: return rest > 0.5 || (rest == 0.5 && std::fmod(whole, 2) != 0);
+        case Rounding::nearest: return rest > 0.5 || (rest == 0.5 && std::fmod(units, 2) != 0);
         case Rounding::away: return rest >= 0.5;
         case Rounding::down: return negative && rest > 0;
         case Rounding::up: return !negative && rest > 0;
@@ -31,63 +35,81 @@ bool rounds_outwards(Rounding rounding, bool negative, double whole, double rest
     return false;
 }
 
+/// Otherwise it stops at the largest finite number.
+bool overflows_to_infinity(Rounding rounding, bool negative) {
+    if (rounding == Rounding::down) return negative;
+    if (rounding == Rounding::up) return !negative;
+    return rounding != Rounding::zero;
+}
+
+/// The exponent and the fraction of a value that is not NaN.
+Bits magnitude_bits(double value, FloatFormat format, Rounding rounding) {
+    if (value == 0) return 0;
+    if (std::isinf(value)) return format.infinity();
+
+    const bool negative = std::signbit(value);
+    const int exponent = std::max(std::ilogb(value), format.least_exponent());
+    const double scaled = std::ldexp(std::fabs(value), format.fraction_bits - exponent);
+    const double units = std::floor(scaled);
+    // The leading one of a normal number, and a carry out of the fraction, land in the exponent, which is just right.
+    Bits bits = static_cast<Bits>(exponent - format.least_exponent()) << format.fraction_bits;
+    bits += static_cast<Bits>(units);
+    if (rounds_outwards(rounding, negative, units, scaled - units)) ++bits;
+
+    if (bits < format.infinity()) return bits;
+    return overflows_to_infinity(rounding, negative) ? format.infinity() : format.infinity() - 1;
+}
+
 }  // namespace
 
-double decode(std::uint64_t bits, Type type) {
-    if (type.bits == 64) return std::bit_cast<double>(bits);
-    if (type.bits == 32) return std::bit_cast<float>(static_cast<std::uint32_t>(bits));
-    if (type.kind == Type::bfloat) return std::bit_cast<float>(static_cast<std::uint32_t>(bits << 16));
-    const auto sign = static_cast<std::uint32_t>(bits & 0x8000) << 16;
-    const auto rest = static_cast<std::uint32_t>(bits & 0x7FFF) << 13;
-    if ((bits & 0x7C00) == 0x7C00) return std::bit_cast<float>(sign | 0x7F80'0000 | rest);
-    return std::bit_cast<float>(sign | rest) * 0x1p112;
+double to_double(Bits bits, Type type) {
+    if (type.bits == wide_bits) return std::bit_cast<double>(bits);
+    if (type.bits == word_bits) return as_float(bits);
+    if (type.kind == Type::bfloat) return as_float(bits << half_word_bits);
+    return half_to_double(bits);
 }
 
-std::uint64_t encode(double value, Type type, Rounding rounding) {
-    if (type.bits == 64) return std::bit_cast<std::uint64_t>(value);
-    if (std::isnan(value)) return type.kind == Type::tf32 ? 0x7FFF'E000 : truncate(~std::uint64_t{0}, type.bits - 1);
-    if (type.kind == Type::ieee && type.bits == 32 && rounding == Rounding::nearest) {
-        return std::bit_cast<std::uint32_t>(static_cast<float>(value));
+Bits from_double(double value, Type type, Rounding rounding) {
+    if (type.bits == wide_bits) return std::bit_cast<Bits>(value);
+    if (std::isnan(value)) {
+        if (type.kind == Type::tf32) return canonical_float_nan & tf32_mask;
+        return low_ones(type.bits - 1);
     }
-    const auto [fraction_bits, bias] = format_of(type);
-    const bool negative = std::signbit(value);
-    const std::uint64_t infinity = static_cast<std::uint64_t>(2 * bias + 1) << fraction_bits;
-    std::uint64_t magnitude = std::isinf(value) ? infinity : 0;
-    if (value != 0 && std::isfinite(value)) {
-        const int exponent = std::max(std::ilogb(value), 1 - bias);
-        const double scaled = std::ldexp(std::fabs(value), fraction_bits - exponent);
-        const double whole = std::floor(scaled);
-        // A carry out of the fraction lands in the exponent, which is just right.
-        magnitude = (static_cast<std::uint64_t>(exponent + bias - 1) << fraction_bits) +
-                    static_cast<std::uint64_t>(whole) +
-                    (rounds_outwards(rounding, negative, whole, scaled - whole) ? 1 : 0);
-        if (magnitude >= infinity) magnitude = rounds_outwards(rounding, negative, 0, 0.75) ? infinity : infinity - 1;
+    if (type.kind == Type::ieee && type.bits == word_bits && rounding == Rounding::nearest) {
+        return std::bit_cast<Word>(static_cast<float>(value));
     }
-    if (type.kind == Type::tf32) magnitude <<= 13;
-    return magnitude | std::uint64_t{negative} << (type.bits - 1);
+
+    Bits bits = magnitude_bits(value, format_of(type), rounding);
+    if (type.kind == Type::tf32) bits <<= ten_bit_shift;
+    if (std::signbit(value)) bits |= sign_bit(type);
+    return bits;
 }
 
-std::uint64_t flush_subnormal(std::uint64_t bits, Type type) {
-    const std::uint64_t sign = std::uint64_t{1} << (type.bits - 1);
-    return (bits & (sign - 1)) >> format_of(type).fraction_bits == 0 ? bits & sign : bits;
+Bits flush_subnormal(Bits bits, Type type) {
+    const Bits exponent = truncate(bits, type.bits - 1) >> format_of(type).fraction_bits;
+    return exponent == 0 ? bits & sign_bit(type) : bits;
 }
 
 double largest_finite(Type type) {
-    return decode(encode(std::numeric_limits<double>::max(), type, Rounding::zero), type);
+    return to_double(from_double(std::numeric_limits<double>::max(), type, Rounding::zero), type);
 }
 
-double round_to_odd(double exact_part, double rest) {
-    const double sum = exact_part + rest;
+double sum_rounded_to_odd(double a, double b) {
+    const double sum = a + b;
     if (!std::isfinite(sum)) return sum;
-    const double share = sum - exact_part;
-    const double error = (exact_part - (sum - share)) + (rest - share);
-    if (error == 0 || (std::bit_cast<std::uint64_t>(sum) & 1) != 0) return sum;
+    // Knuth's two-sum gives exactly what the rounding lost.
+    const double share_of_b = sum - a;
+    const double error = (a - (sum - share_of_b)) + (b - share_of_b);
+    const bool is_odd = has_bit(std::bit_cast<Bits>(sum), 0);
+    if (error == 0 || is_odd) return sum;
     return std::nextafter(sum, error * std::numeric_limits<double>::infinity());
 }
 
-std::optional<Rounding> take_rounding(Decoder& decoder) {
-    const auto choice = decoder.take_one_of({"rn", "rz", "rm", "rp"});
-    return choice ? std::optional(static_cast<Rounding>(*choice)) : std::nullopt;
+Bits literal_bits(const ptx::Operand& literal, Type type) {
+    if (literal.kind == ptx::Operand::integer || !type.is_float()) return literal.value;
+    const Type written = literal.kind == ptx::Operand::single ? ptx::f32 : ptx::f64;
+    if (type == written) return literal.value;
+    return from_double(to_double(literal.value, written), type);
 }
 
 }  // namespace kgrade::emulator

@@ -3,6 +3,7 @@
 #include <type_traits>
 
 #include "emulator/instructions/lanewise.hpp"
+#include "emulator/instructions/numbers.hpp"
 #include "emulator/machine/grid.hpp"
 
 // Without AVX2 and FMA an x86 processor gains little from these forms, and runs the formulas instead.
@@ -15,6 +16,7 @@
 namespace kgrade::emulator {
 namespace {
 
+// PTX's names for the types, as in the table below.
 using u32 = std::uint32_t;
 using s32 = std::int32_t;
 using u64 = std::uint64_t;
@@ -22,8 +24,11 @@ using s64 = std::int64_t;
 
 /// A 64-bit value in halves, so that sums stay in 32-bit vector lanes.
 struct Halves {
-    u32 low, high;
+    Word low;
+    Word high;
 };
+
+constexpr std::uint64_t work_per_combined_origins = 3;
 
 bool has_vector_unit() {
 #ifdef __x86_64__
@@ -34,37 +39,40 @@ bool has_vector_unit() {
 }
 
 template <class T>
-constexpr Operand::Kind kind_for = std::is_same_v<T, bool> ? Operand::predicate
-                                   : sizeof(T) == 8        ? Operand::wide
-                                                           : Operand::word;
+constexpr Operand::Kind kind_for() {
+    if (std::is_same_v<T, bool>) return Operand::predicate;
+    return sizeof(T) > word_bytes ? Operand::wide : Operand::word;
+}
 
+/// An operand, with each lane's value as a `T`.
 template <class T>
 struct Source {
-    Source(const Warp& warp, Operand operand)
-        : row(&warp.rows[operand.row]), mask(std::is_same_v<T, bool> ? warp.mask(operand) : 0) {}
+    Source(const Warp& warp, Operand operand) : row(&warp.rows[operand.row]) {
+        if constexpr (std::is_same_v<T, bool>) mask = warp.mask(operand);
+    }
 
     T operator[](unsigned lane) const {
         if constexpr (std::is_same_v<T, bool>) {
             return (mask & lane_bits[lane]) != 0;
         } else if constexpr (std::is_same_v<T, Halves>) {
             return {row[0][lane], row[1][lane]};
-        } else if constexpr (sizeof(T) == 8) {
-            return static_cast<T>(row[0][lane] | u64{row[1][lane]} << 32);
+        } else if constexpr (kind_for<T>() == Operand::wide) {
+            return static_cast<T>(join_words(row[0][lane], row[1][lane]));
         } else {
             return std::bit_cast<T>(row[0][lane]);
         }
     }
 
     const Row* row;
-    LaneMask mask;
+    LaneMask mask = 0;
 };
 
 Halves halves(Halves value) { return value; }
 Halves halves(u32 value) { return {value, 0}; }
 Halves halves(s32 value) { return {static_cast<u32>(value), 0}; }
-Halves halves(u64 value) { return {static_cast<u32>(value), static_cast<u32>(value >> 32)}; }
+Halves halves(u64 value) { return {low_word(value), high_word(value)}; }
 Halves halves(s64 value) { return halves(static_cast<u64>(value)); }
-Halves halves(float value) { return {std::isnan(value) ? 0x7FFF'FFFF : std::bit_cast<u32>(value), 0}; }
+Halves halves(float value) { return {std::isnan(value) ? canonical_float_nan : std::bit_cast<u32>(value), 0}; }
 
 void commit(Warp& warp, RowId row, const Row& values, LaneMask lanes) {
     Row& target = warp.rows[row];
@@ -72,43 +80,48 @@ void commit(Warp& warp, RowId row, const Row& values, LaneMask lanes) {
         for (unsigned lane = 0; lane < warp_size; ++lane) target[lane] = values[lane];
     } else {
         for (unsigned lane = 0; lane < warp_size; ++lane) {
-            const u32 keep = (lanes & lane_bits[lane]) == 0 ? all_lanes : 0;
+            const Word keep = ones_if((lanes & lane_bits[lane]) == 0);
             target[lane] = (target[lane] & keep) | (values[lane] & ~keep);
         }
     }
     warp.states[row].unset &= ~lanes;
 }
 
-using OriginRow = std::array<Origin, warp_size>;
+void commit_predicate(Warp& warp, RowId row, LaneMask holds, LaneMask lanes) {
+    LaneMask& target = warp.rows[row][0];
+    target = (target & ~lanes) | (holds & lanes);
+    warp.states[row].unset &= ~lanes;
+}
 
 /// The lowest origin among the sources, for `unset` lanes. False if a source is read for the first time since it
 /// was left unset, which only `run_lanewise` can record.
 KGRADE_VECTOR_CODE __attribute__((noinline)) bool combine_origins(const Warp& warp, const Instruction& in,
                                                                   LaneMask unset, OriginRow& result) {
     std::array<u32, warp_size> lowest;
-    lowest.fill(0xFFFF);
+    lowest.fill(last_origin);
     for (const Operand source : {in.a, in.b, in.c}) {
         const LaneMask own = warp.unset(source) & unset;
         if (own == 0) continue;
-        if ((own & ~warp.states[source.row].traced) != 0) return false;
+        if (!has_all(warp.states[source.row].traced, own)) return false;
         const OriginRow& origins = warp.origins[source.row];
         if (origins[first_lane(own)] == folded_nan) return false;
         for (unsigned lane = 0; lane < warp_size; ++lane) {
-            const u32 origin = origins[lane] | ((own & lane_bits[lane]) == 0 ? 0xFFFF : 0);
+            // The last origin is all ones, and never the lower.
+            const u32 origin = origins[lane] | ((own & lane_bits[lane]) == 0 ? last_origin : 0);
             lowest[lane] = origin < lowest[lane] ? origin : lowest[lane];
         }
     }
     for (unsigned lane = 0; lane < warp_size; ++lane) result[lane] = lowest[lane];
-    warp.grid.work += 3;
+    warp.grid.work += work_per_combined_origins;
     return true;
 }
 
 KGRADE_VECTOR_CODE __attribute__((noinline)) void commit_origins(Warp& warp, Operand to, LaneMask unset,
                                                                  OriginRow origins) {
-    for (RowId row = to.row; row <= to.row + (to.kind == Operand::wide ? 1 : 0); ++row) {
+    for (RowId row = to.row; row <= to.last_row(); ++row) {
         OriginRow& target = warp.origins[row];
         for (unsigned lane = 0; lane < warp_size; ++lane) {
-            const Origin keep = (unset & lane_bits[lane]) == 0 ? 0xFFFF : 0;
+            const Origin keep = (unset & lane_bits[lane]) == 0 ? last_origin : 0;
             target[lane] = (target[lane] & keep) | (origins[lane] & ~keep);
         }
         warp.states[row].unset |= unset;
@@ -116,13 +129,19 @@ KGRADE_VECTOR_CODE __attribute__((noinline)) void commit_origins(Warp& warp, Ope
     }
 }
 
+/// `F` is a lambda from up to three sources to an `R`. It is applied to all lanes, and kept for the active ones.
 template <class F, class R, class A, class B = u32, class C = u32>
 KGRADE_VECTOR_CODE void run_vector(Warp& warp, const Instruction& in, LaneMask lanes) {
     const LaneMask unset = (warp.unset(in.a) | warp.unset(in.b) | warp.unset(in.c)) & lanes;
     OriginRow origins;
-    if (unset != 0 && (in.spread != Spread::any || !combine_origins(warp, in, unset, origins))) {
-        return run_lanewise(warp, in, lanes);
+    if (unset != 0) {
+        const bool combined = in.spread == Spread::any && combine_origins(warp, in, unset, origins);
+        if (!combined) {
+            run_lanewise(warp, in, lanes);
+            return;
+        }
     }
+
     const Source<A> a(warp, in.a);
     const Source<B> b(warp, in.b);
     const Source<C> c(warp, in.c);
@@ -136,30 +155,32 @@ KGRADE_VECTOR_CODE void run_vector(Warp& warp, const Instruction& in, LaneMask l
         }
     };
     if constexpr (std::is_same_v<R, bool>) {
-        LaneMask result = 0;
-        for (unsigned lane = 0; lane < warp_size; ++lane) result |= lane_bits[lane] & (at(lane) ? all_lanes : 0);
-        u32& target = warp.rows[in.d.row][0];
-        target = (target & ~lanes) | (result & lanes);
-        warp.states[in.d.row].unset &= ~lanes;
+        LaneMask holds = 0;
+        for (unsigned lane = 0; lane < warp_size; ++lane) holds |= lane_bit_if(at(lane), lane);
+        commit_predicate(warp, in.d.row, holds, lanes);
     } else {
-        Row low, high;
+        Row low;
+        Row high;
         for (unsigned lane = 0; lane < warp_size; ++lane) {
             const Halves result = halves(at(lane));
             low[lane] = result.low;
             high[lane] = result.high;
         }
         commit(warp, in.d.row, low, lanes);
-        if constexpr (sizeof(R) == 8) commit(warp, in.d.row + 1, high, lanes);
+        if constexpr (kind_for<R>() == Operand::wide) commit(warp, in.d.row + 1, high, lanes);
     }
     if (unset != 0) commit_origins(warp, in.d, unset, origins);
 }
 
+/// For logic on predicates, whose lanes are the bits of one word.
 template <class F>
 void run_on_masks(Warp& warp, const Instruction& in, LaneMask lanes) {
-    if (((warp.unset(in.a) | warp.unset(in.b)) & lanes) != 0) return run_lanewise(warp, in, lanes);
-    u32& target = warp.rows[in.d.row][0];
-    target = (target & ~lanes) | (F{}(warp.mask(in.a), warp.mask(in.b)) & lanes);
-    warp.states[in.d.row].unset &= ~lanes;
+    const LaneMask unset = (warp.unset(in.a) | warp.unset(in.b)) & lanes;
+    if (unset != 0) {
+        run_lanewise(warp, in, lanes);
+    } else {
+        commit_predicate(warp, in.d.row, F{}(warp.mask(in.a), warp.mask(in.b)), lanes);
+    }
 }
 
 struct Form {
@@ -170,23 +191,29 @@ struct Form {
 
 template <class F, class R, class... Sources>
 constexpr Form form_of(std::string_view name, R (F::*)(Sources...) const) {
-    return {name, run_vector<F, R, Sources...>, {kind_for<R>, kind_for<Sources>...}};
+    return {name, run_vector<F, R, Sources...>, {kind_for<R>(), kind_for<Sources>()...}};
 }
 
+/// The lambda's own types say which kinds of operand it is for.
 template <class F>
 constexpr Form form(std::string_view name, F) {
     return form_of(name, &F::operator());
 }
 
 template <class F>
-constexpr Form mask_form(std::string_view name, F, Operand::Kind second = Operand::predicate) {
-    return {name, run_on_masks<F>, {Operand::predicate, Operand::predicate, second}};
+constexpr Form mask_form(std::string_view name, F) {
+    return {name, run_on_masks<F>, {Operand::predicate, Operand::predicate, Operand::predicate}};
+}
+
+template <class F>
+constexpr Form unary_mask_form(std::string_view name, F) {
+    return {name, run_on_masks<F>, {Operand::predicate, Operand::predicate}};
 }
 
 constexpr Form forms[] = {
     form("mov", [](u32 a) { return a; }),
     form("mov", [](Halves a) { return a; }),
-    form("selp", [](u32 a, u32 b, bool c) { return b ^ ((a ^ b) & (c ? all_lanes : 0)); }),
+    form("selp", [](u32 a, u32 b, bool c) { return b ^ ((a ^ b) & ones_if(c)); }),
     form("selp", [](u64 a, u64 b, bool c) { return c ? a : b; }),
 
     form("add.f32", [](float a, float b) { return a + b; }),
@@ -208,14 +235,15 @@ constexpr Form forms[] = {
     form("add.64",
          [](Halves a, Halves b) {
              const u32 low = a.low + b.low;
-             return Halves{low, a.high + b.high + (low < a.low ? 1 : 0)};
+             const u32 carry = low < a.low;
+             return Halves{low, a.high + b.high + carry};
          }),
     form("sub.64", [](u64 a, u64 b) { return a - b; }),
     form("mul.lo.64", [](u64 a, u64 b) { return a * b; }),
     form("mad.lo.64", [](u64 a, u64 b, u64 c) { return a * b + c; }),
     form("widen.s32",
          [](s32 a) {
-             return Halves{static_cast<u32>(a), static_cast<u32>(a >> 31)};
+             return Halves{static_cast<u32>(a), ones_if(a < 0)};
          }),
     form("widen.u32",
          [](u32 a) {
@@ -228,17 +256,16 @@ constexpr Form forms[] = {
     form("not.32", [](u32 a) { return ~a; }),
     form("and.64", [](u64 a, u64 b) { return a & b; }),
     form("or.64", [](u64 a, u64 b) { return a | b; }),
-    form("shl.32", [](u32 a, u32 b) { return a << (b & 31) & (b < 32 ? all_lanes : 0); }),
-    form("shr.u32", [](u32 a, u32 b) { return a >> (b & 31) & (b < 32 ? all_lanes : 0); }),
-    form("shr.s32", [](s32 a, u32 b) { return a >> (b < 31 ? b : 31); }),
-    form("shl.64", [](u64 a, u32 b) { return (a << (b & 63)) & (b < 64 ? ~u64{0} : 0); }),
+    // In PTX a shift by the width or more leaves zero or the sign, where in C++ it is undefined.
+    form("shl.32", [](u32 a, u32 b) { return (a << (b % word_bits)) & ones_if(b < word_bits); }),
+    form("shr.u32", [](u32 a, u32 b) { return (a >> (b % word_bits)) & ones_if(b < word_bits); }),
+    form("shr.s32", [](s32 a, u32 b) { return a >> (b < word_bits - 1 ? b : word_bits - 1); }),
+    form("shl.64", [](u64 a, u32 b) { return (a << (b % wide_bits)) & (b < wide_bits ? all_bits : 0); }),
     mask_form("and.1", [](u32 a, u32 b) { return a & b; }),
     mask_form("or.1", [](u32 a, u32 b) { return a | b; }),
     mask_form("xor.1", [](u32 a, u32 b) { return a ^ b; }),
-    mask_form(
-        "not.1", [](u32 a, u32) { return ~a; }, Operand::absent),
-    mask_form(
-        "mov", [](u32 a, u32) { return a; }, Operand::absent),
+    unary_mask_form("not.1", [](u32 a, u32) { return ~a; }),
+    unary_mask_form("mov", [](u32 a, u32) { return a; }),
 
     form("eq.32", [](u32 a, u32 b) { return a == b; }),
     form("ne.32", [](u32 a, u32 b) { return a != b; }),
@@ -254,25 +281,35 @@ constexpr Form forms[] = {
     form("le.u64", [](u64 a, u64 b) { return a <= b; }),
 };
 
+/// "add.32" for "add.s32": the name of a form that is the same for either sign.
+std::string without_sign(std::string_view name) {
+    std::string signless(name);
+    const std::size_t dot = name.rfind('.');
+    if (dot != std::string_view::npos && name[dot + 1] != 'f') signless.erase(dot + 1, 1);
+    return signless;
+}
+
+char letter_of(Type type) {
+    if (type.is_float()) return 'f';
+    return type.is_signed() ? 's' : 'u';
+}
+
 }  // namespace
 
-Handler vectorised_handler(std::string_view name, const Instruction& in) {
-    if (!has_vector_unit()) return nullptr;
-    // A name such as "add.s32" also finds "add.32", the form that is the same for either sign.
-    std::string signless(name);
-    if (const std::size_t dot = name.rfind('.'); dot != std::string_view::npos && name[dot + 1] != 'f') {
-        signless.erase(dot + 1, 1);
-    }
+Handler lanewise_handler(std::string_view name, const Instruction& in) {
+    if (name.empty() || !has_vector_unit()) return run_lanewise;
+    const std::string signless = without_sign(name);
     const std::array kinds{in.d.kind, in.a.kind, in.b.kind, in.c.kind};
     for (const Form& candidate : forms) {
         if (candidate.kinds == kinds && (candidate.name == name || candidate.name == signless)) return candidate.run;
     }
-    return nullptr;
+    return run_lanewise;
 }
 
 std::string form_name(std::string_view operation, Type type) {
-    const char letter = type.is_float() ? 'f' : type.is_signed() ? 's' : 'u';
-    return std::string(operation) + '.' + letter + std::to_string(type.bits) + (type.pair ? "x2" : "");
+    std::string name = std::string(operation) + '.' + letter_of(type) + std::to_string(type.bits);
+    if (type.pair) name += "x2";
+    return name;
 }
 
 }  // namespace kgrade::emulator

@@ -3,116 +3,139 @@
 #include <algorithm>
 #include <cstring>
 
-#include "emulator/checks/bounds.hpp"
+#include "emulator/machine/refusals.hpp"
 
 namespace kgrade::emulator {
 namespace {
 
-// What a request costs beside a plain instruction, so that the limit on work is roughly one on time.
 constexpr std::uint64_t work_per_page = 4;
-constexpr std::uint64_t lanes_per_work = 2;
+constexpr std::uint64_t words_per_work = 2;
 /// A kernel that keeps missing its buffers has made its point.
 constexpr std::uint64_t most_refused_requests = 20'000;
 
-/// With few lanes a loop over just those beats a vectorised one over all.
-bool is_sparse(LaneMask lanes) {
-    lanes &= lanes - 1;
-    return (lanes & (lanes - 1)) == 0;
+/// With up to two lanes, a loop over just those beats a vectorised one over all.
+bool is_sparse(LaneMask lanes) { return without_first_lane(without_first_lane(lanes)) == 0; }
+
+/// Even a wild index, of either sign, leaves an address closer to its own window than to another.
+bool near_window(Address address, Address window) {
+    constexpr Address reach = Address{1} << 38;
+    return address - (window - reach) < 2 * reach;
 }
 
-bool in_window(Address address, Address window) { return address - window + (Address{1} << 38) < Address{1} << 39; }
+/// `bytes` is a power of two.
+constexpr Word misalignment(Word address, Word bytes) { return address & (bytes - 1); }
 
-UnsetKind source_kind(const Region& region) {
+UnsetKind unset_kind_in(const Region& region) {
     if (region.kind == Region::Kind::shared) return UnsetKind::shared;
     if (region.kind == Region::Kind::stack) return UnsetKind::local;
     return region.is_output() ? UnsetKind::output : UnsetKind::scratch;
 }
 
 bool is_unknowable(const Access& access) {
-    return access.request.warp.grid.machine.work_skipped && !access.region->read_only() &&
-           access.region->kind <= Region::Kind::variable;
+    return access.request.warp.grid.machine.work_skipped && !access.region->read_only() && access.region->is_global();
 }
 
-void load_word(const Access& access, unsigned word, RowId row) {
-    Warp& warp = access.request.warp;
-    const Page& page = *access.page;
-    const std::byte* bytes = page.bytes.data() + 4 * word;
-    Row& values = warp.rows[row];
-    if (access.request.bytes < 4) {
+void load_values(const Access& access, unsigned word, Row& values) {
+    const std::byte* bytes = access.page->bytes.data() + word * word_bytes;
+    if (access.request.bytes < word_bytes) {
         for (const unsigned lane : EachLane{access.lanes}) {
             values[lane] = 0;
             std::memcpy(&values[lane], bytes + access.offsets[lane], access.request.bytes);
         }
     } else if (access.lanes == all_lanes) {
-        for (unsigned lane = 0; lane < warp_size; ++lane) std::memcpy(&values[lane], bytes + access.offsets[lane], 4);
+        for (unsigned lane = 0; lane < warp_size; ++lane) {
+            std::memcpy(&values[lane], bytes + access.offsets[lane], word_bytes);
+        }
     } else {
-        for (const unsigned lane : EachLane{access.lanes}) std::memcpy(&values[lane], bytes + access.offsets[lane], 4);
+        for (const unsigned lane : EachLane{access.lanes}) {
+            std::memcpy(&values[lane], bytes + access.offsets[lane], word_bytes);
+        }
     }
+}
+
+void load_marks(const Access& access, unsigned word, RowId row) {
+    Warp& warp = access.request.warp;
     warp.states[row].unset &= ~access.lanes;
-    if (page.marks.empty()) return;
+    if (access.page->marks.empty()) return;
     if (is_unknowable(access)) {
         for (const unsigned lane : EachLane{access.lanes}) warp.mark_unset(row, lane, unknowable);
         return;
     }
+
+    // Nearly always all are set, which a loop with no branch finds sooner.
+    const Origin* marks = access.page->marks.data() + word;
     Origin any = is_set;
-    const Origin* marks = page.marks.data() + word;
-    for (const unsigned lane : EachLane{access.lanes}) any |= marks[access.offsets[lane] / 4];
+    for (const unsigned lane : EachLane{access.lanes}) any |= marks[access.offsets[lane] / word_bytes];
     if (any == is_set) return;
+
     for (const unsigned lane : EachLane{access.lanes}) {
-        const Origin mark = marks[access.offsets[lane] / 4];
-        if (mark == is_set) continue;
-        warp.mark_unset(row, lane,
-                        mark != never_written ? mark : origin_at(access, lane, access.offsets[lane] + 4 * word));
+        Origin mark = marks[access.offsets[lane] / word_bytes];
+        if (mark == never_written) mark = origin_at(access, lane, access.offset_of(lane, word));
+        if (mark != is_set) warp.mark_unset(row, lane, mark);
     }
 }
 
 void store_word(const Access& access, unsigned word, RowId row) {
     Warp& warp = access.request.warp;
-    std::byte* bytes = access.page->bytes.data() + 4 * word;
+    std::byte* bytes = access.page->bytes.data() + word * word_bytes;
     Origin* marks = access.page->marks.data() + word;
     const Row& values = warp.rows[row];
     const LaneMask unset = warp.states[row].unset;
-    const bool whole = access.request.bytes >= 4;
+    const bool fills_word = access.request.bytes >= word_bytes;
     for (const unsigned lane : EachLane{access.lanes}) {
         const std::uint32_t offset = access.offsets[lane];
-        if (whole) {
-            std::memcpy(bytes + offset, &values[lane], 4);
+        if (fills_word) {
+            std::memcpy(bytes + offset, &values[lane], word_bytes);
         } else {
             std::memcpy(bytes + offset, &values[lane], access.request.bytes);
         }
-        if ((unset & lane_bit(lane)) == 0) {
-            marks[offset / 4] = is_set;
-        } else if (whole || marks[offset / 4] != is_set) {
-            marks[offset / 4] = warp.origin({row, Operand::word}, lane, access.request.instruction);
-            warp.grid.notify(&Observer::unset_stored, access, lane, word, marks[offset / 4]);
+
+        // A word that is partly set counts as set.
+        Origin& mark = marks[offset / word_bytes];
+        if (!has_lane(unset, lane)) {
+            mark = is_set;
+        } else if (fills_word || mark != is_set) {
+            mark = warp.origin(word_in(row), lane, access.request.instruction);
+            warp.grid.notify(&Observer::unset_stored, access, lane, word, mark);
         }
     }
 }
 
+Region* shared_variable_near(const Block& block, Address address) {
+    if (block.shared.empty()) return nullptr;
+    // The inverse of `shared_variable_address`, to the nearest.
+    const std::size_t number = (low_word(address) + shared_spacing / 2) / shared_spacing;
+    return block.shared[std::clamp<std::size_t>(number, 1, block.shared.size()) - 1].get();
+}
+
 }  // namespace
 
-Request make_request(Warp& warp, const Instruction& instruction, AccessKind kind, LaneMask lanes, Operand base,
-                     std::uint64_t offset, Space space, unsigned bytes) {
-    if (const LaneMask unset = warp.unset(base) & lanes; unset != 0) {
-        warp.grid.use_unset(warp, instruction, base, unset, Use::address);
-    }
-    Row low = warp.rows[base.row];
-    Row high = warp.rows[base.high().row];
-    const auto offset_low = static_cast<std::uint32_t>(offset);
-    const auto offset_high = static_cast<std::uint32_t>(offset >> 32);
+Request make_request(Warp& warp, const Instruction& instruction, AccessKind kind, LaneMask lanes, Place place) {
+    warp.require_set(instruction, place.base, lanes, Use::address);
+    Row low = warp.rows[place.base.row];
+    Row high = warp.rows[place.base.high().row];
+    const Word offset_low = low_word(place.offset);
+    const Word offset_high = high_word(place.offset);
     for (unsigned lane = 0; lane < warp_size; ++lane) {
         low[lane] += offset_low;
-        high[lane] += offset_high + (low[lane] < offset_low ? 1 : 0);
+        const Word carry = low[lane] < offset_low;
+        high[lane] += offset_high + carry;
     }
-    if (space == Space::shared) high.fill(shared_window >> 32);
-    if (space == Space::local) high.fill(local_window >> 32);
-    return {warp, instruction, kind, bytes, lanes, low, high};
+    if (place.space == Space::shared) high.fill(high_word(shared_window));
+    if (place.space == Space::local) high.fill(high_word(local_window));
+    return {.warp = warp,
+            .instruction = instruction,
+            .kind = kind,
+            .bytes = place.bytes,
+            .lanes = lanes,
+            .low = low,
+            .high = high};
 }
 
 AccessWalk::AccessWalk(Request& request, std::span<const RowId> values)
     : access{.request = request, .values = values}, request_(request), remaining_(request.lanes) {
     Grid& grid = request.warp.grid;
-    grid.work += std::popcount(request.lanes) * ((request.bytes + 3) / 4) / lanes_per_work;
+    grid.work += std::popcount(request.lanes) * words_in(request.bytes) / words_per_work;
     grid.notify(&Observer::requested, request);
     const Space space = request.instruction.space;
     if (request.warp.stack && (space == Space::local || space == Space::generic)) translate_local();
@@ -122,10 +145,10 @@ AccessWalk::AccessWalk(Request& request, std::span<const RowId> values)
 void AccessWalk::translate_local() {
     const Warp& warp = request_.warp;
     for (const unsigned lane : EachLane{remaining_}) {
-        if (!in_window(request_.address(lane), local_window)) continue;
+        if (!near_window(request_.address(lane), local_window)) continue;
         const std::uint64_t offset = request_.address(lane) - local_window - stack_base;
         if (offset >= warp.stack_top[lane] || offset + request_.bytes > warp.stack_top[lane]) {
-            refuse(warp.stack.get(), lane_bit(lane));
+            refuse(warp.stack.get(), lane);
         } else {
             request_.low[lane] = offset + lane * warp.grid.program.stack_bytes;
         }
@@ -134,67 +157,87 @@ void AccessWalk::translate_local() {
 
 Region* AccessWalk::region_near(Address address) {
     Warp& warp = request_.warp;
-    if (in_window(address, shared_window)) {
-        auto& shared = warp.block.shared;
-        if (shared.empty()) return nullptr;
-        const std::size_t number = (static_cast<std::uint32_t>(address) + shared_spacing / 2) / shared_spacing;
-        return &shared[std::clamp<std::size_t>(number, 1, shared.size()) - 1];
-    }
-    if (in_window(address, local_window)) return warp.stack.get();
-    if (in_window(address, parameter_window)) return &warp.grid.parameters;
+    if (near_window(address, shared_window)) return shared_variable_near(warp.block, address);
+    if (near_window(address, local_window)) return warp.stack.get();
+    if (near_window(address, parameter_window)) return &warp.grid.parameters;
+
     Region*& recent = warp.grid.recent_regions[warp.pc_of(request_.instruction)];
     if (recent == nullptr || !recent->holds(address, 1)) recent = warp.grid.memory.nearest(address);
     return recent;
 }
 
-void AccessWalk::refuse(const Region* region, LaneMask lanes) {
-    if (refused == 0 && ++request_.warp.grid.refused_requests > most_refused_requests) throw Halt{};
-    refused |= lanes;
-    remaining_ &= ~lanes;
-    report_refusal(request_, region, lanes);
+inline bool AccessWalk::allows(const Region& region, Address address) const {
+    if (!region.holds(address, request_.bytes)) return false;
+    if (misalignment(low_word(address), request_.bytes) != 0) return false;
+    return request_.kind == AccessKind::load || !region.read_only();
+}
+
+void AccessWalk::refuse(const Region* region, unsigned lane) {
+    Grid& grid = request_.warp.grid;
+    if (refused == 0) {
+        ++grid.refused_requests;
+        if (grid.refused_requests > most_refused_requests) throw Halt{};
+    }
+    refused |= lane_bit(lane);
+    remaining_ &= ~lane_bit(lane);
+    report_refusal(request_, region, lane);
+}
+
+inline LaneMask AccessWalk::match_leading_lanes(Address base, std::uint32_t last) {
+    const Word bytes = request_.bytes;
+    LaneMask inside = 0;
+    for (const unsigned lane : EachLane{remaining_}) {
+        const std::uint64_t offset = request_.address(lane) - base;
+        if (offset > last || misalignment(low_word(offset), bytes) != 0) break;
+        access.offsets[lane] = offset;
+        inside |= lane_bit(lane);
+    }
+    return inside;
+}
+
+/// It subtracts word by word and has no branch, so that it is vectorised.
+inline LaneMask AccessWalk::match_all_lanes(Address base, std::uint32_t last) {
+    const Word bytes = request_.bytes;
+    const Word base_low = low_word(base);
+    const Word base_high = high_word(base);
+    LaneMask inside = 0;
+    Row offsets;
+    for (unsigned lane = 0; lane < warp_size; ++lane) {
+        const Word low = request_.low[lane];
+        offsets[lane] = low - base_low;
+        const Word borrow = low < base_low;
+        const Word offset_high = request_.high[lane] - base_high - borrow;
+        const Word past_page = offsets[lane] > last;
+        const Word stray = offset_high | misalignment(offsets[lane], bytes) | past_page;
+        inside |= lane_bit_if(stray == 0, lane);
+    }
+    access.offsets = offsets;
+    return inside & remaining_;
 }
 
 bool AccessWalk::next() {
-    const std::uint32_t bytes = request_.bytes;
     Grid& grid = request_.warp.grid;
     while (remaining_ != 0) {
         const unsigned first = first_lane(remaining_);
         const Address address = request_.address(first);
         Region* region = region_near(address);
         grid.work += work_per_page;
-        if (region == nullptr || !region->holds(address, bytes) || (address & (bytes - 1)) != 0 ||
-            (request_.kind != AccessKind::load && region->read_only())) {
-            refuse(region, lane_bit(first));
+        if (region == nullptr || !allows(*region, address)) {
+            refuse(region, first);
             continue;
         }
+
         Page& page = region->page_at(address - region->start);
         const Address base = region->start + page.offset;
-        const std::uint32_t last = page.size - bytes;
-        LaneMask inside = 0;
-        if (is_sparse(remaining_) || scattered_) {
-            for (const unsigned lane : EachLane{remaining_}) {
-                const std::uint64_t offset = request_.address(lane) - base;
-                if (offset > last || (offset & (bytes - 1)) != 0) break;
-                access.offsets[lane] = offset;
-                inside |= lane_bit(lane);
-            }
-        } else {
-            const auto base_low = static_cast<std::uint32_t>(base);
-            const auto base_high = static_cast<std::uint32_t>(base >> 32);
-            Row offsets;
-            for (unsigned lane = 0; lane < warp_size; ++lane) {
-                const std::uint32_t low = request_.low[lane];
-                offsets[lane] = low - base_low;
-                const std::uint32_t stray = (request_.high[lane] - base_high - (low < base_low ? 1 : 0)) |
-                                            (offsets[lane] & (bytes - 1)) | (offsets[lane] > last ? 1 : 0);
-                inside |= lane_bits[lane] & (stray == 0 ? all_lanes : 0);
-            }
-            access.offsets = offsets;
-        }
+        const std::uint32_t last = page.size - request_.bytes;
         access.region = region;
         access.page = &page;
-        access.lanes = inside & remaining_;
-        remaining_ &= ~inside;
+        if (is_sparse(remaining_) || scattered_) {
+            access.lanes = match_leading_lanes(base, last);
+        } else {
+            access.lanes = match_all_lanes(base, last);
+        }
+        remaining_ &= ~access.lanes;
         scattered_ = is_sparse(access.lanes);
         grid.notify(&Observer::accessing, access);
         return true;
@@ -205,24 +248,30 @@ bool AccessWalk::next() {
 Origin origin_at(const Access& access, unsigned lane, std::uint32_t offset) {
     if (access.page->marks.empty()) return is_set;
     if (is_unknowable(access)) return unknowable;
-    const Origin mark = access.page->marks[offset / 4];
+    const Origin mark = access.page->mark_at(offset);
     if (mark != never_written) return mark;
+
     Warp& warp = access.request.warp;
-    return warp.grid.origin(source_kind(*access.region), warp.where(access.request.instruction, lane), access.region);
+    return warp.grid.origin(unset_kind_in(*access.region), warp.where(access.request.instruction, lane), access.region);
 }
 
 void load(Request& request, std::span<const RowId> rows) {
+    Warp& warp = request.warp;
     AccessWalk walk(request);
     while (walk.next()) {
-        for (unsigned word = 0; word < rows.size(); ++word) load_word(walk.access, word, rows[word]);
+        for (unsigned word = 0; word < rows.size(); ++word) {
+            load_values(walk.access, word, warp.rows[rows[word]]);
+            load_marks(walk.access, word, rows[word]);
+        }
     }
     for (const unsigned lane : EachLane{walk.refused}) {
-        for (const RowId row : rows) request.warp.write({row, Operand::word}, lane, 0, unknowable);
+        for (const RowId row : rows) warp.write(word_in(row), lane, 0, unknowable);
     }
 }
 
 void store(Request& request, std::span<const RowId> rows) {
-    for (AccessWalk walk(request, rows); walk.next();) {
+    AccessWalk walk(request, rows);
+    while (walk.next()) {
         for (unsigned word = 0; word < rows.size(); ++word) store_word(walk.access, word, rows[word]);
         if (walk.access.region->kind != Region::Kind::stack) ++request.warp.grid.progress;
     }

@@ -1,23 +1,32 @@
-// The one way from an instruction to memory. Nothing out of bounds gets past it.
+// The one way from an instruction to memory. Nothing out of bounds, misaligned or read-only gets past it.
 #pragma once
+
+#include <span>
 
 #include "emulator/machine/grid.hpp"
 
 namespace kgrade::emulator {
 
-/// A request for the address `base + offset` in `space`.
-Request make_request(Warp& warp, const Instruction& instruction, AccessKind kind, LaneMask lanes, Operand base,
-                     std::uint64_t offset, Space space, unsigned bytes);
+/// Each lane's address is `base + offset` in `space`.
+struct Place {
+    Operand base;
+    std::uint64_t offset = 0;
+    Space space = Space::generic;
+    unsigned bytes = 0;
+};
+
+Request make_request(Warp& warp, const Instruction& instruction, AccessKind kind, LaneMask lanes, Place place);
 
 /// A request for the instruction's own address operand.
-inline Request make_request(Warp& warp, const Instruction& instruction, AccessKind kind, LaneMask lanes) {
-    return make_request(warp, instruction, kind, lanes, instruction.a, instruction.offset, instruction.space,
-                        instruction.bytes);
+inline Request make_request(Warp& warp, const Instruction& in, AccessKind kind, LaneMask lanes) {
+    return make_request(warp, in, kind, lanes,
+                        {.base = in.a, .offset = in.offset, .space = in.space, .bytes = in.bytes});
 }
 
 /// Splits a request by page, and tells the observers. Lanes that may not have their way are reported and left out.
 class AccessWalk {
 public:
+    /// `values` are the words of a store.
     explicit AccessWalk(Request& request, std::span<const RowId> values = {});
     /// Moves `access` on to the next page. False at the end.
     bool next();
@@ -28,7 +37,11 @@ public:
 private:
     void translate_local();
     Region* region_near(Address address);
-    void refuse(const Region* region, LaneMask lanes);
+    [[nodiscard]] bool allows(const Region& region, Address address) const;
+    void refuse(const Region* region, unsigned lane);
+    // Both give lanes that fall on the page at `base`, at an aligned offset up to `last`, and set their offsets.
+    LaneMask match_leading_lanes(Address base, std::uint32_t last);
+    LaneMask match_all_lanes(Address base, std::uint32_t last);
 
     Request& request_;
     LaneMask remaining_;

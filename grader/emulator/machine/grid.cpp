@@ -2,49 +2,53 @@
 
 #include <algorithm>
 
+#include "system/arithmetic.hpp"
+
 namespace kgrade::emulator {
 namespace {
 
 Dim3 unflatten(std::uint64_t linear, Dim3 extents) {
     const std::uint64_t row = linear / extents.x;
-    return {static_cast<std::uint32_t>(linear % extents.x), static_cast<std::uint32_t>(row % extents.y),
-            static_cast<std::uint32_t>(row / extents.y)};
+    return {.x = static_cast<std::uint32_t>(linear % extents.x),
+            .y = static_cast<std::uint32_t>(row % extents.y),
+            .z = static_cast<std::uint32_t>(row / extents.y)};
 }
 
 }  // namespace
 
 Block::Block(Grid& grid) {
-    const unsigned count = (grid.launch.block.volume() + warp_size - 1) / warp_size;
+    const unsigned count = grid.warps_per_block();
     warps.reserve(count);
     for (unsigned number = 0; number < count; ++number) warps.emplace_back(grid, *this, number);
+
     for (const SharedVariable& variable : grid.program.shared) {
-        const Buffer buffer{.name = variable.name,
-                            .bytes = variable.bytes != 0 ? variable.bytes : grid.launch.dynamic_shared};
-        const Address start = shared_window + (shared.size() + 1) * shared_spacing;
-        shared.emplace_back(Region::Kind::shared, buffer, start, grid.memory.footprint);
+        Buffer buffer{.name = variable.name, .bytes = variable.bytes};
+        if (variable.bytes == 0) buffer.bytes = grid.launch.dynamic_shared;
+        const Address address = shared_window + shared_variable_address(shared.size());
+        shared.push_back(std::make_unique<Region>(Region::Kind::shared, buffer, address, grid.memory.footprint));
     }
 }
 
 void Block::start(std::uint32_t number, Dim3 at) {
     serial = number;
     index = at;
-    live_warps = all_lanes >> (warp_size - warps.size());
+    live_warps = first_lanes(warps.size());
     for (const unsigned id : EachLane{barriers_in_use}) barriers[id] = {};
     barriers_in_use = 0;
-    for (Region& variable : shared) variable.poison();
+    for (const auto& variable : shared) variable->poison();
     for (Warp& warp : warps) warp.start();
 }
 
-Grid::Grid(Machine& on, const Program& code, const Launch& work_item, std::uint32_t multiprocessor_count)
+Grid::Grid(Machine& on, const Program& linked, const Launch& launched, std::uint32_t multiprocessor_count)
     : machine(on),
       memory(on.memory),
       work(on.work),
-      program(code),
-      kernel(code.routines.at(code.kernel)),
-      launch(work_item),
+      program(linked),
+      kernel(linked.routines.at(linked.kernel)),
+      launch(launched),
       multiprocessors(multiprocessor_count),
-      parameters(Region::Kind::parameters, {.bytes = code.parameter_bytes}, parameter_window, memory.footprint),
-      recent_regions(code.code.size()) {
+      parameters(Region::Kind::parameters, {.bytes = linked.parameter_bytes}, parameter_window, memory.footprint),
+      recent_regions(linked.code.size()) {
     const std::size_t given = std::min<std::size_t>(launch.parameters.size(), program.parameter_bytes);
     parameters.write(0, std::span(launch.parameters).first(given));
     for (const Preset& preset : program.presets) {
@@ -52,36 +56,23 @@ Grid::Grid(Machine& on, const Program& code, const Launch& work_item, std::uint3
     }
 }
 
+unsigned Grid::warps_per_block() const { return divide_up(launch.block.volume(), warp_size); }
+
 Dim3 Grid::thread_index(unsigned thread) const { return unflatten(thread, launch.block); }
 
 Dim3 Grid::block_index(std::uint32_t serial) const {
-    return unflatten(sample.empty() ? serial : sample.at(serial), launch.grid);
+    const std::uint64_t linear = sample.empty() ? serial : sample.at(serial);
+    return unflatten(linear, launch.grid);
 }
 
 Origin Grid::origin(UnsetKind kind, const SourceLine& where, const Region* region) {
     Origin& known = known_origins_[{kind, &where, region}];
-    if (known == is_set) known = machine.origins.record({kind, region != nullptr ? region->buffer.name : "", where});
-    return known;
-}
-
-void Grid::use_unset(Warp& warp, const Instruction& instruction, Operand operand, LaneMask lanes, Use use) {
-    for (const unsigned lane : EachLane{lanes}) {
-        const Origin found = warp.origin(operand, lane, instruction);
-        if (found == unknowable) {
-            if (refused_requests != 0 || !machine.sampled) throw Halt{};
-            throw SampleEnd{};
-        }
-        // A NaN that the student wrote on purpose looks the same, and may be tested.
-        if (machine.origins[found].kind == UnsetKind::nan_literal) continue;
-        notify(&Observer::unset_used, warp, instruction, lane, found, use);
-        // Whatever followed from a made-up value would only bury the cause.
-        throw Halt{};
+    if (known == is_set) {
+        UnsetValue source{.kind = kind, .where = where};
+        if (region != nullptr) source.name = region->buffer.name;
+        known = machine.origins.record(source);
     }
-}
-
-void Grid::halt(Finding finding) {
-    machine.log.add(std::move(finding));
-    throw Halt{};
+    return known;
 }
 
 }  // namespace kgrade::emulator

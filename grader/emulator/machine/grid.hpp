@@ -2,32 +2,39 @@
 #pragma once
 
 #include <array>
-#include <deque>
+#include <map>
 #include <memory>
 #include <tuple>
 #include <vector>
 
-#include "emulator/checks/finding_log.hpp"
-#include "emulator/machine/observer.hpp"
+#include "emulator/machine/machine.hpp"
+#include "emulator/machine/meeting.hpp"
 #include "emulator/machine/warp.hpp"
 
 namespace kgrade::emulator {
 
-/// Ends the call. A finding in the log says why.
-struct Halt {};
-/// Ends a sampled launch, which has used its share or needs a value that the emulator cannot know.
-struct SampleEnd {};
-
 constexpr unsigned barriers_per_block = 16;
+constexpr unsigned most_warps_per_block = 32;
+constexpr unsigned warps_per_multiprocessor = 64;
+constexpr unsigned blocks_per_multiprocessor = 32;
+
+/// A bit for each of a block's warps. What works on a mask of lanes works on this.
+using WarpMask = LaneMask;
 
 struct Barrier {
-    std::array<LaneMask, warp_size> arrived{};  ///< By warp.
-    std::uint32_t complete = 0;                 ///< The warps whose live lanes have all arrived.
-    std::uint32_t expected = 0;                 ///< Threads, or zero for the whole block.
-    std::uint32_t votes = 0, voters = 0;
-    Origin origin = is_set;  ///< Of the votes.
+    static constexpr std::uint32_t entire_block = 0;
+
+    std::array<LaneMask, most_warps_per_block> arrived{};  ///< By warp.
+    WarpMask complete = 0;                                 ///< Those whose live lanes have all arrived.
+    std::uint32_t expected = entire_block;                 ///< Threads.
+
+    // For `__syncthreads_count` and its kin.
+    std::uint32_t votes = 0;
+    std::uint32_t voters = 0;
+    Origin origin = is_set;
 };
 
+/// A place for a block on the card. Once one has ended, the next starts in the same object.
 struct Block {
     explicit Block(Grid& grid);
     Block(const Block&) = delete;
@@ -38,35 +45,21 @@ struct Block {
     std::uint32_t slot = 0;    ///< Blocks that are resident together have different slots.
     Dim3 index;
     std::vector<Warp> warps;
-    std::uint32_t live_warps = 0;  ///< A mask.
-    std::deque<Region> shared;
+    WarpMask live_warps = 0;
+    std::vector<std::unique_ptr<Region>> shared;  ///< One for each of `Program::shared`.
     std::array<Barrier, barriers_per_block> barriers;
-    std::uint32_t barriers_in_use = 0;  ///< A mask.
-};
-
-/// What lasts from one launch to the next.
-struct Machine {
-    Memory memory;
-    Origins origins;
-    FindingLog log;
-    std::vector<std::unique_ptr<Observer>> observers;
-    bool sampled = false;
-    bool work_skipped = false;  ///< Writable memory may differ from what a card would hold.
-    std::uint64_t work = 0;     ///< In this call: warp instructions, with memory accesses weighing more.
-    std::uint64_t operations = 0;
-    std::uint64_t printed = 0;
+    std::uint32_t barriers_in_use = 0;  ///< A bit for each.
 };
 
 struct Grid {
-    Grid(Machine& on, const Program& code, const Launch& work_item, std::uint32_t multiprocessor_count);
+    Grid(Machine& on, const Program& linked, const Launch& launched, std::uint32_t multiprocessor_count);
 
+    [[nodiscard]] unsigned warps_per_block() const;
     [[nodiscard]] Dim3 thread_index(unsigned thread) const;
     /// The index of the block that starts as number `serial`.
     [[nodiscard]] Dim3 block_index(std::uint32_t serial) const;
+    /// Records an origin. `where` is one of the module's lines.
     Origin origin(UnsetKind kind, const SourceLine& where, const Region* region = nullptr);
-    /// Reports that a branch or an address depends on unset `lanes` of an operand. Mostly throws.
-    void use_unset(Warp& warp, const Instruction& instruction, Operand operand, LaneMask lanes, Use use);
-    [[noreturn]] void halt(Finding finding);
 
     template <class... Parameters, class... Arguments>
     void notify(void (Observer::*event)(Parameters...), const Arguments&... arguments) {
@@ -74,8 +67,8 @@ struct Grid {
     }
 
     Machine& machine;
-    Memory& memory;
-    std::uint64_t& work;
+    Memory& memory;       ///< The machine's.
+    std::uint64_t& work;  ///< The machine's.
     const Program& program;
     const Routine& kernel;
     const Launch& launch;
@@ -86,9 +79,11 @@ struct Grid {
     std::vector<Region*> recent_regions;  ///< By instruction: the global region that it touched last.
     std::uint64_t progress = 0;           ///< Grows with anything that could end another warp's wait.
     std::uint64_t refused_requests = 0;
-    std::uint64_t held_bytes = 0;  ///< In saved registers and pending copies.
+    std::uint64_t call_frame_bytes = 0;  ///< The host memory that all threads' calls take.
+    Meeting meeting;                     ///< The one in progress.
 
 private:
+    /// Spares `Origins` the comparing of strings.
     std::map<std::tuple<UnsetKind, const SourceLine*, const Region*>, Origin> known_origins_;
 };
 

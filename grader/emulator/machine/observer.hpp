@@ -1,17 +1,16 @@
+// The events that the machine tells its observers of.
 #pragma once
 
 #include <span>
 
 #include "device/device.hpp"
-#include "emulator/machine/memory.hpp"
+#include "emulator/machine/region.hpp"
 #include "emulator/program/program.hpp"
 
 namespace kgrade::emulator {
 
 struct Block;
-struct Barrier;
-
-enum class Use : std::uint8_t { branch, address };
+struct Grid;
 
 enum class AccessKind : std::uint8_t {
     load,
@@ -25,11 +24,17 @@ struct Request {
     Warp& warp;
     const Instruction& instruction;
     AccessKind kind;
-    unsigned bytes;  ///< For each lane.
+    unsigned bytes;  ///< For each lane. A power of two.
     LaneMask lanes;
-    Row low, high;
+    // The two words of each lane's address.
+    Row low;
+    Row high;
 
-    [[nodiscard]] Address address(unsigned lane) const { return Address{high[lane]} << 32 | low[lane]; }
+    [[nodiscard]] Address address(unsigned lane) const { return join_words(low[lane], high[lane]); }
+    void set_address(unsigned lane, Address to) {
+        low[lane] = low_word(to);
+        high[lane] = high_word(to);
+    }
 };
 
 /// The lanes of a request that fall, in bounds, on one page.
@@ -40,9 +45,14 @@ struct Access {
     LaneMask lanes = 0;
     std::span<const RowId> values;  ///< The words of a store.
     Row offsets;                    ///< Into the page.
+
+    /// Where in the page a lane's `word` lies, counting from the first that it accesses.
+    [[nodiscard]] std::uint32_t offset_of(unsigned lane, unsigned word) const {
+        return offsets[lane] + word * word_bytes;
+    }
 };
 
-/// A check or a counter. It watches one call of `solve` and may add findings, but never changes what runs.
+/// A check or a counter. It watches one call of `solve` and may add findings, but never changes or stops what runs.
 class Observer {
 public:
     virtual ~Observer() = default;
@@ -59,8 +69,6 @@ public:
     /// Before the access takes effect.
     virtual void accessing(const Access& /*access*/) {}
     virtual void unset_stored(const Access& /*access*/, unsigned /*lane*/, unsigned /*word*/, Origin /*origin*/) {}
-    virtual void unset_used(const Warp& /*warp*/, const Instruction& /*instruction*/, unsigned /*lane*/,
-                            Origin /*origin*/, Use /*use*/) {}
 
     /// While the warps' paths still wait at it.
     virtual void barrier_opening(const Block& /*block*/, unsigned /*barrier*/) {}
@@ -68,9 +76,9 @@ public:
     virtual void lanes_met(const Warp& /*warp*/, const Instruction& /*instruction*/, LaneMask /*lanes*/,
                            LaneMask /*absent*/) {}
     virtual void fenced(const Warp& /*warp*/) {}
-    /// A write to, and a read of, a word or a barrier that can carry a signal. Unless it is `releasing`, a write
+    /// A write to, and a read of, a word or a barrier that can carry a signal. Unless it is releasing, a write
     /// vouches only for what came before a fence.
-    virtual void signalled(const Warp& /*warp*/, Address /*object*/, bool /*releasing*/) {}
+    virtual void signalled(const Warp& /*warp*/, Address /*object*/, Ordering /*ordering*/) {}
     virtual void observed(const Warp& /*warp*/, Address /*object*/) {}
 
     /// `complete` is false when the call was cut short.

@@ -16,16 +16,19 @@ constexpr std::uint64_t sampled_work_per_call = 14'000'000;
 constexpr std::uint64_t sampled_work_per_launch = 11'000'000;
 /// A sampled launch starts no further block after this much.
 constexpr std::uint64_t sampled_work_enough = 2'000'000;
+
 /// Longer copies and fills are left out.
 constexpr std::uint64_t sampled_bytes_per_copy = 1 << 20;
+constexpr std::uint64_t most_sampled_blocks = 48;
 
 /// Linear indices: the last block, where overruns are likeliest, then the first, then others from all over the grid.
 inline std::vector<std::uint64_t> sample_of(std::uint64_t blocks) {
-    constexpr std::uint64_t most = 48;
     constexpr std::uint64_t prime_step = 2'654'435'761;  // Above any grid's extents, so no block comes twice.
-    std::vector<std::uint64_t> sample{blocks - 1};
-    for (std::uint64_t i = 0; i < blocks && sample.size() < most; ++i) {
-        if (const std::uint64_t block = i * prime_step % blocks; block != blocks - 1) sample.push_back(block);
+    const std::uint64_t last = blocks - 1;
+    std::vector<std::uint64_t> sample{last};
+    for (std::uint64_t i = 0; i < blocks && sample.size() < most_sampled_blocks; ++i) {
+        const std::uint64_t block = i * prime_step % blocks;
+        if (block != last) sample.push_back(block);
     }
     return sample;
 }

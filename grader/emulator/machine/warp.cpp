@@ -4,12 +4,14 @@
 #include <cstring>
 
 #include "emulator/machine/grid.hpp"
+#include "emulator/machine/subjects.hpp"
 
 namespace kgrade::emulator {
 namespace {
 
-std::uint32_t parameter_word(const Launch& launch, std::size_t offset) {
-    std::uint32_t word = 0;
+/// Zero past the end of what the launch was given.
+Word parameter_word(const Launch& launch, std::size_t offset) {
+    Word word = 0;
     const std::size_t size = launch.parameters.size();
     if (offset < size) std::memcpy(&word, &launch.parameters[offset], std::min(sizeof word, size - offset));
     return word;
@@ -20,19 +22,11 @@ std::uint32_t parameter_word(const Launch& launch, std::size_t offset) {
 Warp::Warp(Grid& of_grid, Block& of_block, unsigned index)
     : grid(of_grid), block(of_block), number(index), rows(grid.program.rows), states(grid.program.rows) {
     const Program& program = grid.program;
-    const std::uint64_t threads = grid.launch.block.volume() - thread(0);
-    present = threads >= warp_size ? all_lanes : lane_bit(threads) - 1;
-    for (const Preset& preset : program.presets) {
-        Row& row = rows[preset.row];
-        row.fill(preset.kind == Preset::parameter ? parameter_word(grid.launch, preset.value) : preset.value);
-        states[preset.row].unset = 0;
-        if (preset.kind == Preset::thread_register) {
-            for (unsigned lane = 0; lane < warp_size; ++lane) row[lane] = preset.read(*this, lane);
-        } else if (preset.kind == Preset::undefined) {
-            for (unsigned lane = 0; lane < warp_size; ++lane) mark_unset(preset.row, lane, folded_nan);
-        }
-    }
+    const std::uint64_t threads_left = grid.launch.block.volume() - thread(0);
+    present = first_lanes(std::min<std::uint64_t>(threads_left, warp_size));
+    for (const Preset& preset : program.presets) apply(preset);
     first_states = states;
+
     if (program.stack_bytes != 0) {
         const Buffer stacks{.bytes = std::uint64_t{program.stack_bytes} * warp_size};
         stack = std::make_unique<Region>(Region::Kind::stack, stacks, local_window, grid.memory.footprint);
@@ -40,11 +34,30 @@ Warp::Warp(Grid& of_grid, Block& of_block, unsigned index)
     if (!program.calls.empty()) calls.resize(warp_size);
 }
 
+void Warp::apply(const Preset& preset) {
+    Row& row = rows[preset.row];
+    states[preset.row].unset = 0;
+    switch (preset.kind) {
+        case Preset::constant: row.fill(preset.value); break;
+        case Preset::undefined:
+            row.fill(preset.value);
+            for (unsigned lane = 0; lane < warp_size; ++lane) mark_unset(preset.row, lane, folded_nan);
+            break;
+        case Preset::parameter: row.fill(parameter_word(grid.launch, preset.value)); break;
+        case Preset::thread_register:
+            for (unsigned lane = 0; lane < warp_size; ++lane) row[lane] = preset.read(*this, lane);
+            break;
+        case Preset::block_register: break;  // Filled for each block.
+    }
+}
+
 void Warp::start() {
     alive = present;
-    paths.assign(1, {grid.kernel.entry, present});
+    paths.clear();
+    paths.push_back({grid.kernel.entry, present});
     states = first_states;
     for (const Preset* preset : grid.block_presets) rows[preset->row].fill(preset->read(*this, 0));
+
     if (stack) stack->poison();
     stack_top.fill(grid.kernel.frame_bytes);
     for (auto& frames : calls) frames.clear();
@@ -54,24 +67,48 @@ void Warp::start() {
 }
 
 Origin Warp::origin(Operand operand, unsigned lane, const Instruction& reader) {
-    if ((unset(operand) & lane_bit(lane)) == 0) return is_set;
-    const RowId row = operand.row;
-    const Origin found = (states[row].traced & lane_bit(lane)) != 0 ? origins[row][lane] : never_written;
-    if (found != never_written && found != folded_nan) return found;
-    return grid.origin(found == folded_nan ? UnsetKind::nan_literal : UnsetKind::variable, where(reader, lane));
+    if (!has_lane(unset(operand), lane)) return is_set;
+    Origin found = never_written;
+    if (has_lane(states[operand.row].traced, lane)) found = origins[operand.row][lane];
+
+    if (found == never_written) return grid.origin(UnsetKind::variable, where(reader, lane));
+    if (found == folded_nan) return grid.origin(UnsetKind::nan_literal, where(reader, lane));
+    return found;
+}
+
+void Warp::use_unset(const Instruction& instruction, Operand operand, LaneMask lanes, Use use) {
+    Machine& machine = grid.machine;
+    for (const unsigned lane : EachLane{lanes}) {
+        const Origin found = origin(operand, lane, instruction);
+        if (found == unknowable) {
+            if (machine.sampled && grid.refused_requests == 0) throw SampleEnd{};
+            // The refusal or the gap that made the value is in the log.
+            throw Halt{};
+        }
+        // A NaN that the student wrote on purpose looks the same, and may be tested.
+        if (machine.origins[found].kind == UnsetKind::nan_literal) continue;
+
+        const Cause cause = use == Use::branch ? Cause::unset_branch : Cause::unset_address;
+        Finding finding = finding_at(cause, *this, instruction, lane);
+        machine.origins.explain(finding, found);
+        // Whatever followed from a made-up value would only bury the cause.
+        machine.halt(std::move(finding));
+    }
 }
 
 const SourceLine& Warp::where(const Instruction& instruction, unsigned lane) const {
     std::uint32_t line = instruction.line;
     if (!calls.empty()) {
-        for (auto frame = calls[lane].rbegin(); line == 0 && frame != calls[lane].rend(); ++frame) {
-            line = grid.program.code[frame->call].line;
+        for (auto frame = calls[lane].rbegin(); line == no_line && frame != calls[lane].rend(); ++frame) {
+            line = instruction_at(frame->call).line;
         }
     }
     return grid.program.module->lines[line];
 }
 
 Pc Warp::pc_of(const Instruction& instruction) const { return &instruction - grid.program.code.data(); }
+
+const Instruction& Warp::instruction_at(Pc pc) const { return grid.program.code[pc]; }
 
 void Warp::park(Path path) {
     if (path.lanes == 0) return;
@@ -84,11 +121,21 @@ void Warp::park(Path path) {
     paths.push_back(path);
 }
 
-void Warp::poll(const Instruction& instruction, std::uint64_t answer) {
-    std::uint64_t& previous = answers[pc_of(instruction) % answers.size()];
+bool Warp::has_path(Path::State state) const {
+    for (const Path& path : paths) {
+        if (path.state == state) return true;
+    }
+    return false;
+}
+
+void Warp::poll(const Instruction& instruction, Address address, Bits value) {
+    constexpr std::uint64_t scrambler = 0x9E37'79B9;
+    const std::uint64_t answer = address * scrambler + value;
+    std::uint64_t& previous = poll_answers[pc_of(instruction) % poll_answers.size()];
     if (previous == answer) ++repeated_polls;
     previous = answer;
-    watch.polled = polled_this_turn = true;
+    polled_this_turn = true;
+    watch.polled = true;
 }
 
 }  // namespace kgrade::emulator

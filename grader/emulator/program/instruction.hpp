@@ -3,11 +3,12 @@
 // tell them from registers.
 #pragma once
 
-#include <array>
-#include <bit>
 #include <cstdint>
+#include <cstring>
+#include <type_traits>
 #include <vector>
 
+#include "emulator/program/lanes.hpp"
 #include "ptx/syntax.hpp"
 
 namespace kgrade::emulator {
@@ -15,51 +16,35 @@ namespace kgrade::emulator {
 using ptx::Space;
 using ptx::Type;
 
-constexpr unsigned warp_size = 32;
-using LaneMask = std::uint32_t;
 using RowId = std::uint32_t;
+/// An index into a program's instructions.
 using Pc = std::uint32_t;
 
-constexpr LaneMask all_lanes = ~LaneMask{0};
-constexpr LaneMask lane_bit(unsigned lane) { return LaneMask{1} << lane; }
-constexpr unsigned first_lane(LaneMask lanes) { return std::countr_zero(lanes); }
-
-/// `lane_bit` as a table, which loops over all lanes can use and still be vectorised.
-inline constexpr auto lane_bits = [] {
-    std::array<LaneMask, warp_size> bits{};
-    for (unsigned lane = 0; lane < warp_size; ++lane) bits[lane] = lane_bit(lane);
-    return bits;
-}();
-
-/// The numbers of a mask's lanes, for a range-based loop.
-struct EachLane {
-    LaneMask rest;
-
-    [[nodiscard]] EachLane begin() const { return *this; }
-    [[nodiscard]] static EachLane end() { return {0}; }
-    unsigned operator*() const { return first_lane(rest); }
-    void operator++() { rest &= rest - 1; }
-    friend bool operator==(EachLane, EachLane) = default;
-};
-
-struct alignas(64) Row : std::array<std::uint32_t, warp_size> {};
+/// This row and the next hold zero, which is what an absent operand reads.
+constexpr RowId zero_row = 0;
 
 struct Operand {
     enum Kind : std::uint8_t { absent, word, wide, predicate };
 
-    RowId row = 0;  ///< Rows 0 and 1 hold zero, which is what an absent operand reads.
+    RowId row = zero_row;
     Kind kind = absent;
     bool negated = false;
 
     explicit operator bool() const { return kind != absent; }
+    [[nodiscard]] RowId last_row() const { return row + (kind == wide ? 1 : 0); }
     [[nodiscard]] Operand low() const { return {row, word}; }
-    [[nodiscard]] Operand high() const { return {kind == wide ? row + 1 : 0, word}; }
+    /// Zero, unless the operand is wide.
+    [[nodiscard]] Operand high() const { return {kind == wide ? row + 1 : zero_row, word}; }
 };
 
+constexpr Operand word_in(RowId row) { return {row, Operand::word}; }
+
+/// Where an instruction's lanes go afterwards.
 enum class Flow : std::uint8_t {
     next,
     branch,
-    pause,  ///< The handler decides when its lanes go on to the next instruction.
+    pause,  ///< The handler decides when they go on to the next instruction.
+    meet,  ///< On to the next, but the handler runs only once the lanes of mask `e` have come. See machine/meeting.hpp.
     leave,  ///< The next instruction never follows.
 };
 
@@ -77,39 +62,81 @@ enum class Rounding : std::uint8_t { nearest, zero, down, up, away };
 /// What an access promises other threads. From `relaxed` on it is atomic.
 enum class Ordering : std::uint8_t { plain, is_volatile, relaxed, releasing };
 
+/// What only one family of instructions needs: an enum or a small struct, which that family declares. It must be read
+/// as the type that it was made from.
+class Detail {
+public:
+    Detail() = default;
+
+    template <class T>
+    Detail(T value) {
+        static_assert(sizeof value <= sizeof bytes_ && std::is_trivially_copyable_v<T>);
+        std::memcpy(&bytes_, &value, sizeof value);
+    }
+
+    template <class T>
+    [[nodiscard]] T as() const {
+        T value;
+        std::memcpy(static_cast<void*>(&value), &bytes_, sizeof value);
+        return value;
+    }
+
+    /// For enums. A struct's padding would be compared too.
+    friend bool operator==(Detail, Detail) = default;
+
+private:
+    std::uint64_t bytes_ = 0;
+};
+
 struct Warp;
 struct Instruction;
 
-/// One lane's operands as raw bits.
+/// One lane's source operands.
 struct Values {
-    std::uint64_t a, b, c, e;
+    Bits a = 0;
+    Bits b = 0;
+    Bits c = 0;
+    Bits e = 0;
 };
 
+/// Runs an instruction for some lanes of a warp.
 using Handler = void (*)(Warp&, const Instruction&, LaneMask);
-using Formula = std::uint64_t (*)(const Instruction&, Values);
+/// One lane's result. Bits above the destination's width are ignored.
+using Formula = Bits (*)(const Instruction&, Values);
 
 struct Instruction {
     Handler run = nullptr;
     Flow flow = Flow::next;
     Operand guard;
-    Operand d, a, b, c, e;  ///< The destination, then the sources.
+
+    // As in the PTX manual, `d` is the destination and the sources start at `a`.
+    Operand d;
+    Operand a;
+    Operand b;
+    Operand c;
+    Operand e;
+
+    // Arithmetic.
     Formula formula = nullptr;
     Type type;
-    Type from;
+    Type from;  ///< The sources' type, where it is not `type`.
     Spread spread = Spread::any;
     Rounding rounding = Rounding::nearest;
-    bool flush = false;
-    bool saturate = false;
+    bool flush = false;     ///< `.ftz`
+    bool saturate = false;  ///< `.sat`
     bool relu = false;
-    bool speculative = false;  ///< A load that the compiler may have added. See speculation.hpp.
-    std::uint8_t mode = 0;     ///< Its meaning belongs to the instruction's family.
+
+    // Memory accesses, which go to `a + offset`.
+    bool speculative = false;  ///< A load that the compiler may have added. See linker/speculation.hpp.
     Space space = Space::generic;
     Ordering ordering = Ordering::plain;
-    std::uint8_t bytes = 0;
-    std::uint32_t target = 0;  ///< A branch's destination, or an index into one of the program's tables.
-    std::uint32_t line = 0;    ///< Into `Program::lines`.
+    std::uint8_t bytes = 0;  ///< For each lane.
     std::uint64_t offset = 0;
-    std::vector<RowId> rows;  ///< The words that a load, a store or a matrix instruction moves.
+
+    Detail detail;
+    Pc target = 0;            ///< Of a branch.
+    std::uint32_t line = 0;   ///< Into `Module::lines`.
+    std::vector<RowId> rows;  ///< Operands beyond the five above, such as the words that a load or a store moves.
 };
 
 }  // namespace kgrade::emulator

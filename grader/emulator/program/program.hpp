@@ -5,34 +5,33 @@
 #include <string>
 #include <vector>
 
-#include "device/operation.hpp"
+#include "emulator/program/addresses.hpp"
 #include "emulator/program/instruction.hpp"
-#include "result/finding.hpp"
+#include "result/evidence.hpp"
 
 namespace kgrade::emulator {
 
-/// Something that the emulator lacks. It becomes a finding only if a kernel reaches it.
+/// Something that the emulator lacks. It is thrown, and becomes a finding only if a kernel reaches it.
 using Unsupported = EmulatorGap;
 
-// Generic addresses of the memories that are not global. They lie outside the device range.
-constexpr Address shared_window = 0x3000'0000'0000;
-constexpr Address local_window = 0x3100'0000'0000;
-constexpr Address parameter_window = 0x3200'0000'0000;
-constexpr Address function_window = 0x3300'0000'0000;
+/// The index in `Module::lines` of whatever has no line in the student's files.
+constexpr std::uint32_t no_line = 0;
 
-/// Shared variables lie this far apart, so that an index past one does not land in the next. No power of two, because
-/// wrong indices often are.
-constexpr std::uint32_t shared_spacing = 0x41'3000;
-constexpr std::uint32_t stack_base = 0x4000'0000;
-
+/// One build's PTX, with its variables in memory.
 struct Module {
+    /// Each is null, or empty, if the module has nothing of that name.
+    [[nodiscard]] const ptx::Variable* find_variable(std::string_view name) const;
+    [[nodiscard]] std::optional<std::size_t> find_function(std::string_view name) const;
+    /// Empty unless it is a global or constant variable for which there was room.
+    [[nodiscard]] std::optional<Address> address_of(const ptx::Variable* variable) const;
+
     ptx::Module syntax;
-    std::optional<Unsupported> gap;  ///< Why the text could not be parsed.
-    std::map<std::string, std::size_t, std::less<>> functions;
+    std::optional<Unsupported> gap;                             ///< Why none of its kernels can run.
+    std::map<std::string, std::size_t, std::less<>> functions;  ///< Indices into `syntax`.
     std::map<std::string, std::size_t, std::less<>> variables;
-    std::map<const ptx::Variable*, Address> addresses;  ///< Of global and constant variables.
-    std::vector<SourceLine> lines;                      ///< The student's lines. The first stands for none.
-    std::vector<std::uint32_t> line_of_location;
+    std::map<const ptx::Variable*, Address> addresses;
+    std::vector<SourceLine> lines;                ///< The student's.
+    std::vector<std::uint32_t> line_of_location;  ///< For each of `syntax.locations`, an index into `lines`.
 };
 
 /// A part of a stack frame.
@@ -41,17 +40,21 @@ struct Slot {
     std::uint32_t bytes = 0;
 };
 
+/// A kernel or a function, decoded.
 struct Routine {
     Pc entry = 0;
-    RowId frame_pointer = 0;
+    RowId frame_pointer = zero_row;
     std::uint32_t frame_bytes = 0;
-    std::vector<Slot> results, parameters;
+    std::vector<Slot> results;
+    std::vector<Slot> parameters;
     std::vector<Operand> registers;  ///< What a recursive call must save.
 };
 
+/// The caller's side of a call.
 struct CallSite {
-    RowId frame_pointer = 0;
-    std::vector<Slot> results, arguments;
+    RowId frame_pointer = zero_row;
+    std::vector<Slot> results;
+    std::vector<Slot> arguments;
 };
 
 struct SharedVariable {
@@ -59,16 +62,21 @@ struct SharedVariable {
     std::uint64_t bytes = 0;  ///< Zero for the launch's dynamic shared memory.
 };
 
-struct Grid;
-
 /// A row whose values are known before a warp starts.
 struct Preset {
-    enum Kind : std::uint8_t { constant, undefined, parameter, thread_register, block_register };
+    enum Kind : std::uint8_t {
+        constant,
+        undefined,        ///< A constant that counts as unset.
+        parameter,        ///< A word of the kernel's parameters.
+        thread_register,  ///< A special register that is the same in every block.
+        block_register,   ///< One that is the same in every thread of a block.
+    };
+    using Reader = Word (*)(const Warp&, unsigned lane);
 
-    RowId row = 0;
+    RowId row = zero_row;
     Kind kind = constant;
-    std::uint32_t value = 0;  ///< The constant, or the parameter's offset.
-    std::uint32_t (*read)(const Warp&, unsigned lane) = nullptr;
+    Word value = 0;         ///< The constant, the parameter's offset or the special register's number.
+    Reader read = nullptr;  ///< Of a special register.
 };
 
 /// A kernel and all that it can call, ready to run. Callees come before callers and each loop is in one piece, so
@@ -76,18 +84,15 @@ struct Preset {
 struct Program {
     const Module* module = nullptr;
     std::vector<Instruction> code;
-    RowId rows = 2;
+    RowId rows = 0;  ///< How many each warp needs.
     std::vector<Preset> presets;
     std::map<std::size_t, Routine> routines;  ///< By the function's index in the module.
-    std::size_t kernel = 0;
+    std::size_t kernel = 0;                   ///< Likewise.
     std::uint32_t parameter_bytes = 0;
-    std::uint32_t stack_bytes = 0;
+    std::uint32_t stack_bytes = 0;  ///< Of each thread.
     std::vector<SharedVariable> shared;
     std::vector<CallSite> calls;
     std::vector<Unsupported> gaps;
 };
-
-/// Throws Unsupported when the kernel as a whole is beyond the emulator.
-Program link(const Module& module, const std::string& kernel);
 
 }  // namespace kgrade::emulator

@@ -3,8 +3,8 @@
 #include <sstream>
 
 #include "card/forms.hpp"
+#include "emulated_call.hpp"
 #include "emulator/instructions/numbers.hpp"
-#include "rig.hpp"
 
 using namespace kgrade;
 
@@ -28,18 +28,18 @@ std::map<std::uint64_t, Words> read_record() {
 }
 
 Words emulate(const Form& form) {
-    Rig rig({.ptx = form_ptx(form)});
+    EmulatedCall call({.ptx = form_ptx(form)});
     const Words values = form_inputs(form);
-    const Address inputs = rig.scratch(8 * values.size()), results = rig.scratch(8 * form_threads);
-    rig.device->store(inputs, std::as_bytes(std::span(values)));
-    rig.launch("form", {{1}, {form_threads}}, inputs, results);
-    CHECK(rig.report() == "");
-    return rig.read<std::uint64_t>(results, form_threads);
+    const Address inputs = call.scratch(8 * values.size()), results = call.scratch(8 * form_threads);
+    call.device->store(inputs, std::as_bytes(std::span(values)));
+    call.launch("form", {{1}, {form_threads}}, inputs, results);
+    CHECK(call.report() == "");
+    return call.read<std::uint64_t>(results, form_threads);
 }
 
 bool is_close(const Form& form, std::uint64_t ours, std::uint64_t cards) {
     const ptx::Type type = form.inputs == "f64" ? ptx::f64 : form.inputs == "f16" ? ptx::f16 : ptx::f32;
-    const double a = emulator::decode(ours, type), b = emulator::decode(cards, type);
+    const double a = emulator::to_double(ours, type), b = emulator::to_double(cards, type);
     if (!std::isfinite(a) || !std::isfinite(b)) return a == b || (std::isnan(a) && std::isnan(b));
     return std::fabs(a - b) <= std::ldexp(std::fabs(a), form.relative) + std::ldexp(1.0, form.absolute);
 }

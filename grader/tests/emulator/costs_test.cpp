@@ -1,11 +1,11 @@
-#include "rig.hpp"
+#include "emulated_call.hpp"
 
 using namespace kgrade;
 
 namespace {
 
-LineCounts counts_at(const Rig& rig, const std::string& marker) {
-    for (const LineCounts& line : rig.observations.profiles.at(0).lines) {
+LineCounts counts_at(const EmulatedCall& call, const std::string& marker) {
+    for (const LineCounts& line : call.observations.profiles.at(0).lines) {
         if (marker_at(line.where) == marker) return line;
     }
     FAIL("no counts at ", marker);
@@ -14,29 +14,29 @@ LineCounts counts_at(const Rig& rig, const std::string& marker) {
 
 /// Sectors, ideal sectors and cache lines.
 std::vector<std::uint64_t> load_cost(Dim3 block, int first, int stride) {
-    Rig rig(compiled("costs"));
-    rig.launch("strided", {{1}, block}, rig.input("in", {2048}), rig.output("out", {32}), first, stride);
-    CHECK(rig.report() == "");
-    const LineCounts load = counts_at(rig, "load");
+    EmulatedCall call(compiled("costs"));
+    call.launch("strided", {{1}, block}, call.input("in", {2048}), call.output("out", {32}), first, stride);
+    CHECK(call.report() == "");
+    const LineCounts load = counts_at(call, "load");
     CHECK(load.global_loads == 1);
-    CHECK(counts_at(rig, "store").store_sectors == 4);
+    CHECK(counts_at(call, "store").store_sectors == 4);
     return {load.load_sectors, load.ideal_sectors, load.cache_lines};
 }
 
 std::uint64_t conflicts(const char* kernel, int stride) {
-    Rig rig(compiled("costs"));
-    rig.launch(kernel, {{1}, {32}}, rig.output("out", {32}), stride);
-    CHECK(rig.report() == "");
-    CHECK(counts_at(rig, "broadcast").shared_requests == 1);
-    CHECK(counts_at(rig, "broadcast").bank_conflicts == 0);
-    return counts_at(rig, "banks").bank_conflicts;
+    EmulatedCall call(compiled("costs"));
+    call.launch(kernel, {{1}, {32}}, call.output("out", {32}), stride);
+    CHECK(call.report() == "");
+    CHECK(counts_at(call, "broadcast").shared_requests == 1);
+    CHECK(counts_at(call, "broadcast").bank_conflicts == 0);
+    return counts_at(call, "banks").bank_conflicts;
 }
 
 constexpr int large = 1 << 28;
 constexpr Config large_grid{{large / 256}, {256}};
 
-struct Sampled : Rig {
-    Sampled() : Rig(compiled("costs"), CallMode::sampled), out(output("out", {large})) {
+struct Sampled : EmulatedCall {
+    Sampled() : EmulatedCall(compiled("costs"), CallMode::sampled), out(output("out", {large})) {
         in = device->allocate({"in", BufferRole::input, 4ULL * large, ElementType::float32, {large}}).value_or(0);
         device->generate(in, {});
     }
@@ -66,58 +66,58 @@ TEST_CASE("bank conflicts") {
 }
 
 TEST_CASE("idle threads, over launches of one configuration") {
-    Rig rig(compiled("costs"));
-    const Address in = rig.input("in", {6}), out = rig.output("out", {36});
-    for (int i = 0; i < 2; ++i) rig.launch("idle_halo", {{2}, {8, 8}}, in, out, 0);
-    CHECK(rig.report() == "");
-    REQUIRE(rig.observations.profiles.size() == 1);
-    const KernelProfile& profile = rig.observations.profiles[0];
+    EmulatedCall call(compiled("costs"));
+    const Address in = call.input("in", {6}), out = call.output("out", {36});
+    for (int i = 0; i < 2; ++i) call.launch("idle_halo", {{2}, {8, 8}}, in, out, 0);
+    CHECK(call.report() == "");
+    REQUIRE(call.observations.profiles.size() == 1);
+    const KernelProfile& profile = call.observations.profiles[0];
     CHECK(profile.launches == 2);
     CHECK(profile.threads == 4 * 64);
     CHECK(profile.storing_threads == 4 * 18);
-    const LineCounts inner = counts_at(rig, "inner");
+    const LineCounts inner = counts_at(call, "inner");
     CHECK(inner.threads == 4 * 18);
     CHECK(inner.active_lanes == 18 * inner.instructions);
 }
 
 TEST_CASE("a sample of a large launch finds faults and gives counts") {
-    Sampled rig;
+    Sampled call;
     std::string expected;
     SUBCASE("in the last block") {
-        rig.launch("overruns_at_the_end", large_grid, rig.in, rig.out, large);
+        call.launch("overruns_at_the_end", large_grid, call.in, call.out, large);
         expected = "error out_of_bounds @next";
     }
     SUBCASE("on a path that small sizes never take") {
         CHECK(report_on("costs", "large_path_races", {{2}, {256}}, 512) == "");
-        rig.launch("large_path_races", large_grid, rig.in, rig.out, large);
+        call.launch("large_path_races", large_grid, call.in, call.out, large);
         expected = "error race @stage @use";
     }
     SUBCASE("in an output") {
-        rig.launch("adds_to_output", large_grid, rig.in, rig.out, large);
+        call.launch("adds_to_output", large_grid, call.in, call.out, large);
         expected = "error uninitialized @add";
     }
-    CHECK(headlines(rig.report()) == expected);
-    CHECK(rig.observations.profiles.at(0).threads == 48 * 256);
-    CHECK(rig.observations.checks.empty());
+    CHECK(headlines(call.report()) == expected);
+    CHECK(call.observations.profiles.at(0).threads == 48 * 256);
+    CHECK(call.observations.checks.empty());
 }
 
 TEST_CASE("a sample accuses nobody of what the blocks left out would have done") {
-    Sampled rig;
+    Sampled call;
     SUBCASE("indices from an earlier launch") {
-        const Address indices = rig.scratch(4ULL * large);
-        CHECK(rig.launch("make_indices", large_grid, indices, large));
-        CHECK(rig.launch("gather_twice", large_grid, indices, rig.in, rig.out));
+        const Address indices = call.scratch(4ULL * large);
+        CHECK(call.launch("make_indices", large_grid, indices, large));
+        CHECK(call.launch("gather_twice", large_grid, indices, call.in, call.out));
     }
     SUBCASE("a copy too large to make") {
-        CHECK(rig.run({Copy{{rig.out}, {rig.in}, {4ULL * large}}}));
-        CHECK(rig.launch("adds_to_output", large_grid, rig.in, rig.out, large));
+        CHECK(call.run({Copy{{call.out}, {call.in}, {4ULL * large}}}));
+        CHECK(call.launch("adds_to_output", large_grid, call.in, call.out, large));
     }
-    CHECK(rig.report() == "");
+    CHECK(call.report() == "");
 }
 
 TEST_CASE("a sampled block that is too long to finish gives no finding and no counts") {
-    Sampled rig;
-    CHECK(rig.launch("long_loop", {{1}, {32}}, rig.in, rig.out, large));
-    CHECK(rig.report() == "");
-    CHECK(rig.observations.profiles.empty());
+    Sampled call;
+    CHECK(call.launch("long_loop", {{1}, {32}}, call.in, call.out, large));
+    CHECK(call.report() == "");
+    CHECK(call.observations.profiles.empty());
 }

@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstdio>
 
-#include "rig.hpp"
+#include "emulated_call.hpp"
 
 using namespace kgrade;
 
@@ -34,15 +34,15 @@ std::string printed_by(const std::function<void()>& action) {
 
 TEST_CASE("a tiled matrix product on a ragged shape") {
     constexpr int m = 37, n = 21, k = 19;
-    Rig rig(compiled("execution"));
-    const Address a = rig.input("a", {m, k}), b = rig.input("b", {k, n}), c = rig.output("c", {m, n});
-    CHECK(rig.launch("tiled_matmul", {{2, 3}, {16, 16}}, a, b, c, m, n, k));
-    rig.check(c, m * n, [](int i) {
+    EmulatedCall call(compiled("execution"));
+    const Address a = call.input("a", {m, k}), b = call.input("b", {k, n}), c = call.output("c", {m, n});
+    CHECK(call.launch("tiled_matmul", {{2, 3}, {16, 16}}, a, b, c, m, n, k));
+    call.check(c, m * n, [](int i) {
         float sum = 0;
         for (int j = 0; j < k; ++j) sum += input_at(i / n * k + j) * input_at(j * n + i % n);
         return sum;
     });
-    CHECK(rig.report() == "");
+    CHECK(call.report() == "");
 }
 
 TEST_CASE("lanes diverge, and meet again after a loop with several exits") {
@@ -74,22 +74,22 @@ TEST_CASE("every state space") {
 }
 
 TEST_CASE("module variables keep their initialisers and take uploads") {
-    Rig rig(compiled("execution"));
-    const Range uploaded = rig.device->symbol(rig.module, "uploaded").value_or(Range{});
+    EmulatedCall call(compiled("execution"));
+    const Range uploaded = call.device->symbol(call.module, "uploaded").value_or(Range{});
     REQUIRE(uploaded.bytes == 8);
-    CHECK_FALSE(rig.device->symbol(rig.module, "absent"));
+    CHECK_FALSE(call.device->symbol(call.module, "absent"));
     const auto hundred = std::bit_cast<std::array<std::byte, 4>>(100.0F);
-    rig.run({Upload{{uploaded.start + 4}, {4}, {hundred.begin(), hundred.end()}}});
-    const Address out = rig.output("out", {12});
-    rig.launch("module_variables", {{1}, {12}}, out, out, 12);
-    rig.check(out, 12, [](int i) { return std::array{19, 28, 43}.at(i % 3) + i % 2 * 100; });
+    call.run({Upload{{uploaded.start + 4}, {4}, {hundred.begin(), hundred.end()}}});
+    const Address out = call.output("out", {12});
+    call.launch("module_variables", {{1}, {12}}, out, out, 12);
+    call.check(out, 12, [](int i) { return std::array{19, 28, 43}.at(i % 3) + i % 2 * 100; });
 }
 
 TEST_CASE("a structure passed by value can be indexed") {
-    Rig rig(compiled("execution"));
-    const Address out = rig.output("out", {8});
-    rig.launch("struct_parameter", {{1}, {8}}, out, std::int8_t{-5}, 1.0F, 2.0F, 3.0F, 4.0F, 5.0F, 6.0F);
-    rig.check(out, 8, [](int i) { return i % 6 - 4; });
+    EmulatedCall call(compiled("execution"));
+    const Address out = call.output("out", {8});
+    call.launch("struct_parameter", {{1}, {8}}, out, std::int8_t{-5}, 1.0F, 2.0F, 3.0F, 4.0F, 5.0F, 6.0F);
+    call.check(out, 8, [](int i) { return i % 6 - 4; });
 }
 
 TEST_CASE("recursive, indirect and virtual calls") {
@@ -110,25 +110,25 @@ TEST_CASE("shuffles, votes and named barriers") {
 TEST_CASE("threads that wait for each other all get their turn") {
     runs_clean("warps_in_reverse", {{1}, {128}}, 128, [](int i) { return 4 - i / 32; });
     runs_clean("timed_wait", {{1}, {32}}, 32, [](int) { return 1; });
-    Rig rig(compiled("execution"));
+    EmulatedCall call(compiled("execution"));
     SUBCASE("a lock between lanes, warps and blocks") {
-        const Address sum = rig.zeroed(4);
-        CHECK(rig.launch("locked_sum", {{3}, {64}}, rig.input("in", {192}), sum, rig.zeroed(4)));
-        rig.check(sum, 1, [](int) { return input_sum(0, 192); });
+        const Address sum = call.zeroed(4);
+        CHECK(call.launch("locked_sum", {{3}, {64}}, call.input("in", {192}), sum, call.zeroed(4)));
+        call.check(sum, 1, [](int) { return input_sum(0, 192); });
     }
     SUBCASE("a barrier across blocks that fit the card") {
-        const Address out = rig.output("out", {6400});
-        CHECK(rig.launch("grid_barrier", {{100}, {64}}, out, rig.scratch(25600), rig.zeroed(4)));
-        rig.check(out, 6400, [](int i) { return 6399 - i; });
+        const Address out = call.output("out", {6400});
+        CHECK(call.launch("grid_barrier", {{100}, {64}}, out, call.scratch(25600), call.zeroed(4)));
+        call.check(out, 6400, [](int i) { return 6399 - i; });
     }
-    CHECK(rig.report() == "");
+    CHECK(call.report() == "");
 }
 
 TEST_CASE("a barrier across more blocks than fit is a hang") {
-    Rig rig(compiled("execution"), CallMode::checked, {.multiprocessors = 2});
+    EmulatedCall call(compiled("execution"), CallMode::checked, {.multiprocessors = 2});
     CHECK_FALSE(
-        rig.launch("grid_barrier", {{5}, {1024}}, rig.output("out", {5120}), rig.scratch(20480), rig.zeroed(4)));
-    CHECK(rig.report() ==
+        call.launch("grid_barrier", {{5}, {1024}}, call.output("out", {5120}), call.scratch(20480), call.zeroed(4)));
+    CHECK(call.report() ==
           "error timeout @grid wait: thread 0 of block 3 waits for blocks that cannot start until others finish");
 }
 
@@ -138,24 +138,24 @@ TEST_CASE("wasteful kernels are not endless") {
 }
 
 TEST_CASE("too many finishing blocks are the emulator's limit and not the student's fault") {
-    Rig rig(compiled("execution"), CallMode::checked, {.instruction_limit = 100'000});
-    CHECK_FALSE(rig.launch("guarded_copy", {{1 << 20}, {256}}, rig.input("in", {1}), rig.output("out", {1}), 1));
-    CHECK(rig.report() ==
+    EmulatedCall call(compiled("execution"), CallMode::checked, {.instruction_limit = 100'000});
+    CHECK_FALSE(call.launch("guarded_copy", {{1 << 20}, {256}}, call.input("in", {1}), call.output("out", {1}), 1));
+    CHECK(call.report() ==
           "note unsupported: the emulator does not support a call of more than 1 million warp instructions");
 }
 
 TEST_CASE("the maths library") {
-    Rig rig(compiled("execution"));
-    const Address out = rig.output("out", {64});
-    rig.launch("maths_library", {{1}, {64}}, rig.input("in", {64}), out, 64);
-    const std::vector<float> got = rig.read(out, 64);
+    EmulatedCall call(compiled("execution"));
+    const Address out = call.output("out", {64});
+    call.launch("maths_library", {{1}, {64}}, call.input("in", {64}), out, 64);
+    const std::vector<float> got = call.read(out, 64);
     for (int i = 0; i < 64; ++i) {
         const double x = input_at(i) + 0.25;
         const std::array want{std::sin(x * 1e6), std::exp(x),      std::log(std::fabs(x)), std::pow(std::fabs(x), 1.5),
                               std::erf(x / 8),   std::atan2(x, 3), std::cos(x * 1e10),     std::tgamma(x)};
         CHECK(got[i] == doctest::Approx(want.at(i % 8)).epsilon(5e-7).scale(0));
     }
-    CHECK(rig.report() == "");
+    CHECK(call.report() == "");
 }
 
 TEST_CASE("printf goes to standard output") {

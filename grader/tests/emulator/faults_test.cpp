@@ -1,5 +1,5 @@
+#include "emulated_call.hpp"
 #include "report/words.hpp"
-#include "rig.hpp"
 
 using namespace kgrade;
 
@@ -12,14 +12,14 @@ std::string fault(const std::string& kernel, int n = 32, Config config = {{1}, {
 }  // namespace
 
 TEST_CASE("an index out of bounds is named in the assignment's terms, once, with a count") {
-    Rig rig(compiled("faults"));
-    CHECK(rig.launch("unguarded_rows", {{1, 5}, {6, 8}}, rig.input("a", {37, 6}), rig.output("c", {37, 6}), 6));
-    CHECK(rig.report() ==
+    EmulatedCall call(compiled("faults"));
+    CHECK(call.launch("unguarded_rows", {{1, 5}, {6, 8}}, call.input("a", {37, 6}), call.output("c", {37, 6}), 6));
+    CHECK(call.report() ==
           "error out_of_bounds @load: thread (0, 5) of block (0, 4) reads a[37][0], but a has 37 rows\n"
           "error out_of_bounds @store: thread (0, 5) of block (0, 4) writes c[37][0], but c has 37 rows");
-    CHECK(rig.observations.findings[0].count == 18);
-    CHECK(rig.observations.findings[0].where.file == "faults.cu");
-    CHECK_FALSE(words_for(rig.observations.findings[0]).advice.empty());
+    CHECK(call.observations.findings[0].count == 18);
+    CHECK(call.observations.findings[0].where.file == "faults.cu");
+    CHECK_FALSE(words_for(call.observations.findings[0]).advice.empty());
 }
 
 TEST_CASE("global bounds") {
@@ -50,6 +50,14 @@ TEST_CASE("each shared, constant and local array has its own bounds") {
     CHECK(fault("past_local") == "error out_of_bounds @local: thread 8 of block 0 reads outside its local arrays");
 }
 
+TEST_CASE("an access outside the local arrays names no element") {
+    EmulatedCall call(compiled("faults"));
+    call.launch("past_local", one_warp, call.input("in", {32}), call.output("out", {32}), 32);
+    const Finding finding = call.device->end_call().findings.at(0);
+    CHECK(finding.cause == Cause::outside_local_arrays);
+    CHECK_FALSE(finding.subject.element);
+}
+
 TEST_CASE("alignment and inputs") {
     CHECK(fault("odd_vector", 200) ==
           "error misaligned @odd: thread 1 of block 0 reads 16 bytes at in[5], whose address is not a multiple of 16");
@@ -58,7 +66,7 @@ TEST_CASE("alignment and inputs") {
 }
 
 TEST_CASE("pointers to no buffer") {
-    Rig rig(compiled("faults"));
+    EmulatedCall call(compiled("faults"));
     Address from = 0;
     std::string expected = "error host_pointer @copy: thread 0 of block 0 reads through a null pointer";
     SUBCASE("null") {}
@@ -67,12 +75,12 @@ TEST_CASE("pointers to no buffer") {
         expected = "error host_pointer @copy: thread 0 of block 0 reads through a pointer that is not to device memory";
     }
     SUBCASE("freed") {
-        rig.device->release(from = rig.zeroed(128));
-        rig.zeroed(128);
+        call.device->release(from = call.zeroed(128));
+        call.zeroed(128);
         expected = "error out_of_bounds @copy: thread 0 of block 0 reads a cudaMalloc buffer after cudaFree";
     }
-    CHECK_FALSE(rig.launch("copies", {{1}, {32}}, from, rig.output("out", {32}), 32));
-    CHECK(rig.report() == expected);
+    CHECK_FALSE(call.launch("copies", {{1}, {32}}, from, call.output("out", {32}), 32));
+    CHECK(call.report() == expected);
 }
 
 TEST_CASE("kernels that never end") {
@@ -80,9 +88,9 @@ TEST_CASE("kernels that never end") {
     CHECK(fault("zero_step") == "error timeout @zero step: thread 0 of block 0 is in a loop that never ends");
     CHECK(fault("waits_forever", 32, {{1}, {64}}) ==
           "error timeout @wait: thread 32 of block 0 waits for a value that no running thread will write");
-    Rig rig(compiled("faults"), CallMode::checked, {.instruction_limit = 1'000'000});
-    CHECK_FALSE(rig.launch("endless_stores", {{1}, {64}}, Address{}, rig.output("out", {64}), 64));
-    CHECK(rig.report().starts_with("error timeout @endless: "));
+    EmulatedCall call(compiled("faults"), CallMode::checked, {.instruction_limit = 1'000'000});
+    CHECK_FALSE(call.launch("endless_stores", {{1}, {64}}, Address{}, call.output("out", {64}), 64));
+    CHECK(call.report().starts_with("error timeout @endless: "));
     CHECK(fault("two_barriers", 32, {{1}, {64}})
               .starts_with("error barrier_divergence @first @second: deadlock: thread 0 of block 0 waits"));
 }

@@ -1,4 +1,4 @@
-#include "rig.hpp"
+#include "emulated_call.hpp"
 
 using namespace kgrade;
 
@@ -44,21 +44,21 @@ TEST_CASE("races between blocks") {
 }
 
 TEST_CASE("one launch comes after another") {
-    Rig rig(compiled("hazards"));
-    const Address in = rig.input("in", {64}), staged = rig.scratch(256), out = rig.output("out", {64});
-    rig.launch("blocks_share_output", two_warps, in, staged, 64);
-    rig.launch("blocks_share_output", {{1}, {32}}, staged + 128, out, 64);
-    rig.launch("adds_one", {{1}, {16}}, out + 64, out, 64);
-    CHECK(rig.report() == "");
-    CHECK(rig.observations.checks ==
+    EmulatedCall call(compiled("hazards"));
+    const Address in = call.input("in", {64}), staged = call.scratch(256), out = call.output("out", {64});
+    call.launch("blocks_share_output", two_warps, in, staged, 64);
+    call.launch("blocks_share_output", {{1}, {32}}, staged + 128, out, 64);
+    call.launch("adds_one", {{1}, {16}}, out + 64, out, 64);
+    CHECK(call.report() == "");
+    CHECK(call.observations.checks ==
           std::vector{Check::bounds, Check::alignment, Check::races, Check::unset_values, Check::barriers});
 }
 
 TEST_CASE("the race check says so when it has to stop") {
-    Rig rig(handwritten("mov.u32 %r0, %ctaid.x; mad.wide.u32 %d0, %r0, 4096, %out; st.u32 [%d0], 1;"));
-    CHECK(rig.launch("k", {{5000}, {1}}, rig.scratch(5000 * 4096)));
-    CHECK(headlines(rig.report()) == "note limit");
-    CHECK(rig.observations.checks ==
+    EmulatedCall call(handwritten("mov.u32 %r0, %ctaid.x; mad.wide.u32 %d0, %r0, 4096, %out; st.u32 [%d0], 1;"));
+    CHECK(call.launch("k", {{5000}, {1}}, call.scratch(5000 * 4096)));
+    CHECK(headlines(call.report()) == "note limit");
+    CHECK(call.observations.checks ==
           std::vector{Check::bounds, Check::alignment, Check::unset_values, Check::barriers});
 }
 
@@ -71,10 +71,10 @@ TEST_CASE("asynchronous copies need both a wait and a barrier") {
 
 TEST_CASE("an unsupported instruction hides no race, and its result accuses nobody") {
     CHECK(headlines(hazard("race_behind_a_gap", two_warps)) == "note unsupported @gap\nerror race @stage @use");
-    Rig rig(compiled("hazards"));
-    CHECK_FALSE(rig.launch("branches_on_a_gap", one_warp, Address{}, rig.output("out", {32}), 32));
-    CHECK(rig.report() == "note unsupported @gap: the emulator does not support the instruction vadd.u32.u32.u32");
-    CHECK(rig.observations.checks.empty());
+    EmulatedCall call(compiled("hazards"));
+    CHECK_FALSE(call.launch("branches_on_a_gap", one_warp, Address{}, call.output("out", {32}), 32));
+    CHECK(call.report() == "note unsupported @gap: the emulator does not support the instruction vadd.u32.u32.u32");
+    CHECK(call.observations.checks.empty());
 }
 
 TEST_CASE("unset values that reach an output") {
@@ -91,15 +91,15 @@ TEST_CASE("unset values that reach an output") {
 }
 
 TEST_CASE("unset scratch is followed through launches and copies") {
-    Rig rig(compiled("hazards"));
-    const Address first = rig.scratch(128), second = rig.scratch(128), out = rig.output("out", {32});
-    rig.run({Fill{{first}, {120}, 0}});
-    rig.launch("adds_one", one_warp, first, second, 32);
-    rig.run({Copy{{out}, {second}, {128}}});
-    CHECK(rig.report() ==
+    EmulatedCall call(compiled("hazards"));
+    const Address first = call.scratch(128), second = call.scratch(128), out = call.output("out", {32});
+    call.run({Fill{{first}, {120}, 0}});
+    call.launch("adds_one", one_warp, first, second, 32);
+    call.run({Copy{{out}, {second}, {128}}});
+    CHECK(call.report() ==
           "error uninitialized @add one: out[30] is computed from an element of a cudaMalloc buffer that nothing has "
           "written when this line reads it");
-    CHECK(rig.observations.findings.at(0).count == 2);
+    CHECK(call.observations.findings.at(0).count == 2);
 }
 
 TEST_CASE("unset values that reach an address or a branch") {

@@ -1,6 +1,6 @@
 #include <algorithm>
 
-#include "rig.hpp"
+#include "emulated_call.hpp"
 
 using namespace kgrade;
 
@@ -65,11 +65,11 @@ TEST_CASE("synchronisation between blocks") {
     CHECK(idiom("blocks_in_a_chain", {{7}, {64}}, 448, [](int i) { return i / 64 + 1; }) == "");
     CHECK(library("release_and_acquire", {{2}, {1}}, 2, [](int) { return input_at(1); }) == "");
     for (const char* kernel : {"compare_and_swap_sum", "split_sum"}) {
-        Rig rig(compiled("idioms"));
-        rig.launch(kernel, {{3}, {64}}, rig.input("in", {192}), Address{}, 192);
-        rig.check(rig.device->symbol(rig.module, "total").value_or(Range{}).start, 1,
-                  [](int) { return input_sum(0, 192); });
-        CHECK(rig.report() == "");
+        EmulatedCall call(compiled("idioms"));
+        call.launch(kernel, {{3}, {64}}, call.input("in", {192}), Address{}, 192);
+        call.check(call.device->symbol(call.module, "total").value_or(Range{}).start, 1,
+                   [](int) { return input_sum(0, 192); });
+        CHECK(call.report() == "");
     }
 }
 
@@ -100,10 +100,10 @@ TEST_CASE("narrow floats and tensor cores") {
 
 TEST_CASE("a call's techniques are those that ran") {
     const auto techniques = [](const std::string& file, const std::string& kernel, unsigned threads) {
-        Rig rig(compiled(file));
-        rig.launch(kernel, {{1}, {threads}}, rig.input("in", {128}), rig.output("out", {128}), 128);
+        EmulatedCall call(compiled(file));
+        call.launch(kernel, {{1}, {threads}}, call.input("in", {128}), call.output("out", {128}), 128);
         std::string names;
-        for (const Technique technique : rig.device->end_call().techniques)
+        for (const Technique technique : call.device->end_call().techniques)
             names += std::string(name_of(technique)) + ' ';
         return names;
     };

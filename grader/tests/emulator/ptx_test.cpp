@@ -1,26 +1,26 @@
 // PTX that nvcc would not write: inline assembly can put anything there.
 #include <random>
 
+#include "emulated_call.hpp"
 #include "ptx/parser.hpp"
 #include "report/words.hpp"
-#include "rig.hpp"
 
 using namespace kgrade;
 
 namespace {
 
 std::string report_on_ptx(const std::string& body, const std::string& declarations = "") {
-    Rig rig(handwritten(body, declarations));
-    rig.launch("k", {{1}, {1}}, rig.zeroed(64));
-    return rig.report();
+    EmulatedCall call(handwritten(body, declarations));
+    call.launch("k", {{1}, {1}}, call.zeroed(64));
+    return call.report();
 }
 
 std::uint32_t result_of(const std::string& body) {
-    Rig rig(handwritten(body + "\nst.u32 [%out], %r0;"));
-    const Address out = rig.zeroed(64);
-    rig.launch("k", {{1}, {1}}, out);
-    CHECK(rig.report() == "");
-    return rig.read<std::uint32_t>(out, 1)[0];
+    EmulatedCall call(handwritten(body + "\nst.u32 [%out], %r0;"));
+    const Address out = call.zeroed(64);
+    call.launch("k", {{1}, {1}}, out);
+    CHECK(call.report() == "");
+    return call.read<std::uint32_t>(out, 1)[0];
 }
 
 }  // namespace
@@ -29,10 +29,10 @@ TEST_CASE("a syntax error has a line, a column and a caret") {
     CHECK_THROWS_WITH_AS(ptx::parse(".version 8.0\n.entry k(.param .u64 7) {}"),
                          "kernel.ptx:2:22: expected a name\n.entry k(.param .u64 7) {}\n                     ^",
                          ptx::SyntaxError);
-    Rig rig({.ptx = ".entry k() {"});
-    CHECK_FALSE(rig.launch("k", {}));
-    CHECK(rig.report() == "note unsupported: the emulator does not support this PTX");
-    CHECK(words_for(rig.observations.findings[0]).detail.starts_with("kernel.ptx:1:13: expected '}'"));
+    EmulatedCall call({.ptx = ".entry k() {"});
+    CHECK_FALSE(call.launch("k", {}));
+    CHECK(call.report() == "note unsupported: the emulator does not support this PTX");
+    CHECK(words_for(call.observations.findings[0]).detail.starts_with("kernel.ptx:1:13: expected '}'"));
 }
 
 TEST_CASE("an unknown instruction, modifier or directive is named, if it is executed") {
@@ -43,6 +43,25 @@ TEST_CASE("an unknown instruction, modifier or directive is named, if it is exec
     CHECK(report_on_ptx("mov.u32 %r0, %envreg3;") == lacks + "the operand %envreg3");
     CHECK(report_on_ptx("bra over; frob.b32 %r0, [1,; over:") == "");
     CHECK(report_on_ptx("setp.eq.u32 %p0, 1, 2; @%p0 frob.b32 %r0;") == "");
+}
+
+TEST_CASE("gaps on one line fold only if they are the same") {
+    const std::string lacks = "note unsupported: the emulator does not support ";
+    CHECK(report_on_ptx("frob.b32 %r0; frob.b32 %r1;") == lacks + "the instruction frob.b32");
+    CHECK(report_on_ptx("frob.b32 %r0; frob.b64 %d0;") ==
+          lacks + "the instruction frob.b32\n" + lacks + "the instruction frob.b64");
+    // Neither of these has a name.
+    const std::string partial_warp = "ldmatrix.sync.aligned.m8n8.x1.b16 {%r1}, [%out];";
+    CHECK(report_on_ptx("mov.u32 %r0, tile;" + partial_warp, ".shared .b8 tile[1000000];") ==
+          lacks + "this much shared memory\n" + lacks + "a matrix instruction that only part of a warp runs");
+}
+
+TEST_CASE("an unset output is counted in its own elements") {
+    EmulatedCall call(handwritten("st.b64 [%out+8], %d0; st.b64 [%out+24], %d0;"));
+    const Buffer doubles{"out", BufferRole::output, 4 * sizeof(double), ElementType::float64, {4}};
+    call.launch("k", {}, call.device->allocate(doubles).value_or(0));
+    REQUIRE(call.report().starts_with("error uninitialized: thread 0 of block 0 computes out[1] from"));
+    CHECK(call.observations.findings[0].count == 2);
 }
 
 TEST_CASE("scopes, expressions and branch tables") {
@@ -71,24 +90,25 @@ TEST_CASE("declarations cost nothing for their size") {
 TEST_CASE("a forged file name cannot point outside the submission") {
     DeviceCode code = handwritten(".loc 1 3 1\ntrap;", ".file 1 \"/submission/../secret.cu\"");
     code.source_root = "/submission/";
-    Rig rig(code);
-    rig.launch("k", {}, Address{});
-    CHECK(rig.device->end_call().findings.at(0).where == SourceLine{});
+    EmulatedCall call(code);
+    call.launch("k", {}, Address{});
+    CHECK(call.device->end_call().findings.at(0).where == SourceLine{});
 }
 
 TEST_CASE("damaged PTX ends in findings and never in a crash") {
-    const DeviceCode whole = compiled("faults");
+    const DeviceCode intact = compiled("faults");
     std::mt19937 random(1);
     int ran = 0;
     for (int round = 0; round < 300; ++round) {
-        DeviceCode code = whole;
-        for (int edit = 0; edit < 20; ++edit)
+        DeviceCode code = intact;
+        for (int edit = 0; edit < 20; ++edit) {
             code.ptx[random() % code.ptx.size()] = code.ptx[random() % code.ptx.size()];
-        Rig rig(code, CallMode::checked, {.instruction_limit = 100'000});
+        }
+        EmulatedCall call(code, CallMode::checked, {.instruction_limit = 100'000});
         const bool finished =
-            rig.launch("into_next_shared", {{1}, {31}}, rig.input("in", {32}), rig.output("out", {32}), 32);
+            call.launch("into_next_shared", {{1}, {31}}, call.input("in", {32}), call.output("out", {32}), 32);
         ran += finished ? 1 : 0;
-        CHECK((finished || !rig.device->end_call().findings.empty()));
+        CHECK((finished || !call.device->end_call().findings.empty()));
     }
     CHECK(ran > 0);
 }

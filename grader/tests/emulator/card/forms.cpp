@@ -1,5 +1,6 @@
 #include "forms.hpp"
 
+#include <algorithm>
 #include <fstream>
 #include <random>
 #include <sstream>
@@ -10,9 +11,15 @@ namespace {
 
 using u64 = std::uint64_t;
 
+constexpr std::size_t most_edge_values = 22;
+
 void expand(const Form& form, std::vector<Form>& forms) {
-    const std::size_t open = form.code.find('<'), close = form.code.find('>');
-    if (open == std::string::npos) return forms.push_back(form);
+    const std::size_t open = form.code.find('<');
+    const std::size_t close = form.code.find('>');
+    if (open == std::string::npos) {
+        forms.push_back(form);
+        return;
+    }
     std::istringstream choices(form.code.substr(open + 1, close - open - 1) + ',');
     for (std::string choice; std::getline(choices, choice, ',');) {
         Form one = form;
@@ -22,12 +29,15 @@ void expand(const Form& form, std::vector<Form>& forms) {
 }
 
 struct Layout {
-    unsigned bits, fraction_bits;
+    unsigned bits;
+    unsigned fraction_bits;
 };
 
 Layout layout_of(const std::string& kind) {
     if (kind == "bf16") return {16, 7};
-    return kind.ends_with("16") ? Layout{16, 10} : kind.ends_with("32") ? Layout{32, 23} : Layout{64, 52};
+    if (kind.ends_with("16")) return {16, 10};
+    if (kind.ends_with("32")) return {32, 23};
+    return {64, 52};
 }
 
 std::vector<u64> edge_values(const std::string& kind) {
@@ -70,19 +80,30 @@ std::vector<u64> edge_values(const std::string& kind) {
 /// Mostly of moderate size, so that operands meet in sums. A mild value is always between 2^-7 and 2.
 u64 random_float(const std::string& kind, std::mt19937_64& random) {
     const Layout layout = layout_of(kind);
-    const u64 bits = random() >> (64 - layout.bits), choice = random();
+    const u64 bits = random() >> (64 - layout.bits);
+    const u64 choice = random();
     const bool mild = kind.starts_with("mild");
     if (!mild && choice % 4 == 0) return bits;
-    const u64 unit = u64{1} << layout.fraction_bits, sign = u64{1} << (layout.bits - 1), bias = (sign / unit - 1) / 2;
-    const u64 exponent = bias - 7 + choice / 4 % (mild ? 8 : layout.bits == 16 ? 14 : 42);
-    const u64 fraction = !mild && choice % 4 == 1 ? (unit - 1) & ~(unit / 64 - 1) : unit - 1;
-    return (bits & (sign | fraction)) | exponent * unit;
+
+    const u64 unit = u64{1} << layout.fraction_bits;
+    const u64 sign = u64{1} << (layout.bits - 1);
+    const u64 bias = (sign / unit - 1) / 2;
+    u64 exponents = layout.bits == 16 ? 14 : 42;
+    if (mild) exponents = 8;
+    const u64 exponent = bias - 7 + choice / 4 % exponents;
+    u64 fraction = unit - 1;
+    // Short fractions make ties.
+    if (!mild && choice % 4 == 1) fraction &= ~(unit / 64 - 1);
+    return (bits & (sign | fraction)) | (exponent * unit);
 }
 
 u64 random_value(const std::string& kind, std::mt19937_64& random) {
     if (kind == "int") {
-        const u64 bits = random(), choice = random();
-        return choice % 2 == 0 ? bits : choice % 4 == 1 ? bits % 70 : bits >> (choice / 4 % 64);
+        const u64 bits = random();
+        const u64 choice = random();
+        if (choice % 2 == 0) return bits;
+        if (choice % 4 == 1) return bits % 70;  // For counts of bits.
+        return bits >> (choice / 4 % 64);
     }
     u64 value = 0;
     for (unsigned at = 0; at < 64; at += layout_of(kind).bits) value |= random_float(kind, random) << at;
@@ -141,7 +162,7 @@ std::vector<u64> form_inputs(const Form& form) {
     std::mt19937_64 random(1);
     std::vector<u64> inputs;
     for (std::size_t i = 0; i < form_threads; ++i) {
-        const std::size_t picks[] = {i, i + i / (count + (count == 0 ? 1 : 0)), i * 5 + i / 7};
+        const std::size_t picks[] = {i, i + i / std::max<std::size_t>(count, 1), i * 5 + i / 7};
         for (const std::size_t pick : picks) {
             inputs.push_back(i < count * count ? edges[pick % count] : random_value(form.inputs, random));
         }
@@ -154,7 +175,7 @@ std::vector<u64> form_summary(const Form& form, const std::vector<u64>& results)
     u64 digest = 1;
     for (std::size_t i = 0; i < results.size(); ++i) {
         digest = mix(digest, results[i]);
-        if (i < 22 || i % form_sample_step == 0) summary.push_back(results[i]);
+        if (i < most_edge_values || i % form_sample_step == 0) summary.push_back(results[i]);
     }
     return form.approximate ? summary : std::vector<u64>{digest};
 }

@@ -1,4 +1,4 @@
-#include "rig.hpp"
+#include "emulated_call.hpp"
 
 #include <fmt/core.h>
 
@@ -7,9 +7,9 @@
 #include <sstream>
 
 #include "report/words.hpp"
+#include "system/arithmetic.hpp"
 
 namespace kgrade {
-namespace {}  // namespace
 
 std::string read_file(const std::string& path) {
     std::ifstream file(path, std::ios::binary);
@@ -36,12 +36,12 @@ float input_sum(int first, int count, int step) {
     return sum;
 }
 
-Rig::Rig(const DeviceCode& code, CallMode mode, const EmulatorOptions& options)
+EmulatedCall::EmulatedCall(const DeviceCode& code, CallMode mode, const EmulatorOptions& options)
     : device(make_emulator(options)), module(device->load(code)) {
     device->begin_call(mode);
 }
 
-Address Rig::input(const std::string& name, const Shape& shape) {
+Address EmulatedCall::input(const std::string& name, const Shape& shape) {
     std::vector<float> values(element_count(shape));
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = input_at(static_cast<int>(i));
     const Address buffer =
@@ -50,24 +50,24 @@ Address Rig::input(const std::string& name, const Shape& shape) {
     return buffer;
 }
 
-Address Rig::output(const std::string& name, const Shape& shape) {
+Address EmulatedCall::output(const std::string& name, const Shape& shape) {
     return device->allocate({name, BufferRole::output, 4 * element_count(shape), ElementType::float32, shape})
         .value_or(0);
 }
 
-Address Rig::scratch(std::uint64_t bytes) { return device->allocate({.bytes = bytes}).value_or(0); }
+Address EmulatedCall::scratch(std::uint64_t bytes) { return device->allocate({.bytes = bytes}).value_or(0); }
 
-Address Rig::zeroed(std::uint64_t bytes) {
+Address EmulatedCall::zeroed(std::uint64_t bytes) {
     const Address buffer = scratch(bytes);
     run({Fill{{buffer}, {bytes}, 0}});
     return buffer;
 }
 
-bool Rig::run(Operation operation) { return device->run({&operation, 1}); }
+bool EmulatedCall::run(Operation operation) { return device->run({&operation, 1}); }
 
-void Rig::append(std::vector<std::byte>& parameters, const void* value, std::size_t size) {
+void EmulatedCall::append(std::vector<std::byte>& parameters, const void* value, std::size_t size) {
     const std::size_t alignment = std::min<std::size_t>(size, 8);
-    const std::size_t at = (parameters.size() + alignment - 1) / alignment * alignment;
+    const std::size_t at = round_up(parameters.size(), alignment);
     parameters.resize(at + size);
     std::memcpy(&parameters[at], value, size);
 }
@@ -84,19 +84,19 @@ std::string marker_at(const SourceLine& where) {
 std::string headlines(const std::string& report) {
     std::istringstream lines(report);
     std::string text;
-    for (std::string line; std::getline(lines, line);)
-        text += (text.empty() ? "" : "\n") + line.substr(0, line.find(':'));
+    for (std::string line; std::getline(lines, line);) {
+        if (!text.empty()) text += '\n';
+        text += line.substr(0, line.find(':'));
+    }
     return text;
 }
 
-std::string Rig::report() {
+std::string EmulatedCall::report() {
     observations = device->end_call();
     std::string text;
     for (const Finding& finding : observations.findings) {
-        const char* severity = finding.severity == Severity::error     ? "error"
-                               : finding.severity == Severity::warning ? "warning"
-                                                                       : "note";
-        text += fmt::format("{}{} {}", text.empty() ? "" : "\n", severity, name_of(finding.kind));
+        if (!text.empty()) text += '\n';
+        text += fmt::format("{} {}", name_of(finding.severity), name_of(finding.kind));
         for (const SourceLine& line : {finding.where, finding.related}) {
             if (line.line != 0) text += " @" + marker_at(line);
         }
@@ -105,7 +105,7 @@ std::string Rig::report() {
     return text;
 }
 
-void Rig::check(Address buffer, int count, const std::function<float(int)>& expected) {
+void EmulatedCall::check(Address buffer, int count, const std::function<float(int)>& expected) {
     const std::vector<float> values = read(buffer, count);
     int i = 0;
     while (i < count - 1 && values[i] == expected(i)) ++i;
@@ -116,14 +116,14 @@ void Rig::check(Address buffer, int count, const std::function<float(int)>& expe
 std::string report_on(const std::string& file, const std::string& kernel, Config config, int n,
                       const std::function<float(int)>& expected) {
     INFO("kernel ", kernel);
-    Rig rig(compiled(file));
-    const Address in = rig.input("in", {n}), out = rig.output("out", {n});
-    const bool finished = rig.launch(kernel, config, in, out, n);
+    EmulatedCall call(compiled(file));
+    const Address in = call.input("in", {n}), out = call.output("out", {n});
+    const bool finished = call.launch(kernel, config, in, out, n);
     if (expected) {
         CHECK(finished);
-        rig.check(out, n, expected);
+        call.check(out, n, expected);
     }
-    return rig.report();
+    return call.report();
 }
 
 }  // namespace kgrade

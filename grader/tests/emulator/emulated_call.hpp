@@ -18,7 +18,8 @@ struct Config {
     std::uint32_t dynamic_shared = 0;
 };
 
-constexpr Config one_warp{{1}, {32}}, two_warps{{1}, {64}};
+constexpr Config one_warp{{1}, {32}};
+constexpr Config two_warps{{1}, {64}};
 
 /// The PTX of kernels/NAME.cu.
 DeviceCode compiled(const std::string& name);
@@ -26,13 +27,15 @@ DeviceCode compiled(const std::string& name);
 DeviceCode handwritten(const std::string& body, const std::string& declarations = "");
 std::string read_file(const std::string& path);
 
-/// Element `i` of every input: small whole numbers, so that sums are exact in any order.
+/// Element `i` of every input: small integers, so that sums are exact in any order.
 constexpr float input_at(int i) { return static_cast<float>(i * 7 % 23 - 9); }
 float input_sum(int first, int count, int step = 1);
 
-class Rig {
+/// A fresh emulator, in the middle of one call of `solve`.
+class EmulatedCall {
 public:
-    explicit Rig(const DeviceCode& code, CallMode mode = CallMode::checked, const EmulatorOptions& options = {});
+    explicit EmulatedCall(const DeviceCode& code, CallMode mode = CallMode::checked,
+                          const EmulatorOptions& options = {});
 
     Address input(const std::string& name, const Shape& shape);
     Address output(const std::string& name, const Shape& shape);

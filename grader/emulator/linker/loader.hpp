@@ -9,6 +9,6 @@
 namespace kgrade::emulator {
 
 /// Parses the PTX, gives its variables their memory and first values, and maps its locations to the student's lines.
-std::unique_ptr<Module> load_module(const DeviceCode& code, Memory& memory);
+[[gnu::cold]] std::unique_ptr<Module> load_module(const DeviceCode& code, Memory& memory);
 
 }  // namespace kgrade::emulator

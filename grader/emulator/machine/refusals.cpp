@@ -1,0 +1,80 @@
+#include "emulator/machine/refusals.hpp"
+
+#include "emulator/machine/grid.hpp"
+#include "emulator/machine/subjects.hpp"
+
+namespace kgrade::emulator {
+namespace {
+
+/// An address below this is a null pointer with an index added.
+constexpr Address null_page_end = 1 << 24;
+/// An index that reaches this far past the end has most likely wrapped round.
+constexpr std::uint64_t wrapped_index_bytes = std::uint64_t{1} << 32;
+
+Action refused_action(const Request& request) {
+    return request.kind == AccessKind::load ? Action::read : Action::write;
+}
+
+Finding access_finding(Cause cause, const Request& request, unsigned lane) {
+    Finding finding = finding_at(cause, request.warp, request.instruction, lane);
+    finding.subject.actor->action = refused_action(request);
+    return finding;
+}
+
+/// For an address that is near no region.
+Cause cause_of_stray(Address address) {
+    if (in_window(address, shared_window) || in_window(address, local_window)) return Cause::absent_block_memory;
+    if (in_device_range(address)) return Cause::stray_address;
+    if (address < null_page_end) return Cause::kernel_null_pointer;
+    return Cause::kernel_host_pointer;
+}
+
+Finding stray_access(const Request& request, unsigned lane) {
+    const Address address = request.address(lane);
+    Finding finding = access_finding(cause_of_stray(address), request, lane);
+    // A host address changes from run to run, so it is left out.
+    if (finding.cause == Cause::stray_address) finding.evidence = BadAccess{.bytes = request.bytes, .address = address};
+    return finding;
+}
+
+Cause cause_of_refusal(const Region& region, Address address, unsigned bytes) {
+    if (region.freed) return Cause::use_after_free;
+    if (address % bytes != 0) return Cause::misaligned_access;
+    if (region.holds(address, bytes)) return region.is_input() ? Cause::kernel_writes_input : Cause::writes_read_only;
+    if (region.kind == Region::Kind::stack) return Cause::outside_local_arrays;
+    if (address < region.start) return Cause::before_the_start;
+    if (address - region.start > region.buffer.bytes + wrapped_index_bytes) return Cause::far_past_the_end;
+    return Cause::past_the_end;
+}
+
+Finding refused_access(Cause cause, const Request& request, const Region& region, unsigned lane) {
+    const auto offset = static_cast<std::int64_t>(request.address(lane) - region.start);
+    const auto size = static_cast<std::int64_t>(region.buffer.bytes);
+    const bool straddles_end = cause == Cause::past_the_end && offset < size;
+
+    Finding finding = access_finding(cause, request, lane);
+    // Of a vector that straddles the end, name the first element outside.
+    add_element(finding.subject, region, straddles_end ? size : offset, request.bytes);
+    finding.evidence = BadAccess{.bytes = request.bytes, .straddles_end = straddles_end};
+    return finding;
+}
+
+}  // namespace
+
+void report_refusal(const Request& request, const Region* region, unsigned lane) {
+    Machine& machine = request.warp.grid.machine;
+    if (region == nullptr) machine.halt(stray_access(request, lane));
+
+    const Address address = request.address(lane);
+    const Cause cause = cause_of_refusal(*region, address, request.bytes);
+    const bool faults = cause == Cause::use_after_free || cause == Cause::misaligned_access;
+    const Topic topic{.action = refused_action(request), .name = region->buffer.name};
+    if (!faults && machine.log.count_repeat(cause, request.warp.where(request.instruction, lane), topic)) return;
+
+    machine.log.add(refused_access(cause, request, *region, lane), topic);
+    // With its store dropped, a kernel that works in its input would compute nonsense that is not its own.
+    const bool writes_read_only = region->holds(address, request.bytes);
+    if (faults || writes_read_only) throw Halt{};
+}
+
+}  // namespace kgrade::emulator

@@ -1,0 +1,104 @@
+#pragma once
+
+#include <optional>
+#include <span>
+#include <unordered_map>
+#include <vector>
+
+#include "device/device.hpp"
+#include "emulator/machine/origin.hpp"
+
+namespace kgrade::emulator {
+
+/// The size of a large region's pages. A small region is one page.
+constexpr std::uint64_t small_page_bytes = 4096;
+
+struct Page {
+    std::uint64_t serial = 0;  ///< Never reused, so that observers can keep records beside the page.
+    std::uint64_t offset = 0;  ///< Within the region.
+    std::uint32_t size = 0;
+    std::vector<std::byte> bytes;
+    std::vector<Origin> marks;  ///< One for each word. Empty where kernels cannot write.
+
+    /// Of the word that holds this byte of the page.
+    Origin& mark_at(std::size_t byte) { return marks[byte / word_bytes]; }
+    [[nodiscard]] Origin mark_at(std::size_t byte) const { return marks[byte / word_bytes]; }
+};
+
+/// The host memory that all regions' pages take together.
+struct Footprint {
+    std::uint64_t bytes = 0;
+    // These two count the pages that have been dropped as well.
+    std::uint64_t pages_made = 0;
+    std::uint64_t bytes_made = 0;
+};
+
+/// One buffer or variable, in any memory. Pages come into being when touched, so size alone costs nothing; one too many
+/// throws Unsupported. Offsets must be in range.
+class Region {
+public:
+    enum class Kind : std::uint8_t { buffer, variable, constant, parameters, shared, stack };
+
+    Region(Kind of_kind, Buffer described, Address at, Footprint& footprint);
+    Region(const Region&) = delete;
+    Region& operator=(const Region&) = delete;
+    ~Region();
+
+    Page& page_at(std::uint64_t offset) {
+        if (recent_ != nullptr && offset - recent_->offset < recent_->size) return *recent_;
+        return find_page(offset);
+    }
+    [[nodiscard]] const std::unordered_map<std::uint64_t, Page>& pages() const { return pages_; }
+
+    [[nodiscard]] bool holds(Address address, std::uint64_t bytes) const {
+        // An address before the start wraps round to a huge offset.
+        return !freed && bytes <= buffer.bytes && address - start <= buffer.bytes - bytes;
+    }
+    [[nodiscard]] bool is_global() const { return kind == Kind::buffer || kind == Kind::variable; }
+    [[nodiscard]] bool is_input() const { return kind == Kind::buffer && buffer.role == BufferRole::input; }
+    [[nodiscard]] bool is_output() const { return kind == Kind::buffer && buffer.role == BufferRole::output; }
+    [[nodiscard]] bool read_only() const { return is_input() || kind == Kind::constant || kind == Kind::parameters; }
+
+    void poison();
+    void generate(const Recipe& recipe);
+    void fill(std::uint64_t offset, std::uint64_t bytes, std::uint8_t value);
+    void write(std::uint64_t offset, std::span<const std::byte> data);
+    void read(std::uint64_t offset, std::span<std::byte> data);
+    /// Unset words stay unset.
+    void copy(std::uint64_t offset, Region& from, std::uint64_t from_offset, std::uint64_t bytes);
+    void drop_pages();
+
+    const Kind kind;
+    const Buffer buffer;
+    const Address start;
+    bool freed = false;
+
+private:
+    /// What untouched pages hold.
+    enum class Background : std::uint8_t { poison, fill, recipe };
+
+    /// As much of a range as lies on its first page.
+    struct Run {
+        Page& page;
+        std::uint64_t at;  ///< Within the page.
+        std::uint64_t bytes;
+
+        [[nodiscard]] std::byte* data() const { return &page.bytes[at]; }
+        void mark_set() const;
+    };
+
+    Run first_run(std::uint64_t offset, std::uint64_t bytes);
+    Page& find_page(std::uint64_t offset);
+    Page& make_page(std::uint64_t offset);
+    void paint(Page& page) const;
+
+    Footprint& footprint_;
+    std::uint64_t page_bytes_;
+    Background background_ = Background::poison;
+    std::uint8_t fill_ = 0;
+    Recipe recipe_;
+    std::unordered_map<std::uint64_t, Page> pages_;  ///< By offset.
+    Page* recent_ = nullptr;
+};
+
+}  // namespace kgrade::emulator

@@ -1,0 +1,30 @@
+// The emulator's unit is the 32-bit word, whatever the type of the data. A register is one word or two, and unset
+// values and races are tracked for each word of memory. So a narrower element shares that state with its neighbours,
+// and a wider one has it twice.
+#pragma once
+
+#include <cstdint>
+
+#include "system/arithmetic.hpp"
+
+namespace kgrade::emulator {
+
+using Word = std::uint32_t;
+/// A value of any of PTX's types, in its low bits.
+using Bits = std::uint64_t;
+
+constexpr unsigned byte_bits = 8;
+constexpr unsigned word_bytes = sizeof(Word);
+constexpr unsigned word_bits = word_bytes * byte_bits;
+constexpr unsigned half_word_bits = word_bits / 2;
+/// Of a value that takes two words.
+constexpr unsigned wide_bits = 2 * word_bits;
+
+constexpr Word low_word(Bits value) { return static_cast<Word>(value); }
+constexpr Word high_word(Bits value) { return static_cast<Word>(value >> word_bits); }
+constexpr Bits join_words(Word low, Word high) { return low | (Bits{high} << word_bits); }
+
+/// How many words it takes to hold `bytes`.
+constexpr std::uint64_t words_in(std::uint64_t bytes) { return divide_up(bytes, word_bytes); }
+
+}  // namespace kgrade::emulator
