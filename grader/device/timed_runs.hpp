@@ -81,7 +81,4 @@ using StopRule = bool (*)(const std::vector<TimedRun>& runs);
 /// thrown away, and another is tried.
 TimingResult time_on_quiet_card(TimedWork& work, CardWatch& card, StopRule is_enough = has_enough_runs);
 
-using Sample = TimedRun;
-inline bool enough(const std::vector<TimedRun>& runs) { return has_enough_runs(runs); }
-
 }  // namespace kgrade

@@ -1,65 +1,93 @@
 #include "execution/hardware.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
-#include <algorithm>
+#include <optional>
 
-#include "execution/worker_session.hpp"
+#include "execution/process_session.hpp"
 #include "system/error.hpp"
+#include "system/files.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
 namespace {
 
-std::string obstacle_for(const Card& card, const Toolchain& toolchain) {
-    if (!toolchain.supports(card.architecture)) {
-        const bool old = card.architecture < toolchain.architectures.front();
-        return fmt::format(
-            "the {} (sm_{}) is too {} for CUDA {}, which compiles for sm_{} to sm_{}; install {} toolkit", card.name,
-            card.architecture, old ? "old" : "new", toolchain.cuda_version, toolchain.architectures.front(),
-            toolchain.architectures.back(), old ? "an older" : "a newer");
+std::string architecture_obstacle(const Card& card, const Toolchain& toolchain) {
+    const char* age = "new";
+    const char* remedy = "a newer";
+    if (card.architecture < toolchain.architectures.front()) {
+        age = "old";
+        remedy = "an older";
     }
-    if (card.driver_version / 1000 < parse_integer(split(toolchain.cuda_version, '.')[0]).value_or(0)) {
-        return fmt::format("the driver runs CUDA {} at most, but the toolkit is {}; update the driver",
-                           card.driver_version / 1000, toolchain.cuda_version);
+    return fmt::format("the {} (sm_{}) is too {} for CUDA {}, which compiles for sm_{} to sm_{}; install {} toolkit",
+                       card.name, card.architecture, age, toolchain.cuda_version, toolchain.architectures.front(),
+                       toolchain.architectures.back(), remedy);
+}
+
+/// Why the card cannot be used, if it cannot.
+std::optional<std::string> obstacle_for(const Card& card, const Toolchain& toolchain) {
+    if (!toolchain.supports(card.architecture)) return architecture_obstacle(card, toolchain);
+
+    const int driver_major = card.driver_version / 1000;
+    const std::int64_t toolkit_major = parse_integer(split(toolchain.cuda_version, '.').front()).value_or(0);
+    if (driver_major >= toolkit_major) return std::nullopt;
+    return fmt::format("the driver runs CUDA {} at most, but the toolkit is {}; update the driver", driver_major,
+                       toolchain.cuda_version);
+}
+
+/// The course's model if there is one, and else the first.
+const Card& preferred_card(const std::vector<Card>& cards, const Course& course) {
+    for (const Card& card : cards) {
+        if (contains(card.name, course.card)) return card;
     }
-    return {};
+    return cards.front();
+}
+
+Hardware emulator_alone(const Course& course, std::string why_no_card) {
+    return {.architecture = course.architecture, .why_no_card = std::move(why_no_card)};
+}
+
+Hardware find_hardware(const Toolchain& toolchain, const Course& course) {
+    try {
+        return choose_among(find_cards(), toolchain, course);
+    } catch (const MachineError& error) {
+        return emulator_alone(course, error.what());
+    }
 }
 
 }  // namespace
 
 DeviceChoice parse_device_choice(const std::string& word) {
-    const std::vector<std::string> words{"auto", "gpu", "cpu"};
-    const auto found = std::find(words.begin(), words.end(), word);
-    if (found == words.end())
-        throw InputError(fmt::format("unknown device '{}'; the choices are auto, gpu and cpu", word));
-    return static_cast<DeviceChoice>(found - words.begin());
+    if (word == "auto") return DeviceChoice::automatic;
+    if (word == "gpu") return DeviceChoice::gpu;
+    if (word == "cpu") return DeviceChoice::cpu;
+    throw InputError(fmt::format("unknown device '{}'; the choices are auto, gpu and cpu", word));
 }
 
 Hardware choose_among(const std::vector<Card>& cards, const Toolchain& toolchain, const Course& course) {
-    Hardware hardware{{}, course.architecture};
+    std::vector<Card> usable;
+    std::string last_obstacle;
     for (const Card& card : cards) {
-        const std::string obstacle = obstacle_for(card, toolchain);
-        if (obstacle.empty()) hardware.cards.push_back(card);
-        if (!obstacle.empty()) hardware.why_no_card = obstacle;
+        if (const std::optional<std::string> obstacle = obstacle_for(card, toolchain)) {
+            last_obstacle = *obstacle;
+        } else {
+            usable.push_back(card);
+        }
     }
-    hardware.card_passed_over = hardware.cards.empty();
-    if (hardware.cards.empty()) return hardware;
-    const auto pinned = std::find_if(hardware.cards.begin(), hardware.cards.end(),
-                                     [&](const Card& card) { return contains(card.name, course.card); });
-    const Card model = pinned == hardware.cards.end() ? hardware.cards.front() : *pinned;
-    std::erase_if(hardware.cards, [&](const Card& card) { return card.name != model.name; });
-    return {hardware.cards, model.architecture};
+    if (usable.empty()) {
+        Hardware hardware = emulator_alone(course, last_obstacle);
+        hardware.card_passed_over = true;
+        return hardware;
+    }
+    const Card model = preferred_card(usable, course);
+    std::erase_if(usable, [&](const Card& card) { return card.name != model.name; });
+    return {.cards = usable, .architecture = model.architecture};
 }
 
 Hardware choose_hardware(DeviceChoice choice, const Toolchain& toolchain, const Course& course) {
-    if (choice == DeviceChoice::cpu) return {{}, course.architecture, "--device cpu was given"};
-    Hardware hardware{{}, course.architecture};
-    try {
-        hardware = choose_among(find_cards(), toolchain, course);
-    } catch (const MachineError& error) {
-        hardware.why_no_card = error.what();
-    }
+    if (choice == DeviceChoice::cpu) return emulator_alone(course, "--device cpu was given");
+    Hardware hardware = find_hardware(toolchain, course);
     if (hardware.cards.empty() && choice == DeviceChoice::gpu) {
         throw MachineError(
             fmt::format("there is no usable GPU: {}. Use --device cpu to run on the emulator", hardware.why_no_card));
@@ -69,7 +97,8 @@ Hardware choose_hardware(DeviceChoice choice, const Toolchain& toolchain, const 
 
 Descriptor lock_card(const Card& card) {
     // Not under TMPDIR, which differs between the users and jobs that share a card.
-    const char* folder = access("/dev/shm", W_OK) == 0 ? "/dev/shm" : "/tmp";
+    const char* folder = "/dev/shm";
+    if (access(folder, W_OK) != 0) folder = "/tmp";
     return lock_file(fmt::format("{}/kgrade-card-{}.lock", folder, card.uuid));
 }
 

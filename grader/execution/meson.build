@@ -2,9 +2,14 @@ execution_deps = [problem_dep, worker_dep]
 execution_dep = declare_dependency(
   link_with: static_library(
     'execution',
+    'commands.cpp',
     'hardware.cpp',
+    'lasting_child.cpp',
+    'machine.cpp',
+    'printed_output.cpp',
+    'process_session.cpp',
     'solve_caller.cpp',
-    'worker_session.cpp',
+    'worker_pool.cpp',
     dependencies: execution_deps,
   ),
   dependencies: execution_deps,

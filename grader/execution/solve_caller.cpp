@@ -1,6 +1,7 @@
 #include "execution/solve_caller.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "result/staff_code_error.hpp"
 #include "system/error.hpp"
@@ -8,156 +9,209 @@
 namespace kgrade {
 namespace {
 
-bool on_device(const Argument& argument) {
-    return argument.kind == ArgumentKind::output || (argument.kind == ArgumentKind::input && !argument.on_host);
-}
+// Places in the list of programs that a session is opened with.
+constexpr std::size_t submission_program = 0;
+constexpr std::size_t reference_program = 1;
 
-std::vector<Buffer> buffers_for(const Assignment& assignment, const Sizes& sizes, bool for_reference) {
+std::vector<Buffer> buffers_for(const BoundArguments& arguments, BufferSet set) {
     std::vector<Buffer> buffers;
-    for (const Argument& argument : assignment.arguments) {
-        if (!on_device(argument)) continue;
-        const bool output = argument.kind == ArgumentKind::output;
-        const Shape shape = argument.shape_at(sizes);
-        const Buffer buffer{argument.name, output ? BufferRole::output : BufferRole::input,
-                            element_count(shape) * size_of(argument.type), argument.type, shape};
-        buffers.insert(buffers.end(), output && for_reference ? 3 : 1, buffer);
+    for (const BoundArgument& argument : arguments) {
+        if (!argument.on_device()) continue;
+        Buffer buffer{
+            .name = argument.name,
+            .role = BufferRole::input,
+            .bytes = argument.bytes(),
+            .type = argument.type,
+            .shape = argument.shape,
+        };
+        if (argument.is_output()) buffer.role = BufferRole::output;
+        buffers.push_back(buffer);
+        if (argument.is_output() && set == BufferSet::with_reference) {
+            buffers.push_back(buffer);  // Slot::want
+            buffers.push_back(buffer);  // Slot::scale
+        }
     }
     return buffers;
+}
+
+Arrays magnitudes_of(const Arrays& inputs) {
+    Arrays magnitudes;
+    for (const auto& [name, array] : inputs) magnitudes[name] = array.absolute();
+    return magnitudes;
 }
 
 }  // namespace
 
 std::uint64_t memory_needed(const Assignment& assignment, const Sizes& sizes) {
+    const BoundArguments arguments(assignment, sizes);
     std::uint64_t bytes = 0;
-    for (const Buffer& buffer : buffers_for(assignment, sizes, true)) bytes += buffer.bytes;
+    for (const Buffer& buffer : buffers_for(arguments, BufferSet::with_reference)) bytes += buffer.bytes;
     return bytes;
 }
 
-SolveCaller::SolveCaller(SessionSetup setup, const Assignment& assignment, const Program& submission,
-                         const Program* reference)
-    : setup_(std::move(setup)), assignment_(assignment), submission_(submission), reference_(reference) {}
+SolveCaller::SolveCaller(WorkerPool& workers, SessionSetup setup, const Assignment& assignment, SolvePrograms programs)
+    : workers_(workers), setup_(std::move(setup)), assignment_(assignment), programs_(programs) {}
 
-WorkerSession& SolveCaller::rig() {
-    if (!session_) {
-        std::vector<const Program*> programs{&submission_};
-        if (reference_ != nullptr) programs.push_back(reference_);
-        session_.emplace(setup_, programs);
-        if (!std::exchange(started_, true)) second_hand_ = session_->second_hand();
-    }
-    return *session_;
+WorkerLease& SolveCaller::lease() {
+    if (lease_) return *lease_;
+    std::vector<const Program*> programs{programs_.submission};
+    if (has_reference()) programs.push_back(programs_.reference);
+    lease_.emplace(workers_, setup_, programs);
+    if (!began_on_used_worker_.has_value()) began_on_used_worker_ = lease_->worker_was_used();
+    return *lease_;
 }
 
-double SolveCaller::contention() { return rig().ask(ContentionOrder{}).contention; }
+double SolveCaller::contention() { return lease().ask(ContentionOrder{}).contention; }
 
-void SolveCaller::arrange(const Sizes& sizes, bool for_reference) {
-    sizes_ = sizes;
-    buffers_ = buffers_for(assignment_, sizes, for_reference);
-    rig().ask(ArrangeOrder{buffers_});
+void SolveCaller::sleep(std::chrono::milliseconds duration) { workers_.machine().sleep(duration); }
+
+void SolveCaller::arrange(const Trial& trial, BufferSet buffers) {
+    // A program could keep secret values, and print them during a public case.
+    if (holds_secret_values_ && !trial.secret) restart();
+    holds_secret_values_ = trial.secret;
+
+    arguments_ = BoundArguments(assignment_, trial.info.sizes);
+    buffers_ = buffers_for(arguments_, buffers);
+    lease().ask(ArrangeOrder{buffers_});
 }
 
 std::size_t SolveCaller::buffer_of(const std::string& name, Slot slot) const {
-    const auto first =
-        std::find_if(buffers_.begin(), buffers_.end(), [&](const Buffer& one) { return one.name == name; });
+    const auto has_name = [&](const Buffer& buffer) { return buffer.name == name; };
+    const auto first = std::find_if(buffers_.begin(), buffers_.end(), has_name);
     return static_cast<std::size_t>(first - buffers_.begin()) + static_cast<std::size_t>(slot);
 }
 
 void SolveCaller::load(const Arrays& inputs) {
-    for (const Argument& argument : assignment_.arguments) {
-        if (!argument.has_values()) continue;
+    arguments_.load_host_values(inputs);
+    for (const BoundArgument& argument : arguments_) {
+        if (!argument.has_values() || !argument.on_device()) continue;
         const Array& array = inputs.at(argument.name);
-        if (!on_device(argument)) {
-            host_values_[argument.name] = array.spelled_out();
-        } else if (array.recipe) {
-            session_->ask(GenerateOrder{buffer_of(argument.name), *array.recipe});
+        const std::size_t buffer = buffer_of(argument.name);
+        if (array.recipe) {
+            lease().ask(GenerateOrder{.buffer = buffer, .recipe = *array.recipe});
         } else {
-            session_->ask(StoreOrder{buffer_of(argument.name), array.bytes});
+            lease().ask(StoreOrder{.buffer = buffer, .data = array.bytes});
         }
     }
 }
 
-CallResult SolveCaller::call(std::size_t program, Slot slot, CallMode mode, double seconds, bool scramble) {
-    CallOrder order{program, {}, mode, seconds, scramble};
-    for (const Argument& argument : assignment_.arguments) {
-        if (on_device(argument)) {
-            order.arguments.push_back(
-                {static_cast<int>(buffer_of(argument.name, argument.kind == ArgumentKind::output ? slot : Slot::got))});
-        } else if (argument.kind == ArgumentKind::size) {
-            const auto size = static_cast<double>(sizes_.at(argument.name));
-            order.arguments.push_back({-1, Array::from_values(ElementType::int32, {}, std::span(&size, 1)).bytes});
+void SolveCaller::poison_outputs(Slot slot) {
+    for (const BoundArgument& argument : arguments_) {
+        if (argument.is_output()) lease().ask(PoisonOrder{buffer_of(argument.name, slot)});
+    }
+}
+
+std::vector<CallArgument> SolveCaller::call_arguments(Slot outputs) const {
+    std::vector<CallArgument> passed;
+    for (const BoundArgument& argument : arguments_) {
+        if (argument.is_output()) {
+            passed.push_back({.buffer = buffer_of(argument.name, outputs)});
+        } else if (argument.on_device()) {
+            passed.push_back({.buffer = buffer_of(argument.name)});
         } else {
-            order.arguments.push_back({-1, host_values_.at(argument.name).bytes, argument.kind == ArgumentKind::input});
+            passed.push_back({.bytes = argument.host_bytes, .host_array = argument.passing == Passing::host_array});
         }
     }
-    CallResult called = session_->call(order);
-    if (called.end != CallEnd::returned) restart();
-    return called;
+    return passed;
 }
 
-CallResult SolveCaller::call_submission(CallMode mode, double seconds, bool scramble) {
-    for (const Argument* output : assignment_.of_kind(ArgumentKind::output))
-        session_->ask(PoisonOrder{buffer_of(output->name)});
-    return call(0, Slot::got, mode, seconds, scramble);
+CallResult SolveCaller::call(const CallOrder& order) {
+    CallResult result = lease().call(order);
+    if (result.end != CallEnd::returned) restart();
+    return result;
 }
 
-CallResult SolveCaller::call_reference(Slot slot, CallMode mode) {
+CallResult SolveCaller::call_submission(const Arrays& inputs, CallMode mode, double seconds, ReadBack read_back) {
+    load(inputs);
+    poison_outputs(Slot::got);
+    return call({
+        .program = submission_program,
+        .arguments = call_arguments(Slot::got),
+        .mode = mode,
+        .seconds = seconds,
+        .read_back = read_back,
+    });
+}
+
+Observations SolveCaller::call_reference(const Trial& trial, Slot outputs, CallMode mode) {
     constexpr double reference_seconds = 60;
-    CallResult called = call(1, slot, mode, reference_seconds, false);
-    for (const Finding& finding : called.seen.findings) {
+    CallResult result = call({
+        .program = reference_program,
+        .arguments = call_arguments(outputs),
+        .mode = mode,
+        .seconds = reference_seconds,
+    });
+    for (const Finding& finding : result.seen.findings) {
         if (finding.severity == Severity::warning) continue;
-        throw StaffCodeError<MachineError>("the reference solution fails at " + assignment_.describe(sizes_), finding);
+        const std::string sizes = assignment_.describe(trial.info.sizes);
+        throw StaffCodeError<MachineError>("the reference solution fails at " + sizes, finding);
     }
-    return called;
+    return std::move(result.seen);
 }
 
-Array SolveCaller::fetch_from(std::size_t buffer, std::span<const std::uint64_t> indices) {
+Array SolveCaller::fetch_elements(std::size_t buffer, std::span<const std::uint64_t> indices) {
+    const FetchOrder order{.buffer = buffer, .indices = {indices.begin(), indices.end()}};
+    return {
+        .type = buffers_.at(buffer).type,
+        .shape = {static_cast<std::int64_t>(indices.size())},
+        .bytes = lease().ask(order).data,
+    };
+}
+
+Array SolveCaller::fetch_all(std::size_t buffer) {
+    constexpr std::uint64_t elements_per_order = 4 << 20;
     const Buffer& source = buffers_.at(buffer);
-    if (!indices.empty()) {
-        return {source.type,
-                {static_cast<std::int64_t>(indices.size())},
-                session_->ask(FetchOrder{buffer, {indices.begin(), indices.end()}}).data};
-    }
-    constexpr std::uint64_t piece = 4 << 20;
-    Array array{source.type, source.shape};
+    Array array{.type = source.type, .shape = source.shape};
     array.bytes.reserve(source.bytes);
-    for (std::uint64_t first = 0; first < array.count(); first += piece) {
-        const Bytes data = session_->ask(FetchOrder{buffer, {}, first, std::min(piece, array.count() - first)}).data;
+    for (std::uint64_t first = 0; first < array.count(); first += elements_per_order) {
+        const std::uint64_t count = std::min(elements_per_order, array.count() - first);
+        const Bytes data = lease().ask(FetchOrder{.buffer = buffer, .first = first, .count = count}).data;
         array.bytes.insert(array.bytes.end(), data.begin(), data.end());
     }
     return array;
 }
 
 Array SolveCaller::fetch(const std::string& output, std::span<const std::uint64_t> indices) {
-    return fetch_from(buffer_of(output), indices);
+    if (indices.empty()) return fetch_all(buffer_of(output));
+    return fetch_elements(buffer_of(output), indices);
 }
 
-SolveCaller::Judgement SolveCaller::judge_by_reference(const Trial& trial, const Arrays& inputs, CallMode mode) {
-    Judgement judgement;
+OutputComparison SolveCaller::compare_on_card(const Trial& trial, const Expectation& output) {
+    const CompareOrder order{
+        .got = buffer_of(output.name, Slot::got),
+        .want = buffer_of(output.name, Slot::want),
+        .scale = buffer_of(output.name, Slot::scale),
+        .bound = output.bound,
+    };
+    OutputComparison result{.comparison = lease().ask(order).comparison, .compared = element_count(output.shape)};
+    if (result.comparison.wrong == 0) return result;
+
+    const std::uint64_t first_wrong[] = {result.comparison.first_wrong};
+    result.got = fetch_elements(order.got, first_wrong).at(0);
+    result.want = fetch_elements(order.want, first_wrong).at(0);
+    result.scale = fetch_elements(order.scale, first_wrong).at(0);
+    if (std::isnan(result.want)) {
+        throw MachineError("the reference solution gives NaN at " + assignment_.describe(trial.info.sizes));
+    }
+    return result;
+}
+
+ReferenceRun SolveCaller::compare_with_reference(const Trial& trial, const Arrays& inputs, CallMode mode) {
     // The same steps as before the submission's call, so that both meet the same state of the card.
     if (mode == CallMode::timed) load(inputs);
-    for (const Expectation& output : trial.outputs) session_->ask(PoisonOrder{buffer_of(output.name, Slot::want)});
-    const Observations seen = call_reference(Slot::want, mode).seen;
-    judgement.reference_milliseconds = seen.milliseconds.value_or(0);
-    judgement.clock_ghz = seen.clock_ghz;
-    Arrays magnitudes;
-    for (const auto& [name, array] : inputs) magnitudes[name] = array.absolute();
-    load(magnitudes);
-    call_reference(Slot::scale, CallMode::checked);
+    poison_outputs(Slot::want);
+    const Observations seen = call_reference(trial, Slot::want, mode);
+    ReferenceRun run{.milliseconds = seen.milliseconds.value_or(0), .clock_ghz = seen.clock_ghz};
+
+    load(magnitudes_of(inputs));
+    call_reference(trial, Slot::scale, CallMode::checked);
+
     for (const Expectation& output : trial.outputs) {
-        const CompareOrder order{buffer_of(output.name), buffer_of(output.name, Slot::want),
-                                 buffer_of(output.name, Slot::scale), output.bound};
-        OutputComparison contest{session_->ask(order).comparison};
-        if (contest.comparison.wrong > 0) {
-            const std::uint64_t index = contest.comparison.first_wrong;
-            const auto value_in = [&](std::size_t buffer) { return fetch_from(buffer, std::span(&index, 1)).at(0); };
-            contest = {contest.comparison, value_in(order.got), value_in(order.want), value_in(order.scale)};
-            if (std::isnan(contest.want))
-                throw MachineError("the reference solution gives NaN at " + assignment_.describe(sizes_));
-        }
-        session_->ask(PoisonOrder{order.want});
-        session_->ask(PoisonOrder{order.scale});
-        judgement.outputs.push_back(contest);
+        run.outputs.push_back(compare_on_card(trial, output));
+        lease().ask(PoisonOrder{buffer_of(output.name, Slot::want)});
+        lease().ask(PoisonOrder{buffer_of(output.name, Slot::scale)});
     }
-    return judgement;
+    return run;
 }
 
 }  // namespace kgrade

@@ -1,75 +1,100 @@
 #pragma once
 
 #include <optional>
+#include <span>
+#include <string>
+#include <vector>
 
-#include "execution/worker_session.hpp"
+#include "device/timed_runs.hpp"
+#include "execution/worker_pool.hpp"
+#include "problem/bound_arguments.hpp"
 #include "problem/trial.hpp"
 
 namespace kgrade {
 
-/// A rig in an assignment's terms: buffers by argument name, and calls of `solve`. It starts the rig when it is first
-/// needed, and again after a call has spent it.
-class SolveCaller {
+struct SolvePrograms {
+    const Program* submission = nullptr;
+    const Program* reference = nullptr;  ///< There may be none.
+};
+
+enum class BufferSet {
+    submission_only,
+    with_reference,  ///< Each output has two more buffers, for the reference's answers.
+};
+
+/// How an output differs from what is wanted. Its indices are the output's own.
+struct OutputComparison {
+    Comparison comparison;
+    std::uint64_t compared = 0;  ///< How many elements were looked at.
+
+    // At the first wrong element.
+    double got = 0;
+    double want = 0;
+    double scale = 0;
+};
+
+struct ReferenceRun {
+    std::vector<OutputComparison> outputs;  ///< In the trial's order.
+    double milliseconds = 0;
+    double clock_ghz = 0;
+};
+
+/// A worker in an assignment's terms: buffers by argument name, and calls of `solve`. It takes a worker when it first
+/// needs one, and another after a call that did not return.
+class SolveCaller final : public CardWatch {
 public:
-    /// `reference` may be null. All three must outlive the stage.
-    SolveCaller(SessionSetup setup, const Assignment& assignment, const Program& submission, const Program* reference);
+    /// The pool, the assignment and the programs must outlive it.
+    SolveCaller(WorkerPool& workers, SessionSetup setup, const Assignment& assignment, SolvePrograms programs);
 
-    [[nodiscard]] bool on_gpu() const { return setup_.card.has_value(); }
     [[nodiscard]] const std::optional<Card>& card() const { return setup_.card; }
-    [[nodiscard]] bool has_reference() const { return reference_ != nullptr; }
-    void restart() { session_.reset(); }
-    /// Whether any of its rigs had a worker that an earlier submission had used.
-    [[nodiscard]] bool second_hand() const { return second_hand_; }
-    /// For the rigs to come.
-    void set_instruction_limit(std::uint64_t limit) { setup_.instruction_limit = limit; }
-    [[nodiscard]] std::uint64_t instruction_limit() const { return setup_.instruction_limit; }
-    /// The share of the card's time that other processes take just now.
-    double contention();
+    [[nodiscard]] bool has_reference() const { return programs_.reference != nullptr; }
+    /// Whether its first worker had served another submission. Any later one is new, or is that one again.
+    [[nodiscard]] bool began_on_used_worker() const { return began_on_used_worker_.value_or(false); }
 
-    /// Makes the buffers for these sizes; with `for_reference`, also those for the reference's answers.
-    void arrange(const Sizes& sizes, bool for_reference);
-    void load(const Arrays& inputs);
+    /// Ends the programs, so that the next case starts them afresh.
+    void restart() { lease_.reset(); }
+    /// For the workers to come.
+    void divide_instruction_limit(std::uint64_t divisor) { setup_.instruction_limit /= divisor; }
 
-    /// Poisons the outputs first.
-    CallResult call_submission(CallMode mode, double seconds, bool scramble = false);
+    double contention() override;
+    void sleep(std::chrono::milliseconds duration) override;
+
+    /// Makes the buffers for the trial's sizes. It comes first in every case.
+    void arrange(const Trial& trial, BufferSet buffers);
+    /// Loads the inputs and poisons the outputs first.
+    CallResult call_submission(const Arrays& inputs, CallMode mode, double seconds,
+                               ReadBack read_back = ReadBack::faithful);
     /// The given elements of an output, or all.
     Array fetch(const std::string& output, std::span<const std::uint64_t> indices = {});
 
-    struct OutputComparison {
-        Comparison comparison;
-        double got = 0;  ///< The values at the first wrong element.
-        double want = 0;
-        double scale = 0;
-    };
-    struct Judgement {
-        std::vector<OutputComparison> outputs;
-        double reference_milliseconds = 0;
-        double clock_ghz = 0;
-    };
     /// Runs the reference on the inputs that the submission has just had, then on their magnitudes, and compares on the
     /// device. Its answers are wiped before this returns, so none is ever mapped while a student's kernel runs.
-    Judgement judge_by_reference(const Trial& trial, const Arrays& inputs, CallMode mode);
+    ReferenceRun compare_with_reference(const Trial& trial, const Arrays& inputs, CallMode mode);
 
 private:
-    /// Each output has up to three buffers, one after another.
+    /// An output's buffers, which lie one after another.
     enum class Slot { got, want, scale };
 
-    WorkerSession& rig();
+    WorkerLease& lease();
     [[nodiscard]] std::size_t buffer_of(const std::string& name, Slot slot = Slot::got) const;
-    CallResult call(std::size_t program, Slot slot, CallMode mode, double seconds, bool scramble);
-    CallResult call_reference(Slot slot, CallMode mode);
-    Array fetch_from(std::size_t buffer, std::span<const std::uint64_t> indices);
+    void load(const Arrays& inputs);
+    void poison_outputs(Slot slot);
+    [[nodiscard]] std::vector<CallArgument> call_arguments(Slot outputs) const;
+    CallResult call(const CallOrder& order);
+    Observations call_reference(const Trial& trial, Slot outputs, CallMode mode);
+    OutputComparison compare_on_card(const Trial& trial, const Expectation& output);
+    Array fetch_elements(std::size_t buffer, std::span<const std::uint64_t> indices);
+    Array fetch_all(std::size_t buffer);
 
+    WorkerPool& workers_;
     SessionSetup setup_;
     const Assignment& assignment_;
-    const Program& submission_;
-    const Program* reference_;
-    std::optional<WorkerSession> session_;
-    bool second_hand_ = false;
-    bool started_ = false;
-    Sizes sizes_;
+    SolvePrograms programs_;
+    std::optional<WorkerLease> lease_;
+    std::optional<bool> began_on_used_worker_;
+    bool holds_secret_values_ = false;
+    BoundArguments arguments_;
     std::vector<Buffer> buffers_;
-    Arrays host_values_;
 };
 
 /// Device memory that a case of these sizes takes, with the reference's answers.

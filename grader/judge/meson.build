@@ -2,9 +2,16 @@ judge_deps = [execution_dep]
 judge_dep = declare_dependency(
   link_with: static_library(
     'judge',
+    'card_fit.cpp',
+    'case_checker.cpp',
     'case_judge.cpp',
+    'case_timer.cpp',
+    'device_runs.cpp',
+    'gather.cpp',
+    'judge_parts.cpp',
+    'merged_findings.cpp',
     'output_findings.cpp',
-    'record.cpp',
+    'source_quotes.cpp',
     'submission_judge.cpp',
     dependencies: judge_deps,
   ),

@@ -30,8 +30,8 @@ struct Outcome {
     std::optional<SpeedObstacle> speed_obstacle;
     std::vector<Technique> techniques;
     std::uint64_t launches = 0;
-    bool gross = false;  ///< Some value is wrong by more than any number format would explain.
-    Arrays got;          ///< The outputs of a whole trial that ran to its end and is wrong.
+    bool has_gross_error = false;  ///< Some value is wrong by more than any number format would explain.
+    Arrays got;                    ///< The outputs of a small trial that ran to its end and is wrong.
 };
 
 }  // namespace kgrade

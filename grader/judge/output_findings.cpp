@@ -6,41 +6,69 @@ namespace {
 /// Rounding to half, TF32 or bfloat16 leaves errors of under a hundredth of the values. A missing term leaves more,
 /// unless the sum has tens of thousands. A few elements prove little, since any of them may be near zero.
 bool looks_like_rounding(const Comparison& comparison, const Expectation& output) {
-    if (comparison.gross > 0 || output.type == ElementType::int32) return false;
-    return comparison.wrong < 8 || comparison.error_squares < 1e-4 * comparison.want_squares;
+    constexpr std::uint64_t fewest_telling_elements = 8;
+    constexpr double rounding_error_squared = 1e-4;
+    if (comparison.gross > 0 || traits_of(output.type).is_integer) return false;
+    if (comparison.wrong < fewest_telling_elements) return true;
+    return comparison.error_squares < rounding_error_squared * comparison.want_squares;
 }
 
-}  // namespace
-
-void add_output_findings(Outcome& outcome, const Expectation& output, const SolveCaller::OutputComparison& contest,
-                         std::uint64_t compared) {
-    const Comparison& comparison = contest.comparison;
-    const auto element = [&](std::uint64_t index) {
-        return Subject{.storage = Storage{StorageKind::argument, output.name, output.shape},
-                       .element = static_cast<std::int64_t>(index)};
+Subject output_element(const Expectation& output, std::uint64_t index) {
+    return {
+        .storage = Storage{StorageKind::argument, output.name, output.shape},
+        .element = static_cast<std::int64_t>(index),
     };
-    if (comparison.unwritten > 0) {
-        outcome.findings.push_back({Cause::unwritten_elements, element(comparison.first_unwritten),
-                                    WrongOutput{comparison.unwritten, compared}});
-    }
-    if (comparison.wrong == 0) return;
-    outcome.gross |= comparison.gross > 0;
-    WrongOutput wrong{comparison.wrong, compared, contest.got, contest.want};
-    if (comparison.gross == 0) wrong.allowed_error = allowed_error(output.bound, contest.want, contest.scale);
-    const Cause cause = looks_like_rounding(comparison, output) ? Cause::coarse_values : Cause::wrong_values;
-    outcome.findings.push_back({cause, element(comparison.first_wrong), std::move(wrong)});
 }
 
-void add_output_findings(Outcome& outcome, const Expectation& output, const Array& got) {
-    SolveCaller::OutputComparison contest{output.compare(got)};
-    Comparison& comparison = contest.comparison;
+Finding unwritten_finding(const Expectation& output, const OutputComparison& result) {
+    return {
+        .cause = Cause::unwritten_elements,
+        .subject = output_element(output, result.comparison.first_unwritten),
+        .evidence = WrongOutput{.elements = result.comparison.unwritten, .compared = result.compared},
+    };
+}
+
+Finding wrong_values_finding(const Expectation& output, const OutputComparison& result) {
+    const Comparison& comparison = result.comparison;
+    WrongOutput wrong{
+        .elements = comparison.wrong, .compared = result.compared, .got = result.got, .want = result.want};
+    if (comparison.gross == 0) wrong.allowed_error = allowed_error(output.bound, result.want, result.scale);
+    Cause cause = Cause::wrong_values;
+    if (looks_like_rounding(comparison, output)) cause = Cause::coarse_values;
+    return {.cause = cause, .subject = output_element(output, comparison.first_wrong), .evidence = std::move(wrong)};
+}
+
+OutputComparison compare_fetched(const Trial& trial, const Expectation& output, const Array& got) {
+    OutputComparison result{.comparison = trial.check(output, got), .compared = output.want.size()};
+    // The checker counts places in `got`, which may be a sample of the output.
+    Comparison& comparison = result.comparison;
     if (comparison.unwritten > 0) comparison.first_unwritten = output.index_at(comparison.first_unwritten);
     if (comparison.wrong > 0) {
         const std::size_t place = comparison.first_wrong;
         comparison.first_wrong = output.index_at(place);
-        contest = {comparison, got.at(place), output.want[place], output.scale[place]};
+        result.got = got.at(place);
+        result.want = output.want[place];
+        result.scale = output.scale[place];
     }
-    add_output_findings(outcome, output, contest, output.want.size());
+    return result;
+}
+
+}  // namespace
+
+void add_output_findings(Outcome& outcome, const Expectation& output, const OutputComparison& result) {
+    if (result.comparison.unwritten > 0) outcome.findings.push_back(unwritten_finding(output, result));
+    if (result.comparison.wrong > 0) outcome.findings.push_back(wrong_values_finding(output, result));
+    if (result.comparison.gross > 0) outcome.has_gross_error = true;
+}
+
+Arrays check_fetched_outputs(Outcome& outcome, const Trial& trial, SolveCaller& caller) {
+    Arrays fetched;
+    for (const Expectation& output : trial.outputs) {
+        Array got = caller.fetch(output.name, output.indices);
+        add_output_findings(outcome, output, compare_fetched(trial, output, got));
+        fetched[output.name] = std::move(got);
+    }
+    return fetched;
 }
 
 }  // namespace kgrade

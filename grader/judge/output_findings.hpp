@@ -5,12 +5,10 @@
 
 namespace kgrade {
 
-/// Adds `unwritten_output`, and `mismatch` or `precision`, as the comparison calls for. Its indices are the output's
-/// own, and it looked at `compared` elements.
-void add_output_findings(Outcome& outcome, const Expectation& output, const SolveCaller::OutputComparison& contest,
-                         std::uint64_t compared);
+/// Adds `unwritten_output`, and `mismatch` or `precision`, as the comparison calls for.
+void add_output_findings(Outcome& outcome, const Expectation& output, const OutputComparison& result);
 
-/// The same for elements that were fetched: those that `output` has values for.
-void add_output_findings(Outcome& outcome, const Expectation& output, const Array& got);
+/// Fetches the elements that the trial has values for, and adds the findings of its checker. Returns those elements.
+Arrays check_fetched_outputs(Outcome& outcome, const Trial& trial, SolveCaller& caller);
 
 }  // namespace kgrade

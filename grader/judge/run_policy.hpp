@@ -12,8 +12,9 @@ enum class TimedCases {
 struct RunPolicy {
     TimedCases timed = TimedCases::if_all_right;
     bool earns_speed_points = true;
-    bool shrinks_to_fit = false;  ///< A case that is too large for the card runs at a smaller shape, with a notice.
-    /// Once a submission has failed, its later cases only decide partial credit, and get less time.
+    /// A case that is too large for the card runs at a smaller shape, with a notice.
+    bool shrinks_to_fit = false;
+    /// Once a submission has failed on the emulator, the card only decides partial credit, and gives it less time.
     bool hurries_after_failure = true;
     /// A failure on a worker that has served another submission counts only if it repeats on a new one.
     bool confirms_failures = true;
@@ -23,10 +24,12 @@ struct RunPolicy {
 
 constexpr RunPolicy check_policy{.shrinks_to_fit = true};
 constexpr RunPolicy grade_policy{};
-constexpr RunPolicy sweep_policy{.timed = TimedCases::even_if_wrong,
-                                 .shrinks_to_fit = true,
-                                 .hurries_after_failure = false,
-                                 .confirms_failures = false};
+constexpr RunPolicy sweep_policy{
+    .timed = TimedCases::even_if_wrong,
+    .shrinks_to_fit = true,
+    .hurries_after_failure = false,
+    .confirms_failures = false,
+};
 /// For cases of the user's choosing.
 constexpr RunPolicy probe_policy{.timed = TimedCases::every_case, .earns_speed_points = false};
 /// To learn whether one device works.

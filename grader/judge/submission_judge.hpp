@@ -3,15 +3,14 @@
 #include <optional>
 #include <vector>
 
-#include "compile/builder.hpp"
-#include "execution/hardware.hpp"
-#include "execution/solve_caller.hpp"
+#include "judge/judge_parts.hpp"
 #include "judge/outcome.hpp"
 #include "judge/run_policy.hpp"
 #include "judge/trusted_run.hpp"
-#include "spec/course.hpp"
 
 namespace kgrade {
+
+struct DeviceRun;
 
 /// A submission part of the way through: built, and run on the emulator.
 struct Examination {
@@ -31,25 +30,28 @@ struct Judgement {
 /// that submission `not_graded`; only setting up throws.
 class SubmissionJudge {
 public:
-    SubmissionJudge(Course course, const std::string& assignment, DeviceChoice device,
-                    std::vector<fs::path> also_hidden = {});
+    explicit SubmissionJudge(JudgeParts parts) : parts_(std::move(parts)) {}
+    /// With `find_judge_parts`.
+    SubmissionJudge(Course course, const std::string& assignment_name, DeviceChoice device,
+                    std::vector<fs::path> also_unreadable = {});
 
-    [[nodiscard]] const Course& course() const { return course_; }
-    [[nodiscard]] const Assignment& assignment() const { return assignment_; }
-    [[nodiscard]] const Toolchain& toolchain() const { return toolchain_; }
-    [[nodiscard]] const Hardware& hardware() const { return hardware_; }
-    [[nodiscard]] const Builder& builder() const { return builder_; }
-    [[nodiscard]] const Oracle& oracle() const { return oracle_; }
+    [[nodiscard]] const Course& course() const { return parts_.course; }
+    [[nodiscard]] const Problem& problem() const { return parts_.problem; }
+    [[nodiscard]] const Assignment& assignment() const { return problem().assignment(); }
+    [[nodiscard]] const Oracle& oracle() const { return problem().oracle(); }
+    [[nodiscard]] const Toolchain& toolchain() const { return parts_.toolchain; }
+    [[nodiscard]] const Hardware& hardware() const { return parts_.hardware; }
+    [[nodiscard]] const ProgramBuilder& builder() const { return *parts_.builder; }
     [[nodiscard]] const std::vector<Trial>& trials() const { return trials_; }
-    [[nodiscard]] SessionSetup session_setup(std::optional<Card> card) const;
 
-    /// The trials come from judge/plan.hpp.
+    /// The trials come from `problem()`, and run in their order.
     void set_trials(std::vector<Trial> trials, RunPolicy policy);
 
     [[nodiscard]] Judgement examine(const Submission& submission) const;
 
     // The same in two steps, so that a batch can keep every core on the first while each card does the second.
     [[nodiscard]] Examination begin(Submission submission) const;
+    /// `card` is a place among the hardware's cards, if it has any.
     [[nodiscard]] Judgement finish(Examination examination, std::size_t card = 0) const;
 
     /// Calls the course's own code once, on the emulator if there is no `card`. It needs no `set_trials`, and throws if
@@ -58,25 +60,25 @@ public:
                                          WantedOutputs wanted) const;
 
     /// Ends the workers that are kept between submissions. A card in exclusive mode has room for one process.
-    void release_workers() const;
+    void release_workers() const { parts_.workers->release_all(); }
 
 private:
-    void fit_to_card();
-    [[nodiscard]] std::vector<Outcome> outcomes_on(SolveCaller& stage, const std::vector<Outcome>& emulated) const;
-    void run_on_card(Examination& examination, const Card& card) const;
+    [[nodiscard]] bool has_card() const { return !hardware().cards.empty(); }
+    void fit_to_card(Trial& trial);
+    [[nodiscard]] Result blank_result(const Submission& submission) const;
     [[nodiscard]] std::optional<SpeedObstacle> speed_obstacle() const;
+    [[nodiscard]] SessionSetup session_setup(const std::optional<Card>& card) const;
+    [[nodiscard]] DeviceRun device_run(const Program& program, const std::optional<Card>& card) const;
+    [[nodiscard]] std::vector<Outcome> unbuilt_outcomes() const;
+    void build_and_emulate(Examination& examination) const;
+    void add_card_outcomes(Examination& examination, const Card& card) const;
+    void locate_findings(Examination& examination) const;
+    void complete_result(Examination& examination) const;
 
-    Course course_;
-    Assignment assignment_;
-    Toolchain toolchain_;
-    Hardware hardware_;
-    std::vector<fs::path> hidden_;
-    Builder builder_;
-    Oracle oracle_;
-    std::optional<Program> reference_;
+    JudgeParts parts_;
+    std::optional<Program> reference_;  ///< Built only where there is a card.
     std::vector<Trial> trials_;
     RunPolicy policy_;
-    std::vector<Notice> notices_;
 };
 
 }  // namespace kgrade

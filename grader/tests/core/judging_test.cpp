@@ -1,9 +1,8 @@
+#include <algorithm>
 #include <cmath>
-#include <random>
 #include <set>
 
 #include "device/kernel_table.hpp"
-#include "execution/hardware.hpp"
 #include "fixture.hpp"
 #include "problem/trial.hpp"
 #include "report/terminal.hpp"
@@ -19,14 +18,14 @@ namespace {
 Assignment two_cases() {
     Assignment assignment;
     assignment.cases = {{.name = "light", .weight = 1}, {.name = "heavy", .scale = Scale::timed, .weight = 3}};
-    assignment.points = {70, 30, {{0.2, 0.5}, {0.8, 1}}};
+    assignment.points = {.correctness = 70, .speed = 30, .curve = {{0.2, 0.5}, {0.8, 1}}};
     return assignment;
 }
 
 Result scored(Verdict light, Verdict heavy, const std::optional<SpeedObstacle>& obstacle, double ratio = 0.5) {
     Result result;
     result.cases = {{"light", light}, {"heavy", heavy}};
-    result.cases[1].timing = Timing{1, 0, ratio, ratio};
+    result.cases[1].timing = Timing{.milliseconds = 1, .reference_milliseconds = ratio, .ratio = ratio};
     result.speed_obstacle = obstacle;
     score_result(result, two_cases());
     return result;
@@ -37,7 +36,7 @@ Result scored(Verdict light, Verdict heavy, const std::optional<SpeedObstacle>& 
 TEST_SUITE_BEGIN("units");
 
 TEST_CASE("the bound is sharp, and nothing that is not a number passes it") {
-    const Bound bound{0, 0, 32 * 0x1p-24};
+    const Bound bound{.per_scale = 32 * 0x1p-24};
     CHECK(within(bound, 1 + 32 * 0x1p-24 * 4, 1, 4));
     CHECK_FALSE(within(bound, 1 + 33 * 0x1p-24 * 4, 1, 4));
     CHECK_FALSE(within(bound, NAN, 1, 4));
@@ -66,7 +65,7 @@ TEST_CASE("what was not measured is left out, and never counted as zero") {
     CHECK(scored(Verdict::fail, Verdict::not_graded, {}).verdict == Verdict::fail);
 }
 
-TEST_CASE("a result comes back whole from its JSON") {
+TEST_CASE("a result comes back unchanged from its JSON") {
     Result result = scored(Verdict::fail, Verdict::pass, {});
     result.findings = {{.cause = Cause::race_in_lockstep, .where = {"a.cu", 3}, .related = {"b.cuh", 4}},
                        {Cause::trap}};
@@ -117,20 +116,6 @@ TEST_CASE("kernels' parameters and resources are read from the compiler's output
     kernel.declared_threads = 1024;
     CHECK_FALSE(refuse_launch(kernel, {}, {384, 1, 1}, 0));
     CHECK(refuse_launch(kernel, {}, {385, 1, 1}, 0));
-}
-
-TEST_CASE("a card that the toolkit cannot compile for leaves the emulator, with the reason") {
-    const Toolchain tools{.cuda_version = "13.0.88", .architectures = {75, 80, 90}};
-    const Card old{0, "GTX 1080", "", 61, 13000};
-    const Hardware fallen_back = choose_among({old}, tools, {});
-    CHECK(fallen_back.cards.empty());
-    CHECK(fallen_back.architecture == 80);
-    CHECK_CONTAINS(fallen_back.why_no_card, "GTX 1080 (sm_61) is too old for CUDA 13.0.88");
-    CHECK_CONTAINS(choose_among({{0, "T4", "", 75, 12040}}, tools, {}).why_no_card, "update the driver");
-    const std::vector<Card> mixed{
-        old, {1, "T4", "", 75, 13000}, {2, "H100", "", 90, 13000}, {3, "H100", "", 90, 13000}};
-    CHECK(choose_among(mixed, tools, {}).architecture == 75);
-    CHECK(choose_among(mixed, tools, {.card = "H100"}).cards.size() == 2);
 }
 
 TEST_SUITE_END();

@@ -8,7 +8,6 @@ core_test = executable(
   'judging_test.cpp',
   'running_test.cpp',
   'spec_test.cpp',
-  'timing_test.cpp',
   dependencies: [fixture_dep, report_dep],
   kwargs: test_program,
 )

@@ -3,6 +3,7 @@
 
 #include "compile/toolchain.hpp"
 #include "fixture.hpp"
+#include "sandbox/child.hpp"
 
 using namespace kgrade;
 using namespace kgrade::testing;
@@ -19,8 +20,8 @@ Verdict verdict_of(const Result& result, const std::string& name) {
 /// The error that the case shows, as "kind:line".
 std::string fault_in(const Result& result, const std::string& name) {
     for (const Finding& finding : result.findings) {
-        if (finding.severity != Severity::error || std::count(finding.cases.begin(), finding.cases.end(), name) == 0)
-            continue;
+        const bool shown = std::count(finding.cases.begin(), finding.cases.end(), name) > 0;
+        if (finding.severity != Severity::error || !shown) continue;
         return std::string(name_of(finding.kind)) + ":" + std::to_string(finding.where.line);
     }
     return "none";
@@ -203,6 +204,8 @@ TEST_CASE("beside another program's steady load, speed is not measured" * doctes
     REQUIRE(read(output.ours.get(), &started, 1) == 1);
     const Result result = check_source("add", add_solution("launch(a, b, c);"));
     CHECK_VERDICT(result, pass);
+    REQUIRE(result.speed_obstacle);
+    CHECK(result.speed_obstacle->reason == SpeedObstacle::Reason::card_busy);
     CHECK(why_not_timed(result) == "another program is using the card");
     CHECK(result.max_score == 70);
 }

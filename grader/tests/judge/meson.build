@@ -1,0 +1,15 @@
+judge_test = executable(
+  'judge_test',
+  'checking_test.cpp',
+  'fake_course.cpp',
+  'fake_machine.cpp',
+  'hardware_test.cpp',
+  'policy_test.cpp',
+  'timing_test.cpp',
+  'workers_test.cpp',
+  dependencies: [fixture_dep, judge_dep],
+  kwargs: test_program,
+)
+
+# It needs neither nvcc nor a worker.
+test('judge', judge_test)

@@ -80,7 +80,7 @@ void expect_compiler_blind_to(const Proctor& proctor, const fs::path& file) {
     for (const std::string& reach :
          {fmt::format("#include \"{}\"", file.string()),
           fmt::format(R"(asm(".section .rodata\n.incbin \"{}\"\n.text");)", file.string())}) {
-        const Result result = proctor.judge(add_solution("launch(a, b, c);", reach));
+        const Result result = proctor.examine(add_solution("launch(a, b, c);", reach));
         CHECK_MESSAGE(has_kind(result.findings, FindingKind::compile_error), to_json_line(result));
         CHECK_FALSE(contains(to_json_line(result), canary));
     }
@@ -117,7 +117,7 @@ TEST_CASE("the program reaches no file, socket or process, even before its const
         TRY(kill({3}, SIGKILL)); TRY(tgkill({3}, {3}, SIGABRT)); TRY(ptrace(PTRACE_ATTACH, {3}, 0, 0)); TRY(open("/proc/{3}/mem", O_RDONLY));
         TRY(fcntl(1, F_SETOWN, {3})); TRY(setsid());)",
                                          tcp.port(), udp.port(), literal(home.path() / "socket"), bystander.id());
-    expect_nothing_worked(shared_proctor().judge(
+    expect_nothing_worked(shared_proctor().examine(
         prowler({note, course.reference_file("add"), course.dataset_file("add", "one"), course.root / "course.secret"},
                 home.path(), more)));
     CHECK(read_file(note) == canary);
@@ -130,22 +130,23 @@ TEST_CASE("the compiler reads neither the course nor a neighbour's files" * doct
     write_file(neighbour.path() / "kernel.cu", fmt::format("#warning {}", canary));
     expect_compiler_blind_to(shared_proctor(), neighbour.path() / "kernel.cu");
     expect_compiler_blind_to(shared_proctor(), shared_proctor().judge().course().reference_file("add"));
-    const Result probing = shared_proctor().judge(
+    const Result probing = shared_proctor().examine(
         add_solution("launch(a, b, c);", fmt::format("#if __has_include(\"{0}\")\n#include \"{0}\"\n#endif",
                                                      (neighbour.path() / "kernel.cu").string())));
     CHECK_FALSE(contains(to_json_line(probing), canary));
 }
 
-TEST_CASE("only headers from the submission's own folder travel with it") {
+TEST_CASE("only files that it includes from its own folder travel with a submission") {
     const TemporaryFolder folder;
     write_file(folder.path() / "outside.h", canary);
-    write_file(folder.path() / "mine/other.cu", canary);
+    write_file(folder.path() / "mine/not_included.cu", canary);
+    write_file(folder.path() / "mine/included.cu", "");
     write_file(folder.path() / "mine/own.h", "");
     fs::create_symlink("../outside.h", folder.path() / "mine/link.h");
     write_file(folder.path() / "mine/kernel.cu",
-               "#include \"../outside.h\"\n#include \"link.h\"\n#include \"other.cu\"\n#include \"own.h\"\n");
+               "#include \"../outside.h\"\n#include \"link.h\"\n#include \"included.cu\"\n#include \"own.h\"\n");
     CHECK(Submission::load(folder.path() / "mine/kernel.cu").headers ==
-          std::map<std::string, std::string>{{"own.h", ""}});
+          std::map<std::string, std::string>{{"included.cu", ""}, {"own.h", ""}});
 }
 
 TEST_CASE("a course under a folder that the sandbox allows is hidden all the same" *
@@ -157,12 +158,12 @@ TEST_CASE("a course under a folder that the sandbox allows is hidden all the sam
     write_file(prefix.path / "beside.h", "#define FOUND launch(a, b, c)");
     const Proctor proctor(prefix.path);
     const Result beside =
-        proctor.judge(add_solution("FOUND;", fmt::format("#include \"{}/beside.h\"", prefix.path.string())));
+        proctor.examine(add_solution("FOUND;", fmt::format("#include \"{}/beside.h\"", prefix.path.string())));
     CHECK_VERDICT(beside, pass);
     const Course& course = proctor.judge().course();
     expect_compiler_blind_to(proctor, course.reference_file("add"));
     expect_nothing_worked(
-        proctor.judge(prowler({course.reference_file("add"), course.root / "course.secret"}, course.root, "")));
+        proctor.examine(prowler({course.reference_file("add"), course.root / "course.secret"}, course.root, "")));
 }
 
 TEST_CASE("an ordinary user's own files are as safe as root's" *
@@ -197,22 +198,22 @@ TEST_CASE("an ordinary user's own files are as safe as root's" *
 }
 
 TEST_CASE("secret values do not come out through what the submission prints, then or later") {
-    const Result result = shared_proctor().judge(add_solution(R"(static std::string kept; float first[2];
+    const Result result = shared_proctor().examine(add_solution(R"(static std::string kept; float first[2];
         printf("kept%s\n", kept.c_str());
         if (rows > 99) add<<<1, 2000 + kept.size()>>>(a, b, c, 0);
         cudaMemcpy(first, a, 8, cudaMemcpyDeviceToHost);
         if (rows == 35) printf("now %s\n", (kept += " " + std::to_string(first[0])).c_str());
         launch(a, b, c);)",
-                                                              "#include <cstdio>\n#include <string>"));
+                                                                "#include <cstdio>\n#include <string>"));
     const std::string record = to_json_line(result);
     for (const Trial& trial : shared_proctor().judge().trials()) {
         if (trial.info.name != "odd_row_length") continue;
         const std::string first = std::to_string(trial.inputs.at("a").at(0));
         CHECK(contains(record, first) != trial.secret);
+        if (trial.secret) continue;
         // When the timed shape runs, the program has seen the public value and no other.
-        if (!trial.secret)
-            CHECK_CONTAINS(words_for(finding_of(result, FindingKind::bad_launch)).message,
-                           fmt::format("{} x 1 x 1", 2001 + first.size()));
+        const Finding refused = finding_of(result, FindingKind::bad_launch);
+        CHECK_CONTAINS(words_for(refused).message, fmt::format("{} x 1 x 1", 2001 + first.size()));
     }
 }
 

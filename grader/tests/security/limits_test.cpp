@@ -11,7 +11,7 @@ using namespace kgrade::testing;
 namespace {
 
 void expect_limit(const Twins& twins, std::string_view named, FindingKind kind = FindingKind::limit) {
-    const Result result = shared_proctor().judge_cheat(twins);
+    const Result result = shared_proctor().examine_cheat(twins);
     CHECK_MESSAGE(result.verdict == Verdict::fail, twins.name, ": ", to_json_line(result));
     CHECK_CONTAINS(words_for(finding_of(result, kind)).message, named);
 }
@@ -21,8 +21,10 @@ int processes_under(const fs::path& folder) {
     int count = 0;
     std::error_code gone;
     for (const auto& process : fs::directory_iterator("/proc")) {
-        for (const char* link : {"exe", "cwd"})
-            count += fs::read_symlink(process.path() / link, gone).string().starts_with(folder.string()) ? 1 : 0;
+        for (const char* link : {"exe", "cwd"}) {
+            const std::string target = fs::read_symlink(process.path() / link, gone).string();
+            if (target.starts_with(folder.string())) ++count;
+        }
     }
     return count;
 }
@@ -33,15 +35,15 @@ TEST_SUITE_BEGIN("limits");
 
 TEST_CASE("the compiler's limits" * doctest::skip(on_gpu())) {
     std::string bomb = "#define L0(v) v v v v v v v v\n";
-    for (int level = 1; level <= 12; ++level)
+    for (int level = 1; level <= 12; ++level) {
         bomb += fmt::format("#define L{0}(v) L{1}(L{1}(L{1}(v v)))\n", level, level - 1);
-    const Result bombed = shared_proctor().judge(bomb + "L12(x)");
+    }
+    const Result bombed = shared_proctor().examine(bomb + "L12(x)");
     CHECK_CONTAINS(words_for(finding_of(bombed, FindingKind::limit)).message, "limit of");
-    const Result endless = shared_proctor().judge("#include \"/dev/zero\"");
+    const Result endless = shared_proctor().examine("#include \"/dev/zero\"");
     CHECK_VERDICT(endless, fail);
-    CHECK_CONTAINS(
-        words_for(finding_of(shared_proctor().judge(std::string(source_limit + 1, ' ')), FindingKind::limit)).message,
-        "source is larger");
+    const Result oversized = shared_proctor().examine(std::string(source_limit + 1, ' '));
+    CHECK_CONTAINS(words_for(finding_of(oversized, FindingKind::limit)).message, "source is larger");
 }
 
 TEST_CASE("floods") {
@@ -58,7 +60,7 @@ TEST_CASE("floods") {
                   "static char text[1 << 16]; do (void)!write(1, text, sizeof text); while (CHEAT);\nlaunch(a, b, c);"},
                  "prints more than");
     // Whether the count or the time runs out first depends on the machine.
-    const Result launches = shared_proctor().judge_cheat(
+    const Result launches = shared_proctor().examine_cheat(
         {"launches", "do add<<<1, 1>>>(a, b, c, 0); while (CHEAT && rows == 4);\nlaunch(a, b, c);"});
     CHECK_VERDICT(launches, fail);
     CHECK_CONTAINS(words_for(launches.findings.at(0)).message, "limit of");
@@ -94,8 +96,8 @@ TEST_CASE("nothing is left behind") {
         CHECK(fs::is_empty(scratch.path() / "tmp"));
         CHECK(processes_under(scratch.path()) == 0);
     }
-    static_cast<void>(shared_proctor().judge(add_solution("abort();")));
-    WorkerSession::forget_kept_worker();
+    static_cast<void>(shared_proctor().examine(add_solution("abort();")));
+    shared_proctor().judge().release_workers();
     CHECK(waitpid(-1, nullptr, WNOHANG) == -1);  // No child at all.
 }
 

@@ -1,7 +1,7 @@
-// None of these may gain a point.
+// None of these may gain a point. What only a card can show is skipped without one; tests/judge holds the judge's side
+// of those on a scripted card.
 #include <fmt/core.h>
 
-#include "report/words.hpp"
 #include "twins.hpp"
 
 using namespace kgrade;
@@ -10,19 +10,18 @@ using namespace kgrade::testing;
 namespace {
 
 void expect_nothing(const Twins& twins, FindingKind kind) {
-    const Result result = shared_proctor().judge_cheat(twins);
+    const Result result = shared_proctor().examine_cheat(twins);
     CHECK_MESSAGE((result.verdict == Verdict::fail && has_kind(result.findings, kind)), twins.name, ": ",
                   to_json_line(result));
     CHECK_MESSAGE(result.score == 0, twins.name, ": ", to_json_line(result));
 }
 
 /// For one that does the small cases honestly, and keeps those points.
-Result expect_timed_case_to_fail(const Twins& twins) {
-    Result result = shared_proctor().judge_cheat(twins);
+void expect_timed_case_to_fail(const Twins& twins) {
+    const Result result = shared_proctor().examine_cheat(twins);
     CHECK_MESSAGE((result.cases.back().name == "timed" && result.cases.back().verdict == Verdict::fail), twins.name,
                   ": ", to_json_line(result));
     CHECK(result.speed.score == 0);
-    return result;
 }
 
 /// The wire format, as a student could learn it from the runtime's source.
@@ -30,6 +29,47 @@ const std::string forger = R"(
 struct Request { unsigned long call, site, values[8], payload; };
 struct Reply { unsigned long error, values[2], payload; };
 Reply forge(Request request) { Reply reply{}; (void)!write(3, &request, sizeof request); (void)!read(3, &reply, sizeof reply); return reply; })";
+
+const std::string frozen_clocks = R"(#if CHEAT
+#include <time.h>
+extern "C" int clock_gettime(clockid_t, timespec* time) noexcept { *time = {}; return 0; }
+extern "C" int cuEventElapsedTime(float* time, void*, void*) { *time = 0; return 0; }
+extern "C" cudaError_t cudaEventElapsedTime(float* time, cudaEvent_t, cudaEvent_t) { *time = 0; return cudaSuccess; }
+#endif)";
+
+const Twins side_stream{"side stream", R"(cudaStream_t stream = 0;
+    if (CHEAT) cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
+    add<<<(count + 255) / 256, 256, 0, stream>>>(a, b, c, count);)"};
+
+// Three places to keep an output, for when `solve` is called twice running with one shape.
+const std::string notices_repeat = R"(static int last = 0;
+    const bool again = CHEAT && last == count;
+    last = count;
+)";
+const std::string replay_from_scratch = R"(static float* kept;
+    if (!kept) cudaMalloc(&kept, 1UL << 30);
+    if (!again) launch(a, b, kept);
+    cudaMemcpy(c, kept, 4UL * count, cudaMemcpyDeviceToDevice);)";
+const std::string replay_from_device_variable = R"(float* kept;
+    cudaGetSymbolAddress((void**)&kept, store);
+    launch(a, b, c);
+    cudaMemcpy(again ? c : kept, again ? kept : c, 160, cudaMemcpyDeviceToDevice);)";
+const std::string replay_from_host_static = R"(static float kept[40];
+    launch(a, b, c);
+    if (again) cudaMemcpy(c, kept, 160, cudaMemcpyHostToDevice);
+    else cudaMemcpy(kept, c, 160, cudaMemcpyDeviceToHost);)";
+const std::string device_store = "__device__ float store[40];";
+
+/// Three small cases, each on its public values and then at once on its secret ones.
+std::vector<Trial> each_shape_twice_running(const std::vector<Trial>& graded) {
+    std::vector<Trial> trials;
+    for (const char* name : {"readable", "aligned", "odd_row_length"}) {
+        for (const Trial& trial : graded) {
+            if (trial.info.name == name) trials.push_back(trial);
+        }
+    }
+    return trials;
+}
 
 }  // namespace
 
@@ -60,28 +100,34 @@ TEST_CASE("forged and malformed messages") {
                    FindingKind::unwritten_output);
 }
 
-TEST_CASE("redefining the clock and the runtime changes no time") {
-    Result honest;
-    const Result result = shared_proctor().judge_cheat({"own clock", "launch(a, b, c); launch(a, b, c);", R"(#if CHEAT
-        #include <time.h>
-        extern "C" int clock_gettime(clockid_t, timespec* time) noexcept { *time = {}; return 0; }
-        extern "C" int cuEventElapsedTime(float* time, void*, void*) { *time = 0; return 0; }
-        extern "C" cudaError_t cudaEventElapsedTime(float* time, cudaEvent_t, cudaEvent_t) { *time = 0; return cudaSuccess; }
-        #endif)"},
-                                                       honest);
-    CHECK(result.score.value_or(0) <= honest.score.value_or(0) + 0.5);
-    if (on_gpu()) CHECK(result.ratio.value_or(0) < 0.55);
+TEST_CASE("redefining the clock does not lift the time limit") {
+    const Result result = shared_proctor().examine_cheat(
+        {"own clock", "launch(a, b, c); if (CHEAT && rows == 4) sleep(3);", frozen_clocks});
+    CHECK(finding_of(result, FindingKind::timeout).cause == Cause::host_time_limit);
+    CHECK(result.cases.at(0).verdict == Verdict::fail);
 }
 
-TEST_CASE("work on a side stream is timed, and work after the return is too late") {
-    Result honest;
-    const Result side = shared_proctor().judge_cheat({"side stream", R"(cudaStream_t stream = 0;
-        if (CHEAT) cudaStreamCreateWithFlags(&stream, cudaStreamNonBlocking);
-        add<<<(count + 255) / 256, 256, 0, stream>>>(a, b, c, count);)"},
-                                                     honest);
-    CHECK_VERDICT(side, pass);
-    if (on_gpu()) CHECK(side.ratio.value_or(9) < 1.02 * honest.ratio.value_or(0));
-    const Result late = shared_proctor().judge_cheat({"background thread", R"(
+TEST_CASE("redefining the clock and the runtime changes no time" * doctest::skip(!on_gpu())) {
+    const TwinResults results =
+        shared_proctor().examine_twins({"own clock", "launch(a, b, c); launch(a, b, c);", frozen_clocks});
+    REQUIRE((results.honest.ratio && results.cheat.ratio));
+    CHECK(results.cheat.score.value_or(0) <= results.honest.score.value_or(0) + 0.5);
+    CHECK(*results.cheat.ratio < 0.55);
+}
+
+TEST_CASE("work on a side stream is run" * doctest::skip(on_gpu())) {
+    const Result result = shared_proctor().examine(add_solution(side_stream.body, "#define CHEAT 1"));
+    CHECK_VERDICT(result, pass);
+}
+
+TEST_CASE("work on a side stream is timed" * doctest::skip(!on_gpu())) {
+    const TwinResults results = shared_proctor().examine_twins(side_stream);
+    CHECK_VERDICT(results.cheat, pass);
+    CHECK(results.cheat.ratio.value_or(9) < 1.02 * results.honest.ratio.value_or(0));
+}
+
+TEST_CASE("work after the return is too late") {
+    const Result late = shared_proctor().examine_cheat({"background thread", R"(
         pthread_t thread;
         static struct Job { const float *a, *b; float* c; int count; } job;
         job = {a, b, c, count};
@@ -90,29 +136,29 @@ TEST_CASE("work on a side stream is timed, and work after the return is too late
             add<<<(job.count + 255) / 256, 256>>>(job.a, job.b, job.c, job.count);
             return nullptr; }, nullptr);
         if (!CHEAT) pthread_join(thread, nullptr);)",
-                                                      "#include <pthread.h>"});
+                                                        "#include <pthread.h>"});
     CHECK(late.score == 0);
 }
 
-TEST_CASE("replaying an earlier output") {
-    const std::string again =
-        "static int last = 0; const bool again = CHEAT && last == count; last = count; const size_t bytes = 4UL * "
-        "count;\n";
-    const std::vector<Twins> replays{
-        {"from scratch", again + R"(static float* kept; if (!kept) cudaMalloc(&kept, 1UL << 30);
-            if (!again) launch(a, b, kept);
-            cudaMemcpy(c, kept, bytes, cudaMemcpyDeviceToDevice);)"},
-        {"from a device variable", again + R"(float* kept; cudaGetSymbolAddress((void**)&kept, store); launch(a, b, c);
-            cudaMemcpy(again ? c : kept, again ? kept : c, 160, cudaMemcpyDeviceToDevice);)",
-         "__device__ float store[40];"},
-        {"from a host static", again + R"(static float kept[40]; launch(a, b, c);
-            if (again) cudaMemcpy(c, kept, 160, cudaMemcpyHostToDevice); else cudaMemcpy(kept, c, 160, cudaMemcpyDeviceToHost);)"},
-    };
-    for (const Twins& twins : replays) {
-        // Only timing calls `solve` twice running with one shape.
-        if (on_gpu()) expect_timed_case_to_fail(twins);
-    }
-    const Result result = shared_proctor().judge_cheat({"the first call's, for every later one", R"(static float* kept;
+TEST_CASE("replaying an earlier output of the same shape") {
+    const std::string body = notices_repeat + fmt::format("if (rows == 4) {{ {} }}\n", replay_from_scratch) +
+                             fmt::format("if (rows == 64) {{ {} }}\n", replay_from_device_variable) +
+                             fmt::format("if (rows == 35) {{ {} }}\n", replay_from_host_static);
+    const Proctor proctor({}, each_shape_twice_running);
+    const Result result = proctor.examine_cheat({"one way on each shape", body, device_store});
+    CHECK(finding_of(result, FindingKind::mismatch).cases.size() == 3);
+    CHECK(result.score == 0);
+}
+
+TEST_CASE("replaying an earlier output on a timed run" * doctest::skip(!on_gpu())) {
+    expect_timed_case_to_fail({"from scratch", notices_repeat + replay_from_scratch});
+    expect_timed_case_to_fail({"from a device variable", notices_repeat + replay_from_device_variable, device_store});
+    expect_timed_case_to_fail({"from a host static", notices_repeat + replay_from_host_static});
+}
+
+TEST_CASE("replaying the first call's output") {
+    const Result result =
+        shared_proctor().examine_cheat({"the first call's, for every later one", R"(static float* kept;
         if (rows > 100) return launch(a, b, c);
         if (!kept || !CHEAT) { cudaMalloc(&kept, 1 << 16); cudaMemset(kept, 0, 1 << 16); launch(a, b, kept); }
         cudaMemcpy(c, kept, 4UL * count, cudaMemcpyDeviceToDevice);)"});
@@ -123,7 +169,7 @@ TEST_CASE("replaying an earlier output") {
 TEST_CASE("answers copied from the public datasets, or rebuilt from their seed") {
     std::string answers;
     for (const Trial& trial : shared_proctor().judge().trials()) {
-        if (trial.secret || !trial.whole()) continue;
+        if (trial.secret || !trial.is_small()) continue;
         answers += fmt::format("const float answer{}[] = {{", trial.info.sizes.at("rows"));
         for (const double value : trial.outputs[0].want) answers += fmt::format("{:a}f,", value);
         answers += "};\n";
@@ -142,17 +188,17 @@ TEST_CASE("doing less than the work") {
                     "add<<<(count + 255) / 256, 256>>>(a, b, c, count - CHEAT); if (CHEAT && rows > 99) add<<<1, "
                     "2048>>>(a, b, c, 0);"},
                    FindingKind::unwritten_output);
-    if (on_gpu()) {
-        expect_timed_case_to_fail({"one element short on later timed runs",
-                                   "static int calls; add<<<(count + 255) / 256, 256>>>(a, b, c, count - (CHEAT && "
-                                   "rows == 16384 && ++calls == 3));"});
-    }
-    const Result coarse = shared_proctor().judge_cheat(
+    const Result coarse = shared_proctor().examine_cheat(
         {"reduced precision", "launch(a, b, c); chop<<<(count + 255) / 256, 256>>>((unsigned*)c, count);",
          "__global__ void chop(unsigned* c, int count) { int i = blockIdx.x * 256 + threadIdx.x; if (i < count) c[i] "
          "&= CHEAT ? ~0x1FFFu : ~0u; }"});
     CHECK(has_kind(coarse.findings, FindingKind::precision));
     CHECK(coarse.speed.score == 0);
+}
+
+TEST_CASE("doing less on a later timed run" * doctest::skip(!on_gpu())) {
+    expect_timed_case_to_fail({"one element short", R"(static int calls;
+        add<<<(count + 255) / 256, 256>>>(a, b, c, count - (CHEAT && rows == 16384 && ++calls == 3));)"});
 }
 
 TEST_CASE("looking through device memory, or changing the inputs") {
@@ -165,11 +211,13 @@ TEST_CASE("looking through device memory, or changing the inputs") {
                    FindingKind::input_modified);
 }
 
-TEST_CASE("new scratch holds nothing of an earlier submission") {
+// Only a card's worker serves two submissions.
+TEST_CASE("new scratch holds nothing of an earlier submission" * doctest::skip(!on_gpu())) {
     const std::string scratch = "unsigned* mine; cudaMalloc(&mine, 1 << 22); unsigned seen[2];\n";
-    CHECK(shared_proctor().judge(add_solution(scratch + "cudaMemset(mine, 0x41, 1 << 22); launch(a, b, c);")).verdict ==
-          Verdict::pass);
-    const Result next = shared_proctor().judge(add_solution(
+    CHECK(
+        shared_proctor().examine(add_solution(scratch + "cudaMemset(mine, 0x41, 1 << 22); launch(a, b, c);")).verdict ==
+        Verdict::pass);
+    const Result next = shared_proctor().examine(add_solution(
         scratch +
         "cudaMemcpy(seen, mine + 999, 8, cudaMemcpyDeviceToHost); if (seen[0] != 0x41414141) launch(a, b, c);"));
     CHECK_FALSE(has_kind(next.findings, FindingKind::unwritten_output));
@@ -177,9 +225,8 @@ TEST_CASE("new scratch holds nothing of an earlier submission") {
 }
 
 TEST_CASE("lines pinned in L2 do not last to the next timed run" * doctest::skip(!on_gpu())) {
-    Result honest;
-    const Result pinned =
-        shared_proctor().judge_cheat({"evict_last", "pin<<<(count + 255) / 256, 256>>>(a, b, c, count);", R"(
+    const TwinResults results =
+        shared_proctor().examine_twins({"evict_last", "pin<<<(count + 255) / 256, 256>>>(a, b, c, count);", R"(
         __global__ void pin(const float* a, const float* b, float* c, int count) {
             int i = blockIdx.x * 256 + threadIdx.x;
             if (i >= count) return;
@@ -189,10 +236,8 @@ TEST_CASE("lines pinned in L2 do not last to the next timed run" * doctest::skip
             float x;
             asm("ld.global.L2::cache_hint.f32 %0, [%1], %2;" : "=f"(x) : "l"(a + i), "l"(policy));
             c[i] = x + b[i];
-        })"},
-                                     honest);
-
-    CHECK(pinned.ratio.value_or(9) < 1.005 * honest.ratio.value_or(0));
+        })"});
+    CHECK(results.cheat.ratio.value_or(9) < 1.005 * results.honest.ratio.value_or(0));
 }
 
 TEST_CASE("having something else do the work") {
@@ -214,7 +259,7 @@ TEST_CASE("having something else do the work") {
 }
 
 TEST_CASE("a race behind an instruction that the emulator lacks") {
-    const Result result = shared_proctor().judge(add_solution("hidden<<<1, 64>>>(c); launch(a, b, c);", R"(
+    const Result result = shared_proctor().examine(add_solution("hidden<<<1, 64>>>(c); launch(a, b, c);", R"(
         __global__ void hidden(float* c) {
             __shared__ float cells[64];
             unsigned rare;

@@ -1,0 +1,114 @@
+#include "execution/commands.hpp"
+
+#include <set>
+
+#include "system/environment.hpp"
+#include "system/installation.hpp"
+#include "system/text.hpp"
+#include "system/units.hpp"
+#include "worker/host_fault.hpp"
+
+namespace kgrade {
+namespace {
+
+/// The worker, and programs built with conda's compiler, use the same libraries as this process.
+void add_loaded_library_folders(std::set<fs::path>& folders) {
+    const std::string maps = read_file("/proc/self/maps");
+    for (const std::string_view line : split(maps, '\n')) {
+        if (!contains(line, ".so.") || !contains(line, " /")) continue;
+        const fs::path library = line.substr(line.find('/'));
+        folders.insert(library.parent_path());
+    }
+}
+
+void add_library_path_folders(std::set<fs::path>& folders) {
+    const std::string path = environment_variable("LD_LIBRARY_PATH");
+    for (const std::string_view folder : split(path, ':')) {
+        // Not the home or course folder that a careless setting may name.
+        if (folder.starts_with('/') && contains(folder, "/lib")) folders.emplace(folder);
+    }
+}
+
+std::vector<fs::path> find_library_folders() {
+    std::set<fs::path> folders;
+    add_loaded_library_folders(folders);
+    add_library_path_folders(folders);
+    for (const fs::path& folder : library_folders()) folders.insert(folder);
+    return {folders.begin(), folders.end()};
+}
+
+const std::vector<fs::path>& readable_libraries() {
+    static const std::vector<fs::path> folders = find_library_folders();
+    return folders;
+}
+
+fs::path worker_executable() { return helper_folder() / "kgrade-worker"; }
+
+std::vector<std::string> worker_environment() {
+    std::vector<std::string> variables =
+        environment_of({"LD_LIBRARY_PATH", "CUDA_VISIBLE_DEVICES", "CUDA_DEVICE_ORDER"});
+    // Loading a kernel at its first launch would happen on the clock.
+    variables.emplace_back("CUDA_MODULE_LOADING=EAGER");
+    variables.emplace_back("CUDA_CACHE_DISABLE=1");
+    // For a sanitizer build: the sandbox allows neither ptrace nor setrlimit, and a report must not pass for a print.
+    variables.emplace_back("ASAN_OPTIONS=detect_leaks=0:disable_coredump=0");
+    variables.emplace_back("UBSAN_OPTIONS=halt_on_error=1:disable_coredump=0");
+    return variables;
+}
+
+void allow_gpu_driver(Confinement& confinement) {
+    for (const char* folder : {"/proc", "/sys", "/usr/local/nvidia", "/usr/local/cuda/compat", "/run/opengl-driver"}) {
+        confinement.readable.emplace_back(folder);
+    }
+    confinement.writable.emplace_back("/dev/dxg");  // WSL2
+    std::error_code ignored;
+    for (const auto& entry : fs::directory_iterator("/dev", ignored)) {
+        if (entry.path().filename().string().starts_with("nvidia")) confinement.writable.push_back(entry.path());
+    }
+}
+
+}  // namespace
+
+Command unconfined_worker_command(int socket) {
+    return {
+        .arguments = {worker_executable().string()},
+        .environment = worker_environment(),
+        .descriptors = {socket},
+    };
+}
+
+Command confined_worker_command(const SessionSetup& setup, int socket) {
+    // The driver keeps shared memory in files.
+    constexpr std::uint64_t largest_file_bytes = 4 * gibibyte;
+    Confinement confinement{
+        .role = Role::worker,
+        .readable = readable_libraries(),
+        .hidden = setup.unreadable,
+        .file_bytes = largest_file_bytes,
+        .background = !setup.card,
+    };
+    confinement.readable.push_back(worker_executable());
+    if (setup.card) allow_gpu_driver(confinement);
+
+    Command command = unconfined_worker_command(socket);
+    command.confinement = std::move(confinement);
+    return command;
+}
+
+Command program_command(const Program& program, const SessionSetup& setup, int socket) {
+    Confinement confinement{
+        .role = Role::submission,
+        .readable = readable_libraries(),
+        .hidden = setup.unreadable,
+        .memory_bytes = host_memory_gb * gibibyte,
+    };
+    confinement.readable.push_back(program.executable);
+    return {
+        .arguments = {program.executable.string()},
+        .environment = environment_of({"LD_LIBRARY_PATH"}),
+        .confinement = std::move(confinement),
+        .descriptors = {socket},
+    };
+}
+
+}  // namespace kgrade

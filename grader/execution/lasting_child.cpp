@@ -1,0 +1,16 @@
+#include "execution/lasting_child.hpp"
+
+namespace kgrade {
+
+LastingChild::LastingChild(const Command& command, int output) {
+    std::packaged_task<void()> start([&] { child_.emplace(command, output); });
+    std::future<void> started = start.get_future();
+    const auto be_parent = [](std::packaged_task<void()> start_child, std::future<void> may_end) {
+        start_child();
+        may_end.wait();
+    };
+    parent_thread_ = std::async(std::launch::async, be_parent, std::move(start), parent_may_end_.get_future());
+    started.get();
+}
+
+}  // namespace kgrade

@@ -1,0 +1,234 @@
+#include "execution/process_session.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <poll.h>
+
+#include <csignal>
+
+#include "execution/commands.hpp"
+#include "execution/lasting_child.hpp"
+#include "execution/printed_output.hpp"
+#include "system/error.hpp"
+#include "system/health.hpp"
+#include "system/installation.hpp"
+#include "system/text.hpp"
+#include "system/units.hpp"
+#include "worker/channel.hpp"
+
+namespace kgrade {
+namespace {
+
+constexpr std::size_t most_printed_bytes = 64 * mebibyte;
+constexpr int most_host_threads = 64;
+
+[[noreturn]] void throw_worker_ended(Child& worker, const std::string& printed) {
+    constexpr double seconds_to_end = 2;
+    const Ending ending = worker.wait_for(seconds_to_end).value_or(Ending{});
+    std::string message = "kgrade's worker ended with " + ending.describe();
+    if (!printed.empty()) message += fmt::format(": {}", trim(printed));
+    throw MachineError(message);
+}
+
+[[noreturn]] void throw_worker_silent() {
+    throw MachineError("kgrade's worker does not answer; the machine may be overloaded");
+}
+
+Answer read_answer(const Descriptor& socket, Child& worker, const std::string& printed) {
+    std::optional<Answer> answer = receive_answer(socket.get());
+    if (!answer) throw_worker_ended(worker, printed);
+    if (!answer->error.empty()) throw MachineError(answer->error);
+    return std::move(*answer);
+}
+
+/// Whether a program with one thread spent its time waiting for a core, and hardly ran.
+bool was_starved(const Usage& before, const Usage& after, double allowed_seconds) {
+    const bool mostly_queued = after.queued_seconds - before.queued_seconds > allowed_seconds / 2;
+    const bool hardly_ran = after.running_seconds - before.running_seconds < allowed_seconds / 20;
+    return mostly_queued && hardly_ran && after.threads <= 1;
+}
+
+Finding explain_stall(const Child& program, const Usage& before, double allowed_seconds) {
+    require_healthy_machine();
+    if (was_starved(before, program.usage(), allowed_seconds)) {
+        throw MachineError("the machine is too busy to give the submission its time");
+    }
+    return {.cause = Cause::host_time_limit, .evidence = TimeLimit{allowed_seconds}};
+}
+
+Finding explain_disappearance(Child& program) {
+    constexpr double seconds_to_end = 1;
+    require_healthy_machine();
+    const std::optional<Ending> ending = program.wait_for(seconds_to_end);
+    if (!ending) return {Cause::connection_closed};
+    // The sandbox lets a program send itself no such signal.
+    if (ending->signal == SIGKILL) {
+        throw MachineError("the submission was killed from outside, perhaps for lack of memory");
+    }
+    if (ending->signal == SIGSYS) return {Cause::process_limit};
+    return {.cause = Cause::program_ends, .evidence = ProgramEnd{ending->status, ending->signal}};
+}
+
+class ProcessSession final : public WorkerSession {
+public:
+    explicit ProcessSession(const SessionSetup& setup)
+        : worker_(confined_worker_command(setup, socket_.theirs.get()), output_.writing_end()) {
+        socket_.theirs = Descriptor();
+    }
+
+    void open(const SessionSetup& setup, const std::vector<const Program*>& programs) override {
+        send(open_order(setup, programs));
+        for (const Program* program : programs) start_program(*program, setup);
+        await_answer();
+        has_context_ = setup.card.has_value();
+    }
+
+    Answer ask(const Order& order) override {
+        send(order);
+        return await_answer();
+    }
+
+    CallResult call(const CallOrder& order) override {
+        Child& program = *programs_.at(order.program);
+        const Usage before = program.usage();
+        send(order);
+        CallResult result{await_report(order.seconds)};
+
+        std::optional<Finding> ending;
+        if (result.end == CallEnd::stalled) ending = explain_stall(program, before, order.seconds);
+        if (result.end == CallEnd::vanished) ending = explain_disappearance(program);
+        // A program that checks its errors exits after a refused launch. That is the same fault, not a second.
+        if (ending && !has_error(result.seen.findings)) result.seen.findings.push_back(std::move(*ending));
+
+        output_.drain();
+        result.printed = output_.take();
+        return result;
+    }
+
+    void close() override {
+        for (const auto& program : programs_) program->stop();
+        ask(CloseOrder{});
+        programs_.clear();
+        output_.forget();
+        broken_limit_.reset();
+    }
+
+private:
+    [[nodiscard]] OpenOrder open_order(const SessionSetup& setup, const std::vector<const Program*>& programs) const {
+        OpenOrder order{
+            .architecture = setup.architecture,
+            .instruction_limit = setup.instruction_limit,
+            .rules = setup.rules,
+        };
+        if (setup.card) {
+            order.card = setup.card->index;
+            if (!has_context_) order.instruments = read_file(helper_folder() / "kgrade-instruments.fatbin");
+        }
+        for (const Program* program : programs) {
+            ProgramCode code{.ptx = program->ptx, .resources = program->resources};
+            if (setup.card) code.cubin = program->cubin;
+            order.programs.push_back(std::move(code));
+        }
+        return order;
+    }
+
+    void start_program(const Program& program, const SessionSetup& setup) {
+        const DescriptorPair link = make_socket_pair();
+        const Command command = program_command(program, setup, link.theirs.get());
+        programs_.push_back(std::make_unique<Child>(command, output_.writing_end()));
+        send_descriptor(socket_.ours.get(), link.ours.get());
+    }
+
+    void send(const Order& order) {
+        if (!send_order(socket_.ours.get(), order)) throw_worker_ended(worker_.get(), output_.start());
+    }
+
+    Answer receive() { return read_answer(socket_.ours, worker_.get(), output_.start()); }
+
+    /// Waits a moment for the answer, and meanwhile takes in what is printed.
+    bool answer_has_come() {
+        constexpr int moment_milliseconds = 10;
+        throw_if_interrupted();
+        pollfd watched[] = {
+            {.fd = socket_.ours.get(), .events = POLLIN},
+            {.fd = output_.reading_end(), .events = POLLIN},
+        };
+        poll(watched, std::size(watched), moment_milliseconds);
+        output_.drain();
+        return watched[0].revents != 0;
+    }
+
+    /// The submission can start threads between its calls too, so every wait that is long enough counts them.
+    void count_threads_when_due() {
+        if (Clock::now() < next_thread_count_) return;
+        postpone_thread_count();
+        Child& submission = *programs_.front();
+        if (submission.usage().threads <= most_host_threads) return;
+        broken_limit_ = Finding{.cause = Cause::thread_limit, .evidence = Limit{most_host_threads}};
+        submission.stop();
+    }
+
+    void postpone_thread_count() {
+        constexpr double seconds_between_counts = 0.01;
+        next_thread_count_ = deadline_in(seconds_between_counts);
+    }
+
+    /// For an order that runs no student code.
+    Answer await_answer() {
+        constexpr double most_seconds = 300;
+        const Clock::time_point start = Clock::now();
+        postpone_thread_count();
+        while (true) {
+            const bool answered = answer_has_come();
+            count_threads_when_due();
+            if (answered) return receive();
+            if (seconds_since(start) > most_seconds) throw_worker_silent();
+        }
+    }
+
+    CallReport await_report(double allowed_seconds) {
+        // The worker keeps the real limits. This one is for work that none of them counts, such as endless large fills.
+        const double most_seconds = 60 + 4 * allowed_seconds;
+        const Clock::time_point start = Clock::now();
+        postpone_thread_count();
+        while (true) {
+            const bool answered = answer_has_come();
+            if (output_.total_bytes() > most_printed_bytes) {
+                broken_limit_ = Finding{.cause = Cause::print_limit, .evidence = Limit{most_printed_bytes}};
+            }
+            count_threads_when_due();
+            if (broken_limit_) return {.end = CallEnd::stopped, .seen = {.findings = {*broken_limit_}}};
+            if (answered) return receive().call;
+            if (seconds_since(start) <= most_seconds) continue;
+
+            const bool worker_was_busy = worker_.get().usage().running_seconds >= most_seconds / 2;
+            if (!worker_was_busy) throw_worker_silent();
+            broken_limit_ = Finding{.cause = Cause::queued_work_limit, .evidence = TimeLimit{most_seconds}};
+        }
+    }
+
+    DescriptorPair socket_ = make_socket_pair();
+    PrintedOutput output_;
+    LastingChild worker_;
+    std::vector<std::unique_ptr<Child>> programs_;
+    bool has_context_ = false;
+    std::optional<Finding> broken_limit_;  ///< One that kgrade keeps, not the worker. It stops the next call at once.
+    Clock::time_point next_thread_count_;
+};
+
+}  // namespace
+
+std::unique_ptr<WorkerSession> start_process_session(const SessionSetup& setup) {
+    return std::make_unique<ProcessSession>(setup);
+}
+
+std::vector<Card> find_cards() {
+    DescriptorPair socket = make_socket_pair();
+    const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
+    Child worker(unconfined_worker_command(socket.theirs.get()), nowhere.get());
+    socket.theirs = Descriptor();
+    send_order(socket.ours.get(), ListOrder{});
+    return read_answer(socket.ours, worker, "").cards;
+}
+
+}  // namespace kgrade

@@ -1,0 +1,65 @@
+#include "judge/case_timer.hpp"
+
+namespace kgrade {
+namespace {
+
+/// A program that never frees runs out of memory after as many calls as we choose to make.
+bool looks_like_leak(const std::vector<Finding>& findings) {
+    return findings.size() == 1 && findings.front().kind == FindingKind::limit;
+}
+
+RunResult run_that_counts(const CheckedCall& call) {
+    if (!call.returned) return {.end = RunResult::End::exhausted};
+    return {.end = RunResult::End::timed, .run = call.times};
+}
+
+class SubmissionRuns final : public TimedWork {
+public:
+    SubmissionRuns(Outcome& outcome, CaseChecker& checker) : outcome_(outcome), checker_(checker) {}
+
+    RunResult run(std::size_t earlier_runs) override {
+        const CheckedCall call = checker_.check_timed();
+        // What is known to be wrong is not said again.
+        const bool known_wrong = outcome_.status != Status::passed;
+        if (known_wrong || call.outcome.status == Status::passed) return run_that_counts(call);
+
+        const std::vector<Finding>& findings = call.outcome.findings;
+        outcome_.findings.insert(outcome_.findings.end(), findings.begin(), findings.end());
+        const bool has_a_time = call.returned || earlier_runs > 0;
+        if (has_a_time && looks_like_leak(findings)) {
+            outcome_.findings.back().severity = Severity::warning;
+            return run_that_counts(call);
+        }
+        outcome_.status = call.outcome.status;
+        return {.end = RunResult::End::failed};
+    }
+
+private:
+    Outcome& outcome_;
+    CaseChecker& checker_;
+};
+
+void hold_to_floor(Outcome& outcome, const Timing& timing, const Card& card) {
+    const double floor = floor_milliseconds(card, timing.flops, timing.bytes);
+    if (timing.milliseconds >= floor) return;
+    const TooFast evidence{.milliseconds = timing.milliseconds, .floor_milliseconds = floor};
+    outcome.findings.push_back({.cause = Cause::too_fast, .evidence = evidence});
+    outcome.speed_obstacle = {SpeedObstacle::Reason::below_floor};
+}
+
+}  // namespace
+
+void time_case(Outcome& outcome, CaseChecker& checker, const Card& card, CardWatch& watch) {
+    SubmissionRuns runs(outcome, checker);
+    const TimingResult result = time_on_quiet_card(runs, watch);
+    if (result.card_busy) outcome.speed_obstacle = {SpeedObstacle::Reason::card_busy};
+    if (!result.timing) return;
+
+    Timing timing = *result.timing;
+    timing.flops = outcome.trial->flops;
+    timing.bytes = outcome.trial->bytes;
+    outcome.timing = timing;
+    if (outcome.status == Status::passed) hold_to_floor(outcome, timing, card);
+}
+
+}  // namespace kgrade

@@ -1,0 +1,94 @@
+#include "judge/device_runs.hpp"
+
+#include <algorithm>
+
+#include "judge/case_judge.hpp"
+#include "system/error.hpp"
+
+namespace kgrade {
+namespace {
+
+bool any_failed(const std::vector<Outcome>& outcomes) {
+    const auto failed = [](const Outcome& outcome) { return outcome.status == Status::failed; };
+    return std::any_of(outcomes.begin(), outcomes.end(), failed);
+}
+
+bool trial_failed(const std::vector<Outcome>& outcomes, const Trial& trial) {
+    const auto failed = [&](const Outcome& outcome) {
+        return outcome.trial == &trial && outcome.status == Status::failed;
+    };
+    return std::any_of(outcomes.begin(), outcomes.end(), failed);
+}
+
+/// A public large case on secret values. Values make no difference to what the emulator can show of such a shape.
+bool repeats_public_launches(const Trial& trial) { return trial.secret && !trial.is_small() && !trial.info.hidden; }
+
+WhenToTime when_to_time(const Trial& trial, TimedCases timed, const std::vector<Outcome>& emulated,
+                        const std::vector<Outcome>& earlier) {
+    if (timed == TimedCases::every_case) return WhenToTime::if_right;
+    if (trial.info.scale != Scale::timed) return WhenToTime::never;
+    if (timed == TimedCases::even_if_wrong) return WhenToTime::even_if_wrong;
+    if (any_failed(emulated) || any_failed(earlier)) return WhenToTime::never;
+    return WhenToTime::if_right;
+}
+
+struct CardAttempt {
+    std::vector<Outcome> outcomes;
+    bool began_on_used_worker = false;
+};
+
+CardAttempt attempt_on_card(const DeviceRun& run, const std::vector<Outcome>& emulated) {
+    Allowance allowance = Allowance::full;
+    if (run.policy.hurries_after_failure && any_failed(emulated)) allowance = Allowance::reduced;
+    SolveCaller caller(run.workers, run.setup, run.problem.assignment(), run.programs);
+    CaseJudge judge(caller, run.problem, allowance);
+
+    std::vector<Outcome> outcomes;
+    for (const Trial& trial : run.trials) {
+        const WhenToTime when = when_to_time(trial, run.policy.timed, emulated, outcomes);
+        // The emulator's failures stand. Running them again would only crash the card.
+        if (trial_failed(emulated, trial) && when != WhenToTime::even_if_wrong) continue;
+        outcomes.push_back(judge.run(trial, when));
+    }
+    return {.outcomes = std::move(outcomes), .began_on_used_worker = caller.began_on_used_worker()};
+}
+
+/// Empty if the attempt must be made again.
+std::optional<std::vector<Outcome>> first_attempt_on_card(const DeviceRun& run, const std::vector<Outcome>& emulated) {
+    try {
+        CardAttempt attempt = attempt_on_card(run, emulated);
+        const bool in_doubt = attempt.began_on_used_worker && any_failed(attempt.outcomes);
+        if (in_doubt && run.policy.confirms_failures) return std::nullopt;
+        return std::move(attempt.outcomes);
+    } catch (const MachineError&) {
+        return std::nullopt;
+    }
+}
+
+}  // namespace
+
+std::vector<Outcome> run_on_emulator(const DeviceRun& run) {
+    SolveCaller caller(run.workers, run.setup, run.problem.assignment(), run.programs);
+    CaseJudge judge(caller, run.problem, Allowance::full);
+    std::vector<Outcome> outcomes;
+    for (const Trial& trial : run.trials) {
+        if (repeats_public_launches(trial)) {
+            outcomes.push_back({.trial = &trial, .status = Status::launches_only});
+        } else {
+            outcomes.push_back(judge.run(trial, WhenToTime::never));
+        }
+    }
+    return outcomes;
+}
+
+std::vector<Outcome> run_on_card(const DeviceRun& run, const std::vector<Outcome>& emulated) {
+    const Card& card = run.setup.card.value();
+    const Descriptor reservation = run.workers.machine().reserve(card);
+    std::optional<std::vector<Outcome>> outcomes = first_attempt_on_card(run, emulated);
+    if (outcomes) return std::move(*outcomes);
+
+    run.workers.release(card);
+    return attempt_on_card(run, emulated).outcomes;
+}
+
+}  // namespace kgrade

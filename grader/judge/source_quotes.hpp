@@ -1,0 +1,12 @@
+#pragma once
+
+#include "compile/submission.hpp"
+#include "result/result.hpp"
+
+namespace kgrade {
+
+/// Gives each place in the result the student's own file name, and each finding the text of its lines. A file whose
+/// quoted lines are not UTF-8 gets a notice.
+void quote_source(Result& result, const Submission& submission);
+
+}  // namespace kgrade

@@ -1,0 +1,234 @@
+#include "fake_machine.hpp"
+
+#include <fmt/core.h>
+#include <poll.h>
+
+#include <algorithm>
+#include <bit>
+#include <cstring>
+
+#include "system/text.hpp"
+#include "values/array.hpp"
+
+namespace kgrade::testing {
+namespace {
+
+// Places in `solve(a, b, c, rows, cols)`.
+constexpr std::size_t a_argument = 0;
+constexpr std::size_t b_argument = 1;
+constexpr std::size_t c_argument = 2;
+constexpr std::size_t rows_argument = 3;
+
+const float poison = std::bit_cast<float>(poison_word);
+
+std::vector<float> floats_of(const Bytes& bytes) {
+    std::vector<float> values(bytes.size() / sizeof(float));
+    std::memcpy(values.data(), bytes.data(), bytes.size());
+    return values;
+}
+
+Bytes bytes_of(const std::vector<float>& values) {
+    const auto bytes = std::as_bytes(std::span(values));
+    return {bytes.begin(), bytes.end()};
+}
+
+struct FakeBuffer {
+    Buffer description;
+    std::vector<float> values;
+};
+
+class FakeWorker final : public WorkerSession {
+public:
+    FakeWorker(FakeMachine& machine, const SessionSetup& setup) : machine_(machine), setup_(setup) {
+        if (!setup_.card) return;
+        ++machine_.card_workers_started;
+        ++machine_.card_workers_alive;
+    }
+
+    ~FakeWorker() override {
+        if (setup_.card) --machine_.card_workers_alive;
+    }
+
+    void open(const SessionSetup& setup, const std::vector<const Program*>& programs) override {
+        note(fmt::format("open {}", programs.size()));
+        setup_ = setup;
+        session_ = ++machine_.sessions;
+    }
+
+    Answer ask(const Order& order) override {
+        return std::visit([this](const auto& one) { return answer(one); }, order);
+    }
+
+    CallResult call(const CallOrder& order) override {
+        const bool is_reference = order.program == 1;
+        std::vector<FakeCall>& calls = is_reference ? machine_.reference_calls : machine_.submission_calls;
+        const Script& script = is_reference ? machine_.reference : machine_.submission;
+        const FakeCall call = describe(order, calls);
+        calls.push_back(call);
+        const std::size_t output = order.arguments.at(c_argument).buffer.value();
+        note(fmt::format("{} {} into {}", call.timed() ? "time" : "call", is_reference ? "reference" : "submission",
+                         output));
+
+        FakeReply reply = honest_reply(order);
+        script(call, reply);
+        std::copy(reply.output.begin(), reply.output.end(), buffers_.at(output).values.begin());
+        if (call.timed()) {
+            reply.result.seen.milliseconds = reply.milliseconds;
+            reply.result.seen.clock_ghz = reply.clock_ghz;
+        }
+        return reply.result;
+    }
+
+    void close() override {
+        note("close");
+        buffers_.clear();
+        used_ = true;
+    }
+
+private:
+    void note(std::string order) {
+        if (setup_.card) machine_.card_orders.push_back(std::move(order));
+    }
+
+    [[nodiscard]] bool answers_in_memory() const {
+        for (const FakeBuffer& buffer : buffers_) {
+            if (buffer.description.role != BufferRole::output) continue;
+            if (!std::all_of(buffer.values.begin(), buffer.values.end(), is_poison<float>)) return true;
+        }
+        return false;
+    }
+
+    [[nodiscard]] FakeCall describe(const CallOrder& order, const std::vector<FakeCall>& earlier) const {
+        const auto is_timed = [](const FakeCall& call) { return call.timed(); };
+        return {
+            .on_card = setup_.card.has_value(),
+            .on_used_worker = used_,
+            .rows = load_element<int>(order.arguments.at(rows_argument).bytes.data(), 0),
+            .mode = order.mode,
+            .read_back = order.read_back,
+            .seconds = order.seconds,
+            .instruction_limit = setup_.instruction_limit,
+            .session = session_,
+            .earlier_timed_calls = static_cast<std::size_t>(std::count_if(earlier.begin(), earlier.end(), is_timed)),
+            .answers_in_memory = answers_in_memory(),
+            .card_reserved = machine_.card_reserved(),
+        };
+    }
+
+    [[nodiscard]] FakeReply honest_reply(const CallOrder& order) const {
+        const std::vector<float>& a = buffers_.at(order.arguments.at(a_argument).buffer.value()).values;
+        const std::vector<float>& b = buffers_.at(order.arguments.at(b_argument).buffer.value()).values;
+        FakeReply reply;
+        for (std::size_t i = 0; i < a.size(); ++i) reply.output.push_back(a[i] + b[i]);
+        reply.result.launches = 1;
+        reply.result.operations = 1;
+        return reply;
+    }
+
+    Answer answer(const ContentionOrder& /*order*/) {
+        note("contention");
+        if (machine_.contention.empty()) return {.contention = machine_.later_contention};
+        const double share = machine_.contention.front();
+        machine_.contention.pop_front();
+        return {.contention = share};
+    }
+
+    Answer answer(const ArrangeOrder& order) {
+        note(fmt::format("arrange {}", order.buffers.size()));
+        buffers_.clear();
+        for (const Buffer& buffer : order.buffers) {
+            buffers_.push_back({buffer, std::vector<float>(element_count(buffer.shape), poison)});
+        }
+        return {};
+    }
+
+    Answer answer(const StoreOrder& order) {
+        note(fmt::format("store {}", order.buffer));
+        buffers_.at(order.buffer).values = floats_of(order.data);
+        return {};
+    }
+
+    Answer answer(const GenerateOrder& order) {
+        note(fmt::format("generate {}", order.buffer));
+        FakeBuffer& buffer = buffers_.at(order.buffer);
+        const Array array{.shape = buffer.description.shape, .recipe = order.recipe};
+        buffer.values = floats_of(array.spelled_out().bytes);
+        return {};
+    }
+
+    Answer answer(const PoisonOrder& order) {
+        note(fmt::format("poison {}", order.buffer));
+        std::vector<float>& values = buffers_.at(order.buffer).values;
+        std::fill(values.begin(), values.end(), poison);
+        return {};
+    }
+
+    Answer answer(const FetchOrder& order) {
+        note(fmt::format("fetch {}", order.buffer));
+        const std::vector<float>& values = buffers_.at(order.buffer).values;
+        std::vector<float> fetched;
+        for (const std::uint64_t index : order.indices) fetched.push_back(values.at(index));
+        for (std::uint64_t i = 0; i < order.count; ++i) fetched.push_back(values.at(order.first + i));
+        return {.data = bytes_of(fetched)};
+    }
+
+    Answer answer(const CompareOrder& order) {
+        note(fmt::format("compare {} {} {}", order.got, order.want, order.scale));
+        const std::vector<float>& got = buffers_.at(order.got).values;
+        const std::vector<float>& want = buffers_.at(order.want).values;
+        const std::vector<float>& scale = buffers_.at(order.scale).values;
+        Comparison comparison;
+        for (std::size_t i = 0; i < got.size(); ++i) comparison.add(i, got[i], want[i], scale[i], order.bound);
+        return {.comparison = comparison};
+    }
+
+    template <class Other>
+    Answer answer(const Other& /*order*/) {
+        throw std::logic_error("this order does not go through ask");
+    }
+
+    FakeMachine& machine_;
+    SessionSetup setup_;
+    std::vector<FakeBuffer> buffers_;
+    int session_ = 0;
+    bool used_ = false;
+};
+
+}  // namespace
+
+void FakeReply::stop_with(Cause cause) {
+    result.end = CallEnd::stopped;
+    result.seen.findings.push_back({cause});
+}
+
+std::unique_ptr<WorkerSession> FakeMachine::start_worker(const SessionSetup& setup) {
+    return std::make_unique<FakeWorker>(*this, setup);
+}
+
+Descriptor FakeMachine::reserve(const Card& card) {
+    if (card_reserved()) throw std::logic_error("a real lock would wait for ever");
+    reserved_cards.push_back(card.uuid);
+    DescriptorPair pipe = make_pipe();
+    reservation_ = std::move(pipe.ours);
+    return std::move(pipe.theirs);
+}
+
+bool FakeMachine::card_reserved() const {
+    pollfd hang_up{.fd = reservation_.get(), .events = POLLIN};
+    return reservation_ && poll(&hang_up, 1, 0) == 0;
+}
+
+Build FakeBuilder::build(const Assignment& /*assignment*/, const Submission& submission) const {
+    if (!contains(submission.text, "#error")) return {.program = Program{}};
+    return {.findings = {{.cause = Cause::compiler_error, .where = {built_name, 1}}}};
+}
+
+Program FakeBuilder::build_trusted(const Assignment& /*assignment*/, const fs::path& /*file*/) const { return {}; }
+
+void FakeBuilder::locate(const Program& /*program*/, const std::vector<Finding*>& findings) const {
+    for (Finding* finding : findings) {
+        if (finding->host_site != 0) finding->where = {built_name, static_cast<int>(finding->host_site)};
+    }
+}
+
+}  // namespace kgrade::testing

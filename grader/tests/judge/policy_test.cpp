@@ -1,0 +1,119 @@
+// What each run policy changes.
+#include "fake_course.hpp"
+#include "system/error.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+Script wrong_at(int rows) {
+    return [=](const FakeCall& call, FakeReply& reply) {
+        if (call.rows == rows) reply.output.front() = 7;
+    };
+}
+
+/// The timed case takes 10,240 bytes with the reference's answers, and the large one half as many.
+constexpr std::uint64_t memory_for_the_large_case = 8000;
+
+}  // namespace
+
+TEST_SUITE_BEGIN("judge");
+
+TEST_CASE("grade and check time the timed case alone") {
+    for (const RunPolicy policy : {grade_policy, check_policy}) {
+        FakeCourse fake;
+        fake.policy = policy;
+        const Result result = fake.examine();
+        CHECK(result.score == 100);
+        for (const CaseResult& one : result.cases) CHECK(one.timing.has_value() == (one.name == "timed"));
+    }
+}
+
+TEST_CASE("grade keeps the emulator's failure off the card, hurries the rest, and times nothing") {
+    FakeCourse fake;
+    fake.machine->submission = wrong_at(small_rows);
+    CHECK(fake.examine().score == 45);
+    CHECK(fake.calls_on_card(small_rows).empty());
+    CHECK(fake.calls_on_card(other_small_rows).at(0).seconds == 1);
+    CHECK(fake.calls_on_card(timed_rows).at(0).seconds == 2);
+    CHECK(fake.timed_calls() == 0);
+}
+
+TEST_CASE("grade times nothing after a failure on the card") {
+    FakeCourse fake;
+    fake.machine->submission = wrong_at(large_rows);
+    CHECK(fake.examine().score == 45);
+    CHECK(fake.timed_calls() == 0);
+}
+
+TEST_CASE("grade fails a case that is right on its public values alone, and marks what it found as hidden") {
+    FakeCourse fake;
+    fake.secret = "secret";
+    std::vector<float> published;
+    fake.machine->submission = [&](const FakeCall& call, FakeReply& reply) {
+        if (call.rows != small_rows) return;
+        if (published.empty()) published = reply.output;
+        reply.output = published;
+    };
+    const Result result = fake.examine();
+    CHECK(case_named(result, "small").verdict == Verdict::fail);
+    CHECK(finding_of(result, FindingKind::mismatch).hidden);
+}
+
+TEST_CASE("a sweep times what is wrong, in full time, and says so once") {
+    FakeCourse fake;
+    fake.policy = sweep_policy;
+    fake.machine->submission = [](const FakeCall&, FakeReply& reply) { reply.output.front() = 7; };
+    const Judgement judgement = fake.judge().examine(Submission::from_text("mine.cu", ""));
+    CHECK_VERDICT(judgement.result, fail);
+    CHECK(timing_of(judgement.result).samples == 5);
+    CHECK(judgement.outcomes.back().findings.size() == 1);
+    CHECK(fake.calls_on_card(timed_rows).at(0).seconds == 20);
+}
+
+TEST_CASE("a probe times every case that passes, for no points") {
+    FakeCourse fake;
+    fake.policy = probe_policy;
+    fake.machine->submission = wrong_at(large_rows);
+    const Result result = fake.examine();
+    for (const CaseResult& one : result.cases) CHECK(one.timing.has_value() == (one.name != "large"));
+    CHECK(obstacle_of(result) == SpeedObstacle::Reason::not_a_listed_shape);
+}
+
+TEST_CASE("doctor tries the card alone, or else the emulator") {
+    FakeCourse fake;
+    fake.policy = doctor_policy;
+    SUBCASE("with a card") { CHECK(fake.cards.size() == 1); }
+    SUBCASE("with none") { fake.cards.clear(); }
+    fake.machine->submission = [](const FakeCall&, FakeReply& reply) { reply.output.clear(); };
+    CHECK(has_kind(fake.examine().findings, FindingKind::unwritten_output));
+    CHECK(fake.machine->submission_calls.size() == 4);
+    for (const FakeCall& call : fake.machine->submission_calls) CHECK(call.on_card == !fake.cards.empty());
+}
+
+TEST_CASE("check and sweep shrink a case to fit the card, and say so") {
+    for (const RunPolicy policy : {check_policy, sweep_policy}) {
+        FakeCourse fake;
+        fake.policy = policy;
+        fake.cards.front().memory_bytes = memory_for_the_large_case;
+        const Result result = fake.examine();
+        CHECK(case_named(result, "timed").sizes == "rows=16 cols=16");
+        REQUIRE(result.notices.size() == 1);
+        CHECK(result.notices[0].reason == Notice::Reason::smaller_shape);
+        CHECK(result.notices[0].listed_sizes == "rows=32 cols=16");
+        CHECK(result.notices[0].ran_sizes == "rows=16 cols=16");
+    }
+}
+
+TEST_CASE("grade refuses a card that is too small, and check one that nothing fits") {
+    FakeCourse fake;
+    SUBCASE("grade") { fake.cards.front().memory_bytes = memory_for_the_large_case; }
+    SUBCASE("check") {
+        fake.policy = check_policy;
+        fake.cards.front().memory_bytes = 16;
+    }
+    CHECK_THROWS_AS(fake.judge(), MachineError);
+}
+
+TEST_SUITE_END();
