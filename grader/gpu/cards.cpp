@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <climits>
+
 #include "gpu/driver.hpp"
 #include "system/error.hpp"
 
@@ -20,6 +22,49 @@ int attribute_of(CUdevice device, CUdevice_attribute attribute) {
     return value;
 }
 
+std::string uuid_of(CUdevice device) {
+    CUuuid uuid{};
+    require(driver().cuDeviceGetUuid(&uuid, device), "report its id");
+    std::string digits;
+    for (const unsigned char byte : uuid.bytes) digits += fmt::format("{:02x}", byte);
+    return digits;
+}
+
+/// In each multiprocessor. The driver does not report it.
+int float_lanes(int architecture) {
+    const bool narrow = architecture == 60 || (architecture >= 70 && architecture <= 80);
+    return narrow ? 64 : 128;
+}
+
+double peak_flops(const DeviceLimits& limits) {
+    constexpr double flops_per_multiply_add = 2;
+    const double hertz = 1e3 * limits.clock_khz;
+    return flops_per_multiply_add * hertz * limits.multiprocessors * float_lanes(limits.architecture);
+}
+
+double peak_bytes_per_second(const DeviceLimits& limits) {
+    constexpr double transfers_per_cycle = 2;
+    const double hertz = 1e3 * limits.memory_clock_khz;
+    return transfers_per_cycle * hertz * limits.memory_bus_bits / CHAR_BIT;
+}
+
+Card card_at(int index) {
+    const DeviceLimits limits = card_limits(index);
+    int driver_version = 0;
+    require(driver().cuDriverGetVersion(&driver_version), "report its driver's version");
+    return {
+        .index = index,
+        .name = limits.name,
+        .uuid = uuid_of(device_at(index)),
+        .architecture = limits.architecture,
+        .driver_version = driver_version,
+        .memory_bytes = limits.memory_bytes,
+        .l2_bytes = static_cast<std::uint64_t>(limits.l2_bytes),
+        .peak_bytes_per_second = peak_bytes_per_second(limits),
+        .peak_flops = peak_flops(limits),
+    };
+}
+
 }  // namespace
 
 DeviceLimits card_limits(int index) {
@@ -30,8 +75,9 @@ DeviceLimits card_limits(int index) {
     std::size_t memory = 0;
     require(driver().cuDeviceTotalMem(&memory, device), "report its memory");
     limits.memory_bytes = memory;
-    limits.architecture =
-        10 * get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR) + get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    const int generation = get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MAJOR);
+    const int revision = get(CU_DEVICE_ATTRIBUTE_COMPUTE_CAPABILITY_MINOR);
+    limits.architecture = 10 * generation + revision;
     limits.multiprocessors = get(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT);
     limits.threads_per_multiprocessor = get(CU_DEVICE_ATTRIBUTE_MAX_THREADS_PER_MULTIPROCESSOR);
     limits.blocks_per_multiprocessor = get(CU_DEVICE_ATTRIBUTE_MAX_BLOCKS_PER_MULTIPROCESSOR);
@@ -50,25 +96,8 @@ std::vector<Card> list_cards() {
     require(driver().cuDeviceGetCount(&count), "be counted");
     if (count == 0) throw MachineError("the NVIDIA driver sees no card");
     std::vector<Card> cards;
-    for (int index = 0; index < count; ++index) {
-        const DeviceLimits limits = card_limits(index);
-        Card card{index,
-                  limits.name,
-                  {},
-                  limits.architecture,
-                  0,
-                  limits.memory_bytes,
-                  static_cast<std::uint64_t>(limits.l2_bytes)};
-        require(driver().cuDriverGetVersion(&card.driver_version), "report its driver's version");
-        CUuuid uuid{};
-        require(driver().cuDeviceGetUuid(&uuid, device_at(index)), "report its id");
-        for (const unsigned char byte : uuid.bytes) card.uuid += fmt::format("{:02x}", byte);
-        const int arch = limits.architecture;
-        const int lanes = arch == 60 || (arch >= 70 && arch <= 80) ? 64 : 128;
-        card.peak_flops = 2e3 * limits.clock_khz * limits.multiprocessors * lanes;
-        card.peak_bytes_per_second = 2e3 * limits.memory_clock_khz * limits.memory_bus_bits / 8;
-        cards.push_back(std::move(card));
-    }
+    cards.reserve(count);
+    for (int index = 0; index < count; ++index) cards.push_back(card_at(index));
     return cards;
 }
 

@@ -21,18 +21,22 @@ std::string describe_with(const Driver& calls, CUresult result) {
     const char* text = nullptr;
     calls.cuGetErrorName(result, &name);
     calls.cuGetErrorString(result, &text);
-    return name == nullptr || text == nullptr ? fmt::format("CUDA error {}", static_cast<int>(result))
-                                              : fmt::format("{} ({})", text, name);
+    if (name == nullptr || text == nullptr) return fmt::format("CUDA error {}", static_cast<int>(result));
+    return fmt::format("{} ({})", text, name);
 }
 
-Driver load() {
+Driver load_driver() {
     void* library = dlopen("libcuda.so.1", RTLD_NOW);
     if (library == nullptr) throw MachineError("no NVIDIA driver is installed");
     Driver calls;
+// Through a second macro, a name is expanded before it is quoted.
 #define KGRADE_TEXT(name) #name
 #define KGRADE_FIND(name) \
     calls.name = reinterpret_cast<decltype(calls.name)>(find_call(library, KGRADE_TEXT(name), #name));
     KGRADE_DRIVER_CALLS(KGRADE_FIND)
+#undef KGRADE_FIND
+#undef KGRADE_TEXT
+
     const CUresult result = calls.cuInit(0);
     if (result == CUDA_ERROR_NO_DEVICE) throw MachineError("the NVIDIA driver sees no card");
     if (result != CUDA_SUCCESS) throw MachineError("the NVIDIA driver does not start: " + describe_with(calls, result));
@@ -42,7 +46,7 @@ Driver load() {
 }  // namespace
 
 const Driver& driver() {
-    static const Driver calls = load();
+    static const Driver calls = load_driver();
     return calls;
 }
 

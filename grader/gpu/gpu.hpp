@@ -8,6 +8,7 @@
 
 namespace kgrade {
 
+/// A real card, through the driver.
 class Gpu : public Device {
 public:
     /// Device time that one call of `solve` may take before it is given up.
@@ -16,7 +17,7 @@ public:
     virtual void clear() = 0;
     /// The share of the card's time that other processes take, over the next few milliseconds.
     virtual double contention() = 0;
-    /// Three whole buffers of one type and size, compared where they lie.
+    /// Three buffers of one type and size, compared in full where they lie.
     virtual Comparison compare(Address got, Address want, Address scale, const Bound& bound) = 0;
 };
 

@@ -17,14 +17,20 @@ __device__ Count nanoseconds() {
     return now;
 }
 
+/// The byte at `place`, in memory that repeats the word.
+__device__ unsigned char byte_of(std::uint32_t word, Count place) {
+    return static_cast<unsigned char>(word >> (8 * (place % sizeof word)));
+}
+
 template <class Element>
 __device__ void compare_as(const void* got, const void* want, const void* scale, Count count, Bound bound,
                            Comparison* total) {
     Comparison own;
 #pragma unroll 4
     for (Count i = first_index(); i < count; i += stride()) {
-        own.add(i, static_cast<const Element*>(got)[i], static_cast<const Element*>(want)[i],
-                static_cast<const Element*>(scale)[i], bound);
+        const auto wanted = static_cast<double>(static_cast<const Element*>(want)[i]);
+        const auto magnitude = static_cast<double>(static_cast<const Element*>(scale)[i]);
+        own.add(i, static_cast<const Element*>(got)[i], wanted, magnitude, bound);
     }
     if (own.wrong + own.unwritten == 0) return;
     atomicAdd(&total->unwritten, own.unwritten);
@@ -40,45 +46,47 @@ __device__ void compare_as(const void* got, const void* want, const void* scale,
 
 }  // namespace
 
-extern "C" __global__ void generate(Recipe recipe, std::uint32_t* words, Count count) {
-    for (Count group = first_index(); group * 4 < count; group += stride()) {
+extern "C" __global__ void generate(Recipe recipe, unsigned char* bytes, Count count) {
+    constexpr int group_bytes = sizeof(ValueGroup);
+    for (Count group = first_index(); group * group_bytes < count; group += stride()) {
         const ValueGroup values = value_group(recipe, group);
-        if (group * 4 + 4 <= count) {
-            reinterpret_cast<ValueGroup*>(words)[group] = values;
+        const Count first = group * group_bytes;
+        if (first + group_bytes <= count) {
+            reinterpret_cast<ValueGroup*>(bytes)[group] = values;
             continue;
         }
 #pragma unroll
-        for (int i = 0; i < 3; ++i) {
-            if (group * 4 + i < count) words[group * 4 + i] = values.words[i];
+        for (int i = 0; i < group_bytes; ++i) {
+            if (first + i < count) bytes[first + i] = byte_of(values.words[i / sizeof(std::uint32_t)], i);
         }
     }
 }
 
 extern "C" __global__ void compare(ElementType type, const void* got, const void* want, const void* scale, Count count,
                                    Bound bound, Comparison* total) {
-    if (type == ElementType::float32) compare_as<float>(got, want, scale, count, bound, total);
-    if (type == ElementType::float64) compare_as<double>(got, want, scale, count, bound, total);
-    if (type == ElementType::int32) compare_as<int>(got, want, scale, count, bound, total);
+    visit_element_type(type, [&](auto zero) { compare_as<decltype(zero)>(got, want, scale, count, bound, total); });
 }
 
-extern "C" __global__ void count_written(const std::uint32_t* words, Count count, Count* written) {
+/// By bytes, since the margin after an array of narrow elements may start within a word.
+extern "C" __global__ void count_written(const unsigned char* bytes, Count count, Count* written) {
     for (Count i = first_index(); i < count; i += stride()) {
-        if (words[i] != poison_word) atomicAdd(written, Count{1});
+        const Count address = reinterpret_cast<Count>(bytes + i);
+        if (bytes[i] != byte_of(poison_word, address)) atomicAdd(written, Count{1});
     }
 }
 
 /// Reads, rather than writes: dirty lines would be written back on the next kernel's time.
-extern "C" __global__ void sweep(const uint4* lines, Count count, Count step, Count* unread) {
+extern "C" __global__ void read_pieces(const uint4* pieces, Count count, Count step, Count* unread) {
     unsigned seen = 0;
     for (Count i = first_index(); i < count; i += stride()) {
-        const uint4 line = __ldcg(lines + i * step);
-        seen |= line.x | line.y | line.z | line.w;
+        const uint4 piece = __ldcg(pieces + i * step);
+        seen |= piece.x | piece.y | piece.z | piece.w;
     }
     if (seen == 1) *unread = seen;  // Keeps the compiler from dropping the loads.
 }
 
 extern "C" __global__ void watch(Count duration, Watched* watched) {
-    constexpr Count longest_step = 100'000;
+    constexpr Count longest_step = 100'000;  // Between two readings, unless another process had the card.
     const Count before = nanoseconds();
     Count start = before;
     while (start == before) start = nanoseconds();  // Some cards' timers move only once a microsecond.
@@ -90,11 +98,11 @@ extern "C" __global__ void watch(Count duration, Watched* watched) {
         now = nanoseconds();
         if (now - last > longest_step) lost += now - last;
     }
-    *watched = {now - start, lost, static_cast<Count>(clock64() - first_cycle)};
+    const Count cycles = clock64() - first_cycle;
+    *watched = {now - start, lost, cycles};
 }
 
-/// Holds the stream until the host has queued the work behind it. It gives up after a while, since the driver may
-/// itself wait for the stream before it accepts more.
+/// Holds the stream until the host has queued the work behind it.
 extern "C" __global__ void hold(const volatile unsigned* opened, unsigned ticket, Count patience) {
     const Count start = nanoseconds();
     while (*opened != ticket && nanoseconds() - start < patience) continue;

@@ -10,49 +10,52 @@
 
 namespace kgrade {
 
-/// Launches the kernels of instruments.cu on one stream. What it holds lasts as long as the worker's process.
+/// Launches the kernels of instruments.cu on one stream. Those that give a result wait for it, and the others only
+/// queue their work. What it holds lasts as long as the process.
 class Instruments {
 public:
+    /// What one thread reads at once.
+    static constexpr std::uint64_t piece_bytes = 16;
+
     Instruments(const std::string& image, const DeviceLimits& limits, CUstream stream);
+
+    [[nodiscard]] CUstream stream() const { return stream_; }
 
     void generate(Range buffer, const Recipe& recipe);
     Comparison compare(ElementType type, Address got, Address want, Address scale, std::uint64_t count,
                        const Bound& bound);
-    /// Words that no longer hold poison.
+
+    /// The range ends on a word. After an array of narrow elements, it may start within one.
+    void poison(Range range);
+    /// Bytes that no longer hold poison.
     std::uint64_t count_written(Range range);
 
+    Watched watch(std::uint64_t nanoseconds);
     /// The share of the card's time that other processes take, over a few of their turns.
     double contention();
-    double clock_ghz();
-    /// A hungry kernel leaves the card throttled for a moment, which would slow the next one. This rests it, briefly.
-    void await_full_clock();
 
-    /// Changing a mapping's protection empties the address caches, which a program on the real runtime finds warm.
-    void touch_pages(Range range);
-    /// Queues enough reading to push everything else out of the L2 cache.
-    void chill_cache();
-
-    /// Work queued between these starts together, so that neither launch gaps nor a busy host count as its time.
-    void close_gate();
-    void open_gate();
+    /// Reads one piece in every `step_bytes`.
+    void read_pieces(Range range, std::uint64_t step_bytes);
+    /// Holds the stream until `opened`, in pinned memory, is the ticket, or its patience ends.
+    void hold(const volatile unsigned* opened, unsigned ticket, std::uint64_t patience_ns);
 
 private:
-    Watched watch(std::uint64_t nanoseconds);
+    struct Grid {
+        unsigned blocks = 1;
+        unsigned threads = 1;
+    };
+
     template <class... Arguments>
-    void launch(const char* name, unsigned blocks, unsigned threads, Arguments... arguments);
+    void launch(const char* name, Grid grid, Arguments... arguments);
     template <class Tally>
-    Address start_tally(const Tally& zero);
+    void start_tally(const Tally& zero);
     template <class Tally>
     Tally read_tally();
 
     CUmodule module_ = nullptr;
     CUstream stream_;
-    unsigned blocks_;
-    CUdeviceptr tally_ = 0;
-    Range ballast_;
-    volatile unsigned* gate_ = nullptr;  ///< Pinned: the last ticket let through.
-    unsigned ticket_ = 0;
-    double full_clock_ghz_ = 0;
+    Grid full_card_;
+    CUdeviceptr tally_ = 0;  ///< Where a kernel leaves its result.
 };
 
 }  // namespace kgrade

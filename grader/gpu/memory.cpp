@@ -1,10 +1,21 @@
 #include "gpu/memory.hpp"
 
+#include <algorithm>
+#include <utility>
+
 #include "protocol/address_space.hpp"
+#include "system/arithmetic.hpp"
 #include "system/error.hpp"
+#include "system/units.hpp"
 
 namespace kgrade {
 namespace {
+
+constexpr std::uint64_t buffer_alignment = 256;
+constexpr std::uint64_t gap_around_scratch = 256 * mebibyte;
+/// Further than a 32-bit index of floats reaches.
+constexpr std::uint64_t gap_around_argument = 32 * gibibyte;
+constexpr std::uint64_t mapping_alignment = 256 * mebibyte;
 
 CUmemAllocationProp on_card(CUdevice device) {
     CUmemAllocationProp properties{};
@@ -14,13 +25,14 @@ CUmemAllocationProp on_card(CUdevice device) {
     return properties;
 }
 
-std::uint64_t round_up(std::uint64_t value, std::uint64_t unit) { return (value + unit - 1) / unit * unit; }
+Address end_of(Range range) { return range.start + range.bytes; }
 
-Address start_within(Range mapped, std::uint64_t bytes) { return mapped.start + mapped.bytes - round_up(bytes, 256); }
+Address start_within(Range mapped, std::uint64_t bytes) { return end_of(mapped) - round_up(bytes, buffer_alignment); }
 
-/// Around an argument, further than a 32-bit index of floats reaches.
+bool is_argument(const Buffer& buffer) { return buffer.role != BufferRole::scratch; }
+
 std::uint64_t gap_around(const Buffer& buffer) {
-    return std::uint64_t{1} << (buffer.role == BufferRole::scratch ? 28 : 35);
+    return is_argument(buffer) ? gap_around_argument : gap_around_scratch;
 }
 
 }  // namespace
@@ -57,45 +69,83 @@ void Mapping::set_writable(bool writable) {
 
 Address Mapping::start() const { return start_within(mapped_, buffer_.bytes); }
 
+Range Mapping::margin_before() const { return {.start = mapped_.start, .bytes = start() - mapped_.start}; }
+
+Range Mapping::margin_after() const {
+    const Address end = start() + buffer_.bytes;
+    return {.start = end, .bytes = end_of(mapped_) - end};
+}
+
 GpuMemory::GpuMemory(CUdevice device) : device_(device) {
     // All at once: the driver serves a small request from its own pool, whatever address is asked for.
     CUdeviceptr start = 0;
     require(driver().cuMemAddressReserve(&start, device_range_bytes, 0, device_range_start, 0), "reserve addresses");
-    if (start != device_range_start)
+    if (start != device_range_start) {
         throw MachineError("the GPU driver does not grant the addresses that kgrade asks for");
+    }
     const CUmemAllocationProp properties = on_card(device);
     require(driver().cuMemGetAllocationGranularity(&granularity_, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM),
             "manage virtual memory");
 }
 
-void GpuMemory::release(Address start) {
-    auto node = mappings_.extract(start);
-    if (node.mapped().buffer().role != BufferRole::scratch && node.mapped().mapped().bytes == granularity_)
-        spares_.push_back(std::move(node));
+Mapping* GpuMemory::allocate(const Buffer& buffer) {
+    if (!spares_.empty() && fits_spare(buffer)) return &reuse_spare(buffer);
+    drop_spares();  // Their places count as free.
+    const std::optional<Range> place = first_free_place(buffer);
+    if (!place) return nullptr;
+
+    const Address start = start_within(*place, buffer.bytes);
+    Mapping& mapping = mappings_.try_emplace(start, buffer, *place, device_).first->second;
+    if (mapping.map()) return &mapping;
+    mappings_.erase(start);
+    return nullptr;
 }
 
-Mapping* GpuMemory::allocate(const Buffer& buffer) {
-    if (!spares_.empty() && buffer.role != BufferRole::scratch && buffer.bytes <= granularity_) {
-        auto node = std::move(spares_.front());
-        spares_.erase(spares_.begin());
-        node.mapped().reassign(buffer);
-        node.key() = node.mapped().start();
-        return &mappings_.insert(std::move(node)).position->second;
-    }
+void GpuMemory::release(Address start) {
+    Mappings::node_type node = mappings_.extract(start);
+    const Mapping& mapping = node.mapped();
+    const bool smallest = mapping.mapped().bytes == granularity_;
+    if (is_argument(mapping.buffer()) && smallest) spares_.push_back(std::move(node));
+}
+
+void GpuMemory::clear() {
+    mappings_.clear();
     drop_spares();
-    const std::uint64_t gap = gap_around(buffer);
-    Range place{device_range_start + gap, round_up(buffer.bytes, granularity_)};
-    for (const auto& entry : mappings_) {
-        const Range other = entry.second.mapped();
-        const std::uint64_t apart = std::max(gap, gap_around(entry.second.buffer()));
-        if (place.start + place.bytes + apart <= other.start) break;
-        place.start = std::max(place.start, round_up(other.start + other.bytes + apart, std::uint64_t{1} << 28));
+}
+
+void GpuMemory::protect_inputs() {
+    for (auto& [start, mapping] : mappings_) mapping.set_writable(mapping.buffer().role != BufferRole::input);
+}
+
+std::vector<Range> GpuMemory::argument_ranges() const {
+    std::vector<Range> ranges;
+    for (const auto& [start, mapping] : mappings_) {
+        if (is_argument(mapping.buffer())) ranges.push_back(mapping.mapped());
     }
-    if (!in_device_range(place.start + place.bytes + gap)) return nullptr;
-    const auto made = mappings_.try_emplace(start_within(place, buffer.bytes), buffer, place, device_).first;
-    if (made->second.map()) return &made->second;
-    mappings_.erase(made);
-    return nullptr;
+    return ranges;
+}
+
+bool GpuMemory::fits_spare(const Buffer& buffer) const { return is_argument(buffer) && buffer.bytes <= granularity_; }
+
+Mapping& GpuMemory::reuse_spare(const Buffer& buffer) {
+    Mappings::node_type node = std::move(spares_.front());
+    spares_.erase(spares_.begin());
+    node.mapped().reassign(buffer);
+    node.key() = node.mapped().start();
+    return mappings_.insert(std::move(node)).position->second;
+}
+
+std::optional<Range> GpuMemory::first_free_place(const Buffer& buffer) const {
+    const std::uint64_t gap = gap_around(buffer);
+    Range place{.start = device_range_start + gap, .bytes = round_up(buffer.bytes, granularity_)};
+    for (const auto& [start, neighbour] : mappings_) {
+        const Range taken = neighbour.mapped();
+        const std::uint64_t apart = std::max(gap, gap_around(neighbour.buffer()));
+        if (end_of(place) + apart <= taken.start) break;
+        place.start = std::max(place.start, round_up(end_of(taken) + apart, mapping_alignment));
+    }
+    if (!in_device_range(end_of(place) + gap)) return std::nullopt;
+    return place;
 }
 
 }  // namespace kgrade

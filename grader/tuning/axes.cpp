@@ -4,11 +4,12 @@
 
 #include <algorithm>
 #include <cctype>
+#include <set>
 #include <utility>
 
-#include "system/encoding.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
+#include "system/unicode.hpp"
 
 namespace kgrade {
 namespace {
@@ -18,7 +19,8 @@ std::vector<std::string> values_in(std::string_view list) {
     std::vector<std::string> values(1);
     int depth = 0;
     for (const char letter : list) {
-        depth += static_cast<int>(letter == '(') - static_cast<int>(letter == ')');
+        if (letter == '(') ++depth;
+        if (letter == ')') --depth;
         if (letter == ',' && depth == 0) {
             values.emplace_back();
         } else {
@@ -29,25 +31,47 @@ std::vector<std::string> values_in(std::string_view list) {
     return values;
 }
 
+bool is_macro_name(const std::string& name) {
+    if (name.empty() || !std::all_of(name.begin(), name.end(), is_name_letter)) return false;
+    return std::isdigit(name.front()) == 0;
+}
+
+/// It goes into a `#define` line, and must end with it.
+bool is_macro_value(const std::string& value) {
+    const auto plain = [](char letter) { return letter >= ' ' && letter <= '~' && letter != '\\'; };
+    return std::all_of(value.begin(), value.end(), plain) && !contains(value, "/*");
+}
+
+Axis split_definition(std::string_view text) {
+    const std::size_t equals = text.find('=');
+    const std::string name(trim(text.substr(0, equals)));
+    if (equals == std::string_view::npos) return {.name = name, .values = {"1"}};
+    return {.name = name, .values = values_in(text.substr(equals + 1))};
+}
+
 Axis parse_axis(const std::string& definition) {
-    const auto refuse = [&](const std::string& why) {
+    const auto refusal = [&](const std::string& why) {
         return InputError(fmt::format("bad -D '{}': {}. The form is -D BX=8,16,32", definition, why));
     };
-    const std::string text = plain_spaces(definition);
-    const std::size_t equals = text.find('=');
-    Axis axis{std::string(trim(std::string_view(text).substr(0, equals))),
-              values_in(equals == std::string::npos ? "1" : std::string_view(text).substr(equals + 1))};
-    if (axis.name.empty() || !std::all_of(axis.name.begin(), axis.name.end(), is_name_letter) ||
-        std::isdigit(axis.name[0]) != 0)
-        throw refuse(fmt::format("'{}' cannot be a macro's name", axis.name));
+    Axis axis = split_definition(plain_spaces(definition));
+    if (!is_macro_name(axis.name)) throw refusal(fmt::format("'{}' cannot be a macro's name", axis.name));
     for (const std::string& value : axis.values) {
-        if (value.empty()) throw refuse("a value is missing");
-        const auto plain = [](char letter) { return letter >= ' ' && letter <= '~' && letter != '\\'; };
-        if (!std::all_of(value.begin(), value.end(), plain) || contains(value, "/*"))
-            throw refuse("a value is one line of ASCII, with no backslash or comment");
-        if (std::count(axis.values.begin(), axis.values.end(), value) > 1) throw refuse(value + " is given twice");
+        if (value.empty()) throw refusal("a value is missing");
+        if (!is_macro_value(value)) throw refusal("a value is one line of ASCII, with no backslash or comment");
+        if (std::count(axis.values.begin(), axis.values.end(), value) > 1) throw refusal(value + " is given twice");
     }
     return axis;
+}
+
+std::vector<Combination> with_each_value(const std::vector<Combination>& starts, const Axis& axis) {
+    std::vector<Combination> longer;
+    for (const Combination& start : starts) {
+        for (const std::string& value : axis.values) {
+            longer.push_back(start);
+            longer.back().push_back({axis.name, value});
+        }
+    }
+    return longer;
 }
 
 }  // namespace
@@ -56,36 +80,39 @@ bool is_name_letter(char letter) { return std::isalnum(static_cast<unsigned char
 
 std::vector<Axis> parse_axes(const std::vector<std::string>& definitions) {
     std::vector<Axis> axes;
+    std::set<std::string> names;
     for (const std::string& definition : definitions) {
         Axis axis = parse_axis(definition);
-        if (std::any_of(axes.begin(), axes.end(), [&](const Axis& earlier) { return earlier.name == axis.name; }))
+        if (names.contains(axis.name)) {
             throw InputError(
                 fmt::format("-D {0} is given twice; list its values in one, as in -D {0}=8,16", axis.name));
+        }
+        names.insert(axis.name);
         axes.push_back(std::move(axis));
     }
     return axes;
 }
 
-std::vector<std::vector<Macro>> combinations(const std::vector<Axis>& axes, std::size_t files) {
-    auto total = static_cast<double>(files);
-    for (const Axis& axis : axes) total *= static_cast<double>(axis.values.size());
-    if (total > most_variants) {
-        throw InputError(fmt::format("that makes {:.0f} builds, and a sweep takes {} at most; give fewer values", total,
-                                     most_variants));
+void require_few_variants(const std::vector<Axis>& axes, std::size_t files) {
+    auto builds = static_cast<double>(files);  // An integer could overflow.
+    for (const Axis& axis : axes) builds *= static_cast<double>(axis.values.size());
+    if (builds > most_variants) {
+        throw InputError(fmt::format("that makes {:.0f} builds, and a sweep takes {} at most; give fewer values",
+                                     builds, most_variants));
     }
-    std::vector<std::vector<Macro>> all(1);
-    for (const Axis& axis : axes) {
-        for (const std::vector<Macro>& start : std::exchange(all, {})) {
-            for (const std::string& value : axis.values) all.emplace_back(start).push_back({axis.name, value});
-        }
-    }
+}
+
+std::vector<Combination> combinations(const std::vector<Axis>& axes) {
+    std::vector<Combination> all(1);
+    for (const Axis& axis : axes) all = with_each_value(all, axis);
     return all;
 }
 
-std::string describe(const std::vector<Macro>& macros) {
-    std::string text;
-    for (const Macro& macro : macros) text += (text.empty() ? "" : " ") + macro.name + "=" + macro.value;
-    return text;
+std::string describe(const Combination& macros) {
+    std::vector<std::string> settings;
+    settings.reserve(macros.size());
+    for (const Macro& macro : macros) settings.push_back(macro.name + "=" + macro.value);
+    return join(settings, " ");
 }
 
 }  // namespace kgrade

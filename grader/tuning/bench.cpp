@@ -2,106 +2,157 @@
 
 #include <fmt/core.h>
 
-#include <future>
+#include <algorithm>
+#include <optional>
 
 #include "execution/hardware.hpp"
 #include "system/error.hpp"
-#include "system/installation.hpp"
+#include "system/parallel.hpp"
+#include "system/text.hpp"
 #include "tuning/library.hpp"
+#include "tuning/native_card.hpp"
+#include "tuning/native_solve.hpp"
 
 namespace kgrade {
 namespace {
 
-/// An assignment with its code built.
-struct Entrant {
+/// An assignment, with what can be timed for it.
+struct BenchEntry {
     Assignment assignment;
     std::optional<Library> library;
-    std::optional<Oracle> oracle;
+
+    // Filled in by `build_entry`.
+    std::optional<Problem> problem;
     std::optional<NativeCode> reference_code;
     std::optional<NativeCode> library_code;
-    std::vector<std::string> notices;
+    std::vector<BenchGap> gaps;
 };
 
-void build(Entrant& entrant, const Course& course, const Toolchain& toolchain, int architecture) {
-    const Assignment& assignment = entrant.assignment;
-    entrant.oracle.emplace(toolchain, assignment, course.oracle_file(assignment.name));
-    if (const fs::path file = course.reference_file(assignment.name); fs::exists(file)) {
-        entrant.reference_code = NativeCode::of_solve(toolchain, architecture, assignment, file);
-    } else {
-        entrant.notices.push_back(fmt::format("The reference solution of {} is not here.", assignment.name));
+std::vector<BenchEntry> read_entries(const Course& course, const std::vector<std::string>& names) {
+    std::vector<BenchEntry> entries;
+    for (const std::string& name : names) {
+        BenchEntry entry{.assignment = course.assignment(name)};
+        entry.library = find_library(course, entry.assignment);
+        entries.push_back(std::move(entry));
     }
-    if (!entrant.library) return;
+    return entries;
+}
+
+void build_entry(BenchEntry& entry, const Course& course, const Toolchain& toolchain, int architecture) {
+    const Assignment& assignment = entry.assignment;
+    entry.problem = Problem::load(course, assignment, toolchain);
+
+    const fs::path reference = course.reference_file(assignment.name);
+    if (fs::exists(reference)) {
+        entry.reference_code = NativeCode::of_solve(toolchain, architecture, assignment, reference);
+    } else {
+        entry.gaps.push_back({.reason = BenchGap::Reason::no_reference, .assignment = assignment.name});
+    }
+
+    if (!entry.library) return;
+    const Library& library = *entry.library;
     try {
-        entrant.library_code =
-            NativeCode::of_solve(toolchain, architecture, assignment, entrant.library->source, entrant.library->link);
+        entry.library_code = NativeCode::of_solve(toolchain, architecture, assignment, library.source, library.link);
     } catch (const MachineError& error) {
-        entrant.notices.push_back(fmt::format("{} is left out: {}", entrant.library->name, error.what()));
+        entry.gaps.push_back({
+            .reason = BenchGap::Reason::library_unbuilt,
+            .assignment = assignment.name,
+            .library = library.name,
+            .error = error.what(),
+        });
     }
 }
 
-BenchRow measure(Stopwatch& stopwatch, const Entrant& entrant, const Sizes& sizes, Bench& bench) {
-    const Assignment& assignment = entrant.assignment;
-    BenchRow row{assignment.name, {}, assignment.work.rate};
-    for (const Argument* size : assignment.of_kind(ArgumentKind::size))
-        row.shape += (row.shape.empty() ? "" : "x") + std::to_string(sizes.at(size->name));
-    std::vector<Contender> contenders;
-    if (entrant.reference_code) contenders.push_back({&*entrant.reference_code});
-    if (entrant.library_code) {
-        contenders.push_back({&*entrant.library_code, entrant.library->solves});
-        row.library = entrant.library->name;
-        row.target = entrant.library->target;
+std::vector<Sizes> bench_shapes(const BenchEntry& entry) {
+    std::vector<Sizes> shapes;
+    for (const Case& one : entry.assignment.cases) {
+        if (one.scale == Scale::timed && !one.hidden) shapes.push_back(one.sizes);
     }
-    if (contenders.empty()) return row;
-    try {
-        const Timing timing = stopwatch.time(assignment, *entrant.oracle, sizes, contenders);
-        if (entrant.reference_code) row.reference = timing;
-        row.library_milliseconds = entrant.reference_code ? timing.reference_milliseconds : timing.milliseconds;
-    } catch (const MachineError& error) {
-        bench.notices.push_back(fmt::format("{} at {} is not measured: {}", row.assignment, row.shape, error.what()));
-        bench.faulted = true;
+    if (entry.library) {
+        const std::vector<Sizes>& extra = entry.library->extra_shapes;
+        shapes.insert(shapes.end(), extra.begin(), extra.end());
+    }
+    return shapes;
+}
+
+BenchRow untimed_row(const BenchEntry& entry, const Sizes& sizes) {
+    const Assignment& assignment = entry.assignment;
+    std::vector<std::string> extents;
+    for (const Argument* size : assignment.of_kind(ArgumentKind::size)) {
+        extents.push_back(std::to_string(sizes.at(size->name)));
+    }
+    BenchRow row{.assignment = assignment.name, .shape = join(extents, "x"), .rate = assignment.work.rate};
+    if (entry.library_code) {
+        row.library = entry.library->name;
+        row.target = entry.library->target;
     }
     return row;
 }
 
+void time_row(BenchRow& row, NativeCard& card, const BenchEntry& entry, const Sizes& sizes) {
+    std::vector<NativeSolve> solves;
+    if (entry.reference_code) solves.push_back({.code = &*entry.reference_code});
+    if (entry.library_code) solves.push_back({.code = &*entry.library_code, .solves = entry.library->solves});
+    if (solves.empty()) return;
+
+    const Timing timing = check_and_time(card, *entry.problem, sizes, solves);
+    if (entry.reference_code) {
+        row.reference = timing;
+        row.library_milliseconds = timing.reference_milliseconds;  // The library ran second.
+    } else {
+        row.library_milliseconds = timing.milliseconds;
+    }
+}
+
+void add_rows(Bench& bench, NativeCard& card, const BenchEntry& entry) {
+    const std::string& name = entry.assignment.name;
+    bench.gaps.insert(bench.gaps.end(), entry.gaps.begin(), entry.gaps.end());
+    const std::vector<Sizes> shapes = bench_shapes(entry);
+    if (shapes.empty()) bench.gaps.push_back({.reason = BenchGap::Reason::no_timed_case, .assignment = name});
+
+    for (const Sizes& sizes : shapes) {
+        BenchRow row = untimed_row(entry, sizes);
+        try {
+            time_row(row, card, entry, sizes);
+        } catch (const MachineError& error) {
+            bench.gaps.push_back({
+                .reason = BenchGap::Reason::not_measured,
+                .assignment = name,
+                .shape = row.shape,
+                .error = error.what(),
+            });
+        }
+        bench.rows.push_back(std::move(row));
+    }
+}
+
 }  // namespace
 
+bool Bench::faulted() const {
+    const auto is_fault = [](const BenchGap& gap) { return gap.reason == BenchGap::Reason::not_measured; };
+    return std::any_of(gaps.begin(), gaps.end(), is_fault);
+}
+
 Bench run_bench(const Course& course, const std::vector<std::string>& assignments) {
-    std::vector<Entrant> entrants;
-    for (const std::string& name : assignments) {
-        Entrant& entrant = entrants.emplace_back(Entrant{course.assignment(name)});
-        entrant.library = find_library(course, entrant.assignment);
-    }
+    std::vector<BenchEntry> entries = read_entries(course, assignments);
     const Toolchain toolchain = Toolchain::find();
     const Hardware hardware = choose_hardware(DeviceChoice::automatic, toolchain, course);
     if (hardware.cards.empty()) {
-        throw MachineError(
-            fmt::format("bench measures a GPU, and there is no usable one: {}. The commands check and "
-                        "sweep work without it",
-                        hardware.why_no_card));
+        throw MachineError(fmt::format(
+            "bench measures a GPU, and there is no usable one: {}. The commands check and sweep work without it",
+            hardware.why_no_card));
     }
-    std::vector<std::future<void>> builds;
-    builds.reserve(entrants.size());
-    for (Entrant& entrant : entrants) {
-        builds.push_back(std::async(std::launch::async, build, std::ref(entrant), std::cref(course),
-                                    std::cref(toolchain), hardware.architecture));
-    }
-    const NativeCode ceilings(toolchain, hardware.architecture, data_folder() / "grader/tuning/ceilings.cu");
-    for (std::future<void>& one : builds) one.get();
 
-    Bench bench{hardware.cards.front(), toolchain.cuda_version};
-    Stopwatch stopwatch(bench.card);
-    bench.ceilings = stopwatch.measure_ceilings(ceilings);
-    for (const Entrant& entrant : entrants) {
-        std::vector<Sizes> shapes;
-        for (const Case& one : entrant.assignment.cases) {
-            if (one.scale == Scale::timed && !one.hidden) shapes.push_back(one.sizes);
-        }
-        if (entrant.library)
-            shapes.insert(shapes.end(), entrant.library->extra_shapes.begin(), entrant.library->extra_shapes.end());
-        bench.notices.insert(bench.notices.end(), entrant.notices.begin(), entrant.notices.end());
-        if (shapes.empty()) bench.notices.push_back(entrant.assignment.name + " has no timed case.");
-        for (const Sizes& sizes : shapes) bench.rows.push_back(measure(stopwatch, entrant, sizes, bench));
-    }
+    const NativeCode ceilings_code = build_ceilings(toolchain, hardware.architecture);
+    const auto build = [&](std::size_t number) {
+        build_entry(entries[number], course, toolchain, hardware.architecture);
+    };
+    run_in_parallel({.count = entries.size(), .work = build});
+
+    Bench bench{.card = hardware.cards.front(), .toolkit = toolchain.cuda_version};
+    NativeCard card(bench.card);
+    bench.ceilings = measure_ceilings(card, ceilings_code);
+    for (const BenchEntry& entry : entries) add_rows(bench, card, entry);
     return bench;
 }
 

@@ -1,12 +1,13 @@
 // The references beside their libraries, and the card's ceilings.
 #pragma once
 
-#include <optional>
 #include <string>
 #include <vector>
 
+#include "device/card.hpp"
+#include "result/result.hpp"
 #include "spec/course.hpp"
-#include "tuning/stopwatch.hpp"
+#include "tuning/ceilings.hpp"
 
 namespace kgrade {
 
@@ -20,18 +21,34 @@ struct BenchRow {
     double library_milliseconds = 0;
 };
 
+/// Why something is missing from the table.
+struct BenchGap {
+    enum class Reason {
+        no_reference,
+        no_timed_case,
+        library_unbuilt,  ///< `error` says why `library` does not build.
+        not_measured,     ///< At `shape`, something that was built did not run or was wrong, as `error` says.
+    };
+
+    Reason reason = Reason::no_reference;
+    std::string assignment;
+    std::string library;
+    std::string shape;
+    std::string error;
+};
+
 struct Bench {
     Card card;
     std::string toolkit;
     Ceilings ceilings;
     std::vector<BenchRow> rows;
-    std::vector<std::string> notices;
-    bool faulted = false;  ///< Something that was built did not run, or was wrong.
+    std::vector<BenchGap> gaps;
+
+    /// Whether some row is `not_measured`.
+    [[nodiscard]] bool faulted() const;
 };
 
 /// Throws a MachineError where there is no usable GPU.
 Bench run_bench(const Course& course, const std::vector<std::string>& assignments);
-
-std::string bench_report(const Bench& bench, bool colour);
 
 }  // namespace kgrade

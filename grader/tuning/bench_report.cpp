@@ -1,59 +1,95 @@
+#include "tuning/bench_report.hpp"
+
 #include <fmt/core.h>
 
 #include "report/table.hpp"
-#include "report/terminal.hpp"
+#include "report/view.hpp"
 #include "system/page.hpp"
-#include "tuning/bench.hpp"
 
 namespace kgrade {
 namespace {
 
-std::string time_text(double milliseconds) { return milliseconds > 0 ? fmt::format("{:.4f}", milliseconds) : "-"; }
+constexpr std::size_t ceilings_indent = 2;
 
-Cells ceiling(const char* name, double measured, double nominal, const char* unit) {
-    return {name, figure(measured / 1e9), unit,
-            nominal > 0 ? fmt::format("{:.0f}% of the {} that the clocks allow", 100 * measured / nominal,
-                                      figure(nominal / 1e9))
-                        : ""};
+std::vector<TableCell> ceiling_cells(const char* name, double measured, double nominal, const char* unit) {
+    std::string share;
+    if (nominal > 0) {
+        share = fmt::format("{:.0f}% of the {} that the clocks allow", 100 * measured / nominal, figure(nominal / 1e9));
+    }
+    return {name, figure(measured / 1e9), unit, share};
+}
+
+void put_ceilings(Page& page, const Bench& bench) {
+    const Ceilings& measured = bench.ceilings;
+    const Card& card = bench.card;
+    Table table({{Align::left}, {Align::right}, {Align::left}, {Align::left}});
+    table.add_row(ceiling_cells("read", measured.read_bytes, card.peak_bytes_per_second, "GB/s"));
+    table.add_row(ceiling_cells("copy", measured.copy_bytes, card.peak_bytes_per_second, "GB/s"));
+    table.add_row(ceiling_cells("float32", measured.flops, card.peak_flops, "GFLOP/s"));
+    page.line("Ceilings", Ink::bold);
+    table.put_on(page, ceilings_indent);
+}
+
+/// 0 stands for a figure that there is not.
+std::string fixed_or_dash(double value, int decimals) {
+    if (value <= 0) return "-";
+    return fmt::format("{:.{}f}", value, decimals);
+}
+
+std::vector<TableCell> reference_cells(const BenchRow& row) {
+    const Timing& timing = row.reference;
+    std::vector<TableCell> cells{
+        "  " + row.assignment,
+        row.shape,
+        fixed_or_dash(timing.milliseconds, 4),
+        timing.milliseconds > 0 ? rate_text(timing, row.rate) : "-",
+        row.library.empty() ? "-" : row.library,
+        fixed_or_dash(row.library_milliseconds, 4),
+        fixed_or_dash(timing.ratio, 3),
+        fixed_or_dash(row.target, 2),
+    };
+    if (row.target <= 0 || timing.ratio <= 0) return cells;
+    if (timing.ratio >= row.target) {
+        cells.emplace_back("met", Ink::green);
+    } else {
+        cells.emplace_back("MISSED", Ink::red);
+    }
+    return cells;
+}
+
+void put_references(Page& page, const std::vector<BenchRow>& rows) {
+    constexpr Column words{Align::left};
+    constexpr Column number{Align::right};
+    Table table({words, words, number, number, words, number, number, number, words});
+    table.add_row({"Reference", "shape", "ms", "rate", "library", "ms", "ratio", "target"}, Ink::bold);
+    for (const BenchRow& row : rows) table.add_row(reference_cells(row));
+    table.put_on(page, 0);
+}
+
+std::string gap_words(const BenchGap& gap) {
+    switch (gap.reason) {
+        case BenchGap::Reason::no_reference:
+            return fmt::format("The reference solution of {} is not here.", gap.assignment);
+        case BenchGap::Reason::no_timed_case: return gap.assignment + " has no timed case.";
+        case BenchGap::Reason::library_unbuilt: return fmt::format("{} is left out: {}", gap.library, gap.error);
+        case BenchGap::Reason::not_measured: break;
+    }
+    return fmt::format("{} at {} is not measured: {}", gap.assignment, gap.shape, gap.error);
 }
 
 }  // namespace
 
 std::string bench_report(const Bench& bench, bool colour) {
     Page page(colour);
-    page.put(bench.card.name, Ink::bold).line(fmt::format(" (sm_{}), CUDA {}", bench.card.architecture, bench.toolkit));
-    page.gap().line("Ceilings", Ink::bold);
-    const double bandwidth = bench.card.peak_bytes_per_second;
-    for (const std::string& line : aligned({ceiling("read", bench.ceilings.read_bytes, bandwidth, "GB/s"),
-                                            ceiling("copy", bench.ceilings.copy_bytes, bandwidth, "GB/s"),
-                                            ceiling("float32", bench.ceilings.flops, bench.card.peak_flops, "GFLOP/s")},
-                                           "<><<"))
-        page.tab(2).line(line);
-
-    std::vector<Cells> rows{{"Reference", "shape", "ms", "rate", "library", "ms", "ratio", "target"}};
-    for (const BenchRow& row : bench.rows) {
-        const Timing& time = row.reference;
-        rows.push_back({"  " + row.assignment, row.shape, time_text(time.milliseconds),
-                        time.milliseconds > 0 ? rate_text(time, row.rate) : "-",
-                        row.library.empty() ? "-" : row.library, time_text(row.library_milliseconds),
-                        time.ratio > 0 ? fmt::format("{:.3f}", time.ratio) : "-",
-                        row.target > 0 ? fmt::format("{:.2f}", row.target) : "-"});
-    }
-    const std::vector<std::string> lines = aligned(rows, "<<>><");
-    page.gap().line(lines[0], Ink::bold);
-    for (std::size_t i = 0; i < bench.rows.size(); ++i) {
-        const BenchRow& row = bench.rows[i];
-        const bool met = row.reference.ratio >= row.target;
-        page.put(lines[i + 1]);
-        if (row.target > 0 && row.reference.ratio > 0)
-            page.put(met ? "  met" : "  MISSED", met ? Ink::green : Ink::red);
-        page.end_line();
-    }
+    page.put(bench.card.name, Ink::bold);
+    page.line(fmt::format(" (sm_{}), CUDA {}", bench.card.architecture, bench.toolkit));
+    put_ceilings(page.gap(), bench);
+    put_references(page.gap(), bench.rows);
     page.gap().paragraph(
-        "Medians from a cold L2 cache, on fresh values. The ratio is the library's time over the "
-        "reference's, run by run.",
+        "Medians from a cold L2 cache, on fresh values. The ratio is the library's time over the reference's, run by "
+        "run.",
         0, Ink::dim);
-    for (const std::string& notice : bench.notices) page.paragraph(notice, 0, Ink::yellow);
+    for (const BenchGap& gap : bench.gaps) page.paragraph(gap_words(gap), 0, Ink::yellow);
     return page.text();
 }
 

@@ -1,16 +1,15 @@
 // The pictures on a sweep's page, as HTML and SVG that its style sheet colours.
 #pragma once
 
-#include <string>
-
+#include "report/markup.hpp"
 #include "tuning/sweep.hpp"
 
 namespace kgrade {
 
 /// Of the rate, or on the emulator of cache line use. The last macro runs across and the others down.
-std::string heat_map(const Sweep& sweep, std::size_t shape);
+Markup heat_map(const Sweep& sweep, std::size_t shape);
 
 /// Empty where nothing was timed, or the spec counts no arithmetic or no traffic.
-std::string roofline(const Sweep& sweep, std::size_t shape);
+Markup roofline(const Sweep& sweep, std::size_t shape);
 
 }  // namespace kgrade

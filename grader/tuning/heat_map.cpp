@@ -2,92 +2,126 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
-#include "report/html.hpp"
+#include "report/table.hpp"
 #include "tuning/charts.hpp"
 #include "tuning/counts.hpp"
-#include "tuning/sweep_table.hpp"
+#include "tuning/sweep_words.hpp"
 
 namespace kgrade {
 namespace {
+
+/// Heat runs from 0 for the least value to 1 for the greatest.
+std::string heat_colour(double heat) {
+    constexpr double coolest_lightness = 95;
+    constexpr double hottest_lightness = 28;
+    return fmt::format("hsl(210,65%,{:.0f}%)", std::lerp(coolest_lightness, hottest_lightness, heat));
+}
+
+const char* ink_on(double heat) {
+    constexpr double too_dark_for_black = 0.68;
+    return heat > too_dark_for_black ? "#fff" : "#111";
+}
+
+std::string tooltip_of(const Variant& variant) {
+    const std::string reason = reason_of(variant);
+    if (reason.empty()) return label_of(variant);
+    return label_of(variant) + ": " + reason;
+}
 
 class HeatMap {
 public:
     HeatMap(const Sweep& sweep, std::size_t shape) : sweep_(sweep), shape_(shape), best_(sweep.best(shape)) {
         for (const Variant& variant : sweep.variants) {
             const std::optional<double> value = value_of(variant);
-            if (!value || variant.standing != Standing::right) continue;
+            if (!value || !variant.is_right()) continue;
             least_ = std::min(least_, *value);
             most_ = std::max(most_, *value);
         }
     }
 
-    [[nodiscard]] std::string draw() const {
-        const std::vector<Axis>& axes = sweep_.axes;
-        // With one macro or none, the files are the rows of a single panel.
-        const std::size_t each = axes.size() < 2 ? sweep_.variants.size() : combinations(axes, 1).size();
-        std::string html = "<div class=\"panels\">\n";
-        for (std::size_t first = 0; first < sweep_.variants.size(); first += each)
-            html += panel(std::span(sweep_.variants).subspan(first, each));
-        html += "</div>\n";
-        if (most_ > least_) {
-            html += fmt::format(
-                "<p class=\"scale\">{} <span style=\"background:linear-gradient(90deg,{},{},{})\"></span> {}</p>\n",
-                text_of(least_), colour(0), colour(0.5), colour(1), text_of(most_));
+    [[nodiscard]] Markup draw() const {
+        const std::span<const Variant> variants = sweep_.variants;
+        const std::size_t per_panel = has_panel_per_file() ? combinations(sweep_.axes).size() : variants.size();
+        Markup panels;
+        for (std::size_t first = 0; first < variants.size(); first += per_panel) {
+            panels += panel(variants.subspan(first, per_panel));
         }
-        return html;
+        return markup("<div class=\"panels\">\n{}</div>\n{}", panels, scale());
     }
 
 private:
-    static std::string colour(double heat) { return fmt::format("hsl(210,65%,{:.0f}%)", 95 - 67 * heat); }
+    /// With one macro or none, the files are the rows of a single panel.
+    [[nodiscard]] bool has_panel_per_file() const { return sweep_.axes.size() >= 2; }
 
     [[nodiscard]] std::optional<double> value_of(const Variant& variant) const {
-        const Measurement& measured = variant.measurements.at(shape_);
-        if (!sweep_.card) return counts_of(measured.kernels).line_use;
-        if (!measured.timing) return std::nullopt;
-        return rate_of(sweep_, sweep_.shapes[shape_], measured.timing->milliseconds);
+        if (!sweep_.card) return count_ratios(variant.measurements.at(shape_).kernels).line_use;
+        const std::optional<double> time = variant.milliseconds(shape_);
+        if (!time) return std::nullopt;
+        return sweep_.rate_at(shape_, *time);
     }
 
     [[nodiscard]] std::string text_of(double value) const {
-        return sweep_.card ? figure(value) : fmt::format("{:.0f}%", 100 * value);
+        if (sweep_.card) return figure(value);
+        return fmt::format("{:.0f}%", 100 * value);
     }
 
-    [[nodiscard]] std::string cell(const Variant& variant) const {
+    [[nodiscard]] double heat_of(double value) const {
+        if (most_ <= least_) return 0.5;
+        return (value - least_) / (most_ - least_);
+    }
+
+    [[nodiscard]] Markup scale() const {
+        if (most_ <= least_) return {};
+        return markup(
+            "<p class=\"scale\">{} <span style=\"background:linear-gradient(90deg,{},{},{})\"></span> {}</p>\n",
+            text_of(least_), heat_colour(0), heat_colour(0.5), heat_colour(1), text_of(most_));
+    }
+
+    [[nodiscard]] Markup cell(const Variant& variant) const {
         const std::optional<double> value = value_of(variant);
-        const std::string title =
-            escape_html(label_of(variant) + (variant.reason.empty() ? "" : ": " + variant.reason));
-        if (variant.standing != Standing::right || !value) {
-            return fmt::format(R"(<td class="off" title="{}">{}<small>{}</small></td>)", title,
-                               value ? text_of(*value) : "",
-                               variant.standing == Standing::right ? "not measured" : name_of(variant.standing));
+        const std::string text = value ? text_of(*value) : "";
+        const std::string tooltip = tooltip_of(variant);
+        if (!variant.is_right() || !value) {
+            const std::string remark = variant.is_right() ? "not measured" : words_for(variant.status);
+            return markup(R"(<td class="off" title="{}">{}<small>{}</small></td>)", tooltip, text, remark);
         }
-        const double heat = most_ > least_ ? (*value - least_) / (most_ - least_) : 0.5;
-        return fmt::format(R"(<td{} title="{}" style="background:{};color:{}">{}{}</td>)",
-                           &variant == best_ ? R"( class="top")" : "", title, colour(heat),
-                           heat > 0.68 ? "#fff" : "#111", text_of(*value),
-                           &variant == best_ ? "<small>best</small>" : "");
+        const double heat = heat_of(*value);
+        const std::string style = fmt::format("background:{};color:{}", heat_colour(heat), ink_on(heat));
+        if (&variant == best_) {
+            return markup(R"(<td class="top" title="{}" style="{}">{}<small>best</small></td>)", tooltip, style, text);
+        }
+        return markup(R"(<td title="{}" style="{}">{}</td>)", tooltip, style, text);
     }
 
-    [[nodiscard]] std::string panel(std::span<const Variant> variants) const {
-        const std::vector<Axis>& axes = sweep_.axes;
-        const std::size_t across = axes.empty() ? 1 : axes.back().values.size();
-        std::string html = "<table class=\"heat\">";
-        if (axes.size() >= 2) html += "<caption>" + escape_html(variants[0].file) + "</caption>";
-        if (!axes.empty()) {
-            html += "<tr><td></td>";
-            for (const Variant& variant : variants.first(across))
-                html += "<th>" + escape_html(describe(std::vector{variant.macros.back()})) + "</th>";
-            html += "</tr>\n";
+    [[nodiscard]] Markup heading_row(std::span<const Variant> first_row) const {
+        if (sweep_.axes.empty()) return {};
+        Markup headings;
+        for (const Variant& variant : first_row) {
+            headings += markup("<th>{}</th>", describe(Combination{variant.macros.back()}));
         }
-        for (; !variants.empty(); variants = variants.subspan(across)) {
-            const std::vector<Macro>& macros = variants[0].macros;
-            const std::string label =
-                axes.size() < 2 ? variants[0].file : describe(std::vector(macros.begin(), macros.end() - 1));
-            html += "<tr><th>" + escape_html(label) + "</th>";
-            for (const Variant& variant : variants.first(across)) html += cell(variant);
-            html += "</tr>\n";
+        return markup("<tr><td></td>{}</tr>\n", headings);
+    }
+
+    [[nodiscard]] Markup row(std::span<const Variant> variants) const {
+        const Variant& first = variants.front();
+        std::string label = first.file;
+        if (has_panel_per_file()) label = describe(Combination(first.macros.begin(), first.macros.end() - 1));
+        Markup cells;
+        for (const Variant& variant : variants) cells += cell(variant);
+        return markup("<tr><th>{}</th>{}</tr>\n", label, cells);
+    }
+
+    [[nodiscard]] Markup panel(std::span<const Variant> variants) const {
+        const std::size_t across = sweep_.axes.empty() ? 1 : sweep_.axes.back().values.size();
+        Markup inside;
+        if (has_panel_per_file()) inside += markup("<caption>{}</caption>", variants.front().file);
+        inside += heading_row(variants.first(across));
+        for (std::size_t first = 0; first < variants.size(); first += across) {
+            inside += row(variants.subspan(first, across));
         }
-        return html + "</table>\n";
+        return markup("<table class=\"heat\">{}</table>\n", inside);
     }
 
     const Sweep& sweep_;
@@ -99,6 +133,6 @@ private:
 
 }  // namespace
 
-std::string heat_map(const Sweep& sweep, std::size_t shape) { return HeatMap(sweep, shape).draw(); }
+Markup heat_map(const Sweep& sweep, std::size_t shape) { return HeatMap(sweep, shape).draw(); }
 
 }  // namespace kgrade

@@ -2,121 +2,244 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numbers>
 
-#include "report/html.hpp"
+#include "report/table.hpp"
 #include "tuning/charts.hpp"
-#include "tuning/sweep_table.hpp"
+#include "tuning/sweep_words.hpp"
 
 namespace kgrade {
 namespace {
 
-constexpr double left = 80, right = 880, top = 20, bottom = 400;
+// The chart's own units, with y downwards.
+constexpr double chart_width = 920;
+constexpr double chart_height = 450;
+constexpr double plot_left = 80;
+constexpr double plot_right = 880;
+constexpr double plot_top = 20;
+constexpr double plot_bottom = 400;
 
-/// A logarithmic axis over whole decades.
+struct Point {
+    double x = 0;
+    double y = 0;
+};
+
+/// A logarithmic axis from one power of ten to another.
 class Decades {
 public:
+    struct Tick {
+        double place = 0;
+        std::string text;
+    };
+
+    /// It covers the values from `least` to `most`, and is drawn from the place `from` to the place `to`.
     Decades(double least, double most, double from, double to)
         : first_(static_cast<int>(std::floor(std::log10(least)))),
           last_(std::max(first_ + 1, static_cast<int>(std::ceil(std::log10(most))))),
           from_(from),
           to_(to) {}
 
-    double operator()(double value) const {
+    [[nodiscard]] double place_of(double value) const {
         return from_ + (to_ - from_) * (std::log10(value) - first_) / (last_ - first_);
     }
+
     [[nodiscard]] double least() const { return std::pow(10, first_); }
 
-    /// Each decade's place and label.
-    [[nodiscard]] std::vector<std::pair<double, std::string>> ticks() const {
-        std::vector<std::pair<double, std::string>> all;
+    [[nodiscard]] std::vector<Tick> ticks() const {
+        std::vector<Tick> all;
         for (int power = first_; power <= last_; ++power) {
             const double value = std::pow(10, power);
-            all.emplace_back((*this)(value), power < 2 ? fmt::format("{:g}", value) : figure(value));
+            // `figure` would give the small ones decimals.
+            const std::string text = power < 2 ? fmt::format("{:g}", value) : figure(value);
+            all.push_back({place_of(value), text});
         }
         return all;
     }
 
 private:
-    int first_, last_;
-    double from_, to_;
+    int first_;
+    int last_;
+    double from_;
+    double to_;
 };
 
-std::string label(double x, double y, const char* anchor, std::string_view text, double degrees = 0) {
-    return fmt::format("<text transform=\"translate({:.1f} {:.1f}) rotate({:.1f})\" text-anchor=\"{}\">{}</text>\n", x,
-                       y, degrees, anchor, escape_html(text));
+/// The most that a card can do at each intensity, in operations per byte.
+struct Roof {
+    double gigabytes = 0;
+    double gigaflops = 0;
+
+    [[nodiscard]] double ridge() const { return gigaflops / gigabytes; }
+    [[nodiscard]] double at(double intensity) const { return std::min(gigaflops, intensity * gigabytes); }
+};
+
+struct Marker {
+    const char* style;  ///< Its class in the page's style sheet.
+    double radius;
+};
+
+constexpr Marker right_marker{"right", 4.5};
+constexpr Marker wrong_marker{"wrong", 4.5};
+constexpr Marker best_marker{"top", 4.5};
+constexpr Marker library_marker{"library", 8};
+
+/// One time on the chart.
+struct Spot {
+    Marker marker;
+    std::string name;
+    double gigaflops = 0;
+    bool in_key = false;
+};
+
+/// In the order of drawing, so that the best lies on top. Empty if no variant has a time.
+std::vector<Spot> spots_of(const Sweep& sweep, std::size_t shape) {
+    const SweptShape& at = sweep.shapes.at(shape);
+    const auto gigaflops = [&](double milliseconds) { return billions_per_second(at.flops, milliseconds); };
+    std::vector<Spot> spots;
+    for (const Variant& variant : sweep.variants) {
+        const std::optional<double> time = variant.milliseconds(shape);
+        if (!time) continue;
+        const Marker marker = variant.is_right() ? right_marker : wrong_marker;
+        spots.push_back({.marker = marker, .name = label_of(variant), .gigaflops = gigaflops(*time)});
+    }
+    if (spots.empty()) return spots;
+
+    if (at.library_milliseconds > 0) {
+        const double speed = gigaflops(at.library_milliseconds);
+        spots.push_back({.marker = library_marker, .name = sweep.library, .gigaflops = speed, .in_key = true});
+    }
+    if (const Variant* best = sweep.best(shape)) {
+        const double speed = gigaflops(best->milliseconds(shape).value());
+        spots.push_back({.marker = best_marker, .name = label_of(*best), .gigaflops = speed, .in_key = true});
+    }
+    return spots;
 }
 
-std::string frame(const Decades& x, const Decades& y) {
-    std::string svg;
-    for (const auto& [place, text] : x.ticks()) {
-        svg += fmt::format("<path class=\"grid\" d=\"M{:.1f} {}V{}\"/>", place, top, bottom);
-        svg += label(place, bottom + 18, "middle", text);
-    }
-    for (const auto& [place, text] : y.ticks()) {
-        svg += fmt::format("<path class=\"grid\" d=\"M{} {:.1f}H{}\"/>", left, place, right);
-        svg += label(left - 6, place + 4, "end", text);
-    }
-    return svg + label((left + right) / 2, bottom + 40, "middle", "operations per byte") +
-           label(14, (top + bottom) / 2, "middle", "GFLOP/s", -90);
+Decades intensity_axis(const Roof& roof, double intensity) {
+    constexpr double room_before = 5;
+    constexpr double room_after = 4;
+    const double least = std::min(intensity, roof.ridge());
+    const double most = std::max(intensity, roof.ridge());
+    return {least / room_before, most * room_after, plot_left, plot_right};
 }
 
-std::string roofs(const Decades& x, const Decades& y, double gigabytes, double gigaflops) {
-    const double start = std::max(x.least(), y.least() / gigabytes);
-    const double x0 = x(start), y0 = y(start * gigabytes), x1 = x(gigaflops / gigabytes), y1 = y(gigaflops);
-    return fmt::format("<path class=\"roof\" d=\"M{:.1f} {:.1f}L{:.1f} {:.1f}H{}\"/>\n", x0, y0, x1, y1, right) +
-           label(std::lerp(x0, x1, 0.7), std::lerp(y0, y1, 0.7) - 9, "middle", "memory: " + figure(gigabytes) + " GB/s",
-                 std::atan2(y1 - y0, x1 - x0) * 180 / M_PI) +
-           label(right, y1 - 8, "end", "float32: " + figure(gigaflops) + " GFLOP/s");
+Decades speed_axis(const Roof& roof, const std::vector<Spot>& spots) {
+    constexpr double room_below = 1.5;
+    constexpr double room_above = 1.4;
+    double least = roof.gigaflops;
+    double most = roof.gigaflops;
+    for (const Spot& spot : spots) {
+        least = std::min(least, spot.gigaflops);
+        most = std::max(most, spot.gigaflops);
+    }
+    return {least / room_below, most * room_above, plot_bottom, plot_top};
 }
+
+Markup svg_label(Point at, const char* anchor, std::string_view text, double degrees = 0) {
+    return markup("<text transform=\"translate({:.1f} {:.1f}) rotate({:.1f})\" text-anchor=\"{}\">{}</text>\n", at.x,
+                  at.y, degrees, anchor, text);
+}
+
+class Roofline {
+public:
+    Roofline(Roof roof, double intensity, std::vector<Spot> spots)
+        : roof_(roof),
+          intensity_(intensity),
+          spots_(std::move(spots)),
+          across_(intensity_axis(roof, intensity)),
+          up_(speed_axis(roof, spots_)) {}
+
+    [[nodiscard]] Markup draw() const {
+        return markup("<svg viewBox=\"0 0 {} {}\" role=\"img\" aria-label=\"Roofline\">\n{}{}{}</svg>\n", chart_width,
+                      chart_height, frame(), roof_lines(), spots_and_key());
+    }
+
+private:
+    [[nodiscard]] Point point_at(double intensity, double gigaflops) const {
+        return {across_.place_of(intensity), up_.place_of(gigaflops)};
+    }
+
+    [[nodiscard]] Markup frame() const {
+        Markup svg;
+        for (const Decades::Tick& tick : across_.ticks()) {
+            svg += markup(R"(<path class="grid" d="M{:.1f} {}V{}"/>)", tick.place, plot_top, plot_bottom);
+            svg += svg_label({tick.place, plot_bottom + 18}, "middle", tick.text);
+        }
+        for (const Decades::Tick& tick : up_.ticks()) {
+            svg += markup(R"(<path class="grid" d="M{} {:.1f}H{}"/>)", plot_left, tick.place, plot_right);
+            svg += svg_label({plot_left - 6, tick.place + 4}, "end", tick.text);
+        }
+        constexpr Point under_plot{(plot_left + plot_right) / 2, plot_bottom + 40};
+        constexpr Point beside_plot{14, (plot_top + plot_bottom) / 2};
+        svg += svg_label(under_plot, "middle", "operations per byte");
+        svg += svg_label(beside_plot, "middle", "GFLOP/s", -90);
+        return svg;
+    }
+
+    [[nodiscard]] Markup roof_lines() const {
+        // The slope enters the plot through its left edge or its bottom one.
+        const double entry = std::max(across_.least(), up_.least() / roof_.gigabytes);
+        const Point foot = point_at(entry, entry * roof_.gigabytes);
+        const Point ridge = point_at(roof_.ridge(), roof_.gigaflops);
+        Markup svg = markup("<path class=\"roof\" d=\"M{:.1f} {:.1f}L{:.1f} {:.1f}H{}\"/>\n", foot.x, foot.y, ridge.x,
+                            ridge.y, plot_right);
+
+        constexpr double share_of_slope = 0.7;
+        const Point over_slope{std::lerp(foot.x, ridge.x, share_of_slope),
+                               std::lerp(foot.y, ridge.y, share_of_slope) - 9};
+        const double degrees = std::atan2(ridge.y - foot.y, ridge.x - foot.x) * 180 / std::numbers::pi;
+        svg += svg_label(over_slope, "middle", "memory: " + figure(roof_.gigabytes) + " GB/s", degrees);
+        svg += svg_label({plot_right, ridge.y - 8}, "end", "float32: " + figure(roof_.gigaflops) + " GFLOP/s");
+        return svg;
+    }
+
+    [[nodiscard]] Markup circle(const Spot& spot) const {
+        const Point centre = point_at(intensity_, spot.gigaflops);
+        return markup(
+            "<circle class=\"{}\" cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"{}\"><title>{}: {} GFLOP/s</title></circle>\n",
+            spot.marker.style, centre.x, centre.y, spot.marker.radius, spot.name, figure(spot.gigaflops));
+    }
+
+    [[nodiscard]] Markup key_line(const Spot& spot, Point start) const {
+        const double percent = 100 * spot.gigaflops / roof_.at(intensity_);
+        const std::string text = fmt::format("{}: {:.0f}% of the roof", spot.name, percent);
+        Markup svg = markup(R"(<circle class="{}" cx="{}" cy="{}" r="5"/>)", spot.marker.style, start.x, start.y - 4);
+        svg += svg_label({start.x + 12, start.y}, "start", text);
+        return svg;
+    }
+
+    /// The spots share one intensity and may lie close together, so names go in a key, on the side that they leave
+    /// free.
+    [[nodiscard]] Markup spots_and_key() const {
+        constexpr double key_on_left = 320;
+        constexpr double key_on_right = 480;
+        constexpr double line_height = 20;
+        Point next_line{intensity_ > roof_.ridge() ? key_on_left : key_on_right, plot_bottom - 14};
+        Markup svg;
+        for (const Spot& spot : spots_) {
+            svg += circle(spot);
+            if (!spot.in_key) continue;
+            svg += key_line(spot, next_line);
+            next_line.y -= line_height;
+        }
+        return svg;
+    }
+
+    Roof roof_;
+    double intensity_;
+    std::vector<Spot> spots_;
+    Decades across_;
+    Decades up_;
+};
 
 }  // namespace
 
-std::string roofline(const Sweep& sweep, std::size_t shape) {
+Markup roofline(const Sweep& sweep, std::size_t shape) {
     const SweptShape& at = sweep.shapes.at(shape);
     if (!sweep.card || at.flops <= 0 || at.bytes <= 0) return {};
-    const double peak = sweep.card->peak_flops / 1e9;
-    const double bandwidth = sweep.card->peak_bytes_per_second / 1e9;
-    const auto height = [&](double milliseconds) { return at.flops / milliseconds / 1e6; };
-    std::vector<double> heights;
-    for (const Variant& variant : sweep.variants) {
-        if (const auto& timing = variant.measurements[shape].timing) heights.push_back(height(timing->milliseconds));
-    }
-    if (heights.empty() || peak <= 0 || bandwidth <= 0) return {};
-    if (at.library_milliseconds > 0) heights.push_back(height(at.library_milliseconds));
-    const auto [lowest, highest] = std::minmax_element(heights.begin(), heights.end());
-    const double intensity = at.flops / at.bytes;
-    const double ridge = peak / bandwidth;
-    const Decades x(std::min(intensity, ridge) / 5, std::max(intensity, ridge) * 4, left, right);
-    const Decades y(std::min(*lowest, peak) / 1.5, std::max(*highest, peak) * 1.4, bottom, top);
-    const double roof = std::min(peak, intensity * bandwidth);
-
-    std::string svg = "<svg viewBox=\"0 0 920 450\" role=\"img\" aria-label=\"Roofline\">\n" + frame(x, y) +
-                      roofs(x, y, bandwidth, peak);
-    const auto point = [&](const char* kind, double milliseconds, const std::string& name) {
-        return fmt::format(
-            "<circle class=\"{}\" cx=\"{:.1f}\" cy=\"{:.1f}\" r=\"{}\"><title>{}: {} GFLOP/s</title></circle>\n", kind,
-            x(intensity), y(height(milliseconds)), std::string_view(kind) == "library" ? 8 : 4.5, escape_html(name),
-            figure(height(milliseconds)));
-    };
-    for (const Variant& variant : sweep.variants) {
-        if (const auto& timing = variant.measurements[shape].timing)
-            svg +=
-                point(variant.standing == Standing::right ? "right" : "wrong", timing->milliseconds, label_of(variant));
-    }
-    // The points share one intensity and may lie close together, so their names go in a key.
-    double row = bottom - 14;
-    const double key = intensity > ridge ? left + 0.3 * (right - left) : right - 400;
-    const auto name = [&](const char* kind, double milliseconds, const std::string& text) {
-        svg += point(kind, milliseconds, text);
-        svg += fmt::format(R"(<circle class="{}" cx="{}" cy="{}" r="5"/>)", kind, key, row - 4);
-        svg += label(key + 12, row, "start",
-                     fmt::format("{}: {:.0f}% of the roof", text, 100 * height(milliseconds) / roof));
-        row -= 20;
-    };
-    if (at.library_milliseconds > 0) name("library", at.library_milliseconds, sweep.library);
-    if (const Variant* best = sweep.best(shape))
-        name("top", best->measurements[shape].timing->milliseconds, label_of(*best));
-    return svg + "</svg>\n";
+    const Roof roof{.gigabytes = sweep.card->peak_bytes_per_second / 1e9, .gigaflops = sweep.card->peak_flops / 1e9};
+    std::vector<Spot> spots = spots_of(sweep, shape);
+    if (spots.empty() || roof.gigabytes <= 0 || roof.gigaflops <= 0) return {};
+    return Roofline(roof, at.flops / at.bytes, std::move(spots)).draw();
 }
 
 }  // namespace kgrade

@@ -1,27 +1,34 @@
 #include "tuning/serial.hpp"
 
 #include <algorithm>
+#include <cmath>
 
 #include "execution/solve_caller.hpp"
 #include "system/error.hpp"
+#include "system/units.hpp"
 
 namespace kgrade {
 namespace {
 
-constexpr double enough_seconds = 0.1;
-constexpr std::uint64_t most_bytes = 400 << 20;
+constexpr double enough_serial_seconds = 0.1;
+constexpr std::uint64_t most_serial_bytes = 400 * mebibyte;
 
-/// The least of up to three runs, since a busy host only ever adds time.
-double seconds_at(const Assignment& assignment, const Oracle& oracle, const Sizes& sizes) {
-    Arrays inputs = input_recipes(assignment, {"serial", sizes}, "serial");
-    for (auto& input : inputs) input.second = input.second.spelled_out();
+/// The least of a few runs, since a busy host only ever adds time.
+double serial_seconds(const Problem& problem, const Sizes& sizes) {
+    constexpr int most_runs = 3;
+    constexpr double too_slow_to_repeat_seconds = 0.3;
+    Arrays inputs = problem.seeded_inputs({.name = "serial", .sizes = sizes}, "serial");
+    for (auto& [name, array] : inputs) array = array.spelled_out();
+
     double least = HUGE_VAL;
-    for (int run = 0; run < 3 && (run == 0 || least < 3 * enough_seconds); ++run) {
+    for (int run = 0; run < most_runs; ++run) {
         throw_if_interrupted();
         double seconds = 0;
-        for (const Argument* output : assignment.of_kind(ArgumentKind::output))
-            seconds += oracle.seconds_for(output->name, sizes, inputs);
+        for (const Argument* output : problem.assignment().of_kind(ArgumentKind::output)) {
+            seconds += problem.oracle().seconds_for(output->name, sizes, inputs);
+        }
         least = std::min(least, seconds);
+        if (least >= too_slow_to_repeat_seconds) break;
     }
     return least;
 }
@@ -34,26 +41,55 @@ bool has_every_array(const Assignment& assignment, const Sizes& sizes) {
     }
 }
 
+/// The formula by which a time is scaled.
+const std::string& work_formula(const Assignment& assignment, const Sizes& sizes) {
+    if (evaluate(assignment.work.flops, sizes) > 0) return assignment.work.flops;
+    return assignment.work.bytes;
+}
+
+/// A shape with its first size cut, and the steps by which that grows back.
+class FirstRows {
+public:
+    FirstRows(Sizes full, std::string name) : sizes_(std::move(full)), name_(std::move(name)), all_(sizes_.at(name_)) {
+        sizes_[name_] = 1;
+    }
+
+    [[nodiscard]] const Sizes& sizes() const { return sizes_; }
+    [[nodiscard]] bool is_all() const { return sizes_.at(name_) >= all_; }
+
+    void grow() {
+        constexpr std::int64_t factor = 4;
+        sizes_[name_] = std::min(factor * sizes_[name_], all_);
+    }
+
+private:
+    Sizes sizes_;
+    std::string name_;
+    std::int64_t all_;
+};
+
 }  // namespace
 
-SerialTime time_serial(const Assignment& assignment, const Oracle& oracle, const Sizes& sizes) {
-    const std::vector<const Argument*> names = assignment.of_kind(ArgumentKind::size);
-    const std::string& work =
-        evaluate(assignment.work.flops, sizes) > 0 ? assignment.work.flops : assignment.work.bytes;
-    Sizes part = sizes;
-    if (names.empty() || evaluate(work, sizes) <= 0) return {1e3 * seconds_at(assignment, oracle, sizes), sizes};
-    const std::int64_t all_rows = sizes.at(names[0]->name);
-    std::int64_t& rows = part[names[0]->name];
-    const auto grow = [&] { rows = std::min(4 * rows, all_rows); };
-    for (rows = 1; rows < all_rows && !(has_every_array(assignment, part) && evaluate(work, part) > 0);) grow();
-    SerialTime time;
+SerialTime time_serial(const Problem& problem, const Sizes& sizes) {
+    const Assignment& assignment = problem.assignment();
+    const std::string& formula = work_formula(assignment, sizes);
+    const auto work_at = [&](const Sizes& shape) { return static_cast<double>(evaluate(formula, shape)); };
+    const std::vector<const Argument*> size_arguments = assignment.of_kind(ArgumentKind::size);
+    if (size_arguments.empty() || work_at(sizes) <= 0) {
+        return {.milliseconds = 1e3 * serial_seconds(problem, sizes), .timed_at = sizes};
+    }
+
+    FirstRows rows(sizes, size_arguments.front()->name);
+    const auto can_run = [&] { return has_every_array(assignment, rows.sizes()) && work_at(rows.sizes()) > 0; };
+    while (!rows.is_all() && !can_run()) rows.grow();
+
     while (true) {
-        const double seconds = seconds_at(assignment, oracle, part);
-        const double share = static_cast<double>(evaluate(work, part)) / static_cast<double>(evaluate(work, sizes));
-        time = {1e3 * seconds / share, part};
-        if (rows == all_rows || seconds >= enough_seconds) return time;
-        grow();
-        if (memory_needed(assignment, part) > most_bytes) return time;
+        const double seconds = serial_seconds(problem, rows.sizes());
+        const double share = work_at(rows.sizes()) / work_at(sizes);
+        SerialTime time{.milliseconds = 1e3 * seconds / share, .timed_at = rows.sizes()};
+        if (rows.is_all() || seconds >= enough_serial_seconds) return time;
+        rows.grow();
+        if (memory_needed(assignment, rows.sizes()) > most_serial_bytes) return time;
     }
 }
 

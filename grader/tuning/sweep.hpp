@@ -1,17 +1,24 @@
-// Every combination of some files and macro values, checked and timed.
+// What a sweep found: every combination of some files and macro values, checked and timed. `sweep_words.hpp` words it.
 #pragma once
 
-#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
 
-#include "judge/submission_judge.hpp"
+#include "device/card.hpp"
+#include "result/result.hpp"
+#include "spec/assignment.hpp"
+#include "system/stored_names.hpp"
 #include "tuning/axes.hpp"
 
 namespace kgrade {
 
-enum class Standing { right, wrong, unlaunchable, unbuilt, unjudged };
+enum class VariantStatus { right, wrong, unlaunchable, unbuilt, unjudged };
+
+/// In sweep.csv.
+constexpr auto stored_names(VariantStatus) {
+    return std::array{"right", "wrong", "cannot launch", "does not build", "not judged"};
+}
 
 /// One variant at one shape.
 struct Measurement {
@@ -19,20 +26,36 @@ struct Measurement {
     std::optional<Timing> timing;
 };
 
-struct Variant {
-    std::string file;
-    std::vector<Macro> macros;
-    Standing standing = Standing::right;
-    std::string reason;                     ///< Why it is not right, or is right but has no time.
-    std::vector<Measurement> measurements;  ///< One for each shape.
+/// Why a right variant lacks a time on a card.
+struct Untimed {
+    bool too_slow = false;
+    std::optional<SpeedObstacle> obstacle;
 };
 
+/// One file, built with one combination of values.
+struct Variant {
+    std::string file;
+    Combination macros;
+    VariantStatus status = VariantStatus::right;
+    std::vector<Measurement> measurements;  ///< One for each shape.
+
+    // At most one of these is there.
+    std::optional<Finding> first_error;
+    std::optional<NotGraded> not_graded;
+    std::optional<Untimed> untimed;
+
+    [[nodiscard]] bool is_right() const { return status == VariantStatus::right; }
+    /// Empty where it was not timed.
+    [[nodiscard]] std::optional<double> milliseconds(std::size_t shape) const;
+};
+
+/// A time of 0 was not measured.
 struct SweptShape {
     std::string sizes;
     double flops = 0;
     double bytes = 0;
     double serial_milliseconds = 0;
-    std::string serial_sizes;  ///< Where the serial time was scaled up from; empty if the whole shape ran.
+    std::string serial_sizes;  ///< Where the serial time was scaled up from; empty if all of the shape ran.
     double library_milliseconds = 0;
 };
 
@@ -40,26 +63,22 @@ struct Sweep {
     std::string assignment;
     Rate rate = Rate::bytes;
     std::optional<Card> card;  ///< Empty on the emulator, which gives counts and no times.
-    std::string device;        ///< In words.
-    std::string library;
+    int architecture = 0;
     std::vector<Axis> axes;
     std::vector<SweptShape> shapes;
     std::vector<Variant> variants;  ///< File by file, each in the order of `combinations`.
-    std::vector<std::string> notices;
+    std::vector<Notice> notices;
+    std::string library;                       ///< Its name.
+    std::optional<std::string> library_error;  ///< Why it is left out.
 
     /// The fastest right one, or null where none has a time.
     [[nodiscard]] const Variant* best(std::size_t shape) const;
+    /// In GB/s or GFLOP/s, as `rate` says.
+    [[nodiscard]] double rate_at(std::size_t shape, double milliseconds) const;
+    [[nodiscard]] bool has_variant(VariantStatus status) const;
 };
 
-struct SweepPlan {
-    std::vector<Submission> files;
-    std::vector<Axis> axes;
-    std::vector<Sizes> shapes;  ///< If empty, the spec's timed ones.
-    int jobs = 1;
-    std::function<void(const Variant&, std::size_t done, std::size_t total)> progress;
-};
-
-/// Throws an InputError, before anything is built, for a macro that a file overrides or never uses.
-Sweep run_sweep(SubmissionJudge& judge, const SweepPlan& plan);
+/// Bytes or operations in some milliseconds, as GB/s or GFLOP/s.
+constexpr double billions_per_second(double amount, double milliseconds) { return amount / milliseconds / 1e6; }
 
 }  // namespace kgrade

@@ -1,15 +1,14 @@
-#include <fmt/core.h>
-
-#include "report/html.hpp"
+#include "report/markup.hpp"
 #include "report/words.hpp"
 #include "tuning/charts.hpp"
 #include "tuning/sweep_report.hpp"
-#include "tuning/sweep_table.hpp"
+#include "tuning/sweep_view.hpp"
+#include "tuning/sweep_words.hpp"
 
 namespace kgrade {
 namespace {
 
-constexpr const char* style = R"(
+constexpr const char* sweep_style = R"(
 body { font: 15px/1.45 system-ui, sans-serif; color: #1c2128; background: #fff; max-width: 62rem; margin: 2rem auto; padding: 0 1rem }
 h1 { font-size: 1.4rem } h2 { font-size: 1.1rem; margin: 2rem 0 .4rem } p { margin: .3rem 0; overflow-wrap: anywhere }
 .quiet { color: #59636e } .notice { color: #8a5a00 }
@@ -32,68 +31,65 @@ circle.top { fill: #e08a00 } circle.library { fill: none; stroke: #1a7f37; strok
 .rows .top { background: #fff3d6; font-weight: 600 } .rows .off { color: #a40e26 }
 )";
 
-std::string element(const char* tag, std::string_view text, std::string_view kind = "") {
-    return fmt::format("<{0}{1}>{2}</{0}>", tag, kind.empty() ? "" : fmt::format(" class=\"{}\"", kind),
-                       escape_html(text));
+Markup row_html(const SweepRow& row) {
+    Markup cells;
+    for (const std::string& cell : row.cells) cells += markup("<td>{}</td>", cell);
+    cells += markup("<td>{}</td>", row.mark);
+    if (row.best) return markup("<tr class=\"top\">{}</tr>\n", cells);
+    if (!row.variant->is_right()) return markup("<tr class=\"off\">{}</tr>\n", cells);
+    return markup("<tr>{}</tr>\n", cells);
 }
 
-std::string rows_of(const SweepTable& table) {
-    std::string html = R"(<div class="wide"><table class="rows"><tr>)";
-    for (const std::string& heading : table.headings) html += element("th", heading);
-    html += "<td></td></tr>\n";
-    const std::string* file = nullptr;
-    for (const SweepRow& row : table.rows) {
-        if (file == nullptr || *file != row.variant->file) {
-            file = &row.variant->file;
-            html += fmt::format("<tr><th class=\"file\" colspan=\"{}\">{}</th></tr>\n", row.cells.size() + 1,
-                                escape_html(*file));
+Markup table_html(const SweepView& view) {
+    Markup headings;
+    for (const std::string& heading : view.headings) headings += markup("<th>{}</th>", heading);
+    Markup rows = markup("<tr>{}<td></td></tr>\n", headings);
+    const std::size_t columns = view.headings.size() + 1;  // The last holds the marks.
+    for (const SweepRow& row : view.rows) {
+        if (row.starts_file) {
+            rows += markup("<tr><th class=\"file\" colspan=\"{}\">{}</th></tr>\n", columns, row.variant->file);
         }
-        html += row.best                                   ? R"(<tr class="top">)"
-                : row.variant->standing == Standing::right ? "<tr>"
-                                                           : R"(<tr class="off">)";
-        for (const std::string& cell : row.cells) html += element("td", cell);
-        html += element("td", row.mark) + "</tr>\n";
+        rows += row_html(row);
     }
-    html += "</table></div>\n";
-    for (std::size_t i = 0; i < table.notes.size(); ++i)
-        html += element("p", fmt::format("[{}] {}", i + 1, table.notes[i])) + "\n";
+    Markup html = markup("<div class=\"wide\"><table class=\"rows\">{}</table></div>\n", rows);
+    for (const std::string& note : view.notes) html += markup("<p>{}</p>\n", note);
     return html;
 }
 
-std::string section(const Sweep& sweep, std::size_t shape) {
-    const SweepTable table = tabulate(sweep, shape);
-    std::string html = element("h1", table.title) + "\n";
-    if (!table.best.empty()) html += "<p>" + element("strong", table.best) + "</p>\n";
-    for (const std::string& baseline : table.baselines) html += element("p", baseline) + "\n";
-    html +=
-        element("h2", "Heat map: " + (sweep.card ? words_for(sweep.rate) : "cache line use")) + heat_map(sweep, shape);
-    if (const std::string chart = roofline(sweep, shape); !chart.empty()) {
-        html += element("h2", "Roofline") + chart;
-        html += element("p",
-                        "The roofs follow from the card's clocks. Work and traffic are the least that the assignment "
-                        "needs, so every variant stands at the same place across; hollow red ones are wrong.",
-                        "quiet");
-    } else if (!sweep.card) {
-        html += element("p", "These are counts, not speeds. Times and the roofline need a GPU.", "quiet");
-    }
-    return html + element("h2", "Every combination") + rows_of(table);
+Markup quiet_paragraph(std::string_view text) { return markup("<p class=\"quiet\">{}</p>", text); }
+
+Markup charts_html(const Sweep& sweep, std::size_t shape) {
+    const std::string quantity = sweep.card ? words_for(sweep.rate) : "cache line use";
+    Markup html = markup("<h2>Heat map: {}</h2>{}", quantity, heat_map(sweep, shape));
+    if (!sweep.card) html += quiet_paragraph("These are counts, not speeds. Times and the roofline need a GPU.");
+
+    const Markup chart = roofline(sweep, shape);
+    if (chart.empty()) return html;
+    html += markup("<h2>Roofline</h2>{}", chart);
+    html += quiet_paragraph(
+        "The roofs follow from the card's clocks. Work and traffic are the least that the assignment needs, so every "
+        "variant stands at the same place across; hollow red ones are wrong.");
+    return html;
+}
+
+Markup shape_html(const Sweep& sweep, std::size_t shape) {
+    const SweepView view = view_of(sweep, shape);
+    Markup html = markup("<h1>{}</h1>\n", view.title);
+    if (!view.best.empty()) html += markup("<p><strong>{}</strong></p>\n", view.best);
+    for (const std::string& baseline : view.baselines) html += markup("<p>{}</p>\n", baseline);
+    html += charts_html(sweep, shape);
+    html += markup("<h2>Every combination</h2>{}", table_html(view));
+    return html;
 }
 
 }  // namespace
 
 std::string sweep_page(const Sweep& sweep) {
-    std::string body;
-    for (const std::string& notice : sweep.notices) body += element("p", notice, "notice") + "\n";
-    for (std::size_t shape = 0; shape < sweep.shapes.size(); ++shape) body += section(sweep, shape);
-    return fmt::format(R"(<!DOCTYPE html>
-<html lang="en"><head><meta charset="utf-8"><meta name="viewport" content="width=device-width, initial-scale=1">
-{}<style>{}</style></head>
-<body>
-{}{}
-</body></html>
-)",
-                       element("title", "Sweep of " + sweep.assignment), style, body,
-                       element("p", legend_of(sweep), "quiet"));
+    Markup body;
+    for (const std::string& notice : notices_of(sweep)) body += markup("<p class=\"notice\">{}</p>\n", notice);
+    for (std::size_t shape = 0; shape < sweep.shapes.size(); ++shape) body += shape_html(sweep, shape);
+    body += quiet_paragraph(legend_of(sweep));
+    return html_page("Sweep of " + sweep.assignment, body, {.style = sweep_style});
 }
 
 }  // namespace kgrade

@@ -1,22 +1,27 @@
 #include "cli/commands.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
-#include <thread>
 
-#include "author/student_files.hpp"
+#include "cli/solution_files.hpp"
 #include "system/encoding.hpp"
 #include "system/error.hpp"
+#include "system/files.hpp"
 #include "system/page.hpp"
-#include "system/text.hpp"
-#include "tuning/bench.hpp"
+#include "system/parallel.hpp"
+#include "system/unicode.hpp"
+#include "tuning/bench_report.hpp"
 #include "tuning/sweep_report.hpp"
-#include "tuning/sweep_table.hpp"
+#include "tuning/sweep_run.hpp"
 
 namespace kgrade {
 namespace {
+
+constexpr int most_default_jobs = 16;
+constexpr int most_jobs = 256;
 
 struct SweepRequest {
     std::vector<std::string> files;
@@ -25,27 +30,30 @@ struct SweepRequest {
     std::vector<std::string> shapes;
     std::string device = "auto";
     std::string out;
-    int jobs = std::clamp(static_cast<int>(std::thread::hardware_concurrency()), 1, 16);
+    Encoding encoding;
+    int jobs = std::min(static_cast<int>(usable_cores()), most_default_jobs);
 };
 
-std::string assignment_of(const SweepRequest& request, const Course& course) {
-    if (!request.assignment.empty()) return request.assignment;
-    const std::optional<std::string> name = course.assignment_for(request.files[0]);
-    const auto same = [&](const std::string& file) { return course.assignment_for(file) == name; };
-    if (name && std::all_of(request.files.begin(), request.files.end(), same)) return *name;
-    throw InputError(fmt::format("cannot tell which one assignment this is for; add -a with one of {}",
-                                 join(course.assignment_names(), ", ")));
-}
-
-std::vector<Submission> load_files(const std::vector<std::string>& paths) {
+std::vector<Submission> load_files(const std::vector<std::string>& paths, const Encoding& encoding) {
     std::vector<Submission> files;
     for (const std::string& path : paths) {
-        files.push_back(Submission::load(path));
-        const auto namesake = [&](const std::string& other) { return fs::path(other).filename() == files.back().name; };
+        Submission file = Submission::load(path, encoding);
         if (std::count(paths.begin(), paths.end(), path) > 1) throw InputError(path + " is given twice");
-        if (std::count_if(paths.begin(), paths.end(), namesake) > 1) files.back().name = path;
+        const auto is_namesake = [&](const std::string& other) { return fs::path(other).filename() == file.name; };
+        if (std::count_if(paths.begin(), paths.end(), is_namesake) > 1) file.name = path;
+        files.push_back(std::move(file));
     }
     return files;
+}
+
+/// A shape that is given twice is measured once.
+std::vector<Sizes> parse_shapes(const Assignment& assignment, const std::vector<std::string>& texts) {
+    std::vector<Sizes> shapes;
+    for (const std::string& text : texts) {
+        const Sizes sizes = assignment.parse_sizes(text);
+        if (std::find(shapes.begin(), shapes.end(), sizes) == shapes.end()) shapes.push_back(sizes);
+    }
+    return shapes;
 }
 
 /// Before the work, so that none of it is lost to a mistyped folder.
@@ -56,44 +64,49 @@ void prepare_folder(const fs::path& folder) {
     if (error) throw InputError(fmt::format("cannot write to the folder {}: {}", folder.string(), error.message()));
 }
 
-int sweep(SweepRequest request, const std::string& course_folder) {
-    const DeviceChoice device = parse_device_choice(request.device);
-    const Course course = Course::locate(course_folder);
-    request.files = files_to_check(course, request.files, request.assignment);
-    SweepPlan plan{load_files(request.files), parse_axes(request.definitions), {}, request.jobs};
-    const Assignment assignment = course.assignment(assignment_of(request, course));
-    for (const std::string& shape : request.shapes) {
-        const Sizes sizes = assignment.parse_sizes(shape);
-        if (std::count(plan.shapes.begin(), plan.shapes.end(), sizes) == 0) plan.shapes.push_back(sizes);
-    }
-    plan.progress = [](const Variant& variant, std::size_t done, std::size_t total) {
-        fmt::print(stderr, "[{}/{}] {}: {}\n", done, total, printable(label_of(variant)), name_of(variant.standing));
-    };
-    const fs::path out = request.out;
-    if (!out.empty()) prepare_folder(out);
-    SubmissionJudge judge(course, assignment.name, device);
-    const Sweep swept = run_sweep(judge, plan);
-    fmt::print("{}", sweep_report(swept, stdout_takes_colour()));
-    std::fflush(stdout);
-    if (out.empty()) {
-        fmt::print(stderr, "Add --out DIR for a CSV file, and a page with charts.\n");
-    } else {
-        replace_file(out / "sweep.csv", sweep_csv(swept));
-        replace_file(out / "sweep.html", sweep_page(swept));
-        fmt::print(stderr, "Wrote {0}.csv and {0}.html\n", printable((out / "sweep").string()));
-    }
-    const auto any = [&](Standing standing) {
-        return std::any_of(swept.variants.begin(), swept.variants.end(),
-                           [&](const Variant& one) { return one.standing == standing; });
-    };
-    return any(Standing::right) ? exit_done : any(Standing::unjudged) ? exit_not_graded : exit_failed;
+void write_sweep_files(const Sweep& sweep, const fs::path& folder) {
+    replace_file(folder / "sweep.csv", sweep_csv(sweep));
+    replace_file(folder / "sweep.html", sweep_page(sweep));
+    fmt::print(stderr, "Wrote {0}.csv and {0}.html\n", printable((folder / "sweep").string()));
 }
 
-int bench(const std::vector<std::string>& assignments, const std::string& course_folder) {
+int sweep_exit_status(const Sweep& sweep) {
+    if (sweep.has_variant(VariantStatus::right)) return exit_done;
+    if (sweep.has_variant(VariantStatus::unjudged)) return exit_not_graded;
+    return exit_failed;
+}
+
+int sweep_command(SweepRequest request, const std::string& course_folder) {
+    const DeviceChoice device = parse_device_choice(request.device);
     const Course course = Course::locate(course_folder);
-    const Bench measured = run_bench(course, assignments.empty() ? course.assignment_names() : assignments);
-    fmt::print("{}", bench_report(measured, stdout_takes_colour()));
-    return measured.faulted ? exit_not_graded : exit_done;
+    request.files = solution_files(course, request.files, request.assignment);
+    SweepPlan plan{
+        .files = load_files(request.files, request.encoding),
+        .axes = parse_axes(request.definitions),
+        .jobs = request.jobs,
+    };
+    const Assignment assignment = course.assignment(course.choose_assignment(request.assignment, request.files));
+    plan.shapes = parse_shapes(assignment, request.shapes);
+    if (!request.out.empty()) prepare_folder(request.out);
+
+    SubmissionJudge judge(course, assignment.name, device);
+    const Sweep sweep = run_sweep(judge, plan);
+    fmt::print("{}", sweep_report(sweep, stdout_takes_colour()));
+    std::fflush(stdout);
+    if (request.out.empty()) {
+        fmt::print(stderr, "Add --out DIR for a CSV file, and a page with charts.\n");
+    } else {
+        write_sweep_files(sweep, request.out);
+    }
+    return sweep_exit_status(sweep);
+}
+
+int bench_command(std::vector<std::string> assignments, const std::string& course_folder) {
+    const Course course = Course::locate(course_folder);
+    if (assignments.empty()) assignments = course.assignment_names();
+    const Bench bench = run_bench(course, assignments);
+    fmt::print("{}", bench_report(bench, stdout_takes_colour()));
+    return bench.faulted() ? exit_not_graded : exit_done;
 }
 
 }  // namespace
@@ -107,13 +120,14 @@ void add_speed_commands(Options& program) {
         .list("--shape", request->shapes, "m=8,n=10,k=4", "Measure at this shape, not the timed ones; may be repeated")
         .text("--device", request->device, "auto|gpu|cpu", "Where to run; cpu is the emulator, which gives counts")
         .text("--out", request->out, "DIR", "Also write sweep.csv and sweep.html there")
-        .number("-j,--jobs", request->jobs, 1, 256, "Builds at once; by default one for each core, up to 16")
-        .action([request, &program] { return sweep(*request, program.course()); });
+        .encoding(request->encoding, "the sources")
+        .number("-j,--jobs", request->jobs, 1, most_jobs, "Builds at once; by default one for each core, up to 16")
+        .action([request, &program] { return sweep_command(*request, program.course()); });
 
     const auto assignments = std::make_shared<std::vector<std::string>>();
     program.command("bench", "Time the references beside their libraries, and measure the card's ceilings")
         .list("-a,--assignment", *assignments, "NAME", "Only this assignment; may be repeated")
-        .action([assignments, &program] { return bench(*assignments, program.course()); });
+        .action([assignments, &program] { return bench_command(*assignments, program.course()); });
 }
 
 }  // namespace kgrade

@@ -11,3 +11,20 @@ foreach suite : ['properties', 'speed_units', 'sweep']
   test(suite, speed_test, args: '--test-suite=' + suite, kwargs: on_emulator)
 endforeach
 test('sweep on the GPU', speed_test, args: '--test-suite=sweep', kwargs: on_gpu)
+
+# A program of its own, since no other may find this driver.
+fake_driver = shared_library(
+  'cuda',
+  'fake_driver.cpp',
+  soversion: '1',
+  dependencies: [base_dep, cuda_headers_dep],
+  kwargs: test_program,
+)
+timer_test = executable(
+  'timer_test',
+  'timer_test.cpp',
+  link_with: fake_driver,
+  dependencies: [test_main_dep, gpu_dep, cuda_headers_dep],
+  kwargs: test_program,
+)
+test('timer', timer_test)

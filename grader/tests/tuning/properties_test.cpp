@@ -1,6 +1,7 @@
 // What must hold for any input, tried on many that a fixed seed makes.
 #include <algorithm>
 #include <random>
+#include <span>
 
 #include "fixture.hpp"
 #include "problem/trial.hpp"
@@ -20,7 +21,10 @@ public:
     int below(int count) { return static_cast<int>(bits_() % count); }
     double fraction() { return static_cast<double>(bits_() >> 11) * 0x1p-53; }
     double magnitude() { return std::ldexp(1 + fraction(), below(60) - 30); }
-    double value() { return below(2) == 0 ? magnitude() : -magnitude(); }
+    bool coin() { return below(2) == 0; }
+    double sign() { return coin() ? 1 : -1; }
+    double value() { return coin() ? magnitude() : -magnitude(); }
+    ElementType type() { return element_types[below(static_cast<int>(std::size(element_types)))].type; }
     std::uint64_t word() { return bits_(); }
 
 private:
@@ -28,8 +32,8 @@ private:
 };
 
 Bound any_bound(Dice& dice) {
-    const auto part = [&] { return dice.below(2) == 0 ? 0 : dice.magnitude(); };
-    return {part(), part(), part()};
+    const auto part = [&] { return dice.coin() ? 0 : dice.magnitude(); };
+    return {.absolute = part(), .relative = part(), .per_scale = part()};
 }
 
 Assignment any_scheme(Dice& dice) {
@@ -37,8 +41,8 @@ Assignment any_scheme(Dice& dice) {
     assignment.points = {1.0 + dice.below(100), static_cast<double>(dice.below(50))};
     CurvePoint point;
     for (int left = 1 + dice.below(5); left > 0; --left) {
-        point = {point.ratio + 0.01 + dice.fraction() / 2,
-                 left == 1 ? 1 : std::lerp(point.share, 1.0, dice.fraction())};
+        point.ratio += 0.01 + dice.fraction() / 2;
+        point.share = left == 1 ? 1 : std::lerp(point.share, 1.0, dice.fraction());
         assignment.points.curve.push_back(point);
     }
     for (int left = 1 + dice.below(12); left > 0; --left)
@@ -48,11 +52,12 @@ Assignment any_scheme(Dice& dice) {
 
 Result any_result(Dice& dice, const Assignment& assignment) {
     Result result;
-    const bool all_pass = dice.below(2) == 0;
+    const bool all_pass = dice.coin();
     for (const Case& one : assignment.cases) {
-        result.cases.push_back({one.name, all_pass || dice.below(3) > 0 ? Verdict::pass : Verdict::fail});
-        if (dice.below(3) == 0)
-            result.cases.back().timing = Timing{.milliseconds = 1, .ratio = 0.001 + 2 * dice.fraction()};
+        const bool passes = all_pass || dice.below(3) > 0;
+        CaseResult made{.name = one.name, .verdict = passes ? Verdict::pass : Verdict::fail};
+        if (dice.below(3) == 0) made.timing = Timing{.milliseconds = 1, .ratio = 0.001 + 2 * dice.fraction()};
+        result.cases.push_back(made);
     }
     if (dice.below(4) == 0) result.speed_obstacle = {SpeedObstacle::Reason::no_gpu};
     score_result(result, assignment);
@@ -74,6 +79,61 @@ Array any_bits(Dice& dice, ElementType type, const Shape& shape) {
     return array;
 }
 
+bool same_arrays(const Arrays& left, const Arrays& right) {
+    const auto same = [](const auto& one, const auto& other) {
+        const bool same_form = one.second.type == other.second.type && one.second.shape == other.second.shape;
+        return one.first == other.first && same_form &&
+               one.second.spelled_out().bytes == other.second.spelled_out().bytes;
+    };
+    return std::equal(left.begin(), left.end(), right.begin(), right.end(), same);
+}
+
+/// What an output should hold, and values for it of which a few are spoiled.
+struct SpoiledOutput {
+    Expectation expected;
+    Array got;
+    std::vector<std::size_t> wrong;
+    std::vector<std::size_t> unwritten;
+};
+
+void poison_element(Array& array, std::size_t index) {
+    const std::size_t size = size_of(array.type);
+    const auto word = std::as_bytes(std::span(&poison_word, 1));
+    for (std::size_t at = index * size; at < (index + 1) * size; ++at) array.bytes[at] = word[at % word.size()];
+}
+
+SpoiledOutput any_spoiled_output(Dice& dice, ElementType type) {
+    enum Fate { just_outside, not_a_number, never_written, fates = 40 };  // Any other leaves the element right.
+    const ElementTraits& traits = traits_of(type);
+    SpoiledOutput output{.expected = {.name = "c", .type = type, .shape = {1 + dice.below(200)}}};
+    Expectation& expected = output.expected;
+    if (!traits.is_integer) expected.bound.per_scale = 32 * 0x1p-24;
+
+    std::vector<double> values;
+    for (std::size_t i = 0; i < element_count(expected.shape); ++i) {
+        const double want = traits.is_integer ? dice.below(2001) - 1000 : static_cast<float>(dice.value());
+        expected.want.push_back(want);
+        expected.scale.push_back(std::abs(want) * (1 + dice.below(100)));
+        const double allowed = expected.bound.per_scale * expected.scale.back() * dice.sign();
+        const int fate = dice.below(fates);
+        if (fate == just_outside || fate == not_a_number) {
+            const double spoiled = fate == just_outside ? want + 1.1 * allowed : NAN;
+            values.push_back(traits.is_integer ? want + 1 : spoiled);
+            output.wrong.push_back(i);
+        } else {
+            values.push_back(want + 0.9 * dice.fraction() * allowed);
+            if (fate == never_written) output.unwritten.push_back(i);
+        }
+    }
+    output.got = Array::from_values(type, expected.shape, values);
+    for (const std::size_t i : output.unwritten) poison_element(output.got, i);
+    return output;
+}
+
+Comparison::Count first_of(const std::vector<std::size_t>& places) {
+    return places.empty() ? Comparison::none : places.front();
+}
+
 }  // namespace
 
 TEST_SUITE_BEGIN("properties");
@@ -82,7 +142,9 @@ TEST_CASE("the tolerance is an interval around the answer, and a wider one never
     Dice dice(1);
     for (int round = 0; round < 20'000; ++round) {
         const Bound bound = any_bound(dice);
-        const double want = dice.value(), scale = dice.magnitude(), got = want + dice.value();
+        const double want = dice.value();
+        const double scale = dice.magnitude();
+        const double got = want + dice.value();
         const double allowed = bound.absolute + bound.relative * std::abs(want) + bound.per_scale * scale;
         const bool passes = within(bound, got, want, scale);
         INFO("round ", round);
@@ -101,34 +163,13 @@ TEST_CASE("the tolerance is an interval around the answer, and a wider one never
 TEST_CASE("the comparer finds exactly the elements that were spoiled") {
     Dice dice(2);
     for (int round = 0; round < 600; ++round) {
-        const auto type = static_cast<ElementType>(round % 3);
-        const bool whole = type == ElementType::int32;
-        Expectation expected{"c", type, {1 + dice.below(200)}};
-        expected.bound = whole ? Bound{} : Bound{0, 0, 32 * 0x1p-24};
-        std::vector<double> values;
-        std::vector<std::size_t> wrong, unwritten;
-        for (std::size_t i = 0; i < element_count(expected.shape); ++i) {
-            const double want = whole ? dice.below(2001) - 1000 : static_cast<float>(dice.value());
-            expected.want.push_back(want);
-            expected.scale.push_back(std::abs(want) * (1 + dice.below(100)));
-            const double allowed = expected.bound.per_scale * expected.scale.back() * (dice.below(2) == 0 ? 1 : -1);
-            const int fate = dice.below(40);
-            if (fate < 2) wrong.push_back(i);
-            if (fate == 2) unwritten.push_back(i);
-            values.push_back(fate >= 2   ? want + 0.9 * dice.fraction() * allowed
-                             : whole     ? want + 1
-                             : fate == 0 ? want + 1.1 * allowed
-                                         : NAN);
-        }
-        Array got = Array::from_values(type, expected.shape, values);
-        const std::uint32_t poison[] = {poison_word, poison_word};
-        for (const std::size_t i : unwritten) std::memcpy(&got.bytes[i * size_of(type)], poison, size_of(type));
-        const Comparison comparison = expected.compare(got);
+        const SpoiledOutput output = any_spoiled_output(dice, dice.type());
+        const Comparison comparison = output.expected.compare(output.got);
         INFO("round ", round);
-        REQUIRE(comparison.wrong == wrong.size());
-        REQUIRE(comparison.unwritten == unwritten.size());
-        REQUIRE(comparison.first_wrong == (wrong.empty() ? ~0ULL : wrong[0]));
-        REQUIRE(comparison.first_unwritten == (unwritten.empty() ? ~0ULL : unwritten[0]));
+        REQUIRE(comparison.wrong == output.wrong.size());
+        REQUIRE(comparison.unwritten == output.unwritten.size());
+        REQUIRE(comparison.first_wrong == first_of(output.wrong));
+        REQUIRE(comparison.first_unwritten == first_of(output.unwritten));
     }
 }
 
@@ -165,33 +206,31 @@ TEST_CASE("a dataset reads back bit for bit, and is then written as the same byt
     const Course course = Course::open(data_folder());
     const std::vector<std::string> names = course.assignment_names();
     const TemporaryFolder folder;
-    const fs::path first = folder.path() / "first.h5", second = folder.path() / "second.h5";
+    const fs::path first = folder.path() / "first.h5";
+    const fs::path second = folder.path() / "second.h5";
     for (int round = 0; round < 60; ++round) {
         Assignment assignment = course.assignment(names[round % names.size()]);
         Dataset dataset{.provenance = {{"note", "r\xC3\xA9sum\xC3\xA9 " + std::to_string(dice.word())}}};
         for (Argument& argument : assignment.arguments) {
-            if (argument.kind == ArgumentKind::size) dataset.sizes[argument.name] = 1 + dice.below(12);
-            if (argument.kind != ArgumentKind::size) argument.type = static_cast<ElementType>(dice.below(3));
+            if (argument.kind == ArgumentKind::size) {
+                dataset.sizes[argument.name] = 1 + dice.below(12);
+            } else {
+                argument.type = dice.type();
+            }
         }
         dataset.inputs = input_recipes(assignment, {"case", dataset.sizes}, std::to_string(round));
         for (const Argument& argument : assignment.arguments) {
             if (argument.kind == ArgumentKind::size || dice.below(3) == 0) continue;
-            (argument.has_values() ? dataset.inputs : dataset.expected)[argument.name] =
-                any_bits(dice, argument.type, argument.shape_at(dataset.sizes));
+            Arrays& arrays = argument.has_values() ? dataset.inputs : dataset.expected;
+            arrays[argument.name] = any_bits(dice, argument.type, argument.shape_at(dataset.sizes));
         }
         write_dataset(first, assignment, dataset);
         const Dataset read = read_dataset(first, assignment);
-        const auto same = [](const auto& left, const auto& right) {
-            return left.first == right.first && left.second.type == right.second.type &&
-                   left.second.shape == right.second.shape &&
-                   left.second.spelled_out().bytes == right.second.spelled_out().bytes;
-        };
         INFO("round ", round);
         REQUIRE((read.sizes == dataset.sizes));
         REQUIRE(read.provenance.at("note") == dataset.provenance.at("note"));
-        REQUIRE(std::equal(read.inputs.begin(), read.inputs.end(), dataset.inputs.begin(), dataset.inputs.end(), same));
-        REQUIRE(std::equal(read.expected.begin(), read.expected.end(), dataset.expected.begin(), dataset.expected.end(),
-                           same));
+        REQUIRE(same_arrays(read.inputs, dataset.inputs));
+        REQUIRE(same_arrays(read.expected, dataset.expected));
         write_dataset(second, assignment, read);
         REQUIRE((read_file(first) == read_file(second)));
     }

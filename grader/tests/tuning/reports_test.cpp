@@ -1,27 +1,41 @@
 // The parts that follow a card's measurements, on made-up ones.
 #include "fixture.hpp"
 #include "system/csv.hpp"
-#include "tuning/bench.hpp"
+#include "tuning/bench_report.hpp"
 #include "tuning/sweep_report.hpp"
 
 using namespace kgrade;
 
 namespace {
 
-Variant variant(const std::string& value, Standing standing, double milliseconds, const std::string& reason = "") {
-    Measurement measured;
-    if (milliseconds > 0) measured = {{{"_Z3addv", {64, 32}, {16, 8}, 1, 12, 0, 0, 0.5}}, Timing{milliseconds}};
-    return {"=<b>.cu", {{"BX", value}}, standing, reason, {measured}};
+Variant timed_variant(const std::string& value, double milliseconds) {
+    const KernelProfile kernel{
+        .kernel = "_Z3addv", .grid = {64, 32}, .block = {16, 8}, .registers = 12, .occupancy = 0.5};
+    const Measurement measured{.kernels = {kernel}, .timing = Timing{.milliseconds = milliseconds}};
+    return {.file = "=<b>.cu", .macros = {{"BX", value}}, .measurements = {measured}};
 }
 
 Sweep made_up_sweep() {
-    const Card card{.name = "Card", .peak_bytes_per_second = 4e12, .peak_flops = 5e13};
-    Sweep sweep{"add", Rate::bytes, card, card.name, "geam", {{"BX", {"-8", "16", "32", "64"}}}};
-    sweep.shapes = {{"rows=1 cols=2", 5e8, 6e9, 400, "", 1.6}};
-    sweep.variants = {variant("-8", Standing::right, 4), variant("16", Standing::right, 2),
-                      variant("32", Standing::wrong, 1, "<script>"),
-                      variant("64", Standing::unlaunchable, 0, "too large")};
-    return sweep;
+    Variant wrong = timed_variant("32", 1);
+    wrong.status = VariantStatus::wrong;
+    wrong.first_error = {.cause = Cause::gpu_crash, .evidence = Quote{"<script>"}};
+    Variant refused = timed_variant("64", 0);
+    refused.measurements = {Measurement{}};
+    refused.status = VariantStatus::unlaunchable;
+    refused.first_error = {.cause = Cause::gpu_refuses_launch, .evidence = Quote{"too large"}};
+    return {
+        .assignment = "add",
+        .rate = Rate::bytes,
+        .card = Card{.name = "Card", .peak_bytes_per_second = 4e12, .peak_flops = 5e13},
+        .axes = {{"BX", {"-8", "16", "32", "64"}}},
+        .shapes = {{.sizes = "rows=1 cols=2",
+                    .flops = 5e8,
+                    .bytes = 6e9,
+                    .serial_milliseconds = 400,
+                    .library_milliseconds = 1.6}},
+        .variants = {timed_variant("-8", 4), timed_variant("16", 2), wrong, refused},
+        .library = "geam",
+    };
 }
 
 /// With runs of spaces as one.
@@ -39,7 +53,18 @@ TEST_CASE("the best row is the fastest right one, and a wrong one keeps its time
     CHECK_CONTAINS(text, " 16 64x32 16x8 12 50% 2.0000 0.0% 3,000 200 0.800 best\n");
     CHECK_CONTAINS(text, " 1.0000 0.0% 6,000 400 1.600 wrong [1]\n");
     CHECK_CONTAINS(text, " 64 - - - - - - - - - cannot launch [2]\n");
-    CHECK_CONTAINS(text, "[2] too large");
+    CHECK_CONTAINS(text, "[2] bad_launch: the work that solve queues is refused by the GPU: too large");
+}
+
+TEST_CASE("a right variant without a time, and a library that is left out, each say why") {
+    Sweep sweep = made_up_sweep();
+    sweep.variants[0].measurements[0].timing.reset();
+    sweep.variants[0].untimed = Untimed{.too_slow = true};
+    sweep.library_error = "library.cu does not build";
+    const std::string text = squeezed(sweep_report(sweep, false));
+    CHECK_CONTAINS(text, " -8 64x32 16x8 12 50% - - - - - [1]\n");
+    CHECK_CONTAINS(text, "[1] it is too slow to finish");
+    CHECK_CONTAINS(text, "geam is left out: library.cu does not build");
 }
 
 TEST_CASE("the CSV has the same figures, and keeps text as text") {
@@ -61,7 +86,7 @@ TEST_CASE("the page has both charts, and keeps text as text") {
     CHECK_CONTAINS(page, ">3,000<small>best</small>");
     CHECK_CONTAINS(page, ">6,000<small>wrong</small>");
     CHECK_CONTAINS(page, "=&lt;b&gt;.cu BX=16: 75% of the roof");
-    for (const char* unwanted : {"<script", "<b>", "http", "nan"}) CHECK_FALSE(contains(page, unwanted));
+    for (const char* unwanted : {"<script", "<b>", "://", "nan"}) CHECK_FALSE(contains(page, unwanted));
 }
 
 TEST_CASE("bench says which targets are met, and leaves out what it lacks") {
@@ -75,6 +100,15 @@ TEST_CASE("bench says which targets are met, and leaves out what it lacks") {
     CHECK_CONTAINS(text, "add 4x4 2.0000 2,000 GB/s geam 1.9200 0.960 0.99 MISSED\n");
     CHECK_CONTAINS(text, "5,000 GFLOP/s gemm 1.9200 0.960 0.95 met\n");
     CHECK_CONTAINS(text, "gemv 4x4 2.0000 2,000 GB/s - - - -\n");
+}
+
+TEST_CASE("bench has faulted only if something that was built is not measured") {
+    Bench bench{.gaps = {{.reason = BenchGap::Reason::library_unbuilt, .library = "geam", .error = "no cuBLAS"}}};
+    CHECK_FALSE(bench.faulted());
+    bench.gaps.push_back(
+        {.reason = BenchGap::Reason::not_measured, .assignment = "add", .shape = "4x4", .error = "why"});
+    CHECK(bench.faulted());
+    CHECK_CONTAINS(bench_report(bench, false), "geam is left out: no cuBLAS\nadd at 4x4 is not measured: why\n");
 }
 
 TEST_SUITE_END();

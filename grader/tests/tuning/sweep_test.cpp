@@ -1,12 +1,11 @@
-#include "tuning/sweep.hpp"
-
 #include "fixture.hpp"
 #include "system/csv.hpp"
 #include "system/error.hpp"
 #include "system/installation.hpp"
+#include "tuning/ceilings.hpp"
 #include "tuning/library.hpp"
 #include "tuning/macro_use.hpp"
-#include "tuning/native.hpp"
+#include "tuning/native_code.hpp"
 #include "tuning/serial.hpp"
 
 using namespace kgrade;
@@ -67,14 +66,14 @@ Swept sweep_of(const std::string& source, std::vector<std::string> options) {
 TEST_SUITE_BEGIN("speed_units");
 
 TEST_CASE("macro lists are read, multiplied out, and refused with a reason") {
-    const auto all = combinations(parse_axes({"BX = 8, 16", "B=dim3(8,8),4", "FAST"}), 1);
+    const auto all = combinations(parse_axes({"BX = 8, 16", "B=dim3(8,8),4", "FAST"}));
     REQUIRE(all.size() == 4);
     CHECK(describe(all[0]) == "BX=8 B=dim3(8,8) FAST=1");
     CHECK(describe(all[1]) == "BX=8 B=4 FAST=1");
     for (const char* bad : {"", "=8", "8X=1", "B X=1", "BX=", "BX=8,,16", "BX=8,8", "BX=8\n#error", "BX=8\\"})
         CHECK_THROWS_AS(parse_axes({bad}), InputError);
     CHECK_THROWS_AS(parse_axes({"BX=8", "BX=16"}), InputError);
-    CHECK_THROWS_AS(combinations(parse_axes({"BX=8,16"}), most_variants), InputError);
+    CHECK_THROWS_AS(require_few_variants(parse_axes({"BX=8,16"}), most_variants), InputError);
 }
 
 TEST_CASE("a macro that the source overrides is refused at its line") {
@@ -109,11 +108,10 @@ TEST_CASE("honest uses of a macro are accepted") {
 
 TEST_CASE("the serial time of a large shape comes from its first rows") {
     const Course course = Course::open(data_folder());
-    const Assignment matmul = course.assignment("matmul");
-    const Oracle oracle(toolchain(), matmul, course.oracle_file("matmul"));
+    const Problem matmul = Problem::load(course, course.assignment("matmul"), toolchain());
     const Sizes small{{"m", 5}, {"n", 3}, {"k", 2}};
-    CHECK((time_serial(matmul, oracle, small).timed_at == small));
-    const SerialTime large = time_serial(matmul, oracle, {{"m", 1 << 20}, {"n", 512}, {"k", 256}});
+    CHECK((time_serial(matmul, small).timed_at == small));
+    const SerialTime large = time_serial(matmul, {{"m", 1 << 20}, {"n", 512}, {"k", 256}});
     CHECK(large.timed_at.at("m") < 1 << 20);
     CHECK(large.timed_at.at("n") == 512);
     CHECK(large.milliseconds > 1000);  // Any less would be 275 GFLOP/s on one core.
@@ -136,15 +134,18 @@ TEST_CASE("native code is called with solve's arguments, and a library that is n
     const TemporaryFolder folder;
     const fs::path file = folder.path() / "library.cu";
     write_file(file, add.signature() + " { c[0] = a[0] + b[0] + rows * cols; }");
-    float value = 2, result = 0;
-    float *input = &value, *output = &result;
-    int rows = 3, cols = 5;
+    float value = 2;
+    float result = 0;
+    float* input = &value;
+    float* output = &result;
+    int rows = 3;
+    int cols = 5;
     void* const arguments[] = {&input, &input, &output, &rows, &cols};
     NativeCode::of_solve(toolchain(), 80, add, file).function<void(void* const*)>("kgrade_call")(arguments);
     CHECK(result == 19);
     write_file(file, "#include <no_such_library.h>\n");
     CHECK_THROWS_WITH(NativeCode::of_solve(toolchain(), 80, add, file), doctest::Contains("no_such_library.h"));
-    const NativeCode ceilings(toolchain(), 80, data_folder() / "grader/tuning/ceilings.cu");
+    const NativeCode ceilings = build_ceilings(toolchain(), 80);
     CHECK_NOTHROW(static_cast<void>(ceilings.function<void()>("kgrade_read")));
 }
 
@@ -201,10 +202,15 @@ TEST_CASE("bad input is refused before anything is built") {
 }
 
 TEST_CASE("bench measures a card, and says so when there is none") {
-    const Ran ran =
-        on_gpu() ? run_kgrade({"bench", "-a", "conv3d"}) : run_kgrade({"bench"}, {}, {"CUDA_VISIBLE_DEVICES="});
-    CHECK(ran.status == (on_gpu() ? 0 : 3));
-    CHECK_CONTAINS(on_gpu() ? ran.out : ran.err, on_gpu() ? "device copy" : "bench measures a GPU");
+    if (on_gpu()) {
+        const Ran ran = run_kgrade({"bench", "-a", "conv3d"});
+        CHECK(ran.status == 0);
+        CHECK_CONTAINS(ran.out, "device copy");
+    } else {
+        const Ran ran = run_kgrade({"bench"}, {}, {"CUDA_VISIBLE_DEVICES="});
+        CHECK(ran.status == 3);
+        CHECK_CONTAINS(ran.err, "bench measures a GPU");
+    }
 }
 
 TEST_SUITE_END();

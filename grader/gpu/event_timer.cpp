@@ -1,0 +1,67 @@
+#include "gpu/event_timer.hpp"
+
+#include <thread>
+
+#include "system/descriptor.hpp"
+
+namespace kgrade {
+namespace {
+
+/// Beyond a call's limit, for the work that is queued before its first event.
+constexpr double grace_seconds = 0.3;
+
+/// Most calls end within this. A longer one is not worth a whole core.
+constexpr double spinning_seconds = 0.02;
+constexpr std::chrono::microseconds polling_pause{500};
+
+CUevent make_event() {
+    CUevent event = nullptr;
+    require(driver().cuEventCreate(&event, CU_EVENT_DEFAULT), "make an event");
+    return event;
+}
+
+}  // namespace
+
+EventTimer::EventTimer(CUstream stream) : stream_(stream), start_(make_event()), stop_(make_event()) {}
+
+CUresult EventTimer::enclose(const QueueWork& queue_work) {
+    const CUresult started = driver().cuEventRecord(start_, stream_);
+    if (started != CUDA_SUCCESS) return started;
+    const CUresult queued = queue_work();
+    if (queued != CUDA_SUCCESS) return queued;
+    return driver().cuEventRecord(stop_, stream_);
+}
+
+CUresult EventTimer::await(double limit_seconds) {
+    const double seconds_left = limit_seconds - milliseconds_ / 1e3;
+    const CUresult result = poll_stop(seconds_left + grace_seconds);
+    if (result != CUDA_SUCCESS) return result;
+    add_elapsed();
+    if (milliseconds_ > 1e3 * limit_seconds) return CUDA_ERROR_NOT_READY;
+    return CUDA_SUCCESS;
+}
+
+CUresult EventTimer::run(const QueueWork& queue_work, double limit_seconds) {
+    const CUresult queued = enclose(queue_work);
+    if (queued != CUDA_SUCCESS) return queued;
+    return await(limit_seconds);
+}
+
+void EventTimer::add_elapsed() {
+    float elapsed = 0;
+    require(driver().cuEventElapsedTime(&elapsed, start_, stop_), "read its clock");
+    milliseconds_ += elapsed;
+}
+
+CUresult EventTimer::poll_stop(double seconds) {
+    const Clock::time_point start = Clock::now();
+    while (true) {
+        // The clock is read first, so that a host that was stalled still takes one last look.
+        const double waited = seconds_since(start);
+        const CUresult result = driver().cuEventQuery(stop_);
+        if (result != CUDA_ERROR_NOT_READY || waited > seconds) return result;
+        if (waited > spinning_seconds) std::this_thread::sleep_for(polling_pause);
+    }
+}
+
+}  // namespace kgrade

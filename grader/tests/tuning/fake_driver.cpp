@@ -1,0 +1,161 @@
+#include "fake_driver.hpp"
+
+#include <cstdint>
+#include <cstring>
+#include <list>
+
+#include "gpu/watched.hpp"
+
+namespace kgrade::testing {
+
+FakeDriver& fake_driver() {
+    static FakeDriver driver;
+    return driver;
+}
+
+}  // namespace kgrade::testing
+
+namespace {
+
+using kgrade::testing::fake_driver;
+
+constexpr std::size_t granularity = 2 << 20;
+
+std::list<std::string> function_names;  // A CUfunction points to one.
+std::list<std::vector<std::byte>> pinned_memory;
+std::string latest_kernel;
+
+// The parameters of the latest `hold`.
+const unsigned* gate_opened = nullptr;
+unsigned gate_ticket = 0;
+
+CUresult note(const std::string& name) {
+    const bool gate_closed = gate_opened != nullptr && *gate_opened != gate_ticket;
+    fake_driver().calls.push_back({name, gate_closed});
+    return CUDA_SUCCESS;
+}
+
+template <class Value>
+Value next_or(std::deque<Value>& script, Value usual) {
+    if (script.empty()) return usual;
+    const Value next = script.front();
+    script.pop_front();
+    return next;
+}
+
+void write_latest_kernels_result(void* place) {
+    if (latest_kernel == "watch") {
+        const double clock_ghz = next_or(fake_driver().next_clocks_ghz, fake_driver().full_clock_ghz);
+        const kgrade::Watched watched{.total_ns = 1000, .cycles = static_cast<std::uint64_t>(1000 * clock_ghz)};
+        std::memcpy(place, &watched, sizeof watched);
+    } else if (latest_kernel == "count_written") {
+        const std::uint64_t count = next_or(fake_driver().next_written_counts, 0);
+        std::memcpy(place, &count, sizeof count);
+    }
+}
+
+}  // namespace
+
+// The calls that answer something.
+
+CUresult cuGetErrorName(CUresult, const char** name) {
+    *name = "CUDA_ERROR_FAKE";
+    return CUDA_SUCCESS;
+}
+
+CUresult cuGetErrorString(CUresult, const char** text) {
+    *text = "a scripted error";
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemAddressReserve(CUdeviceptr* start, size_t, size_t, CUdeviceptr wanted, unsigned long long) {
+    *start = wanted;
+    return note("reserve addresses");
+}
+
+CUresult cuMemGetAllocationGranularity(size_t* bytes, const CUmemAllocationProp*, CUmemAllocationGranularity_flags) {
+    *bytes = granularity;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemAlloc(CUdeviceptr* start, size_t) {
+    *start = granularity;
+    return note("allocate");
+}
+
+CUresult cuMemHostAlloc(void** start, size_t bytes, unsigned) {
+    *start = pinned_memory.emplace_back(bytes).data();
+    return note("pin");
+}
+
+CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char* name) {
+    *function = reinterpret_cast<CUfunction>(&function_names.emplace_back(name));
+    return CUDA_SUCCESS;
+}
+
+CUresult cuLaunchKernel(CUfunction function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                        CUstream, void** parameters, void**) {
+    latest_kernel = *reinterpret_cast<const std::string*>(function);
+    note(latest_kernel);
+    if (latest_kernel == "hold") {
+        std::memcpy(static_cast<void*>(&gate_opened), parameters[0], sizeof(void*));
+        std::memcpy(&gate_ticket, parameters[1], sizeof gate_ticket);
+    }
+    return CUDA_SUCCESS;
+}
+
+CUresult cuMemcpyDtoHAsync(void* place, CUdeviceptr, size_t, CUstream) {
+    write_latest_kernels_result(place);
+    return note("download");
+}
+
+CUresult cuEventQuery(CUevent) {
+    note("query");
+    return fake_driver().work_ends;
+}
+
+CUresult cuEventElapsedTime(float* milliseconds, CUevent, CUevent) {
+    *milliseconds = fake_driver().milliseconds;
+    return note("elapsed");
+}
+
+// Those that are only noted.
+
+CUresult cuCtxResetPersistingL2Cache() { return note("unpin L2"); }
+CUresult cuEventRecord(CUevent, CUstream) { return note("event"); }
+CUresult cuMemFreeHost(void*) { return note("unpin"); }
+CUresult cuMemSetAccess(CUdeviceptr, size_t, const CUmemAccessDesc*, size_t) { return note("protect"); }
+CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D*, CUstream) { return note("copy rows"); }
+CUresult cuMemcpyDtoDAsync(CUdeviceptr, CUdeviceptr, size_t, CUstream) { return note("copy"); }
+CUresult cuMemcpyHtoDAsync(CUdeviceptr, const void*, size_t, CUstream) { return note("upload"); }
+CUresult cuMemsetD2D8Async(CUdeviceptr, size_t, unsigned char, size_t, size_t, CUstream) { return note("fill rows"); }
+CUresult cuMemsetD32Async(CUdeviceptr, unsigned, size_t, CUstream) { return note("fill words"); }
+CUresult cuMemsetD8Async(CUdeviceptr, unsigned char, size_t, CUstream) { return note("fill bytes"); }
+CUresult cuStreamSynchronize(CUstream) { return note("wait"); }
+
+// Those that have no bearing on a time.
+
+CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
+CUresult cuDeviceGet(CUdevice*, int) { return CUDA_SUCCESS; }
+CUresult cuDeviceGetAttribute(int*, CUdevice_attribute, CUdevice) { return CUDA_SUCCESS; }
+CUresult cuDeviceGetCount(int*) { return CUDA_SUCCESS; }
+CUresult cuDeviceGetName(char*, int, CUdevice) { return CUDA_SUCCESS; }
+CUresult cuDeviceGetUuid(CUuuid*, CUdevice) { return CUDA_SUCCESS; }
+CUresult cuDevicePrimaryCtxRetain(CUcontext*, CUdevice) { return CUDA_SUCCESS; }
+CUresult cuDeviceTotalMem(size_t*, CUdevice) { return CUDA_SUCCESS; }
+CUresult cuDriverGetVersion(int*) { return CUDA_SUCCESS; }
+CUresult cuEventCreate(CUevent*, unsigned) { return CUDA_SUCCESS; }
+CUresult cuFuncSetAttribute(CUfunction, CUfunction_attribute, int) { return CUDA_SUCCESS; }
+CUresult cuInit(unsigned) { return CUDA_SUCCESS; }
+CUresult cuMemCreate(CUmemGenericAllocationHandle*, size_t, const CUmemAllocationProp*, unsigned long long) {
+    return CUDA_SUCCESS;
+}
+CUresult cuMemMap(CUdeviceptr, size_t, size_t, CUmemGenericAllocationHandle, unsigned long long) {
+    return CUDA_SUCCESS;
+}
+CUresult cuMemRelease(CUmemGenericAllocationHandle) { return CUDA_SUCCESS; }
+CUresult cuMemUnmap(CUdeviceptr, size_t) { return CUDA_SUCCESS; }
+CUresult cuModuleGetGlobal(CUdeviceptr*, size_t*, CUmodule, const char*) { return CUDA_ERROR_NOT_FOUND; }
+CUresult cuModuleLoadData(CUmodule*, const void*) { return CUDA_SUCCESS; }
+CUresult cuModuleUnload(CUmodule) { return CUDA_SUCCESS; }
+CUresult cuStreamCreate(CUstream*, unsigned) { return CUDA_SUCCESS; }

@@ -1,0 +1,31 @@
+// A libcuda.so.1 that runs nothing and notes what it is asked, so that the order of the timer's steps can be tested
+// with no card. A program that links it gets it from `dlopen` too.
+#pragma once
+
+#include <cuda.h>
+
+#include <deque>
+#include <string>
+#include <vector>
+
+namespace kgrade::testing {
+
+struct DriverCall {
+    std::string name;  ///< Of the kernel, for a launch.
+    bool behind_gate = false;
+};
+
+struct FakeDriver {
+    std::vector<DriverCall> calls;
+
+    // What the card is to answer.
+    float milliseconds = 1;             ///< Between any two events.
+    CUresult work_ends = CUDA_SUCCESS;  ///< To every query of an event.
+    double full_clock_ghz = 2;
+    std::deque<double> next_clocks_ghz;   ///< The next readings, after which the clock is full again.
+    std::deque<int> next_written_counts;  ///< What the next looks at margins find, after which they find nothing.
+};
+
+FakeDriver& fake_driver();
+
+}  // namespace kgrade::testing

@@ -1,0 +1,117 @@
+#include "tuning/native_code.hpp"
+
+#include <dlfcn.h>
+#include <fmt/core.h>
+
+#include "compile/cache.hpp"
+#include "compile/entry_point.hpp"
+#include "compile/source_text.hpp"
+#include "compile/submission.hpp"
+#include "sandbox/child.hpp"
+#include "system/digest.hpp"
+#include "system/error.hpp"
+#include "system/text.hpp"
+
+namespace kgrade {
+namespace {
+
+constexpr const char* source_path = "source/main.cu";
+
+constexpr const char* error_query = R"(extern "C" const char* kgrade_last_error() {
+    const cudaError_t error = cudaGetLastError();
+    return error == cudaSuccess ? nullptr : cudaGetErrorString(error);
+}
+)";
+
+constexpr const char* entry_file = "entry.cu";
+constexpr const char* library_file = "code.so";
+
+/// A library's headers, and the link, take longer than a student's file.
+constexpr double native_compile_seconds = 3 * compile_seconds;
+
+/// The line of a failed build's output that is most worth showing.
+std::string first_complaint(std::string_view output) {
+    constexpr std::size_t most_letters = 400;
+    for (const std::string_view line : split(output, '\n')) {
+        for (const char* sign : {"error", "cannot find", "undefined reference"}) {
+            if (contains(line, sign)) return std::string(trim(line));
+        }
+    }
+    return std::string(trim(output).substr(0, most_letters));
+}
+
+std::vector<std::string> nvcc_command(const Toolchain& toolchain, int architecture,
+                                      const std::vector<std::string>& link) {
+    // The device code's flags are student_template's.
+    std::vector<std::string> command{toolchain.nvcc.string(),
+                                     "-ccbin",
+                                     toolchain.host_compiler.string(),
+                                     "-std=c++17",
+                                     "-O3",
+                                     "-lineinfo",
+                                     fmt::format("-gencode=arch=compute_{0},code=sm_{0}", architecture),
+                                     "-Wno-deprecated-gpu-targets",
+                                     "-shared",
+                                     "-Xcompiler=-fPIC",
+                                     entry_file,
+                                     "-o",
+                                     library_file};
+    for (const char* folder : {"lib", "lib64"}) {
+        command.push_back("-Xlinker=-rpath=" + (toolchain.cuda_include.parent_path() / folder).string());
+    }
+    for (const std::string& name : link) command.push_back("-l" + name);
+    return command;
+}
+
+void write_native_sources(const fs::path& folder, const std::string& entry, const Submission& source) {
+    const fs::path main_file = folder / source_path;
+    write_file(folder / entry_file, entry);
+    write_file(main_file, compilable_source(source.text) + "\n");
+    for (const auto& [path, text] : source.headers) {
+        write_file(main_file.parent_path() / path, compilable_source(text) + "\n");
+    }
+}
+
+}  // namespace
+
+NativeCode::NativeCode(const Toolchain& toolchain, int architecture, const fs::path& file,
+                       const std::vector<std::string>& link, const std::string& wrapper)
+    : file_(file.string()) {
+    const Submission source = Submission::load(file);
+    const std::string entry = error_query + wrapper;
+    const std::vector<std::string> command = nvcc_command(toolchain, architecture, link);
+
+    const std::string key = digest_of({toolchain.fingerprint, join(command, "\n"), entry, source.digest()}).hex();
+    const fs::path folder = cached_folder("native", key, [&](const fs::path& place) {
+        write_native_sources(place, entry, source);
+        const Finished built = run_to_end({command, whole_environment(), place}, native_compile_seconds);
+        if (built.ending.succeeded()) return;
+        const std::string complaint = replace_all(first_complaint(built.output), source_path, file.filename().string());
+        throw MachineError(fmt::format("{} does not build: {}", file_, complaint));
+    });
+    handle_ = dlopen((folder / library_file).c_str(), RTLD_NOW | RTLD_LOCAL);
+    if (handle_ == nullptr) throw MachineError(fmt::format("{} does not load: {}", file_, dlerror()));
+}
+
+NativeCode NativeCode::of_file(const Toolchain& toolchain, int architecture, const fs::path& file) {
+    return {toolchain, architecture, file, {}, fmt::format("#include \"{}\"\n", source_path)};
+}
+
+NativeCode NativeCode::of_solve(const Toolchain& toolchain, int architecture, const Assignment& assignment,
+                                const fs::path& file, const std::vector<std::string>& link) {
+    return {toolchain, architecture, file, link, EntryPoint(assignment).source(source_path)};
+}
+
+void* NativeCode::address_of(const char* name) const {
+    void* address = dlsym(handle_, name);
+    if (address == nullptr) throw MachineError(fmt::format("{} has no function {}", file_, name));
+    return address;
+}
+
+void NativeCode::require_no_error() const {
+    const auto last_error = function<const char*()>("kgrade_last_error");
+    const char* error = last_error();
+    if (error != nullptr) throw MachineError(fmt::format("{} fails: {}", file_, error));
+}
+
+}  // namespace kgrade
