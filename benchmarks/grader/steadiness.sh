@@ -11,7 +11,7 @@ trap 'rm -rf "$scratch"; wait' EXIT
 measure() {
     for ((run = 0; run < runs; ++run)); do
         "$root/build/kgrade" check "$file" --device gpu --json |
-            sed -E 's/.*"ratio":([0-9.e-]+),"next_step".*"milliseconds":([0-9.e-]+).*/\1 \2/'
+            sed -E 's/.*"ratio":([0-9.e-]+),"next_step".*"timing":\{"milliseconds":([0-9.e-]+).*/\1 \2/'
     done | sort -k2 -g | awk -v label="$1" '
         { sum += $1; squares += $1 * $1; time[NR] = $2 }
         END {

@@ -17,7 +17,9 @@ enum class Task { add, matmul, gemv, conv3d };
 
 // The sizes in the order that `solve` takes them.
 struct Shape {
-    int p, q, r = 1;
+    int p;
+    int q;
+    int r = 1;
 };
 
 struct Assignment {
@@ -55,7 +57,9 @@ const std::vector<Assignment> assignments = {
 };
 
 constexpr size_t capacity = size_t{1} << 28;  // Floats in each buffer.
-constexpr int grid = 2048, block = 256;
+constexpr int grid = 2048;
+constexpr int block = 256;
+constexpr int mask_taps = 27;
 __device__ unsigned wrong_outputs;
 
 void must(bool succeeded, const char* step) {
@@ -81,24 +85,53 @@ __global__ void evict(float4* spare) {
     }
 }
 
+// One output in float64, and the sum of the magnitudes of its terms.
+struct Exact {
+    double sum = 0;
+    double magnitude = 0;
+
+    __device__ void add(double u, double v) {
+        sum += u * v;
+        magnitude += fabs(u * v);
+    }
+};
+
+__device__ Exact convolved(Shape s, const float* volume, const float* mask, int at) {
+    Exact exact;
+    for (int tap = 0; tap < mask_taps; ++tap) {
+        // Being unsigned, a place before the start lies past the end.
+        const unsigned z = at / s.r / s.q + tap / 9 - 1;
+        const unsigned y = at / s.r % s.q + tap / 3 % 3 - 1;
+        const unsigned x = at % s.r + tap % 3 - 1;
+        if (z < s.p && y < s.q && x < s.r) exact.add(mask[tap], volume[(z * s.q + y) * s.r + x]);
+    }
+    return exact;
+}
+
+__device__ Exact exact_output(Task task, Shape s, const float* a, const float* b, int at) {
+    Exact exact;
+    switch (task) {
+        case Task::add:
+            exact.add(a[at], 1);
+            exact.add(b[at], 1);
+            break;
+        case Task::matmul:
+            for (int i = 0; i < s.r; ++i) exact.add(a[at / s.q * s.r + i], b[i * s.q + at % s.q]);
+            break;
+        case Task::gemv:
+            for (int i = 0; i < s.q; ++i) exact.add(a[at * s.q + i], b[i]);
+            break;
+        case Task::conv3d: exact = convolved(s, a, b, at); break;
+    }
+    return exact;
+}
+
 __global__ void count_wrong(Task task, Shape s, const float* a, const float* b, const float* out, int outputs) {
+    constexpr double allowed_share = 32 * 0x1p-24;  // 32 roundings of a float.
     for (int at = blockIdx.x * block + threadIdx.x; at < outputs; at += grid * block) {
-        double sum = 0, magnitude = 0;
-        const auto term = [&](double u, double v) { sum += u * v, magnitude += fabs(u * v); };
-        if (task == Task::add) {
-            term(a[at], 1), term(b[at], 1);
-        } else if (task == Task::matmul) {
-            for (int i = 0; i < s.r; ++i) term(a[at / s.q * s.r + i], b[i * s.q + at % s.q]);
-        } else if (task == Task::gemv) {
-            for (int i = 0; i < s.q; ++i) term(a[at * s.q + i], b[i]);
-        } else {
-            for (int tap = 0; tap < 27; ++tap) {
-                const unsigned z = at / s.r / s.q + tap / 9 - 1, y = at / s.r % s.q + tap / 3 % 3 - 1,
-                               x = at % s.r + tap % 3 - 1;
-                if (z < s.p && y < s.q && x < s.r) term(b[tap], a[(z * s.q + y) * s.r + x]);
-            }
-        }
-        if (!(fabs(out[at] - sum) <= 32 * 0x1p-24 * magnitude)) atomicAdd(&wrong_outputs, 1);
+        const Exact exact = exact_output(task, s, a, b, at);
+        const bool right = fabs(out[at] - exact.sum) <= allowed_share * exact.magnitude;  // False for a NaN.
+        if (!right) atomicAdd(&wrong_outputs, 1);
     }
 }
 
@@ -117,17 +150,20 @@ public:
     }
 
     void solve(void* entry, Shape s) const {
+        using WithTwoSizes = void (*)(const float*, const float*, float*, int, int);
+        using WithThreeSizes = void (*)(const float*, const float*, float*, int, int, int);
         if (task_ == Task::add || task_ == Task::gemv) {
-            reinterpret_cast<void (*)(const float*, const float*, float*, int, int)>(entry)(a_, b_, out_, s.p, s.q);
+            reinterpret_cast<WithTwoSizes>(entry)(a_, b_, out_, s.p, s.q);
         } else {
-            reinterpret_cast<void (*)(const float*, const float*, float*, int, int, int)>(entry)(
-                a_, task_ == Task::conv3d ? mask_ : b_, out_, s.p, s.q, s.r);
+            const float* second = task_ == Task::conv3d ? mask_ : b_;
+            reinterpret_cast<WithThreeSizes>(entry)(a_, second, out_, s.p, s.q, s.r);
         }
     }
 
     // cuBLAS is column-major, so it is asked for the transposed problem.
     void library(Shape s) const {
-        const float one = 1, zero = 0;
+        const float one = 1;
+        const float zero = 0;
         constexpr auto plain = CUBLAS_OP_N;
         int status = 0;
         switch (task_) {
@@ -157,30 +193,42 @@ public:
         return wrong == 0;
     }
 
-    // Of 21 runs, or of as few as 5 once they have taken a tenth of a second.
     float median_ms(const std::function<void()>& work) const {
+        constexpr size_t most_runs = 21;
+        constexpr size_t fewest_runs = 5;
+        constexpr float enough_ms = 100;
         work();
         std::vector<float> times;
-        for (float total = 0; times.size() < 21 && (times.size() < 5 || total < 100); total += times.back()) {
+        float total_ms = 0;
+        while (times.size() < most_runs && (times.size() < fewest_runs || total_ms < enough_ms)) {
             evict<<<grid, block>>>(reinterpret_cast<float4*>(spare_));
             cudaEventRecord(start_);
             work();
             cudaEventRecord(stop_);
             must(cudaEventSynchronize(stop_) == cudaSuccess, "a timed run");
             cudaEventElapsedTime(&times.emplace_back(), start_, stop_);
+            total_ms += times.back();
         }
         std::sort(times.begin(), times.end());
         return times[times.size() / 2];
     }
 
 private:
-    int outputs(Shape s) const { return task_ == Task::gemv ? s.p : s.p * s.q * (task_ == Task::conv3d ? s.r : 1); }
+    int outputs(Shape s) const {
+        if (task_ == Task::gemv) return s.p;
+        if (task_ == Task::conv3d) return s.p * s.q * s.r;
+        return s.p * s.q;
+    }
 
     Task task_;
-    float *a_, *b_, *out_, *spare_;
-    float mask_[27];
+    float* a_;
+    float* b_;
+    float* out_;
+    float* spare_;
+    float mask_[mask_taps];
     cublasHandle_t cublas_;
-    cudaEvent_t start_, stop_;
+    cudaEvent_t start_;
+    cudaEvent_t stop_;
 };
 
 void* load_solve(const char* path) {
