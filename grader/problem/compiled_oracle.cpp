@@ -1,226 +1,199 @@
 #include "problem/compiled_oracle.hpp"
 
-#include <dlfcn.h>
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <csignal>
+#include <mutex>
 
-#include "compile/cache.hpp"
-#include "problem/crash_guard.hpp"
+#include "compile/source_text.hpp"
+#include "problem/bound_arguments.hpp"
+#include "problem/oracle_build.hpp"
+#include "problem/oracle_process.hpp"
+#include "problem/oracle_program/messages.hpp"
 #include "system/digest.hpp"
-#include "system/encoding.hpp"
-#include "system/error.hpp"
+#include "system/files.hpp"
 #include "system/health.hpp"
-#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
 
-/// One argument as the generated code sees it. `prelude` declares the same struct.
-struct Source {
-    const void* data;
-    const void* (*make_group)(Source* source, long group);
-    long count;
-    long size;
-    bool overrun;
-};
+using oracle_program::Reply;
+using oracle_program::Request;
+using oracle_program::Source;
+using ReplyOutcome = oracle_program::Outcome;
 
-constexpr std::string_view prelude = R"(#include <cmath>
-struct kgrade_source {
-    const void* data;
-    const void* (*make_group)(kgrade_source* source, long group);
-    long count;
-    long size;
-    bool overrun;
-};
-template <class Element>
-struct kgrade_input {
-    kgrade_source* source;
-    Element operator[](long index) const {
-        if (index < 0 || index >= source->count) return source->overrun = true, 0;
-        if (source->data) return static_cast<const Element*>(source->data)[index];
-        constexpr long per_group = 16 / sizeof(Element);
-        return static_cast<const Element*>(source->make_group(source, index / per_group))[index % per_group];
-    }
-};
-)";
+/// Some hundred times what a step of a plain loop takes.
+constexpr double seconds_per_step = 1e-6;
+/// Room for several copies of every array, in doubles.
+constexpr std::uint64_t memory_per_element = 64;
+/// Making an element from its recipe takes about as long as sending this many.
+constexpr double recipe_cost = 8;
 
-/// Keeps the last group that was made, since sums mostly walk along a row.
-struct LazySource : Source {
-    const Recipe* recipe = nullptr;
-    long held = -1;
-    ValueGroup values{};
-};
-
-const void* make_group(Source* source, long group) {
-    auto& lazy = *static_cast<LazySource*>(source);
-    if (lazy.held != group) lazy.values = value_group(*lazy.recipe, group);
-    lazy.held = group;
-    return &lazy.values;
+template <class Message>
+void send_message(OracleProcess& process, const Message& message) {
+    process.send(std::as_bytes(std::span(&message, 1)));
 }
 
-using Entry = void (*)(int output, bool wide, Source* const* sources, void* result, long first, long last);
-
-std::string entry_code(const Assignment& assignment) {
-    const std::vector<const Argument*> outputs = assignment.of_kind(ArgumentKind::output);
-    std::string calls;
-    for (std::size_t number = 0; number < outputs.size(); ++number) {
-        std::vector<std::string> arguments;
-        for (std::size_t i = 0; i < assignment.arguments.size(); ++i) {
-            const Argument& argument = assignment.arguments[i];
-            const std::string input =
-                fmt::format("kgrade_input<{}>{{sources[{}]}}", traits_of(argument.type).cpp_name, i);
-            if (argument.kind == ArgumentKind::input) arguments.push_back(input);
-            if (argument.kind == ArgumentKind::scalar) arguments.push_back(input + "[0]");
-            if (argument.kind == ArgumentKind::size) arguments.push_back(fmt::format("int(sources[{}]->size)", i));
-            if (&argument == outputs[number]) arguments.emplace_back("result");
-        }
-        calls += fmt::format("    if (output == {}) oracle{}<Real>({}, first, last);\n", number,
-                             outputs.size() == 1 ? "" : "_" + outputs[number]->name, join(arguments, ", "));
-    }
-    return fmt::format(R"(
-#line 1 "the call generated from the spec"
-template <class Real>
-void kgrade_dispatch(int output, kgrade_source* const* sources, Real* result, long first, long last) {{
-{}}}
-extern "C" void kgrade_oracle(int output, bool wide, kgrade_source* const* sources, void* result, long first, long last) {{
-    if (wide) kgrade_dispatch(output, sources, static_cast<double*>(result), first, last);
-    else kgrade_dispatch(output, sources, static_cast<float*>(result), first, last);
-}}
-)",
-                       calls);
+void send_bytes(OracleProcess& process, std::uint64_t count, std::span<const std::byte> bytes) {
+    send_message(process, Source{.count = count, .bytes = bytes.size()});
+    process.send(bytes);
 }
 
-std::string wanted_signatures(const Assignment& assignment) {
-    const std::vector<const Argument*> outputs = assignment.of_kind(ArgumentKind::output);
-    std::vector<std::string> lines;
-    for (const Argument* output : outputs) {
-        std::string parameters;
-        for (const Argument& argument : assignment.arguments) {
-            if (argument.kind == ArgumentKind::output && &argument != output) continue;
-            const std::string type = &argument == output                    ? "Real*"
-                                     : argument.kind == ArgumentKind::input ? "auto"
-                                                                            : parameter_type(argument);
-            parameters += fmt::format("{} {}, ", type, argument.name);
-        }
-        lines.push_back(fmt::format("  template <class Real> void oracle{}({}long first, long last)",
-                                    outputs.size() == 1 ? "" : "_" + output->name, parameters));
+/// An input that has both its bytes and its recipe goes as whichever is quicker for so many reads.
+void send_input(OracleProcess& process, const Array& input, double likely_reads) {
+    const bool few_reads = likely_reads * recipe_cost < static_cast<double>(input.count());
+    if (input.is_recipe_only() || (input.recipe && few_reads)) {
+        send_message(process, Source{.count = input.count(), .recipe = *input.recipe});
+    } else {
+        send_bytes(process, input.count(), input.bytes);
     }
-    return join(lines, "\n");
 }
 
-/// Throws an InputError that says what the oracle did.
-template <class Real>
-std::vector<double> run(Entry entry, int output, Source* const* sources, std::uint64_t count,
-                        std::span<const std::uint64_t> indices, double& seconds) {
-    constexpr bool wide = sizeof(Real) == sizeof(double);
-    // Storing from element `first` on, not from the start, is the commonest slip. It lands in the fence.
-    const FencedMemory room((indices.empty() ? count : 1) * sizeof(Real), count * sizeof(Real));
-    auto* const stored = static_cast<Real*>(room.data());
-    std::vector<double> values(indices.size());
-    std::fill_n(stored, indices.empty() ? count : 1, 0);  // Keeps the page faults off the clock.
-    const Clock::time_point start = Clock::now();
-    const Crash crash = run_catching_crashes([&] {
-        if (indices.empty()) entry(output, wide, sources, stored, 0, static_cast<long>(count));
-        for (std::size_t i = 0; i < indices.size(); ++i) {
-            *stored = 0;
-            entry(output, wide, sources, stored, static_cast<long>(indices[i]), static_cast<long>(indices[i]) + 1);
-            values[i] = *stored;
-        }
-    });
-    seconds = seconds_since(start);
-    if (crash.signal == SIGFPE)
-        throw InputError("it divides a whole number by zero; keep zero out of the divisor's 'values'");
-    if (crash.signal != 0 && room.in_fence(crash.address))
-        throw InputError("it stores outside its output; element `at` belongs at index `at - first`");
-    if (crash.signal != 0) throw InputError("it crashes on a bad address");
-    if (indices.empty()) values.assign(stored, stored + count);
-    return values;
+std::string words_for_ending(const Ending& ending) {
+    switch (ending.signal) {
+        case 0: return fmt::format("it ends the program, with {}", ending.describe());
+        case SIGFPE: return "it divides a whole number by zero; keep zero out of the divisor's 'values'";
+        case SIGSEGV:
+        case SIGBUS: return "it crashes on a bad address";
+        case SIGABRT: return "it aborts, as on a failed assert or an exception that nothing catches";
+        default: return fmt::format("it is ended by {}", ending.describe());
+    }
 }
 
 class CompiledOracle : public Oracle {
 public:
-    CompiledOracle(const Toolchain& toolchain, Assignment assignment, const fs::path& source);
-    [[nodiscard]] OracleAnswer answer(const OracleQuery& query) const override;
+    CompiledOracle(const Toolchain& toolchain, Assignment assignment, const fs::path& source,
+                   const OracleLimits& limits)
+        : assignment_(std::move(assignment)), file_(source.string()), limits_(limits) {
+        const std::string text = source_text(read_file(source), file_);
+        digest_ = digest_of({text}).hex();
+        program_ = build_oracle_program(toolchain, assignment_, text, file_);
+    }
+
     [[nodiscard]] std::string digest() const override { return digest_; }
 
+    [[nodiscard]] OracleAnswer answer(const OracleQuery& query) const override {
+        throw_if_interrupted();
+        const BoundArguments arguments(assignment_, query.sizes);
+        const Request request = request_for(query, arguments);
+        // Whatever is thrown from here on takes the process with it.
+        std::unique_ptr<OracleProcess> process = take_process();
+        send_query(*process, request, query, arguments);
+
+        Reply reply;
+        receive(*process, std::as_writable_bytes(std::span(&reply, 1)), query);
+        require_answer(reply, request, query);
+        OracleAnswer result{.seconds = reply.seconds};
+        result.values.resize(wanted_count(request));
+        receive(*process, std::as_writable_bytes(std::span(result.values)), query);
+        keep(std::move(process));
+        return result;
+    }
+
 private:
+    static std::uint64_t wanted_count(const Request& request) {
+        return request.index_count == 0 ? request.output_count : request.index_count;
+    }
+
+    /// What the spec says that one element of the output takes.
+    [[nodiscard]] double flops_per_element(const Sizes& sizes, std::uint64_t output_count) const {
+        const auto flops = static_cast<double>(kgrade::evaluate(assignment_.work.flops, sizes));
+        return std::max(1.0, flops / static_cast<double>(output_count));
+    }
+
+    [[nodiscard]] Request request_for(const OracleQuery& query, const BoundArguments& arguments) const {
+        const BoundArgument& output = arguments.at(query.output);
+        const std::uint64_t elements = arguments.total_elements();
+        // Before its first element, an oracle may pass over every input. Asked for all, it may do all the work first.
+        double steps = flops_per_element(query.sizes, output.count());
+        if (query.indices.empty()) steps *= static_cast<double>(output.count());
+        steps += static_cast<double>(elements);
+        return {
+            .arguments = static_cast<int>(assignment_.arguments.size()),
+            .output = static_cast<int>(&output - &*arguments.begin()),
+            .in_float64 = query.precision == Precision::float64,
+            .output_count = output.count(),
+            .index_count = query.indices.size(),
+            .stalled_seconds = limits_.stalled_seconds + seconds_per_step * steps,
+            .memory_bytes = limits_.memory_bytes + memory_per_element * elements,
+        };
+    }
+
+    void send_query(OracleProcess& process, const Request& request, const OracleQuery& query,
+                    const BoundArguments& arguments) const {
+        const double likely_reads =
+            static_cast<double>(wanted_count(request)) * flops_per_element(query.sizes, request.output_count);
+        send_message(process, request);
+        for (const BoundArgument& argument : arguments) {
+            if (argument.has_values()) {
+                send_input(process, query.inputs.at(argument.name), likely_reads);
+            } else if (argument.is_output()) {
+                send_bytes(process, 0, {});
+            } else {
+                send_bytes(process, argument.count(), argument.host_bytes);
+            }
+        }
+        process.send(std::as_bytes(query.indices));
+    }
+
+    void receive(OracleProcess& process, std::span<std::byte> data, const OracleQuery& query) const {
+        if (process.receive(data)) return;
+        const Ending ending = process.ending();
+        if (ending.signal == SIGKILL) require_healthy_machine();
+        fail(query, words_for_ending(ending));
+    }
+
+    void require_answer(const Reply& reply, const Request& request, const OracleQuery& query) const {
+        switch (reply.outcome) {
+            case ReplyOutcome::answered: return;
+            case ReplyOutcome::read_outside:
+                throw OracleError(fmt::format("{} reads outside {} when {}", file_,
+                                              assignment_.arguments.at(reply.argument).name,
+                                              assignment_.describe(query.sizes)));
+            case ReplyOutcome::stored_outside:
+                fail(query, "it stores outside its output; element `at` belongs at index `at - first`");
+            case ReplyOutcome::stalled:
+                fail(query, fmt::format("it gives no new element in {:.0f} s of processor time; look for a loop that "
+                                        "never ends",
+                                        request.stalled_seconds));
+            case ReplyOutcome::out_of_memory:
+                fail(query,
+                     fmt::format("it runs out of memory, of which it may have {} MB", request.memory_bytes / mebibyte));
+        }
+    }
+
+    [[noreturn]] void fail(const OracleQuery& query, const std::string& cause) const {
+        throw OracleError(fmt::format("{} fails when {}: {}", file_, assignment_.describe(query.sizes), cause));
+    }
+
+    [[nodiscard]] std::unique_ptr<OracleProcess> take_process() const {
+        const std::lock_guard lock(idle_guard_);
+        if (idle_.empty()) return std::make_unique<OracleProcess>(program_);
+        std::unique_ptr<OracleProcess> process = std::move(idle_.back());
+        idle_.pop_back();
+        return process;
+    }
+
+    void keep(std::unique_ptr<OracleProcess> process) const {
+        const std::lock_guard lock(idle_guard_);
+        idle_.push_back(std::move(process));
+    }
+
     Assignment assignment_;
     std::string file_;
+    OracleLimits limits_;
     std::string digest_;
-    std::shared_ptr<void> library_;
-    void* entry_ = nullptr;
+    fs::path program_;
+    mutable std::mutex idle_guard_;
+    mutable std::vector<std::unique_ptr<OracleProcess>> idle_;
 };
-
-CompiledOracle::CompiledOracle(const Toolchain& toolchain, Assignment assignment, const fs::path& source)
-    : assignment_(std::move(assignment)), file_(source.string()) {
-    const std::string text = plain_spaces(decode_text(read_file(source)));
-    digest_ = digest_of({text}).hex();
-    const std::string entry = entry_code(assignment_);
-    const fs::path folder = cached_folder(
-        "oracles", digest_of({toolchain.fingerprint, prelude, text, entry}).hex(), [&](const fs::path& place) {
-            write_file(place / "oracle.cpp", fmt::format("{}#line 1 \"oracle.cpp\"\n{}{}", prelude, text, entry));
-            // No fused multiply-add: the float32 oracle stands for plain sequential arithmetic, alike on every machine.
-            const Finished compiled = run_to_end(
-                {{toolchain.host_compiler.string(), "-std=c++20", "-O2", "-ffp-contract=off", "-fno-strict-aliasing",
-                  "-fno-diagnostics-show-caret", "-shared", "-fPIC", "oracle.cpp", "-o", "oracle.so"},
-                 whole_environment(),
-                 place},
-                compile_seconds);
-            if (compiled.ending.succeeded()) return;
-            require_healthy_machine();
-            throw InputError(fmt::format("{} does not compile:\n{}\nThe spec asks for:\n{}", file_,
-                                         trim(compiled.output).substr(0, 3000), wanted_signatures(assignment_)));
-        });
-    void* library = dlopen((folder / "oracle.so").c_str(), RTLD_NOW | RTLD_LOCAL);
-    if (library == nullptr) throw MachineError(fmt::format("cannot load the compiled oracle: {}", dlerror()));
-    library_.reset(library, dlclose);
-    entry_ = dlsym(library, "kgrade_oracle");
-    if (entry_ == nullptr) throw MachineError(fmt::format("the cache is damaged; delete {}", folder.string()));
-}
-
-OracleAnswer CompiledOracle::answer(const OracleQuery& query) const {
-    const auto& [output, sizes, inputs, precision, indices] = query;
-    double seconds = 0;
-    std::vector<LazySource> sources(assignment_.arguments.size());
-    std::vector<Source*> pointers;
-    std::uint64_t count = 0;
-    int number = 0;
-    for (const Argument& argument : assignment_.arguments) {
-        LazySource& source = sources[pointers.size()];
-        pointers.push_back(&source);
-        if (argument.kind == ArgumentKind::size) source.size = sizes.at(argument.name);
-        if (argument.name == output) count = element_count(argument.shape_at(sizes));
-        if (argument.kind == ArgumentKind::output && count == 0) ++number;
-        if (!argument.has_values()) continue;
-        const Array& array = inputs.at(argument.name);
-        source.count = static_cast<long>(array.count());
-        source.data = array.bytes.empty() ? nullptr : array.bytes.data();
-        source.recipe = array.recipe ? &*array.recipe : nullptr;
-        source.make_group = make_group;
-    }
-    const auto entry = reinterpret_cast<Entry>(entry_);
-    std::vector<double> result;
-    try {
-        result = (precision == Precision::float32 ? run<float> : run<double>)(entry, number, pointers.data(), count,
-                                                                              indices, seconds);
-    } catch (const InputError& error) {
-        throw InputError(fmt::format("{} fails when {}: {}", file_, assignment_.describe(sizes), error.what()));
-    }
-    for (std::size_t i = 0; i < sources.size(); ++i) {
-        if (!sources[i].overrun) continue;
-        throw InputError(fmt::format("{} reads outside {} when {}", file_, assignment_.arguments[i].name,
-                                     assignment_.describe(sizes)));
-    }
-    return {result, seconds};
-}
 
 }  // namespace
 
 std::shared_ptr<const Oracle> compile_oracle(const Toolchain& toolchain, const Assignment& assignment,
-                                             const fs::path& source) {
-    return std::make_shared<CompiledOracle>(toolchain, assignment, source);
+                                             const fs::path& source, const OracleLimits& limits) {
+    return std::make_shared<CompiledOracle>(toolchain, assignment, source, limits);
 }
 
 }  // namespace kgrade

@@ -5,13 +5,18 @@ problem_dep = declare_dependency(
     'bound_arguments.cpp',
     'checker.cpp',
     'compiled_oracle.cpp',
-    'crash_guard.cpp',
     'input_source.cpp',
     'oracle.cpp',
+    'oracle_build.cpp',
+    'oracle_process.cpp',
     'plan.cpp',
     'problem.cpp',
     'trial.cpp',
-    dependencies: [problem_deps, dl_dep],
+    dependencies: problem_deps,
   ),
   dependencies: problem_deps,
 )
+
+# kgrade compiles this with each oracle, on the user's machine. Here it is built only for its warnings.
+static_library('oracle_program', 'oracle_program/main.cpp', dependencies: base_dep, build_by_default: false)
+install_subdir('oracle_program', install_dir: data_folder / 'grader/problem', install_tag: 'students')

@@ -1,0 +1,12 @@
+problem_test = executable(
+  'problem_test',
+  'elements_test.cpp',
+  'oracle_test.cpp',
+  'problem_test.cpp',
+  dependencies: [test_main_dep, problem_dep],
+  kwargs: test_program,
+)
+
+foreach suite : ['problem', 'oracle']
+  test(suite, problem_test, args: '--test-suite=' + suite, timeout: 300)
+endforeach

@@ -1,0 +1,164 @@
+#include <doctest/doctest.h>
+#include <unistd.h>
+
+#include <thread>
+
+#include "problem/compiled_oracle.hpp"
+#include "system/files.hpp"
+
+using namespace kgrade;
+
+namespace {
+
+/// One source has every behaviour, so that it is compiled once. The size `mode` chooses.
+constexpr std::string_view moody_source = R"(#include <unistd.h>
+#include <cstdio>
+#include <cstdlib>
+#include <ctime>
+#include <vector>
+volatile long zero = 0;
+long descend(long depth) { volatile char frame[256] = {}; return zero ? 0 : descend(depth + 1) + frame[depth % 256]; }
+int main() { return 1; }
+
+template <class Real>
+void oracle(auto x, Real* y, int n, int mode, long first, long last) {
+    std::vector<std::vector<char>> hoard;
+    for (long at = first; at < last; ++at) {
+        Real& out = y[at - first];
+        out = 2 * Real(x[at]);
+        if (mode == 2) out = x[n];
+        if (mode == 3) y[last - first] = 1;
+        if (mode == 4) out = n / zero;
+        if (mode == 5) out = *reinterpret_cast<volatile int*>(zero + 8);
+        if (mode == 6) out = descend(0);
+        if (mode == 7) std::exit(0);
+        if (mode == 8) std::abort();
+        while (mode == 9) static_cast<volatile Real&>(out) = out + 1;
+        while (mode == 10) hoard.emplace_back(1 << 20, 1);
+        if (mode == 11) out = getpid();
+        if (mode == 12) for (const auto start = std::clock(); std::clock() - start < CLOCKS_PER_SEC / 20;) {}
+        if (mode == 13) usleep(500'000);
+        if (mode == 14) std::printf("(an oracle's chatter)\n");
+    }
+}
+)";
+
+enum Mode {
+    doubles = 1,
+    reads_outside,
+    stores_outside,
+    divides_by_zero,
+    bad_address,
+    overflows_stack,
+    exits,
+    aborts,
+    loops,
+    hoards,
+    gives_process_id,
+    is_slow,
+    sleeps,
+    prints,
+};
+
+struct MoodyOracle {
+    MoodyOracle() {
+        assignment.arguments = {
+            {.name = "x", .shape = {"n"}, .low = 1, .high = 2},
+            {.name = "y", .kind = ArgumentKind::output, .shape = {"n"}},
+            {.name = "n", .kind = ArgumentKind::size, .type = size_element_type},
+            {.name = "mode", .kind = ArgumentKind::size, .type = size_element_type},
+        };
+        write_file(file, moody_source);
+        static const Toolchain toolchain = Toolchain::find();
+        oracle = compile_oracle(toolchain, assignment, file, {.stalled_seconds = 0.2, .memory_bytes = 32 * mebibyte});
+    }
+
+    [[nodiscard]] Arrays inputs(std::int64_t count) const {
+        return input_recipes(assignment, {.sizes = {{"n", count}}}, "seed");
+    }
+
+    std::vector<double> run(Mode mode, std::int64_t count = 2, const std::vector<std::uint64_t>& indices = {}) const {
+        return oracle->evaluate("y", {{"n", count}, {"mode", mode}}, inputs(count), Precision::float64, indices);
+    }
+
+    TemporaryFolder folder;
+    fs::path file = folder.path() / "oracle.cpp";
+    Assignment assignment;
+    std::shared_ptr<const Oracle> oracle;
+};
+
+}  // namespace
+
+TEST_SUITE_BEGIN("oracle");
+
+TEST_CASE_FIXTURE(MoodyOracle, "each way of failing names the file and the cause, and the next call works") {
+    const std::pair<Mode, const char*> failures[] = {
+        {reads_outside, "reads outside x when n=2"},
+        {stores_outside, "it stores outside its output"},
+        {divides_by_zero, "it divides a whole number by zero"},
+        {bad_address, "it crashes on a bad address"},
+        {overflows_stack, "it crashes on a bad address"},
+        {exits, "it ends the program, with exit status 0"},
+        {aborts, "it aborts"},
+        {loops, "look for a loop that never ends"},
+        {hoards, "it runs out of memory, of which it may have 32 MB"},
+    };
+    for (const auto& failure : failures) {
+        std::string message;
+        try {
+            run(failure.first);
+        } catch (const OracleError& error) {
+            message = error.what();
+        }
+        INFO(message);
+        CHECK(message.starts_with(file.string()));
+        CHECK(message.find(failure.second) != std::string::npos);
+        CHECK(run(doubles)[1] == 2 * inputs(2).at("x").at(1));
+    }
+}
+
+TEST_CASE_FIXTURE(MoodyOracle,
+                  "the limit does not stop an oracle that is slow but gets on, nor one that gets no core") {
+    CHECK(run(is_slow, 10).size() == 10);
+    CHECK(run(is_slow, 10, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9}).size() == 10);
+    CHECK(run(sleeps, 1).size() == 1);
+}
+
+TEST_CASE_FIXTURE(MoodyOracle, "only the elements that are read are made") {
+    constexpr std::int64_t count = 2'000'000'000;
+    CHECK(run(doubles, count, {count - 1}) == std::vector<double>{2 * inputs(count).at("x").at(count - 1)});
+}
+
+TEST_CASE_FIXTURE(MoodyOracle, "a process serves later calls, also when the thread that started it has ended") {
+    double first = 0;
+    std::thread([&] { first = run(gives_process_id)[0]; }).join();
+    CHECK(first != getpid());
+    CHECK(run(gives_process_id)[0] == first);
+}
+
+TEST_CASE_FIXTURE(MoodyOracle, "threads that share an oracle get their own answers") {
+    std::vector<std::vector<double>> answers(4);
+    {
+        std::vector<std::jthread> threads;
+        for (std::size_t i = 0; i < answers.size(); ++i) {
+            threads.emplace_back([&, i] {
+                for (int call = 0; call < 50; ++call) answers[i] = run(doubles, 1000, {i});
+            });
+        }
+    }
+    for (std::size_t i = 0; i < answers.size(); ++i) CHECK(answers[i].at(0) == 2 * inputs(1000).at("x").at(i));
+}
+
+TEST_CASE_FIXTURE(MoodyOracle, "what an oracle prints goes to standard error") {
+    const Descriptor real_error(dup(STDERR_FILENO));
+    const DescriptorPair pipe = make_pipe();
+    dup2(pipe.theirs.get(), STDERR_FILENO);
+    run(prints, 1);
+    dup2(real_error.get(), STDERR_FILENO);
+    REQUIRE(write(pipe.theirs.get(), ".", 1) == 1);
+    char text[64] = {};
+    REQUIRE(read(pipe.ours.get(), text, sizeof text - 1) > 0);
+    CHECK(std::string(text) == "(an oracle's chatter)\n.");
+}
+
+TEST_SUITE_END();
