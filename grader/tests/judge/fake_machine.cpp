@@ -6,6 +6,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <span>
+#include <stdexcept>
+#include <variant>
 
 #include "system/text.hpp"
 #include "values/array.hpp"
