@@ -1,14 +1,16 @@
 #include <fmt/core.h>
 
+#include <unistd.h>
+
 #include <charconv>
 #include <climits>
+#include <cmath>
 
 #include "dataset/dataset.hpp"
 #include "dataset/hdf5.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
-#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -16,61 +18,111 @@ namespace {
 constexpr int dataset_format = 1;
 constexpr const char* generator_name = "philox4x32-10";
 
+std::string array_path(const Argument& argument) {
+    if (argument.has_values()) return "/inputs/" + argument.name;
+    return "/expected/" + argument.name;
+}
+
+std::string recipe_path(const std::string& name) { return "/recipes/" + name; }
+std::string sample_path(const std::string& name) { return "/samples/" + name; }
+
 double required_number(const Hdf5File& file, const std::string& object, const std::string& name) {
-    const auto value = file.number(object, name);
+    const std::optional<double> value = file.number(object, name);
     if (!value || !std::isfinite(*value)) throw InputError(fmt::format("{} lacks the number '{}'", object, name));
     return *value;
 }
 
+std::optional<std::uint64_t> parse_hex_digits(std::string_view digits) {
+    std::uint64_t value = 0;
+    const char* const end = digits.data() + digits.size();
+    if (std::from_chars(digits.data(), end, value, 16).ptr != end) return std::nullopt;
+    return value;
+}
+
+std::optional<Digest> parse_seed(std::string_view text) {
+    constexpr std::size_t half_digits = 16;
+    if (text.size() != 2 * half_digits) return std::nullopt;
+    const std::optional<std::uint64_t> high = parse_hex_digits(text.substr(0, half_digits));
+    const std::optional<std::uint64_t> low = parse_hex_digits(text.substr(half_digits));
+    if (!high || !low) return std::nullopt;
+    return Digest{.high = *high, .low = *low};
+}
+
 Recipe read_recipe(const Hdf5File& file, const std::string& group, ElementType type) {
-    const std::string seed = file.text(group, "seed").value_or("");
-    Recipe recipe{type,
-                  0,
-                  0,
-                  required_number(file, group, "low"),
-                  required_number(file, group, "high"),
-                  required_number(file, group, "whole") != 0};
-    const auto half = [&](std::size_t at, std::uint64_t& value) {
-        return std::from_chars(&seed[at], &seed[at] + 16, value, 16).ptr == &seed[at] + 16;
+    Recipe recipe{
+        .type = type,
+        .low = required_number(file, group, "low"),
+        .high = required_number(file, group, "high"),
+        .whole = required_number(file, group, "whole") != 0,
     };
-    if (file.text(group, "generator") != generator_name || seed.size() != 32 || !half(0, recipe.key) ||
-        !half(16, recipe.stream)) {
+    const std::optional<Digest> seed = parse_seed(file.text(group, "seed").value_or(""));
+    if (!seed || file.text(group, "generator") != generator_name) {
         throw InputError(group + " is not a recipe that this kgrade knows");
     }
+    recipe.key = seed->high;
+    recipe.stream = seed->low;
     return recipe;
 }
 
-OutputSample read_samples(const Hdf5File& file, const std::string& group, std::uint64_t count) {
-    const auto column = [&](const char* name) { return file.read_array(group + name, ElementType::float64).values(); };
-    OutputSample samples{{}, column("/value"), column("/scale"), required_number(file, group, "sequential_units")};
+void write_recipe(Hdf5File& file, const std::string& group, const Recipe& recipe) {
+    file.make_group(group);
+    file.set_text(group, "generator", generator_name);
+    file.set_text(group, "seed", Digest{.high = recipe.key, .low = recipe.stream}.hex());
+    file.set_number(group, "low", recipe.low);
+    file.set_number(group, "high", recipe.high);
+    file.set_integer(group, "whole", static_cast<std::int64_t>(recipe.whole));
+}
+
+OutputSample read_sample(const Hdf5File& file, const std::string& group, std::uint64_t output_count) {
+    const auto column = [&](const char* name) { return file.read_array(group + name, widest_element_type).values(); };
+    OutputSample sample{
+        .values = column("/value"),
+        .scales = column("/scale"),
+        .sequential_units = required_number(file, group, "sequential_units"),
+    };
     for (const double index : column("/index")) {
-        if (!(index >= 0 && index < static_cast<double>(count)))
-            throw InputError(group + " samples an element outside the array");
-        samples.indices.push_back(static_cast<std::uint64_t>(index));
+        const bool inside = index >= 0 && index < static_cast<double>(output_count);
+        if (!inside) throw InputError(group + " samples an element outside the array");
+        sample.indices.push_back(static_cast<std::uint64_t>(index));
     }
-    if (samples.values.size() != samples.indices.size() || samples.scales.size() != samples.indices.size()) {
+    const std::size_t length = sample.indices.size();
+    if (sample.values.size() != length || sample.scales.size() != length) {
         throw InputError(group + " has columns of different lengths");
     }
-    return samples;
+    return sample;
 }
 
-std::string array_path(const Argument& argument) {
-    return (argument.has_values() ? "/inputs/" : "/expected/") + argument.name;
+void write_sample(Hdf5File& file, const std::string& group, const OutputSample& sample) {
+    const Shape length{static_cast<std::int64_t>(sample.indices.size())};
+    const std::vector<double> indices(sample.indices.begin(), sample.indices.end());
+    file.write_array(group + "/index", Array::from_values(widest_element_type, length, indices));
+    file.write_array(group + "/value", Array::from_values(widest_element_type, length, sample.values));
+    file.write_array(group + "/scale", Array::from_values(widest_element_type, length, sample.scales));
+    file.set_number(group, "sequential_units", sample.sequential_units);
 }
 
+std::optional<std::int64_t> stated_size(const Hdf5File& file, const std::string& name) {
+    if (!file.has("/sizes")) return std::nullopt;
+    const std::optional<double> value = file.number("/sizes", name);
+    if (!value) return std::nullopt;
+    const bool in_range = *value >= 1 && *value <= INT_MAX;
+    if (!in_range) throw InputError("its size " + name + " is out of range");
+    return static_cast<std::int64_t>(*value);
+}
+
+/// Those that the file does not state follow from its arrays.
 Sizes read_sizes(const Hdf5File& file, const Assignment& assignment) {
     Sizes known;
     std::map<std::string, Shape> shapes;
     for (const Argument& argument : assignment.arguments) {
+        const std::string path = array_path(argument);
         if (argument.kind == ArgumentKind::size) {
-            const auto value = file.has("/sizes") ? file.number("/sizes", argument.name) : std::nullopt;
-            if (value && !(*value >= 1 && *value <= INT_MAX))
-                throw InputError("its size " + argument.name + " is out of range");
-            if (value) known[argument.name] = static_cast<std::int64_t>(*value);
-        } else if (file.has(array_path(argument))) {
-            shapes[argument.name] = file.shape_of(array_path(argument));
-        } else if (argument.has_values() && !file.has("/recipes/" + argument.name)) {
-            throw InputError(fmt::format("it has no {}, which {} needs", array_path(argument), assignment.name));
+            const std::optional<std::int64_t> size = stated_size(file, argument.name);
+            if (size) known[argument.name] = *size;
+        } else if (file.has(path)) {
+            shapes[argument.name] = file.shape_of(path);
+        } else if (argument.has_values() && !file.has(recipe_path(argument.name))) {
+            throw InputError(fmt::format("it has no {}, which {} needs", path, assignment.name));
         }
     }
     return infer_sizes(assignment, shapes, known);
@@ -79,37 +131,56 @@ Sizes read_sizes(const Hdf5File& file, const Assignment& assignment) {
 std::map<std::string, std::string> labels_of(const Hdf5File& file) {
     std::map<std::string, std::string> labels;
     for (const std::string& name : file.attribute_names("/")) {
-        if (const auto value = file.text("/", name)) labels[name] = *value;
+        const std::optional<std::string> value = file.text("/", name);
+        if (value) labels[name] = *value;
     }
     return labels;
 }
 
-Dataset read_contents(const Hdf5File& file, const Assignment& assignment, Reading reading) {
-    if (const auto format = file.number("/", "format"); format && *format > dataset_format) {
+void require_usable_for(const Hdf5File& file, const Assignment& assignment) {
+    const std::optional<double> format = file.number("/", "format");
+    if (format && *format > dataset_format) {
         throw InputError(
             fmt::format("its format, {}, is newer than this kgrade's, {}; update kgrade", *format, dataset_format));
     }
-    if (const auto owner = file.text("/", "assignment"); owner && *owner != assignment.name) {
+    const std::optional<std::string> owner = file.text("/", "assignment");
+    if (owner && *owner != assignment.name) {
         throw InputError(fmt::format("it belongs to the assignment '{}', not '{}'", *owner, assignment.name));
     }
+}
+
+void read_input(Dataset& dataset, const Hdf5File& file, const Argument& argument, Reading reading) {
+    Array input{.type = argument.type, .shape = argument.shape_at(dataset.sizes)};
+    const bool has_recipe = file.has(recipe_path(argument.name));
+    const bool wants_array = !has_recipe || reading == Reading::full;
+    if (wants_array && file.has(array_path(argument))) {
+        input.bytes = file.read_array(array_path(argument), argument.type).bytes;
+    }
+    if (has_recipe) input.recipe = read_recipe(file, recipe_path(argument.name), argument.type);
+    dataset.inputs[argument.name] = std::move(input);
+}
+
+void read_output(Dataset& dataset, const Hdf5File& file, const Argument& argument, Reading reading) {
+    const Shape shape = argument.shape_at(dataset.sizes);
+    const bool has_sample = file.has(sample_path(argument.name));
+    const bool wants_array = !has_sample || reading == Reading::full;
+    if (wants_array && file.has(array_path(argument))) {
+        Array expected = file.read_array(array_path(argument), argument.type);
+        expected.shape = shape;
+        dataset.expected[argument.name] = std::move(expected);
+    }
+    if (has_sample)
+        dataset.samples[argument.name] = read_sample(file, sample_path(argument.name), element_count(shape));
+}
+
+Dataset read_contents(const Hdf5File& file, const Assignment& assignment, Reading reading) {
+    require_usable_for(file, assignment);
     Dataset dataset{.sizes = read_sizes(file, assignment), .provenance = labels_of(file)};
     dataset.provenance.erase("assignment");
     dataset.provenance.erase("format");
     for (const Argument& argument : assignment.arguments) {
-        if (argument.kind == ArgumentKind::size) continue;
-        const std::string summary = (argument.has_values() ? "/recipes/" : "/samples/") + argument.name;
-        const bool summarised = file.has(summary);
-        Array array{argument.type};
-        if (file.has(array_path(argument)) && (!summarised || reading == Reading::full))
-            array = file.read_array(array_path(argument), argument.type);
-        array.shape = argument.shape_at(dataset.sizes);
-        if (argument.has_values()) {
-            if (summarised) array.recipe = read_recipe(file, summary, argument.type);
-            dataset.inputs[argument.name] = std::move(array);
-            continue;
-        }
-        if (summarised) dataset.samples[argument.name] = read_samples(file, summary, array.count());
-        if (!array.bytes.empty()) dataset.expected[argument.name] = std::move(array);
+        if (argument.has_values()) read_input(dataset, file, argument, reading);
+        if (argument.kind == ArgumentKind::output) read_output(dataset, file, argument, reading);
     }
     return dataset;
 }
@@ -122,25 +193,10 @@ void write_contents(Hdf5File& file, const Assignment& assignment, const Dataset&
     for (const auto& [name, value] : dataset.sizes) file.set_integer("/sizes", name, value);
     for (const auto& [name, array] : dataset.inputs) {
         if (!array.bytes.empty()) file.write_array("/inputs/" + name, array);
-        if (!array.recipe) continue;
-        const std::string group = "/recipes/" + name;
-        file.make_group(group);
-        file.set_text(group, "generator", generator_name);
-        file.set_text(group, "seed", Digest{array.recipe->key, array.recipe->stream}.hex());
-        file.set_number(group, "low", array.recipe->low);
-        file.set_number(group, "high", array.recipe->high);
-        file.set_integer(group, "whole", array.recipe->whole ? 1 : 0);
+        if (array.recipe) write_recipe(file, recipe_path(name), *array.recipe);
     }
     for (const auto& [name, array] : dataset.expected) file.write_array("/expected/" + name, array);
-    for (const auto& [name, samples] : dataset.samples) {
-        const std::string group = "/samples/" + name;
-        const Shape length{static_cast<std::int64_t>(samples.indices.size())};
-        const std::vector<double> indices(samples.indices.begin(), samples.indices.end());
-        file.write_array(group + "/index", Array::from_values(ElementType::float64, length, indices));
-        file.write_array(group + "/value", Array::from_values(ElementType::float64, length, samples.values));
-        file.write_array(group + "/scale", Array::from_values(ElementType::float64, length, samples.scales));
-        file.set_number(group, "sequential_units", samples.sequential_units);
-    }
+    for (const auto& [name, sample] : dataset.samples) write_sample(file, sample_path(name), sample);
 }
 
 template <class Read>
@@ -148,8 +204,8 @@ auto read_from(const fs::path& file, Read read) {
     try {
         std::error_code ignored;
         if (!fs::exists(file, ignored)) throw InputError("there is no such file");
-        if (!fs::is_regular_file(file, ignored) || access(file.c_str(), R_OK) != 0)
-            throw InputError("it is not a readable file");
+        const bool readable = fs::is_regular_file(file, ignored) && access(file.c_str(), R_OK) == 0;
+        if (!readable) throw InputError("it is not a readable file");
         return read(Hdf5File(file, Hdf5File::Mode::read));
     } catch (const InputError& error) {
         throw DatasetError(file, error.what());

@@ -4,8 +4,6 @@
 #include <hdf5.h>
 
 #include <algorithm>
-#include <climits>
-#include <utility>
 
 #include "dataset/lzf.hpp"
 #include "system/error.hpp"
@@ -30,7 +28,8 @@ std::mutex library_lock;
     };
     H5Ewalk2(H5E_DEFAULT, H5E_WALK_UPWARD, keep_first, &cause);
     cause = cause.substr(0, cause.find(':'));
-    throw InputError(cause.empty() ? what : fmt::format("{} ({})", what, cause));
+    if (cause.empty()) throw InputError(what);
+    throw InputError(fmt::format("{} ({})", what, cause));
 }
 
 class Handle {
@@ -47,10 +46,45 @@ private:
     hid_t id_;
 };
 
+/// HDF5's type of the same kind, size and sign.
 hid_t native_type(ElementType type) {
-    return type == ElementType::float32   ? H5T_NATIVE_FLOAT
-           : type == ElementType::float64 ? H5T_NATIVE_DOUBLE
-                                          : H5T_NATIVE_INT32;
+    const ElementTraits& traits = traits_of(type);
+    const H5T_class_t kind = traits.is_integer ? H5T_INTEGER : H5T_FLOAT;
+    const H5T_sign_t sign = traits.is_signed ? H5T_SGN_2 : H5T_SGN_NONE;
+    for (const hid_t native :
+         {H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE, H5T_NATIVE_INT8, H5T_NATIVE_UINT8, H5T_NATIVE_INT16, H5T_NATIVE_UINT16,
+          H5T_NATIVE_INT32, H5T_NATIVE_UINT32, H5T_NATIVE_INT64, H5T_NATIVE_UINT64}) {
+        if (H5Tget_class(native) != kind || H5Tget_size(native) != traits.size) continue;
+        if (kind == H5T_FLOAT || H5Tget_sign(native) == sign) return native;
+    }
+    throw InputError(fmt::format("HDF5 has no type for {}", traits.spec_name));
+}
+
+/// HDF5 would round and clip in silence, and so would a double that is given a wide integer.
+bool needs_checked_conversion(hid_t stored, ElementType type) {
+    const ElementTraits& traits = traits_of(type);
+    if (!traits.is_integer) return false;
+    return traits.size >= sizeof(double) || H5Tequal(stored, native_type(type)) <= 0;
+}
+
+Array checked_conversion(const Array& wide, ElementType type, const std::string& path) {
+    const std::vector<double> values = wide.values();
+    for (const double value : values) {
+        if (can_hold(type, value)) continue;
+        throw InputError(fmt::format("{} holds a value that is no {}", path, traits_of(type).spec_name));
+    }
+    return Array::from_values(type, wide.shape, values);
+}
+
+/// Full rows first, up to about a million elements.
+std::vector<hsize_t> chunk_for(const std::vector<hsize_t>& extents) {
+    std::vector<hsize_t> chunk = extents;
+    hsize_t room = 1 << 20;
+    for (auto extent = chunk.rbegin(); extent != chunk.rend(); ++extent) {
+        *extent = std::clamp<hsize_t>(room, 1, *extent);
+        room /= *extent;
+    }
+    return chunk;
 }
 
 bool is_numeric(hid_t type) { return H5Tget_class(type) == H5T_FLOAT || H5Tget_class(type) == H5T_INTEGER; }
@@ -87,22 +121,36 @@ auto with_attribute(hid_t file, const std::string& object, const std::string& na
     return read(attribute, type);
 }
 
-/// h5py's own compression, which the library lacks. Its third parameter is the size of a chunk.
+/// An HDF5 filter: it replaces `*buffer`, and returns the new size, or 0 for failure.
+std::size_t expand_lzf_chunk(unsigned flags, std::size_t parameter_count, const unsigned* parameters,
+                             std::size_t packed_bytes, std::size_t* buffer_bytes, void** buffer) {
+    constexpr std::size_t chunk_size_parameter = 2;
+    const bool is_reading = (flags & H5Z_FLAG_REVERSE) != 0;
+    if (!is_reading || parameter_count <= chunk_size_parameter) return 0;
+    const std::size_t chunk_bytes = parameters[chunk_size_parameter];
+    auto* const chunk = static_cast<unsigned char*>(H5allocate_memory(chunk_bytes, false));
+    if (chunk == nullptr) return 0;
+    if (!expand_lzf({static_cast<const unsigned char*>(*buffer), packed_bytes}, {chunk, chunk_bytes})) {
+        H5free_memory(chunk);
+        return 0;
+    }
+    H5free_memory(*buffer);
+    *buffer = chunk;
+    *buffer_bytes = chunk_bytes;
+    return chunk_bytes;
+}
+
+/// h5py's own compression, which the library lacks.
 void register_lzf() {
-    constexpr H5Z_filter_t lzf_filter = 32000;
-    const auto expand = [](unsigned flags, std::size_t parameters, const unsigned* values, std::size_t bytes,
-                           std::size_t* room, void** buffer) -> std::size_t {
-        if ((flags & H5Z_FLAG_REVERSE) == 0 || parameters < 3) return 0;
-        auto* const chunk = static_cast<unsigned char*>(H5allocate_memory(values[2], false));
-        if (chunk == nullptr) return 0;
-        if (!expand_lzf({static_cast<const unsigned char*>(*buffer), bytes}, {chunk, values[2]})) {
-            H5free_memory(chunk);
-            return 0;
-        }
-        H5free_memory(std::exchange(*buffer, chunk));
-        return *room = values[2];
+    constexpr H5Z_filter_t h5py_lzf = 32000;
+    const H5Z_class2_t filter{
+        .version = H5Z_CLASS_T_VERS,
+        .id = h5py_lzf,
+        .encoder_present = 0,
+        .decoder_present = 1,
+        .name = "lzf",
+        .filter = expand_lzf_chunk,
     };
-    const H5Z_class2_t filter{H5Z_CLASS_T_VERS, lzf_filter, 0, 1, "lzf", nullptr, nullptr, expand};
     H5Zregister(&filter);
 }
 
@@ -110,9 +158,9 @@ void require_known_filters(hid_t data, const std::string& path) {
     const Handle creation(H5Dget_create_plist(data), unreadable(path));
     for (int i = 0; i < H5Pget_nfilters(creation); ++i) {
         const H5Z_filter_t filter = H5Pget_filter2(creation, i, nullptr, nullptr, nullptr, 0, nullptr, nullptr);
-        if (H5Zfilter_avail(filter) <= 0)
-            throw InputError(
-                fmt::format("{} needs HDF5's filter {}, which is not installed; save it with gzip", path, filter));
+        if (H5Zfilter_avail(filter) > 0) continue;
+        throw InputError(
+            fmt::format("{} needs HDF5's filter {}, which is not installed; save it with gzip", path, filter));
     }
 }
 
@@ -141,11 +189,15 @@ Hdf5File::~Hdf5File() {
 }
 
 void Hdf5File::close() {
-    if (H5Fclose(std::exchange(file_, -1)) < 0) fail("it cannot be written to its end");
+    const herr_t closed = H5Fclose(file_);
+    file_ = -1;
+    if (closed < 0) fail("it cannot be written to its end");
 }
 
 bool Hdf5File::has(const std::string& path) const {
-    for (std::size_t end = 0; end != std::string::npos;) {
+    // HDF5 fails, and does not say no, if a group on the way is missing.
+    std::size_t end = 0;
+    while (end != std::string::npos) {
         end = path.find('/', end + 1);
         const htri_t exists = H5Lexists(file_, path.substr(0, end).c_str(), H5P_DEFAULT);
         if (exists < 0) fail(unreadable(path));
@@ -162,24 +214,19 @@ Shape Hdf5File::shape_of(const std::string& path) const {
     if (rank < 0) fail(unreadable(path));
     const hssize_t count = H5Sget_simple_extent_npoints(space);
     if (count < 1) throw InputError(path + " is empty");
-    if (count > hssize_t{1} << 32) throw InputError(path + " is too large");
+    constexpr hssize_t most_elements = hssize_t{1} << 32;
+    if (count > most_elements) throw InputError(path + " is too large");
     return {extents, extents + rank};
 }
 
 Array Hdf5File::read_array(const std::string& path, ElementType type) const {
-    Array array{type, shape_of(path)};
+    Array array{.type = type, .shape = shape_of(path)};
     const Handle data(H5Dopen2(file_, path.c_str(), H5P_DEFAULT), unreadable(path));
     const Handle stored(H5Dget_type(data), unreadable(path));
     if (!is_numeric(stored)) throw InputError(path + " does not hold numbers");
     require_known_filters(data, path);
-    if (type == ElementType::int32 && H5Tequal(stored, H5T_NATIVE_INT32) <= 0) {
-        const std::vector<double> values = read_array(path, ElementType::float64).values();
-        const auto fits = [](double value) {
-            return value == std::floor(value) && value >= INT_MIN && value <= INT_MAX;
-        };
-        if (!std::all_of(values.begin(), values.end(), fits))
-            throw InputError(path + " holds a value that is no int32");
-        return Array::from_values(type, array.shape, values);
+    if (needs_checked_conversion(stored, type)) {
+        return checked_conversion(read_array(path, widest_element_type), type, path);
     }
     array.bytes.resize(array.count() * size_of(type));
     if (H5Dread(data, native_type(type), H5S_ALL, H5S_ALL, H5P_DEFAULT, array.bytes.data()) < 0) fail(unreadable(path));
@@ -192,10 +239,9 @@ std::vector<std::string> Hdf5File::attribute_names(const std::string& object) co
         static_cast<std::vector<std::string>*>(list)->emplace_back(name);
         return 0;
     };
-    if (H5Aiterate_by_name(file_, object.c_str(), H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names, H5P_DEFAULT) <
-        0) {
-        fail(unreadable(object));
-    }
+    const herr_t walked =
+        H5Aiterate_by_name(file_, object.c_str(), H5_INDEX_NAME, H5_ITER_INC, nullptr, collect, &names, H5P_DEFAULT);
+    if (walked < 0) fail(unreadable(object));
     return names;
 }
 
@@ -226,7 +272,8 @@ std::optional<double> Hdf5File::number(const std::string& object, const std::str
 
 void Hdf5File::make_group(const std::string& path) {
     if (has(path)) return;
-    if (const std::size_t slash = path.rfind('/'); slash > 0) make_group(path.substr(0, slash));
+    const std::string parent = path.substr(0, path.rfind('/'));
+    if (!parent.empty()) make_group(parent);
     const Handle creation(timeless(H5P_GROUP_CREATE), "cannot write " + path);
     const Handle group(H5Gcreate2(file_, path.c_str(), H5P_DEFAULT, creation, H5P_DEFAULT), "cannot write " + path);
 }
@@ -241,19 +288,13 @@ void Hdf5File::write_array(const std::string& path, const Array& array) {
     if (rank == 0) {
         H5Pset_layout(creation, H5D_COMPACT);  // Within the header, and so under its checksum.
     } else {
-        std::vector<hsize_t> chunk = extents;
-        hsize_t room = 1 << 20;
-        for (int axis = rank - 1; axis >= 0; --axis) {
-            chunk[axis] = std::clamp<hsize_t>(room, 1, extents[axis]);
-            room /= chunk[axis];
-        }
-        H5Pset_chunk(creation, rank, chunk.data());
+        H5Pset_chunk(creation, rank, chunk_for(extents).data());
         H5Pset_fletcher32(creation);
     }
     const hid_t type = native_type(array.type);
     const Handle data(H5Dcreate2(file_, path.c_str(), type, space, H5P_DEFAULT, creation, H5P_DEFAULT), failure);
-    if (H5Dwrite(data, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, array.bytes.data()) < 0 || H5Dflush(data) < 0)
-        fail(failure);
+    if (H5Dwrite(data, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, array.bytes.data()) < 0) fail(failure);
+    if (H5Dflush(data) < 0) fail(failure);
 }
 
 void Hdf5File::set_text(const std::string& object, const std::string& name, const std::string& value) {

@@ -4,73 +4,98 @@
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
+#include <optional>
 
 #include "system/encoding.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
+#include "system/unicode.hpp"
 #include "values/number_text.hpp"
 
 namespace kgrade {
 namespace {
 
-void append_numbers(std::string_view line, std::size_t line_number, std::vector<double>& values) {
-    // The last is the mark that DOS editors put at a file's end.
-    constexpr std::string_view blanks = " \t\f\v\x1a";
-    for (std::size_t at = 0; (at = line.find_first_not_of(blanks)) != std::string_view::npos;) {
-        const std::string_view word = line.substr(at, line.find_first_of(blanks, at) - at);
-        const auto value = parse_number(word);
-        if (!value) {
-            throw InputError(fmt::format(
-                "line {}: '{}' is not a finite number{}", line_number, word.substr(0, 40),
-                contains(word, ",")
-                    ? "; libwb's format has decimal points, and spaces between values, so name a file with commas *.csv"
-                    : ""));
-        }
-        values.push_back(*value);
-        line.remove_prefix(at + word.size());
+double number_in(std::string_view word, std::size_t line_number) {
+    const std::optional<double> value = parse_real(word);
+    if (value) return *value;
+    constexpr std::size_t most_quoted = 40;
+    std::string message =
+        fmt::format("line {}: '{}' is not a finite number", line_number, printable(word.substr(0, most_quoted)));
+    if (contains(word, ",")) {
+        message += "; libwb's format has decimal points, and spaces between values, so name a file with commas *.csv";
     }
+    throw InputError(message);
 }
 
-Shape read_header(const std::vector<double>& values, std::size_t line_number) {
-    const auto is_extent = [](double value) { return value >= 1 && value <= INT_MAX && value == std::floor(value); };
-    if (values.size() > 2 || !std::all_of(values.begin(), values.end(), is_extent)) {
+std::vector<double> numbers_on(std::string_view line, std::size_t line_number) {
+    // The last is the mark that DOS editors put at a file's end.
+    constexpr std::string_view blanks = " \t\f\v\x1a";
+    std::vector<double> numbers;
+    std::size_t start = line.find_first_not_of(blanks);
+    while (start != std::string_view::npos) {
+        const std::size_t end = line.find_first_of(blanks, start);
+        numbers.push_back(number_in(line.substr(start, end - start), line_number));
+        start = line.find_first_not_of(blanks, end);
+    }
+    return numbers;
+}
+
+bool is_extent(double value) { return value >= 1 && value <= INT_MAX && value == std::floor(value); }
+
+Shape shape_from_header(const std::vector<double>& numbers, std::size_t line_number) {
+    if (numbers.size() > 2 || !std::all_of(numbers.begin(), numbers.end(), is_extent)) {
         throw InputError(
             fmt::format("line {}: the first line must give the sizes, as 'rows' or 'rows cols'", line_number));
     }
-    return {values.begin(), values.end()};
+    return {numbers.begin(), numbers.end()};
+}
+
+/// A line may hold one value, or any number of complete rows.
+bool breaks_a_row(const Shape& shape, std::size_t values_on_line) {
+    return shape.size() == 2 && values_on_line > 1 && values_on_line % shape[1] != 0;
+}
+
+std::string wrong_count_message(const Shape& shape, std::size_t count) {
+    const char* const fault = count < element_count(shape) ? "short" : "long";
+    std::string promised = counted(element_count(shape), "value");
+    if (shape.size() == 2) promised = describe(shape) + " = " + promised;
+    return fmt::format("it is too {}: the first line promises {}, but it holds {}", fault, promised, count);
 }
 
 }  // namespace
 
-Array parse_libwb_text(std::string_view bytes) {
-    const std::string text = plain_spaces(decode_text(bytes));
+Array parse_libwb_text(std::string_view bytes) { return parse_libwb(decode_text(bytes)); }
+
+Array parse_libwb(std::string_view text) {
+    const std::string plain = plain_spaces(std::string(text));
     Shape shape;
     std::vector<double> values;
-    std::string uneven_row;
+    std::optional<std::string> uneven_row;
     std::size_t line_number = 0;
-    for (const std::string_view line : split(text, '\n')) {
-        const std::size_t before = values.size();
-        append_numbers(line, ++line_number, values);
-        const std::size_t added = values.size() - before;
-        if (added == 0) continue;
+    for (const std::string_view line : split(plain, '\n')) {
+        ++line_number;
+        const std::vector<double> numbers = numbers_on(line, line_number);
+        if (numbers.empty()) continue;
         if (shape.empty()) {
-            shape = read_header(values, line_number);
-            values.clear();
-        } else if (shape.size() == 2 && added > 1 && added % shape[1] != 0 && uneven_row.empty()) {
-            uneven_row = fmt::format("line {} has {}", line_number, counted(added, "value"));
+            shape = shape_from_header(numbers, line_number);
+            continue;
         }
+        if (!uneven_row && breaks_a_row(shape, numbers.size())) {
+            uneven_row = fmt::format("line {} has {}", line_number, counted(numbers.size(), "value"));
+        }
+        values.insert(values.end(), numbers.begin(), numbers.end());
     }
+
     if (shape.empty()) throw InputError("it is empty");
     if (values.size() != element_count(shape)) {
-        throw InputError(fmt::format(
-            "it is too {}: the first line promises {}{}, but it holds {}{}",
-            values.size() < element_count(shape) ? "short" : "long", shape.size() == 2 ? describe(shape) + " = " : "",
-            counted(element_count(shape), "value"), values.size(), uneven_row.empty() ? "" : "; " + uneven_row));
+        std::string message = wrong_count_message(shape, values.size());
+        if (uneven_row) message += "; " + *uneven_row;
+        throw InputError(message);
     }
     // Sizes in the wrong order would keep the count, and scramble the matrix.
-    if (!uneven_row.empty())
-        throw InputError(fmt::format("{}, but the first line promises rows of {}", uneven_row, shape[1]));
-    return Array::from_values(ElementType::float64, shape, values);
+    if (uneven_row) throw InputError(fmt::format("{}, but the first line promises rows of {}", *uneven_row, shape[1]));
+    return Array::from_values(widest_element_type, shape, values);
 }
 
 std::string libwb_text(const Array& array) {

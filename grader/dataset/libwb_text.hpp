@@ -8,8 +8,9 @@
 
 namespace kgrade {
 
-/// A float64 vector or matrix, from the file's bytes in any common encoding. Where libwb makes up the values that are
+/// A vector or matrix of doubles, from decoded text whose lines end in '\n'. Where libwb makes up the values that are
 /// missing or unreadable, this throws an InputError that gives the line. It throws nothing else.
+Array parse_libwb(std::string_view text);
 Array parse_libwb_text(std::string_view bytes);
 
 /// `array` has one extent or two.

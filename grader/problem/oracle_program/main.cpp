@@ -11,6 +11,8 @@
 #include <unistd.h>
 
 #include <algorithm>
+#include <atomic>
+#include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
@@ -169,11 +171,15 @@ private:
 
     /// If this returns, the instruction faults again, and that ends the process.
     static void on_bad_address(int /*number*/, siginfo_t* fault, void* /*context*/) {
-        if (current != nullptr && current->output_.in_fence(fault->si_addr)) give_up(Outcome::stored_outside);
+        const Watch* watch = current;
+        if (watch != nullptr && watch->output_.in_fence(fault->si_addr)) give_up(Outcome::stored_outside);
     }
 
     static void on_tick(int /*number*/, siginfo_t* /*tick*/, void* /*context*/) {
-        if (current != nullptr) current->check_limits();
+        const int oracles_errno = errno;
+        Watch* watch = current;
+        if (watch != nullptr) watch->check_limits();
+        errno = oracles_errno;
     }
 
     void check_limits() {
@@ -186,7 +192,7 @@ private:
         last_progress_ = now;
     }
 
-    static inline Watch* volatile current = nullptr;
+    static inline std::atomic<Watch*> current = nullptr;
 
     const Request& request_;
     const FencedOutput& output_;

@@ -1,7 +1,8 @@
 #include "dataset/dataset.hpp"
 
+#include "compile/toolchain.hpp"
 #include "fixture.hpp"
-#include "problem/plan.hpp"
+#include "problem/problem.hpp"
 #include "system/error.hpp"
 #include "system/installation.hpp"
 
@@ -72,27 +73,26 @@ TEST_CASE("sizes are worked out from the arrays' shapes") {
 
 TEST_CASE("the oracle agrees with a product worked by hand, and a wrong expected value is refused") {
     const Course course = Course::open(data_folder());
-    const Assignment matmul = course.assignment("matmul");
-    const Oracle oracle(Toolchain::find(), matmul, course.oracle_file("matmul"));
+    const Problem matmul = Problem::load(course, course.assignment("matmul"), Toolchain::find());
     const auto array = [](Shape shape, const std::vector<double>& values) {
         return Array::from_values(ElementType::float32, std::move(shape), values);
     };
     Dataset dataset{{{"m", 1}, {"n", 2}, {"k", 2}},
                     {{"a", array({1, 2}, {1, -2})}, {"b", array({2, 2}, {3, 4, 5, 6})}}};
-    const Trial trial = make_trial(matmul, oracle, {"", dataset.sizes}, dataset);
+    const Trial trial = matmul.make_trial({.sizes = dataset.sizes}, dataset);
     CHECK(trial.outputs[0].want == std::vector<double>{-7, -8});
     CHECK(trial.outputs[0].scale == std::vector<double>{13, 16});
     CHECK(trial.outputs[0].bound.per_scale == 32 * 0x1p-24);
     dataset.expected["c"] = array({1, 2}, {-7, -8.01});
-    CHECK_THROWS_AS(make_trial(matmul, oracle, {"", dataset.sizes}, dataset), InputError);
+    CHECK_THROWS_AS(static_cast<void>(matmul.make_trial({.sizes = dataset.sizes}, dataset)), InputError);
 }
 
 TEST_CASE("a long sum of positive terms widens the bound to fit sequential float32") {
     const Course course = Course::open(data_folder());
     Assignment gemv = course.assignment("gemv");
     gemv.arguments[0].low = gemv.arguments[1].low = 0;
-    const Oracle oracle(Toolchain::find(), gemv, course.oracle_file("gemv"));
-    const Expectation y = seeded_trial(gemv, oracle, {"", {{"rows", 4}, {"cols", 200000}}}, "seed").outputs[0];
+    const Problem problem = Problem::load(course, gemv, Toolchain::find());
+    const Expectation y = problem.seeded_trial({.sizes = {{"rows", 4}, {"cols", 200000}}}, "seed").outputs[0];
     CHECK(y.sequential_units > 32);
     CHECK(y.bound.per_scale == 4 * y.sequential_units * 0x1p-24);
 }

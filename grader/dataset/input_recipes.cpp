@@ -1,0 +1,37 @@
+#include "dataset/dataset.hpp"
+#include "system/digest.hpp"
+
+namespace kgrade {
+namespace {
+
+/// One digit each, keeping the range's sign, so that a divisor stays away from zero.
+void narrow_to_digits(Recipe& recipe) {
+    constexpr double largest = 5;
+    if (recipe.low > 0) recipe.low = 1;
+    if (recipe.low < 0) recipe.low = -largest;
+    if (recipe.high > 0) recipe.high = largest;
+    if (recipe.high < 0) recipe.high = -1;
+}
+
+}  // namespace
+
+Arrays input_recipes(const Assignment& assignment, const Case& one, std::string_view seed) {
+    Arrays inputs;
+    for (const Argument& argument : assignment.arguments) {
+        if (!argument.has_values()) continue;
+        const Digest key = digest_of({seed, assignment.name, one.name, argument.name});
+        Recipe recipe{
+            .type = argument.type,
+            .key = key.high,
+            .stream = key.low,
+            .low = argument.low,
+            .high = argument.high,
+            .whole = one.whole,
+        };
+        if (one.whole && !traits_of(argument.type).is_integer) narrow_to_digits(recipe);
+        inputs[argument.name] = {.type = argument.type, .shape = argument.shape_at(one.sizes), .recipe = recipe};
+    }
+    return inputs;
+}
+
+}  // namespace kgrade
