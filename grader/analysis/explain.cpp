@@ -4,6 +4,7 @@
 
 #include "analysis/diagnosis.hpp"
 #include "analysis/next_step.hpp"
+#include "analysis/output_diff.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {
@@ -28,7 +29,7 @@ std::optional<ErrorMap> map_for(const Finding& finding, const std::string& outpu
 
 }  // namespace
 
-Result explain(const SubmissionJudge& judge, const Judgement& judgement) {
+Result explain(const Problem& problem, const Judgement& judgement) {
     Result result = judgement.result;
     for (Finding& finding : result.findings) {
         auto* wrong = finding.evidence.find<WrongOutput>();
@@ -36,13 +37,13 @@ Result explain(const SubmissionJudge& judge, const Judgement& judgement) {
         const std::string& output = finding.subject.storage->name;
         try {
             wrong->map = map_for(finding, output, judgement.outcomes);
-            wrong->diagnoses = diagnose(finding.cause, output, judgement.outcomes, judge.assignment(), judge.oracle());
+            wrong->diagnoses = diagnose(finding.cause, output, judgement.outcomes, problem);
         } catch (const std::exception&) {
-            // Diagnoses give the oracle inputs that the spec never allows, such as zeros. The finding stands without.
+            // The finding stands without them.
             throw_if_interrupted();
         }
     }
-    add_next_step(result, judge.assignment());
+    add_next_step(result, problem.assignment());
     return result;
 }
 

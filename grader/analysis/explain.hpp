@@ -6,6 +6,10 @@ namespace kgrade {
 
 /// The judgement's result, with the ladder's next step, and a diagnosis and an error map for each wrong output that has
 /// one. Nothing else in it changes, and an analysis that fails is left out.
-Result explain(const SubmissionJudge& judge, const Judgement& judgement);
+Result explain(const Problem& problem, const Judgement& judgement);
+
+inline Result explain(const SubmissionJudge& judge, const Judgement& judgement) {
+    return explain(judge.problem(), judgement);
+}
 
 }  // namespace kgrade

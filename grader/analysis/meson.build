@@ -7,6 +7,7 @@ analysis_dep = declare_dependency(
     'line_costs.cpp',
     'next_step.cpp',
     'output_diff.cpp',
+    'rearranged.cpp',
     'rival_formulas.cpp',
     'speed_advice.cpp',
     'speed_guide.cpp',

@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "system/arithmetic.hpp"
+
 namespace kgrade {
 namespace {
 
@@ -20,9 +22,9 @@ Mark mark_of(const OutputDiff& diff, const ErrorMap& map, std::size_t top, std::
     for (std::size_t row = top; row < std::min(top + map.rows_per_mark, rows); ++row) {
         for (std::size_t column = left; column < std::min(left + map.columns_per_mark, columns); ++column) {
             const Cell cell = diff.cells[row * columns + column];
-            any_right |= cell == Cell::right;
-            any_wrong |= cell == Cell::wrong;
-            any_unwritten |= cell == Cell::unwritten;
+            if (cell == Cell::right) any_right = true;
+            if (cell == Cell::wrong) any_wrong = true;
+            if (cell == Cell::unwritten) any_unwritten = true;
         }
     }
     if (any_wrong) return any_right ? Mark::partly_wrong : Mark::wrong;
@@ -34,11 +36,11 @@ Mark mark_of(const OutputDiff& diff, const ErrorMap& map, std::size_t top, std::
 OutputDiff::OutputDiff(const Trial& of, const Expectation& expected, const Array& values)
     : trial(&of), output(&expected), got(&values) {
     for (std::size_t i = 0; i < expected.want.size(); ++i) {
-        const bool poisoned =
-            std::memcmp(&values.bytes[i * size_of(values.type)], &poison_word, sizeof poison_word) == 0;
-        cells.push_back(within(expected.bound, values.at(i), expected.want[i], expected.scale[i]) ? Cell::right
-                        : poisoned                                                                ? Cell::unwritten
-                                                                                                  : Cell::wrong);
+        if (within(expected.bound, values.at(i), expected.want[i], expected.scale[i])) {
+            cells.push_back(Cell::right);
+        } else {
+            cells.push_back(values.is_unwritten(i) ? Cell::unwritten : Cell::wrong);
+        }
     }
 }
 
@@ -50,7 +52,7 @@ std::optional<ErrorMap> error_map(const OutputDiff& diff) {
     if (diff.cells.size() == 1) return std::nullopt;
     const std::size_t columns = diff.output->shape.back();
     const std::size_t rows = diff.cells.size() / columns;
-    ErrorMap map{(rows + most_mark_rows - 1) / most_mark_rows, (columns + most_mark_columns - 1) / most_mark_columns};
+    ErrorMap map{divide_up(rows, most_mark_rows), divide_up(columns, most_mark_columns)};
     for (std::size_t top = 0; top < rows; top += map.rows_per_mark) {
         std::vector<Mark>& marks = map.marks.emplace_back();
         for (std::size_t left = 0; left < columns; left += map.columns_per_mark)
@@ -65,8 +67,10 @@ std::optional<ErrorMap> error_map(const OutputDiff& diff) {
 
 Shape position_of(std::uint64_t index, const Shape& shape) {
     Shape position(shape.size());
-    for (std::size_t axis = shape.size(); axis-- > 0; index /= shape[axis])
+    for (std::size_t axis = shape.size(); axis-- > 0;) {
         position[axis] = static_cast<std::int64_t>(index % shape[axis]);
+        index /= shape[axis];
+    }
     return position;
 }
 

@@ -1,7 +1,6 @@
 #pragma once
 
 #include <optional>
-#include <string>
 #include <vector>
 
 #include "problem/trial.hpp"
@@ -11,7 +10,7 @@ namespace kgrade {
 
 enum class Cell { right, wrong, unwritten };
 
-/// One output of a whole trial, element by element.
+/// One output of a small trial, element by element. It points to what it was made from.
 struct OutputDiff {
     const Trial* trial;
     const Expectation* output;

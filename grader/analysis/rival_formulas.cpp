@@ -1,82 +1,87 @@
+#include "analysis/rival_formulas.hpp"
 
 #include <algorithm>
-#include <numeric>
+#include <cmath>
 
-#include "analysis/diagnosis.hpp"
+#include "analysis/rearranged.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
 namespace {
 
-using Axes = std::vector<std::size_t>;
+/// Beyond this there are too many ways to rearrange an array.
+constexpr std::size_t most_rearranged_axes = 3;
 
-template <class Source>
-Array rearranged(const Array& array, Source source) {
-    std::vector<double> values(array.count());
-    for (std::size_t i = 0; i < values.size(); ++i) values[i] = source(position_of(i, array.shape), i);
-    return Array::from_values(array.type, array.shape, values);
+/// A spread of the wrong elements, and of the right ones, which a rival must leave right.
+std::vector<std::uint64_t> witnesses_in(const OutputDiff& diff) {
+    constexpr std::size_t most_of_each_kind = 48;
+    std::vector<std::uint64_t> witnesses;
+    for (const Cell kind : {Cell::wrong, Cell::right}) {
+        const std::size_t step = diff.count(kind) / most_of_each_kind + 1;
+        std::size_t seen = 0;
+        for (std::size_t i = 0; i < diff.cells.size(); ++i) {
+            if (diff.cells[i] != kind) continue;
+            if (seen % step == 0) witnesses.push_back(i);
+            ++seen;
+        }
+    }
+    return witnesses;
 }
 
-/// Where an element would lie if the axes were stored in this order.
-std::uint64_t offset_in(const Axes& order, const Shape& position, const Shape& shape) {
-    std::uint64_t offset = 0;
-    for (const std::size_t axis : order) offset = offset * shape[axis] + position[axis];
-    return offset;
-}
-
-Axes in_order(std::size_t rank) {
-    Axes axes(rank);
-    std::iota(axes.begin(), axes.end(), 0);
-    return axes;
-}
-
-Array permuted(const Array& array, const Axes& order) {
-    return rearranged(array, [&](const Shape& at, std::size_t) { return array.at(offset_in(order, at, array.shape)); });
+/// Where a loop over this many terms might stop short, the longest first: one early, half way, or at a tile's end.
+std::vector<std::int64_t> likely_stops(std::int64_t terms) {
+    std::vector<std::int64_t> stops{terms - 1, terms / 2};
+    for (std::int64_t tile = 1; tile < terms; tile *= 2) {
+        stops.push_back(tile);
+        stops.push_back((terms - 1) / tile * tile);
+    }
+    std::sort(stops.rbegin(), stops.rend());
+    stops.erase(std::unique(stops.begin(), stops.end()), stops.end());
+    return stops;
 }
 
 class Rivals {
 public:
-    Rivals(const OutputDiff& marked, const Assignment& assignment, const Oracle& oracle)
-        : marked_(marked),
-          output_(*marked.output),
-          inputs_(marked.trial->inputs),
-          sizes_(marked.trial->info.sizes),
-          assignment_(assignment),
-          oracle_(oracle) {
-        // A spread of the wrong elements, and of the right ones, which a rival must leave right.
-        for (const Cell kind : {Cell::wrong, Cell::right}) {
-            const std::size_t step = marked.count(kind) / 48 + 1;
-            for (std::size_t i = 0, seen = 0; i < marked.cells.size(); ++i) {
-                if (marked.cells[i] == kind && seen++ % step == 0) witnesses_.push_back(i);
-            }
-        }
-    }
+    Rivals(const OutputDiff& diff, const Problem& problem)
+        : diff_(diff),
+          output_(*diff.output),
+          inputs_(diff.trial->inputs),
+          sizes_(diff.trial->info.sizes),
+          assignment_(problem.assignment()),
+          oracle_(problem.oracle()),
+          witnesses_(witnesses_in(diff)) {}
 
     [[nodiscard]] std::optional<Diagnosis> find() const {
         for (const auto rival : {&Rivals::transposed_result, &Rivals::permuted_input, &Rivals::flipped_input,
                                  &Rivals::missing_terms, &Rivals::swapped_sizes}) {
-            if (auto found = (this->*rival)()) return found;
+            try {
+                if (std::optional<Diagnosis> found = (this->*rival)()) return found;
+            } catch (const OracleError&) {
+                // The formula has no meaning on that rival's inputs, as where it divides by their zeros.
+                continue;
+            }
         }
-        return {};
+        return std::nullopt;
     }
 
 private:
     [[nodiscard]] bool matches(const std::vector<double>& predicted, std::span<const std::uint64_t> indices) const {
+        // The rival's terms are other ones, so the true scale is only a guide to its rounding.
+        constexpr double scale_margin = 8;
         for (std::size_t i = 0; i < indices.size(); ++i) {
-            // The rival's terms are other ones, so the true scale is only a guide to its rounding.
-            const double scale = 8 * std::max(output_.scale[indices[i]], std::fabs(predicted[i]));
-            if (!within(output_.bound, marked_.got->at(indices[i]), predicted[i], scale)) return false;
+            const double scale = scale_margin * std::max(output_.scale[indices[i]], std::fabs(predicted[i]));
+            if (!within(output_.bound, diff_.got->at(indices[i]), predicted[i], scale)) return false;
         }
         return true;
     }
 
-    /// Zeros fit too many stories.
     [[nodiscard]] bool explained_by(const Arrays& inputs) const {
         const std::vector<double> predicted =
-            oracle_.evaluate(output_.name, sizes_, inputs, ElementType::float64, witnesses_);
-        return std::any_of(predicted.begin(), predicted.end(), [](double value) { return value != 0; }) &&
-               matches(predicted, witnesses_);
+            oracle_.evaluate(output_.name, sizes_, inputs, Precision::float64, witnesses_);
+        // Zeros fit too many stories.
+        if (std::all_of(predicted.begin(), predicted.end(), [](double value) { return value == 0; })) return false;
+        return matches(predicted, witnesses_);
     }
 
     [[nodiscard]] bool explained_by(const std::string& name, Array array) const {
@@ -86,82 +91,77 @@ private:
     }
 
     [[nodiscard]] std::optional<Diagnosis> transposed_result() const {
-        if (output_.shape.size() < 2) return {};
+        if (output_.shape.size() < 2) return std::nullopt;
         const Shape reversed(output_.shape.rbegin(), output_.shape.rend());
         std::vector<double> predicted;
         for (const std::uint64_t index : witnesses_) {
-            Shape at = position_of(index, reversed);
-            std::reverse(at.begin(), at.end());
-            predicted.push_back(output_.want[offset_in(in_order(at.size()), at, output_.shape)]);
+            Shape position = position_of(index, reversed);
+            std::reverse(position.begin(), position.end());
+            predicted.push_back(output_.want[offset_in(axes_in_order(position.size()), position, output_.shape)]);
         }
-        if (!matches(predicted, witnesses_)) return {};
+        if (!matches(predicted, witnesses_)) return std::nullopt;
         return Diagnosis{Pattern::result_transposed};
     }
 
     [[nodiscard]] std::optional<Diagnosis> permuted_input() const {
-        Arrays all = inputs_;
+        Arrays all_transposed = inputs_;
         for (const auto& [name, array] : inputs_) {
-            if (array.shape.size() > 3) continue;
-            for (Axes order = in_order(array.shape.size()); std::next_permutation(order.begin(), order.end());) {
-                if (order.size() == 2) all[name] = permuted(array, order);
+            const std::size_t rank = array.shape.size();
+            if (rank > most_rearranged_axes) continue;
+            if (rank == 2) all_transposed[name] = permuted(array, {1, 0});
+            Axes order = axes_in_order(rank);
+            while (std::next_permutation(order.begin(), order.end())) {
                 if (!explained_by(name, permuted(array, order))) continue;
-                if (order.size() == 2) return Diagnosis{Pattern::input_transposed, {name}};
+                if (rank == 2) return Diagnosis{Pattern::input_transposed, {name}};
                 return Diagnosis{Pattern::axes_swapped, {name}, {order.begin(), order.end()}};
             }
         }
-        if (!explained_by(all)) return {};
+        if (!explained_by(all_transposed)) return std::nullopt;
         return Diagnosis{Pattern::inputs_transposed};
     }
 
     [[nodiscard]] std::optional<Diagnosis> flipped_input() const {
-        for (const auto& input : inputs_) {
-            const Array& array = input.second;
-            const std::size_t rank = array.shape.size();
-            for (unsigned axes = rank > 3 ? 0 : (1U << rank) - 1; axes > 0; --axes) {
-                const auto mirror = [&](Shape at, std::size_t) {
-                    for (std::size_t axis = 0; axis < rank; ++axis)
-                        at[axis] = (axes >> axis & 1) != 0 ? array.shape[axis] - 1 - at[axis] : at[axis];
-                    return array.at(offset_in(in_order(rank), at, array.shape));
-                };
-                if (!explained_by(input.first, rearranged(array, mirror))) continue;
-                return Diagnosis{axes + 1 == 1U << rank ? Pattern::flipped_fully : Pattern::flipped_partly,
-                                 {input.first}};
+        for (const auto& [name, array] : inputs_) {
+            if (array.shape.size() > most_rearranged_axes) continue;
+            const unsigned every_axis = (1U << array.shape.size()) - 1;
+            for (unsigned axes = every_axis; axes > 0; --axes) {
+                if (!explained_by(name, flipped(array, axes))) continue;
+                return Diagnosis{axes == every_axis ? Pattern::flipped_fully : Pattern::flipped_partly, {name}};
             }
         }
-        return {};
+        return std::nullopt;
     }
 
     /// With only the terms from `first` to `last - 1` along the axes of that size.
     [[nodiscard]] Arrays with_terms(const std::string& size, std::int64_t first, std::int64_t last) const {
         Arrays inputs = inputs_;
         for (const Argument* input : assignment_.of_kind(ArgumentKind::input)) {
-            const auto axis = std::find(input->shape.begin(), input->shape.end(), size) - input->shape.begin();
-            if (static_cast<std::size_t>(axis) == input->shape.size()) continue;
-            const Array& array = inputs_.at(input->name);
-            inputs[input->name] = rearranged(array, [&](const Shape& at, std::size_t i) {
-                return at[axis] >= first && at[axis] < last ? array.at(i) : 0;
-            });
+            const auto axis = std::find(input->shape.begin(), input->shape.end(), size);
+            if (axis == input->shape.end()) continue;
+            inputs[input->name] = only_between(inputs_.at(input->name), axis - input->shape.begin(), first, last);
         }
         return inputs;
     }
 
+    /// A size that is no extent of the output is taken to be summed over.
+    [[nodiscard]] bool is_summed_over(const std::string& size) const {
+        for (const Argument& argument : assignment_.arguments) {
+            if (argument.name != output_.name) continue;
+            return std::find(argument.shape.begin(), argument.shape.end(), size) == argument.shape.end();
+        }
+        return false;
+    }
+
     [[nodiscard]] std::optional<Diagnosis> missing_terms() const {
-        const Argument& output = *std::find_if(assignment_.arguments.begin(), assignment_.arguments.end(),
-                                               [&](const Argument& one) { return one.name == output_.name; });
         for (const auto& [size, terms] : sizes_) {
-            if (std::count(output.shape.begin(), output.shape.end(), size) > 0 || terms < 2) continue;
-            std::vector<std::int64_t> counts{terms - 1, terms / 2};
-            for (std::int64_t tile = 1; tile < terms; tile *= 2)
-                counts.insert(counts.end(), {(terms - 1) / tile * tile, tile});
-            std::sort(counts.rbegin(), counts.rend());
-            counts.erase(std::unique(counts.begin(), counts.end()), counts.end());
-            for (const std::int64_t kept : counts) {
-                if (!explained_by(with_terms(size, 0, kept))) continue;
-                return Diagnosis{Pattern::last_terms_missing, {size}, {terms, kept}};
+            if (terms < 2 || !is_summed_over(size)) continue;
+            for (const std::int64_t kept : likely_stops(terms)) {
+                if (explained_by(with_terms(size, 0, kept)))
+                    return Diagnosis{Pattern::last_terms_missing, {size}, {terms, kept}};
             }
             if (explained_by(with_terms(size, 1, terms))) return Diagnosis{Pattern::first_term_missing, {size}};
         }
-        return {};
+        return std::nullopt;
     }
 
     [[nodiscard]] std::optional<Diagnosis> swapped_sizes() const {
@@ -175,28 +175,31 @@ private:
                 return diagnosis;
             }
         }
-        return {};
+        return std::nullopt;
     }
 
-    /// The emulator gives zero for a read past an input's end.
+    /// The same inputs' bytes in other shapes. The emulator gives zero for a read past an input's end.
     [[nodiscard]] bool explained_at(const Sizes& sizes) const {
+        constexpr std::uint64_t most_elements = 4 << 20;
+        constexpr std::ptrdiff_t least_telling_elements = 4;
         Arrays inputs = inputs_;
         std::vector<std::uint64_t> indices = witnesses_;
         try {
             for (const Argument& argument : assignment_.arguments) {
-                const std::uint64_t count = element_count(argument.shape_at(sizes));
-                if (count > 4 << 20) return false;
+                const Shape shape = argument.shape_at(sizes);
+                const std::uint64_t count = element_count(shape);
+                if (count > most_elements) return false;
                 if (argument.name == output_.name)
                     std::erase_if(indices, [&](std::uint64_t index) { return index >= count; });
                 if (argument.kind != ArgumentKind::input) continue;
-                inputs[argument.name].shape = argument.shape_at(sizes);
+                inputs[argument.name].shape = shape;
                 inputs[argument.name].bytes.resize(count * size_of(argument.type));
             }
-            const auto wrong = std::count_if(indices.begin(), indices.end(), [&](std::uint64_t index) {
-                return marked_.cells[index] == Cell::wrong && marked_.got->at(index) != 0;
-            });
-            return wrong >= 4 &&
-                   matches(oracle_.evaluate(output_.name, sizes, inputs, ElementType::float64, indices), indices);
+            const auto is_telling = [&](std::uint64_t index) {
+                return diff_.cells[index] == Cell::wrong && diff_.got->at(index) != 0;
+            };
+            if (std::count_if(indices.begin(), indices.end(), is_telling) < least_telling_elements) return false;
+            return matches(oracle_.evaluate(output_.name, sizes, inputs, Precision::float64, indices), indices);
         } catch (const InputError&) {  // The assignment has no meaning at those sizes.
             return false;
         }
@@ -208,7 +211,7 @@ private:
         }
     }
 
-    const OutputDiff& marked_;
+    const OutputDiff& diff_;
     const Expectation& output_;
     const Arrays& inputs_;
     const Sizes& sizes_;
@@ -219,11 +222,12 @@ private:
 
 }  // namespace
 
-std::optional<Diagnosis> rival_formula(const OutputDiff& marked, const Assignment& assignment, const Oracle& oracle) {
+std::optional<Diagnosis> rival_formula(const OutputDiff& diff, const Problem& problem) {
     // A few small whole numbers can agree by chance.
-    const bool coarse = marked.trial->info.whole || marked.output->type == ElementType::int32;
-    if (marked.count(Cell::wrong) < (coarse ? 6U : 3U)) return std::nullopt;
-    return Rivals(marked, assignment, oracle).find();
+    constexpr std::size_t least_wrong_whole_numbers = 6;
+    const bool whole_numbers = diff.trial->info.whole || traits_of(diff.output->type).is_integer;
+    if (whole_numbers && diff.count(Cell::wrong) < least_wrong_whole_numbers) return std::nullopt;
+    return Rivals(diff, problem).find();
 }
 
 }  // namespace kgrade

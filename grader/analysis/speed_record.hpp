@@ -24,9 +24,6 @@ struct SpeedRecord {
     /// Empty where the course is no handout.
     static SpeedRecord read(const Course& course);
     [[nodiscard]] std::string text() const;
-
-    /// 0 if it was not timed.
-    [[nodiscard]] double milliseconds(const std::string& assignment, const std::string& case_name) const;
 };
 
 std::filesystem::path handout_file(const Course& course);

@@ -1,8 +1,6 @@
+#include "analysis/unwritten_patterns.hpp"
 
 #include <algorithm>
-#include <optional>
-
-#include "analysis/diagnosis.hpp"
 
 namespace kgrade {
 namespace {
@@ -13,75 +11,80 @@ struct Corner {
     Shape written;
 };
 
-std::optional<Corner> corner_of(const OutputDiff& marked, const Shape& shape) {
-    Corner corner{shape, Shape(shape.size())};
-    for (std::size_t i = 0; i < marked.cells.size(); ++i) {
-        if (marked.cells[i] == Cell::unwritten) continue;
-        const Shape at = position_of(i, shape);
-        for (std::size_t axis = 0; axis < at.size(); ++axis)
-            corner.written[axis] = std::max(corner.written[axis], at[axis] + 1);
+/// A kernel may cover an output by its axes, or by one flat index.
+enum class Indexing { by_axes, flat };
+
+std::optional<Corner> corner_of(const OutputDiff& diff, Indexing indexing) {
+    Shape shape = diff.output->shape;
+    if (indexing == Indexing::flat) shape = {static_cast<std::int64_t>(diff.cells.size())};
+    Shape written(shape.size());
+    for (std::size_t i = 0; i < diff.cells.size(); ++i) {
+        if (diff.cells[i] == Cell::unwritten) continue;
+        const Shape position = position_of(i, shape);
+        for (std::size_t axis = 0; axis < shape.size(); ++axis)
+            written[axis] = std::max(written[axis], position[axis] + 1);
     }
-    if (element_count(corner.written) + marked.count(Cell::unwritten) != marked.cells.size()) return std::nullopt;
-    return corner;
+    const bool box_is_full = element_count(written) + diff.count(Cell::unwritten) == diff.cells.size();
+    if (!box_is_full) return std::nullopt;
+    return Corner{shape, written};
 }
 
 /// Empty unless every case has one. Cases with nothing written are passed over: their launch had no blocks.
-std::vector<Corner> corners_of(std::span<const OutputDiff> cases, bool flat) {
+std::vector<Corner> corners_of(std::span<const OutputDiff> cases, Indexing indexing) {
     std::vector<Corner> corners;
-    for (const OutputDiff& marked : cases) {
-        if (marked.count(Cell::unwritten) == marked.cells.size()) continue;
-        const auto corner =
-            corner_of(marked, flat ? Shape{static_cast<std::int64_t>(marked.cells.size())} : marked.output->shape);
+    for (const OutputDiff& diff : cases) {
+        if (diff.count(Cell::unwritten) == diff.cells.size()) continue;
+        const std::optional<Corner> corner = corner_of(diff, indexing);
         if (!corner) return {};
         corners.push_back(*corner);
     }
     return corners;
 }
 
-/// For each axis the least tile for which `fits(extent, written, tile)` holds in every case.
-template <class Fits>
-std::optional<Shape> tile_that(const std::vector<Corner>& corners, Fits fits) {
+/// How much of an extent a faulty grid covers with tiles of this length.
+using Coverage = std::int64_t (*)(std::int64_t extent, std::int64_t tile);
+
+std::int64_t covered_by_one_tile(std::int64_t extent, std::int64_t tile) { return std::min(extent, tile); }
+
+std::int64_t covered_by_full_tiles(std::int64_t extent, std::int64_t tile) {
+    return extent < tile ? extent : extent / tile * tile;
+}
+
+/// For each axis the least tile with which `coverage` gives what was written in every case.
+std::optional<Shape> tile_that_fits(const std::vector<Corner>& corners, Coverage coverage) {
+    constexpr std::int64_t longest_tile = 8192;
     Shape tile(corners[0].shape.size(), 1);
     for (std::size_t axis = 0; axis < tile.size(); ++axis) {
-        const auto holds = [&](const Corner& corner) {
-            return fits(corner.shape[axis], corner.written[axis], tile[axis]);
+        const auto fits = [&](const Corner& corner) {
+            return coverage(corner.shape[axis], tile[axis]) == corner.written[axis];
         };
-        while (!std::all_of(corners.begin(), corners.end(), holds)) {
-            if (++tile[axis] > 8192) return std::nullopt;
+        while (!std::all_of(corners.begin(), corners.end(), fits)) {
+            if (++tile[axis] > longest_tile) return std::nullopt;
         }
     }
     return tile;
 }
 
+/// Rounding the grid down loses less than this.
+bool loses_most(const Corner& corner) { return element_count(corner.shape) >= 4 * element_count(corner.written); }
+
 std::optional<Diagnosis> explain_corners(const std::vector<Corner>& corners) {
-    if (corners.size() < 2) return {};
-    const auto first = tile_that(corners, [](std::int64_t extent, std::int64_t written, std::int64_t tile) {
-        return written == std::min(extent, tile);
-    });
-    // Rounding down loses less than a tile, so some case must have lost more.
-    const bool loses_tiles = std::any_of(corners.begin(), corners.end(), [](const Corner& one) {
-        return element_count(one.shape) >= 4 * element_count(one.written);
-    });
-    if (first && loses_tiles) {
-        return Diagnosis{.pattern = Pattern::first_block_only, .numbers = *first};
+    if (corners.size() < 2) return std::nullopt;
+    const std::optional<Shape> one_tile = tile_that_fits(corners, covered_by_one_tile);
+    if (one_tile && std::any_of(corners.begin(), corners.end(), loses_most)) {
+        return Diagnosis{.pattern = Pattern::first_block_only, .numbers = *one_tile};
     }
-    const auto whole = tile_that(corners, [](std::int64_t extent, std::int64_t written, std::int64_t tile) {
-        return written == (extent < tile ? extent : extent / tile * tile);
-    });
-    if (!whole) return {};
-    return Diagnosis{Pattern::partial_tile_unwritten};
+    if (tile_that_fits(corners, covered_by_full_tiles)) return Diagnosis{Pattern::partial_tile_unwritten};
+    return std::nullopt;
 }
 
 }  // namespace
 
 std::optional<Diagnosis> unwritten_pattern(std::span<const OutputDiff> cases) {
-    if (cases.empty()) return {};
-
-    const std::vector<Corner> corners = corners_of(cases, false);
-    for (const std::vector<Corner>& view : {corners, corners_of(cases, true)}) {
-        if (auto found = explain_corners(view)) return found;
-    }
-    if (corners.empty()) return {};
+    const std::vector<Corner> corners = corners_of(cases, Indexing::by_axes);
+    if (std::optional<Diagnosis> found = explain_corners(corners)) return found;
+    if (std::optional<Diagnosis> found = explain_corners(corners_of(cases, Indexing::flat))) return found;
+    if (corners.empty()) return std::nullopt;
     return Diagnosis{Pattern::grid_too_small};
 }
 

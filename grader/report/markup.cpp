@@ -1,6 +1,6 @@
 #include "report/markup.hpp"
 
-#include "system/encoding.hpp"
+#include "system/unicode.hpp"
 
 namespace kgrade {
 

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "system/encoding.hpp"
+#include "system/unicode.hpp"
 
 namespace kgrade {
 
@@ -52,20 +52,12 @@ void Table::put_row_on(Page& page, std::size_t row, std::size_t indent) const {
     page.end_line();
 }
 
-std::vector<std::string> aligned(const std::vector<Cells>& rows, std::string_view sides) {
-    std::vector<Column> columns;
-    for (const char side : sides) columns.push_back({side == '<' ? Align::left : Align::right});
-    Table table(columns);
-    for (const Cells& row : rows) table.add_row({row.begin(), row.end()});
-    return table.lines();
-}
-
 std::string figure(double value) {
     constexpr int most_decimals = 6;
     int decimals = 0;
     if (value > 0) decimals = std::clamp(2 - static_cast<int>(std::floor(std::log10(value))), 0, most_decimals);
     std::string digits = fmt::format("{:.{}f}", value, decimals);
-    for (std::size_t at = std::min(digits.find('.'), digits.size()); at > 3; at -= 3) digits.insert(at - 3, ",");
+    for (std::size_t at = std::min(digits.find('.'), digits.size()); at > 3; at -= 3) digits.insert(at - 3, 1, ',');
     return digits;
 }
 

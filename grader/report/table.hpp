@@ -2,7 +2,7 @@
 #pragma once
 
 #include <string>
-#include <string_view>
+#include <utility>
 #include <vector>
 
 #include "system/page.hpp"
@@ -45,9 +45,6 @@ private:
     std::vector<Column> columns_;
     std::vector<std::vector<TableCell>> rows_;
 };
-
-using Cells = std::vector<std::string>;
-std::vector<std::string> aligned(const std::vector<Cells>& rows, std::string_view sides = "");
 
 /// With commas between thousands, and three significant digits at least: "3,105", "41.2", "0.342".
 std::string figure(double value);

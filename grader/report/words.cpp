@@ -6,6 +6,7 @@
 #include "report/words/speed_guide.hpp"
 #include "result/result_json.hpp"
 #include "result/staff_code_error.hpp"
+#include "system/encoding.hpp"
 
 namespace kgrade {
 namespace {
@@ -75,10 +76,7 @@ std::string words_for(const Notice& notice) {
         case Reason::smaller_shape:
             return fmt::format("This card is too small for {}, so {} ran at {}. Grading uses the full shape.",
                                notice.listed_sizes, notice.name, notice.ran_sizes);
-        case Reason::source_not_utf8:
-            return fmt::format(
-                "{} is not UTF-8, so some of its bytes are shown as \\xNN. --encoding names its encoding.",
-                notice.name);
+        case Reason::source_not_utf8: return not_utf8_notice(notice.name);
         case Reason::stored_words: break;
     }
     return notice.text;

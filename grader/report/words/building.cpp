@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "report/words/groups.hpp"
+#include "system/units.hpp"
 
 namespace kgrade {
 namespace {
@@ -44,18 +45,19 @@ std::optional<FindingWords> building_words(const Finding& finding) {
         case Cause::missing_runtime_call: return missing_from_runtime(quote);
         case Cause::managed_variable: return missing_from_runtime("a __managed__ variable");
         case Cause::source_size_limit:
-            return FindingWords{fmt::format("the source is larger than the limit of {} KB", bytes >> 10)};
+            return FindingWords{fmt::format("the source is larger than the limit of {} KB", bytes / kibibyte)};
         case Cause::compile_time_limit:
             return FindingWords{fmt::format("compiling takes longer than the limit of {:g} s",
                                             evidence_of<TimeLimit>(finding).seconds)};
         case Cause::compile_log_limit:
-            return FindingWords{fmt::format("the compiler's messages pass the limit of {} MB", bytes >> 20)};
+            return FindingWords{fmt::format("the compiler's messages pass the limit of {} MB", bytes / mebibyte)};
         case Cause::compile_output_limit:
-            return FindingWords{fmt::format("the compiler's output passes the limit of {} MB", bytes >> 20)};
+            return FindingWords{fmt::format("the compiler's output passes the limit of {} MB", bytes / mebibyte)};
         case Cause::compile_memory_limit:
-            return FindingWords{fmt::format("compiling needs more than the limit of {} GB of memory", bytes >> 30)};
+            return FindingWords{
+                fmt::format("compiling needs more than the limit of {} GB of memory", bytes / gibibyte)};
         case Cause::device_variables_limit:
-            return FindingWords{fmt::format("__device__ variables pass the limit of {} MB", bytes >> 20)};
+            return FindingWords{fmt::format("__device__ variables pass the limit of {} MB", bytes / mebibyte)};
         default: return std::nullopt;
     }
 }

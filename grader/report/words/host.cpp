@@ -2,6 +2,7 @@
 
 #include "report/words/groups.hpp"
 #include "sandbox/child.hpp"
+#include "system/units.hpp"
 
 namespace kgrade {
 namespace {
@@ -47,9 +48,9 @@ std::optional<FindingWords> host_words(const Finding& finding) {
             return FindingWords{
                 fmt::format("the work that solve queues takes more than the limit of {:g} s to run", seconds)};
         case Cause::host_memory_limit:
-            return FindingWords{fmt::format("host code passes the limit of {} GB of memory", allowed >> 30)};
+            return FindingWords{fmt::format("host code passes the limit of {} GB of memory", allowed / gibibyte)};
         case Cause::print_limit:
-            return FindingWords{fmt::format("the program prints more than the limit of {} MB", allowed >> 20)};
+            return FindingWords{fmt::format("the program prints more than the limit of {} MB", allowed / mebibyte)};
         case Cause::thread_limit:
             return FindingWords{fmt::format("the program passes the limit of {} threads", allowed)};
         case Cause::process_limit:

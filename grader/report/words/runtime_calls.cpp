@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "report/words/groups.hpp"
+#include "system/units.hpp"
 
 namespace kgrade {
 namespace {
@@ -110,7 +111,7 @@ std::optional<FindingWords> runtime_call_words(const Finding& finding) {
         case Cause::device_memory_limit:
             return FindingWords{
                 fmt::format("cudaMalloc of {} bytes, with {} not yet freed, passes the limit of {} MB of device memory",
-                            limit.requested, limit.in_use, limit.allowed >> 20)};
+                            limit.requested, limit.in_use, limit.allowed / mebibyte)};
         case Cause::frees_argument:
             return FindingWords{fmt::format("solve frees {}, which belongs to its caller", transferred_memory(finding)),
                                 "Free only what you allocated."};

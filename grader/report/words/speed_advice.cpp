@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "protocol/limits.hpp"
+#include "system/arithmetic.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -20,7 +21,7 @@ std::string words_for(const SpeedAdvice& advice) {
             return fmt::format(
                 "blocks are {} wide, so a warp's 32 threads lie in {} rows. Each access touches {:.1f} cache lines of "
                 "128 bytes and uses only part of each, where a block 32 wide would take {:.1f} in one run.",
-                kernel.block.x, (warp_size + kernel.block.x - 1) / kernel.block.x, line.cache_lines_per_request(),
+                kernel.block.x, divide_up(warp_size, kernel.block.x), line.cache_lines_per_request(),
                 ideal_cache_lines(line));
         case Slowdown::short_lived_blocks:
             return fmt::format(

@@ -1,0 +1,11 @@
+report_test = executable(
+  'report_test',
+  'explain_test.cpp',
+  'view_test.cpp',
+  'words_test.cpp',
+  dependencies: fixture_dep,
+  kwargs: test_program,
+)
+
+test('reports', report_test)
+test('layers', find_program('layers_test.sh'), args: meson.project_source_root() / '.ci/layers.py')
