@@ -19,6 +19,12 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+WRONG_EVERY = 10
+REPORT_EVERY = 40
+POLL_SECONDS = 0.25
+# Places in /proc/PID/stat, counted from the field after the command's name.
+PARENT_FIELD = 1
+RESIDENT_PAGES_FIELD = 21
 
 
 def make_class(place: Path, assignment: str, students: int) -> dict[str, str]:
@@ -32,8 +38,11 @@ def make_class(place: Path, assignment: str, students: int) -> dict[str, str]:
     verdicts = {}
     with zipfile.ZipFile(place / "submissions.zip", "w") as download:
         for number in range(students):
-            fails = number % 10 == 9
-            example = wrong[number // 10 % len(wrong)] if fails else right[(number - number // 10) % len(right)]
+            wrong_so_far, place_in_group = divmod(number, WRONG_EVERY)
+            fails = place_in_group == WRONG_EVERY - 1
+            example = right[(number - wrong_so_far) % len(right)]
+            if fails:
+                example = wrong[wrong_so_far % len(wrong)]
             # A kernel of its own, so that no cache could serve one submission with another's build.
             text = example.read_text() + f"\n__global__ void sign(int* at) {{ *at = {number}; }}\n"
             name = f"student{number}_{1000 + number}_{70000 + number}_kernel.cu"
@@ -62,8 +71,8 @@ def tree_megabytes(process: int) -> float:
             fields = stat.read_text().rpartition(")")[2].split()
         except OSError:
             continue
-        children.setdefault(int(fields[1]), []).append(int(stat.parent.name))
-        resident[int(stat.parent.name)] = int(fields[21]) * resource.getpagesize() / 2**20
+        children.setdefault(int(fields[PARENT_FIELD]), []).append(int(stat.parent.name))
+        resident[int(stat.parent.name)] = int(fields[RESIDENT_PAGES_FIELD]) * resource.getpagesize() / 2**20
     family = [process]
     for member in family:
         family.extend(children.get(member, []))
@@ -73,12 +82,14 @@ def tree_megabytes(process: int) -> float:
 def time_grading(place: Path, options: argparse.Namespace) -> tuple[float, float]:
     command = [options.kgrade, "grade", "submissions.zip", "-a", options.assignment, "--out", "results"]
     command += ["--course", "course", "--device", options.device]
-    command += ["--jobs", str(options.jobs)] if options.jobs else []
-    command += ["--unconfined"] if options.unconfined else []
+    if options.jobs:
+        command += ["--jobs", str(options.jobs)]
+    if options.unconfined:
+        command += ["--unconfined"]
     start, cpu = time.monotonic(), children_cpu_seconds()
     grader = subprocess.Popen(command, cwd=place, env=os.environ | {"KGRADE_CACHE": str(place / "cache")})
     own = tree = 0.0
-    milestone = 40
+    milestone = REPORT_EVERY
 
     def report(label: str) -> int:
         done = len(list(place.glob("results/store/results/*/*.json")))
@@ -94,13 +105,14 @@ def time_grading(place: Path, options: argparse.Namespace) -> tuple[float, float
     while grader.poll() is None:
         own = max(own, megabytes(grader.pid, "VmHWM"))
         tree = max(tree, tree_megabytes(grader.pid))
-        milestone = max(milestone, report("") // 40 * 40 + 40)
+        milestones_passed = report("") // REPORT_EVERY
+        milestone = (milestones_passed + 1) * REPORT_EVERY
         if time.monotonic() - start > options.timeout:
             grader.terminate()
             report("cut short")
             grader.wait()
             raise SystemExit(1)
-        time.sleep(0.25)
+        time.sleep(POLL_SECONDS)
     report("graded")
     if grader.returncode != 0:
         raise SystemExit(grader.returncode)

@@ -8,12 +8,13 @@
 #include "spec/measured_spec.hpp"
 #include "system/digest.hpp"
 #include "system/files.hpp"
+#include "system/units.hpp"
 
 namespace kgrade {
 namespace {
 
 /// A large case may have been written out in full. Its start holds its provenance.
-constexpr std::uintmax_t digested_dataset_bytes = 16 << 20;
+constexpr std::uintmax_t digested_dataset_bytes = 16 * mebibyte;
 
 /// Empty if it is missing.
 std::string start_of_dataset(const fs::path& file) {

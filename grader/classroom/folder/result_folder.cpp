@@ -13,6 +13,7 @@
 #include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
+#include "system/unicode.hpp"
 
 namespace kgrade {
 namespace {
@@ -104,7 +105,7 @@ std::string file_name_for(std::string_view id) {
     std::string name;
     for (const char letter : id) {
         const auto byte = static_cast<unsigned char>(letter);
-        const bool plain = byte >= 0x80 || std::isalnum(byte) != 0 || letter == '_';
+        const bool plain = !is_ascii(letter) || std::isalnum(byte) != 0 || letter == '_';
         const bool plain_after_the_start = contains("-.@ ", std::string_view(&letter, 1));
         if (plain || (plain_after_the_start && !name.empty())) {
             name += letter;

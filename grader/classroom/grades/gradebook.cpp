@@ -125,7 +125,7 @@ void Gradebook::take_record(Grade& grade) const {
     Result& result = grade.record->result;
     const bool timed = result.device == DeviceKind::gpu && !result.speed_obstacle;
     if (timed && result.card != criteria_.card)
-        result.speed_obstacle = {.reason = SpeedObstacle::Reason::not_the_class_card, .card = result.card};
+        result.speed_obstacle = SpeedObstacle{.reason = SpeedObstacle::Reason::not_the_class_card, .card = result.card};
     score_result(result, assignment_);
     add_next_step(result, assignment_);
     if (!result.score) {

@@ -12,6 +12,7 @@
 #include "classroom/folder/student.hpp"
 #include "system/encoding.hpp"
 #include "system/files.hpp"
+#include "system/units.hpp"
 
 namespace kgrade {
 
@@ -27,7 +28,7 @@ struct ArchiveLimits {
     std::uint64_t entries = 0;
     std::uint64_t megabytes = 0;  ///< Unpacked.
 
-    [[nodiscard]] constexpr std::uint64_t bytes() const { return megabytes << 20; }
+    [[nodiscard]] constexpr std::uint64_t bytes() const { return megabytes * mebibyte; }
 };
 
 constexpr ArchiveLimits download_limits{.entries = 200'000, .megabytes = 8192};

@@ -32,8 +32,9 @@ document.getElementById("filter").addEventListener("input", event => {
 )js";
 
 Markup link_to(const Student& student, const std::string& text) {
-    return markup(R"(<a href="feedback/{}.html">{}</a>)",
-                  replace_all(replace_all(file_name_for(student.id), "%", "%25"), " ", "%20"), text);
+    std::string address = replace_all(file_name_for(student.id), "%", "%25");
+    address = replace_all(address, " ", "%20");
+    return markup(R"(<a href="feedback/{}.html">{}</a>)", address, text);
 }
 
 /// A long list is folded.
@@ -237,8 +238,10 @@ Markup file_table(const ClassList& list) {
 std::string class_page(const Gradebook& book, const std::vector<Grade>& grades) {
     const ClassStatistics statistics(grades);
     const std::string card = book.folder().card();
+    const bool timed = !card.empty();
+    const std::string timing = timed ? "Timed on the " + card + "." : "Speed was not measured.";
     Markup page = markup("<h1>{}</h1>\n<p class=\"dim\">{} For staff only: this page names hidden cases.</p>\n",
-                         book.title(), card.empty() ? "Speed was not measured." : "Timed on the " + card + ".");
+                         book.title(), timing);
     page += tiles(grades, statistics);
     if (statistics.lacking > 0) {
         page += markup("<p>{} still without speed or marks, and shown out of the points that were judged.</p>\n",
@@ -250,7 +253,7 @@ std::string class_page(const Gradebook& book, const std::vector<Grade>& grades) 
                histogram("Scores", "Students by percentage; each bar starts at its label.", statistics.percents, 100),
                histogram("Speed", "Correct solutions by their share of the reference's speed.", statistics.ratios, 1),
                case_rates(statistics), common_ground(statistics));
-    page += student_table(grades, !card.empty());
+    page += student_table(grades, timed);
     page += file_table(book.list());
     return html_page(book.title() + ": the class", page, {result_page_style, student_table_script});
 }

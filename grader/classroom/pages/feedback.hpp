@@ -13,7 +13,8 @@ std::string feedback_html(const Gradebook& book, const Grade& grade);
 std::string full_name(const Student& student);
 /// For a student with no result: why there is none.
 std::string why_no_result(const Student& student);
-/// Where the text of each of those lines starts.
+
+/// Where the text starts, after the label, in each of a grade's lines.
 constexpr std::size_t grade_text_column = 13;
 
 /// How the grade adds up.

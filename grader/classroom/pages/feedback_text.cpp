@@ -8,7 +8,8 @@
 namespace kgrade {
 
 std::string full_name(const Student& student) {
-    return student.name.empty() ? student.id : fmt::format("{} ({})", student.name, student.id);
+    if (student.name.empty()) return student.id;
+    return fmt::format("{} ({})", student.name, student.id);
 }
 
 std::string why_no_result(const Student& student) {

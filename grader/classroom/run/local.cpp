@@ -10,7 +10,6 @@
 #include "classroom/run/pending.hpp"
 #include "classroom/run/pipeline.hpp"
 #include "judge/submission_judge.hpp"
-#include "problem/plan.hpp"
 #include "sandbox/confinement.hpp"
 #include "system/error.hpp"
 #include "system/parallel.hpp"
@@ -66,7 +65,7 @@ KnownCode prepare_judge(SubmissionJudge& judge, std::size_t jobs) {
     std::vector<std::string> digests(files.size());
     const auto do_task = [&](std::size_t task) {
         if (task == 0) {
-            judge.set_trials(graded_trials(course, judge.assignment(), judge.oracle(), course.secret()), grade_policy);
+            judge.set_trials(judge.problem().graded_trials(course.secret()), grade_policy);
         } else {
             digests[task - 1] = device_code_of(judge, files[task - 1]);
         }

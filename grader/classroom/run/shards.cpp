@@ -13,6 +13,7 @@
 #include "classroom/run/slurm.hpp"
 #include "execution/hardware.hpp"
 #include "sandbox/child.hpp"
+#include "system/arithmetic.hpp"
 #include "system/encoding.hpp"
 #include "system/error.hpp"
 #include "system/progress.hpp"
@@ -140,14 +141,14 @@ RerunCriteria criteria_on_nodes(const ResultFolder& folder, const Course& course
 
 int shard_count(const Cluster& cluster, std::size_t students) {
     std::size_t wanted = cluster.shards;
-    if (wanted == 0) wanted = (students + students_per_shard - 1) / students_per_shard;
+    if (wanted == 0) wanted = divide_up(students, students_per_shard);
     return static_cast<int>(std::min(wanted, students));
 }
 
 /// It lacks only the shard's index.
 std::string shard_command(const ResultFolder& folder, const std::string& run) {
-    const std::string kgrade = fs::canonical("/proc/self/exe").string();
-    return fmt::format("{} shard {} {}", shell_quoted(kgrade), shell_quoted(folder.root().string()), run);
+    const std::string program = fs::canonical("/proc/self/exe").string();
+    return fmt::format("{} shard {} {}", shell_quoted(program), shell_quoted(folder.root().string()), run);
 }
 
 }  // namespace

@@ -43,6 +43,22 @@ TEST_SUITE("resuming") {
         CHECK(verdicts() == "ana pass 70; bo fail 0");
     }
 
+    TEST_CASE_FIXTURE(Classroom, "a roster's bytes are kept until --encoding names them, and then it is remembered") {
+        // With no source and a launcher, nothing is built.
+        write(".", {{"in/1/essay.pdf", "%PDF"}, {"roster.csv", "id,name\n1,Zo\xEB\n"}});
+        const auto name = [&] { return folder().class_list().at("1").name; };
+        CHECK_CONTAINS(grade("in", {"--launcher", "true", "--roster", "roster.csv"}).err, "--encoding");
+        CHECK(name() == "Zo\xEB");
+        grade("in", {"--launcher", "true", "--encoding", "windows-1252"});
+        CHECK(name() == "Zoë");
+        CHECK_FALSE(contains(grade("in", {"--launcher", "true"}).err, "--encoding"));
+        CHECK(name() == "Zoë");
+
+        write("results", {{"adjustments.csv", "id,comment\n1,Tr\xE8s bien\n"}});
+        CHECK_CONTAINS(run({"report", "results"}).err, "--encoding");
+        CHECK_CONTAINS(run({"show", "results", "1", "--encoding", "windows-1252"}).out, "Très bien");
+    }
+
     TEST_CASE_FIXTURE(Classroom, "bad usage is refused with its cause") {
         write("in", {{"ana.cu", right_add()}});
         write("papers", {{"essay.pdf", "%PDF"}});
@@ -51,6 +67,7 @@ TEST_SUITE("resuming") {
                                           {"papers/essay.pdf", "no archive"},
                                           {"in --only anna", "did you mean 'ana'"},
                                           {"in --file x.cu", "needs --only"},
+                                          {"in --encoding none", "unknown encoding"},
                                           {"in --gres gpu:1", "need --slurm"},
                                           {"in --roster in/ana.cu", "no header row"}}) {
             const Ran ran = shell(grade_line(rest));
