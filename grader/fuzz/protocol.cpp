@@ -8,6 +8,7 @@
 
 #include "fuzz/promise.hpp"
 #include "protocol/address_space.hpp"
+#include "system/descriptor.hpp"
 #include "system/units.hpp"
 #include "worker/runtime_server.hpp"
 

@@ -14,7 +14,7 @@ KGRADE_BINARY_FIELDS(Buffer, name, role, bytes, type, shape)
 KGRADE_BINARY_FIELDS(ArrangeOrder, buffers)
 KGRADE_BINARY_FIELDS(StoreOrder, buffer, data)
 KGRADE_BINARY_FIELDS(CallArgument, buffer, bytes, host_array)
-KGRADE_BINARY_FIELDS(CallOrder, program, arguments, mode, seconds, scramble, read_back)
+KGRADE_BINARY_FIELDS(CallOrder, program, arguments, mode, seconds, read_back)
 KGRADE_BINARY_FIELDS(FetchOrder, buffer, indices, first, count)
 
 // Findings. They do not go as a result's JSON, which cannot keep a file name or a quotation that is not UTF-8.

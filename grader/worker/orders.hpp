@@ -1,4 +1,4 @@
-// What kgrade tells the worker, and what it hears back. The worker knows nothing of assignments, cases or verdicts.
+// What kgrade tells the worker. The worker knows nothing of assignments, cases or verdicts.
 #pragma once
 
 #include <optional>
@@ -6,11 +6,9 @@
 #include <variant>
 #include <vector>
 
-#include "device/card.hpp"
 #include "device/device.hpp"
-#include "system/descriptor.hpp"
-#include "values/comparison.hpp"
-#include "worker/answers.hpp"
+#include "values/bound.hpp"
+#include "values/recipe.hpp"
 
 namespace kgrade {
 
@@ -20,11 +18,11 @@ constexpr int order_socket = 3;
 struct ProgramCode {
     std::string ptx;
     std::string cubin;
-    std::string resources;
+    std::string resources;  ///< What `ptxas -v` printed.
 };
 
 struct ProgramRules {
-    std::uint64_t scratch_bytes = 0;
+    std::uint64_t scratch_bytes = 0;  ///< That it may hold from cudaMalloc.
     bool allow_thrust = false;
     bool allow_cub = false;
 };
@@ -37,7 +35,7 @@ struct OpenOrder {
     std::optional<int> card;  ///< Its index. With none, the emulator.
     int architecture = 0;     ///< Whose limits the emulator takes.
     std::uint64_t instruction_limit = 0;
-    std::string instruments;
+    std::string instruments;  ///< For a card that is not yet open: the fat binary of kgrade's own kernels.
     ProgramRules rules;
     std::vector<ProgramCode> programs;
 };
@@ -79,12 +77,12 @@ enum class ReadBack {
     scrambled,  ///< Wrong values, to learn whether the output depends on them.
 };
 
+/// One call of a program's `solve`.
 struct CallOrder {
     std::size_t program = 0;
     std::vector<CallArgument> arguments;
     CallMode mode = CallMode::checked;
     double seconds = 0;  ///< For the host code, and again for the GPU.
-    bool scramble = false;
     ReadBack read_back = ReadBack::faithful;
 };
 
@@ -96,6 +94,7 @@ struct FetchOrder {
     std::uint64_t count = 0;
 };
 
+/// Three buffers, compared on the card.
 struct CompareOrder {
     std::size_t got = 0;
     std::size_t want = 0;
@@ -105,11 +104,5 @@ struct CompareOrder {
 
 using Order = std::variant<ListOrder, OpenOrder, ArrangeOrder, StoreOrder, GenerateOrder, PoisonOrder, CallOrder,
                            FetchOrder, CompareOrder, CloseOrder, ContentionOrder>;
-
-// Each returns false, or nothing, when the other end has gone.
-bool send_order(int socket, const Order& order);
-std::optional<Order> receive_order(int socket);
-bool send_answer(int socket, const Answer& answer);
-std::optional<Answer> receive_answer(int socket);
 
 }  // namespace kgrade

@@ -73,7 +73,6 @@ CallReport RuntimeServer::call(const CallOrder& order, const std::vector<PlacedB
 
 void RuntimeServer::begin_call(const CallOrder& order) {
     call_ = {.mode = order.mode, .read_back = order.read_back};
-    if (order.scramble) call_.read_back = ReadBack::scrambled;
     call_.largest_shared.resize(kernels_.size());
     socket_.allow_seconds(order.seconds);
     allocations_.remove_arguments();
@@ -86,7 +85,7 @@ Bytes RuntimeServer::pack_arguments(const std::vector<CallArgument>& arguments,
     Bytes packed;
     for (const CallArgument& argument : arguments) {
         std::span<const std::byte> value = argument.bytes;
-        if (argument.buffer.value_or(SIZE_MAX) != SIZE_MAX) {
+        if (argument.buffer) {
             const PlacedBuffer& placed = buffers.at(*argument.buffer);
             allocations_.add(placed.start, allocation_for(placed.buffer));
             value = wire_bytes(placed.start);

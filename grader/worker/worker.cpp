@@ -33,7 +33,7 @@ Answer Worker::carry_out(const OpenOrder& order) {
 }
 
 DeviceLimits Worker::open_device(const OpenOrder& order) {
-    if (order.card.value_or(-1) < 0) {
+    if (!order.card) {
         const DeviceLimits limits = emulated_limits(order.architecture);
         device_ =
             make_emulator({.multiprocessors = limits.multiprocessors, .instruction_limit = order.instruction_limit});
