@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-#include <cstdio>
-
 #include "cli/commands.hpp"
+#include "dataset/dataset.hpp"
 #include "system/error.hpp"
-#include "system/page.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -15,10 +13,13 @@ void add_authoring_commands(Options& program) {
     add_new_command(program);
     add_validate_command(program);
     add_handout_command(program);
+
     Options dataset = program.command("dataset", "Make, check and convert datasets");
-    add_generate_command(program, dataset);
-    add_inspect_commands(program, dataset);
-    add_exchange_commands(program, dataset);
+    add_dataset_generate_command(program, dataset);
+    add_dataset_verify_command(program, dataset);
+    add_dataset_show_command(program, dataset);
+    add_dataset_import_command(program, dataset);
+    add_dataset_export_command(program, dataset);
 }
 
 std::vector<std::string> chosen_assignments(const Course& course, const std::string& name) {
@@ -33,7 +34,8 @@ std::string assignment_of_dataset(const Course& course, const std::string& name,
     if (!name.empty()) return name;
     const std::optional<std::string> by_path = course.assignment_for(file);
     try {
-        if (const auto labels = read_labels(file); labels.contains("assignment")) return labels.at("assignment");
+        const std::map<std::string, std::string> labels = read_labels(file);
+        if (labels.contains("assignment")) return labels.at("assignment");
     } catch (const InputError&) {
         if (!by_path) throw;  // Otherwise the caller reports the damage in its own way.
     }
@@ -44,28 +46,8 @@ std::string assignment_of_dataset(const Course& course, const std::string& name,
 
 std::string shown_path(const fs::path& path) {
     const fs::path here = fs::current_path();
-    return (lies_within(path, here) ? path.lexically_relative(here) : path).string();
+    if (lies_within(path, here)) return path.lexically_relative(here).string();
+    return path.string();
 }
-
-void Tally::print(const Remark& remark) {
-    constexpr std::size_t message_column = 24;
-    const bool error = remark.level == Remark::Level::error;
-    const bool warning = remark.level == Remark::Level::warning;
-    errors_ += error ? 1 : 0;
-    warnings_ += warning ? 1 : 0;
-    Page page(stdout_takes_colour());
-    page.tab(2).put(error ? "FAIL" : warning ? "warn" : "ok", error ? Ink::red : warning ? Ink::yellow : Ink::green);
-    page.tab(8).put(remark.subject);
-    const std::size_t start = std::max(message_column, 10 + display_width(remark.subject));
-    if (start + display_width(remark.message) <= page_width && !contains(remark.message, "\n")) {
-        page.tab(start).line(remark.message, error || warning ? Ink::plain : Ink::dim);
-    } else {
-        page.end_line().paragraph(remark.message, 8);
-    }
-    fmt::print("{}", page.text());
-    std::fflush(stdout);
-}
-
-std::string Tally::text() const { return counted(errors_, "error") + ", " + counted(warnings_, "warning"); }
 
 }  // namespace kgrade

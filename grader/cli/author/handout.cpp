@@ -1,8 +1,9 @@
-#include "author/handout.hpp"
+#include "author/handout/handout.hpp"
 
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <memory>
 
 #include "cli/author/commands.hpp"
 #include "system/page.hpp"
@@ -17,13 +18,24 @@ struct HandoutRequest {
     std::string device = "auto";
 };
 
-int hand_out(const HandoutRequest& request, const std::string& course_folder) {
-    std::vector<std::string> names;
-    for (const std::string& name : request.names) {
-        if (std::find(names.begin(), names.end(), name) == names.end()) names.push_back(name);
+std::vector<std::string> without_repeats(const std::vector<std::string>& names) {
+    std::vector<std::string> distinct;
+    for (const std::string& name : names) {
+        if (std::find(distinct.begin(), distinct.end(), name) == distinct.end()) distinct.push_back(name);
     }
-    write_handout(Course::locate(course_folder), names, parse_device_choice(request.device), request.out,
-                  [](const std::string& note) { fmt::print(stderr, "{}", Page(false).paragraph(note, 0).text()); });
+    return distinct;
+}
+
+void print_handout_note(const std::string& note) {
+    Page page(/*colour=*/false);
+    page.paragraph(note, 0);
+    fmt::print(stderr, "{}", page.text());
+}
+
+int run_handout(const HandoutRequest& request, const std::string& course_folder) {
+    const Course course = Course::locate(course_folder);
+    const std::vector<std::string> names = without_repeats(request.names);
+    write_handout(course, names, parse_device_choice(request.device), request.out, print_handout_note);
     fmt::print("{} is the students' copy of {}. To see what they will see, run kgrade check in it.\n", request.out,
                join(names, ", "));
     return exit_done;
@@ -37,7 +49,7 @@ void add_handout_command(Options& program) {
         .list("NAME", request->names, "", "The assignments", Options::Need::required)
         .text("--out", request->out, "DIR", "A new or empty folder", Options::Need::required)
         .text("--device", request->device, "auto|gpu|cpu", "With a GPU, the reference's time on it is recorded")
-        .action([request, &program] { return hand_out(*request, program.course()); });
+        .action([request, &program] { return run_handout(*request, program.course()); });
 }
 
 }  // namespace kgrade

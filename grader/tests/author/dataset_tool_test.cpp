@@ -122,7 +122,7 @@ TEST_CASE("generate --full spells a large case out, and verify holds it to its r
     const Ran ran = course.dataset({"generate", "--full", "--case", "large_ragged", "--device", "cpu"});
     CHECK_CONTAINS(ran.err, "c from the oracle: 100%");
     const fs::path file = course.root / "datasets/add/large_ragged.h5";
-    Dataset full = read_dataset(file, shipped_spec("add"), Reading::whole);
+    Dataset full = read_dataset(file, shipped_spec("add"), Reading::full);
     std::vector<double> sums = full.inputs.at("a").values();
     for (std::size_t i = 0; i < sums.size(); ++i) sums[i] += full.inputs.at("b").at(i);
     CHECK(full.expected.at("c").bytes == Array::from_values(ElementType::float32, {}, sums).bytes);

@@ -15,23 +15,49 @@ Ran run_script(const std::string& script, const fs::path& folder) {
     return ran;
 }
 
-/// Runs each `sh` block, and saves each other block as the file that the text before it ends with.
-std::string follow(std::string_view page, const fs::path& folder) {
+struct CodeBlock {
+    std::string_view lead;  ///< The prose before it.
+    std::string_view language;
+    std::string code;
+};
+
+/// Takes the next fenced block off the front of `page`.
+std::optional<CodeBlock> take_code_block(std::string_view& page) {
+    constexpr std::string_view fence = "\n```";
+    const std::size_t opening = page.find(fence);
+    if (opening == std::string_view::npos) return std::nullopt;
+    const std::size_t body = page.find('\n', opening + 1) + 1;
+    const std::size_t closing = page.find(fence, body);
+    REQUIRE(closing != std::string_view::npos);
+
+    CodeBlock block{
+        .lead = trim(page.substr(0, opening)),
+        .language = between(page.substr(opening), fence, "\n"),
+        .code = std::string(page.substr(body, closing - body)) + "\n",
+    };
+    page.remove_prefix(closing + fence.size());
+    return block;
+}
+
+/// From prose that ends with "`FILE`:".
+std::string_view file_named_by(std::string_view lead) {
+    constexpr std::string_view ending = "`:";
+    REQUIRE(lead.ends_with(ending));
+    lead.remove_suffix(ending.size());
+    return lead.substr(lead.rfind('`') + 1);
+}
+
+/// Runs each `sh` block, and saves each other block over the file that its lead names. Returns what was printed.
+std::string follow_guide(std::string_view page, const fs::path& folder) {
     std::string printed;
-    for (std::size_t start = 0; (start = page.find("\n```")) != std::string_view::npos;) {
-        const std::string_view lead = trim(page.substr(0, start));
-        const std::size_t body = page.find('\n', start + 1) + 1;
-        const std::size_t end = page.find("\n```\n", body);
-        const std::string block(page.substr(body, end + 1 - body));
-        if (page.substr(start).starts_with("\n```sh\n")) {
-            printed += run_script(block, folder).out;
-        } else {
-            REQUIRE(lead.ends_with("`:"));
-            const fs::path file = folder / between(lead.substr(lead.rfind('`', lead.size() - 3)), "`", "`");
-            REQUIRE_MESSAGE(fs::exists(file), file.string());
-            write_file(file, block);
+    while (const std::optional<CodeBlock> block = take_code_block(page)) {
+        if (block->language == "sh") {
+            printed += run_script(block->code, folder).out;
+            continue;
         }
-        page.remove_prefix(end + 4);
+        const fs::path file = folder / file_named_by(block->lead);
+        REQUIRE_MESSAGE(fs::exists(file), file.string());
+        write_file(file, block->code);
     }
     return printed;
 }
@@ -43,7 +69,7 @@ TEST_CASE("the guide's two assignments validate, and its handout grades" * docte
     const fs::path course = folder.path() / "course";
     fs::create_directory(course);
     const std::string page = shipped("docs/authoring.md");
-    const std::string printed = follow(page.substr(0, page.find("## What validate checks")), course);
+    const std::string printed = follow_guide(page.substr(0, page.find("## What validate checks")), course);
     CHECK_CONTAINS(printed, "imatmul is sound: 0 errors, 0 warnings");
     CHECK_CONTAINS(printed, "divide is sound: 0 errors, 0 warnings");
 
@@ -73,15 +99,15 @@ TEST_CASE("float64, int32, scalars, a host input and two outputs work together" 
                                                      replace_all(solution, "* x[i] ", "* float(x[i]) "));
     write_file(lab / "examples/wrong/rounded.cu", "// Fails with mismatch: float32 drops the low bits.\n" +
                                                       replace_all(solution, "keys[2 * i]", "float(keys[2 * i])"));
-    const std::string device = on_gpu() ? " --device gpu" : " --device cpu";
-    const Ran ran = run_script("kgrade dataset generate" + device + "; kgrade validate" + device + R"(
+    const std::string script = R"(
+        kgrade dataset generate --device DEVICE
+        kgrade validate --device DEVICE
         kgrade dataset export datasets/window/long.h5 --out texts
         kgrade dataset import -a window --out back.h5 texts
-        kgrade handout window --out handout)" +
-                                   device + R"(
+        kgrade handout window --out handout --device DEVICE
         cp reference/window/solution.cu handout/assignments/window/kernel.cu
-        cd handout; meson setup build; meson compile -C build; meson test -C build)",
-                               folder.path());
+        cd handout; meson setup build; meson compile -C build; meson test -C build)";
+    const Ran ran = run_script(replace_all(script, "DEVICE", on_gpu() ? "gpu" : "cpu"), folder.path());
     for (const char* part :
          {"window is sound: 0 errors, 0 warnings", "output1.raw agrees", "back.h5: window at n=1031", "80 of 80"})
         CHECK_CONTAINS(ran.out, part);

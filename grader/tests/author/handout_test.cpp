@@ -12,13 +12,30 @@ using namespace kgrade::testing;
 
 namespace {
 
-const SpeedRecord recorded{{.name = "Grader", .peak_bytes_per_second = 3e12, .peak_flops = 50e12},
-                           {{"matmul", "timed", 3}}};
+const SpeedRecord recorded{
+    .card = {.name = "Grader", .peak_bytes_per_second = 3e12, .peak_flops = 50e12},
+    .times = {{.assignment = "matmul", .case_name = "timed", .milliseconds = 3}},
+};
+
+/// The lines that declare or launch a kernel, in the course's references and examples.
+std::set<std::string> telling_lines_of_solutions(const fs::path& root) {
+    std::set<std::string> lines;
+    for (const auto& entry : fs::recursive_directory_iterator(root)) {
+        const bool is_reference = entry.path().filename() == "solution.cu";
+        const bool is_example = entry.is_regular_file() && contains(entry.path().string(), "/examples/");
+        if (!is_reference && !is_example) continue;
+        const std::string text = read_file(entry.path());
+        for (const std::string_view line : split(text, '\n')) {
+            if (contains(line, "<<<") || contains(line, "__global__")) lines.emplace(trim(line));
+        }
+    }
+    return lines;
+}
 
 Assignment straight_matmul() {
     Assignment matmul = Course::open(data_folder()).assignment("matmul");
-    matmul.points = {70, 30, {{0.75, 1}}};
-    matmul.ladder = {{"", 0.1, "first idea"}, {"", 0.6, "second idea"}};
+    matmul.points = {.correctness = 70, .speed = 30, .curve = {{.ratio = 0.75, .share = 1}}};
+    matmul.ladder = {{.ratio = 0.1, .idea = "first idea"}, {.ratio = 0.6, .idea = "second idea"}};
     return matmul;
 }
 
@@ -53,20 +70,13 @@ TEST_CASE("a handout holds no reference, example, hidden case or secret, and che
     for (const Case& one : course.assignment("gemv").cases) {
         if (one.hidden) secrets.insert('"' + one.name + '"');
     }
-    for (const auto& entry : fs::recursive_directory_iterator(root)) {
-        if (entry.path().filename() != "solution.cu" &&
-            !(contains(entry.path().string(), "/examples/") && entry.is_regular_file()))
-            continue;
-        const std::string text = read_file(entry.path());
-        for (const std::string_view line : split(text, '\n')) {
-            if (contains(line, "<<<") || contains(line, "__global__")) secrets.emplace(trim(line));
-        }
-    }
+    secrets.merge(telling_lines_of_solutions(root));
     const Ran written = run_kgrade({"handout", "gemv", "--out", out, "--device", "cpu"}, root);
     REQUIRE_MESSAGE(written.status == 0, written.err);
     REQUIRE(secrets.size() > 10);
     for (const auto& entry : fs::recursive_directory_iterator(out)) {
-        const std::string text = entry.is_regular_file() ? read_file(entry.path()) : "";
+        if (!entry.is_regular_file()) continue;
+        const std::string text = read_file(entry.path());
         for (const std::string& secret : secrets)
             CHECK_MESSAGE(!contains(text, secret), (entry.path().string() + " has " + secret));
     }
@@ -107,8 +117,7 @@ TEST_CASE("students see points on the grading card's model, and a share of the c
     CHECK(same.speed.score == 0);
     CHECK(notices_of(guided(Card{.name = "Laptop", .peak_bytes_per_second = 2e11, .peak_flops = 30e12})).at(0) ==
           "As a guide only: timed reaches 50% of this card's ceiling of 30000 GFLOP/s in float32. Speed is graded on "
-          "the Grader, "
-          "where the reference reaches 80% of the ceiling.");
+          "the Grader, where the reference reaches 80% of the ceiling.");
     CHECK_FALSE(contains(notices_of(guided(recorded.card, "m=2048 n=4096 k=4096")).at(0), "reference"));
 }
 

@@ -1,5 +1,5 @@
-#include "author/csv_array.hpp"
-#include "author/text_files.hpp"
+#include "author/text_files/csv_array.hpp"
+#include "author/text_files/reading.hpp"
 #include "dataset/libwb_text.hpp"
 #include "fixture.hpp"
 #include "spec/course.hpp"
@@ -21,15 +21,20 @@ std::string refusal(Action action) {
     return "accepted";
 }
 
-TextFiles read_as(const std::string& assignment, const std::string& ending, const std::vector<std::string>& texts,
-                  const Sizes& sizes = {}) {
+ArrayFiles read_as(const std::string& assignment, const std::string& ending, const std::vector<std::string>& texts,
+                   const ReadingHints& hints = {}) {
     const TemporaryFolder folder;
     std::vector<std::string> files;
     for (const std::string& text : texts) {
         files.push_back(folder.path() / (std::to_string(files.size()) + ending));
         write_file(files.back(), text);
     }
-    return read_text_files(files, Course::open(data_folder()).assignment(assignment), sizes);
+    return read_text_files(files, Course::open(data_folder()).assignment(assignment), hints);
+}
+
+/// As `add` takes it.
+Array read_matrix(const std::string& ending, const std::string& bytes, const ReadingHints& hints = {}) {
+    return read_as("add", ending, {bytes, bytes}, hints).by_argument.at("a").array;
 }
 
 }  // namespace
@@ -39,7 +44,7 @@ TEST_SUITE_BEGIN("text formats");
 TEST_CASE("libwb's text reads alike however it was saved") {
     for (const char* text : {"2 3\n1 2. -3\n0.5 5e-1 6\n", "2 3\r\n1 2. -3\r\n.5 +0.5 6",
                              "\xEF\xBB\xBF\n2\t3 \n\n1 2 \u22123\n0.5 0.5 6\n\n\x1a", "2 3\n1\n2\n-3\n0.5\n0.5\n6\n"}) {
-        const Array array = parse_libwb_text(text);
+        const Array array = read_matrix(".raw", text);
         CHECK(array.shape == Shape{2, 3});
         CHECK(array.values() == std::vector<double>{1, 2, -3, 0.5, 0.5, 6});
     }
@@ -57,15 +62,15 @@ TEST_CASE("what libwb would make up is refused, with its place") {
              {"2147483647 2147483647\n1\n", "too short"},
              {"3 2\n1 2 3\n4 5 6\n", "line 2 has 3 values, but the first line promises rows of 2"}}) {
         const std::string& bytes = text;
-        CHECK_CONTAINS(refusal([&] { parse_libwb_text(bytes); }), reason);
+        CHECK_CONTAINS(refusal([&] { parse_libwb(bytes); }), reason);
     }
 }
 
 TEST_CASE("every float32 comes back from text with the same bits") {
-    const Array array =
-        Array{ElementType::float32, {20, 50}, {}, Recipe{ElementType::float32, 1, 2, -1e-3, 1e9}}.spelled_out();
-    CHECK(Array::from_values(array.type, array.shape, parse_libwb_text(libwb_text(array)).values()).bytes ==
-          array.bytes);
+    const Recipe recipe{.type = ElementType::float32, .key = 1, .stream = 2, .low = -1e-3, .high = 1e9};
+    const Array array = Array{.type = recipe.type, .shape = {20, 50}, .recipe = recipe}.spelled_out();
+    const Array read_back = parse_libwb(libwb_text(array));
+    CHECK(Array::from_values(array.type, array.shape, read_back.values()).bytes == array.bytes);
 }
 
 TEST_CASE("CSV reads alike from spreadsheets, numpy and pandas") {
@@ -73,7 +78,7 @@ TEST_CASE("CSV reads alike from spreadsheets, numpy and pandas") {
          {"1.5,2\n-3,4\n", "1,5;2\r\n-3;4\r\n", "1.5\t2\n-3\t4", "1.5e+00  2\n-3 4\n", "\"1,5\",2\n-3,4\n",
           "sep=;\nLab 2, input\n\nx;y\n1,5;2;\n;;\n-3;4;\n", ",0,1\n0,1.5,2\n1,-3,4\n", ",,\n,1.5,2\n,-3,4\n"}) {
         CAPTURE(std::string(text));
-        const Array array = parse_csv_array(text).array;
+        const Array array = read_matrix(".csv", text);
         CHECK(array.shape == Shape{2, 2});
         CHECK(array.values() == std::vector<double>{1.5, 2, -3, 4});
     }
@@ -87,27 +92,55 @@ TEST_CASE("CSV that is damaged or could mean two things is refused") {
     CHECK_CONTAINS(refusal([] { parse_csv_array("nan\n3\n"); }), "line 1, column 1");
     CHECK_CONTAINS(refusal([] { parse_csv_array("1,234;5\n6;7\n"); }), "decimals or thousands");
     CHECK_CONTAINS(refusal([] { read_as("add", ".csv", {"1,5\n2,25\n", "1,5\n2,25\n"}); }), "decimal commas");
-    CHECK(read_as("add", ".csv", {"1,5\n2,25\n", "1,5\n2,25\n"}, {{"rows", 2}, {"cols", 2}}).arrays.at("b").at(3) ==
-          25);
+    const ArrayFiles with_sizes =
+        read_as("add", ".csv", {"1,5\n2,25\n", "1,5\n2,25\n"}, {.sizes = {{"rows", 2}, {"cols", 2}}});
+    CHECK(with_sizes.by_argument.at("b").array.at(3) == 25);
+}
+
+TEST_CASE("a file is in the encoding that its mark or --encoding gives, and nothing is guessed") {
+    using namespace std::string_literals;
+    const std::vector<double> values{1.5, -2};
+    CHECK(read_matrix(".csv", "\xFF\xFE"s + encode_text("1.5,-2\r\n", Encoding("UTF-16LE"))).values() == values);
+    CHECK(read_matrix(".csv",
+                      "Gr\xF6\xDF"
+                      "e;H\xF6he\n1,5;-2\n")
+              .values() == values);
+
+    // In Windows-1252, A0 is a no-break space.
+    const std::map<std::string, std::string> padded{{".csv", "1.5,\xA0-2\n"}, {".raw", "2\n1.5\xA0-2\n"}};
+    for (const auto& file : padded) {
+        CHECK_CONTAINS(refusal([&] { read_matrix(file.first, file.second); }), "--encoding");
+        CHECK(read_matrix(file.first, file.second, {.encoding = Encoding("CP1252")}).values() == values);
+    }
 }
 
 TEST_CASE("arrays take the shapes that the assignment needs") {
     const Sizes one_row{{"rows", 1}, {"cols", 3}};
     CHECK(read_as("add", ".raw", {"3\n1\n2\n3", "3\n4\n5\n6"}).sizes == one_row);
-    CHECK(read_as("add", ".csv", {"1\n2\n3", "4,5,6"}).sizes == one_row);
+    for (const char* ending : {".csv", ".CSV", ".tsv"})
+        CHECK(read_as("add", ending, {"1\n2\n3", "4,5,6"}).sizes == one_row);
     CHECK(read_as("matmul", ".csv", {"1,2,3\n4,5,6", "1\n2\n3"}).sizes == Sizes{{"m", 2}, {"n", 1}, {"k", 3}});
     std::string mask = "27\n";
     for (int i = 0; i < 27; ++i) mask += std::to_string(i) + "\n";
-    const TextFiles volume = read_as("conv3d", ".dat", {"5\n1.000000\n2.000000\n1.000000\n0.25\n0.5\n", mask});
+    const ArrayFiles volume = read_as("conv3d", ".dat", {"5\n1.000000\n2.000000\n1.000000\n0.25\n0.5\n", mask});
     CHECK(volume.sizes == Sizes{{"depth", 1}, {"height", 2}, {"width", 1}});
-    CHECK(volume.arrays.at("input").values() == std::vector<double>{0.25, 0.5});
-    CHECK(volume.arrays.at("mask").shape == Shape{3, 3, 3});
+    CHECK(volume.by_argument.at("input").array.values() == std::vector<double>{0.25, 0.5});
+    CHECK(volume.by_argument.at("mask").array.shape == Shape{3, 3, 3});
     CHECK_CONTAINS(refusal([&] {
                        read_as("conv3d", ".dat", {"5\n1\n3\n1\n0.25\n0.5\n", mask});
                    }),
                    "must start with its extents");
     CHECK_CONTAINS(refusal([] { read_as("add", ".raw", {"1\n1"}); }), "takes a file for each of a b [c]");
     CHECK_CONTAINS(refusal([] { read_as("add", ".raw", {"1\n1", "2\n1\n2"}); }), "b is 1 x 2");
+}
+
+TEST_CASE("a size that no array shows needs --shape") {
+    Assignment add = Course::open(data_folder()).assignment("add");
+    add.arguments.push_back({.name = "repeats", .kind = ArgumentKind::size, .max = 10});
+    const TemporaryFolder folder;
+    const std::string file = folder.path() / "values.raw";
+    write_file(file, "2\n1\n2\n");
+    CHECK_CONTAINS(refusal([&] { read_text_files({file, file}, add, {}); }), "the size 'repeats'; add --shape");
 }
 
 TEST_SUITE_END();

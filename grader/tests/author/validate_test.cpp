@@ -1,6 +1,7 @@
-#include "author/weak_data.hpp"
+#include "author/validation/weak_data.hpp"
 #include "fixture.hpp"
-#include "problem/plan.hpp"
+#include "problem/compiled_oracle.hpp"
+#include "problem/problem.hpp"
 #include "system/error.hpp"
 #include "system/installation.hpp"
 
@@ -11,9 +12,16 @@ namespace {
 
 std::string text_of(const std::vector<Remark>& remarks, Remark::Level level = Remark::Level::error) {
     std::string text;
-    for (const Remark& remark : remarks) text += remark.level == level ? remark.message + "\n" : "";
+    for (const Remark& remark : remarks) {
+        if (remark.level == level) text += remark.message + "\n";
+    }
     return text;
 }
+
+// Masks of 3 x 3 x 3, each with one symmetry.
+int same_when_reversed(int z, int y, int x) { return std::abs(9 * z + 3 * y + x - 13); }
+int same_when_flipped_along_x(int z, int y, int x) { return 2 * (3 * z + y) + x % 2; }
+int same_when_y_and_z_swap(int z, int y, int x) { return 3 * (z + y) + x; }
 
 /// A shipped assignment's small cases, to be weakened.
 struct Draft {
@@ -23,11 +31,15 @@ struct Draft {
                       [](const Case& one) { return one.scale != Scale::small || one.name == "several_tiles"; });
     }
 
+    [[nodiscard]] Problem problem() const {
+        return Problem(assignment, {.oracle = compile_oracle(Toolchain::find(), assignment, oracle_file)});
+    }
+
     [[nodiscard]] std::vector<Trial> trials() const {
-        const Oracle oracle(Toolchain::find(), assignment, oracle_file);
+        const Problem drafted = problem();
         std::vector<Trial> made;
         made.reserve(assignment.cases.size());
-        for (const Case& one : assignment.cases) made.push_back(seeded_trial(assignment, oracle, one, public_seed));
+        for (const Case& one : assignment.cases) made.push_back(drafted.seeded_trial(one, public_seed));
         return made;
     }
 
@@ -45,7 +57,8 @@ TEST_CASE("shapes that are all square, all aligned or slow are found") {
     CHECK(weak_shapes(add).empty());
     const auto with_sizes = [&](const std::vector<std::pair<int, int>>& sizes) {
         add.cases.clear();
-        for (const auto& pair : sizes) add.cases.push_back({"case", {{"rows", pair.first}, {"cols", pair.second}}});
+        for (const auto& [rows, cols] : sizes)
+            add.cases.push_back({.name = "case", .sizes = {{"rows", rows}, {"cols", cols}}});
         return weak_shapes(add);
     };
     CHECK_CONTAINS(text_of(with_sizes({{37, 37}, {1, 1}})), "every small case is square");
@@ -57,25 +70,23 @@ TEST_CASE("shapes that are all square, all aligned or slow are found") {
 TEST_CASE("inputs that are constant, symmetric or alike are found") {
     Draft add("add");
     std::vector<Trial> trials = add.trials();
-    CHECK(weak_inputs(add.assignment, trials).empty());
+    CHECK(weak_inputs(add.problem(), trials).empty());
     trials[3].inputs["b"] = trials[3].inputs.at("a");
-    CHECK_CONTAINS(text_of(weak_inputs(add.assignment, trials)), "b equals a in the case " + trials[3].info.name);
+    CHECK_CONTAINS(text_of(weak_inputs(add.problem(), trials)), "b equals a in the case " + trials[3].info.name);
     std::vector<std::byte>& bytes = trials[3].inputs.at("a").bytes;
     bytes.assign(bytes.size(), std::byte{0});
-    CHECK_CONTAINS(text_of(weak_inputs(add.assignment, trials)), "a is all zeros in the case " + trials[3].info.name);
+    CHECK_CONTAINS(text_of(weak_inputs(add.problem(), trials)), "a is all zeros in the case " + trials[3].info.name);
     add.assignment.arguments[1].low = add.assignment.arguments[1].high = 2;
-    CHECK_CONTAINS(text_of(weak_inputs(add.assignment, add.trials())), "b is constant");
+    CHECK_CONTAINS(text_of(weak_inputs(add.problem(), add.trials())), "b is constant");
 
     const Draft conv3d("conv3d");
     trials = conv3d.trials();
-    CHECK(weak_inputs(conv3d.assignment, trials).empty());
-    // Flipped whole, flipped along x, and with y and z swapped.
-    for (int (*rule)(int) : {+[](int i) { return (i - 13) * (i - 13); }, +[](int i) { return i / 3 * 2 + i % 3 % 2; },
-                             +[](int i) { return (i / 9 + i / 3 % 3) * 3 + i % 3; }}) {
+    CHECK(weak_inputs(conv3d.problem(), trials).empty());
+    for (const auto value_at : {same_when_reversed, same_when_flipped_along_x, same_when_y_and_z_swap}) {
         std::vector<double> mask(27);
-        for (int i = 0; i < 27; ++i) mask[i] = rule(i);
+        for (int i = 0; i < 27; ++i) mask[i] = value_at(i / 9, i / 3 % 3, i % 3);
         trials[3].inputs["mask"] = Array::from_values(ElementType::float32, {3, 3, 3}, mask);
-        CHECK_CONTAINS(text_of(weak_inputs(conv3d.assignment, trials)),
+        CHECK_CONTAINS(text_of(weak_inputs(conv3d.problem(), trials)),
                        "mask is symmetric in the case " + trials[3].info.name);
     }
 }
@@ -83,7 +94,7 @@ TEST_CASE("inputs that are constant, symmetric or alike are found") {
 TEST_CASE("a tolerance that lets zeros or a copy pass is found") {
     Draft add("add");
     CHECK(weak_outputs(add.assignment, add.trials()).empty());
-    add.assignment.tolerance = {Rule::absolute_relative, 0, 0.2, 0};
+    add.assignment.tolerance = {.rule = Rule::absolute_relative, .absolute = 0.2};
     add.assignment.arguments[1].low = 0;
     add.assignment.arguments[1].high = 0.1;
     const std::string copy = text_of(weak_outputs(add.assignment, add.trials()));
@@ -103,7 +114,8 @@ TEST_CASE("answers that the type or the rule cannot serve are found") {
 
 TEST_CASE("a slip in an oracle gets a message, not a crash") {
     Draft add("add");
-    add.assignment.cases = {{"large", {{"rows", 300}, {"cols", 300}}, Scale::large, true}};
+    add.assignment.cases = {
+        {.name = "large", .sizes = {{"rows", 300}, {"cols", 300}}, .scale = Scale::large, .whole = true}};
     edit_file(add.oracle_file, "c[at - first]", "c[at]");
     CHECK_THROWS_WITH_AS(static_cast<void>(add.trials()), doctest::Contains("belongs at index `at - first`"),
                          InputError);
@@ -114,6 +126,24 @@ TEST_CASE("a slip in an oracle gets a message, not a crash") {
     CHECK_THROWS_WITH_AS(
         static_cast<void>(add.trials()),
         doctest::Contains("oracle(auto a, auto b, Real* c, int rows, int cols, long first, long last)"), InputError);
+}
+
+TEST_CASE("an oracle that crashes ends validate and generate with its name, and no dataset is blamed or replaced") {
+    const TemporaryFolder course;
+    copy_course("add", course.path());
+    edit_file(course.path() / "reference/add/oracle.cpp", "c[at - first] =", "*static_cast<volatile Real*>(nullptr) =");
+    const fs::path dataset = course.path() / "datasets/add/readable.h5";
+    const std::string before = read_file(dataset);
+
+    const Ran validated = run_kgrade({"validate", "--device", "cpu"}, course.path());
+    const Ran generated = run_kgrade({"dataset", "generate", "--device", "cpu"}, course.path());
+    for (const Ran& ran : {validated, generated}) {
+        CHECK(ran.status == 2);
+        CHECK_CONTAINS(ran.err, "reference/add/oracle.cpp");
+        CHECK_CONTAINS(ran.err, "crashes on a bad address");
+        CHECK_FALSE(contains(ran.out + ran.err, ".h5"));
+    }
+    CHECK(read_file(dataset) == before);
 }
 
 TEST_CASE("a new assignment is sound, and each way of spoiling it is named") {
@@ -135,14 +165,15 @@ TEST_CASE("a new assignment is sound, and each way of spoiling it is named") {
     write_file(lab / "examples/wrong/other_kind.cu", replace_all(wrong, "with out_of_bounds", "with race"));
     write_file(lab / "examples/wrong/passes.cu", "// Fails with mismatch: or so it says.\n" + right);
     write_file(lab / "examples/wrong/silent.cu", right);
+    write_file(lab / "examples/wrong/misspelt.cu", "// Fails with missmatch: a slip of the pen.\n" + right);
     edit_file(folder.path() / "reference/lab-1/solution.cu", "+ b[at]", "- b[at]");
     fs::remove(folder.path() / "datasets/lab-1/tall.h5");
     const Ran spoilt = run_kgrade({"validate", "lab-1", "--device", "cpu"}, lab);
     CHECK(spoilt.status == 1);
-    for (const char* part :
-         {"tall.h5: there is no such file", "the reference fails with mismatch", "the stub passes",
-          "should pass, but fails with out_of_bounds", "should fail at line 5", "should fail with race",
-          "passes, but should fail", "first line must give the reason", "NOT SOUND: 8 errors"}) {
+    for (const char* part : {"tall.h5: there is no such file", "the reference fails with mismatch", "the stub passes",
+                             "should pass, but fails with out_of_bounds", "should fail at line 5",
+                             "should fail with race", "passes, but should fail", "first line must give the reason",
+                             "did you mean 'mismatch'?", "NOT SOUND: 9 errors"}) {
         CHECK_CONTAINS(spoilt.out, part);
     }
 }
@@ -165,8 +196,9 @@ TEST_CASE("each shipped assignment is sound, with at least eight wrong examples"
         CHECK_MESSAGE(ran.status == 0, (ran.out + ran.err));
         CHECK_CONTAINS(ran.out, "0 errors, 0 warnings");
         int wrong = 0;
-        for (const std::string_view line : split(ran.out, '\n'))
-            wrong += line.starts_with("  ok    examples/wrong/") ? 1 : 0;
+        for (const std::string_view line : split(ran.out, '\n')) {
+            if (line.starts_with("  ok    examples/wrong/")) ++wrong;
+        }
         CHECK(wrong >= 8);
     }
 }

@@ -1,0 +1,135 @@
+#include "author/datasets/audit.hpp"
+
+#include <fmt/core.h>
+
+#include "author/datasets/provenance.hpp"
+#include "compile/submission.hpp"
+#include "report/words.hpp"
+#include "system/error.hpp"
+#include "system/files.hpp"
+
+namespace kgrade {
+namespace {
+
+bool same_recipe(const Recipe& left, const Recipe& right) {
+    const bool same_seed = left.key == right.key && left.stream == right.stream;
+    const bool same_range = left.low == right.low && left.high == right.high;
+    return same_seed && same_range && left.whole == right.whole;
+}
+
+bool has_values_of(const Array& stored, const Recipe& recipe) {
+    if (stored.is_recipe_only()) return same_recipe(*stored.recipe, recipe);
+    const Array made{.type = stored.type, .shape = stored.shape, .recipe = recipe};
+    return stored.bytes == made.spelled_out().bytes;
+}
+
+/// Empty if the spec and the oracle would make the same file.
+std::optional<std::string> why_stale(const Problem& problem, const Case& one, const Dataset& dataset) {
+    if (dataset.provenance.at(provenance::oracle_digest) != problem.oracle().digest())
+        return "oracle.cpp has changed since it was made";
+
+    const bool made_small = dataset.samples.empty();
+    if (made_small != (one.scale == Scale::small)) return "the case's scale has changed since it was made";
+
+    for (const auto& [name, made] : problem.seeded_inputs(one, public_seed)) {
+        if (!has_values_of(dataset.inputs.at(name), *made.recipe))
+            return fmt::format("the values of {} are not those that the spec makes", name);
+    }
+    return std::nullopt;
+}
+
+bool is_from_older_reference(const Dataset& dataset, const fs::path& reference) {
+    if (!dataset.provenance.contains(provenance::reference_digest) || !fs::exists(reference)) return false;
+    return dataset.provenance.at(provenance::reference_digest) != Submission::load(reference).digest();
+}
+
+void require_inputs_match_recipes(const Dataset& dataset) {
+    for (const auto& [name, array] : dataset.inputs) {
+        if (array.recipe && !has_values_of(array, *array.recipe))
+            throw InputError(fmt::format("/inputs/{} is not what its recipe makes", name));
+    }
+}
+
+void require_samples_match_oracle(const Oracle& oracle, const Trial& trial, const Expectation& output) {
+    const std::vector<double> answers =
+        oracle.evaluate(output.name, trial.info.sizes, trial.inputs, Precision::float64, output.indices);
+    const Array rounded = Array::from_values(output.type, {}, answers);
+    for (std::size_t i = 0; i < answers.size(); ++i) {
+        if (within(output.bound, output.want[i], rounded.at(i), output.scale[i])) continue;
+        throw InputError(fmt::format("it expects {} = {:.9g}, but the oracle makes {:.9g} of its inputs",
+                                     element_name(output.name, output.shape, output.indices[i]), output.want[i],
+                                     answers[i]));
+    }
+}
+
+/// Throws an InputError for values that contradict each other or the oracle.
+Trial checked_trial(const Problem& problem, const Case& one, Dataset dataset) {
+    require_inputs_match_recipes(dataset);
+    const bool has_stored_samples = !dataset.samples.empty() && one.scale != Scale::small;
+    Trial trial = problem.make_trial(one, std::move(dataset), stored_samples);
+    // A trial takes these on trust, to spare each grading run the oracle's time.
+    if (has_stored_samples) {
+        for (const Expectation& output : trial.outputs) require_samples_match_oracle(problem.oracle(), trial, output);
+    }
+    return trial;
+}
+
+Case unlisted_case(const Assignment& assignment, const fs::path& file, const Sizes& sizes) {
+    return {.name = file.stem().string(), .sizes = sizes, .scale = scale_for(assignment, sizes)};
+}
+
+/// Fills in `audit` as it goes, so that what it has found outlasts an InputError.
+void audit_contents(Audit& audit, const Course& course, const Problem& problem, const fs::path& file,
+                    const Case* listed, Reading reading) {
+    const Assignment& assignment = problem.assignment();
+    audit.generated = provenance::is_generated(read_labels(file));
+    Dataset dataset = read_dataset(file, assignment, reading);
+    const Case one = listed != nullptr ? *listed : unlisted_case(assignment, file, dataset.sizes);
+    if (dataset.sizes != one.sizes) {
+        audit.condition = Audit::Condition::stale;
+        audit.reason = fmt::format("it has {}, but the spec says {}", assignment.describe(dataset.sizes),
+                                   assignment.describe(one.sizes));
+        return;
+    }
+    if (is_from_older_reference(dataset, course.reference_file(assignment.name))) {
+        audit.condition = Audit::Condition::older_reference;
+        audit.reason = "solution.cu has changed since it was made";
+    }
+    if (audit.generated && listed != nullptr) {
+        if (const std::optional<std::string> reason = why_stale(problem, one, dataset)) {
+            audit.condition = Audit::Condition::stale;
+            audit.reason = *reason;
+        }
+    }
+    audit.trial = checked_trial(problem, one, std::move(dataset));
+}
+
+/// In a stale file, wrong values come from its age, and are no damage.
+void add_fault(Audit& audit, const std::string& fault) {
+    if (audit.condition == Audit::Condition::stale) {
+        audit.reason += "; " + fault;
+        return;
+    }
+    audit.condition = Audit::Condition::damaged;
+    audit.reason = fault;
+}
+
+}  // namespace
+
+Audit audit_dataset(const Course& course, const Problem& problem, const fs::path& file, const Case* listed,
+                    Reading reading) {
+    if (!fs::exists(file)) return {.condition = Audit::Condition::missing, .reason = "there is no such file"};
+    Audit audit;
+    try {
+        audit_contents(audit, course, problem, file, listed, reading);
+    } catch (const OracleError&) {
+        throw;  // It is no fault of the file, and would come again for each of the others.
+    } catch (const DatasetError& error) {
+        add_fault(audit, error.reason());
+    } catch (const InputError& error) {
+        add_fault(audit, error_text(error));
+    }
+    return audit;
+}
+
+}  // namespace kgrade

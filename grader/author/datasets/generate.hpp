@@ -1,0 +1,32 @@
+#pragma once
+
+#include <functional>
+#include <string>
+
+#include "author/datasets/reference_solution.hpp"
+#include "judge/submission_judge.hpp"
+
+namespace kgrade {
+
+/// Told what is being made, and the share of it that is done.
+using ShowStep = std::function<void(const std::string& step, double share)>;
+
+/// Makes datasets from an assignment's reference solution.
+class Generator {
+public:
+    explicit Generator(const SubmissionJudge& judge) : judge_(judge), reference_(judge) {}
+
+    /// The expected values are the reference's, and agree with the oracle. With no GPU, a large case's samples are the
+    /// oracle's own, and its provenance says so. Throws an InputError if the reference fails or disagrees.
+    [[nodiscard]] Dataset generate(const Case& one) const;
+    /// The same, and a large case has every element beside its recipes and samples.
+    [[nodiscard]] Dataset generate_full(const Case& one, const ShowStep& show) const;
+
+private:
+    [[nodiscard]] Dataset make(const Case& one, WantedOutputs wanted) const;
+
+    const SubmissionJudge& judge_;
+    ReferenceSolution reference_;
+};
+
+}  // namespace kgrade

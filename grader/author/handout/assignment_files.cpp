@@ -1,0 +1,106 @@
+#include <algorithm>
+#include <array>
+
+#include "author/handout/public_files.hpp"
+#include "compile/submission.hpp"
+#include "dataset/dataset.hpp"
+#include "report/words/speed_guide.hpp"
+#include "spec/settings.hpp"
+#include "system/encoding.hpp"
+#include "system/files.hpp"
+#include "system/text.hpp"
+
+namespace kgrade {
+namespace {
+
+bool is_figure(const fs::path& file) {
+    constexpr std::array endings{".png", ".jpg", ".jpeg", ".gif", ".svg", ".pdf"};
+    return std::find(endings.begin(), endings.end(), file.extension().string()) != endings.end();
+}
+
+/// In Markdown or in HTML.
+bool links_to(const std::string& statement, const std::string& path) {
+    return contains(statement, "](" + path) || contains(statement, "](./" + path) ||
+           contains(statement, "src=\"" + path);
+}
+
+/// A figure that it does not link to may show the answer.
+void copy_linked_figures(const std::string& statement, const fs::path& from, const fs::path& to) {
+    for (const auto& entry : fs::recursive_directory_iterator(from)) {
+        const fs::path path = entry.path().lexically_relative(from);
+        if (is_figure(path) && links_to(statement, path.string())) write_file(to / path, read_file(entry.path()));
+    }
+}
+
+void write_statement(const fs::path& from, const fs::path& to, const std::string& speed_guide) {
+    std::string statement = read_text(from / "README.md");
+    if (!statement.ends_with('\n')) statement += '\n';
+    write_file(to / "README.md", statement + speed_guide);
+    copy_linked_figures(statement, from, to);
+}
+
+void write_stub(const fs::path& from, const fs::path& to) {
+    const Submission stub = Submission::load(from / built_name);
+    write_file(to / built_name, stub.text);
+    for (const auto& [path, text] : stub.headers) write_file(to / path, text);
+}
+
+std::vector<Setting> public_cases(const Setting& cases) {
+    std::vector<Setting> entries;
+    for (const Setting& entry : cases.items()) {
+        const std::optional<Setting> hidden = entry.find("hidden");
+        if (!hidden || !hidden->flag()) entries.push_back(entry);
+    }
+    return entries;
+}
+
+/// Written afresh from its values, since a comment may speak of a hidden case.
+std::string public_spec(const fs::path& file) {
+    const Setting spec = Setting::parse(read_file(file), file);
+    TomlTable copy;
+    for (const std::string& key : spec.keys()) {
+        const Setting value = spec.at(key);
+        if (key == "cases") {
+            copy.set_list(key, public_cases(value));
+        } else if (key == "arguments" || key == "ladder") {
+            copy.set_list(key, value.items());
+        } else {
+            copy.set_copy(key, value);
+        }
+    }
+    return copy.text();
+}
+
+/// The vendor library's call, which `sweep` compares with. It gives nothing away, since a submission may not make it.
+void copy_library_baseline(const fs::path& from, const fs::path& to) {
+    for (const char* file : {"library.cu", "library.toml"}) {
+        if (fs::exists(from / file)) write_file(to / file, read_file(from / file));
+    }
+}
+
+void write_public_datasets(const Course& course, const Assignment& assignment, const Course& handout) {
+    for (const Case& one : assignment.cases) {
+        if (one.hidden) continue;
+        // Without the gigabytes that `generate --full` adds.
+        const Dataset dataset =
+            read_dataset(course.dataset_file(assignment.name, one.name), assignment, Reading::brief);
+        write_dataset(handout.dataset_file(assignment.name, one.name), assignment, dataset);
+    }
+}
+
+}  // namespace
+
+void write_assignment_files(const Course& course, const std::string& name, const SpeedRecord& record,
+                            const Course& handout) {
+    const Assignment assignment = course.assignment(name);
+    const fs::path from = course.assignment_folder(name);
+    const fs::path to = handout.assignment_folder(name);
+    write_statement(from, to, speed_section(assignment, record));
+    write_stub(from, to);
+    write_file(handout.spec_file(name), public_spec(course.spec_file(name)));
+    write_file(to / "oracle.cpp", read_file(course.oracle_file(name)));
+    copy_library_baseline(course.reference_file(name).parent_path(), handout.reference_file(name).parent_path());
+    write_public_datasets(course, assignment, handout);
+}
+
+}  // namespace kgrade

@@ -1,3 +1,0 @@
-#pragma once
-
-#include "analysis/speed_record.hpp"

@@ -1,0 +1,22 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "values/array.hpp"
+
+namespace kgrade {
+
+struct CsvArray {
+    Array array;                       ///< A matrix of `widest_element_type`.
+    std::vector<std::string> remarks;  ///< What was passed over, or may have been meant otherwise.
+    /// Two columns of whole numbers, which could also be one column with decimal commas.
+    bool ambiguous = false;
+};
+
+/// A table of numbers as spreadsheets, numpy and pandas save it: any common separator and decimal mark, under any
+/// titles and headings. It takes the text as `decode_text` leaves it. Throws an InputError that gives the line.
+CsvArray parse_csv_array(std::string_view decoded);
+
+}  // namespace kgrade

@@ -1,0 +1,217 @@
+#include "author/text_files/reading.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <optional>
+
+#include "author/text_files/csv_array.hpp"
+#include "author/text_files/layout.hpp"
+#include "dataset/libwb_text.hpp"
+#include "system/csv.hpp"
+#include "system/error.hpp"
+#include "system/files.hpp"
+#include "system/text.hpp"
+
+namespace kgrade {
+namespace {
+
+using Shapes = std::map<std::string, Shape>;
+
+// Finding the files.
+
+/// Those of `names` that are in the folder, up to the first that is not.
+std::vector<std::string> leading_files(const fs::path& folder, const std::vector<std::string>& names) {
+    std::vector<std::string> found;
+    for (const std::string& name : names) {
+        fs::path file = folder / name;
+        // Courses keep libwb's format under either ending.
+        if (!fs::exists(file) && file.extension() == ".raw") file.replace_extension(".dat");
+        if (!fs::exists(file)) break;
+        found.push_back(file.string());
+    }
+    return found;
+}
+
+std::vector<std::string> files_in_folder(const fs::path& folder, const Assignment& assignment) {
+    std::vector<std::string> wanted;
+    for (const TextFormat format : {TextFormat::libwb, TextFormat::csv}) {
+        const std::vector<std::string> names = text_file_names(assignment, format);
+        std::vector<std::string> found = leading_files(folder, names);
+        if (found.size() >= count_input_files(assignment)) return found;
+        wanted.push_back(join(names, ", "));
+    }
+    throw InputError(
+        fmt::format("{} has neither {}; name the files one by one", folder.string(), join(wanted, " nor ")));
+}
+
+void require_file_count(const Assignment& assignment, std::size_t given) {
+    const std::vector<const Argument*> arguments = arguments_in_file_order(assignment);
+    if (given == count_input_files(assignment) || given == arguments.size()) return;
+
+    std::string inputs;
+    std::vector<std::string> outputs;
+    for (const Argument* argument : arguments) {
+        if (argument->has_values()) {
+            inputs += argument->name + " ";
+        } else {
+            outputs.push_back(argument->name);
+        }
+    }
+    throw InputError(fmt::format("{} takes a file for each of {}[{}], in that order, and was given {}", assignment.name,
+                                 inputs, join(outputs, " "), given));
+}
+
+// Giving an array its argument's shape.
+
+/// Whether the values can be read in order as `wanted`. A transposed matrix has the right count too.
+bool can_take_shape(const Array& array, const Shape& wanted) {
+    if (array.count() != element_count(wanted)) return false;
+    const bool is_vector = array.shape.size() == 1 || array.shape[0] == 1 || array.shape[1] == 1;
+    if (is_vector) return true;
+    return !wanted.empty() && array.shape[1] == wanted.back();
+}
+
+/// The volume in a vector that starts with its extents. Empty if the vector does not.
+std::optional<Array> volume_in(const Array& vector, std::size_t rank) {
+    if (vector.shape.size() != 1 || vector.count() <= rank) return std::nullopt;
+
+    const std::vector<double> values = vector.values();
+    const auto available = static_cast<double>(values.size() - rank);
+    Shape shape;
+    double promised = 1;  // As an integer it could overflow.
+    for (std::size_t axis = 0; axis < rank; ++axis) {
+        const double extent = values[axis];
+        if (extent < 1 || extent > available || extent != std::floor(extent)) return std::nullopt;
+        shape.push_back(static_cast<std::int64_t>(extent));
+        promised *= extent;
+    }
+    if (promised != available) return std::nullopt;
+    return Array::from_values(vector.type, shape, std::span(values).subspan(rank));
+}
+
+/// A shape that does not fit is left for `infer_sizes` to explain.
+Array shaped_for(const Argument& argument, Array array, const Sizes& given_sizes) {
+    if (!given_sizes.empty() || has_fixed_shape(argument)) {
+        const Shape wanted = argument.shape_at(given_sizes);
+        if (can_take_shape(array, wanted)) {
+            array.shape = wanted;
+            return array;
+        }
+    }
+    if (!is_volume(argument)) return array;
+
+    if (std::optional<Array> volume = volume_in(array, argument.shape.size())) return std::move(*volume);
+    if (!given_sizes.empty()) return array;
+    throw InputError(
+        fmt::format("it must start with its extents ({}) and hold that many values after them; if it has only the "
+                    "values, add --shape",
+                    join(argument.shape, ", ")));
+}
+
+// Reading one file.
+
+TextFormat format_of(const std::string& path) {
+    const std::string ending = plain_key(fs::path(path).extension().string());
+    if (ending == "csv" || ending == "tsv") return TextFormat::csv;
+    return TextFormat::libwb;
+}
+
+/// For the files that are most often given in a text file's place.
+void refuse_binary_formats(std::string_view bytes) {
+    constexpr std::string_view zip_signature = "PK\3\4";
+    if (bytes.starts_with(hdf5_signature)) throw InputError("it is HDF5 already; run it with check --dataset");
+    if (bytes.starts_with(zip_signature)) throw InputError("it is a workbook; save it as CSV");
+}
+
+Array parse_array(const TextFile& file, const Argument& argument, const Sizes& given_sizes,
+                  std::vector<std::string>& remarks) {
+    const std::string text = plain_line_endings(file.text());
+    if (format_of(file.name()) == TextFormat::libwb) return parse_libwb(text);
+
+    CsvArray table = parse_csv_array(text);
+    if (table.ambiguous && given_sizes.empty() && !traits_of(argument.type).is_integer) {
+        throw InputError(
+            "it could be two columns of whole numbers, or one with decimal commas; add --shape for the first, or "
+            "save it with decimal points");
+    }
+    for (const std::string& remark : table.remarks) remarks.push_back(file.name() + ": " + remark);
+    return std::move(table.array);
+}
+
+Array read_array(const std::string& path, const Argument& argument, const ReadingHints& hints,
+                 std::vector<std::string>& remarks) {
+    std::string bytes = read_file(path);
+    std::optional<std::string> encoding_notice;
+    try {
+        refuse_binary_formats(bytes);
+        const TextFile file(std::move(bytes), path, hints.encoding);
+        encoding_notice = file.notice();
+        return shaped_for(argument, parse_array(file, argument, hints.sizes, remarks), hints.sizes);
+    } catch (const InputError& error) {
+        std::string message = fmt::format("cannot import {} as {}: {}", path, argument.name, error.what());
+        if (encoding_notice) message += "\n" + *encoding_notice;
+        throw InputError(message);
+    }
+}
+
+// Finding the sizes.
+
+Shapes shapes_as_read(const ArrayFiles& files) {
+    Shapes shapes;
+    for (const auto& [name, file] : files.by_argument) shapes[name] = file.array.shape;
+    return shapes;
+}
+
+Shapes shapes_with_columns_as_vectors(const ArrayFiles& files) {
+    Shapes shapes = shapes_as_read(files);
+    for (auto& [name, shape] : shapes) {
+        const bool is_column = shape.size() == 2 && shape[1] == 1;
+        if (is_column && format_of(files.by_argument.at(name).path) == TextFormat::csv) shape.pop_back();
+    }
+    return shapes;
+}
+
+InputError files_do_not_fit(const ArrayFiles& files, const Assignment& assignment, const std::string& why) {
+    std::string message = fmt::format("the files do not fit {}: {}", assignment.name, why);
+    for (const auto& [name, file] : files.by_argument)
+        message += fmt::format("\n  {}: {}, from {}", name, describe(file.array.shape), file.path);
+    return InputError(message);
+}
+
+Sizes sizes_of(const ArrayFiles& files, const Assignment& assignment, const Sizes& given_sizes) {
+    try {
+        return infer_sizes(assignment, shapes_with_columns_as_vectors(files), given_sizes);
+    } catch (const InputError&) {
+        // CSV cannot tell a vector from a matrix of one column, so the other reading gets its turn.
+    }
+    try {
+        return infer_sizes(assignment, shapes_as_read(files), given_sizes);
+    } catch (const UndeterminedSize& error) {
+        throw files_do_not_fit(files, assignment, fmt::format("{}; add --shape", error.what()));
+    } catch (const InputError& error) {
+        throw files_do_not_fit(files, assignment, error.what());
+    }
+}
+
+}  // namespace
+
+ArrayFiles read_text_files(std::vector<std::string> paths, const Assignment& assignment, const ReadingHints& hints) {
+    if (paths.size() == 1 && fs::is_directory(paths[0])) paths = files_in_folder(paths[0], assignment);
+    require_file_count(assignment, paths.size());
+    std::vector<const Argument*> arguments = arguments_in_file_order(assignment);
+    arguments.resize(paths.size());
+
+    ArrayFiles files;
+    for (std::size_t i = 0; i < paths.size(); ++i) {
+        const Argument& argument = *arguments[i];
+        Array array = read_array(paths[i], argument, hints, files.remarks);
+        files.by_argument[argument.name] = {.path = paths[i], .array = std::move(array)};
+    }
+    files.sizes = sizes_of(files, assignment, hints.sizes);
+    for (const Argument* argument : arguments)
+        files.by_argument.at(argument->name).array.shape = argument->shape_at(files.sizes);
+    return files;
+}
+
+}  // namespace kgrade

@@ -1,0 +1,38 @@
+#pragma once
+
+#include <map>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "dataset/dataset.hpp"
+#include "system/encoding.hpp"
+
+namespace kgrade {
+
+/// What an HDF5 file starts with.
+constexpr std::string_view hdf5_signature = "\x89HDF";
+
+/// One argument's values.
+struct ArrayFile {
+    std::string path;
+    Array array;  ///< In `widest_element_type`, and in the argument's shape.
+};
+
+struct ArrayFiles {
+    Sizes sizes;
+    std::map<std::string, ArrayFile> by_argument;
+    std::vector<std::string> remarks;
+};
+
+/// What the user says of the files, where they cannot tell it themselves. Either may be empty.
+struct ReadingHints {
+    Sizes sizes;
+    Encoding encoding;
+};
+
+/// `paths` are the inputs, and perhaps the outputs after them; or one folder, in which they have the names that
+/// `text_file_names` gives. Throws an InputError that names the file.
+ArrayFiles read_text_files(std::vector<std::string> paths, const Assignment& assignment, const ReadingHints& hints);
+
+}  // namespace kgrade

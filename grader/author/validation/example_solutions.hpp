@@ -1,0 +1,26 @@
+// The solutions that come with an assignment, and what each must do.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "author/validation/remark.hpp"
+#include "judge/submission_judge.hpp"
+
+namespace kgrade {
+
+struct ExampleSolution {
+    enum class Role { reference, stub, right, wrong };
+
+    Role role = Role::right;
+    fs::path file;
+    std::string name;
+};
+
+/// In the order of the roles.
+std::vector<ExampleSolution> example_solutions_of(const Course& course, const std::string& assignment);
+
+/// Runs it on the judge's trials. Throws a MachineError if the machine keeps it from being judged.
+Remark review_example(const SubmissionJudge& judge, const ExampleSolution& example);
+
+}  // namespace kgrade

@@ -1,0 +1,27 @@
+#pragma once
+
+#include <string>
+#include <utility>
+
+namespace kgrade {
+
+/// One line of what `validate` or `dataset verify` has found.
+struct Remark {
+    enum class Level { ok, warning, error };
+
+    Level level = Level::ok;
+    std::string subject;
+    std::string message;
+
+    static Remark ok(std::string subject, std::string message) {
+        return {.level = Level::ok, .subject = std::move(subject), .message = std::move(message)};
+    }
+    static Remark warning(std::string subject, std::string message) {
+        return {.level = Level::warning, .subject = std::move(subject), .message = std::move(message)};
+    }
+    static Remark error(std::string subject, std::string message) {
+        return {.level = Level::error, .subject = std::move(subject), .message = std::move(message)};
+    }
+};
+
+}  // namespace kgrade

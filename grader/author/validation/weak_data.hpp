@@ -1,0 +1,20 @@
+// Cases that a wrong kernel would pass.
+#pragma once
+
+#include <vector>
+
+#include "author/validation/remark.hpp"
+#include "problem/problem.hpp"
+
+namespace kgrade {
+
+/// Sizes that are always equal or always fill whole tiles, and cases that are slow to emulate.
+std::vector<Remark> weak_shapes(const Assignment& assignment);
+
+/// Inputs that are constant, symmetric or equal to each other.
+std::vector<Remark> weak_inputs(const Problem& problem, const std::vector<Trial>& trials);
+
+/// A tolerance that zeros or a copy of an input meet, and answers that their type cannot hold.
+std::vector<Remark> weak_outputs(const Assignment& assignment, const std::vector<Trial>& trials);
+
+}  // namespace kgrade
