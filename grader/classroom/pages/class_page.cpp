@@ -1,5 +1,6 @@
 #include <algorithm>
 
+#include "classroom/grades/statistics.hpp"
 #include "classroom/pages/concerns.hpp"
 #include "classroom/pages/feedback.hpp"
 #include "classroom/pages/staff.hpp"

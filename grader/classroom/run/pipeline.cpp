@@ -94,7 +94,7 @@ private:
     }
 
     void finish(Work work, std::size_t card) {
-        work.record.result = explain(judge_, judge_.finish(std::move(work.examination), card));
+        work.record.result = explain(judge_.problem(), judge_.finish(std::move(work.examination), card));
         work.examination = {};
         work.record.time = std::time(nullptr);
         // The signal that stops a job also reaches the submission, which must not be charged with a crash.
