@@ -165,7 +165,10 @@ double value_in(const CsvRow& row, std::size_t column, DecimalMark mark) {
     const std::string place = fmt::format("line {}, column {}", row.line, column + 1);
     if (cell.empty()) throw InputError(place + ": the cell is empty");
     const std::string shown = printable(fitting_start(cell, most_columns_shown));
-    throw InputError(fmt::format("{}: '{}' is not a plain, finite number", place, shown));
+    std::string message = fmt::format("{}: '{}' is not a plain, finite number", place, shown);
+    if (mark == DecimalMark::point && contains(cell, ","))
+        message += "; the file has both points and commas in its numbers, so save it with no thousands separators";
+    throw InputError(message);
 }
 
 Array matrix_of(const Rows& rows) {

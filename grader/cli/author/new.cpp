@@ -8,6 +8,7 @@
 #include "report/table.hpp"
 #include "report/words.hpp"
 #include "system/error.hpp"
+#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -42,7 +43,7 @@ void print_files_to_edit(const Course& course, const std::string& name) {
     table.add_row({shown_path(folder / "kernel.cu"), "the students' stub"});
     table.add_row({shown_path(folder / "README.md"), "the statement"});
     table.add_row({shown_path(folder / "examples"), "solutions that must pass, and in wrong/ some that must fail"});
-    for (const std::string& line : table.lines()) fmt::print("  {}\n", line);
+    for (const std::string& line : table.lines()) fmt::print("  {}\n", trim(line));
 }
 
 int run_new(const std::string& name, const std::string& course_folder) {

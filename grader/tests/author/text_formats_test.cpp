@@ -91,6 +91,7 @@ TEST_CASE("CSV that is damaged or could mean two things is refused") {
     CHECK_CONTAINS(refusal([] { parse_csv_array("#DIV/0!\n3\n"); }), "line 1, column 1");
     CHECK_CONTAINS(refusal([] { parse_csv_array("nan\n3\n"); }), "line 1, column 1");
     CHECK_CONTAINS(refusal([] { parse_csv_array("1,234;5\n6;7\n"); }), "decimals or thousands");
+    CHECK_CONTAINS(refusal([] { parse_csv_array("1,5;2\n1.234,5;7\n"); }), "no thousands separators");
     CHECK_CONTAINS(refusal([] { read_as("add", ".csv", {"1,5\n2,25\n", "1,5\n2,25\n"}); }), "decimal commas");
     const ArrayFiles with_sizes =
         read_as("add", ".csv", {"1,5\n2,25\n", "1,5\n2,25\n"}, {.sizes = {{"rows", 2}, {"cols", 2}}});
