@@ -50,6 +50,12 @@ TEST_CASE("the students' install checks a solution, and has none") {
         CHECK_MESSAGE(!(contains(path, "/examples") || path.ends_with("solution.cu") || path.ends_with(".secret")),
                       path);
     }
+    // What `new`, `handout` and the build of a submission read from the installation.
+    const fs::path data = program.parent_path().parent_path() / "share/kgrade";
+    for (const char* file : {"grader/author/assignment_template/course.toml", "grader/values/element.hpp",
+                             "grader/values/recipe.hpp", "grader/protocol/wire.hpp", "student_template/README.md.in"}) {
+        CHECK_MESSAGE(fs::exists(data / file), std::string(file));
+    }
     const Ran ran = run_program(
         {program, "check", data_folder() / "assignments/add/examples/flat.cu", "--device", "cpu"}, folder.path());
     CHECK_MESSAGE(ran.status == 0, (ran.out + ran.err));
