@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <map>
 
@@ -14,7 +15,6 @@
 #include "report/words.hpp"
 #include "system/error.hpp"
 #include "system/page.hpp"
-#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -30,57 +30,77 @@ struct CheckRequest {
     bool explain = false;
 };
 
-void plan(SubmissionJudge& judge, const CheckRequest& request) {
+struct FileToCheck {
+    Submission submission;
+    std::string assignment;
+};
+
+void set_requested_trials(SubmissionJudge& judge, const CheckRequest& request) {
     const Assignment& assignment = judge.assignment();
-    if (request.shape.empty() && request.dataset.empty()) {
-        return judge.set_trials(public_trials(judge.course(), assignment, judge.oracle()), check_policy);
+    if (!request.shape.empty()) {
+        const Sizes sizes = assignment.parse_sizes(request.shape);
+        judge.set_trials({shape_trial(assignment, judge.oracle(), sizes)}, probe_policy);
+    } else if (!request.dataset.empty()) {
+        judge.set_trials({file_trial(assignment, judge.oracle(), request.dataset)}, probe_policy);
+    } else {
+        judge.set_trials(public_trials(judge.course(), assignment, judge.oracle()), check_policy);
     }
-    judge.set_trials(
-        {request.shape.empty() ? file_trial(assignment, judge.oracle(), request.dataset)
-                               : shape_trial(assignment, judge.oracle(), assignment.parse_sizes(request.shape))},
-        probe_policy);
 }
 
-Result examine(const SubmissionJudge& judge, const Submission& submission, const SpeedRecord& record) {
+Result check_one(const SubmissionJudge& judge, const Submission& submission, const SpeedRecord& speed_record) {
     Result result = explain(judge, judge.examine(submission));
+    // A handout has no reference to time, and has the instructor's record of it instead.
     if (fs::exists(judge.course().reference_file(result.assignment))) return result;
-    const std::vector<Card>& cards = judge.hardware().cards;
-    add_speed_guide(result, judge.assignment(), record, cards.empty() ? std::nullopt : std::optional(cards.front()));
+    std::optional<Card> card;
+    if (!judge.hardware().cards.empty()) card = judge.hardware().cards.front();
+    add_speed_guide(result, judge.assignment(), speed_record, card);
     return result;
 }
 
+void print_result(const Result& result, const CheckRequest& request) {
+    if (request.json) {
+        fmt::print("{}\n", to_json_line(result));
+    } else {
+        fmt::print("{}", terminal_report(result, {stdout_takes_colour(), request.explain}));
+    }
+    std::fflush(stdout);
+}
+
+ExitStatus exit_status_for(Verdict verdict) {
+    if (verdict == Verdict::pass) return exit_done;
+    if (verdict == Verdict::fail) return exit_failed;
+    return exit_not_graded;
+}
+
 int check(const CheckRequest& request, const std::string& course_folder) {
-    if (!request.shape.empty() && !request.dataset.empty())
+    if (!request.shape.empty() && !request.dataset.empty()) {
         throw InputError("--shape and --dataset each name the one case to run; give only one");
+    }
     const DeviceChoice device = parse_device_choice(request.device);
     const Course course = Course::locate(course_folder);
+
     // Bad input is refused before any file's work begins.
-    std::vector<std::pair<Submission, std::string>> work;
-    for (const std::string& file : solution_files(course, request.files, request.assignment)) {
-        Submission submission = Submission::load(file, request.encoding);
-        work.emplace_back(std::move(submission), course.choose_assignment(request.assignment, {file}));
+    std::vector<FileToCheck> files;
+    for (const std::string& path : solution_files(course, request.files, request.assignment)) {
+        Submission submission = Submission::load(path, request.encoding);
+        files.push_back({std::move(submission), course.choose_assignment(request.assignment, {path})});
     }
     std::map<std::string, SubmissionJudge> judges;
-    for (const auto& [submission, name] : work) {
-        if (const auto [place, added] = judges.try_emplace(name, course, name, device); added)
-            plan(place->second, request);
+    for (const FileToCheck& file : files) {
+        const auto [place, added] = judges.try_emplace(file.assignment, course, file.assignment, device);
+        if (added) set_requested_trials(place->second, request);
     }
-    const SpeedRecord record = SpeedRecord::read(course);
-    int status = exit_done;
-    for (const auto& [submission, name] : work) {
-        const Result result = examine(judges.at(name), submission, record);
-        if (request.json) {
-            fmt::print("{}\n", to_json_line(result));
-        } else {
-            fmt::print("{}{}", &submission == &work[0].first ? "" : "\n\n",
-                       terminal_report(result, {stdout_takes_colour(), request.explain}));
-        }
-        std::fflush(stdout);
-        status = std::max<int>(status, result.verdict == Verdict::pass   ? exit_done
-                                       : result.verdict == Verdict::fail ? exit_failed
-                                                                         : exit_not_graded);
+    const SpeedRecord speed_record = SpeedRecord::read(course);
+
+    ExitStatus worst = exit_done;
+    for (const FileToCheck& file : files) {
+        const Result result = check_one(judges.at(file.assignment), file.submission, speed_record);
+        const bool follows_another = &file != &files.front();
+        if (follows_another && !request.json) fmt::print("\n\n");
+        print_result(result, request);
+        worst = std::max(worst, exit_status_for(result.verdict));
     }
-    return status;
+    return worst;
 }
 
 }  // namespace

@@ -1,6 +1,9 @@
 #include <fmt/core.h>
 
+#include <functional>
+
 #include "cli/commands.hpp"
+#include "compile/entry_point.hpp"
 #include "judge/submission_judge.hpp"
 #include "problem/plan.hpp"
 #include "report/words.hpp"
@@ -9,104 +12,128 @@
 #include "system/installation.hpp"
 #include "system/page.hpp"
 #include "system/text.hpp"
+#include "system/units.hpp"
 
 namespace kgrade {
 namespace {
 
-class Doctor {
+/// Prints a line for each part of the machine that it looks at.
+class Checkup {
 public:
-    /// `look` returns what it found, or throws. A failure that is not `vital` only narrows what kgrade can do.
-    template <class Look>
-    bool examine(const char* subject, bool vital, Look look) {
-        bool sound = true;
-        std::string finding;
-        try {
-            finding = look();
-        } catch (const std::exception& error) {
-            finding = error_text(error);
-            sound = false;
-        }
-        healthy_ &= sound || !vital;
-        Page page(stdout_takes_colour());
-        page.put(sound   ? "ok"
-                 : vital ? "FAIL"
-                         : "note",
-                 sound   ? Ink::green
-                 : vital ? Ink::red
-                         : Ink::yellow)
-            .tab(6)
-            .put(subject, Ink::bold);
-        if (display_width(finding) <= page_width - 18) {
-            page.tab(18).line(finding);
-        } else {
-            page.end_line().paragraph(finding, 6);
-        }
-        fmt::print("{}", page.text());
-        return sound;
+    /// Returns what it found, or throws what is wrong.
+    using Look = std::function<std::string()>;
+
+    /// For what kgrade cannot work without.
+    void require(const char* subject, const Look& look) {
+        if (!examine(subject, look, {"FAIL", Ink::red})) healthy_ = false;
     }
+
+    /// For what only widens what kgrade can do.
+    void note(const char* subject, const Look& look) { examine(subject, look, {"note", Ink::yellow}); }
 
     [[nodiscard]] bool healthy() const { return healthy_; }
 
 private:
+    struct Label {
+        const char* text;
+        Ink ink;
+    };
+
+    static bool examine(const char* subject, const Look& look, Label on_failure) {
+        try {
+            print({"ok", Ink::green}, subject, look());
+            return true;
+        } catch (const std::exception& error) {
+            print(on_failure, subject, error_text(error));
+            return false;
+        }
+    }
+
+    static void print(Label label, const char* subject, const std::string& remark) {
+        constexpr std::size_t subject_column = 6;
+        constexpr std::size_t remark_column = 18;
+        Page page(stdout_takes_colour());
+        page.put(label.text, label.ink).tab(subject_column).put(subject, Ink::bold);
+        if (remark_column + display_width(remark) <= page_width) {
+            page.tab(remark_column).line(remark);
+        } else {
+            page.end_line().paragraph(remark, subject_column);
+        }
+        fmt::print("{}", page.text());
+    }
+
     bool healthy_ = true;
 };
+
+std::string look_at_course(const Course& course) {
+    const std::vector<std::string> names = course.assignment_names();
+    if (names.empty()) throw InputError(course.root.string() + " has no assignments");
+    // Reading a spec checks it.
+    for (const std::string& name : names) static_cast<void>(course.assignment(name));
+    return fmt::format("{}: {}", course.root.string(), join(names, ", "));
+}
+
+std::string look_at_toolchain(const Toolchain& tools) {
+    return fmt::format("CUDA {} at {}, {}, {}", tools.cuda_version, tools.nvcc.string(), tools.host_compiler.string(),
+                       require_program("meson", "meson").string());
+}
+
+std::string look_at_storage() {
+    require_healthy_machine();
+    return "cache in " + cache_folder().string();
+}
+
+std::string look_at_sandbox() {
+    if (landlock_version() == 0) {
+        throw MachineError(
+            "seccomp only: this kernel has no Landlock, so submissions can read your files, and grade needs "
+            "--unconfined");
+    }
+    return fmt::format("Landlock ABI {} and seccomp", landlock_version());
+}
+
+std::string look_at_cards(const Hardware& hardware) {
+    if (hardware.cards.empty()) throw MachineError(hardware.why_no_card + ", so speed is not measured");
+    const Card& card = hardware.cards.front();
+    return fmt::format("{} x {} (sm_{}, {} MB)", hardware.cards.size(), card.name, card.architecture,
+                       card.memory_bytes / mebibyte);
+}
 
 /// Builds and runs a solve that does nothing. It must come all the way to being judged.
 std::string try_device(const Course& course, DeviceChoice device) {
     SubmissionJudge judge(course, course.assignment_names().at(0), device);
     const Assignment& assignment = judge.assignment();
-    judge.set_trials({public_trials(course, assignment, judge.oracle()).at(0)}, probe_policy);
-    Examination examination = judge.begin(Submission::from_text("empty.cu", assignment.signature() + " {}"));
-    if (device == DeviceChoice::gpu)
-        examination.outcomes.clear();  // Or the emulator's failure would keep it off the card.
-    const Result result = judge.finish(std::move(examination)).result;
-    if (!has_kind(result.findings, FindingKind::unwritten_output)) {
-        throw MachineError(result.findings.empty()
-                               ? why_not_graded(result)
-                               : words_for(result.findings[0]).message + ". " + result.cases.at(0).printed);
-    }
-    return "builds and runs a submission";
+    judge.set_trials({public_trials(course, assignment, judge.oracle()).at(0)}, doctor_policy);
+    const Result result = judge.examine(EntryPoint(assignment).empty_solution()).result;
+    if (has_kind(result.findings, FindingKind::unwritten_output)) return "builds and runs a submission";
+    if (result.findings.empty()) throw MachineError(why_not_graded(result));
+    throw MachineError(words_for(result.findings[0]).message + ". " + result.cases.at(0).printed);
 }
 
 int doctor(const std::string& course_folder) {
-    Doctor doctor;
+    Checkup checkup;
     Course course;
-    Toolchain tools;
-    Hardware hardware;
-    bool ready = doctor.examine("course", true, [&] {
+    checkup.require("course", [&] {
         course = Course::locate(course_folder);
-        if (course.assignment_names().empty()) throw InputError(course.root.string() + " has no assignments");
-        for (const std::string& name : course.assignment_names()) static_cast<void>(course.assignment(name));
-        return fmt::format("{}: {}", course.root.string(), join(course.assignment_names(), ", "));
+        return look_at_course(course);
     });
-    ready &= doctor.examine("toolchain", true, [&] {
+    Toolchain tools;
+    checkup.require("toolchain", [&] {
         tools = Toolchain::find();
-        return fmt::format("CUDA {} at {}, {}, {}", tools.cuda_version, tools.nvcc.string(),
-                           tools.host_compiler.string(), require_program("meson", "meson").string());
+        return look_at_toolchain(tools);
     });
-    ready &= doctor.examine("storage", true, [] {
-        require_healthy_machine();
-        return "cache in " + cache_folder().string();
-    });
-    doctor.examine("sandbox", false, [] {
-        if (landlock_version() == 0)
-            throw MachineError(
-                "seccomp only: this kernel has no Landlock, so submissions can read your files, and grade needs "
-                "--unconfined");
-        return fmt::format("Landlock ABI {} and seccomp", landlock_version());
-    });
-    if (!ready) return exit_not_graded;
-    doctor.examine("emulator", true, [&] { return try_device(course, DeviceChoice::cpu); });
-    doctor.examine("GPU", false, [&] {
+    checkup.require("storage", look_at_storage);
+    checkup.note("sandbox", look_at_sandbox);
+    if (!checkup.healthy()) return exit_not_graded;
+
+    checkup.require("emulator", [&] { return try_device(course, DeviceChoice::cpu); });
+    Hardware hardware;
+    checkup.note("GPU", [&] {
         hardware = choose_hardware(DeviceChoice::automatic, tools, course);
-        if (hardware.cards.empty()) throw MachineError(hardware.why_no_card + ", so speed is not measured");
-        const Card& card = hardware.cards.front();
-        return fmt::format("{} x {} (sm_{}, {} MB)", hardware.cards.size(), card.name, card.architecture,
-                           card.memory_bytes >> 20);
+        return look_at_cards(hardware);
     });
-    if (!hardware.cards.empty())
-        doctor.examine("GPU worker", true, [&] { return try_device(course, DeviceChoice::gpu); });
-    return doctor.healthy() ? exit_done : exit_not_graded;
+    if (!hardware.cards.empty()) checkup.require("GPU worker", [&] { return try_device(course, DeviceChoice::gpu); });
+    return checkup.healthy() ? exit_done : exit_not_graded;
 }
 
 }  // namespace

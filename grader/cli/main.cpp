@@ -44,6 +44,7 @@ int main(int argc, char** argv) {
     } catch (const std::exception& error) {
         return complain(error, exit_not_graded);
     } catch (const Interrupted& interrupted) {
+        // Dying of the signal tells a shell's loop to stop too.
         std::signal(interrupted.signal, SIG_DFL);
         std::raise(interrupted.signal);
         return exit_not_graded;

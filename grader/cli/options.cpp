@@ -8,6 +8,26 @@
 #include "system/text.hpp"
 
 namespace kgrade {
+namespace {
+
+constexpr std::size_t help_column = 28;
+
+/// The last command that the command line names.
+const CLI::App* chosen_command(const CLI::App* app) {
+    while (!app->get_subcommands().empty()) app = app->get_subcommands().front();
+    return app;
+}
+
+std::string usage_complaint(const CLI::App& chosen, const CLI::ParseError& error) {
+    std::vector<std::string> commands;
+    for (const CLI::App* command : chosen.get_subcommands(nullptr)) commands.push_back(command->get_name());
+    const std::vector<std::string> unknown = chosen.remaining();
+    const bool meant_as_command = !commands.empty() && !unknown.empty() && !unknown[0].starts_with('-');
+    if (meant_as_command) return "unknown command '" + unknown[0] + "'; " + suggest(unknown[0], commands);
+    return std::string(error.what()) + "\nAdd --help to see the options.";
+}
+
+}  // namespace
 
 struct Options::Shared {
     CLI::App root;
@@ -18,8 +38,9 @@ struct Options::Shared {
 Options::Options(const std::string& description, const std::string& version, const std::string& footer)
     : shared_(std::make_shared<Shared>()), app_(&shared_->root) {
     app_->name("kgrade")->description(description)->footer(footer)->require_subcommand(0, 1);
-    app_->get_formatter()->column_width(28);
+    app_->get_formatter()->column_width(help_column);
     app_->set_version_flag("--version", version);
+    // Accepted before the command too, but listed only in each command's help.
     app_->add_option("--course", shared_->course)->group("");
 }
 
@@ -66,25 +87,14 @@ void Options::action(std::function<int()> run) { shared_->actions[app_] = std::m
 const std::string& Options::course() const { return shared_->course; }
 
 int Options::run(int argc, char** argv) {
-    const auto innermost = [&] {
-        CLI::App* chosen = app_;
-        while (!chosen->get_subcommands().empty()) chosen = chosen->get_subcommands().front();
-        return chosen;
-    };
     try {
         app_->parse(argc, argv);
     } catch (const CLI::ParseError& error) {
+        // --help and --version end the parsing too.
         if (error.get_exit_code() == 0) return app_->exit(error);
-        const CLI::App* chosen = innermost();
-        std::vector<std::string> commands;
-        for (const CLI::App* command : chosen->get_subcommands(nullptr)) commands.push_back(command->get_name());
-        const std::vector<std::string> unknown = chosen->remaining();
-        if (!commands.empty() && !unknown.empty() && !unknown[0].starts_with('-')) {
-            throw InputError("unknown command '" + unknown[0] + "'; " + suggest(unknown[0], commands));
-        }
-        throw InputError(std::string(error.what()) + "\nAdd --help to see the options.");
+        throw InputError(usage_complaint(*chosen_command(app_), error));
     }
-    const auto action = shared_->actions.find(innermost());
+    const auto action = shared_->actions.find(chosen_command(app_));
     if (action != shared_->actions.end()) return action->second();
     std::cerr << app_->help();
     return exit_bad_input;

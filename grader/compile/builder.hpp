@@ -46,8 +46,8 @@ public:
 /// Each submission then gets an empty folder with that Ninja file, so that nothing of an earlier one can be reused.
 class Builder final : public ProgramBuilder {
 public:
-    /// `hidden` is what the compiler may not read.
-    Builder(Toolchain toolchain, int architecture, std::vector<fs::path> hidden);
+    /// `unreadable` is what the compiler may not read, wherever it lies.
+    Builder(Toolchain toolchain, int architecture, std::vector<fs::path> unreadable);
 
     [[nodiscard]] Build build(const Assignment& assignment, const Submission& submission) const override;
     [[nodiscard]] Program build_trusted(const Assignment& assignment, const fs::path& file) const override;
@@ -57,10 +57,14 @@ public:
 private:
     void lay_out(const fs::path& folder, const Assignment& assignment, const Submission& submission) const;
     [[nodiscard]] Finished run_ninja(const fs::path& folder) const;
+    /// The findings of a build that failed. Throws a MachineError if the failure is not the student's.
+    [[nodiscard]] std::vector<Finding> causes_of_failure(const Assignment& assignment, const Finished& ninja,
+                                                         std::vector<Finding> findings) const;
     void require_working_toolchain(const Assignment& assignment) const;
+    [[nodiscard]] SourceLine line_at(const Program& program, std::uint64_t address) const;
 
     Toolchain toolchain_;
-    std::vector<fs::path> hidden_;
+    std::vector<fs::path> unreadable_;
     std::string fingerprint_;
     fs::path configured_;
 };

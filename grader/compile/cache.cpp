@@ -9,6 +9,7 @@ fs::path cached_folder(const std::string& kind, const std::string& key,
     fs::path folder = cache_folder() / kind / key;
     if (fs::exists(folder / "ready")) return folder;
     const Descriptor lock = lock_file(folder.string() + ".lock");
+    // Another process may have filled it while this one waited.
     if (fs::exists(folder / "ready")) return folder;
     fs::remove_all(folder);
     fs::create_directories(folder);

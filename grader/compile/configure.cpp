@@ -7,6 +7,7 @@
 
 #include "compile/cache.hpp"
 #include "system/digest.hpp"
+#include "system/environment.hpp"
 #include "system/error.hpp"
 #include "system/health.hpp"
 #include "system/installation.hpp"
@@ -15,9 +16,12 @@
 namespace kgrade {
 namespace {
 
-std::map<std::string, std::string> template_files() {
+/// Their contents, by path.
+using TemplateFiles = std::map<std::string, std::string>;
+
+TemplateFiles template_files() {
     const fs::path data = data_folder();
-    std::map<std::string, std::string> files{{"graded/entry.cu", ""}};
+    TemplateFiles files{{"graded/entry.cu", ""}};
     for (const std::string name : {"meson.build", "meson_options.txt", "graded/meson.build"}) {
         files[name] = read_file(data / "student_template" / name);
     }
@@ -30,44 +34,49 @@ std::map<std::string, std::string> template_files() {
 }
 
 std::string meson_string(const fs::path& path) {
-    return "'" + replace_all(replace_all(path.string(), "\\", "\\\\"), "'", "\\'") + "'";
+    const std::string backslashes_doubled = replace_all(path.string(), "\\", "\\\\");
+    return "'" + replace_all(backslashes_doubled, "'", "\\'") + "'";
 }
 
 void run_step(const Toolchain& toolchain, const fs::path& folder, std::vector<std::string> arguments) {
     // CXXFLAGS and its kin are left out, so that every machine builds alike. The rest is what Meson's Python may need.
     std::vector<std::string> environment =
         environment_of({"HOME", "LD_LIBRARY_PATH", "PYTHONPATH", "PYTHONHOME", "TMPDIR"});
-    const char* path = std::getenv("PATH");
-    environment.push_back(fmt::format("PATH={}:{}", toolchain.search_path(), path == nullptr ? "" : path));
+    environment.push_back(fmt::format("PATH={}:{}", toolchain.search_path(), environment_variable("PATH")));
     environment.push_back("NINJA=" + toolchain.ninja.string());
     environment.emplace_back("LC_ALL=C.UTF-8");
     environment.emplace_back("CUDA_VISIBLE_DEVICES=");  // Meson's compiler check must not disturb a timing.
-    const Finished step = run_to_end({std::move(arguments), std::move(environment), folder}, 600);
+    constexpr double most_seconds = 600;
+    const Command command{.arguments = std::move(arguments), .environment = std::move(environment), .folder = folder};
+    const Finished step = run_to_end(command, most_seconds);
     if (step.ending.succeeded()) return;
     require_healthy_machine();
     throw MachineError(fmt::format("student_template cannot be configured with {} and {}:\n{}", toolchain.nvcc.string(),
                                    toolchain.host_compiler.string(), trim(step.output)));
 }
 
+void configure(const Toolchain& toolchain, int architecture, const TemplateFiles& files, const fs::path& folder) {
+    const fs::path meson = require_program("meson", "meson");
+    if (isatty(STDERR_FILENO) != 0) {
+        fmt::print(stderr, "Configuring the build for sm_{}; this happens once.\n", architecture);
+    }
+    for (const auto& [path, content] : files) write_file(folder / "src" / path, content);
+    write_file(folder / "tools.ini", fmt::format("[binaries]\ncuda = {}\ncpp = {}\n", meson_string(toolchain.nvcc),
+                                                 meson_string(toolchain.host_compiler)));
+    run_step(toolchain, folder,
+             {meson.string(), "setup", "build", "src", "--native-file=tools.ini", "-Dgraded=true",
+              fmt::format("-Darchitecture={}", architecture), "-Dtoolkit_headers=" + toolchain.cuda_include.string()});
+    run_step(toolchain, folder, {toolchain.ninja.string(), "-C", "build", "graded/libruntime.a"});
+}
+
 }  // namespace
 
 fs::path configured_template(const Toolchain& toolchain, int architecture) {
-    const std::map<std::string, std::string> files = template_files();
+    const TemplateFiles files = template_files();
     std::string key = digest_of({toolchain.fingerprint, std::to_string(architecture), cache_folder().string()}).hex();
     for (const auto& [name, content] : files) key = digest_of({key, name, content}).hex();
-    return cached_folder("templates", key, [&](const fs::path& folder) {
-        const fs::path meson = require_program("meson", "meson");
-        if (isatty(STDERR_FILENO) != 0)
-            fmt::print(stderr, "Configuring the build for sm_{}; this happens once.\n", architecture);
-        for (const auto& file : files) write_file(folder / "src" / file.first, file.second);
-        write_file(folder / "tools.ini", fmt::format("[binaries]\ncuda = {}\ncpp = {}\n", meson_string(toolchain.nvcc),
-                                                     meson_string(toolchain.host_compiler)));
-        run_step(
-            toolchain, folder,
-            {meson.string(), "setup", "build", "src", "--native-file=tools.ini", "-Dgraded=true",
-             fmt::format("-Darchitecture={}", architecture), "-Dtoolkit_headers=" + toolchain.cuda_include.string()});
-        run_step(toolchain, folder, {toolchain.ninja.string(), "-C", "build", "graded/libruntime.a"});
-    });
+    return cached_folder("templates", key,
+                         [&](const fs::path& folder) { configure(toolchain, architecture, files, folder); });
 }
 
 }  // namespace kgrade

@@ -1,7 +1,6 @@
-// Reads what nvcc, ptxas, the host compiler and the linker printed.
+// Reads the errors and warnings that nvcc, ptxas and the host compiler printed.
 #pragma once
 
-#include <string>
 #include <string_view>
 #include <vector>
 
@@ -15,18 +14,10 @@ namespace kgrade {
 std::vector<Finding> compiler_findings(std::string_view log, const Assignment& assignment,
                                        const Submission& submission);
 
-struct MissingSymbol {
-    std::string name;
-    SourceLine where;
-};
-
-/// Each once, in the linker's order.
-std::vector<MissingSymbol> missing_symbols(std::string_view log);
-
-/// `forbidden_call` for a library's function, `unsupported` for CUDA's own, and `compile_error` for the rest.
-Finding explain(const MissingSymbol& symbol);
-
 /// The first "FILE:LINE" or "FILE(LINE)" in `text` that lies in the submission.
 SourceLine student_line(std::string_view text);
+
+/// Whether a function's or a header's name is that of cuBLAS or one of its kin.
+bool names_vendor_library(std::string_view name);
 
 }  // namespace kgrade

@@ -2,11 +2,13 @@ compile_deps = [result_dep, sandbox_dep]
 compile_dep = declare_dependency(
   link_with: static_library(
     'compile',
+    'build_log.cpp',
     'builder.cpp',
     'cache.cpp',
     'configure.cpp',
     'diagnostics.cpp',
     'entry_point.cpp',
+    'missing_symbols.cpp',
     'source_text.cpp',
     'source_tree.cpp',
     'submission.cpp',

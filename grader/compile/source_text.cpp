@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <cctype>
-
 #include "system/error.hpp"
 #include "system/text.hpp"
 
@@ -100,9 +98,7 @@ private:
     }
 
     /// As the apostrophe of 1'000 does.
-    [[nodiscard]] bool follows_digit() const {
-        return !spelling_.empty() && std::isdigit(static_cast<unsigned char>(spelling_.back())) != 0;
-    }
+    [[nodiscard]] bool follows_digit() const { return !spelling_.empty() && is_decimal_digit(spelling_.back()); }
 
     /// In octal, since a hexadecimal escape would swallow the letters after it.
     void spell_as_escape() { spelling_ += fmt::format("\\{:03o}", static_cast<unsigned char>(take())); }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "compile/limits.hpp"
 #include "result/finding.hpp"
 #include "system/encoding.hpp"
 
@@ -29,10 +30,9 @@ struct Submission {
 
     /// Of everything that reaches the compiler, and so not of `name`.
     [[nodiscard]] std::string digest() const;
+    /// Trimmed, and cut if it is very long. Empty if there is no such line.
     [[nodiscard]] std::string line_text(const SourceLine& where) const;
 };
-
-constexpr std::size_t source_limit = 1 << 20;
 
 /// What the main file is called while it is built, whatever the student called it.
 constexpr const char* built_name = "kernel.cu";

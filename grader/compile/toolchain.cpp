@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cstdlib>
 
 #include "system/digest.hpp"
+#include "system/environment.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 #include "system/installation.hpp"
@@ -14,43 +14,49 @@
 namespace kgrade {
 namespace {
 
-std::string variable(const char* name) {
-    const char* value = std::getenv(name);
-    return value == nullptr ? "" : value;
-}
+constexpr int oldest_cuda = 12;
 
 /// A compiler cache's stand-in is passed over: it would carry one submission's output to the next.
 bool is_program(const fs::path& path) {
     std::error_code missing;
     const fs::path real = fs::canonical(path, missing);
-    return !missing && fs::is_regular_file(real) && access(real.c_str(), X_OK) == 0 && real.filename() != "ccache";
+    if (missing || real.filename() == "ccache") return false;
+    return fs::is_regular_file(real) && access(real.c_str(), X_OK) == 0;
+}
+
+bool is_script(const fs::path& program) {
+    constexpr std::uintmax_t longest_script = 64 * kibibyte;
+    return fs::file_size(program) <= longest_script && read_file(program).starts_with("#!");
 }
 
 fs::path find_nvcc() {
-    if (const std::string chosen = variable("KGRADE_NVCC"); !chosen.empty()) {
+    const std::string chosen = environment_variable("KGRADE_NVCC");
+    if (!chosen.empty()) {
         if (is_program(chosen)) return fs::canonical(chosen);
         throw MachineError(fmt::format("nvcc was not found: KGRADE_NVCC is {}, which is not a program", chosen));
     }
     if (const auto found = find_program("nvcc")) return fs::canonical(*found);
-    for (const std::string& root : {variable("CUDA_HOME"), variable("CUDA_PATH"), std::string("/usr/local/cuda")}) {
-        if (!root.empty() && is_program(fs::path(root) / "bin/nvcc")) return fs::canonical(fs::path(root) / "bin/nvcc");
+    for (const std::string& root :
+         {environment_variable("CUDA_HOME"), environment_variable("CUDA_PATH"), std::string("/usr/local/cuda")}) {
+        const fs::path nvcc = fs::path(root) / "bin/nvcc";
+        if (!root.empty() && is_program(nvcc)) return fs::canonical(nvcc);
     }
     throw MachineError(
         "nvcc was not found, and kgrade needs it even with no GPU. Install CUDA Toolkit 12 or 13 and put its bin "
-        "folder "
-        "on PATH, or start kgrade through ./run, which can fetch it");
+        "folder on PATH, or start kgrade through ./run, which can fetch it");
 }
 
 /// A conda toolkit works with the compiler beside it, which may not be the first on PATH.
 fs::path find_host_compiler(const fs::path& nvcc) {
     const fs::path beside = nvcc.parent_path() / "g++";
-    return is_program(beside) ? beside : require_program("g++", "g++");
+    if (is_program(beside)) return beside;
+    return require_program("g++", "g++");
 }
 
 /// Some Python packages put a launcher script on PATH; it could not run in the sandbox.
 fs::path find_ninja() {
     fs::path ninja = fs::canonical(require_program("ninja", "ninja-build"));
-    if (!read_file(ninja).starts_with("#!")) return ninja;
+    if (!is_script(ninja)) return ninja;
     if (is_program("/usr/bin/ninja")) return fs::canonical("/usr/bin/ninja");
     throw MachineError(fmt::format("{} is a script; install the ninja program itself (ninja-build)", ninja.string()));
 }
@@ -66,23 +72,66 @@ fs::path find_cuda_include(const fs::path& nvcc) {
         fmt::format("the toolkit of {} has no cuda_runtime_api.h; install its runtime headers", nvcc.string()));
 }
 
+Finished run_nvcc(const fs::path& nvcc, std::vector<std::string> arguments) {
+    constexpr double most_seconds = 60;
+    arguments.insert(arguments.begin(), nvcc.string());
+    return run_to_end({.arguments = std::move(arguments), .environment = whole_environment()}, most_seconds);
+}
+
 std::string ask_nvcc(const fs::path& nvcc, const char* option) {
-    const Finished asked = run_to_end({{nvcc.string(), option}, whole_environment()}, 60);
-    if (!asked.ending.succeeded())
+    const Finished asked = run_nvcc(nvcc, {option});
+    if (!asked.ending.succeeded()) {
         throw MachineError(fmt::format("{} {} failed: {}", nvcc.string(), option, asked.output));
+    }
     return asked.output;
+}
+
+std::string find_cuda_version(const fs::path& nvcc) {
+    std::string version(between(ask_nvcc(nvcc, "--version"), ", V", "\n"));
+    const std::int64_t major_version = parse_integer(split(version, '.')[0]).value_or(0);
+    if (major_version < oldest_cuda) {
+        throw MachineError(fmt::format("{} is CUDA {}, and kgrade needs 12 or 13", nvcc.string(), version));
+    }
+    return version;
+}
+
+std::vector<int> find_architectures(const fs::path& nvcc) {
+    const std::string codes = ask_nvcc(nvcc, "--list-gpu-code");
+    std::vector<int> architectures;
+    for (std::string_view code : split(codes, '\n')) {
+        if (!skip_prefix(code, "sm_")) continue;
+        if (const auto number = parse_integer(code)) architectures.push_back(static_cast<int>(*number));
+    }
+    if (architectures.empty()) throw MachineError(nvcc.string() + " lists no GPU architectures");
+    std::sort(architectures.begin(), architectures.end());
+    return architectures;
 }
 
 /// What is on PATH may be a script that starts the real nvcc, beside which the rest of the toolkit lies.
 fs::path behind_launcher(const fs::path& nvcc) {
-    constexpr std::uintmax_t longest_script = 1 << 16;
-    if (fs::file_size(nvcc) > longest_script || !read_file(nvcc).starts_with("#!")) return nvcc;
-    const Finished asked =
-        run_to_end({{nvcc.string(), "--dryrun", "-E", "-x", "cu", "/dev/null"}, whole_environment()}, 60);
+    if (!is_script(nvcc)) return nvcc;
+    const Finished asked = run_nvcc(nvcc, {"--dryrun", "-E", "-x", "cu", "/dev/null"});
     const fs::path real = fs::path(between(asked.output, "_HERE_=", "\n")) / "nvcc";
+    if (!real.is_absolute() || !is_program(real)) return nvcc;
     // Debian's script lies in the same prefix as its toolkit, and chooses the host compiler.
-    const bool elsewhere = real.is_absolute() && is_program(real) && !lies_within(real, prefix_of(nvcc) / "lib");
-    return elsewhere ? fs::canonical(real) : nvcc;
+    if (lies_within(real, prefix_of(nvcc) / "lib")) return nvcc;
+    return fs::canonical(real);
+}
+
+std::vector<fs::path> paths_needed_by(const Toolchain& tools) {
+    std::vector<fs::path> paths = library_folders();
+    paths.insert(paths.end(), {"/bin", "/etc/alternatives", "/etc/nvcc.profile", tools.ninja, tools.cuda_include});
+    const fs::path prefixes[] = {"/usr", prefix_of(tools.nvcc), prefix_of(tools.host_compiler),
+                                 prefix_of(fs::canonical(tools.host_compiler))};
+    // Not the whole of each prefix, which may be /usr/local or a home folder.
+    for (const fs::path& prefix : prefixes) {
+        for (const char* part : {"bin", "include", "lib", "lib64", "libexec", "nvvm", "targets",
+                                 "x86_64-conda-linux-gnu", "aarch64-conda-linux-gnu"}) {
+            paths.push_back(prefix / part);
+        }
+    }
+    paths.push_back(prefix_of(tools.ninja) / "lib");
+    return paths;
 }
 
 std::string identity_of(const fs::path& program) {
@@ -93,7 +142,7 @@ std::string identity_of(const fs::path& program) {
 }  // namespace
 
 std::optional<fs::path> find_program(const std::string& name) {
-    const std::string path = variable("PATH") + ":" + (data_folder() / ".toolkit/bin").string();
+    const std::string path = environment_variable("PATH") + ":" + (data_folder() / ".toolkit/bin").string();
     for (const std::string_view folder : split(path, ':')) {
         if (folder.starts_with('/') && is_program(fs::path(folder) / name)) return fs::path(folder) / name;
     }
@@ -111,18 +160,8 @@ Toolchain Toolchain::find() {
     tools.host_compiler = find_host_compiler(tools.nvcc);
     tools.ninja = find_ninja();
     tools.cuda_include = find_cuda_include(tools.nvcc);
-    tools.cuda_version = between(ask_nvcc(tools.nvcc, "--version"), ", V", "\n");
-    if (parse_integer(split(tools.cuda_version, '.')[0]).value_or(0) < 12) {
-        throw MachineError(
-            fmt::format("{} is CUDA {}, and kgrade needs 12 or 13", tools.nvcc.string(), tools.cuda_version));
-    }
-    const std::string codes = ask_nvcc(tools.nvcc, "--list-gpu-code");
-    for (const std::string_view code : split(codes, '\n')) {
-        const auto number = code.starts_with("sm_") ? parse_integer(code.substr(3)) : std::nullopt;
-        if (number) tools.architectures.push_back(static_cast<int>(*number));
-    }
-    if (tools.architectures.empty()) throw MachineError(tools.nvcc.string() + " lists no GPU architectures");
-    std::sort(tools.architectures.begin(), tools.architectures.end());
+    tools.cuda_version = find_cuda_version(tools.nvcc);
+    tools.architectures = find_architectures(tools.nvcc);
     tools.fingerprint =
         digest_of({identity_of(tools.nvcc), tools.cuda_version, identity_of(tools.host_compiler)}).hex();
     return tools;
@@ -137,26 +176,22 @@ std::string Toolchain::search_path() const {
 }
 
 Command Toolchain::confined(std::vector<std::string> arguments, const fs::path& folder,
-                            const std::vector<fs::path>& hidden) const {
-    Confinement box{Role::compiler, library_folders(), {folder, "/dev/null"}, hidden};
-    box.readable.insert(box.readable.end(), {"/bin", "/etc/alternatives", "/etc/nvcc.profile", ninja, cuda_include});
-    // Not the whole of each prefix, which may be /usr/local or a home folder.
-    for (const fs::path& prefix :
-         {fs::path("/usr"), prefix_of(nvcc), prefix_of(host_compiler), prefix_of(fs::canonical(host_compiler))}) {
-        for (const char* part : {"bin", "include", "lib", "lib64", "libexec", "nvvm", "targets",
-                                 "x86_64-conda-linux-gnu", "aarch64-conda-linux-gnu"}) {
-            box.readable.push_back(prefix / part);
-        }
-    }
-    box.readable.push_back(prefix_of(ninja) / "lib");
-    box.memory_bytes = std::uint64_t{compile_memory_gb} << 30;
-    box.background = true;
-    box.cpu_seconds = compile_seconds;
-    box.file_bytes = 256 << 20;
+                            const std::vector<fs::path>& unreadable) const {
+    const Confinement confinement{.role = Role::compiler,
+                                  .readable = paths_needed_by(*this),
+                                  .writable = {folder, "/dev/null"},
+                                  .hidden = unreadable,
+                                  .memory_bytes = compile_memory_bytes,
+                                  .cpu_seconds = compile_seconds,
+                                  .file_bytes = compile_file_bytes,
+                                  .background = true};
     // The compiler's own libraries may be found through LD_LIBRARY_PATH, as with a cluster's modules.
     std::vector<std::string> environment = environment_of({"LD_LIBRARY_PATH"});
     environment.insert(environment.end(), {"PATH=" + search_path(), "LC_ALL=C", "TMPDIR=" + folder.string()});
-    return {std::move(arguments), std::move(environment), folder, box};
+    return {.arguments = std::move(arguments),
+            .environment = std::move(environment),
+            .folder = folder,
+            .confinement = confinement};
 }
 
 }  // namespace kgrade

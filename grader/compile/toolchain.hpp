@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "compile/limits.hpp"
 #include "sandbox/child.hpp"
 
 namespace kgrade {
@@ -23,18 +24,15 @@ struct Toolchain {
     static Toolchain find();
 
     [[nodiscard]] bool supports(int architecture) const;
+    /// A PATH on which these programs find each other.
     [[nodiscard]] std::string search_path() const;
     /// A confined run of one of these programs, which can write only under `folder`.
     [[nodiscard]] Command confined(std::vector<std::string> arguments, const std::filesystem::path& folder,
-                                   const std::vector<std::filesystem::path>& hidden) const;
+                                   const std::vector<std::filesystem::path>& unreadable) const;
 };
 
 /// On PATH, or in the toolkit that `run` installs.
 std::optional<std::filesystem::path> find_program(const std::string& name);
 std::filesystem::path require_program(const std::string& name, const std::string& package);
-
-/// For each of the compiler's processes. The heaviest honest submission, with Thrust, takes about 20 s and 600 MB.
-constexpr int compile_seconds = 60;
-constexpr int compile_memory_gb = 2;
 
 }  // namespace kgrade

@@ -6,7 +6,6 @@
 #include <sys/prctl.h>
 #include <sys/socket.h>
 
-#include <array>
 #include <cerrno>
 #include <csignal>
 #include <memory>
@@ -20,6 +19,9 @@ namespace {
 
 /// Stands for the child's process id, which is known only after the fork.
 constexpr std::uint32_t own_pid = 0x7E57'AB1E;
+
+/// The bits of socket()'s second argument that are not flags.
+constexpr scmp_datum_t socket_type_bits = 0xF;
 
 class Filter {
 public:
@@ -51,9 +53,12 @@ private:
     std::unique_ptr<void, void (*)(void*)> context_;
 };
 
-scmp_arg_cmp equals(unsigned argument, scmp_datum_t value) { return {argument, SCMP_CMP_EQ, value, 0}; }
+// Conditions on a call's arguments, which count from 0.
+scmp_arg_cmp equals(unsigned argument, scmp_datum_t value) {
+    return {.arg = argument, .op = SCMP_CMP_EQ, .datum_a = value};
+}
 scmp_arg_cmp masked(unsigned argument, scmp_datum_t mask, scmp_datum_t value) {
-    return {argument, SCMP_CMP_MASKED_EQ, mask, value};
+    return {.arg = argument, .op = SCMP_CMP_MASKED_EQ, .datum_a = mask, .datum_b = value};
 }
 
 /// Every role starts from a list of what is allowed, so a system call that is newer than this file is refused.
@@ -65,6 +70,7 @@ void allow_plain_computing(Filter& filter) {
                "getpid gettid getuid geteuid getgid getegid getrandom getrusage times uname sysinfo "
                "clock_gettime clock_getres gettimeofday time nanosleep clock_nanosleep pause sched_yield "
                "sched_getaffinity getcpu poll ppoll sendto recvfrom");
+    // Reading its own limits, and abort().
     filter.add(SCMP_ACT_ALLOW, "prlimit64", {equals(0, 0), equals(2, 0)});
     filter.add(SCMP_ACT_ALLOW, "tgkill", {equals(0, own_pid), equals(2, SIGABRT)});
     // clone3 keeps its flags in memory, out of a filter's sight; the C library then falls back to clone.
@@ -113,8 +119,8 @@ std::vector<sock_filter> worker_filter() {
                "epoll_ctl epoll_wait epoll_pwait socketpair bind listen setsockopt getsockopt getsockname shutdown");
     filter.add(SCMP_ACT_ALLOW, "clone", {masked(0, CLONE_THREAD, CLONE_THREAD)});
     // The driver listens on a local socket of its own, and looks for an MPS server, which it must not find.
-    filter.add(SCMP_ACT_ALLOW, "socket", {equals(0, AF_UNIX), masked(1, 0xF, SOCK_SEQPACKET)});
-    filter.add(SCMP_ACT_ALLOW, "socket", {equals(0, AF_UNIX), masked(1, 0xF, SOCK_STREAM)});
+    filter.add(SCMP_ACT_ALLOW, "socket", {equals(0, AF_UNIX), masked(1, socket_type_bits, SOCK_SEQPACKET)});
+    filter.add(SCMP_ACT_ALLOW, "socket", {equals(0, AF_UNIX), masked(1, socket_type_bits, SOCK_STREAM)});
     filter.add(SCMP_ACT_ERRNO(ENOENT), "connect");
     return filter.program();
 }
@@ -122,8 +128,15 @@ std::vector<sock_filter> worker_filter() {
 }  // namespace
 
 std::vector<sock_filter> make_call_filter(Role role) {
-    static const std::array filters{compiler_filter(), submission_filter(), worker_filter()};
-    return filters.at(static_cast<std::size_t>(role));
+    static const std::vector<sock_filter> for_compiler = compiler_filter();
+    static const std::vector<sock_filter> for_submission = submission_filter();
+    static const std::vector<sock_filter> for_worker = worker_filter();
+    switch (role) {
+        case Role::compiler: return for_compiler;
+        case Role::worker: return for_worker;
+        case Role::submission: break;
+    }
+    return for_submission;
 }
 
 bool enforce_call_filter(std::vector<sock_filter>& filter) {

@@ -2,18 +2,14 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
-#include <linux/capability.h>
 #include <poll.h>
-#include <sys/prctl.h>
-#include <sys/resource.h>
-#include <sys/syscall.h>
 #include <sys/wait.h>
 
-#include <cerrno>
 #include <csignal>
 #include <cstring>
 #include <thread>
 
+#include "sandbox/process_start.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
@@ -21,102 +17,17 @@
 namespace kgrade {
 namespace {
 
-std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
-    std::vector<char*> pointers;
-    pointers.reserve(strings.size() + 1);
-    for (const std::string& one : strings) pointers.push_back(const_cast<char*>(one.c_str()));
-    pointers.push_back(nullptr);
-    return pointers;
-}
-
-bool set_limit(__rlimit_resource resource, rlim_t soft, rlim_t hard) {
-    rlimit limit{};
-    getrlimit(resource, &limit);
-    limit = {std::min(soft, limit.rlim_max), std::min(hard, limit.rlim_max)};
-    return setrlimit(resource, &limit) == 0;
-}
-
-bool set_limits(const Confinement& limits) {
-    return set_limit(RLIMIT_CORE, 0, 0) && set_limit(RLIMIT_FSIZE, limits.file_bytes, limits.file_bytes) &&
-           (limits.memory_bytes == 0 || set_limit(RLIMIT_AS, limits.memory_bytes, limits.memory_bytes)) &&
-           (limits.cpu_seconds == 0 || set_limit(RLIMIT_CPU, limits.cpu_seconds, limits.cpu_seconds + 1));
-}
-
-/// With no_new_privs, root does not get them back at exec. It keeps the right to read other users' files, which
-/// Landlock bounds, since root's toolkit or checkout may lie in someone's home folder.
-bool drop_capabilities() {
-    __user_cap_header_struct header{_LINUX_CAPABILITY_VERSION_3, 0};
-    __user_cap_data_struct sets[2] = {};
-    if (syscall(SYS_capget, &header, sets) != 0) return false;
-    const std::uint32_t kept = sets[0].permitted & (1U << CAP_DAC_READ_SEARCH);
-    sets[0] = {kept, kept, 0};
-    sets[1] = {};
-    return syscall(SYS_capset, &header, sets) == 0;
-}
-
-/// Everything that the child needs between fork and exec.
-struct Start {
-    const Command& command;
-    std::vector<char*> arguments;
-    std::vector<char*> environment;
-    std::vector<int> descriptors;
-    Descriptor rules;
-    std::vector<sock_filter> filter;
-    pid_t parent = getpid();
-
-    /// Returns only on failure, with the step that failed. `report` may be moved to a free number.
-    const char* become_program(int& report) {
-        if (command.stopping == Stopping::kill) {
-            if (setpgid(0, 0) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0 || getppid() != parent) return "detach";
-        }
-        sigset_t none;
-        sigemptyset(&none);
-        sigprocmask(SIG_SETMASK, &none, nullptr);
-        signal(SIGPIPE, SIG_DFL);
-        if (chdir(command.folder.c_str()) != 0) return "enter the folder of";
-        if (const auto& confinement = command.confinement) {
-            if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 || !enforce_file_rules(rules.get(), confinement->role)) {
-                return "apply Landlock to";
-            }
-        }
-        const int count = static_cast<int>(descriptors.size());
-        report = fcntl(report, F_DUPFD_CLOEXEC, count);
-        for (int& descriptor : descriptors) descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, count);
-        for (int i = 0; i < count; ++i) {
-            if (dup2(descriptors[i], i) < 0) return "pass files to";
-        }
-        constexpr unsigned on_exec = 1U << 2;  // CLOSE_RANGE_CLOEXEC, from Linux 5.11
-        if (syscall(SYS_close_range, count, ~0U, on_exec) != 0) {
-            for (int other = count; other < 4096; ++other) fcntl(other, F_SETFD, FD_CLOEXEC);
-        }
-        if (const auto& confinement = command.confinement) {
-            // In a batch, the card waits whenever its worker and program wait for a core.
-            if (confinement->background) setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + 5);
-            if (!set_limits(*confinement) || !drop_capabilities()) return "set the limits of";
-            if (!enforce_call_filter(filter)) return "apply seccomp to";
-        }
-        execve(arguments[0], arguments.data(), environment.data());
-        return "run";
-    }
-};
-
 Descriptor open_log(const fs::path& path) {
     Descriptor log(open(path.c_str(), O_WRONLY | O_CREAT | O_APPEND | O_CLOEXEC, 0666));
     if (!log) throw_system_error("cannot write " + path.string());
     return log;
 }
 
-int wait_for_exit(pid_t process) {
-    int status = 0;
-    while (waitpid(process, &status, 0) < 0 && errno == EINTR) continue;
-    return status;
-}
-
 /// Returns the status of the group's leader.
 int kill_group(pid_t leader) {
     kill(-leader, SIGKILL);
     kill(leader, SIGKILL);
-    const int status = wait_for_exit(leader);
+    const int status = reap(leader);
     // The rest of the group dies a moment later, and may hold files that are about to be removed. The wait is bounded,
     // since they are not ours to reap.
     const Clock::time_point deadline = deadline_in(1);
@@ -126,7 +37,7 @@ int kill_group(pid_t leader) {
 
 int ask_to_stop(pid_t process) {
     kill(process, SIGTERM);
-    return wait_for_exit(process);
+    return reap(process);
 }
 
 Ending ending_of(int status) {
@@ -134,10 +45,25 @@ Ending ending_of(int status) {
     return {.status = WEXITSTATUS(status)};
 }
 
-struct Failure {
-    const char* step = nullptr;  ///< A literal, so the address holds in the parent too.
-    int error = 0;
-};
+/// It is left unreaped, which keeps its id from being reused until the rest of its group has been killed.
+bool has_exited(pid_t process) {
+    siginfo_t info{};
+    const bool no_longer_ours = waitid(P_PID, process, &info, WEXITED | WNOHANG | WNOWAIT) != 0;
+    return no_longer_ours || info.si_pid != 0;
+}
+
+/// Empty where the kernel does not keep these figures.
+std::string process_figures(pid_t process, const char* file) {
+    try {
+        return read_file(fmt::format("/proc/{}/{}", process, file));
+    } catch (const InputError&) {
+        return {};
+    }
+}
+
+double seconds_from_nanoseconds(std::string_view digits) {
+    return static_cast<double>(parse_integer(digits).value_or(0)) * 1e-9;
+}
 
 }  // namespace
 
@@ -155,41 +81,14 @@ Command Command::in_shell(const std::string& line, Stopping stopping) {
 
 Child::Child(const Command& command, const fs::path& log) : Child(command, open_log(log).get()) {}
 
-Child::Child(const Command& command, int output) : stopping_(command.stopping) {
-    const Descriptor nothing(open("/dev/null", O_RDONLY | O_CLOEXEC));
-    Start start{
-        command, pointers_to(command.arguments), pointers_to(command.environment), {nothing.get(), output, output}};
-    start.descriptors.insert(start.descriptors.end(), command.descriptors.begin(), command.descriptors.end());
-    if (command.confinement) {
-        start.rules = make_file_rules(*command.confinement);
-        start.filter = make_call_filter(command.confinement->role);
-    }
-    DescriptorPair report = make_pipe();
-    Failure failure;
-    pid_ = fork();
-    if (pid_ < 0) throw_system_error("cannot start a process");
-    if (pid_ == 0) {
-        int channel = report.theirs.get();
-        failure.step = start.become_program(channel);
-        failure.error = errno;
-        _exit(write(channel, &failure, sizeof failure) > 0 ? 127 : 126);
-    }
-    report.theirs = Descriptor();
-    if (read(report.ours.get(), &failure, sizeof failure) == sizeof failure) {
-        stop();
-        errno = failure.error;
-        throw_system_error(fmt::format("cannot {} {}", failure.step, command.arguments[0]));
-    }
-}
+Child::Child(const Command& command, int output) : stopping_(command.stopping), pid_(start_process(command, output)) {}
 
 Child::~Child() { stop(); }
 
 std::optional<Ending> Child::wait_for(double seconds) {
     const Clock::time_point deadline = deadline_in(seconds);
     while (!ending_) {
-        // WNOWAIT keeps the id from being reused until the rest of the group has been killed.
-        siginfo_t info{};
-        if (waitid(P_PID, pid_, &info, WEXITED | WNOHANG | WNOWAIT) != 0 || info.si_pid != 0) return stop();
+        if (has_exited(pid_)) return stop();
         if (Clock::now() >= deadline) break;
         throw_if_interrupted();
         std::this_thread::sleep_for(std::chrono::microseconds(500));
@@ -207,17 +106,13 @@ Ending Child::stop() {
 Usage Child::usage() const {
     Usage usage;
     if (ending_) return usage;
-    try {
-        const std::string status = read_file(fmt::format("/proc/{}/status", pid_));
-        usage.threads = static_cast<int>(parse_integer(between(status, "\nThreads:", "\n")).value_or(0));
-        const std::string times = read_file(fmt::format("/proc/{}/schedstat", pid_));
-        const std::vector<std::string_view> nanoseconds = split(times, ' ');
-        if (nanoseconds.size() < 2) return usage;
-        usage.running_seconds = static_cast<double>(parse_integer(nanoseconds[0]).value_or(0)) * 1e-9;
-        usage.queued_seconds = static_cast<double>(parse_integer(nanoseconds[1]).value_or(0)) * 1e-9;
-    } catch (const InputError&) {  // Not every kernel keeps these figures.
-        return usage;
-    }
+    const std::string status = process_figures(pid_, "status");
+    usage.threads = static_cast<int>(parse_integer(between(status, "\nThreads:", "\n")).value_or(0));
+    const std::string schedule = process_figures(pid_, "schedstat");
+    const std::vector<std::string_view> times = split(schedule, ' ');
+    if (times.size() < 2) return usage;
+    usage.running_seconds = seconds_from_nanoseconds(times[0]);
+    usage.queued_seconds = seconds_from_nanoseconds(times[1]);
     return usage;
 }
 
@@ -229,15 +124,16 @@ Finished run_to_end(const Command& command, double seconds, std::size_t output_l
     Finished finished;
     while (!finished.flooded && seconds_since(start) < seconds) {
         throw_if_interrupted();
-        pollfd ready{output.ours.get(), POLLIN, 0};
-        if (poll(&ready, 1, 50) <= 0) continue;
-        char block[1 << 14];
+        pollfd ready{.fd = output.ours.get(), .events = POLLIN};
+        if (poll(&ready, 1, milliseconds_between_looks) <= 0) continue;
+        char block[16 * kibibyte];
         const ssize_t got = read(ready.fd, block, sizeof block);
         if (got <= 0) break;
         finished.output.append(block, static_cast<std::size_t>(got));
         finished.flooded = finished.output.size() > output_limit;
     }
-    finished.timed_out = !finished.flooded && !child.wait_for(seconds - seconds_since(start));
+    // It may have closed its output and yet run on.
+    if (!finished.flooded) finished.timed_out = !child.wait_for(seconds - seconds_since(start));
     finished.ending = child.stop();
     return finished;
 }

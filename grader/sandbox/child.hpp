@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "sandbox/confinement.hpp"
+#include "system/units.hpp"
 
 namespace kgrade {
 
@@ -67,7 +68,7 @@ public:
 
 private:
     Stopping stopping_;
-    pid_t pid_ = 0;
+    pid_t pid_;
     std::optional<Ending> ending_;
 };
 
@@ -78,7 +79,8 @@ struct Finished {
     bool flooded = false;  ///< Stopped for writing more than the limit.
 };
 
-Finished run_to_end(const Command& command, double seconds, std::size_t output_limit = 4 << 20);
+/// Runs a Child, and collects its output. One that is still running after `seconds` is stopped.
+Finished run_to_end(const Command& command, double seconds, std::size_t output_limit = 4 * mebibyte);
 
 /// kgrade's own environment, for trusted tools.
 std::vector<std::string> whole_environment();

@@ -15,6 +15,7 @@ namespace {
 // Later than some distributions' headers.
 constexpr std::uint64_t access_refer = 1ULL << 13;
 constexpr std::uint64_t access_truncate = 1ULL << 14;
+constexpr std::uint64_t first_version_access = access_refer - 1;
 
 constexpr std::uint64_t read_access =
     LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR | LANDLOCK_ACCESS_FS_EXECUTE;
@@ -25,8 +26,10 @@ constexpr std::uint64_t file_access =
     LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_EXECUTE | access_truncate;
 
 std::uint64_t handled_access() {
-    const int version = landlock_version();
-    return (access_refer - 1) | (version >= 2 ? access_refer : 0) | (version >= 3 ? access_truncate : 0);
+    std::uint64_t access = first_version_access;
+    if (landlock_version() >= 2) access |= access_refer;
+    if (landlock_version() >= 3) access |= access_truncate;
+    return access;
 }
 
 void allow(int rules, const char* path, std::uint64_t access) {
@@ -34,7 +37,8 @@ void allow(int rules, const char* path, std::uint64_t access) {
     struct stat status {};
     if (!place || fstat(place.get(), &status) != 0) return;
     landlock_path_beneath_attr rule{};
-    rule.allowed_access = access & handled_access() & (S_ISDIR(status.st_mode) ? ~0ULL : file_access);
+    rule.allowed_access = access & handled_access();
+    if (!S_ISDIR(status.st_mode)) rule.allowed_access &= file_access;
     rule.parent_fd = place.get();
     syscall(SYS_landlock_add_rule, rules, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
 }
@@ -42,7 +46,8 @@ void allow(int rules, const char* path, std::uint64_t access) {
 /// Landlock cannot subtract, so a folder that holds something hidden is allowed entry by entry.
 void allow_around(int rules, const fs::path& path, const std::vector<fs::path>& hidden) {
     if (std::find(hidden.begin(), hidden.end(), path) != hidden.end()) return;
-    if (std::none_of(hidden.begin(), hidden.end(), [&](const fs::path& one) { return lies_within(one, path); })) {
+    const auto lies_here = [&](const fs::path& one) { return lies_within(one, path); };
+    if (std::none_of(hidden.begin(), hidden.end(), lies_here)) {
         allow(rules, path.c_str(), read_access);
         return;
     }
@@ -66,7 +71,7 @@ std::vector<fs::path> real_paths(const std::vector<fs::path>& paths) {
 
 int landlock_version() {
     static const long version = syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
-    return version > 0 ? static_cast<int>(version) : 0;
+    return static_cast<int>(std::max(version, 0L));
 }
 
 std::vector<fs::path> library_folders() { return {"/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache"}; }

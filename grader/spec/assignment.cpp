@@ -75,9 +75,10 @@ Sizes Assignment::parse_sizes(std::string_view text) const {
 }
 
 std::string parameter_type(const Argument& argument) {
-    const std::string element(cpp_name(argument.type));
+    std::string element(cpp_name(argument.type));
     if (argument.kind == ArgumentKind::input) return "const " + element + "*";
-    return argument.kind == ArgumentKind::output ? element + "*" : element;
+    if (argument.kind == ArgumentKind::output) return element + "*";
+    return element;
 }
 
 std::string_view cpp_name(ElementType type) {

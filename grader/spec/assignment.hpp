@@ -9,11 +9,14 @@
 #include "spec/expression.hpp"
 #include "spec/rate.hpp"
 #include "spec/technique.hpp"
+#include "system/stored_names.hpp"
 #include "values/element.hpp"
 
 namespace kgrade {
 
 enum class ArgumentKind { input, output, size, scalar };
+
+constexpr auto stored_names(ArgumentKind) { return std::array{"input", "output", "size", "scalar"}; }
 
 struct Argument {
     std::string name;
@@ -21,35 +24,41 @@ struct Argument {
     ElementType type = ElementType::float32;
     std::vector<std::string> shape;  ///< Expressions of the sizes.
     bool on_host = false;            ///< An input that `solve` gets as a host pointer.
-    double low = -1;
+    double low = -1;                 ///< With `high`, the range of generated values.
     double high = 1;
     std::int64_t max = 0;  ///< Of a size.
 
     /// Inputs and scalars: what a dataset gives values for.
     [[nodiscard]] bool has_values() const { return kind == ArgumentKind::input || kind == ArgumentKind::scalar; }
+    [[nodiscard]] bool is_array() const { return kind == ArgumentKind::input || kind == ArgumentKind::output; }
+    /// Throws an InputError for an extent below 1, or an array too large for any card.
     [[nodiscard]] Shape shape_at(const Sizes& sizes) const;
 };
 
 enum class Scale {
-    small,  ///< Stored whole; runs on both devices.
+    small,  ///< Stored element by element; runs on both devices.
     large,  ///< Stored as a recipe; needs a GPU.
     timed,  ///< Large, and counts for speed.
 };
+
+constexpr auto stored_names(Scale) { return std::array{"small", "large", "timed"}; }
 
 struct Case {
     std::string name;
     Sizes sizes;
     Scale scale = Scale::small;
-    bool whole = false;  ///< Small whole numbers, for reading.
-    bool hidden = false;
+    bool whole = false;   ///< Small whole numbers, for reading.
+    bool hidden = false;  ///< Only for grading; its values come from the course's secret.
     double weight = 1;
 };
 
 enum class Rule { rounding, exact, absolute_relative };
 
+constexpr auto stored_names(Rule) { return std::array{"rounding", "exact", "absolute_relative"}; }
+
 struct Tolerance {
     Rule rule = Rule::rounding;
-    double units = 32;
+    double units = 32;  ///< Of rounding error, under `Rule::rounding`.
     double absolute = 0;
     double relative = 0;
 };
@@ -72,6 +81,7 @@ struct Rung {
     std::string idea;
 };
 
+/// What one call must do, as expressions of the sizes.
 struct Work {
     std::string flops = "0";
     std::string bytes = "0";

@@ -6,6 +6,7 @@
 
 #include "spec/settings.hpp"
 #include "system/digest.hpp"
+#include "system/environment.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 #include "system/installation.hpp"
@@ -16,6 +17,8 @@ namespace {
 
 constexpr int course_format = 1;
 constexpr int secret_format = 1;
+constexpr const char* secret_name = "course.secret";
+constexpr std::size_t shortest_secret = 32;
 
 std::vector<std::string> names_under(const fs::path& root) {
     std::vector<std::string> names;
@@ -28,11 +31,22 @@ std::vector<std::string> names_under(const fs::path& root) {
 }
 
 std::optional<fs::path> user_secret_file() {
-    for (const auto& [variable, below] : {std::pair("XDG_DATA_HOME", "kgrade"), {"HOME", ".local/share/kgrade"}}) {
-        const char* folder = std::getenv(variable);
-        if (folder != nullptr && *folder == '/') return fs::path(folder) / below / "course.secret";
-    }
+    const fs::path data_home = environment_variable("XDG_DATA_HOME");
+    if (data_home.is_absolute()) return data_home / "kgrade" / secret_name;
+    const fs::path home = environment_variable("HOME");
+    if (home.is_absolute()) return home / ".local/share/kgrade" / secret_name;
     return std::nullopt;
+}
+
+void keep_secret_out_of_git(const fs::path& folder) {
+    const fs::path file = folder / ".gitignore";
+    std::string rules;
+    if (fs::exists(file)) rules = read_file(file);
+    for (const std::string_view line : split(rules, '\n')) {
+        if (trim(line) == secret_name) return;
+    }
+    if (!rules.empty() && !rules.ends_with('\n')) rules += '\n';
+    replace_file(file, rules + secret_name + "\n");
 }
 
 void make_secret(const fs::path& file) {
@@ -45,19 +59,34 @@ void make_secret(const fs::path& file) {
     }
     const Descriptor lock = lock_file(cache_folder() / "secret.lock");
     if (fs::exists(file)) return;
-    const fs::path ignore_file = file.parent_path() / ".gitignore";
-    const std::string rules = fs::exists(ignore_file) ? read_file(ignore_file) : "";
-    const std::vector<std::string_view> lines = split(rules, '\n');
-    if (std::none_of(lines.begin(), lines.end(), [](std::string_view line) { return trim(line) == "course.secret"; }))
-        replace_file(ignore_file, rules + (lines.back().empty() ? "" : "\n") + "course.secret\n");
-    replace_file(file, [](const fs::path& draft) {
+    keep_secret_out_of_git(file.parent_path());
+    TomlTable table;
+    table.set_integer("format", secret_format);
+    table.set_text("secret", random_digest().hex() + random_digest().hex());
+    replace_file(file, [&](const fs::path& draft) {
+        // It is made private while it is still empty.
         write_file(draft, "");
         fs::permissions(draft, fs::perms::owner_read | fs::perms::owner_write);
-        TomlTable table;
-        table.set_integer("format", secret_format);
-        table.set_text("secret", random_digest().hex() + random_digest().hex());
         write_file(draft, table.text());
     });
+}
+
+int read_architecture(const Setting& setting) {
+    constexpr int oldest = 50;
+    constexpr int most = 999;
+    const std::string text = setting.text();
+    std::string_view digits = text;
+    std::optional<std::int64_t> number;
+    if (skip_prefix(digits, "sm_")) number = parse_integer(digits);
+    if (!number || *number < oldest || *number > most) setting.fail("an architecture is written like \"sm_80\"");
+    return static_cast<int>(*number);
+}
+
+/// Students have folders called "assignments" too, so that alone does not make a course.
+bool is_course_root(const fs::path& folder) {
+    std::error_code ignored;
+    if (!fs::exists(folder / "assignments", ignored)) return false;
+    return fs::exists(folder / "course.toml", ignored) || !names_under(folder).empty();
 }
 
 }  // namespace
@@ -73,25 +102,21 @@ Course Course::open(const fs::path& root) {
     const Setting settings = Setting::parse(read_file(file), file);
     settings.require_format(course_format);
     settings.allow_only({"format", "architecture", "card", "source"});
-    if (const auto architecture = settings.find("architecture")) {
-        const std::string text = architecture->text();
-        const auto number = text.starts_with("sm_") ? parse_integer(text.substr(3)) : std::nullopt;
-        if (!number || *number < 50 || *number > 999) architecture->fail("an architecture is written like \"sm_80\"");
-        course.architecture = static_cast<int>(*number);
-    }
+    if (const auto architecture = settings.find("architecture")) course.architecture = read_architecture(*architecture);
     if (const auto card = settings.find("card")) course.card = card->text();
     if (const auto source = settings.find("source")) course.source = source->text();
     return course;
 }
 
-Course Course::locate(const fs::path& given) { return open(given.empty() ? nearest().value_or(data_folder()) : given); }
+Course Course::locate(const fs::path& given) {
+    if (!given.empty()) return open(given);
+    return open(nearest().value_or(data_folder()));
+}
 
 std::optional<fs::path> Course::nearest() {
     std::error_code ignored;
     for (fs::path folder = fs::current_path(ignored); folder.has_relative_path(); folder = folder.parent_path()) {
-        // Students have folders called "assignments" too.
-        const bool marked = fs::exists(folder / "course.toml", ignored) && fs::exists(folder / "assignments", ignored);
-        if (marked || !names_under(folder).empty()) return folder;
+        if (is_course_root(folder)) return folder;
     }
     return std::nullopt;
 }
@@ -134,10 +159,11 @@ fs::path Course::spec_file(const std::string& name) const { return assignment_fo
 fs::path Course::reference_file(const std::string& name) const { return root / "reference" / name / "solution.cu"; }
 
 fs::path Course::oracle_file(const std::string& name) const {
-    const fs::path staff = root / "reference" / name / "oracle.cpp";
-    const fs::path handed_out = assignment_folder(name) / "oracle.cpp";
+    fs::path staff = root / "reference" / name / "oracle.cpp";
+    fs::path handed_out = assignment_folder(name) / "oracle.cpp";
     std::error_code ignored;
-    return !fs::exists(staff, ignored) && fs::exists(handed_out, ignored) ? handed_out : staff;
+    if (!fs::exists(staff, ignored) && fs::exists(handed_out, ignored)) return handed_out;
+    return staff;
 }
 
 fs::path Course::dataset_file(const std::string& name, const std::string& case_name) const {
@@ -145,9 +171,10 @@ fs::path Course::dataset_file(const std::string& name, const std::string& case_n
 }
 
 fs::path Course::secret_file() const {
-    const fs::path file = root / "course.secret";
+    fs::path file = root / secret_name;
     std::error_code ignored;
-    return fs::exists(file, ignored) || access(root.c_str(), W_OK) == 0 ? file : user_secret_file().value_or(file);
+    if (fs::exists(file, ignored) || access(root.c_str(), W_OK) == 0) return file;
+    return user_secret_file().value_or(file);
 }
 
 std::string Course::secret() const {
@@ -156,15 +183,16 @@ std::string Course::secret() const {
     const Setting settings = Setting::parse(read_file(file), file);
     settings.require_format(secret_format);
     std::string secret = settings.at("secret").text();
-    if (secret.size() < 32)
+    if (secret.size() < shortest_secret) {
         settings.at("secret").fail("the secret is too short to be safe; it has 64 characters when kgrade makes it");
+    }
     return secret;
 }
 
 std::vector<fs::path> Course::secret_paths() const {
     std::vector<fs::path> paths{root, data_folder(), cache_folder(), secret_file()};
-    for (const char* part : {"assignments", "reference", "datasets"})
-        paths.push_back(root / part);  // They may be links.
+    // These may be links to somewhere else.
+    for (const char* part : {"assignments", "reference", "datasets"}) paths.push_back(root / part);
     return paths;
 }
 

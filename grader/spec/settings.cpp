@@ -4,7 +4,6 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
-#include <cctype>
 #include <map>
 #include <sstream>
 
@@ -61,9 +60,7 @@ std::string toml_value(Value value) {
 std::string toml_number(double value) { return fmt::format("{}", value); }
 
 std::string toml_key(std::string_view key) {
-    const auto is_bare = [](unsigned char letter) {
-        return std::isalnum(letter) != 0 || letter == '_' || letter == '-';
-    };
+    const auto is_bare = [](char letter) { return is_identifier_letter(letter) || letter == '-'; };
     if (!key.empty() && std::all_of(key.begin(), key.end(), is_bare)) return std::string(key);
     return toml_string(key);
 }
@@ -83,8 +80,9 @@ struct Document {
     [[noreturn]] void fail(const toml::source_position& at, std::string_view why) const {
         const std::vector<std::string_view> lines = split(text, '\n');
         const std::size_t line = std::clamp<std::size_t>(at.line, 1, lines.size());
-        throw InputError(fmt::format("{}:{}: {}\n  {}\n  {:>{}}", file, line, why, lines[line - 1], "^",
-                                     std::max<std::size_t>(at.column, 1)));
+        const std::size_t column = std::max<std::size_t>(at.column, 1);
+        const std::string caret = std::string(column - 1, ' ') + "^";
+        throw InputError(fmt::format("{}:{}: {}\n  {}\n  {}", file, line, why, lines[line - 1], caret));
     }
 };
 
@@ -158,7 +156,8 @@ Setting Setting::at(std::string_view key) const {
 void Setting::require_format(int newest) const {
     const auto format = find("format");
     if (!format) fail(fmt::format("the key 'format' is missing; start the file with: format = {}", newest));
-    if (const std::int64_t version = format->integer(1, INT32_MAX); version > newest) {
+    const std::int64_t version = format->integer(1, INT32_MAX);
+    if (version > newest) {
         format->fail(
             fmt::format("format {} is newer than this kgrade, which reads up to {}; update it", version, newest));
     }
@@ -183,7 +182,8 @@ std::string Setting::text() const {
 }
 
 std::string Setting::expression() const {
-    return place_->node->is_integer() ? std::to_string(place_->node->as_integer()->get()) : text();
+    if (const auto* value = place_->node->as_integer()) return std::to_string(value->get());
+    return text();
 }
 
 bool Setting::flag() const {
@@ -192,8 +192,10 @@ bool Setting::flag() const {
 }
 
 double Setting::number(double least, double most) const {
-    const auto value = place_->node->is_number() ? place_->node->value<double>() : std::nullopt;
-    if (!value || !(*value >= least && *value <= most)) {
+    std::optional<double> value;
+    if (place_->node->is_number()) value = place_->node->value<double>();
+    const bool in_range = value && *value >= least && *value <= most;
+    if (!in_range) {
         place_->must_be(fmt::format("a number from {:g} to {:g}", least, most));
     }
     return *value;
@@ -206,6 +208,8 @@ std::int64_t Setting::integer(std::int64_t least, std::int64_t most) const {
     }
     return value->get();
 }
+
+std::string Setting::word_among(const std::vector<std::string>& choices) const { return choices[choice(choices)]; }
 
 std::size_t Setting::choice(const std::vector<std::string>& choices) const {
     const std::string word = text();

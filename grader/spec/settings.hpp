@@ -28,6 +28,7 @@ public:
     /// Refuses a `format` that is missing or later than `newest`.
     void require_format(int newest) const;
 
+    // Of any value. Each fails if the value is not of its kind.
     [[nodiscard]] std::vector<Setting> items() const;
     [[nodiscard]] std::string text() const;
     /// A string, or a whole number as text.
@@ -35,6 +36,8 @@ public:
     [[nodiscard]] bool flag() const;
     [[nodiscard]] double number(double least, double most) const;
     [[nodiscard]] std::int64_t integer(std::int64_t least, std::int64_t most) const;
+    /// The text, which must be one of `choices`.
+    [[nodiscard]] std::string word_among(const std::vector<std::string>& choices) const;
     /// The index of the text among `choices`.
     [[nodiscard]] std::size_t choice(const std::vector<std::string>& choices) const;
     template <StoredEnum Enum>

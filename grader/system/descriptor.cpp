@@ -23,8 +23,8 @@ Transfer transfer(int socket, std::span<Byte> data, short event, Clock::time_poi
         if (moved == 0 || (errno != EAGAIN && errno != EINTR)) return Transfer::closed;
         if (Clock::now() >= deadline) return Transfer::late;
         throw_if_interrupted();
-        pollfd ready{socket, event, 0};
-        poll(&ready, 1, 50);
+        pollfd ready{.fd = socket, .events = event};
+        poll(&ready, 1, milliseconds_between_looks);
     }
     return Transfer::done;
 }
@@ -34,7 +34,7 @@ struct Envelope {
     char byte = 0;
     iovec data{&byte, 1};
     alignas(cmsghdr) char control[CMSG_SPACE(sizeof(int))] = {};
-    msghdr message{nullptr, 0, &data, 1, control, sizeof control, 0};
+    msghdr message{.msg_iov = &data, .msg_iovlen = 1, .msg_control = control, .msg_controllen = sizeof control};
 };
 
 }  // namespace
@@ -51,9 +51,9 @@ bool send_descriptor(int socket, int descriptor) {
 
 Descriptor receive_descriptor(int socket) {
     Envelope envelope;
-    const cmsghdr* header =
-        recvmsg(socket, &envelope.message, MSG_CMSG_CLOEXEC) == 1 ? CMSG_FIRSTHDR(&envelope.message) : nullptr;
-    if (header == nullptr) throw_system_error("cannot receive a socket");
+    const ssize_t received = recvmsg(socket, &envelope.message, MSG_CMSG_CLOEXEC);
+    const cmsghdr* header = CMSG_FIRSTHDR(&envelope.message);
+    if (received != 1 || header == nullptr) throw_system_error("cannot receive a socket");
     int descriptor = -1;
     std::memcpy(&descriptor, CMSG_DATA(header), sizeof descriptor);
     return Descriptor(descriptor);

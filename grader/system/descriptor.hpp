@@ -2,13 +2,15 @@
 
 #include <unistd.h>
 
-#include <chrono>
 #include <cstddef>
 #include <span>
 #include <utility>
 
+#include "system/clock.hpp"
+
 namespace kgrade {
 
+/// Owns an open file, pipe or socket, or nothing.
 class Descriptor {
 public:
     Descriptor() = default;
@@ -36,16 +38,6 @@ struct DescriptorPair {
 
 DescriptorPair make_pipe();
 DescriptorPair make_socket_pair();
-
-using Clock = std::chrono::steady_clock;
-
-inline double seconds_since(Clock::time_point start) {
-    return std::chrono::duration<double>(Clock::now() - start).count();
-}
-
-inline Clock::time_point deadline_in(double seconds) {
-    return Clock::now() + std::chrono::duration_cast<Clock::duration>(std::chrono::duration<double>(seconds));
-}
 
 enum class Transfer { done, closed, late };
 

@@ -25,12 +25,14 @@ void catch_interrupts() {
     for (const int signal : {SIGINT, SIGTERM, SIGHUP}) {
         struct sigaction inherited {};
         sigaction(signal, nullptr, &inherited);
-        if (signal != SIGHUP || inherited.sa_handler != SIG_IGN) sigaction(signal, &action, nullptr);  // nohup
+        const bool under_nohup = signal == SIGHUP && inherited.sa_handler == SIG_IGN;
+        if (!under_nohup) sigaction(signal, &action, nullptr);
     }
 }
 
 void throw_if_interrupted() {
-    if (const int signal = pending_signal) throw Interrupted{signal};
+    const int signal = pending_signal;
+    if (signal != 0) throw Interrupted{signal};
 }
 
 }  // namespace kgrade

@@ -32,4 +32,7 @@ struct Interrupted {
 void catch_interrupts();
 void throw_if_interrupted();
 
+/// How long a wait may block before it calls `throw_if_interrupted` again.
+constexpr int milliseconds_between_looks = 50;
+
 }  // namespace kgrade

@@ -5,9 +5,7 @@
 #include <sys/file.h>
 #include <sys/stat.h>
 
-#include <algorithm>
 #include <cerrno>
-#include <cstring>
 #include <mutex>
 #include <thread>
 
@@ -26,16 +24,23 @@ fs::path temporary_root() {
     return fs::canonical(root);
 }
 
+/// Its owner holds a lock on a folder that is in use.
+void remove_if_abandoned(const fs::path& path) {
+    const Descriptor folder(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+    struct stat status {};
+    if (!folder || fstat(folder.get(), &status) != 0 || status.st_uid != geteuid()) return;
+    // A folder is locked just after it is made, so a young one may be in use all the same.
+    constexpr time_t seconds_to_take_lock = 10;
+    if (time(nullptr) - status.st_mtime < seconds_to_take_lock) return;
+    if (flock(folder.get(), LOCK_EX | LOCK_NB) != 0) return;
+    std::error_code ignored;
+    fs::remove_all(path, ignored);
+}
+
 void remove_abandoned_folders() {
     std::error_code ignored;
     for (const auto& entry : fs::directory_iterator(temporary_root(), ignored)) {
-        if (!entry.path().filename().string().starts_with(temporary_prefix)) continue;
-        const Descriptor folder(open(entry.path().c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
-        struct stat status {};
-        if (!folder || fstat(folder.get(), &status) != 0 || status.st_uid != geteuid()) continue;
-        // A folder is locked just after it is made, so a young one may be in use all the same.
-        if (time(nullptr) - status.st_mtime < 10 || flock(folder.get(), LOCK_EX | LOCK_NB) != 0) continue;
-        fs::remove_all(entry.path(), ignored);
+        if (entry.path().filename().string().starts_with(temporary_prefix)) remove_if_abandoned(entry.path());
     }
 }
 
@@ -51,18 +56,21 @@ std::string read_file(const fs::path& path, std::uintmax_t limit) {
     const auto refuse = [&](std::string_view why) {
         return InputError(fmt::format("cannot read {}: {}", path.string(), why));
     };
+    // Without O_NONBLOCK, opening a named pipe would wait for a writer.
     const Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
     struct stat status {};
     if (!file || fstat(file.get(), &status) != 0) throw refuse(std::generic_category().message(errno));
-    if (!S_ISREG(status.st_mode)) throw refuse(S_ISDIR(status.st_mode) ? "it is a folder" : "it is not a regular file");
+    if (S_ISDIR(status.st_mode)) throw refuse("it is a folder");
+    if (!S_ISREG(status.st_mode)) throw refuse("it is not a regular file");
     std::string content;
-    char block[1 << 16];
-    while (const ssize_t got = read(file.get(), block, sizeof block)) {
+    char block[64 * kibibyte];
+    while (true) {
+        const ssize_t got = read(file.get(), block, sizeof block);
+        if (got == 0) return content;
         if (got < 0) throw refuse(std::generic_category().message(errno));
         content.append(block, static_cast<std::size_t>(got));
         if (content.size() > limit) throw refuse(fmt::format("it is larger than the limit of {} bytes", limit));
     }
-    return content;
 }
 
 void write_file(const fs::path& path, std::string_view content) {
@@ -120,9 +128,10 @@ Descriptor lock_file(const fs::path& path) {
     // In a sticky folder O_CREAT is refused on another user's file, so an existing one is opened without it.
     Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW));
     if (!file) {
-        file = Descriptor(open(path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, 0444));
+        constexpr mode_t readable_by_all = 0444;
+        file = Descriptor(open(path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, readable_by_all));
         if (!file) throw_system_error("cannot open the lock " + path.string());
-        fchmod(file.get(), 0444);
+        fchmod(file.get(), readable_by_all);
     }
     while (flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
         if (errno != EWOULDBLOCK) throw_system_error("cannot lock " + path.string());

@@ -6,13 +6,14 @@
 #include <string_view>
 
 #include "system/descriptor.hpp"
+#include "system/units.hpp"
 
 namespace kgrade {
 
 namespace fs = std::filesystem;
 
 /// Throws an InputError for what is missing, unreadable, no regular file or larger than `limit` bytes.
-std::string read_file(const fs::path& path, std::uintmax_t limit = std::uintmax_t{1} << 30);
+std::string read_file(const fs::path& path, std::uintmax_t limit = 1 * gibibyte);
 
 /// For scratch files. Makes the folders on the way.
 void write_file(const fs::path& path, std::string_view content);

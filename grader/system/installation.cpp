@@ -3,9 +3,9 @@
 #include <fmt/core.h>
 #include <sys/stat.h>
 
-#include <cstdlib>
 #include <vector>
 
+#include "system/environment.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 
@@ -34,11 +34,18 @@ fs::path find_data_folder() {
     throw MachineError("kgrade's student_template folder is missing; build or install kgrade again");
 }
 
+/// Code is loaded from the cache, so another user's folder will not do.
+bool is_ours_to_write(const fs::path& folder) {
+    struct stat status {};
+    if (stat(folder.c_str(), &status) != 0) return false;
+    return status.st_uid == geteuid() && access(folder.c_str(), W_OK) == 0;
+}
+
 fs::path find_cache_folder() {
     std::vector<fs::path> places;
     const auto offer = [&](const char* variable, const char* below) {
-        const char* value = std::getenv(variable);
-        if (value != nullptr && *value != '\0') places.push_back(fs::path(value) / below);
+        const fs::path folder = environment_variable(variable);
+        if (!folder.empty()) places.push_back(folder / below);
     };
     offer("KGRADE_CACHE", ".");
     offer("XDG_CACHE_HOME", "kgrade");
@@ -47,11 +54,7 @@ fs::path find_cache_folder() {
     for (const fs::path& place : places) {
         std::error_code ignored;
         if (fs::create_directories(place, ignored)) fs::permissions(place, fs::perms::owner_all, ignored);
-        // Code is loaded from here, so another user's folder will not do.
-        struct stat status {};
-        if (stat(place.c_str(), &status) == 0 && status.st_uid == geteuid() && access(place.c_str(), W_OK) == 0) {
-            return fs::canonical(place);
-        }
+        if (is_ours_to_write(place)) return fs::canonical(place);
     }
     throw MachineError("no folder for kgrade's cache can be written; set KGRADE_CACHE to one");
 }

@@ -1,10 +1,12 @@
 #pragma once
 
+#include <unistd.h>
+
 #include <mutex>
 #include <string>
 #include <string_view>
 
-#include "system/descriptor.hpp"
+#include "system/clock.hpp"
 
 namespace kgrade {
 

@@ -14,19 +14,36 @@
 namespace kgrade {
 namespace {
 
+bool same_but_for_case(char left, char right) {
+    return std::tolower(static_cast<unsigned char>(left)) == std::tolower(static_cast<unsigned char>(right));
+}
+
+/// Levenshtein's. `row[j]` is the distance from the part of `left` seen so far to the first j letters of `right`.
 std::size_t edit_distance(std::string_view left, std::string_view right) {
     std::vector<std::size_t> row(right.size() + 1);
     std::iota(row.begin(), row.end(), 0);
-    for (const unsigned char letter : left) {
-        std::size_t diagonal = row[0]++;
+    for (const char letter : left) {
+        const std::vector<std::size_t> above = row;
+        row[0] = above[0] + 1;
         for (std::size_t j = 1; j < row.size(); ++j) {
-            const bool same = std::tolower(letter) == std::tolower(static_cast<unsigned char>(right[j - 1]));
-            const std::size_t replaced = diagonal + (same ? 0 : 1);
-            diagonal = row[j];
-            row[j] = std::min({replaced, row[j] + 1, row[j - 1] + 1});
+            const std::size_t by_deleting = above[j] + 1;
+            const std::size_t by_inserting = row[j - 1] + 1;
+            const std::size_t by_replacing = above[j - 1] + (same_but_for_case(letter, right[j - 1]) ? 0 : 1);
+            row[j] = std::min({by_deleting, by_inserting, by_replacing});
         }
     }
     return row.back();
+}
+
+/// Up to the first bracket that is not among a template's arguments.
+std::string_view before_parameters(std::string_view declaration) {
+    int template_depth = 0;
+    for (std::size_t i = 0; i < declaration.size(); ++i) {
+        if (declaration[i] == '<') ++template_depth;
+        if (declaration[i] == '>') --template_depth;
+        if (declaration[i] == '(' && template_depth == 0) return declaration.substr(0, i);
+    }
+    return declaration;
 }
 
 }  // namespace
@@ -39,34 +56,48 @@ bool skip_prefix(std::string_view& text, std::string_view prefix) {
 
 std::vector<std::string_view> split(std::string_view text, char separator) {
     std::vector<std::string_view> pieces;
-    for (std::size_t end = 0; (end = text.find(separator)) != std::string_view::npos; text.remove_prefix(end + 1)) {
+    while (true) {
+        const std::size_t end = text.find(separator);
         pieces.push_back(text.substr(0, end));
+        if (end == std::string_view::npos) return pieces;
+        text.remove_prefix(end + 1);
     }
-    pieces.push_back(text);
-    return pieces;
 }
 
 std::string join(const std::vector<std::string>& pieces, std::string_view separator) {
     std::string text;
-    for (const std::string& piece : pieces) {
-        if (&piece != pieces.data()) text += separator;
-        text += piece;
+    for (std::size_t i = 0; i < pieces.size(); ++i) {
+        if (i > 0) text += separator;
+        text += pieces[i];
     }
     return text;
 }
 
 std::string_view trim(std::string_view text) {
-    const std::size_t first = text.find_first_not_of(" \t\r\n");
+    constexpr std::string_view spaces = " \t\r\n";
+    const std::size_t first = text.find_first_not_of(spaces);
     if (first == std::string_view::npos) return {};
-    return text.substr(first, text.find_last_not_of(" \t\r\n") - first + 1);
+    const std::size_t last = text.find_last_not_of(spaces);
+    return text.substr(first, last - first + 1);
 }
 
 std::string replace_all(std::string_view text, std::string_view from, std::string_view to) {
     std::string result;
-    for (std::size_t at = 0; (at = text.find(from)) != std::string_view::npos; text.remove_prefix(at + from.size())) {
-        result.append(text.substr(0, at)).append(to);
+    while (true) {
+        const std::size_t found = text.find(from);
+        result += text.substr(0, found);
+        if (found == std::string_view::npos) return result;
+        result += to;
+        text.remove_prefix(found + from.size());
     }
-    return result.append(text);
+}
+
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts) {
+    return std::any_of(parts.begin(), parts.end(), [&](std::string_view part) { return contains(text, part); });
+}
+
+bool is_identifier_letter(char letter) {
+    return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_';
 }
 
 std::string_view between(std::string_view text, std::string_view before, std::string_view after) {
@@ -74,7 +105,8 @@ std::string_view between(std::string_view text, std::string_view before, std::st
     if (start == std::string_view::npos) return {};
     text.remove_prefix(start + before.size());
     const std::size_t end = text.find(after);
-    return end == std::string_view::npos ? std::string_view() : text.substr(0, end);
+    if (end == std::string_view::npos) return {};
+    return text.substr(0, end);
 }
 
 std::optional<std::int64_t> parse_integer(std::string_view text) {
@@ -100,10 +132,7 @@ std::optional<double> parse_real(std::string_view text) {
 }
 
 std::string shell_quoted(std::string_view text) {
-    const auto is_plain = [](char letter) {
-        constexpr std::string_view plain_signs = "/._-@:+";
-        return std::isalnum(static_cast<unsigned char>(letter)) != 0 || plain_signs.find(letter) != plain_signs.npos;
-    };
+    const auto is_plain = [](char letter) { return is_identifier_letter(letter) || contains("/.-@:+", {&letter, 1}); };
     if (!text.empty() && std::all_of(text.begin(), text.end(), is_plain)) return std::string(text);
     return "'" + replace_all(text, "'", "'\\''") + "'";
 }
@@ -118,7 +147,8 @@ std::string suggest(std::string_view word, const std::vector<std::string>& choic
         return edit_distance(word, left) < edit_distance(word, right);
     });
     const std::size_t distance = edit_distance(word, *nearest);
-    if (distance <= 2 && distance < word.size()) return fmt::format("did you mean '{}'?", *nearest);
+    constexpr std::size_t most_slips = 2;
+    if (distance <= most_slips && distance < word.size()) return fmt::format("did you mean '{}'?", *nearest);
     return "the choices are " + join(choices, ", ");
 }
 
@@ -127,14 +157,10 @@ std::string readable_symbol(const std::string& mangled) {
     const std::unique_ptr<char, void (*)(void*)> text(abi::__cxa_demangle(mangled.c_str(), nullptr, nullptr, nullptr),
                                                       std::free);
     if (!text) return mangled;
-    std::string name = replace_all(text.get(), "(anonymous namespace)::", "");
-    if (name.starts_with("void ")) name.erase(0, 5);
-    int depth = 0;
-    for (std::size_t i = 0; i < name.size(); ++i) {
-        depth += name[i] == '<' ? 1 : name[i] == '>' ? -1 : 0;
-        if (name[i] == '(' && depth == 0) return name.substr(0, i);
-    }
-    return name;
+    const std::string demangled = replace_all(text.get(), "(anonymous namespace)::", "");
+    std::string_view declaration = demangled;
+    skip_prefix(declaration, "void ");
+    return std::string(before_parameters(declaration));
 }
 
 }  // namespace kgrade

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <initializer_list>
 #include <optional>
 #include <string>
 #include <string_view>
@@ -18,6 +19,12 @@ std::string replace_all(std::string_view text, std::string_view from, std::strin
 bool skip_prefix(std::string_view& text, std::string_view prefix);
 
 inline bool contains(std::string_view text, std::string_view part) { return text.find(part) != std::string_view::npos; }
+
+bool contains_any(std::string_view text, std::initializer_list<std::string_view> parts);
+
+inline bool is_decimal_digit(char letter) { return letter >= '0' && letter <= '9'; }
+/// An ASCII letter, a digit or '_'.
+bool is_identifier_letter(char letter);
 
 /// What stands between the first `before` and the next `after`; empty when either is missing.
 std::string_view between(std::string_view text, std::string_view before, std::string_view after);

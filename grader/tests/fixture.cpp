@@ -3,24 +3,40 @@
 #include <algorithm>
 
 #include "sandbox/child.hpp"
+#include "system/environment.hpp"
 #include "system/installation.hpp"
 
 namespace kgrade::testing {
+namespace {
 
-bool on_gpu() {
-    const char* device = std::getenv("KGRADE_TEST_DEVICE");
-    return device != nullptr && std::string_view(device) == "gpu";
+int shell_status(const Ending& ending) {
+    constexpr int after_signal = 128;
+    if (ending.signal != 0) return after_signal + ending.signal;
+    return ending.status;
 }
+
+int documented_status(Verdict verdict) {
+    if (verdict == Verdict::pass) return 0;
+    if (verdict == Verdict::fail) return 1;
+    return 3;
+}
+
+}  // namespace
+
+bool on_gpu() { return environment_variable("KGRADE_TEST_DEVICE") == "gpu"; }
 
 Ran run_program(std::vector<std::string> arguments, const fs::path& folder, std::vector<std::string> environment) {
     const TemporaryFolder scratch;
     const fs::path errors = scratch.path() / "stderr";
     arguments.insert(arguments.begin(), environment.begin(), environment.end());
     arguments.insert(arguments.begin(), {"/bin/sh", "-c", R"(exec /usr/bin/env "$@" 2>"$0")", errors.string()});
-    const Finished run =
-        run_to_end({std::move(arguments), whole_environment(), folder.empty() ? data_folder() : folder}, 600, 64 << 20);
+    const Command command{.arguments = std::move(arguments),
+                          .environment = whole_environment(),
+                          .folder = folder.empty() ? data_folder() : folder};
+    constexpr double most_seconds = 600;
+    const Finished run = run_to_end(command, most_seconds, 64 * mebibyte);
     REQUIRE_FALSE(run.timed_out);
-    return {run.ending.signal == 0 ? run.ending.status : 128 + run.ending.signal, run.output, read_file(errors)};
+    return {.status = shell_status(run.ending), .out = run.output, .err = read_file(errors)};
 }
 
 Ran run_kgrade(std::vector<std::string> arguments, const fs::path& folder, std::vector<std::string> environment) {
@@ -36,7 +52,7 @@ Result check_source(const std::string& assignment, const std::string& source, st
     const Ran ran = run_kgrade(options, folder.path());
     REQUIRE_MESSAGE(!ran.out.empty(), ran.err);
     Result result = result_from_json(ran.out);
-    CHECK(ran.status == (result.verdict == Verdict::pass ? 0 : result.verdict == Verdict::fail ? 1 : 3));
+    CHECK(ran.status == documented_status(result.verdict));
     return result;
 }
 

@@ -1,0 +1,23 @@
+// What the linker could not find.
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "result/finding.hpp"
+
+namespace kgrade {
+
+struct MissingSymbol {
+    std::string name;
+    SourceLine where;
+};
+
+/// Each once, in the linker's order.
+std::vector<MissingSymbol> missing_symbols(std::string_view log);
+
+/// `forbidden_call` for a library's function, `unsupported` for CUDA's own, and `compile_error` for the rest.
+Finding finding_for(const MissingSymbol& symbol);
+
+}  // namespace kgrade

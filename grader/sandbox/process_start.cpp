@@ -1,0 +1,182 @@
+#include "sandbox/process_start.hpp"
+
+#include <fcntl.h>
+#include <fmt/core.h>
+#include <linux/capability.h>
+#include <sys/prctl.h>
+#include <sys/resource.h>
+#include <sys/syscall.h>
+#include <sys/wait.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <climits>
+#include <csignal>
+
+#include "system/error.hpp"
+
+namespace kgrade {
+namespace {
+
+std::vector<char*> pointers_to(const std::vector<std::string>& strings) {
+    std::vector<char*> pointers;
+    pointers.reserve(strings.size() + 1);
+    for (const std::string& one : strings) pointers.push_back(const_cast<char*>(one.c_str()));
+    pointers.push_back(nullptr);
+    return pointers;
+}
+
+bool set_limit(__rlimit_resource resource, rlim_t soft, rlim_t hard) {
+    rlimit inherited{};
+    getrlimit(resource, &inherited);
+    const rlimit limit{.rlim_cur = std::min(soft, inherited.rlim_max), .rlim_max = std::min(hard, inherited.rlim_max)};
+    return setrlimit(resource, &limit) == 0;
+}
+
+bool set_limits(const Confinement& limits) {
+    if (!set_limit(RLIMIT_CORE, 0, 0)) return false;
+    if (!set_limit(RLIMIT_FSIZE, limits.file_bytes, limits.file_bytes)) return false;
+    if (limits.memory_bytes != 0 && !set_limit(RLIMIT_AS, limits.memory_bytes, limits.memory_bytes)) return false;
+    // The soft limit sends SIGXCPU, which names the cause. The hard one, a second later, sends SIGKILL.
+    if (limits.cpu_seconds != 0 && !set_limit(RLIMIT_CPU, limits.cpu_seconds, limits.cpu_seconds + 1)) return false;
+    return true;
+}
+
+/// In a class, the card waits whenever its worker and program wait for a core.
+void give_way() {
+    constexpr int added_niceness = 5;
+    setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + added_niceness);
+}
+
+/// With no_new_privs, root does not get them back at exec. It keeps the right to read other users' files, which
+/// Landlock bounds, since root's toolkit or checkout may lie in someone's home folder.
+bool drop_capabilities() {
+    __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3};
+    __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
+    if (syscall(SYS_capget, &header, sets) != 0) return false;
+    const std::uint32_t kept = sets[0].permitted & (1U << CAP_DAC_READ_SEARCH);
+    sets[0] = {.effective = kept, .permitted = kept};
+    sets[1] = {};
+    return syscall(SYS_capset, &header, sets) == 0;
+}
+
+void reset_signals() {
+    sigset_t none;
+    sigemptyset(&none);
+    sigprocmask(SIG_SETMASK, &none, nullptr);
+    signal(SIGPIPE, SIG_DFL);
+}
+
+void close_at_exec_from(int first) {
+    constexpr unsigned close_range_cloexec = 1U << 2;  // From Linux 5.11.
+    if (syscall(SYS_close_range, first, UINT_MAX, close_range_cloexec) == 0) return;
+    constexpr int beyond_usual_descriptors = 4096;
+    for (int other = first; other < beyond_usual_descriptors; ++other) fcntl(other, F_SETFD, FD_CLOEXEC);
+}
+
+/// What the child sends back if it cannot become the program.
+struct StartFailure {
+    const char* step = nullptr;  ///< A literal, so the address holds in the parent too.
+    int error = 0;
+};
+
+/// Everything that the child needs between fork and exec, where it may not allocate.
+class PreparedStart {
+public:
+    PreparedStart(const Command& command, int output, int report)
+        : command_(command),
+          arguments_(pointers_to(command.arguments)),
+          environment_(pointers_to(command.environment)),
+          descriptors_{no_input_.get(), output, output},
+          report_(report) {
+        descriptors_.insert(descriptors_.end(), command.descriptors.begin(), command.descriptors.end());
+        if (!command.confinement) return;
+        file_rules_ = make_file_rules(*command.confinement);
+        call_filter_ = make_call_filter(command.confinement->role);
+    }
+
+    [[noreturn]] void run_in_child() {
+        constexpr int cannot_run = 127;  // As a shell has it.
+        StartFailure failure;
+        failure.step = become_program();
+        failure.error = errno;
+        [[maybe_unused]] const ssize_t written = write(report_, &failure, sizeof failure);
+        _exit(cannot_run);
+    }
+
+private:
+    /// Returns only on failure, with the step that failed.
+    const char* become_program() {
+        const std::optional<Confinement>& confinement = command_.confinement;
+        if (command_.stopping == Stopping::kill && !lead_own_group()) return "detach";
+        reset_signals();
+        if (chdir(command_.folder.c_str()) != 0) return "enter the folder of";
+        if (confinement && !restrict_files(confinement->role)) return "apply Landlock to";
+        if (!pass_descriptors()) return "pass files to";
+        if (confinement) {
+            if (confinement->background) give_way();
+            if (!set_limits(*confinement) || !drop_capabilities()) return "set the limits of";
+            if (!enforce_call_filter(call_filter_)) return "apply seccomp to";
+        }
+        execve(arguments_[0], arguments_.data(), environment_.data());
+        return "run";
+    }
+
+    [[nodiscard]] bool lead_own_group() const {
+        if (setpgid(0, 0) != 0 || prctl(PR_SET_PDEATHSIG, SIGKILL) != 0) return false;
+        // The parent may have died before that was asked for.
+        return getppid() == parent_;
+    }
+
+    [[nodiscard]] bool restrict_files(Role role) const {
+        return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && enforce_file_rules(file_rules_.get(), role);
+    }
+
+    bool pass_descriptors() {
+        // All are first moved out of the way, since one may have the number that another is to get.
+        const int count = static_cast<int>(descriptors_.size());
+        report_ = fcntl(report_, F_DUPFD_CLOEXEC, count);
+        for (int& descriptor : descriptors_) descriptor = fcntl(descriptor, F_DUPFD_CLOEXEC, count);
+        for (int number = 0; number < count; ++number) {
+            if (dup2(descriptors_[number], number) < 0) return false;
+        }
+        close_at_exec_from(count);
+        return true;
+    }
+
+    const Command& command_;
+    std::vector<char*> arguments_;
+    std::vector<char*> environment_;
+    Descriptor no_input_{open("/dev/null", O_RDONLY | O_CLOEXEC)};
+    std::vector<int> descriptors_;  ///< The child's 0, 1 and so on.
+    int report_;
+    Descriptor file_rules_;
+    std::vector<sock_filter> call_filter_;
+    pid_t parent_ = getpid();
+};
+
+}  // namespace
+
+pid_t start_process(const Command& command, int output) {
+    DescriptorPair report = make_pipe();
+    PreparedStart start(command, output, report.theirs.get());
+    const pid_t process = fork();
+    if (process < 0) throw_system_error("cannot start a process");
+    if (process == 0) start.run_in_child();
+
+    // A successful exec closes the pipe with nothing written.
+    report.theirs = Descriptor();
+    StartFailure failure;
+    if (read(report.ours.get(), &failure, sizeof failure) != sizeof failure) return process;
+    reap(process);
+    errno = failure.error;
+    throw_system_error(fmt::format("cannot {} {}", failure.step, command.arguments[0]));
+}
+
+int reap(pid_t process) {
+    int status = 0;
+    while (waitpid(process, &status, 0) < 0 && errno == EINTR) continue;
+    return status;
+}
+
+}  // namespace kgrade

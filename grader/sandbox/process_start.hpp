@@ -1,0 +1,16 @@
+#pragma once
+
+#include <sys/types.h>
+
+#include "sandbox/child.hpp"
+
+namespace kgrade {
+
+/// Forks, puts the command's confinement in force, and runs its program. Child owns what this starts. Throws a
+/// MachineError that names the step that failed.
+pid_t start_process(const Command& command, int output);
+
+/// Waits for one of our own children to end. Returns its status as `waitpid` gives it.
+int reap(pid_t process);
+
+}  // namespace kgrade
