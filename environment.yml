@@ -11,7 +11,7 @@ dependencies:
   - cuda-cccl
   - gxx=13
   - binutils
-  - cmake # Meson finds toml++ through it.
+  - cmake # Meson finds toml++ and date through it.
   - meson
   - ninja
   - pkg-config
@@ -19,8 +19,11 @@ dependencies:
   - doctest
   - fmt
   - hdf5
+  - howardhinnant_date
   - libarchive
+  - liblzf
   - libseccomp
+  - libutf8proc
   - nlohmann_json
   - tomlplusplus
   - xxhash

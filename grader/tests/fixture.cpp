@@ -4,6 +4,7 @@
 
 #include "sandbox/child.hpp"
 #include "system/environment.hpp"
+#include "system/error.hpp"
 #include "system/installation.hpp"
 
 namespace kgrade::testing {
@@ -69,6 +70,15 @@ void edit_file(const fs::path& file, std::string_view from, std::string_view to)
     const std::string text = read_file(file);
     REQUIRE_MESSAGE(contains(text, from), std::string(from));
     write_file(file, replace_all(text, from, to));
+}
+
+std::string input_error_of(const std::function<void()>& work) {
+    try {
+        work();
+    } catch (const InputError& error) {
+        return error.what();
+    }
+    return "accepted";
 }
 
 Finding finding_of(const Result& result, FindingKind kind) {

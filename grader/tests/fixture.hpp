@@ -3,6 +3,7 @@
 
 #include <doctest/doctest.h>
 
+#include <functional>
 #include <optional>
 #include <string>
 #include <vector>
@@ -40,6 +41,9 @@ std::string shipped(const std::string& path);
 void copy_course(const std::string& assignment, const fs::path& folder);
 /// Replaces text that must be there.
 void edit_file(const fs::path& file, std::string_view from, std::string_view to);
+
+/// The message of the InputError that `work` throws, or "accepted".
+std::string input_error_of(const std::function<void()>& work);
 
 /// The first finding of the kind. The test stops if there is none.
 Finding finding_of(const Result& result, FindingKind kind);

@@ -23,6 +23,12 @@ TEST_CASE("a compile error is one finding at the student's own file and line") {
     CHECK_FALSE(contains(ran.out, "ragged"));
 }
 
+TEST_CASE("a line that is not UTF-8 is shown in the encoding that is stated") {
+    const Result result =
+        check_source("add", add_solution("launch(a, b, total);  // caf\xE9"), {"--encoding", "cp1252"});
+    CHECK_CONTAINS(to_json_line(result), "// café");
+}
+
 TEST_CASE("a wrong or missing signature shows the right one, under either linkage") {
     for (const char* source :
          {"extern \"C\" void solve(const float*, const float*, float*, int) {}", "void solution() {}"}) {
@@ -52,13 +58,14 @@ TEST_CASE("a file as students really save it passes") {
     CHECK_VERDICT(result, pass);
 }
 
-TEST_CASE("a student's header is built with the file, and nothing of an earlier submission is") {
+TEST_CASE("an included file is built with the main one, in any encoding, and nothing of an earlier submission is") {
+    // A character whose second byte is a backslash's, in a string and at the end of a comment, and one as a name.
+    const std::string in_gbk = "const char* \xD6\xD0 = \"\xD5\x5C\";\xA1\xA1(void)\xD6\xD0; // \xD5\x5C\n";
     const TemporaryFolder folder;
     for (const std::string name : {"right", "wrong"}) {
         write_file(folder.path() / name / "kernel.cu",
-                   add_solution("// \xD5\x5C\nlaunch(a, SECOND, c);", "#include \"parts/choice.cuh\""));
-        write_file(folder.path() / name / "parts/choice.cuh",
-                   name == "right" ? "#define SECOND b" : "#define SECOND a");
+                   add_solution(in_gbk + "launch(a, SECOND, c);", "#include \"parts/choice.cu\""));
+        write_file(folder.path() / name / "parts/choice.cu", name == "right" ? "#define SECOND b" : "#define SECOND a");
     }
     const Ran ran = run_kgrade({"check", "right/kernel.cu", "wrong/kernel.cu", "-a", "add", "--json", "--device", "cpu",
                                 "--shape", "rows=5,cols=7"},

@@ -23,6 +23,7 @@ TEST_CASE("bad usage and a machine that lacks something each get one message tha
     expect_refusal(run_kgrade({"check", right_add, "-a", "matmull"}), 2,
                    "unknown assignment 'matmull'; did you mean 'matmul'?");
     expect_refusal(run_kgrade({"check", "README.md"}), 2, "add -a with one of add, conv3d, gemv, matmul");
+    expect_refusal(run_kgrade({"check", right_add, "--encoding", "gkb"}), 2, "unknown encoding 'gkb'");
     expect_refusal(run_kgrade({"chek"}), 2, "did you mean 'check'?");
     expect_refusal(run_kgrade({"check", right_add, "--shape", "rows=4"}), 2, "cols is missing");
     expect_refusal(run_kgrade({"check", right_add, "--dataset", "datasets/gemv/one.h5"}), 2,

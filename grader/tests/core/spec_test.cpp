@@ -1,6 +1,5 @@
 #include "fixture.hpp"
 #include "spec/assignment.hpp"
-#include "system/encoding.hpp"
 #include "system/error.hpp"
 
 using namespace kgrade;
@@ -11,12 +10,7 @@ namespace {
 std::string complaint_about(std::string_view from, std::string_view to) {
     const std::string text = shipped("assignments/matmul/assignment.toml");
     REQUIRE(contains(text, from));
-    try {
-        parse_assignment("matmul", replace_all(text, from, to), "spec.toml");
-    } catch (const InputError& error) {
-        return error.what();
-    }
-    return "accepted";
+    return input_error_of([&] { parse_assignment("matmul", replace_all(text, from, to), "spec.toml"); });
 }
 
 }  // namespace
@@ -70,19 +64,6 @@ TEST_CASE("shapes are read by name, and mistakes are named") {
          {"m=8,n=10", "m=8,n=10,k=0", "m=8,n=10,k=4,k=5", "m=8,n=10,j=4", "8x10x4", "m=8,n=10,k=3000000000"}) {
         CHECK_THROWS_AS(static_cast<void>(matmul.parse_sizes(bad)), InputError);
     }
-}
-
-TEST_CASE("text is decoded without moving or swallowing a line") {
-    using namespace std::string_literals;
-    CHECK(decode_text("\xFF\xFE"
-                      "a\0\r\0\n\0b\0"s) == "a\nb");
-    CHECK(decode_text("\0a\0\n\0b"s) == "a\nb");
-    CHECK(decode_text("a\rb\r\nc\x1A") == "a\nb\nc");
-    CHECK(decode_text("// \xD5\x5C\nint x;") == "// \u8AA0\nint x;");      // GBK, ending in a backslash's byte
-    CHECK_FALSE(contains(decode_text("// \xB1 \x95\x5C\nint x;"), "\\"));  // Shift-JIS
-    CHECK(decode_text("// caf\xE9\n") == "// caf\u00E9\n");
-    CHECK(plain_spaces(decode_text("float\xA0sum;")) == "float sum;");
-    CHECK(printable("a\x1B[2J\xFF\n") == "a\\x1b[2J\\xff\n");
 }
 
 TEST_SUITE_END();

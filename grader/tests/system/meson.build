@@ -1,0 +1,13 @@
+system_test = executable(
+  'system_test',
+  'child_test.cpp',
+  'csv_test.cpp',
+  'encoding_test.cpp',
+  'parallel_test.cpp',
+  'settings_test.cpp',
+  'sources_test.cpp',
+  'text_test.cpp',
+  dependencies: [fixture_dep, compile_dep],
+  kwargs: test_program,
+)
+test('system', system_test)

@@ -1,0 +1,51 @@
+#include "spec/settings.hpp"
+
+#include "fixture.hpp"
+#include "spec/course.hpp"
+#include "spec/measured_spec.hpp"
+#include "system/installation.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+TEST_CASE("a written table keeps its order, and reads back the same") {
+    const std::string awkward = "\"q\" \\ 'a'\n\t\x7F ü";
+    TomlTable entry;
+    entry.set_text("z", awkward);
+    entry.set_number("a key", 0.1);
+    TomlTable table;
+    table.set_integer("format", 1);
+    table.set_list("entries", std::vector{entry});
+    table.set_copy("copy", Setting::parse("x = { n = [1, 2.5], m = true } # secret", "a.toml").at("x"));
+
+    const Setting read = Setting::parse(table.text(), "b.toml");
+    CHECK(read.keys() == std::vector<std::string>{"format", "entries", "copy"});
+    const Setting read_entry = read.at("entries").items().at(0);
+    CHECK(read_entry.at("z").text() == awkward);
+    CHECK(read_entry.at("a key").number(0, 1) == 0.1);
+    CHECK(table.text().ends_with("\ncopy = { n = [1, 2.5], m = true }\n"));
+}
+
+TEST_CASE("stray bytes do no harm in a comment, and are refused in a value") {
+    const Setting root = Setting::parse("# Pr\xFC\nn =\xA0 1\ntitle = \"S\xFC\"\n", "a.toml");
+    CHECK(root.at("n").integer(0, 1) == 1);
+    CHECK_CONTAINS(input_error_of([&] { static_cast<void>(root.at("title").text()); }),
+                   "a.toml:3: 'title' is not in UTF-8");
+}
+
+TEST_CASE("a spec's digest follows what is measured, and nothing else") {
+    const std::string digest = digest_of_measured_spec("title = 'a'\ncases = [{ name = 'x', weight = 1 }]");
+    CHECK(digest == digest_of_measured_spec("# New.\ntitle = 'b'\n[[cases]]\nweight = 2\nname = \"x\""));
+    CHECK(digest != digest_of_measured_spec("title = 'a'\ncases = [{ name = 'y', weight = 1 }]"));
+}
+
+TEST_CASE("the assignment is the one named, or the one that all paths agree on") {
+    const Course course = Course::open(data_folder());
+    CHECK(course.choose_assignment("gemv", {"/add/kernel.cu"}) == "gemv");
+    CHECK(course.choose_assignment("", {"/add/kernel.cu", "/add.cu"}) == "add");
+    const auto complaint = [&](const std::vector<std::string>& files) {
+        return input_error_of([&] { static_cast<void>(course.choose_assignment("", files)); });
+    };
+    CHECK_CONTAINS(complaint({"/kernel.cu"}), "cannot tell which assignment /kernel.cu is for");
+    CHECK_CONTAINS(complaint({"/add.cu", "/gemv.cu"}), "cannot tell which one assignment");
+}

@@ -1,0 +1,90 @@
+#include "compile/source_text.hpp"
+#include "compile/source_tree.hpp"
+#include "fixture.hpp"
+#include "system/digest.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+using namespace std::string_literals;
+
+namespace {
+
+std::vector<std::string> included_by(const fs::path& main_file) {
+    const Submission submission = Submission::load(main_file);
+    std::vector<std::string> paths;
+    paths.reserve(submission.headers.size());
+    for (const auto& header : submission.headers) paths.push_back(header.first);
+    return paths;
+}
+
+}  // namespace
+
+TEST_CASE("a source keeps its lines and its stray bytes, however it was saved") {
+    CHECK(source_text("\xFF\xFEx\0\r\0\n\0y\0"s, "k.cu") == "x\ny");
+    CHECK(source_text("x\0\r\0\n\0y\0"s, "k.cu") == "x\ny");
+    CHECK(source_text("\0x\0\n\0y"s, "k.cu") == "x\ny");
+    CHECK(source_text("// caf\xE9\n", "k.cu") == "// caf\xE9\n");
+    CHECK(source_text("// caf\xE9\n", "k.cu", Encoding("windows-1252")) == "// café\n");
+}
+
+TEST_CASE("a damaged source is left to the compiler, so that it cannot stop a class") {
+    CHECK(source_text("\xFF\xFEx\0y"s, "k.cu") == "\xFF\xFExy");
+}
+
+TEST_CASE("a UTF-8 source's digest is that of its plain text") {
+    const Submission saved = Submission::from_text("k.cu", "\uFEFFint\u00A0x; // 上\\\r\n");
+    CHECK(saved.digest() == digest_of({"int x; // 上\\\n", ""}).hex());
+    CHECK(compilable_source(saved.text) == saved.text);
+}
+
+TEST_CASE("the second byte of a character is no backslash") {
+    CHECK(compilable_source("// \xD5\x5C\nint x;") == "// _\nint x;");                // GBK
+    CHECK(compilable_source("// \xB1\x95\x5C\nint x;") == "// __\nint x;");           // Shift-JIS, after a single byte
+    CHECK(compilable_source("f(\"\xD5\x5C\", \"x\");") == R"(f("\325\134", "x");)");  // At a string's end
+    CHECK(compilable_source("/* it's\n\" \xD5\x5C */ f(\"\xD5\x5C\");") == "/* it's\n\" _ */ f(\"\\325\\134\");");
+}
+
+TEST_CASE("a real backslash after such a character stays one") {
+    CHECK(compilable_source("f(\"\xD6\xD0\\\"\");") == R"(f("\326\320\"");)");
+    CHECK(compilable_source("f(\"\xE9\\n\");") == R"(f("\351\n");)");
+    CHECK(compilable_source("f(\"\\\"\xE9\\\"\");") == R"(f("\"\351\"");)");
+    CHECK(compilable_source("#define X /* \xE9 */\xA0\\\n1") == "#define X /* _ */ \\\n1");
+}
+
+TEST_CASE("stray bytes in code are spaces or parts of names") {
+    CHECK(compilable_source("float\xA0sum;\n\xA1\xA1int n = 1'0, \xD6\xD0;") == "float sum;\n int n = 1'0, _xd6_xd0;");
+    CHECK(compilable_source("// \xE9\nint é;") == "// _\nint é;");
+}
+
+TEST_CASE("a submission is its main file and what that includes from its own folder") {
+    const TemporaryFolder folder;
+    const fs::path mine = folder.path() / "mine";
+    write_file(mine / "main.cu",
+               "#include \"kernels.cu\"\n# include \"Inc/tile.h\"\n#include \"cuda_runtime.h\"\n"
+               "#include \"../outside.h\"\n#include \"link.h\"\n// #include \"unused.cu\"\n");
+    write_file(mine / "kernels.cu", "#include \"main.cu\"\n#include \"kernels.cu\"\n");
+    write_file(mine / "inc/Tile.h", "#include \"../sizes.def\"\n");
+    write_file(mine / "sizes.def", "");
+    write_file(mine / "unused.cu", "");
+    write_file(folder.path() / "outside.h", "");
+    fs::create_symlink("../outside.h", mine / "link.h");
+    CHECK(included_by(mine / "main.cu") == std::vector<std::string>{"Inc/tile.h", "kernels.cu", "sizes.def"});
+}
+
+TEST_CASE("files that are stored under other names give the same submission") {
+    const TemporaryFolder folder;
+    for (const char* name : {"kernel.cu", "1"}) write_file(folder.path() / name, "#include \"part.cu\"\n");
+    for (const char* name : {"part.cu", "2"}) write_file(folder.path() / name, "int x;\n");
+    const SourceTree stored(folder.path() / "1", "kernel.cu", [&](const fs::path&) { return folder.path() / "2"; });
+    CHECK(stored.submission().digest() == Submission::load(folder.path() / "kernel.cu").digest());
+    CHECK(stored.included_files() == std::set{folder.path() / "2"});
+}
+
+TEST_CASE("included files count towards the limit on size") {
+    const TemporaryFolder folder;
+    write_file(folder.path() / "kernel.cu", "#include \"a.h\"\n#include \"b.h\"\n");
+    write_file(folder.path() / "a.h", std::string(source_limit / 2, ' '));
+    CHECK_FALSE(Submission::load(folder.path() / "kernel.cu").oversized);
+    write_file(folder.path() / "b.h", std::string(source_limit / 2, ' '));
+    CHECK(Submission::load(folder.path() / "kernel.cu").oversized);
+}
