@@ -26,5 +26,6 @@ dependencies:
   - libutf8proc
   - nlohmann_json
   - tomlplusplus
+  - tzdata
   - xxhash
   - yaml-cpp

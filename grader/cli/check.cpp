@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstdio>
 #include <map>
+#include <memory>
 
 #include "analysis/explain.hpp"
 #include "analysis/speed_guide.hpp"
@@ -10,7 +11,6 @@
 #include "cli/commands.hpp"
 #include "cli/solution_files.hpp"
 #include "judge/submission_judge.hpp"
-#include "problem/plan.hpp"
 #include "report/terminal.hpp"
 #include "report/words.hpp"
 #include "system/error.hpp"
@@ -36,19 +36,19 @@ struct FileToCheck {
 };
 
 void set_requested_trials(SubmissionJudge& judge, const CheckRequest& request) {
-    const Assignment& assignment = judge.assignment();
+    const Problem& problem = judge.problem();
     if (!request.shape.empty()) {
-        const Sizes sizes = assignment.parse_sizes(request.shape);
-        judge.set_trials({shape_trial(assignment, judge.oracle(), sizes)}, probe_policy);
+        const Sizes sizes = problem.assignment().parse_sizes(request.shape);
+        judge.set_trials({problem.shape_trial(sizes)}, probe_policy);
     } else if (!request.dataset.empty()) {
-        judge.set_trials({file_trial(assignment, judge.oracle(), request.dataset)}, probe_policy);
+        judge.set_trials({problem.file_trial(request.dataset)}, probe_policy);
     } else {
-        judge.set_trials(public_trials(judge.course(), assignment, judge.oracle()), check_policy);
+        judge.set_trials(problem.public_trials(), check_policy);
     }
 }
 
 Result check_one(const SubmissionJudge& judge, const Submission& submission, const SpeedRecord& speed_record) {
-    Result result = explain(judge, judge.examine(submission));
+    Result result = explain(judge.problem(), judge.examine(submission));
     // A handout has no reference to time, and has the instructor's record of it instead.
     if (fs::exists(judge.course().reference_file(result.assignment))) return result;
     std::optional<Card> card;
@@ -61,7 +61,7 @@ void print_result(const Result& result, const CheckRequest& request) {
     if (request.json) {
         fmt::print("{}\n", to_json_line(result));
     } else {
-        fmt::print("{}", terminal_report(result, {stdout_takes_colour(), request.explain}));
+        fmt::print("{}", terminal_report(result, {.colour = stdout_takes_colour(), .explain = request.explain}));
     }
     std::fflush(stdout);
 }
@@ -85,10 +85,15 @@ int check(const CheckRequest& request, const std::string& course_folder) {
         Submission submission = Submission::load(path, request.encoding);
         files.push_back({std::move(submission), course.choose_assignment(request.assignment, {path})});
     }
+    // One pool for all, since a card in exclusive mode has room for only one worker.
+    const auto workers = std::make_shared<WorkerPool>();
     std::map<std::string, SubmissionJudge> judges;
     for (const FileToCheck& file : files) {
-        const auto [place, added] = judges.try_emplace(file.assignment, course, file.assignment, device);
-        if (added) set_requested_trials(place->second, request);
+        if (judges.contains(file.assignment)) continue;
+        JudgeParts parts = find_judge_parts(course, file.assignment, device);
+        parts.workers = workers;
+        judges.emplace(file.assignment, std::move(parts));
+        set_requested_trials(judges.at(file.assignment), request);
     }
     const SpeedRecord speed_record = SpeedRecord::read(course);
 

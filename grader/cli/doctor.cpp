@@ -5,7 +5,6 @@
 #include "cli/commands.hpp"
 #include "compile/entry_point.hpp"
 #include "judge/submission_judge.hpp"
-#include "problem/plan.hpp"
 #include "report/words.hpp"
 #include "system/error.hpp"
 #include "system/health.hpp"
@@ -103,7 +102,7 @@ std::string look_at_cards(const Hardware& hardware) {
 std::string try_device(const Course& course, DeviceChoice device) {
     SubmissionJudge judge(course, course.assignment_names().at(0), device);
     const Assignment& assignment = judge.assignment();
-    judge.set_trials({public_trials(course, assignment, judge.oracle()).at(0)}, doctor_policy);
+    judge.set_trials({judge.problem().public_trials().at(0)}, doctor_policy);
     const Result result = judge.examine(EntryPoint(assignment).empty_solution()).result;
     if (has_kind(result.findings, FindingKind::unwritten_output)) return "builds and runs a submission";
     if (result.findings.empty()) throw MachineError(why_not_graded(result));

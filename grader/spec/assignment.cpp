@@ -75,18 +75,10 @@ Sizes Assignment::parse_sizes(std::string_view text) const {
 }
 
 std::string parameter_type(const Argument& argument) {
-    std::string element(cpp_name(argument.type));
+    std::string element(traits_of(argument.type).cpp_name);
     if (argument.kind == ArgumentKind::input) return "const " + element + "*";
     if (argument.kind == ArgumentKind::output) return element + "*";
     return element;
-}
-
-std::string_view cpp_name(ElementType type) {
-    return type == ElementType::float32 ? "float" : type == ElementType::float64 ? "double" : "int";
-}
-
-std::string_view spec_name(ElementType type) {
-    return type == ElementType::float32 ? "float32" : type == ElementType::float64 ? "float64" : "int32";
 }
 
 }  // namespace kgrade

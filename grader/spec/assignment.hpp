@@ -119,8 +119,6 @@ struct Assignment {
 
 /// "const float*", "int".
 std::string parameter_type(const Argument& argument);
-std::string_view cpp_name(ElementType type);
-std::string_view spec_name(ElementType type);
 
 /// Errors are InputErrors that give file, line and a suggestion.
 Assignment parse_assignment(const std::string& name, std::string_view text, const std::filesystem::path& file);

@@ -54,14 +54,27 @@ std::string read_expression(const Setting& setting, const Sizes& largest) {
 }
 
 double read_range_end(const Setting& end, ElementType type) {
-    if (type == ElementType::int32) return static_cast<double>(end.integer(INT_MIN, INT_MAX));
-    return end.number(-largest_value, largest_value);
+    const ElementTraits& traits = traits_of(type);
+    if (!traits.is_integer) {
+        const double largest = std::min(traits.highest, largest_value);
+        return end.number(-largest, largest);
+    }
+    const auto lowest = static_cast<std::int64_t>(traits.lowest);
+    const auto highest = static_cast<std::int64_t>(traits.highest);
+    return static_cast<double>(end.integer(lowest, highest));
+}
+
+ElementType read_element_type(const Setting& setting) {
+    std::vector<std::string> names;
+    for (const ElementTraits& traits : element_types) names.emplace_back(traits.spec_name);
+    return element_types[setting.choice(names)].type;
 }
 
 void read_value_range(const Setting& entry, Argument& argument) {
-    if (argument.type == ElementType::int32) {
+    const ElementTraits& traits = traits_of(argument.type);
+    if (traits.is_integer) {
         constexpr double largest_digit = 9;
-        argument.low = -largest_digit;
+        argument.low = std::max(-largest_digit, traits.lowest);
         argument.high = largest_digit;
     }
     const auto values = entry.find("values");
@@ -91,13 +104,11 @@ Argument read_argument(const Setting& entry, const std::vector<Argument>& earlie
     argument.kind = entry.at("kind").choice<ArgumentKind>();
     entry.allow_only(keys_of(argument.kind));
     if (argument.kind == ArgumentKind::size) {
-        argument.type = ElementType::int32;
+        argument.type = size_element_type;
         argument.max = entry.at("max").integer(1, INT_MAX);
         return argument;
     }
-    if (const auto type = entry.find("type")) {
-        argument.type = static_cast<ElementType>(type->choice({"float32", "float64", "int32"}));
-    }
+    if (const auto type = entry.find("type")) argument.type = read_element_type(*type);
     if (const auto memory = entry.find("memory")) argument.on_host = memory->word_among({"device", "host"}) == "host";
     read_value_range(entry, argument);
     return argument;

@@ -56,6 +56,8 @@ std::string toml_value(Value value) {
     return text.str();
 }
 
+std::string toml_string(std::string_view text) { return toml_value(std::string(text)); }
+
 /// toml++ would write 0.1 as 0.10000000000000001.
 std::string toml_number(double value) { return fmt::format("{}", value); }
 
@@ -246,12 +248,11 @@ std::string Setting::json_without(const std::vector<std::string>& keys) const {
 
 void Setting::fail(std::string_view why) const { place_->document->fail(place_->node->source().begin, why); }
 
-std::string toml_string(std::string_view text) { return toml_value(std::string(text)); }
-
 void TomlTable::set_text(std::string_view key, std::string_view value) { add(key, toml_string(value)); }
 void TomlTable::set_integer(std::string_view key, std::int64_t value) { add(key, toml_value(value)); }
 void TomlTable::set_number(std::string_view key, double value) { add(key, toml_number(value)); }
 void TomlTable::set_flag(std::string_view key, bool value) { add(key, toml_value(value)); }
+void TomlTable::set_table(std::string_view key, const TomlTable& value) { add(key, value.on_one_line()); }
 void TomlTable::set_copy(std::string_view key, const Setting& value) { add(key, value.written()); }
 
 void TomlTable::set_list(std::string_view key, const std::vector<TomlTable>& entries) {

@@ -46,9 +46,6 @@ public:
         return static_cast<Enum>(choice({names.begin(), names.end()}));
     }
 
-    /// The value as TOML on one line, without its comments.
-    [[nodiscard]] std::string written() const;
-
     /// A table as JSON with sorted keys, which neither comments nor layout change, less the keys named. "cases.weight"
     /// names `weight` in each of the `cases`. Stored digests depend on this text staying as it is.
     [[nodiscard]] std::string json_without(const std::vector<std::string>& keys) const;
@@ -56,6 +53,10 @@ public:
     [[noreturn]] void fail(std::string_view why) const;
 
 private:
+    friend class TomlTable;
+    /// The value as TOML on one line, without its comments.
+    [[nodiscard]] std::string written() const;
+
     struct Place;
     explicit Setting(std::shared_ptr<const Place> place) : place_(std::move(place)) {}
     std::shared_ptr<const Place> place_;
@@ -68,6 +69,8 @@ public:
     void set_integer(std::string_view key, std::int64_t value);
     void set_number(std::string_view key, double value);
     void set_flag(std::string_view key, bool value);
+    /// On one line.
+    void set_table(std::string_view key, const TomlTable& value);
     /// A value that was read, without its comments.
     void set_copy(std::string_view key, const Setting& value);
     /// Lists that have a line for each entry.
@@ -83,8 +86,5 @@ private:
 
     std::vector<std::string> pairs_;
 };
-
-/// Text as a TOML string.
-std::string toml_string(std::string_view text);
 
 }  // namespace kgrade

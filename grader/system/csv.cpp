@@ -179,12 +179,6 @@ CsvTable CsvTable::parse(const TextFile& source, const HeaderTest& is_header, st
     return table;
 }
 
-CsvTable CsvTable::parse(std::string_view bytes, std::string file, const HeaderTest& is_header,
-                         std::string_view wanted) {
-    return parse(TextFile(is_workbook(bytes) ? std::string(bytes) : decode_text(bytes), std::move(file)), is_header,
-                 wanted);
-}
-
 TextEdit CsvTable::edit(const TextFile& source, const CsvRow& row, std::size_t column, std::string_view value) const {
     TextEdit change;
     bool had_quotes = false;

@@ -39,9 +39,6 @@ struct CsvTable {
     /// Reads any common separator. The header is the first row that `is_header` accepts, and titles above it are
     /// dropped. Throws an InputError that says what was `wanted` if there is none.
     static CsvTable parse(const TextFile& source, const HeaderTest& is_header, std::string_view wanted);
-    /// Guesses the encoding. It goes when its last caller has.
-    static CsvTable parse(std::string_view bytes, std::string file, const HeaderTest& is_header,
-                          std::string_view wanted);
 
     /// The edit of `source`, from which this table was parsed, that puts `value` into one cell. A cell that had quotes
     /// keeps them, and a short row grows, which it may do only once.

@@ -26,7 +26,7 @@ TEST_CASE("a compile error is one finding at the student's own file and line") {
 TEST_CASE("a line that is not UTF-8 is shown in the encoding that is stated") {
     const Result result =
         check_source("add", add_solution("launch(a, b, total);  // caf\xE9"), {"--encoding", "cp1252"});
-    CHECK_CONTAINS(to_json_line(result), "// café");
+    CHECK_CONTAINS(finding_of(result, FindingKind::compile_error).source, "// café");
 }
 
 TEST_CASE("a wrong or missing signature shows the right one, under either linkage") {

@@ -26,6 +26,15 @@ TEST_CASE("a written table keeps its order, and reads back the same") {
     CHECK(table.text().ends_with("\ncopy = { n = [1, 2.5], m = true }\n"));
 }
 
+TEST_CASE("a table within a table is written on one line") {
+    TomlTable sizes;
+    sizes.set_integer("rows", 1);
+    TomlTable table;
+    table.set_table("sizes", sizes);
+    table.set_flag("hidden", true);
+    CHECK(table.on_one_line() == "{ sizes = { rows = 1 }, hidden = true }");
+}
+
 TEST_CASE("stray bytes do no harm in a comment, and are refused in a value") {
     const Setting root = Setting::parse("# Pr\xFC\nn =\xA0 1\ntitle = \"S\xFC\"\n", "a.toml");
     CHECK(root.at("n").integer(0, 1) == 1);
