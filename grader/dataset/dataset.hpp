@@ -49,7 +49,6 @@ private:
 enum class Reading {
     brief,  ///< The recipes and samples alone.
     full,   ///< The arrays too: an input then has both its bytes and its recipe.
-    whole = full,
 };
 
 /// Arrays of any numeric type and byte order are converted to the spec's. Throws a DatasetError.

@@ -7,7 +7,6 @@
 #include <cmath>
 #include <optional>
 
-#include "system/encoding.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
 #include "system/unicode.hpp"
@@ -64,8 +63,6 @@ std::string wrong_count_message(const Shape& shape, std::size_t count) {
 }
 
 }  // namespace
-
-Array parse_libwb_text(std::string_view bytes) { return parse_libwb(decode_text(bytes)); }
 
 Array parse_libwb(std::string_view text) {
     const std::string plain = plain_spaces(std::string(text));

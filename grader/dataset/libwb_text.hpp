@@ -11,7 +11,6 @@ namespace kgrade {
 /// A vector or matrix of doubles, from decoded text whose lines end in '\n'. Where libwb makes up the values that are
 /// missing or unreadable, this throws an InputError that gives the line. It throws nothing else.
 Array parse_libwb(std::string_view text);
-Array parse_libwb_text(std::string_view bytes);
 
 /// `array` has one extent or two.
 std::string libwb_text(const Array& array);

@@ -3,18 +3,9 @@
 #include <numeric>
 
 #include "problem/bound_arguments.hpp"
-#include "problem/compiled_oracle.hpp"
 #include "system/descriptor.hpp"
 
 namespace kgrade {
-
-Oracle::Oracle(const Toolchain& toolchain, const Assignment& assignment, const std::filesystem::path& source)
-    : compiled_(compile_oracle(toolchain, assignment, source)) {}
-
-std::vector<double> Oracle::evaluate(const std::string& output, const Sizes& sizes, const Arrays& inputs,
-                                     ElementType precision, std::span<const std::uint64_t> indices) const {
-    return evaluate(output, sizes, inputs, size_of(precision) == 4 ? Precision::float32 : Precision::float64, indices);
-}
 
 std::vector<double> Oracle::evaluate(const std::string& output, const Sizes& sizes, const Arrays& inputs,
                                      Precision precision, std::span<const std::uint64_t> indices) const {

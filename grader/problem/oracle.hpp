@@ -2,12 +2,10 @@
 
 #include <cstdint>
 #include <functional>
-#include <memory>
 #include <span>
 #include <string>
 #include <vector>
 
-#include "compile/toolchain.hpp"
 #include "dataset/dataset.hpp"
 #include "system/error.hpp"
 
@@ -38,27 +36,19 @@ public:
 /// An assignment's formula: what each element of each output should be. Many threads may use one.
 class Oracle {
 public:
-    Oracle() = default;
-    Oracle(const Toolchain& toolchain, const Assignment& assignment, const std::filesystem::path& source);
     virtual ~Oracle() = default;
 
     /// Throws an OracleError.
-    [[nodiscard]] virtual OracleAnswer answer(const OracleQuery& query) const { return compiled_->answer(query); }
+    [[nodiscard]] virtual OracleAnswer answer(const OracleQuery& query) const = 0;
     /// Of the source, for a dataset's provenance.
-    [[nodiscard]] virtual std::string digest() const { return compiled_->digest(); }
+    [[nodiscard]] virtual std::string digest() const = 0;
 
     /// The output's elements at `indices`, or all of them if there are none.
     [[nodiscard]] std::vector<double> evaluate(const std::string& output, const Sizes& sizes, const Arrays& inputs,
                                                Precision precision, std::span<const std::uint64_t> indices = {}) const;
-    [[nodiscard]] std::vector<double> evaluate(const std::string& output, const Sizes& sizes, const Arrays& inputs,
-                                               ElementType precision,
-                                               std::span<const std::uint64_t> indices = {}) const;
 
     /// How long all of the output takes in float32, on one core.
     [[nodiscard]] double seconds_for(const std::string& output, const Sizes& sizes, const Arrays& inputs) const;
-
-private:
-    std::shared_ptr<const Oracle> compiled_;
 };
 
 /// A formula in kgrade's own process, which needs no compiler.

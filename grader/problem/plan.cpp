@@ -11,10 +11,6 @@ Problem borrowing(const Assignment& assignment, const Oracle& oracle, const Cour
 
 }  // namespace
 
-Trial make_trial(const Assignment& assignment, const Oracle& oracle, Case info, Dataset dataset, std::size_t samples) {
-    return borrowing(assignment, oracle).make_trial(info, std::move(dataset), samples);
-}
-
 Trial seeded_trial(const Assignment& assignment, const Oracle& oracle, const Case& one, std::string_view seed,
                    std::size_t samples) {
     return borrowing(assignment, oracle).seeded_trial(one, seed, samples);

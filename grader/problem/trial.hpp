@@ -9,7 +9,6 @@
 
 #include "dataset/dataset.hpp"
 #include "problem/checker.hpp"
-#include "problem/oracle.hpp"
 #include "values/comparison.hpp"
 
 namespace kgrade {
@@ -43,7 +42,7 @@ struct Trial {
 
     /// Small enough for the emulator, and for the oracle to give every element.
     [[nodiscard]] bool is_small() const { return info.scale == Scale::small; }
-    [[nodiscard]] bool whole() const { return is_small(); }
+
     /// Judges one of `outputs`. `got` holds the same elements as its `want`.
     [[nodiscard]] Comparison check(const Expectation& output, const Array& got) const;
 };
@@ -52,9 +51,6 @@ struct Trial {
 constexpr std::size_t stored_samples = 2048;
 /// How many the oracle gives where nothing is stored.
 constexpr std::size_t fresh_samples = 192;
-
-Trial make_trial(const Assignment& assignment, const Oracle& oracle, Case info, Dataset dataset,
-                 std::size_t samples = fresh_samples);
 
 /// `small` if a case of these sizes can be emulated in a few seconds, and `large` if not.
 Scale scale_for(const Assignment& assignment, const Sizes& sizes);

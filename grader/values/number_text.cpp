@@ -2,11 +2,7 @@
 
 #include <fmt/core.h>
 
-#include "system/text.hpp"
-
 namespace kgrade {
-
-std::optional<double> parse_number(std::string_view text) { return parse_real(text); }
 
 std::string number_text(double value, ElementType type) {
     const ElementTraits& traits = traits_of(type);
