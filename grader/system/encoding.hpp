@@ -69,9 +69,6 @@ private:
 std::string decode_text(std::string_view bytes, std::string name, const Encoding& stated = {});
 std::string read_text(const std::filesystem::path& path, const Encoding& stated = {});
 
-/// Guesses the encoding. It goes when its last caller has.
-std::string decode_text(std::string_view bytes);
-
 /// The reverse conversion. Throws an InputError if the encoding lacks one of the characters.
 std::string encode_text(std::string_view text, const Encoding& encoding);
 

@@ -8,7 +8,6 @@ system_dep = declare_dependency(
     'encoding.cpp',
     'error.cpp',
     'files.cpp',
-    'guessed_encoding.cpp',
     'health.cpp',
     'installation.cpp',
     'page.cpp',
