@@ -73,7 +73,9 @@ std::string list_by_lines(const std::vector<std::string>& entries) {
     return text + "]";
 }
 
-struct Document {
+}  // namespace
+
+struct Setting::Document {
     std::string file;
     std::string text;
     bool has_stray_bytes = false;
@@ -87,8 +89,6 @@ struct Document {
         throw InputError(fmt::format("{}:{}: {}\n  {}\n  {}", file, line, why, lines[line - 1], caret));
     }
 };
-
-}  // namespace
 
 struct Setting::Place {
     std::shared_ptr<const Document> document;

@@ -57,6 +57,7 @@ private:
     /// The value as TOML on one line, without its comments.
     [[nodiscard]] std::string written() const;
 
+    struct Document;
     struct Place;
     explicit Setting(std::shared_ptr<const Place> place) : place_(std::move(place)) {}
     std::shared_ptr<const Place> place_;
