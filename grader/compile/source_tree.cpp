@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "compile/source_text.hpp"
+#include "spec/course.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
 
@@ -52,6 +53,16 @@ std::optional<fs::path> entry_named(const fs::path& folder, const fs::path& name
     return alike.front();
 }
 
+/// Staff may check a student's file that they have saved in the course's own folder.
+bool reaches_staff_files(const fs::path& root, const fs::path& file) {
+    fs::path place = root;
+    for (const fs::path& part : file.lexically_relative(root)) {
+        place /= part;
+        if (Course::is_for_staff_only(place)) return true;
+    }
+    return false;
+}
+
 std::optional<fs::path> file_under(const fs::path& root, const fs::path& path) {
     std::optional<fs::path> place = root;
     for (const fs::path& part : path) {
@@ -61,6 +72,7 @@ std::optional<fs::path> file_under(const fs::path& root, const fs::path& path) {
     std::error_code error;
     fs::path file = fs::canonical(*place, error);
     if (error || !lies_within(file, root) || !fs::is_regular_file(file)) return std::nullopt;
+    if (reaches_staff_files(root, file)) return std::nullopt;
     return file;
 }
 

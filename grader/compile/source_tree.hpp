@@ -23,7 +23,7 @@ public:
                const Encoding& encoding = {});
 
     /// For files that lie as their author arranged them. As on Windows, the case of a name need not match. A link that
-    /// leads out of the folder is not followed.
+    /// leads out of the folder is not followed, and nothing is taken from a course's solutions, answers or secret.
     static SourceTree in_folder(const std::filesystem::path& main_file, const Encoding& encoding = {});
 
     [[nodiscard]] const Submission& submission() const { return submission_; }

@@ -121,6 +121,14 @@ std::optional<fs::path> Course::nearest() {
     return std::nullopt;
 }
 
+bool Course::is_for_staff_only(const fs::path& path) {
+    const fs::path name = path.filename();
+    if (name == "reference" || name == "datasets") return is_course_root(path.parent_path());
+    std::error_code ignored;
+    if (name == "examples") return fs::exists(path.parent_path() / "assignment.toml", ignored);
+    return name == secret_name;
+}
+
 std::vector<std::string> Course::assignment_names() const { return names_under(root); }
 
 Assignment Course::assignment(const std::string& name) const {

@@ -21,6 +21,8 @@ struct Course {
     static Course locate(const std::filesystem::path& given);
     /// The root of the course that the working directory lies in.
     static std::optional<std::filesystem::path> nearest();
+    /// Whether `path` is a course's secret, or one of its folders of solutions or answers.
+    static bool is_for_staff_only(const std::filesystem::path& path);
 
     [[nodiscard]] std::vector<std::string> assignment_names() const;
     [[nodiscard]] Assignment assignment(const std::string& name) const;

@@ -71,6 +71,24 @@ TEST_CASE("a submission is its main file and what that includes from its own fol
     CHECK(included_by(mine / "main.cu") == std::vector<std::string>{"Inc/tile.h", "kernels.cu", "sizes.def"});
 }
 
+TEST_CASE("a file that is saved in a course's folder cannot include the course's solutions or its secret") {
+    const TemporaryFolder course;
+    write_file(course.path() / "assignments/add/assignment.toml", "");
+    std::string includes;
+    for (const std::string path :
+         {"reference/add/solution.cu", "assignments/add/examples/fast.cu", "datasets/add/one.h5", "course.secret",
+          "assignments/add/given.h", "mine/reference/sum.h"}) {
+        write_file(course.path() / path, "");
+        includes += "#include \"" + path + "\"\n";
+    }
+    write_file(course.path() / "student.cu", includes + "#include \"Reference/add/solution.cu\"\n");
+    CHECK(included_by(course.path() / "student.cu") ==
+          std::vector<std::string>{"assignments/add/given.h", "mine/reference/sum.h"});
+
+    write_file(course.path() / "reference/add/other.cu", "#include \"solution.cu\"\n");
+    CHECK(included_by(course.path() / "reference/add/other.cu") == std::vector<std::string>{"solution.cu"});
+}
+
 TEST_CASE("files that are stored under other names give the same submission") {
     const TemporaryFolder folder;
     for (const char* name : {"kernel.cu", "1"}) write_file(folder.path() / name, "#include \"part.cu\"\n");
