@@ -21,6 +21,7 @@ struct Diagnostic {
     std::string context;
 
     [[nodiscard]] bool in_entry_point() const { return contains(place, "entry.cu("); }
+    [[nodiscard]] bool after_included_source() const { return in_entry_point() || contains(place, "At end of source"); }
     /// At the line of the entry point that takes the address of `solve`.
     [[nodiscard]] bool about_solve() const {
         return error && in_entry_point() && contains(context, "kgrade_solve = solve");
@@ -97,24 +98,22 @@ Finding wrong_solve(const Diagnostic& error, const Assignment& assignment, const
 }
 
 Finding finding_from(const Diagnostic& diagnostic, const Submission& submission) {
-    Finding finding{.cause = diagnostic.error ? Cause::compiler_error : Cause::compiler_warning,
-                    .evidence = Quote{diagnostic.message},
-                    .where = student_line(diagnostic.place)};
-    if (finding.where.line == 0) finding.where = line_of_instantiation(diagnostic.context);
+    SourceLine where = student_line(diagnostic.place);
+    if (where.line == 0) where = line_of_instantiation(diagnostic.context);
+    const bool after_students_file = where.line == 0 && diagnostic.after_included_source();
+    if (after_students_file) where = last_written_line(submission);
 
-    const bool after_students_file = diagnostic.in_entry_point() || contains(diagnostic.place, "At end of source");
-    if (finding.where.line == 0 && after_students_file) {
-        finding.cause = Cause::unfinished_source;
-        finding.where = last_written_line(submission);
+    const auto quoting = [&](Cause cause, std::string_view words) {
+        return Finding{.cause = cause, .evidence = Quote{std::string(words)}, .where = where};
+    };
+    if (!diagnostic.error) return quoting(Cause::compiler_warning, diagnostic.message);
+    if (contains_any(diagnostic.message, {"No such file", "Permission denied"})) {
+        const std::string_view header = split(diagnostic.message, ':')[0];
+        if (names_vendor_library(header)) return quoting(Cause::forbidden_library, header);
+        return quoting(Cause::missing_header, diagnostic.message);
     }
-
-    if (!contains_any(diagnostic.message, {"No such file", "Permission denied"})) return finding;
-    const std::string_view header = split(diagnostic.message, ':')[0];
-    if (names_vendor_library(header)) {
-        return {.cause = Cause::forbidden_library, .evidence = Quote{std::string(header)}, .where = finding.where};
-    }
-    finding.cause = Cause::missing_header;
-    return finding;
+    if (after_students_file) return quoting(Cause::unfinished_source, diagnostic.message);
+    return quoting(Cause::compiler_error, diagnostic.message);
 }
 
 /// nvcc compiles the file twice, and one slip often gives several errors on its line.

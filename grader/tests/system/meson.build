@@ -2,6 +2,7 @@ system_test = executable(
   'system_test',
   'child_test.cpp',
   'csv_test.cpp',
+  'diagnostics_test.cpp',
   'encoding_test.cpp',
   'parallel_test.cpp',
   'settings_test.cpp',

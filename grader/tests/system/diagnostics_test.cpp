@@ -1,0 +1,40 @@
+#include "compile/diagnostics.hpp"
+
+#include "fixture.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+/// Of a source with two lines.
+Finding only_finding_in(std::string_view log) {
+    const Submission submission = Submission::from_text("mine.cu", "void solve() {\n}\n");
+    const std::vector<Finding> findings = compiler_findings(log, Assignment{}, submission);
+    REQUIRE(findings.size() == 1);
+    return findings[0];
+}
+
+}  // namespace
+
+TEST_CASE("an error's cause follows from its place and its words") {
+    const std::string in_source = "../src/graded/submission/kernel.cu";
+    CHECK(only_finding_in(in_source + "(1): error: expected a \";\"").cause == Cause::compiler_error);
+    CHECK(only_finding_in(in_source + ":1:10: fatal error: a.h: No such file or directory").cause ==
+          Cause::missing_header);
+    CHECK(only_finding_in(in_source + ":1:10: fatal error: cudnn.h: No such file or directory").cause ==
+          Cause::forbidden_library);
+    const Finding unfinished = only_finding_in("At end of source: error: expected a \"}\"");
+    CHECK(unfinished.cause == Cause::unfinished_source);
+    CHECK(unfinished.where.line == 2);
+}
+
+TEST_CASE("a warning stays a warning, wherever it is and whatever it says") {
+    for (const char* log : {"../src/graded/entry.cu(13): warning #1444-D: function \"solve\" was declared deprecated",
+                            "../src/graded/submission/kernel.cu:1:2: warning: #warning No such file is needed"}) {
+        CAPTURE(log);
+        const Finding finding = only_finding_in(log);
+        CHECK(finding.cause == Cause::compiler_warning);
+        CHECK(finding.severity == Severity::warning);
+    }
+}
