@@ -233,18 +233,20 @@ RunLimits read_limits(const Setting& table) {
     return limits;
 }
 
+template <class Choice>
+void add_once(std::vector<Choice>& chosen, const Choice& choice) {
+    if (std::find(chosen.begin(), chosen.end(), choice) == chosen.end()) chosen.push_back(choice);
+}
+
 std::vector<std::string> read_allowed_libraries(const Setting& list) {
     std::vector<std::string> libraries;
-    for (const Setting& entry : list.items()) {
-        const std::string library = entry.word_among({"thrust", "cub"});
-        if (std::find(libraries.begin(), libraries.end(), library) == libraries.end()) libraries.push_back(library);
-    }
+    for (const Setting& entry : list.items()) add_once(libraries, entry.word_among({"thrust", "cub"}));
     return libraries;
 }
 
 std::vector<Technique> read_techniques(const Setting& list) {
     std::vector<Technique> techniques;
-    for (const Setting& entry : list.items()) techniques.push_back(entry.choice<Technique>());
+    for (const Setting& entry : list.items()) add_once(techniques, entry.choice<Technique>());
     return techniques;
 }
 

@@ -57,6 +57,13 @@ TEST_CASE("a spec saved on Windows reads like a clean one") {
           parse_assignment("add", text, "").cases.size());
 }
 
+TEST_CASE("what a spec allows or requires twice counts once") {
+    const std::string lists = "allow = ['cub', 'cub']\nrequire = ['atomics', 'barriers', 'atomics']\n";
+    const Assignment add = parse_assignment("add", lists + shipped("assignments/add/assignment.toml"), "");
+    CHECK(add.allowed_libraries == std::vector<std::string>{"cub"});
+    CHECK(add.required_techniques == std::vector{Technique::atomics, Technique::barriers});
+}
+
 TEST_CASE("shapes are read by name, and mistakes are named") {
     const Assignment matmul = parse_assignment("matmul", shipped("assignments/matmul/assignment.toml"), "");
     CHECK(matmul.describe(matmul.parse_sizes("k=4, m=8,n = 10")) == "m=8 n=10 k=4");
