@@ -10,6 +10,7 @@
 #include "system/encoding.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
+#include "system/unicode.hpp"
 
 namespace kgrade {
 namespace {
@@ -17,14 +18,14 @@ namespace {
 /// TOML must be UTF-8 throughout. This stands in for a stray byte, so that a comment in another encoding does no harm.
 constexpr std::string_view stray_byte_stand_in = "\uFFFD";
 
+constexpr const char* not_in_utf8 = "is not in UTF-8, as TOML must be; save the file in that encoding";
+
 std::string with_stand_ins(std::string_view text) {
     std::string valid;
     while (!text.empty()) {
         const std::size_t bytes = first_code_point(text).bytes;
         if (bytes == 0) {
-            // Windows-1252's no-break space comes with text that is pasted from a page.
-            const bool no_break_space = text.front() == '\xA0' && (valid.empty() || is_ascii(valid.back()));
-            valid += no_break_space ? " " : stray_byte_stand_in;
+            valid += stray_byte_stand_in;
             text.remove_prefix(1);
         } else {
             valid += text.substr(0, bytes);
@@ -76,17 +77,40 @@ std::string list_by_lines(const std::vector<std::string>& entries) {
 }  // namespace
 
 struct Setting::Document {
+    struct Line {
+        std::size_t number = 0;
+        std::string_view text;
+    };
+
     std::string file;
     std::string text;
     bool has_stray_bytes = false;
     toml::table root;
 
-    [[noreturn]] void fail(const toml::source_position& at, std::string_view why) const {
+    [[nodiscard]] bool had_stray_bytes_in(std::string_view part) const {
+        return has_stray_bytes && contains(part, stray_byte_stand_in);
+    }
+
+    [[nodiscard]] Line line_at(const toml::source_position& at) const {
         const std::vector<std::string_view> lines = split(text, '\n');
-        const std::size_t line = std::clamp<std::size_t>(at.line, 1, lines.size());
+        const std::size_t number = std::clamp<std::size_t>(at.line, 1, lines.size());
+        return {.number = number, .text = lines[number - 1]};
+    }
+
+    [[noreturn]] void fail_to_parse(const toml::parse_error& error) const {
+        const std::string_view line = line_at(error.source().begin).text;
+        // Zeros are what UTF-16 without its mark looks like.
+        const bool in_other_encoding = had_stray_bytes_in(line) || line.find('\0') != std::string_view::npos;
+        std::string why(error.description());
+        if (in_other_encoding) why += fmt::format(". The line {}", not_in_utf8);
+        fail(error.source().begin, why);
+    }
+
+    [[noreturn]] void fail(const toml::source_position& at, std::string_view why) const {
+        const Line line = line_at(at);
         const std::size_t column = std::max<std::size_t>(at.column, 1);
         const std::string caret = std::string(column - 1, ' ') + "^";
-        throw InputError(fmt::format("{}:{}: {}\n  {}\n  {}", file, line, why, lines[line - 1], caret));
+        throw InputError(fmt::format("{}:{}: {}\n  {}\n  {}", file, line.number, why, printable(line.text), caret));
     }
 };
 
@@ -118,7 +142,7 @@ Setting Setting::parse(std::string_view text, const std::filesystem::path& file)
     try {
         document->root = toml::parse(std::string_view(document->text));
     } catch (const toml::parse_error& error) {
-        document->fail(error.source().begin, error.description());
+        document->fail_to_parse(error);
     }
     return Setting(std::make_shared<Place>(Place{document, &document->root, "the file"}));
 }
@@ -177,9 +201,7 @@ std::vector<Setting> Setting::items() const {
 std::string Setting::text() const {
     if (!place_->node->is_string()) place_->must_be("text in \"quotes\"");
     const std::string& value = place_->node->as_string()->get();
-    if (place_->document->has_stray_bytes && contains(value, stray_byte_stand_in)) {
-        fail(place_->name + " is not in UTF-8, as TOML must be; save the file in that encoding");
-    }
+    if (place_->document->had_stray_bytes_in(value)) fail(fmt::format("{} {}", place_->name, not_in_utf8));
     return value;
 }
 
@@ -197,9 +219,7 @@ double Setting::number(double least, double most) const {
     std::optional<double> value;
     if (place_->node->is_number()) value = place_->node->value<double>();
     const bool in_range = value && *value >= least && *value <= most;
-    if (!in_range) {
-        place_->must_be(fmt::format("a number from {:g} to {:g}", least, most));
-    }
+    if (!in_range) place_->must_be(fmt::format("a number from {:g} to {:g}", least, most));
     return *value;
 }
 
@@ -251,7 +271,6 @@ void Setting::fail(std::string_view why) const { place_->document->fail(place_->
 void TomlTable::set_text(std::string_view key, std::string_view value) { add(key, toml_string(value)); }
 void TomlTable::set_integer(std::string_view key, std::int64_t value) { add(key, toml_value(value)); }
 void TomlTable::set_number(std::string_view key, double value) { add(key, toml_number(value)); }
-void TomlTable::set_flag(std::string_view key, bool value) { add(key, toml_value(value)); }
 void TomlTable::set_table(std::string_view key, const TomlTable& value) { add(key, value.on_one_line()); }
 void TomlTable::set_copy(std::string_view key, const Setting& value) { add(key, value.written()); }
 

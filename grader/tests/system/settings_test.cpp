@@ -3,6 +3,7 @@
 #include "fixture.hpp"
 #include "spec/course.hpp"
 #include "spec/measured_spec.hpp"
+#include "system/encoding.hpp"
 #include "system/installation.hpp"
 
 using namespace kgrade;
@@ -31,15 +32,24 @@ TEST_CASE("a table within a table is written on one line") {
     sizes.set_integer("rows", 1);
     TomlTable table;
     table.set_table("sizes", sizes);
-    table.set_flag("hidden", true);
-    CHECK(table.on_one_line() == "{ sizes = { rows = 1 }, hidden = true }");
+    table.set_text("scale", "large");
+    CHECK(table.on_one_line() == "{ sizes = { rows = 1 }, scale = \"large\" }");
 }
 
 TEST_CASE("stray bytes do no harm in a comment, and are refused in a value") {
-    const Setting root = Setting::parse("# Pr\xFC\nn =\xA0 1\ntitle = \"S\xFC\"\n", "a.toml");
+    const Setting root = Setting::parse("# Pr\xFC\nn = 1\ntitle = \"S\xFC\"\n", "a.toml");
     CHECK(root.at("n").integer(0, 1) == 1);
     CHECK_CONTAINS(input_error_of([&] { static_cast<void>(root.at("title").text()); }),
                    "a.toml:3: 'title' is not in UTF-8");
+}
+
+TEST_CASE("a file that does not parse for its encoding says so") {
+    const auto complaint = [](const std::string& bytes) {
+        return input_error_of([&] { Setting::parse(bytes, "a.toml"); });
+    };
+    CHECK_CONTAINS(complaint("n =\xA0 1"), "The line is not in UTF-8");
+    CHECK_CONTAINS(complaint(encode_text("n = 1\n", Encoding("utf-16le"))), "The line is not in UTF-8");
+    CHECK_FALSE(contains(complaint("# Pr\xFC\nn = = 1"), "UTF-8"));
 }
 
 TEST_CASE("a spec's digest follows what is measured, and nothing else") {
