@@ -12,7 +12,6 @@
 #include "compile/entry_point.hpp"
 #include "compile/limits.hpp"
 #include "compile/missing_symbols.hpp"
-#include "compile/source_text.hpp"
 #include "protocol/submission_root.hpp"
 #include "result/staff_code_error.hpp"
 #include "system/digest.hpp"
@@ -27,9 +26,6 @@ namespace {
 constexpr const char* stand_ins_file = "build/unsupported.txt";
 
 Build refused(Finding finding) { return {.findings = {std::move(finding)}}; }
-
-/// The blank line keeps a backslash at the end of the file from swallowing what follows its #include.
-void write_source(const fs::path& file, std::string_view text) { write_file(file, compilable_source(text) + "\n\n"); }
 
 /// Thrust and CUB are judged by the kernels that are launched. Only where their host code cannot be linked does the
 /// include list have to tell.
@@ -144,11 +140,9 @@ void Builder::locate(const Program& program, const std::vector<Finding*>& findin
 
 void Builder::lay_out(const fs::path& folder, const Assignment& assignment, const Submission& submission) const {
     const fs::path sources = folder / "src/graded";
-    const fs::path student_folder = "submission";
-    write_file(sources / "entry.cu",
-               EntryPoint(assignment).source((student_folder / built_name).string(), submission.macros));
-    write_source(sources / student_folder / built_name, submission.text);
-    for (const auto& [path, text] : submission.headers) write_source(sources / student_folder / path, text);
+    const fs::path main_file = fs::path("submission") / built_name;
+    write_file(sources / "entry.cu", EntryPoint(assignment).source(main_file.string(), submission.macros));
+    submission.write_for_compiler(sources / main_file);
     // Under another name, Ninja does not try to have Meson write it again.
     write_file(folder / "build/submission.ninja", read_file(configured_ / "build/build.ninja"));
     write_file(folder / stand_ins_file, "\n");

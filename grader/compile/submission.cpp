@@ -3,9 +3,17 @@
 #include "compile/source_text.hpp"
 #include "compile/source_tree.hpp"
 #include "system/digest.hpp"
+#include "system/files.hpp"
 #include "system/text.hpp"
+#include "system/unicode.hpp"
 
 namespace kgrade {
+namespace {
+
+/// The blank line keeps a backslash at the end of the file from swallowing what follows its #include.
+void write_source(const fs::path& file, std::string_view text) { write_file(file, compilable_source(text) + "\n\n"); }
+
+}  // namespace
 
 Submission Submission::from_text(std::string name, std::string_view bytes, const Encoding& encoding) {
     Submission submission{.name = std::move(name), .oversized = bytes.size() > source_limit};
@@ -22,6 +30,11 @@ std::string Submission::digest() const {
     for (const auto& [path, header] : headers) all = digest_of({all, path, header}).hex();
     for (const Macro& macro : macros) all = digest_of({all, "-D", macro.name, macro.value}).hex();
     return all;
+}
+
+void Submission::write_for_compiler(const fs::path& main_file) const {
+    write_source(main_file, text);
+    for (const auto& [path, header] : headers) write_source(main_file.parent_path() / path, header);
 }
 
 std::string Submission::line_text(const SourceLine& where) const {

@@ -30,6 +30,8 @@ struct Submission {
 
     /// Of everything that reaches the compiler, and so not of `name`.
     [[nodiscard]] std::string digest() const;
+    /// Writes `compilable_source` of the main file to that path, and of the included ones beside it.
+    void write_for_compiler(const std::filesystem::path& main_file) const;
     /// Trimmed, and cut if it is very long. Empty if there is no such line.
     [[nodiscard]] std::string line_text(const SourceLine& where) const;
 };
