@@ -7,15 +7,19 @@ project(
   meson_version: '>=1.0.0',
   # Each library is compiled as one unit, since most of a file's time goes to headers and templates that all share.
   # Private names must therefore differ within a library. -Dunity=off gives editors a command for each file.
+  # Most of kgrade waits for compilers and workers, and -O1 compiles a quarter sooner than -O2. The libraries that
+  # compute ask for `inner_loops`.
   default_options: [
     'cpp_std=c++20',
     'warning_level=2',
-    'optimization=2',
+    'optimization=1',
     'debug=false',
     'unity=on',
     'unity_size=100',
   ],
 )
+
+inner_loops = ['optimization=2']
 
 # Datasets and the emulator must give the same bits on every machine, so the compiler may not fuse a*b+c.
 add_project_arguments('-ffp-contract=off', '-Wshadow', '-Wno-missing-field-initializers', language: 'cpp')
@@ -97,11 +101,13 @@ install_data(students_files, rename: students_files, install_dir: data_folder, i
 foreach folder : ['grader/protocol', 'grader/runtime']
   install_subdir(folder, install_dir: data_folder / 'grader', install_tag: 'students')
 endforeach
-foreach folder : [ 'datasets', 'docs', 'student_template']
+foreach folder : ['datasets', 'docs', 'student_template']
   install_subdir(folder, install_dir: data_folder, install_tag: 'students')
 endforeach
 foreach folder : ['assignments', 'reference']
   install_subdir(folder, install_dir: data_folder, install_tag: 'staff')
 endforeach
 
-subdir('grader/tests')
+if get_option('tests')
+  subdir('grader/tests')
+endif

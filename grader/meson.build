@@ -52,4 +52,11 @@ subdir('author')
 subdir('cli')
 subdir('fuzz')
 
-static_library('runtime', runtime_sources, dependencies: [base_dep, cuda_headers_dep], override_options: ['cpp_std=c++17'])
+# The runtime is compiled on the grading machine, against its toolkit. This target shows it to editors and linters.
+static_library(
+  'runtime',
+  runtime_sources,
+  dependencies: [base_dep, cuda_headers_dep],
+  override_options: ['cpp_std=c++17'],
+  build_by_default: false,
+)

@@ -57,6 +57,7 @@ emulator_dep = declare_dependency(
     'program/program.cpp',
     'program/source_name.cpp',
     dependencies: emulator_deps,
+    override_options: inner_loops,
   ),
   dependencies: emulator_deps,
 )

@@ -5,6 +5,7 @@ values_dep = declare_dependency(
     'array.cpp',
     'number_text.cpp',
     dependencies: values_deps,
+    override_options: inner_loops,
   ),
   dependencies: values_deps,
 )
