@@ -1,14 +1,28 @@
 #include "compile/build_log.hpp"
 
+#include "compile/diagnostics.hpp"
 #include "compile/limits.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
 namespace {
 
+/// As a quoted line of source does, or a diagnostic of one.
+bool may_hold_students_words(std::string_view line) {
+    if (line.starts_with(' ') || contains(line, "#error")) return true;
+    return student_line(line).line != 0 && contains_any(line, {": error", ": warning", ": note", ": remark"});
+}
+
+/// An honest `printf("out of memory")` with a slip in it must not pass for the compiler's own complaint.
+std::string tools_own_lines(std::string_view log) {
+    std::string own;
+    for (const std::string_view line : split(log, '\n')) {
+        if (!may_hold_students_words(line)) own.append(line).append("\n");
+    }
+    return own;
+}
+
 bool ran_out_of_memory(std::string_view log) {
-    // With #error, a student can make the compiler say anything.
-    if (contains(log, "#error")) return false;
     return contains_any(log, {"out of memory", "Out of memory", "memory exhausted", "bad_alloc",
                               "Memory allocation failure", "Cannot allocate memory"});
 }
@@ -16,20 +30,21 @@ bool ran_out_of_memory(std::string_view log) {
 }  // namespace
 
 std::optional<Finding> exceeded_limit(const Finished& build) {
+    const std::string log = tools_own_lines(build.output);
     // nvcc gives only the number of the signal: 24 is SIGXCPU, and 25 is SIGXFSZ.
-    if (build.timed_out || contains_any(build.output, {"CPU time limit exceeded", "signal 24"})) {
+    if (build.timed_out || contains_any(log, {"CPU time limit exceeded", "signal 24"})) {
         return Finding{.cause = Cause::compile_time_limit, .evidence = TimeLimit{compile_seconds}};
     }
     if (build.flooded) return over_limit(Cause::compile_log_limit, compile_log_bytes);
-    if (contains_any(build.output, {"File size limit exceeded", "signal 25"})) {
+    if (contains_any(log, {"File size limit exceeded", "signal 25"})) {
         return over_limit(Cause::compile_output_limit, compile_file_bytes);
     }
-    if (ran_out_of_memory(build.output)) return over_limit(Cause::compile_memory_limit, compile_memory_bytes);
+    if (ran_out_of_memory(log)) return over_limit(Cause::compile_memory_limit, compile_memory_bytes);
     return std::nullopt;
 }
 
 bool compiler_was_killed(std::string_view log) {
-    return contains_any(log, {"\nKilled\n", "due to signal 9", "fatal error: Killed signal"});
+    return contains_any(tools_own_lines(log), {"\nKilled\n", "due to signal 9", "fatal error: Killed signal"});
 }
 
 std::uint64_t device_variable_bytes(std::string_view log) {

@@ -20,7 +20,7 @@ struct Diagnostic {
     std::string message;
     std::string context;
 
-    [[nodiscard]] bool in_entry_point() const { return contains(place, "entry.cu("); }
+    [[nodiscard]] bool in_entry_point() const { return contains(place, "graded/entry.cu("); }
     [[nodiscard]] bool after_included_source() const { return in_entry_point() || contains(place, "At end of source"); }
     /// At the line of the entry point that takes the address of `solve`.
     [[nodiscard]] bool about_solve() const {
@@ -28,21 +28,27 @@ struct Diagnostic {
     }
 };
 
+std::size_t first_of(std::string_view line, std::initializer_list<std::string_view> marks) {
+    std::size_t first = std::string_view::npos;
+    for (const std::string_view mark : marks) first = std::min(first, line.find(mark));
+    return first;
+}
+
 /// Reads "PLACE: error: MESSAGE", in each tool's spelling. Empty for any other line.
 std::optional<Diagnostic> diagnostic_starting_at(std::string_view line) {
     // These only say that another tool has failed.
     if (line.starts_with("collect2") || line.starts_with("ninja: ")) return std::nullopt;
-    std::size_t place_end = std::string_view::npos;
-    for (const char* mark : {": error", ": fatal error", ": catastrophic error", ": Error", "; error", "; fatal",
-                             "ptxas error", "ptxas fatal", "Error: ", ": warning"}) {
-        place_end = std::min(place_end, line.find(mark));
-    }
+    // The first mark counts, since the message may quote any other.
+    const std::size_t error_at = first_of(line, {": error", ": fatal error", ": catastrophic error", ": Error",
+                                                 "; error", "; fatal", "ptxas error", "ptxas fatal", "Error: "});
+    const std::size_t place_end = std::min(error_at, line.find(": warning"));
     if (place_end == std::string_view::npos) return std::nullopt;
+    if (first_of(line, {": note", ": remark"}) < place_end) return std::nullopt;
     constexpr std::string_view before_message = ": ";
     std::string_view message = line;
     const std::size_t colon = line.find(before_message, place_end + 1);
     if (colon != std::string_view::npos) message.remove_prefix(colon + before_message.size());
-    return Diagnostic{.error = !line.substr(place_end).starts_with(": warning"),
+    return Diagnostic{.error = place_end == error_at,
                       .place = line.substr(0, place_end),
                       .message = std::string(trim(message).substr(0, longest_message))};
 }
