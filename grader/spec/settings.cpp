@@ -35,6 +35,18 @@ std::string with_stand_ins(std::string_view text) {
     return valid;
 }
 
+/// toml++ counts columns in characters, from 1.
+std::string_view before_column(std::string_view line, const toml::source_position& at) {
+    std::size_t bytes = 0;
+    for (toml::source_index column = 1; column < at.column && bytes < line.size(); ++column) {
+        bytes += first_code_point(line.substr(bytes)).bytes;
+    }
+    return line.substr(0, bytes);
+}
+
+/// Without tabs, whose width only the terminal knows.
+std::string as_shown(std::string_view part_of_line) { return replace_all(printable(part_of_line), "\t", "    "); }
+
 void erase_key(toml::node& node, std::string_view dotted_key) {
     if (toml::array* entries = node.as_array()) {
         for (toml::node& entry : *entries) erase_key(entry, dotted_key);
@@ -108,9 +120,8 @@ struct Setting::Document {
 
     [[noreturn]] void fail(const toml::source_position& at, std::string_view why) const {
         const Line line = line_at(at);
-        const std::size_t column = std::max<std::size_t>(at.column, 1);
-        const std::string caret = std::string(column - 1, ' ') + "^";
-        throw InputError(fmt::format("{}:{}: {}\n  {}\n  {}", file, line.number, why, printable(line.text), caret));
+        const std::string caret = std::string(display_width(as_shown(before_column(line.text, at))), ' ') + "^";
+        throw InputError(fmt::format("{}:{}: {}\n  {}\n  {}", file, line.number, why, as_shown(line.text), caret));
     }
 };
 
@@ -123,8 +134,18 @@ struct Setting::Place {
         return std::make_shared<Place>(Place{document, &inner, std::move(inner_name)});
     }
 
-    [[noreturn]] void must_be(std::string_view what) const {
-        document->fail(node->source().begin, fmt::format("{} must be {}", name, what));
+    [[noreturn]] void fail(std::string_view why) const {
+        // No one line is at fault for what the whole file lacks.
+        if (node == &document->root) throw InputError(fmt::format("{}: {}", document->file, why));
+        document->fail(node->source().begin, why);
+    }
+
+    [[noreturn]] void must_be(std::string_view what) const { fail(fmt::format("{} must be {}", name, what)); }
+
+    /// For numbers and flags, which are often typed in quotes.
+    [[noreturn]] void must_be_bare(std::string_view what) const {
+        if (node->is_string()) must_be(fmt::format("{}, without quotes", what));
+        must_be(what);
     }
 
     [[nodiscard]] const toml::table& table() const {
@@ -211,7 +232,7 @@ std::string Setting::expression() const {
 }
 
 bool Setting::flag() const {
-    if (!place_->node->is_boolean()) place_->must_be("true or false");
+    if (!place_->node->is_boolean()) place_->must_be_bare("true or false");
     return place_->node->as_boolean()->get();
 }
 
@@ -219,14 +240,14 @@ double Setting::number(double least, double most) const {
     std::optional<double> value;
     if (place_->node->is_number()) value = place_->node->value<double>();
     const bool in_range = value && *value >= least && *value <= most;
-    if (!in_range) place_->must_be(fmt::format("a number from {:g} to {:g}", least, most));
+    if (!in_range) place_->must_be_bare(fmt::format("a number from {:g} to {:g}", least, most));
     return *value;
 }
 
 std::int64_t Setting::integer(std::int64_t least, std::int64_t most) const {
     const auto* value = place_->node->as_integer();
     if (value == nullptr || value->get() < least || value->get() > most) {
-        place_->must_be(fmt::format("a whole number from {} to {}", least, most));
+        place_->must_be_bare(fmt::format("a whole number from {} to {}", least, most));
     }
     return value->get();
 }
@@ -266,12 +287,11 @@ std::string Setting::json_without(const std::vector<std::string>& keys) const {
     return json.str();
 }
 
-void Setting::fail(std::string_view why) const { place_->document->fail(place_->node->source().begin, why); }
+void Setting::fail(std::string_view why) const { place_->fail(why); }
 
 void TomlTable::set_text(std::string_view key, std::string_view value) { add(key, toml_string(value)); }
 void TomlTable::set_integer(std::string_view key, std::int64_t value) { add(key, toml_value(value)); }
 void TomlTable::set_number(std::string_view key, double value) { add(key, toml_number(value)); }
-void TomlTable::set_table(std::string_view key, const TomlTable& value) { add(key, value.on_one_line()); }
 void TomlTable::set_copy(std::string_view key, const Setting& value) { add(key, value.written()); }
 
 void TomlTable::set_list(std::string_view key, const std::vector<TomlTable>& entries) {

@@ -69,8 +69,6 @@ public:
     void set_text(std::string_view key, std::string_view value);
     void set_integer(std::string_view key, std::int64_t value);
     void set_number(std::string_view key, double value);
-    /// On one line.
-    void set_table(std::string_view key, const TomlTable& value);
     /// A value that was read, without its comments.
     void set_copy(std::string_view key, const Setting& value);
     /// Lists that have a line for each entry.

@@ -27,13 +27,17 @@ TEST_CASE("a written table keeps its order, and reads back the same") {
     CHECK(table.text().ends_with("\ncopy = { n = [1, 2.5], m = true }\n"));
 }
 
-TEST_CASE("a table within a table is written on one line") {
-    TomlTable sizes;
-    sizes.set_integer("rows", 1);
-    TomlTable table;
-    table.set_table("sizes", sizes);
-    table.set_text("scale", "large");
-    CHECK(table.on_one_line() == "{ sizes = { rows = 1 }, scale = \"large\" }");
+TEST_CASE("a mistake is shown where it is, with its cause") {
+    const auto complaint = [](const std::string& text) {
+        return input_error_of([&] { static_cast<void>(Setting::parse(text, "a.toml").at("t").at("n").integer(0, 9)); });
+    };
+    CHECK(complaint("\tt = { s = '上', n = '1' }") ==
+          "a.toml:1: 'n' must be a whole number from 0 to 9, without quotes\n"
+          "      t = { s = '上', n = '1' }\n"
+          "                          ^");
+    CHECK_CONTAINS(complaint("[t]\nn = 10"), "a.toml:2: 'n' must be a whole number from 0 to 9\n");
+    CHECK_CONTAINS(complaint("\n[t]"), "a.toml:2: 't' lacks the key 'n'");
+    CHECK(complaint("u = 1") == "a.toml: the file lacks the key 't'");
 }
 
 TEST_CASE("stray bytes do no harm in a comment, and are refused in a value") {
