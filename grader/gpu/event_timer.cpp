@@ -1,5 +1,6 @@
 #include "gpu/event_timer.hpp"
 
+#include <chrono>
 #include <thread>
 
 #include "system/descriptor.hpp"

@@ -1,5 +1,7 @@
 #include "gpu/instruments.hpp"
 
+#include "system/arithmetic.hpp"
+
 namespace kgrade {
 namespace {
 
@@ -81,7 +83,8 @@ double Instruments::contention() {
 }
 
 void Instruments::read_pieces(Range range, std::uint64_t step_bytes) {
-    launch("read_pieces", full_card_, range.start, range.bytes / step_bytes, step_bytes / piece_bytes, tally_);
+    const std::uint64_t count = divide_up(range.bytes, step_bytes);
+    launch("read_pieces", full_card_, range.start, count, step_bytes / piece_bytes, tally_);
 }
 
 void Instruments::hold(const volatile unsigned* opened, unsigned ticket, std::uint64_t patience_ns) {

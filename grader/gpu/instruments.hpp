@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <string>
 
 #include "device/device.hpp"
@@ -7,6 +8,7 @@
 #include "gpu/watched.hpp"
 #include "protocol/limits.hpp"
 #include "values/comparison.hpp"
+#include "values/recipe.hpp"
 
 namespace kgrade {
 
@@ -34,7 +36,7 @@ public:
     /// The share of the card's time that other processes take, over a few of their turns.
     double contention();
 
-    /// Reads one piece in every `step_bytes`.
+    /// Reads the first piece of every `step_bytes`. The range starts on a piece.
     void read_pieces(Range range, std::uint64_t step_bytes);
     /// Holds the stream until `opened`, in pinned memory, is the ticket, or its patience ends.
     void hold(const volatile unsigned* opened, unsigned ticket, std::uint64_t patience_ns);

@@ -19,7 +19,7 @@ std::uint64_t bytes_to_move(const Card& card) {
 double amount_per_second(NativeCard& card, const NativeCode& code, const char* name, Range memory) {
     const auto function = code.function<double(void*, std::size_t)>(name);
     double amount = 0;
-    const NativeCall call{&code, [&] { amount = function(reinterpret_cast<void*>(memory.start), memory.bytes); }};
+    const NativeCall call = code.call([&] { amount = function(reinterpret_cast<void*>(memory.start), memory.bytes); });
     card.run(call);
     const double seconds = card.time({call}, ValueSteps{}).milliseconds / 1e3;
     return amount / seconds;

@@ -27,6 +27,12 @@ bool has_enough_for_benchmark(const std::vector<TimedRun>& runs) {
     return runs.size() >= fewest_runs || runs.front().milliseconds > slow_milliseconds;
 }
 
+/// It is never destroyed, not even at exit.
+void keep_for_ever(std::unique_ptr<Gpu> gpu) {
+    static auto* const kept = new std::vector<std::unique_ptr<Gpu>>;
+    kept->push_back(std::move(gpu));
+}
+
 }  // namespace
 
 class NativeCard::Turns final : public TimedWork {
@@ -65,6 +71,11 @@ NativeCard::NativeCard(const Card& card, const std::string& image)
       instruments_(image, limits_, default_stream),
       timer_(instruments_, limits_) {}
 
+NativeCard::~NativeCard() {
+    // Unmapping the buffers might wait for the work that still uses them. They then go with the process.
+    if (!stuck_file_.empty()) keep_for_ever(std::move(gpu_));
+}
+
 Address NativeCard::allocate(const Buffer& buffer) {
     const std::optional<Address> start = gpu_->allocate(buffer);
     if (!start) throw MachineError("the card has too little free memory");
@@ -83,10 +94,11 @@ void NativeCard::release_buffers() {
 void NativeCard::run(const NativeCall& call) {
     begin_call();
     call.queue_work();
-    // The events come after it, so that loading a library does not count towards the limit.
+    // The events serve only as a wait with a limit, which starts once the library has loaded.
+    const QueueWork nothing_more = [] { return CUDA_SUCCESS; };
     timer_.events().reset();
-    require_ended(*call.code, timer_.events().run([] { return CUDA_SUCCESS; }, native_limit_seconds));
-    end_call(*call.code);
+    require_ended(call, timer_.events().run(nothing_more, native_limit_seconds));
+    end_call(call);
 }
 
 Timing NativeCard::time(const std::vector<NativeCall>& calls, const ValueSteps& values) {
@@ -107,9 +119,9 @@ TimedRun NativeCard::time_once(const NativeCall& call) {
     };
     begin_call();
     timer_.begin(arguments_);
-    require_ended(*call.code, timer_.run(queue_work, native_limit_seconds));
+    require_ended(call, timer_.run(queue_work, native_limit_seconds));
     const TimedRun run{.milliseconds = timer_.events().milliseconds(), .clock_ghz = timer_.clock_ghz()};
-    end_call(*call.code);
+    end_call(call);
     return run;
 }
 
@@ -120,18 +132,18 @@ void NativeCard::begin_call() {
     gpu_->begin_call(CallMode::checked);
 }
 
-void NativeCard::require_ended(const NativeCode& code, CUresult result) {
+void NativeCard::require_ended(const NativeCall& call, CUresult result) {
     if (result == CUDA_ERROR_NOT_READY) {
-        stuck_file_ = code.file();
-        throw MachineError(fmt::format("{} runs past the limit of {:g} s", code.file(), native_limit_seconds));
+        stuck_file_ = call.file;
+        throw MachineError(fmt::format("{} runs past the limit of {:g} s", call.file, native_limit_seconds));
     }
-    require(result, ("run " + code.file()).c_str());
-    code.require_no_error();
+    require(result, ("run " + call.file).c_str());
+    call.require_no_error();
 }
 
-void NativeCard::end_call(const NativeCode& code) {
+void NativeCard::end_call(const NativeCall& call) {
     const Observations seen = gpu_->end_call();
-    if (!seen.findings.empty()) throw MachineError(code.file() + " " + words_for(seen.findings.front()).message);
+    if (!seen.findings.empty()) throw MachineError(call.file + " " + words_for(seen.findings.front()).message);
 }
 
 }  // namespace kgrade

@@ -15,12 +15,6 @@
 
 namespace kgrade {
 
-/// A call into native code that queues work on the default stream.
-struct NativeCall {
-    const NativeCode* code = nullptr;
-    std::function<void()> queue_work;
-};
-
 /// What gives timed calls new values. By default, they keep those that they have.
 struct ValueSteps {
     std::function<void()> draw = [] {};  ///< Before each round, in which every call runs once.
@@ -35,6 +29,9 @@ struct ValueSteps {
 class NativeCard final : public CardWatch {
 public:
     explicit NativeCard(const Card& card);
+    /// `image` is the fat binary of instruments.cu.
+    NativeCard(const Card& card, const std::string& image);
+    ~NativeCard() override;
 
     [[nodiscard]] const Card& card() const { return card_; }
     [[nodiscard]] Gpu& gpu() const { return *gpu_; }
@@ -54,13 +51,11 @@ public:
 private:
     class Turns;
 
-    NativeCard(const Card& card, const std::string& image);
-
     /// The reference's half is left empty.
     TimedRun time_once(const NativeCall& call);
     void begin_call();
-    void require_ended(const NativeCode& code, CUresult result);
-    void end_call(const NativeCode& code);
+    void require_ended(const NativeCall& call, CUresult result);
+    void end_call(const NativeCall& call);
 
     Card card_;
     Descriptor lock_;

@@ -3,6 +3,8 @@
 #include <dlfcn.h>
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "compile/cache.hpp"
 #include "compile/entry_point.hpp"
 #include "compile/source_text.hpp"
@@ -33,9 +35,7 @@ constexpr double native_compile_seconds = 3 * compile_seconds;
 std::string first_complaint(std::string_view output) {
     constexpr std::size_t most_letters = 400;
     for (const std::string_view line : split(output, '\n')) {
-        for (const char* sign : {"error", "cannot find", "undefined reference"}) {
-            if (contains(line, sign)) return std::string(trim(line));
-        }
+        if (contains_any(line, {"error", "cannot find", "undefined reference"})) return std::string(trim(line));
     }
     return std::string(trim(output).substr(0, most_letters));
 }
@@ -100,6 +100,10 @@ NativeCode NativeCode::of_file(const Toolchain& toolchain, int architecture, con
 NativeCode NativeCode::of_solve(const Toolchain& toolchain, int architecture, const Assignment& assignment,
                                 const fs::path& file, const std::vector<std::string>& link) {
     return {toolchain, architecture, file, link, EntryPoint(assignment).source(source_path)};
+}
+
+NativeCall NativeCode::call(std::function<void()> queue_work) const {
+    return {.file = file_, .queue_work = std::move(queue_work), .require_no_error = [this] { require_no_error(); }};
 }
 
 void* NativeCode::address_of(const char* name) const {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -8,6 +9,13 @@
 #include "system/files.hpp"
 
 namespace kgrade {
+
+/// One call into native code.
+struct NativeCall {
+    std::string file;                        ///< For messages.
+    std::function<void()> queue_work;        ///< On the default stream.
+    std::function<void()> require_no_error;  ///< Throws a MachineError if a runtime call or a launch has failed.
+};
 
 /// CUDA code built on the real runtime, into the cache, and loaded into this process for as long as it lasts. It runs
 /// unconfined, so it is for the course's code and kgrade's own, never a student's.
@@ -27,8 +35,8 @@ public:
         return reinterpret_cast<Signature*>(address_of(name));
     }
 
-    /// Throws a MachineError if one of its runtime calls or launches has failed.
-    void require_no_error() const;
+    /// `queue_work` calls one of this code's functions.
+    [[nodiscard]] NativeCall call(std::function<void()> queue_work) const;
 
     [[nodiscard]] const std::string& file() const { return file_; }
 
@@ -38,6 +46,7 @@ private:
                const std::string& wrapper);
 
     [[nodiscard]] void* address_of(const char* name) const;
+    void require_no_error() const;
 
     std::string file_;
     void* handle_ = nullptr;

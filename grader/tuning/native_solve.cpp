@@ -55,7 +55,7 @@ public:
     /// It passes whatever was loaded last.
     [[nodiscard]] NativeCall call_of(const NativeCode& code) const {
         const auto entry = code.function<void(void* const*)>("kgrade_call");
-        return {&code, [this, entry] { entry(pointers_.data()); }};
+        return code.call([this, entry] { entry(pointers_.data()); });
     }
 
     /// The elements that `output` holds.

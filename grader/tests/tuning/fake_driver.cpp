@@ -13,6 +13,23 @@ FakeDriver& fake_driver() {
     return driver;
 }
 
+std::string noted_steps(const std::vector<DriverCall>& calls) {
+    std::string steps;
+    for (const DriverCall& call : calls) {
+        if (!steps.empty()) steps += ", ";
+        steps += call.behind_gate ? "[" + call.name + "]" : call.name;
+    }
+    return steps;
+}
+
+int times_called(const std::string& name) {
+    int times = 0;
+    for (const DriverCall& call : fake_driver().calls) {
+        if (call.name == name) ++times;
+    }
+    return times;
+}
+
 }  // namespace kgrade::testing
 
 namespace {
@@ -32,6 +49,12 @@ unsigned gate_ticket = 0;
 CUresult note(const std::string& name) {
     const bool gate_closed = gate_opened != nullptr && *gate_opened != gate_ticket;
     fake_driver().calls.push_back({name, gate_closed});
+    return CUDA_SUCCESS;
+}
+
+CUresult note(const std::string& name, CUstream stream) {
+    note(name);
+    fake_driver().calls.back().on_default_stream = stream == nullptr;
     return CUDA_SUCCESS;
 }
 
@@ -88,15 +111,21 @@ CUresult cuMemHostAlloc(void** start, size_t bytes, unsigned) {
     return note("pin");
 }
 
+CUresult cuStreamCreate(CUstream* stream, unsigned) {
+    static char handle;
+    *stream = reinterpret_cast<CUstream>(&handle);
+    return CUDA_SUCCESS;
+}
+
 CUresult cuModuleGetFunction(CUfunction* function, CUmodule, const char* name) {
     *function = reinterpret_cast<CUfunction>(&function_names.emplace_back(name));
     return CUDA_SUCCESS;
 }
 
 CUresult cuLaunchKernel(CUfunction function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
-                        CUstream, void** parameters, void**) {
+                        CUstream stream, void** parameters, void**) {
     latest_kernel = *reinterpret_cast<const std::string*>(function);
-    note(latest_kernel);
+    note(latest_kernel, stream);
     if (latest_kernel == "hold") {
         std::memcpy(static_cast<void*>(&gate_opened), parameters[0], sizeof(void*));
         std::memcpy(&gate_ticket, parameters[1], sizeof gate_ticket);
@@ -104,9 +133,9 @@ CUresult cuLaunchKernel(CUfunction function, unsigned, unsigned, unsigned, unsig
     return CUDA_SUCCESS;
 }
 
-CUresult cuMemcpyDtoHAsync(void* place, CUdeviceptr, size_t, CUstream) {
+CUresult cuMemcpyDtoHAsync(void* place, CUdeviceptr, size_t, CUstream stream) {
     write_latest_kernels_result(place);
-    return note("download");
+    return note("download", stream);
 }
 
 CUresult cuEventQuery(CUevent) {
@@ -122,16 +151,19 @@ CUresult cuEventElapsedTime(float* milliseconds, CUevent, CUevent) {
 // Those that are only noted.
 
 CUresult cuCtxResetPersistingL2Cache() { return note("unpin L2"); }
-CUresult cuEventRecord(CUevent, CUstream) { return note("event"); }
+CUresult cuEventRecord(CUevent, CUstream stream) { return note("event", stream); }
 CUresult cuMemFreeHost(void*) { return note("unpin"); }
 CUresult cuMemSetAccess(CUdeviceptr, size_t, const CUmemAccessDesc*, size_t) { return note("protect"); }
-CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D*, CUstream) { return note("copy rows"); }
-CUresult cuMemcpyDtoDAsync(CUdeviceptr, CUdeviceptr, size_t, CUstream) { return note("copy"); }
-CUresult cuMemcpyHtoDAsync(CUdeviceptr, const void*, size_t, CUstream) { return note("upload"); }
-CUresult cuMemsetD2D8Async(CUdeviceptr, size_t, unsigned char, size_t, size_t, CUstream) { return note("fill rows"); }
-CUresult cuMemsetD32Async(CUdeviceptr, unsigned, size_t, CUstream) { return note("fill words"); }
-CUresult cuMemsetD8Async(CUdeviceptr, unsigned char, size_t, CUstream) { return note("fill bytes"); }
-CUresult cuStreamSynchronize(CUstream) { return note("wait"); }
+CUresult cuMemUnmap(CUdeviceptr, size_t) { return note("unmap"); }
+CUresult cuMemcpy2DAsync(const CUDA_MEMCPY2D*, CUstream stream) { return note("copy rows", stream); }
+CUresult cuMemcpyDtoDAsync(CUdeviceptr, CUdeviceptr, size_t, CUstream stream) { return note("copy", stream); }
+CUresult cuMemcpyHtoDAsync(CUdeviceptr, const void*, size_t, CUstream stream) { return note("upload", stream); }
+CUresult cuMemsetD2D8Async(CUdeviceptr, size_t, unsigned char, size_t, size_t, CUstream stream) {
+    return note("fill rows", stream);
+}
+CUresult cuMemsetD32Async(CUdeviceptr, unsigned, size_t, CUstream stream) { return note("fill words", stream); }
+CUresult cuMemsetD8Async(CUdeviceptr, unsigned char, size_t, CUstream stream) { return note("fill bytes", stream); }
+CUresult cuStreamSynchronize(CUstream stream) { return note("wait", stream); }
 
 // Those that have no bearing on a time.
 
@@ -154,8 +186,6 @@ CUresult cuMemMap(CUdeviceptr, size_t, size_t, CUmemGenericAllocationHandle, uns
     return CUDA_SUCCESS;
 }
 CUresult cuMemRelease(CUmemGenericAllocationHandle) { return CUDA_SUCCESS; }
-CUresult cuMemUnmap(CUdeviceptr, size_t) { return CUDA_SUCCESS; }
 CUresult cuModuleGetGlobal(CUdeviceptr*, size_t*, CUmodule, const char*) { return CUDA_ERROR_NOT_FOUND; }
 CUresult cuModuleLoadData(CUmodule*, const void*) { return CUDA_SUCCESS; }
 CUresult cuModuleUnload(CUmodule) { return CUDA_SUCCESS; }
-CUresult cuStreamCreate(CUstream*, unsigned) { return CUDA_SUCCESS; }

@@ -13,6 +13,7 @@ namespace kgrade::testing {
 struct DriverCall {
     std::string name;  ///< Of the kernel, for a launch.
     bool behind_gate = false;
+    bool on_default_stream = false;
 };
 
 struct FakeDriver {
@@ -27,5 +28,9 @@ struct FakeDriver {
 };
 
 FakeDriver& fake_driver();
+
+/// The calls' names, in order. Those behind a closed gate are in brackets.
+std::string noted_steps(const std::vector<DriverCall>& calls = fake_driver().calls);
+int times_called(const std::string& name);
 
 }  // namespace kgrade::testing

@@ -22,9 +22,10 @@ fake_driver = shared_library(
 )
 timer_test = executable(
   'timer_test',
+  'native_card_test.cpp',
   'timer_test.cpp',
   link_with: fake_driver,
-  dependencies: [test_main_dep, gpu_dep, cuda_headers_dep],
+  dependencies: [test_main_dep, tuning_dep, cuda_headers_dep],
   kwargs: test_program,
 )
 test('timer', timer_test)

@@ -1,8 +1,6 @@
 // What a card is asked to do, and in which order, on a driver that only takes notes.
 #include <doctest/doctest.h>
 
-#include <algorithm>
-
 #include "fake_driver.hpp"
 #include "gpu/gpu.hpp"
 #include "system/text.hpp"
@@ -39,20 +37,6 @@ public:
 private:
     std::unique_ptr<Gpu> gpu_;
 };
-
-/// Those behind a closed gate are in brackets.
-std::string noted_steps() {
-    std::vector<std::string> steps;
-    for (const DriverCall& call : fake_driver().calls) {
-        steps.push_back(call.behind_gate ? "[" + call.name + "]" : call.name);
-    }
-    return join(steps, ", ");
-}
-
-long times_called(const std::string& name) {
-    const std::vector<DriverCall>& calls = fake_driver().calls;
-    return std::count_if(calls.begin(), calls.end(), [&](const DriverCall& call) { return call.name == name; });
-}
 
 }  // namespace
 
