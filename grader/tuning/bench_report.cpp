@@ -38,7 +38,7 @@ std::string fixed_or_dash(double value, int decimals) {
 
 std::vector<TableCell> reference_cells(const BenchRow& row) {
     const Timing& timing = row.reference;
-    std::vector<TableCell> cells{
+    return {
         "  " + row.assignment,
         row.shape,
         fixed_or_dash(timing.milliseconds, 4),
@@ -48,22 +48,31 @@ std::vector<TableCell> reference_cells(const BenchRow& row) {
         fixed_or_dash(timing.ratio, 3),
         fixed_or_dash(row.target, 2),
     };
-    if (row.target <= 0 || timing.ratio <= 0) return cells;
-    if (timing.ratio >= row.target) {
-        cells.emplace_back("met", Ink::green);
-    } else {
-        cells.emplace_back("MISSED", Ink::red);
-    }
-    return cells;
 }
 
-void put_references(Page& page, const std::vector<BenchRow>& rows) {
+std::string inked(std::string_view word, Ink ink, bool colour) { return Page(colour).put(word, ink).text(); }
+
+/// What follows a row that has both a ratio and a target.
+std::string target_mark(const BenchRow& row, bool colour) {
+    const double ratio = row.reference.ratio;
+    if (row.target <= 0 || ratio <= 0) return {};
+    if (ratio >= row.target) return "  " + inked("met", Ink::green, colour);
+    return "  " + inked("MISSED", Ink::red, colour);
+}
+
+/// A Page would cut the last columns off beside a long name.
+std::string references_text(const std::vector<BenchRow>& rows, bool colour) {
     constexpr Column words{Align::left};
     constexpr Column number{Align::right};
-    Table table({words, words, number, number, words, number, number, number, words});
-    table.add_row({"Reference", "shape", "ms", "rate", "library", "ms", "ratio", "target"}, Ink::bold);
+    const std::string title = "Reference";
+    Table table({words, words, number, number, words, number, number, number});
+    table.add_row({title, "shape", "ms", "rate", "library", "ms", "ratio", "target"});
     for (const BenchRow& row : rows) table.add_row(reference_cells(row));
-    table.put_on(page, 0);
+
+    const std::vector<std::string> lines = table.lines();
+    std::string text = inked(title, Ink::bold, colour) + lines.front().substr(title.size()) + "\n";
+    for (std::size_t i = 0; i < rows.size(); ++i) text += lines[i + 1] + target_mark(rows[i], colour) + "\n";
+    return text;
 }
 
 std::string gap_words(const BenchGap& gap) {
@@ -80,17 +89,18 @@ std::string gap_words(const BenchGap& gap) {
 }  // namespace
 
 std::string bench_report(const Bench& bench, bool colour) {
-    Page page(colour);
-    page.put(bench.card.name, Ink::bold);
-    page.line(fmt::format(" (sm_{}), CUDA {}", bench.card.architecture, bench.toolkit));
-    put_ceilings(page.gap(), bench);
-    put_references(page.gap(), bench.rows);
-    page.gap().paragraph(
+    Page above(colour);
+    above.put(bench.card.name, Ink::bold);
+    above.line(fmt::format(" (sm_{}), CUDA {}", bench.card.architecture, bench.toolkit));
+    put_ceilings(above.gap(), bench);
+
+    constexpr const char* legend =
         "Medians from a cold L2 cache, on fresh values. The ratio is the library's time over the reference's, run by "
-        "run.",
-        0, Ink::dim);
-    for (const BenchGap& gap : bench.gaps) page.paragraph(gap_words(gap), 0, Ink::yellow);
-    return page.text();
+        "run.";
+    Page below(colour);
+    below.paragraph(legend, 0, Ink::dim);
+    for (const BenchGap& gap : bench.gaps) below.paragraph(gap_words(gap), 0, Ink::yellow);
+    return above.text() + "\n" + references_text(bench.rows, colour) + "\n" + below.text();
 }
 
 }  // namespace kgrade

@@ -1,6 +1,7 @@
 // The parts that follow a card's measurements, on made-up ones.
 #include "fixture.hpp"
 #include "system/csv.hpp"
+#include "system/page.hpp"
 #include "tuning/bench_report.hpp"
 #include "tuning/sweep_report.hpp"
 
@@ -90,16 +91,46 @@ TEST_CASE("the page has both charts, and keeps text as text") {
 }
 
 TEST_CASE("bench says which targets are met, and leaves out what it lacks") {
-    Bench bench{{.name = "Card", .peak_bytes_per_second = 4e12}, "13.0", {3e12, 2e12, 1e13}};
     const Timing time{.milliseconds = 2, .ratio = 0.96, .flops = 1e10, .bytes = 4e9};
-    bench.rows = {{"add", "4x4", Rate::bytes, "geam", 0.99, time, 1.92},
-                  {"matmul", "4x4x4", Rate::flops, "gemm", 0.95, time, 1.92},
-                  {"gemv", "4x4", Rate::bytes, "", 0, {.milliseconds = 2, .bytes = 4e9}}};
+    const BenchRow missed{.assignment = "add",
+                          .shape = "4x4",
+                          .library = "geam",
+                          .target = 0.99,
+                          .reference = time,
+                          .library_milliseconds = 1.92};
+    const BenchRow met{.assignment = "matmul",
+                       .shape = "4x4x4",
+                       .rate = Rate::flops,
+                       .library = "gemm",
+                       .target = 0.95,
+                       .reference = time,
+                       .library_milliseconds = 1.92};
+    const BenchRow alone{.assignment = "gemv", .shape = "4x4", .reference = {.milliseconds = 2, .bytes = 4e9}};
+    const Bench bench{
+        .card = {.name = "Card", .peak_bytes_per_second = 4e12},
+        .toolkit = "13.0",
+        .ceilings = {.read_bytes = 3e12, .copy_bytes = 2e12, .flops = 1e13},
+        .rows = {missed, met, alone},
+    };
     const std::string text = squeezed(bench_report(bench, false));
     CHECK_CONTAINS(text, "read 3,000 GB/s 75% of the 4,000");
     CHECK_CONTAINS(text, "add 4x4 2.0000 2,000 GB/s geam 1.9200 0.960 0.99 MISSED\n");
     CHECK_CONTAINS(text, "5,000 GFLOP/s gemm 1.9200 0.960 0.95 met\n");
     CHECK_CONTAINS(text, "gemv 4x4 2.0000 2,000 GB/s - - - -\n");
+}
+
+TEST_CASE("a long library name costs bench's table none of its columns") {
+    const BenchRow row{
+        .assignment = "add",
+        .shape = "4x4",
+        .library = std::string(page_width, 'x'),
+        .target = 0.99,
+        .reference = {.milliseconds = 2, .ratio = 0.96, .bytes = 4e9},
+        .library_milliseconds = 1.92,
+    };
+    const std::string text = squeezed(bench_report({.rows = {row}}, false));
+    CHECK_CONTAINS(text, "\n\nReference shape ms rate library ms ratio target\n");
+    CHECK_CONTAINS(text, row.library + " 1.9200 0.960 0.99 MISSED\n\nMedians");
 }
 
 TEST_CASE("bench has faulted only if something that was built is not measured") {
