@@ -6,7 +6,7 @@
 namespace kgrade {
 
 void add_check_command(Options& program);
-void add_speed_commands(Options& program);
+void add_tuning_commands(Options& program);
 void add_classes_commands(Options& program);
 void add_authoring_commands(Options& program);
 void add_doctor_command(Options& program);

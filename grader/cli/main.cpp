@@ -21,7 +21,7 @@ int run(int argc, char** argv) {
                     "kgrade " KGRADE_VERSION,
                     "Exit status: 0 done or passed, 1 the submission failed, 2 bad usage or input, 3 not graded.");
     add_check_command(program);
-    add_speed_commands(program);
+    add_tuning_commands(program);
     add_classes_commands(program);
     add_authoring_commands(program);
     add_doctor_command(program);

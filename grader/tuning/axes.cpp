@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cctype>
 #include <set>
 #include <utility>
 
@@ -32,8 +31,8 @@ std::vector<std::string> values_in(std::string_view list) {
 }
 
 bool is_macro_name(const std::string& name) {
-    if (name.empty() || !std::all_of(name.begin(), name.end(), is_name_letter)) return false;
-    return std::isdigit(name.front()) == 0;
+    if (name.empty() || !std::all_of(name.begin(), name.end(), is_identifier_letter)) return false;
+    return !is_decimal_digit(name.front());
 }
 
 /// It goes into a `#define` line, and must end with it.
@@ -75,8 +74,6 @@ std::vector<Combination> with_each_value(const std::vector<Combination>& starts,
 }
 
 }  // namespace
-
-bool is_name_letter(char letter) { return std::isalnum(static_cast<unsigned char>(letter)) != 0 || letter == '_'; }
 
 std::vector<Axis> parse_axes(const std::vector<std::string>& definitions) {
     std::vector<Axis> axes;

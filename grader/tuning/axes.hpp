@@ -30,6 +30,4 @@ std::vector<Combination> combinations(const std::vector<Axis>& axes);
 /// "BX=8 BY=16".
 std::string describe(const Combination& macros);
 
-bool is_name_letter(char letter);
-
 }  // namespace kgrade

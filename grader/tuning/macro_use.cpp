@@ -17,8 +17,8 @@ std::vector<std::size_t> places_of(std::string_view name, std::string_view text)
     std::vector<std::size_t> places;
     for (std::size_t at = text.find(name); at != std::string_view::npos; at = text.find(name, at + 1)) {
         const std::size_t end = at + name.size();
-        const bool joined_before = at > 0 && is_name_letter(text[at - 1]);
-        const bool joined_after = end < text.size() && is_name_letter(text[end]);
+        const bool joined_before = at > 0 && is_identifier_letter(text[at - 1]);
+        const bool joined_after = end < text.size() && is_identifier_letter(text[end]);
         if (!joined_before && !joined_after) places.push_back(at);
     }
     return places;
@@ -46,7 +46,7 @@ bool declares_name(std::string_view line, const std::string& name) {
         const std::string_view before = trim(line.substr(0, at));
         const std::string_view after = trim(line.substr(at + name.size()));
         if (before.empty() || before.starts_with('#')) continue;
-        const bool follows_type = is_name_letter(before.back()) || before.back() == ',';
+        const bool follows_type = is_identifier_letter(before.back()) || before.back() == ',';
         const bool gets_value = after.starts_with('=') && !after.starts_with("==");
         if (follows_type && gets_value) return true;
     }

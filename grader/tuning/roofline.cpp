@@ -18,6 +18,11 @@ constexpr double plot_left = 80;
 constexpr double plot_right = 880;
 constexpr double plot_top = 20;
 constexpr double plot_bottom = 400;
+constexpr double text_line_height = 20;
+/// From the middle of a line of text down to its baseline, by which it is placed.
+constexpr double middle_to_baseline = 4;
+/// Between a label and what it names.
+constexpr double label_gap = 8;
 
 struct Point {
     double x = 0;
@@ -162,16 +167,17 @@ private:
         Markup svg;
         for (const Decades::Tick& tick : across_.ticks()) {
             svg += markup(R"(<path class="grid" d="M{:.1f} {}V{}"/>)", tick.place, plot_top, plot_bottom);
-            svg += svg_label({tick.place, plot_bottom + 18}, "middle", tick.text);
+            svg += svg_label({tick.place, plot_bottom + text_line_height}, "middle", tick.text);
         }
         for (const Decades::Tick& tick : up_.ticks()) {
             svg += markup(R"(<path class="grid" d="M{} {:.1f}H{}"/>)", plot_left, tick.place, plot_right);
-            svg += svg_label({plot_left - 6, tick.place + 4}, "end", tick.text);
+            svg += svg_label({plot_left - label_gap, tick.place + middle_to_baseline}, "end", tick.text);
         }
-        constexpr Point under_plot{(plot_left + plot_right) / 2, plot_bottom + 40};
-        constexpr Point beside_plot{14, (plot_top + plot_bottom) / 2};
+        constexpr Point under_plot{(plot_left + plot_right) / 2, plot_bottom + 2 * text_line_height};
+        constexpr Point beside_plot{text_line_height, (plot_top + plot_bottom) / 2};
+        constexpr double upright_degrees = -90;
         svg += svg_label(under_plot, "middle", "operations per byte");
-        svg += svg_label(beside_plot, "middle", "GFLOP/s", -90);
+        svg += svg_label(beside_plot, "middle", "GFLOP/s", upright_degrees);
         return svg;
     }
 
@@ -185,10 +191,10 @@ private:
 
         constexpr double share_of_slope = 0.7;
         const Point over_slope{std::lerp(foot.x, ridge.x, share_of_slope),
-                               std::lerp(foot.y, ridge.y, share_of_slope) - 9};
+                               std::lerp(foot.y, ridge.y, share_of_slope) - label_gap};
         const double degrees = std::atan2(ridge.y - foot.y, ridge.x - foot.x) * 180 / std::numbers::pi;
         svg += svg_label(over_slope, "middle", "memory: " + figure(roof_.gigabytes) + " GB/s", degrees);
-        svg += svg_label({plot_right, ridge.y - 8}, "end", "float32: " + figure(roof_.gigaflops) + " GFLOP/s");
+        svg += svg_label({plot_right, ridge.y - label_gap}, "end", "float32: " + figure(roof_.gigaflops) + " GFLOP/s");
         return svg;
     }
 
@@ -199,11 +205,13 @@ private:
             spot.marker.style, centre.x, centre.y, spot.marker.radius, spot.name, figure(spot.gigaflops));
     }
 
-    [[nodiscard]] Markup key_line(const Spot& spot, Point start) const {
+    [[nodiscard]] Markup key_line(const Spot& spot, Point centre) const {
         const double percent = 100 * spot.gigaflops / roof_.at(intensity_);
         const std::string text = fmt::format("{}: {:.0f}% of the roof", spot.name, percent);
-        Markup svg = markup(R"(<circle class="{}" cx="{}" cy="{}" r="5"/>)", spot.marker.style, start.x, start.y - 4);
-        svg += svg_label({start.x + 12, start.y}, "start", text);
+        constexpr double radius = 5;
+        Markup svg =
+            markup(R"(<circle class="{}" cx="{}" cy="{}" r="{}"/>)", spot.marker.style, centre.x, centre.y, radius);
+        svg += svg_label({centre.x + radius + label_gap, centre.y + middle_to_baseline}, "start", text);
         return svg;
     }
 
@@ -212,14 +220,13 @@ private:
     [[nodiscard]] Markup spots_and_key() const {
         constexpr double key_on_left = 320;
         constexpr double key_on_right = 480;
-        constexpr double line_height = 20;
-        Point next_line{intensity_ > roof_.ridge() ? key_on_left : key_on_right, plot_bottom - 14};
+        Point next_line{intensity_ > roof_.ridge() ? key_on_left : key_on_right, plot_bottom - text_line_height};
         Markup svg;
         for (const Spot& spot : spots_) {
             svg += circle(spot);
             if (!spot.in_key) continue;
             svg += key_line(spot, next_line);
-            next_line.y -= line_height;
+            next_line.y -= text_line_height;
         }
         return svg;
     }

@@ -81,6 +81,12 @@ bool cannot_launch(const Variant& variant) {
     return std::any_of(variant.measurements.begin(), variant.measurements.end(), ran_nothing);
 }
 
+VariantStatus failure_status(const Variant& variant, bool built) {
+    if (!built) return VariantStatus::unbuilt;
+    if (cannot_launch(variant)) return VariantStatus::unlaunchable;
+    return VariantStatus::wrong;
+}
+
 std::optional<Untimed> why_untimed(const Variant& variant, const Result& result) {
     const auto has_time = [](const Measurement& one) { return one.timing.has_value(); };
     const bool all_timed = std::all_of(variant.measurements.begin(), variant.measurements.end(), has_time);
@@ -97,7 +103,9 @@ Variant finish_variant(const SubmissionJudge& judge, Examination examination, Sh
     Variant variant{.file = examination.submission.name, .macros = examination.submission.macros};
     const bool built = examination.program.has_value();
     // The counts are the emulator's, and a result keeps those of one shape only.
-    for (const Trial& trial : shown) variant.measurements.push_back({kernels_in(examination.outcomes, trial)});
+    for (const Trial& trial : shown) {
+        variant.measurements.push_back({.kernels = kernels_in(examination.outcomes, trial)});
+    }
 
     const Result result = judge.finish(std::move(examination)).result;
     for (std::size_t shape = 0; shape < shown.size(); ++shape) {
@@ -109,8 +117,7 @@ Variant finish_variant(const SubmissionJudge& judge, Examination examination, Sh
         variant.not_graded = result.not_graded;
     } else if (result.verdict == Verdict::fail) {
         variant.first_error = first_error_in(result);
-        variant.status = cannot_launch(variant) ? VariantStatus::unlaunchable : VariantStatus::wrong;
-        if (!built) variant.status = VariantStatus::unbuilt;
+        variant.status = failure_status(variant, built);
     } else {
         variant.untimed = why_untimed(variant, result);
     }

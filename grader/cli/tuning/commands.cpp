@@ -111,7 +111,7 @@ int bench_command(std::vector<std::string> assignments, const std::string& cours
 
 }  // namespace
 
-void add_speed_commands(Options& program) {
+void add_tuning_commands(Options& program) {
     const auto request = std::make_shared<SweepRequest>();
     program.command("sweep", "Check and time solutions at every combination of some macros' values")
         .list("FILE", request->files, "", "Solutions to one assignment; by default your kernel.cu")

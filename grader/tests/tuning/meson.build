@@ -1,5 +1,5 @@
-speed_test = executable(
-  'speed_test',
+tuning_test = executable(
+  'tuning_test',
   'properties_test.cpp',
   'reports_test.cpp',
   'sweep_test.cpp',
@@ -7,10 +7,10 @@ speed_test = executable(
   kwargs: test_program,
 )
 
-foreach suite : ['properties', 'speed_units', 'sweep']
-  test(suite, speed_test, args: '--test-suite=' + suite, kwargs: on_emulator)
+foreach suite : ['properties', 'tuning_units', 'sweep']
+  test(suite, tuning_test, args: '--test-suite=' + suite, kwargs: on_emulator)
 endforeach
-test('sweep on the GPU', speed_test, args: '--test-suite=sweep', kwargs: on_gpu)
+test('sweep on the GPU', tuning_test, args: '--test-suite=sweep', kwargs: on_gpu)
 
 # A program of its own, since no other may find this driver.
 fake_driver = shared_library(

@@ -47,7 +47,7 @@ std::string squeezed(std::string text) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("speed_units");
+TEST_SUITE_BEGIN("tuning_units");
 
 TEST_CASE("the best row is the fastest right one, and a wrong one keeps its time") {
     const std::string text = squeezed(sweep_report(made_up_sweep(), false));

@@ -63,7 +63,7 @@ Swept sweep_of(const std::string& source, std::vector<std::string> options) {
 
 }  // namespace
 
-TEST_SUITE_BEGIN("speed_units");
+TEST_SUITE_BEGIN("tuning_units");
 
 TEST_CASE("macro lists are read, multiplied out, and refused with a reason") {
     const auto all = combinations(parse_axes({"BX = 8, 16", "B=dim3(8,8),4", "FAST"}));
