@@ -7,7 +7,6 @@
 
 #include "compile/cache.hpp"
 #include "compile/entry_point.hpp"
-#include "compile/source_text.hpp"
 #include "compile/submission.hpp"
 #include "sandbox/child.hpp"
 #include "system/digest.hpp"
@@ -63,15 +62,6 @@ std::vector<std::string> nvcc_command(const Toolchain& toolchain, int architectu
     return command;
 }
 
-void write_native_sources(const fs::path& folder, const std::string& entry, const Submission& source) {
-    const fs::path main_file = folder / source_path;
-    write_file(folder / entry_file, entry);
-    write_file(main_file, compilable_source(source.text) + "\n");
-    for (const auto& [path, text] : source.headers) {
-        write_file(main_file.parent_path() / path, compilable_source(text) + "\n");
-    }
-}
-
 }  // namespace
 
 NativeCode::NativeCode(const Toolchain& toolchain, int architecture, const fs::path& file,
@@ -83,7 +73,8 @@ NativeCode::NativeCode(const Toolchain& toolchain, int architecture, const fs::p
 
     const std::string key = digest_of({toolchain.fingerprint, join(command, "\n"), entry, source.digest()}).hex();
     const fs::path folder = cached_folder("native", key, [&](const fs::path& place) {
-        write_native_sources(place, entry, source);
+        write_file(place / entry_file, entry);
+        source.write_for_compiler(place / source_path);
         const Finished built = run_to_end({command, whole_environment(), place}, native_compile_seconds);
         if (built.ending.succeeded()) return;
         const std::string complaint = replace_all(first_complaint(built.output), source_path, file.filename().string());
