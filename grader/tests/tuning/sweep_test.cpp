@@ -31,6 +31,21 @@ std::string objection(const std::string& source, const std::vector<std::string>&
     return {};
 }
 
+/// It computes nothing.
+class MillisecondPerRow final : public Oracle {
+public:
+    [[nodiscard]] OracleAnswer answer(const OracleQuery& query) const override {
+        for (const auto& [name, array] : query.inputs) CHECK_FALSE(array.recipe.has_value());
+        return {.seconds = static_cast<double>(query.sizes.at("m")) / 1e3};
+    }
+
+    [[nodiscard]] std::string digest() const override { return {}; }
+};
+
+Problem matmul_at_a_millisecond_a_row() {
+    return {Course::open(data_folder()).assignment("matmul"), {.oracle = std::make_shared<MillisecondPerRow>()}};
+}
+
 // Right when STEP is 1.
 constexpr const char* strided_add = R"(
 __global__ void add(const float* a, const float* b, float* c, int rows, int cols) {
@@ -106,15 +121,30 @@ TEST_CASE("honest uses of a macro are accepted") {
     CHECK(objection("#if MODE == 2\nint x;\n#endif\n#ifdef FAST\nint y;\n#endif", {"MODE=0", "FAST"}) == "");
 }
 
-TEST_CASE("the serial time of a large shape comes from its first rows") {
+TEST_CASE("the serial time of a large shape is scaled up from its first rows") {
+    const Problem matmul = matmul_at_a_millisecond_a_row();
+    const Sizes small{{"m", 5}, {"n", 3}, {"k", 2}};
+    const SerialTime all = time_serial(matmul, small);
+    CHECK((all.timed_at == small));
+    CHECK(all.milliseconds == doctest::Approx(5));
+
+    // Of 1, 4, 16 and so on, 256 are the first to take a tenth of a second.
+    const SerialTime scaled = time_serial(matmul, {{"m", 1'000'000}, {"n", 3}, {"k", 2}});
+    CHECK((scaled.timed_at == Sizes{{"m", 256}, {"n", 3}, {"k", 2}}));
+    CHECK(scaled.milliseconds == doctest::Approx(1'000'000));
+}
+
+TEST_CASE("the serial version's rows stop growing where they would take too much memory") {
+    // A row of the output is 1 MiB, and a check needs three copies of it.
+    const SerialTime scaled = time_serial(matmul_at_a_millisecond_a_row(), {{"m", 1000}, {"n", 1 << 18}, {"k", 1}});
+    CHECK(scaled.timed_at.at("m") == 64);
+    CHECK(scaled.milliseconds == doctest::Approx(1000));
+}
+
+TEST_CASE("the course's own oracle reports a time") {
     const Course course = Course::open(data_folder());
     const Problem matmul = Problem::load(course, course.assignment("matmul"), toolchain());
-    const Sizes small{{"m", 5}, {"n", 3}, {"k", 2}};
-    CHECK((time_serial(matmul, small).timed_at == small));
-    const SerialTime large = time_serial(matmul, {{"m", 1 << 20}, {"n", 512}, {"k", 256}});
-    CHECK(large.timed_at.at("m") < 1 << 20);
-    CHECK(large.timed_at.at("n") == 512);
-    CHECK(large.milliseconds > 1000);  // Any less would be 275 GFLOP/s on one core.
+    CHECK(time_serial(matmul, {{"m", 20}, {"n", 30}, {"k", 40}}).milliseconds > 0);
 }
 
 TEST_CASE("a library is read from the course, and a mistake there is named") {
