@@ -32,8 +32,10 @@ std::string uuid_of(CUdevice device) {
 
 /// In each multiprocessor. The driver does not report it.
 int float_lanes(int architecture) {
-    const bool narrow = architecture == 60 || (architecture >= 70 && architecture <= 80);
-    return narrow ? 64 : 128;
+    const bool is_p100 = architecture == 60;
+    const bool is_v100_to_a100 = architecture >= 70 && architecture <= 80;
+    if (is_p100 || is_v100_to_a100) return 64;
+    return 128;
 }
 
 double peak_flops(const DeviceLimits& limits) {

@@ -38,7 +38,7 @@ __device__ void compare_as(const void* got, const void* want, const void* scale,
     atomicAdd(&total->gross, own.gross);
     atomicMin(&total->first_unwritten, own.first_unwritten);
     atomicMin(&total->first_wrong, own.first_wrong);
-#if __CUDA_ARCH__ >= 600
+#if __CUDA_ARCH__ >= 600  // Older cards cannot add doubles atomically.
     atomicAdd(&total->error_squares, own.error_squares);
     atomicAdd(&total->want_squares, own.want_squares);
 #endif
