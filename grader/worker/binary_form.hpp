@@ -1,8 +1,9 @@
-// Values as bytes, between two processes of one build. What is trivially copyable goes as it lies in memory, a string
-// or a vector goes behind its length, and any other struct goes field by field, as KGRADE_BINARY_FIELDS lists them.
+// Values as bytes, between two processes of one build. A number or an enum goes as it lies in memory, and a string or
+// a vector behind its length. A struct goes field by field, as KGRADE_BINARY_FIELDS lists them, so that neither its
+// padding nor a pointer is ever sent.
 #pragma once
 
-#include <cstdint>
+#include <cstddef>
 #include <cstring>
 #include <optional>
 #include <span>
@@ -14,12 +15,18 @@
 
 #include "system/error.hpp"
 #include "system/one_of.hpp"
+#include "system/stored_names.hpp"
 
 namespace kgrade {
 
 /// `visit(archive, value)` hands the archive each of the struct's fields.
 template <class Struct>
-struct BinaryFields;
+struct BinaryFields {
+    static_assert(std::is_empty_v<Struct>, "list this struct's fields with KGRADE_BINARY_FIELDS in worker/channel.cpp");
+
+    template <class Archive>
+    static void visit(Archive& /*archive*/, const Struct& /*record*/) {}
+};
 
 /// The names only stand for the fields in order, and a list that is too short or too long does not compile.
 // NOLINTBEGIN(bugprone-macro-parentheses): the arguments are a type and names
@@ -33,6 +40,13 @@ struct BinaryFields;
         }                                                    \
     };
 // NOLINTEND(bugprone-macro-parentheses)
+
+template <class Value>
+constexpr bool is_number_or_enum = std::is_arithmetic_v<Value> || std::is_enum_v<Value>;
+
+/// Whether a vector of these is copied at once, since any bytes make a valid one.
+template <class Value>
+constexpr bool goes_in_bulk = std::is_arithmetic_v<Value> || std::is_same_v<Value, std::byte>;
 
 [[noreturn]] inline void throw_garbled_message() {
     throw MachineError("a message between kgrade and its worker is garbled");
@@ -49,7 +63,7 @@ public:
 
     template <class Value>
     void write(const Value& value) {
-        if constexpr (std::is_trivially_copyable_v<Value>) {
+        if constexpr (is_number_or_enum<Value>) {
             write_bytes(&value, sizeof value);
         } else {
             BinaryFields<Value>::visit(*this, value);
@@ -64,7 +78,7 @@ public:
     template <class Value>
     void write(const std::vector<Value>& values) {
         write(values.size());
-        if constexpr (std::is_trivially_copyable_v<Value>) {
+        if constexpr (goes_in_bulk<Value>) {
             write_bytes(values.data(), values.size() * sizeof(Value));
         } else {
             for (const Value& value : values) write(value);
@@ -94,7 +108,7 @@ private:
 
     template <class Value>
     void write_if_present(const Value* value) {
-        write(static_cast<std::uint8_t>(value != nullptr));
+        write(value != nullptr);
         if (value != nullptr) write(*value);
     }
 
@@ -115,25 +129,35 @@ public:
 
     template <class Value>
     void read(Value& value) {
-        if constexpr (std::is_trivially_copyable_v<Value>) {
+        if constexpr (is_number_or_enum<Value>) {
             read_bytes(&value, sizeof value);
+            require_known(value);
         } else {
             BinaryFields<Value>::visit(*this, value);
         }
     }
 
+    void read(bool& value) {
+        unsigned char byte = 0;
+        read(byte);
+        if (byte > 1) throw_garbled_message();
+        value = byte == 1;
+    }
+
     void read(std::string& text) {
-        text.resize(read_length());
+        text.resize(read_length(sizeof(char)));
         read_bytes(text.data(), text.size());
     }
 
     template <class Value>
     void read(std::vector<Value>& values) {
-        values = std::vector<Value>(read_length());
-        if constexpr (std::is_trivially_copyable_v<Value>) {
+        if constexpr (goes_in_bulk<Value>) {
+            values.resize(read_length(sizeof(Value)));
             read_bytes(values.data(), values.size() * sizeof(Value));
         } else {
-            for (Value& value : values) read(value);
+            // An element may be far larger than its bytes here, so the vector grows only as they are read.
+            const std::size_t length = read_length(1);
+            while (values.size() < length) read(values.emplace_back());
         }
     }
 
@@ -144,12 +168,12 @@ public:
 
     template <class... Types>
     void read(std::variant<Types...>& choice) {
-        (read_if_present<Types>(choice), ...);
+        if (read_those_present<Types...>(choice) != 1) throw_garbled_message();
     }
 
     template <class... Types>
     void read(OneOf<Types...>& choice) {
-        (read_if_present<Types>(choice), ...);
+        if (read_those_present<Types...>(choice) > 1) throw_garbled_message();
     }
 
 private:
@@ -159,22 +183,40 @@ private:
         rest_ = rest_.subspan(size);
     }
 
-    /// Each element takes a byte at least, so a wrong length is caught before memory is taken for it.
-    std::size_t read_length() {
+    /// An enum that has names may be used to look one up.
+    template <class Value>
+    static void require_known(Value value) {
+        if constexpr (StoredEnum<Value>) {
+            if (static_cast<std::size_t>(value) >= stored_names(value).size()) throw_garbled_message();
+        }
+    }
+
+    /// A length for which the message has no room is caught before memory is taken for it.
+    std::size_t read_length(std::size_t least_element_bytes) {
         std::size_t length = 0;
         read(length);
-        if (length > rest_.size()) throw_garbled_message();
+        if (length > rest_.size() / least_element_bytes) throw_garbled_message();
         return length;
     }
 
+    /// Returns whether it was.
     template <class Value, class Holder>
-    void read_if_present(Holder& holder) {
-        std::uint8_t is_present = 0;
+    bool read_if_present(Holder& holder) {
+        bool is_present = false;
         read(is_present);
-        if (is_present == 0) return;
+        if (!is_present) return false;
         Value value{};
         read(value);
         holder = std::move(value);
+        return true;
+    }
+
+    /// Returns how many were.
+    template <class... Types, class Choice>
+    int read_those_present(Choice& choice) {
+        int count = 0;
+        ((count += read_if_present<Types>(choice)), ...);
+        return count;
     }
 
     std::span<const std::byte> rest_;

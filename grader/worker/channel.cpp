@@ -1,5 +1,11 @@
 // A message is its length, and then the binary form of one order or one answer.
+//
+// Every struct in an order or an answer has a line below, unless it has no fields. After you add a struct or a field,
+// this file does not compile until its line is there and complete.
 #include "worker/channel.hpp"
+
+#include <cstdint>
+#include <span>
 
 #include "system/descriptor.hpp"
 #include "system/units.hpp"
@@ -9,25 +15,43 @@ namespace kgrade {
 
 // Orders.
 KGRADE_BINARY_FIELDS(ProgramCode, ptx, cubin, resources)
+KGRADE_BINARY_FIELDS(ProgramRules, scratch_bytes, allow_thrust, allow_cub)
 KGRADE_BINARY_FIELDS(OpenOrder, card, architecture, instruction_limit, instruments, rules, programs)
 KGRADE_BINARY_FIELDS(Buffer, name, role, bytes, type, shape)
 KGRADE_BINARY_FIELDS(ArrangeOrder, buffers)
 KGRADE_BINARY_FIELDS(StoreOrder, buffer, data)
+KGRADE_BINARY_FIELDS(Recipe, type, key, stream, low, high, whole, absolute)
+KGRADE_BINARY_FIELDS(GenerateOrder, buffer, recipe)
+KGRADE_BINARY_FIELDS(PoisonOrder, buffer)
 KGRADE_BINARY_FIELDS(CallArgument, buffer, bytes, host_array)
 KGRADE_BINARY_FIELDS(CallOrder, program, arguments, mode, seconds, read_back)
 KGRADE_BINARY_FIELDS(FetchOrder, buffer, indices, first, count)
+KGRADE_BINARY_FIELDS(Bound, absolute, relative, per_scale)
+KGRADE_BINARY_FIELDS(CompareOrder, got, want, scale, bound)
 
 // Findings. They do not go as a result's JSON, which cannot keep a file name or a quotation that is not UTF-8.
 KGRADE_BINARY_FIELDS(SourceLine, file, line)
+KGRADE_BINARY_FIELDS(Dim3, x, y, z)
+KGRADE_BINARY_FIELDS(Actor, thread, block, action)
 KGRADE_BINARY_FIELDS(Storage, kind, name, shape)
 KGRADE_BINARY_FIELDS(KernelLaunch, kernel, grid, block)
 KGRADE_BINARY_FIELDS(Subject, launch, actor, second_actor, storage, element)
 KGRADE_BINARY_FIELDS(Quote, text)
+KGRADE_BINARY_FIELDS(Amount, value)
+KGRADE_BINARY_FIELDS(Limit, allowed, requested, in_use)
+KGRADE_BINARY_FIELDS(TimeLimit, seconds)
+KGRADE_BINARY_FIELDS(ProgramEnd, status, signal)
+KGRADE_BINARY_FIELDS(HostTraffic, bytes_read_back, bytes_sent_after)
+KGRADE_BINARY_FIELDS(MemoryTransfer, kind, offset, bytes, storage_bytes)
+KGRADE_BINARY_FIELDS(SharedOptIn, requested, allowed, architecture)
+KGRADE_BINARY_FIELDS(LaunchNeeds, allowed_threads, registers)
+KGRADE_BINARY_FIELDS(BadAccess, bytes, straddles_end, address)
 KGRADE_BINARY_FIELDS(UnsetValue, kind, name, where)
 KGRADE_BINARY_FIELDS(EmulatorGap, feature, name, syntax_error, limit)
 KGRADE_BINARY_FIELDS(Diagnosis, pattern, names, numbers)
 KGRADE_BINARY_FIELDS(ErrorMap, rows_per_mark, columns_per_mark, marks, got, want)
 KGRADE_BINARY_FIELDS(WrongOutput, elements, compared, got, want, allowed_error, diagnoses, map)
+KGRADE_BINARY_FIELDS(TooFast, milliseconds, floor_milliseconds)
 KGRADE_BINARY_FIELDS(StoredWords, message, advice, detail)
 KGRADE_BINARY_FIELDS(Finding, cause, subject, evidence, where, related, kind, severity, count, host_site, cases, source,
                      related_source, hidden, costs_speed_only)
@@ -42,6 +66,7 @@ KGRADE_BINARY_FIELDS(Observations, findings, profiles, checks, milliseconds, tec
 KGRADE_BINARY_FIELDS(CallReport, end, seen, launches, operations, bytes_read_back, bytes_sent_after, read_back_site)
 KGRADE_BINARY_FIELDS(Card, index, name, uuid, architecture, driver_version, memory_bytes, l2_bytes,
                      peak_bytes_per_second, peak_flops)
+KGRADE_BINARY_FIELDS(Comparison, unwritten, wrong, gross, first_unwritten, first_wrong, error_squares, want_squares)
 KGRADE_BINARY_FIELDS(Answer, error, cards, data, comparison, call, contention)
 
 namespace {

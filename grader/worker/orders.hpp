@@ -1,6 +1,7 @@
 // What kgrade tells the worker. The worker knows nothing of assignments, cases or verdicts.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <variant>
@@ -102,6 +103,7 @@ struct CompareOrder {
     Bound bound;
 };
 
+/// A new order also needs its fields listed in channel.cpp, and a `Worker::carry_out`.
 using Order = std::variant<ListOrder, OpenOrder, ArrangeOrder, StoreOrder, GenerateOrder, PoisonOrder, CallOrder,
                            FetchOrder, CompareOrder, CloseOrder, ContentionOrder>;
 

@@ -8,6 +8,7 @@
 
 #include "system/descriptor.hpp"
 #include "system/error.hpp"
+#include "worker/binary_form.hpp"
 
 namespace kgrade {
 namespace {
@@ -31,6 +32,16 @@ std::optional<Answer> answer_from_words(const std::vector<std::uint64_t>& words)
     REQUIRE(send_all(sockets.theirs.get(), std::as_bytes(std::span(words))) == Transfer::done);
     sockets.theirs = Descriptor();
     return receive_answer(sockets.ours.get());
+}
+
+/// What the bytes of `written` give when they are read as another type.
+template <class Wanted, class... Written>
+Wanted read_as(const Written&... written) {
+    BinaryWriter writer;
+    writer.fields(written...);
+    Wanted value{};
+    BinaryReader(writer.bytes()).read(value);
+    return value;
 }
 
 }  // namespace
@@ -133,6 +144,20 @@ TEST_CASE("a message that breaks off is a worker that has gone, and a garbled on
     CHECK_THROWS_AS(answer_from_words({UINT64_MAX}), MachineError);     // The message's length.
     CHECK_THROWS_AS(answer_from_words({8, UINT64_MAX}), MachineError);  // A string's.
     CHECK_THROWS_AS(answer_from_words({8, 0}), MachineError);           // Fields are missing.
+}
+
+TEST_CASE("a value that its type cannot have is garbled") {
+    CHECK(read_as<bool>(std::uint8_t{1}));
+    CHECK_THROWS_AS(read_as<bool>(std::uint8_t{2}), MachineError);
+    CHECK(read_as<Severity>(2) == Severity::note);
+    CHECK_THROWS_AS(read_as<Severity>(3), MachineError);
+    CHECK_THROWS_AS(read_as<Severity>(-1), MachineError);
+    CHECK_THROWS_AS(read_as<std::vector<Severity>>(std::vector{0, 3}), MachineError);
+
+    using Choice = std::variant<ListOrder, CloseOrder>;
+    CHECK(std::holds_alternative<CloseOrder>(read_as<Choice>(false, true)));
+    CHECK_THROWS_AS(read_as<Choice>(false, false), MachineError);
+    CHECK_THROWS_AS(read_as<Choice>(true, true), MachineError);
 }
 
 }  // namespace kgrade
