@@ -190,9 +190,13 @@ PlacedBuffer place(Device& device, const std::string& name, BufferRole role) {
 
 CallOrder order_in_style(std::uint64_t style) {
     constexpr CallMode modes[] = {CallMode::checked, CallMode::timed, CallMode::sampled};
+    constexpr std::uint64_t first_scrambled_style = 0x80;
     CallOrder order{
-        .arguments = {{.buffer = 0}, {.buffer = 1}}, .mode = modes[style % std::size(modes)], .seconds = 0.05};
-    if (style >= 0x80) order.read_back = ReadBack::scrambled;
+        .arguments = {{.buffer = 0}, {.buffer = 1}},
+        .mode = modes[style % std::size(modes)],
+        .seconds = 0.05,
+    };
+    if (style >= first_scrambled_style) order.read_back = ReadBack::scrambled;
     return order;
 }
 
