@@ -89,7 +89,7 @@ std::vector<KernelInfo> read_kernel_table(std::string_view ptx_text, std::string
     for (const ptx::KernelOutline& entry : outline.kernels) {
         KernelInfo& kernel = kernels.emplace_back();
         kernel.name = entry.name;
-        kernel.header_error = entry.error;
+        kernel.header_understood = entry.header_understood;
         lay_out_parameters(kernel, entry.parameters);
         kernel.declared_threads = threads_within(entry.largest_block);
         kernel.uses_thrust = uses_library(outline, entry, "/thrust/");

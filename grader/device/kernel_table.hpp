@@ -13,8 +13,8 @@
 namespace kgrade {
 
 struct KernelInfo {
-    std::string name;          ///< Mangled.
-    std::string header_error;  ///< Why its parameters could not be read, which is the grader's fault.
+    std::string name;               ///< Mangled.
+    bool header_understood = true;  ///< If not, its parameters are unknown, and it cannot be launched.
     std::vector<wire::Parameter> parameters;
     std::uint64_t parameter_bytes = 0;
     std::uint64_t declared_threads = max_block_threads;  ///< From __launch_bounds__.

@@ -1,3 +1,4 @@
+// The limits of a card, which the worker enforces and the runtime reports.
 #pragma once
 
 #include <cstdint>
@@ -28,7 +29,7 @@ constexpr int max_block_threads = 1024;
 constexpr int max_block_z = 64;
 constexpr int max_grid_x = 0x7FFF'FFFF;
 constexpr int max_grid_yz = 65535;
-constexpr int default_shared_per_block = 48 << 10;
+constexpr int default_shared_per_block = 48 * 1024;
 constexpr int registers_per_multiprocessor = 65536;
 constexpr int constant_memory_bytes = 65536;
 

@@ -14,6 +14,7 @@ constexpr int socket_number = 3;
 /// Every field is one of these, so no struct has padding.
 using Word = std::uint64_t;
 
+/// Each has a struct below, a case in `RuntimeServer::serve`, and a caller in runtime/.
 enum class Call : Word {
     await_arguments,
     allocate,

@@ -13,7 +13,9 @@ namespace kgrade::ptx {
 namespace {
 
 constexpr std::uint64_t largest_variable = 64 * gibibyte;
-constexpr std::uint64_t largest_alignment = 4096;
+/// All that a kernel's parameters may take, so that no `alignas` on one of them asks for more.
+constexpr std::uint64_t largest_alignment = 32 * kibibyte;
+constexpr std::uint64_t b128_bytes = 16;
 
 /// A predicate takes one.
 std::uint64_t bytes_in(Type type) { return divide_up(type.width(), CHAR_BIT); }
@@ -42,7 +44,7 @@ Variable parse_element(Lexer& lexer, Space space) {
             element.bytes = bytes_in(*type);
         } else if (space == Space::parameter && lexer.accept(".b128")) {
             // The emulator has no such type, but a GPU must still be given the parameter.
-            element.bytes = 16;
+            element.bytes = b128_bytes;
         } else if (lexer.accept(".align")) {
             element.alignment = parse_alignment(lexer);
         } else if (lexer.accept(".v2")) {

@@ -52,8 +52,8 @@ private:
         try {
             kernel.parameters = parse_parameters(lexer_);
             read_attributes(kernel);
-        } catch (const SyntaxError& error) {
-            kernel.error = error.what();
+        } catch (const SyntaxError&) {
+            kernel.header_understood = false;
             while (!at_header_end()) lexer_.take();
         }
         if (!lexer_.accept("{")) return;

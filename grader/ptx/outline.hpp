@@ -21,7 +21,7 @@ struct KernelOutline {
     std::vector<Variable> parameters;
     std::vector<std::uint64_t> largest_block;  ///< The extents of `.maxntid`, if it has one.
     FileNumbers files;                         ///< Those that its own body has code from.
-    std::string error;                         ///< Why the parameters or the extents could not be read.
+    bool header_understood = true;             ///< If not, the parameters and the extents say nothing.
 };
 
 struct Outline {

@@ -5,10 +5,10 @@
 
 namespace kgrade {
 
-/// The finding for what the submission's runtime reports about its own host code.
-Finding finding_for(const wire::ReportFault& report);
-
 /// What a submission's host code may use.
 constexpr int host_memory_gb = 4;
+
+/// The finding for what the submission's runtime reports about its own host code.
+Finding finding_for(const wire::ReportFault& report);
 
 }  // namespace kgrade

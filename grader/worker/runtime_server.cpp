@@ -12,7 +12,9 @@ namespace kgrade {
 namespace {
 
 constexpr std::uint64_t argument_alignment = 16;
+/// Of a kernel or a variable.
 constexpr std::uint64_t longest_name = 64 * kibibyte;
+/// Past this much data, the queue runs at once.
 constexpr std::uint64_t most_queued_bytes = 64 * mebibyte;
 /// Once there are this many findings, further warnings are dropped.
 constexpr std::size_t findings_to_drop_warnings = 50;

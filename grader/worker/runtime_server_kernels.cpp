@@ -3,7 +3,6 @@
 #include <utility>
 
 #include "system/arithmetic.hpp"
-#include "system/error.hpp"
 #include "system/text.hpp"
 #include "system/units.hpp"
 #include "worker/launch_rules.hpp"
@@ -26,10 +25,8 @@ Dim3 from_wire(wire::Dim3 size) { return {saturated(size.x), saturated(size.y), 
 KernelInfo& RuntimeServer::kernel_at(std::uint64_t id) {
     if (id >= kernels_.size()) stop_malformed();
     KernelInfo& kernel = kernels_[id];
-    if (!kernel.header_error.empty()) {
-        throw MachineError("kgrade cannot read the parameters of " + readable_symbol(kernel.name) + ": " +
-                           kernel.header_error);
-    }
+    // The assembler accepted it, so this is a gap in kgrade, and the fault of neither the student nor the machine.
+    if (!kernel.header_understood) stop({Cause::unsupported_call_reached});
     return kernel;
 }
 

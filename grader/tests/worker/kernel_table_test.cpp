@@ -32,7 +32,24 @@ TEST_CASE("parameters lie at their own alignment, and not that of what they poin
     for (const wire::Parameter& parameter : kernel.parameters) offsets.push_back(parameter.offset);
     CHECK(offsets == std::vector<std::uint64_t>{0, 8, 16, 24, 48});
     CHECK(kernel.parameter_bytes == 64);
-    CHECK(kernel.header_error.empty());
+}
+
+TEST_CASE("each kind of header that nvcc writes is read") {
+    const auto bytes_of = [](const std::string& header) {
+        const KernelInfo kernel = only_kernel(".visible .entry " + header + "\n{\n}");
+        CHECK(kernel.header_understood);
+        return kernel.parameter_bytes;
+    };
+    CHECK(bytes_of("_Z1kv()") == 0);
+    CHECK(bytes_of("a$b(.param .u8 c, .param .u16 s, .param .f32 f, .param .f64 d)") == 16);
+    CHECK(bytes_of("half(.param .u8 c, .param .align 2 .b8 h[2])") == 4);
+    CHECK(bytes_of("int128(.param .u8 c, .param .align 16 .b8 i[16])") == 32);
+    CHECK(bytes_of("large(.param .align 4 .b8 record[32764])") == 32764);
+    CHECK(bytes_of("aligned(.param .align 16384 .b8 record[16384])") == 16384);
+    CHECK(bytes_of("bounded(.param .u32 n) .maxntid 128, 1, 1 .minnctapersm 1 .maxclusterrank 4") == 4);
+    CHECK(bytes_of("few_registers(.param .u32 n) .maxnreg 32") == 4);
+    CHECK(bytes_of("cluster(.param .u32 n) .explicitcluster .reqnctapercluster 2, 1, 1") == 4);
+    CHECK(bytes_of("sized(.param .u32 n) .blocksareclusters .reqntid 64, 2, 1") == 4);
 }
 
 TEST_CASE("launch bounds are read among other attributes") {
@@ -68,11 +85,11 @@ TEST_CASE("the table is read from a module that the emulator's parser refuses") 
     CHECK(kernel.uses_thrust);
 }
 
-TEST_CASE("a kernel whose parameters cannot be read is listed with the reason, and spoils no other") {
-    const auto kernels = read_kernel_table(".entry odd(.param .z9 p) {}\n.entry plain(.param .u32 n) {}", "");
+TEST_CASE("a kernel whose header is not understood is marked, and spoils no other") {
+    const auto kernels = read_kernel_table(".entry odd(.param .texref p) {}\n.entry plain(.param .u32 n) {}", "");
     REQUIRE(kernels.size() == 2);
-    CHECK(kernels[0].header_error.starts_with("kernel.ptx:1:19: unknown type"));
-    CHECK(kernels[1].header_error.empty());
+    CHECK_FALSE(kernels[0].header_understood);
+    CHECK(kernels[1].header_understood);
     CHECK(kernels[1].parameter_bytes == 4);
 }
 
