@@ -4,7 +4,6 @@ execution_dep = declare_dependency(
     'execution',
     'commands.cpp',
     'hardware.cpp',
-    'lasting_child.cpp',
     'machine.cpp',
     'printed_output.cpp',
     'process_session.cpp',

@@ -7,8 +7,8 @@
 #include <csignal>
 
 #include "execution/commands.hpp"
-#include "execution/lasting_child.hpp"
 #include "execution/printed_output.hpp"
+#include "sandbox/lasting_child.hpp"
 #include "system/error.hpp"
 #include "system/health.hpp"
 #include "system/installation.hpp"

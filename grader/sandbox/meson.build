@@ -5,6 +5,7 @@ sandbox_dep = declare_dependency(
     'call_filter.cpp',
     'child.cpp',
     'file_rules.cpp',
+    'lasting_child.cpp',
     'process_start.cpp',
     dependencies: [sandbox_deps, dependency('libseccomp', include_type: 'system')],
   ),

@@ -1,8 +1,8 @@
 // When a card's worker is kept, and when a submission is tried again on a new one.
 #include <thread>
 
-#include "execution/lasting_child.hpp"
 #include "fake_course.hpp"
+#include "sandbox/lasting_child.hpp"
 #include "system/error.hpp"
 
 using namespace kgrade;

@@ -7,8 +7,8 @@
 
 namespace kgrade {
 
-/// A Child dies with the thread that made it, but a kept worker may outlive the thread that first needed it. This one
-/// is made by a thread of its own, which then only waits.
+/// A Child dies with the thread that made it. This one may outlive the thread that first needed it, as a kept worker
+/// does: it is made by a thread of its own, which then only waits.
 class LastingChild {
 public:
     LastingChild(const Command& command, int output);

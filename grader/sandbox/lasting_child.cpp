@@ -1,4 +1,4 @@
-#include "execution/lasting_child.hpp"
+#include "sandbox/lasting_child.hpp"
 
 namespace kgrade {
 
