@@ -63,11 +63,13 @@ KnownCode prepare_judge(SubmissionJudge& judge, std::size_t jobs) {
     const Course& course = judge.course();
     const std::vector<fs::path> files = course_solutions(course, judge.assignment().name);
     std::vector<std::string> digests(files.size());
+    constexpr std::size_t trials_task = 0;
     const auto do_task = [&](std::size_t task) {
-        if (task == 0) {
+        if (task == trials_task) {
             judge.set_trials(judge.problem().graded_trials(course.secret()), grade_policy);
         } else {
-            digests[task - 1] = device_code_of(judge, files[task - 1]);
+            const std::size_t place = task - 1;
+            digests[place] = device_code_of(judge, files[place]);
         }
     };
     run_in_parallel({.count = files.size() + 1, .work = do_task, .threads = jobs});

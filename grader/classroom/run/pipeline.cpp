@@ -2,6 +2,9 @@
 
 #include <atomic>
 #include <ctime>
+#include <memory>
+#include <optional>
+#include <utility>
 
 #include "analysis/explain.hpp"
 #include "classroom/run/device_code.hpp"
@@ -55,7 +58,7 @@ private:
             throw_if_interrupted();
             Work work = begin(order_.students[place]);
             if (cards_ == 0) {
-                finish(std::move(work), 0);
+                finish(std::move(work), /*card=*/0);
             } else {
                 for_cards_.put(std::move(work));
             }
@@ -94,8 +97,8 @@ private:
     }
 
     void finish(Work work, std::size_t card) {
-        work.record.result = explain(judge_.problem(), judge_.finish(std::move(work.examination), card));
-        work.examination = {};
+        const Judgement judgement = judge_.finish(std::exchange(work.examination, {}), card);
+        work.record.result = explain(judge_.problem(), judgement);
         work.record.time = std::time(nullptr);
         // The signal that stops a job also reaches the submission, which must not be charged with a crash.
         throw_if_interrupted();

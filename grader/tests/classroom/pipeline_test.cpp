@@ -1,0 +1,99 @@
+// The threads that feed cards, with a fake machine behind each card.
+#include "classroom/run/pipeline.hpp"
+
+#include <map>
+
+#include "../judge/fake_course.hpp"
+#include "system/error.hpp"
+
+namespace kgrade::testing {
+namespace {
+
+/// Each card has a FakeMachine of its own, since one serves one thread at a time.
+class TwoCards final : public Machine {
+public:
+    TwoCards() {
+        for (const char* uuid : {"first", "second"}) by_uuid.try_emplace(uuid);
+    }
+
+    std::unique_ptr<WorkerSession> start_worker(const SessionSetup& setup) override {
+        return by_uuid.at(setup.card.value().uuid).start_worker(setup);
+    }
+    Descriptor reserve(const Card& card) override { return by_uuid.at(card.uuid).reserve(card); }
+    void sleep(std::chrono::milliseconds /*duration*/) override {}
+
+    std::map<std::string, FakeMachine> by_uuid;
+};
+
+/// More students than the queues hold. The last one's source does not build.
+struct ClassOnTwoCards {
+    ClassOnTwoCards() {
+        constexpr int class_size = 12;
+        for (int number = 1; number <= class_size; ++number) {
+            const std::string id = std::to_string(number);
+            const std::string text = number == class_size ? "#error" : "// " + id;
+            const std::string source = folder.keep(Submission::from_text(id + ".cu", text));
+            order.students.push_back({.id = id, .file = id + ".cu", .source = source});
+        }
+    }
+
+    void run() {
+        std::vector<Card> cards(2, fake.cards.front());
+        cards.back().uuid = "second";
+        SubmissionJudge judge(JudgeParts{
+            .course = fake.course,
+            .problem = fake.judge().problem(),
+            .hardware = {.cards = cards},
+            .builder = std::make_shared<FakeBuilder>(),
+            .workers = std::make_shared<WorkerPool>(machine),
+        });
+        // So only the cards' threads reach the machine.
+        RunPolicy policy = grade_policy;
+        policy.emulates_before_card = false;
+        judge.set_trials(judge.problem().public_trials(), policy);
+        run_pipeline(judge, folder, order);
+    }
+
+    FakeCourse fake;
+    std::shared_ptr<TwoCards> machine = std::make_shared<TwoCards>();
+    ResultFolder folder = ResultFolder::open_for(fake.course.root / "results", fake.course, "sum");
+    PipelineOrder order{.blank_record = {.run = "this"}, .jobs = 2};
+};
+
+}  // namespace
+
+TEST_SUITE("class records") {
+    TEST_CASE_FIXTURE(ClassOnTwoCards, "cards time each student once, and each keeps its worker") {
+        for (auto& [uuid, card] : machine->by_uuid) card.submission = taking({2});
+        run();
+        for (const Student& student : order.students) {
+            const std::vector<RunRecord> records = folder.history(student.id).records;
+            REQUIRE(records.size() == 1);
+            CHECK(records[0].run == "this");
+            CHECK(records[0].result.source_digest == student.source);
+            const bool builds = &student != &order.students.back();
+            CHECK(records[0].result.score == (builds ? 80 : 0));
+        }
+        for (const auto& [uuid, card] : machine->by_uuid) {
+            CHECK(card.card_workers_started <= 1);
+            CHECK(card.card_workers_alive == 0);
+        }
+    }
+
+    TEST_CASE_FIXTURE(ClassOnTwoCards, "cards that fail leave students not graded, and stop nobody") {
+        for (auto& [uuid, card] : machine->by_uuid)
+            card.submission = [](const FakeCall&, FakeReply&) { throw MachineError("the card has gone"); };
+        order.students.pop_back();
+        run();
+        for (const Student& student : order.students)
+            CHECK(folder.history(student.id).records.at(0).result.verdict == Verdict::not_graded);
+    }
+
+    TEST_CASE_FIXTURE(ClassOnTwoCards, "a builder or a writer that fails ends every thread") {
+        SUBCASE("a source is lost") { order.students.at(5).source = "lost"; }
+        SUBCASE("nothing can be stored") { write_file(folder.root() / "store/results", "not a folder"); }
+        CHECK_THROWS(run());
+    }
+}
+
+}  // namespace kgrade::testing
