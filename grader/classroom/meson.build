@@ -1,5 +1,3 @@
-subdir('pages')
-
 # Without CMake the library cannot be asked how it was built. Debian and conda-forge both have it read the system's zones.
 date_dep = declare_dependency(
   dependencies: compiler.find_library('date-tz', has_headers: 'date/tz.h'),
@@ -41,8 +39,18 @@ classroom_dep = declare_dependency(
     'intake/layout.cpp',
     'intake/roster.cpp',
     'intake/solution.cpp',
+    'intake/unread_names.cpp',
+    'intake/upload_digest.cpp',
     'intake/upload_names.cpp',
     'intake/uploaded_source.cpp',
+    'pages/class_page.cpp',
+    'pages/class_summary.cpp',
+    'pages/concerns.cpp',
+    'pages/dossier.cpp',
+    'pages/feedback_html.cpp',
+    'pages/feedback_text.cpp',
+    'pages/grades_table.cpp',
+    'pages/publish.cpp',
     'run/device_code.cpp',
     'run/local.cpp',
     'run/pending.cpp',
@@ -51,7 +59,6 @@ classroom_dep = declare_dependency(
     'run/slurm.cpp',
     'words/folder_words.cpp',
     'words/grade_words.cpp',
-    pages_sources,
     dependencies: [classroom_deps, date_dep, json_dep, dependency('yaml-cpp', include_type: 'system')],
   ),
   dependencies: classroom_deps,

@@ -12,4 +12,7 @@ namespace kgrade {
 TextFile class_text(const std::string& bytes, const std::string& name, const Encoding& stated);
 TextFile read_class_text(const fs::path& file, const Encoding& stated);
 
+/// For the end of an error about what the file holds: its notice on a line of its own, if it has one.
+std::string encoding_hint(const TextFile& file);
+
 }  // namespace kgrade

@@ -71,14 +71,12 @@ std::string dumped_fields(const Stored& value) {
     return dumped(std::move(json));
 }
 
-/// Throws an InputError for a later one.
-int readable_format(const Json& json) {
-    const int format = json.at("format").get<int>();
-    if (format > stored_format) {
-        throw InputError(
-            fmt::format("its format, {}, is newer than this kgrade's, {}; update kgrade", format, stored_format));
-    }
-    return format;
+int format_of(const Json& json) { return json.at("format").get<int>(); }
+
+void refuse_later_format(const Json& json) {
+    if (format_of(json) <= stored_format) return;
+    throw InputError(
+        fmt::format("its format, {}, is newer than this kgrade's, {}; update kgrade", format_of(json), stored_format));
 }
 
 // The words in the next two functions are format 1's. They stay as they are, however today's are reworded.
@@ -127,12 +125,13 @@ void upgrade_format1_student(Json& student) {
 /// For the types whose fields are the same in every format.
 template <class Stored>
 void read_fields(Json& json, Stored& value) {
-    readable_format(json);
+    refuse_later_format(json);
     from_json(json, value);
 }
 
 void read_fields(Json& json, ClassList& list) {
-    if (readable_format(json) == 1) {
+    refuse_later_format(json);
+    if (format_of(json) == 1) {
         for (Json& student : json.at("students")) upgrade_format1_student(student);
         for (Json& file : json.at("strays")) upgrade_format1_file(file);
     }
@@ -140,7 +139,8 @@ void read_fields(Json& json, ClassList& list) {
 }
 
 void read_fields(Json& json, Submission& submission) {
-    if (readable_format(json) == 1) {
+    refuse_later_format(json);
+    if (format_of(json) == 1) {
         json.at("headers").get_to(submission.headers);
     } else {
         const auto headers = json.at("headers").get<StoredHeaders>();
@@ -151,7 +151,7 @@ void read_fields(Json& json, Submission& submission) {
 }
 
 void read_fields(Json& json, RunRecord& record) {
-    readable_format(json.at(run_key));
+    refuse_later_format(json.at(run_key));
     from_json(json.at(run_key), record);
 }
 

@@ -1,7 +1,7 @@
 #include "classroom/folder/student.hpp"
 
+#include "classroom/folder/lower_case.hpp"
 #include "system/text.hpp"
-#include "system/unicode.hpp"
 
 namespace kgrade {
 
@@ -13,11 +13,7 @@ std::string id_key(std::string_view id) {
         id.remove_suffix(zero_fraction.size());
     const bool is_number = id.find_first_not_of("0123456789") == std::string_view::npos;
     while (is_number && id.size() > 1 && id[0] == '0') id.remove_prefix(1);
-    std::string key = normalised(id);
-    for (char& letter : key) {
-        if (letter >= 'A' && letter <= 'Z') letter = static_cast<char>(letter - 'A' + 'a');
-    }
-    return key;
+    return lower_case(id);
 }
 
 }  // namespace kgrade

@@ -7,11 +7,12 @@
 
 #include "classroom/words/words.hpp"
 #include "system/text.hpp"
+#include "system/units.hpp"
 
 namespace kgrade {
 namespace {
 
-constexpr std::size_t archive_buffer_bytes = 1 << 16;
+constexpr std::size_t archive_buffer_bytes = 64 * kibibyte;
 
 ArchiveMember::Kind kind_of_member(archive_entry* header) {
     if (archive_entry_filetype(header) == AE_IFDIR) return ArchiveMember::Kind::folder;

@@ -15,11 +15,12 @@
 #include "system/encoding.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
+#include "system/units.hpp"
 
 namespace kgrade {
 namespace {
 
-constexpr std::size_t extract_block_bytes = 1 << 16;
+constexpr std::size_t extract_block_bytes = 64 * kibibyte;
 
 bool is_worth_opening(std::string_view path) {
     return is_source_name(path) || is_archive_name(path) || base_name(path) == gradescope_metadata;

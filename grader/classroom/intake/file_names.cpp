@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <initializer_list>
 
-#include "classroom/folder/student.hpp"
+#include "classroom/folder/lower_case.hpp"
+#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -24,7 +25,7 @@ std::string extension_of(std::string_view path) {
     const std::string_view name = base_name(path);
     const std::size_t dot = name.rfind('.');
     if (dot == std::string_view::npos || dot == 0) return {};
-    return id_key(name.substr(dot));
+    return lower_case(trim(name.substr(dot)));
 }
 
 std::string stem_of(std::string_view path) {

@@ -5,6 +5,7 @@
 #include "classroom/intake/upload_names.hpp"
 #include "system/encoding.hpp"
 #include "system/error.hpp"
+#include "system/unicode.hpp"
 
 namespace kgrade {
 namespace {

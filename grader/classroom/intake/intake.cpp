@@ -9,6 +9,8 @@
 #include "classroom/intake/file_names.hpp"
 #include "classroom/intake/layout.hpp"
 #include "classroom/intake/solution.hpp"
+#include "classroom/intake/unread_names.hpp"
+#include "classroom/intake/upload_digest.hpp"
 #include "classroom/intake/uploaded_source.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
@@ -19,6 +21,7 @@ namespace {
 /// The entry that staff settled, with what the new download says of where and when it came.
 Student with_earlier_choice(const Student& now, Student chosen) {
     chosen.origin = now.origin;
+    chosen.upload = now.upload;
     if (!now.submitted.empty()) chosen.submitted = now.submitted;
     return chosen;
 }
@@ -72,6 +75,8 @@ public:
         keep_earlier_students(list);
         reconcile_with_roster(list.students, roster_);
         if (!request_.only.empty()) list = with_one_student_changed(list);
+        const bool has_unread_names = !download.garbled_name().empty() || !roster_.is_all_utf8();
+        if (has_unread_names && !request_.encoding.stated()) keep_names_read_before(list, before_);
 
         list.course = course_.root.string();
         std::sort(list.students.begin(), list.students.end(),
@@ -107,7 +112,7 @@ private:
             student.origin = origin;
             if (choice.submission) keep_source(student, *choice.submission);
             const auto earlier = choices.find(student.id);
-            if (earlier != choices.end() && earlier->second->upload == student.upload)
+            if (earlier != choices.end() && has_digest(upload, earlier->second->upload))
                 student = with_earlier_choice(student, *earlier->second);
             students.push_back(std::move(student));
         }

@@ -7,7 +7,6 @@
 #include "classroom/intake/file_names.hpp"
 #include "classroom/intake/solution.hpp"
 #include "classroom/intake/upload_names.hpp"
-#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -164,8 +163,7 @@ private:
     void place_loose_file(const LevelItem& item) {
         const DownloadEntry& entry = *item.file().entry;
         const std::string stem = fs::path(item.name).stem().string();
-        const bool led_out_of_download = entry.refusal && contains(item.name, "\\");
-        if (led_out_of_download) {
+        if (entry.refusal && entry.refusal->reason == Refusal::Reason::leads_out_of_archive) {
             sorted_.strays.push_back({entry.path, FileUse::refused, entry.refusal});
         } else if (could_be_solution(item.file())) {
             loose_solutions_.push_back(sorted_.uploads.size());

@@ -7,6 +7,7 @@
 #include "classroom/folder/student.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
+#include "system/unicode.hpp"
 
 namespace kgrade {
 namespace {
@@ -47,7 +48,8 @@ std::string without_participant(const std::string& id) {
 
 /// For a row with no id.
 bool is_about_the_columns(const Enrolled& row) {
-    return contains("pointspossible manualposting muted", plain_key(row.name));
+    const std::string key = plain_key(row.name);
+    return key.empty() || key == "pointspossible" || key == "manualposting" || key == "muted";
 }
 
 }  // namespace
@@ -77,7 +79,7 @@ Enrolled person_in(const CsvRow& row, const CsvRow& header) {
     return person;
 }
 
-Roster::Roster(const TextFile& file) {
+Roster::Roster(const TextFile& file) : is_all_utf8_(is_utf8(file.text())) {
     const CsvTable table = CsvTable::parse(file, is_roster_header, "a column such as id, login or email");
     for (const CsvRow& row : table.rows) {
         Enrolled person = person_in(row, table.header);

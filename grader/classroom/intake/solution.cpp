@@ -6,9 +6,9 @@
 
 #include "classroom/folder/only_match.hpp"
 #include "classroom/intake/file_names.hpp"
+#include "classroom/intake/upload_digest.hpp"
 #include "classroom/intake/uploaded_source.hpp"
 #include "compile/source_text.hpp"
-#include "system/digest.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -19,7 +19,8 @@ struct Candidate {
     std::string digest;
     std::set<const UploadedFile*> includes;
     bool is_stub = false;
-    bool may_define_solve = false;
+    bool may_define_solve = false;  ///< Itself, or in what it includes.
+    bool is_test_driver = false;
 };
 
 /// What follows the first `end`; nothing if there is none.
@@ -57,16 +58,23 @@ bool defines_solve(std::string_view bare) {
     return false;
 }
 
+/// A program of the student's own that calls their solution, and holds no part of it.
+bool only_drives_solve(std::string_view bare) {
+    return contains(bare, "intmain(") && !defines_solve(bare) && !contains(bare, "__global__");
+}
+
 Candidate candidate_from(const UploadedFile& file, const StudentUpload& upload, const Stubs& stubs) {
     const UploadedSource source = source_with_includes(file, upload);
     const Submission& submission = source.submission;
-    std::string code = bare_code(submission.text);
+    const std::string own_code = bare_code(submission.text);
+    std::string code = own_code;
     for (const auto& [path, header] : submission.headers) code += bare_code(header);
     return {.file = &file,
             .digest = submission.digest(),
             .includes = source.includes,
             .is_stub = !code.empty() && std::count(stubs.codes.begin(), stubs.codes.end(), code) > 0,
-            .may_define_solve = submission.oversized || defines_solve(code)};
+            .may_define_solve = submission.oversized || defines_solve(code),
+            .is_test_driver = only_drives_solve(own_code)};
 }
 
 bool is_for_another_assignment(const UploadedFile& file, const Stubs& stubs) {
@@ -102,24 +110,14 @@ std::vector<Candidate> likeliest_candidates(const StudentUpload& upload, const S
         if (!file.entry->has_content() || file.shared) continue;
         if (!is_cuda_name(file.name) && !is_renamed_solution(*file.entry)) continue;
         candidates.push_back(candidate_from(file, upload, stubs));
-        included.insert(candidates.back().includes.begin(), candidates.back().includes.end());
+        const Candidate& added = candidates.back();
+        if (!added.is_test_driver) included.insert(added.includes.begin(), added.includes.end());
     }
     prefer(candidates, [&](const Candidate& one) { return !is_for_another_assignment(*one.file, stubs); });
     prefer(candidates, [&](const Candidate& one) { return !one.is_stub && one.may_define_solve; });
+    prefer(candidates, [&](const Candidate& one) { return !one.is_test_driver; });
     prefer(candidates, [&](const Candidate& one) { return !included.contains(one.file); });
     return without_copies(candidates);
-}
-
-/// It does not depend on the order or the names of the source files.
-std::string upload_digest(const StudentUpload& upload) {
-    std::set<std::string> contents;
-    for (const UploadedFile& file : upload.files) {
-        if (file.shared) continue;
-        contents.insert(file.entry->has_content() ? source_alone(*file.entry).digest() : file.name);
-    }
-    std::string digest;
-    for (const std::string& content : contents) digest = digest_of({digest, content}).hex();
-    return digest;
 }
 
 FileFate fate_if_passed_over(const UploadedFile& file) {

@@ -4,6 +4,7 @@
 #include <set>
 #include <span>
 
+#include "classroom/folder/lower_case.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -31,7 +32,7 @@ std::optional<UploadLabel> canvas_label_at(NameWords words, std::size_t id_at) {
 
     Student student{.id = std::string(words[id_at]), .system = CourseSystem::canvas};
     const std::string_view late_word = anonymous ? before.front() : before.back();
-    student.marked_late = before.size() > 1 && id_key(late_word) == "late";
+    student.marked_late = before.size() > 1 && lower_case(late_word) == "late";
     if (student.marked_late) before = before.first(before.size() - 1);
     if (!anonymous) student.name = underscored(before);
     if (attached) {
@@ -70,7 +71,8 @@ bool are_canvas_names(const std::vector<std::string>& names, const Roster& roste
         if (prefixes.contains(prefix)) return false;
         prefixes.insert(prefix);
     }
-    return 2 * prefixes.size() >= names.size();
+    const bool at_least_half_fit = 2 * prefixes.size() >= names.size();
+    return at_least_half_fit;
 }
 
 std::optional<UploadLabel> moodle_label(const std::string& name) {

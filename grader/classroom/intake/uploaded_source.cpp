@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "classroom/folder/lower_case.hpp"
 #include "classroom/folder/only_match.hpp"
 #include "classroom/intake/file_names.hpp"
 #include "compile/source_tree.hpp"
@@ -34,12 +35,12 @@ std::string without_canvas_suffix(std::string name) {
 /// The file at `path`, or else the only one that Windows would take for it, or that lost its folder or gained a suffix
 /// in the upload.
 const UploadedFile* included_file(const std::vector<UploadedFile>& files, const std::string& path) {
-    const std::string base = id_key(base_name(path));
+    const std::string base = lower_case(base_name(path));
     const MatchRules<UploadedFile> rules{
         [&](const UploadedFile& file) { return file.name == path; },
-        [&](const UploadedFile& file) { return id_key(file.name) == id_key(path); },
-        [&](const UploadedFile& file) { return id_key(base_name(file.name)) == base; },
-        [&](const UploadedFile& file) { return without_canvas_suffix(id_key(base_name(file.name))) == base; },
+        [&](const UploadedFile& file) { return lower_case(file.name) == lower_case(path); },
+        [&](const UploadedFile& file) { return lower_case(base_name(file.name)) == base; },
+        [&](const UploadedFile& file) { return without_canvas_suffix(lower_case(base_name(file.name))) == base; },
     };
     return only_match(files, rules);
 }

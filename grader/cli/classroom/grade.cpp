@@ -74,8 +74,8 @@ struct ClassInput {
 
 void read_roster(ClassInput& input, const fs::path& file, const Encoding& encoding) {
     input.roster_file = read_class_text(file, encoding);
-    input.roster = Roster(*input.roster_file);
     if (const std::optional<std::string> notice = input.roster_file->notice()) print_for_staff({*notice});
+    input.roster = Roster(*input.roster_file);
 }
 
 ClassInput read_class_input(const GradeRequest& request) {

@@ -39,6 +39,7 @@ TEST_SUITE("class records") {
         CHECK_CONTAINS(refusal_of([] { people_in("id,name\n1,Ana\n1,Bo\n"); }), "roster.csv:3: the id 1 is also Ana's");
         CHECK_CONTAINS(refusal_of([] { people_in("id,name\n1,\"Ana\n2,Bo\n"); }), "roster.csv:2: a quote");
         CHECK_CONTAINS(refusal_of([] { people_in("id,name\n1,Example, Ana\n"); }), "more cells");
+        CHECK_CONTAINS(refusal_of([] { people_in("id,name\n1,Ana\n,Ted\n"); }), "roster.csv:3: Ted has no id");
         CHECK_CONTAINS(refusal_of([] { people_in("Ana\nBo\n"); }), "no header row");
     }
 
@@ -87,6 +88,19 @@ TEST_SUITE("class records") {
         CHECK(graded.digest() == Submission::load(room / "in/ana/kernel.cu").digest());
     }
 
+    TEST_CASE("a test driver that includes the solution is not the solution") {
+        const Classroom room;
+        const auto driver_of = [](const std::string& file) { return "#include \"" + file + "\"\nint main() {}\n"; };
+        room.write("in", {{"ana/mine.cu", right_add()},
+                          {"ana/test.cu", driver_of("mine.cu")},
+                          {"bo/kernel.cu", right_add()},
+                          {"bo/main.cu", driver_of("kernel.cu")},
+                          {"cy/new.cu", right_add()},
+                          {"cy/old.cu", wrong_add()},
+                          {"cy/test.cu", driver_of("new.cu")}});
+        CHECK(outcomes(room.take("in")) == "ana=mine.cu bo=kernel.cu cy=needs a decision");
+    }
+
     TEST_CASE("--encoding converts the sources and names that are in it, and stops nobody") {
         const Classroom room;
         const Encoding gbk("gbk");
@@ -99,12 +113,57 @@ TEST_SUITE("class records") {
         CHECK(room.folder().source_of(list.at("utf8")).text == source);
         CHECK(room.folder().source_of(list.at("other")).text == broken);
 
+        fs::remove_all(room / "results");
         const IntakeRequest unstated{.source = room / "in"};
         const IntakeOutcome outcome =
             take_in(unstated, Download(unstated.source, {}), {}, room.course(), room.folder());
         REQUIRE(outcome.notices.size() == 2);
         CHECK_CONTAINS(outcome.notices[0], "\\xc9\\xfa.cu is not UTF-8");
         CHECK_CONTAINS(outcome.notices[1], "--encoding");
+    }
+
+    TEST_CASE("a damaged archive is its student's, whatever the encoding of its name") {
+        const Classroom room;
+        room.write("in", {{"ana.cu", right_add()}, {"zo\xEB.zip", "cut short"}});
+        CHECK(outcomes(room.take("in")) == "ana=ana.cu zo\\xeb=needs a decision");
+    }
+
+    TEST_CASE("a run without --encoding loses no student and no name that an earlier one read") {
+        const Classroom room;
+        const Encoding gbk("gbk");
+        const std::string roster = "id,name\n1,学生\n";
+        const auto with_roster_unread = [&] { return room.take("in", encode_text(roster, gbk)); };
+        SUBCASE("by the names of the files") {
+            room.write("in", {{encode_text("学生.cu", gbk), right_add()}});
+            room.take("in", {}, {.encoding = gbk});
+            CHECK_CONTAINS(refusal_of([&] { room.take("in"); }), "--encoding");
+        }
+        SUBCASE("by a roster that ties names to ids") {
+            room.write("in", {{"学生.cu", right_add()}});
+            room.take("in", roster);
+            CHECK_CONTAINS(refusal_of(with_roster_unread), "--encoding");
+        }
+        SUBCASE("by a roster whose ids suffice") {
+            room.write("in", {{"1.cu", right_add()}});
+            room.take("in", roster);
+            CHECK(with_roster_unread().at("1").name == "学生");
+        }
+    }
+
+    TEST_CASE("a choice stored in format 1 holds for an upload that is not UTF-8") {
+        const Classroom room;
+        room.write("in/ana", {{"a.cu", "// \xCF\xF2\xC1\xBF\nvoid solve() {}\n"},
+                              {"b.cu", "// f\xFCr\r\n// caf\xE9 noir\r\nvoid\xA0solve() {}\r\n"},
+                              {"\xB1\xA8\xB8\xE6.pdf", "%PDF"}});
+        const std::string roster = "id\nana\n";
+        ClassList list = room.take("in", roster, {.only = "ana", .file = "b.cu"});
+        list.students.at(0).upload = "772f31cb297dcc4275d22f3854a76280";  // As format 1 has it.
+        room.folder().save(list);
+        SUBCASE("while it is the same") { CHECK(outcomes(room.take("in", roster)) == "ana=b.cu"); }
+        SUBCASE("until it changes") {
+            room.write("in/ana", {{"a.cu", "// \xCF\xF2\nvoid solve() {}\n"}});
+            CHECK(outcomes(room.take("in", roster)) == "ana=needs a decision");
+        }
     }
 
     TEST_CASE("a name from macOS fits the same name on the roster") {

@@ -1,0 +1,94 @@
+#include "classroom/intake/upload_digest.hpp"
+
+#include <algorithm>
+#include <charconv>
+#include <set>
+#include <vector>
+
+#include "classroom/intake/uploaded_source.hpp"
+#include "system/digest.hpp"
+#include "system/encoding.hpp"
+#include "system/error.hpp"
+#include "system/text.hpp"
+
+namespace kgrade {
+namespace {
+
+std::string digest_of_contents(const std::set<std::string>& contents) {
+    std::string digest;
+    for (const std::string& content : contents) digest = digest_of({digest, content}).hex();
+    return digest;
+}
+
+// Format 1's digests are of text that was converted line by line, from the first encoding that fitted. The functions
+// below repeat that to compare with those digests. Their text is never shown or graded.
+
+std::string format1_line(std::string_view line) {
+    if (is_utf8(line)) return std::string(line);
+    const auto is_ascii_or_no_break_space = [](char byte) { return is_ascii(byte) || byte == '\xA0'; };
+    if (!std::all_of(line.begin(), line.end(), is_ascii_or_no_break_space)) {
+        for (const char* name : {"GB18030", "CP932", "CP1252"}) {
+            try {
+                return decode_text(line, "a line", Encoding(name));
+            } catch (const InputError&) {
+                continue;
+            }
+        }
+    }
+    return decode_text(line, "a line", Encoding("ISO-8859-1"));
+}
+
+std::string format1_source_digest(const DownloadEntry& entry) {
+    Submission source = source_alone(entry);
+    std::vector<std::string> lines;
+    for (const std::string_view line : split(source.text, '\n')) lines.push_back(format1_line(line));
+    source.text = plain_spaces(join(lines, "\n"));
+    return source.digest();
+}
+
+/// A download's names have \xNN for each byte that is not UTF-8.
+std::string format1_name(std::string_view name) {
+    constexpr std::string_view escape = "\\x";
+    constexpr std::size_t escape_digits = 2;
+    constexpr int hexadecimal = 16;
+    std::string bytes;
+    while (!name.empty()) {
+        if (!skip_prefix(name, escape)) {
+            bytes += name.front();
+            name.remove_prefix(1);
+            continue;
+        }
+        const std::string_view digits = name.substr(0, escape_digits);
+        unsigned char byte = 0;
+        std::from_chars(digits.data(), digits.data() + digits.size(), byte, hexadecimal);
+        bytes += static_cast<char>(byte);
+        name.remove_prefix(digits.size());
+    }
+    return printable(format1_line(bytes));
+}
+
+std::string format1_upload_digest(const StudentUpload& upload) {
+    std::set<std::string> contents;
+    for (const UploadedFile& file : upload.files) {
+        if (file.shared) continue;
+        contents.insert(file.entry->has_content() ? format1_source_digest(*file.entry) : format1_name(file.name));
+    }
+    return digest_of_contents(contents);
+}
+
+}  // namespace
+
+std::string upload_digest(const StudentUpload& upload) {
+    std::set<std::string> contents;
+    for (const UploadedFile& file : upload.files) {
+        if (file.shared) continue;
+        contents.insert(file.entry->has_content() ? source_alone(*file.entry).digest() : file.name);
+    }
+    return digest_of_contents(contents);
+}
+
+bool has_digest(const StudentUpload& upload, const std::string& stored) {
+    return upload_digest(upload) == stored || format1_upload_digest(upload) == stored;
+}
+
+}  // namespace kgrade
