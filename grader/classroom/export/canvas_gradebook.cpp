@@ -6,6 +6,7 @@
 #include "classroom/export/remarks.hpp"
 #include "classroom/export/sheet.hpp"
 #include "classroom/folder/class_text.hpp"
+#include "classroom/folder/lower_case.hpp"
 #include "classroom/intake/roster.hpp"
 #include "classroom/words/words.hpp"
 #include "system/error.hpp"
@@ -34,38 +35,40 @@ std::vector<std::size_t> assignment_columns(const CsvRow& header) {
     return columns;
 }
 
-[[noreturn]] void ask_for_column(const CsvTable& table, const std::string& problem) {
+[[noreturn]] void ask_for_column(const GradeSheet& sheet, const std::string& problem) {
+    const CsvTable& table = sheet.table;
     std::vector<std::string> titles;
     for (const std::size_t column : assignment_columns(table.header))
         titles.push_back("'" + table.header.cell(column) + "'");
     if (titles.empty()) titles.emplace_back("none");
-    throw InputError(fmt::format("{} {}; name the column with --column. Its assignments are: {}", table.file, problem,
-                                 join(titles, ", ")));
+    throw InputError(fmt::format("{} {}; name the column with --column. Its assignments are: {}{}", table.file, problem,
+                                 join(titles, ", "), encoding_hint(sheet.file)));
 }
 
 /// By its full header, or else by its title alone.
-std::size_t column_called(const CsvTable& table, const std::string& wanted) {
-    const CsvRow& header = table.header;
+std::size_t column_called(const GradeSheet& sheet, const std::string& wanted) {
+    const auto is_wanted = [&](std::string_view title) { return lower_case(trim(title)) == lower_case(trim(wanted)); };
+    const CsvRow& header = sheet.table.header;
     const std::size_t first_of_grades = *header.find({"section", "id"}) + 1;
     for (std::size_t column = first_of_grades; column < header.cells.size(); ++column) {
-        if (id_key(header.cell(column)) == id_key(wanted)) return column;
+        if (is_wanted(header.cell(column))) return column;
     }
     std::vector<std::size_t> columns = assignment_columns(header);
-    std::erase_if(columns,
-                  [&](std::size_t column) { return id_key(assignment_title(header.cell(column))) != id_key(wanted); });
-    if (columns.size() != 1) ask_for_column(table, fmt::format("has no one column called '{}'", wanted));
+    std::erase_if(columns, [&](std::size_t column) { return !is_wanted(assignment_title(header.cell(column))); });
+    if (columns.size() != 1) ask_for_column(sheet, fmt::format("has no one column called '{}'", wanted));
     return columns[0];
 }
 
 /// The only assignment, or else the only one with this one's name or title.
-std::size_t evident_column(const CsvTable& table, const Gradebook& book) {
-    std::vector<std::size_t> columns = assignment_columns(table.header);
+std::size_t evident_column(const GradeSheet& sheet, const Gradebook& book) {
+    const CsvRow& header = sheet.table.header;
+    std::vector<std::size_t> columns = assignment_columns(header);
     if (columns.size() == 1) return columns[0];
     std::erase_if(columns, [&](std::size_t column) {
-        const std::string title = plain_key(assignment_title(table.header.cell(column)));
+        const std::string title = plain_key(assignment_title(header.cell(column)));
         return title != plain_key(book.title()) && title != plain_key(book.assignment().name);
     });
-    if (columns.size() != 1) ask_for_column(table, "does not show which column is this assignment's");
+    if (columns.size() != 1) ask_for_column(sheet, "does not show which column is this assignment's");
     return columns[0];
 }
 
@@ -73,9 +76,9 @@ GradeSheet canvas_template(const Gradebook& book, const ExportRequest& request) 
     GradeSheet sheet{.file = read_class_text(request.template_file, request.encoding)};
     sheet.table = CsvTable::parse(sheet.file, is_canvas_header, "Student and ID, as Canvas's gradebook export has");
     if (request.column.empty()) {
-        sheet.column = evident_column(sheet.table, book);
+        sheet.column = evident_column(sheet, book);
     } else {
-        sheet.column = column_called(sheet.table, request.column);
+        sheet.column = column_called(sheet, request.column);
     }
     return sheet;
 }
@@ -88,9 +91,9 @@ GradeSheet bare_canvas_sheet(const Gradebook& book, const std::vector<Grade>& gr
     for (const Grade& grade : grades) {
         if (grade.score) text += csv_line({inert_cell(grade.student->name), inert_cell(grade.student->id), "", ""});
     }
-    const TextFile file(text, "the gradebook");
-    return {
-        .file = file, .table = CsvTable::parse(file, is_canvas_header, "Student and ID"), .column = header.size() - 1};
+    GradeSheet sheet{.file = TextFile(text, "the gradebook"), .column = header.size() - 1};
+    sheet.table = CsvTable::parse(sheet.file, is_canvas_header, "Student and ID");
+    return sheet;
 }
 
 /// From the rows about the columns: the one with a number, in whatever language it is labelled. Empty if none has it.
@@ -104,7 +107,7 @@ std::string points_possible(const GradeSheet& sheet) {
     return {};
 }
 
-bool is_excused(const std::string& cell) { return id_key(cell) == "ex" || id_key(cell) == "excused"; }
+bool is_excused(const std::string& cell) { return lower_case(cell) == "ex" || lower_case(cell) == "excused"; }
 
 }  // namespace
 

@@ -5,11 +5,12 @@
 #include "classroom/export/remarks.hpp"
 #include "classroom/grades/redaction.hpp"
 #include "classroom/pages/feedback.hpp"
+#include "classroom/words/words.hpp"
 #include "report/view.hpp"
 #include "result/json_forms.hpp"
-#include "system/encoding.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
+#include "system/unicode.hpp"
 
 namespace kgrade {
 namespace {
@@ -35,11 +36,11 @@ Json gradescope_tests(const ResultView& view) {
 }
 
 Json gradescope_leaderboard(double ratio) {
-    constexpr double four_decimals = 1e4;
     Json board = Json::array();
     Json& entry = board.emplace_back();
     entry["name"] = "Share of the reference's speed";
-    entry["value"] = std::round(ratio * four_decimals) / four_decimals;
+    // Through its text, so that it is rounded as in grades.csv.
+    entry["value"] = parse_real(ratio_text(ratio)).value_or(0);
     return board;
 }
 
@@ -52,11 +53,8 @@ std::string gradescope_line(const Gradebook& book, const Grade& grade) {
     json["test_name_format"] = "text";
     json["stdout_visibility"] = "hidden";
     json["tests"] = Json::array();
-    if (grade.record) {
-        const Result& result = grade.record->result;
-        json["tests"] = gradescope_tests(ResultView(for_student(result)));
-        if (result.ratio && !result.speed_obstacle) json["leaderboard"] = gradescope_leaderboard(*result.ratio);
-    }
+    if (grade.record) json["tests"] = gradescope_tests(ResultView(for_student(grade.record->result)));
+    if (const std::optional<double> ratio = grade.counted_ratio()) json["leaderboard"] = gradescope_leaderboard(*ratio);
     json["extra_data"]["id"] = printable(grade.student->id);
     json["extra_data"]["max_score"] = points_number(grade.max_score);
     constexpr int one_line = -1;

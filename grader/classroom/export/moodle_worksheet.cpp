@@ -4,6 +4,7 @@
 #include "classroom/export/remarks.hpp"
 #include "classroom/export/sheet.hpp"
 #include "classroom/folder/class_text.hpp"
+#include "classroom/folder/lower_case.hpp"
 #include "classroom/intake/roster.hpp"
 #include "system/error.hpp"
 
@@ -31,7 +32,7 @@ Export moodle_worksheet(const Gradebook& book, const std::vector<Grade>& grades,
     const std::size_t maximum_column = header.find({"maximumgrade"}).value_or(sheet.column + 1);
     const CsvColumn lock_column = header.find({"gradecanbechanged"});
     sheet.maximum = [&](const CsvRow& row) { return row.cell(maximum_column); };
-    sheet.is_protected = [&](const CsvRow& row) { return id_key(row.cell(lock_column)) == "no"; };
+    sheet.is_protected = [&](const CsvRow& row) { return lower_case(row.cell(lock_column)) == "no"; };
     fill_sheet(sheet, book.list(), grades, output);
     return output;
 }

@@ -6,6 +6,7 @@
 #include <set>
 
 #include "classroom/export/remarks.hpp"
+#include "classroom/folder/class_text.hpp"
 #include "classroom/intake/roster.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
@@ -59,8 +60,8 @@ public:
         if (placed_.empty() && !unplaced.empty()) {
             throw InputError(
                 fmt::format("no row of {} has the id of a graded student, such as {}. Use the export for this class "
-                            "and assignment, or grade with a --roster that has both kinds of id",
-                            sheet_.table.file, unplaced[0]));
+                            "and assignment, or grade with a --roster that has both kinds of id{}",
+                            sheet_.table.file, unplaced[0], encoding_hint(sheet_.file)));
         }
         remark_on(output, "Graded, but in no row of the template", unplaced);
         remark_on(output, "In the template, but not among the results", strangers_);

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "classroom/folder/class_text.hpp"
+#include "classroom/folder/lower_case.hpp"
 #include "system/csv.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
@@ -28,7 +30,7 @@ double points_in(const std::string& cell, const std::string& column, double most
 std::int64_t extended_due(const std::string& cell, const LatePolicy& late) {
     const std::size_t end_of_number = std::min(cell.find_first_not_of("+0123456789.,"), cell.size());
     const std::optional<double> amount = parse_decimal(cell.substr(0, end_of_number));
-    const std::string unit = id_key(cell.substr(end_of_number));
+    const std::string unit = lower_case(trim(cell.substr(end_of_number)));
     if (amount && std::string_view("days").starts_with(unit)) {
         if (*amount > most_extension_days) {
             throw InputError(
@@ -61,7 +63,7 @@ Adjustment adjustment_in(const CsvRow& row, const CsvRow& header, const Policy& 
 bool is_adjustments_header(const CsvRow& row) { return row.find({"id"}).has_value(); }
 
 /// The columns that say something. A misspelt one would otherwise be passed over in silence.
-std::vector<std::size_t> telling_columns(const CsvTable& table, const Policy& policy) {
+std::vector<std::size_t> telling_columns(const TextFile& file, const CsvTable& table, const Policy& policy) {
     std::vector<std::string> known = adjustment_columns;
     for (const MarkRule& mark : policy.marks) known.push_back(plain_key(mark.name));
     std::vector<std::size_t> columns;
@@ -71,8 +73,8 @@ std::vector<std::size_t> telling_columns(const CsvTable& table, const Policy& po
         if (std::count(known.begin(), known.end(), key) == 0) {
             table.fail(table.header,
                        fmt::format("unknown column '{}'; {} (marks are declared in policy.toml, and a column "
-                                   "called notes is yours)",
-                                   table.header.cell(column), suggest(key, known)));
+                                   "called notes is yours){}",
+                                   table.header.cell(column), suggest(key, known), encoding_hint(file)));
         }
         if (table.header.find({key}) != column) table.fail(table.header, fmt::format("two columns are called {}", key));
         columns.push_back(column);
@@ -87,21 +89,22 @@ const std::vector<std::string> adjustment_columns{"id",        "name",      "ove
 
 std::map<std::string, Adjustment> read_adjustments(const TextFile& file, const ClassList& list, const Policy& policy,
                                                    double max_score) {
-    std::map<std::string, Adjustment> adjustments;
-
     const CsvTable table = CsvTable::parse(file, is_adjustments_header, "a column `id`");
-    const std::vector<std::size_t> columns = telling_columns(table, policy);
+    const std::vector<std::size_t> columns = telling_columns(file, table, policy);
+    std::map<std::string, Adjustment> adjustments;
     for (const CsvRow& row : table.rows) {
         const auto is_blank = [&](std::size_t column) { return row.cell(column).empty(); };
         if (std::all_of(columns.begin(), columns.end(), is_blank)) continue;
+        const std::string written_id = row.cell(table.header.find({"id"}));
+        if (written_id.empty()) table.fail(row, "this row has no id; grades.csv lists them");
         try {
-            const std::string& id = list.at(row.cell(table.header.find({"id"}))).id;
+            const std::string& id = list.at(written_id).id;
             Adjustment adjustment = adjustment_in(row, table.header, policy, max_score);
             if (adjustments.contains(id))
                 throw InputError(fmt::format("{} has an earlier row too; put everything in one", id));
             adjustments[id] = std::move(adjustment);
         } catch (const InputError& error) {
-            table.fail(row, error.what());
+            table.fail(row, error.what() + encoding_hint(file));
         }
     }
     return adjustments;

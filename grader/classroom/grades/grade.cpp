@@ -21,6 +21,12 @@ const Result* Grade::scored_result() const {
     return &record->result;
 }
 
+std::optional<double> Grade::counted_ratio() const {
+    const Result* result = scored_result();
+    if (result == nullptr || result->speed_obstacle) return std::nullopt;
+    return result->ratio;
+}
+
 const Finding* Grade::first_error() const {
     if (!record) return nullptr;
     for (const Finding& finding : record->result.findings) {

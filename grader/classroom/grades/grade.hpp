@@ -72,6 +72,8 @@ struct Grade {
     [[nodiscard]] GradeStatus status() const;
     /// The record's result, if that has a score.
     [[nodiscard]] const Result* scored_result() const;
+    /// The share of the reference's speed, if it was measured and counts.
+    [[nodiscard]] std::optional<double> counted_ratio() const;
     /// The result's first error, if it has one.
     [[nodiscard]] const Finding* first_error() const;
     /// Whether a fault of the machine, and not something in the submission, left it without a result.

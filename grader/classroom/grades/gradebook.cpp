@@ -111,6 +111,14 @@ double Gradebook::full_score() const {
     return points;
 }
 
+void Gradebook::score_by_todays_rules(Result& result) const {
+    const bool timed = result.device == DeviceKind::gpu && !result.speed_obstacle;
+    if (timed && result.card != criteria_.card)
+        result.speed_obstacle = SpeedObstacle{.reason = SpeedObstacle::Reason::not_the_class_card, .card = result.card};
+    score_result(result, assignment_);
+    add_next_step(result, assignment_);
+}
+
 void Gradebook::take_record(Grade& grade) const {
     const RunHistory history = folder_.history(grade.student->id);
     for (const std::string& error : history.unreadable)
@@ -123,11 +131,7 @@ void Gradebook::take_record(Grade& grade) const {
 
     grade.record = *record;
     Result& result = grade.record->result;
-    const bool timed = result.device == DeviceKind::gpu && !result.speed_obstacle;
-    if (timed && result.card != criteria_.card)
-        result.speed_obstacle = SpeedObstacle{.reason = SpeedObstacle::Reason::not_the_class_card, .card = result.card};
-    score_result(result, assignment_);
-    add_next_step(result, assignment_);
+    score_by_todays_rules(result);
     if (!result.score) {
         grade.concerns.push_back({.reason = Concern::Reason::not_graded, .not_graded = result.not_graded});
         return;

@@ -37,6 +37,7 @@ public:
 private:
     void read_spec(const fs::path& course);
     void take_adjustments(const Encoding& encoding);
+    void score_by_todays_rules(Result& result) const;
     void take_record(Grade& grade) const;
     void note_what_the_result_lacks(Grade& grade) const;
     void add_marks(Grade& grade) const;

@@ -22,11 +22,12 @@ using date::hh_mm_ss;  // NOLINT(misc-unused-using-decls)
 namespace kgrade {
 namespace {
 
-using DateFormats = std::vector<const char*>;
+using MomentFormats = std::vector<const char*>;
 
 /// It needs no database of zones, which a small container may lack.
 constexpr std::string_view utc_zone = "UTC";
 
+constexpr std::size_t year_digits = 4;
 constexpr date::year earliest_year{1970};
 constexpr date::year latest_year{2200};
 constexpr date::year last_two_digit_year{99};
@@ -55,8 +56,8 @@ std::optional<ParsedFields> parse_fields(const std::string& text, const char* fo
 }
 
 /// Those that the month's name and the date's numbers may be in, when set in a row in that order.
-DateFormats date_formats(const MomentParts& parts, DateOrder order) {
-    const bool year_first = parts.date_numbers[0].size() == 4;
+MomentFormats date_formats(const MomentParts& parts, DateOrder order) {
+    const bool year_first = parts.date_numbers[0].size() == year_digits;
     const bool month_named = !parts.month_name.empty();
     if (month_named && year_first) return {"%B %Y %d"};
     if (month_named) return {"%B %d %Y"};
@@ -95,7 +96,7 @@ date::year_month_day date_of(const MomentParts& parts, DateOrder order, std::str
     return *found;
 }
 
-ParsedFields parse_in_any(const std::string& part, const DateFormats& formats, std::string_view text) {
+ParsedFields parse_in_any(const std::string& part, const MomentFormats& formats, std::string_view text) {
     for (const char* format : formats) {
         if (const std::optional<ParsedFields> parsed = parse_fields(part, format)) return *parsed;
     }

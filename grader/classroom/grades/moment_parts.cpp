@@ -3,7 +3,8 @@
 #include <algorithm>
 #include <span>
 
-#include "classroom/folder/student.hpp"
+#include "classroom/folder/lower_case.hpp"
+#include "system/text.hpp"
 #include "system/unicode.hpp"
 
 namespace kgrade {
@@ -92,8 +93,10 @@ bool note_word(std::string_view word, MomentParts& parts) {
 }  // namespace
 
 std::optional<MomentParts> split_moment(std::string_view text) {
-    const std::string lower_case = id_key(plain_spaces(text));
-    std::string_view rest = lower_case;
+    const std::string lower = lower_case(plain_spaces(text));
+    std::string_view rest = trim(lower);
+    // An apostrophe keeps a spreadsheet from rewriting the time.
+    skip_prefix(rest, "'");
     MomentParts parts;
     while (!rest.empty()) {
         if (starts_with_any(rest, digit_marks)) {

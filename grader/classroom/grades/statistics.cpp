@@ -94,8 +94,7 @@ ClassStatistics::ClassStatistics(const std::vector<Grade>& grades) {
 
     const GradeList attempts = real_attempts(grades);
     for (const Grade* grade : attempts) {
-        const Result& result = grade->record->result;
-        if (result.ratio && !result.speed_obstacle) ratios.push_back(*result.ratio);
+        if (const std::optional<double> ratio = grade->counted_ratio()) ratios.push_back(*ratio);
     }
     std::sort(ratios.begin(), ratios.end());
     cases = rates_by_case(attempts);

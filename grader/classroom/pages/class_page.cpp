@@ -1,3 +1,5 @@
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "classroom/grades/statistics.hpp"
@@ -133,30 +135,44 @@ Markup case_rates(const ClassStatistics& statistics) {
         rows);
 }
 
-Markup common_ground(const ClassStatistics& statistics) {
-    Markup mistakes;
+Markup mistake_list(const ClassStatistics& statistics) {
+    if (statistics.mistakes.empty()) return {};
+    Markup items;
     for (const Mistake& mistake : statistics.mistakes) {
         const std::string example = words_for(*mistake.students.front()->first_error()).message;
-        mistakes += markup("<li><b>{} &times; {}</b>: {}<div class=\"dim\">For example: {}</div>\n",
-                           mistake.students.size(), name_of(mistake.kind), links_to(mistake.students), example);
+        items += markup("<li><b>{} &times; {}</b>: {}<div class=\"dim\">For example: {}</div>\n",
+                        mistake.students.size(), name_of(mistake.kind), links_to(mistake.students), example);
     }
-    Markup same;
+    return markup("<h2>Commonest mistakes</h2><ul>{}</ul>\n", items);
+}
+
+Markup same_code_list(const ClassStatistics& statistics) {
+    if (statistics.same_code.empty()) return {};
+    Markup items;
     for (const SameCode& code : statistics.same_code) {
         if (code.course_file.empty()) {
-            same += markup("<li>{}\n", links_to(code.students));
+            items += markup("<li>{}\n", links_to(code.students));
         } else {
-            same += markup("<li>As <code>{}</code>: {}\n", code.course_file, links_to(code.students));
+            items += markup("<li>As <code>{}</code>: {}\n", code.course_file, links_to(code.students));
         }
     }
-    Markup all;
-    if (!mistakes.empty()) all += markup("<h2>Commonest mistakes</h2><ul>{}</ul>\n", mistakes);
-    if (!same.empty()) {
-        all += markup(
-            "<h2>Identical device code</h2><p class=\"dim\">The same instructions, whatever the names, comments and "
-            "layout. Short kernels often coincide, so this is a reason to look, not evidence.</p><ul>{}</ul>\n",
-            same);
-    }
-    return markup("<section>{}</section>\n", all);
+    return markup(
+        "<h2>Identical device code</h2><p class=\"dim\">The same instructions, whatever the names, comments and "
+        "layout. Short kernels often coincide, so this is a reason to look, not evidence.</p><ul>{}</ul>\n",
+        items);
+}
+
+Markup statistics_sections(const ClassStatistics& statistics) {
+    constexpr double full_percent = 100;
+    constexpr double reference_ratio = 1;
+    const Markup scores =
+        histogram("Scores", "Students by percentage; each bar starts at its label.", statistics.percents, full_percent);
+    const Markup speeds = histogram("Speed", "Correct solutions by their share of the reference's speed.",
+                                    statistics.ratios, reference_ratio);
+    Markup sections = markup("<div class=\"columns\">{}{}</div>\n", scores, speeds);
+    sections += markup("<div class=\"columns\">{}<section>{}{}</section>\n</div>\n", case_rates(statistics),
+                       mistake_list(statistics), same_code_list(statistics));
+    return sections;
 }
 
 std::string notes_on(const Grade& grade) {
@@ -174,13 +190,12 @@ std::string notes_on(const Grade& grade) {
     return join(notes, "; ");
 }
 
-Markup speed_cells(const Result* result) {
+Markup speed_cells(const Grade& grade) {
+    const Result* result = grade.scored_result();
     std::string points;
+    if (result != nullptr && !result->speed_obstacle) points = points_text(result->speed.score);
     std::string ratio;
-    if (result != nullptr && !result->speed_obstacle) {
-        points = points_text(result->speed.score);
-        if (result->ratio) ratio = fmt::format("{:.3f}", *result->ratio);
-    }
+    if (grade.counted_ratio()) ratio = fmt::format("{:.3f}", *grade.counted_ratio());
     return markup(R"(<td class="number wide">{}<td class="number wide">{})", points, ratio);
 }
 
@@ -192,7 +207,7 @@ Markup student_row(const Grade& grade, bool timed) {
     Markup row =
         markup("<tr><td>{}<td>{}<td>{}", link_to(student, student.id), student.name, badge(name_of(grade.status())));
     row += markup(R"(<td class="number">{}<td class="number wide">{})", score, correctness);
-    if (timed) row += speed_cells(result);
+    if (timed) row += speed_cells(grade);
     row += markup("<td class=\"wide dim\">{}\n", notes_on(grade));
     return row;
 }
@@ -249,11 +264,7 @@ std::string class_page(const Gradebook& book, const std::vector<Grade>& grades) 
                        counted(statistics.lacking, "grade") + (statistics.lacking == 1 ? " is" : " are"));
     }
     page += attention_list(book, grades);
-    page +=
-        markup("<div class=\"columns\">{}{}</div>\n<div class=\"columns\">{}{}</div>\n",
-               histogram("Scores", "Students by percentage; each bar starts at its label.", statistics.percents, 100),
-               histogram("Speed", "Correct solutions by their share of the reference's speed.", statistics.ratios, 1),
-               case_rates(statistics), common_ground(statistics));
+    page += statistics_sections(statistics);
     page += student_table(grades, timed);
     page += file_table(book.list());
     return html_page(book.title() + ": the class", page, {result_page_style, student_table_script});

@@ -6,10 +6,10 @@
 #include "classroom/pages/concerns.hpp"
 #include "classroom/pages/feedback.hpp"
 #include "classroom/pages/staff.hpp"
-#include "system/encoding.hpp"
 #include "system/files.hpp"
 #include "system/page.hpp"
 #include "system/text.hpp"
+#include "system/unicode.hpp"
 
 namespace kgrade {
 namespace {
@@ -46,7 +46,7 @@ void put_spreads(Page& page, const Gradebook& book, const ClassStatistics& stati
     }
 }
 
-void put_common_ground(Page& page, const ClassStatistics& statistics) {
+void put_mistakes(Page& page, const ClassStatistics& statistics) {
     constexpr std::size_t most_mistakes = 4;
     std::vector<std::string> mistakes;
     for (const Mistake& mistake : statistics.mistakes) {
@@ -54,7 +54,9 @@ void put_common_ground(Page& page, const ClassStatistics& statistics) {
         mistakes.push_back(fmt::format("{} {}", mistake.students.size(), name_of(mistake.kind)));
     }
     if (!mistakes.empty()) put_summary_line(page, "Mistakes", join(mistakes, ", "));
+}
 
+void put_same_code(Page& page, const ClassStatistics& statistics) {
     std::size_t alike = 0;
     for (const SameCode& code : statistics.same_code) alike += code.students.size();
     if (alike == 0) return;
@@ -97,7 +99,8 @@ std::string class_summary(const Gradebook& book, const std::vector<Grade>& grade
     Page page(colour);
     put_tallies(page, book, grades.size(), statistics);
     put_spreads(page, book, statistics);
-    put_common_ground(page, statistics);
+    put_mistakes(page, statistics);
+    put_same_code(page, statistics);
     put_concerns(page, grades);
     // Not through the Page, which would cut a long path.
     return page.gap().text() + printable(fmt::format("Report: {}\n", short_path(book.folder().root() / "index.html")));

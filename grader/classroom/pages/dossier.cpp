@@ -8,8 +8,8 @@
 #include "report/terminal.hpp"
 #include "report/view.hpp"
 #include "result/score.hpp"
-#include "system/encoding.hpp"
 #include "system/text.hpp"
+#include "system/unicode.hpp"
 
 namespace kgrade {
 namespace {
@@ -35,9 +35,14 @@ void put_files(Page& page, const Student& student) {
 
 void put_history(Page& page, const Gradebook& book, const Grade& grade) {
     constexpr std::size_t digest_digits = 8;
+    constexpr Column time_column{.align = Align::left, .least_width = 22};
+    constexpr Column digest_column{.align = Align::left};
+    constexpr Column verdict_column{.align = Align::left, .least_width = 10};
+    constexpr Column points_column{.align = Align::left, .least_width = 12};
+    constexpr Column file_column{.align = Align::left};
     std::vector<RunRecord> records = book.folder().history(grade.student->id).records;
     if (records.empty()) return;
-    Table table({{Align::left, 22}, {Align::left}, {Align::left, 10}, {Align::left, 12}, {Align::left}});
+    Table table({time_column, digest_column, verdict_column, points_column, file_column});
     for (RunRecord& record : records) {
         Result& result = record.result;
         score_result(result, book.assignment());

@@ -1,4 +1,3 @@
-
 #include "classroom/grades/redaction.hpp"
 #include "classroom/pages/feedback.hpp"
 #include "classroom/words/words.hpp"

@@ -1,9 +1,12 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "classroom/grades/redaction.hpp"
 #include "classroom/pages/feedback.hpp"
 #include "classroom/words/words.hpp"
 #include "report/terminal.hpp"
+#include "system/unicode.hpp"
 
 namespace kgrade {
 
@@ -31,7 +34,7 @@ void put_grade_lines(Page& page, const Gradebook& book, const Grade& grade) {
 }
 
 std::string feedback_text(const Gradebook& book, const Grade& grade) {
-    Page page(false);
+    Page page(/*colour=*/false);
     page.line(book.title() + ": feedback for " + full_name(*grade.student)).gap();
     put_grade_lines(page, book, grade);
     if (!grade.record) return page.gap().paragraph(why_no_result(*grade.student), 0).text();

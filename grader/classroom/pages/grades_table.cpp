@@ -1,7 +1,5 @@
 #include "classroom/pages/grades_table.hpp"
 
-#include <fmt/core.h>
-
 #include <map>
 
 #include "classroom/words/words.hpp"
@@ -54,8 +52,8 @@ GradeRow row_of(const Grade& grade) {
     if (const Result* result = grade.scored_result()) {
         row.correctness = points_text(result->correctness.score);
         if (!result->speed_obstacle) row.speed = points_text(result->speed.score);
-        if (!result->speed_obstacle && result->ratio) row.ratio = fmt::format("{:.4f}", *result->ratio);
     }
+    if (const std::optional<double> ratio = grade.counted_ratio()) row.ratio = ratio_text(*ratio);
     if (grade.minutes_late > 0) row.late_penalty = points_text(grade.late_penalty);
     if (grade.adjustment.override_score) row.override_score = points_text(*grade.adjustment.override_score);
     if (const Finding* error = grade.first_error()) row.finding = name_of(error->kind);

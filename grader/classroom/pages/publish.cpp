@@ -1,6 +1,7 @@
 #include "classroom/pages/publish.hpp"
 
 #include <fmt/core.h>
+#include <unistd.h>
 
 #include <set>
 

@@ -14,10 +14,11 @@
 #include "execution/hardware.hpp"
 #include "sandbox/child.hpp"
 #include "system/arithmetic.hpp"
-#include "system/encoding.hpp"
+#include "system/clock.hpp"
 #include "system/error.hpp"
 #include "system/progress.hpp"
 #include "system/text.hpp"
+#include "system/unicode.hpp"
 
 namespace kgrade {
 namespace {

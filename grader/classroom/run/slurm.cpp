@@ -4,6 +4,7 @@
 
 #include <map>
 
+#include "classroom/folder/lower_case.hpp"
 #include "compile/toolchain.hpp"
 #include "execution/hardware.hpp"
 #include "sandbox/child.hpp"
@@ -30,9 +31,11 @@ Finished ask_slurm(const std::string& program, std::vector<std::string> argument
 /// They go on the command line, where SBATCH_* variables cannot override them.
 std::vector<std::string> sbatch_options(const Cluster& cluster, const ShardPlan& plan, const std::string& name) {
     const int cores = plan.jobs > 0 ? plan.jobs : default_shard_cores;
-    std::vector<std::string> options{"--parsable", "--job-name=" + name, fmt::format("--array=0-{}", plan.shards - 1),
-                                     "--nodes=1",  "--ntasks=1",         fmt::format("--cpus-per-task={}", cores),
-                                     "--requeue",  "--open-mode=append", "--output=%a.log"};
+    std::vector<std::string> options{
+        "--parsable", "--job-name=" + name, fmt::format("--array=0-{}", plan.shards - 1),
+        "--nodes=1",  "--ntasks=1",         fmt::format("--cpus-per-task={}", cores),
+        "--requeue",  "--open-mode=append", "--output=%a.log",
+    };
     std::string gres = cluster.gres;
     if (gres.empty() && parse_device_choice(plan.device) != DeviceChoice::cpu) gres = "gpu:1";
     if (!cluster.partition.empty()) options.push_back("--partition=" + cluster.partition);
@@ -68,7 +71,7 @@ std::map<std::string, int> task_states(std::string_view output) {
         if (fields.size() < 3 || fields[0] != "task") continue;
         const std::string_view state = fields[1];
         const std::string_view reason = fields[2];
-        std::string words = id_key(state);
+        std::string words = lower_case(state);
         if (state == "PENDING" && reason != "None") words += fmt::format(" ({})", reason);
         ++counts[words];
     }

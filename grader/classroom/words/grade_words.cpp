@@ -87,6 +87,8 @@ std::string points_text(double points) {
     return fmt::format("{:.10g}", in_hundredths(points) + 0.0);
 }
 
+std::string ratio_text(double ratio) { return fmt::format("{:.4f}", ratio); }
+
 std::string points_out_of(double score, double most) { return points_text(score) + " of " + points_text(most); }
 
 std::string score_text(const Grade& grade) {

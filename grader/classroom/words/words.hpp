@@ -30,6 +30,8 @@ std::string words_for(const Concern& concern);
 
 /// At most two decimals: "82.5".
 std::string points_text(double points);
+/// A share of the reference's speed, as it is exported: "0.5000".
+std::string ratio_text(double ratio);
 /// "82.5 of 100".
 std::string points_out_of(double score, double most);
 /// "82.5 of 100", or "no grade".

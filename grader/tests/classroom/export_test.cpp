@@ -81,6 +81,14 @@ TEST_SUITE("class records") {
         CHECK(stated.content == replace_all(sheet, "A,,", "A,85.00,"));
         CHECK_FALSE(contains(join(stated.remarks, "\n"), "--encoding"));
         CHECK_CONTAINS(join(exported(canvas_gradebook, sheet, {.column = "Lab"}).remarks, "\n"), "--encoding");
+        CHECK_CONTAINS(refusal_of([&] { static_cast<void>(canvas_upload(sheet, "Übung")); }), "--encoding");
+    }
+
+    TEST_CASE_FIXTURE(GradedClass, "Gradescope's leaderboard has the ratio as grades.csv rounds it") {
+        folder().add("2", passing("2", 0.03125));
+        const std::string results = exported(gradescope_results, {}).content;
+        CHECK_CONTAINS(results, R"("leaderboard":[{"name":"Share of the reference's speed","value":0.5}])");
+        CHECK_CONTAINS(results, R"("value":0.0312})");
     }
 
     TEST_CASE_FIXTURE(GradedClass, "Moodle's worksheet keeps its separator, decimal mark, locks and maximum") {

@@ -50,10 +50,10 @@ TEST_SUITE("class records") {
         const auto utc = [](const char* text, DateOrder order = DateOrder::unknown) {
             return moment_text(parse_moment(text, {"America/Chicago", order}));
         };
-        for (const char* text :
-             {"2026-03-04 22:58", "2026-03-04T22:58:07-06:00", "2026-03-05 04:58:07.120000000 Z",
-              "2026-03-04 20:58:07 -0800", "Wednesday, March 4, 2026, 10:58 PM", "4 Mar 2026 22:58", "4.3.2026 22:58",
-              "2026/3/4 22:58", "22:58 Wed 4th March 26", "2026-03-05 10:28 +05:30", "5 Mar 2026 05:58 GMT+1"}) {
+        for (const char* text : {"2026-03-04 22:58", "2026-03-04T22:58:07-06:00", "2026-03-05 04:58:07.120000000 Z",
+                                 "2026-03-04 20:58:07 -0800", "Wednesday, March 4, 2026, 10:58 PM", "4 Mar 2026 22:58",
+                                 "4.3.2026 22:58", "2026/3/4 22:58", "22:58 Wed 4th March 26",
+                                 "2026-03-05 10:28 +05:30", "5 Mar 2026 05:58 GMT+1", "'2026-03-04 22:58"}) {
             CHECK_MESSAGE(utc(text) == "2026-03-05 04:58 UTC", std::string(text));
         }
         CHECK(utc("3/4/26 10:58 pm", DateOrder::month_first) == "2026-03-05 04:58 UTC");
@@ -154,8 +154,10 @@ TEST_SUITE("class records") {
         CHECK_CONTAINS(refusal("id,override\nana,50\n"), "adjustments.csv:2: an override needs its reason");
         CHECK_CONTAINS(refusal("id,report\nana,11\n"), "from 0 to 10");
         CHECK_CONTAINS(refusal("id,report\nanna,1\n"), "did you mean 'ana'");
+        CHECK_CONTAINS(refusal("id,name,report\n,Ana,1\n"), "adjustments.csv:2: this row has no id");
         CHECK_CONTAINS(refusal("id,overide\nana,1\n"), "did you mean 'override'");
         CHECK_CONTAINS(refusal("id,report\nana,1\n0042,2\n"), "earlier row");
+        CHECK_CONTAINS(refusal("id,report\nZo\xEB,1\n"), "--encoding");
     }
 
     TEST_CASE("grading needs Landlock, or staff's word") {
