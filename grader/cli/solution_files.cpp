@@ -8,7 +8,7 @@ namespace kgrade {
 namespace {
 
 std::string file_in_handout(const Course& course, const std::string& assignment) {
-    return (course.assignment_folder(assignment) / built_name).lexically_proximate(fs::current_path()).string();
+    return (course.assignment_folder(assignment) / stub_name).lexically_proximate(fs::current_path()).string();
 }
 
 }  // namespace
@@ -19,7 +19,7 @@ std::vector<std::string> solution_files(const Course& course, const std::vector<
     const bool in_handout = fs::exists(course.handout_file());
     // In a handout, -a names the file, whichever assignment's folder one stands in.
     if (in_handout && !assignment.empty()) return {file_in_handout(course, course.assignment(assignment).name)};
-    if (fs::exists(built_name)) return {built_name};
+    if (fs::exists(stub_name)) return {stub_name};
     if (!in_handout) {
         throw InputError("name the file, as in: kgrade check kernel.cu -a NAME. Only a handout needs none");
     }

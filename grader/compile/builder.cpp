@@ -140,7 +140,7 @@ void Builder::locate(const Program& program, const std::vector<Finding*>& findin
 
 void Builder::lay_out(const fs::path& folder, const Assignment& assignment, const Submission& submission) const {
     const fs::path sources = folder / "src/graded";
-    const fs::path main_file = fs::path("submission") / built_name;
+    const fs::path main_file = fs::path("submission") / submission.built_name();
     write_file(sources / "entry.cu", EntryPoint(assignment).source(main_file.string(), submission.macros));
     submission.write_for_compiler(sources / main_file);
     // Under another name, Ninja does not try to have Meson write it again.

@@ -75,7 +75,8 @@ SourceLine line_of_solve(const Submission& submission) {
     for (const std::string_view line : split(submission.text, '\n')) {
         ++number;
         if (trim(line).starts_with("//")) continue;
-        if (line.starts_with("solve(") || contains_any(line, {" solve(", " solve ("})) return {built_name, number};
+        const bool names_solve = line.starts_with("solve(") || contains_any(line, {" solve(", " solve ("});
+        if (names_solve) return {submission.built_name(), number};
     }
     return {};
 }
@@ -83,7 +84,7 @@ SourceLine line_of_solve(const Submission& submission) {
 SourceLine last_written_line(const Submission& submission) {
     const std::string_view text = submission.text;
     const std::string_view written = text.substr(0, text.find_last_not_of(" \t\n") + 1);
-    return {built_name, static_cast<int>(split(written, '\n').size())};
+    return {submission.built_name(), static_cast<int>(split(written, '\n').size())};
 }
 
 /// An error inside a template names the student's line further down: "... at line 12 of FILE".

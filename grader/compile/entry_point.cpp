@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "spec/course.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -10,7 +11,7 @@ EntryPoint::EntryPoint(const Assignment& assignment) : signature_(assignment.sig
     for (const Argument& argument : assignment.arguments) parameter_types_.push_back(parameter_type(argument));
 }
 
-Submission EntryPoint::empty_solution() const { return Submission::from_text(built_name, signature_ + " {}"); }
+Submission EntryPoint::empty_solution() const { return Submission::from_text(stub_name, signature_ + " {}"); }
 
 std::string EntryPoint::source(const std::string& student_file, const std::vector<Macro>& macros) const {
     std::vector<std::string> values;

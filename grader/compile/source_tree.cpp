@@ -17,9 +17,19 @@ constexpr std::size_t longest_include_path = 200;
 constexpr std::size_t bytes_charged_per_file = 1024;
 
 bool can_lie_beside_main_file(const fs::path& path) {
-    if (!path.has_extension() || path.is_absolute() || path.native().size() > longest_include_path) return false;
+    if (!path.has_filename() || path.is_absolute() || path.native().size() > longest_include_path) return false;
     const fs::path first_part = *path.begin();
-    return first_part != ".." && first_part != built_name;
+    return first_part != "." && first_part != "..";
+}
+
+/// By a file at that path, at a folder on the way to it, or under it: no two of those can be written side by side.
+bool is_taken(const fs::path& path, const Submission& submission) {
+    for (fs::path place = path; !place.empty(); place = place.parent_path()) {
+        if (submission.headers.contains(place.string())) return true;
+    }
+    const std::string as_folder = path.string() + "/";
+    const auto next = submission.headers.lower_bound(as_folder);
+    return next != submission.headers.end() && next->first.starts_with(as_folder);
 }
 
 /// The paths from the main file's folder. `folder` is that of the file whose text this is.
@@ -72,41 +82,20 @@ std::optional<fs::path> file_under(const fs::path& root, const fs::path& path) {
     std::error_code error;
     fs::path file = fs::canonical(*place, error);
     if (error || !lies_within(file, root) || !fs::is_regular_file(file)) return std::nullopt;
-    if (reaches_staff_files(root, file)) return std::nullopt;
+    // The course's folders may be links, and so may the way to them.
+    if (reaches_staff_files(root, *place) || reaches_staff_files(root, file)) return std::nullopt;
     return file;
 }
 
 }  // namespace
 
-SourceTree::SourceTree(const fs::path& main_file, std::string name, const Locator& locate, const Encoding& encoding) {
-    const Submission oversized{.name = name, .oversized = true};
-    if (exceeds_source_limit(main_file)) {
-        submission_ = oversized;
-        return;
+SourceTree::SourceTree(const fs::path& main_file, const std::string& name, const Locator& locate,
+                       const Encoding& encoding) {
+    if (!exceeds_source_limit(main_file)) {
+        submission_ = Submission::from_text(name, read_file(main_file), encoding);
+        if (add_included_files(main_file, locate, encoding)) return;
     }
-    submission_ = Submission::from_text(std::move(name), read_file(main_file), encoding);
-    std::size_t bytes = submission_.text.size();
-    std::vector<fs::path> wanted = quoted_includes(submission_.text, {});
-    while (!wanted.empty()) {
-        const fs::path path = std::move(wanted.back());
-        wanted.pop_back();
-        if (submission_.headers.contains(path.string())) continue;
-        const std::optional<fs::path> file = locate(path);
-        if (!file || fs::equivalent(*file, main_file)) continue;
-        if (exceeds_source_limit(*file)) {
-            submission_ = oversized;
-            return;
-        }
-        std::string text = source_text(read_file(*file), path.string(), encoding);
-        bytes += text.size() + bytes_charged_per_file;
-        if (bytes > source_limit) {
-            submission_ = oversized;
-            return;
-        }
-        for (fs::path& next : quoted_includes(text, path.parent_path())) wanted.push_back(std::move(next));
-        submission_.headers[path.string()] = std::move(text);
-        included_files_.insert(*file);
-    }
+    submission_ = {.name = name, .oversized = true};
 }
 
 SourceTree SourceTree::in_folder(const fs::path& main_file, const Encoding& encoding) {
@@ -114,6 +103,26 @@ SourceTree SourceTree::in_folder(const fs::path& main_file, const Encoding& enco
         return file_under(fs::canonical(fs::absolute(main_file).parent_path()), included);
     };
     return {main_file, main_file.filename().string(), locate, encoding};
+}
+
+bool SourceTree::add_included_files(const fs::path& main_file, const Locator& locate, const Encoding& encoding) {
+    std::size_t bytes = submission_.text.size();
+    std::vector<fs::path> wanted = quoted_includes(submission_.text, {});
+    while (!wanted.empty()) {
+        const fs::path path = std::move(wanted.back());
+        wanted.pop_back();
+        if (is_taken(path, submission_)) continue;
+        const std::optional<fs::path> file = locate(path);
+        if (!file || fs::equivalent(*file, main_file)) continue;
+        if (exceeds_source_limit(*file)) return false;
+        std::string text = source_text(read_file(*file), path.string(), encoding);
+        bytes += text.size() + bytes_charged_per_file;
+        if (bytes > source_limit) return false;
+        for (fs::path& next : quoted_includes(text, path.parent_path())) wanted.push_back(std::move(next));
+        submission_.headers[path.string()] = std::move(text);
+        included_files_.insert(*file);
+    }
+    return true;
 }
 
 }  // namespace kgrade

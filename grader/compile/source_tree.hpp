@@ -19,7 +19,7 @@ public:
     using Locator = std::function<std::optional<std::filesystem::path>(const std::filesystem::path& included)>;
 
     /// `name` is what the student calls the main file. Throws an InputError if a file cannot be read.
-    SourceTree(const std::filesystem::path& main_file, std::string name, const Locator& locate,
+    SourceTree(const std::filesystem::path& main_file, const std::string& name, const Locator& locate,
                const Encoding& encoding = {});
 
     /// For files that lie as their author arranged them. As on Windows, the case of a name need not match. A link that
@@ -31,6 +31,10 @@ public:
     [[nodiscard]] const std::set<std::filesystem::path>& included_files() const { return included_files_; }
 
 private:
+    /// False if they take the submission past `source_limit`.
+    [[nodiscard]] bool add_included_files(const std::filesystem::path& main_file, const Locator& locate,
+                                          const Encoding& encoding);
+
     Submission submission_;
     std::set<std::filesystem::path> included_files_;
 };

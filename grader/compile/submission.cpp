@@ -1,7 +1,10 @@
 #include "compile/submission.hpp"
 
+#include <algorithm>
+
 #include "compile/source_text.hpp"
 #include "compile/source_tree.hpp"
+#include "spec/course.hpp"
 #include "system/digest.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
@@ -23,6 +26,13 @@ Submission Submission::from_text(std::string name, std::string_view bytes, const
 
 Submission Submission::load(const std::filesystem::path& file, const Encoding& encoding) {
     return SourceTree::in_folder(file, encoding).submission();
+}
+
+std::string Submission::built_name() const {
+    std::string file = stub_name;
+    const auto takes_its_place = [&](const auto& header) { return lies_within(header.first, file); };
+    while (std::any_of(headers.begin(), headers.end(), takes_its_place)) file.insert(0, "main_");
+    return file;
 }
 
 std::string Submission::digest() const {

@@ -28,6 +28,8 @@ struct Submission {
     static Submission load(const std::filesystem::path& file, const Encoding& encoding = {});
     static Submission from_text(std::string name, std::string_view bytes, const Encoding& encoding = {});
 
+    /// What the main file is called while it is built, whatever `name` is. No included file has that name.
+    [[nodiscard]] std::string built_name() const;
     /// Of everything that reaches the compiler, and so not of `name`.
     [[nodiscard]] std::string digest() const;
     /// Writes `compilable_source` of the main file to that path, and of the included ones beside it.
@@ -35,8 +37,5 @@ struct Submission {
     /// Trimmed, and cut if it is very long. Empty if there is no such line.
     [[nodiscard]] std::string line_text(const SourceLine& where) const;
 };
-
-/// What the main file is called while it is built, whatever the student called it.
-constexpr const char* built_name = "kernel.cu";
 
 }  // namespace kgrade

@@ -8,7 +8,7 @@ namespace kgrade {
 namespace {
 
 void restore_file_name(SourceLine& where, const Submission& submission) {
-    if (where.file == built_name) where.file = submission.name;
+    if (where.file == submission.built_name()) where.file = submission.name;
 }
 
 std::set<std::string> files_quoted_in_other_encodings(const std::vector<Finding>& findings) {

@@ -9,6 +9,9 @@
 
 namespace kgrade {
 
+/// The file in each assignment's folder that students start from.
+constexpr const char* stub_name = "kernel.cu";
+
 /// A folder with assignments/, reference/ and datasets/, and perhaps a course.toml.
 struct Course {
     std::filesystem::path root;

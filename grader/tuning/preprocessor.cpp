@@ -37,7 +37,7 @@ std::string_view directive_in(std::string_view line) {
 
 Preprocessor::Preprocessor(const Toolchain& toolchain, int architecture, const Submission& submission)
     : toolchain_(toolchain), architecture_(architecture), submission_(submission) {
-    write_source(built_name, submission.text);
+    write_source(submission.built_name(), submission.text);
     for (const auto& [path, text] : submission.headers) write_source(path, text);
 }
 
@@ -78,7 +78,7 @@ std::string Preprocessor::expand(const std::vector<Macro>& macros) {
     arguments.emplace_back("-D__CUDACC__");
     arguments.push_back("-DCUDART_VERSION=" + runtime_version(toolchain_));
     for (const Macro& macro : macros) arguments.push_back(fmt::format("-D{}={}", macro.name, macro.value));
-    arguments.emplace_back(built_name);
+    arguments.push_back(submission_.built_name());
 
     Finished finished = run_to_end(toolchain_.confined(arguments, folder_.path(), {}), compile_seconds);
     if (!finished.ending.succeeded()) has_failed_ = true;
@@ -91,7 +91,7 @@ std::vector<ExpandedLine> Preprocessor::placed_lines(std::string_view output) co
     for (const std::string_view line : split(output, '\n')) {
         if (const std::optional<SourceLine> marked = line_marker(line)) {
             where = *marked;
-            if (where.file == built_name) where.file = submission_.name;
+            if (where.file == submission_.built_name()) where.file = submission_.name;
             continue;
         }
         const bool predefined = where.file.starts_with('<');  // "<built-in>" or "<command-line>".

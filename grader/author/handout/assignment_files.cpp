@@ -40,8 +40,8 @@ void write_statement(const fs::path& from, const fs::path& to, const std::string
 }
 
 void write_stub(const fs::path& from, const fs::path& to) {
-    const Submission stub = Submission::load(from / built_name);
-    write_file(to / built_name, stub.text);
+    const Submission stub = Submission::load(from / stub_name);
+    write_file(to / stub_name, stub.text);
     for (const auto& [path, text] : stub.headers) write_file(to / path, text);
 }
 

@@ -82,7 +82,7 @@ void write_native_project(const Course& course, const std::vector<std::string>& 
     write_file(generated / "assignments.txt", join(names, "\n") + "\n");
     for (const std::string& name : names) {
         const Assignment assignment = course.assignment(name);
-        const std::string stub = fmt::format("../../assignments/{}/{}", name, built_name);
+        const std::string stub = fmt::format("../../assignments/{}/{}", name, stub_name);
         write_file(generated / (name + ".cpp"), native_description(assignment));
         write_file(generated / (name + "_entry.cu"), EntryPoint(assignment).source(stub));
     }

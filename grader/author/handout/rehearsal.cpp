@@ -59,7 +59,7 @@ void rehearse_assignment(const Course& course, const std::string& name, DeviceCh
     SubmissionJudge judge(course, name, device);
     judge.set_trials(judge.problem().public_trials(), check_policy);
 
-    const fs::path stub = course.assignment_folder(name) / built_name;
+    const fs::path stub = course.assignment_folder(name) / stub_name;
     const Result stub_result = result_of_file(judge, stub);
     require_fit_stub(stub_result, stub, name);
 

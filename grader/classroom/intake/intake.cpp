@@ -89,7 +89,7 @@ private:
         // A file of staff's own is no download, even if it bears the student's name.
         if (request_.file == request_.source && before_.find(request_.only) != nullptr) return {};
         if (request_.student.empty()) {
-            const std::vector<std::string> usual_stems{stem_of(built_name), "solution", folder_.assignment()};
+            const std::vector<std::string> usual_stems{stem_of(stub_name), "solution", folder_.assignment()};
             return sort_into_uploads(download.entries(), roster_, usual_stems);
         }
         StudentUpload upload{.student = {.id = request_.student}};

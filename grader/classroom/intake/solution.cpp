@@ -180,7 +180,7 @@ SolutionChoice left_to_staff(const std::vector<Candidate>& candidates, const Stu
 Stubs stubs_of(const Course& course, const std::string& assignment) {
     Stubs stubs;
     for (const std::string& name : course.assignment_names()) {
-        const fs::path file = course.spec_file(name).parent_path() / built_name;
+        const fs::path file = course.spec_file(name).parent_path() / stub_name;
         if (fs::exists(file)) stubs.codes.push_back(bare_code(Submission::load(file).text));
         if (name != assignment) stubs.other_assignments.push_back(name);
     }

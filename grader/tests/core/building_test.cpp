@@ -63,11 +63,12 @@ TEST_CASE("an included file is built with the main one, in any encoding, and not
     const std::string in_gbk = "const char* \xD6\xD0 = \"\xD5\x5C\";\xA1\xA1(void)\xD6\xD0; // \xD5\x5C\n";
     const TemporaryFolder folder;
     for (const std::string name : {"right", "wrong"}) {
-        write_file(folder.path() / name / "kernel.cu",
-                   add_solution(in_gbk + "launch(a, SECOND, c);", "#include \"parts/choice.cu\""));
+        write_file(folder.path() / name / "main.cu",
+                   add_solution(in_gbk + "launch(a, SECOND, c);", "#include \"kernel.cu\""));
+        write_file(folder.path() / name / "kernel.cu", "#include \"parts/choice.cu\"");
         write_file(folder.path() / name / "parts/choice.cu", name == "right" ? "#define SECOND b" : "#define SECOND a");
     }
-    const Ran ran = run_kgrade({"check", "right/kernel.cu", "wrong/kernel.cu", "-a", "add", "--json", "--device", "cpu",
+    const Ran ran = run_kgrade({"check", "right/main.cu", "wrong/main.cu", "-a", "add", "--json", "--device", "cpu",
                                 "--shape", "rows=5,cols=7"},
                                folder.path());
     const std::vector<std::string_view> lines = split(trim(ran.out), '\n');

@@ -223,14 +223,14 @@ bool FakeMachine::card_reserved() const {
 
 Build FakeBuilder::build(const Assignment& /*assignment*/, const Submission& submission) const {
     if (!contains(submission.text, "#error")) return {.program = Program{}};
-    return {.findings = {{.cause = Cause::compiler_error, .where = {built_name, 1}}}};
+    return {.findings = {{.cause = Cause::compiler_error, .where = {submission.built_name(), 1}}}};
 }
 
 Program FakeBuilder::build_trusted(const Assignment& /*assignment*/, const fs::path& /*file*/) const { return {}; }
 
 void FakeBuilder::locate(const Program& /*program*/, const std::vector<Finding*>& findings) const {
     for (Finding* finding : findings) {
-        if (finding->host_site != 0) finding->where = {built_name, static_cast<int>(finding->host_site)};
+        if (finding->host_site != 0) finding->where = {stub_name, static_cast<int>(finding->host_site)};
     }
 }
 

@@ -63,12 +63,33 @@ TEST_CASE("a submission is its main file and what that includes from its own fol
                "#include \"kernels.cu\"\n# include \"Inc/tile.h\"\n#include \"cuda_runtime.h\"\n"
                "#include \"../outside.h\"\n#include \"link.h\"\n// #include \"unused.cu\"\n");
     write_file(mine / "kernels.cu", "#include \"main.cu\"\n#include \"kernels.cu\"\n");
-    write_file(mine / "inc/Tile.h", "#include \"../sizes.def\"\n");
-    write_file(mine / "sizes.def", "");
+    write_file(mine / "inc/Tile.h", "#include \"../sizes\"\n");
+    write_file(mine / "sizes", "");
     write_file(mine / "unused.cu", "");
     write_file(folder.path() / "outside.h", "");
     fs::create_symlink("../outside.h", mine / "link.h");
-    CHECK(included_by(mine / "main.cu") == std::vector<std::string>{"Inc/tile.h", "kernels.cu", "sizes.def"});
+    CHECK(included_by(mine / "main.cu") == std::vector<std::string>{"Inc/tile.h", "kernels.cu", "sizes"});
+}
+
+TEST_CASE("the main file is built under a name that no included file has") {
+    const TemporaryFolder folder;
+    write_file(folder.path() / "main.cu", "#include \"kernel.cu\"\n");
+    write_file(folder.path() / "kernel.cu", "#include \"kernel.cu\"\n");
+    CHECK(Submission::load(folder.path() / "kernel.cu").built_name() == "kernel.cu");
+    CHECK(included_by(folder.path() / "main.cu") == std::vector<std::string>{"kernel.cu"});
+    CHECK(Submission::load(folder.path() / "main.cu").built_name() == "main_kernel.cu");
+}
+
+TEST_CASE("no path is taken for both a file and a folder") {
+    const TemporaryFolder folder;
+    write_file(folder.path() / "any.h", "");
+    for (const char* text : {"#include \"a.h\"\n#include \"a.h/b.h\"", "#include \"a.h/b.h\"\n#include \"a.h\""}) {
+        CAPTURE(text);
+        write_file(folder.path() / "kernel.cu", text + "\n#include <cstdio>\n#include \".\"\n#include \"c/\""s);
+        const SourceTree tree(folder.path() / "kernel.cu", "kernel.cu",
+                              [&](const fs::path&) { return folder.path() / "any.h"; });
+        CHECK(tree.submission().headers.size() == 1);
+    }
 }
 
 TEST_CASE("a file that is saved in a course's folder cannot include the course's solutions or its secret") {
@@ -84,6 +105,10 @@ TEST_CASE("a file that is saved in a course's folder cannot include the course's
     write_file(course.path() / "student.cu", includes + "#include \"Reference/add/solution.cu\"\n");
     CHECK(included_by(course.path() / "student.cu") ==
           std::vector<std::string>{"assignments/add/given.h", "mine/reference/sum.h"});
+
+    fs::rename(course.path() / "reference", course.path() / "elsewhere");
+    fs::create_directory_symlink("elsewhere", course.path() / "reference");
+    CHECK(included_by(course.path() / "student.cu").size() == 2);
 
     write_file(course.path() / "reference/add/other.cu", "#include \"solution.cu\"\n");
     CHECK(included_by(course.path() / "reference/add/other.cu") == std::vector<std::string>{"solution.cu"});
