@@ -64,9 +64,11 @@ fs::path find_ninja() {
 fs::path prefix_of(const fs::path& program) { return program.parent_path().parent_path(); }
 
 fs::path find_cuda_include(const fs::path& nvcc) {
-    for (const char* place :
-         {"include", "targets/x86_64-linux/include", "targets/sbsa-linux/include", "/usr/include"}) {
-        if (fs::exists(prefix_of(nvcc) / place / "cuda_runtime_api.h")) return prefix_of(nvcc) / place;
+    const fs::path prefix = prefix_of(nvcc);
+    const fs::path places[] = {prefix / "include", prefix / "targets/x86_64-linux/include",
+                               prefix / "targets/sbsa-linux/include", "/usr/include"};
+    for (const fs::path& place : places) {
+        if (fs::exists(place / "cuda_runtime_api.h")) return place;
     }
     throw MachineError(
         fmt::format("the toolkit of {} has no cuda_runtime_api.h; install its runtime headers", nvcc.string()));

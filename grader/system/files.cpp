@@ -6,6 +6,7 @@
 #include <sys/stat.h>
 
 #include <cerrno>
+#include <chrono>
 #include <mutex>
 #include <thread>
 
@@ -86,7 +87,7 @@ void write_file(const fs::path& path, std::string_view content) {
 
 void replace_file(const fs::path& path, const std::function<void(const fs::path&)>& write) {
     make_parent(path);
-    const fs::path draft = path.parent_path() / fmt::format(".{}.part", random_digest().hex().substr(0, 16));
+    const fs::path draft = path.parent_path() / fmt::format(".{:016x}.part", random_digest().low);
     try {
         write(draft);
         const Descriptor file(open(draft.c_str(), O_RDONLY | O_CLOEXEC));
@@ -133,10 +134,11 @@ Descriptor lock_file(const fs::path& path) {
         if (!file) throw_system_error("cannot open the lock " + path.string());
         fchmod(file.get(), readable_by_all);
     }
+    constexpr std::chrono::milliseconds between_tries(2);
     while (flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
         if (errno != EWOULDBLOCK) throw_system_error("cannot lock " + path.string());
         throw_if_interrupted();
-        std::this_thread::sleep_for(std::chrono::milliseconds(2));
+        std::this_thread::sleep_for(between_tries);
     }
     return file;
 }

@@ -22,11 +22,13 @@ void say(const std::string& text) { std::fputs(text.c_str(), stderr); }
 }  // namespace
 
 std::string duration_text(double seconds) {
-    if (seconds < 90) return fmt::format("{:.0f} s", std::ceil(seconds));
+    constexpr double most_shown_as_seconds = 90;
+    constexpr long most_shown_as_hours = 48;
+    if (seconds < most_shown_as_seconds) return fmt::format("{:.0f} s", std::ceil(seconds));
     const long minutes = std::lround(seconds / 60);
     if (minutes < 60) return fmt::format("{} min", minutes);
     const long hours = minutes / 60;
-    if (hours < 48) return fmt::format("{} h {} min", hours, minutes % 60);
+    if (hours < most_shown_as_hours) return fmt::format("{} h {} min", hours, minutes % 60);
     return fmt::format("{} d {} h", hours / 24, hours % 24);
 }
 

@@ -1,5 +1,7 @@
 #include "fixture.hpp"
 #include "spec/assignment.hpp"
+#include "spec/measured_spec.hpp"
+#include "system/encoding.hpp"
 #include "system/error.hpp"
 
 using namespace kgrade;
@@ -53,8 +55,11 @@ TEST_CASE("a mistake in a spec gets its line and a suggestion") {
 
 TEST_CASE("a spec saved on Windows reads like a clean one") {
     const std::string text = shipped("assignments/add/assignment.toml");
-    CHECK(parse_assignment("add", "\xEF\xBB\xBF" + replace_all(text, "\n", "\r\n"), "").cases.size() ==
-          parse_assignment("add", text, "").cases.size());
+    const std::string on_windows = "\uFEFF" + replace_all(text, "\n", "\r\n");
+    for (const std::string& saved : {on_windows, encode_text(on_windows, Encoding("utf-16le"))}) {
+        CHECK(parse_assignment("add", saved, "").title == "Matrix addition");
+        CHECK(digest_of_measured_spec(saved) == digest_of_measured_spec(text));
+    }
 }
 
 TEST_CASE("what a spec allows or requires twice counts once") {
@@ -67,10 +72,15 @@ TEST_CASE("what a spec allows or requires twice counts once") {
 TEST_CASE("shapes are read by name, and mistakes are named") {
     const Assignment matmul = parse_assignment("matmul", shipped("assignments/matmul/assignment.toml"), "");
     CHECK(matmul.describe(matmul.parse_sizes("k=4, m=8,n = 10")) == "m=8 n=10 k=4");
-    for (const char* bad :
-         {"m=8,n=10", "m=8,n=10,k=0", "m=8,n=10,k=4,k=5", "m=8,n=10,j=4", "8x10x4", "m=8,n=10,k=3000000000"}) {
-        CHECK_THROWS_AS(static_cast<void>(matmul.parse_sizes(bad)), InputError);
-    }
+    const auto complaint = [&](const char* shape) {
+        return input_error_of([&] { static_cast<void>(matmul.parse_sizes(shape)); });
+    };
+    CHECK_CONTAINS(complaint("m=8,n=10"), "k is missing. The form for matmul is m=N,n=N,k=N");
+    CHECK_CONTAINS(complaint("m=8,n=10,k=0"), "k must be a whole number from 1");
+    CHECK_CONTAINS(complaint("m=8,n=10,k=3000000000"), "k must be a whole number from 1");
+    CHECK_CONTAINS(complaint("m=8,n=10,k=4,k=5"), "k is given twice");
+    CHECK_CONTAINS(complaint("m=8,n=10,j=4"), "there is no size 'j'");
+    CHECK_CONTAINS(complaint("8x10x4"), "'8x10x4' is not NAME=NUMBER");
 }
 
 TEST_SUITE_END();

@@ -3,6 +3,7 @@
 #include "fixture.hpp"
 #include "system/arithmetic.hpp"
 #include "system/csv.hpp"
+#include "system/page.hpp"
 
 using namespace kgrade;
 
@@ -28,4 +29,13 @@ TEST_CASE("rounding up leaves a multiple alone") {
 TEST_CASE("a symbol is shown as its author would call it") {
     CHECK(readable_symbol("_Z4tileILi16EEvPf") == "tile<16>");
     CHECK(readable_symbol("plain") == "plain");
+}
+
+TEST_CASE("nothing on a page steers the terminal, starts a line of its own or passes the width") {
+    CHECK(Page(false).line("a\x1B[2J\nPASS").text() == "a\\x1b[2J PASS\n");
+    CHECK(Page(false).block("a\nPASS\n", "| ").text() == "| a\n| PASS\n");
+    const std::string full(page_width, 'x');
+    CHECK(Page(false).line(full).text() == full + "\n");
+    CHECK(Page(false).line(full + "y").text() == full.substr(3) + "...\n");
+    CHECK(Page(false).paragraph("a " + full, 1).text() == " a\n " + full.substr(1) + "\n x\n");
 }
