@@ -134,7 +134,7 @@ void validate_assignment(SubmissionJudge& judge, const SayRemark& say) {
     say_each_or(dataset_faults.remarks(), Remark::ok("datasets", sound_datasets_text(assignment)));
     say_each_or(weak_shapes(assignment), Remark::ok("shapes", "unequal, ragged, and quick to emulate"));
     say_each_or(weak_inputs(judge.problem(), trials), Remark::ok("inputs", "not constant, symmetric or alike"));
-    say_each_or(weak_outputs(assignment, trials), Remark::ok("tolerance", "zeros and copies of the inputs fail"));
+    say_each_or(weak_outputs(judge.problem(), trials), Remark::ok("tolerance", "zeros and copies of the inputs fail"));
 
     judge.set_trials(std::move(trials), check_policy);
     review_examples(judge, say);

@@ -15,6 +15,6 @@ std::vector<Remark> weak_shapes(const Assignment& assignment);
 std::vector<Remark> weak_inputs(const Problem& problem, const std::vector<Trial>& trials);
 
 /// A tolerance that zeros or a copy of an input meet, and answers that their type cannot hold.
-std::vector<Remark> weak_outputs(const Assignment& assignment, const std::vector<Trial>& trials);
+std::vector<Remark> weak_outputs(const Problem& problem, const std::vector<Trial>& trials);
 
 }  // namespace kgrade

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "author/validation/weak_data.hpp"
@@ -31,15 +32,17 @@ Sign copy_passes(const Expectation& output, const Array& input) {
     return guess_passes(output, [&](std::uint64_t index) { return input.at(index); });
 }
 
-/// An answer too large for its type has become an infinity, or the end of an integer's range.
-bool has_overflowed(double answer, ElementType type) {
-    if (traits_of(type).is_integer) return std::fabs(answer) >= traits_of(type).highest;
-    return !std::isfinite(answer);
+/// The answers before they were held to an integer type's range. One at an end of it may be right, as a white pixel is.
+std::vector<double> unclipped_answers(const Expectation& output, const Trial& trial, const Oracle& oracle) {
+    const ElementTraits& traits = traits_of(output.type);
+    const auto is_at_an_end = [&](double answer) { return answer == traits.lowest || answer == traits.highest; };
+    if (!traits.is_integer || std::none_of(output.want.begin(), output.want.end(), is_at_an_end)) return output.want;
+    return oracle.evaluate(output.name, trial.info.sizes, trial.inputs, Precision::float64, output.indices);
 }
 
-Sign answer_overflows(const Expectation& output, const Trial& /*trial*/) {
-    for (const double answer : output.want) {
-        if (has_overflowed(answer, output.type)) return Sign::conclusive;
+Sign answer_overflows(const Expectation& output, const Trial& trial, const Oracle& oracle) {
+    for (const double answer : unclipped_answers(output, trial, oracle)) {
+        if (!can_hold(output.type, std::trunc(answer))) return Sign::conclusive;
     }
     return Sign::absent;
 }
@@ -57,11 +60,12 @@ Sign answer_exceeds_its_scale(const Expectation& output, const Trial& /*trial*/)
 class OutputReview {
 public:
     /// `number` counts among the outputs.
-    OutputReview(const Assignment& assignment, const std::vector<Trial>& trials, std::size_t number)
-        : assignment_(assignment),
+    OutputReview(const Problem& problem, const std::vector<Trial>& trials, std::size_t number)
+        : assignment_(problem.assignment()),
+          oracle_(problem.oracle()),
           trials_(trials),
           number_(number),
-          output_(*assignment.of_kind(ArgumentKind::output)[number]) {}
+          output_(*assignment_.of_kind(ArgumentKind::output)[number]) {}
 
     void add_remarks(std::vector<Remark>& remarks) const {
         add_lazy_guesses(remarks);
@@ -90,7 +94,8 @@ private:
     }
 
     void add_overflow(std::vector<Remark>& remarks) const {
-        const std::optional<WeakCases> cases = cases_where(answer_overflows);
+        const std::optional<WeakCases> cases = cases_where(
+            [&](const Expectation& output, const Trial& trial) { return answer_overflows(output, trial, oracle_); });
         if (!cases) return;
         std::string fault = "is not finite";
         if (traits_of(output_.type).is_integer) fault = fmt::format("overflows {}", traits_of(output_.type).spec_name);
@@ -115,6 +120,7 @@ private:
     }
 
     const Assignment& assignment_;
+    const Oracle& oracle_;
     const std::vector<Trial>& trials_;
     std::size_t number_;
     const Argument& output_;
@@ -122,11 +128,10 @@ private:
 
 }  // namespace
 
-std::vector<Remark> weak_outputs(const Assignment& assignment, const std::vector<Trial>& trials) {
+std::vector<Remark> weak_outputs(const Problem& problem, const std::vector<Trial>& trials) {
     std::vector<Remark> remarks;
-    const std::size_t outputs = assignment.of_kind(ArgumentKind::output).size();
-    for (std::size_t number = 0; number < outputs; ++number)
-        OutputReview(assignment, trials, number).add_remarks(remarks);
+    const std::size_t outputs = problem.assignment().of_kind(ArgumentKind::output).size();
+    for (std::size_t number = 0; number < outputs; ++number) OutputReview(problem, trials, number).add_remarks(remarks);
     return remarks;
 }
 

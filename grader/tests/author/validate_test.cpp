@@ -43,6 +43,8 @@ struct Draft {
         return made;
     }
 
+    [[nodiscard]] std::vector<Remark> output_remarks() const { return weak_outputs(problem(), trials()); }
+
     Assignment assignment;
     TemporaryFolder folder;
     fs::path oracle_file = folder.path() / "oracle.cpp";
@@ -93,23 +95,38 @@ TEST_CASE("inputs that are constant, symmetric or alike are found") {
 
 TEST_CASE("a tolerance that lets zeros or a copy pass is found") {
     Draft add("add");
-    CHECK(weak_outputs(add.assignment, add.trials()).empty());
+    CHECK(add.output_remarks().empty());
     add.assignment.tolerance = {.rule = Rule::absolute_relative, .absolute = 0.2};
     add.assignment.arguments[1].low = 0;
     add.assignment.arguments[1].high = 0.1;
-    const std::string copy = text_of(weak_outputs(add.assignment, add.trials()));
+    const std::string copy = text_of(add.output_remarks());
     CHECK_CONTAINS(copy, "a copy of a passes for c");
     CHECK_FALSE(contains(copy, "zeros"));
     add.assignment.tolerance.absolute = 2;
-    CHECK_CONTAINS(text_of(weak_outputs(add.assignment, add.trials())), "zeros pass for c");
+    CHECK_CONTAINS(text_of(add.output_remarks()), "zeros pass for c");
 }
 
 TEST_CASE("answers that the type or the rule cannot serve are found") {
     Draft add("add");
     edit_file(add.oracle_file, "+ Real(b", "- Real(b");
-    CHECK_CONTAINS(text_of(weak_outputs(add.assignment, add.trials()), Remark::Level::warning), "absolute_relative");
+    CHECK_CONTAINS(text_of(add.output_remarks(), Remark::Level::warning), "absolute_relative");
     edit_file(add.oracle_file, "- Real(b", "/ Real(b");
-    CHECK_CONTAINS(text_of(weak_outputs(add.assignment, add.trials())), "c is not finite in the case readable");
+    CHECK_CONTAINS(text_of(add.output_remarks()), "c is not finite in the case readable");
+}
+
+TEST_CASE("a whole answer at an end of its type's range is sound, and one beyond it is found") {
+    Assignment add = Draft("add").assignment;
+    add.arguments[2].type = ElementType::int32;
+    const auto faults_if_first_is = [&](double answer) {
+        const auto formula = [=](const OracleQuery&, std::uint64_t index) { return index == 0 ? answer : 100.0; };
+        const Problem problem(add, {.oracle = std::make_shared<FunctionOracle>(add, formula)});
+        return text_of(weak_outputs(problem, {problem.seeded_trial(add.cases.front(), public_seed)}));
+    };
+    const ElementTraits& int32 = traits_of(ElementType::int32);
+    CHECK(faults_if_first_is(int32.highest) == "");
+    CHECK(faults_if_first_is(int32.lowest) == "");
+    CHECK_CONTAINS(faults_if_first_is(int32.highest + 1), "c overflows int32");
+    CHECK_CONTAINS(faults_if_first_is(int32.lowest - 1), "c overflows int32");
 }
 
 TEST_CASE("a slip in an oracle gets a message, not a crash") {
