@@ -20,7 +20,7 @@
 // ROW(the name in a spec, the type that holds one element, the name in `solve`'s signature)
 //
 // To add a type, add a row. Other code asks `traits_of` or `visit_element_type`, and names a type only as a default.
-// The holder may be a class of 1, 2, 4 or 8 bytes that converts to and from double and has std::numeric_limits.
+// That is all for C++'s own number types. A class such as __half also needs its header, and a type in HDF5.
 #define KGRADE_ELEMENT_TYPES(ROW)  \
     ROW(float32, float, "float")   \
     ROW(float64, double, "double") \

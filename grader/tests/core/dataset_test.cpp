@@ -12,8 +12,20 @@ using namespace kgrade::testing;
 TEST_SUITE_BEGIN("units");
 
 TEST_CASE("the generator is Philox 4x32-10, by its published vector for a zero key and counter") {
-    const Array words{ElementType::float64, {2}, {}, Recipe{ElementType::float64, 0, 0, 0, 0x1p53}};
+    const Recipe recipe{.type = ElementType::float64, .key = 0, .stream = 0, .low = 0, .high = 0x1p53};
+    const Array words{.type = recipe.type, .shape = {2}, .recipe = recipe};
     CHECK(words.at(0) == static_cast<double>((0x6627e8d5ULL << 21) | (0xe169c58dULL >> 11)));
+}
+
+TEST_CASE("a recipe of each type makes the bits that stored datasets hold") {
+    using Words = std::vector<std::uint32_t>;
+    const auto fourth_group = [](ElementType type) {
+        const ValueGroup group = value_group({.type = type, .key = 1, .stream = 2, .low = -1000, .high = 1000}, 3);
+        return Words(std::begin(group.words), std::end(group.words));
+    };
+    CHECK(fourth_group(ElementType::float32) == Words{0x4437a916, 0xc34933d5, 0x4265b549, 0x43f18b88});
+    CHECK(fourth_group(ElementType::float64) == Words{0xb59df660, 0x4086f522, 0x15b58b73, 0x404cb6a9});
+    CHECK(fourth_group(ElementType::int32) == Words{0x000002df, 0xffffff37, 0x00000039, 0x000001e3});
 }
 
 TEST_CASE("the committed inputs are the ones that this machine makes, and they keep to their budgets") {
@@ -30,8 +42,11 @@ TEST_CASE("the committed inputs are the ones that this machine makes, and they k
             for (const auto& input : input_recipes(assignment, one, public_seed)) {
                 const Array& made = input.second;
                 const Array& kept = stored.inputs.at(input.first);
-                CHECK((one.scale == Scale::small ? made.spelled_out().bytes == kept.bytes
-                                                 : made.at(made.count() - 1) == kept.at(made.count() - 1)));
+                if (one.scale == Scale::small) {
+                    CHECK(made.spelled_out().bytes == kept.bytes);
+                } else {
+                    CHECK(made.at(made.count() - 1) == kept.at(made.count() - 1));
+                }
             }
         }
         CHECK(flops / 2 <= 10'000'000);
@@ -53,8 +68,8 @@ TEST_CASE("a changed byte anywhere in a dataset is refused or harmless") {
         write_file(file, damaged);
         try {
             const Dataset read = read_dataset(file, matmul);
-            CHECK((read.inputs.at("a").bytes == sound.inputs.at("a").bytes &&
-                   read.expected.at("c").bytes == sound.expected.at("c").bytes));
+            for (const char* input : {"a", "b"}) CHECK(read.inputs.at(input).bytes == sound.inputs.at(input).bytes);
+            CHECK(read.expected.at("c").bytes == sound.expected.at("c").bytes);
         } catch (const InputError&) {
             ++refused;
         }
@@ -77,8 +92,10 @@ TEST_CASE("the oracle agrees with a product worked by hand, and a wrong expected
     const auto array = [](Shape shape, const std::vector<double>& values) {
         return Array::from_values(ElementType::float32, std::move(shape), values);
     };
-    Dataset dataset{{{"m", 1}, {"n", 2}, {"k", 2}},
-                    {{"a", array({1, 2}, {1, -2})}, {"b", array({2, 2}, {3, 4, 5, 6})}}};
+    Dataset dataset{
+        .sizes = {{"m", 1}, {"n", 2}, {"k", 2}},
+        .inputs = {{"a", array({1, 2}, {1, -2})}, {"b", array({2, 2}, {3, 4, 5, 6})}},
+    };
     const Trial trial = matmul.make_trial({.sizes = dataset.sizes}, dataset);
     CHECK(trial.outputs[0].want == std::vector<double>{-7, -8});
     CHECK(trial.outputs[0].scale == std::vector<double>{13, 16});
