@@ -53,7 +53,7 @@ int run_new(const std::string& name, const std::string& course_folder) {
     fmt::print("{} is a working assignment: c = alpha * a + b. To make it yours, edit\n\n", name);
     print_files_to_edit(course, name);
     std::string arguments = name;
-    if (!course_folder.empty()) arguments += " --course " + course_folder;
+    if (!course_folder.empty()) arguments += " --course " + shell_quoted(course_folder);
     fmt::print("\nThen run\n\n  kgrade dataset generate -a {0}\n  kgrade validate {0}\n", arguments);
     return exit_done;
 }
