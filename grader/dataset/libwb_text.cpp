@@ -18,9 +18,9 @@ namespace {
 double number_in(std::string_view word, std::size_t line_number) {
     const std::optional<double> value = parse_real(word);
     if (value) return *value;
-    constexpr std::size_t most_quoted = 40;
-    std::string message =
-        fmt::format("line {}: '{}' is not a finite number", line_number, printable(word.substr(0, most_quoted)));
+    constexpr std::size_t most_columns_shown = 40;
+    const std::string shown = printable(fitting_start(word, most_columns_shown));
+    std::string message = fmt::format("line {}: '{}' is not a finite number", line_number, shown);
     if (contains(word, ",")) {
         message += "; libwb's format has decimal points, and spaces between values, so name a file with commas *.csv";
     }
@@ -28,8 +28,7 @@ double number_in(std::string_view word, std::size_t line_number) {
 }
 
 std::vector<double> numbers_on(std::string_view line, std::size_t line_number) {
-    // The last is the mark that DOS editors put at a file's end.
-    constexpr std::string_view blanks = " \t\f\v\x1a";
+    constexpr std::string_view blanks = " \t\f\v";
     std::vector<double> numbers;
     std::size_t start = line.find_first_not_of(blanks);
     while (start != std::string_view::npos) {
@@ -65,7 +64,7 @@ std::string wrong_count_message(const Shape& shape, std::size_t count) {
 }  // namespace
 
 Array parse_libwb(std::string_view text) {
-    const std::string plain = plain_spaces(std::string(text));
+    const std::string plain = plain_spaces(text);
     Shape shape;
     std::vector<double> values;
     std::optional<std::string> uneven_row;
@@ -97,8 +96,14 @@ Array parse_libwb(std::string_view text) {
 
 std::string libwb_text(const Array& array) {
     const Shape& shape = array.shape;
-    if (shape.size() == 1) return fmt::format("{}\n", shape[0]) + lines_of_numbers(array, 1, ' ');
+    if (shape.size() == 1) return libwb_vector_text(array);
     return fmt::format("{} {}\n", shape.at(0), shape.at(1)) + lines_of_numbers(array, shape[1], ' ');
+}
+
+std::string libwb_vector_text(const Array& array, const Shape& leading_extents) {
+    std::string text = fmt::format("{}\n", leading_extents.size() + array.count());
+    for (const std::int64_t extent : leading_extents) text += fmt::format("{}\n", extent);
+    return text + lines_of_numbers(array, 1, ' ');
 }
 
 }  // namespace kgrade

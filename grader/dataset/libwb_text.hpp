@@ -15,4 +15,7 @@ Array parse_libwb(std::string_view text);
 /// `array` has one extent or two.
 std::string libwb_text(const Array& array);
 
+/// An array of any shape as one vector, which starts with `leading_extents`.
+std::string libwb_vector_text(const Array& array, const Shape& leading_extents = {});
+
 }  // namespace kgrade

@@ -17,6 +17,11 @@ using Rows = std::vector<CsvRow>;
 
 constexpr std::string_view digits = "0123456789";
 
+std::string shown_start(std::string_view text) {
+    constexpr std::size_t most_columns = 40;
+    return printable(fitting_start(text, most_columns));
+}
+
 // Cutting the text into cells.
 
 bool has_digit(std::string_view text) { return text.find_first_of(digits) != std::string_view::npos; }
@@ -64,11 +69,17 @@ bool is_spreadsheet_error(const std::string& cell) {
     return cell.starts_with('#') && (cell.ends_with('!') || cell.ends_with('?'));
 }
 
+/// Such as "(2.25)" and "$1.50", but not "(1)" or "#2", which could head a column.
+bool is_decorated_decimal(const std::string& cell) {
+    const std::string key = plain_key(cell);
+    return contains(cell, ".") && has_digit(key) && std::all_of(key.begin(), key.end(), is_decimal_digit);
+}
+
 /// Damaged numbers count too, or a first row of them would vanish as a heading.
 bool is_meant_as_number(const std::string& cell) {
     if (cell.empty()) return false;
     if (contains("0123456789+-.,", cell.substr(0, 1))) return true;
-    if (parse_real(cell) || is_spreadsheet_error(cell)) return true;
+    if (parse_real(cell) || is_spreadsheet_error(cell) || is_decorated_decimal(cell)) return true;
     const std::string key = plain_key(cell);
     return key == "nan" || key == "inf" || key == "na";
 }
@@ -113,7 +124,13 @@ void drop_headings_and_labels(Rows& rows, std::vector<std::string>& remarks) {
     const CsvRow& heading = rows[headings - 1];
     const CsvRow& first_values = rows[headings];
     const bool labelled = starts_with_empty_cell(heading) && heading.cells.size() == first_values.cells.size();
-    remarks.push_back(fmt::format("the numbers start on line {}, under a heading", first_values.line));
+    remarks.push_back(fmt::format("the numbers start on line {}, under the heading '{}'", first_values.line,
+                                  shown_start(join(heading.cells, ", "))));
+    // A title has one cell. A heading of another width may have lost a column, or stand above row labels.
+    if (heading.cells.size() > 1 && heading.cells.size() != first_values.cells.size()) {
+        remarks.push_back(fmt::format("the heading on line {} has {} columns, but the numbers have {}", heading.line,
+                                      heading.cells.size(), first_values.cells.size()));
+    }
     rows.erase(rows.begin(), rows.begin() + static_cast<std::ptrdiff_t>(headings));
     if (labelled) {
         remarks.emplace_back("the first column has no heading, so it is taken to label the rows");
@@ -157,15 +174,13 @@ DecimalMark decimal_mark_of(const Rows& rows) {
 }
 
 double value_in(const CsvRow& row, std::size_t column, DecimalMark mark) {
-    constexpr std::size_t most_columns_shown = 40;
     const std::string& cell = row.cells[column];
     const std::optional<double> value = parse_real(mark == DecimalMark::comma ? replace_all(cell, ",", ".") : cell);
     if (value) return *value;
 
     const std::string place = fmt::format("line {}, column {}", row.line, column + 1);
     if (cell.empty()) throw InputError(place + ": the cell is empty");
-    const std::string shown = printable(fitting_start(cell, most_columns_shown));
-    std::string message = fmt::format("{}: '{}' is not a plain, finite number", place, shown);
+    std::string message = fmt::format("{}: '{}' is not a plain, finite number", place, shown_start(cell));
     if (mark == DecimalMark::point && contains(cell, ","))
         message += "; the file has both points and commas in its numbers, so save it with no thousands separators";
     throw InputError(message);

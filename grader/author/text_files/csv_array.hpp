@@ -16,7 +16,7 @@ struct CsvArray {
 };
 
 /// A table of numbers as spreadsheets, numpy and pandas save it: any common separator and decimal mark, under any
-/// titles and headings. It takes the text as `decode_text` leaves it. Throws an InputError that gives the line.
+/// titles and headings. The text's lines end in '\n'. Throws an InputError that gives the line.
 CsvArray parse_csv_array(std::string_view decoded);
 
 }  // namespace kgrade

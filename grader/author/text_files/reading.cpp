@@ -126,7 +126,8 @@ void refuse_binary_formats(std::string_view bytes) {
 
 Array parse_array(const TextFile& file, const Argument& argument, const Sizes& given_sizes,
                   std::vector<std::string>& remarks) {
-    const std::string text = plain_line_endings(file.text());
+    // DOS's end mark is no longer last once an editor has added a line ending.
+    const std::string text = replace_all(plain_line_endings(file.text()), "\x1a", " ");
     if (format_of(file.name()) == TextFormat::libwb) return parse_libwb(text);
 
     CsvArray table = parse_csv_array(text);
@@ -136,6 +137,8 @@ Array parse_array(const TextFile& file, const Argument& argument, const Sizes& g
             "save it with decimal points");
     }
     for (const std::string& remark : table.remarks) remarks.push_back(file.name() + ": " + remark);
+    const std::optional<std::string> encoding_notice = file.notice();
+    if (encoding_notice && !table.remarks.empty()) remarks.push_back(*encoding_notice);
     return std::move(table.array);
 }
 
@@ -176,6 +179,8 @@ InputError files_do_not_fit(const ArrayFiles& files, const Assignment& assignmen
     std::string message = fmt::format("the files do not fit {}: {}", assignment.name, why);
     for (const auto& [name, file] : files.by_argument)
         message += fmt::format("\n  {}: {}, from {}", name, describe(file.array.shape), file.path);
+    // A row that was taken for a heading may be the cause.
+    for (const std::string& remark : files.remarks) message += "\n" + remark;
     return InputError(message);
 }
 

@@ -18,13 +18,6 @@ bool holds_only_vectors(const Assignment& assignment, const Sizes& sizes) {
     return true;
 }
 
-Array as_libwb_vector(const Argument& argument, const Array& array) {
-    std::vector<double> values = array.values();
-    if (is_volume(argument)) values.insert(values.begin(), array.shape.begin(), array.shape.end());
-    const Shape length{static_cast<std::int64_t>(values.size())};
-    return Array::from_values(array.type, length, values);
-}
-
 std::string csv_text(const Array& array) {
     if (array.shape.size() < 2) return lines_of_numbers(array, 1, ',');
     return lines_of_numbers(array, array.shape.back(), ',');
@@ -38,7 +31,8 @@ std::string text_of_array(const Assignment& assignment, const Argument& argument
 
     const bool is_matrix = array.shape.size() == 2 && !holds_only_vectors(assignment, dataset.sizes);
     if (is_matrix) return libwb_text(array);
-    return libwb_text(as_libwb_vector(argument, array));
+    if (is_volume(argument)) return libwb_vector_text(array, array.shape);
+    return libwb_vector_text(array);
 }
 
 }  // namespace

@@ -149,7 +149,10 @@ TEST_CASE("a file from h5py reads like one of ours") {
 
 TEST_CASE("LZF, which h5py offers, is expanded within bounds") {
     const Dataset dataset = read_dataset(data_folder() / "grader/tests/author/from_h5py_lzf.h5", shipped_spec("add"));
-    for (int i = 0; i < 600; ++i) REQUIRE((dataset.inputs.at("a").at(i) == i % 7 && dataset.inputs.at("b").at(i) == 1));
+    for (int i = 0; i < 600; ++i) {
+        REQUIRE(dataset.inputs.at("a").at(i) == i % 7);
+        REQUIRE(dataset.inputs.at("b").at(i) == 1);
+    }
     std::array<unsigned char, 4> out{};
     const auto expands = [&](const std::vector<unsigned char>& packed) { return expand_lzf(packed, out); };
     CHECK(expands({0, 'x', 0x20, 0}));

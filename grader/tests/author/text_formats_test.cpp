@@ -73,10 +73,15 @@ TEST_CASE("every float32 comes back from text with the same bits") {
     CHECK(Array::from_values(array.type, array.shape, read_back.values()).bytes == array.bytes);
 }
 
+TEST_CASE("a volume's extents are written as they are, even where its type could not hold them") {
+    const Array array = Array::from_values(ElementType::float32, {2}, std::vector{0.5, 2.0});
+    CHECK(libwb_vector_text(array, {16'777'217}) == "3\n16777217\n0.5\n2\n");
+}
+
 TEST_CASE("CSV reads alike from spreadsheets, numpy and pandas") {
-    for (const char* text :
-         {"1.5,2\n-3,4\n", "1,5;2\r\n-3;4\r\n", "1.5\t2\n-3\t4", "1.5e+00  2\n-3 4\n", "\"1,5\",2\n-3,4\n",
-          "sep=;\nLab 2, input\n\nx;y\n1,5;2;\n;;\n-3;4;\n", ",0,1\n0,1.5,2\n1,-3,4\n", ",,\n,1.5,2\n,-3,4\n"}) {
+    for (const char* text : {"1.5,2\n-3,4\n", "1,5;2\r\n-3;4\r\n", "1.5\t2\n-3\t4", "1.5e+00  2\n-3 4\n",
+                             "\"1,5\",2\n-3,4\n", "sep=;\nLab 2, input\n\nx;y\n1,5;2;\n;;\n-3;4;\n",
+                             ",0,1\n0,1.5,2\n1,-3,4\n", ",,\n,1.5,2\n,-3,4\n", "(1),#2\n1.5,2\n-3,4\n\x1a\r\n"}) {
         CAPTURE(std::string(text));
         const Array array = read_matrix(".csv", text);
         CHECK(array.shape == Shape{2, 2});
@@ -89,6 +94,8 @@ TEST_CASE("CSV that is damaged or could mean two things is refused") {
     CHECK_CONTAINS(refusal([] { parse_csv_array("1.5,,2\n3,4,5\n"); }), "line 1, column 2: the cell is empty");
     CHECK_CONTAINS(refusal([] { parse_csv_array("1.2x\n3\n"); }), "line 1, column 1");
     CHECK_CONTAINS(refusal([] { parse_csv_array("#DIV/0!\n3\n"); }), "line 1, column 1");
+    CHECK_CONTAINS(refusal([] { parse_csv_array("(2.25)\n3\n"); }), "line 1, column 1");
+    CHECK_CONTAINS(refusal([] { parse_csv_array("$1.50,$2.00\n3,4\n"); }), "line 1, column 1");
     CHECK_CONTAINS(refusal([] { parse_csv_array("nan\n3\n"); }), "line 1, column 1");
     CHECK_CONTAINS(refusal([] { parse_csv_array("1,234;5\n6;7\n"); }), "decimals or thousands");
     CHECK_CONTAINS(refusal([] { parse_csv_array("1,5;2\n1.234,5;7\n"); }), "no thousands separators");
@@ -98,14 +105,29 @@ TEST_CASE("CSV that is damaged or could mean two things is refused") {
     CHECK(with_sizes.by_argument.at("b").array.at(3) == 25);
 }
 
+TEST_CASE("a heading that may hide a mistake is pointed out, also when the files do not fit") {
+    CHECK(parse_csv_array("x,y\n1.5,2\n").remarks.size() == 1);
+    CHECK(parse_csv_array("Lab 2\n1.5,2\n").remarks.size() == 1);
+    CHECK(parse_csv_array("x,y,z\n1.5,2,\n").remarks.at(1) ==
+          "the heading on line 1 has 3 columns, but the numbers have 2");
+    const auto read_with_lost_value = [] { read_as("add", ".csv", {"None\n2\n3\n", "1\n2\n3\n"}); };
+    CHECK_CONTAINS(refusal(read_with_lost_value), "0.csv: the numbers start on line 2, under the heading 'None'");
+}
+
 TEST_CASE("a file is in the encoding that its mark or --encoding gives, and nothing is guessed") {
     using namespace std::string_literals;
     const std::vector<double> values{1.5, -2};
     CHECK(read_matrix(".csv", "\xFF\xFE"s + encode_text("1.5,-2\r\n", Encoding("UTF-16LE"))).values() == values);
-    CHECK(read_matrix(".csv",
-                      "Gr\xF6\xDF"
-                      "e;H\xF6he\n1,5;-2\n")
-              .values() == values);
+    const std::string western_heading = encode_text("Größe;Höhe\n1,5;-2\n", Encoding("CP1252"));
+    CHECK(read_matrix(".csv", western_heading).values() == values);
+    const std::vector<std::string> western_files{western_heading, western_heading};
+    CHECK_CONTAINS(read_as("add", ".csv", western_files).remarks.at(1), "--encoding");
+    CHECK_CONTAINS(read_as("add", ".csv", western_files, {.encoding = Encoding("CP1252")}).remarks.at(0), "Größe");
+
+    const std::string unmarked = encode_text("2\n1.5\n-2\n", Encoding("UTF-16LE"));
+    CHECK_CONTAINS(refusal([&] { read_matrix(".raw", unmarked); }), "--encoding");
+    CHECK(read_matrix(".raw", unmarked, {.encoding = Encoding("UTF-16LE")}).values() == values);
+    CHECK(read_matrix(".raw", "\xFF\xFE"s + unmarked, {.encoding = Encoding("GBK")}).values() == values);
 
     // In Windows-1252, A0 is a no-break space.
     const std::map<std::string, std::string> padded{{".csv", "1.5,\xA0-2\n"}, {".raw", "2\n1.5\xA0-2\n"}};
