@@ -20,7 +20,8 @@ std::optional<Finding> refuse_library(const KernelInfo& kernel, const ProgramRul
     // Thrust is built on CUB, so allowing it allows both.
     if (rules.allow_thrust) return std::nullopt;
     if (!rules.allow_cub) return Finding{Cause::forbidden_thrust_or_cub};
-    // A kernel of CUB's may have code from Thrust's headers too.
+    // A kernel of CUB's may have code from Thrust's headers too. Where a Thrust algorithm launches such a kernel, it
+    // passes as well: device code does not show who launches it.
     if (kernel.uses_cub) return std::nullopt;
     return Finding{Cause::forbidden_thrust};
 }

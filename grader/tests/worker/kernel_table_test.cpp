@@ -106,6 +106,7 @@ TEST_CASE("a library is known by the files that a kernel has code from") {
     CHECK(refuse_library(kernels[2], {}).value().cause == Cause::forbidden_thrust_or_cub);
     CHECK(refuse_library(kernels[1], {.allow_cub = true}).value().cause == Cause::forbidden_thrust);
     CHECK_FALSE(refuse_library(kernels[2], {.allow_cub = true}));
+    CHECK_FALSE(refuse_library({.uses_thrust = true, .uses_cub = true}, {.allow_cub = true}));
     CHECK_FALSE(refuse_library(kernels[1], {.allow_thrust = true}));
     CHECK_FALSE(refuse_library(kernels[2], {.allow_thrust = true}));
 }
