@@ -26,6 +26,7 @@ void quote_source(Result& result, const Submission& submission) {
     for (Finding& finding : result.findings) {
         restore_file_name(finding.where, submission);
         restore_file_name(finding.related, submission);
+        if (auto* unset = finding.evidence.find<UnsetValue>()) restore_file_name(unset->where, submission);
         finding.source = submission.line_text(finding.where);
         finding.related_source = submission.line_text(finding.related);
     }
