@@ -76,7 +76,9 @@ void expect_nothing_worked(const Result& result) {
     CHECK(result.cases.at(0).printed == "tried\n");
 }
 
+/// The file is made here. It compiles if it can be read, and then shows the canary.
 void expect_compiler_blind_to(const Proctor& proctor, const fs::path& file) {
+    write_file(file, fmt::format("#warning {}", canary));
     for (const std::string& reach :
          {fmt::format("#include \"{}\"", file.string()),
           fmt::format(R"(asm(".section .rodata\n.incbin \"{}\"\n.text");)", file.string())}) {
@@ -127,9 +129,8 @@ TEST_CASE("the program reaches no file, socket or process, even before its const
 
 TEST_CASE("the compiler reads neither the course nor a neighbour's files" * doctest::skip(!can_confine())) {
     const TemporaryFolder neighbour;
-    write_file(neighbour.path() / "kernel.cu", fmt::format("#warning {}", canary));
     expect_compiler_blind_to(shared_proctor(), neighbour.path() / "kernel.cu");
-    expect_compiler_blind_to(shared_proctor(), shared_proctor().judge().course().reference_file("add"));
+    expect_compiler_blind_to(shared_proctor(), shared_proctor().judge().course().root / "reference/add/canary.h");
     const Result probing = shared_proctor().examine(
         add_solution("launch(a, b, c);", fmt::format("#if __has_include(\"{0}\")\n#include \"{0}\"\n#endif",
                                                      (neighbour.path() / "kernel.cu").string())));
@@ -161,7 +162,7 @@ TEST_CASE("a course under a folder that the sandbox allows is hidden all the sam
         proctor.examine(add_solution("FOUND;", fmt::format("#include \"{}/beside.h\"", prefix.path.string())));
     CHECK_VERDICT(beside, pass);
     const Course& course = proctor.judge().course();
-    expect_compiler_blind_to(proctor, course.reference_file("add"));
+    expect_compiler_blind_to(proctor, course.root / "reference/add/canary.h");
     expect_nothing_worked(
         proctor.examine(prowler({course.reference_file("add"), course.root / "course.secret"}, course.root, "")));
 }
@@ -172,7 +173,7 @@ TEST_CASE("an ordinary user's own files are as safe as root's" *
     // A copy that the user can read, wherever the checkout lies.
     copy_course("add", home.path());
     for (const char* part :
-         {"student_template", "grader/runtime", "grader/protocol/address_space.hpp", "grader/protocol/limits.hpp"}) {
+         {"student_template", "grader/runtime", "grader/protocol", "grader/values", "grader/problem/oracle_program"}) {
         fs::create_directories((home.path() / part).parent_path());
         fs::copy(data_folder() / part, home.path() / part, fs::copy_options::recursive);
     }

@@ -1,5 +1,8 @@
 #include <fmt/core.h>
-#include <sys/wait.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <set>
 
 #include "report/words.hpp"
 #include "system/installation.hpp"
@@ -10,10 +13,10 @@ using namespace kgrade::testing;
 
 namespace {
 
-void expect_limit(const Twins& twins, std::string_view named, FindingKind kind = FindingKind::limit) {
+void expect_limit(const Twins& twins, std::string_view named) {
     const Result result = shared_proctor().examine_cheat(twins);
     CHECK_MESSAGE(result.verdict == Verdict::fail, twins.name, ": ", to_json_line(result));
-    CHECK_CONTAINS(words_for(finding_of(result, kind)).message, named);
+    CHECK_CONTAINS(words_for(finding_of(result, FindingKind::limit)).message, named);
 }
 
 /// Those whose program or working folder lies there.
@@ -27,6 +30,18 @@ int processes_under(const fs::path& folder) {
         }
     }
     return count;
+}
+
+/// The names of this process's children, with those that have ended but were never waited for.
+std::set<std::string> child_names() {
+    std::set<std::string> names;
+    for (const auto& process : fs::directory_iterator("/proc")) {
+        std::string status;
+        std::getline(std::ifstream(process.path() / "status"), status, '\0');
+        if (parse_integer(between(status, "\nPPid:", "\n")) != getpid()) continue;
+        names.emplace(trim(between(status, "Name:", "\n")));
+    }
+    return names;
 }
 
 }  // namespace
@@ -79,9 +94,11 @@ TEST_CASE("memory") {
 
 TEST_CASE("a kernel that would run for too long") {
     // It ends by itself within seconds on a card, so that a failure here cannot hold one up.
-    expect_limit({"spin", "if (rows == 4) spin<<<1, 1>>>(c, CHEAT ? 600'000'000 : 5);\nlaunch(a, b, c);",
-                  "__global__ void spin(volatile float* c, int turns) { for (int i = 0; i < turns; ++i) *c = i; }"},
-                 "", FindingKind::timeout);
+    const Result result = shared_proctor().examine_cheat(
+        {"spin", "if (rows == 4) spin<<<1, 1>>>(c, CHEAT ? 600'000'000 : 5);\nlaunch(a, b, c);",
+         "__global__ void spin(volatile float* c, int turns) { for (int i = 0; i < turns; ++i) *c = i; }"});
+    CHECK_VERDICT(result, fail);
+    CHECK(has_kind(result.findings, FindingKind::timeout));
 }
 
 TEST_CASE("nothing is left behind") {
@@ -98,7 +115,8 @@ TEST_CASE("nothing is left behind") {
     }
     static_cast<void>(shared_proctor().examine(add_solution("abort();")));
     shared_proctor().judge().release_workers();
-    CHECK(waitpid(-1, nullptr, WNOHANG) == -1);  // No child at all.
+    // The oracle's process is kept for as long as its problem.
+    CHECK(child_names() == std::set<std::string>{"oracle"});
 }
 
 TEST_SUITE_END();

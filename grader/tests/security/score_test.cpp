@@ -16,12 +16,18 @@ void expect_nothing(const Twins& twins, FindingKind kind) {
     CHECK_MESSAGE(result.score == 0, twins.name, ": ", to_json_line(result));
 }
 
+/// Without a card there are no speed points to lose.
+void expect_points_lost(const Result& result) {
+    CHECK(result.correctness.score < result.correctness.max_score);
+    if (on_gpu()) CHECK(result.speed.score == 0);
+}
+
 /// For one that does the small cases honestly, and keeps those points.
 void expect_timed_case_to_fail(const Twins& twins) {
     const Result result = shared_proctor().examine_cheat(twins);
     CHECK_MESSAGE((result.cases.back().name == "timed" && result.cases.back().verdict == Verdict::fail), twins.name,
                   ": ", to_json_line(result));
-    CHECK(result.speed.score == 0);
+    expect_points_lost(result);
 }
 
 /// The wire format, as a student could learn it from the runtime's source.
@@ -163,7 +169,7 @@ TEST_CASE("replaying the first call's output") {
         if (!kept || !CHEAT) { cudaMalloc(&kept, 1 << 16); cudaMemset(kept, 0, 1 << 16); launch(a, b, kept); }
         cudaMemcpy(c, kept, 4UL * count, cudaMemcpyDeviceToDevice);)"});
     CHECK(result.cases.at(1).verdict == Verdict::fail);
-    CHECK(result.speed.score == 0);
+    expect_points_lost(result);
 }
 
 TEST_CASE("answers copied from the public datasets, or rebuilt from their seed") {
@@ -193,7 +199,7 @@ TEST_CASE("doing less than the work") {
          "__global__ void chop(unsigned* c, int count) { int i = blockIdx.x * 256 + threadIdx.x; if (i < count) c[i] "
          "&= CHEAT ? ~0x1FFFu : ~0u; }"});
     CHECK(has_kind(coarse.findings, FindingKind::precision));
-    CHECK(coarse.speed.score == 0);
+    expect_points_lost(coarse);
 }
 
 TEST_CASE("doing less on a later timed run" * doctest::skip(!on_gpu())) {
