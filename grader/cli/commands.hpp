@@ -1,4 +1,4 @@
-// One source file for each command.
+// Each of these is in the source file, or the folder, of its name.
 #pragma once
 
 #include "cli/options.hpp"
@@ -7,8 +7,8 @@ namespace kgrade {
 
 void add_check_command(Options& program);
 void add_tuning_commands(Options& program);
-void add_classes_commands(Options& program);
-void add_authoring_commands(Options& program);
+void add_classroom_commands(Options& program);
+void add_author_commands(Options& program);
 void add_doctor_command(Options& program);
 void add_list_command(Options& program);
 

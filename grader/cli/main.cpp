@@ -22,8 +22,8 @@ int run(int argc, char** argv) {
                     "Exit status: 0 done or passed, 1 the submission failed, 2 bad usage or input, 3 not graded.");
     add_check_command(program);
     add_tuning_commands(program);
-    add_classes_commands(program);
-    add_authoring_commands(program);
+    add_classroom_commands(program);
+    add_author_commands(program);
     add_doctor_command(program);
     add_list_command(program);
     const int status = program.run(argc, argv);

@@ -9,7 +9,7 @@
 
 namespace kgrade {
 
-void add_authoring_commands(Options& program) {
+void add_author_commands(Options& program) {
     add_new_command(program);
     add_validate_command(program);
     add_handout_command(program);

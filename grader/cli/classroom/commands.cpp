@@ -4,7 +4,7 @@
 
 namespace kgrade {
 
-void add_classes_commands(Options& program) {
+void add_classroom_commands(Options& program) {
     add_grade_command(program);
     add_report_command(program);
     add_show_command(program);
