@@ -41,10 +41,21 @@ Answer read_answer(const Descriptor& socket, Child& worker, const std::string& p
     return std::move(*answer);
 }
 
+/// The worker keeps a call's real limits. This one is for work that none of them counts, such as endless large fills.
+double backstop_seconds(double allowed_seconds) {
+    constexpr double grace_seconds = 60;
+    constexpr double allowances = 4;
+    return grace_seconds + allowances * allowed_seconds;
+}
+
 /// Whether a program with one thread spent its time waiting for a core, and hardly ran.
 bool was_starved(const Usage& before, const Usage& after, double allowed_seconds) {
-    const bool mostly_queued = after.queued_seconds - before.queued_seconds > allowed_seconds / 2;
-    const bool hardly_ran = after.running_seconds - before.running_seconds < allowed_seconds / 20;
+    constexpr double least_queued_share = 0.5;
+    constexpr double most_running_share = 0.05;
+    const double queued_seconds = after.queued_seconds - before.queued_seconds;
+    const double running_seconds = after.running_seconds - before.running_seconds;
+    const bool mostly_queued = queued_seconds > least_queued_share * allowed_seconds;
+    const bool hardly_ran = running_seconds < most_running_share * allowed_seconds;
     return mostly_queued && hardly_ran && after.threads <= 1;
 }
 
@@ -187,8 +198,7 @@ private:
     }
 
     CallReport await_report(double allowed_seconds) {
-        // The worker keeps the real limits. This one is for work that none of them counts, such as endless large fills.
-        const double most_seconds = 60 + 4 * allowed_seconds;
+        const double most_seconds = backstop_seconds(allowed_seconds);
         const Clock::time_point start = Clock::now();
         postpone_thread_count();
         while (true) {

@@ -38,7 +38,6 @@ public:
     [[nodiscard]] const Course& course() const { return parts_.course; }
     [[nodiscard]] const Problem& problem() const { return parts_.problem; }
     [[nodiscard]] const Assignment& assignment() const { return problem().assignment(); }
-    [[nodiscard]] const Oracle& oracle() const { return problem().oracle(); }
     [[nodiscard]] const Toolchain& toolchain() const { return parts_.toolchain; }
     [[nodiscard]] const Hardware& hardware() const { return parts_.hardware; }
     [[nodiscard]] const ProgramBuilder& builder() const { return *parts_.builder; }

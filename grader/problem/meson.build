@@ -9,7 +9,6 @@ problem_dep = declare_dependency(
     'oracle.cpp',
     'oracle_build.cpp',
     'oracle_process.cpp',
-    'plan.cpp',
     'problem.cpp',
     'trial.cpp',
     dependencies: problem_deps,

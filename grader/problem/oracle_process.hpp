@@ -2,12 +2,9 @@
 
 #include <cstddef>
 #include <filesystem>
-#include <future>
-#include <memory>
 #include <span>
-#include <thread>
 
-#include "sandbox/child.hpp"
+#include "sandbox/lasting_child.hpp"
 #include "system/descriptor.hpp"
 
 namespace kgrade {
@@ -17,9 +14,6 @@ namespace kgrade {
 class OracleProcess {
 public:
     explicit OracleProcess(const std::filesystem::path& program);
-    OracleProcess(const OracleProcess&) = delete;
-    OracleProcess& operator=(const OracleProcess&) = delete;
-    ~OracleProcess();
 
     /// If the process has ended, the next `receive` tells.
     void send(std::span<const std::byte> data);
@@ -29,11 +23,8 @@ public:
     Ending ending();
 
 private:
-    Descriptor socket_;
-    std::unique_ptr<Child> child_;
-    /// A Child dies with the thread that made it, so this thread makes it, and then only waits to be dismissed.
-    std::thread parent_;
-    std::promise<void> dismissal_;
+    DescriptorPair socket_ = make_socket_pair();
+    LastingChild child_;
 };
 
 }  // namespace kgrade

@@ -18,6 +18,7 @@
 #include <cstdlib>
 #include <ctime>
 #include <new>
+#include <optional>
 #include <vector>
 
 #include "problem/oracle_program/messages.hpp"
@@ -201,6 +202,31 @@ private:
     volatile std::size_t finished_calls_ = 0;
 };
 
+/// The request is left on the socket.
+Request next_request() {
+    Request request;
+    if (recv(socket_descriptor, &request, sizeof request, MSG_PEEK | MSG_WAITALL) <= 0) _exit(0);
+    return request;
+}
+
+/// The oracle's globals are made before `main`. This holds that work to the first request's limits.
+struct GlobalsWatch {
+    Request request = next_request();
+    FencedOutput no_output{0, 0, sizeof(float)};
+    Watch watch{request, no_output};
+};
+
+constinit std::optional<GlobalsWatch> globals_watch;
+
+/// 101 is the earliest place that a program may ask for.
+[[gnu::constructor(101)]] void prepare_process() {
+    const rlimit no_core_file{};
+    setrlimit(RLIMIT_CORE, &no_core_file);
+    std::setvbuf(stdout, nullptr, _IOLBF, 0);  // What it prints just before a crash is not lost.
+    Watch::install();
+    globals_watch.emplace();
+}
+
 struct Answer {
     std::vector<double> values;
     double seconds = 0;
@@ -277,10 +303,7 @@ void serve_request() {
 /// The linker's --wrap=main puts this in place of any `main` that is left in the oracle.
 extern "C" int __wrap_main() {
     using namespace kgrade::oracle_program;
-    const rlimit no_core_file{};
-    setrlimit(RLIMIT_CORE, &no_core_file);
-    std::setvbuf(stdout, nullptr, _IOLBF, 0);  // What it prints just before a crash is not lost.
-    Watch::install();
+    globals_watch.reset();
     try {
         while (true) serve_request();
     } catch (const std::bad_alloc&) {

@@ -117,6 +117,18 @@ TEST_CASE("a fault of the machine is tried again once, on a new worker") {
     CHECK(fake.machine->card_workers_started == 2);
 }
 
+TEST_CASE("a failure in doubt does not stand if the second attempt meets a fault of the machine") {
+    FakeCourse fake;
+    use_a_worker(fake);
+    fake.machine->submission = [](const FakeCall& call, FakeReply& reply) {
+        if (call.on_card && !call.on_used_worker) throw MachineError("the card fell off the bus");
+        fail_on_card(call, reply);
+    };
+    const Result result = fake.examine();
+    CHECK_VERDICT(result, not_graded);
+    CHECK(result.findings.empty());
+}
+
 TEST_CASE("a lasting child outlives the thread that asked for it") {
     const DescriptorPair output = make_pipe();
     std::optional<LastingChild> child;

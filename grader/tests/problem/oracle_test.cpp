@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 #include <unistd.h>
 
+#include <cstdlib>
 #include <thread>
 
 #include "problem/compiled_oracle.hpp"
@@ -19,6 +20,7 @@ constexpr std::string_view moody_source = R"(#include <unistd.h>
 volatile long zero = 0;
 long descend(long depth) { volatile char frame[256] = {}; return zero ? 0 : descend(depth + 1) + frame[depth % 256]; }
 int main() { return 1; }
+const bool started = [] { while (std::getenv("MOODY_ORACLE_NEVER_STARTS") && !zero) {} return true; }();
 
 template <class Real>
 void oracle(auto x, Real* y, int n, int mode, long first, long last) {
@@ -39,6 +41,7 @@ void oracle(auto x, Real* y, int n, int mode, long first, long last) {
         if (mode == 12) for (const auto start = std::clock(); std::clock() - start < CLOCKS_PER_SEC / 20;) {}
         if (mode == 13) usleep(500'000);
         if (mode == 14) std::printf("(an oracle's chatter)\n");
+        if (mode == 15) out = access("table.txt", R_OK) == 0;
     }
 }
 )";
@@ -58,6 +61,7 @@ enum Mode {
     is_slow,
     sleeps,
     prints,
+    finds_table,
 };
 
 struct MoodyOracle {
@@ -79,6 +83,16 @@ struct MoodyOracle {
 
     std::vector<double> run(Mode mode, std::int64_t count = 2, const std::vector<std::uint64_t>& indices = {}) const {
         return oracle->evaluate("y", {{"n", count}, {"mode", mode}}, inputs(count), Precision::float64, indices);
+    }
+
+    /// The message of the OracleError, if there is one.
+    [[nodiscard]] std::string failure_of(Mode mode) const {
+        try {
+            run(mode);
+        } catch (const OracleError& error) {
+            return error.what();
+        }
+        return {};
     }
 
     TemporaryFolder folder;
@@ -104,17 +118,27 @@ TEST_CASE_FIXTURE(MoodyOracle, "each way of failing names the file and the cause
         {hoards, "it runs out of memory, of which it may have 32 MB"},
     };
     for (const auto& failure : failures) {
-        std::string message;
-        try {
-            run(failure.first);
-        } catch (const OracleError& error) {
-            message = error.what();
-        }
+        const std::string message = failure_of(failure.first);
         INFO(message);
         CHECK(message.starts_with(file.string()));
         CHECK(message.find(failure.second) != std::string::npos);
         CHECK(run(doubles)[1] == 2 * inputs(2).at("x").at(1));
     }
+}
+
+TEST_CASE_FIXTURE(MoodyOracle, "an endless loop in the making of a global is a message too") {
+    setenv("MOODY_ORACLE_NEVER_STARTS", "1", 1);
+    const std::string message = failure_of(doubles);
+    unsetenv("MOODY_ORACLE_NEVER_STARTS");
+    CHECK_MESSAGE(message.ends_with("look for a loop that never ends"), message);
+}
+
+TEST_CASE_FIXTURE(MoodyOracle, "an oracle reads files from kgrade's working directory") {
+    write_file(folder.path() / "table.txt", "");
+    const fs::path earlier_folder = fs::current_path();
+    fs::current_path(folder.path());
+    CHECK(run(finds_table)[0] == 1);
+    fs::current_path(earlier_folder);
 }
 
 TEST_CASE_FIXTURE(MoodyOracle,
