@@ -29,6 +29,7 @@ std::string architecture_obstacle(const Card& card, const Toolchain& toolchain) 
 std::optional<std::string> obstacle_for(const Card& card, const Toolchain& toolchain) {
     if (!toolchain.supports(card.architecture)) return architecture_obstacle(card, toolchain);
 
+    // The driver gives CUDA 12.4 as 12040.
     const int driver_major = card.driver_version / 1000;
     const std::int64_t toolkit_major = parse_integer(split(toolchain.cuda_version, '.').front()).value_or(0);
     if (driver_major >= toolkit_major) return std::nullopt;

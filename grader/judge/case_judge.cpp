@@ -35,8 +35,11 @@ Authority CaseJudge::authority_for(const Trial& trial, WhenToTime when) const {
 
 double CaseJudge::seconds_for(const Trial& trial) const {
     const RunLimits& limits = problem_.assignment().limits;
-    if (allowance_ == Allowance::full) return trial.is_small() ? limits.seconds : limits.timed_seconds;
-    if (trial.is_small()) return limits.seconds / small_case_divisor;
+    if (trial.is_small()) {
+        if (allowance_ == Allowance::full) return limits.seconds;
+        return limits.seconds / small_case_divisor;
+    }
+    if (allowance_ == Allowance::full) return limits.timed_seconds;
     return limits.timed_seconds / large_case_divisor;
 }
 

@@ -51,7 +51,7 @@ void unify_untouched_stub(std::vector<Outcome>& outcomes) {
 /// A finding speaks of the first case that shows it: a public one, one made for reading if any, and the smallest.
 bool makes_better_example(const Outcome& left, const Outcome& right) {
     const auto rank = [](const Trial& trial) {
-        const bool hard_to_read = !trial.info.whole;
+        const bool hard_to_read = !trial.info.whole;  // Its values are not whole numbers.
         return std::tuple(trial.secret, hard_to_read, trial.bytes);
     };
     return rank(*left.trial) < rank(*right.trial);

@@ -30,9 +30,9 @@ BoundArguments::BoundArguments(const Assignment& assignment, const Sizes& sizes)
     }
 }
 
-const BoundArgument& BoundArguments::at(std::string_view name) const {
-    for (const BoundArgument& argument : arguments_) {
-        if (argument.name == name) return argument;
+std::size_t BoundArguments::place_of(std::string_view name) const {
+    for (std::size_t place = 0; place < arguments_.size(); ++place) {
+        if (arguments_[place].name == name) return place;
     }
     throw std::out_of_range(fmt::format("there is no argument '{}'", name));
 }

@@ -51,7 +51,8 @@ public:
     [[nodiscard]] auto end() const { return arguments_.end(); }
     [[nodiscard]] auto begin() { return arguments_.begin(); }
     [[nodiscard]] auto end() { return arguments_.end(); }
-    [[nodiscard]] const BoundArgument& at(std::string_view name) const;
+    [[nodiscard]] std::size_t place_of(std::string_view name) const;
+    [[nodiscard]] const BoundArgument& at(std::string_view name) const { return arguments_[place_of(name)]; }
 
     [[nodiscard]] std::uint64_t total_elements() const;
 

@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <csignal>
 #include <mutex>
+#include <span>
+#include <vector>
 
 #include "compile/source_text.hpp"
 #include "problem/bound_arguments.hpp"
@@ -93,7 +95,8 @@ public:
 
 private:
     static std::uint64_t wanted_count(const Request& request) {
-        return request.index_count == 0 ? request.output_count : request.index_count;
+        if (request.index_count == 0) return request.output_count;
+        return request.index_count;
     }
 
     /// What the spec says that one element of the output takes.
@@ -111,7 +114,7 @@ private:
         steps += static_cast<double>(elements);
         return {
             .arguments = static_cast<int>(assignment_.arguments.size()),
-            .output = static_cast<int>(&output - &*arguments.begin()),
+            .output = static_cast<int>(arguments.place_of(query.output)),
             .in_float64 = query.precision == Precision::float64,
             .output_count = output.count(),
             .index_count = query.indices.size(),

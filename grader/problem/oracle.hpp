@@ -1,7 +1,6 @@
 #pragma once
 
 #include <cstdint>
-#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -49,23 +48,6 @@ public:
 
     /// How long all of the output takes in float32, on one core.
     [[nodiscard]] double seconds_for(const std::string& output, const Sizes& sizes, const Arrays& inputs) const;
-};
-
-/// A formula in kgrade's own process, which needs no compiler.
-class FunctionOracle : public Oracle {
-public:
-    /// One element of `query.output`.
-    using Formula = std::function<double(const OracleQuery& query, std::uint64_t index)>;
-
-    FunctionOracle(Assignment assignment, Formula formula);
-
-    [[nodiscard]] OracleAnswer answer(const OracleQuery& query) const override;
-    /// Empty, since it has no source.
-    [[nodiscard]] std::string digest() const override { return {}; }
-
-private:
-    Assignment assignment_;
-    Formula formula_;
 };
 
 }  // namespace kgrade

@@ -2,11 +2,17 @@
 
 #include <fmt/core.h>
 
+#include <optional>
+#include <vector>
+
 #include "compile/cache.hpp"
+#include "compile/limits.hpp"
 #include "compile/source_text.hpp"
 #include "problem/bound_arguments.hpp"
+#include "sandbox/child.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
+#include "system/files.hpp"
 #include "system/health.hpp"
 #include "system/installation.hpp"
 #include "system/text.hpp"

@@ -46,9 +46,10 @@ Scale scale_for(const Assignment& assignment, const Sizes& sizes) {
 }
 
 std::vector<std::uint64_t> sample_indices(const Shape& shape, std::size_t count, std::uint64_t seed) {
+    constexpr std::size_t tries_per_sample = 20;
     const std::uint64_t total = element_count(shape);
     const std::uint64_t wanted = std::min<std::uint64_t>(count, total);
-    const std::size_t most_tries = 20 * count;
+    const std::size_t most_tries = tries_per_sample * count;
     std::set<std::uint64_t> chosen{0, total - 1};
     std::mt19937_64 random(seed);
     for (std::size_t tries = 0; tries < most_tries && chosen.size() < wanted; ++tries) {

@@ -31,8 +31,7 @@ struct Expectation {
 
 struct Trial {
     Case info;
-    /// Students may not see its values. So it is for a hidden case, and for a public case on the course secret's
-    /// values.
+    /// Students may not see its values: it is a hidden case, or a public one on values from the course's secret.
     bool secret = false;
     Arrays inputs;
     std::vector<Expectation> outputs;

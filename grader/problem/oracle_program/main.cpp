@@ -125,12 +125,14 @@ private:
     char* fence_ = nullptr;
 };
 
+/// For a signal handler, so it allocates nothing.
 std::uint64_t resident_bytes() {
     char text[128] = {};
     const int file = open("/proc/self/statm", O_RDONLY);
     const bool known = pread(file, text, sizeof text - 1, 0) > 0;
     close(file);
     if (!known) return 0;
+    // The second field is the resident pages.
     char* second_field = nullptr;
     std::strtoull(text, &second_field, 10);
     return std::strtoull(second_field, nullptr, 10) * sysconf(_SC_PAGESIZE);

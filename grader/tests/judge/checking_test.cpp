@@ -95,6 +95,13 @@ TEST_CASE("a reference that fails is nobody's zero") {
     }
 }
 
+TEST_CASE("an oracle that fails on a timed run's values is nobody's zero") {
+    FakeCourse fake;
+    fake.remove_reference();
+    fake.machine->submission = [&](const FakeCall& call, FakeReply&) { fake.oracle_fails = call.timed(); };
+    expect_grader_fault(fake.examine());
+}
+
 TEST_CASE("every timed run has new values and is checked") {
     FakeCourse fake;
     SUBCASE("by the reference") {}

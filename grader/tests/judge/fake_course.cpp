@@ -2,6 +2,8 @@
 
 #include <algorithm>
 
+#include "function_oracle.hpp"
+
 namespace kgrade::testing {
 namespace {
 
@@ -34,9 +36,11 @@ speed = 40
 curve = [[0.0, 0.0], [1.0, 1.0]]
 )";
 
-Problem sum_problem() {
-    const Assignment assignment = parse_assignment("sum", spec, "assignment.toml");
-    const auto sum = [](const OracleQuery& query, std::uint64_t index) {
+Problem sum_problem(const FakeCourse& fake) {
+    Assignment assignment = parse_assignment("sum", spec, "assignment.toml");
+    assignment.required_techniques = fake.required_techniques;
+    const auto sum = [&fake](const OracleQuery& query, std::uint64_t index) {
+        if (fake.oracle_fails) throw OracleError("the oracle crashes");
         return query.inputs.at("a").at(index) + query.inputs.at("b").at(index);
     };
     return Problem(assignment, {.oracle = std::make_shared<FunctionOracle>(assignment, sum)});
@@ -56,7 +60,7 @@ SubmissionJudge& FakeCourse::judge() {
     if (judge_) return *judge_;
     judge_.emplace(JudgeParts{
         .course = course,
-        .problem = sum_problem(),
+        .problem = sum_problem(*this),
         .hardware = {.cards = cards},
         .builder = std::make_shared<FakeBuilder>(),
         .workers = std::make_shared<WorkerPool>(machine),

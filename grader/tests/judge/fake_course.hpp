@@ -27,6 +27,8 @@ struct FakeCourse {
     Course course;
     RunPolicy policy = grade_policy;
     std::string secret;  ///< If there is one, the cases run on secret values too.
+    std::vector<Technique> required_techniques;
+    bool oracle_fails = false;  ///< This one may change at any time.
 
     void remove_reference() const;
 

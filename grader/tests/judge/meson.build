@@ -3,6 +3,7 @@ judge_test = executable(
   'checking_test.cpp',
   'fake_course.cpp',
   'fake_machine.cpp',
+  'gather_test.cpp',
   'hardware_test.cpp',
   'policy_test.cpp',
   'timing_test.cpp',

@@ -4,6 +4,7 @@
 
 #include "problem/bound_arguments.hpp"
 #include "system/files.hpp"
+#include "tests/function_oracle.hpp"
 
 using namespace kgrade;
 

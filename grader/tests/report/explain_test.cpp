@@ -3,6 +3,7 @@
 #include <stdexcept>
 
 #include "fixture.hpp"
+#include "function_oracle.hpp"
 #include "judge/gather.hpp"
 #include "judge/output_findings.hpp"
 #include "report/words.hpp"

@@ -1,0 +1,103 @@
+// How the runs of every case, on both devices, become one result.
+#include "fake_course.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+using Names = std::vector<std::string>;
+
+/// Off by far more than float32 would be, and by less than half precision would.
+void round_coarsely(FakeReply& reply) {
+    for (float& value : reply.output) value *= 1.0005F;
+}
+
+void stop_at_emulator_gap(const FakeCall& call, FakeReply& reply) {
+    if (!call.on_card && call.rows == small_rows) reply.stop_with(Cause::emulator_gap);
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("judge");
+
+TEST_CASE("a fault is said once, with the cases that show it, and before its symptoms") {
+    FakeCourse fake;
+    fake.machine->submission = [](const FakeCall& call, FakeReply& reply) {
+        if (call.rows == small_rows) reply.output.front() = 7;
+        if (call.rows == large_rows || call.rows == timed_rows) reply.stop_with(Cause::past_the_end);
+    };
+    const Result result = fake.examine();
+    REQUIRE(result.findings.size() == 2);
+    CHECK(result.findings[0].kind == FindingKind::out_of_bounds);
+    CHECK(result.findings[0].cases == Names{"large", "timed"});
+    CHECK(result.findings[1].kind == FindingKind::mismatch);
+    CHECK(result.findings[1].cases == Names{"small"});
+}
+
+TEST_CASE("coarse values are a fault of precision, unless some case has a gross error") {
+    FakeCourse fake;
+    FindingKind kind = FindingKind::precision;
+    SUBCASE("alone") {
+        fake.machine->submission = [](const FakeCall&, FakeReply& reply) { round_coarsely(reply); };
+    }
+    SUBCASE("beside a gross error") {
+        kind = FindingKind::mismatch;
+        fake.machine->submission = [](const FakeCall& call, FakeReply& reply) {
+            round_coarsely(reply);
+            if (call.rows == other_small_rows) reply.output.front() = 7;
+        };
+    }
+    const Result result = fake.examine();
+    REQUIRE(result.findings.size() == 1);
+    CHECK(result.findings[0].kind == kind);
+    CHECK(result.findings[0].cases.size() == 4);
+}
+
+TEST_CASE("the card judges a case that the emulator cannot, and with no card it is not graded") {
+    FakeCourse fake;
+    fake.machine->submission = stop_at_emulator_gap;
+    SUBCASE("with a card") { CHECK(fake.examine().score == 100); }
+    SUBCASE("with none") {
+        fake.cards.clear();
+        const Result result = fake.examine();
+        CHECK_VERDICT(result, not_graded);
+        REQUIRE(result.not_graded);
+        CHECK(result.not_graded->reason == NotGraded::Reason::emulator_gap);
+    }
+}
+
+TEST_CASE("a required technique is called missing only if the emulator saw every small case to its end") {
+    FakeCourse fake;
+    fake.required_techniques = {Technique::shared_memory};
+    SUBCASE("one case uses it") {
+        fake.machine->submission = [](const FakeCall& call, FakeReply& reply) {
+            if (call.rows == small_rows) reply.result.seen.techniques = {Technique::shared_memory};
+        };
+        CHECK(fake.examine().score == 100);
+    }
+    SUBCASE("none does") { CHECK(has_kind(fake.examine().findings, FindingKind::missing_technique)); }
+    SUBCASE("one case was cut short") {
+        fake.machine->submission = stop_at_emulator_gap;
+        const Result result = fake.examine();
+        CHECK_FALSE(has_kind(result.findings, FindingKind::missing_technique));
+        REQUIRE(result.not_graded);
+        CHECK(result.not_graded->reason == NotGraded::Reason::technique_unseen);
+    }
+}
+
+TEST_CASE("what does not build fails each case that this machine could have run") {
+    FakeCourse fake;
+    Names left_for_a_card;
+    SUBCASE("with a card") {}
+    SUBCASE("with none") {
+        fake.cards.clear();
+        left_for_a_card = {"large", "timed"};
+    }
+    const Result result = fake.examine("#error");
+    CHECK(result.score == 0);
+    CHECK(result.needs_gpu == left_for_a_card);
+    CHECK(fake.machine->submission_calls.empty());
+}
+
+TEST_SUITE_END();
