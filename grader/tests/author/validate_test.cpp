@@ -1,5 +1,6 @@
 #include "author/validation/weak_data.hpp"
 #include "fixture.hpp"
+#include "function_oracle.hpp"
 #include "problem/compiled_oracle.hpp"
 #include "problem/problem.hpp"
 #include "system/error.hpp"
