@@ -2,10 +2,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 
 #include "analysis/rearranged.hpp"
 #include "system/error.hpp"
-#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -41,6 +41,15 @@ std::vector<std::int64_t> likely_stops(std::int64_t terms) {
     return stops;
 }
 
+std::vector<DeclaredArray> declared_arrays(const Assignment& assignment) {
+    std::vector<DeclaredArray> arrays;
+    for (const Argument& argument : assignment.arguments) {
+        if (argument.is_array()) arrays.push_back({.name = argument.name, .extents = argument.shape});
+    }
+    return arrays;
+}
+
+/// Tries the usual mistakes in turn, each as the oracle's formula on altered inputs or sizes.
 class Rivals {
 public:
     Rivals(const OutputDiff& diff, const Problem& problem)
@@ -112,8 +121,8 @@ private:
             Axes order = axes_in_order(rank);
             while (std::next_permutation(order.begin(), order.end())) {
                 if (!explained_by(name, permuted(array, order))) continue;
-                if (rank == 2) return Diagnosis{Pattern::input_transposed, {name}};
-                return Diagnosis{Pattern::axes_swapped, {name}, {order.begin(), order.end()}};
+                if (rank == 2) return Diagnosis{.pattern = Pattern::input_transposed, .input = name};
+                return Diagnosis{.pattern = Pattern::axes_swapped, .input = name, .axis_order = order};
             }
         }
         if (!explained_by(all_transposed)) return std::nullopt;
@@ -126,7 +135,8 @@ private:
             const unsigned every_axis = (1U << array.shape.size()) - 1;
             for (unsigned axes = every_axis; axes > 0; --axes) {
                 if (!explained_by(name, flipped(array, axes))) continue;
-                return Diagnosis{axes == every_axis ? Pattern::flipped_fully : Pattern::flipped_partly, {name}};
+                const Pattern pattern = axes == every_axis ? Pattern::flipped_fully : Pattern::flipped_partly;
+                return Diagnosis{.pattern = pattern, .input = name};
             }
         }
         return std::nullopt;
@@ -156,10 +166,13 @@ private:
         for (const auto& [size, terms] : sizes_) {
             if (terms < 2 || !is_summed_over(size)) continue;
             for (const std::int64_t kept : likely_stops(terms)) {
-                if (explained_by(with_terms(size, 0, kept)))
-                    return Diagnosis{Pattern::last_terms_missing, {size}, {terms, kept}};
+                if (!explained_by(with_terms(size, 0, kept))) continue;
+                return Diagnosis{
+                    .pattern = Pattern::last_terms_missing, .size = size, .terms = terms, .terms_summed = kept};
             }
-            if (explained_by(with_terms(size, 1, terms))) return Diagnosis{Pattern::first_term_missing, {size}};
+            if (explained_by(with_terms(size, 1, terms))) {
+                return Diagnosis{.pattern = Pattern::first_term_missing, .size = size};
+            }
         }
         return std::nullopt;
     }
@@ -170,9 +183,10 @@ private:
                 Sizes sizes = sizes_;
                 std::swap(sizes[first->first], sizes[second->first]);
                 if (sizes == sizes_ || !explained_at(sizes)) continue;
-                Diagnosis diagnosis{Pattern::sizes_swapped, {first->first, second->first}};
-                add_declarations(diagnosis.names);
-                return diagnosis;
+                return Diagnosis{.pattern = Pattern::sizes_swapped,
+                                 .size = first->first,
+                                 .other_size = second->first,
+                                 .arrays = declared_arrays(assignment_)};
             }
         }
         return std::nullopt;
@@ -202,12 +216,6 @@ private:
             return matches(oracle_.evaluate(output_.name, sizes, inputs, Precision::float64, indices), indices);
         } catch (const InputError&) {  // The assignment has no meaning at those sizes.
             return false;
-        }
-    }
-
-    void add_declarations(std::vector<std::string>& names) const {
-        for (const Argument& argument : assignment_.arguments) {
-            if (!argument.shape.empty()) names.push_back(argument.name + "[" + join(argument.shape, "][") + "]");
         }
     }
 

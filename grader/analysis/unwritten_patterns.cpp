@@ -65,14 +65,17 @@ std::optional<Shape> tile_that_fits(const std::vector<Corner>& corners, Coverage
     return tile;
 }
 
-/// Rounding the grid down loses less than this.
-bool loses_most(const Corner& corner) { return element_count(corner.shape) >= 4 * element_count(corner.written); }
+/// Whether it loses more than rounding the grid down could.
+bool loses_most(const Corner& corner) {
+    constexpr std::uint64_t least_elements_per_written = 4;
+    return element_count(corner.shape) >= least_elements_per_written * element_count(corner.written);
+}
 
 std::optional<Diagnosis> explain_corners(const std::vector<Corner>& corners) {
     if (corners.size() < 2) return std::nullopt;
     const std::optional<Shape> one_tile = tile_that_fits(corners, covered_by_one_tile);
     if (one_tile && std::any_of(corners.begin(), corners.end(), loses_most)) {
-        return Diagnosis{.pattern = Pattern::first_block_only, .numbers = *one_tile};
+        return Diagnosis{.pattern = Pattern::first_block_only, .written = *one_tile};
     }
     if (tile_that_fits(corners, covered_by_full_tiles)) return Diagnosis{Pattern::partial_tile_unwritten};
     return std::nullopt;

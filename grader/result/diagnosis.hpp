@@ -1,6 +1,7 @@
 // What `analysis` makes of a wrong output. None of it bears on a verdict.
 #pragma once
 
+#include <cstdint>
 #include <string>
 #include <vector>
 
@@ -9,19 +10,20 @@
 
 namespace kgrade {
 
+/// A comment names the fields of `Diagnosis` that its pattern fills in.
 enum class Pattern {
     only_border,
     only_uneven_shapes,
     result_transposed,
-    input_transposed,  ///< `names`: the input.
+    input_transposed,  ///< `input`
     inputs_transposed,
-    axes_swapped,        ///< `names`: the input. `numbers`: the order in which its axes are read.
-    flipped_fully,       ///< `names`: the input.
-    flipped_partly,      ///< `names`: the input.
-    last_terms_missing,  ///< `names`: the size that is summed over. `numbers`: its value, and the terms that are there.
-    first_term_missing,  ///< `names`: the size that is summed over.
-    sizes_swapped,       ///< `names`: the two sizes, then each array as it is declared, such as "a[m][k]".
-    first_block_only,    ///< `numbers`: the extents of what is written.
+    axes_swapped,        ///< `input`, `axis_order`
+    flipped_fully,       ///< `input`
+    flipped_partly,      ///< `input`
+    last_terms_missing,  ///< `size`, `terms`, `terms_summed`
+    first_term_missing,  ///< `size`
+    sizes_swapped,       ///< `size`, `other_size`, `arrays`
+    first_block_only,    ///< `written`
     partial_tile_unwritten,
     grid_too_small,
 };
@@ -33,11 +35,23 @@ constexpr auto stored_names(Pattern) {
         "sizes_swapped", "first_block_only",   "partial_tile_unwritten", "grid_too_small"};
 }
 
+/// An array as the spec gives it.
+struct DeclaredArray {
+    std::string name;
+    std::vector<std::string> extents;  ///< Expressions in the sizes.
+};
+
 /// A pattern that the errors fit exactly.
 struct Diagnosis {
     Pattern pattern = Pattern::only_border;
-    std::vector<std::string> names;
-    std::vector<std::int64_t> numbers;
+    std::string input;                    ///< The one that is misread.
+    std::vector<std::size_t> axis_order;  ///< In which its three axes are read.
+    std::string size;                     ///< The one that is summed over, or that changed places with `other_size`.
+    std::string other_size;
+    std::int64_t terms = 0;  ///< The value of `size`.
+    std::int64_t terms_summed = 0;
+    std::vector<DeclaredArray> arrays;
+    Shape written;  ///< The extents of the part that is written.
 };
 
 /// How a tile of an output stands. The values are the letters that results store.

@@ -1,6 +1,7 @@
 // The figures and texts behind a finding. causes.def says which type each cause has.
 #pragma once
 
+#include <cstdint>
 #include <optional>
 #include <string>
 #include <vector>

@@ -1,10 +1,11 @@
-// A finding's data as JSON, for results and for the worker's answers. Its words are added in result_json.cpp.
+// A finding's data as JSON. Its words are added in result_json.cpp.
 #include <fmt/core.h>
 
 #include <cmath>
 #include <cstdlib>
 
 #include "result/json_forms.hpp"
+#include "system/unicode.hpp"
 
 namespace kgrade {
 namespace {
@@ -16,6 +17,9 @@ double any_number_in(const Json& json) {
     if (json.is_string()) return std::strtod(json.get_ref<const std::string&>().c_str(), nullptr);
     return json.get<double>();
 }
+
+/// JSON cannot hold bytes that are not UTF-8. They go as the escapes that a report shows for them.
+std::string storable_source(const std::string& line) { return is_utf8(line) ? line : printable(line); }
 
 /// The stored names of `Evidence`'s types, in its order.
 constexpr std::array evidence_names{"quote",        "amount",       "limit",           "time_limit",
@@ -46,7 +50,8 @@ KGRADE_JSON_FIELDS(UnsetValue, kind, name, where)
 KGRADE_JSON_FIELDS(EmulatorGap, feature, name, syntax_error, limit)
 KGRADE_JSON_FIELDS(TooFast, milliseconds, floor_milliseconds)
 KGRADE_JSON_FIELDS(StoredWords, message, advice, detail)
-KGRADE_JSON_FIELDS(Diagnosis, pattern, names, numbers)
+KGRADE_JSON_FIELDS(DeclaredArray, name, extents)
+KGRADE_JSON_FIELDS(Diagnosis, pattern, input, axis_order, size, other_size, terms, terms_summed, arrays, written)
 
 void to_json(Json& json, const ErrorMap& value) {
     NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, rows_per_mark, columns_per_mark)
@@ -117,8 +122,9 @@ void take_evidence(const Json& json, OneOf<Types...>& evidence) {
 void take_words(const Json& json, Finding& finding) {
     StoredWords words;
     from_json(json, words);
-    // Records from before findings had causes tell an untouched stub by these words alone.
-    if (words.message == "not written yet: solve launches no kernel") {
+    // A record with no causes marks an untouched stub in just this way, however `report` words it.
+    constexpr const char* stored_stub_mark = "not written yet: solve launches no kernel";
+    if (words.message == stored_stub_mark) {
         finding.cause = Cause::no_kernel_launched;
         return;
     }
@@ -133,19 +139,19 @@ void to_json(Json& json, const Finding& value) {
     json["file"] = nullptr;
     json["line"] = nullptr;
     if (value.where.line != 0) to_json(json, value.where);
-    NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, source, count, cases, hidden)
+    put_field(json, "source", storable_source(value.source));
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, count, cases, hidden)
     if (value.related.line != 0) {
-        NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, related, related_source)
+        put_field(json, "related", value.related);
+        put_field(json, "related_source", storable_source(value.related_source));
     }
     NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, cause, subject)
     json["evidence"] = evidence_json(value.evidence);
     if (value.costs_speed_only) KGRADE_JSON_PUT(costs_speed_only)
-    if (value.host_site != 0) KGRADE_JSON_PUT(host_site)
 }
 
 void from_json(const Json& json, Finding& value) {
-    NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, kind, severity, source, count, cases, hidden, related, related_source,
-                        host_site)
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, kind, severity, source, count, cases, hidden, related, related_source)
     if (!json.value("line", Json()).is_null()) from_json(json, value.where);
     const std::optional<Cause> cause = from_name<Cause>(json.value("cause", ""));
     if (!cause) return take_words(json, value);

@@ -5,7 +5,6 @@
 #include <optional>
 
 #include "result/finding.hpp"
-#include "result/profile.hpp"
 #include "system/error.hpp"
 #include "system/stored_names.hpp"
 
@@ -56,8 +55,6 @@ void to_json(Json& json, const SourceLine& value);
 void from_json(const Json& json, SourceLine& value);
 void to_json(Json& json, const Dim3& value);
 void from_json(const Json& json, Dim3& value);
-void to_json(Json& json, const KernelProfile& value);
-void from_json(const Json& json, KernelProfile& value);
 
 }  // namespace kgrade
 

@@ -45,7 +45,9 @@ void take_worded_circumstances(const Json& json, Result& result) {
     for (const std::string& notice : words.notices) {
         result.notices.push_back({.reason = Notice::Reason::stored_words, .text = notice});
     }
-    if (words.speed_obstacle == "it needs a GPU") {
+    // Such a record marks a machine with no GPU in just this way, however `report` words it.
+    constexpr const char* stored_no_gpu_mark = "it needs a GPU";
+    if (words.speed_obstacle == stored_no_gpu_mark) {
         result.speed_obstacle = {.reason = SpeedObstacle::Reason::no_gpu};
     } else if (!words.speed_obstacle.empty()) {
         result.speed_obstacle = {.reason = SpeedObstacle::Reason::stored_words, .stored_words = words.speed_obstacle};
@@ -61,15 +63,18 @@ std::string result_json(const Result& result, const ResultWords& words) {
     Json json = result;
     for (std::size_t i = 0; i < result.findings.size(); ++i) {
         Json& finding = json["findings"][i];
-        put_field(finding, "message", words.findings.at(i).message);
-        put_field(finding, "advice", words.findings.at(i).advice);
-        put_field(finding, "detail", words.findings.at(i).detail);
+        const StoredWords& said = words.findings.at(i);
+        put_field(finding, "message", said.message);
+        put_field(finding, "advice", said.advice);
+        put_field(finding, "detail", said.detail);
     }
     put_field(json, "notices", words.notices);
     put_field(json, "speed_obstacle", words.speed_obstacle);
     put_field(json, "not_graded_reason", words.not_graded_reason);
     put_circumstances(json["circumstances"], result);
-    return json.dump(-1, ' ', true, Json::error_handler_t::replace);
+    constexpr int on_one_line = -1;
+    constexpr bool as_ascii = true;
+    return json.dump(on_one_line, ' ', as_ascii, Json::error_handler_t::replace);
 }
 
 Result result_from_json(std::string_view text) {

@@ -9,10 +9,31 @@
 namespace kgrade {
 namespace {
 
+/// "[x][y][z]" for the order 2, 1, 0.
+std::string subscripts_read(const std::vector<std::size_t>& axis_order) {
+    constexpr std::string_view axis_letters = "zyx";
+    std::string subscripts;
+    for (const std::size_t axis : axis_order) subscripts += fmt::format("[{}]", axis_letters.at(axis));
+    return subscripts;
+}
+
+/// "a[m][k], b[k][n], c[m][n]".
+std::string declarations(const std::vector<DeclaredArray>& arrays) {
+    std::vector<std::string> all;
+    all.reserve(arrays.size());
+    for (const DeclaredArray& array : arrays)
+        all.push_back(fmt::format("{}[{}]", array.name, join(array.extents, "][")));
+    return join(all, ", ");
+}
+
+std::string flipped_words(const std::string& input, const char* axes) {
+    return fmt::format(
+        "The result is what you get with {} flipped along {}. Check the direction of each index against the "
+        "statement's formula.",
+        input, axes);
+}
+
 std::string diagnosis_words(const Diagnosis& diagnosis, const std::string& output) {
-    const std::vector<std::string>& names = diagnosis.names;
-    const std::vector<std::int64_t>& numbers = diagnosis.numbers;
-    const auto axis_read = [&](std::size_t place) { return std::string_view("zyx").at(numbers.at(place)); };
     switch (diagnosis.pattern) {
         case Pattern::only_border:
             return fmt::format(
@@ -25,53 +46,44 @@ std::string diagnosis_words(const Diagnosis& diagnosis, const std::string& outpu
         case Pattern::result_transposed:
             return fmt::format(
                 "The result is transposed: the values are right, but {} is stored with its first index running "
-                "fastest. "
-                "Row-major order is row * columns + column.",
+                "fastest. Row-major order is row * columns + column.",
                 output);
         case Pattern::input_transposed:
             return fmt::format(
                 "The result is what you get with {0} transposed: {0} is read column by column, but it is stored row by "
                 "row.",
-                names.at(0));
+                diagnosis.input);
         case Pattern::inputs_transposed:
             return "The result is what you get with every matrix transposed: they are read column by column, but "
                    "stored row by row.";
         case Pattern::axes_swapped:
             return fmt::format(
-                "The result is what you get with the axes of {0} swapped: where {0}[z][y][x] is meant, "
-                "{0}[{1}][{2}][{3}] is read.",
-                names.at(0), axis_read(0), axis_read(1), axis_read(2));
-        case Pattern::flipped_fully:
-        case Pattern::flipped_partly:
-            return fmt::format(
-                "The result is what you get with {} flipped along {}. Check the direction of each index against "
-                "the statement's formula.",
-                names.at(0), diagnosis.pattern == Pattern::flipped_fully ? "every axis" : "some of its axes");
+                "The result is what you get with the axes of {0} swapped: where {0}[z][y][x] is meant, {0}{1} is read.",
+                diagnosis.input, subscripts_read(diagnosis.axis_order));
+        case Pattern::flipped_fully: return flipped_words(diagnosis.input, "every axis");
+        case Pattern::flipped_partly: return flipped_words(diagnosis.input, "some of its axes");
         case Pattern::last_terms_missing:
             return fmt::format(
                 "The last terms of each sum are missing: with {0}={1}, the result is the sum of just the first {2}. "
                 "Does the loop over {0} reach a last, partial tile?",
-                names.at(0), numbers.at(0), numbers.at(1));
+                diagnosis.size, diagnosis.terms, diagnosis.terms_summed);
         case Pattern::first_term_missing:
-            return fmt::format("The first term of each sum is missing. Does the loop over {} start at 0?", names.at(0));
-        case Pattern::sizes_swapped: {
-            const std::string swapped = names.at(0) + " and " + names.at(1);
+            return fmt::format("The first term of each sum is missing. Does the loop over {} start at 0?",
+                               diagnosis.size);
+        case Pattern::sizes_swapped:
             return fmt::format(
-                "The result is what you get with {} swapped. Books differ in which size has which letter; "
+                "The result is what you get with {} and {} swapped. Books differ in which size has which letter; "
                 "here it is {}.",
-                swapped, join({names.begin() + 2, names.end()}, ", "));
-        }
+                diagnosis.size, diagnosis.other_size, declarations(diagnosis.arrays));
         case Pattern::first_block_only:
             return fmt::format(
                 "Only the first block's share is written: never more than the first {} elements of {}, whatever its "
-                "size. "
-                "Does the grid grow with the size, and does the index use blockIdx?",
-                describe(numbers), output);
+                "size. Does the grid grow with the size, and does the index use blockIdx?",
+                describe(diagnosis.written), output);
         case Pattern::partial_tile_unwritten:
             return fmt::format(
-                "The last partial tile is unwritten: {} is covered only in whole tiles. Round the grid up, as in (size "
-                "+ "
-                "tile - 1) / tile, and guard the threads that fall outside.",
+                "The last partial tile is unwritten: {} is covered only in whole tiles. Round the grid up, as in "
+                "(size + tile - 1) / tile, and guard the threads that fall outside.",
                 output);
         case Pattern::grid_too_small: break;
     }
