@@ -37,7 +37,9 @@ bool only_the_border(std::span<const OutputDiff> cases) {
 
 /// Every usual tile divides such sizes, so a missing guard cannot show there.
 bool all_round(const Sizes& sizes) {
-    return std::all_of(sizes.begin(), sizes.end(), [](const auto& size) { return size.second % 32 == 0; });
+    constexpr int longest_usual_tile = 32;
+    const auto is_round = [](const auto& size) { return size.second % longest_usual_tile == 0; };
+    return std::all_of(sizes.begin(), sizes.end(), is_round);
 }
 
 /// Whether the cases pass just where these two sizes are equal. Square cases tend to be round ones too, so it takes a
@@ -90,11 +92,7 @@ std::optional<Diagnosis> first_rival_formula(std::span<const OutputDiff> cases, 
 std::vector<OutputDiff> diffs_of(const std::string& output, const std::vector<const Outcome*>& outcomes) {
     std::vector<OutputDiff> diffs;
     for (const Outcome* outcome : outcomes) {
-        const auto got = outcome->got.find(output);
-        if (got == outcome->got.end()) continue;
-        for (const Expectation& expected : outcome->trial->outputs) {
-            if (expected.name == output) diffs.emplace_back(*outcome->trial, expected, got->second);
-        }
+        if (std::optional<OutputDiff> diff = diff_of(*outcome, output)) diffs.push_back(std::move(*diff));
     }
     std::stable_sort(diffs.begin(), diffs.end(), [](const OutputDiff& left, const OutputDiff& right) {
         return left.trial->bytes < right.trial->bytes;

@@ -1,6 +1,6 @@
 #include "analysis/explain.hpp"
 
-#include <algorithm>
+#include <exception>
 
 #include "analysis/diagnosis.hpp"
 #include "analysis/next_step.hpp"
@@ -10,19 +10,19 @@
 namespace kgrade {
 namespace {
 
-/// The map of the run that the finding speaks of.
+/// The map of the run that the finding speaks of. A case runs on up to two devices, which may go wrong in different
+/// ways.
 std::optional<ErrorMap> map_for(const Finding& finding, const std::string& output,
                                 const std::vector<Outcome>& outcomes) {
+    const Cell fault = finding.cause == Cause::unwritten_elements ? Cell::unwritten : Cell::wrong;
     for (const Outcome& outcome : outcomes) {
         const Trial& trial = *outcome.trial;
         if (trial.info.name != finding.cases.at(0) || trial.secret != finding.hidden) continue;
-        if (!outcome.got.contains(output)) continue;
-        const auto expected = std::find_if(trial.outputs.begin(), trial.outputs.end(),
-                                           [&](const Expectation& one) { return one.name == output; });
-        const OutputDiff diff(trial, *expected, outcome.got.at(output));
+        const std::optional<OutputDiff> diff = diff_of(outcome, output);
+        if (!diff || diff->count(fault) == 0) continue;
         // Where a run has both faults, one map serves the two.
-        if (finding.cause == Cause::unwritten_elements && diff.count(Cell::wrong) > 0) return std::nullopt;
-        return error_map(diff);
+        if (fault == Cell::unwritten && diff->count(Cell::wrong) > 0) return std::nullopt;
+        return error_map(*diff);
     }
     return std::nullopt;
 }

@@ -48,11 +48,21 @@ std::size_t OutputDiff::count(Cell kind) const {
     return static_cast<std::size_t>(std::count(cells.begin(), cells.end(), kind));
 }
 
+std::optional<OutputDiff> diff_of(const Outcome& outcome, const std::string& output) {
+    const auto got = outcome.got.find(output);
+    if (got == outcome.got.end()) return std::nullopt;
+    for (const Expectation& expected : outcome.trial->outputs) {
+        if (expected.name == output) return OutputDiff(*outcome.trial, expected, got->second);
+    }
+    return std::nullopt;
+}
+
 std::optional<ErrorMap> error_map(const OutputDiff& diff) {
     if (diff.cells.size() == 1) return std::nullopt;
     const std::size_t columns = diff.output->shape.back();
     const std::size_t rows = diff.cells.size() / columns;
-    ErrorMap map{divide_up(rows, most_mark_rows), divide_up(columns, most_mark_columns)};
+    ErrorMap map{.rows_per_mark = divide_up(rows, most_mark_rows),
+                 .columns_per_mark = divide_up(columns, most_mark_columns)};
     for (std::size_t top = 0; top < rows; top += map.rows_per_mark) {
         std::vector<Mark>& marks = map.marks.emplace_back();
         for (std::size_t left = 0; left < columns; left += map.columns_per_mark)

@@ -1,8 +1,10 @@
 #pragma once
 
 #include <optional>
+#include <string>
 #include <vector>
 
+#include "judge/outcome.hpp"
 #include "problem/trial.hpp"
 #include "result/diagnosis.hpp"
 
@@ -20,6 +22,9 @@ struct OutputDiff {
     OutputDiff(const Trial& of, const Expectation& expected, const Array& values);
     [[nodiscard]] std::size_t count(Cell kind) const;
 };
+
+/// Empty unless the run kept its values of that output.
+std::optional<OutputDiff> diff_of(const Outcome& outcome, const std::string& output);
 
 /// Empty for a single element, of which the finding says all.
 std::optional<ErrorMap> error_map(const OutputDiff& diff);

@@ -1,5 +1,6 @@
 #include "analysis/explain.hpp"
 
+#include <span>
 #include <stdexcept>
 
 #include "fixture.hpp"
@@ -10,6 +11,7 @@
 #include "result/score.hpp"
 
 using namespace kgrade;
+using namespace kgrade::testing;
 
 namespace {
 
@@ -27,35 +29,56 @@ flops = "rows * terms"
 bytes = "4 * rows * terms"
 )";
 
+constexpr std::size_t rows = 13;
+constexpr std::size_t terms = 7;
+
 double row_sum(const Arrays& inputs, std::uint64_t row, std::uint64_t first_term) {
     double sum = 0;
-    for (std::uint64_t term = first_term; term < 7; ++term) sum += inputs.at("a").at(row * 7 + term);
+    for (std::uint64_t term = first_term; term < terms; ++term) sum += inputs.at("a").at(row * terms + term);
     return sum;
+}
+
+std::shared_ptr<FunctionOracle> row_sum_oracle(const Assignment& assignment, const std::function<void()>& on_zero) {
+    return std::make_shared<FunctionOracle>(assignment, [on_zero](const OracleQuery& query, std::uint64_t row) {
+        for (const double value : query.inputs.at("a").values()) {
+            if (value == 0) on_zero();
+        }
+        return row_sum(query.inputs, row, 0);
+    });
+}
+
+Array sums_without_first_term(const Trial& trial) {
+    std::vector<double> values(rows);
+    for (std::size_t row = 0; row < rows; ++row) values[row] = row_sum(trial.inputs, row, 1);
+    return Array::from_values(trial.outputs[0].type, {rows}, values);
+}
+
+Array untouched_output() {
+    const std::vector<std::uint32_t> words(rows, poison_word);
+    const std::span<const std::byte> bytes = std::as_bytes(std::span(words));
+    return {.shape = {rows}, .bytes = {bytes.begin(), bytes.end()}};
+}
+
+Outcome failed_run(const Trial& trial, const Array& got) {
+    Outcome outcome{.trial = &trial, .status = Status::failed, .launches = 1, .got = {{"y", got}}};
+    add_output_findings(outcome, trial.outputs[0], {trial.check(trial.outputs[0], got), rows});
+    return outcome;
+}
+
+Judgement judgement_of(const Assignment& assignment, const std::vector<Outcome>& outcomes) {
+    Judgement judgement;
+    judgement.outcomes = outcomes;
+    gather_outcomes(judgement.result, assignment, outcomes);
+    score_result(judgement.result, assignment);
+    return judgement;
 }
 
 /// A submission that leaves out the first term, under an oracle that calls `on_zero` for an input of 0.
 struct SkipsFirstTerm {
     explicit SkipsFirstTerm(const std::function<void()>& on_zero)
-        : problem(assignment,
-                  {std::make_shared<FunctionOracle>(assignment,
-                                                    [on_zero](const OracleQuery& query, std::uint64_t row) {
-                                                        for (const double value : query.inputs.at("a").values()) {
-                                                            if (value == 0) on_zero();
-                                                        }
-                                                        return row_sum(query.inputs, row, 0);
-                                                    })}),
-          trial(problem.seeded_trial(assignment.cases.at(0), "seed")) {
-        std::vector<double> values(13);
-        for (std::size_t row = 0; row < values.size(); ++row) values[row] = row_sum(trial.inputs, row, 1);
-        Outcome outcome{.trial = &trial, .status = Status::failed};
-        outcome.launches = 1;
-        outcome.got["y"] = Array::from_values(trial.outputs[0].type, {13}, values);
-        add_output_findings(outcome, trial.outputs[0],
-                            {trial.check(trial.outputs[0], outcome.got["y"]), values.size()});
-        judgement.outcomes = {outcome};
-        gather_outcomes(judgement.result, assignment, judgement.outcomes);
-        score_result(judgement.result, assignment);
-    }
+        : problem(assignment, {row_sum_oracle(assignment, on_zero)}),
+          trial(problem.seeded_trial(assignment.cases.at(0), "seed")),
+          judgement(judgement_of(assignment, {failed_run(trial, sums_without_first_term(trial))})) {}
 
     Assignment assignment = parse_assignment("sums", row_sums_spec, "spec");
     Problem problem;
@@ -70,6 +93,17 @@ TEST_CASE("a rival formula that fits is named") {
     const FindingWords words = words_for(explain(run.problem, run.judgement).findings.at(0));
     CHECK(words.advice == "The first term of each sum is missing. Does the loop over terms start at 0?");
     CHECK(words.detail.ends_with(" XXXXXXXXXXXXX"));
+}
+
+TEST_CASE("where two devices go wrong in different ways, each finding has the map of its own run") {
+    const SkipsFirstTerm run([] {});
+    const Array wrong = sums_without_first_term(run.trial);
+    const Array unwritten = untouched_output();
+    const Judgement judgement =
+        judgement_of(run.assignment, {failed_run(run.trial, unwritten), failed_run(run.trial, wrong)});
+    const Result result = explain(run.problem, judgement);
+    CHECK(words_for(finding_of(result, FindingKind::mismatch)).detail.ends_with(" XXXXXXXXXXXXX"));
+    CHECK(words_for(finding_of(result, FindingKind::unwritten_output)).detail.ends_with(" " + std::string(rows, '?')));
 }
 
 TEST_CASE("a diagnosis that fails leaves the verdict and the finding standing") {
