@@ -8,8 +8,4 @@ namespace kgrade {
 /// one. Nothing else in it changes, and an analysis that fails is left out.
 Result explain(const Problem& problem, const Judgement& judgement);
 
-inline Result explain(const SubmissionJudge& judge, const Judgement& judgement) {
-    return explain(judge.problem(), judgement);
-}
-
 }  // namespace kgrade

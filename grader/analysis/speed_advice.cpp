@@ -57,17 +57,21 @@ std::optional<SpeedAdvice> short_lived_blocks(const KernelProfile& kernel) {
     constexpr std::uint64_t most_threads = 96;
     constexpr std::uint64_t least_blocks = 100'000;
     constexpr double most_instructions = 200;
+    constexpr double usual_weight = 0.5;
     if (kernel.block.volume() > most_threads || kernel.grid.volume() < least_blocks) return std::nullopt;
     if (instructions_per_block(kernel) > most_instructions) return std::nullopt;
-    return SpeedAdvice{.slowdown = Slowdown::short_lived_blocks, .weight = 0.5};
+    return SpeedAdvice{.slowdown = Slowdown::short_lived_blocks, .weight = usual_weight};
 }
 
 std::optional<SpeedAdvice> too_few_threads(const KernelProfile& kernel) {
     constexpr double enough_threads = 20'000;
     constexpr double very_few_threads = 5'000;
+    constexpr double weight_of_few = 0.4;
+    constexpr double weight_of_very_few = 0.8;
     const double threads = threads_per_launch(kernel);
     if (threads >= enough_threads) return std::nullopt;
-    return SpeedAdvice{.slowdown = Slowdown::too_few_threads, .weight = threads < very_few_threads ? 0.8 : 0.4};
+    const double weight = threads < very_few_threads ? weight_of_very_few : weight_of_few;
+    return SpeedAdvice{.slowdown = Slowdown::too_few_threads, .weight = weight};
 }
 
 /// Threads that only load a tile, as a halo's do. In a reduction nearly all store nothing, and that is as it should be.

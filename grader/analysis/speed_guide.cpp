@@ -41,12 +41,15 @@ bool has_peak_rates(const Card& card) { return card.peak_flops > 0 && card.peak_
 /// The least time that the card's peak rates allow for this work, over the time that it took.
 double share_of_ceiling(const Card& card, const Timing& work, double milliseconds) {
     if (!has_peak_rates(card)) return 0;
-    return 1e3 * std::max(work.flops / card.peak_flops, work.bytes / card.peak_bytes_per_second) / milliseconds;
+    const double least_seconds = std::max(work.flops / card.peak_flops, work.bytes / card.peak_bytes_per_second);
+    return 1000 * least_seconds / milliseconds;
 }
 
 CeilingShare ceiling_of(const std::string& case_name, const Timing& time, const Card& card) {
-    CeilingShare ceiling{case_name, Rate::bytes, card.peak_bytes_per_second,
-                         share_of_ceiling(card, time, time.milliseconds)};
+    CeilingShare ceiling{.case_name = case_name,
+                         .rate = Rate::bytes,
+                         .ceiling_per_second = card.peak_bytes_per_second,
+                         .share = share_of_ceiling(card, time, time.milliseconds)};
     if (time.flops * card.peak_bytes_per_second > time.bytes * card.peak_flops) {
         ceiling.rate = Rate::flops;
         ceiling.ceiling_per_second = card.peak_flops;
@@ -68,8 +71,7 @@ std::vector<CeilingShare> ceilings_on(const Card& card, const Result& result, co
     return ceilings;
 }
 
-}  // namespace
-
+/// A quarter, a half, three quarters and all of the speed points that can be had.
 std::vector<SpeedTarget> speed_targets(const Points& points) {
     std::vector<SpeedTarget> targets;
     if (points.curve.empty()) return targets;
@@ -80,6 +82,8 @@ std::vector<SpeedTarget> speed_targets(const Points& points) {
     }
     return targets;
 }
+
+}  // namespace
 
 SpeedGuide full_speed_guide(const Assignment& assignment, const SpeedRecord& record) {
     SpeedGuide guide{.grading_card = record.card.name,

@@ -1,16 +1,12 @@
 #pragma once
 
 #include <optional>
-#include <vector>
 
 #include "analysis/speed_record.hpp"
 #include "device/card.hpp"
 #include "result/result.hpp"
 
 namespace kgrade {
-
-/// A quarter, a half, three quarters and all of the speed points that can be had.
-std::vector<SpeedTarget> speed_targets(const Points& points);
 
 /// The reference's times and every target, for a handout's statement.
 SpeedGuide full_speed_guide(const Assignment& assignment, const SpeedRecord& record);

@@ -11,8 +11,6 @@ constexpr double billion = 1e9;
 
 }  // namespace
 
-fs::path handout_file(const Course& course) { return course.handout_file(); }
-
 SpeedRecord SpeedRecord::read(const Course& course) {
     SpeedRecord record;
     const fs::path file = course.handout_file();

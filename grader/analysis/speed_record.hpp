@@ -2,7 +2,6 @@
 // their own times are set against.
 #pragma once
 
-#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -25,7 +24,5 @@ struct SpeedRecord {
     static SpeedRecord read(const Course& course);
     [[nodiscard]] std::string text() const;
 };
-
-std::filesystem::path handout_file(const Course& course);
 
 }  // namespace kgrade

@@ -13,6 +13,7 @@ namespace kgrade {
 namespace {
 
 constexpr std::size_t picture_width = 94;
+constexpr std::size_t gap_between_grids = 3;
 
 using Lines = std::vector<std::string>;
 
@@ -37,7 +38,8 @@ Lines grid_of(const std::string& title, const Lines& cells, const Shape& shape) 
 }
 
 std::string short_number(double value) {
-    const bool integral = value == std::floor(value) && std::fabs(value) < 1e10;
+    constexpr double too_long_in_full = 1e10;
+    const bool integral = value == std::floor(value) && std::fabs(value) < too_long_in_full;
     if (integral) return fmt::format("{:.0f}", value + 0.0);  // The sum turns -0 into 0.
     return fmt::format("{:.5g}", value);
 }
@@ -73,7 +75,7 @@ std::optional<std::string> side_by_side(const ErrorMap& map, const Storage& outp
     Lines left = marked_values(map, output);
     const Lines right = grid_of("expected", wanted, output.shape);
     if (std::max(longest(left), longest(right)) > picture_width) return std::nullopt;
-    const std::size_t right_start = longest(left) + 3;
+    const std::size_t right_start = longest(left) + gap_between_grids;
     if (right_start + longest(right) > picture_width) return join(left, "\n") + "\n\n" + join(right, "\n");
     for (std::size_t i = 0; i < left.size(); ++i) left[i] = fmt::format("{:<{}}{}", left[i], right_start, right.at(i));
     return join(left, "\n");

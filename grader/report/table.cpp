@@ -53,11 +53,17 @@ void Table::put_row_on(Page& page, std::size_t row, std::size_t indent) const {
 }
 
 std::string figure(double value) {
-    constexpr int most_decimals = 6;
+    constexpr double least_digits = 3;
+    constexpr double most_decimals = 6;
+    constexpr std::size_t group = 3;
     int decimals = 0;
-    if (value > 0) decimals = std::clamp(2 - static_cast<int>(std::floor(std::log10(value))), 0, most_decimals);
+    if (value > 0) {
+        const double digits_before_point = std::floor(std::log10(value)) + 1;
+        decimals = static_cast<int>(std::clamp(least_digits - digits_before_point, 0.0, most_decimals));
+    }
     std::string digits = fmt::format("{:.{}f}", value, decimals);
-    for (std::size_t at = std::min(digits.find('.'), digits.size()); at > 3; at -= 3) digits.insert(at - 3, 1, ',');
+    const std::size_t point = std::min(digits.find('.'), digits.size());
+    for (std::size_t end = point; end > group; end -= group) digits.insert(end - group, 1, ',');
     return digits;
 }
 

@@ -46,7 +46,8 @@ private:
     std::vector<std::vector<TableCell>> rows_;
 };
 
-/// With commas between thousands, and three significant digits at least: "3,105", "41.2", "0.342".
+/// A time, a rate or a count, none of which is negative. With commas between thousands, and three significant digits at
+/// least: "3,105", "41.2", "0.342".
 std::string figure(double value);
 
 }  // namespace kgrade

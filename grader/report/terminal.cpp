@@ -72,8 +72,8 @@ void put_source_lines(Page& page, const Finding& finding) {
     const bool related_first = finding.related.file == file && finding.related.line < finding.where.line;
     if (related_first) put_source_line(page, finding.related, finding.related_source, file);
     put_source_line(page, finding.where, finding.source, file);
-    if (!related_first && finding.related != finding.where)
-        put_source_line(page, finding.related, finding.related_source, file);
+    if (related_first || finding.related == finding.where) return;
+    put_source_line(page, finding.related, finding.related_source, file);
 }
 
 void put_finding(Page& page, const FindingView& view, ReportStyle style) {
@@ -134,9 +134,12 @@ void put_times(Page& page, const Result& result) {
         dropped.push_back(one.timing->dropped);
     }
     if (dropped.empty()) return;
-    table.put_row_on(page.gap(), 0, 0);
+    constexpr std::size_t heading_row = 0;
+    constexpr std::size_t no_indent = 0;
+    page.gap();
+    table.put_row_on(page, heading_row, no_indent);
     for (std::size_t i = 0; i < dropped.size(); ++i) {
-        table.put_row_on(page, i + 1, 0);
+        table.put_row_on(page, heading_row + 1 + i, no_indent);
         if (dropped[i] == 0) continue;
         page.tab(4).line(counted(dropped[i], "more sample") + " left out as throttled or disturbed", Ink::dim);
     }
@@ -145,9 +148,8 @@ void put_times(Page& page, const Result& result) {
 void put_advice(Page& page, const ResultView& view, ReportStyle style) {
     if (view.advice.empty()) return;
     page.gap().put("What slows it", Ink::bold);
-    page.line(
-        fmt::format(" (counted at {}{})", view.result.profiled_sizes, style.explain ? "" : "; --explain gives all"),
-        Ink::dim);
+    const char* hint = style.explain ? "" : "; --explain gives all";
+    page.line(fmt::format(" (counted at {}{})", view.result.profiled_sizes, hint), Ink::dim);
     const std::size_t shown = style.explain ? view.advice.size() : std::min(view.advice.size(), advice_shown);
     for (std::size_t i = 0; i < shown; ++i) {
         const AdviceView& advice = view.advice[i];

@@ -101,7 +101,7 @@ ResultView::ResultView(Result of)
       printed(view_printed(result)) {
     for (const CaseResult& one : result.cases) {
         const std::string why = one.too_slow ? too_slow_remark : errors_in(one.name, findings);
-        cases.push_back({one, remark_on(one, result.findings), why});
+        cases.push_back({.result = one, .remark = remark_on(one, result.findings), .explanation = why});
     }
     for (const SpeedAdvice& one : speed_advice(result)) advice.push_back({one.where, words_for(one)});
     const bool full_marks = result.ratio && result.speed.max_score > 0 && result.speed.score == result.speed.max_score;
@@ -135,9 +135,8 @@ std::string score_text(const Result& result) {
 std::string rate_text(const Timing& timing, Rate rate) {
     const double work = rate == Rate::bytes ? timing.bytes : timing.flops;
     const double billions_per_second = work / timing.milliseconds / 1e6;
-    const std::string digits =
-        billions_per_second < 100 ? fmt::format("{:.2f}", billions_per_second) : figure(billions_per_second);
-    return digits + " " + words_for(rate);
+    if (billions_per_second < 100) return fmt::format("{:.2f} {}", billions_per_second, words_for(rate));
+    return figure(billions_per_second) + " " + words_for(rate);
 }
 
 }  // namespace kgrade

@@ -15,8 +15,7 @@ const char* race_advice(const Finding& finding) {
                    "each index against its own dimension.";
         case Cause::race_with_moved_read:
             return "If the reading thread uses that value, put __syncthreads() between the two. If a test keeps it "
-                   "from "
-                   "doing so, the compiler moved the read and nothing is wrong.";
+                   "from doing so, the compiler moved the read and nothing is wrong.";
         case Cause::race_in_lockstep:
             return "Older textbooks count on a warp's threads running in lockstep, which cards since Volta (2017) no "
                    "longer promise. Put __syncwarp() between each step's reads and its writes, or use "
