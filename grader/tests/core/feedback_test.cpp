@@ -44,9 +44,8 @@ TEST_CASE("each pattern of errors gets its own diagnosis, and no other") {
     for (const auto& pattern : patterns) {
         const std::string advice =
             all_advice(check_example(pattern.assignment, std::string("wrong/") + pattern.example + ".cu"));
-        for (const auto& other : patterns)
-            CHECK_MESSAGE(contains(advice, other.words) == (&other == &pattern), std::string(pattern.example), ": ",
-                          advice);
+        INFO(std::string(pattern.example), ": ", advice);
+        for (const auto& other : patterns) CHECK(contains(advice, other.words) == (&other == &pattern));
         if (contains(pattern.example, "grid_axes")) CHECK_CONTAINS(advice, "Only non-square shapes fail");
     }
 }
@@ -54,13 +53,14 @@ TEST_CASE("each pattern of errors gets its own diagnosis, and no other") {
 TEST_CASE("errors that fit no pattern get no diagnosis, but still their picture") {
     const Result result = check_source("add", add_solution("launch(a, a, c);"));
     const Finding finding = finding_of(result, FindingKind::mismatch);
-    CHECK(words_for(finding).advice.empty());
+    const FindingWords words = words_for(finding);
+    CHECK(words.advice.empty());
     CHECK(finding.cases.at(0) == "readable");
-    CHECK(words_for(finding).detail.starts_with("your c (* wrong)"));
-    CHECK_CONTAINS(
-        words_for(finding).message,
-        std::to_string(std::count(words_for(finding).detail.begin(), words_for(finding).detail.end(), '*') - 1) +
-            " of the 40");
+    constexpr std::string_view title = "your c (* wrong)";
+    REQUIRE(words.detail.starts_with(title));
+    const std::string cells = words.detail.substr(title.size());
+    const auto starred = std::count(cells.begin(), cells.end(), '*');
+    CHECK(words.message.starts_with(std::to_string(starred) + " of the 40"));
 }
 
 TEST_CASE("a larger output is drawn as a map, equal rows once") {

@@ -1,6 +1,9 @@
 report_test = executable(
   'report_test',
   'explain_test.cpp',
+  'record_test.cpp',
+  'score_test.cpp',
+  'speed_advice_test.cpp',
   'view_test.cpp',
   'words_test.cpp',
   dependencies: fixture_dep,

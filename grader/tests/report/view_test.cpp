@@ -45,6 +45,60 @@ TEST_CASE("a case is explained by its own errors") {
     CHECK(view.cases.at(2).explanation.starts_with("out_of_bounds at kernel.cu:1, as in ragged: thread"));
 }
 
+TEST_CASE("the report keeps to its width and prints no control character, whatever the student wrote") {
+    Result result = with_an_overrun();
+    const std::string wide_letters = replace_all(std::string(90, 'x'), "x", "\u5B57");
+    const std::string nasty = "\x1B[2J\r\xFF" + wide_letters + " " + std::string(300, 'y');
+    result.file = nasty;
+    result.cases[1].printed = nasty;
+    result.findings = {
+        {.evidence = StoredWords{nasty, nasty, nasty}, .where = {nasty, 3}, .cases = {"ragged"}, .source = nasty}};
+    const std::string report = terminal_report(result, {});
+    for (const std::string_view line : split(report, '\n')) CHECK(display_width(line) <= page_width);
+    CHECK(report.find_first_of("\x1B\r\xFF") == std::string::npos);
+    CHECK_CONTAINS(terminal_report(result, {.colour = true}), "\x1B[1;31mFAIL");
+}
+
+TEST_CASE("times stand in columns, each over the count of its dropped samples") {
+    Result result;
+    result.verdict = Verdict::pass;
+    const Timing compared{.milliseconds = 2,
+                          .spread = 0.01,
+                          .reference_milliseconds = 1,
+                          .ratio = 0.5,
+                          .samples = 30,
+                          .dropped = 2,
+                          .bytes = 6.21e9};
+    const Timing alone{.milliseconds = 0.5, .samples = 9, .bytes = 1e7};
+    result.cases = {{.name = "small", .verdict = Verdict::pass},
+                    {.name = "tall", .verdict = Verdict::pass, .timing = compared},
+                    {.name = "wide", .verdict = Verdict::pass, .timing = alone}};
+    CHECK_CONTAINS(terminal_report(result, {}),
+                   "Time                  median   spread             rate     reference   ratio  samples\n"
+                   "  tall             2.0000 ms    1.00%       3,105 GB/s     1.0000 ms   0.500       30\n"
+                   "    2 more samples left out as throttled or disturbed\n"
+                   "  wide             0.5000 ms    0.00%       20.00 GB/s             -       -        9\n");
+}
+
+TEST_CASE("a picture of wrong values is left out below their cause, unless all is asked for") {
+    Result result = with_an_overrun();
+    const WrongOutput wrong{.elements = 1, .compared = 2, .map = ErrorMap{.marks = {{Mark::right, Mark::wrong}}}};
+    const Subject output{.storage = Storage{StorageKind::argument, "y", {2}}, .element = 1};
+    result.findings.push_back({Cause::wrong_values, output, wrong});
+    CHECK_FALSE(contains(terminal_report(result, {}), "X wrong"));
+    CHECK_CONTAINS(terminal_report(result, {.explain = true}), "X wrong");
+    result.findings.erase(result.findings.begin());
+    CHECK_CONTAINS(terminal_report(result, {}), "X wrong");
+}
+
+TEST_CASE("a figure has three digits at least, and commas") {
+    CHECK(figure(0) == "0");
+    CHECK(figure(0.34216) == "0.342");
+    CHECK(figure(41.23) == "41.2");
+    CHECK(figure(999) == "999");
+    CHECK(figure(1234567.8) == "1,234,568");
+}
+
 TEST_CASE("a table lines up by the columns that text takes") {
     Table table({{Align::left}, {Align::right, 4}});
     table.add_row({"名前", "1"});
