@@ -32,7 +32,7 @@ bool ran_out_of_memory(std::string_view log) {
 std::optional<Finding> exceeded_limit(const Finished& build) {
     const std::string log = tools_own_lines(build.output);
     // nvcc gives only the number of the signal: 24 is SIGXCPU, and 25 is SIGXFSZ.
-    if (build.timed_out || contains_any(log, {"CPU time limit exceeded", "signal 24"})) {
+    if (contains_any(log, {"CPU time limit exceeded", "signal 24"})) {
         return Finding{.cause = Cause::compile_time_limit, .evidence = TimeLimit{compile_seconds}};
     }
     if (build.flooded) return over_limit(Cause::compile_log_limit, compile_log_bytes);

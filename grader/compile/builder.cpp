@@ -163,6 +163,12 @@ std::vector<Finding> Builder::causes_of_failure(const Assignment& assignment, co
     // An error at one of the student's lines speaks for itself. Anything else could be the machine's doing.
     const bool at_students_line = has_error(findings) && findings[0].where.line != 0;
     if (at_students_line && !limit) return findings;
+    if (ninja.timed_out && !limit) {
+        throw MachineError(
+            fmt::format("the build did not end in {} s, though it kept within its processor time; try "
+                        "again when the machine is less busy",
+                        compile_clock_seconds));
+    }
     if (ninja.ending.signal == SIGKILL && !limit) throw MachineError("the build was killed from outside");
     if (compiler_was_killed(ninja.output)) throw MachineError("the compiler was killed, perhaps for lack of memory");
     require_working_toolchain(assignment);

@@ -66,3 +66,7 @@ TEST_CASE("a limit is read from the tools' own words, and not from a student's")
     CHECK_FALSE(limit_in(in_source + "(3): error: identifier \"bad_alloc\" is undefined"));
     CHECK_FALSE(compiler_was_killed(in_source + "(3): error: static assertion failed with \"due to signal 9\""));
 }
+
+TEST_CASE("a build that only the clock ended has passed no limit of the student's") {
+    CHECK_FALSE(exceeded_limit({.timed_out = true}));
+}
