@@ -9,15 +9,18 @@
 int main() {
     using namespace kgrade;
     constexpr int n = 256;
+    constexpr int tile = 16;
     const auto device = make_emulator({});
     const ModuleId module = device->load({.ptx = {std::istreambuf_iterator<char>(std::cin), {}}, .source_root = "/"});
     const auto matrix = [&](const char* name, BufferRole role) {
-        return device->allocate({name, role, sizeof(float) * n * n, ElementType::float32, {n, n}}).value_or(0);
+        return device->allocate({.name = name, .role = role, .bytes = sizeof(float) * n * n, .shape = {n, n}})
+            .value_or(0);
     };
     const Address arguments[] = {matrix("a", BufferRole::input), matrix("b", BufferRole::input),
                                  matrix("c", BufferRole::output), n};
     for (const Address input : {arguments[0], arguments[1]}) device->generate(input, {.low = 1, .high = 1});
-    Launch launch{module, "matmul", {n / 16, n / 16}, {16, 16}, 0, std::vector<std::byte>(sizeof arguments)};
+    Launch launch{.module = module, .kernel = "matmul", .grid = {n / tile, n / tile}, .block = {tile, tile}};
+    launch.parameters.resize(sizeof arguments);
     std::memcpy(launch.parameters.data(), arguments, sizeof arguments);
     const Operation operation{launch};
 

@@ -2,13 +2,20 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <map>
+#include <optional>
+#include <span>
 #include <stdexcept>
+#include <string>
+#include <variant>
+#include <vector>
 
 #include "emulator/checks/observers.hpp"
 #include "emulator/linker/linker.hpp"
 #include "emulator/linker/loader.hpp"
 #include "emulator/machine/sample.hpp"
 #include "emulator/machine/scheduler.hpp"
+#include "protocol/limits.hpp"
 #include "system/error.hpp"
 
 namespace kgrade::emulator {
@@ -35,8 +42,9 @@ struct Location {
 
 void require_launchable(const Launch& launch) {
     const std::uint64_t threads = launch.block.volume();
-    const bool block_fits = threads > 0 && threads <= most_warps_per_block * warp_size;
-    if (!block_fits || launch.dynamic_shared >= shared_spacing / 2) {
+    const bool block_fits = threads > 0 && threads <= max_block_threads;
+    const bool shared_memory_fits = launch.dynamic_shared < shared_spacing / 2;
+    if (!block_fits || !shared_memory_fits) {
         throw std::invalid_argument("the emulator was given a launch that no card accepts");
     }
 }
@@ -156,7 +164,7 @@ private:
     }
 
     /// Whether an operation that moves these bytes may run, which in a sampled call it may not. Counts its work.
-    bool admit(std::uint64_t bytes) {
+    bool admit_bytes(std::uint64_t bytes) {
         if (!machine_.sampled) return true;
         if (bytes > sampled_bytes_per_copy || machine_.work >= sampled_work_per_call) {
             machine_.work_skipped = true;
@@ -166,7 +174,7 @@ private:
         return true;
     }
 
-    bool admit(Extent extent) { return admit(std::max(extent.width, least_bytes_per_row) * extent.rows); }
+    bool admit(Extent extent) { return admit_bytes(std::max(extent.width, least_bytes_per_row) * extent.rows); }
 
     void perform(const Upload& upload) {
         if (!admit(upload.extent)) return;
@@ -200,7 +208,7 @@ private:
     void perform(const Launch& launch) {
         require_launchable(launch);
         const std::uint64_t blocks = launch.grid.volume();
-        if (blocks == 0 || !admit(0)) return;
+        if (blocks == 0 || !admit_bytes(0)) return;
 
         Grid grid(machine_, program_for(launch), launch, std::max(options_.multiprocessors, 1));
         machine_.work += work_per_launch + grid.program.code.size() / launched_instructions_per_work;

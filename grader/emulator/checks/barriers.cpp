@@ -1,5 +1,6 @@
 // Barriers that only part of a block reaches, and masks that name lanes which never come.
 #include <map>
+#include <memory>
 #include <optional>
 
 #include "emulator/checks/observers.hpp"
@@ -20,7 +21,7 @@ struct Waiter {
 struct Waiters {
     std::optional<Waiter> first;
     std::optional<Waiter> elsewhere;  ///< The first who should be on the same line, and is not.
-    bool warp_is_split = false;       ///< So are threads of one warp.
+    bool warp_is_split = false;       ///< Threads of one warp wait on different lines.
 };
 
 Waiters waiters_in(const Block& block) {
@@ -31,7 +32,8 @@ Waiters waiters_in(const Block& block) {
             if (path.state != Path::at_barrier) continue;
             const Instruction& instruction = warp.instruction_at(path.pc);
             const unsigned lane = first_lane(path.lanes);
-            const Waiter waiter{&warp, lane, &instruction, &warp.where(instruction, lane)};
+            const Waiter waiter{
+                .warp = &warp, .lane = lane, .instruction = &instruction, .where = &warp.where(instruction, lane)};
             if (!waiters.first) waiters.first = waiter;
             if (!is_aligned_barrier(instruction)) continue;
 

@@ -1,6 +1,7 @@
 #include "emulator/checks/causality.hpp"
 
 #include <algorithm>
+#include <array>
 
 namespace kgrade::emulator {
 namespace {

@@ -6,6 +6,7 @@
 // are kept per warp and not per lane, which can hide a race between lanes but never invents one.
 #pragma once
 
+#include <array>
 #include <map>
 #include <memory>
 #include <vector>

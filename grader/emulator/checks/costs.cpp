@@ -1,7 +1,10 @@
 // What each source line costs: instructions, active lanes, sectors and bank conflicts.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <map>
+#include <memory>
+#include <vector>
 
 #include "emulator/checks/observers.hpp"
 #include "emulator/checks/traffic.hpp"

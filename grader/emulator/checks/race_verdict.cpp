@@ -1,5 +1,7 @@
 #include "emulator/checks/race_verdict.hpp"
 
+#include <vector>
+
 #include "emulator/instructions/atomic.hpp"
 #include "emulator/instructions/mbarrier.hpp"
 #include "emulator/machine/subjects.hpp"

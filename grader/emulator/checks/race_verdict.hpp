@@ -23,6 +23,7 @@ struct Conflict {
 std::optional<Severity> severity_of(const Conflict& conflict);
 
 /// `offset` is the word's within the access's page.
-Finding describe_race(const Conflict& conflict, Severity severity, const Access& access, std::uint32_t offset);
+[[gnu::cold]] Finding describe_race(const Conflict& conflict, Severity severity, const Access& access,
+                                    std::uint32_t offset);
 
 }  // namespace kgrade::emulator

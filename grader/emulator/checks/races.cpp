@@ -3,17 +3,21 @@
 #include <algorithm>
 #include <cstring>
 #include <map>
+#include <memory>
+#include <optional>
 #include <tuple>
 #include <unordered_map>
+#include <vector>
 
 #include "emulator/checks/history.hpp"
 #include "emulator/checks/observers.hpp"
 #include "emulator/checks/race_verdict.hpp"
+#include "system/units.hpp"
 
 namespace kgrade::emulator {
 namespace {
 
-constexpr std::uint64_t history_limit = 256 << 20;
+constexpr std::uint64_t history_limit = 256 * mebibyte;
 constexpr std::size_t most_deferred_reads = 2048;
 
 /// Of neighbouring lanes that read one word, the first two can stand for all.
@@ -172,8 +176,8 @@ private:
             const std::uint32_t offset = access_->offsets[lane];
             touch.thread = first_thread + lane;
             if (bytes < word_bytes) touch.bytes = bytes_within_word(offset, bytes);
-            for (unsigned word = 0; word < count; ++word)
-                (this->*Visit)(words[offset / word_bytes + word], touch, word);
+            History* first = &words[offset / word_bytes];
+            for (unsigned word = 0; word < count; ++word) (this->*Visit)(first[word], touch, word);
         }
     }
 

@@ -1,4 +1,7 @@
 // Which techniques a call was seen to use, for assignments that require one. Code that never runs counts for nothing.
+#include <array>
+#include <memory>
+
 #include "emulator/checks/observers.hpp"
 #include "emulator/instructions/collective.hpp"
 #include "emulator/instructions/mbarrier.hpp"

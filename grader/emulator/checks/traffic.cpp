@@ -1,6 +1,7 @@
 #include "emulator/checks/traffic.hpp"
 
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "system/arithmetic.hpp"

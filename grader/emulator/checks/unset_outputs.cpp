@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <map>
+#include <memory>
 #include <optional>
 
 #include "emulator/checks/observers.hpp"
@@ -68,8 +69,8 @@ private:
         for (std::size_t byte = offset; byte < offset + size_of(type); byte += word_bytes) {
             const Origin origin = page.mark_at(byte);
             if (origin < first_recorded) continue;
-            if (machine_.origins[origin].kind != UnsetKind::nan_literal || is_float_nan(page, offset, type))
-                return origin;
+            const bool from_nan_literal = machine_.origins[origin].kind == UnsetKind::nan_literal;
+            if (!from_nan_literal || is_float_nan(page, offset, type)) return origin;
         }
         return is_set;
     }

@@ -6,6 +6,7 @@
 #include "emulator/instructions/async_copy.hpp"
 
 #include <cstring>
+#include <string>
 
 #include "emulator/instructions/families.hpp"
 #include "emulator/machine/access.hpp"

@@ -2,6 +2,8 @@
 // `a` is the barrier's number, `b` the number of threads and `c` the thread's vote.
 #include "emulator/instructions/barrier.hpp"
 
+#include <bit>
+
 #include "emulator/instructions/families.hpp"
 #include "emulator/machine/grid.hpp"
 
@@ -25,7 +27,7 @@ void release_waiters(Warp& warp, unsigned id) {
     const Barrier& barrier = warp.block.barriers[id];
     for (Path& path : warp.paths) {
         if (path.state != Path::at_barrier || path.barrier != id) continue;
-        const Instruction& in = warp.grid.program.code[path.pc];
+        const Instruction& in = warp.instruction_at(path.pc);
         if (in.d) {
             const Word result = vote_result(barrier, in.detail.as<BarrierForm>().operation);
             for (const unsigned lane : EachLane{path.lanes}) warp.write(in.d, lane, result, barrier.origin);

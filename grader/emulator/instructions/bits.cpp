@@ -1,5 +1,8 @@
 // Logic, shifts and bit fields.
 #include <algorithm>
+#include <bit>
+#include <string_view>
+#include <vector>
 
 #include "emulator/instructions/families.hpp"
 #include "emulator/instructions/lanewise.hpp"

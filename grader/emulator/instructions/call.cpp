@@ -2,6 +2,9 @@
 #include "emulator/instructions/call.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <string>
+#include <vector>
 
 #include "emulator/instructions/control.hpp"
 #include "emulator/instructions/families.hpp"
@@ -9,12 +12,13 @@
 #include "emulator/machine/grid.hpp"
 #include "emulator/machine/subjects.hpp"
 #include "system/arithmetic.hpp"
+#include "system/units.hpp"
 
 namespace kgrade::emulator {
 namespace {
 
 constexpr std::size_t deepest_call = 1024;
-constexpr std::uint64_t most_call_frame_bytes = 128 << 20;
+constexpr std::uint64_t most_call_frame_bytes = 128 * mebibyte;
 constexpr std::uint64_t work_per_call = 8;
 constexpr std::uint64_t work_per_slot = 2;
 constexpr std::uint64_t slot_bytes_per_work = 16;

@@ -2,6 +2,9 @@
 // mask. `rows` holds the second result, a predicate, where there is one.
 #include "emulator/instructions/collective.hpp"
 
+#include <optional>
+#include <string_view>
+
 #include "emulator/instructions/families.hpp"
 #include "emulator/instructions/numbers.hpp"
 #include "emulator/machine/grid.hpp"

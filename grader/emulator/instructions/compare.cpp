@@ -1,5 +1,9 @@
 // Comparisons and selections.
+#include <array>
 #include <cmath>
+#include <optional>
+#include <string>
+#include <string_view>
 #include <utility>
 
 #include "emulator/instructions/families.hpp"

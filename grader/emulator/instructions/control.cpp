@@ -1,6 +1,8 @@
 // Branches and the ends of a thread.
 #include "emulator/instructions/control.hpp"
 
+#include <string_view>
+
 #include "emulator/instructions/barrier.hpp"
 #include "emulator/instructions/families.hpp"
 #include "emulator/machine/grid.hpp"

@@ -1,6 +1,6 @@
 #include "emulator/instructions/decoder.hpp"
 
-#include <algorithm>
+#include <array>
 
 #include "emulator/instructions/lanewise.hpp"
 #include "emulator/instructions/numbers.hpp"

@@ -35,7 +35,9 @@ public:
     std::optional<Meaning> take_choice(std::initializer_list<Choice<Meaning>> choices) {
         for (const std::string_view modifier : modifiers_) {
             for (const Choice<Meaning>& choice : choices) {
-                if (choice.modifier == modifier && take(modifier)) return choice.meaning;
+                if (choice.modifier != modifier) continue;
+                take(modifier);
+                return choice.meaning;
             }
         }
         return std::nullopt;

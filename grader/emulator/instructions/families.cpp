@@ -1,5 +1,7 @@
 #include "emulator/instructions/families.hpp"
 
+#include <array>
+
 namespace kgrade::emulator {
 
 void decode_instruction(Decoder& decoder) {

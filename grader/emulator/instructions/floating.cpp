@@ -3,6 +3,9 @@
 #include <bit>
 #include <cfenv>
 #include <cmath>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "emulator/instructions/families.hpp"
 #include "emulator/instructions/lanewise.hpp"
@@ -177,8 +180,8 @@ Bits flush_product(const Instruction& in, Bits bits, double a, double b, double 
     return flush_subnormal(bits, in.type);
 }
 
-/// Of a pair, the low one.
-Bits one_value(const Instruction& in, Values v) {
+/// The result for a lone value, or for the low half of a pair.
+Bits one_result(const Instruction& in, Values v) {
     const auto operation = in.detail.as<FloatOperation>();
     const double a = float_operand(in, v.a);
     const double b = float_operand(in, v.b);
@@ -194,10 +197,10 @@ Bits one_value(const Instruction& in, Values v) {
 }
 
 Bits float_arithmetic(const Instruction& in, Values v) {
-    const Bits low = one_value(in, v);
+    const Bits low = one_result(in, v);
     if (!in.type.pair) return low;
     const unsigned shift = in.type.bits;
-    const Bits high = one_value(in, {.a = v.a >> shift, .b = v.b >> shift, .c = v.c >> shift});
+    const Bits high = one_result(in, {.a = v.a >> shift, .b = v.b >> shift, .c = v.c >> shift});
     return low | (high << shift);
 }
 

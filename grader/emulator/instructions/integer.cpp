@@ -1,6 +1,9 @@
 // Integer arithmetic.
 #include <algorithm>
 #include <limits>
+#include <string>
+#include <string_view>
+#include <vector>
 
 #include "emulator/instructions/families.hpp"
 #include "emulator/instructions/lanewise.hpp"
@@ -54,9 +57,11 @@ Bits product(const Instruction& in, Values v) {
 
 /// The high part is the upper 32 of the product's 48 bits.
 Bits product24(const Instruction& in, Values v) {
-    const Type factor{in.type.kind, 24};
+    constexpr std::uint8_t factor_bits = 24;
+    constexpr unsigned bits_below_high_part = 2 * factor_bits - word_bits;
+    const Type factor{in.type.kind, factor_bits};
     const Bits full = extend(v.a, factor) * extend(v.b, factor);
-    return in.detail.as<Part>() == Part::high ? full >> half_word_bits : full;
+    return in.detail.as<Part>() == Part::high ? full >> bits_below_high_part : full;
 }
 
 Bits multiply_add(const Instruction& in, Values v) { return product(in, v) + v.c; }

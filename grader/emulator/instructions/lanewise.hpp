@@ -13,7 +13,7 @@ namespace kgrade::emulator {
 void run_lanewise(Warp& warp, const Instruction& instruction, LaneMask lanes);
 
 /// A name such as "mul.wide.s32".
-std::string form_name(std::string_view operation, Type type);
+[[gnu::cold]] std::string form_name(std::string_view operation, Type type);
 /// The vectorised form of that name, if there is one for these kinds of operand on this processor; else `run_lanewise`.
 Handler lanewise_handler(std::string_view name, const Instruction& instruction);
 

@@ -7,12 +7,13 @@
 #include "emulator/instructions/thread_memory.hpp"
 #include "emulator/machine/grid.hpp"
 #include "emulator/machine/subjects.hpp"
+#include "system/units.hpp"
 
 namespace kgrade::emulator {
 namespace {
 
 /// As much as the driver's buffer holds.
-constexpr std::uint64_t most_printed_bytes = 1 << 20;
+constexpr std::uint64_t most_printed_bytes = mebibyte;
 constexpr std::uint64_t work_per_printf = 64;
 constexpr std::size_t longest_condition = 200;
 

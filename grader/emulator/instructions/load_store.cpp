@@ -1,5 +1,6 @@
 // Loads and stores. `rows` holds the words that they move.
 #include <algorithm>
+#include <vector>
 
 #include "emulator/instructions/families.hpp"
 #include "emulator/instructions/move.hpp"

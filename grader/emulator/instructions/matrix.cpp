@@ -1,7 +1,9 @@
 // Tensor-core instructions: `mma`, `ldmatrix` and the `wmma` family, for half, bfloat16 and TF32 operands.
 #include <algorithm>
+#include <array>
 #include <bit>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "emulator/instructions/families.hpp"

@@ -2,6 +2,7 @@
 // token or the parity, and `c` is a spare row.
 #include "emulator/instructions/mbarrier.hpp"
 
+#include <bit>
 #include <cstring>
 
 #include "emulator/instructions/async_copy.hpp"

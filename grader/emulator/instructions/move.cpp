@@ -1,6 +1,8 @@
 // Copies between registers, and addresses between state spaces.
 #include "emulator/instructions/move.hpp"
 
+#include <string_view>
+
 #include "emulator/instructions/families.hpp"
 #include "emulator/instructions/lanewise.hpp"
 #include "emulator/instructions/numbers.hpp"

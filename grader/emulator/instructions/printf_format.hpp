@@ -12,6 +12,6 @@ struct Printout {
 };
 
 /// `arguments` is the address of their values, each at its own alignment.
-Printout expand_printf(ThreadMemory& memory, Address format, Address arguments);
+[[gnu::cold]] Printout expand_printf(ThreadMemory& memory, Address format, Address arguments);
 
 }  // namespace kgrade::emulator

@@ -5,11 +5,12 @@
 
 #include "emulator/program/source_name.hpp"
 #include "system/arithmetic.hpp"
+#include "system/units.hpp"
 
 namespace kgrade::emulator {
 namespace {
 
-constexpr std::uint64_t largest_shared_variable = 256 << 10;
+constexpr std::uint64_t largest_shared_variable = 256 * kibibyte;
 /// As many as the shared window has room for.
 constexpr std::size_t most_shared_variables = 900;
 
@@ -40,8 +41,8 @@ ProgramBuilder::ProgramBuilder(const Module& module, std::size_t kernel) : waiti
     program.module = &module;
     program.kernel = kernel;
     program.routines[kernel] = {};
-    // The first rows are the zero of absent operands.
-    constant(0, Operand::wide);
+    // The first rows are the zero of absent operands, which a zero in the text does not share.
+    new_constant(0, Operand::wide);
 }
 
 bool ProgramBuilder::begin_next_function() {
@@ -149,7 +150,8 @@ std::optional<Symbol> ProgramBuilder::find_symbol(std::string_view name, int sco
     }
 
     // Cooperative groups keep their scratch space in the kilobyte that the driver reserves in each block.
-    static const ptx::Variable reserved{.name = "scratch of cooperative groups", .space = Space::shared, .bytes = 1024};
+    static const ptx::Variable reserved{
+        .name = "scratch of cooperative groups", .space = Space::shared, .bytes = kibibyte};
     if (name == "%reserved_smem_offset_1") return locate(reserved);
 
     const Module& module = *program.module;
@@ -176,13 +178,17 @@ const std::vector<ptx::Operand>& ProgramBuilder::find_branch_table(std::string_v
     throw Unsupported{};
 }
 
+Operand ProgramBuilder::new_constant(Bits bits, Operand::Kind kind) {
+    const Operand operand = new_rows(kind);
+    program.presets.push_back({.row = operand.row, .value = low_word(bits)});
+    if (kind == Operand::wide) program.presets.push_back({.row = operand.row + 1, .value = high_word(bits)});
+    return operand;
+}
+
 Operand ProgramBuilder::constant(Bits bits, Operand::Kind kind) {
     if (kind == Operand::predicate) bits = ones_if(bits != 0);
     Operand& operand = constants_[{kind, bits}];
-    if (operand) return operand;
-    operand = new_rows(kind);
-    program.presets.push_back({.row = operand.row, .value = low_word(bits)});
-    if (kind == Operand::wide) program.presets.push_back({.row = operand.row + 1, .value = high_word(bits)});
+    if (!operand) operand = new_constant(bits, kind);
     return operand;
 }
 

@@ -8,10 +8,11 @@
 #include <vector>
 
 #include "emulator/program/program.hpp"
+#include "system/units.hpp"
 
 namespace kgrade::emulator {
 
-constexpr std::uint64_t largest_frame = 512 << 10;
+constexpr std::uint64_t largest_frame = 512 * kibibyte;
 
 /// The kind of register that holds a value of `type`.
 constexpr Operand::Kind operand_kind(Type type) {
@@ -72,6 +73,7 @@ private:
     using RowKey = std::pair<int, Bits>;
 
     Operand new_rows(Operand::Kind kind);
+    Operand new_constant(Bits bits, Operand::Kind kind);
     void lay_out_frame();
     void place_kernel_parameter(const ptx::Variable& variable);
     Slot place_in_frame(const ptx::Variable& variable);

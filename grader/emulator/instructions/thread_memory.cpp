@@ -1,7 +1,6 @@
 #include "emulator/instructions/thread_memory.hpp"
 
 #include <algorithm>
-#include <span>
 
 #include "emulator/instructions/call.hpp"
 #include "emulator/machine/grid.hpp"

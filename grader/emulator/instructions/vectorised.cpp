@@ -1,5 +1,9 @@
 // The forms that make up nearly all of a kernel's instructions, as loops over 32 lanes with no branch in them.
+#include <array>
+#include <bit>
 #include <cmath>
+#include <string>
+#include <string_view>
 #include <type_traits>
 
 #include "emulator/instructions/lanewise.hpp"

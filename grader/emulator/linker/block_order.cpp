@@ -37,7 +37,9 @@ std::vector<BlockId> number_blocks(const std::vector<Instruction>& code) {
     }
     BlockId count = 0;
     for (BlockId& block : block_at) {
-        if (block != no_block) block = count++;
+        if (block == no_block) continue;
+        block = count;
+        ++count;
     }
     return block_at;
 }

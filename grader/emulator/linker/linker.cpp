@@ -1,6 +1,9 @@
 #include "emulator/linker/linker.hpp"
 
 #include <algorithm>
+#include <map>
+#include <optional>
+#include <vector>
 
 #include "emulator/instructions/call.hpp"
 #include "emulator/instructions/families.hpp"
@@ -9,12 +12,13 @@
 #include "emulator/linker/speculation.hpp"
 #include "emulator/program/source_name.hpp"
 #include "system/arithmetic.hpp"
+#include "system/units.hpp"
 
 namespace kgrade::emulator {
 namespace {
 
 /// The stack that each thread gets beyond one frame for each function.
-constexpr std::uint32_t recursion_room = 32 << 10;
+constexpr std::uint32_t recursion_room = 32 * kibibyte;
 constexpr std::size_t most_instructions = 1 << 20;
 constexpr int deepest_call_chain = 1000;
 

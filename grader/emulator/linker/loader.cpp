@@ -1,6 +1,8 @@
 #include "emulator/linker/loader.hpp"
 
 #include <filesystem>
+#include <map>
+#include <string>
 
 #include "emulator/instructions/numbers.hpp"
 #include "emulator/program/source_name.hpp"

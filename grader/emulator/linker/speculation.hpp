@@ -12,6 +12,6 @@ namespace kgrade::emulator {
 /// A load from a fixed address cannot fault, so the compiler turns `if (tid == 0) sum += cell[0]` into a load by all
 /// threads and a selection, or lifts it out of a loop and the test within. Such a load shows by having no use before
 /// the next branch, or only uses that end in selections.
-void narrow_speculative_loads(std::vector<Instruction>& code);
+[[gnu::cold]] void narrow_speculative_loads(std::vector<Instruction>& code);
 
 }  // namespace kgrade::emulator

@@ -1,6 +1,7 @@
 #include "emulator/machine/access.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <cstring>
 
 #include "emulator/machine/refusals.hpp"

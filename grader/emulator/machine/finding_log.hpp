@@ -40,6 +40,6 @@ private:
 };
 
 /// The note that a kernel has reached something that the emulator lacks.
-Finding gap_finding(const EmulatorGap& gap);
+[[gnu::cold]] Finding gap_finding(const EmulatorGap& gap);
 
 }  // namespace kgrade::emulator

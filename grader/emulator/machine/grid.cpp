@@ -1,6 +1,7 @@
 #include "emulator/machine/grid.hpp"
 
 #include <algorithm>
+#include <span>
 
 #include "system/arithmetic.hpp"
 

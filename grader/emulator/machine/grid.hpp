@@ -10,11 +10,12 @@
 #include "emulator/machine/machine.hpp"
 #include "emulator/machine/meeting.hpp"
 #include "emulator/machine/warp.hpp"
+#include "protocol/limits.hpp"
 
 namespace kgrade::emulator {
 
 constexpr unsigned barriers_per_block = 16;
-constexpr unsigned most_warps_per_block = 32;
+constexpr unsigned most_warps_per_block = max_block_threads / warp_size;
 constexpr unsigned warps_per_multiprocessor = 64;
 constexpr unsigned blocks_per_multiprocessor = 32;
 

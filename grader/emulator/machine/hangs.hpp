@@ -15,9 +15,9 @@ void watch_for_cycle(Warp& warp);
 /// - `waits_for_nobody`: it polls memory, and so does every other warp that could write it.
 /// - `waits_for_unstarted_blocks`: the same, while more blocks wait for room on the card.
 /// - `instruction_limit`: its block has run far longer than any honest one.
-[[noreturn]] void report_endless(const Warp& warp, Cause cause);
+[[noreturn, gnu::cold]] void report_endless(const Warp& warp, Cause cause);
 
 /// Throws Halt. Every live thread of the block waits at a barrier that cannot open.
-[[noreturn]] void report_deadlock(const Block& block);
+[[noreturn, gnu::cold]] void report_deadlock(const Block& block);
 
 }  // namespace kgrade::emulator

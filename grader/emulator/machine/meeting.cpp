@@ -1,6 +1,7 @@
 #include "emulator/machine/meeting.hpp"
 
 #include <span>
+#include <vector>
 
 #include "emulator/machine/grid.hpp"
 

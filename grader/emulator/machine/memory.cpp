@@ -1,14 +1,16 @@
 #include "emulator/machine/memory.hpp"
 
+#include "system/units.hpp"
+
 namespace kgrade::emulator {
 namespace {
 
-constexpr std::uint64_t card_bytes = std::uint64_t{40} << 30;
+constexpr std::uint64_t card_bytes = 40 * gibibyte;
 constexpr std::uint64_t most_regions = 1 << 17;
 
 /// Twice the reach of any 32-bit index into floats.
-constexpr std::uint64_t wide_gap = std::uint64_t{33} << 30;
-constexpr std::uint64_t narrow_gap = 1 << 22;
+constexpr std::uint64_t wide_gap = 33 * gibibyte;
+constexpr std::uint64_t narrow_gap = 4 * mebibyte;
 // The device range has room for only so many wide gaps. Variables come first, and must leave some for the buffers.
 constexpr std::uint64_t most_regions_for_wide_variable = 32;
 constexpr std::uint64_t most_regions_for_wide_buffer = 96;

@@ -2,14 +2,15 @@
 
 #include "emulator/machine/grid.hpp"
 #include "emulator/machine/subjects.hpp"
+#include "system/units.hpp"
 
 namespace kgrade::emulator {
 namespace {
 
 /// An address below this is a null pointer with an index added.
-constexpr Address null_page_end = 1 << 24;
+constexpr Address null_page_end = 16 * mebibyte;
 /// An index that reaches this far past the end has most likely wrapped round.
-constexpr std::uint64_t wrapped_index_bytes = std::uint64_t{1} << 32;
+constexpr std::uint64_t wrapped_index_bytes = 4 * gibibyte;
 
 Action refused_action(const Request& request) {
     return request.kind == AccessKind::load ? Action::read : Action::write;

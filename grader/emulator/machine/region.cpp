@@ -5,13 +5,14 @@
 
 #include "emulator/program/program.hpp"
 #include "system/arithmetic.hpp"
+#include "system/units.hpp"
 
 namespace kgrade::emulator {
 namespace {
 
 /// Below this size a region is one page, so a warp's request is served in one piece.
-constexpr std::uint64_t single_page_limit = 1 << 20;
-constexpr std::uint64_t footprint_limit = std::uint64_t{1} << 30;
+constexpr std::uint64_t single_page_limit = mebibyte;
+constexpr std::uint64_t footprint_limit = gibibyte;
 
 std::uint64_t host_bytes(const Page& page) { return page.bytes.size() + page.marks.size() * sizeof(Origin); }
 
@@ -54,7 +55,8 @@ Page& Region::find_page(std::uint64_t offset) {
 Page& Region::make_page(std::uint64_t offset) {
     if (footprint_.bytes > footprint_limit) throw Unsupported{Feature::memory_touched};
     Page& page = pages_[offset];
-    page.serial = ++footprint_.pages_made;
+    ++footprint_.pages_made;
+    page.serial = footprint_.pages_made;
     page.offset = offset;
     page.size = std::min(page_bytes_, buffer.bytes - offset);
     page.bytes.resize(round_up(page.size, sizeof(ValueGroup)));

@@ -9,6 +9,8 @@
 #include <cstdint>
 #include <vector>
 
+#include "system/units.hpp"
+
 namespace kgrade::emulator {
 
 // In units of `Machine::work`.
@@ -18,7 +20,7 @@ constexpr std::uint64_t sampled_work_per_launch = 11'000'000;
 constexpr std::uint64_t sampled_work_enough = 2'000'000;
 
 /// Longer copies and fills are left out.
-constexpr std::uint64_t sampled_bytes_per_copy = 1 << 20;
+constexpr std::uint64_t sampled_bytes_per_copy = mebibyte;
 constexpr std::uint64_t most_sampled_blocks = 48;
 
 /// Linear indices: the last block, where overruns are likeliest, then the first, then others from all over the grid.

@@ -1,20 +1,24 @@
 #include "emulator/machine/scheduler.hpp"
 
 #include <algorithm>
+#include <memory>
+#include <vector>
 
 #include "emulator/machine/hangs.hpp"
 #include "emulator/machine/sample.hpp"
 #include "emulator/machine/turn.hpp"
+#include "system/units.hpp"
 
 namespace kgrade::emulator {
 namespace {
 
 /// The host memory that resident blocks may take.
-constexpr std::uint64_t register_file_limit = 384 << 20;
+constexpr std::uint64_t register_file_limit = 384 * mebibyte;
 /// A row's values, its origins and its two states.
 constexpr std::uint64_t host_bytes_per_row = sizeof(Row) + sizeof(OriginRow) + 2 * sizeof(RowState);
 
-// The work of setting memory up.
+// The work of setting memory up. It grows with the program's rows, so a change in how many the decoder takes moves the
+// point at which a limit strikes.
 constexpr std::uint64_t work_per_block = 8;
 constexpr std::uint64_t new_block_bytes_per_work = sizeof(Row);
 constexpr std::uint64_t restarted_block_bytes_per_work = 4096;

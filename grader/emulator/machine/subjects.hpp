@@ -1,4 +1,4 @@
-// The machine's threads and memory as the subjects of findings.
+// The machine's threads and memory as the subjects of findings. Findings are rare, so these are `cold`.
 #pragma once
 
 #include "emulator/machine/warp.hpp"
@@ -6,16 +6,16 @@
 
 namespace kgrade::emulator {
 
-KernelLaunch launch_of(const Grid& grid);
+[[gnu::cold]] KernelLaunch launch_of(const Grid& grid);
 Actor actor_of(const Warp& warp, unsigned lane);
 
 /// About the lane's thread, at the instruction's line.
-Finding finding_at(Cause cause, const Warp& warp, const Instruction& instruction, unsigned lane);
+[[gnu::cold]] Finding finding_at(Cause cause, const Warp& warp, const Instruction& instruction, unsigned lane);
 /// Ends the call with such a finding.
-[[noreturn]] void halt_at(Cause cause, const Warp& warp, const Instruction& instruction, unsigned lane,
-                          Evidence evidence = {});
+[[noreturn, gnu::cold]] void halt_at(Cause cause, const Warp& warp, const Instruction& instruction, unsigned lane,
+                                     Evidence evidence = {});
 
 /// Adds the storage and the element that an access of `bytes` touches. The offset may be out of bounds.
-void add_element(Subject& subject, const Region& region, std::int64_t offset, unsigned bytes);
+[[gnu::cold]] void add_element(Subject& subject, const Region& region, std::int64_t offset, unsigned bytes);
 
 }  // namespace kgrade::emulator

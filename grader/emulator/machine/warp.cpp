@@ -131,7 +131,7 @@ bool Warp::has_path(Path::State state) const {
 void Warp::poll(const Instruction& instruction, Address address, Bits value) {
     constexpr std::uint64_t scrambler = 0x9E37'79B9;
     const std::uint64_t answer = address * scrambler + value;
-    std::uint64_t& previous = poll_answers[pc_of(instruction) % poll_answers.size()];
+    std::uint64_t& previous = poll_answers[pc_of(instruction) % poll_places];
     if (previous == answer) ++repeated_polls;
     previous = answer;
     polled_this_turn = true;

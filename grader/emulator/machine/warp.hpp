@@ -162,7 +162,8 @@ struct Warp {
     std::vector<PendingCopy> copies;
     std::array<std::uint32_t, warp_size> copy_groups{};  ///< How many each lane has committed.
 
-    std::array<std::uint64_t, 16> poll_answers{};  ///< Digests of the latest. Instructions share the places.
+    static constexpr unsigned poll_places = 16;
+    std::array<std::uint64_t, poll_places> poll_answers{};  ///< Digests of the latest. Instructions share the places.
     unsigned repeated_polls = 0;
     bool polled_this_turn = false;
     CycleWatch watch;

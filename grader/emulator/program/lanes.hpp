@@ -6,10 +6,12 @@
 #include <cstdint>
 
 #include "emulator/program/words.hpp"
+#include "protocol/limits.hpp"
 
 namespace kgrade::emulator {
 
-constexpr unsigned warp_size = 32;
+/// Unsigned, as the numbers of lanes are.
+constexpr unsigned warp_size = kgrade::warp_size;
 
 using LaneMask = std::uint32_t;
 

@@ -1,5 +1,7 @@
 #include "emulator/program/program.hpp"
 
+#include <string_view>
+
 namespace kgrade::emulator {
 
 const ptx::Variable* Module::find_variable(std::string_view name) const {

@@ -9,6 +9,6 @@ namespace kgrade::emulator {
 constexpr std::size_t longest_name = 80;
 
 /// `tile` for the mangled name of a kernel's `__shared__ float tile[16]`.
-std::string source_name(const std::string& mangled);
+[[gnu::cold]] std::string source_name(const std::string& mangled);
 
 }  // namespace kgrade::emulator

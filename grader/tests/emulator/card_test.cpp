@@ -5,6 +5,7 @@
 #include "card/forms.hpp"
 #include "emulated_call.hpp"
 #include "emulator/instructions/numbers.hpp"
+#include "system/files.hpp"
 
 using namespace kgrade;
 
@@ -30,16 +31,23 @@ std::map<std::uint64_t, Words> read_record() {
 Words emulate(const Form& form) {
     EmulatedCall call({.ptx = form_ptx(form)});
     const Words values = form_inputs(form);
-    const Address inputs = call.scratch(8 * values.size()), results = call.scratch(8 * form_threads);
+    const Address inputs = call.scratch(sizeof(std::uint64_t) * values.size());
+    const Address results = call.scratch(sizeof(std::uint64_t) * form_threads);
     call.device->store(inputs, std::as_bytes(std::span(values)));
     call.launch("form", {{1}, {form_threads}}, inputs, results);
     CHECK(call.report() == "");
     return call.read<std::uint64_t>(results, form_threads);
 }
 
+ptx::Type type_of_inputs(const Form& form) {
+    if (form.inputs == "f64") return ptx::f64;
+    if (form.inputs == "f16") return ptx::f16;
+    return ptx::f32;
+}
+
 bool is_close(const Form& form, std::uint64_t ours, std::uint64_t cards) {
-    const ptx::Type type = form.inputs == "f64" ? ptx::f64 : form.inputs == "f16" ? ptx::f16 : ptx::f32;
-    const double a = emulator::to_double(ours, type), b = emulator::to_double(cards, type);
+    const double a = emulator::to_double(ours, type_of_inputs(form));
+    const double b = emulator::to_double(cards, type_of_inputs(form));
     if (!std::isfinite(a) || !std::isfinite(b)) return a == b || (std::isnan(a) && std::isnan(b));
     return std::fabs(a - b) <= std::ldexp(std::fabs(a), form.relative) + std::ldexp(1.0, form.absolute);
 }

@@ -2,22 +2,15 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
-#include <fstream>
 #include <sstream>
 
 #include "report/words.hpp"
 #include "system/arithmetic.hpp"
+#include "system/files.hpp"
 
 namespace kgrade {
-
-std::string read_file(const std::string& path) {
-    std::ifstream file(path, std::ios::binary);
-    REQUIRE_MESSAGE(file.good(), path);
-    std::ostringstream text;
-    text << file.rdbuf();
-    return text.str();
-}
 
 DeviceCode compiled(const std::string& name) {
     return {.ptx = read_file(BUILD_FOLDER "/" + name + ".ptx"), .source_root = SOURCE_FOLDER "/kernels/"};
@@ -41,18 +34,21 @@ EmulatedCall::EmulatedCall(const DeviceCode& code, CallMode mode, const Emulator
     device->begin_call(mode);
 }
 
+Address EmulatedCall::float_array(const std::string& name, BufferRole role, const Shape& shape) {
+    const std::uint64_t bytes = sizeof(float) * element_count(shape);
+    return device->allocate({.name = name, .role = role, .bytes = bytes, .shape = shape}).value_or(0);
+}
+
 Address EmulatedCall::input(const std::string& name, const Shape& shape) {
     std::vector<float> values(element_count(shape));
     for (std::size_t i = 0; i < values.size(); ++i) values[i] = input_at(static_cast<int>(i));
-    const Address buffer =
-        device->allocate({name, BufferRole::input, 4 * values.size(), ElementType::float32, shape}).value_or(0);
+    const Address buffer = float_array(name, BufferRole::input, shape);
     device->store(buffer, std::as_bytes(std::span(values)));
     return buffer;
 }
 
 Address EmulatedCall::output(const std::string& name, const Shape& shape) {
-    return device->allocate({name, BufferRole::output, 4 * element_count(shape), ElementType::float32, shape})
-        .value_or(0);
+    return float_array(name, BufferRole::output, shape);
 }
 
 Address EmulatedCall::scratch(std::uint64_t bytes) { return device->allocate({.bytes = bytes}).value_or(0); }

@@ -25,7 +25,6 @@ constexpr Config two_warps{{1}, {64}};
 DeviceCode compiled(const std::string& name);
 /// A kernel named `k` around `body`, which finds its one pointer argument in `%out`.
 DeviceCode handwritten(const std::string& body, const std::string& declarations = "");
-std::string read_file(const std::string& path);
 
 /// Element `i` of every input: small integers, so that sums are exact in any order.
 constexpr float input_at(int i) { return static_cast<float>(i * 7 % 23 - 9); }
@@ -45,7 +44,11 @@ public:
 
     template <class... Arguments>
     bool launch(const std::string& kernel, Config config, Arguments... arguments) {
-        Launch work{module, kernel, config.grid, config.block, config.dynamic_shared};
+        Launch work{.module = module,
+                    .kernel = kernel,
+                    .grid = config.grid,
+                    .block = config.block,
+                    .dynamic_shared = config.dynamic_shared};
         (append(work.parameters, &arguments, sizeof arguments), ...);
         return run({std::move(work)});
     }
@@ -68,6 +71,7 @@ public:
     Observations observations;
 
 private:
+    Address float_array(const std::string& name, BufferRole role, const Shape& shape);
     static void append(std::vector<std::byte>& parameters, const void* value, std::size_t size);
 };
 

@@ -1,5 +1,3 @@
-nvcc = find_program('nvcc')
-
 emulator_test_ptx = []
 foreach name : ['costs', 'execution', 'faults', 'hazards', 'idioms', 'libraries']
   emulator_test_ptx += custom_target(

@@ -124,7 +124,8 @@ std::vector<Form> read_forms(const std::string& path) {
     for (std::string line; std::getline(file, line);) {
         if (line.empty() || line[0] == '#') continue;
         const std::size_t end = line.find_first_of("~ ");
-        Form form{line.substr(0, end), line.substr(line.find(' ') + 1), line[end] == '~'};
+        Form form{
+            .inputs = line.substr(0, end), .code = line.substr(line.find(' ') + 1), .approximate = line[end] == '~'};
         char comma = 0;
         if (form.approximate) std::istringstream(line.substr(end + 1)) >> form.relative >> comma >> form.absolute;
         expand(form, forms);
