@@ -1,8 +1,8 @@
 // `cp.async`. The bytes move at once, but count as unset until their thread has waited for them, so that a missing
 // wait shows however the copy happens to be timed.
 //
-// A copy's own address is its target. `b` is the base of its source, `c` says how many bytes to read there, and `rows`
-// carry them across.
+// A copy's own address is its target. Its source is at `b` plus the constant `e`, `c` says how many bytes to read
+// there, and `rows` carry them across.
 #include "emulator/instructions/async_copy.hpp"
 
 #include <cstring>
@@ -17,22 +17,18 @@ namespace {
 constexpr std::size_t most_pending_copies = 4096;
 constexpr std::uint64_t work_per_awaited_copy = 8;
 
-struct CopySource {
-    std::uint64_t offset;
-};
-
 struct CopyWait {
     std::uint64_t groups_left_pending;  ///< The newest.
 };
 
-Place source_of(const Instruction& in) {
-    return {.base = in.b, .offset = in.detail.as<CopySource>().offset, .space = Space::global, .bytes = in.bytes};
+Place source_of(const Warp& warp, const Instruction& in) {
+    return {.base = in.b, .offset = warp.read(in.e, 0), .space = Space::global, .bytes = in.bytes};
 }
 
 /// Reads byte by byte, so that nothing past them is touched, and fills the rest with zeros.
 void read_short_source(Warp& warp, const Instruction& in, unsigned lane) {
     for (const RowId row : in.rows) warp.write(word_in(row), lane, 0);
-    Place place = source_of(in);
+    Place place = source_of(warp, in);
     place.bytes = 1;
     for (unsigned byte = 0; byte < warp.read(in.c, lane); ++byte) {
         const RowId row = in.rows[byte / word_bytes];
@@ -51,7 +47,7 @@ void read_source(Warp& warp, const Instruction& in, LaneMask lanes) {
         if (warp.read(in.c, lane) >= in.bytes) full_size |= lane_bit(lane);
     }
     if (full_size != 0) {
-        Request request = make_request(warp, in, AccessKind::load, full_size, source_of(in));
+        Request request = make_request(warp, in, AccessKind::load, full_size, source_of(warp, in));
         load(request, in.rows);
     }
     for (const unsigned lane : EachLane{lanes & ~full_size}) read_short_source(warp, in, lane);
@@ -151,8 +147,8 @@ void decode_copy(Decoder& decoder) {
     Instruction in{.run = run_copy,
                    .b = source.a,
                    .c = decoder.constant(bytes),
-                   .bytes = static_cast<std::uint8_t>(bytes),
-                   .detail = CopySource{source.offset}};
+                   .e = decoder.constant(source.offset, ptx::b64),
+                   .bytes = static_cast<std::uint8_t>(bytes)};
     decoder.address(0, in);
     in.space = Space::shared;
 

@@ -291,12 +291,12 @@ void decode_transfer(Decoder& decoder) {
         .matrix = decoder.require_choice<Matrix>(
             {{"a", Matrix::a}, {"b", Matrix::b}, {"c", Matrix::accumulator}, {"d", Matrix::accumulator}}),
         .column_major = decoder.require_choice<bool>({{"row", false}, {"col", true}})};
-    Instruction in{.type = decoder.take_type(), .space = decoder.take_space(), .detail = transfer};
+    Instruction in{
+        .d = decoder.temporary(), .type = decoder.take_type(), .space = decoder.take_space(), .detail = transfer};
     in.bytes = in.type.bits / byte_bits;
     const Fragment fragment = transfer_fragment(in);
     if (decoder.take("store")) {
         in.run = run_store_fragment;
-        in.d = decoder.temporary();
         add_source_rows(decoder, in, fragment_items(decoder, 1, fragment));
         decoder.address(0, in);
     } else {

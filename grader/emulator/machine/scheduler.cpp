@@ -14,11 +14,13 @@ namespace {
 
 /// The host memory that resident blocks may take.
 constexpr std::uint64_t register_file_limit = 384 * mebibyte;
-/// A row's values, its origins and its two states.
-constexpr std::uint64_t host_bytes_per_row = sizeof(Row) + sizeof(OriginRow) + 2 * sizeof(RowState);
+// About what a row takes with its origins and states, and a `Warp` without its rows. Work is counted from these, so
+// they are fixed and do not follow the structs' layout.
+constexpr std::uint64_t host_bytes_per_row = 208;
+constexpr std::uint64_t host_bytes_per_warp = 632;
 
-// The work of setting memory up. It grows with the program's rows, so a change in how many the decoder takes moves the
-// point at which a limit strikes.
+// The work of setting memory up. It grows with the program's rows, so a change in how many the decoder takes moves
+// `%clock`, the size of a sample and the point at which a limit strikes.
 constexpr std::uint64_t work_per_block = 8;
 constexpr std::uint64_t new_block_bytes_per_work = sizeof(Row);
 constexpr std::uint64_t restarted_block_bytes_per_work = 4096;
@@ -38,7 +40,7 @@ public:
         const std::uint64_t resident_per_multiprocessor =
             std::min(blocks_per_multiprocessor, warps_per_multiprocessor / warps);
         capacity_ = grid.multiprocessors * resident_per_multiprocessor;
-        block_bytes_ = warps * (grid.program.rows * host_bytes_per_row + sizeof(Warp));
+        block_bytes_ = warps * (grid.program.rows * host_bytes_per_row + host_bytes_per_warp);
     }
 
     void run() {

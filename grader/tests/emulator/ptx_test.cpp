@@ -23,6 +23,18 @@ std::uint32_t result_of(const std::string& body) {
     return call.read<std::uint32_t>(out, 1)[0];
 }
 
+/// `%clock` at the start of a full block. The rest of the kernel counts only by its length and its registers.
+std::uint32_t clock_before(const std::string& rest) {
+    EmulatedCall call({.ptx = ".entry k(.param .u64 out) { .reg .b32 %r<9>; .reg .b64 %d<9>; .reg .pred %p;"
+                              "mov.u32 %r0, %clock; mov.u32 %r1, %tid.x; setp.ne.u32 %p, %r1, 0; @%p ret;"
+                              "ld.param.u64 %d0, [out]; st.u32 [%d0], %r0; ret;" +
+                              rest + "}"});
+    const Address out = call.zeroed(4);
+    call.launch("k", {{1}, {1024}}, out);
+    CHECK(call.report() == "");
+    return call.read<std::uint32_t>(out, 1)[0];
+}
+
 }  // namespace
 
 TEST_CASE("a syntax error has a line, a column and a caret") {
@@ -39,6 +51,7 @@ TEST_CASE("an unknown instruction, modifier or directive is named, if it is exec
     const std::string lacks = "note unsupported: the emulator does not support ";
     CHECK(report_on_ptx("frob.b32 %r0, 1;") == lacks + "the instruction frob.b32");
     CHECK(report_on_ptx("add.odd.s32 %r0, 1, 2;") == lacks + "the instruction add.odd.s32");
+    CHECK(report_on_ptx("copysign.sat.f32 %r0, 1.0, 2.0;") == lacks + "the instruction copysign.sat.f32");
     CHECK(report_on_ptx(".frob 1;") == lacks + "the directive .frob");
     CHECK(report_on_ptx("mov.u32 %r0, %envreg3;") == lacks + "the operand %envreg3");
     CHECK(report_on_ptx("bra over; frob.b32 %r0, [1,; over:") == "");
@@ -58,7 +71,11 @@ TEST_CASE("gaps on one line fold only if they are the same") {
 
 TEST_CASE("an unset output is counted in its own elements") {
     EmulatedCall call(handwritten("st.b64 [%out+8], %d0; st.b64 [%out+24], %d0;"));
-    const Buffer doubles{"out", BufferRole::output, 4 * sizeof(double), ElementType::float64, {4}};
+    const Buffer doubles{.name = "out",
+                         .role = BufferRole::output,
+                         .bytes = 4 * sizeof(double),
+                         .type = ElementType::float64,
+                         .shape = {4}};
     call.launch("k", {}, call.device->allocate(doubles).value_or(0));
     REQUIRE(call.report().starts_with("error uninitialized: thread 0 of block 0 computes out[1] from"));
     CHECK(call.observations.findings[0].count == 2);
@@ -76,6 +93,14 @@ TEST_CASE("scopes, expressions and branch tables") {
 TEST_CASE("a loop with two entries runs") {
     CHECK(result_of("mov.u32 %r0, 0; setp.eq.u32 %p0, 1, 1; @%p0 bra b; a: add.u32 %r0, %r0, 10;"
                     "b: add.u32 %r0, %r0, 1; setp.lt.u32 %p0, %r0, 20; @%p0 bra a;") == 23);
+}
+
+// Limits strike and samples end by this count, so a change in it can change a grade.
+TEST_CASE("the work of setting up a block is fixed") {
+    CHECK(clock_before("") == 17968);
+    CHECK(clock_before("mov.u64 %d1, 0;") == 21408);
+    CHECK(clock_before("cp.async.ca.shared.global [%r1], [%d0+64], 4;") == 20544);
+    CHECK(clock_before("wmma.load.c.sync.aligned.row.m16n16k16.f16 {%r2, %r3, %r4, %r5}, [%d0];") == 22256);
 }
 
 TEST_CASE("declarations cost nothing for their size") {
@@ -107,7 +132,7 @@ TEST_CASE("damaged PTX ends in findings and never in a crash") {
         EmulatedCall call(code, CallMode::checked, {.instruction_limit = 100'000});
         const bool finished =
             call.launch("into_next_shared", {{1}, {31}}, call.input("in", {32}), call.output("out", {32}), 32);
-        ran += finished ? 1 : 0;
+        if (finished) ++ran;
         CHECK((finished || !call.device->end_call().findings.empty()));
     }
     CHECK(ran > 0);
