@@ -163,18 +163,19 @@ private:
         }
     }
 
-    /// Whether an operation that moves these bytes may run, which in a sampled call it may not. Counts its work.
-    bool admit_bytes(std::uint64_t bytes) {
+    [[nodiscard]] bool sample_is_spent() const { return machine_.sampled && machine_.work >= sampled_work_per_call; }
+
+    /// False for a copy or a fill that a sampled call leaves out. The others count as its work.
+    bool admit(Extent extent) {
         if (!machine_.sampled) return true;
-        if (bytes > sampled_bytes_per_copy || machine_.work >= sampled_work_per_call) {
+        const std::uint64_t bytes = std::max(extent.width, least_bytes_per_row) * extent.rows;
+        if (bytes > sampled_bytes_per_copy || sample_is_spent()) {
             machine_.work_skipped = true;
             return false;
         }
         machine_.work += bytes / copied_bytes_per_work;
         return true;
     }
-
-    bool admit(Extent extent) { return admit_bytes(std::max(extent.width, least_bytes_per_row) * extent.rows); }
 
     void perform(const Upload& upload) {
         if (!admit(upload.extent)) return;
@@ -208,7 +209,11 @@ private:
     void perform(const Launch& launch) {
         require_launchable(launch);
         const std::uint64_t blocks = launch.grid.volume();
-        if (blocks == 0 || !admit_bytes(0)) return;
+        if (blocks == 0) return;
+        if (sample_is_spent()) {
+            machine_.work_skipped = true;
+            return;
+        }
 
         Grid grid(machine_, program_for(launch), launch, std::max(options_.multiprocessors, 1));
         machine_.work += work_per_launch + grid.program.code.size() / launched_instructions_per_work;

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "emulator/machine/finding_log.hpp"
@@ -17,8 +18,8 @@ struct SampleEnd {};
 /// What lasts from one launch to the next.
 struct Machine {
     /// Logs the finding, and throws Halt.
-    [[noreturn]] void halt(Finding finding) {
-        log.add(std::move(finding));
+    [[noreturn]] void halt(Finding finding, const Topic& topic = {}) {
+        log.add(std::move(finding), topic);
         throw Halt{};
     }
 
@@ -32,7 +33,7 @@ struct Machine {
     std::vector<std::unique_ptr<Observer>> observers;
     bool sampled = false;
     /// One unit is a plain warp instruction. Whatever takes the emulator longer counts for more, so that a limit on
-    /// work is roughly one on time, and yet the same on every computer.
+    /// work is roughly one on time, and yet does not depend on the computer's speed or load.
     std::uint64_t work = 0;
     std::uint64_t printed_bytes = 0;
 };

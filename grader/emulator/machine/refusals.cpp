@@ -48,6 +48,12 @@ Cause cause_of_refusal(const Region& region, Address address, unsigned bytes) {
     return Cause::past_the_end;
 }
 
+/// A kernel whose store into an input was dropped would compute nonsense that is not its own, so that ends it too.
+bool ends_the_call(Cause cause) {
+    return cause == Cause::use_after_free || cause == Cause::misaligned_access || cause == Cause::kernel_writes_input ||
+           cause == Cause::writes_read_only;
+}
+
 Finding refused_access(Cause cause, const Request& request, const Region& region, unsigned lane) {
     const auto offset = static_cast<std::int64_t>(request.address(lane) - region.start);
     const auto size = static_cast<std::int64_t>(region.buffer.bytes);
@@ -66,16 +72,12 @@ void report_refusal(const Request& request, const Region* region, unsigned lane)
     Machine& machine = request.warp.grid.machine;
     if (region == nullptr) machine.halt(stray_access(request, lane));
 
-    const Address address = request.address(lane);
-    const Cause cause = cause_of_refusal(*region, address, request.bytes);
-    const bool faults = cause == Cause::use_after_free || cause == Cause::misaligned_access;
+    const Cause cause = cause_of_refusal(*region, request.address(lane), request.bytes);
     const Topic topic{.action = refused_action(request), .name = region->buffer.name};
-    if (!faults && machine.log.count_repeat(cause, request.warp.where(request.instruction, lane), topic)) return;
+    if (ends_the_call(cause)) machine.halt(refused_access(cause, request, *region, lane), topic);
 
+    if (machine.log.count_repeat(cause, request.warp.where(request.instruction, lane), topic)) return;
     machine.log.add(refused_access(cause, request, *region, lane), topic);
-    // With its store dropped, a kernel that works in its input would compute nonsense that is not its own.
-    const bool writes_read_only = region->holds(address, request.bytes);
-    if (faults || writes_read_only) throw Halt{};
 }
 
 }  // namespace kgrade::emulator

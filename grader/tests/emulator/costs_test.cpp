@@ -36,12 +36,10 @@ constexpr int large = 1 << 28;
 constexpr Config large_grid{{large / 256}, {256}};
 
 struct Sampled : EmulatedCall {
-    Sampled() : EmulatedCall(compiled("costs"), CallMode::sampled), out(output("out", {large})) {
-        in = device->allocate({"in", BufferRole::input, 4ULL * large, ElementType::float32, {large}}).value_or(0);
-        device->generate(in, {});
-    }
+    Sampled() : EmulatedCall(compiled("costs"), CallMode::sampled) { device->generate(in, {}); }
 
-    Address in = 0, out;
+    Address out = output("out", {large});
+    Address in = float_array("in", BufferRole::input, {large});
 };
 
 }  // namespace

@@ -36,6 +36,8 @@ public:
     explicit EmulatedCall(const DeviceCode& code, CallMode mode = CallMode::checked,
                           const EmulatorOptions& options = {});
 
+    /// With no values stored in it.
+    Address float_array(const std::string& name, BufferRole role, const Shape& shape);
     Address input(const std::string& name, const Shape& shape);
     Address output(const std::string& name, const Shape& shape);
     Address scratch(std::uint64_t bytes);
@@ -71,7 +73,6 @@ public:
     Observations observations;
 
 private:
-    Address float_array(const std::string& name, BufferRole role, const Shape& shape);
     static void append(std::vector<std::byte>& parameters, const void* value, std::size_t size);
 };
 

@@ -9,6 +9,27 @@ std::string fault(const std::string& kernel, int n = 32, Config config = {{1}, {
     return report_on("faults", kernel, config, n);
 }
 
+/// What became of a handwritten kernel, whose one argument has four words.
+struct Fate {
+    bool reached_its_end = false;
+    std::vector<Cause> causes;  ///< Of its findings.
+
+    friend bool operator==(const Fate&, const Fate&) = default;
+};
+
+Fate fate_of(const std::string& body, Config config = {}) {
+    const std::string declarations = ".const .b32 fixed; .global .b32 ended;";
+    EmulatedCall call(handwritten(body + "atom.exch.b32 %r8, [ended], 1;", declarations));
+    call.launch("k", config, call.zeroed(16));
+    const Address ended = call.device->symbol(call.module, "ended").value_or(Range{}).start;
+    Fate fate{.reached_its_end = call.read<int>(ended, 1)[0] == 1};
+    for (const Finding& finding : call.device->end_call().findings) fate.causes.push_back(finding.cause);
+    return fate;
+}
+
+Fate goes_on_after(Cause cause) { return {.reached_its_end = true, .causes = {cause}}; }
+Fate ends_at(Cause cause) { return {.reached_its_end = false, .causes = {cause}}; }
+
 }  // namespace
 
 TEST_CASE("an index out of bounds is named in the assignment's terms, once, with a count") {
@@ -81,6 +102,45 @@ TEST_CASE("pointers to no buffer") {
     }
     CHECK_FALSE(call.launch("copies", {{1}, {32}}, from, call.output("out", {32}), 32));
     CHECK(call.report() == expected);
+}
+
+TEST_CASE("a kernel goes on after an index outside its array, or a race") {
+    CHECK(fate_of("st.u32 [%out+16], 1;") == goes_on_after(Cause::past_the_end));
+    CHECK(fate_of("ld.u32 %r0, [%out+-4];") == goes_on_after(Cause::before_the_start));
+    CHECK(fate_of("mov.u32 %r0, %tid.x; st.u32 [%out], %r0; bar.sync 0; ld.u32 %r1, [%out];", two_warps) ==
+          goes_on_after(Cause::race_between_writes));
+}
+
+TEST_CASE("a kernel ends when a refused load decides something, or after many refusals") {
+    CHECK(fate_of("ld.u64 %d0, [%out+16]; st.u32 [%d0], 1;") == ends_at(Cause::past_the_end));
+    const auto overruns = [](int times) {
+        return "mov.u32 %r0, " + std::to_string(times) +
+               "; again: st.u32 [%out+16], 1; sub.u32 %r0, %r0, 1; setp.ne.u32 %p0, %r0, 0; @%p0 bra again;";
+    };
+    CHECK(fate_of(overruns(20'000)) == goes_on_after(Cause::past_the_end));
+    CHECK(fate_of(overruns(20'001)) == ends_at(Cause::past_the_end));
+}
+
+TEST_CASE("any other fault ends a kernel") {
+    CHECK(fate_of("st.u32 [%out+2], 1;") == ends_at(Cause::misaligned_access));
+    CHECK(fate_of("st.u32 [fixed], 1;") == ends_at(Cause::writes_read_only));
+    CHECK(fate_of("st.shared.u32 [0], 1;") == ends_at(Cause::absent_block_memory));
+    CHECK(fate_of("st.u32 [%out+0x2000000000], 1;") == ends_at(Cause::stray_address));
+    CHECK(fate_of("st.u32 [%d0], 1;") == ends_at(Cause::unset_address));
+    CHECK(fate_of("@%p0 st.u32 [%out], 1;") == ends_at(Cause::unset_branch));
+    CHECK(fate_of("call %out;") == ends_at(Cause::bad_function_pointer));
+}
+
+TEST_CASE("a fault ends a kernel even when the log has no room for it") {
+    std::string overruns;
+    for (int i = 0; i < 20; ++i) {
+        const std::string name = "cell" + std::to_string(i);
+        overruns += ".shared .b32 " + name + "; st.shared.u32 [" + name + "+4], 1;";
+    }
+    const Fate without_store = fate_of(overruns);
+    CHECK(without_store.reached_its_end);
+    CHECK(without_store.causes.size() == 12);
+    CHECK_FALSE(fate_of(overruns + "st.u32 [fixed], 1;").reached_its_end);
 }
 
 TEST_CASE("kernels that never end") {

@@ -103,8 +103,9 @@ TEST_CASE("a call's techniques are those that ran") {
         EmulatedCall call(compiled(file));
         call.launch(kernel, {{1}, {threads}}, call.input("in", {128}), call.output("out", {128}), 128);
         std::string names;
-        for (const Technique technique : call.device->end_call().techniques)
+        for (const Technique technique : call.device->end_call().techniques) {
             names += std::string(name_of(technique)) + ' ';
+        }
         return names;
     };
     CHECK(techniques("execution", "guarded_copy", 32) == "");
