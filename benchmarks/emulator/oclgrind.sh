@@ -8,6 +8,8 @@ build=${1:-$here/../../build}
 work=$(mktemp -d)
 trap 'rm -r "$work"' EXIT
 
+# The benchmark is declared with the tests.
+meson configure -Dtests=true "$build" >&2
 ninja -C "$build" grader/tests/emulator/emulator_benchmark >&2
 nvcc -O3 -lineinfo -arch=compute_80 -ptx "$here/matmul.cu" -o "$work/matmul.ptx"
 cat >"$work/matmul.sim" <<END
