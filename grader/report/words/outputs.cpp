@@ -102,7 +102,8 @@ std::string wrong_output_message(const Finding& finding, const Storage& output, 
         return fmt::format("{} never written; the first is {}", which, first);
     std::string message =
         fmt::format("{} wrong; {} is {:.9g}, but should be {:.9g}", which, first, wrong.got, wrong.want);
-    if (wrong.allowed_error) message += fmt::format(" within {:.2g}", *wrong.allowed_error);
+    const double allowed_error = wrong.allowed_error.value_or(0);
+    if (allowed_error > 0) message += fmt::format(" within {:.2g}", allowed_error);
     return message;
 }
 

@@ -28,6 +28,16 @@ TEST_CASE("a finding names its threads and its element from data") {
     CHECK(words_for(early).message == "thread (3, 1) of block (0, 1) reads a[0][-1], before its start");
 }
 
+TEST_CASE("the allowed error is given only where there is one") {
+    const auto message_at = [](double allowed_error) {
+        const Subject subject{.storage = Storage{StorageKind::argument, "y", {3}}, .element = 0};
+        const WrongOutput wrong{.elements = 1, .compared = 3, .got = 100, .want = 101, .allowed_error = allowed_error};
+        return words_for(Finding{Cause::wrong_values, subject, wrong}).message;
+    };
+    CHECK(message_at(0.25).ends_with("y[0] is 100, but should be 101 within 0.25"));
+    CHECK(message_at(0).ends_with("y[0] is 100, but should be 101"));
+}
+
 TEST_CASE("a fault in the course's code is worded where it is shown") {
     const StaffCodeError<InputError> error("solution.cu:3", {Cause::host_division_by_zero});
     CHECK(error_text(error) == "solution.cu:3: host code divides an integer by zero");
