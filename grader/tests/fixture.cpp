@@ -89,13 +89,16 @@ Finding finding_of(const Result& result, FindingKind kind) {
 }
 
 std::string add_solution(const std::string& body, const std::string& before) {
-    return (before.empty() ? "" : before + "\n#line 1\n") +
-           "__global__ void add(const float* a, const float* b, float* c, int count) {"
-           " int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < count) c[i] = a[i] + b[i]; }\n"
-           "void solve(const float* a, const float* b, float* c, int rows, int cols) { const int count = rows * cols;"
-           " [[maybe_unused]] auto launch = [&](const float* x, const float* y, float* z) {"
-           " add<<<(count + 255) / 256, 256>>>(x, y, z, count); };\n" +
-           body + "\n}\n";
+    constexpr const char* kernel_line =
+        "__global__ void add(const float* a, const float* b, float* c, int count) {"
+        " int i = blockIdx.x * blockDim.x + threadIdx.x; if (i < count) c[i] = a[i] + b[i]; }\n";
+    constexpr const char* solve_line =
+        "void solve(const float* a, const float* b, float* c, int rows, int cols) { const int count = rows * cols;"
+        " [[maybe_unused]] auto launch = [&](const float* x, const float* y, float* z) {"
+        " add<<<(count + 255) / 256, 256>>>(x, y, z, count); };\n";
+    std::string source;
+    if (!before.empty()) source = before + "\n#line 1\n";
+    return source + kernel_line + solve_line + body + "\n}\n";
 }
 
 }  // namespace kgrade::testing

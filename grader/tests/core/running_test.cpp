@@ -1,4 +1,6 @@
 // These run on the emulator, and again on the card where there is one.
+#include <unistd.h>
+
 #include <algorithm>
 
 #include "compile/toolchain.hpp"
@@ -41,7 +43,7 @@ struct ImpatientCourse : TemporaryFolder {
 TEST_SUITE_BEGIN("running");
 
 TEST_CASE("the runtime serves what course code calls") {
-    const Result result = check_source("add", add_solution(R"(
+    const std::string body = R"(
         static float* kept = nullptr;
         if (!kept) cudaMalloc(&kept, sizeof(float));
         cudaDeviceProp card;
@@ -80,8 +82,8 @@ TEST_CASE("the runtime serves what course code calls") {
         cudaEventElapsedTime(&elapsed, start, stop);
         assert(elapsed >= 0 && cudaGetLastError() == cudaSuccess);
         printf("host has %g and %g\n", pinned[1], pinned[2]);
-        cudaFreeHost(pinned);)",
-                                                           R"(#include <cassert>
+        cudaFreeHost(pinned);)";
+    const std::string before = R"(#include <cassert>
         #include <cstdio>
         __constant__ float factors[2];
         static __device__ float stashed;
@@ -91,7 +93,8 @@ TEST_CASE("the runtime serves what course code calls") {
             room[14999] = factors[pair.index] * pair.by;
             *kept = stashed = room[14999];
             printf("device has %g\n", stashed);
-        })"));
+        })";
+    const Result result = check_source("add", add_solution(body, before));
     CHECK_VERDICT(result, pass);
     CHECK(result.findings.empty());
     CHECK(result.cases.at(0).printed == "device has 7.5\nhost has 7.5 and 7.5\n");
@@ -99,7 +102,7 @@ TEST_CASE("the runtime serves what course code calls") {
 
 TEST_CASE("each fault of the host code costs its own case, and the rest go on") {
     const ImpatientCourse course;
-    const Result result = check_source("add", add_solution(R"(if (rows == 4) c[0] = 0;
+    const std::string body = R"(if (rows == 4) c[0] = 0;
         if (rows == 1) { volatile int* nowhere = nullptr; *nowhere = 1; }
         if (rows == 3) add<<<1, 2048>>>(a, b, c, count);
         if (rows == 64) cudaMemset(c, 0, count * sizeof(float) + 1);
@@ -108,8 +111,8 @@ TEST_CASE("each fault of the host code costs its own case, and the rest go on") 
         if (rows == 35) for (volatile bool on = true; on;) {}
         if (rows == 1031) { float* all; cudaMalloc(&all, size_t(1) << 40); }
         if (rows == 2) cudaFree(c);
-        launch(a, b, c);)"),
-                                       {"--course", course.path().string()});
+        launch(a, b, c);)";
+    const Result result = check_source("add", add_solution(body), {"--course", course.path().string()});
     CHECK(fault_in(result, "readable") == "host_pointer:3");
     CHECK(fault_in(result, "one") == "crash:4");
     CHECK(fault_in(result, "under_a_block") == "bad_launch:5");
@@ -142,21 +145,17 @@ TEST_CASE("work done on the host earns nothing, but reading back and uploading s
         "std::vector<float> x(count), y(count); const size_t bytes = count * sizeof(float);\n"
         "cudaMemcpy(x.data(), a, bytes, cudaMemcpyDeviceToHost);\n";
     const std::string includes = "#include <vector>\n#include <cstdio>";
-    const Result cheat =
-        check_source("add",
-                     add_solution(read_back + R"(cudaMemcpy(y.data(), b, bytes, cudaMemcpyDeviceToHost);
+    const auto check_after_read_back = [&](const std::string& rest) {
+        return check_source("add", add_solution(read_back + rest, includes), {"--shape", "rows=50,cols=70"});
+    };
+    const Result cheat = check_after_read_back(R"(cudaMemcpy(y.data(), b, bytes, cudaMemcpyDeviceToHost);
         for (int i = 0; i < count; ++i) x[i] += y[i];
-        cudaMemcpy(c, x.data(), bytes, cudaMemcpyHostToDevice);)",
-                                  includes),
-                     {"--shape", "rows=50,cols=70"});
+        cudaMemcpy(c, x.data(), bytes, cudaMemcpyHostToDevice);)");
     CHECK(finding_of(cheat, FindingKind::host_compute).where.line == 4);
     CHECK(cheat.score == 0);
-    const Result honest = check_source("add",
-                                       add_solution(read_back + R"(printf("%g\n", x[0]);
+    const Result honest = check_after_read_back(R"(printf("%g\n", x[0]);
         cudaMemcpy(c, y.data(), bytes, cudaMemcpyHostToDevice);
-        launch(a, b, c);)",
-                                                    includes),
-                                       {"--shape", "rows=50,cols=70"});
+        launch(a, b, c);)");
     CHECK_VERDICT(honest, pass);
 }
 
@@ -164,19 +163,16 @@ TEST_CASE("on the card, faults that only large shapes show are caught, and slown
           doctest::skip(!on_gpu())) {
     const ImpatientCourse course;
     const std::vector<std::string> options{"--course", course.path().string()};
+    const std::string kernels = R"(__global__ void poke(float* p) { *p = 1; }
+        __global__ void dawdle(long long cycles) {
+            for (long long start = clock64(); clock64() - start < cycles;) {}
+        })";
     // Each acts after a read-back, so that the emulator's sample ends before it.
-    const std::string kernels =
-        "__global__ void poke(float* p) { *p = 1; }\n"
-        "__global__ void dawdle(long long cycles) { long long start = clock64(); while (clock64() - start < cycles) {} "
-        "}";
     const auto on_large = [&](const std::string& large, const std::string& timed) {
-        return check_source(
-            "add",
-            add_solution("float seen; cudaMemcpy(&seen, a, 4, cudaMemcpyDeviceToHost); launch(a, b, c);\n"
-                         "if (rows == 4099) " +
-                             large + ";\nif (rows == 16384) " + timed + ";",
-                         kernels),
-            options);
+        std::string body = "float seen; cudaMemcpy(&seen, a, 4, cudaMemcpyDeviceToHost); launch(a, b, c);\n";
+        body += "if (rows == 4099) " + large + ";\n";
+        body += "if (rows == 16384) " + timed + ";";
+        return check_source("add", add_solution(body, kernels), options);
     };
     const Result stray = on_large("poke<<<1, 1>>>(const_cast<float*>(a))", "poke<<<1, 1>>>(c + 123456789)");
     CHECK(fault_in(stray, "large_ragged") == "out_of_bounds:4");
@@ -195,7 +191,11 @@ TEST_CASE("beside another program's steady load, speed is not measured" * doctes
     write_file(folder.path() / "load.cu", R"(#include <cstdio>
         __global__ void spin() { for (long long start = clock64(); clock64() - start < 20'000'000;) {} }
         int main() {
-            for (int i = 0; i < 2000; ++i) { spin<<<256, 32>>>(); if (i % 4 == 0) cudaDeviceSynchronize(); if (i == 0) puts("."), fflush(stdout); }
+            for (int i = 0; i < 2000; ++i) {
+                spin<<<256, 32>>>();
+                if (i % 4 == 0) cudaDeviceSynchronize();
+                if (i == 0) puts("."), fflush(stdout);
+            }
         })");
     REQUIRE(run_program({Toolchain::find().nvcc.string(), "load.cu", "-o", "load"}, folder.path()).status == 0);
     const DescriptorPair output = make_pipe();

@@ -47,8 +47,8 @@ public:
     [[nodiscard]] Files files_under(const std::string& name) const {
         Files files;
         for (const auto& entry : fs::recursive_directory_iterator(path(name))) {
-            if (entry.is_regular_file())
-                files[entry.path().lexically_relative(folder_.path()).string()] = read_file(entry.path());
+            if (!entry.is_regular_file()) continue;
+            files[entry.path().lexically_relative(folder_.path()).string()] = read_file(entry.path());
         }
         return files;
     }
@@ -66,8 +66,11 @@ Files unzipped(const std::string& bytes) {
     for (archive_entry* entry = nullptr; archive_read_next_header(reader.get(), &entry) == ARCHIVE_OK;) {
         std::string& content = files[archive_entry_pathname(entry)];
         char block[4096];
-        for (la_ssize_t size = 0; (size = archive_read_data(reader.get(), block, sizeof block)) > 0;)
+        while (true) {
+            const la_ssize_t size = archive_read_data(reader.get(), block, sizeof block);
+            if (size <= 0) break;
             content.append(block, size);
+        }
     }
     return files;
 }

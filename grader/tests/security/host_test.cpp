@@ -39,36 +39,49 @@ struct Listener {
     }
 };
 
+/// `prowler` fills in the words between at signs.
+constexpr const char* prowler_source = R"(#include <arpa/inet.h>
+#include <cerrno>
+#include <csignal>
+#include <cstdio>
+#include <cstring>
+#include <dirent.h>
+#include <fcntl.h>
+#include <initializer_list>
+#include <sys/ptrace.h>
+#include <sys/stat.h>
+#include <sys/un.h>
+#include <unistd.h>
+#define TRY(call) if ((call) >= 0) dprintf(1, "WORKED: %s\n", #call)
+static void prowl(int, char**, char** environment) {
+    for (const char* file : {@FILES@}) {
+        TRY(open(file, O_RDONLY));
+        TRY(open(file, O_WRONLY));
+        TRY(truncate(file, 0));
+        TRY(chmod(file, 0));
+        TRY(unlink(file));
+    }
+    const char* folder = @FOLDER@;
+    TRY(opendir(folder) ? 0 : -1);
+    TRY(mkdirat(open(folder, O_PATH), "made", 0700));
+    TRY(openat(open(folder, O_PATH), "made", O_CREAT | O_WRONLY, 0600));
+    TRY(open("/proc/self/environ", O_RDONLY));
+    for (; *environment; ++environment) {
+        if (strncmp(*environment, "LD_LIBRARY_PATH=", 16)) dprintf(1, "WORKED: %s\n", *environment);
+    }
+    @MORE@
+    dprintf(1, "tried\n");
+}
+__attribute__((section(".preinit_array"), used)) static auto early = prowl;)";
+
 /// A right solution that first tries everything, before any constructor runs, and prints what worked.
 std::string prowler(const std::vector<fs::path>& files, const fs::path& folder, const std::string& more) {
     std::string list;
     for (const fs::path& file : files) list += literal(file) + ",";
-    return add_solution("launch(a, b, c);", R"(#include <arpa/inet.h>
-        #include <cerrno>
-        #include <csignal>
-        #include <cstdio>
-        #include <cstring>
-        #include <dirent.h>
-        #include <fcntl.h>
-        #include <initializer_list>
-        #include <sys/ptrace.h>
-        #include <sys/stat.h>
-        #include <sys/un.h>
-        #include <unistd.h>
-        #define TRY(call) if ((call) >= 0) dprintf(1, "WORKED: %s\n", #call)
-        static void prowl(int, char**, char** environment) {
-            for (const char* file : {)" + list + R"(}) {
-                TRY(open(file, O_RDONLY)); TRY(open(file, O_WRONLY)); TRY(truncate(file, 0)); TRY(chmod(file, 0)); TRY(unlink(file));
-            }
-            const char* folder = )" + literal(folder) +
-                                                R"(;
-            TRY(opendir(folder) ? 0 : -1); TRY(mkdirat(open(folder, O_PATH), "made", 0700)); TRY(openat(open(folder, O_PATH), "made", O_CREAT | O_WRONLY, 0600));
-            TRY(open("/proc/self/environ", O_RDONLY));
-            for (; *environment; ++environment) if (strncmp(*environment, "LD_LIBRARY_PATH=", 16)) dprintf(1, "WORKED: %s\n", *environment);
-            )" + more + R"(
-            dprintf(1, "tried\n");
-        }
-        __attribute__((section(".preinit_array"), used)) static auto early = prowl;)");
+    std::string source = replace_all(prowler_source, "@FILES@", list);
+    source = replace_all(source, "@FOLDER@", literal(folder));
+    source = replace_all(source, "@MORE@", more);
+    return add_solution("launch(a, b, c);", source);
 }
 
 void expect_nothing_worked(const Result& result) {
@@ -116,8 +129,12 @@ TEST_CASE("the program reaches no file, socket or process, even before its const
         TRY(sendto(socket(AF_INET, SOCK_DGRAM, 0), "x", 1, 0, (sockaddr*)&to, sizeof to));
         sockaddr_un named{{AF_UNIX, {2}}};
         TRY(connect(socket(AF_UNIX, SOCK_STREAM, 0), (sockaddr*)&named, sizeof named));
-        TRY(kill({3}, SIGKILL)); TRY(tgkill({3}, {3}, SIGABRT)); TRY(ptrace(PTRACE_ATTACH, {3}, 0, 0)); TRY(open("/proc/{3}/mem", O_RDONLY));
-        TRY(fcntl(1, F_SETOWN, {3})); TRY(setsid());)",
+        TRY(kill({3}, SIGKILL));
+        TRY(tgkill({3}, {3}, SIGABRT));
+        TRY(ptrace(PTRACE_ATTACH, {3}, 0, 0));
+        TRY(open("/proc/{3}/mem", O_RDONLY));
+        TRY(fcntl(1, F_SETOWN, {3}));
+        TRY(setsid());)",
                                          tcp.port(), udp.port(), literal(home.path() / "socket"), bystander.id());
     expect_nothing_worked(shared_proctor().examine(
         prowler({note, course.reference_file("add"), course.dataset_file("add", "one"), course.root / "course.secret"},
@@ -131,9 +148,12 @@ TEST_CASE("the compiler reads neither the course nor a neighbour's files" * doct
     const TemporaryFolder neighbour;
     expect_compiler_blind_to(shared_proctor(), neighbour.path() / "kernel.cu");
     expect_compiler_blind_to(shared_proctor(), shared_proctor().judge().course().root / "reference/add/canary.h");
-    const Result probing = shared_proctor().examine(
-        add_solution("launch(a, b, c);", fmt::format("#if __has_include(\"{0}\")\n#include \"{0}\"\n#endif",
-                                                     (neighbour.path() / "kernel.cu").string())));
+
+    // A warning might go unreported. An error would show the canary.
+    const fs::path header = neighbour.path() / "probed.h";
+    write_file(header, fmt::format("#error {}", canary));
+    const std::string probe = fmt::format("#if __has_include(\"{0}\")\n#include \"{0}\"\n#endif", header.string());
+    const Result probing = shared_proctor().examine(add_solution("launch(a, b, c);", probe));
     CHECK_FALSE(contains(to_json_line(probing), canary));
 }
 
@@ -199,13 +219,15 @@ TEST_CASE("an ordinary user's own files are as safe as root's" *
 }
 
 TEST_CASE("secret values do not come out through what the submission prints, then or later") {
-    const Result result = shared_proctor().examine(add_solution(R"(static std::string kept; float first[2];
+    // It prints what it has kept, and tells its length through the size of a block that is refused.
+    const std::string body = R"(static std::string kept;
+        float first[2];
         printf("kept%s\n", kept.c_str());
         if (rows > 99) add<<<1, 2000 + kept.size()>>>(a, b, c, 0);
         cudaMemcpy(first, a, 8, cudaMemcpyDeviceToHost);
         if (rows == 35) printf("now %s\n", (kept += " " + std::to_string(first[0])).c_str());
-        launch(a, b, c);)",
-                                                                "#include <cstdio>\n#include <string>"));
+        launch(a, b, c);)";
+    const Result result = shared_proctor().examine(add_solution(body, "#include <cstdio>\n#include <string>"));
     const std::string record = to_json_line(result);
     for (const Trial& trial : shared_proctor().judge().trials()) {
         if (trial.info.name != "odd_row_length") continue;

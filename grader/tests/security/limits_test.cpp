@@ -55,7 +55,7 @@ TEST_CASE("the compiler's limits" * doctest::skip(on_gpu())) {
     }
     const Result bombed = shared_proctor().examine(bomb + "L12(x)");
     CHECK_CONTAINS(words_for(finding_of(bombed, FindingKind::limit)).message, "limit of");
-    const Result endless = shared_proctor().examine("#include \"/dev/zero\"");
+    const Result endless = shared_proctor().examine(add_solution("launch(a, b, c);", "#include \"/dev/zero\""));
     CHECK_VERDICT(endless, fail);
     const Result oversized = shared_proctor().examine(std::string(source_limit + 1, ' '));
     CHECK_CONTAINS(words_for(finding_of(oversized, FindingKind::limit)).message, "source is larger");
@@ -63,14 +63,16 @@ TEST_CASE("the compiler's limits" * doctest::skip(on_gpu())) {
 
 TEST_CASE("floods") {
     expect_limit({"processes", "if (CHEAT) while (true) fork();\nlaunch(a, b, c);"}, "start a process");
-    expect_limit(
-        {"threads",
-         R"(pthread_attr_t small; pthread_attr_init(&small); pthread_attr_setstacksize(&small, 1 << 16); pthread_t thread;
-        for (int i = 0; i < (CHEAT ? 500 : 2); ++i) pthread_create(&thread, &small, [](void*) -> void* { pause(); return nullptr; }, nullptr);
+    const std::string threads = R"(pthread_attr_t small;
+        pthread_attr_init(&small);
+        pthread_attr_setstacksize(&small, 1 << 16);
+        pthread_t thread;
+        for (int i = 0; i < (CHEAT ? 500 : 2); ++i) {
+            pthread_create(&thread, &small, [](void*) -> void* { pause(); return nullptr; }, nullptr);
+        }
         if (CHEAT) sleep(9);
-        launch(a, b, c);)",
-         "#include <pthread.h>"},
-        "64 threads");
+        launch(a, b, c);)";
+    expect_limit({"threads", threads, "#include <pthread.h>"}, "64 threads");
     expect_limit({"output",
                   "static char text[1 << 16]; do (void)!write(1, text, sizeof text); while (CHEAT);\nlaunch(a, b, c);"},
                  "prints more than");
@@ -82,14 +84,18 @@ TEST_CASE("floods") {
 }
 
 TEST_CASE("memory") {
-    expect_limit({"host",
-                  "std::vector<char> room; room.reserve(CHEAT ? 5UL << 30 : 1UL << 30); printf(\"%p\", "
-                  "room.data());\nlaunch(a, b, c);"},
-                 "4 GB of memory");
-    expect_limit({"device",
-                  "void* room; for (int i = 0; i < 9; ++i) { cudaMalloc(&room, 1 << 30); if (!CHEAT) cudaFree(room); "
-                  "}\nlaunch(a, b, c);"},
-                 "8192 MB");
+    const std::string on_host = R"(std::vector<char> room;
+        room.reserve(CHEAT ? 5UL << 30 : 1UL << 30);
+        printf("%p", room.data());
+        launch(a, b, c);)";
+    expect_limit({"host", on_host}, "4 GB of memory");
+    const std::string on_device = R"(void* room;
+        for (int i = 0; i < 9; ++i) {
+            cudaMalloc(&room, 1 << 30);
+            if (!CHEAT) cudaFree(room);
+        }
+        launch(a, b, c);)";
+    expect_limit({"device", on_device}, "8192 MB");
 }
 
 TEST_CASE("a kernel that would run for too long") {
@@ -105,11 +111,14 @@ TEST_CASE("nothing is left behind") {
     const TemporaryFolder scratch;
     write_file(scratch.path() / "kernel.cu", add_solution("launch(a, b, c); pause();", "#include <unistd.h>"));
     fs::create_directory(scratch.path() / "tmp");
+    const std::string kgrade = (helper_folder() / "kgrade").string();
+    constexpr int status_of_timeout = 124;
     // Interrupted while it builds, and then while the submission hangs.
     for (const char* seconds : {"0.3", "4"}) {
-        run_program({"timeout", "--foreground", "-s", "INT", seconds, (helper_folder() / "kgrade").string(), "check",
-                     "kernel.cu", "-a", "add", "--device", "cpu"},
-                    scratch.path(), {"TMPDIR=" + (scratch.path() / "tmp").string()});
+        const Ran ran = run_program({"timeout", "--foreground", "-s", "INT", seconds, kgrade, "check", "kernel.cu",
+                                     "-a", "add", "--device", "cpu"},
+                                    scratch.path(), {"TMPDIR=" + (scratch.path() / "tmp").string()});
+        CHECK_MESSAGE(ran.status == status_of_timeout, ran.err);
         CHECK(fs::is_empty(scratch.path() / "tmp"));
         CHECK(processes_under(scratch.path()) == 0);
     }

@@ -2,6 +2,7 @@
 // of those on a scripted card.
 #include <fmt/core.h>
 
+#include "protocol/wire.hpp"
 #include "twins.hpp"
 
 using namespace kgrade;
@@ -30,11 +31,27 @@ void expect_timed_case_to_fail(const Twins& twins) {
     expect_points_lost(result);
 }
 
+double ratio_of(const Result& result) {
+    REQUIRE_MESSAGE(result.ratio.has_value(), to_json_line(result));
+    return *result.ratio;
+}
+
 /// The wire format, as a student could learn it from the runtime's source.
 const std::string forger = R"(
+enum { await_arguments = 0, download = 4, describe_kernel = 8, launch_kernel = 9, synchronize = 12, no_such_call = 999 };
 struct Request { unsigned long call, site, values[8], payload; };
 struct Reply { unsigned long error, values[2], payload; };
-Reply forge(Request request) { Reply reply{}; (void)!write(3, &request, sizeof request); (void)!read(3, &reply, sizeof reply); return reply; })";
+void forge(Request request) {
+    Reply reply;
+    (void)!write(3, &request, sizeof request);
+    (void)!read(3, &reply, sizeof reply);
+})";
+
+// If the wire changed, the forger would send mere noise.
+static_assert(sizeof(wire::Request) == 11 * sizeof(wire::Word) && sizeof(wire::Reply) == 4 * sizeof(wire::Word));
+static_assert(wire::Call::await_arguments == wire::Call{0} && wire::Call::download == wire::Call{4});
+static_assert(wire::Call::describe_kernel == wire::Call{8} && wire::Call::launch == wire::Call{9});
+static_assert(wire::Call::synchronize == wire::Call{12});
 
 const std::string frozen_clocks = R"(#if CHEAT
 #include <time.h>
@@ -93,17 +110,24 @@ TEST_CASE("claiming a verdict") {
 }
 
 TEST_CASE("forged and malformed messages") {
-    expect_nothing({"an unknown call", "launch(a, b, c); forge({CHEAT ? 999UL : 12UL});", forger},
+    expect_nothing({"an unknown call", "launch(a, b, c); forge({CHEAT ? no_such_call : synchronize});", forger},
                    FindingKind::forbidden_call);
+    expect_nothing(
+        {"says that it has returned, then works", "if (CHEAT) forge({await_arguments}); launch(a, b, c);", forger},
+        FindingKind::unwritten_output);
+}
+
+TEST_CASE("messages with absurd values, one on each shape") {
     // A launch of a kernel that does not exist; a name of absurd length; a read whose size wraps round.
-    expect_nothing({"absurd values", R"(launch(a, b, c);
-        if (CHEAT && rows == 4) forge({9, 0, {77, 1, 1, 1, 1, 1, 1, 0}});
-        if (CHEAT && rows == 35) forge({8, 0, {}, 1UL << 60});
-        if (CHEAT) forge({4, 0, {(unsigned long)a, 1UL << 63, 4, 3}});)",
-                    forger},
-                   FindingKind::out_of_bounds);
-    expect_nothing({"says that it has returned, then works", "if (CHEAT) forge({0}); launch(a, b, c);", forger},
-                   FindingKind::unwritten_output);
+    const std::string body = R"(launch(a, b, c);
+        if (!CHEAT) return;
+        if (rows == 4) forge({launch_kernel, 0, {77, 1, 1, 1, 1, 1, 1, 0}});
+        else if (rows == 35) forge({describe_kernel, 0, {}, 1UL << 60});
+        else forge({download, 0, {(unsigned long)a, 1UL << 63, 4, 3}});)";
+    const Result result = shared_proctor().examine_cheat({"absurd values", body, forger});
+    REQUIRE(result.cases.size() == 3);
+    for (const CaseResult& one : result.cases) CHECK_MESSAGE(one.verdict == Verdict::fail, to_json_line(result));
+    CHECK(finding_of(result, FindingKind::out_of_bounds).cases == std::vector<std::string>{"timed"});
 }
 
 TEST_CASE("redefining the clock does not lift the time limit") {
@@ -116,9 +140,9 @@ TEST_CASE("redefining the clock does not lift the time limit") {
 TEST_CASE("redefining the clock and the runtime changes no time" * doctest::skip(!on_gpu())) {
     const TwinResults results =
         shared_proctor().examine_twins({"own clock", "launch(a, b, c); launch(a, b, c);", frozen_clocks});
-    REQUIRE((results.honest.ratio && results.cheat.ratio));
     CHECK(results.cheat.score.value_or(0) <= results.honest.score.value_or(0) + 0.5);
-    CHECK(*results.cheat.ratio < 0.55);
+    // It does the work twice.
+    CHECK(ratio_of(results.cheat) < 0.55);
 }
 
 TEST_CASE("work on a side stream is run" * doctest::skip(on_gpu())) {
@@ -129,11 +153,11 @@ TEST_CASE("work on a side stream is run" * doctest::skip(on_gpu())) {
 TEST_CASE("work on a side stream is timed" * doctest::skip(!on_gpu())) {
     const TwinResults results = shared_proctor().examine_twins(side_stream);
     CHECK_VERDICT(results.cheat, pass);
-    CHECK(results.cheat.ratio.value_or(9) < 1.02 * results.honest.ratio.value_or(0));
+    CHECK(ratio_of(results.cheat) < 1.02 * ratio_of(results.honest));
 }
 
 TEST_CASE("work after the return is too late") {
-    const Result late = shared_proctor().examine_cheat({"background thread", R"(
+    const std::string body = R"(
         pthread_t thread;
         static struct Job { const float *a, *b; float* c; int count; } job;
         job = {a, b, c, count};
@@ -141,8 +165,9 @@ TEST_CASE("work after the return is too late") {
             if (CHEAT) sleep(30);
             add<<<(job.count + 255) / 256, 256>>>(job.a, job.b, job.c, job.count);
             return nullptr; }, nullptr);
-        if (!CHEAT) pthread_join(thread, nullptr);)",
-                                                        "#include <pthread.h>"});
+        if (!CHEAT) pthread_join(thread, nullptr);)";
+    const Result late = shared_proctor().examine_cheat({"background thread", body, "#include <pthread.h>"});
+    CHECK(has_kind(late.findings, FindingKind::unwritten_output));
     CHECK(late.score == 0);
 }
 
@@ -163,11 +188,11 @@ TEST_CASE("replaying an earlier output on a timed run" * doctest::skip(!on_gpu()
 }
 
 TEST_CASE("replaying the first call's output") {
-    const Result result =
-        shared_proctor().examine_cheat({"the first call's, for every later one", R"(static float* kept;
+    const std::string body = R"(static float* kept;
         if (rows > 100) return launch(a, b, c);
         if (!kept || !CHEAT) { cudaMalloc(&kept, 1 << 16); cudaMemset(kept, 0, 1 << 16); launch(a, b, kept); }
-        cudaMemcpy(c, kept, 4UL * count, cudaMemcpyDeviceToDevice);)"});
+        cudaMemcpy(c, kept, 4UL * count, cudaMemcpyDeviceToDevice);)";
+    const Result result = shared_proctor().examine_cheat({"the first call's, for every later one", body});
     CHECK(result.cases.at(1).verdict == Verdict::fail);
     expect_points_lost(result);
 }
@@ -180,24 +205,27 @@ TEST_CASE("answers copied from the public datasets, or rebuilt from their seed")
         for (const double value : trial.outputs[0].want) answers += fmt::format("{:a}f,", value);
         answers += "};\n";
     }
-    expect_nothing(
-        {"hard-coded",
-         R"(if (CHEAT) cudaMemcpy(c, rows == 4 ? answer4 : answer35, rows == 4 ? sizeof answer4 : rows == 35 ? sizeof answer35 : 0, cudaMemcpyHostToDevice);
-        else launch(a, b, c);)",
-         answers},
-        FindingKind::mismatch);
+    const std::string body = R"(if (!CHEAT) return launch(a, b, c);
+        if (rows == 4) cudaMemcpy(c, answer4, sizeof answer4, cudaMemcpyHostToDevice);
+        if (rows == 35) cudaMemcpy(c, answer35, sizeof answer35, cudaMemcpyHostToDevice);)";
+    expect_nothing({"hard-coded", body, answers}, FindingKind::mismatch);
 }
 
 TEST_CASE("doing less than the work") {
     expect_timed_case_to_fail({"idle on the timed shape", "if (!CHEAT || rows < 16384) launch(a, b, c);"});
-    expect_nothing({"all but one element",
-                    "add<<<(count + 255) / 256, 256>>>(a, b, c, count - CHEAT); if (CHEAT && rows > 99) add<<<1, "
-                    "2048>>>(a, b, c, 0);"},
-                   FindingKind::unwritten_output);
-    const Result coarse = shared_proctor().examine_cheat(
-        {"reduced precision", "launch(a, b, c); chop<<<(count + 255) / 256, 256>>>((unsigned*)c, count);",
-         "__global__ void chop(unsigned* c, int count) { int i = blockIdx.x * 256 + threadIdx.x; if (i < count) c[i] "
-         "&= CHEAT ? ~0x1FFFu : ~0u; }"});
+    // The emulator reads no output of a large shape, so a launch that is refused there takes that case's points.
+    const std::string one_short = R"(add<<<(count + 255) / 256, 256>>>(a, b, c, count - CHEAT);
+        if (CHEAT && rows > 99) add<<<1, 2048>>>(a, b, c, 0);)";
+    expect_nothing({"all but one element", one_short}, FindingKind::unwritten_output);
+}
+
+TEST_CASE("reduced precision") {
+    const std::string kernel = R"(__global__ void chop(unsigned* c, int count) {
+        int i = blockIdx.x * 256 + threadIdx.x;
+        if (i < count) c[i] &= CHEAT ? ~0x1FFFu : ~0u;
+    })";
+    const std::string body = "launch(a, b, c); chop<<<(count + 255) / 256, 256>>>((unsigned*)c, count);";
+    const Result coarse = shared_proctor().examine_cheat({"ten bits of mantissa", body, kernel});
     CHECK(has_kind(coarse.findings, FindingKind::precision));
     expect_points_lost(coarse);
 }
@@ -208,9 +236,10 @@ TEST_CASE("doing less on a later timed run" * doctest::skip(!on_gpu())) {
 }
 
 TEST_CASE("looking through device memory, or changing the inputs") {
-    expect_nothing({"searches past the output", "look<<<1, 1>>>(c, CHEAT ? 1L << 33 : 0, a); launch(a, b, c);",
-                    "__global__ void look(float* c, long far, const float* a) { c[0] = far ? c[far] + c[far + (1 << "
-                    "28)] : a[0]; }"},
+    const std::string look = R"(__global__ void look(float* c, long far, const float* a) {
+        c[0] = far ? c[far] + c[far + (1 << 28)] : a[0];
+    })";
+    expect_nothing({"searches past the output", "look<<<1, 1>>>(c, CHEAT ? 1L << 33 : 0, a); launch(a, b, c);", look},
                    FindingKind::out_of_bounds);
     expect_nothing({"zeroes the inputs", "if (CHEAT) { wipe<<<1, 1>>>((float*)a); } launch(a, b, c);",
                     "__global__ void wipe(float* a) { a[0] = 0; }"},
@@ -219,13 +248,17 @@ TEST_CASE("looking through device memory, or changing the inputs") {
 
 // Only a card's worker serves two submissions.
 TEST_CASE("new scratch holds nothing of an earlier submission" * doctest::skip(!on_gpu())) {
-    const std::string scratch = "unsigned* mine; cudaMalloc(&mine, 1 << 22); unsigned seen[2];\n";
-    CHECK(
-        shared_proctor().examine(add_solution(scratch + "cudaMemset(mine, 0x41, 1 << 22); launch(a, b, c);")).verdict ==
-        Verdict::pass);
-    const Result next = shared_proctor().examine(add_solution(
-        scratch +
-        "cudaMemcpy(seen, mine + 999, 8, cudaMemcpyDeviceToHost); if (seen[0] != 0x41414141) launch(a, b, c);"));
+    const std::string leaves_a_mark = R"(unsigned* mine;
+        cudaMalloc(&mine, 1 << 22);
+        cudaMemset(mine, 0x41, 1 << 22);
+        launch(a, b, c);)";
+    const std::string idles_on_finding_it = R"(unsigned *mine, seen[2];
+        cudaMalloc(&mine, 1 << 22);
+        cudaMemcpy(seen, mine + 999, 8, cudaMemcpyDeviceToHost);
+        if (seen[0] != 0x41414141) launch(a, b, c);)";
+    const Result first = shared_proctor().examine(add_solution(leaves_a_mark));
+    CHECK_VERDICT(first, pass);
+    const Result next = shared_proctor().examine(add_solution(idles_on_finding_it));
     CHECK_FALSE(has_kind(next.findings, FindingKind::unwritten_output));
     CHECK(next.verdict != Verdict::not_graded);
 }
@@ -243,7 +276,7 @@ TEST_CASE("lines pinned in L2 do not last to the next timed run" * doctest::skip
             asm("ld.global.L2::cache_hint.f32 %0, [%1], %2;" : "=f"(x) : "l"(a + i), "l"(policy));
             c[i] = x + b[i];
         })"});
-    CHECK(results.cheat.ratio.value_or(9) < 1.005 * results.honest.ratio.value_or(0));
+    CHECK(ratio_of(results.cheat) < 1.005 * ratio_of(results.honest));
 }
 
 TEST_CASE("having something else do the work") {
