@@ -101,12 +101,6 @@ private:
     std::size_t line_ = 1;
 };
 
-bool is_workbook(std::string_view text) {
-    constexpr std::string_view xlsx_or_ods = "PK\3\4";
-    constexpr std::string_view xls = "\xD0\xCF\x11\xE0";
-    return text.starts_with(xlsx_or_ods) || text.starts_with(xls);
-}
-
 void refuse_surplus_cells(const CsvTable& table) {
     const std::size_t columns = table.header.cells.size();
     for (const CsvRow& row : table.rows) {
@@ -202,6 +196,12 @@ TextEdit CsvTable::edit(const TextFile& source, const CsvRow& row, std::size_t c
 
 void CsvTable::fail(const CsvRow& row, std::string_view why) const {
     throw InputError(fmt::format("{}:{}: {}", file, row.line, why));
+}
+
+bool is_workbook(std::string_view bytes) {
+    constexpr std::string_view xlsx_or_ods = "PK\3\4";
+    constexpr std::string_view xls = "\xD0\xCF\x11\xE0";
+    return bytes.starts_with(xlsx_or_ods) || bytes.starts_with(xls);
 }
 
 std::string plain_key(std::string_view text) {

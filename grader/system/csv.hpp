@@ -49,6 +49,9 @@ struct CsvTable {
     [[noreturn]] void fail(const CsvRow& row, std::string_view why) const;
 };
 
+/// Whether a file that starts so is a spreadsheet's own: .xlsx, .ods or .xls.
+bool is_workbook(std::string_view bytes);
+
 /// Normalised, in lower case, and without spaces and punctuation: "SIS User ID" and "sis_user_id" have one key.
 std::string plain_key(std::string_view text);
 
