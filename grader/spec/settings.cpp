@@ -4,6 +4,7 @@
 #include <toml++/toml.h>
 
 #include <algorithm>
+#include <climits>
 #include <map>
 #include <sstream>
 
@@ -15,17 +16,18 @@
 namespace kgrade {
 namespace {
 
-/// TOML must be UTF-8 throughout. This stands in for a stray byte, so that a comment in another encoding does no harm.
-constexpr std::string_view stray_byte_stand_in = "\uFFFD";
+/// toml++ reads only UTF-8. So a stray byte goes through it as this mark and the byte's number, and is put back in the
+/// value that is read.
+constexpr std::string_view stray_byte_mark = "\uFFFD";
 
-constexpr const char* not_in_utf8 = "is not in UTF-8, as TOML must be; save the file in that encoding";
+std::string stand_in_for(unsigned char byte) { return fmt::format("{}{:02x}", stray_byte_mark, byte); }
 
 std::string with_stand_ins(std::string_view text) {
     std::string valid;
     while (!text.empty()) {
         const std::size_t bytes = first_code_point(text).bytes;
         if (bytes == 0) {
-            valid += stray_byte_stand_in;
+            valid += stand_in_for(text.front());
             text.remove_prefix(1);
         } else {
             valid += text.substr(0, bytes);
@@ -33,6 +35,27 @@ std::string with_stand_ins(std::string_view text) {
         }
     }
     return valid;
+}
+
+std::string with_stray_bytes(std::string_view valid) {
+    constexpr int first_beyond_ascii = 0x80;
+    std::string text(valid);
+    for (int byte = first_beyond_ascii; byte <= UCHAR_MAX; ++byte) {
+        text = replace_all(text, stand_in_for(byte), std::string(1, static_cast<char>(byte)));
+    }
+    return text;
+}
+
+/// Text that is pasted from a page brings no-break spaces, and Western code pages save each as one byte. Beside other
+/// bytes beyond ASCII, that one may be part of a character.
+std::string with_plain_western_spaces(std::string_view text) {
+    std::vector<std::string> lines;
+    for (const std::string_view line : split(text, '\n')) {
+        const std::string plain = replace_all(line, "\xA0", " ");
+        const bool ascii_alone = std::all_of(plain.begin(), plain.end(), is_ascii);
+        lines.emplace_back(ascii_alone ? plain : line);
+    }
+    return join(lines, "\n");
 }
 
 /// toml++ counts columns in characters, from 1.
@@ -45,7 +68,9 @@ std::string_view before_column(std::string_view line, const toml::source_positio
 }
 
 /// Without tabs, whose width only the terminal knows.
-std::string as_shown(std::string_view part_of_line) { return replace_all(printable(part_of_line), "\t", "    "); }
+std::string as_shown(std::string_view part_of_line) {
+    return replace_all(printable(with_stray_bytes(part_of_line)), "\t", "    ");
+}
 
 void erase_key(toml::node& node, std::string_view dotted_key) {
     if (toml::array* entries = node.as_array()) {
@@ -69,7 +94,10 @@ std::string toml_value(Value value) {
     return text.str();
 }
 
-std::string toml_string(std::string_view text) { return toml_value(std::string(text)); }
+std::string toml_string(std::string_view text) {
+    if (!is_utf8(text)) return toml_value(printable(text));
+    return toml_value(std::string(text));
+}
 
 /// toml++ would write 0.1 as 0.10000000000000001.
 std::string toml_number(double value) { return fmt::format("{}", value); }
@@ -100,7 +128,7 @@ struct Setting::Document {
     toml::table root;
 
     [[nodiscard]] bool had_stray_bytes_in(std::string_view part) const {
-        return has_stray_bytes && contains(part, stray_byte_stand_in);
+        return has_stray_bytes && contains(part, stray_byte_mark);
     }
 
     [[nodiscard]] Line line_at(const toml::source_position& at) const {
@@ -114,7 +142,7 @@ struct Setting::Document {
         // Zeros are what UTF-16 without its mark looks like.
         const bool in_other_encoding = had_stray_bytes_in(line) || line.find('\0') != std::string_view::npos;
         std::string why(error.description());
-        if (in_other_encoding) why += fmt::format(". The line {}", not_in_utf8);
+        if (in_other_encoding) why += ". The line is not in UTF-8, as TOML must be; save the file in that encoding";
         fail(error.source().begin, why);
     }
 
@@ -155,7 +183,7 @@ struct Setting::Place {
 };
 
 Setting Setting::parse(std::string_view text, const std::filesystem::path& file) {
-    const std::string decoded = decode_text(text, file.string());
+    const std::string decoded = with_plain_western_spaces(decode_text(text, file.string()));
     const auto document = std::make_shared<Document>();
     document->file = file.string();
     document->text = plain_spaces(with_stand_ins(decoded));
@@ -222,7 +250,7 @@ std::vector<Setting> Setting::items() const {
 std::string Setting::text() const {
     if (!place_->node->is_string()) place_->must_be("text in \"quotes\"");
     const std::string& value = place_->node->as_string()->get();
-    if (place_->document->had_stray_bytes_in(value)) fail(fmt::format("{} {}", place_->name, not_in_utf8));
+    if (place_->document->had_stray_bytes_in(value)) return with_stray_bytes(value);
     return value;
 }
 

@@ -30,6 +30,7 @@ public:
 
     // Of any value. Each fails if the value is not of its kind.
     [[nodiscard]] std::vector<Setting> items() const;
+    /// Bytes that are not UTF-8 pass through untouched.
     [[nodiscard]] std::string text() const;
     /// A string, or a whole number as text.
     [[nodiscard]] std::string expression() const;
@@ -66,6 +67,7 @@ private:
 /// A table to be written. Its keys stay in the order in which they are set, and each is set once.
 class TomlTable {
 public:
+    /// TOML cannot hold bytes that are not UTF-8, so those are written as they are shown.
     void set_text(std::string_view key, std::string_view value);
     void set_integer(std::string_view key, std::int64_t value);
     void set_number(std::string_view key, double value);

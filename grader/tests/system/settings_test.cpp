@@ -40,18 +40,28 @@ TEST_CASE("a mistake is shown where it is, with its cause") {
     CHECK(complaint("u = 1") == "a.toml: the file lacks the key 't'");
 }
 
-TEST_CASE("stray bytes do no harm in a comment, and are refused in a value") {
-    const Setting root = Setting::parse("# Pr\xFC\nn = 1\ntitle = \"S\xFC\"\n", "a.toml");
-    CHECK(root.at("n").integer(0, 1) == 1);
-    CHECK_CONTAINS(input_error_of([&] { static_cast<void>(root.at("title").text()); }),
-                   "a.toml:3: 'title' is not in UTF-8");
+TEST_CASE("stray bytes do no harm in a comment, and pass through a value") {
+    // Windows-1252, and GBK.
+    for (const std::string title : {"Pr\xFC"
+                                    "fung \xE0 deux",
+                                    "\xBE\xD8\xD5\xF3\xB3\xA0"}) {
+        const Setting root = Setting::parse("# Pr\xFC\nn =\xA0 1\ntitle = \"" + title + "\"\n", "a.toml");
+        CHECK(root.at("n").integer(0, 1) == 1);
+        CHECK(root.at("title").text() == title);
+
+        TomlTable copy;
+        copy.set_copy("title", root.at("title"));
+        CHECK(Setting::parse(copy.text(), "b.toml").at("title").text() == printable(title));
+    }
 }
 
 TEST_CASE("a file that does not parse for its encoding says so") {
     const auto complaint = [](const std::string& bytes) {
         return input_error_of([&] { Setting::parse(bytes, "a.toml"); });
     };
-    CHECK_CONTAINS(complaint("n =\xA0 1"), "The line is not in UTF-8");
+    // In Shift JIS, this character's second byte is a backslash.
+    CHECK_CONTAINS(complaint("title = \"\x95\x5C\""), "The line is not in UTF-8");
+    CHECK_CONTAINS(complaint("n = \xFC"), "\n  n = \\xfc\n      ^");
     CHECK_CONTAINS(complaint(encode_text("n = 1\n", Encoding("utf-16le"))), "The line is not in UTF-8");
     CHECK_FALSE(contains(complaint("# Pr\xFC\nn = = 1"), "UTF-8"));
 }
@@ -59,6 +69,7 @@ TEST_CASE("a file that does not parse for its encoding says so") {
 TEST_CASE("a spec's digest follows what is measured, and nothing else") {
     const std::string digest = digest_of_measured_spec("title = 'a'\ncases = [{ name = 'x', weight = 1 }]");
     CHECK(digest == digest_of_measured_spec("# New.\ntitle = 'b'\n[[cases]]\nweight = 2\nname = \"x\""));
+    CHECK(digest == digest_of_measured_spec("title = '\xFC'\ncases = [{ name = 'x' }]"));
     CHECK(digest != digest_of_measured_spec("title = 'a'\ncases = [{ name = 'y', weight = 1 }]"));
 }
 
