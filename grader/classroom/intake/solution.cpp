@@ -20,7 +20,7 @@ struct Candidate {
     std::set<const UploadedFile*> includes;
     bool is_stub = false;
     bool may_define_solve = false;  ///< Itself, or in what it includes.
-    bool is_test_driver = false;
+    bool is_driver = false;
 };
 
 /// What follows the first `end`; nothing if there is none.
@@ -74,7 +74,32 @@ Candidate candidate_from(const UploadedFile& file, const StudentUpload& upload, 
             .includes = source.includes,
             .is_stub = !code.empty() && std::count(stubs.codes.begin(), stubs.codes.end(), code) > 0,
             .may_define_solve = submission.oversized || defines_solve(code),
-            .is_test_driver = only_drives_solve(own_code)};
+            .is_driver = only_drives_solve(own_code)};
+}
+
+bool has_device_code(const UploadedFile& file) {
+    const std::string code = bare_code(source_alone(*file.entry).text);
+    return contains(code, "__global__") || contains(code, "__device__");
+}
+
+/// Not if `program` brings device code that `solution` lacks, since `solve` may need it.
+bool is_test_driver_of(const Candidate& program, const Candidate& solution) {
+    if (!program.is_driver || solution.is_driver) return false;
+    if (!solution.may_define_solve || !program.includes.contains(solution.file)) return false;
+    for (const UploadedFile* file : program.includes) {
+        const bool in_solution = file == solution.file || solution.includes.contains(file);
+        if (!in_solution && has_device_code(*file)) return false;
+    }
+    return true;
+}
+
+std::vector<Candidate> without_test_drivers(const std::vector<Candidate>& candidates) {
+    std::vector<Candidate> rest;
+    for (const Candidate& one : candidates) {
+        const auto is_tested = [&](const Candidate& other) { return is_test_driver_of(one, other); };
+        if (std::none_of(candidates.begin(), candidates.end(), is_tested)) rest.push_back(one);
+    }
+    return rest;
 }
 
 bool is_for_another_assignment(const UploadedFile& file, const Stubs& stubs) {
@@ -105,17 +130,17 @@ std::vector<Candidate> without_copies(const std::vector<Candidate>& candidates) 
 
 std::vector<Candidate> likeliest_candidates(const StudentUpload& upload, const Stubs& stubs) {
     std::vector<Candidate> candidates;
-    std::set<const UploadedFile*> included;
     for (const UploadedFile& file : upload.files) {
         if (!file.entry->has_content() || file.shared) continue;
         if (!is_cuda_name(file.name) && !is_renamed_solution(*file.entry)) continue;
         candidates.push_back(candidate_from(file, upload, stubs));
-        const Candidate& added = candidates.back();
-        if (!added.is_test_driver) included.insert(added.includes.begin(), added.includes.end());
     }
+    candidates = without_test_drivers(candidates);
+    std::set<const UploadedFile*> included;
+    for (const Candidate& one : candidates) included.insert(one.includes.begin(), one.includes.end());
+
     prefer(candidates, [&](const Candidate& one) { return !is_for_another_assignment(*one.file, stubs); });
     prefer(candidates, [&](const Candidate& one) { return !one.is_stub && one.may_define_solve; });
-    prefer(candidates, [&](const Candidate& one) { return !one.is_test_driver; });
     prefer(candidates, [&](const Candidate& one) { return !included.contains(one.file); });
     return without_copies(candidates);
 }

@@ -5,19 +5,31 @@
 #include <set>
 #include <vector>
 
+#include "classroom/intake/file_names.hpp"
 #include "classroom/intake/uploaded_source.hpp"
 #include "system/digest.hpp"
 #include "system/encoding.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
+#include "system/unicode.hpp"
 
 namespace kgrade {
 namespace {
+
+/// A download's names have \xNN for each byte that is not UTF-8.
+constexpr std::string_view byte_escape = "\\x";
 
 std::string digest_of_contents(const std::set<std::string>& contents) {
     std::string digest;
     for (const std::string& content : contents) digest = digest_of({digest, content}).hex();
     return digest;
+}
+
+/// What stands for a file that was not opened. A name beyond ASCII changes with `--encoding`, so its extension serves.
+std::string steady_name(const std::string& name) {
+    const bool is_plain = std::all_of(name.begin(), name.end(), is_ascii) && !contains(name, byte_escape);
+    if (is_plain) return name;
+    return extension_of(name);
 }
 
 // Format 1's digests are of text that was converted line by line, from the first encoding that fitted. The functions
@@ -46,14 +58,12 @@ std::string format1_source_digest(const DownloadEntry& entry) {
     return source.digest();
 }
 
-/// A download's names have \xNN for each byte that is not UTF-8.
 std::string format1_name(std::string_view name) {
-    constexpr std::string_view escape = "\\x";
     constexpr std::size_t escape_digits = 2;
     constexpr int hexadecimal = 16;
     std::string bytes;
     while (!name.empty()) {
-        if (!skip_prefix(name, escape)) {
+        if (!skip_prefix(name, byte_escape)) {
             bytes += name.front();
             name.remove_prefix(1);
             continue;
@@ -82,7 +92,7 @@ std::string upload_digest(const StudentUpload& upload) {
     std::set<std::string> contents;
     for (const UploadedFile& file : upload.files) {
         if (file.shared) continue;
-        contents.insert(file.entry->has_content() ? source_alone(*file.entry).digest() : file.name);
+        contents.insert(file.entry->has_content() ? source_alone(*file.entry).digest() : steady_name(file.name));
     }
     return digest_of_contents(contents);
 }

@@ -7,7 +7,7 @@
 
 namespace kgrade {
 
-/// It does not depend on the order or the names of the source files.
+/// It does not depend on the order or the names of the source files, nor on `--encoding`.
 std::string upload_digest(const StudentUpload& upload);
 
 /// Whether `stored` is this upload's digest, as any format of result folder has it.

@@ -97,8 +97,21 @@ TEST_SUITE("class records") {
                           {"bo/main.cu", driver_of("kernel.cu")},
                           {"cy/new.cu", right_add()},
                           {"cy/old.cu", wrong_add()},
-                          {"cy/test.cu", driver_of("new.cu")}});
-        CHECK(outcomes(room.take("in")) == "ana=mine.cu bo=kernel.cu cy=needs a decision");
+                          {"cy/test.cu", driver_of("new.cu")},
+                          {"di/kernel.cu", shipped("assignments/add/kernel.cu")},
+                          {"di/main.cu", driver_of("kernel.cu")}});
+        CHECK(outcomes(room.take("in")) == "ana=mine.cu bo=kernel.cu cy=needs a decision di=untouched stub");
+    }
+
+    TEST_CASE("a program that joins solve to its kernels is no test driver") {
+        const Classroom room;
+        const ZipEntries joined{{"main.cu", "#include \"kernels.cuh\"\n#include \"host.cu\"\nint main() {}\n"},
+                                {"kernels.cuh", "__global__ void add() {}\n"},
+                                {"host.cu", "void solve() { add<<<1, 1>>>(); }\n"}};
+        room.write("in/ana", joined);
+        room.write("in/bo", joined);
+        room.write("in/bo", {{"old.cu", wrong_add()}});
+        CHECK(outcomes(room.take("in")) == "ana=main.cu bo=needs a decision");
     }
 
     TEST_CASE("--encoding converts the sources and names that are in it, and stops nobody") {
@@ -164,6 +177,18 @@ TEST_SUITE("class records") {
             room.write("in/ana", {{"a.cu", "// \xCF\xF2\nvoid solve() {}\n"}});
             CHECK(outcomes(room.take("in", roster)) == "ana=needs a decision");
         }
+    }
+
+    TEST_CASE("a choice holds whether or not --encoding is given") {
+        const Classroom room;
+        const Encoding gbk("gbk");
+        room.write("in/ana", {{"a.cu", encode_text(right_add("向量"), gbk)},
+                              {"b.cu", wrong_add()},
+                              {encode_text("报告.pdf", gbk), "%PDF"}});
+        const std::string roster = "id\nana\n";
+        room.take("in", roster, {.only = "ana", .file = "b.cu"});
+        CHECK(outcomes(room.take("in", roster, {.encoding = gbk})) == "ana=b.cu");
+        CHECK(outcomes(room.take("in", roster)) == "ana=b.cu");
     }
 
     TEST_CASE("a name from macOS fits the same name on the roster") {
