@@ -77,9 +77,10 @@ bool is_decorated_decimal(const std::string& cell) {
 
 /// Damaged numbers count too, or a first row of them would vanish as a heading.
 bool is_meant_as_number(const std::string& cell) {
+    constexpr std::string_view typeset_minus = "\u2212";
     if (cell.empty()) return false;
-    if (contains("0123456789+-.,", cell.substr(0, 1))) return true;
-    if (parse_real(cell) || is_spreadsheet_error(cell) || is_decorated_decimal(cell)) return true;
+    if (contains("0123456789+-.,", cell.substr(0, 1)) || cell.starts_with(typeset_minus)) return true;
+    if (is_spreadsheet_error(cell) || is_decorated_decimal(cell)) return true;
     const std::string key = plain_key(cell);
     return key == "nan" || key == "inf" || key == "na";
 }
@@ -206,10 +207,10 @@ Array matrix_of(const Rows& rows) {
 /// "0,1" is too likely to be values.
 bool could_be_heading(const CsvRow& row) { return row.cells.size() > 2 && counts_up(row, 0); }
 
-/// "12,5" is two whole numbers, or twelve and a half.
+/// "12,5" is two whole numbers, or twelve and a half. "1,5E-03" has two readings as well.
 bool could_be_one_number(const CsvRow& row) {
     if (row.cells.size() != 2) return false;
-    return parse_integer(row.cells[0]) && row.cells[1].find_first_not_of(digits) == std::string::npos;
+    return parse_real(join(row.cells, ".")).has_value();
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace kgrade {
 struct CsvArray {
     Array array;                       ///< A matrix of `widest_element_type`.
     std::vector<std::string> remarks;  ///< What was passed over, or may have been meant otherwise.
-    /// Two columns of whole numbers, which could also be one column with decimal commas.
+    /// Two columns that could also be one column with decimal commas.
     bool ambiguous = false;
 };
 

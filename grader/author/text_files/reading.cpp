@@ -103,10 +103,13 @@ Array shaped_for(const Argument& argument, Array array, const Sizes& given_sizes
 
     if (std::optional<Array> volume = volume_in(array, argument.shape.size())) return std::move(*volume);
     if (!given_sizes.empty()) return array;
+    const std::string extents = join(argument.shape, ", ");
+    if (array.shape.size() > 1)
+        throw InputError(fmt::format("a table does not tell its extents ({}); add --shape", extents));
     throw InputError(
         fmt::format("it must start with its extents ({}) and hold that many values after them; if it has only the "
                     "values, add --shape",
-                    join(argument.shape, ", ")));
+                    extents));
 }
 
 // Reading one file.
@@ -133,7 +136,7 @@ Array parse_array(const TextFile& file, const Argument& argument, const Sizes& g
     CsvArray table = parse_csv_array(text);
     if (table.ambiguous && given_sizes.empty() && !traits_of(argument.type).is_integer) {
         throw InputError(
-            "it could be two columns of whole numbers, or one with decimal commas; add --shape for the first, or "
+            "it could be two columns, or one with decimal commas; add --shape for the first, or "
             "save it with decimal points");
     }
     for (const std::string& remark : table.remarks) remarks.push_back(file.name() + ": " + remark);

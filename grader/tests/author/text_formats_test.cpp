@@ -89,6 +89,18 @@ TEST_CASE("CSV reads alike from spreadsheets, numpy and pandas") {
     }
 }
 
+TEST_CASE("a first row of numbers with typeset minus signs and decimal commas is no heading") {
+    CHECK(read_matrix(".csv", "\u22121,5;\u22122,5\n3;4\n").values() == std::vector<double>{-1.5, -2.5, 3, 4});
+}
+
+TEST_CASE("one column with decimal commas is never taken for two in silence") {
+    for (const char* text : {"1,5\n2,25\n", "1,5E-03\n-2,25E+01\n", "\u22121,5\n+2,25\n"}) {
+        CAPTURE(std::string(text));
+        CHECK_CONTAINS(refusal([&] { read_matrix(".csv", text); }), "decimal commas");
+    }
+    CHECK(read_matrix(".csv", "1,5\n2,-25\n").shape == Shape{2, 2});
+}
+
 TEST_CASE("CSV that is damaged or could mean two things is refused") {
     CHECK_CONTAINS(refusal([] { parse_csv_array("1.5,2\n3\n4,5\n"); }), "line 2 has 1 value");
     CHECK_CONTAINS(refusal([] { parse_csv_array("1.5,,2\n3,4,5\n"); }), "line 1, column 2: the cell is empty");
@@ -99,7 +111,6 @@ TEST_CASE("CSV that is damaged or could mean two things is refused") {
     CHECK_CONTAINS(refusal([] { parse_csv_array("nan\n3\n"); }), "line 1, column 1");
     CHECK_CONTAINS(refusal([] { parse_csv_array("1,234;5\n6;7\n"); }), "decimals or thousands");
     CHECK_CONTAINS(refusal([] { parse_csv_array("1,5;2\n1.234,5;7\n"); }), "no thousands separators");
-    CHECK_CONTAINS(refusal([] { read_as("add", ".csv", {"1,5\n2,25\n", "1,5\n2,25\n"}); }), "decimal commas");
     const ArrayFiles with_sizes =
         read_as("add", ".csv", {"1,5\n2,25\n", "1,5\n2,25\n"}, {.sizes = {{"rows", 2}, {"cols", 2}}});
     CHECK(with_sizes.by_argument.at("b").array.at(3) == 25);
@@ -153,6 +164,10 @@ TEST_CASE("arrays take the shapes that the assignment needs") {
                        read_as("conv3d", ".dat", {"5\n1\n3\n1\n0.25\n0.5\n", mask});
                    }),
                    "must start with its extents");
+    CHECK_CONTAINS(refusal([] {
+                       read_as("conv3d", ".csv", {"0.25\n0.5\n", "1\n"});
+                   }),
+                   "does not tell its extents (depth, height, width); add --shape");
     CHECK_CONTAINS(refusal([] { read_as("add", ".raw", {"1\n1"}); }), "takes a file for each of a b [c]");
     CHECK_CONTAINS(refusal([] { read_as("add", ".raw", {"1\n1", "2\n1\n2"}); }), "b is 1 x 2");
 }
