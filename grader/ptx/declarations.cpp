@@ -13,23 +13,26 @@ namespace kgrade::ptx {
 namespace {
 
 constexpr std::uint64_t largest_variable = 64 * gibibyte;
+/// The emulator aligns no variable further, and a compiler counts on the alignment that it asked for.
+constexpr std::uint64_t largest_variable_alignment = 4 * kibibyte;
 /// All that a kernel's parameters may take, so that no `alignas` on one of them asks for more.
-constexpr std::uint64_t largest_alignment = 32 * kibibyte;
+constexpr std::uint64_t largest_parameter_alignment = 32 * kibibyte;
 constexpr std::uint64_t b128_bytes = 16;
 
 /// A predicate takes one.
 std::uint64_t bytes_in(Type type) { return divide_up(type.width(), CHAR_BIT); }
 
-std::uint64_t parse_alignment(Lexer& lexer) {
+std::uint64_t parse_alignment(Lexer& lexer, Space space) {
+    const std::uint64_t largest = space == Space::parameter ? largest_parameter_alignment : largest_variable_alignment;
     const std::uint64_t alignment = parse_count(lexer);
-    if (!std::has_single_bit(alignment) || alignment > largest_alignment) lexer.fail("unusable alignment");
+    if (!std::has_single_bit(alignment) || alignment > largest) lexer.fail("unusable alignment");
     return alignment;
 }
 
 /// The directives after `.ptr` describe what is pointed at, and not the pointer.
 void skip_pointee(Lexer& lexer) {
     while (lexer.at(Token::directive)) {
-        if (lexer.take().text == ".align") parse_alignment(lexer);
+        if (lexer.take().text == ".align") parse_alignment(lexer, Space::parameter);
     }
 }
 
@@ -46,7 +49,7 @@ Variable parse_element(Lexer& lexer, Space space) {
             // The emulator has no such type, but a GPU must still be given the parameter.
             element.bytes = b128_bytes;
         } else if (lexer.accept(".align")) {
-            element.alignment = parse_alignment(lexer);
+            element.alignment = parse_alignment(lexer, space);
         } else if (lexer.accept(".v2")) {
             lanes = 2;
         } else if (lexer.accept(".v4")) {

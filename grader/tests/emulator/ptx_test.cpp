@@ -112,6 +112,15 @@ TEST_CASE("declarations cost nothing for their size") {
     CHECK(report_on_ptx(std::string(100'000, '{')).starts_with("note unsupported"));
 }
 
+TEST_CASE("a variable has the alignment that it asks for, or the kernel does not run") {
+    for (const std::string space : {".shared", ".global", ".const"}) {
+        INFO(space);
+        const auto declared = [&](const std::string& alignment) { return space + " .align " + alignment + " .b8 v;"; };
+        CHECK(result_of(declared("4096") + "mov.u64 %d0, v; cvt.u32.u64 %r0, %d0;") % 4096 == 0);
+        CHECK(report_on_ptx("", declared("8192")) == "note unsupported: the emulator does not support this PTX");
+    }
+}
+
 TEST_CASE("a forged file name cannot point outside the submission") {
     DeviceCode code = handwritten(".loc 1 3 1\ntrap;", ".file 1 \"/submission/../secret.cu\"");
     code.source_root = "/submission/";
