@@ -9,7 +9,7 @@ namespace {
 constexpr std::uint64_t work_per_integer_lane = 1;
 constexpr std::uint64_t work_per_float_lane = 2;
 
-Origin result_origin(Warp& warp, const Instruction& in, unsigned lane, const Values& values) {
+[[gnu::noinline]] Origin result_origin(Warp& warp, const Instruction& in, unsigned lane, const Values& values) {
     const Origin a = warp.origin(in.a, lane, in);
     const Origin b = warp.origin(in.b, lane, in);
     const Origin c = warp.origin(in.c, lane, in);
@@ -42,7 +42,8 @@ Origin result_origin(Warp& warp, const Instruction& in, unsigned lane, const Val
 
 }  // namespace
 
-void run_lanewise(Warp& warp, const Instruction& in, LaneMask lanes) {
+// Flattened, or else the compiler makes a call of each lane's write.
+[[gnu::flatten]] void run_lanewise(Warp& warp, const Instruction& in, LaneMask lanes) {
     const LaneMask unset = warp.unset(in.a) | warp.unset(in.b) | warp.unset(in.c) | warp.unset(in.e);
     const std::uint64_t work_per_lane = in.type.is_float() ? work_per_float_lane : work_per_integer_lane;
     for (const unsigned lane : EachLane{lanes}) {
