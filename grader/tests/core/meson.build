@@ -6,13 +6,14 @@ core_test = executable(
   'dataset_test.cpp',
   'feedback_test.cpp',
   'judging_test.cpp',
+  'properties_test.cpp',
   'running_test.cpp',
   'spec_test.cpp',
   dependencies: [fixture_dep, report_dep],
   kwargs: test_program,
 )
 
-foreach suite : ['units', 'building', 'running', 'assignments', 'commands', 'feedback']
+foreach suite : ['units', 'properties', 'building', 'running', 'assignments', 'commands', 'feedback']
   test(suite, core_test, args: '--test-suite=' + suite, kwargs: on_emulator)
 endforeach
 foreach suite : ['running', 'assignments']

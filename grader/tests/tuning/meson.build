@@ -1,13 +1,12 @@
 tuning_test = executable(
   'tuning_test',
-  'properties_test.cpp',
   'reports_test.cpp',
   'sweep_test.cpp',
   dependencies: [fixture_dep, tuning_dep],
   kwargs: test_program,
 )
 
-foreach suite : ['properties', 'tuning_units', 'sweep']
+foreach suite : ['tuning_units', 'sweep']
   test(suite, tuning_test, args: '--test-suite=' + suite, kwargs: on_emulator)
 endforeach
 test('sweep on the GPU', tuning_test, args: '--test-suite=sweep', kwargs: on_gpu)

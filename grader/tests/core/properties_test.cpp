@@ -1,5 +1,6 @@
 // What must hold for any input, tried on many that a fixed seed makes.
 #include <algorithm>
+#include <cmath>
 #include <random>
 #include <span>
 
