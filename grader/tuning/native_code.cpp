@@ -7,7 +7,6 @@
 
 #include "compile/cache.hpp"
 #include "compile/entry_point.hpp"
-#include "compile/submission.hpp"
 #include "sandbox/child.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
@@ -15,8 +14,6 @@
 
 namespace kgrade {
 namespace {
-
-constexpr const char* source_path = "source/main.cu";
 
 constexpr const char* error_query = R"(extern "C" const char* kgrade_last_error() {
     const cudaError_t error = cudaGetLastError();
@@ -29,6 +26,9 @@ constexpr const char* library_file = "code.so";
 
 /// A library's headers, and the link, take longer than a student's file.
 constexpr double native_compile_seconds = 3 * compile_seconds;
+
+/// Where the main file lies while it is built.
+std::string built_path(const Submission& source) { return "source/" + source.built_name(); }
 
 /// The line of a failed build's output that is most worth showing.
 std::string first_complaint(std::string_view output) {
@@ -64,10 +64,10 @@ std::vector<std::string> nvcc_command(const Toolchain& toolchain, int architectu
 
 }  // namespace
 
-NativeCode::NativeCode(const Toolchain& toolchain, int architecture, const fs::path& file,
+NativeCode::NativeCode(const Toolchain& toolchain, int architecture, const fs::path& file, const Submission& source,
                        const std::vector<std::string>& link, const std::string& wrapper)
     : file_(file.string()) {
-    const Submission source = Submission::load(file);
+    const std::string source_path = built_path(source);
     const std::string entry = error_query + wrapper;
     const std::vector<std::string> command = nvcc_command(toolchain, architecture, link);
 
@@ -85,12 +85,14 @@ NativeCode::NativeCode(const Toolchain& toolchain, int architecture, const fs::p
 }
 
 NativeCode NativeCode::of_file(const Toolchain& toolchain, int architecture, const fs::path& file) {
-    return {toolchain, architecture, file, {}, fmt::format("#include \"{}\"\n", source_path)};
+    const Submission source = Submission::load(file);
+    return {toolchain, architecture, file, source, {}, fmt::format("#include \"{}\"\n", built_path(source))};
 }
 
 NativeCode NativeCode::of_solve(const Toolchain& toolchain, int architecture, const Assignment& assignment,
                                 const fs::path& file, const std::vector<std::string>& link) {
-    return {toolchain, architecture, file, link, EntryPoint(assignment).source(source_path)};
+    const Submission source = Submission::load(file);
+    return {toolchain, architecture, file, source, link, EntryPoint(assignment).source(built_path(source))};
 }
 
 NativeCall NativeCode::call(std::function<void()> queue_work) const {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "compile/submission.hpp"
 #include "compile/toolchain.hpp"
 #include "spec/assignment.hpp"
 #include "system/files.hpp"
@@ -41,9 +42,9 @@ public:
     [[nodiscard]] const std::string& file() const { return file_; }
 
 private:
-    /// `wrapper` is source that includes the file.
-    NativeCode(const Toolchain& toolchain, int architecture, const fs::path& file, const std::vector<std::string>& link,
-               const std::string& wrapper);
+    /// `source` is what `file` holds, and `wrapper` is code that includes it.
+    NativeCode(const Toolchain& toolchain, int architecture, const fs::path& file, const Submission& source,
+               const std::vector<std::string>& link, const std::string& wrapper);
 
     [[nodiscard]] void* address_of(const char* name) const;
     void require_no_error() const;

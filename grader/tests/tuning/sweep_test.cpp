@@ -163,7 +163,10 @@ TEST_CASE("native code is called with solve's arguments, and a library that is n
     const Assignment add = Course::open(data_folder()).assignment("add");
     const TemporaryFolder folder;
     const fs::path file = folder.path() / "library.cu";
-    write_file(file, add.signature() + " { c[0] = a[0] + b[0] + rows * cols; }");
+    // An included file may have any name, even one that a main file is built under.
+    write_file(file, "#include \"main.cu\"\n" + add.signature() + " { c[0] = a[0] + b[0] + area(rows, cols); }");
+    write_file(folder.path() / "main.cu", "#include \"kernel.cu\"\n");
+    write_file(folder.path() / "kernel.cu", "int area(int rows, int cols) { return rows * cols; }\n");
     float value = 2;
     float result = 0;
     float* input = &value;
