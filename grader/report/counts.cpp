@@ -6,6 +6,7 @@
 #include "report/table.hpp"
 #include "report/view.hpp"
 #include "system/text.hpp"
+#include "system/unicode.hpp"
 
 namespace kgrade {
 namespace {
@@ -25,8 +26,21 @@ std::string per_request(double count, double requests) {
     return requests > 0 ? fmt::format("{:.1f}", count / requests) : "-";
 }
 
+std::vector<TableCell> counts_row(const std::string& label, const LineCosts& line, const LineCosts& all) {
+    return {label,
+            fmt::format("{:.1f}%", 100 * ratio_or_zero(line.instructions, all.instructions)),
+            fmt::format("{:.0f}%", 100 * line.active_share()),
+            per_request(line.sectors, line.global_requests),
+            per_request(line.ideal_sectors, line.global_requests),
+            per_request(line.cache_lines, line.global_requests),
+            per_request(line.bank_conflicts, line.shared_requests)};
+}
+
+/// The table is as wide as the page, so a label that is too long for its column stands above its row.
 void put_line_counts(Page& page, const KernelProfile& kernel, const std::string& main_file) {
-    Table table({{Align::left, 23},
+    constexpr std::size_t indent = 2;
+    constexpr std::size_t label_width = 23;
+    Table table({{Align::left, label_width},
                  {Align::right, 12},
                  {Align::right, 6},
                  {Align::right, 10},
@@ -34,17 +48,18 @@ void put_line_counts(Page& page, const KernelProfile& kernel, const std::string&
                  {Align::right, 12}});
     table.add_row({"", "share of", "lanes", "sectors a", "", "cache lines", "bank conflicts a"}, Ink::dim);
     table.add_row({"line", "instructions", "active", "request", "ideal", "a request", "request (est.)"}, Ink::dim);
+    std::vector<std::string> labels_above{"", ""};
     const LineCosts all(kernel);
     for (const LineCounts& counts : kernel.lines) {
-        const LineCosts line(counts);
-        table.add_row(
-            {line_label(counts.where, main_file),
-             fmt::format("{:.1f}%", 100 * ratio_or_zero(line.instructions, all.instructions)),
-             fmt::format("{:.0f}%", 100 * line.active_share()), per_request(line.sectors, line.global_requests),
-             per_request(line.ideal_sectors, line.global_requests), per_request(line.cache_lines, line.global_requests),
-             per_request(line.bank_conflicts, line.shared_requests)});
+        const std::string label = line_label(counts.where, main_file);
+        const bool fits = display_width(printable(label)) <= label_width;
+        table.add_row(counts_row(fits ? label : "", LineCosts(counts), all));
+        labels_above.push_back(fits ? "" : label);
     }
-    table.put_on(page, 2);
+    for (std::size_t row = 0; row < labels_above.size(); ++row) {
+        page.paragraph(labels_above[row], indent);
+        table.put_row_on(page, row, indent);
+    }
 }
 
 }  // namespace

@@ -80,6 +80,17 @@ TEST_CASE("times stand in columns, each over the count of its dropped samples") 
                    "  wide             0.5000 ms    0.00%       20.00 GB/s             -       -        9\n");
 }
 
+TEST_CASE("a long file name costs the table of counts none of its columns") {
+    const LineCounts in_main{.where = {"kernel.cu", 7}, .shared_requests = 2, .bank_conflicts = 3};
+    const LineCounts in_header{.where = {"kernels/tiled_product.cuh", 12}, .shared_requests = 2, .bank_conflicts = 9};
+    Result result;
+    result.file = "kernel.cu";
+    result.profiles = {{.lines = {in_main, in_header}}};
+    const std::string report = terminal_report(result, {.explain = true});
+    CHECK_CONTAINS(report, " 1.5\n  kernels/tiled_product.cuh:12\n");
+    CHECK_CONTAINS(report, " 4.5\n");
+}
+
 TEST_CASE("a picture of wrong values is left out below their cause, unless all is asked for") {
     Result result = with_an_overrun();
     const WrongOutput wrong{.elements = 1, .compared = 2, .map = ErrorMap{.marks = {{Mark::right, Mark::wrong}}}};
