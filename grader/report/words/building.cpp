@@ -32,8 +32,9 @@ std::optional<FindingWords> building_words(const Finding& finding) {
         case Cause::unfinished_source:
             return FindingWords{quote, "The file ends in the middle of something: look for a missing '}' or ';'."};
         case Cause::missing_header:
-            return FindingWords{
-                quote, "A submission can include standard and CUDA headers, and its own files in or under its folder."};
+            return FindingWords{quote,
+                                "A submission can include standard and CUDA headers and, with #include \"...\", its "
+                                "own files from in or under its folder."};
         case Cause::solve_missing: return wanted_signature("there is no function named solve", quote);
         case Cause::solve_signature: return wanted_signature("solve has the wrong signature", quote);
         case Cause::undefined_symbol: return FindingWords{quote + " is declared but never defined"};
