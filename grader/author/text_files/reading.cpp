@@ -122,9 +122,8 @@ TextFormat format_of(const std::string& path) {
 
 /// For the files that are most often given in a text file's place.
 void refuse_binary_formats(std::string_view bytes) {
-    constexpr std::string_view zip_signature = "PK\3\4";
     if (bytes.starts_with(hdf5_signature)) throw InputError("it is HDF5 already; run it with check --dataset");
-    if (bytes.starts_with(zip_signature)) throw InputError("it is a workbook; save it as CSV");
+    if (is_workbook(bytes)) throw InputError("it is a workbook; save it as CSV");
 }
 
 Array parse_array(const TextFile& file, const Argument& argument, const Sizes& given_sizes,
