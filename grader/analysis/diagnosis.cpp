@@ -38,7 +38,7 @@ bool only_the_border(std::span<const OutputDiff> cases) {
 /// Every usual tile divides such sizes, so a missing guard cannot show there.
 bool all_round(const Sizes& sizes) {
     constexpr int longest_usual_tile = 32;
-    const auto is_round = [](const auto& size) { return size.second % longest_usual_tile == 0; };
+    const auto is_round = [](const Sizes::value_type& size) { return size.second % longest_usual_tile == 0; };
     return std::all_of(sizes.begin(), sizes.end(), is_round);
 }
 
