@@ -26,7 +26,10 @@ KernelInfo& RuntimeServer::kernel_at(std::uint64_t id) {
     if (id >= kernels_.size()) stop_malformed();
     KernelInfo& kernel = kernels_[id];
     // The assembler accepted it, so this is a gap in kgrade, and the fault of neither the student nor the machine.
-    if (!kernel.header_understood) stop({Cause::unsupported_call_reached});
+    if (!kernel.header_understood) {
+        const KernelLaunch unreadable{.kernel = readable_symbol(kernel.name)};
+        stop({.cause = Cause::unsupported_parameters, .subject = {.launch = unreadable}});
+    }
     return kernel;
 }
 

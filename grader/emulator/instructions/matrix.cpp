@@ -291,6 +291,7 @@ void decode_transfer(Decoder& decoder) {
         .matrix = decoder.require_choice<Matrix>(
             {{"a", Matrix::a}, {"b", Matrix::b}, {"c", Matrix::accumulator}, {"d", Matrix::accumulator}}),
         .column_major = decoder.require_choice<bool>({{"row", false}, {"col", true}})};
+    // A load leaves `d` unused, but its rows count as work, as a store's do.
     Instruction in{
         .d = decoder.temporary(), .type = decoder.take_type(), .space = decoder.take_space(), .detail = transfer};
     in.bytes = in.type.bits / byte_bits;

@@ -56,6 +56,8 @@ std::optional<FindingWords> launch_words(const Finding& finding) {
         case Cause::kernel_called_plainly:
             return FindingWords{"a kernel is called without <<<grid, block>>>",
                                 "solve must be a host function, not __global__, that launches your kernels."};
+        case Cause::unsupported_parameters:
+            return FindingWords{"kgrade cannot read the parameters of " + launch.kernel};
         case Cause::kernel_not_compiled:
             return FindingWords{launch.kernel + " was not compiled for the device",
                                 "A kernel must exist whether or not __CUDA_ARCH__ is defined."};

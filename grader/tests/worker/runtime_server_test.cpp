@@ -126,8 +126,11 @@ public:
             {.buffer = {.name = "c", .role = BufferRole::output, .bytes = buffer_bytes}, .start = output_start},
         };
         const ProgramRules rules{.scratch_bytes = scratch_limit};
-        RuntimeServer server(device, emulated_limits(80), rules, served_code, sockets.ours.get());
-        report = server.call(order, buffers);
+        // The threads end only once the socket is shut, so no exception may pass that by.
+        CHECK_NOTHROW({
+            RuntimeServer server(device, emulated_limits(80), rules, served_code, sockets.ours.get());
+            report = server.call(order, buffers);
+        });
         shutdown(sockets.ours.get(), SHUT_RDWR);
     }
 
@@ -279,8 +282,8 @@ TEST_CASE_FIXTURE(ScriptedCall,
 TEST_CASE("a kernel that was not compiled is the student's fault, and a header that is not understood nobody's") {
     CHECK(causes_for(wire::DescribeKernel{}, "plain") == "");
     CHECK(causes_for(wire::DescribeKernel{}, "absent") == "kernel_not_compiled");
-    CHECK(causes_for(wire::DescribeKernel{}, "not_understood") == "unsupported_call_reached");
-    CHECK(causes_for(launch_of(not_understood, single, single)) == "unsupported_call_reached");
+    CHECK(causes_for(wire::DescribeKernel{}, "not_understood") == "unsupported_parameters");
+    CHECK(causes_for(launch_of(not_understood, single, single)) == "unsupported_parameters");
 }
 
 TEST_CASE("a request that the runtime would never send is malformed") {
