@@ -1,6 +1,7 @@
 subdir('author')
 
 cli_sources = author_cli_sources + files(
+  'bench.cpp',
   'check.cpp',
   'classroom/commands.cpp',
   'classroom/export.cpp',
@@ -13,6 +14,6 @@ cli_sources = author_cli_sources + files(
   'main.cpp',
   'options.cpp',
   'solution_files.cpp',
-  'tuning/commands.cpp',
+  'sweep.cpp',
 )
 cli_deps = [author_dep, classroom_dep, tuning_dep, dependency('CLI11', include_type: 'system')]

@@ -165,8 +165,8 @@ std::vector<Finding> Builder::causes_of_failure(const Assignment& assignment, co
     if (at_students_line && !limit) return findings;
     if (ninja.timed_out && !limit) {
         throw MachineError(
-            fmt::format("the build did not end in {} s, though it kept within its processor time; try "
-                        "again when the machine is less busy",
+            fmt::format("the build did not end in {} s, though it kept within its processor time; either the "
+                        "machine is busy, or an #include names something that makes the compiler wait",
                         compile_clock_seconds));
     }
     if (ninja.ending.signal == SIGKILL && !limit) throw MachineError("the build was killed from outside");

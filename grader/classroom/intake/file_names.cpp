@@ -5,12 +5,26 @@
 
 #include "classroom/folder/lower_case.hpp"
 #include "system/text.hpp"
+#include "system/unicode.hpp"
 
 namespace kgrade {
 namespace {
 
 bool among(std::string_view word, std::initializer_list<std::string_view> words) {
     return std::find(words.begin(), words.end(), word) != words.end();
+}
+
+/// The length of the "-1" or "-UUID" that `stem` ends in; 0 if it has neither.
+std::size_t canvas_suffix_length(std::string_view stem) {
+    constexpr std::size_t dash_and_uuid = 37;
+    if (stem.size() > dash_and_uuid) {
+        const std::string_view end = stem.substr(stem.size() - dash_and_uuid);
+        const bool hexadecimal = end.find_first_not_of("0123456789abcdef-") == std::string_view::npos;
+        if (end.starts_with('-') && hexadecimal) return dash_and_uuid;
+    }
+    const std::size_t dash = stem.find_last_not_of("0123456789");
+    if (dash == std::string_view::npos || stem[dash] != '-' || stem.ends_with('-')) return 0;
+    return stem.size() - dash;
 }
 
 }  // namespace
@@ -33,6 +47,16 @@ std::string stem_of(std::string_view path) {
     while (is_source_name(name) || is_archive_name(name)) name = name.substr(0, name.rfind('.'));
     return std::string(name);
 }
+
+std::string name_before_upload(std::string_view path) {
+    std::string name = lower_case(base_name(path));
+    const std::size_t dot = std::min(name.find('.'), name.size());
+    const std::size_t suffix = canvas_suffix_length(name.substr(0, dot));
+    name.erase(dot - suffix, suffix);
+    return name;
+}
+
+bool has_unread_bytes(std::string_view name) { return !is_utf8(name) || contains(name, byte_escape); }
 
 bool is_cuda_name(std::string_view path) { return extension_of(path) == ".cu"; }
 

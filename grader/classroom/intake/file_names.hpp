@@ -7,12 +7,19 @@
 namespace kgrade {
 
 constexpr const char* gradescope_metadata = "submission_metadata.yml";
+/// A download's names have \xNN for each byte that is not UTF-8.
+constexpr std::string_view byte_escape = "\\x";
 
 std::string_view base_name(std::string_view path);
 /// In lower case, with its dot.
 std::string extension_of(std::string_view path);
 /// Without folders, and without the extensions of source files and archives: "ana.tar.gz" and "ana.cu.txt" are "ana".
 std::string stem_of(std::string_view path);
+/// In lower case, without folders, and without the "-1" or "-UUID" that Canvas adds to a name that it has seen before.
+std::string name_before_upload(std::string_view path);
+
+/// Whether a name has bytes that are not UTF-8, bare as in a roster or escaped as in a download.
+bool has_unread_bytes(std::string_view name);
 
 bool is_cuda_name(std::string_view path);
 bool is_header_name(std::string_view path);

@@ -75,8 +75,7 @@ public:
         keep_earlier_students(list);
         reconcile_with_roster(list.students, roster_);
         if (!request_.only.empty()) list = with_one_student_changed(list);
-        const bool has_unread_names = !download.garbled_name().empty() || !roster_.is_all_utf8();
-        if (has_unread_names && !request_.encoding.stated()) keep_names_read_before(list, before_);
+        if (!request_.encoding.stated()) keep_names_read_before(list, before_);
 
         list.course = course_.root.string();
         std::sort(list.students.begin(), list.students.end(),

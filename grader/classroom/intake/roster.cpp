@@ -7,7 +7,6 @@
 #include "classroom/folder/student.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
-#include "system/unicode.hpp"
 
 namespace kgrade {
 namespace {
@@ -79,7 +78,7 @@ Enrolled person_in(const CsvRow& row, const CsvRow& header) {
     return person;
 }
 
-Roster::Roster(const TextFile& file) : is_all_utf8_(is_utf8(file.text())) {
+Roster::Roster(const TextFile& file) {
     const CsvTable table = CsvTable::parse(file, is_roster_header, "a column such as id, login or email");
     for (const CsvRow& row : table.rows) {
         Enrolled person = person_in(row, table.header);

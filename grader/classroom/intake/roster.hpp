@@ -24,7 +24,6 @@ public:
     explicit Roster(const TextFile& file);
 
     [[nodiscard]] const std::vector<Enrolled>& people() const { return people_; }
-    [[nodiscard]] bool is_all_utf8() const { return is_all_utf8_; }
     /// Null unless exactly one fits. A first id goes before another's second.
     [[nodiscard]] const Enrolled* by_id(std::string_view id) const;
     [[nodiscard]] const Enrolled* by_name(std::string_view name) const;
@@ -40,7 +39,6 @@ private:
     std::map<std::string, std::size_t> first_ids_;
     Index other_ids_;
     Index names_;
-    bool is_all_utf8_ = true;
 };
 
 bool is_roster_header(const CsvRow& row);

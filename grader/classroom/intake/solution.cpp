@@ -19,8 +19,9 @@ struct Candidate {
     std::string digest;
     std::set<const UploadedFile*> includes;
     bool is_stub = false;
+    bool has_own_solve = false;
     bool may_define_solve = false;  ///< Itself, or in what it includes.
-    bool is_driver = false;
+    bool has_kernel = false;        ///< Likewise.
 };
 
 /// What follows the first `end`; nothing if there is none.
@@ -58,11 +59,6 @@ bool defines_solve(std::string_view bare) {
     return false;
 }
 
-/// A program of the student's own that calls their solution, and holds no part of it.
-bool only_drives_solve(std::string_view bare) {
-    return contains(bare, "intmain(") && !defines_solve(bare) && !contains(bare, "__global__");
-}
-
 Candidate candidate_from(const UploadedFile& file, const StudentUpload& upload, const Stubs& stubs) {
     const UploadedSource source = source_with_includes(file, upload);
     const Submission& submission = source.submission;
@@ -73,31 +69,23 @@ Candidate candidate_from(const UploadedFile& file, const StudentUpload& upload, 
             .digest = submission.digest(),
             .includes = source.includes,
             .is_stub = !code.empty() && std::count(stubs.codes.begin(), stubs.codes.end(), code) > 0,
+            .has_own_solve = defines_solve(own_code),
             .may_define_solve = submission.oversized || defines_solve(code),
-            .is_driver = only_drives_solve(own_code)};
+            .has_kernel = contains(code, "__global__")};
 }
 
-bool has_device_code(const UploadedFile& file) {
-    const std::string code = bare_code(source_alone(*file.entry).text);
-    return contains(code, "__global__") || contains(code, "__device__");
+/// The handout builds kernel.cu by itself. So where that is whole, a file that includes it is a test or a binding.
+bool only_wraps(const Candidate& outer, const Candidate& inner) {
+    if (outer.has_own_solve || !outer.includes.contains(inner.file)) return false;
+    if (name_before_upload(inner.file->name) != stub_name) return false;
+    return inner.is_stub || (inner.may_define_solve && inner.has_kernel);
 }
 
-/// Not if `program` brings device code that `solution` lacks, since `solve` may need it.
-bool is_test_driver_of(const Candidate& program, const Candidate& solution) {
-    if (!program.is_driver || solution.is_driver) return false;
-    if (!solution.may_define_solve || !program.includes.contains(solution.file)) return false;
-    for (const UploadedFile* file : program.includes) {
-        const bool in_solution = file == solution.file || solution.includes.contains(file);
-        if (!in_solution && has_device_code(*file)) return false;
-    }
-    return true;
-}
-
-std::vector<Candidate> without_test_drivers(const std::vector<Candidate>& candidates) {
+std::vector<Candidate> without_wrappers(const std::vector<Candidate>& candidates) {
     std::vector<Candidate> rest;
     for (const Candidate& one : candidates) {
-        const auto is_tested = [&](const Candidate& other) { return is_test_driver_of(one, other); };
-        if (std::none_of(candidates.begin(), candidates.end(), is_tested)) rest.push_back(one);
+        const auto is_wrapped = [&](const Candidate& other) { return only_wraps(one, other); };
+        if (std::none_of(candidates.begin(), candidates.end(), is_wrapped)) rest.push_back(one);
     }
     return rest;
 }
@@ -135,7 +123,7 @@ std::vector<Candidate> likeliest_candidates(const StudentUpload& upload, const S
         if (!is_cuda_name(file.name) && !is_renamed_solution(*file.entry)) continue;
         candidates.push_back(candidate_from(file, upload, stubs));
     }
-    candidates = without_test_drivers(candidates);
+    candidates = without_wrappers(candidates);
     std::set<const UploadedFile*> included;
     for (const Candidate& one : candidates) included.insert(one.includes.begin(), one.includes.end());
 

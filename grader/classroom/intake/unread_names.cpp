@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "classroom/intake/file_names.hpp"
 #include "system/error.hpp"
 #include "system/unicode.hpp"
 
@@ -12,28 +13,42 @@ namespace {
 
 /// Whether it has letters beyond ASCII, and they were read as such.
 bool needed_decoding(const std::string& text) {
-    return is_utf8(text) && !std::all_of(text.begin(), text.end(), is_ascii);
+    return !has_unread_bytes(text) && !std::all_of(text.begin(), text.end(), is_ascii);
 }
 
-/// Gone from the class, or from the roster that they were on.
+/// Whether this download and roster no longer give the student what the earlier ones did.
 bool is_lost(const Student& earlier, const ClassList& now) {
     const Student* student = now.find(earlier.id);
     if (student == nullptr) return true;
-    return student->off_roster && !earlier.off_roster;
+    if (student->off_roster && !earlier.off_roster) return true;
+    if (earlier.state == SubmissionState::missing) return false;
+    return student->state == SubmissionState::missing || student->origin != now.source;
+}
+
+bool has_unread_newcomer(const ClassList& now, const ClassList& before) {
+    for (const Student& student : now.students) {
+        const bool is_unread = has_unread_bytes(student.id) || has_unread_bytes(student.name);
+        if (is_unread && before.find(student.id) == nullptr) return true;
+    }
+    return false;
+}
+
+void require_nobody_lost(const ClassList& now, const ClassList& before) {
+    for (const Student& earlier : before.students) {
+        if (!needed_decoding(earlier.id) || !is_lost(earlier, now)) continue;
+        throw InputError(
+            fmt::format("the roster or the download has names that are not UTF-8, and one may be the student {}; "
+                        "--encoding names their encoding, as in --encoding gbk",
+                        earlier.id));
+    }
 }
 
 }  // namespace
 
 void keep_names_read_before(ClassList& now, const ClassList& before) {
-    for (const Student& earlier : before.students) {
-        if (!needed_decoding(earlier.id) || !is_lost(earlier, now)) continue;
-        throw InputError(
-            fmt::format("the roster or the download has names that are not UTF-8, and the student {} cannot be "
-                        "found among them; --encoding names their encoding, as in --encoding gbk",
-                        earlier.id));
-    }
+    if (has_unread_newcomer(now, before)) require_nobody_lost(now, before);
     for (Student& student : now.students) {
-        if (is_utf8(student.name)) continue;
+        if (!has_unread_bytes(student.name)) continue;
         const Student* earlier = before.find(student.id);
         if (earlier != nullptr && needed_decoding(earlier->name)) student.name = earlier->name;
     }

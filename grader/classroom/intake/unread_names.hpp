@@ -4,9 +4,9 @@
 
 namespace kgrade {
 
-/// For a run that meets names which are not UTF-8, and has no `--encoding`. An earlier run may have read the same bytes
-/// in their encoding, and then its names stay. Throws an InputError if a student of `before` is lost for want of it,
-/// since the unread id would make one student into two.
+/// For a run with no `--encoding`. Where it meets names that are not UTF-8, an earlier run may have read the same bytes
+/// in their encoding, and then its names stay. Throws an InputError if a new student with such a name may be one of
+/// `before`, since that would make one student into two.
 void keep_names_read_before(ClassList& now, const ClassList& before);
 
 }  // namespace kgrade

@@ -16,9 +16,6 @@
 namespace kgrade {
 namespace {
 
-/// A download's names have \xNN for each byte that is not UTF-8.
-constexpr std::string_view byte_escape = "\\x";
-
 std::string digest_of_contents(const std::set<std::string>& contents) {
     std::string digest;
     for (const std::string& content : contents) digest = digest_of({digest, content}).hex();
@@ -27,7 +24,7 @@ std::string digest_of_contents(const std::set<std::string>& contents) {
 
 /// What stands for a file that was not opened. A name beyond ASCII changes with `--encoding`, so its extension serves.
 std::string steady_name(const std::string& name) {
-    const bool is_plain = std::all_of(name.begin(), name.end(), is_ascii) && !contains(name, byte_escape);
+    const bool is_plain = std::all_of(name.begin(), name.end(), is_ascii) && !has_unread_bytes(name);
     if (is_plain) return name;
     return extension_of(name);
 }
@@ -47,7 +44,8 @@ std::string format1_line(std::string_view line) {
             }
         }
     }
-    return decode_text(line, "a line", Encoding("ISO-8859-1"));
+    // The space keeps the line's first bytes from passing for a byte-order mark.
+    return decode_text(" " + std::string(line), "a line", Encoding("ISO-8859-1")).substr(1);
 }
 
 std::string format1_source_digest(const DownloadEntry& entry) {

@@ -11,27 +11,6 @@
 namespace kgrade {
 namespace {
 
-/// The length of the "-1" or "-UUID" that `stem` ends in; 0 if it has neither.
-std::size_t canvas_suffix_length(std::string_view stem) {
-    constexpr std::size_t dash_and_uuid = 37;
-    if (stem.size() > dash_and_uuid) {
-        const std::string_view end = stem.substr(stem.size() - dash_and_uuid);
-        const bool hexadecimal = end.find_first_not_of("0123456789abcdef-") == std::string_view::npos;
-        if (end.starts_with('-') && hexadecimal) return dash_and_uuid;
-    }
-    const std::size_t dash = stem.find_last_not_of("0123456789");
-    if (dash == std::string_view::npos || stem[dash] != '-' || stem.ends_with('-')) return 0;
-    return stem.size() - dash;
-}
-
-/// Canvas makes a name that was uploaded before into "name-1.h" or "name-UUID.h".
-std::string without_canvas_suffix(std::string name) {
-    const std::size_t dot = std::min(name.find('.'), name.size());
-    const std::size_t suffix = canvas_suffix_length(name.substr(0, dot));
-    name.erase(dot - suffix, suffix);
-    return name;
-}
-
 /// The file at `path`, or else the only one that Windows would take for it, or that lost its folder or gained a suffix
 /// in the upload.
 const UploadedFile* included_file(const std::vector<UploadedFile>& files, const std::string& path) {
@@ -40,7 +19,7 @@ const UploadedFile* included_file(const std::vector<UploadedFile>& files, const 
         [&](const UploadedFile& file) { return file.name == path; },
         [&](const UploadedFile& file) { return lower_case(file.name) == lower_case(path); },
         [&](const UploadedFile& file) { return lower_case(base_name(file.name)) == base; },
-        [&](const UploadedFile& file) { return without_canvas_suffix(lower_case(base_name(file.name))) == base; },
+        [&](const UploadedFile& file) { return name_before_upload(file.name) == base; },
     };
     return only_match(files, rules);
 }

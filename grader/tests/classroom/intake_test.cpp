@@ -88,30 +88,34 @@ TEST_SUITE("class records") {
         CHECK(graded.digest() == Submission::load(room / "in/ana/kernel.cu").digest());
     }
 
-    TEST_CASE("a test driver that includes the solution is not the solution") {
+    TEST_CASE("what includes a whole kernel.cu is not the solution") {
         const Classroom room;
-        const auto driver_of = [](const std::string& file) { return "#include \"" + file + "\"\nint main() {}\n"; };
-        room.write("in", {{"ana/mine.cu", right_add()},
-                          {"ana/test.cu", driver_of("mine.cu")},
+        const std::string include = "#include \"kernel.cu\"\n";
+        room.write("in", {{"ana/kernel.cu", right_add()},
+                          {"ana/main.cu", include + "int main() {}\n"},
                           {"bo/kernel.cu", right_add()},
-                          {"bo/main.cu", driver_of("kernel.cu")},
-                          {"cy/new.cu", right_add()},
-                          {"cy/old.cu", wrong_add()},
-                          {"cy/test.cu", driver_of("new.cu")},
+                          {"bo/test.cu", "#include <gtest/gtest.h>\n" + include + "__global__ void fill() {}\n"},
+                          {"cy/kernel-1.cu", right_add()},
+                          {"cy/binding.cu", "#include <torch/extension.h>\n" + include},
                           {"di/kernel.cu", shipped("assignments/add/kernel.cu")},
-                          {"di/main.cu", driver_of("kernel.cu")}});
-        CHECK(outcomes(room.take("in")) == "ana=mine.cu bo=kernel.cu cy=needs a decision di=untouched stub");
+                          {"di/main.cu", include + "int main() {}\n"}});
+        CHECK(outcomes(room.take("in")) == "ana=kernel.cu bo=kernel.cu cy=kernel-1.cu di=untouched stub");
     }
 
-    TEST_CASE("a program that joins solve to its kernels is no test driver") {
+    TEST_CASE("any other file that includes solve may hold a part of the solution") {
         const Classroom room;
-        const ZipEntries joined{{"main.cu", "#include \"kernels.cuh\"\n#include \"host.cu\"\nint main() {}\n"},
-                                {"kernels.cuh", "__global__ void add() {}\n"},
-                                {"host.cu", "void solve() { add<<<1, 1>>>(); }\n"}};
-        room.write("in/ana", joined);
-        room.write("in/bo", joined);
-        room.write("in/bo", {{"old.cu", wrong_add()}});
-        CHECK(outcomes(room.take("in")) == "ana=main.cu bo=needs a decision");
+        const std::string kernel = "__global__ void add() {}\n";
+        const std::string solve = "void solve() { add<<<1, TILE>>>(); }\n";
+        room.write("in", {{"ana/main.cu", "#define TILE 16\n#include \"mine.cu\"\nint main() {}\n"},
+                          {"ana/mine.cu", kernel + solve},
+                          {"bo/main.cu", kernel + "#include \"kernel.cu\"\nint main() {}\n"},
+                          {"bo/kernel.cu", solve},
+                          {"cy/main.cu", "#include \"kernel.cu\"\n" + solve},
+                          {"cy/kernel.cu", kernel},
+                          {"di/main.cu", "#include \"new.cu\"\nint main() {}\n"},
+                          {"di/new.cu", right_add()},
+                          {"di/old.cu", wrong_add()}});
+        CHECK(outcomes(room.take("in")) == "ana=main.cu bo=main.cu cy=main.cu di=needs a decision");
     }
 
     TEST_CASE("--encoding converts the sources and names that are in it, and stops nobody") {
@@ -151,6 +155,16 @@ TEST_SUITE("class records") {
             room.take("in", {}, {.encoding = gbk});
             CHECK_CONTAINS(refusal_of([&] { room.take("in"); }), "--encoding");
         }
+        SUBCASE("by the names of the files, beside a roster in UTF-8") {
+            room.write("in", {{encode_text("学生.cu", gbk), right_add()}});
+            room.take("in", "id\n学生\n", {.encoding = gbk});
+            CHECK_CONTAINS(refusal_of([&] { room.take("in", "id\n学生\n"); }), "--encoding");
+        }
+        SUBCASE("by the names in a second download") {
+            for (const char* folder : {"in", "late"}) room.write(folder, {{encode_text("学生.cu", gbk), right_add()}});
+            room.take("in", {}, {.encoding = gbk});
+            CHECK_CONTAINS(refusal_of([&] { room.take("late"); }), "--encoding");
+        }
         SUBCASE("by a roster that ties names to ids") {
             room.write("in", {{"学生.cu", right_add()}});
             room.take("in", roster);
@@ -161,6 +175,23 @@ TEST_SUITE("class records") {
             room.take("in", roster);
             CHECK(with_roster_unread().at("1").name == "学生");
         }
+    }
+
+    TEST_CASE("a student can withdraw though another's file has a name that is not UTF-8") {
+        const Classroom room;
+        room.write("in", {{"ana/kernel.cu", right_add()}, {"ana/r\xE9sum\xE9.pdf", "%PDF"}, {"zoë.cu", right_add()}});
+        room.take("in", "id\nana\nzoë\n");
+        fs::remove(room / "in/zoë.cu");
+        CHECK(outcomes(room.take("in", "id\nana\n")) == "ana=kernel.cu");
+    }
+
+    TEST_CASE("a choice lapses for a new upload that has a byte-order mark in its middle") {
+        const Classroom room;
+        room.write("in/ana", {{"a.cu", right_add()}, {"b.cu", wrong_add()}});
+        const std::string roster = "id\nana\n";
+        room.take("in", roster, {.only = "ana", .file = "b.cu"});
+        room.write("in/ana", {{"a.cu", right_add() + "\n\xFF\xFEx\n"}});
+        CHECK(outcomes(room.take("in", roster)) == "ana=needs a decision");
     }
 
     TEST_CASE("a choice stored in format 1 holds for an upload that is not UTF-8") {

@@ -1,11 +1,10 @@
-#include "cli/commands.hpp"
-
 #include <fmt/core.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cstdio>
 
+#include "cli/commands.hpp"
 #include "cli/solution_files.hpp"
 #include "system/encoding.hpp"
 #include "system/error.hpp"
@@ -13,7 +12,6 @@
 #include "system/page.hpp"
 #include "system/parallel.hpp"
 #include "system/unicode.hpp"
-#include "tuning/bench_report.hpp"
 #include "tuning/sweep_report.hpp"
 #include "tuning/sweep_run.hpp"
 
@@ -101,17 +99,9 @@ int sweep_command(SweepRequest request, const std::string& course_folder) {
     return sweep_exit_status(sweep);
 }
 
-int bench_command(std::vector<std::string> assignments, const std::string& course_folder) {
-    const Course course = Course::locate(course_folder);
-    if (assignments.empty()) assignments = course.assignment_names();
-    const Bench bench = run_bench(course, assignments);
-    fmt::print("{}", bench_report(bench, stdout_takes_colour()));
-    return bench.faulted() ? exit_not_graded : exit_done;
-}
-
 }  // namespace
 
-void add_tuning_commands(Options& program) {
+void add_sweep_command(Options& program) {
     const auto request = std::make_shared<SweepRequest>();
     program.command("sweep", "Check and time solutions at every combination of some macros' values")
         .list("FILE", request->files, "", "Solutions to one assignment; by default your kernel.cu")
@@ -123,11 +113,6 @@ void add_tuning_commands(Options& program) {
         .encoding(request->encoding, "the sources")
         .number("-j,--jobs", request->jobs, 1, most_jobs, "Builds at once; by default one for each core, up to 16")
         .action([request, &program] { return sweep_command(*request, program.course()); });
-
-    const auto assignments = std::make_shared<std::vector<std::string>>();
-    program.command("bench", "Time the references beside their libraries, and measure the card's ceilings")
-        .list("-a,--assignment", *assignments, "NAME", "Only this assignment; may be repeated")
-        .action([assignments, &program] { return bench_command(*assignments, program.course()); });
 }
 
 }  // namespace kgrade
