@@ -27,8 +27,10 @@ bool is_lost(const Student& earlier, const ClassList& now) {
 
 bool has_unread_newcomer(const ClassList& now, const ClassList& before) {
     for (const Student& student : now.students) {
-        const bool is_unread = has_unread_bytes(student.id) || has_unread_bytes(student.name);
-        if (is_unread && before.find(student.id) == nullptr) return true;
+        if (!has_unread_bytes(student.id) && !has_unread_bytes(student.name)) continue;
+        // The id may have been no more than an alias of someone else's entry.
+        const Student* earlier = before.find(student.id);
+        if (earlier == nullptr || earlier->id != student.id) return true;
     }
     return false;
 }
