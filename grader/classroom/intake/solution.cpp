@@ -19,9 +19,10 @@ struct Candidate {
     std::string digest;
     std::set<const UploadedFile*> includes;
     bool is_stub = false;
-    bool has_own_solve = false;
-    bool may_define_solve = false;  ///< Itself, or in what it includes.
-    bool has_kernel = false;        ///< Likewise.
+    bool includes_kernel_cu = false;  ///< By that very name, with no folder.
+    bool has_own_solve = false;       ///< Leaving out what it includes.
+    bool may_define_solve = false;    ///< Itself, or in what it includes.
+    bool has_kernel = false;          ///< Itself, or in what it includes.
 };
 
 /// What follows the first `end`; nothing if there is none.
@@ -69,16 +70,20 @@ Candidate candidate_from(const UploadedFile& file, const StudentUpload& upload, 
             .digest = submission.digest(),
             .includes = source.includes,
             .is_stub = !code.empty() && std::count(stubs.codes.begin(), stubs.codes.end(), code) > 0,
+            .includes_kernel_cu = submission.headers.contains(stub_name),
             .has_own_solve = defines_solve(own_code),
             .may_define_solve = submission.oversized || defines_solve(code),
             .has_kernel = contains(code, "__global__")};
 }
 
-/// The handout builds kernel.cu by itself. So where that is whole, a file that includes it is a test or a binding.
+/// The handout builds kernel.cu by itself. So where that has `solve` and a kernel, a file that includes it is a test or
+/// a binding.
 bool only_wraps(const Candidate& outer, const Candidate& inner) {
-    if (outer.has_own_solve || !outer.includes.contains(inner.file)) return false;
-    if (name_before_upload(inner.file->name) != stub_name) return false;
-    return inner.is_stub || (inner.may_define_solve && inner.has_kernel);
+    if (outer.has_own_solve || !outer.includes_kernel_cu) return false;
+    if (!outer.includes.contains(inner.file) || name_before_upload(inner.file->name) != stub_name) return false;
+    // A wrapper must not hide that the stub is untouched.
+    if (inner.is_stub) return true;
+    return inner.may_define_solve && inner.has_kernel;
 }
 
 std::vector<Candidate> without_wrappers(const std::vector<Candidate>& candidates) {

@@ -16,18 +16,27 @@ bool needed_decoding(const std::string& text) {
     return !has_unread_bytes(text) && !std::all_of(text.begin(), text.end(), is_ascii);
 }
 
-/// Whether this download and roster no longer give the student what the earlier ones did.
+/// Whether the student may be in this download or roster under a name that was not read.
 bool is_lost(const Student& earlier, const ClassList& now) {
     const Student* student = now.find(earlier.id);
     if (student == nullptr) return true;
-    if (student->off_roster && !earlier.off_roster) return true;
-    if (earlier.state == SubmissionState::missing) return false;
-    return student->state == SubmissionState::missing || student->origin != now.source;
+    const bool left_roster = student->off_roster && !earlier.off_roster;
+    const bool had_upload = earlier.state != SubmissionState::missing;
+    const bool in_this_download = student->state != SubmissionState::missing && student->origin == now.source;
+    return left_roster || (had_upload && !in_this_download);
+}
+
+/// An upload is known by its id. Someone on the roster may have missed their upload by a name or an alias too.
+bool is_unread(const Student& student) {
+    if (has_unread_bytes(student.id)) return true;
+    if (student.state != SubmissionState::missing) return false;
+    const std::vector<std::string>& aliases = student.aliases;
+    return has_unread_bytes(student.name) || std::any_of(aliases.begin(), aliases.end(), has_unread_bytes);
 }
 
 bool has_unread_newcomer(const ClassList& now, const ClassList& before) {
     for (const Student& student : now.students) {
-        if (!has_unread_bytes(student.id) && !has_unread_bytes(student.name)) continue;
+        if (!is_unread(student)) continue;
         // The id may have been no more than an alias of someone else's entry.
         const Student* earlier = before.find(student.id);
         if (earlier == nullptr || earlier->id != student.id) return true;

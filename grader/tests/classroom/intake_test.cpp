@@ -114,8 +114,11 @@ TEST_SUITE("class records") {
                           {"cy/kernel.cu", kernel},
                           {"di/main.cu", "#include \"new.cu\"\nint main() {}\n"},
                           {"di/new.cu", right_add()},
-                          {"di/old.cu", wrong_add()}});
-        CHECK(outcomes(room.take("in")) == "ana=main.cu bo=main.cu cy=main.cu di=needs a decision");
+                          {"di/old.cu", wrong_add()},
+                          {"ed/main.cu", "#include \"src/kernel.cu\"\nint main() {}\n"},
+                          {"ed/src/kernel.cu", "#include \"../tile.h\"\n" + kernel + solve},
+                          {"ed/tile.h", "#define TILE 16\n"}});
+        CHECK(outcomes(room.take("in")) == "ana=main.cu bo=main.cu cy=main.cu di=needs a decision ed=main.cu");
     }
 
     TEST_CASE("--encoding converts the sources and names that are in it, and stops nobody") {
@@ -170,6 +173,12 @@ TEST_SUITE("class records") {
             room.take("in", roster);
             CHECK_CONTAINS(refusal_of(with_roster_unread), "--encoding");
         }
+        SUBCASE("by a roster that ties logins to ids") {
+            const std::string logins = "id,login\n1,学生\n";
+            room.write("in", {{"学生.cu", right_add()}});
+            room.take("in", logins);
+            CHECK_CONTAINS(refusal_of([&] { room.take("in", encode_text(logins, gbk)); }), "--encoding");
+        }
         SUBCASE("by a roster whose ids suffice") {
             room.write("in", {{"1.cu", right_add()}});
             room.take("in", roster);
@@ -183,6 +192,14 @@ TEST_SUITE("class records") {
         room.take("in", "id\nana\nzoë\n");
         fs::remove(room / "in/zoë.cu");
         CHECK(outcomes(room.take("in", "id\nana\n")) == "ana=kernel.cu");
+    }
+
+    TEST_CASE("a late student whose id is plain is nobody else, whatever their name") {
+        const Classroom room;
+        room.write("in", {{"zoë.cu", right_add()}});
+        room.write("late", {{"bo.cu", right_add()}});
+        room.take("in");
+        CHECK(outcomes(room.take("late", "id,name\nzoë,Zoe\nbo,B\xF6\n")) == "bo=bo.cu zoë=zoë.cu");
     }
 
     TEST_CASE("a choice lapses for a new upload that has a byte-order mark in its middle") {
