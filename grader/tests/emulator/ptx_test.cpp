@@ -117,7 +117,9 @@ TEST_CASE("a variable has the alignment that it asks for, or the kernel does not
         INFO(space);
         const auto declared = [&](const std::string& alignment) { return space + " .align " + alignment + " .b8 v;"; };
         CHECK(result_of(declared("4096") + "mov.u64 %d0, v; cvt.u32.u64 %r0, %d0;") % 4096 == 0);
-        CHECK(report_on_ptx("", declared("8192")) == "note unsupported: the emulator does not support this PTX");
+        CHECK(report_on_ptx("mov.u64 %d0, v;", declared("8192")) ==
+              "note unsupported: the emulator does not support the operand v");
+        CHECK(report_on_ptx("mov.u64 %d0, v;", declared("4096")) == "");
     }
 }
 
