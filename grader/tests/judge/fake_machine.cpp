@@ -10,6 +10,7 @@
 #include <stdexcept>
 #include <variant>
 
+#include "spec/course.hpp"
 #include "system/text.hpp"
 #include "values/array.hpp"
 
