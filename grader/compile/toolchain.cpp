@@ -48,7 +48,7 @@ fs::path find_nvcc() {
 
 /// A conda toolkit works with the compiler beside it, which may not be the first on PATH.
 fs::path find_host_compiler(const fs::path& nvcc) {
-    const fs::path beside = nvcc.parent_path() / "g++";
+    fs::path beside = nvcc.parent_path() / "g++";
     if (is_program(beside)) return beside;
     return require_program("g++", "g++");
 }
