@@ -14,7 +14,8 @@ foreach suite : ['text formats', 'dataset tool', 'validating', 'handouts', 'argu
   test(suite, authoring_test, args: '--test-suite=' + suite, kwargs: on_emulator)
 endforeach
 test('argument types on the GPU', authoring_test, args: '--test-suite=argument types', kwargs: on_gpu)
-test('shipped assignments are sound', authoring_test, args: '--test-suite=shipped', kwargs: on_emulator)
+# The longest starts first, so that no core idles at the end.
+test('shipped assignments are sound', authoring_test, args: '--test-suite=shipped', priority: 1, kwargs: on_emulator)
 
 # Exit status 77 shows a suite as skipped.
 skip_unless = 'eval "$0" >/dev/null || exit 77; exec "$@"'
