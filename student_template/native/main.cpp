@@ -129,7 +129,7 @@ void run(const Case& one) {
     require(cudaFree(nullptr), "starting (this program needs a GPU; kgrade check does not)");
 
     std::vector<BoundArgument> arguments;
-    for (const Argument& argument : arguments_at(one.sizes)) arguments.push_back({argument});
+    for (const Argument& argument : arguments_at(one.sizes)) arguments.push_back({argument, Values()});
     std::vector<void*> pointers;
     for (BoundArgument& bound : arguments) {
         allocate_and_fill(bound, one);
