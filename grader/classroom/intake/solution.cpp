@@ -19,10 +19,7 @@ struct Candidate {
     std::string digest;
     std::set<const UploadedFile*> includes;
     bool is_stub = false;
-    bool includes_kernel_cu = false;  ///< By that very name, with no folder.
-    bool has_own_solve = false;       ///< Leaving out what it includes.
-    bool may_define_solve = false;    ///< Itself, or in what it includes.
-    bool has_kernel = false;          ///< Itself, or in what it includes.
+    bool may_define_solve = false;  ///< Itself, or in what it includes.
 };
 
 /// What follows the first `end`; nothing if there is none.
@@ -60,39 +57,17 @@ bool defines_solve(std::string_view bare) {
     return false;
 }
 
+/// The handout builds kernel.cu by itself, so a test or a binding that includes it gets no credit for its `solve`.
 Candidate candidate_from(const UploadedFile& file, const StudentUpload& upload, const Stubs& stubs) {
-    const UploadedSource source = source_with_includes(file, upload);
+    const UploadedSource source = source_without_kernel_cu(file, upload);
     const Submission& submission = source.submission;
-    const std::string own_code = bare_code(submission.text);
-    std::string code = own_code;
+    std::string code = bare_code(submission.text);
     for (const auto& [path, header] : submission.headers) code += bare_code(header);
     return {.file = &file,
             .digest = submission.digest(),
             .includes = source.includes,
             .is_stub = !code.empty() && std::count(stubs.codes.begin(), stubs.codes.end(), code) > 0,
-            .includes_kernel_cu = submission.headers.contains(stub_name),
-            .has_own_solve = defines_solve(own_code),
-            .may_define_solve = submission.oversized || defines_solve(code),
-            .has_kernel = contains(code, "__global__")};
-}
-
-/// The handout builds kernel.cu by itself. So where that has `solve` and a kernel, a file that includes it is a test or
-/// a binding.
-bool only_wraps(const Candidate& outer, const Candidate& inner) {
-    if (outer.has_own_solve || !outer.includes_kernel_cu) return false;
-    if (!outer.includes.contains(inner.file) || name_before_upload(inner.file->name) != stub_name) return false;
-    // A wrapper must not hide that the stub is untouched.
-    if (inner.is_stub) return true;
-    return inner.may_define_solve && inner.has_kernel;
-}
-
-std::vector<Candidate> without_wrappers(const std::vector<Candidate>& candidates) {
-    std::vector<Candidate> rest;
-    for (const Candidate& one : candidates) {
-        const auto is_wrapped = [&](const Candidate& other) { return only_wraps(one, other); };
-        if (std::none_of(candidates.begin(), candidates.end(), is_wrapped)) rest.push_back(one);
-    }
-    return rest;
+            .may_define_solve = submission.oversized || defines_solve(code)};
 }
 
 bool is_for_another_assignment(const UploadedFile& file, const Stubs& stubs) {
@@ -128,7 +103,6 @@ std::vector<Candidate> likeliest_candidates(const StudentUpload& upload, const S
         if (!is_cuda_name(file.name) && !is_renamed_solution(*file.entry)) continue;
         candidates.push_back(candidate_from(file, upload, stubs));
     }
-    candidates = without_wrappers(candidates);
     std::set<const UploadedFile*> included;
     for (const Candidate& one : candidates) included.insert(one.includes.begin(), one.includes.end());
 

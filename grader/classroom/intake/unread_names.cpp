@@ -17,7 +17,7 @@ bool needed_decoding(const std::string& text) {
 }
 
 /// Whether the student may be in this download or roster under a name that was not read.
-bool is_lost(const Student& earlier, const ClassList& now) {
+bool may_be_renamed(const Student& earlier, const ClassList& now) {
     const Student* student = now.find(earlier.id);
     if (student == nullptr) return true;
     const bool left_roster = student->off_roster && !earlier.off_roster;
@@ -44,9 +44,9 @@ bool has_unread_newcomer(const ClassList& now, const ClassList& before) {
     return false;
 }
 
-void require_nobody_lost(const ClassList& now, const ClassList& before) {
+void require_nobody_renamed(const ClassList& now, const ClassList& before) {
     for (const Student& earlier : before.students) {
-        if (!needed_decoding(earlier.id) || !is_lost(earlier, now)) continue;
+        if (!needed_decoding(earlier.id) || !may_be_renamed(earlier, now)) continue;
         throw InputError(
             fmt::format("the roster or the download has names that are not UTF-8, and one may be the student {}; "
                         "--encoding names their encoding, as in --encoding gbk",
@@ -57,7 +57,7 @@ void require_nobody_lost(const ClassList& now, const ClassList& before) {
 }  // namespace
 
 void keep_names_read_before(ClassList& now, const ClassList& before) {
-    if (has_unread_newcomer(now, before)) require_nobody_lost(now, before);
+    if (has_unread_newcomer(now, before)) require_nobody_renamed(now, before);
     for (Student& student : now.students) {
         if (!has_unread_bytes(student.name)) continue;
         const Student* earlier = before.find(student.id);

@@ -6,6 +6,7 @@
 #include "classroom/folder/only_match.hpp"
 #include "classroom/intake/file_names.hpp"
 #include "compile/source_tree.hpp"
+#include "spec/course.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {
@@ -24,12 +25,14 @@ const UploadedFile* included_file(const std::vector<UploadedFile>& files, const 
     return only_match(files, rules);
 }
 
-UploadedSource source_in_encoding(const UploadedFile& main_file, const StudentUpload& upload,
-                                  const Encoding& encoding) {
+/// An #include of `left_out` is not followed.
+UploadedSource source_in_encoding(const UploadedFile& main_file, const StudentUpload& upload, const Encoding& encoding,
+                                  const fs::path& left_out = {}) {
     const fs::path main_path = main_file.name;
     std::vector<UploadedFile> readable = upload.files;
     std::erase_if(readable, [](const UploadedFile& file) { return !file.entry->has_content(); });
     const auto locate = [&](const fs::path& included) -> std::optional<fs::path> {
+        if (included == left_out) return std::nullopt;
         const UploadedFile* file = included_file(readable, (main_path.parent_path() / included).string());
         if (file == nullptr) return std::nullopt;
         return file->entry->stored;
@@ -54,6 +57,10 @@ UploadedSource source_with_includes(const UploadedFile& main_file, const Student
     } catch (const InputError&) {
         return as_it_stands;
     }
+}
+
+UploadedSource source_without_kernel_cu(const UploadedFile& main_file, const StudentUpload& upload) {
+    return source_in_encoding(main_file, upload, {}, stub_name);
 }
 
 Submission source_alone(const DownloadEntry& entry) {

@@ -16,8 +16,10 @@ struct UploadedSource {
 
 /// `stated` applies to a source that is not UTF-8. One that is not in that encoding either keeps its bytes, so that one
 /// student's editor cannot stop a class.
-UploadedSource source_with_includes(const UploadedFile& main_file, const StudentUpload& upload,
-                                    const Encoding& stated = {});
+UploadedSource source_with_includes(const UploadedFile& main_file, const StudentUpload& upload, const Encoding& stated);
+
+/// As it stands, and as if `#include "kernel.cu"` found nothing.
+UploadedSource source_without_kernel_cu(const UploadedFile& main_file, const StudentUpload& upload);
 
 /// The one file's text, under no name.
 Submission source_alone(const DownloadEntry& entry);

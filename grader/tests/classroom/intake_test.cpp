@@ -88,37 +88,38 @@ TEST_SUITE("class records") {
         CHECK(graded.digest() == Submission::load(room / "in/ana/kernel.cu").digest());
     }
 
-    TEST_CASE("what includes a whole kernel.cu is not the solution") {
+    TEST_CASE("a file does not win by the solve in a kernel.cu that it includes") {
         const Classroom room;
         const std::string include = "#include \"kernel.cu\"\n";
-        room.write("in", {{"ana/kernel.cu", right_add()},
+        room.write("in", {{"ana/kernel.cu", "#include \"host.cuh\"\n"},
+                          {"ana/host.cuh", "void solve() { thrust::transform(); }\n"},
                           {"ana/main.cu", include + "int main() {}\n"},
                           {"bo/kernel.cu", right_add()},
                           {"bo/test.cu", "#include <gtest/gtest.h>\n" + include + "__global__ void fill() {}\n"},
                           {"cy/kernel-1.cu", right_add()},
-                          {"cy/binding.cu", "#include <torch/extension.h>\n" + include},
-                          {"di/kernel.cu", shipped("assignments/add/kernel.cu")},
-                          {"di/main.cu", include + "int main() {}\n"}});
-        CHECK(outcomes(room.take("in")) == "ana=kernel.cu bo=kernel.cu cy=kernel-1.cu di=untouched stub");
+                          {"cy/test.cu", include},
+                          {"di/kernel.cu", right_add()},
+                          {"di/binding.cu", include + "void solve(torch::Tensor) {}\n"}});
+        CHECK(outcomes(room.take("in")) == "ana=kernel.cu bo=kernel.cu cy=kernel-1.cu di=needs a decision");
     }
 
-    TEST_CASE("any other file that includes solve may hold a part of the solution") {
+    TEST_CASE("any other file that includes another may hold a part of the solution") {
         const Classroom room;
         const std::string kernel = "__global__ void add() {}\n";
         const std::string solve = "void solve() { add<<<1, TILE>>>(); }\n";
         room.write("in", {{"ana/main.cu", "#define TILE 16\n#include \"mine.cu\"\nint main() {}\n"},
                           {"ana/mine.cu", kernel + solve},
-                          {"bo/main.cu", kernel + "#include \"kernel.cu\"\nint main() {}\n"},
-                          {"bo/kernel.cu", solve},
-                          {"cy/main.cu", "#include \"kernel.cu\"\n" + solve},
-                          {"cy/kernel.cu", kernel},
-                          {"di/main.cu", "#include \"new.cu\"\nint main() {}\n"},
-                          {"di/new.cu", right_add()},
-                          {"di/old.cu", wrong_add()},
-                          {"ed/main.cu", "#include \"src/kernel.cu\"\nint main() {}\n"},
-                          {"ed/src/kernel.cu", "#include \"../tile.h\"\n" + kernel + solve},
-                          {"ed/tile.h", "#define TILE 16\n"}});
-        CHECK(outcomes(room.take("in")) == "ana=main.cu bo=main.cu cy=main.cu di=needs a decision ed=main.cu");
+                          {"bo/main.cu", "#include \"kernel.cu\"\n" + solve},
+                          {"bo/kernel.cu", kernel},
+                          {"cy/main.cu", "#include \"new.cu\"\nint main() {}\n"},
+                          {"cy/new.cu", right_add()},
+                          {"cy/old.cu", wrong_add()},
+                          {"di/main.cu", "#include \"src/kernel.cu\"\nint main() {}\n"},
+                          {"di/src/kernel.cu", "#include \"../tile.h\"\n" + kernel + solve},
+                          {"di/tile.h", "#define TILE 16\n"}});
+        const ClassList list = room.take("in");
+        REQUIRE(outcomes(list) == "ana=main.cu bo=main.cu cy=needs a decision di=main.cu");
+        CHECK(room.folder().source_of(list.at("bo")).headers.at("kernel.cu") == kernel);
     }
 
     TEST_CASE("--encoding converts the sources and names that are in it, and stops nobody") {
