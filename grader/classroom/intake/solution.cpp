@@ -16,7 +16,7 @@ namespace {
 
 struct Candidate {
     const UploadedFile* file = nullptr;
-    std::string digest;
+    std::string digest;  ///< Of all that would be built.
     std::set<const UploadedFile*> includes;
     bool is_stub = false;
     bool may_define_solve = false;  ///< Itself, or in what it includes.
@@ -64,7 +64,7 @@ Candidate candidate_from(const UploadedFile& file, const StudentUpload& upload, 
     std::string code = bare_code(submission.text);
     for (const auto& [path, header] : submission.headers) code += bare_code(header);
     return {.file = &file,
-            .digest = submission.digest(),
+            .digest = source_with_includes(file, upload, {}).submission.digest(),
             .includes = source.includes,
             .is_stub = !code.empty() && std::count(stubs.codes.begin(), stubs.codes.end(), code) > 0,
             .may_define_solve = submission.oversized || defines_solve(code)};

@@ -88,7 +88,7 @@ TEST_SUITE("class records") {
         CHECK(graded.digest() == Submission::load(room / "in/ana/kernel.cu").digest());
     }
 
-    TEST_CASE("a file does not win by the solve in a kernel.cu that it includes") {
+    TEST_CASE("an #include of plain kernel.cu is not followed in choosing the solution") {
         const Classroom room;
         const std::string include = "#include \"kernel.cu\"\n";
         room.write("in", {{"ana/kernel.cu", "#include \"host.cuh\"\n"},
@@ -120,6 +120,21 @@ TEST_SUITE("class records") {
         const ClassList list = room.take("in");
         REQUIRE(outcomes(list) == "ana=main.cu bo=main.cu cy=needs a decision di=main.cu");
         CHECK(room.folder().source_of(list.at("bo")).headers.at("kernel.cu") == kernel);
+    }
+
+    TEST_CASE("equal files are copies only if the kernel.cu beside each is equal too") {
+        const Classroom room;
+        const std::string outer = "#include \"kernel.cu\"\nvoid solve() { add<<<1, 1>>>(); }\n";
+        const std::string kernel = "__global__ void add() {}\n";
+        room.write("in", {{"ana/v1/main.cu", outer},
+                          {"ana/v1/kernel.cu", kernel},
+                          {"ana/v2/main.cu", outer},
+                          {"ana/v2/kernel.cu", "__global__ void add() { __syncthreads(); }\n"},
+                          {"bo/v1/main.cu", outer},
+                          {"bo/v1/kernel.cu", kernel},
+                          {"bo/v2/main.cu", outer},
+                          {"bo/v2/kernel.cu", kernel}});
+        CHECK(outcomes(room.take("in")) == "ana=needs a decision bo=main.cu");
     }
 
     TEST_CASE("--encoding converts the sources and names that are in it, and stops nobody") {
