@@ -16,7 +16,6 @@ namespace {
 
 struct Candidate {
     const UploadedFile* file = nullptr;
-    std::string digest;  ///< Of all that would be built.
     std::set<const UploadedFile*> includes;
     bool is_stub = false;
     bool may_define_solve = false;  ///< Itself, or in what it includes.
@@ -64,7 +63,6 @@ Candidate candidate_from(const UploadedFile& file, const StudentUpload& upload, 
     std::string code = bare_code(submission.text);
     for (const auto& [path, header] : submission.headers) code += bare_code(header);
     return {.file = &file,
-            .digest = source_with_includes(file, upload, {}).submission.digest(),
             .includes = source.includes,
             .is_stub = !code.empty() && std::count(stubs.codes.begin(), stubs.codes.end(), code) > 0,
             .may_define_solve = submission.oversized || defines_solve(code)};
@@ -85,13 +83,14 @@ void prefer(std::vector<Candidate>& candidates, Test test) {
         std::erase_if(candidates, [&](const Candidate& one) { return !test(one); });
 }
 
-/// Of files with the same text, the first stands for all.
-std::vector<Candidate> without_copies(const std::vector<Candidate>& candidates) {
+/// Of files that would be built from the same text, the first stands for all.
+std::vector<Candidate> without_copies(const std::vector<Candidate>& candidates, const StudentUpload& upload) {
     std::vector<Candidate> distinct;
     std::set<std::string> seen;
     for (const Candidate& one : candidates) {
-        if (!seen.contains(one.digest)) distinct.push_back(one);
-        seen.insert(one.digest);
+        const std::string digest = source_with_includes(*one.file, upload, {}).submission.digest();
+        if (!seen.contains(digest)) distinct.push_back(one);
+        seen.insert(digest);
     }
     return distinct;
 }
@@ -109,7 +108,7 @@ std::vector<Candidate> likeliest_candidates(const StudentUpload& upload, const S
     prefer(candidates, [&](const Candidate& one) { return !is_for_another_assignment(*one.file, stubs); });
     prefer(candidates, [&](const Candidate& one) { return !one.is_stub && one.may_define_solve; });
     prefer(candidates, [&](const Candidate& one) { return !included.contains(one.file); });
-    return without_copies(candidates);
+    return without_copies(candidates, upload);
 }
 
 FileFate fate_if_passed_over(const UploadedFile& file) {
