@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "spec/lab.hpp"
 #include "spec/settings.hpp"
 #include "system/digest.hpp"
 #include "system/environment.hpp"
@@ -137,6 +138,10 @@ std::vector<std::string> Course::assignment_names() const { return names_under(r
 Assignment Course::assignment(const std::string& name) const {
     const std::vector<std::string> names = assignment_names();
     if (std::find(names.begin(), names.end(), name) == names.end()) {
+        if (fs::exists(lab_file(*this, name))) {
+            throw InputError(fmt::format("'{}' is a lab; name one of its parts: {}", name,
+                                         join(Lab::open(*this, name).part_names(), ", ")));
+        }
         throw InputError(fmt::format("unknown assignment '{}'; {}", name, suggest(name, names)));
     }
     return parse_assignment(name, read_file(spec_file(name)), spec_file(name));

@@ -7,6 +7,7 @@ spec_dep = declare_dependency(
     'case_entry.cpp',
     'course.cpp',
     'expression.cpp',
+    'lab.cpp',
     'measured_spec.cpp',
     'settings.cpp',
     dependencies: [spec_deps, dependency('tomlplusplus', include_type: 'system')],
