@@ -23,9 +23,16 @@ constexpr std::uint32_t own_pid = 0x7E57'AB1E;
 /// The bits of socket()'s second argument that are not flags.
 constexpr scmp_datum_t socket_type_bits = 0xF;
 
+scmp_filter_ctx start_filter(std::uint32_t otherwise) {
+    // Left to itself, libseccomp asks the kernel whether it can kill a process, a question that gVisor refuses.
+    constexpr unsigned level_with_kill_process = 3;
+    seccomp_api_set(level_with_kill_process);
+    return seccomp_init(otherwise);
+}
+
 class Filter {
 public:
-    explicit Filter(std::uint32_t otherwise) : context_(seccomp_init(otherwise), seccomp_release) {
+    explicit Filter(std::uint32_t otherwise) : context_(start_filter(otherwise), seccomp_release) {
         if (!context_) throw MachineError("cannot start a seccomp filter");
     }
 

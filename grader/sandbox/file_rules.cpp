@@ -1,34 +1,28 @@
 #include <fcntl.h>
-#include <linux/landlock.h>
 #include <sys/stat.h>
-#include <sys/syscall.h>
+#include <unistd.h>
 
 #include <algorithm>
 
 #include "sandbox/confinement.hpp"
+#include "sandbox/kernel_interface.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
 
 namespace kgrade {
 namespace {
 
-// Later than some distributions' headers.
-constexpr std::uint64_t access_refer = 1ULL << 13;
-constexpr std::uint64_t access_truncate = 1ULL << 14;
-constexpr std::uint64_t first_version_access = access_refer - 1;
-
-constexpr std::uint64_t read_access =
-    LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_READ_DIR | LANDLOCK_ACCESS_FS_EXECUTE;
-constexpr std::uint64_t write_access = read_access | LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_REMOVE_FILE |
-                                       LANDLOCK_ACCESS_FS_REMOVE_DIR | LANDLOCK_ACCESS_FS_MAKE_REG |
-                                       LANDLOCK_ACCESS_FS_MAKE_DIR | access_refer | access_truncate;
+constexpr std::uint64_t read_access = landlock::read_file | landlock::read_folder | landlock::execute;
+constexpr std::uint64_t write_access = read_access | landlock::write_file | landlock::remove_file |
+                                       landlock::remove_folder | landlock::make_file | landlock::make_folder |
+                                       landlock::refer | landlock::truncate;
 constexpr std::uint64_t file_access =
-    LANDLOCK_ACCESS_FS_READ_FILE | LANDLOCK_ACCESS_FS_WRITE_FILE | LANDLOCK_ACCESS_FS_EXECUTE | access_truncate;
+    landlock::read_file | landlock::write_file | landlock::execute | landlock::truncate;
 
 std::uint64_t handled_access() {
-    std::uint64_t access = first_version_access;
-    if (landlock_version() >= 2) access |= access_refer;
-    if (landlock_version() >= 3) access |= access_truncate;
+    std::uint64_t access = landlock::all_of_first_version;
+    if (landlock_version() >= 2) access |= landlock::refer;
+    if (landlock_version() >= 3) access |= landlock::truncate;
     return access;
 }
 
@@ -36,11 +30,11 @@ void allow(int rules, const char* path, std::uint64_t access) {
     const Descriptor place(open(path, O_PATH | O_CLOEXEC));
     struct stat status {};
     if (!place || fstat(place.get(), &status) != 0) return;
-    landlock_path_beneath_attr rule{};
+    landlock::PathBeneath rule{};
     rule.allowed_access = access & handled_access();
     if (!S_ISDIR(status.st_mode)) rule.allowed_access &= file_access;
-    rule.parent_fd = place.get();
-    syscall(SYS_landlock_add_rule, rules, LANDLOCK_RULE_PATH_BENEATH, &rule, 0);
+    rule.descriptor = place.get();
+    syscall(system_call::landlock_add_rule, rules, landlock::path_beneath, &rule, 0);
 }
 
 /// Landlock cannot subtract, so a folder that holds something hidden is allowed entry by entry.
@@ -70,7 +64,7 @@ std::vector<fs::path> real_paths(const std::vector<fs::path>& paths) {
 }  // namespace
 
 int landlock_version() {
-    static const long version = syscall(SYS_landlock_create_ruleset, nullptr, 0, LANDLOCK_CREATE_RULESET_VERSION);
+    static const long version = syscall(system_call::landlock_create_ruleset, nullptr, 0, landlock::ask_for_version);
     return static_cast<int>(std::max(version, 0L));
 }
 
@@ -79,7 +73,7 @@ std::vector<fs::path> library_folders() { return {"/lib", "/lib64", "/usr/lib", 
 Descriptor make_file_rules(const Confinement& confinement) {
     if (landlock_version() == 0) return {};
     const std::uint64_t handled = handled_access();
-    Descriptor rules(static_cast<int>(syscall(SYS_landlock_create_ruleset, &handled, sizeof handled, 0)));
+    Descriptor rules(static_cast<int>(syscall(system_call::landlock_create_ruleset, &handled, sizeof handled, 0)));
     if (!rules) throw_system_error("cannot make the sandbox's Landlock rules");
     const std::vector<fs::path> hidden = real_paths(confinement.hidden);
     for (const fs::path& path : real_paths(confinement.readable)) allow_around(rules.get(), path, hidden);
@@ -91,7 +85,7 @@ bool enforce_file_rules(int rules, Role role) {
     if (rules < 0) return true;
     // The GPU driver names its threads through /proc/self, which means this process only after the fork.
     if (role == Role::worker) allow(rules, "/proc/self", write_access);
-    return syscall(SYS_landlock_restrict_self, rules, 0) == 0;
+    return syscall(system_call::landlock_restrict_self, rules, 0) == 0;
 }
 
 }  // namespace kgrade

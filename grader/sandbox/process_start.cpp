@@ -14,6 +14,7 @@
 #include <csignal>
 #include <system_error>
 
+#include "sandbox/kernel_interface.hpp"
 #include "sandbox/limits.hpp"
 #include "system/error.hpp"
 
@@ -54,8 +55,7 @@ void reset_signals() {
 }
 
 void close_at_exec_from(int first) {
-    constexpr unsigned close_range_cloexec = 1U << 2;  // From Linux 5.11.
-    if (syscall(SYS_close_range, first, UINT_MAX, close_range_cloexec) == 0) return;
+    if (syscall(system_call::close_range, first, UINT_MAX, close_range_at_exec) == 0) return;
     constexpr int beyond_usual_descriptors = 4096;
     for (int other = first; other < beyond_usual_descriptors; ++other) fcntl(other, F_SETFD, FD_CLOEXEC);
 }
