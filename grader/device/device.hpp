@@ -23,14 +23,23 @@ struct DeviceCode {
     std::string source_root;  ///< Line information under this folder (ends in '/') is the student's own.
 };
 
-enum class BufferRole { input, output, scratch };
+enum class BufferRole {
+    input,
+    output,
+    inout,  ///< Has values before each call, and may be written. An element that is left alone keeps its value.
+    scratch,
+};
 
 struct Buffer {
     std::string name;  ///< The argument's name; empty for scratch, which comes from cudaMalloc.
     BufferRole role = BufferRole::scratch;
-    std::uint64_t bytes = 0;
+    std::uint64_t bytes = 0;  ///< An argument may have none. It still has an address of its own.
     ElementType type = ElementType::float32;
     Shape shape;  ///< Empty for scratch.
+    /// Some elements of this output may not matter, and only the judge knows which. They may hold anything.
+    bool may_stay_unwritten = false;
+
+    [[nodiscard]] bool holds_answers() const { return role == BufferRole::output || role == BufferRole::inout; }
 };
 
 struct Range {

@@ -163,12 +163,14 @@ struct EmulatorGap {
 /// The subject names the output and the first element at fault, which `got` and `want` are of.
 struct WrongOutput {
     std::uint64_t elements = 0;  ///< At fault.
-    std::uint64_t compared = 0;  ///< Fewer than the output has, if it was sampled.
+    std::uint64_t compared = 0;  ///< With `ignored`, fewer than the output has if it was sampled.
     double got = 0;
     double want = 0;
     std::optional<double> allowed_error;  ///< Only where every error is small enough for that to matter.
     std::vector<Diagnosis> diagnoses;
     std::optional<ErrorMap> map;
+    std::uint64_t ignored = 0;  ///< Elements that do not matter.
+    bool unchanged = false;     ///< The argument is in/out, and `got` is the value that it came with.
 };
 
 struct TooFast {

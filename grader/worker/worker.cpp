@@ -67,7 +67,8 @@ Answer Worker::carry_out(const ArrangeOrder& order) {
     const auto is_placed = [](const Buffer& wanted, const PlacedBuffer& placed) {
         const Buffer& held = placed.buffer;
         return wanted.name == held.name && wanted.role == held.role && wanted.type == held.type &&
-               wanted.shape == held.shape && wanted.bytes == held.bytes;
+               wanted.shape == held.shape && wanted.bytes == held.bytes &&
+               wanted.may_stay_unwritten == held.may_stay_unwritten;
     };
     if (std::equal(order.buffers.begin(), order.buffers.end(), buffers_.begin(), buffers_.end(), is_placed)) return {};
 

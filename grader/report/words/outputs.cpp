@@ -94,15 +94,25 @@ std::string diagnosis_words(const Diagnosis& diagnosis, const std::string& outpu
         output);
 }
 
+/// "3 of the 80 elements of c are".
+std::string elements_at_fault(const Storage& output, const WrongOutput& wrong) {
+    const char* sampled = wrong.compared + wrong.ignored < element_count(output.shape) ? "sampled " : "";
+    return fmt::format("{} of the {} {}elements of {}{} {}", wrong.elements, wrong.compared, sampled, output.name,
+                       wrong.ignored > 0 ? " that matter" : "", wrong.elements == 1 ? "is" : "are");
+}
+
 std::string wrong_output_message(const Finding& finding, const Storage& output, const WrongOutput& wrong) {
-    const char* sampled = wrong.compared < element_count(output.shape) ? "sampled " : "";
-    const std::string which = fmt::format("{} of the {} {}elements of {} {}", wrong.elements, wrong.compared, sampled,
-                                          output.name, wrong.elements == 1 ? "is" : "are");
+    const std::string which = elements_at_fault(output, wrong);
     const std::string first = element_name(finding.subject);
     if (finding.cause == Cause::unwritten_elements)
         return fmt::format("{} never written; the first is {}", which, first);
     const auto [got, want] = shown_apart(wrong.got, wrong.want);
-    std::string message = fmt::format("{} wrong; {} is {}, but should be {}", which, first, got, want);
+    if (finding.cause == Cause::wrong_members) {
+        return fmt::format("{} wrong in any order; {} is {}, which is one too many, and a {} is missing", which, first,
+                           got, want);
+    }
+    std::string message =
+        fmt::format("{} wrong; {} is {}{}, but should be {}", which, first, wrong.unchanged ? "still " : "", got, want);
     const double allowed_error = wrong.allowed_error.value_or(0);
     if (allowed_error > 0) message += fmt::format(" within {:.2g}", allowed_error);
     return message;
@@ -142,6 +152,14 @@ FindingWords idle_block_words(const Finding& finding) {
             "(size + block - 1) / block."};
 }
 
+FindingWords empty_launch_words(const Finding& finding) {
+    const KernelLaunch launch = finding.subject.launch.value_or(KernelLaunch{});
+    const std::string& size = evidence_of<Quote>(finding).text;
+    return {
+        fmt::format("with {}=0, {} is launched with no blocks, which CUDA refuses as an error", size, launch.kernel),
+        fmt::format("Skip the launch when {} is 0. Any output that has elements must still be written.", size)};
+}
+
 FindingWords missing_technique_words(Technique technique) {
     if (technique == Technique::parallel_threads) {
         return {"this assignment requires parallel threads, but the work is done one step after another",
@@ -157,7 +175,10 @@ std::optional<FindingWords> output_words(const Finding& finding) {
     switch (finding.cause) {
         case Cause::wrong_values:
         case Cause::coarse_values:
+        case Cause::wrong_members:
         case Cause::unwritten_elements: return wrong_output_words(finding);
+        case Cause::checker_objects: return FindingWords{evidence_of<Quote>(finding).text};
+        case Cause::launch_for_no_elements: return empty_launch_words(finding);
         case Cause::no_work_queued: return FindingWords{"solve queues no work at all for this shape"};
         case Cause::no_kernel_launched:
             return FindingWords{"not written yet: solve launches no kernel",
