@@ -13,12 +13,14 @@ struct ExportRequest {
     fs::path template_file;
     std::string column;
     bool partial = false;
-    Encoding encoding;  ///< Of the template.
+    std::string points;  ///< What the grade is out of, for Gradescope.
+    Encoding encoding;   ///< Of the template.
 };
 
 struct Export {
     std::string content;
     std::vector<std::string> remarks;  ///< For staff: who was left out, and why.
+    bool has_grade = true;             ///< If not, the content says so, and the command ends as for `not_graded`.
 };
 
 /// Each throws an InputError where it cannot write what was asked.

@@ -286,8 +286,12 @@ void Gradebook::add_marks(Grade& grade) const {
 }
 
 Grade Gradebook::grade(const Student& student) const {
-    Grade grade{.student = &student, .max_score = full_score()};
-    if (adjustments_.contains(student.id)) grade.adjustment = adjustments_.at(student.id);
+    const auto row = adjustments_.find(student.id);
+    return grade(student, row == adjustments_.end() ? Adjustment() : row->second);
+}
+
+Grade Gradebook::grade(const Student& student, const Adjustment& adjustment) const {
+    Grade grade{.student = &student, .adjustment = adjustment, .max_score = full_score()};
     note_intake(grade);
     if (!student.source.empty()) take_record(grade);
 

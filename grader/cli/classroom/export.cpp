@@ -61,7 +61,7 @@ int export_grades(ExportOptions options, const std::string& course) {
     const Export output = form.exporter(book, grades, options.request);
     std::fwrite(output.content.data(), 1, output.content.size(), stdout);
     print_for_staff(output.remarks);
-    return exit_done;
+    return output.has_grade ? exit_done : exit_not_graded;
 }
 
 }  // namespace
@@ -72,7 +72,9 @@ void add_export_command(Options& program) {
         .text("DIR", options->folder, "", "The result folder", Options::Need::required)
         .text("--to", options->form, "FORM", "canvas, moodle, canvas-feedback, moodle-feedback, gradescope or junit",
               Options::Need::required)
-        .text("--template", options->template_file, "CSV", "A fresh Canvas gradebook or Moodle worksheet to fill in")
+        .text("--template", options->template_file, "FILE",
+              "A fresh Canvas gradebook or Moodle worksheet, or Gradescope's submission_metadata.json")
+        .text("--points", options->request.points, "N", "For Gradescope: what the grade is out of")
         .text("--column", options->request.column, "TITLE", "The column to fill, if it is not plain which")
         .text("--only", options->only, "ID", "This student alone")
         .flag("--partial", options->request.partial, "Export grades that lack speed or marks, out of the rest")
