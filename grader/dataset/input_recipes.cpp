@@ -1,3 +1,5 @@
+#include <cmath>
+
 #include "dataset/dataset.hpp"
 #include "system/digest.hpp"
 
@@ -20,15 +22,19 @@ Arrays input_recipes(const Assignment& assignment, const Case& one, std::string_
     for (const Argument& argument : assignment.arguments) {
         if (!argument.has_values()) continue;
         const Digest key = digest_of({seed, assignment.name, one.name, argument.name});
+        const ValueRange range = argument.range_in(one);
+        // A constant, or a range that the case itself states, is meant as it stands.
+        const bool is_stated = one.values.contains(argument.name) || range.low == range.high;
+        const bool has_whole_ends = std::floor(range.low) == range.low && std::floor(range.high) == range.high;
         Recipe recipe{
             .type = argument.type,
             .key = key.high,
             .stream = key.low,
-            .low = argument.low,
-            .high = argument.high,
-            .whole = one.whole,
+            .low = range.low,
+            .high = range.high,
+            .whole = one.whole && (has_whole_ends || !is_stated),
         };
-        if (one.whole && !traits_of(argument.type).is_integer) narrow_to_digits(recipe);
+        if (one.whole && !is_stated && !traits_of(argument.type).is_integer) narrow_to_digits(recipe);
         inputs[argument.name] = {.type = argument.type, .shape = argument.shape_at(one.sizes), .recipe = recipe};
     }
     return inputs;

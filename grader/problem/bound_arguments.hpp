@@ -33,9 +33,9 @@ struct BoundArgument {
     std::uint64_t address = 0;
 
     [[nodiscard]] bool on_device() const { return passing == Passing::device_buffer; }
-    [[nodiscard]] bool is_output() const { return kind == ArgumentKind::output; }
-    /// Whether a case's inputs hold its values.
-    [[nodiscard]] bool has_values() const { return kind == ArgumentKind::input || kind == ArgumentKind::scalar; }
+    [[nodiscard]] bool is_output() const { return kgrade::is_output(kind); }
+    /// Whether a case's inputs hold its values. An in/out array has values, and is an output too.
+    [[nodiscard]] bool has_values() const { return kgrade::has_values(kind); }
     [[nodiscard]] std::uint64_t count() const { return element_count(shape); }
     [[nodiscard]] std::uint64_t bytes() const { return count() * size_of(type); }
 };

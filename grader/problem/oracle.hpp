@@ -26,7 +26,7 @@ struct OracleAnswer {
     double seconds = 0;  ///< Of the oracle's own loop alone.
 };
 
-/// The instructor's code crashed, read outside an input, or went past a limit.
+/// The oracle, the generator or the checker crashed, went outside an array, or went past a limit.
 class OracleError : public InputError {
 public:
     using InputError::InputError;
@@ -41,6 +41,8 @@ public:
     [[nodiscard]] virtual OracleAnswer answer(const OracleQuery& query) const = 0;
     /// Of the source, for a dataset's provenance.
     [[nodiscard]] virtual std::string digest() const = 0;
+    /// Whether one element costs as much as all of them.
+    [[nodiscard]] virtual bool is_one_pass() const { return false; }
 
     /// The output's elements at `indices`, or all of them if there are none.
     [[nodiscard]] std::vector<double> evaluate(const std::string& output, const Sizes& sizes, const Arrays& inputs,

@@ -7,6 +7,8 @@
 #include <limits>
 
 #include "problem/compiled_oracle.hpp"
+#include "problem/relevant_elements.hpp"
+#include "problem/tolerance.hpp"
 #include "problem/usable_answers.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
@@ -127,6 +129,29 @@ Arrays Problem::seeded_inputs(const Case& one, std::string_view seed) const {
 
 Arrays Problem::fresh_inputs(const Case& one) const { return seeded_inputs(one, random_digest().hex()); }
 
+Arrays Problem::fresh_inputs(const Trial& trial) const {
+    Arrays inputs = fresh_inputs(trial.info);
+    for (const std::string& name : trial.kept_inputs) inputs[name] = trial.inputs.at(name);
+    return inputs;
+}
+
+Arrays Problem::magnitudes_of(const Arrays& inputs) const {
+    Arrays magnitudes;
+    for (const auto& [name, array] : inputs) {
+        const bool may_be_indices = has_generator() && traits_of(array.type).is_integer;
+        magnitudes[name] = may_be_indices ? array : array.absolute();
+    }
+    return magnitudes;
+}
+
+RelevantElements Problem::relevant_elements(const Argument& output, const Trial& trial) const {
+    RelevantElements relevant(output, trial.info.sizes);
+    if (output.counted_by.empty()) return relevant;
+    const auto rows = oracle().evaluate(output.counted_by, trial.info.sizes, trial.inputs, Precision::float64).at(0);
+    relevant.keep_first_rows(static_cast<std::int64_t>(rows));
+    return relevant;
+}
+
 Trial Problem::assemble_trial(const Case& one, Dataset dataset, std::size_t samples) const {
     if (dataset.sizes != one.sizes) {
         throw InputError(fmt::format("it has {}, but the spec says {}", assignment_.describe(dataset.sizes),
@@ -144,18 +169,24 @@ Trial Problem::assemble_trial(const Case& one, Dataset dataset, std::size_t samp
     if (trial.is_small()) {
         for (auto& [name, array] : trial.inputs) array = array.spelled_out();
     }
-    for (const Argument* output : assignment_.of_kind(ArgumentKind::output)) {
+    for (const Argument* output : assignment_.outputs()) {
         Expectation expected{.name = output->name, .type = output->type, .shape = output->shape_at(one.sizes)};
-        if (!trial.is_small() && dataset.samples.contains(output->name)) {
+        expected.counted_by = output->counted_by;
+        expected.any_order = output->any_order;
+        expected.by_checker = has_checker();
+        expected.is_plain = output->is_fixed_array() && !has_checker();
+        const RelevantElements relevant = relevant_elements(*output, trial);
+        const bool is_sampled = !trial.is_small() && samples != every_element && !output->any_order && !has_checker();
+        if (is_sampled && dataset.samples.contains(output->name)) {
             adopt_sample(expected, dataset.samples.at(output->name));
         } else {
-            if (!trial.is_small())
-                expected.indices = sample_indices(expected.shape, samples, sampling_seed(trial.inputs));
+            if (is_sampled) expected.indices = relevant.sample(samples, sampling_seed(trial.inputs));
             consult_oracle(expected, oracle(), trial);
             if (values_are_given) require_usable_answers(assignment_, oracle(), trial, expected);
             round_answers(expected);
         }
-        expected.bound = parts_.checker->bound_for(assignment_, expected);
+        expected.ignored = relevant.outside(expected.indices);
+        expected.bound = bound_for(assignment_, expected);
         if (dataset.expected.contains(output->name)) adopt_stored(expected, dataset.expected.at(output->name));
         trial.outputs.push_back(std::move(expected));
     }
@@ -182,6 +213,7 @@ Expectation Problem::expectation_at(const Trial& trial, const Expectation& outpu
                                     std::vector<std::uint64_t> indices) const {
     Expectation expected = output;
     expected.indices = std::move(indices);
+    expected.ignored = relevant_elements(assignment_.argument(output.name), trial).outside(expected.indices);
     consult_oracle(expected, oracle(), trial);
     if (has_given_values(trial.inputs)) require_usable_answers(assignment_, oracle(), trial, expected);
     round_answers(expected);

@@ -14,6 +14,7 @@
 
 namespace kgrade {
 
+class RelevantElements;
 struct Toolchain;
 
 struct ProblemParts {
@@ -22,7 +23,8 @@ struct ProblemParts {
     std::shared_ptr<const InputSource> published = std::make_shared<RecipeInputs>();
     /// Makes values from a seed: for hidden cases, secret values, timed runs and shapes that the spec does not list.
     std::shared_ptr<const InputSource> generator = std::make_shared<RecipeInputs>();
-    std::shared_ptr<const Checker> checker = tolerance_checker();
+    std::shared_ptr<const Checker> checker;  ///< Staff's, if there is one.
+    std::string generator_digest;            ///< Of staff's generator; empty if there is none.
 };
 
 /// All that an assignment is: its spec, where its inputs come from, its formula, and how its outputs are judged. Trials
@@ -37,10 +39,17 @@ public:
 
     [[nodiscard]] const Assignment& assignment() const { return assignment_; }
     [[nodiscard]] const Oracle& oracle() const { return *parts_.oracle; }
+    /// Whether seeded inputs come from staff's generator.cpp, so that they may be bytes with no recipe.
+    [[nodiscard]] bool has_generator() const { return !parts_.generator_digest.empty(); }
+    [[nodiscard]] bool has_checker() const { return parts_.checker != nullptr; }
 
     [[nodiscard]] Arrays seeded_inputs(const Case& one, std::string_view seed) const;
     /// Values that nobody has seen, or can guess.
     [[nodiscard]] Arrays fresh_inputs(const Case& one) const;
+    /// The same, but for the trial's `kept_inputs`.
+    [[nodiscard]] Arrays fresh_inputs(const Trial& trial) const;
+    /// The inputs on which the formula gives each element's scale. A generator's integers stay, as they may be indices.
+    [[nodiscard]] Arrays magnitudes_of(const Arrays& inputs) const;
 
     /// Whatever the dataset does not give comes from the oracle: of a large output, `samples` elements. Throws an
     /// InputError if the dataset disagrees with the oracle or with the case.
@@ -62,6 +71,7 @@ public:
     [[nodiscard]] std::vector<Trial> graded_trials(std::string_view secret) const;
 
 private:
+    [[nodiscard]] RelevantElements relevant_elements(const Argument& output, const Trial& trial) const;
     [[nodiscard]] Trial assemble_trial(const Case& one, Dataset dataset, std::size_t samples) const;
 
     Assignment assignment_;

@@ -26,15 +26,19 @@ Comparison Expectation::compare(const Array& got) const {
     Comparison comparison;
     visit_element_type(type, [&](auto zero) {
         for (std::size_t place = 0; place < want.size(); ++place) {
+            if (!matters(place)) continue;
             const auto element = load_element<decltype(zero)>(got.bytes.data(), place);
-            comparison.add(place, element, want[place], scale[place], bound);
+            comparison.add(place, element, want[place], scale_at(place), bound);
         }
     });
     return comparison;
 }
 
-Comparison Trial::check(const Expectation& output, const Array& got) const {
-    return checker->check(*this, output, got);
+Comparison Trial::check(const Expectation& output, const Array& got) const { return output.compare(got); }
+
+std::optional<std::string> Trial::objection(const Arrays& got) const {
+    if (!has_checker()) return std::nullopt;
+    return checker->objection(*this, got);
 }
 
 Scale scale_for(const Assignment& assignment, const Sizes& sizes) {
@@ -48,6 +52,7 @@ Scale scale_for(const Assignment& assignment, const Sizes& sizes) {
 std::vector<std::uint64_t> sample_indices(const Shape& shape, std::size_t count, std::uint64_t seed) {
     constexpr std::size_t tries_per_sample = 20;
     const std::uint64_t total = element_count(shape);
+    if (total == 0) return {};
     const std::uint64_t wanted = std::min<std::uint64_t>(count, total);
     const std::size_t most_tries = tries_per_sample * count;
     std::set<std::uint64_t> chosen{0, total - 1};

@@ -4,39 +4,84 @@
 
 #include <algorithm>
 #include <climits>
+#include <stdexcept>
 
 #include "system/error.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
+namespace {
+
+template <class Test>
+std::vector<const Argument*> arguments_where(const std::vector<Argument>& arguments, Test test) {
+    std::vector<const Argument*> found;
+    for (const Argument& argument : arguments) {
+        if (test(argument)) found.push_back(&argument);
+    }
+    return found;
+}
+
+}  // namespace
 
 Shape Argument::shape_at(const Sizes& sizes) const {
     constexpr std::int64_t most_elements = std::int64_t{1} << 36;
+    const bool has_empty_size = std::ranges::any_of(sizes, [](const auto& size) { return size.second == 0; });
+    const std::int64_t least_extent = has_empty_size ? 0 : 1;
     Shape extents;
     std::int64_t count = 1;
     for (const std::string& expression : shape) {
         const std::int64_t extent = evaluate(expression, sizes);
-        if (extent < 1) throw InputError(fmt::format("{}'s extent \"{}\" comes to {}", name, expression, extent));
+        if (extent < least_extent) {
+            throw InputError(fmt::format("{}'s extent \"{}\" comes to {}", name, expression, extent));
+        }
         if (extent > most_elements / count) throw InputError(fmt::format("{} would be too large for any GPU", name));
-        count *= extent;
+        if (extent > 0) count *= extent;
         extents.push_back(extent);
     }
     return extents;
 }
 
+ValueRange Argument::range_in(const Case& one) const {
+    if (one.values.contains(name)) return one.values.at(name);
+    const ElementTraits& traits = traits_of(type);
+    const auto end_at = [&](const std::string& expression, double fixed) {
+        if (expression.empty()) return fixed;
+        return std::clamp(static_cast<double>(evaluate(expression, one.sizes)), traits.lowest, traits.highest);
+    };
+    const double lowest = end_at(low_expression, low);
+    // [0, "n - 1"] is a sound range for an empty array too.
+    return {.low = lowest, .high = std::max(lowest, end_at(high_expression, high))};
+}
+
 std::vector<const Argument*> Assignment::of_kind(ArgumentKind kind) const {
-    std::vector<const Argument*> found;
-    for (const Argument& argument : arguments) {
-        if (argument.kind == kind) found.push_back(&argument);
-    }
-    return found;
+    return arguments_where(arguments, [&](const Argument& one) { return one.kind == kind; });
+}
+
+std::vector<const Argument*> Assignment::input_arrays() const {
+    return arguments_where(arguments, [](const Argument& one) { return one.is_array() && one.has_values(); });
+}
+
+std::vector<const Argument*> Assignment::outputs() const {
+    return arguments_where(arguments, [](const Argument& one) { return one.is_output(); });
+}
+
+const Argument& Assignment::argument(std::string_view argument_name) const {
+    const auto found = std::ranges::find(arguments, argument_name, &Argument::name);
+    if (found == arguments.end()) throw std::out_of_range(fmt::format("there is no argument '{}'", argument_name));
+    return *found;
+}
+
+Tolerance Assignment::tolerance_for(const Argument& output) const {
+    const bool is_count = std::ranges::find(arguments, output.name, &Argument::counted_by) != arguments.end();
+    if (is_count) return {.rule = Rule::exact};
+    return output.tolerance.value_or(tolerance);
 }
 
 std::string Assignment::signature() const {
     std::vector<std::string> parameters;
     parameters.reserve(arguments.size());
     for (const Argument& argument : arguments) parameters.push_back(parameter_type(argument) + " " + argument.name);
-    return fmt::format("void solve({})", join(parameters, ", "));
+    return fmt::format("void {}({})", function, join(parameters, ", "));
 }
 
 std::string Assignment::describe(const Sizes& sizes) const {
@@ -63,8 +108,8 @@ Sizes Assignment::parse_sizes(std::string_view text) const {
             throw refuse(fmt::format("there is no size '{}'", size));
         }
         const auto value = parse_integer(sides[1]);
-        if (!value || *value < 1 || *value > INT_MAX) {
-            throw refuse(fmt::format("{} must be a whole number from 1 to {}", size, INT_MAX));
+        if (!value || *value < 0 || *value > INT_MAX) {
+            throw refuse(fmt::format("{} must be a whole number from 0 to {}", size, INT_MAX));
         }
         if (!sizes.emplace(size, *value).second) throw refuse(size + " is given twice");
     }
@@ -77,7 +122,7 @@ Sizes Assignment::parse_sizes(std::string_view text) const {
 std::string parameter_type(const Argument& argument) {
     std::string element(traits_of(argument.type).cpp_name);
     if (argument.kind == ArgumentKind::input) return "const " + element + "*";
-    if (argument.kind == ArgumentKind::output) return element + "*";
+    if (argument.is_output()) return element + "*";
     return element;
 }
 

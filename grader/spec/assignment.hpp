@@ -2,6 +2,8 @@
 #pragma once
 
 #include <filesystem>
+#include <map>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -14,9 +16,51 @@
 
 namespace kgrade {
 
-enum class ArgumentKind { input, output, size, scalar };
+enum class Rule { rounding, exact, absolute_relative };
 
-constexpr auto stored_names(ArgumentKind) { return std::array{"input", "output", "size", "scalar"}; }
+constexpr auto stored_names(Rule) { return std::array{"rounding", "exact", "absolute_relative"}; }
+
+struct Tolerance {
+    Rule rule = Rule::rounding;
+    // Under `Rule::rounding`.
+    std::optional<double> units;           ///< Of rounding error. With none, as many as suit the precision.
+    std::optional<ElementType> precision;  ///< That a kernel may compute in. With none, the output's own type.
+    // Under `Rule::absolute_relative`.
+    double absolute = 0;
+    double relative = 0;
+};
+
+enum class ArgumentKind {
+    input,
+    output,
+    size,
+    scalar,
+    inout,  ///< An array that holds an input before the call, and an output after it.
+};
+
+constexpr auto stored_names(ArgumentKind) { return std::array{"input", "output", "size", "scalar", "inout"}; }
+
+/// Whether a dataset gives values for it.
+constexpr bool has_values(ArgumentKind kind) {
+    return kind == ArgumentKind::input || kind == ArgumentKind::inout || kind == ArgumentKind::scalar;
+}
+
+/// Whether it is judged after the call.
+constexpr bool is_output(ArgumentKind kind) { return kind == ArgumentKind::output || kind == ArgumentKind::inout; }
+
+/// Both ends are included.
+struct ValueRange {
+    double low = 0;
+    double high = 0;
+};
+
+/// The indices from `first` to `last - 1` along one axis, as expressions of the sizes.
+struct Stretch {
+    std::string first;
+    std::string last;
+};
+
+struct Case;
 
 struct Argument {
     std::string name;
@@ -24,15 +68,28 @@ struct Argument {
     ElementType type = ElementType::float32;
     std::vector<std::string> shape;  ///< Expressions of the sizes.
     bool on_host = false;            ///< An input that `solve` gets as a host pointer.
-    double low = -1;                 ///< With `high`, the range of generated values.
+    double low = -1;                 ///< With `high`, the range of made values at the largest sizes. See `range_in`.
     double high = 1;
+    std::string low_expression;  ///< Of an end that follows the sizes; else empty.
+    std::string high_expression;
     std::int64_t max = 0;  ///< Of a size.
+    bool image = false;    ///< Its shape is height, width and perhaps channels.
 
-    /// Inputs and scalars: what a dataset gives values for.
-    [[nodiscard]] bool has_values() const { return kind == ArgumentKind::input || kind == ArgumentKind::scalar; }
-    [[nodiscard]] bool is_array() const { return kind == ArgumentKind::input || kind == ArgumentKind::output; }
-    /// Throws an InputError for an extent below 1, or an array too large for any card.
+    // Of an output. Its rows are the steps along its first axis.
+    std::optional<Tolerance> tolerance;  ///< In place of the assignment's. See `Assignment::tolerance_for`.
+    std::string counted_by;              ///< The output whose one element says how many rows matter; or empty.
+    bool any_order = false;              ///< Of the rows that matter.
+    std::vector<Stretch> region;         ///< For each axis, the part that matters. Empty if all does.
+
+    [[nodiscard]] bool has_values() const { return kgrade::has_values(kind); }
+    [[nodiscard]] bool is_output() const { return kgrade::is_output(kind); }
+    [[nodiscard]] bool is_array() const { return kind == ArgumentKind::input || is_output(); }
+    /// Whether the spec gives every element of this output one right value. A checker may still say otherwise.
+    [[nodiscard]] bool is_fixed_array() const { return counted_by.empty() && !any_order && region.empty(); }
+    /// Throws an InputError for a negative extent, one of 0 where no size is 0, or an array too large for any card.
     [[nodiscard]] Shape shape_at(const Sizes& sizes) const;
+    /// The case's own range if it has one, and else the argument's at the case's sizes.
+    [[nodiscard]] ValueRange range_in(const Case& one) const;
 };
 
 enum class Scale {
@@ -50,17 +107,9 @@ struct Case {
     bool whole = false;   ///< Small whole numbers, for reading.
     bool hidden = false;  ///< Only for grading; its values come from the course's secret.
     double weight = 1;
-};
-
-enum class Rule { rounding, exact, absolute_relative };
-
-constexpr auto stored_names(Rule) { return std::array{"rounding", "exact", "absolute_relative"}; }
-
-struct Tolerance {
-    Rule rule = Rule::rounding;
-    double units = 32;  ///< Of rounding error, under `Rule::rounding`.
-    double absolute = 0;
-    double relative = 0;
+    std::map<std::string, ValueRange> values;  ///< By argument, in place of its range.
+    std::string pattern;                       ///< What it asks of the generator; or empty.
+    std::size_t pattern_line = 0;              ///< In the spec.
 };
 
 struct CurvePoint {
@@ -107,8 +156,22 @@ struct Assignment {
     RunLimits limits;
     std::vector<std::string> allowed_libraries;  ///< "thrust", "cub".
     std::vector<Technique> required_techniques;
+    std::string function = "solve";  ///< The host function that kgrade calls.
+    // Paths from the spec's folder.
+    std::string launcher;               ///< Staff's file that defines `function`; or empty.
+    std::vector<std::string> supplied;  ///< Staff's headers, beyond those that the stub or the launcher includes.
+    std::vector<std::string> editable;  ///< Files that the stub includes, and that students fill in.
 
+    /// Exactly that kind, so an in/out array is neither an input nor an output here.
     [[nodiscard]] std::vector<const Argument*> of_kind(ArgumentKind kind) const;
+    /// Inputs and in/out arrays.
+    [[nodiscard]] std::vector<const Argument*> input_arrays() const;
+    /// Outputs and in/out arrays, in the order of a trial's.
+    [[nodiscard]] std::vector<const Argument*> outputs() const;
+    /// Throws std::out_of_range if there is none.
+    [[nodiscard]] const Argument& argument(std::string_view argument_name) const;
+    /// The output's own, or else the assignment's. A count is always exact.
+    [[nodiscard]] Tolerance tolerance_for(const Argument& output) const;
     /// "void solve(const float* a, ...)".
     [[nodiscard]] std::string signature() const;
     /// "m=8 n=10 k=4", in the signature's order.

@@ -254,6 +254,10 @@ std::string Setting::text() const {
     return value;
 }
 
+bool Setting::is_list() const { return place_->node->is_array(); }
+bool Setting::is_text() const { return place_->node->is_string(); }
+std::size_t Setting::line() const { return place_->node->source().begin.line; }
+
 std::string Setting::expression() const {
     if (const auto* value = place_->node->as_integer()) return std::to_string(value->get());
     return text();

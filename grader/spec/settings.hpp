@@ -28,6 +28,11 @@ public:
     /// Refuses a `format` that is missing or later than `newest`.
     void require_format(int newest) const;
 
+    [[nodiscard]] bool is_list() const;
+    [[nodiscard]] bool is_text() const;
+    /// Where it starts in its file.
+    [[nodiscard]] std::size_t line() const;
+
     // Of any value. Each fails if the value is not of its kind.
     [[nodiscard]] std::vector<Setting> items() const;
     /// Bytes that are not UTF-8 pass through untouched.

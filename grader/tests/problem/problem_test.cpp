@@ -50,10 +50,7 @@ public:
 
 class RefuseAll : public Checker {
 public:
-    [[nodiscard]] Bound bound_for(const Assignment&, const Expectation&) const override { return {.absolute = 42}; }
-    [[nodiscard]] Comparison check(const Trial&, const Expectation&, const Array& got) const override {
-        return {.wrong = got.count()};
-    }
+    [[nodiscard]] std::optional<std::string> objection(const Trial&, const Arrays&) const override { return "no"; }
 };
 
 }  // namespace
@@ -102,8 +99,7 @@ TEST_CASE("another generator makes all seeded values, and another checker gives 
     const Expectation& y = trial.outputs[0];
     CHECK(y.want == std::vector<double>{9, 9});
     CHECK(problem.fresh_inputs(trial.info).at("x").at(1) == 3);
-    CHECK(y.bound.absolute == 42);
-    CHECK(trial.check(y, Array::from_values(y.type, y.shape, y.want)).wrong == 2);
+    CHECK(trial.objection({{"y", Array::from_values(y.type, y.shape, y.want)}}) == "no");
 }
 
 TEST_CASE("a file is blamed for its own values, and not for the oracle's failure") {

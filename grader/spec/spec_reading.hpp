@@ -1,0 +1,28 @@
+// The parts of an assignment.toml that have a source file of their own, and what their readers share.
+#pragma once
+
+#include <filesystem>
+#include <string>
+
+#include "spec/assignment.hpp"
+#include "spec/settings.hpp"
+
+namespace kgrade {
+
+/// Letters, digits and '_', since names end up in generated C++ and in file names.
+std::string read_identifier(const Setting& setting);
+/// An identifier that C++ and kgrade's generated code leave free.
+std::string read_cpp_name(const Setting& setting);
+/// It must be sound at the `largest` sizes.
+std::string read_expression(const Setting& setting, const Sizes& largest);
+/// `[low, high]`, or one number for both. An end that is an expression is taken at `sizes`.
+ValueRange read_value_range(const Setting& values, ElementType type, const Sizes& sizes);
+Tolerance read_tolerance(const Setting& table);
+
+/// Returns each size's largest value.
+Sizes read_arguments(const Setting& list, Assignment& assignment);
+
+/// `function`, `launcher`, `supplied` and `editable`, of the spec in `file`.
+void read_source_keys(const Setting& root, const std::filesystem::path& file, Assignment& assignment);
+
+}  // namespace kgrade
