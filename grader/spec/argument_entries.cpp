@@ -25,15 +25,15 @@ std::vector<std::string> keys_of(ArgumentKind kind) {
         case ArgumentKind::scalar: return {"name", "kind", "type", "values"};
         case ArgumentKind::size: break;
     }
-    return {"name", "kind", "max"};
+    return {"name", "kind", "max", "multiple_of"};
 }
 
 /// What does not depend on the other arguments.
 Argument read_declaration(const Setting& entry, const std::vector<Argument>& earlier) {
-    entry.allow_only(
-        {"name", "kind", "type", "shape", "memory", "values", "max", "image", "tolerance", "count", "order", "region"});
+    entry.allow_only({"name", "kind", "type", "shape", "memory", "values", "max", "multiple_of", "image", "tolerance",
+                      "count", "order", "region"});
     Argument argument;
-    argument.name = read_cpp_name(entry.at("name"));
+    argument.name = read_identifier(entry.at("name"));
     if (std::ranges::find(earlier, argument.name, &Argument::name) != earlier.end()) {
         entry.at("name").fail(fmt::format("the name '{}' is used twice", argument.name));
     }
@@ -42,6 +42,10 @@ Argument read_declaration(const Setting& entry, const std::vector<Argument>& ear
     if (argument.kind == ArgumentKind::size) {
         argument.type = size_element_type;
         argument.max = entry.at("max").integer(1, INT_MAX);
+        if (const auto step = entry.find("multiple_of")) argument.multiple_of = step->integer(1, argument.max);
+        if (argument.max % argument.multiple_of != 0) {
+            entry.at("max").fail(fmt::format("'max' must be a multiple of {} too", argument.multiple_of));
+        }
         return argument;
     }
     if (const auto type = entry.find("type")) argument.type = read_element_type(*type);

@@ -111,6 +111,8 @@ Sizes Assignment::parse_sizes(std::string_view text) const {
         if (!value || *value < 0 || *value > INT_MAX) {
             throw refuse(fmt::format("{} must be a whole number from 0 to {}", size, INT_MAX));
         }
+        const std::int64_t step = argument(size).multiple_of;
+        if (*value % step != 0) throw refuse(fmt::format("{} must be a multiple of {}", size, step));
         if (!sizes.emplace(size, *value).second) throw refuse(size + " is given twice");
     }
     for (const std::string& size : names) {

@@ -72,8 +72,9 @@ struct Argument {
     double high = 1;
     std::string low_expression;  ///< Of an end that follows the sizes; else empty.
     std::string high_expression;
-    std::int64_t max = 0;  ///< Of a size.
-    bool image = false;    ///< Its shape is height, width and perhaps channels.
+    std::int64_t max = 0;          ///< Of a size.
+    std::int64_t multiple_of = 1;  ///< What divides every value of a size.
+    bool image = false;            ///< Its shape is height, width and perhaps channels.
 
     // Of an output. Its rows are the steps along its first axis.
     std::optional<Tolerance> tolerance;  ///< In place of the assignment's. See `Assignment::tolerance_for`.

@@ -25,7 +25,13 @@ constexpr std::int64_t most_device_memory_mb = 1 << 20;
 Sizes read_sizes(const Setting& table, const Assignment& assignment, const Sizes& largest) {
     table.allow_only(size_names(largest));
     Sizes sizes;
-    for (const auto& [name, most] : largest) sizes[name] = table.at(name).integer(0, most);
+    for (const Argument* size : assignment.of_kind(ArgumentKind::size)) {
+        const Setting value = table.at(size->name);
+        sizes[size->name] = value.integer(0, size->max);
+        if (sizes[size->name] % size->multiple_of != 0) {
+            value.fail(fmt::format("{} must be a multiple of {}, as its argument says", size->name, size->multiple_of));
+        }
+    }
     try {
         for (const Argument& argument : assignment.arguments) {
             static_cast<void>(argument.shape_at(sizes));

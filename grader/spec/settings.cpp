@@ -326,6 +326,13 @@ void TomlTable::set_integer(std::string_view key, std::int64_t value) { add(key,
 void TomlTable::set_number(std::string_view key, double value) { add(key, toml_number(value)); }
 void TomlTable::set_copy(std::string_view key, const Setting& value) { add(key, value.written()); }
 
+void TomlTable::set_texts(std::string_view key, const std::vector<std::string>& texts) {
+    std::vector<std::string> strings;
+    strings.reserve(texts.size());
+    for (const std::string& one : texts) strings.push_back(toml_string(one));
+    add(key, "[" + join(strings, ", ") + "]");
+}
+
 void TomlTable::set_list(std::string_view key, const std::vector<TomlTable>& entries) {
     std::vector<std::string> lines;
     lines.reserve(entries.size());

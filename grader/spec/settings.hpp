@@ -74,6 +74,7 @@ class TomlTable {
 public:
     /// TOML cannot hold bytes that are not UTF-8, so those are written as they are shown.
     void set_text(std::string_view key, std::string_view value);
+    void set_texts(std::string_view key, const std::vector<std::string>& texts);
     void set_integer(std::string_view key, std::int64_t value);
     void set_number(std::string_view key, double value);
     /// A value that was read, without its comments.
