@@ -3,7 +3,9 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <set>
 
+#include "compile/host_compiler.hpp"
 #include "system/digest.hpp"
 #include "system/environment.hpp"
 #include "system/error.hpp"
@@ -15,14 +17,6 @@ namespace kgrade {
 namespace {
 
 constexpr int oldest_cuda = 12;
-
-/// A compiler cache's stand-in is passed over: it would carry one submission's output to the next.
-bool is_program(const fs::path& path) {
-    std::error_code missing;
-    const fs::path real = fs::canonical(path, missing);
-    if (missing || real.filename() == "ccache") return false;
-    return fs::is_regular_file(real) && access(real.c_str(), X_OK) == 0;
-}
 
 bool is_script(const fs::path& program) {
     constexpr std::uintmax_t longest_script = 64 * kibibyte;
@@ -41,24 +35,21 @@ fs::path find_nvcc() {
         const fs::path nvcc = fs::path(root) / "bin/nvcc";
         if (!root.empty() && is_program(nvcc)) return fs::canonical(nvcc);
     }
-    throw MachineError(
-        "nvcc was not found, and kgrade needs it even with no GPU. Install CUDA Toolkit 12 or 13 and put its bin "
-        "folder on PATH, or start kgrade through ./run, which can fetch it");
-}
-
-/// A conda toolkit works with the compiler beside it, which may not be the first on PATH.
-fs::path find_host_compiler(const fs::path& nvcc) {
-    fs::path beside = nvcc.parent_path() / "g++";
-    if (is_program(beside)) return beside;
-    return require_program("g++", "g++");
+    const char* way = "start kgrade through ./run, which can fetch it";
+    if (python_packages_folder()) way = "install kgrade's wheel with its extra: pip install 'kgrade-....whl[cuda]'";
+    throw MachineError(fmt::format(
+        "nvcc was not found, and kgrade needs it even with no GPU. Put the bin folder of CUDA Toolkit 12 or 13 on "
+        "PATH, or {}",
+        way));
 }
 
 /// Some Python packages put a launcher script on PATH; it could not run in the sandbox.
 fs::path find_ninja() {
-    fs::path ninja = fs::canonical(require_program("ninja", "ninja-build"));
+    fs::path ninja = fs::canonical(require_program("ninja", python_packages_folder() ? "ninja" : "ninja-build"));
     if (!is_script(ninja)) return ninja;
     if (is_program("/usr/bin/ninja")) return fs::canonical("/usr/bin/ninja");
-    throw MachineError(fmt::format("{} is a script; install the ninja program itself (ninja-build)", ninja.string()));
+    throw MachineError(fmt::format("{} is a script; install the program itself (pip install -U ninja, or ninja-build)",
+                                   ninja.string()));
 }
 
 fs::path prefix_of(const fs::path& program) { return program.parent_path().parent_path(); }
@@ -74,14 +65,8 @@ fs::path find_cuda_include(const fs::path& nvcc) {
         fmt::format("the toolkit of {} has no cuda_runtime_api.h; install its runtime headers", nvcc.string()));
 }
 
-Finished run_nvcc(const fs::path& nvcc, std::vector<std::string> arguments) {
-    constexpr double most_seconds = 60;
-    arguments.insert(arguments.begin(), nvcc.string());
-    return run_tool({.arguments = std::move(arguments), .environment = whole_environment()}, most_seconds);
-}
-
 std::string ask_nvcc(const fs::path& nvcc, const char* option) {
-    const Finished asked = run_nvcc(nvcc, {option});
+    const Finished asked = ask_program(nvcc, {option});
     if (!asked.ending.succeeded()) {
         throw MachineError(fmt::format("{} {} failed: {}", nvcc.string(), option, asked.output));
     }
@@ -112,7 +97,7 @@ std::vector<int> find_architectures(const fs::path& nvcc) {
 /// What is on PATH may be a script that starts the real nvcc, beside which the rest of the toolkit lies.
 fs::path behind_launcher(const fs::path& nvcc) {
     if (!is_script(nvcc)) return nvcc;
-    const Finished asked = run_nvcc(nvcc, {"--dryrun", "-E", "-x", "cu", "/dev/null"});
+    const Finished asked = ask_program(nvcc, {"--dryrun", "-E", "-x", "cu", "/dev/null"});
     const fs::path real = fs::path(between(asked.output, "_HERE_=", "\n")) / "nvcc";
     if (!real.is_absolute() || !is_program(real)) return nvcc;
     // Debian's script lies in the same prefix as its toolkit, and chooses the host compiler.
@@ -120,20 +105,40 @@ fs::path behind_launcher(const fs::path& nvcc) {
     return fs::canonical(real);
 }
 
-std::vector<fs::path> paths_needed_by(const Toolchain& tools) {
-    std::vector<fs::path> paths = library_folders();
-    paths.insert(paths.end(), {"/bin", "/etc/alternatives", "/etc/nvcc.profile", tools.ninja, tools.cuda_include});
-    const fs::path prefixes[] = {"/usr", prefix_of(tools.nvcc), prefix_of(tools.host_compiler),
-                                 prefix_of(fs::canonical(tools.host_compiler))};
-    // Not the whole of each prefix, which may be /usr/local or a home folder.
-    for (const fs::path& prefix : prefixes) {
-        for (const char* part : {"bin", "include", "lib", "lib64", "libexec", "nvvm", "targets",
-                                 "x86_64-conda-linux-gnu", "aarch64-conda-linux-gnu"}) {
-            paths.push_back(prefix / part);
+/// The system's programs load only the system's libraries, unless LD_LIBRARY_PATH leads elsewhere.
+std::vector<fs::path> libraries_of_tools(std::vector<fs::path> programs) {
+    const auto is_the_systems = [](const fs::path& program) {
+        return lies_within(program, "/usr") && !lies_within(program, "/usr/local");
+    };
+    if (environment_variable("LD_LIBRARY_PATH").empty()) std::erase_if(programs, is_the_systems);
+    return libraries_loaded_by(programs);
+}
+
+/// Never the whole of a prefix or of a folder in LD_LIBRARY_PATH, which may be a home folder or a virtual environment.
+std::vector<fs::path> paths_needed_by(const Toolchain& tools, const CompilerParts& compiler) {
+    std::vector<fs::path> programs = compiler.binutils;
+    programs.insert(programs.end(), {tools.ninja, tools.host_compiler, compiler.compiler_proper});
+    // What a wrapper starts.
+    if (is_program(compiler.prefix / "bin/g++")) programs.push_back(compiler.prefix / "bin/g++");
+
+    std::set<fs::path> paths{"/bin", "/etc/alternatives", "/etc/nvcc.profile", tools.cuda_include};
+    for (const std::vector<fs::path>& more : {library_folders(), programs, libraries_of_tools(programs)}) {
+        paths.insert(more.begin(), more.end());
+    }
+    for (const fs::path& prefix : {fs::path("/usr"), prefix_of(tools.nvcc), compiler.prefix}) {
+        for (const char* part : {"bin", "include", "lib", "lib64", "libexec", "nvvm", "targets"}) {
+            paths.insert(prefix / part);
         }
     }
-    paths.push_back(prefix_of(tools.ninja) / "lib");
-    return paths;
+    paths.insert({compiler.prefix / compiler.target, tools.host_compiler.parent_path()});
+    return {paths.begin(), paths.end()};
+}
+
+std::string search_path_of(const Toolchain& tools, const CompilerParts& compiler) {
+    std::vector<std::string> folders;
+    for (const fs::path& program : compiler.binutils) folders.push_back(program.parent_path());
+    folders.insert(folders.end(), {tools.host_compiler.parent_path(), tools.nvcc.parent_path(), "/usr/bin", "/bin"});
+    return join(folders, ":");
 }
 
 std::string identity_of(const fs::path& program) {
@@ -143,27 +148,17 @@ std::string identity_of(const fs::path& program) {
 
 }  // namespace
 
-std::optional<fs::path> find_program(const std::string& name) {
-    const std::string path = environment_variable("PATH") + ":" + (data_folder() / ".toolkit/bin").string();
-    for (const std::string_view folder : split(path, ':')) {
-        if (folder.starts_with('/') && is_program(fs::path(folder) / name)) return fs::path(folder) / name;
-    }
-    return std::nullopt;
-}
-
-fs::path require_program(const std::string& name, const std::string& package) {
-    if (auto found = find_program(name)) return *found;
-    throw MachineError(fmt::format("{} was not found on PATH; install the package {}", name, package));
-}
-
 Toolchain Toolchain::find() {
     Toolchain tools;
     tools.nvcc = behind_launcher(find_nvcc());
-    tools.host_compiler = find_host_compiler(tools.nvcc);
     tools.ninja = find_ninja();
     tools.cuda_include = find_cuda_include(tools.nvcc);
     tools.cuda_version = find_cuda_version(tools.nvcc);
     tools.architectures = find_architectures(tools.nvcc);
+    tools.host_compiler = choose_host_compiler({tools.nvcc, tools.cuda_include, tools.cuda_version});
+    const CompilerParts compiler = CompilerParts::of(tools.host_compiler);
+    tools.search_path = search_path_of(tools, compiler);
+    tools.needed_paths = paths_needed_by(tools, compiler);
     tools.fingerprint =
         digest_of({identity_of(tools.nvcc), tools.cuda_version, identity_of(tools.host_compiler)}).hex();
     return tools;
@@ -173,13 +168,18 @@ bool Toolchain::supports(int architecture) const {
     return std::binary_search(architectures.begin(), architectures.end(), architecture);
 }
 
-std::string Toolchain::search_path() const {
-    return fmt::format("{}:{}:/usr/bin:/bin", host_compiler.parent_path().string(), nvcc.parent_path().string());
+std::vector<std::string> Toolchain::nvcc_command() const { return {nvcc, "-ccbin=" + host_compiler.string()}; }
+
+std::vector<std::string> Toolchain::environment() const {
+    // The compiler's own libraries may be found through LD_LIBRARY_PATH, as with a cluster's modules.
+    std::vector<std::string> variables = environment_of({"LD_LIBRARY_PATH"});
+    variables.insert(variables.end(), {"PATH=" + search_path, "LC_ALL=C"});
+    return variables;
 }
 
 Confinement Toolchain::confinement(const fs::path& folder, const std::vector<fs::path>& unreadable) const {
     return {.role = Role::compiler,
-            .readable = paths_needed_by(*this),
+            .readable = needed_paths,
             .writable = {folder, "/dev/null"},
             .hidden = unreadable,
             .memory_bytes = compile_memory_bytes,
@@ -190,11 +190,10 @@ Confinement Toolchain::confinement(const fs::path& folder, const std::vector<fs:
 
 Command Toolchain::confined(std::vector<std::string> arguments, const fs::path& folder,
                             const std::vector<fs::path>& unreadable) const {
-    // The compiler's own libraries may be found through LD_LIBRARY_PATH, as with a cluster's modules.
-    std::vector<std::string> environment = environment_of({"LD_LIBRARY_PATH"});
-    environment.insert(environment.end(), {"PATH=" + search_path(), "LC_ALL=C", "TMPDIR=" + folder.string()});
+    std::vector<std::string> variables = environment();
+    variables.push_back("TMPDIR=" + folder.string());
     return {.arguments = std::move(arguments),
-            .environment = std::move(environment),
+            .environment = std::move(variables),
             .folder = folder,
             .confinement = confinement(folder, unreadable)};
 }

@@ -1,11 +1,11 @@
 #pragma once
 
 #include <filesystem>
-#include <optional>
 #include <string>
 #include <vector>
 
 #include "compile/limits.hpp"
+#include "compile/programs.hpp"
 #include "sandbox/child.hpp"
 
 namespace kgrade {
@@ -16,16 +16,20 @@ struct Toolchain {
     std::filesystem::path host_compiler;
     std::filesystem::path ninja;
     std::filesystem::path cuda_include;
-    std::string cuda_version;        ///< "13.0.88".
-    std::vector<int> architectures;  ///< Rising; 80 for sm_80.
-    std::string fingerprint;         ///< Changes when any of the programs does.
+    std::string cuda_version;                         ///< "13.0.88".
+    std::vector<int> architectures;                   ///< Rising; 80 for sm_80.
+    std::string fingerprint;                          ///< Changes when any of the programs does.
+    std::string search_path;                          ///< A PATH on which these programs find each other.
+    std::vector<std::filesystem::path> needed_paths;  ///< All that they read of their own.
 
     /// Throws a MachineError that names the missing program and how to get it.
     static Toolchain find();
 
     [[nodiscard]] bool supports(int architecture) const;
-    /// A PATH on which these programs find each other.
-    [[nodiscard]] std::string search_path() const;
+    /// The start of a command line.
+    [[nodiscard]] std::vector<std::string> nvcc_command() const;
+    /// The least that these programs need, so that every machine builds alike.
+    [[nodiscard]] std::vector<std::string> environment() const;
     /// Under which these programs can write only in `folder`.
     [[nodiscard]] Confinement confinement(const std::filesystem::path& folder,
                                           const std::vector<std::filesystem::path>& unreadable) const;
@@ -33,9 +37,5 @@ struct Toolchain {
     [[nodiscard]] Command confined(std::vector<std::string> arguments, const std::filesystem::path& folder,
                                    const std::vector<std::filesystem::path>& unreadable) const;
 };
-
-/// On PATH, or in the toolkit that `run` installs.
-std::optional<std::filesystem::path> find_program(const std::string& name);
-std::filesystem::path require_program(const std::string& name, const std::string& package);
 
 }  // namespace kgrade

@@ -34,6 +34,14 @@ fs::path find_data_folder() {
     throw MachineError("kgrade's student_template folder is missing; build or install kgrade again");
 }
 
+/// Of an installed kgrade: what holds bin/, libexec/ and share/.
+fs::path installed_tree() { return helper_folder().parent_path().parent_path(); }
+
+/// Whether this kgrade came in a wheel or a pack, which hold the same tree.
+bool is_bundle() {
+    return data_folder() == installed_tree() / "share/kgrade" && fs::exists(installed_tree() / "wheel.py");
+}
+
 /// Code is loaded from the cache, so another user's folder will not do.
 bool is_ours_to_write(const fs::path& folder) {
     struct stat status {};
@@ -74,6 +82,26 @@ fs::path data_folder() {
 fs::path cache_folder() {
     static const fs::path folder = find_cache_folder();
     return folder;
+}
+
+std::optional<fs::path> python_packages_folder() {
+    if (!is_bundle()) return std::nullopt;
+    return installed_tree().parent_path();
+}
+
+fs::path time_zone_folder() {
+    fs::path chosen = environment_variable("TZDIR");
+    if (!chosen.empty()) return chosen;
+    fs::path bundled = installed_tree() / "lib/share/zoneinfo";
+    if (is_bundle() && fs::exists(bundled)) return bundled;
+    return "/usr/share/zoneinfo";
+}
+
+std::optional<fs::path> wheel_tool() {
+    if (is_bundle()) return installed_tree() / "wheel.py";
+    fs::path of_checkout = data_folder() / "tools/wheel";
+    if (fs::exists(of_checkout)) return of_checkout;
+    return std::nullopt;
 }
 
 }  // namespace kgrade
