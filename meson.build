@@ -40,7 +40,7 @@ subdir('grader')
 # The programs are declared here so that they land at the top of the build folder.
 # An installed kgrade finds its files from its own place, so these folders are fixed under the prefix.
 helper_folder = 'libexec/kgrade'
-# tools/pack puts libraries in lib/kgrade. The older kind of search path serves the libraries' own libraries too.
+# The wheel and the pack have libraries in lib/kgrade. The older kind of search path serves the libraries' own libraries too.
 packable = ['-Wl,--disable-new-dtags']
 kgrade = executable(
   'kgrade',
@@ -63,30 +63,25 @@ worker = executable(
   install_rpath: '$ORIGIN/../../lib/kgrade',
   install_tag: 'students',
 )
-instruments = custom_target(
+kgrade_programs = [kgrade, worker]
+
+# kgrade's own kernels are compiled on the grading machine, for its card. This target holds them to nvcc's warnings.
+custom_target(
   input: instruments_source,
   output: 'kgrade-instruments.fatbin',
   depfile: 'kgrade-instruments.d',
   command: [
     nvcc,
-    ['-std=c++17', '-O3', '-fatbin', '-arch=all-major', '-Wno-deprecated-gpu-targets', '-Werror=all-warnings'],
+    ['-std=c++17', '-O3', '-fatbin', '-arch=sm_80', '-Werror=all-warnings'],
     ['-I@SOURCE_ROOT@/grader', '-MD', '-MF', '@DEPFILE@', '@INPUT@', '-o', '@OUTPUT@'],
   ],
-  install: true,
-  install_dir: helper_folder,
-  install_tag: 'students',
+  build_by_default: get_option('tests'),
 )
-kgrade_programs = [kgrade, worker, instruments]
 
 # For a build folder outside the checkout.
 configure_file(output: 'source-folder', command: ['echo', meson.project_source_root()], capture: true)
 
-students_files = [
-  'LICENSE',
-  'README.md',
-  'grader/values/element.hpp',
-  'grader/values/recipe.hpp',
-]
+students_files = ['LICENSE', 'README.md']
 # By what they may have, so that a file which nobody thought of stays with the staff.
 students_files += run_command(
   'find', 'assignments', 'reference', '-maxdepth', '2',
@@ -98,7 +93,8 @@ if fs.exists('course.toml')
   students_files += 'course.toml'
 endif
 install_data(students_files, rename: students_files, install_dir: data_folder, install_tag: 'students')
-foreach folder : ['grader/protocol', 'grader/runtime']
+# What is compiled on the grading machine.
+foreach folder : ['grader/gpu', 'grader/protocol', 'grader/runtime', 'grader/values']
   install_subdir(folder, install_dir: data_folder / 'grader', install_tag: 'students')
 endforeach
 foreach folder : ['datasets', 'docs', 'student_template']
@@ -107,6 +103,7 @@ endforeach
 foreach folder : ['assignments', 'reference']
   install_subdir(folder, install_dir: data_folder, install_tag: 'staff')
 endforeach
+install_subdir('examples', exclude_files: 'semester/course.secret', install_dir: data_folder, install_tag: 'staff')
 
 if get_option('tests')
   subdir('grader/tests')

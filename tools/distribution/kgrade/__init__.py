@@ -1,0 +1,1 @@
+"""kgrade is the program bin/kgrade in this folder. Python only starts it."""
