@@ -71,6 +71,13 @@ DeviceLimits limits_of(const Card& card) {
     return limits;
 }
 
+CardSharing sharing_of(const Card& card) {
+    const int mode = limits_of(card).attributes[CU_DEVICE_ATTRIBUTE_COMPUTE_MODE];
+    if (mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS) return CardSharing::one_process;
+    if (mode == CU_COMPUTEMODE_PROHIBITED) return CardSharing::nobody;
+    return CardSharing::anybody;
+}
+
 bool can_run_kernels(const DeviceLimits& limits) {
     if (limits.architecture <= 0 || limits.multiprocessors <= 0) return false;
     if (limits.threads_per_multiprocessor < max_block_threads || limits.blocks_per_multiprocessor <= 0) return false;

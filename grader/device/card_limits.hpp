@@ -15,6 +15,11 @@ Card card_from_attributes(std::string name, std::uint64_t memory_bytes, std::vec
 
 DeviceLimits limits_of(const Card& card);
 
+/// Who may have a context on a card, as `nvidia-smi --compute-mode` sets it.
+enum class CardSharing { anybody, one_process, nobody };
+
+CardSharing sharing_of(const Card& card);
+
 /// Whether a block of the largest size could run, as it can on every real card.
 bool can_run_kernels(const DeviceLimits& limits);
 

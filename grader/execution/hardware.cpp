@@ -5,6 +5,7 @@
 
 #include <optional>
 
+#include "device/card_limits.hpp"
 #include "execution/grading_card.hpp"
 #include "execution/process_session.hpp"
 #include "system/error.hpp"
@@ -29,6 +30,12 @@ std::string architecture_obstacle(const Card& card, const Toolchain& toolchain) 
 /// Why the card cannot be used, if it cannot.
 std::optional<std::string> obstacle_for(const Card& card, const Toolchain& toolchain) {
     if (!toolchain.supports(card.architecture)) return architecture_obstacle(card, toolchain);
+    if (sharing_of(card) == CardSharing::nobody) {
+        return fmt::format("the {} is closed to computing; see nvidia-smi --compute-mode", card.name);
+    }
+    if (!can_run_kernels(limits_of(card))) {
+        return fmt::format("the driver reports limits for the {} under which kernels could not run", card.name);
+    }
 
     // The driver gives CUDA 12.4 as 12040.
     const int driver_major = card.driver_version / 1000;
@@ -51,11 +58,17 @@ Hardware emulator_alone(const Toolchain& toolchain, const Course& course, std::s
     return {.model = model, .architecture = model.architecture, .why_no_card = std::move(why_no_card)};
 }
 
+Hardware passed_over(const Toolchain& toolchain, const Course& course, std::string why) {
+    Hardware hardware = emulator_alone(toolchain, course, std::move(why));
+    hardware.card_passed_over = true;
+    return hardware;
+}
+
 Hardware find_hardware(const Toolchain& toolchain, const Course& course) {
     try {
         return choose_among(find_cards(), toolchain, course);
     } catch (const MachineError& error) {
-        return emulator_alone(toolchain, course, error.what());
+        return passed_over(toolchain, course, error.what());
     }
 }
 
@@ -69,6 +82,7 @@ DeviceChoice parse_device_choice(const std::string& word) {
 }
 
 Hardware choose_among(const std::vector<Card>& cards, const Toolchain& toolchain, const Course& course) {
+    if (cards.empty()) return emulator_alone(toolchain, course, "the NVIDIA driver is missing, or sees no card");
     std::vector<Card> usable;
     std::string last_obstacle;
     for (const Card& card : cards) {
@@ -78,11 +92,7 @@ Hardware choose_among(const std::vector<Card>& cards, const Toolchain& toolchain
             usable.push_back(card);
         }
     }
-    if (usable.empty()) {
-        Hardware hardware = emulator_alone(toolchain, course, last_obstacle);
-        hardware.card_passed_over = true;
-        return hardware;
-    }
+    if (usable.empty()) return passed_over(toolchain, course, last_obstacle);
     const Card model = preferred_card(usable, course);
     std::erase_if(usable, [&](const Card& card) { return card.name != model.name; });
     return {.cards = usable, .model = model, .architecture = model.architecture};
@@ -91,6 +101,7 @@ Hardware choose_among(const std::vector<Card>& cards, const Toolchain& toolchain
 Hardware choose_hardware(DeviceChoice choice, const Toolchain& toolchain, const Course& course) {
     if (choice == DeviceChoice::cpu) return emulator_alone(toolchain, course, "--device cpu was given");
     Hardware hardware = find_hardware(toolchain, course);
+    hardware.card_demanded = choice == DeviceChoice::gpu;
     if (hardware.cards.empty() && choice == DeviceChoice::gpu) {
         throw MachineError(
             fmt::format("there is no usable GPU: {}. Use --device cpu to run on the emulator", hardware.why_no_card));

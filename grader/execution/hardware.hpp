@@ -21,6 +21,7 @@ struct Hardware {
     int architecture = 0;     ///< The model's, which submissions are compiled for.
     std::string why_no_card;
     bool card_passed_over = false;  ///< There is a card, but it cannot be used.
+    bool card_demanded = false;     ///< The emulator may then not stand in for a card that fails.
 };
 
 /// Throws a MachineError if a GPU is demanded and none is usable.

@@ -7,6 +7,7 @@
 #include <csignal>
 
 #include "execution/commands.hpp"
+#include "execution/device_error.hpp"
 #include "execution/open_order.hpp"
 #include "execution/printed_output.hpp"
 #include "sandbox/lasting_child.hpp"
@@ -26,24 +27,22 @@ namespace {
 constexpr std::size_t most_printed_bytes = 64 * mebibyte;
 /// For an order that runs no student code.
 constexpr double most_order_seconds = 300;
+/// For listing the cards, or opening one. A driver that must first wake eight cards takes half as long.
+constexpr double most_opening_seconds = 60;
 
 [[noreturn]] void throw_worker_ended(Child& worker, const std::string& printed) {
     constexpr double seconds_to_end = 2;
     const Ending ending = worker.wait_for(seconds_to_end).value_or(Ending{});
-    if (ending.came_from_outside()) throw MachineError("kgrade's worker " + why_killed(ending));
+    if (ending.came_from_outside()) throw DeviceError("kgrade's worker " + why_killed(ending));
     std::string message = "kgrade's worker ended with " + ending.describe();
     if (!printed.empty()) message += fmt::format(": {}", trim(printed));
-    throw MachineError(message);
-}
-
-[[noreturn]] void throw_worker_silent() {
-    throw MachineError("kgrade's worker does not answer; the GPU's driver may be stuck");
+    throw DeviceError(message);
 }
 
 Answer read_answer(const Descriptor& socket, Child& worker, const std::string& printed) {
     std::optional<Answer> answer = receive_answer(socket.get());
     if (!answer) throw_worker_ended(worker, printed);
-    if (!answer->error.empty()) throw MachineError(answer->error);
+    if (!answer->error.empty()) throw DeviceError(answer->error);
     return std::move(*answer);
 }
 
@@ -82,13 +81,13 @@ public:
         if (setup.card && !has_context_) order.instruments = read_file(helper_folder() / "kgrade-instruments.fatbin");
         send(order);
         for (const Program* program : programs) start_program(*program, setup);
-        await_answer();
+        await_answer(setup.card ? most_opening_seconds : most_order_seconds);
         has_context_ = setup.card.has_value();
     }
 
     Answer ask(const Order& order) override {
         send(order);
-        return await_answer();
+        return await_answer(most_order_seconds);
     }
 
     CallResult call(const CallOrder& order) override {
@@ -164,7 +163,7 @@ private:
         next_thread_count_ = deadline_in(seconds_between_counts);
     }
 
-    Answer await_answer() {
+    Answer await_answer(double most_seconds) {
         OwnTime worker_time(worker_.get().id());
         postpone_thread_count();
         while (true) {
@@ -172,7 +171,7 @@ private:
             count_threads_when_due();
             if (answered) return receive();
             worker_time.look_when_due();
-            if (worker_time.seconds() > most_order_seconds) throw_worker_silent();
+            if (worker_time.seconds() > most_seconds) throw DeviceStuck();
         }
     }
 
@@ -195,7 +194,7 @@ private:
                 worker_time.excuse_sleep();
             }
             worker_time.look_when_due();
-            if (worker_time.asleep_seconds() > most_seconds) throw_worker_silent();
+            if (worker_time.asleep_seconds() > most_seconds) throw DeviceStuck();
             if (worker_time.processor_seconds() > most_seconds) {
                 broken_limit_ = Finding{.cause = Cause::queued_work_limit, .evidence = TimeLimit{most_seconds}};
             }
@@ -229,7 +228,7 @@ std::vector<Card> find_cards() {
     while (poll(&answer, 1, milliseconds_between_looks) <= 0) {
         throw_if_interrupted();
         worker_time.look();
-        if (worker_time.seconds() > most_order_seconds) throw_worker_silent();
+        if (worker_time.seconds() > most_opening_seconds) throw DeviceStuck();
     }
     return read_answer(socket.ours, worker, "").cards;
 }

@@ -10,8 +10,8 @@ namespace kgrade {
 
 std::unique_ptr<WorkerSession> start_process_session(const SessionSetup& setup);
 
-/// Asks a worker of its own, so that judging never loads the driver into kgrade. Throws a MachineError that says why
-/// there is none.
+/// Asks a worker of its own, so that judging never loads the driver into kgrade. Throws a MachineError if the driver
+/// fails.
 std::vector<Card> find_cards();
 
 }  // namespace kgrade

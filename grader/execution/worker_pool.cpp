@@ -2,6 +2,9 @@
 
 #include <exception>
 
+#include "device/card_limits.hpp"
+#include "execution/device_error.hpp"
+
 namespace kgrade {
 
 void WorkerPool::release(const Card& card) { take(card).reset(); }
@@ -21,16 +24,42 @@ void WorkerPool::keep(const Card& card, std::unique_ptr<WorkerSession> worker) {
     idle_[card.uuid] = std::move(worker);
 }
 
+std::unique_ptr<WorkerSession> WorkerPool::open_new_on(const Card& card, const SessionSetup& setup,
+                                                       const std::vector<const Program*>& programs) {
+    if (is_stuck(card)) throw DeviceStuck();
+    try {
+        std::unique_ptr<WorkerSession> worker = machine_->start_worker(setup);
+        worker->open(setup, programs);
+        return worker;
+    } catch (const DeviceStuck&) {
+        const std::lock_guard lock(mutex_);
+        stuck_.insert(card.uuid);
+        throw;
+    } catch (const MachineError& error) {
+        throw DeviceError(error.what());
+    }
+}
+
+bool WorkerPool::is_stuck(const Card& card) {
+    const std::lock_guard lock(mutex_);
+    return stuck_.contains(card.uuid);
+}
+
 WorkerLease::WorkerLease(WorkerPool& pool, const SessionSetup& setup, const std::vector<const Program*>& programs)
     : pool_(pool), card_(setup.card) {
     if (card_) worker_ = pool.take(*card_);
     worker_was_used_ = worker_ != nullptr;
-    if (!worker_was_used_) worker_ = pool.machine().start_worker(setup);
+    if (card_ && !worker_was_used_) {
+        worker_ = pool.open_new_on(*card_, setup, programs);
+        return;
+    }
+    if (!card_) worker_ = pool.machine().start_worker(setup);
     worker_->open(setup, programs);
 }
 
 WorkerLease::~WorkerLease() {
     if (!card_ || met_fault_ || std::uncaught_exceptions() > 0) return;
+    if (sharing_of(*card_) == CardSharing::one_process) return;
     try {
         worker_->close();
         pool_.keep(*card_, std::move(worker_));

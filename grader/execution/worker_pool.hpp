@@ -1,11 +1,13 @@
 // Making a GPU context takes longer than judging a submission. So a GPU worker that has met no fault is cleared and
-// kept for the next one. The emulator's workers start quickly, and are never kept.
+// kept for the next one. The emulator's workers start quickly, and are never kept. Nor is one on a card in
+// exclusive mode, where it would shut out whoever has the card's lock next.
 #pragma once
 
 #include <map>
 #include <memory>
 #include <mutex>
 #include <optional>
+#include <set>
 #include <string>
 
 #include "execution/machine.hpp"
@@ -26,6 +28,10 @@ public:
 private:
     friend class WorkerLease;
 
+    /// A card whose driver has once hung is given up, so that a whole class does not wait for it.
+    std::unique_ptr<WorkerSession> open_new_on(const Card& card, const SessionSetup& setup,
+                                               const std::vector<const Program*>& programs);
+    [[nodiscard]] bool is_stuck(const Card& card);
     /// Null if the card has no idle worker.
     std::unique_ptr<WorkerSession> take(const Card& card);
     void keep(const Card& card, std::unique_ptr<WorkerSession> worker);
@@ -33,11 +39,13 @@ private:
     std::shared_ptr<Machine> machine_;
     std::mutex mutex_;
     std::map<std::string, std::unique_ptr<WorkerSession>> idle_;  ///< By the card's UUID.
+    std::set<std::string> stuck_;                                 ///< Likewise.
 };
 
 /// An open session, on one thread. Its worker goes back to the pool if every call returned with no error.
 class WorkerLease {
 public:
+    /// Whatever keeps a card from opening is a DeviceError.
     WorkerLease(WorkerPool& pool, const SessionSetup& setup, const std::vector<const Program*>& programs);
     WorkerLease(const WorkerLease&) = delete;
     WorkerLease& operator=(const WorkerLease&) = delete;

@@ -4,7 +4,6 @@
 
 #include "device/card_limits.hpp"
 #include "gpu/driver.hpp"
-#include "system/error.hpp"
 
 namespace kgrade {
 namespace {
@@ -57,8 +56,11 @@ DeviceLimits card_limits(int index) { return limits_of(card_at(index)); }
 
 std::vector<Card> list_cards() {
     int count = 0;
-    require(driver().cuDeviceGetCount(&count), "be counted");
-    if (count == 0) throw MachineError("the NVIDIA driver sees no card");
+    try {
+        require(driver().cuDeviceGetCount(&count), "be counted");
+    } catch (const NoCard&) {
+        return {};
+    }
     std::vector<Card> cards;
     cards.reserve(count);
     for (int index = 0; index < count; ++index) cards.push_back(card_at(index));

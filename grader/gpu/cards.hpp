@@ -7,7 +7,7 @@
 
 namespace kgrade {
 
-/// Throws a MachineError that says why there is none.
+/// Empty where there is no driver, or it sees none. Throws a MachineError if it fails.
 std::vector<Card> list_cards();
 DeviceLimits card_limits(int index);
 

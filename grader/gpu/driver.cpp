@@ -27,7 +27,7 @@ std::string describe_with(const Driver& calls, CUresult result) {
 
 Driver load_driver() {
     void* library = dlopen("libcuda.so.1", RTLD_NOW);
-    if (library == nullptr) throw MachineError("no NVIDIA driver is installed");
+    if (library == nullptr) throw NoCard();
     Driver calls;
 // Through a second macro, a name is expanded before it is quoted.
 #define KGRADE_TEXT(name) #name
@@ -37,8 +37,12 @@ Driver load_driver() {
 #undef KGRADE_FIND
 #undef KGRADE_TEXT
 
+    // CUDA 12's header names the first version, which gives all MIG slices of a card the same id.
+    calls.cuDeviceGetUuid =
+        reinterpret_cast<decltype(calls.cuDeviceGetUuid)>(find_call(library, "cuDeviceGetUuid_v2", "cuDeviceGetUuid"));
+
     const CUresult result = calls.cuInit(0);
-    if (result == CUDA_ERROR_NO_DEVICE) throw MachineError("the NVIDIA driver sees no card");
+    if (result == CUDA_ERROR_NO_DEVICE || result == CUDA_ERROR_STUB_LIBRARY) throw NoCard();
     if (result != CUDA_SUCCESS) throw MachineError("the NVIDIA driver does not start: " + describe_with(calls, result));
     return calls;
 }

@@ -5,6 +5,8 @@
 
 #include <string>
 
+#include "system/error.hpp"
+
 namespace kgrade {
 
 // clang-format off
@@ -25,6 +27,11 @@ struct Driver {
 #define KGRADE_MEMBER(name) decltype(&::name) name = nullptr;  // NOLINT(bugprone-macro-parentheses): a declaration
     KGRADE_DRIVER_CALLS(KGRADE_MEMBER)
 #undef KGRADE_MEMBER
+};
+
+/// There is no driver, or it sees no card. Unlike a driver that fails, that is an ordinary machine.
+struct NoCard : MachineError {
+    NoCard() : MachineError("the NVIDIA driver is missing, or sees no card") {}
 };
 
 /// Loaded and initialised on first use. Throws a MachineError that says why there is no usable driver.

@@ -9,6 +9,7 @@
 #include "gpu/instruments.hpp"
 #include "gpu/memory.hpp"
 #include "gpu/operation_queue.hpp"
+#include "system/error.hpp"
 
 namespace kgrade {
 namespace {
@@ -40,7 +41,11 @@ public:
           limits_(card_limits(index)),
           instruments_(instruments, limits_, stream_),
           timer_(instruments_, limits_),
-          queue_(stream_) {}
+          queue_(stream_) {
+        require_working();
+    }
+
+    [[nodiscard]] DeviceRange addresses() const override { return memory_.addresses(); }
 
     ModuleId load(const DeviceCode& code) override { return queue_.load(code); }
 
@@ -139,7 +144,7 @@ public:
             seen.milliseconds = timer_.events().milliseconds();
         }
         for (const auto& [start, mapping] : memory_.all()) {
-            if (mapping.buffer().role != BufferRole::output) continue;
+            if (!mapping.buffer().holds_answers()) continue;
             std::optional<Finding> overrun = check_margins(mapping, instruments_);
             if (overrun) seen.findings.push_back(std::move(*overrun));
         }
@@ -148,6 +153,16 @@ public:
     }
 
 private:
+    /// What a card gets wrong later would be taken for a submission's fault.
+    void require_working() {
+        constexpr std::uint64_t moment_ns = 1000;
+        const Mapping* trial = memory_.allocate({.role = BufferRole::input, .bytes = 1});
+        if (trial == nullptr) throw MachineError("the GPU has no free memory; is something else using it?");
+        memory_.protect_inputs();
+        memory_.clear();
+        if (instruments_.watch(moment_ns).total_ns == 0) throw MachineError("the GPU takes kernels, but runs none");
+    }
+
     void finish() { require(driver().cuStreamSynchronize(stream_), "finish its work"); }
 
     CUresult run_together(std::span<const Operation> operations) {

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "device/device.hpp"
+#include "protocol/address_space.hpp"
 #include "values/comparison.hpp"
 
 namespace kgrade {
@@ -11,6 +12,8 @@ namespace kgrade {
 /// A real card, through the driver.
 class Gpu : public Device {
 public:
+    /// Where all its buffers lie.
+    [[nodiscard]] virtual DeviceRange addresses() const = 0;
     /// Device time that one call of `solve` may take before it is given up.
     virtual void set_time_limit(double seconds) = 0;
     /// Unloads every module, and unmaps or wipes all memory that held a submission's data.
@@ -22,7 +25,7 @@ public:
 };
 
 /// `instruments` is the fat binary of instruments.cu. The context lasts as long as the process, which is the only
-/// sure way to end a running kernel.
+/// sure way to end a running kernel. Throws a MachineError unless the card maps memory and runs a kernel.
 std::unique_ptr<Gpu> open_gpu(int index, const std::string& instruments);
 
 }  // namespace kgrade

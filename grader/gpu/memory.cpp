@@ -3,19 +3,14 @@
 #include <algorithm>
 #include <utility>
 
-#include "protocol/address_space.hpp"
+#include "gpu/addresses.hpp"
 #include "system/arithmetic.hpp"
 #include "system/error.hpp"
-#include "system/units.hpp"
 
 namespace kgrade {
 namespace {
 
 constexpr std::uint64_t buffer_alignment = 256;
-constexpr std::uint64_t gap_around_scratch = 256 * mebibyte;
-/// Further than a 32-bit index of floats reaches.
-constexpr std::uint64_t gap_around_argument = 32 * gibibyte;
-constexpr std::uint64_t mapping_alignment = 256 * mebibyte;
 
 CUmemAllocationProp on_card(CUdevice device) {
     CUmemAllocationProp properties{};
@@ -30,10 +25,6 @@ Address end_of(Range range) { return range.start + range.bytes; }
 Address start_within(Range mapped, std::uint64_t bytes) { return end_of(mapped) - round_up(bytes, buffer_alignment); }
 
 bool is_argument(const Buffer& buffer) { return buffer.role != BufferRole::scratch; }
-
-std::uint64_t gap_around(const Buffer& buffer) {
-    return is_argument(buffer) ? gap_around_argument : gap_around_scratch;
-}
 
 }  // namespace
 
@@ -76,16 +67,11 @@ Range Mapping::margin_after() const {
     return {.start = end, .bytes = end_of(mapped_) - end};
 }
 
-GpuMemory::GpuMemory(CUdevice device) : device_(device) {
-    // All at once: the driver serves a small request from its own pool, whatever address is asked for.
-    CUdeviceptr start = 0;
-    require(driver().cuMemAddressReserve(&start, device_range_bytes, 0, device_range_start, 0), "reserve addresses");
-    if (start != device_range_start) {
-        throw MachineError("the GPU driver does not grant the addresses that kgrade asks for");
-    }
+GpuMemory::GpuMemory(CUdevice device) : device_(device), addresses_(reserve_addresses()) {
     const CUmemAllocationProp properties = on_card(device);
     require(driver().cuMemGetAllocationGranularity(&granularity_, &properties, CU_MEM_ALLOC_GRANULARITY_MINIMUM),
             "manage virtual memory");
+    if (granularity_ == 0) throw MachineError("the GPU cannot manage virtual memory");
 }
 
 Mapping* GpuMemory::allocate(const Buffer& buffer) {
@@ -136,16 +122,11 @@ Mapping& GpuMemory::reuse_spare(const Buffer& buffer) {
 }
 
 std::optional<Range> GpuMemory::first_free_place(const Buffer& buffer) const {
-    const std::uint64_t gap = gap_around(buffer);
-    Range place{.start = device_range_start + gap, .bytes = round_up(buffer.bytes, granularity_)};
-    for (const auto& [start, neighbour] : mappings_) {
-        const Range taken = neighbour.mapped();
-        const std::uint64_t apart = std::max(gap, gap_around(neighbour.buffer()));
-        if (end_of(place) + apart <= taken.start) break;
-        place.start = std::max(place.start, round_up(end_of(taken) + apart, mapping_alignment));
-    }
-    if (!in_device_range(end_of(place) + gap)) return std::nullopt;
-    return place;
+    std::vector<Range> taken;
+    taken.reserve(mappings_.size());
+    for (const auto& [start, mapping] : mappings_) taken.push_back(mapping.mapped());
+    const std::uint64_t bytes = std::max<std::uint64_t>(buffer.bytes, 1);  // An argument may be empty.
+    return free_place(addresses_, buffer.role, round_up(bytes, granularity_), taken);
 }
 
 }  // namespace kgrade

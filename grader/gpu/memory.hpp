@@ -7,6 +7,7 @@
 
 #include "device/device.hpp"
 #include "gpu/driver.hpp"
+#include "protocol/address_space.hpp"
 
 namespace kgrade {
 
@@ -56,6 +57,7 @@ public:
     /// Kernels may then write all but the inputs.
     void protect_inputs();
 
+    [[nodiscard]] DeviceRange addresses() const { return addresses_; }
     Mapping& at(Address start) { return mappings_.at(start); }
     [[nodiscard]] const Mappings& all() const { return mappings_; }
     /// What is mapped for the inputs and outputs.
@@ -67,6 +69,7 @@ private:
     [[nodiscard]] std::optional<Range> first_free_place(const Buffer& buffer) const;
 
     CUdevice device_;
+    DeviceRange addresses_;
     std::size_t granularity_ = 0;
     Mappings mappings_;
     std::vector<Mappings::node_type> spares_;

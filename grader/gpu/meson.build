@@ -2,6 +2,7 @@ gpu_deps = [device_dep, dl_dep]
 gpu_dep = declare_dependency(
   link_with: static_library(
     'gpu',
+    'addresses.cpp',
     'cards.cpp',
     'cold_timer.cpp',
     'driver.cpp',

@@ -3,12 +3,15 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
+#include <optional>
 
 #include "execution/solve_caller.hpp"
 #include "system/error.hpp"
 #include "system/units.hpp"
 
 namespace kgrade {
+namespace {
 
 bool fits_card(const Assignment& assignment, const Sizes& sizes, const Card& card) {
     // The last quarter is for the context, the display and the student's scratch.
@@ -16,23 +19,72 @@ bool fits_card(const Assignment& assignment, const Sizes& sizes, const Card& car
     return memory_needed(assignment, sizes) <= room;
 }
 
-void require_fit(const Assignment& assignment, const Sizes& sizes, const Card& card) {
-    if (fits_card(assignment, sizes, card)) return;
-    const std::uint64_t megabytes = memory_needed(assignment, sizes) / mebibyte;
-    throw MachineError(fmt::format("the {} has too little memory for {}, which takes {} MB", card.name,
-                                   assignment.describe(sizes), megabytes));
+/// Halves the largest size until the case fits. Empty if it never does, or the assignment has no such case.
+std::optional<Trial> shrunk_to_fit(const Trial& trial, const JudgeParts& parts, const Card& card) {
+    const auto is_smaller = [](const auto& left, const auto& right) { return left.second < right.second; };
+    const std::string seed = trial.secret ? parts.course.secret() : std::string(public_seed);
+    Case smaller = trial.info;
+    try {
+        while (!fits_card(parts.problem.assignment(), smaller.sizes, card)) {
+            const auto largest = std::max_element(smaller.sizes.begin(), smaller.sizes.end(), is_smaller);
+            if (largest == smaller.sizes.end() || largest->second <= 1) return std::nullopt;
+            largest->second /= 2;
+        }
+        Trial shrunk = parts.problem.seeded_trial(smaller, seed);
+        shrunk.secret = trial.secret;
+        return shrunk;
+    } catch (const InputError&) {
+        return std::nullopt;
+    }
 }
 
-Sizes shrunk_to_fit(const Assignment& assignment, Sizes sizes, const Card& card) {
-    const auto is_smaller = [](const auto& left, const auto& right) { return left.second < right.second; };
-    while (!fits_card(assignment, sizes, card)) {
-        const auto largest = std::max_element(sizes.begin(), sizes.end(), is_smaller);
-        if (largest == sizes.end() || largest->second <= 1) {
-            throw MachineError(fmt::format("the {} has too little memory for this assignment", card.name));
+/// A hidden case's shape is not told.
+std::string lack_of_memory(const Assignment& assignment, const Case& one, const Card& card) {
+    if (one.hidden) return fmt::format("the {} has too little memory for a hidden case", card.name);
+    return fmt::format("the {} has too little memory for {}, which takes {} MB", card.name,
+                       assignment.describe(one.sizes), memory_needed(assignment, one.sizes) / mebibyte);
+}
+
+void do_without_card(JudgeParts& parts, const std::string& reason) {
+    parts.hardware.cards.clear();
+    parts.hardware.card_passed_over = true;
+    parts.hardware.why_no_card = reason;
+    parts.notices.push_back({.reason = Notice::Reason::card_passed_over, .text = reason});
+}
+
+}  // namespace
+
+void fit_to_card(std::vector<Trial>& trials, JudgeParts& parts, const RunPolicy& policy) {
+    if (parts.hardware.cards.empty()) return;
+    const Card card = parts.hardware.cards.front();
+    const Assignment& assignment = parts.problem.assignment();
+
+    std::map<std::size_t, Trial> replacements;
+    for (std::size_t place = 0; place < trials.size(); ++place) {
+        const Case& one = trials[place].info;
+        if (fits_card(assignment, one.sizes, card)) continue;
+        if (!policy.shrinks_to_fit) throw MachineError(lack_of_memory(assignment, one, card));
+        std::optional<Trial> shrunk = shrunk_to_fit(trials[place], parts, card);
+        if (!shrunk && parts.hardware.card_demanded) throw MachineError(lack_of_memory(assignment, one, card));
+        if (!shrunk) {
+            do_without_card(parts, lack_of_memory(assignment, one, card));
+            return;
         }
-        largest->second /= 2;
+        replacements.emplace(place, std::move(*shrunk));
     }
-    return sizes;
+
+    for (auto& [place, shrunk] : replacements) {
+        Trial& trial = trials[place];
+        if (!trial.secret) {
+            parts.notices.push_back({
+                .reason = Notice::Reason::smaller_shape,
+                .name = trial.info.name,
+                .listed_sizes = assignment.describe(trial.info.sizes),
+                .ran_sizes = assignment.describe(shrunk.info.sizes),
+            });
+        }
+        trial = std::move(shrunk);
+    }
 }
 
 }  // namespace kgrade

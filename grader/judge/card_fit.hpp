@@ -1,15 +1,15 @@
-// Whether a case fits in a card's memory, and a shape that does.
+// What becomes of cases that are too large for the card's memory.
 #pragma once
 
-#include "device/card.hpp"
-#include "spec/assignment.hpp"
+#include <vector>
+
+#include "judge/judge_parts.hpp"
+#include "judge/run_policy.hpp"
 
 namespace kgrade {
 
-bool fits_card(const Assignment& assignment, const Sizes& sizes, const Card& card);
-/// Throws a MachineError that says how much the case takes.
-void require_fit(const Assignment& assignment, const Sizes& sizes, const Card& card);
-/// Halves the largest size until the case fits. Throws a MachineError if it never does.
-Sizes shrunk_to_fit(const Assignment& assignment, Sizes sizes, const Card& card);
+/// Where the policy allows it, such a case runs at a smaller shape. If one has none that fits, the parts lose their
+/// cards. Each of the two adds a notice. Throws a MachineError where neither may be done.
+void fit_to_card(std::vector<Trial>& trials, JudgeParts& parts, const RunPolicy& policy);
 
 }  // namespace kgrade

@@ -1,5 +1,7 @@
 #include "judge/device_runs.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
 #include "judge/case_judge.hpp"
@@ -72,6 +74,24 @@ std::optional<std::vector<Outcome>> first_attempt_on_card(const DeviceRun& run, 
     }
 }
 
+Descriptor reserve(Machine& machine, const Card& card) {
+    try {
+        return machine.reserve(card);
+    } catch (const MachineError& error) {
+        throw DeviceError(error.what());
+    }
+}
+
+std::vector<Outcome> run_on_own_card(const DeviceRun& run, const std::vector<Outcome>& emulated) {
+    const Card& card = run.setup.card.value();
+    const Descriptor reservation = reserve(run.workers.machine(), card);
+    std::optional<std::vector<Outcome>> outcomes = first_attempt_on_card(run, emulated);
+    if (outcomes) return std::move(*outcomes);
+
+    run.workers.release(card);
+    return attempt_on_card(run, emulated).outcomes;
+}
+
 std::vector<Outcome> attempt_on_emulator(const DeviceRun& run) {
     SolveCaller caller(run.workers, run.setup, run.problem.assignment(), run.programs);
     CaseJudge judge(caller, run.workers.machine(), run.problem, Allowance::full);
@@ -96,14 +116,32 @@ std::vector<Outcome> run_on_emulator(const DeviceRun& run) {
     }
 }
 
-std::vector<Outcome> run_on_card(const DeviceRun& run, const std::vector<Outcome>& emulated) {
-    const Card& card = run.setup.card.value();
-    const Descriptor reservation = run.workers.machine().reserve(card);
-    std::optional<std::vector<Outcome>> outcomes = first_attempt_on_card(run, emulated);
-    if (outcomes) return std::move(*outcomes);
+std::vector<Outcome> run_on_card(DeviceRun run, const std::vector<Outcome>& emulated, const std::vector<Card>& cards) {
+    const std::string own_card = run.setup.card.value().uuid;
+    std::string reason;
+    try {
+        return run_on_own_card(run, emulated);
+    } catch (const DeviceError& error) {
+        reason = error.what();
+    }
+    for (const Card& card : cards) {
+        if (card.uuid == own_card) continue;
+        run.setup.card = card;
+        try {
+            return run_on_own_card(run, emulated);
+        } catch (const DeviceError&) {
+            continue;
+        }
+    }
+    throw DeviceError(reason);
+}
 
-    run.workers.release(card);
-    return attempt_on_card(run, emulated).outcomes;
+void leave_to_emulator(Result& result, const Hardware& hardware, const DeviceError& error) {
+    const std::string reason = fmt::format("the {} could not be used: {}", hardware.model.name, error.what());
+    result.notices.push_back({.reason = Notice::Reason::card_passed_over, .text = reason});
+    result.device = DeviceKind::emulator;
+    result.card = fmt::format("sm_{}", hardware.architecture);
+    result.speed_obstacle = SpeedObstacle{SpeedObstacle::Reason::no_gpu};
 }
 
 }  // namespace kgrade

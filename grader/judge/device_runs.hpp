@@ -3,6 +3,8 @@
 
 #include <vector>
 
+#include "execution/device_error.hpp"
+#include "execution/hardware.hpp"
 #include "execution/solve_caller.hpp"
 #include "judge/outcome.hpp"
 #include "judge/run_policy.hpp"
@@ -24,7 +26,12 @@ struct DeviceRun {
 std::vector<Outcome> run_on_emulator(const DeviceRun& run);
 
 /// Holds the setup's card throughout. Nobody is blamed on the word of a worker that another submission has used: a
-/// failure there is tried again on a new worker, and so is a first MachineError.
-std::vector<Outcome> run_on_card(const DeviceRun& run, const std::vector<Outcome>& emulated);
+/// failure there is tried again on a new worker, and so is a first MachineError. If the card itself fails, the
+/// other `cards` are tried, and a DeviceError means that all did.
+std::vector<Outcome> run_on_card(DeviceRun run, const std::vector<Outcome>& emulated,
+                                 const std::vector<Card>& cards = {});
+
+/// Makes the result one of the emulator alone, which says why. A later `grade` then tries the card again.
+void leave_to_emulator(Result& result, const Hardware& hardware, const DeviceError& error);
 
 }  // namespace kgrade

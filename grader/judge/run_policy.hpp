@@ -23,7 +23,7 @@ struct RunPolicy {
 };
 
 constexpr RunPolicy check_policy{.shrinks_to_fit = true};
-constexpr RunPolicy grade_policy{};
+constexpr RunPolicy grade_policy{.shrinks_to_fit = true};
 constexpr RunPolicy sweep_policy{
     .timed = TimedCases::even_if_wrong,
     .shrinks_to_fit = true,

@@ -59,26 +59,10 @@ SubmissionJudge::SubmissionJudge(Course course, const std::string& assignment_na
 void SubmissionJudge::set_trials(std::vector<Trial> trials, RunPolicy policy) {
     trials_ = std::move(trials);
     policy_ = policy;
+    fit_to_card(trials_, parts_, policy_);
     if (!has_card()) return;
-    for (Trial& trial : trials_) fit_to_card(trial);
     const fs::path reference = course().reference_file(assignment().name);
     if (!reference_ && fs::exists(reference)) reference_ = builder().build_trusted(assignment(), reference);
-}
-
-void SubmissionJudge::fit_to_card(Trial& trial) {
-    const Card& card = hardware().cards.front();
-    if (!policy_.shrinks_to_fit) require_fit(assignment(), trial.info.sizes, card);
-    if (fits_card(assignment(), trial.info.sizes, card)) return;
-
-    Case smaller = trial.info;
-    smaller.sizes = shrunk_to_fit(assignment(), trial.info.sizes, card);
-    parts_.notices.push_back({
-        .reason = Notice::Reason::smaller_shape,
-        .name = smaller.name,
-        .listed_sizes = assignment().describe(trial.info.sizes),
-        .ran_sizes = assignment().describe(smaller.sizes),
-    });
-    trial = problem().seeded_trial(smaller, public_seed);
 }
 
 Judgement SubmissionJudge::examine(const Submission& submission) const { return finish(begin(submission)); }
@@ -214,7 +198,14 @@ void SubmissionJudge::build_and_emulate(Examination& examination) const {
 
 void SubmissionJudge::add_card_outcomes(Examination& examination, const Card& card) const {
     const DeviceRun run = device_run(examination.program.value(), card);
-    for (Outcome& outcome : run_on_card(run, examination.outcomes)) examination.outcomes.push_back(std::move(outcome));
+    std::vector<Outcome>& outcomes = examination.outcomes;
+    try {
+        for (Outcome& outcome : run_on_card(run, outcomes, hardware().cards)) outcomes.push_back(std::move(outcome));
+    } catch (const DeviceError& error) {
+        if (hardware().card_demanded || !policy_.emulates_before_card) throw;
+        throw_if_interrupted();
+        leave_to_emulator(examination.result, hardware(), error);
+    }
 }
 
 void SubmissionJudge::locate_findings(Examination& examination) const {
@@ -233,7 +224,7 @@ void SubmissionJudge::complete_result(Examination& examination) const {
     quote_source(result, examination.submission);
     score_result(result, assignment());
     if (result.verdict == Verdict::not_graded && !result.not_graded) {
-        result.not_graded = {has_card() ? Reason::grader_gap : Reason::emulator_gap};
+        result.not_graded = {result.device == DeviceKind::gpu ? Reason::grader_gap : Reason::emulator_gap};
     }
 }
 

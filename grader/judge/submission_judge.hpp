@@ -63,7 +63,6 @@ public:
 
 private:
     [[nodiscard]] bool has_card() const { return !hardware().cards.empty(); }
-    void fit_to_card(Trial& trial);
     [[nodiscard]] Result blank_result(const Submission& submission) const;
     [[nodiscard]] std::optional<SpeedObstacle> speed_obstacle() const;
     [[nodiscard]] SessionSetup session_setup(const std::optional<Card>& card) const;

@@ -3,6 +3,8 @@
 
 #include <cstdint>
 
+#include "protocol/address_space.hpp"
+
 namespace kgrade {
 
 /// Room for every attribute that CUDA has numbered, and for those of some later releases.
@@ -24,6 +26,7 @@ struct DeviceLimits {
     int memory_bus_bits = 0;
     int driver_version = 0;  ///< Zero where no card is at hand.
     std::uint64_t memory_bytes = 0;
+    DeviceRange addresses;
     unsigned char uuid[16] = {};
     int attributes[attribute_count] = {};  ///< By their numbers, which CUDA's driver and runtime share.
 };

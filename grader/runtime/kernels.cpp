@@ -4,7 +4,6 @@
 #include <optional>
 #include <vector>
 
-#include "protocol/address_space.hpp"
 #include "runtime/link.hpp"
 
 namespace kgrade::runtime {
@@ -83,7 +82,7 @@ bool is_device_address(std::uint64_t address) {
         const Symbol& symbol = entry.second;
         if (address - symbol.address < symbol.bytes) return true;
     }
-    return in_device_range(address);
+    return device_limits().addresses.holds(address);
 }
 
 Symbol find_symbol(const void* host_shadow) {

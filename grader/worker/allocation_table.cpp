@@ -3,8 +3,6 @@
 #include <iterator>
 #include <utility>
 
-#include "protocol/address_space.hpp"
-
 namespace kgrade {
 namespace {
 
@@ -60,7 +58,7 @@ std::optional<Finding> AllocationTable::refuse(TransferKind kind, Pitched rows, 
     MemoryTransfer transfer{.kind = kind};
     const std::optional<Address> start = start_before(rows.start);
     if (!start) {
-        if (in_device_range(rows.start)) return Finding{.cause = Cause::transfer_unallocated, .evidence = transfer};
+        if (device_.holds(rows.start)) return Finding{.cause = Cause::transfer_unallocated, .evidence = transfer};
         return Finding{.cause = Cause::transfer_given_host_pointer, .evidence = transfer};
     }
 

@@ -5,6 +5,7 @@
 #include <string>
 
 #include "device/operation.hpp"
+#include "protocol/address_space.hpp"
 #include "result/finding.hpp"
 
 namespace kgrade {
@@ -24,6 +25,8 @@ struct Allocation {
 /// and its variables.
 class AllocationTable {
 public:
+    explicit AllocationTable(DeviceRange device) : device_(device) {}
+
     void add(Address start, Allocation allocation);
     /// Only for what came from cudaMalloc.
     void remove(Address start);
@@ -41,6 +44,7 @@ private:
     /// The start of the allocation that `address` lies in, or at the very end of.
     [[nodiscard]] std::optional<Address> start_before(Address address) const;
 
+    DeviceRange device_;
     std::map<Address, Allocation> allocations_;
     std::uint64_t scratch_bytes_ = 0;
 };

@@ -2,15 +2,14 @@
 
 #include <csignal>
 
-#include "protocol/address_space.hpp"
 #include "system/units.hpp"
 
 namespace kgrade {
 namespace {
 
-Cause cause_of_signal(std::uint64_t signal, std::uint64_t address) {
+Cause cause_of_signal(std::uint64_t signal, std::uint64_t address, DeviceRange device) {
     constexpr std::uint64_t null_page_bytes = 4096;
-    if (signal == SIGSEGV && in_device_range(address)) return Cause::host_uses_device_pointer;
+    if (signal == SIGSEGV && device.holds(address)) return Cause::host_uses_device_pointer;
     if (signal == SIGSEGV || signal == SIGBUS) {
         return address < null_page_bytes ? Cause::host_null_pointer : Cause::host_invalid_address;
     }
@@ -21,10 +20,10 @@ Cause cause_of_signal(std::uint64_t signal, std::uint64_t address) {
 
 }  // namespace
 
-Finding finding_for(const wire::ReportFault& report) {
+Finding finding_for(const wire::ReportFault& report, DeviceRange device) {
     using wire::HostFault;
     switch (report.fault) {
-        case HostFault::signal: return {cause_of_signal(report.signal, report.address)};
+        case HostFault::signal: return {cause_of_signal(report.signal, report.address, device)};
         case HostFault::host_input_written: return {Cause::host_writes_input};
         case HostFault::host_memory:
             return {.cause = Cause::host_memory_limit, .evidence = Limit{.allowed = host_memory_gb * gibibyte}};

@@ -162,7 +162,7 @@ void RuntimeServer::describe_device() {
 }
 
 void RuntimeServer::report_fault(const wire::ReportFault& request) {
-    Finding finding = finding_for(request);
+    Finding finding = finding_for(request, limits_.addresses);
     if (finding.severity != Severity::warning) stop(std::move(finding));
     note(std::move(finding));
     socket_.reply();

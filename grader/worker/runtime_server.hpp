@@ -102,7 +102,7 @@ private:
     ProgramSocket socket_;
     ModuleId module_;
     std::vector<KernelInfo> kernels_;
-    AllocationTable allocations_;
+    AllocationTable allocations_{limits_.addresses};
     bool started_ = false;
     std::uint64_t site_ = 0;  ///< Of the request at hand.
     wire::Stream stream_{.number = wire::default_stream};

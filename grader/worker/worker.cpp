@@ -27,8 +27,9 @@ Answer Worker::carry_out(const ListOrder& /*order*/) { return {.cards = list_car
 Answer Worker::carry_out(const OpenOrder& order) {
     // First of all: kgrade sends them before it waits for the answer, even one that says the device cannot be opened.
     while (sockets_.size() < order.programs.size()) sockets_.push_back(receive_descriptor(order_socket));
-    const DeviceLimits limits = limits_of(order.model);
+    DeviceLimits limits = limits_of(order.model);
     open_device(order, limits);
+    if (gpu_ != nullptr) limits.addresses = gpu_->addresses();
     for (std::size_t program = 0; program < order.programs.size(); ++program) {
         const ProgramSocket socket(sockets_[program].get(), ask_kgrade_to_look);
         servers_.emplace_back(*device_, limits, order.rules, order.programs[program], socket);

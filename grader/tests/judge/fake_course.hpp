@@ -24,6 +24,7 @@ struct FakeCourse {
 
     std::shared_ptr<FakeMachine> machine = std::make_shared<FakeMachine>();
     std::vector<Card> cards;  ///< One, to begin with.
+    bool card_demanded = false;
     Course course;
     RunPolicy policy = grade_policy;
     std::string secret;  ///< If there is one, the cases run on secret values too.

@@ -57,6 +57,7 @@ public:
 
     void open(const SessionSetup& setup, const std::vector<const Program*>& programs) override {
         note(fmt::format("open {}", programs.size()));
+        if (setup.card) machine_.open_card(*setup.card);
         setup_ = setup;
         unoptimised_ = programs.front()->ptx == unoptimised_code;
         session_ = ++machine_.sessions;

@@ -56,6 +56,8 @@ public:
     // What it does.
     Script submission = [](const FakeCall&, FakeReply&) {};
     Script reference = [](const FakeCall&, FakeReply&) {};
+    /// It may throw, as a card that will not open does.
+    std::function<void(const Card&)> open_card = [](const Card&) {};
     std::deque<double> contention;  ///< One for each look at the card.
     double later_contention = 0;    ///< When those have run out.
 

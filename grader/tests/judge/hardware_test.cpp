@@ -1,5 +1,7 @@
 #include "execution/hardware.hpp"
 
+#include <cuda.h>
+
 #include "device/card_limits.hpp"
 #include "device/card_models.hpp"
 #include "execution/grading_card.hpp"
@@ -12,7 +14,10 @@ namespace {
 const Toolchain cuda_13{.cuda_version = "13.0.88", .architectures = {75, 80, 90}};
 
 Card card(const char* name, int architecture, int driver_version = 13000) {
-    return {.name = name, .architecture = architecture, .driver_version = driver_version};
+    Card card = typical_card(architecture);
+    card.name = name;
+    card.driver_version = driver_version;
+    return card;
 }
 
 /// A course's folder, on a machine with no card.
@@ -44,6 +49,16 @@ TEST_CASE("a card that the toolkit cannot serve leaves the emulator, with the re
     CHECK_CONTAINS(fallen_back.why_no_card, "GTX 1080 (sm_61) is too old for CUDA 13.0.88");
     CHECK_CONTAINS(choose_among({card("B200", 100)}, cuda_13, {}).why_no_card, "install a newer toolkit");
     CHECK_CONTAINS(choose_among({card("T4", 75, 12040)}, cuda_13, {}).why_no_card, "update the driver");
+}
+
+TEST_CASE("so does a card that is closed to computing, or reports nonsense") {
+    Card closed = card("T4", 75);
+    closed.attributes.at(CU_DEVICE_ATTRIBUTE_COMPUTE_MODE) = CU_COMPUTEMODE_PROHIBITED;
+    CHECK_CONTAINS(choose_among({closed}, cuda_13, {}).why_no_card, "closed to computing");
+    Card garbled = card("T4", 75);
+    garbled.attributes.at(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) = 0;
+    CHECK_CONTAINS(choose_among({garbled}, cuda_13, {}).why_no_card, "could not run");
+    CHECK_FALSE(choose_among({}, cuda_13, {}).card_passed_over);
 }
 
 TEST_CASE("of mixed cards, the course's model is taken, or else the first that is usable") {

@@ -1,5 +1,6 @@
 judge_test = executable(
   'judge_test',
+  'card_trouble_test.cpp',
   'checking_test.cpp',
   'fake_course.cpp',
   'fake_machine.cpp',
@@ -11,7 +12,7 @@ judge_test = executable(
   'source_faults_test.cpp',
   'timing_test.cpp',
   'workers_test.cpp',
-  dependencies: [fixture_dep, judge_dep],
+  dependencies: [fixture_dep, judge_dep, cuda_headers_dep],
   kwargs: test_program,
 )
 

@@ -13,9 +13,6 @@ Script wrong_at(int rows) {
     };
 }
 
-/// The timed case takes 10,240 bytes with the reference's answers, and the large one half as many.
-constexpr std::uint64_t memory_for_the_large_case = 8000;
-
 }  // namespace
 
 TEST_SUITE_BEGIN("judge");
@@ -90,30 +87,6 @@ TEST_CASE("doctor tries the card alone, or else the emulator") {
     CHECK(has_kind(fake.examine().findings, FindingKind::unwritten_output));
     CHECK(fake.machine->submission_calls.size() == 4);
     for (const FakeCall& call : fake.machine->submission_calls) CHECK(call.on_card == !fake.cards.empty());
-}
-
-TEST_CASE("check and sweep shrink a case to fit the card, and say so") {
-    for (const RunPolicy policy : {check_policy, sweep_policy}) {
-        FakeCourse fake;
-        fake.policy = policy;
-        fake.cards.front().memory_bytes = memory_for_the_large_case;
-        const Result result = fake.examine();
-        CHECK(case_named(result, "timed").sizes == "rows=16 cols=16");
-        REQUIRE(result.notices.size() == 1);
-        CHECK(result.notices[0].reason == Notice::Reason::smaller_shape);
-        CHECK(result.notices[0].listed_sizes == "rows=32 cols=16");
-        CHECK(result.notices[0].ran_sizes == "rows=16 cols=16");
-    }
-}
-
-TEST_CASE("grade refuses a card that is too small, and check one that nothing fits") {
-    FakeCourse fake;
-    SUBCASE("grade") { fake.cards.front().memory_bytes = memory_for_the_large_case; }
-    SUBCASE("check") {
-        fake.policy = check_policy;
-        fake.cards.front().memory_bytes = 16;
-    }
-    CHECK_THROWS_AS(fake.judge(), MachineError);
 }
 
 TEST_SUITE_END();

@@ -91,8 +91,9 @@ CUresult cuGetErrorString(CUresult, const char** text) {
     return CUDA_SUCCESS;
 }
 
-CUresult cuMemAddressReserve(CUdeviceptr* start, size_t, size_t, CUdeviceptr wanted, unsigned long long) {
-    *start = wanted;
+CUresult cuMemAddressReserve(CUdeviceptr* start, size_t bytes, size_t, CUdeviceptr hint, unsigned long long) {
+    *start = fake_driver().grant(hint, bytes);
+    if (*start == 0) return CUDA_ERROR_OUT_OF_MEMORY;
     return note("reserve addresses");
 }
 
@@ -134,7 +135,7 @@ CUresult cuLaunchKernel(CUfunction function, unsigned, unsigned, unsigned, unsig
 }
 
 CUresult cuMemcpyDtoHAsync(void* place, CUdeviceptr, size_t, CUstream stream) {
-    write_latest_kernels_result(place);
+    if (fake_driver().runs_kernels) write_latest_kernels_result(place);
     return note("download", stream);
 }
 

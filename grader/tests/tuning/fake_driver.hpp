@@ -5,6 +5,7 @@
 #include <cuda.h>
 
 #include <deque>
+#include <functional>
 #include <string>
 #include <vector>
 
@@ -20,6 +21,9 @@ struct FakeDriver {
     std::vector<DriverCall> calls;
 
     // What the card is to answer.
+    /// The start of a range that is asked for at a hint, or 0 to refuse it.
+    std::function<CUdeviceptr(CUdeviceptr, std::size_t)> grant = [](CUdeviceptr hint, std::size_t) { return hint; };
+    bool runs_kernels = true;
     float milliseconds = 1;             ///< Between any two events.
     CUresult work_ends = CUDA_SUCCESS;  ///< To every query of an event.
     double full_clock_ghz = 2;

@@ -21,6 +21,7 @@ fake_driver = shared_library(
 )
 timer_test = executable(
   'timer_test',
+  'addresses_test.cpp',
   'native_card_test.cpp',
   'timer_test.cpp',
   link_with: fake_driver,
