@@ -36,7 +36,7 @@ Mark mark_of(const OutputDiff& diff, const ErrorMap& map, std::size_t top, std::
 OutputDiff::OutputDiff(const Trial& of, const Expectation& expected, const Array& values)
     : trial(&of), output(&expected), got(&values) {
     for (std::size_t i = 0; i < expected.want.size(); ++i) {
-        if (within(expected.bound, values.at(i), expected.want[i], expected.scale[i])) {
+        if (within(expected.bound, values.at(i), expected.want[i], expected.scale_at(i))) {
             cells.push_back(Cell::right);
         } else {
             cells.push_back(values.is_unwritten(i) ? Cell::unwritten : Cell::wrong);
@@ -69,7 +69,7 @@ std::optional<ErrorMap> error_map(const OutputDiff& diff) {
             marks.push_back(mark_of(diff, map, top, left));
     }
     if (rows <= most_printed_rows && columns <= most_printed_columns) {
-        map.got = diff.got->values();
+        map.got = diff.got->numbers();
         map.want = diff.output->want;
     }
     return map;

@@ -19,7 +19,7 @@ std::uint64_t offset_in(const Axes& order, const Shape& position, const Shape& s
 }
 
 Array permuted(const Array& array, const Axes& order) {
-    std::vector<double> values(array.count());
+    std::vector<Number> values(array.count());
     for (std::size_t i = 0; i < values.size(); ++i)
         values[i] = array.at(offset_in(order, position_of(i, array.shape), array.shape));
     return Array::from_values(array.type, array.shape, values);
@@ -27,7 +27,7 @@ Array permuted(const Array& array, const Axes& order) {
 
 Array flipped(const Array& array, unsigned axes) {
     const Axes order = axes_in_order(array.shape.size());
-    std::vector<double> values(array.count());
+    std::vector<Number> values(array.count());
     for (std::size_t i = 0; i < values.size(); ++i) {
         Shape position = position_of(i, array.shape);
         for (const std::size_t axis : order) {
@@ -39,7 +39,7 @@ Array flipped(const Array& array, unsigned axes) {
 }
 
 Array only_between(const Array& array, std::size_t axis, std::int64_t first, std::int64_t last) {
-    std::vector<double> values(array.count());
+    std::vector<Number> values(array.count());
     for (std::size_t i = 0; i < values.size(); ++i) {
         const std::int64_t place = position_of(i, array.shape)[axis];
         if (place >= first && place < last) values[i] = array.at(i);

@@ -75,21 +75,21 @@ public:
     }
 
 private:
-    [[nodiscard]] bool matches(const std::vector<double>& predicted, std::span<const std::uint64_t> indices) const {
+    [[nodiscard]] bool matches(const std::vector<Number>& predicted, std::span<const std::uint64_t> indices) const {
         // The rival's terms are other ones, so the true scale is only a guide to its rounding.
         constexpr double scale_margin = 8;
         for (std::size_t i = 0; i < indices.size(); ++i) {
-            const double scale = scale_margin * std::max(output_.scale[indices[i]], std::fabs(predicted[i]));
+            const double scale = scale_margin * std::max<Number>(output_.scale_at(indices[i]), std::fabs(predicted[i]));
             if (!within(output_.bound, diff_.got->at(indices[i]), predicted[i], scale)) return false;
         }
         return true;
     }
 
     [[nodiscard]] bool explained_by(const Arrays& inputs) const {
-        const std::vector<double> predicted =
+        const std::vector<Number> predicted =
             oracle_.evaluate(output_.name, sizes_, inputs, Precision::float64, witnesses_);
         // Zeros fit too many stories.
-        if (std::all_of(predicted.begin(), predicted.end(), [](double value) { return value == 0; })) return false;
+        if (std::all_of(predicted.begin(), predicted.end(), [](Number value) { return value == 0; })) return false;
         return matches(predicted, witnesses_);
     }
 
@@ -102,7 +102,7 @@ private:
     [[nodiscard]] std::optional<Diagnosis> transposed_result() const {
         if (output_.shape.size() < 2) return std::nullopt;
         const Shape reversed(output_.shape.rbegin(), output_.shape.rend());
-        std::vector<double> predicted;
+        std::vector<Number> predicted;
         for (const std::uint64_t index : witnesses_) {
             Shape position = position_of(index, reversed);
             std::reverse(position.begin(), position.end());

@@ -18,7 +18,7 @@ using Arrays = std::map<std::string, Array>;
 /// Some elements of a large output, with what it takes to judge them without running the oracle again.
 struct OutputSample {
     std::vector<std::uint64_t> indices;
-    std::vector<double> values;
+    std::vector<Number> values;
     std::vector<double> scales;   ///< The sum of the magnitudes of each one's terms.
     double sequential_units = 0;  ///< The worst error of the oracle in float32.
 };

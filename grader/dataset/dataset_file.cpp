@@ -19,9 +19,15 @@ namespace {
 constexpr int dataset_format = 1;
 constexpr const char* generator_name = "philox4x32-10";
 
-std::string array_path(const Argument& argument) {
-    if (argument.has_values()) return "/inputs/" + argument.name;
-    return "/expected/" + argument.name;
+std::string input_path(const Argument& argument) { return "/inputs/" + argument.name; }
+std::string expected_path(const Argument& argument) { return "/expected/" + argument.name; }
+
+/// Those that a file may have for it. An in/out array has two.
+std::vector<std::string> array_paths(const Argument& argument) {
+    std::vector<std::string> paths;
+    if (argument.has_values()) paths.push_back(input_path(argument));
+    if (argument.is_output()) paths.push_back(expected_path(argument));
+    return paths;
 }
 
 std::string recipe_path(const std::string& name) { return "/recipes/" + name; }
@@ -49,12 +55,20 @@ std::optional<Digest> parse_seed(std::string_view text) {
     return Digest{.high = *high, .low = *low};
 }
 
+int read_rest(const Hdf5File& file, const std::string& group, const std::string& name) {
+    const double rest = file.number(group, name).value_or(0);
+    if (!can_hold(ElementType::int32, rest)) throw InputError(fmt::format("{}'s '{}' is no whole number", group, name));
+    return static_cast<int>(rest);
+}
+
 Recipe read_recipe(const Hdf5File& file, const std::string& group, ElementType type) {
     Recipe recipe{
         .type = type,
         .low = required_number(file, group, "low"),
         .high = required_number(file, group, "high"),
         .whole = required_number(file, group, "whole") != 0,
+        .low_rest = read_rest(file, group, "low_rest"),
+        .high_rest = read_rest(file, group, "high_rest"),
     };
     const std::optional<Digest> seed = parse_seed(file.text(group, "seed").value_or(""));
     if (!seed || file.text(group, "generator") != generator_name) {
@@ -72,12 +86,19 @@ void write_recipe(Hdf5File& file, const std::string& group, const Recipe& recipe
     file.set_number(group, "low", recipe.low);
     file.set_number(group, "high", recipe.high);
     file.set_integer(group, "whole", static_cast<std::int64_t>(recipe.whole));
+    if (recipe.low_rest != 0) file.set_integer(group, "low_rest", recipe.low_rest);
+    if (recipe.high_rest != 0) file.set_integer(group, "high_rest", recipe.high_rest);
 }
 
-OutputSample read_sample(const Hdf5File& file, const std::string& group, std::uint64_t output_count) {
+/// Of the column that holds an output's sampled values.
+ElementType sample_type(ElementType output) {
+    return traits_of(output).exceeds_double() ? output : widest_element_type;
+}
+
+OutputSample read_sample(const Hdf5File& file, const std::string& group, ElementType type, std::uint64_t output_count) {
     const auto column = [&](const char* name) { return file.read_array(group + name, widest_element_type).values(); };
     OutputSample sample{
-        .values = column("/value"),
+        .values = file.read_array(group + "/value", sample_type(type)).numbers(),
         .scales = column("/scale"),
         .sequential_units = required_number(file, group, "sequential_units"),
     };
@@ -93,11 +114,11 @@ OutputSample read_sample(const Hdf5File& file, const std::string& group, std::ui
     return sample;
 }
 
-void write_sample(Hdf5File& file, const std::string& group, const OutputSample& sample) {
+void write_sample(Hdf5File& file, const std::string& group, ElementType type, const OutputSample& sample) {
     const Shape length{static_cast<std::int64_t>(sample.indices.size())};
     const std::vector<double> indices(sample.indices.begin(), sample.indices.end());
     file.write_array(group + "/index", Array::from_values(widest_element_type, length, indices));
-    file.write_array(group + "/value", Array::from_values(widest_element_type, length, sample.values));
+    file.write_array(group + "/value", Array::from_values(sample_type(type), length, sample.values));
     file.write_array(group + "/scale", Array::from_values(widest_element_type, length, sample.scales));
     file.set_number(group, "sequential_units", sample.sequential_units);
 }
@@ -106,14 +127,13 @@ std::optional<std::int64_t> stated_size(const Hdf5File& file, const std::string&
     if (!file.has("/sizes")) return std::nullopt;
     const std::optional<double> value = file.number("/sizes", name);
     if (!value) return std::nullopt;
-    const bool in_range = *value >= 1 && *value <= INT_MAX;
+    const bool in_range = *value >= 0 && *value <= INT_MAX;
     if (!in_range) throw InputError("its size " + name + " is out of range");
     if (*value != std::floor(*value)) throw InputError("its size " + name + " is not a whole number");
     return static_cast<std::int64_t>(*value);
 }
 
-Shape stored_shape(const Hdf5File& file, const Argument& argument) {
-    const std::string path = array_path(argument);
+Shape stored_shape(const Hdf5File& file, const Argument& argument, const std::string& path) {
     Shape shape = file.shape_of(path);
     // MATLAB leaves out the extents of 1 at the end, where others leave out those at the start.
     if (file.is_from_matlab(path) && shape.size() < argument.shape.size()) shape.resize(argument.shape.size(), 1);
@@ -121,7 +141,7 @@ Shape stored_shape(const Hdf5File& file, const Argument& argument) {
 }
 
 [[noreturn]] void refuse_missing_input(const Hdf5File& file, const Assignment& assignment, const Argument& input) {
-    std::string message = fmt::format("it has no {}, which {} needs", array_path(input), assignment.name);
+    std::string message = fmt::format("it has no {}, which {} needs", input_path(input), assignment.name);
     const std::string at_root = "/" + input.name;
     if (file.has(at_root)) {
         const char* holder = file.is_from_matlab(at_root) ? "struct" : "group";
@@ -147,14 +167,20 @@ Sizes read_sizes(const Hdf5File& file, const Assignment& assignment) {
     Sizes known;
     std::map<std::string, Shape> shapes;
     for (const Argument& argument : assignment.arguments) {
-        const std::string path = array_path(argument);
         if (argument.kind == ArgumentKind::size) {
             const std::optional<std::int64_t> size = stated_size(file, argument.name);
             if (size) known[argument.name] = *size;
-        } else if (file.has(path)) {
-            shapes[argument.name] = stored_shape(file, argument);
-        } else if (argument.has_values() && !file.has(recipe_path(argument.name))) {
+        }
+        if (argument.has_values() && !file.has(input_path(argument)) && !file.has(recipe_path(argument.name))) {
             refuse_missing_input(file, assignment, argument);
+        }
+        for (const std::string& path : array_paths(argument)) {
+            if (!file.has(path)) continue;
+            const Shape shape = stored_shape(file, argument, path);
+            const Shape& first = shapes.try_emplace(argument.name, shape).first->second;
+            if (shape == first) continue;
+            throw InputError(
+                fmt::format("{} is {}, but {} is {}", path, describe(shape), input_path(argument), describe(first)));
         }
     }
     try {
@@ -193,8 +219,8 @@ void read_input(Dataset& dataset, const Hdf5File& file, const Argument& argument
     Array input{.type = argument.type, .shape = argument.shape_at(dataset.sizes)};
     const bool has_recipe = file.has(recipe_path(argument.name));
     const bool wants_array = !has_recipe || reading == Reading::full;
-    if (wants_array && file.has(array_path(argument))) {
-        input.bytes = file.read_array(array_path(argument), argument.type).bytes;
+    if (wants_array && file.has(input_path(argument))) {
+        input.bytes = file.read_array(input_path(argument), argument.type).bytes;
     }
     if (has_recipe) input.recipe = read_recipe(file, recipe_path(argument.name), argument.type);
     dataset.inputs[argument.name] = std::move(input);
@@ -204,13 +230,14 @@ void read_output(Dataset& dataset, const Hdf5File& file, const Argument& argumen
     const Shape shape = argument.shape_at(dataset.sizes);
     const bool has_sample = file.has(sample_path(argument.name));
     const bool wants_array = !has_sample || reading == Reading::full;
-    if (wants_array && file.has(array_path(argument))) {
-        Array expected = file.read_array(array_path(argument), argument.type);
+    if (wants_array && file.has(expected_path(argument))) {
+        Array expected = file.read_array(expected_path(argument), argument.type);
         expected.shape = shape;
         dataset.expected[argument.name] = std::move(expected);
     }
     if (has_sample)
-        dataset.samples[argument.name] = read_sample(file, sample_path(argument.name), element_count(shape));
+        dataset.samples[argument.name] =
+            read_sample(file, sample_path(argument.name), argument.type, element_count(shape));
 }
 
 Dataset read_contents(const Hdf5File& file, const Assignment& assignment, Reading reading) {
@@ -220,7 +247,7 @@ Dataset read_contents(const Hdf5File& file, const Assignment& assignment, Readin
     dataset.provenance.erase("format");
     for (const Argument& argument : assignment.arguments) {
         if (argument.has_values()) read_input(dataset, file, argument, reading);
-        if (argument.kind == ArgumentKind::output) read_output(dataset, file, argument, reading);
+        if (argument.is_output()) read_output(dataset, file, argument, reading);
     }
     return dataset;
 }
@@ -232,11 +259,13 @@ void write_contents(Hdf5File& file, const Assignment& assignment, const Dataset&
     file.make_group("/sizes");
     for (const auto& [name, value] : dataset.sizes) file.set_integer("/sizes", name, value);
     for (const auto& [name, array] : dataset.inputs) {
-        if (!array.bytes.empty()) file.write_array("/inputs/" + name, array);
+        if (!array.is_recipe_only()) file.write_array("/inputs/" + name, array);
         if (array.recipe) write_recipe(file, recipe_path(name), *array.recipe);
     }
     for (const auto& [name, array] : dataset.expected) file.write_array("/expected/" + name, array);
-    for (const auto& [name, sample] : dataset.samples) write_sample(file, sample_path(name), sample);
+    for (const auto& [name, sample] : dataset.samples) {
+        write_sample(file, sample_path(name), assignment.argument(name).type, sample);
+    }
 }
 
 template <class Read>

@@ -9,6 +9,7 @@
 #include "dataset/hdf5_storage.hpp"
 #include "dataset/lzf.hpp"
 #include "system/error.hpp"
+#include "values/number_text.hpp"
 
 namespace kgrade {
 namespace {
@@ -22,37 +23,73 @@ std::mutex library_lock;
 /// MATLAB marks each array of a MAT-file with this attribute.
 constexpr const char* matlab_class = "MATLAB_class";
 
-/// HDF5's type of the same kind, size and sign.
-hid_t native_type(ElementType type) {
-    const ElementTraits& traits = traits_of(type);
-    const H5T_class_t kind = traits.is_integer ? H5T_INTEGER : H5T_FLOAT;
-    const H5T_sign_t sign = traits.is_signed ? H5T_SGN_2 : H5T_SGN_NONE;
-    for (const hid_t native :
-         {H5T_NATIVE_FLOAT, H5T_NATIVE_DOUBLE, H5T_NATIVE_INT8, H5T_NATIVE_UINT8, H5T_NATIVE_INT16, H5T_NATIVE_UINT16,
-          H5T_NATIVE_INT32, H5T_NATIVE_UINT32, H5T_NATIVE_INT64, H5T_NATIVE_UINT64}) {
-        if (H5Tget_class(native) != kind || H5Tget_size(native) != traits.size) continue;
-        if (kind == H5T_FLOAT || H5Tget_sign(native) == sign) return native;
-    }
-    throw InputError(fmt::format("HDF5 has no type for {}", traits.spec_name));
+/// Laid out as h5py's float16 is. It lasts as long as the library.
+hid_t short_float_type(int fraction_bits) {
+    constexpr int sign_place = 15;
+    const int exponent_bits = sign_place - fraction_bits;
+    const hid_t type = H5Tcopy(H5T_NATIVE_FLOAT);
+    H5Tset_fields(type, sign_place, fraction_bits, exponent_bits, 0, fraction_bits);
+    H5Tset_size(type, sizeof(Float16));
+    H5Tset_ebias(type, (1U << (exponent_bits - 1)) - 1);
+    H5Tlock(type);
+    return type;
 }
 
-/// HDF5 would round and clip in silence, and so would a double that is given a wide integer.
-bool needs_checked_conversion(hid_t stored, ElementType type) {
+/// HDF5's type of the same layout.
+hid_t native_type(ElementType type) {
+    static const hid_t float16 = short_float_type(Float16::fraction_bits);
+    static const hid_t bfloat16 = short_float_type(Bfloat16::fraction_bits);
+    switch (type) {
+        case ElementType::float32: return H5T_NATIVE_FLOAT;
+        case ElementType::float64: return H5T_NATIVE_DOUBLE;
+        case ElementType::int32: return H5T_NATIVE_INT32;
+        case ElementType::uint8: return H5T_NATIVE_UINT8;
+        case ElementType::uint32: return H5T_NATIVE_UINT32;
+        case ElementType::int64: return H5T_NATIVE_INT64;
+        case ElementType::uint64: return H5T_NATIVE_UINT64;
+        case ElementType::float16: return float16;
+        case ElementType::bfloat16: break;
+    }
+    return bfloat16;
+}
+
+/// NumPy has no bfloat16 of its own, so h5py saves that of ml_dtypes as two bytes of no meaning.
+bool is_opaque_pair(hid_t stored) { return H5Tget_class(stored) == H5T_OPAQUE && H5Tget_size(stored) == 2; }
+
+/// Refuses what may be a short float's bits, and may as well be something else.
+void require_plain_meaning(hid_t stored, ElementType type, const std::string& path) {
+    if (type != ElementType::bfloat16) {
+        if (is_opaque_pair(stored)) throw InputError(path + " does not hold real numbers");
+    } else if (H5Tget_class(stored) == H5T_INTEGER && H5Tget_size(stored) == sizeof(Bfloat16)) {
+        throw InputError(path +
+                         " holds 16-bit integers, which could be bfloat16's values or its bits; save it as float32");
+    }
+}
+
+/// HDF5 would round and clip integers in silence, and it does not round short floats to the nearest.
+bool converts_faithfully(hid_t stored, ElementType type) {
     const ElementTraits& traits = traits_of(type);
-    if (!traits.is_integer) return false;
-    return traits.size >= sizeof(double) || H5Tequal(stored, native_type(type)) <= 0;
+    if (!traits.is_integer && !traits.is_short_float()) return true;
+    return H5Tequal(stored, native_type(type)) > 0;
 }
 
 /// Only a value that was finite can have overflowed, so the others pass.
 Array checked_conversion(const Array& wide, ElementType type, const std::string& path) {
-    const std::vector<double> values = wide.values();
+    const std::vector<Number> values = wide.numbers();
     const ElementTraits& traits = traits_of(type);
     for (std::size_t i = 0; i < values.size(); ++i) {
         if (can_hold(type, values[i]) || (!traits.is_integer && !std::isfinite(values[i]))) continue;
-        throw InputError(fmt::format("{} holds a value that is no {}: {} at {}", path, traits.spec_name, values[i],
+        throw InputError(fmt::format("{} holds a value that is no {}: {} at {}", path, traits.spec_name,
+                                     number_text(values[i], wide.type),
                                      element_name("", wide.shape, static_cast<std::int64_t>(i))));
     }
     return Array::from_values(type, wide.shape, values);
+}
+
+/// One of ours that holds every value of `stored`.
+ElementType lossless_type(hid_t stored) {
+    if (H5Tget_class(stored) != H5T_INTEGER) return widest_element_type;
+    return H5Tget_sign(stored) == H5T_SGN_NONE ? ElementType::uint64 : ElementType::int64;
 }
 
 /// HDF5 makes a value infinite where it is too large for a narrower type.
@@ -202,8 +239,8 @@ Shape Hdf5File::shape_of(const std::string& path) const {
         throw InputError(path + " is a sparse matrix; save what MATLAB's full makes of it");
     const Handle data = hdf5::open_array(file_, path);
     const Handle stored(H5Dget_type(data), file_, path);
-    if (!is_numeric(stored) || text(path, matlab_class) == "char")
-        throw InputError(path + " does not hold real numbers");
+    const bool may_be_numbers = is_numeric(stored) || is_opaque_pair(stored);
+    if (!may_be_numbers || text(path, matlab_class) == "char") throw InputError(path + " does not hold real numbers");
 
     const Handle space(H5Dget_space(data), file_, path);
     hsize_t extents[H5S_MAX_RANK];
@@ -211,7 +248,8 @@ Shape Hdf5File::shape_of(const std::string& path) const {
     if (rank < 0) fail_to_read(file_, path);
     const hssize_t count = H5Sget_simple_extent_npoints(space);
     // In place of an empty array, MATLAB stores its extents.
-    if (count < 1 || number(path, "MATLAB_empty").value_or(0) != 0) throw InputError(path + " is empty");
+    const bool has_no_shape = (count < 1 && rank == 0) || number(path, "MATLAB_empty").value_or(0) != 0;
+    if (has_no_shape) throw InputError(path + " is empty");
     constexpr hssize_t most_elements = hssize_t{1} << 32;
     if (count > most_elements) throw InputError(path + " is too large");
 
@@ -221,27 +259,30 @@ Shape Hdf5File::shape_of(const std::string& path) const {
 }
 
 Array Hdf5File::read_array(const std::string& path, ElementType type) const {
-    Array array{.type = type, .shape = shape_of(path)};
+    const Shape shape = shape_of(path);
     // netCDF's readers apply these two, so the stored numbers are not those that the author sees.
     if (number(path, "scale_factor").value_or(1) != 1 || number(path, "add_offset").value_or(0) != 0)
         throw InputError(path + " is packed with netCDF's scale_factor or add_offset; save its unpacked values");
-    const bool column_major = is_from_matlab(path);
-    bool needs_check = false;
-    {
-        const Handle data = hdf5::open_array(file_, path);
-        const Handle stored(H5Dget_type(data), file_, path);
-        needs_check = needs_checked_conversion(stored, type);
-        if (!needs_check) {
-            hdf5::require_stored_values(data, path);
-            array.bytes.resize(array.count() * size_of(type));
-            if (H5Dread(data, native_type(type), H5S_ALL, H5S_ALL, H5P_DEFAULT, array.bytes.data()) < 0)
-                fail_to_read(file_, path);
-            needs_check = may_have_overflowed(array, stored);
-        }
+    if (element_count(shape) == 0) return {.type = type, .shape = shape};
+
+    const Handle data = hdf5::open_array(file_, path);
+    const Handle stored(H5Dget_type(data), file_, path);
+    require_plain_meaning(stored, type, path);
+    hdf5::require_stored_values(data, path);
+    const auto read_as = [&](ElementType held, hid_t in_memory) {
+        Array array{.type = held, .shape = shape};
+        array.bytes.resize(array.count() * size_of(held));
+        if (H5Dread(data, in_memory, H5S_ALL, H5S_ALL, H5P_DEFAULT, array.bytes.data()) < 0) fail_to_read(file_, path);
+        if (is_from_matlab(path)) reorder_from_column_major(array);
+        return array;
+    };
+    if (is_opaque_pair(stored)) return read_as(type, stored);
+    if (converts_faithfully(stored, type)) {
+        Array array = read_as(type, native_type(type));
+        if (!may_have_overflowed(array, stored)) return array;
     }
-    if (needs_check) return checked_conversion(read_array(path, widest_element_type), type, path);
-    if (column_major) reorder_from_column_major(array);
-    return array;
+    const ElementType lossless = lossless_type(stored);
+    return checked_conversion(read_as(lossless, native_type(lossless)), type, path);
 }
 
 std::vector<std::string> Hdf5File::attribute_names(const std::string& object) const {
@@ -296,7 +337,7 @@ void Hdf5File::write_array(const std::string& path, const Array& array) {
     const int rank = static_cast<int>(extents.size());
     const Handle space(H5Screate_simple(rank, extents.data(), nullptr), failure);
     const Handle creation(timeless(H5P_DATASET_CREATE), failure);
-    if (rank == 0) {
+    if (rank == 0 || array.count() == 0) {
         H5Pset_layout(creation, H5D_COMPACT);  // Within the header, and so under its checksum.
     } else {
         H5Pset_chunk(creation, rank, chunk_for(extents).data());
@@ -304,6 +345,7 @@ void Hdf5File::write_array(const std::string& path, const Array& array) {
     }
     const hid_t type = native_type(array.type);
     const Handle data(H5Dcreate2(file_, path.c_str(), type, space, H5P_DEFAULT, creation, H5P_DEFAULT), failure);
+    if (array.count() == 0) return;
     if (H5Dwrite(data, type, H5S_ALL, H5S_ALL, H5P_DEFAULT, array.bytes.data()) < 0) fail(failure);
     if (H5Dflush(data) < 0) fail(failure);
 }

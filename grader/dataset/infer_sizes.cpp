@@ -56,7 +56,8 @@ std::optional<std::int64_t> solve_for(const std::string& size, const Equation& e
                 high = middle;
             }
         }
-        return low;
+        // A size is 0 only where even 1 gives too much.
+        return low == 1 && extent_at(1) > equation.extent && extent_at(0) == equation.extent ? 0 : low;
     } catch (const InputError&) {  // It needs another size as well.
         return std::nullopt;
     }

@@ -30,10 +30,9 @@ Arrays input_recipes(const Assignment& assignment, const Case& one, std::string_
             .type = argument.type,
             .key = key.high,
             .stream = key.low,
-            .low = range.low,
-            .high = range.high,
             .whole = one.whole && (has_whole_ends || !is_stated),
         };
+        set_range(recipe, range.low, range.high);
         if (one.whole && !is_stated && !traits_of(argument.type).is_integer) narrow_to_digits(recipe);
         inputs[argument.name] = {.type = argument.type, .shape = argument.shape_at(one.sizes), .recipe = recipe};
     }

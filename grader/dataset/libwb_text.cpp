@@ -15,8 +15,8 @@
 namespace kgrade {
 namespace {
 
-double number_in(std::string_view word, std::size_t line_number) {
-    const std::optional<double> value = parse_real(word);
+Number number_in(std::string_view word, std::size_t line_number) {
+    const std::optional<Number> value = parse_number(word);
     if (value) return *value;
     constexpr std::size_t most_columns_shown = 40;
     const std::string shown = printable(fitting_start(word, most_columns_shown));
@@ -27,9 +27,9 @@ double number_in(std::string_view word, std::size_t line_number) {
     throw InputError(message);
 }
 
-std::vector<double> numbers_on(std::string_view line, std::size_t line_number, WrittenDigits& digits) {
+std::vector<Number> numbers_on(std::string_view line, std::size_t line_number, WrittenDigits& digits) {
     constexpr std::string_view blanks = " \t\f\v";
-    std::vector<double> numbers;
+    std::vector<Number> numbers;
     std::size_t start = line.find_first_not_of(blanks);
     while (start != std::string_view::npos) {
         const std::size_t end = line.find_first_of(blanks, start);
@@ -41,9 +41,9 @@ std::vector<double> numbers_on(std::string_view line, std::size_t line_number, W
     return numbers;
 }
 
-bool is_extent(double value) { return value >= 1 && value <= INT_MAX && value == std::floor(value); }
+bool is_extent(Number value) { return value >= 0 && value <= INT_MAX && value == std::floor(value); }
 
-Shape shape_from_header(const std::vector<double>& numbers, std::size_t line_number) {
+Shape shape_from_header(const std::vector<Number>& numbers, std::size_t line_number) {
     if (numbers.size() > 2 || !std::all_of(numbers.begin(), numbers.end(), is_extent)) {
         throw InputError(
             fmt::format("line {}: the first line must give the sizes, as 'rows' or 'rows cols'", line_number));
@@ -53,7 +53,7 @@ Shape shape_from_header(const std::vector<double>& numbers, std::size_t line_num
 
 /// A line may hold one value, or any number of complete rows.
 bool breaks_a_row(const Shape& shape, std::size_t values_on_line) {
-    return shape.size() == 2 && values_on_line > 1 && values_on_line % shape[1] != 0;
+    return shape.size() == 2 && shape[1] > 0 && values_on_line > 1 && values_on_line % shape[1] != 0;
 }
 
 std::string wrong_count_message(const Shape& shape, std::size_t count) {
@@ -73,12 +73,12 @@ Array parse_libwb(std::string_view text) {
 Array parse_libwb(std::string_view text, WrittenDigits& digits) {
     const std::string plain = plain_spaces(text);
     Shape shape;
-    std::vector<double> values;
+    std::vector<Number> values;
     std::optional<std::string> uneven_row;
     std::size_t line_number = 0;
     for (const std::string_view line : split(plain, '\n')) {
         ++line_number;
-        const std::vector<double> numbers = numbers_on(line, line_number, digits);
+        const std::vector<Number> numbers = numbers_on(line, line_number, digits);
         if (numbers.empty()) continue;
         if (shape.empty()) {
             shape = shape_from_header(numbers, line_number);
@@ -99,7 +99,7 @@ Array parse_libwb(std::string_view text, WrittenDigits& digits) {
     }
     // Sizes in the wrong order would keep the count, and scramble the matrix.
     if (uneven_row) throw InputError(fmt::format("{}, but the first line promises rows of {}", *uneven_row, shape[1]));
-    return Array::from_values(widest_element_type, shape, values);
+    return Array::holding(shape, values);
 }
 
 std::string libwb_text(const Array& array) {

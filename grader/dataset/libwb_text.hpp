@@ -9,8 +9,8 @@
 
 namespace kgrade {
 
-/// A vector or matrix of doubles, from decoded text whose lines end in '\n'. Where libwb makes up the values that are
-/// missing or unreadable, this throws an InputError that gives the line. It throws nothing else.
+/// A vector or matrix that holds each value exactly, from decoded text whose lines end in '\n'. Where libwb makes up
+/// the values that are missing or unreadable, this throws an InputError that gives the line. It throws nothing else.
 Array parse_libwb(std::string_view text);
 /// The same, noting in `digits` how the values are written.
 Array parse_libwb(std::string_view text, WrittenDigits& digits);

@@ -28,8 +28,8 @@ struct OutputComparison {
     std::uint64_t compared = 0;  ///< How many elements were looked at.
 
     // At the first wrong element.
-    double got = 0;
-    double want = 0;
+    Number got = 0;
+    Number want = 0;
     double scale = 0;
 };
 

@@ -65,6 +65,12 @@ void Instruments::poison(Range range) {
     require(driver().cuMemsetD32Async(next, poison_word, (end - next) / word_bytes, stream_), "fill memory");
 }
 
+void Instruments::poison_elements(Range buffer, ElementType type) {
+    const std::uint32_t word = poison_word_for(size_of(type));
+    if (word == poison_word || buffer.bytes == 0) return;
+    launch("repeat_word", full_card_, word, buffer.start, buffer.bytes);
+}
+
 std::uint64_t Instruments::count_written(Range range) {
     if (range.bytes == 0) return 0;
     start_tally(std::uint64_t{0});

@@ -23,14 +23,24 @@ __device__ unsigned char byte_of(std::uint32_t word, Count place) {
 }
 
 template <class Element>
+__device__ double scale_from(Element stored) {
+    return static_cast<double>(stored);
+}
+
+/// The magnitudes of a long sum overflow a half, and an infinite scale would let every value pass.
+__device__ double scale_from(Float16 stored) {
+    constexpr double largest_half = 65504;
+    return fmin(static_cast<double>(stored), largest_half);
+}
+
+template <class Element>
 __device__ void compare_as(const void* got, const void* want, const void* scale, Count count, Bound bound,
                            Comparison* total) {
     Comparison own;
 #pragma unroll 4
     for (Count i = first_index(); i < count; i += stride()) {
-        const auto wanted = static_cast<double>(static_cast<const Element*>(want)[i]);
-        const auto magnitude = static_cast<double>(static_cast<const Element*>(scale)[i]);
-        own.add(i, static_cast<const Element*>(got)[i], wanted, magnitude, bound);
+        const double magnitude = scale_from(static_cast<const Element*>(scale)[i]);
+        own.add(i, static_cast<const Element*>(got)[i], static_cast<const Element*>(want)[i], magnitude, bound);
     }
     if (own.wrong + own.unwritten == 0) return;
     atomicAdd(&total->unwritten, own.unwritten);
@@ -65,6 +75,10 @@ extern "C" __global__ void generate(Recipe recipe, unsigned char* bytes, Count c
 extern "C" __global__ void compare(ElementType type, const void* got, const void* want, const void* scale, Count count,
                                    Bound bound, Comparison* total) {
     visit_element_type(type, [&](auto zero) { compare_as<decltype(zero)>(got, want, scale, count, bound, total); });
+}
+
+extern "C" __global__ void repeat_word(std::uint32_t word, unsigned char* bytes, Count count) {
+    for (Count i = first_index(); i < count; i += stride()) bytes[i] = byte_of(word, i);
 }
 
 /// By bytes, since the margin after an array of narrow elements may start within a word.

@@ -29,6 +29,8 @@ public:
 
     /// The range ends on a word. After an array of narrow elements, it may start within one.
     void poison(Range range);
+    /// Follows `poison`, for the buffer between the margins: narrow elements have a word of their own.
+    void poison_elements(Range buffer, ElementType type);
     /// Bytes that no longer hold poison.
     std::uint64_t count_written(Range range);
 

@@ -87,8 +87,9 @@ public:
         receive(*process, std::as_writable_bytes(std::span(&reply, 1)), query);
         require_answer(reply, request, query);
         OracleAnswer result{.seconds = reply.seconds};
-        result.values.resize(wanted_count(request));
-        receive(*process, std::as_writable_bytes(std::span(result.values)), query);
+        std::vector<double> values(wanted_count(request));
+        receive(*process, std::as_writable_bytes(std::span(values)), query);
+        result.values.assign(values.begin(), values.end());
         keep(std::move(process));
         return result;
     }

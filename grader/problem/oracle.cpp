@@ -2,7 +2,7 @@
 
 namespace kgrade {
 
-std::vector<double> Oracle::evaluate(const std::string& output, const Sizes& sizes, const Arrays& inputs,
+std::vector<Number> Oracle::evaluate(const std::string& output, const Sizes& sizes, const Arrays& inputs,
                                      Precision precision, std::span<const std::uint64_t> indices) const {
     return answer({.output = output, .sizes = sizes, .inputs = inputs, .precision = precision, .indices = indices})
         .values;

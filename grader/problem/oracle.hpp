@@ -22,7 +22,7 @@ struct OracleQuery {
 };
 
 struct OracleAnswer {
-    std::vector<double> values;
+    std::vector<Number> values;
     double seconds = 0;  ///< Of the oracle's own loop alone.
 };
 
@@ -45,7 +45,7 @@ public:
     [[nodiscard]] virtual bool is_one_pass() const { return false; }
 
     /// The output's elements at `indices`, or all of them if there are none.
-    [[nodiscard]] std::vector<double> evaluate(const std::string& output, const Sizes& sizes, const Arrays& inputs,
+    [[nodiscard]] std::vector<Number> evaluate(const std::string& output, const Sizes& sizes, const Arrays& inputs,
                                                Precision precision, std::span<const std::uint64_t> indices = {}) const;
 
     /// How long all of the output takes in float32, on one core.

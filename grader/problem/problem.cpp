@@ -18,7 +18,7 @@ namespace kgrade {
 namespace {
 
 /// The worst error of `narrow`, the oracle's answers in float32, in rounding units of each element's scale.
-double worst_units(const Expectation& expected, const std::vector<double>& narrow) {
+double worst_units(const Expectation& expected, const std::vector<Number>& narrow) {
     constexpr double unit = std::numeric_limits<float>::epsilon() / 2;
     // Below this scale the error is underflow, and not rounding.
     constexpr double least_scale = std::numeric_limits<float>::min() / unit;
@@ -47,7 +47,7 @@ void leave_out_of_scales(Expectation& expected, const Oracle& oracle, const Size
     for (auto& [name, array] : finite) {
         if (!array.is_finite()) array = array.with_zeros_for([](double value) { return !std::isfinite(value); });
     }
-    const std::vector<double> scales = oracle.evaluate(expected.name, sizes, finite, Precision::float64, indices);
+    const std::vector<Number> scales = oracle.evaluate(expected.name, sizes, finite, Precision::float64, indices);
     for (std::size_t i = 0; i < places.size(); ++i) expected.scale[places[i]] = scales[i];
 }
 
@@ -58,7 +58,8 @@ void consult_oracle(Expectation& expected, const Oracle& oracle, const Trial& tr
     Arrays magnitudes;
     for (const auto& [name, array] : trial.inputs) magnitudes[name] = array.absolute();
     expected.want = ask(trial.inputs, Precision::float64);
-    expected.scale = ask(magnitudes, Precision::float64);
+    const std::vector<Number> scales = ask(magnitudes, Precision::float64);
+    expected.scale.assign(scales.begin(), scales.end());
     leave_out_of_scales(expected, oracle, trial.info.sizes, magnitudes);
     expected.sequential_units = worst_units(expected, ask(trial.inputs, Precision::float32));
 }
@@ -71,7 +72,7 @@ bool has_given_values(const Arrays& inputs) {
 /// To what the output's type can hold, so that an exact comparison is a fair one.
 void round_answers(Expectation& expected) {
     const Shape flat{static_cast<std::int64_t>(expected.want.size())};
-    expected.want = Array::from_values(expected.type, flat, expected.want).values();
+    expected.want = Array::from_values(expected.type, flat, expected.want).numbers();
 }
 
 void adopt_sample(Expectation& expected, const OutputSample& sample) {
@@ -85,7 +86,7 @@ void adopt_sample(Expectation& expected, const OutputSample& sample) {
 void adopt_stored(Expectation& expected, const Array& stored) {
     for (std::size_t place = 0; place < expected.want.size(); ++place) {
         const std::uint64_t index = expected.index_at(place);
-        const double value = stored.at(index);
+        const Number value = stored.at(index);
         if (!within(expected.bound, value, expected.want[place], expected.scale[place])) {
             const auto [in_file, by_oracle] = shown_apart(value, expected.want[place]);
             throw InputError(fmt::format("it expects {} = {}, but the oracle makes {} of its inputs",

@@ -22,7 +22,7 @@ struct Expectation {
     ElementType type = ElementType::float32;
     Shape shape;
     std::vector<std::uint64_t> indices;  ///< The elements that `want` holds; empty when it holds all.
-    std::vector<double> want;
+    std::vector<Number> want;
     /// For each of `want`, the sum of the magnitudes of its terms. A large output that is held whole has none unless
     /// its bound needs them.
     std::vector<double> scale;

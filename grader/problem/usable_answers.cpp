@@ -52,7 +52,7 @@ void require_no_infinite_factor(const Oracle& oracle, const Trial& trial, const 
         if (array.shape.empty() || traits_of(array.type).is_integer) continue;  // A scalar, or perhaps indices.
         array = array.with_zeros_for([](double value) { return std::isfinite(value); });
     }
-    const std::vector<double> answers =
+    const std::vector<Number> answers =
         oracle.evaluate(expected.name, trial.info.sizes, padded, Precision::float64, infinite);
     for (std::size_t i = 0; i < answers.size(); ++i) {
         if (!std::isnan(answers[i])) continue;
@@ -70,7 +70,7 @@ void require_usable_answers(const Assignment& assignment, const Oracle& oracle, 
     const ElementTraits& traits = traits_of(expected.type);
     const bool is_sum = sums_rounded_terms(assignment, trial.info.sizes, expected);
     for (std::size_t place = 0; place < expected.want.size(); ++place) {
-        const double answer = expected.want[place];
+        const Number answer = expected.want[place];
         if (std::isnan(answer)) refuse_nan(trial.inputs, answer_name(expected, expected.index_at(place)));
 
         const bool wraps = traits.is_integer && !can_hold(expected.type, std::trunc(answer));

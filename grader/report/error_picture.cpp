@@ -3,11 +3,11 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <cmath>
 #include <optional>
 
 #include "system/text.hpp"
 #include "values/array.hpp"
+#include "values/number_text.hpp"
 
 namespace kgrade {
 namespace {
@@ -37,11 +37,9 @@ Lines grid_of(const std::string& title, const Lines& cells, const Shape& shape) 
     return lines;
 }
 
-std::string short_number(double value) {
-    constexpr double too_long_in_full = 1e10;
-    const bool integral = value == std::floor(value) && std::fabs(value) < too_long_in_full;
-    if (integral) return fmt::format("{:.0f}", value + 0.0);  // The sum turns -0 into 0.
-    return fmt::format("{:.5g}", value);
+std::string short_number(Number value) {
+    constexpr int digits = 5;
+    return shown_number(value + 0.0, digits);  // The sum turns -0 into 0.
 }
 
 Lines marked_values(const ErrorMap& map, const Storage& output) {
@@ -71,7 +69,7 @@ Lines marked_values(const ErrorMap& map, const Storage& output) {
 std::optional<std::string> side_by_side(const ErrorMap& map, const Storage& output) {
     if (map.got.empty()) return std::nullopt;
     Lines wanted;
-    for (const double value : map.want) wanted.push_back(short_number(value) + " ");
+    for (const Number value : map.want) wanted.push_back(short_number(value) + " ");
     Lines left = marked_values(map, output);
     const Lines right = grid_of("expected", wanted, output.shape);
     if (std::max(longest(left), longest(right)) > picture_width) return std::nullopt;
@@ -86,6 +84,7 @@ char symbol_of(Mark mark) {
         case Mark::partly_wrong: return 'x';
         case Mark::wrong: return 'X';
         case Mark::unwritten: return '?';
+        case Mark::ignored: return '-';
         case Mark::right: break;
     }
     return '.';

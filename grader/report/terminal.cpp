@@ -186,7 +186,7 @@ std::string terminal_report(const Result& result, ReportStyle style) {
     if (view.wants_advice || style.explain) put_advice(page, view, style);
     if (style.explain) put_counts(page, result);
     if (!result.next_step.empty()) page.gap().line("Next step", Ink::bold).paragraph(result.next_step, 2);
-    put_score(page, result);
+    if (style.totals || result.verdict == Verdict::not_graded) put_score(page, result);
     return page.text();
 }
 

@@ -10,6 +10,7 @@ namespace kgrade {
 struct ReportStyle {
     bool colour = false;
     bool explain = false;  ///< Every finding and every count, not only the ones that matter most.
+    bool totals = true;    ///< The closing lines, with the points and the verdict.
 };
 
 std::string terminal_report(const Result& result, ReportStyle style);

@@ -51,7 +51,7 @@ std::string words_for(const SpeedObstacle& obstacle) {
 std::string words_for(const NotGraded& not_graded) {
     using Reason = NotGraded::Reason;
     switch (not_graded.reason) {
-        case Reason::unsupported_call: return "solve can reach a CUDA call that kgrade does not support";
+        case Reason::unsupported_call: return "the solution can reach a CUDA call that kgrade does not support";
         case Reason::emulator_gap: return "it uses something that the emulator lacks";
         case Reason::grader_gap: return "it uses something that kgrade lacks";
         case Reason::too_large_for_emulator: return "this shape is too large for the emulator; it needs a GPU";
@@ -101,6 +101,8 @@ std::string words_for(Technique technique) {
         case Technique::atomics: return "atomics";
         case Technique::vector_loads: return "vector loads";
         case Technique::parallel_threads: return "parallel threads";
+        case Technique::tensor_cores: return "tensor cores";
+        case Technique::streams: return "streams";
         case Technique::barriers: break;
     }
     return "barriers";

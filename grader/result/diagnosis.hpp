@@ -7,6 +7,7 @@
 
 #include "system/stored_names.hpp"
 #include "values/element.hpp"
+#include "values/number.hpp"
 
 namespace kgrade {
 
@@ -55,15 +56,22 @@ struct Diagnosis {
 };
 
 /// How a tile of an output stands. The values are the letters that results store.
-enum class Mark : char { right = 'r', partly_wrong = 'p', wrong = 'w', unwritten = 'u' };
+enum class Mark : char { right = 'r', partly_wrong = 'p', wrong = 'w', unwritten = 'u', ignored = 'i' };
 
-/// An output seen from afar. Its last axis runs across, and the others, flattened, run down.
+/// Rows of pixels, each 0xRRGGBB.
+using Pixels = std::vector<std::vector<std::uint32_t>>;
+
+/// An output seen from afar. Its last axis runs across, and the others, flattened, run down. In an image, rows and
+/// columns are of pixels.
 struct ErrorMap {
     std::uint64_t rows_per_mark = 1;
     std::uint64_t columns_per_mark = 1;
     std::vector<std::vector<Mark>> marks;
-    std::vector<double> got;  ///< Every element, where the output is small enough to print. Each then has its own mark.
-    std::vector<double> want;
+    std::vector<Number> got;  ///< Every element, where the output is small enough to print. Each then has its own mark.
+    std::vector<Number> want;
+    // Of an image: a colour for each mark.
+    Pixels got_pixels;
+    Pixels want_pixels;
 };
 
 }  // namespace kgrade

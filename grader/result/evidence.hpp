@@ -164,8 +164,8 @@ struct EmulatorGap {
 struct WrongOutput {
     std::uint64_t elements = 0;  ///< At fault.
     std::uint64_t compared = 0;  ///< With `ignored`, fewer than the output has if it was sampled.
-    double got = 0;
-    double want = 0;
+    Number got = 0;
+    Number want = 0;
     std::optional<double> allowed_error;  ///< Only where every error is small enough for that to matter.
     std::vector<Diagnosis> diagnoses;
     std::optional<ErrorMap> map;

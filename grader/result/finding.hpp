@@ -83,8 +83,9 @@ struct Finding {
     std::vector<std::string> cases;  ///< The subject and the evidence are those of the first.
     std::string source;              ///< The text at `where`, so that a report needs nothing but the result.
     std::string related_source;
-    bool hidden = false;            ///< Seen only on hidden cases or secret values, which it may reveal. For staff.
-    bool costs_speed_only = false;  ///< Slowness on a timed case, which fails no case.
+    bool hidden = false;             ///< Seen only on hidden cases or secret values, which it may reveal. For staff.
+    bool costs_speed_only = false;   ///< Slowness on a timed case, which fails no case.
+    std::string function = "solve";  ///< What the assignment calls the host function that kgrade calls.
 };
 
 /// The finding's evidence, or blank evidence if it has another type, as in a record that someone has edited.

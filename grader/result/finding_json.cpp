@@ -1,21 +1,57 @@
 // A finding's data as JSON. Its words are added in result_json.cpp.
 #include <fmt/core.h>
 
+#include <charconv>
 #include <cmath>
 #include <cstdlib>
 
 #include "result/json_forms.hpp"
 #include "system/unicode.hpp"
+#include "values/array.hpp"
 
 namespace kgrade {
 namespace {
 
-/// JSON has no NaN and no infinity, and a wrong output often has. Those go as text.
-Json any_number(double value) { return std::isfinite(value) ? Json(value) : Json(fmt::format("{}", value)); }
+/// JSON has no NaN and no infinity, and a wrong output often has. Those go as text. A whole number that a double would
+/// round, or print rounded, goes as an integer.
+Json any_number(Number value) {
+    constexpr Number largest_exact = 0x1p53;
+    const auto rounded = static_cast<double>(value);
+    if (!std::isfinite(rounded)) return fmt::format("{}", rounded);
+    if (std::fabs(value) <= largest_exact) return rounded;
+    if (can_hold(ElementType::uint64, value)) return static_cast<std::uint64_t>(value);
+    if (can_hold(ElementType::int64, value)) return static_cast<std::int64_t>(value);
+    return rounded;
+}
 
-double any_number_in(const Json& json) {
+Number any_number_in(const Json& json) {
     if (json.is_string()) return std::strtod(json.get_ref<const std::string&>().c_str(), nullptr);
-    return json.get<double>();
+    return json.get<Number>();
+}
+
+constexpr std::size_t digits_per_pixel = 6;
+
+/// A text for each row, with each pixel as in CSS: "ff8000".
+Json pixels_json(const Pixels& pixels) {
+    Json rows = Json::array();
+    for (const std::vector<std::uint32_t>& row : pixels) {
+        std::string digits;
+        for (const std::uint32_t pixel : row) digits += fmt::format("{:06x}", pixel);
+        rows.push_back(digits);
+    }
+    return rows;
+}
+
+Pixels pixels_in(const Json& rows) {
+    Pixels pixels;
+    for (const Json& text : rows) {
+        const auto& digits = text.get_ref<const std::string&>();
+        std::vector<std::uint32_t>& row = pixels.emplace_back(digits.size() / digits_per_pixel);
+        for (std::size_t i = 0; i < row.size(); ++i) {
+            std::from_chars(&digits[i * digits_per_pixel], &digits[(i + 1) * digits_per_pixel], row[i], 16);
+        }
+    }
+    return pixels;
 }
 
 /// JSON cannot hold bytes that are not UTF-8. They go as the escapes that a report shows for them.
@@ -64,8 +100,11 @@ void to_json(Json& json, const ErrorMap& value) {
         for (const Mark mark : row) letters += static_cast<char>(mark);
         json["marks"].push_back(letters);
     }
-    for (const double number : value.got) json["got"].push_back(any_number(number));
-    for (const double number : value.want) json["want"].push_back(any_number(number));
+    for (const Number number : value.got) json["got"].push_back(any_number(number));
+    for (const Number number : value.want) json["want"].push_back(any_number(number));
+    if (value.got_pixels.empty()) return;
+    json["got_pixels"] = pixels_json(value.got_pixels);
+    json["want_pixels"] = pixels_json(value.want_pixels);
 }
 
 void from_json(const Json& json, ErrorMap& value) {
@@ -76,6 +115,8 @@ void from_json(const Json& json, ErrorMap& value) {
     }
     for (const Json& number : json.at("got")) value.got.push_back(any_number_in(number));
     for (const Json& number : json.at("want")) value.want.push_back(any_number_in(number));
+    value.got_pixels = pixels_in(json.value("got_pixels", Json::array()));
+    value.want_pixels = pixels_in(json.value("want_pixels", Json::array()));
 }
 
 void to_json(Json& json, const WrongOutput& value) {
@@ -153,6 +194,7 @@ void to_json(Json& json, const Finding& value) {
     NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, cause, subject)
     json["evidence"] = evidence_json(value.evidence);
     if (value.costs_speed_only) KGRADE_JSON_PUT(costs_speed_only)
+    if (value.function != Finding{}.function) KGRADE_JSON_PUT(function)
 }
 
 void from_json(const Json& json, Finding& value) {
@@ -161,7 +203,7 @@ void from_json(const Json& json, Finding& value) {
     const std::optional<Cause> cause = from_name<Cause>(json.value("cause", ""));
     if (!cause) return take_words(json, value);
     value.cause = *cause;
-    NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, subject, costs_speed_only)
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, subject, costs_speed_only, function)
     take_evidence(json.at("evidence"), value.evidence);
 }
 

@@ -60,8 +60,8 @@ ValueRange default_range(const Argument& argument) {
     constexpr double largest_digit = 9;
     const ElementTraits& traits = traits_of(argument.type);
     if (!traits.is_integer) return {.low = argument.image ? 0.0 : -1.0, .high = 1};
-    if (traits.size == 1) return {.low = traits.lowest, .high = traits.highest};
-    return {.low = std::max(-largest_digit, traits.lowest), .high = largest_digit};
+    if (traits.size == 1) return {.low = lowest_of(argument.type), .high = highest_of(argument.type)};
+    return {.low = std::max<Number>(-largest_digit, lowest_of(argument.type)), .high = largest_digit};
 }
 
 void read_values(const Setting& entry, Argument& argument, const Sizes& largest) {

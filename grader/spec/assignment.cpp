@@ -43,12 +43,11 @@ Shape Argument::shape_at(const Sizes& sizes) const {
 
 ValueRange Argument::range_in(const Case& one) const {
     if (one.values.contains(name)) return one.values.at(name);
-    const ElementTraits& traits = traits_of(type);
-    const auto end_at = [&](const std::string& expression, double fixed) {
+    const auto end_at = [&](const std::string& expression, Number fixed) {
         if (expression.empty()) return fixed;
-        return std::clamp(static_cast<double>(evaluate(expression, one.sizes)), traits.lowest, traits.highest);
+        return std::clamp(static_cast<Number>(evaluate(expression, one.sizes)), lowest_of(type), highest_of(type));
     };
-    const double lowest = end_at(low_expression, low);
+    const Number lowest = end_at(low_expression, low);
     // [0, "n - 1"] is a sound range for an empty array too.
     return {.low = lowest, .high = std::max(lowest, end_at(high_expression, high))};
 }

@@ -13,6 +13,7 @@
 #include "spec/technique.hpp"
 #include "system/stored_names.hpp"
 #include "values/element.hpp"
+#include "values/number.hpp"
 
 namespace kgrade {
 
@@ -50,8 +51,8 @@ constexpr bool is_output(ArgumentKind kind) { return kind == ArgumentKind::outpu
 
 /// Both ends are included.
 struct ValueRange {
-    double low = 0;
-    double high = 0;
+    Number low = 0;
+    Number high = 0;
 };
 
 /// The indices from `first` to `last - 1` along one axis, as expressions of the sizes.
@@ -68,8 +69,8 @@ struct Argument {
     ElementType type = ElementType::float32;
     std::vector<std::string> shape;  ///< Expressions of the sizes.
     bool on_host = false;            ///< An input that `solve` gets as a host pointer.
-    double low = -1;                 ///< With `high`, the range of made values at the largest sizes. See `range_in`.
-    double high = 1;
+    Number low = -1;                 ///< With `high`, the range of made values at the largest sizes. See `range_in`.
+    Number high = 1;
     std::string low_expression;  ///< Of an end that follows the sizes; else empty.
     std::string high_expression;
     std::int64_t max = 0;          ///< Of a size.

@@ -23,22 +23,22 @@ constexpr std::string_view cpp_keywords =
     " static_cast struct switch template this thread_local throw true try typedef typeid typename union unsigned"
     " using virtual void volatile wchar_t while xor xor_eq ";
 
-double read_range_end(const Setting& end, ElementType type, const Sizes& sizes) {
+Number read_range_end(const Setting& end, ElementType type, const Sizes& sizes) {
     const ElementTraits& traits = traits_of(type);
     if (end.is_text()) {
-        const auto value = static_cast<double>(evaluate(read_expression(end, sizes), sizes));
-        if (value < traits.lowest || value > traits.highest) {
+        const auto value = static_cast<Number>(evaluate(read_expression(end, sizes), sizes));
+        if (value < lowest_of(type) || value > highest_of(type)) {
             end.fail(fmt::format("this comes to {:.0f}, which {} cannot hold", value, traits.spec_name));
         }
         return value;
     }
     if (!traits.is_integer) {
-        const double largest = std::min(traits.highest, largest_value);
+        const double largest = std::min(traits.largest, largest_value);
         return end.number(-largest, largest);
     }
-    const auto lowest = static_cast<std::int64_t>(traits.lowest);
-    const auto highest = static_cast<std::int64_t>(traits.highest);
-    return static_cast<double>(end.integer(lowest, highest));
+    const auto lowest = static_cast<std::int64_t>(lowest_of(type));
+    const auto highest = static_cast<std::int64_t>(std::min(highest_of(type), highest_of(ElementType::int64)));
+    return static_cast<Number>(end.integer(lowest, highest));
 }
 
 /// The other keys tell which rule is meant where none is named.
@@ -88,7 +88,7 @@ std::string read_expression(const Setting& setting, const Sizes& largest) {
 
 ValueRange read_value_range(const Setting& values, ElementType type, const Sizes& sizes) {
     if (!values.is_list()) {
-        const double only = read_range_end(values, type, sizes);
+        const Number only = read_range_end(values, type, sizes);
         return {.low = only, .high = only};
     }
     const std::vector<Setting> ends = values.items();

@@ -12,12 +12,14 @@ enum class Technique {
     atomics,
     vector_loads,
     barriers,
-    parallel_threads
+    parallel_threads,
+    tensor_cores,
+    streams,
 };
 
 constexpr auto stored_names(Technique) {
-    return std::array{"shared_memory", "constant_memory", "warp_shuffle",    "atomics",
-                      "vector_loads",  "barriers",        "parallel_threads"};
+    return std::array{"shared_memory", "constant_memory",  "warp_shuffle", "atomics", "vector_loads",
+                      "barriers",      "parallel_threads", "tensor_cores", "streams"};
 }
 
 }  // namespace kgrade

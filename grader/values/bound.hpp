@@ -2,6 +2,8 @@
 #pragma once
 
 #include <cmath>
+#include <cstdint>
+#include <type_traits>
 
 #include "values/element.hpp"
 
@@ -22,11 +24,27 @@ KGRADE_PORTABLE inline double allowed_error(const Bound& bound, double want, dou
     return allowed;
 }
 
-/// Written so that a NaN, on either side, fails. An infinity passes only where it is the answer.
-KGRADE_PORTABLE inline bool within(const Bound& bound, double got, double want, double scale) {
-    if (got == want) return true;
-    const double error = fabs(got - want);
-    return error < HUGE_VAL && error <= allowed_error(bound, want, scale);
+/// |got - want|, rounded only after the subtraction, so that it is zero only for equal values.
+template <class Got, class Want>
+KGRADE_PORTABLE double error_between(Got got, Want want) {
+    if constexpr (std::is_integral_v<Got> && std::is_same_v<Got, Want>) {
+        const auto larger = static_cast<std::uint64_t>(got > want ? got : want);
+        const auto smaller = static_cast<std::uint64_t>(got > want ? want : got);
+        return static_cast<double>(larger - smaller);
+    } else {
+        using Wide = decltype(got + 0.0 + want);
+        const auto wide_got = static_cast<Wide>(got);
+        const auto wide_want = static_cast<Wide>(want);
+        return wide_got == wide_want ? 0 : fabs(static_cast<double>(wide_got - wide_want));
+    }
+}
+
+/// Written so that a NaN, on either side, fails. An infinity passes only where it is the answer. 64-bit integers are
+/// compared exactly if both are of their own type, or either is a `Number`.
+template <class Got, class Want>
+KGRADE_PORTABLE bool within(const Bound& bound, Got got, Want want, double scale) {
+    const double error = error_between(got, want);
+    return error == 0 || (error < HUGE_VAL && error <= allowed_error(bound, static_cast<double>(want), scale));
 }
 
 }  // namespace kgrade

@@ -23,25 +23,31 @@ struct Comparison {
     double want_squares = 0;
 
     /// Returns whether the element passes.
-    template <class Element>
-    KGRADE_PORTABLE bool add(Count index, Element got, double want, double scale, const Bound& bound) {
-        const auto value = static_cast<double>(got);
-        if (within(bound, value, want, scale)) return true;
+    template <class Element, class Want>
+    KGRADE_PORTABLE bool add(Count index, Element got, Want want, double scale, const Bound& bound) {
+        if (within(bound, got, want, scale)) return true;
         if (is_poison(got)) {
-            ++unwritten;
-            if (index < first_unwritten) first_unwritten = index;
-            return false;
+            add_unwritten(index);
+        } else {
+            add_wrong(index, error_between(got, want), static_cast<double>(want), scale);
         }
+        return false;
+    }
+
+    KGRADE_PORTABLE void add_unwritten(Count index) {
+        ++unwritten;
+        if (index < first_unwritten) first_unwritten = index;
+    }
+
+    KGRADE_PORTABLE void add_wrong(Count index, double error, double want, double scale) {
         ++wrong;
         if (index < first_wrong) first_wrong = index;
-        const double error = fabs(value - want);
         if (error <= gross_share * fabs(scale)) {
             error_squares += error * error;
             want_squares += want * want;
         } else {
             ++gross;
         }
-        return false;
     }
 };
 

@@ -4,6 +4,7 @@ values_dep = declare_dependency(
     'values',
     'array.cpp',
     'number_text.cpp',
+    'rounding.cpp',
     dependencies: values_deps,
     override_options: inner_loops,
   ),

@@ -3,11 +3,30 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <cmath>
+#include <limits>
 
 #include "system/text.hpp"
 
 namespace kgrade {
+namespace {
+
+/// Whether an integer type could have given it.
+bool is_whole_number(Number value) { return value == std::floor(value) && std::fabs(value) < 0x1p64; }
+
+/// The library finds the fewest digits only for its own types.
+std::string short_float_text(Number value, ElementType type) {
+    constexpr int enough_digits = 5;
+    const auto exact = static_cast<double>(value);
+    for (int digits = 1; digits <= enough_digits && !is_whole_number(value); ++digits) {
+        const std::optional<double> nearby = parse_real(fmt::format("{:.{}g}", exact, digits));
+        if (nearby && rounded_to(type, *nearby) == value) return fmt::format("{}", *nearby);
+    }
+    return fmt::format("{}", exact);
+}
+
+}  // namespace
 
 void WrittenDigits::note(std::string_view number) {
     constexpr std::int64_t beyond_any_double = 1000;
@@ -28,21 +47,31 @@ void WrittenDigits::note(std::string_view number) {
     decimals = std::max(decimals, static_cast<int>(digits_from(mantissa.find('.')) - exponent));
 }
 
-std::string number_text(double value, ElementType type) {
-    const ElementTraits& traits = traits_of(type);
-    const bool fits_a_float = !traits.is_integer && traits.size <= sizeof(float);
-    if (fits_a_float) return fmt::format("{}", static_cast<float>(value));
-    return fmt::format("{}", value);
-}
-
-std::string shown_number(double value, int digits) {
+std::optional<Number> parse_number(std::string_view text) {
     constexpr double largest_exact = 0x1p53;
-    const bool whole = value == std::floor(value) && std::fabs(value) <= largest_exact;
-    if (whole) return fmt::format("{:.0f}", value);
-    return fmt::format("{:.{}g}", value, digits);
+    const std::optional<double> rounded = parse_real(text);
+    if (!rounded || std::fabs(*rounded) < largest_exact) return rounded;
+    const std::string_view digits = text.substr(text.find_first_of(".0123456789"));
+    Number magnitude = 0;
+    std::from_chars(digits.data(), digits.data() + digits.size(), magnitude);
+    if (!is_whole_number(magnitude)) return rounded;
+    return *rounded < 0 ? -magnitude : magnitude;
 }
 
-std::pair<std::string, std::string> shown_apart(double first, double second) {
+std::string number_text(Number value, ElementType type) {
+    const ElementTraits& traits = traits_of(type);
+    if (traits.is_integer) return shown_number(value, std::numeric_limits<double>::max_digits10);
+    if (traits.is_short_float()) return short_float_text(rounded_to(type, value), type);
+    if (traits.size == sizeof(float)) return fmt::format("{}", static_cast<float>(value));
+    return fmt::format("{}", static_cast<double>(value));
+}
+
+std::string shown_number(Number value, int digits) {
+    if (!is_whole_number(value)) return fmt::format("{:.{}g}", static_cast<double>(value), digits);
+    return fmt::format("{}{}", std::signbit(value) ? "-" : "", static_cast<std::uint64_t>(std::fabs(value)));
+}
+
+std::pair<std::string, std::string> shown_apart(Number first, Number second) {
     std::pair shown{shown_number(first), shown_number(second)};
     if (shown.first != shown.second) return shown;
     return {number_text(first, widest_element_type), number_text(second, widest_element_type)};

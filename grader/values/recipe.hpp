@@ -19,6 +19,9 @@ struct Recipe {
     double high = 1;
     bool whole = false;     ///< Whole numbers from `low` to `high`, both included. Always so for an integer type.
     bool absolute = false;  ///< The magnitudes of the same values.
+    // What an end of a 64-bit integer's range has beyond its double, which is rounded towards zero.
+    int low_rest = 0;
+    int high_rest = 0;
 };
 
 /// Sixteen bytes: of an array, or of random bits.
@@ -52,16 +55,32 @@ KGRADE_PORTABLE inline ValueGroup philox(std::uint64_t key, std::uint64_t counte
     return state;
 }
 
+/// The `place`th half of `bits`.
+KGRADE_PORTABLE inline std::uint64_t two_words_of(const ValueGroup& bits, int place) {
+    return std::uint64_t{bits.words[2 * place]} << 32 | bits.words[2 * place + 1];
+}
+
 /// The `place`th fraction in [0, 1) that `bits` hold. An element wider than a word takes two words, for 53 bits.
 template <class Element>
 KGRADE_PORTABLE double fraction_for(const ValueGroup& bits, int place) {
     if constexpr (sizeof(Element) > sizeof(std::uint32_t)) {
-        const std::uint64_t high = bits.words[2 * place];
-        const std::uint64_t low = bits.words[2 * place + 1];
-        return static_cast<double>((high << 21) | (low >> 11)) * 0x1p-53;
+        return static_cast<double>(two_words_of(bits, place) >> 11) * 0x1p-53;
     } else {
         return bits.words[place] * 0x1p-32;
     }
+}
+
+/// The 64-bit integer that lies `bits` / 2^64 of the way through the recipe's range. No double comes between, so every
+/// value of the range can come out.
+template <class Element>
+KGRADE_PORTABLE Element wide_integer_at(const Recipe& recipe, std::uint64_t bits) {
+    const std::uint64_t low = static_cast<std::uint64_t>(static_cast<Element>(recipe.low)) + recipe.low_rest;
+    const std::uint64_t high = static_cast<std::uint64_t>(static_cast<Element>(recipe.high)) + recipe.high_rest;
+    const __uint128_t width = __uint128_t{high - low} + 1;
+    std::uint64_t value = low + static_cast<std::uint64_t>((width * bits) >> 64);
+    const bool is_negative = std::numeric_limits<Element>::is_signed && (value >> 63) != 0;
+    if (recipe.absolute && is_negative) value = 0 - value;
+    return static_cast<Element>(value);
 }
 
 /// The value that lies `fraction` of the way through the recipe's range.
@@ -83,6 +102,15 @@ KGRADE_PORTABLE Element element_at_fraction(const Recipe& recipe, double fractio
 }
 
 template <class Element>
+KGRADE_PORTABLE Element drawn_element(const Recipe& recipe, const ValueGroup& bits, int place) {
+    if constexpr (std::numeric_limits<Element>::is_integer && sizeof(Element) == sizeof(std::uint64_t)) {
+        return wide_integer_at<Element>(recipe, two_words_of(bits, place));
+    } else {
+        return element_at_fraction<Element>(recipe, fraction_for<Element>(bits, place));
+    }
+}
+
+template <class Element>
 KGRADE_PORTABLE ValueGroup value_group_as(const Recipe& recipe, std::uint64_t group) {
     constexpr int per_group = sizeof(ValueGroup) / sizeof(Element);
     constexpr int per_draw = per_group < 4 ? per_group : 4;  // No element has less than a word of random bits.
@@ -92,8 +120,7 @@ KGRADE_PORTABLE ValueGroup value_group_as(const Recipe& recipe, std::uint64_t gr
     for (int draw = 0; draw < draws; ++draw) {
         const ValueGroup bits = philox(recipe.key, group * draws + draw, recipe.stream);
         for (int place = 0; place < per_draw; ++place) {
-            const double fraction = fraction_for<Element>(bits, place);
-            elements[draw * per_draw + place] = element_at_fraction<Element>(recipe, fraction);
+            elements[draw * per_draw + place] = drawn_element<Element>(recipe, bits, place);
         }
     }
     ValueGroup values;

@@ -22,7 +22,7 @@ KGRADE_BINARY_FIELDS(OpenOrder, card, model, instruction_limit, instruments, rul
 KGRADE_BINARY_FIELDS(Buffer, name, role, bytes, type, shape, may_stay_unwritten)
 KGRADE_BINARY_FIELDS(ArrangeOrder, buffers)
 KGRADE_BINARY_FIELDS(StoreOrder, buffer, data)
-KGRADE_BINARY_FIELDS(Recipe, type, key, stream, low, high, whole, absolute)
+KGRADE_BINARY_FIELDS(Recipe, type, key, stream, low, high, whole, absolute, low_rest, high_rest)
 KGRADE_BINARY_FIELDS(GenerateOrder, buffer, recipe)
 KGRADE_BINARY_FIELDS(PoisonOrder, buffer)
 KGRADE_BINARY_FIELDS(CallArgument, buffer, bytes, host_array)
@@ -55,12 +55,12 @@ KGRADE_BINARY_FIELDS(UnsetValue, kind, name, where)
 KGRADE_BINARY_FIELDS(EmulatorGap, feature, name, syntax_error, limit)
 KGRADE_BINARY_FIELDS(DeclaredArray, name, extents)
 KGRADE_BINARY_FIELDS(Diagnosis, pattern, input, axis_order, size, other_size, terms, terms_summed, arrays, written)
-KGRADE_BINARY_FIELDS(ErrorMap, rows_per_mark, columns_per_mark, marks, got, want)
+KGRADE_BINARY_FIELDS(ErrorMap, rows_per_mark, columns_per_mark, marks, got, want, got_pixels, want_pixels)
 KGRADE_BINARY_FIELDS(WrongOutput, elements, compared, got, want, allowed_error, diagnoses, map, ignored, unchanged)
 KGRADE_BINARY_FIELDS(TooFast, milliseconds, floor_milliseconds)
 KGRADE_BINARY_FIELDS(StoredWords, message, advice, detail)
 KGRADE_BINARY_FIELDS(Finding, cause, subject, evidence, where, related, kind, severity, count, host_site,
-                     related_host_site, cases, source, related_source, hidden, costs_speed_only)
+                     related_host_site, cases, source, related_source, hidden, costs_speed_only, function)
 
 // Answers.
 KGRADE_BINARY_FIELDS(LineCounts, where, instructions, active_lanes, global_loads, global_stores, load_sectors,

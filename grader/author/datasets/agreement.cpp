@@ -81,7 +81,7 @@ public:
           dataset_(dataset),
           file_(files.by_argument.at(output.name)),
           rounding_(file_, output.type, fewest_output_decimals),
-          given_(Array::from_values(output.type, output.shape, file_.array.values())),
+          given_(Array::from_values(output.type, output.shape, file_.array.numbers())),
           answer_(dataset.expected.at(output.name)),
           left_(given_.count()) {
         std::iota(left_.begin(), left_.end(), 0);
@@ -98,14 +98,15 @@ public:
     /// The oracle tells how far the inputs' rounding can move each element.
     void allow_for_rounded_inputs() {
         // For sums of products, which is what a tolerance by scale says that these are, this is the worst case.
-        const auto larger_magnitude = [](double value, double error) { return std::fabs(value) + error; };
-        if (output_.bound.per_scale > 0) allow_for_move(larger_magnitude, output_.scale, 1);
+        const auto larger_magnitude = [](Number value, double error) { return std::fabs(value) + error; };
+        if (output_.bound.per_scale > 0)
+            allow_for_move(larger_magnitude, {output_.scale.begin(), output_.scale.end()}, 1);
 
         // For any other formula, the worst of some random cases stands in for it.
         constexpr int draws = 32;
         constexpr double margin = 2;
         std::mt19937 random(0);
-        const auto either_way = [&](double value, double error) {
+        const auto either_way = [&](Number value, double error) {
             return value + (random() % 2 == 0 ? error : -error);
         };
         for (int draw = 0; draw < draws; ++draw) allow_for_move(either_way, output_.want, margin);
@@ -116,45 +117,45 @@ public:
         std::string lines;
         for (std::size_t i = 0; i < std::min(left_.size(), most_listed); ++i) {
             const std::uint64_t index = left_[i];
-            lines += fmt::format("\n  {} is {} in the file, but should be {}",
-                                 element_name(output_.name, output_.shape, index), file_.array.at(index),
-                                 number_text(answer_.at(index), output_.type));
+            lines += fmt::format(
+                "\n  {} is {} in the file, but should be {}", element_name(output_.name, output_.shape, index),
+                number_text(file_.array.at(index), file_.array.type), number_text(answer_.at(index), output_.type));
         }
         return lines;
     }
 
 private:
     /// From an input's value and the error that its rounding may have made.
-    using Move = std::function<double(double value, double error)>;
+    using Move = std::function<Number(Number value, double error)>;
 
     [[nodiscard]] bool agrees(std::uint64_t index, double allowance) const {
         Bound bound = output_.bound;
         bound.absolute += allowance;
-        return within(bound, given_.at(index), answer_.at(index), output_.scale[index]);
+        return within(bound, given_.at(index), answer_.at(index), output_.scale_at(index));
     }
 
     [[nodiscard]] bool agrees_as_written(std::uint64_t index, double allowance) const {
         return agrees(index, allowance + rounding_.error_of(file_.array.at(index)));
     }
 
-    [[nodiscard]] std::vector<double> answers_after(const Move& move) const {
+    [[nodiscard]] std::vector<Number> answers_after(const Move& move) const {
         Arrays moved;
         for (const auto& [name, input] : dataset_.inputs) {
             const ArrayFile& file = files_.by_argument.at(name);
             const TextRounding rounding(file, input.type, fewest_input_decimals);
-            std::vector<double> values = file.array.values();
-            for (double& value : values) value = move(value, rounding.error_of(value));
+            std::vector<Number> values = file.array.numbers();
+            for (Number& value : values) value = move(value, rounding.error_of(value));
             moved[name] = Array::from_values(input.type, input.shape, values);
         }
-        const std::vector<double> answers =
+        const std::vector<Number> answers =
             oracle_.evaluate(output_.name, dataset_.sizes, moved, Precision::float64, left_);
-        return Array::from_values(output_.type, {static_cast<std::int64_t>(answers.size())}, answers).values();
+        return Array::from_values(output_.type, {static_cast<std::int64_t>(answers.size())}, answers).numbers();
     }
 
     /// `before` is the whole output for inputs with no error.
-    void allow_for_move(const Move& move, const std::vector<double>& before, double margin) {
+    void allow_for_move(const Move& move, const std::vector<Number>& before, double margin) {
         if (left_.empty()) return;
-        const std::vector<double> after = answers_after(move);
+        const std::vector<Number> after = answers_after(move);
         std::vector<std::uint64_t> still_left;
         for (std::size_t i = 0; i < left_.size(); ++i) {
             const double allowance = margin * std::fabs(after[i] - before[left_[i]]);

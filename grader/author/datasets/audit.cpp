@@ -14,7 +14,7 @@ namespace {
 
 bool same_recipe(const Recipe& left, const Recipe& right) {
     const bool same_seed = left.key == right.key && left.stream == right.stream;
-    const bool same_range = left.low == right.low && left.high == right.high;
+    const bool same_range = low_of(left) == low_of(right) && high_of(left) == high_of(right);
     return same_seed && same_range && left.whole == right.whole;
 }
 
@@ -52,7 +52,7 @@ void require_inputs_match_recipes(const Dataset& dataset) {
 }
 
 void require_samples_match_oracle(const Oracle& oracle, const Trial& trial, const Expectation& output) {
-    const std::vector<double> answers =
+    const std::vector<Number> answers =
         oracle.evaluate(output.name, trial.info.sizes, trial.inputs, Precision::float64, output.indices);
     const Array rounded = Array::from_values(output.type, {}, answers);
     for (std::size_t i = 0; i < answers.size(); ++i) {

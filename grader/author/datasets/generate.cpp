@@ -35,7 +35,7 @@ Array output_from_oracle(const Oracle& oracle, const Argument& output, const Dat
         const std::uint64_t first = block * block_elements;
         std::vector<std::uint64_t> indices(std::min(block_elements, array.count() - first));
         std::iota(indices.begin(), indices.end(), first);
-        const std::vector<double> values =
+        const std::vector<Number> values =
             oracle.evaluate(output.name, dataset.sizes, dataset.inputs, Precision::float64, indices);
         const Array part = Array::from_values(array.type, {}, values);
         std::memcpy(&array.bytes[first * element_bytes], part.bytes.data(), part.bytes.size());
@@ -107,7 +107,7 @@ Dataset Generator::make(const Case& one, WantedOutputs wanted) const {
 
     TrustedRun run = reference_.run(trial, one.scale, wanted);
     dataset.expected = std::move(run.all_elements);
-    for (auto& [name, samples] : dataset.samples) samples.values = run.checked_elements.at(name).values();
+    for (auto& [name, samples] : dataset.samples) samples.values = run.checked_elements.at(name).numbers();
     dataset.provenance[provenance::expected_from] = reference_.description(one.scale);
     return dataset;
 }

@@ -8,17 +8,18 @@
 #include "author/text_files/layout.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
+#include "values/number_text.hpp"
 
 namespace kgrade {
 namespace {
 
 Array in_spec_type(const Argument& argument, const ArrayFile& file) {
-    const std::vector<double> written = file.array.values();
+    const std::vector<Number> written = file.array.numbers();
     for (std::size_t i = 0; i < written.size(); ++i) {
         if (can_hold(argument.type, written[i])) continue;
         throw InputError(fmt::format("cannot import {}: {} is {}, which {} cannot hold", file.path,
-                                     element_name(argument.name, file.array.shape, i), written[i],
-                                     traits_of(argument.type).spec_name));
+                                     element_name(argument.name, file.array.shape, i),
+                                     number_text(written[i], file.array.type), traits_of(argument.type).spec_name));
     }
     return Array::from_values(argument.type, file.array.shape, written);
 }

@@ -174,10 +174,10 @@ DecimalMark decimal_mark_of(const Rows& rows) {
                      " could mark decimals or thousands; save the file with decimal points and no grouping");
 }
 
-double value_in(const CsvRow& row, std::size_t column, DecimalMark mark, WrittenDigits& written) {
+Number value_in(const CsvRow& row, std::size_t column, DecimalMark mark, WrittenDigits& written) {
     const std::string& cell = row.cells[column];
     const std::string number = mark == DecimalMark::comma ? replace_all(cell, ",", ".") : cell;
-    if (const std::optional<double> value = parse_real(number)) {
+    if (const std::optional<Number> value = parse_number(number)) {
         written.note(number);
         return *value;
     }
@@ -193,7 +193,7 @@ double value_in(const CsvRow& row, std::size_t column, DecimalMark mark, Written
 Array matrix_of(const Rows& rows, WrittenDigits& written) {
     const DecimalMark mark = decimal_mark_of(rows);
     const CsvRow& first = rows.front();
-    std::vector<double> values;
+    std::vector<Number> values;
     for (const CsvRow& row : rows) {
         for (std::size_t column = 0; column < row.cells.size(); ++column)
             values.push_back(value_in(row, column, mark, written));
@@ -203,7 +203,7 @@ Array matrix_of(const Rows& rows, WrittenDigits& written) {
         }
     }
     const Shape shape{static_cast<std::int64_t>(rows.size()), static_cast<std::int64_t>(first.cells.size())};
-    return Array::from_values(widest_element_type, shape, values);
+    return Array::holding(shape, values);
 }
 
 // What may have been meant otherwise.

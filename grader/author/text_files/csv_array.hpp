@@ -10,7 +10,7 @@
 namespace kgrade {
 
 struct CsvArray {
-    Array array;                       ///< A matrix of `widest_element_type`.
+    Array array;                       ///< A matrix, in a type that holds each value exactly.
     std::vector<std::string> remarks;  ///< What was passed over, or may have been meant otherwise.
     WrittenDigits digits;
     /// Two columns that could also be one column with decimal commas.

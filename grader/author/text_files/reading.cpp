@@ -76,12 +76,12 @@ bool can_take_shape(const Array& array, const Shape& wanted) {
 std::optional<Array> volume_in(const Array& vector, std::size_t rank) {
     if (vector.shape.size() != 1 || vector.count() <= rank) return std::nullopt;
 
-    const std::vector<double> values = vector.values();
+    const std::vector<Number> values = vector.numbers();
     const auto available = static_cast<double>(values.size() - rank);
     Shape shape;
     double promised = 1;  // As an integer it could overflow.
     for (std::size_t axis = 0; axis < rank; ++axis) {
-        const double extent = values[axis];
+        const auto extent = static_cast<double>(values[axis]);
         if (extent < 1 || extent > available || extent != std::floor(extent)) return std::nullopt;
         shape.push_back(static_cast<std::int64_t>(extent));
         promised *= extent;

@@ -17,7 +17,7 @@ constexpr std::string_view hdf5_signature = "\x89HDF";
 /// One argument's values.
 struct ArrayFile {
     std::string path;
-    Array array;  ///< In `widest_element_type`, and in the argument's shape.
+    Array array;  ///< In a type that holds each value exactly, and in the argument's shape.
     WrittenDigits digits;
 };
 

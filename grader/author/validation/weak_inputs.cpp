@@ -5,6 +5,7 @@
 #include "author/validation/mirror.hpp"
 #include "author/validation/weak_data.hpp"
 #include "author/validation/weakness.hpp"
+#include "values/number_text.hpp"
 
 namespace kgrade {
 namespace {
@@ -148,7 +149,7 @@ std::vector<Remark> weak_inputs(const Problem& problem, const std::vector<Trial>
         if (scalar->low != scalar->high) continue;
         remarks.push_back(Remark::error(
             "inputs", fmt::format("{} is always {}, so a kernel that ignores it passes. Give it a range of values.",
-                                  scalar->name, scalar->low)));
+                                  scalar->name, number_text(scalar->low, scalar->type))));
     }
     return remarks;
 }

@@ -10,10 +10,10 @@ namespace kgrade {
 namespace {
 
 /// `guess` gives the value that a kernel which does no work would store at an index.
-Sign guess_passes(const Expectation& output, const std::function<double(std::uint64_t index)>& guess) {
+Sign guess_passes(const Expectation& output, const std::function<Number(std::uint64_t index)>& guess) {
     bool exactly_right = true;
     for (std::size_t i = 0; i < output.want.size(); ++i) {
-        const double guessed = guess(output.index_at(i));
+        const Number guessed = guess(output.index_at(i));
         if (!within(output.bound, guessed, output.want[i], output.scale[i])) return Sign::absent;
         if (guessed != output.want[i]) exactly_right = false;
     }
@@ -33,15 +33,17 @@ Sign copy_passes(const Expectation& output, const Array& input) {
 }
 
 /// The answers before they were held to an integer type's range. One at an end of it may be right, as a white pixel is.
-std::vector<double> unclipped_answers(const Expectation& output, const Trial& trial, const Oracle& oracle) {
+std::vector<Number> unclipped_answers(const Expectation& output, const Trial& trial, const Oracle& oracle) {
     const ElementTraits& traits = traits_of(output.type);
-    const auto is_at_an_end = [&](double answer) { return answer == traits.lowest || answer == traits.highest; };
+    const auto is_at_an_end = [&](Number answer) {
+        return answer == lowest_of(output.type) || answer == highest_of(output.type);
+    };
     if (!traits.is_integer || std::none_of(output.want.begin(), output.want.end(), is_at_an_end)) return output.want;
     return oracle.evaluate(output.name, trial.info.sizes, trial.inputs, Precision::float64, output.indices);
 }
 
 Sign answer_overflows(const Expectation& output, const Trial& trial, const Oracle& oracle) {
-    for (const double answer : unclipped_answers(output, trial, oracle)) {
+    for (const Number answer : unclipped_answers(output, trial, oracle)) {
         if (!can_hold(output.type, std::trunc(answer))) return Sign::conclusive;
     }
     return Sign::absent;

@@ -36,7 +36,7 @@ void fill_in_outputs(Dataset& dataset, const Course& course, const Assignment& a
                             file.string(), output->name, assignment.name, file.stem().string()));
         }
         const Problem problem = Problem::load(course, assignment, Toolchain::find());
-        const std::vector<double> values =
+        const std::vector<Number> values =
             problem.oracle().evaluate(output->name, dataset.sizes, dataset.inputs, Precision::float64);
         dataset.expected[output->name] = Array::from_values(output->type, output->shape_at(dataset.sizes), values);
     }

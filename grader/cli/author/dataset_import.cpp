@@ -80,7 +80,8 @@ int run_dataset_import(const DatasetImportRequest& request, const std::string& c
 void add_dataset_import_command(Options& program, Options& dataset) {
     const auto request = std::make_shared<DatasetImportRequest>();
     dataset.command("import", "Make a dataset from files in libwb's text format or CSV")
-        .list("FILE", request->files, "", "The inputs in solve's order, then perhaps the outputs; or their folder",
+        .list("FILE", request->files, "",
+              "The inputs in the order of the arguments, then perhaps the outputs; or their folder",
               Options::Need::required)
         .text("-a,--assignment", request->assignment, "NAME", "The assignment", Options::Need::required)
         .text("--out", request->out, "F.h5", "The dataset to write", Options::Need::required)

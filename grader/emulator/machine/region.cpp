@@ -17,8 +17,8 @@ constexpr std::uint64_t footprint_limit = gibibyte;
 std::uint64_t painted_bytes(const Page& page) { return page.bytes.size() + page.marks.size() * sizeof(Origin); }
 std::uint64_t host_bytes(const Page& page) { return painted_bytes(page) + page.lineages.size() * sizeof(Lineage); }
 
-void paint_poison(Page& page) {
-    const ValueGroup group{{poison_word, poison_word, poison_word, poison_word}};
+void paint_poison(Page& page, std::uint32_t word) {
+    const ValueGroup group{{word, word, word, word}};
     for (std::size_t at = 0; at < page.bytes.size(); at += sizeof group) {
         std::memcpy(&page.bytes[at], &group, sizeof group);
     }
@@ -74,7 +74,7 @@ void Region::paint(Page& page) const {
     const Origin mark = background_ == Background::poison ? never_written : is_set;
     std::fill(page.marks.begin(), page.marks.end(), mark);
     switch (background_) {
-        case Background::poison: paint_poison(page); break;
+        case Background::poison: paint_poison(page, poison_word_for(size_of(buffer.type))); break;
         case Background::fill: std::fill(page.bytes.begin(), page.bytes.end(), std::byte{fill_}); break;
         case Background::recipe: paint_values(page, recipe_); break;
     }

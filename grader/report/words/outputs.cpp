@@ -165,6 +165,11 @@ FindingWords missing_technique_words(Technique technique) {
         return {"this assignment requires parallel threads, but the work is done one step after another",
                 "Launch many threads, and let each pick its own part of the work by threadIdx and blockIdx."};
     }
+    if (technique == Technique::streams) {
+        return {"this assignment requires streams, but the work is not spread over two or more",
+                "Make them with cudaStreamCreate, and give each a part of the work: a launch takes its stream as "
+                "<<<grid, block, 0, stream>>>."};
+    }
     return {fmt::format("this assignment requires {}, which no kernel uses", words_for(technique))};
 }
 
@@ -179,10 +184,11 @@ std::optional<FindingWords> output_words(const Finding& finding) {
         case Cause::unwritten_elements: return wrong_output_words(finding);
         case Cause::checker_objects: return FindingWords{evidence_of<Quote>(finding).text};
         case Cause::launch_for_no_elements: return empty_launch_words(finding);
-        case Cause::no_work_queued: return FindingWords{"solve queues no work at all for this shape"};
+        case Cause::no_work_queued: return FindingWords{finding.function + " queues no work at all for this shape"};
         case Cause::no_kernel_launched:
-            return FindingWords{"not written yet: solve launches no kernel",
-                                "Write a kernel, and launch it from solve with <<<grid, block>>>."};
+            return FindingWords{
+                fmt::format("not written yet: {} launches no kernel", finding.function),
+                fmt::format("Write a kernel, and launch it from {} with <<<grid, block>>>.", finding.function)};
         case Cause::output_out_of_reach: return out_of_reach_words(finding);
         case Cause::answer_sent_from_host:
             return FindingWords{"the host works out the answer, and the device only receives it",

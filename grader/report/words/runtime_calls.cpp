@@ -22,9 +22,9 @@ std::optional<FindingWords> transfer_words(const Finding& finding) {
             return FindingWords{"a copy is given a host pointer where its direction calls for a device pointer",
                                 "Check the order, cudaMemcpy(to, from, ...), and which of the two is on the device."};
         case Cause::copy_direction_says_host:
-            return FindingWords{
-                "a copy's direction says 'host' for a pointer that is on the device",
-                "It works here, but CUDA leaves it undefined. solve's arrays are on the device already."};
+            return FindingWords{"a copy's direction says 'host' for a pointer that is on the device",
+                                "It works here, but CUDA leaves it undefined. " + finding.function +
+                                    "'s arrays are on the device already."};
         case Cause::transfer_given_host_pointer:
             return FindingWords{call + " is given a host pointer as device memory"};
         case Cause::transfer_unallocated:
@@ -34,7 +34,7 @@ std::optional<FindingWords> transfer_words(const Finding& finding) {
             return FindingWords{
                 fmt::format("{} {} {} bytes from byte {} of {}, which has {}", call, verb, transfer.bytes,
                             transfer.offset, transferred_memory(finding), transfer.storage_bytes),
-                "Sizes are in bytes: the number of elements times sizeof(float)."};
+                "Sizes are in bytes: the number of elements times the size of one."};
         case Cause::transfer_writes_input:
             return FindingWords{fmt::format("{} writes to the input {}", call, transferred_memory(finding)),
                                 "Inputs are read-only, and already on the device."};
@@ -55,8 +55,9 @@ std::optional<FindingWords> launch_words(const Finding& finding) {
     const auto& shared = evidence_of<Limit>(finding);
     switch (finding.cause) {
         case Cause::kernel_called_plainly:
-            return FindingWords{"a kernel is called without <<<grid, block>>>",
-                                "solve must be a host function, not __global__, that launches your kernels."};
+            return FindingWords{
+                "a kernel is called without <<<grid, block>>>",
+                finding.function + " must be a host function, not __global__, that launches your kernels."};
         case Cause::unsupported_parameters:
             return FindingWords{"kgrade cannot read the parameters of " + launch.kernel};
         case Cause::kernel_not_compiled:
@@ -153,15 +154,16 @@ std::optional<FindingWords> runtime_call_words(const Finding& finding) {
     const auto& opt_in = evidence_of<SharedOptIn>(finding);
     switch (finding.cause) {
         case Cause::unsupported_call_reached:
-            return FindingWords{"solve reaches a call that kgrade's runtime does not have"};
+            return FindingWords{finding.function + " reaches a call that kgrade's runtime does not have"};
         case Cause::pinned_memory_in_kernel:
             return FindingWords{"a kernel is given pinned host memory, which kgrade does not map to the device",
                                 "Copy the data to device memory first."};
         case Cause::operation_limit:
-            return FindingWords{
-                fmt::format("solve passes the limit of {} launches and copies in one call", limit.allowed)};
+            return FindingWords{fmt::format("{} passes the limit of {} launches and copies in one call",
+                                            finding.function, limit.allowed)};
         case Cause::runtime_call_limit:
-            return FindingWords{fmt::format("solve passes the limit of {} runtime calls in one call", limit.allowed)};
+            return FindingWords{
+                fmt::format("{} passes the limit of {} runtime calls in one call", finding.function, limit.allowed)};
         case Cause::allocation_limit:
             return FindingWords{fmt::format("the program passes the limit of {} device allocations", limit.allowed)};
         case Cause::device_memory_limit:
@@ -169,8 +171,9 @@ std::optional<FindingWords> runtime_call_words(const Finding& finding) {
                 fmt::format("cudaMalloc of {} bytes, with {} not yet freed, passes the limit of {} MB of device memory",
                             limit.requested, limit.in_use, limit.allowed / mebibyte)};
         case Cause::frees_argument:
-            return FindingWords{fmt::format("solve frees {}, which belongs to its caller", transferred_memory(finding)),
-                                "Free only what you allocated."};
+            return FindingWords{
+                fmt::format("{} frees {}, which belongs to its caller", finding.function, transferred_memory(finding)),
+                "Free only what you allocated."};
         case Cause::bad_free:
             return FindingWords{"cudaFree is given a pointer that is not from cudaMalloc, or is already freed"};
         case Cause::unknown_symbol:

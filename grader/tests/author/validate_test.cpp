@@ -177,10 +177,10 @@ TEST_CASE("a whole answer at an end of its type's range is sound, and one beyond
         return text_of(weak_outputs(problem, {problem.seeded_trial(add.cases.front(), public_seed)}));
     };
     const ElementTraits& int32 = traits_of(ElementType::int32);
-    CHECK(faults_if_first_is(int32.highest) == "");
-    CHECK(faults_if_first_is(int32.lowest) == "");
-    CHECK_CONTAINS(faults_if_first_is(int32.highest + 1), "c overflows int32");
-    CHECK_CONTAINS(faults_if_first_is(int32.lowest - 1), "c overflows int32");
+    CHECK(faults_if_first_is(highest_of(int32.type)) == "");
+    CHECK(faults_if_first_is(lowest_of(int32.type)) == "");
+    CHECK_CONTAINS(faults_if_first_is(highest_of(int32.type) + 1), "c overflows int32");
+    CHECK_CONTAINS(faults_if_first_is(lowest_of(int32.type) - 1), "c overflows int32");
 }
 
 TEST_CASE("a slip in an oracle gets a message, not a crash") {

@@ -113,7 +113,7 @@ TEST_CASE("the oracle agrees with a product worked by hand, and a wrong expected
         .inputs = {{"a", array({1, 2}, {1, -2})}, {"b", array({2, 2}, {3, 4, 5, 6})}},
     };
     const Trial trial = matmul.make_trial({.sizes = dataset.sizes}, dataset);
-    CHECK(trial.outputs[0].want == std::vector<double>{-7, -8});
+    CHECK(trial.outputs[0].want == std::vector<Number>{-7, -8});
     CHECK(trial.outputs[0].scale == std::vector<double>{13, 16});
     CHECK(trial.outputs[0].bound.per_scale == 32 * 0x1p-24);
     dataset.expected["c"] = array({1, 2}, {-7, -8.01});

@@ -99,7 +99,8 @@ struct SpoiledOutput {
 
 void poison_element(Array& array, std::size_t index) {
     const std::size_t size = size_of(array.type);
-    const auto word = std::as_bytes(std::span(&poison_word, 1));
+    const std::uint32_t poison = poison_word_for(size);
+    const auto word = std::as_bytes(std::span(&poison, 1));
     for (std::size_t at = index * size; at < (index + 1) * size; ++at) array.bytes[at] = word[at % word.size()];
 }
 
@@ -108,11 +109,12 @@ SpoiledOutput any_spoiled_output(Dice& dice, ElementType type) {
     const ElementTraits& traits = traits_of(type);
     SpoiledOutput output{.expected = {.name = "c", .type = type, .shape = {1 + dice.below(200)}}};
     Expectation& expected = output.expected;
-    if (!traits.is_integer) expected.bound.per_scale = 32 * 0x1p-24;
+    if (!traits.is_integer) expected.bound.per_scale = 32 * std::max(traits.rounding_unit, 0x1p-24);
 
     std::vector<double> values;
     for (std::size_t i = 0; i < element_count(expected.shape); ++i) {
-        const double want = traits.is_integer ? dice.below(2001) - 1000 : static_cast<float>(dice.value());
+        const double drawn = traits.is_integer ? dice.below(201) - 100 : dice.value();
+        const auto want = static_cast<double>(rounded_to(type, traits.is_short_float() ? 1 + dice.fraction() : drawn));
         expected.want.push_back(want);
         expected.scale.push_back(std::abs(want) * (1 + dice.below(100)));
         const double allowed = expected.bound.per_scale * expected.scale.back() * dice.sign();

@@ -219,7 +219,7 @@ TEST_CASE("trusted code gives its outputs, and what is wrong with them") {
     const Trial& trial = judge.trials().back();
     const TrustedRun right = judge.run_trusted({}, trial, fake.cards.front(), WantedOutputs::all_elements);
     CHECK(right.findings.empty());
-    CHECK(right.checked_elements.at("c").values() == trial.outputs.at(0).want);
+    CHECK(right.checked_elements.at("c").numbers() == trial.outputs.at(0).want);
     CHECK(right.all_elements.at("c").count() == timed_rows * 16);
     CHECK(fake.machine->submission_calls.at(0).card_reserved);
 

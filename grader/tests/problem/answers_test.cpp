@@ -12,7 +12,7 @@ using namespace kgrade;
 
 namespace {
 
-using Numbers = std::vector<double>;
+using Numbers = std::vector<Number>;
 
 /// Takes in one pair of elements.
 using Step = double (*)(double so_far, double a, double x);

@@ -81,7 +81,7 @@ struct MoodyOracle {
         return input_recipes(assignment, {.sizes = {{"n", count}}}, "seed");
     }
 
-    std::vector<double> run(Mode mode, std::int64_t count = 2, const std::vector<std::uint64_t>& indices = {}) const {
+    std::vector<Number> run(Mode mode, std::int64_t count = 2, const std::vector<std::uint64_t>& indices = {}) const {
         return oracle->evaluate("y", {{"n", count}, {"mode", mode}}, inputs(count), Precision::float64, indices);
     }
 
@@ -150,7 +150,7 @@ TEST_CASE_FIXTURE(MoodyOracle,
 
 TEST_CASE_FIXTURE(MoodyOracle, "only the elements that are read are made") {
     constexpr std::int64_t count = 2'000'000'000;
-    CHECK(run(doubles, count, {count - 1}) == std::vector<double>{2 * inputs(count).at("x").at(count - 1)});
+    CHECK(run(doubles, count, {count - 1}) == std::vector<Number>{2 * inputs(count).at("x").at(count - 1)});
 }
 
 TEST_CASE_FIXTURE(MoodyOracle, "a process serves later calls, also when the thread that started it has ended") {
@@ -161,7 +161,7 @@ TEST_CASE_FIXTURE(MoodyOracle, "a process serves later calls, also when the thre
 }
 
 TEST_CASE_FIXTURE(MoodyOracle, "threads that share an oracle get their own answers") {
-    std::vector<std::vector<double>> answers(4);
+    std::vector<std::vector<Number>> answers(4);
     {
         std::vector<std::jthread> threads;
         for (std::size_t i = 0; i < answers.size(); ++i) {

@@ -97,7 +97,7 @@ TEST_CASE("another generator makes all seeded values, and another checker gives 
     const Problem problem(scaling(), parts);
     const Trial trial = problem.shape_trial({{"n", 2}});
     const Expectation& y = trial.outputs[0];
-    CHECK(y.want == std::vector<double>{9, 9});
+    CHECK(y.want == std::vector<Number>{9, 9});
     CHECK(problem.fresh_inputs(trial.info).at("x").at(1) == 3);
     CHECK(trial.objection({{"y", Array::from_values(y.type, y.shape, y.want)}}) == "no");
 }
@@ -126,10 +126,10 @@ TEST_CASE("every element type goes through a dataset unchanged, and no value is 
         const TemporaryFolder folder;
         const fs::path file = folder.path() / "case.h5";
         Dataset dataset = RecipeInputs().data_for(assignment, {.sizes = {{"n", 2}}}, "seed");
-        const std::vector<double> ends{traits.lowest, traits.highest};
+        const std::vector<Number> ends{lowest_of(traits.type), highest_of(traits.type)};
         dataset.inputs["x"] = Array::from_values(traits.type, {2}, ends);
         write_dataset(file, assignment, dataset);
-        CHECK(read_dataset(file, assignment).inputs.at("x").values() == ends);
+        CHECK(read_dataset(file, assignment).inputs.at("x").numbers() == ends);
 
         if (!traits.is_integer) continue;
         dataset.inputs["x"] = Array::from_values(widest_element_type, {2}, std::vector<double>{1, 2.5});
