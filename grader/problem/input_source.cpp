@@ -1,6 +1,24 @@
 #include "problem/input_source.hpp"
 
+#include <algorithm>
+#include <functional>
+
 namespace kgrade {
+namespace {
+
+bool may_have_structure(const Array& array, const ValueRange& range) {
+    const std::vector<Number> values = array.numbers();
+    if (values.empty()) return false;
+    if (values.size() > 1 && (std::ranges::is_sorted(values) || std::ranges::is_sorted(values, std::greater()))) {
+        return true;
+    }
+    if (!traits_of(array.type).is_integer) return false;
+    // A range that serves as indices at other sizes need not at these, unless the data reach its ends.
+    const auto [least, most] = std::ranges::minmax(values);
+    return least > range.low || most < range.high;
+}
+
+}  // namespace
 
 Dataset RecipeInputs::data_for(const Assignment& assignment, const Case& one, std::string_view seed) const {
     return {.sizes = one.sizes, .inputs = input_recipes(assignment, one, seed)};
@@ -8,6 +26,30 @@ Dataset RecipeInputs::data_for(const Assignment& assignment, const Case& one, st
 
 Dataset StoredInputs::data_for(const Assignment& assignment, const Case& one, std::string_view /*seed*/) const {
     return read_dataset(course_.dataset_file(assignment.name, one.name), assignment);
+}
+
+Digest digest_of_bytes(const Array& array) {
+    return digest_of({{reinterpret_cast<const char*>(array.bytes.data()), array.bytes.size()}});
+}
+
+std::string digest_of_generated(const Arrays& inputs) {
+    Digest digest;
+    for (const auto& [name, array] : inputs) {
+        if (!array.recipe) digest = digest_of({digest.hex(), name, digest_of_bytes(array).hex()});
+    }
+    return digest.hex();
+}
+
+std::vector<std::string> inputs_with_structure(const Assignment& assignment, const Case& one, const Arrays& inputs,
+                                               bool ranges_are_proven) {
+    std::vector<std::string> names;
+    for (const auto& [name, array] : inputs) {
+        if (array.recipe) continue;
+        if (!ranges_are_proven || may_have_structure(array, assignment.argument(name).range_in(one))) {
+            names.push_back(name);
+        }
+    }
+    return names;
 }
 
 }  // namespace kgrade

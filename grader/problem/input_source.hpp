@@ -1,9 +1,12 @@
 #pragma once
 
+#include <string>
 #include <string_view>
+#include <vector>
 
 #include "dataset/dataset.hpp"
 #include "spec/course.hpp"
+#include "system/digest.hpp"
 
 namespace kgrade {
 
@@ -36,5 +39,15 @@ public:
 private:
     Course course_;
 };
+
+/// Of an array that has its bytes.
+Digest digest_of_bytes(const Array& array);
+/// Of those among seeded inputs that a generator has changed.
+std::string digest_of_generated(const Arrays& inputs);
+
+/// Those inputs of somebody's own data that new values from the spec's ranges could break: the sorted arrays, and
+/// integers that may be indices. If no case shows that such values are valid at all, it is every input.
+std::vector<std::string> inputs_with_structure(const Assignment& assignment, const Case& one, const Arrays& inputs,
+                                               bool ranges_are_proven);
 
 }  // namespace kgrade

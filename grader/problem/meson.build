@@ -3,14 +3,21 @@ problem_dep = declare_dependency(
   link_with: static_library(
     'problem',
     'bound_arguments.cpp',
+    'compiled_checker.cpp',
+    'compiled_generator.cpp',
     'compiled_oracle.cpp',
+    'expectations.cpp',
     'input_source.cpp',
     'oracle.cpp',
-    'oracle_build.cpp',
-    'oracle_process.cpp',
+    'oracle_entry.cpp',
     'problem.cpp',
     'problem_files.cpp',
     'relevant_elements.cpp',
+    'scales.cpp',
+    'staff_build.cpp',
+    'staff_entry.cpp',
+    'staff_process.cpp',
+    'staff_program.cpp',
     'tolerance.cpp',
     'trial.cpp',
     'usable_answers.cpp',
@@ -19,6 +26,6 @@ problem_dep = declare_dependency(
   dependencies: problem_deps,
 )
 
-# kgrade compiles this with each oracle, on the user's machine. Here it is built only for its warnings.
+# kgrade compiles this with each oracle, generator and checker, on the user's machine. Here it is built only for its warnings.
 static_library('oracle_program', 'oracle_program/main.cpp', dependencies: base_dep, build_by_default: false)
 install_subdir('oracle_program', install_dir: data_folder / 'grader/problem', install_tag: 'students')

@@ -23,7 +23,7 @@ struct OracleQuery {
 
 struct OracleAnswer {
     std::vector<Number> values;
-    double seconds = 0;  ///< Of the oracle's own loop alone.
+    double seconds = 0;  ///< Of the oracle's own loop alone. Outputs that come from one pass share its time.
 };
 
 /// The oracle, the generator or the checker crashed, went outside an array, or went past a limit.
@@ -41,6 +41,8 @@ public:
     [[nodiscard]] virtual OracleAnswer answer(const OracleQuery& query) const = 0;
     /// Of the source, for a dataset's provenance.
     [[nodiscard]] virtual std::string digest() const = 0;
+    /// For messages.
+    [[nodiscard]] virtual std::string file() const { return "the oracle"; }
     /// Whether one element costs as much as all of them.
     [[nodiscard]] virtual bool is_one_pass() const { return false; }
 

@@ -3,6 +3,7 @@
 #include <cstddef>
 #include <filesystem>
 #include <memory>
+#include <string>
 #include <string_view>
 #include <vector>
 
@@ -14,7 +15,6 @@
 
 namespace kgrade {
 
-class RelevantElements;
 struct Toolchain;
 
 struct ProblemParts {
@@ -25,16 +25,18 @@ struct ProblemParts {
     std::shared_ptr<const InputSource> generator = std::make_shared<RecipeInputs>();
     std::shared_ptr<const Checker> checker;  ///< Staff's, if there is one.
     std::string generator_digest;            ///< Of staff's generator; empty if there is none.
+    /// Whether the spec has a case that is not imported, and so shows that values from its ranges are valid.
+    bool ranges_are_proven = true;
 };
 
 /// All that an assignment is: its spec, where its inputs come from, its formula, and how its outputs are judged. Trials
 /// are made here and nowhere else. Many threads may use one.
 ///
-/// Making a trial throws an OracleError if the oracle fails, and a DatasetError if a file is at fault.
+/// Making a trial throws an OracleError if staff's code fails, and a DatasetError if a file is at fault.
 class Problem {
 public:
     Problem(Assignment assignment, ProblemParts parts);
-    /// With the course's datasets and its oracle.cpp, which is compiled if the cache lacks it.
+    /// With the course's datasets, and its oracle, generator and checker, which are compiled if the cache lacks them.
     static Problem load(const Course& course, Assignment assignment, const Toolchain& toolchain);
 
     [[nodiscard]] const Assignment& assignment() const { return assignment_; }
@@ -42,8 +44,20 @@ public:
     /// Whether seeded inputs come from staff's generator.cpp, so that they may be bytes with no recipe.
     [[nodiscard]] bool has_generator() const { return !parts_.generator_digest.empty(); }
     [[nodiscard]] bool has_checker() const { return parts_.checker != nullptr; }
+    /// Empty if there is no generator.
+    [[nodiscard]] const std::string& generator_digest() const { return parts_.generator_digest; }
+    /// Whether the oracle takes a range, and any inputs at all. Its answers on their magnitudes then always serve to
+    /// tell a small error from a gross one.
+    [[nodiscard]] bool is_plain_formula() const;
+    /// Whether some elements of a large `output` can be judged without the others.
+    [[nodiscard]] bool can_be_sampled(const Argument& output) const { return !output.any_order && !has_checker(); }
 
     [[nodiscard]] Arrays seeded_inputs(const Case& one, std::string_view seed) const;
+    /// A public case's, as students have them.
+    [[nodiscard]] Arrays public_inputs(const Case& one) const;
+    /// A file may hold only the recipes that the generator starts from. This runs it, and throws a DatasetError unless
+    /// it makes what it made then. Any other dataset comes back as it is.
+    [[nodiscard]] Dataset with_made_inputs(Dataset dataset) const;
     /// Values that nobody has seen, or can guess.
     [[nodiscard]] Arrays fresh_inputs(const Case& one) const;
     /// The same, but for the trial's `kept_inputs`.
@@ -71,8 +85,11 @@ public:
     [[nodiscard]] std::vector<Trial> graded_trials(std::string_view secret) const;
 
 private:
-    [[nodiscard]] RelevantElements relevant_elements(const Argument& output, const Trial& trial) const;
-    [[nodiscard]] Trial assemble_trial(const Case& one, Dataset dataset, std::size_t samples) const;
+    [[nodiscard]] Dataset public_dataset(const Case& one) const;
+    [[nodiscard]] Trial secret_repeat(const Trial& open, std::string_view secret) const;
+    [[nodiscard]] std::vector<std::string> inputs_to_keep(const Case& one, const Dataset& dataset) const;
+    [[nodiscard]] Trial assemble_trial(const Case& one, Dataset dataset, std::vector<std::string> kept_inputs,
+                                       std::size_t samples) const;
 
     Assignment assignment_;
     ProblemParts parts_;

@@ -2,21 +2,55 @@
 
 #include <algorithm>
 
-namespace kgrade {
+#include "values/rounding.hpp"
 
-Bound bound_for(const Assignment& assignment, const Expectation& output) {
-    constexpr double usual_units = 32;
-    // A kernel may err by this many times the worst error of the plain sequential sum.
-    constexpr double sequential_margin = 4;
-    const Tolerance tolerance = assignment.tolerance_for(assignment.argument(output.name));
+namespace kgrade {
+namespace {
+
+/// Tensor cores cut each partial sum off, where other arithmetic rounds it, so their errors add up and do not cancel.
+/// One step takes eight products or more, and loses a unit on average.
+double tensor_core_share(double flops) {
+    constexpr double flops_per_step = 16;
+    return flops / flops_per_step * traits_of(ElementType::float32).rounding_unit;
+}
+
+bool has_short_float_input(const Assignment& assignment) {
+    const auto is_short = [](const Argument* input) { return traits_of(input->type).is_short_float(); };
+    return std::ranges::any_of(assignment.input_arrays(), is_short);
+}
+
+}  // namespace
+
+bool is_scaled_by_magnitudes(const Assignment& assignment, const Argument& output) {
+    if (traits_of(output.type).is_integer || output.any_order || !output.counted_by.empty()) return false;
+    return assignment.tolerance_for(output).rule == Rule::rounding;
+}
+
+double flops_per_element(const Assignment& assignment, const Argument& output, const Sizes& sizes) {
+    const auto flops = static_cast<double>(evaluate(assignment.work.flops, sizes));
+    return flops / static_cast<double>(std::max<std::uint64_t>(element_count(output.shape_at(sizes)), 1));
+}
+
+Bound bound_for(const Assignment& assignment, const Argument& output, const Sizes& sizes, double sequential_units) {
+    const Tolerance tolerance = assignment.tolerance_for(output);
     if (tolerance.rule == Rule::absolute_relative) {
         return {.absolute = tolerance.absolute, .relative = tolerance.relative};
     }
-    const ElementTraits& traits = traits_of(output.type);
-    if (tolerance.rule == Rule::exact || traits.is_integer) return {};
-    const double units = std::max(tolerance.units.value_or(usual_units), sequential_margin * output.sequential_units);
-    // The absolute part forgives results and terms that are flushed to zero.
-    return {.absolute = units * traits.smallest_normal, .per_scale = units * traits.rounding_unit};
+    const ElementTraits& stored = traits_of(output.type);
+    if (tolerance.rule == Rule::exact || stored.is_integer) return {};
+
+    const ElementType precision = tolerance.precision.value_or(output.type);
+    Bound bound = rounding_bound(precision, tolerance.units, sequential_units);
+    if (stored.rounding_unit > traits_of(precision).rounding_unit) {
+        // The kernel's result and the answer may round apart.
+        const double last_place = 2 * stored.rounding_unit;
+        bound.relative = last_place;
+        bound.absolute += last_place * stored.smallest_normal;
+    }
+    if (!tolerance.units && precision != ElementType::float64 && has_short_float_input(assignment)) {
+        bound.per_scale = std::max(bound.per_scale, tensor_core_share(flops_per_element(assignment, output, sizes)));
+    }
+    return bound;
 }
 
 }  // namespace kgrade

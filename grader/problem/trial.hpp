@@ -40,8 +40,11 @@ struct Expectation {
 
     [[nodiscard]] std::uint64_t index_at(std::size_t place) const { return indices.empty() ? place : indices[place]; }
     [[nodiscard]] bool matters(std::size_t place) const { return ignored.empty() || !ignored[place]; }
+    /// With no scales it is the answer's own magnitude, or 0 where no error is a matter of rounding.
     [[nodiscard]] double scale_at(std::size_t place) const {
-        return scale.empty() ? static_cast<double>(std::fabs(want[place])) : scale[place];
+        if (!scale.empty()) return scale[place];
+        const bool is_exact = bound.absolute == 0 && bound.relative == 0 && bound.per_scale == 0;
+        return is_exact ? 0 : static_cast<double>(std::fabs(want[place]));
     }
     /// Each element of `got` that matters, against the one at the same place in `want`. A verdict comes from
     /// `Trial::check`.
@@ -74,6 +77,8 @@ struct Trial {
 
 /// How many elements of a large output a dataset stores.
 constexpr std::size_t stored_samples = 2048;
+/// Fewer will do where a submission's elements can soon be compared with all of the oracle's.
+constexpr std::size_t stored_samples_of_one_pass = 512;
 /// How many the oracle gives where nothing is stored.
 constexpr std::size_t fresh_samples = 192;
 /// In place of a number of samples.

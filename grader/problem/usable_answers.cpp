@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "problem/tolerance.hpp"
 #include "spec/expression.hpp"
 #include "system/error.hpp"
 
@@ -28,7 +29,7 @@ std::string answer_name(const Expectation& expected, std::uint64_t index) {
 
 /// With one operation for each element, kernels have no order of terms to differ in, and no padding to multiply.
 bool sums_rounded_terms(const Assignment& assignment, const Sizes& sizes, const Expectation& expected) {
-    if (assignment.tolerance.rule != Rule::rounding || traits_of(expected.type).is_integer) return false;
+    if (!is_scaled_by_magnitudes(assignment, assignment.argument(expected.name))) return false;
     return evaluate(assignment.work.flops, sizes) > static_cast<std::int64_t>(element_count(expected.shape));
 }
 
@@ -42,7 +43,7 @@ bool overflows_in_some_orders(ElementType type, double answer, double scale) {
 void require_no_infinite_factor(const Oracle& oracle, const Trial& trial, const Expectation& expected) {
     std::vector<std::uint64_t> infinite;
     for (std::size_t place = 0; place < expected.want.size(); ++place) {
-        if (std::isinf(expected.want[place])) infinite.push_back(expected.index_at(place));
+        if (std::isinf(expected.want[place]) && expected.matters(place)) infinite.push_back(expected.index_at(place));
     }
     const auto is_finite = [](const auto& input) { return input.second.is_finite(); };
     if (infinite.empty() || std::ranges::all_of(trial.inputs, is_finite)) return;
@@ -70,6 +71,7 @@ void require_usable_answers(const Assignment& assignment, const Oracle& oracle, 
     const ElementTraits& traits = traits_of(expected.type);
     const bool is_sum = sums_rounded_terms(assignment, trial.info.sizes, expected);
     for (std::size_t place = 0; place < expected.want.size(); ++place) {
+        if (!expected.matters(place)) continue;
         const Number answer = expected.want[place];
         if (std::isnan(answer)) refuse_nan(trial.inputs, answer_name(expected, expected.index_at(place)));
 

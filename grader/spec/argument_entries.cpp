@@ -64,13 +64,17 @@ ValueRange default_range(const Argument& argument) {
     return {.low = std::max<Number>(-largest_digit, lowest_of(argument.type)), .high = largest_digit};
 }
 
+void note_expressions(const Setting& values, Argument& argument) {
+    const std::vector<Setting> ends = values.is_list() ? values.items() : std::vector{values};
+    if (ends.front().is_text()) argument.low_expression = ends.front().text();
+    if (ends.back().is_text()) argument.high_expression = ends.back().text();
+}
+
 void read_values(const Setting& entry, Argument& argument, const Sizes& largest) {
     ValueRange range = default_range(argument);
     if (const auto values = entry.find("values")) {
         range = read_value_range(*values, argument.type, largest);
-        const std::vector<Setting> ends = values->is_list() ? values->items() : std::vector{*values};
-        if (ends.front().is_text()) argument.low_expression = ends.front().text();
-        if (ends.back().is_text()) argument.high_expression = ends.back().text();
+        if (!is_whole_range(*values)) note_expressions(*values, argument);
     }
     argument.low = range.low;
     argument.high = range.high;

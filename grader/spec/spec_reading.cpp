@@ -86,7 +86,13 @@ std::string read_expression(const Setting& setting, const Sizes& largest) {
     return expression;
 }
 
+bool is_whole_range(const Setting& values) { return values.is_text() && values.text() == "all"; }
+
 ValueRange read_value_range(const Setting& values, ElementType type, const Sizes& sizes) {
+    if (is_whole_range(values)) {
+        if (!traits_of(type).is_integer) values.fail("only an integer type has values = \"all\"; give [low, high]");
+        return {.low = lowest_of(type), .high = highest_of(type)};
+    }
     if (!values.is_list()) {
         const Number only = read_range_end(values, type, sizes);
         return {.low = only, .high = only};

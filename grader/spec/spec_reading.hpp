@@ -15,7 +15,9 @@ std::string read_identifier(const Setting& setting);
 std::string read_cpp_name(const Setting& setting);
 /// It must be sound at the `largest` sizes.
 std::string read_expression(const Setting& setting, const Sizes& largest);
-/// `[low, high]`, or one number for both. An end that is an expression is taken at `sizes`.
+/// Whether `values` is the word that stands for all of an integer type.
+bool is_whole_range(const Setting& values);
+/// `[low, high]`, one number for both, or that word. An end that is an expression is taken at `sizes`.
 ValueRange read_value_range(const Setting& values, ElementType type, const Sizes& sizes);
 Tolerance read_tolerance(const Setting& table);
 

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
-#include "author/datasets/provenance.hpp"
+#include <algorithm>
+#include "problem/provenance.hpp"
+
 #include "compile/submission.hpp"
 #include "report/words.hpp"
 #include "system/error.hpp"
@@ -18,24 +20,36 @@ bool same_recipe(const Recipe& left, const Recipe& right) {
     return same_seed && same_range && left.whole == right.whole;
 }
 
-bool has_values_of(const Array& stored, const Recipe& recipe) {
-    if (stored.is_recipe_only()) return same_recipe(*stored.recipe, recipe);
-    const Array made{.type = stored.type, .shape = stored.shape, .recipe = recipe};
-    return stored.bytes == made.spelled_out().bytes;
+std::optional<std::string> changed_input(const Problem& problem, const Case& one, const Dataset& dataset) {
+    const bool holds_generators_start = dataset.provenance.contains(provenance::inputs_from);
+    const Arrays made = holds_generators_start ? input_recipes(problem.assignment(), one, public_seed)
+                                               : problem.seeded_inputs(one, public_seed);
+    for (const auto& [name, array] : made) {
+        const Array& stored = dataset.inputs.at(name);
+        const bool is_same = stored.recipe && array.recipe ? same_recipe(*stored.recipe, *array.recipe)
+                                                           : stored.spelled_out().bytes == array.spelled_out().bytes;
+        if (!is_same) return name;
+    }
+    return std::nullopt;
 }
 
-/// Empty if the spec and the oracle would make the same file.
+/// Empty if the spec, the oracle and the generator would make the same file.
 std::optional<std::string> why_stale(const Problem& problem, const Case& one, const Dataset& dataset) {
-    if (dataset.provenance.at(provenance::oracle_digest) != problem.oracle().digest())
+    const auto label = [&](const char* key) { return provenance::label(dataset.provenance, key); };
+    if (label(provenance::oracle_digest) != problem.oracle().digest())
         return "oracle.cpp has changed since it was made";
+    if (label(provenance::generator_digest) != problem.generator_digest())
+        return "generator.cpp has changed since it was made";
+    if (label(provenance::pattern) != one.pattern) return "the case's pattern has changed since it was made";
 
-    const bool made_small = dataset.samples.empty();
-    if (made_small != (one.scale == Scale::small)) return "the case's scale has changed since it was made";
+    const auto is_sampled = [&](const Argument* output) {
+        return one.scale != Scale::small && problem.can_be_sampled(*output);
+    };
+    if (dataset.samples.empty() == std::ranges::any_of(problem.assignment().outputs(), is_sampled))
+        return "the case's scale, or how its outputs are judged, has changed since it was made";
 
-    for (const auto& [name, made] : problem.seeded_inputs(one, public_seed)) {
-        if (!has_values_of(dataset.inputs.at(name), *made.recipe))
-            return fmt::format("the values of {} are not those that the spec makes", name);
-    }
+    if (const std::optional<std::string> name = changed_input(problem, one, dataset))
+        return fmt::format("the values of {} are not those that the spec makes", *name);
     return std::nullopt;
 }
 
@@ -46,7 +60,9 @@ bool is_from_older_reference(const Dataset& dataset, const fs::path& reference) 
 
 void require_inputs_match_recipes(const Dataset& dataset) {
     for (const auto& [name, array] : dataset.inputs) {
-        if (array.recipe && !has_values_of(array, *array.recipe))
+        if (!array.recipe || array.is_recipe_only()) continue;
+        const Array made{.type = array.type, .shape = array.shape, .recipe = array.recipe};
+        if (array.bytes != made.spelled_out().bytes)
             throw InputError(fmt::format("/inputs/{} is not what its recipe makes", name));
     }
 }
@@ -56,7 +72,7 @@ void require_samples_match_oracle(const Oracle& oracle, const Trial& trial, cons
         oracle.evaluate(output.name, trial.info.sizes, trial.inputs, Precision::float64, output.indices);
     const Array rounded = Array::from_values(output.type, {}, answers);
     for (std::size_t i = 0; i < answers.size(); ++i) {
-        if (within(output.bound, output.want[i], rounded.at(i), output.scale[i])) continue;
+        if (!output.matters(i) || within(output.bound, output.want[i], rounded.at(i), output.scale[i])) continue;
         const auto [in_file, by_oracle] = shown_apart(output.want[i], answers[i]);
         throw InputError(fmt::format("it expects {} = {}, but the oracle makes {} of its inputs",
                                      element_name(output.name, output.shape, output.indices[i]), in_file, by_oracle));
@@ -65,12 +81,15 @@ void require_samples_match_oracle(const Oracle& oracle, const Trial& trial, cons
 
 /// Throws an InputError for values that contradict each other or the oracle.
 Trial checked_trial(const Problem& problem, const Case& one, Dataset dataset) {
+    dataset = problem.with_made_inputs(std::move(dataset));
     require_inputs_match_recipes(dataset);
     const bool has_stored_samples = !dataset.samples.empty() && one.scale != Scale::small;
     Trial trial = problem.make_trial(one, std::move(dataset), stored_samples);
     // A trial takes these on trust, to spare each grading run the oracle's time.
     if (has_stored_samples) {
-        for (const Expectation& output : trial.outputs) require_samples_match_oracle(problem.oracle(), trial, output);
+        for (const Expectation& output : trial.outputs) {
+            if (!output.indices.empty()) require_samples_match_oracle(problem.oracle(), trial, output);
+        }
     }
     return trial;
 }
@@ -79,9 +98,11 @@ Case unlisted_case(const Assignment& assignment, const fs::path& file, const Siz
     return {.name = file.stem().string(), .sizes = sizes, .scale = scale_for(assignment, sizes)};
 }
 
+enum class Depth { provenance, values };
+
 /// Fills in `audit` as it goes, so that what it has found outlasts an InputError.
 void audit_contents(Audit& audit, const Course& course, const Problem& problem, const fs::path& file,
-                    const Case* listed, Reading reading) {
+                    const Case* listed, Reading reading, Depth depth) {
     const Assignment& assignment = problem.assignment();
     audit.generated = provenance::is_generated(read_labels(file));
     Dataset dataset = read_dataset(file, assignment, reading);
@@ -102,7 +123,7 @@ void audit_contents(Audit& audit, const Course& course, const Problem& problem, 
             audit.reason = *reason;
         }
     }
-    audit.trial = checked_trial(problem, one, std::move(dataset));
+    if (depth == Depth::values) audit.trial = checked_trial(problem, one, std::move(dataset));
 }
 
 /// In a stale file, wrong values come from its age, and are no damage.
@@ -115,14 +136,12 @@ void add_fault(Audit& audit, const std::string& fault) {
     audit.reason = fault;
 }
 
-}  // namespace
-
-Audit audit_dataset(const Course& course, const Problem& problem, const fs::path& file, const Case* listed,
-                    Reading reading) {
+Audit audit_to(Depth depth, const Course& course, const Problem& problem, const fs::path& file, const Case* listed,
+               Reading reading) {
     if (!fs::exists(file)) return {.condition = Audit::Condition::missing, .reason = "there is no such file"};
     Audit audit;
     try {
-        audit_contents(audit, course, problem, file, listed, reading);
+        audit_contents(audit, course, problem, file, listed, reading, depth);
     } catch (const OracleError&) {
         throw;  // It is no fault of the file, and would come again for each of the others.
     } catch (const ForeignDataset& error) {
@@ -134,6 +153,17 @@ Audit audit_dataset(const Course& course, const Problem& problem, const fs::path
         add_fault(audit, error_text(error));
     }
     return audit;
+}
+
+}  // namespace
+
+Audit audit_dataset(const Course& course, const Problem& problem, const fs::path& file, const Case* listed,
+                    Reading reading) {
+    return audit_to(Depth::values, course, problem, file, listed, reading);
+}
+
+Audit audit_provenance(const Course& course, const Problem& problem, const fs::path& file, const Case& listed) {
+    return audit_to(Depth::provenance, course, problem, file, &listed, Reading::brief);
 }
 
 }  // namespace kgrade

@@ -25,8 +25,12 @@ struct Audit {
     std::optional<Trial> trial;  ///< If the file can be run at all.
 };
 
-/// `listed` is the spec's case, or null for a file that is no case of it. Throws an OracleError if the oracle fails.
+/// `listed` is the spec's case, or null for a file that is no case of it. Throws an OracleError if staff's code fails.
 Audit audit_dataset(const Course& course, const Problem& problem, const std::filesystem::path& file, const Case* listed,
                     Reading reading);
+
+/// The same for a case of the spec, but with no trial made, so only staleness and an unreadable file are found.
+Audit audit_provenance(const Course& course, const Problem& problem, const std::filesystem::path& file,
+                       const Case& listed);
 
 }  // namespace kgrade

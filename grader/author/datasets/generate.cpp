@@ -1,14 +1,19 @@
 #include "author/datasets/generate.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <cstring>
 #include <numeric>
 
-#include "author/datasets/provenance.hpp"
 #include "problem/problem.hpp"
+#include "problem/provenance.hpp"
+#include "problem/tolerance.hpp"
 #include "system/arithmetic.hpp"
 #include "system/error.hpp"
 #include "system/parallel.hpp"
+#include "system/progress.hpp"
+#include "system/text.hpp"
 #include "system/units.hpp"
 
 namespace kgrade {
@@ -27,6 +32,11 @@ OutputSample samples_from_oracle(const Expectation& output) {
 Array output_from_oracle(const Oracle& oracle, const Argument& output, const Dataset& dataset, const ShowStep& show) {
     constexpr std::uint64_t block_elements = 16384;
     Array array{.type = output.type, .shape = output.shape_at(dataset.sizes)};
+    if (oracle.is_one_pass()) {
+        show(output.name + " from the oracle", 0);
+        return Array::from_values(array.type, array.shape,
+                                  oracle.evaluate(output.name, dataset.sizes, dataset.inputs, Precision::float64));
+    }
     const std::size_t element_bytes = size_of(array.type);
     array.bytes.resize(array.count() * element_bytes);
 
@@ -56,59 +66,127 @@ void spell_out_inputs(Dataset& dataset, const ShowStep& show) {
     }
 }
 
-/// Datasets are kept in git and copied into handouts.
-bool is_worth_storing_whole(const Dataset& dataset) {
-    constexpr std::size_t most_bytes = 256 * kibibyte;
+/// Datasets are kept in git and copied into handouts. Arrays that one pass makes again in a moment are worth less room.
+bool is_worth_storing_whole(const Problem& problem, const Dataset& dataset) {
+    const std::size_t most_bytes = problem.oracle().is_one_pass() ? 16 * kibibyte : 256 * kibibyte;
     std::size_t bytes = 0;
     for (const auto& [name, array] : dataset.inputs) bytes += array.bytes.size();
     for (const auto& [name, array] : dataset.expected) bytes += array.bytes.size();
     return bytes <= most_bytes;
 }
 
+/// Gives each of the `seeded` inputs its recipe. For one that a generator has changed, that is what it started from.
+void store_recipes(Dataset& dataset, const Problem& problem, const Case& one, const Arrays& seeded) {
+    if (problem.has_generator()) {
+        dataset.provenance[provenance::inputs_from] = "generator.cpp";
+        dataset.provenance[provenance::inputs_digest] = digest_of_generated(seeded);
+    }
+    dataset.inputs = input_recipes(problem.assignment(), one, public_seed);
+}
+
+std::map<std::string, std::string> provenance_of(const Problem& problem, const Case& one) {
+    std::map<std::string, std::string> labels{
+        {provenance::case_name, one.name},
+        {provenance::expected_from, "the oracle"},
+        {provenance::oracle_digest, problem.oracle().digest()},
+    };
+    if (problem.has_generator()) labels[provenance::generator_digest] = problem.generator_digest();
+    if (!one.pattern.empty()) labels[provenance::pattern] = one.pattern;
+    return labels;
+}
+
+void store_samples(Dataset& dataset, const Problem& problem, const Trial& trial) {
+    const Assignment& assignment = problem.assignment();
+    std::vector<std::string> unscaled;
+    for (const Expectation& output : trial.outputs) {
+        if (output.indices.empty()) continue;
+        dataset.samples[output.name] = samples_from_oracle(output);
+        if (!problem.is_plain_formula() && !is_scaled_by_magnitudes(assignment, assignment.argument(output.name))) {
+            unscaled.push_back(output.name);
+        }
+    }
+    if (!unscaled.empty()) dataset.provenance[provenance::unscaled] = join(unscaled, ",");
+}
+
+/// The name of the step in which the oracle gives a large case's samples. A scan that takes a range can need hours.
+std::string sampling_step(const Problem& problem, const Case& one, const Arrays& inputs) {
+    constexpr double questions_per_sample = 3;
+    constexpr double seconds_worth_telling = 60;
+    if (problem.oracle().is_one_pass()) return "the oracle";
+    double seconds = 0;
+    for (const Argument* output : problem.assignment().outputs()) {
+        const std::uint64_t count = element_count(output->shape_at(one.sizes));
+        const std::uint64_t middle[] = {count / 2};
+        const OracleQuery query{.output = output->name, .sizes = one.sizes, .inputs = inputs, .indices = middle};
+        const auto samples = static_cast<double>(std::min<std::uint64_t>(count, stored_samples));
+        seconds += questions_per_sample * samples * problem.oracle().answer(query).seconds;
+    }
+    if (seconds < seconds_worth_telling) return "the oracle";
+    return fmt::format("the oracle, for about {}; one that works in one pass, with no range, would be called once",
+                       duration_text(seconds));
+}
+
 }  // namespace
 
-Dataset Generator::generate(const Case& one) const {
-    if (one.scale != Scale::small) return make(one, WantedOutputs::checked_elements);
-
-    Dataset dataset = make(one, WantedOutputs::all_elements);
-    if (is_worth_storing_whole(dataset)) return dataset;
-    dataset.inputs = judge_.problem().seeded_inputs(one, public_seed);
+Dataset Generator::generate(const Case& one, const ShowStep& show) const {
+    const Problem& problem = judge_.problem();
+    if (one.scale != Scale::small) {
+        Dataset dataset = make(one, WantedOutputs::checked_elements, show);
+        store_recipes(dataset, problem, one, dataset.inputs);
+        return dataset;
+    }
+    Dataset dataset = make(one, WantedOutputs::all_elements, show);
+    if (is_worth_storing_whole(problem, dataset)) return dataset;
+    store_recipes(dataset, problem, one, problem.seeded_inputs(one, public_seed));
     dataset.expected.clear();
     dataset.provenance[provenance::expected_from] = "the oracle";
     return dataset;
 }
 
 Dataset Generator::generate_full(const Case& one, const ShowStep& show) const {
-    Dataset dataset = make(one, WantedOutputs::all_elements);
+    Dataset dataset = make(one, WantedOutputs::all_elements, show);
     if (one.scale == Scale::small) return dataset;
 
     spell_out_inputs(dataset, show);
-    for (const Argument* output : judge_.assignment().of_kind(ArgumentKind::output)) {
+    for (const Argument* output : judge_.assignment().outputs()) {
         if (dataset.expected.contains(output->name)) continue;
         dataset.expected[output->name] = output_from_oracle(judge_.problem().oracle(), *output, dataset, show);
     }
+    Arrays whole = std::move(dataset.inputs);
+    store_recipes(dataset, judge_.problem(), one, whole);
+    for (auto& [name, array] : whole) dataset.inputs.at(name).bytes = std::move(array.bytes);
     return dataset;
 }
 
-Dataset Generator::make(const Case& one, WantedOutputs wanted) const {
-    const Trial trial = judge_.problem().seeded_trial(one, public_seed, stored_samples);
-    Dataset dataset{.sizes = one.sizes, .inputs = trial.inputs};
-    dataset.provenance = {
-        {provenance::case_name, one.name},
-        {provenance::expected_from, "the oracle"},
-        {provenance::oracle_digest, judge_.problem().oracle().digest()},
-        {provenance::reference_digest, reference_.digest()},
-        {provenance::toolkit, judge_.toolchain().cuda_version},
-    };
-    if (one.scale != Scale::small) {
-        for (const Expectation& output : trial.outputs) dataset.samples[output.name] = samples_from_oracle(output);
-    }
-    if (!ReferenceSolution::can_run(judge_, one.scale)) return dataset;
+Dataset Generator::make(const Case& one, WantedOutputs wanted, const ShowStep& show) const {
+    const Problem& problem = judge_.problem();
+    const bool is_small = one.scale == Scale::small;
+    const bool runs_reference = ReferenceSolution::can_run(judge_, one.scale);
+    const double steps = runs_reference ? 3 : 2;
 
+    if (!is_small) show("the inputs", 0);
+    Arrays inputs = problem.seeded_inputs(one, public_seed);
+    if (!is_small) show(sampling_step(problem, one, inputs), 1 / steps);
+    const std::size_t samples = problem.oracle().is_one_pass() ? stored_samples_of_one_pass : stored_samples;
+    const Trial trial = problem.make_trial(one, {.sizes = one.sizes, .inputs = std::move(inputs)}, samples);
+
+    Dataset dataset{.sizes = one.sizes, .inputs = trial.inputs, .provenance = provenance_of(problem, one)};
+    dataset.provenance[provenance::reference_digest] = reference_.digest();
+    dataset.provenance[provenance::toolkit] = judge_.toolchain().cuda_version;
+    store_samples(dataset, problem, trial);
+    if (!runs_reference) return dataset;
+
+    if (!is_small) show("the reference", 2 / steps);
     TrustedRun run = reference_.run(trial, one.scale, wanted);
-    dataset.expected = std::move(run.all_elements);
-    for (auto& [name, samples] : dataset.samples) samples.values = run.checked_elements.at(name).numbers();
-    dataset.provenance[provenance::expected_from] = reference_.description(one.scale);
+    if (std::ranges::all_of(trial.outputs, &Expectation::is_plain)) {
+        dataset.expected = std::move(run.all_elements);
+        for (auto& [name, sample] : dataset.samples) sample.values = run.checked_elements.at(name).numbers();
+        dataset.provenance[provenance::expected_from] = reference_.description(one.scale);
+    } else if (is_small) {
+        for (const Expectation& output : trial.outputs) {
+            dataset.expected[output.name] = Array::from_values(output.type, output.shape, output.want);
+        }
+    }
     return dataset;
 }
 

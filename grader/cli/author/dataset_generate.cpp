@@ -5,8 +5,8 @@
 #include <optional>
 
 #include "author/datasets/generate.hpp"
-#include "author/datasets/provenance.hpp"
 #include "cli/author/commands.hpp"
+#include "problem/provenance.hpp"
 #include "system/error.hpp"
 #include "system/progress.hpp"
 #include "system/text.hpp"
@@ -47,16 +47,16 @@ void require_room_for_all_elements(const fs::path& file, const Assignment& assig
                                    available / mebibyte));
 }
 
-/// It can take minutes, so it shows its progress.
-Dataset write_full_dataset(const fs::path& file, const Assignment& assignment, const Generator& generator,
-                           const Case& one) {
-    require_room_for_all_elements(file, assignment, one);
+/// A large case can take minutes, so it shows its progress.
+Dataset write_case(const fs::path& file, const Assignment& assignment, const Generator& generator, const Case& one,
+                   bool full) {
+    if (full) require_room_for_all_elements(file, assignment, one);
     Progress progress;
     const auto show = [&](const std::string& step, double share) {
         progress.show_share(fmt::format("{}/{}: {}", assignment.name, one.name, step), share);
     };
-    Dataset dataset = generator.generate_full(one, show);
-    if (one.scale != Scale::small) show("writing", 0);
+    Dataset dataset = full ? generator.generate_full(one, show) : generator.generate(one, show);
+    if (full && one.scale != Scale::small) show("writing", 0);
     write_dataset(file, assignment, dataset);
     return dataset;
 }
@@ -71,13 +71,7 @@ void generate_case(const DatasetGenerateRequest& request, const SubmissionJudge&
         return;
     }
 
-    Dataset dataset;
-    if (request.full) {
-        dataset = write_full_dataset(file, assignment, generator, one);
-    } else {
-        dataset = generator.generate(one);
-        write_dataset(file, assignment, dataset);
-    }
+    const Dataset dataset = write_case(file, assignment, generator, one, request.full);
     fmt::print("{}: from {}\n", shown_path(file), dataset.provenance.at(provenance::expected_from));
     std::fflush(stdout);
 }

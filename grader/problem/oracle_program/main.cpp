@@ -1,221 +1,29 @@
-// The process round an instructor's oracle. It answers kgrade's requests until the socket closes. It is compiled on the
-// user's machine, and linked with each oracle.
+// The process round an instructor's oracle, generator or checker. It answers kgrade's requests until the socket closes.
+// It is compiled on the user's machine, and linked with each of them.
 //
-// It turns slips into messages, and is no defence against malice. It reports the faults that only it can tell apart;
-// the others simply end it, and kgrade reads how.
-#include <fcntl.h>
-#include <sys/mman.h>
+// It turns slips into messages, and is no defence against malice.
 #include <sys/resource.h>
-#include <sys/socket.h>
-#include <sys/time.h>
-#include <unistd.h>
 
-#include <algorithm>
-#include <atomic>
-#include <cerrno>
-#include <csignal>
 #include <cstdio>
-#include <cstdlib>
-#include <ctime>
-#include <new>
+#include <deque>
 #include <optional>
+#include <string>
+#include <string_view>
 #include <vector>
 
-#include "problem/oracle_program/messages.hpp"
+#include "problem/oracle_program/held_array.hpp"
+#include "problem/oracle_program/link.hpp"
 #include "problem/oracle_program/prelude.hpp"
+#include "problem/oracle_program/watch.hpp"
 
 namespace kgrade::oracle_program {
 namespace {
 
-void receive_bytes(void* data, std::size_t bytes) {
-    for (std::size_t done = 0; done < bytes;) {
-        const ssize_t got = recv(socket_descriptor, static_cast<char*>(data) + done, bytes - done, 0);
-        if (got <= 0) _exit(0);
-        done += got;
-    }
-}
-
-void send_bytes(const void* data, std::size_t bytes) {
-    for (std::size_t done = 0; done < bytes;) {
-        const ssize_t sent = send(socket_descriptor, static_cast<const char*>(data) + done, bytes - done, 0);
-        if (sent <= 0) _exit(0);
-        done += sent;
-    }
-}
-
-[[noreturn]] void give_up(Outcome outcome) {
-    const Reply reply{.outcome = outcome};
-    send_bytes(&reply, sizeof reply);
-    _exit(1);
-}
-
-double seconds_on(clockid_t clock) {
-    timespec now{};
-    clock_gettime(clock, &now);
-    return static_cast<double>(now.tv_sec) + static_cast<double>(now.tv_nsec) * 1e-9;
-}
-
-/// Keeps the last group that was made, since sums mostly walk along a row.
-struct Input : kgrade_source {
-    std::vector<char> bytes;
-    Recipe recipe;
-    long held_group = -1;
-    ValueGroup held_values{};
-};
-
-const void* make_group(kgrade_source* source, long group) {
-    auto& input = *static_cast<Input*>(source);
-    if (input.held_group != group) input.held_values = value_group(input.recipe, group);
-    input.held_group = group;
-    return &input.held_values;
-}
-
-void receive_input(Input& input) {
-    Source source;
-    receive_bytes(&source, sizeof source);
-    input.bytes.resize(source.bytes);
-    receive_bytes(input.bytes.data(), source.bytes);
-    input.data = source.bytes == 0 ? nullptr : input.bytes.data();
-    input.make_group = make_group;
-    input.count = static_cast<long>(source.count);
-    input.overrun = false;
-    input.recipe = source.recipe;
-}
-
-/// Zeroed elements that end at a stretch of addresses which fault. Storing from element `first` on, and not from the
-/// start, is the commonest slip, and it lands there.
-class FencedOutput {
-public:
-    FencedOutput(std::size_t count, std::size_t fence_count, std::size_t element_bytes)
-        : count_(count), element_bytes_(element_bytes) {
-        const auto page = static_cast<std::size_t>(sysconf(_SC_PAGESIZE));
-        const std::size_t bytes = count * element_bytes;
-        const std::size_t usable = (bytes + page - 1) / page * page;
-        length_ = usable + fence_count * element_bytes + page;
-        void* const start = mmap(nullptr, length_, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-        if (start == MAP_FAILED || mprotect(start, usable, PROT_READ | PROT_WRITE) != 0) throw std::bad_alloc();
-        start_ = static_cast<char*>(start);
-        fence_ = start_ + usable;
-        data_ = fence_ - bytes;
-        std::fill(data_, fence_, 0);  // Keeps the page faults off the clock.
-    }
-    FencedOutput(const FencedOutput&) = delete;
-    FencedOutput& operator=(const FencedOutput&) = delete;
-    ~FencedOutput() { munmap(start_, length_); }
-
-    [[nodiscard]] void* data() const { return data_; }
-    [[nodiscard]] bool in_fence(const void* address) const { return address >= fence_ && address < start_ + length_; }
-
-    /// How many elements are no longer zero.
-    [[nodiscard]] std::size_t count_stored() const {
-        std::size_t stored = 0;
-        for (std::size_t i = 0; i < count_; ++i) {
-            const char* element = data_ + i * element_bytes_;
-            if (std::any_of(element, element + element_bytes_, [](char byte) { return byte != 0; })) ++stored;
-        }
-        return stored;
-    }
-
-private:
-    std::size_t count_;
-    std::size_t element_bytes_;
-    std::size_t length_ = 0;
-    char* start_ = nullptr;
-    char* data_ = nullptr;
-    char* fence_ = nullptr;
-};
-
-/// For a signal handler, so it allocates nothing.
-std::uint64_t resident_bytes() {
-    char text[128] = {};
-    const int file = open("/proc/self/statm", O_RDONLY);
-    const bool known = pread(file, text, sizeof text - 1, 0) > 0;
-    close(file);
-    if (!known) return 0;
-    // The second field is the resident pages.
-    char* second_field = nullptr;
-    std::strtoull(text, &second_field, 10);
-    return std::strtoull(second_field, nullptr, 10) * sysconf(_SC_PAGESIZE);
-}
-
-/// Holds the oracle to its limits while it runs. The clock is the processor's, so a busy machine stops nothing, and it
-/// starts again whenever the oracle has got further, so only a loop that leads nowhere is stopped.
-class Watch {
-public:
-    Watch(const Request& request, const FencedOutput& output)
-        : request_(request), output_(output), last_progress_(seconds_on(CLOCK_PROCESS_CPUTIME_ID)) {
-        current = this;
-    }
-    Watch(const Watch&) = delete;
-    Watch& operator=(const Watch&) = delete;
-    ~Watch() { current = nullptr; }
-
-    void note_finished_call() { finished_calls_ = finished_calls_ + 1; }
-
-    static void install() {
-        // A stack of their own, for an oracle that has overflowed its.
-        static char stack[1 << 16];
-        const stack_t spare{.ss_sp = stack, .ss_flags = 0, .ss_size = sizeof stack};
-        sigaltstack(&spare, nullptr);
-        handle(SIGSEGV, on_bad_address, SA_RESETHAND);
-        handle(SIGPROF, on_tick, SA_RESTART);
-        constexpr timeval tick{.tv_sec = 0, .tv_usec = 50'000};
-        const itimerval ticking{.it_interval = tick, .it_value = tick};
-        setitimer(ITIMER_PROF, &ticking, nullptr);
-    }
-
-private:
-    static void handle(int number, void (*handler)(int, siginfo_t*, void*), unsigned flags) {
-        struct sigaction action {};
-        action.sa_sigaction = handler;
-        action.sa_flags = static_cast<int>(SA_SIGINFO | SA_ONSTACK | flags);
-        sigaction(number, &action, nullptr);
-    }
-
-    /// If this returns, the instruction faults again, and that ends the process.
-    static void on_bad_address(int /*number*/, siginfo_t* fault, void* /*context*/) {
-        const Watch* watch = current;
-        if (watch != nullptr && watch->output_.in_fence(fault->si_addr)) give_up(Outcome::stored_outside);
-    }
-
-    static void on_tick(int /*number*/, siginfo_t* /*tick*/, void* /*context*/) {
-        const int oracles_errno = errno;
-        Watch* watch = current;
-        if (watch != nullptr) watch->check_limits();
-        errno = oracles_errno;
-    }
-
-    void check_limits() {
-        if (resident_bytes() > request_.memory_bytes) give_up(Outcome::out_of_memory);
-        const double now = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
-        if (now - last_progress_ < request_.stalled_seconds) return;
-        const std::size_t progress = finished_calls_ + output_.count_stored();
-        if (progress <= most_progress_) give_up(Outcome::stalled);
-        most_progress_ = progress;
-        last_progress_ = now;
-    }
-
-    static inline std::atomic<Watch*> current = nullptr;
-
-    const Request& request_;
-    const FencedOutput& output_;
-    double last_progress_;
-    std::size_t most_progress_ = 0;
-    volatile std::size_t finished_calls_ = 0;
-};
-
-/// The request is left on the socket.
-Request next_request() {
-    Request request;
-    if (recv(socket_descriptor, &request, sizeof request, MSG_PEEK | MSG_WAITALL) <= 0) _exit(0);
-    return request;
-}
-
-/// The oracle's globals are made before `main`. This holds that work to the first request's limits.
+/// Staff's globals are made before `main`. This holds that work to the first request's limits.
 struct GlobalsWatch {
     Request request = next_request();
-    FencedOutput no_output{0, 0, sizeof(float)};
-    Watch watch{request, no_output};
+    std::deque<HeldArray> no_arrays;
+    Watch watch{request, no_arrays};
 };
 
 constinit std::optional<GlobalsWatch> globals_watch;
@@ -229,86 +37,141 @@ constinit std::optional<GlobalsWatch> globals_watch;
     globals_watch.emplace();
 }
 
-struct Answer {
-    std::vector<double> values;
-    double seconds = 0;
-};
-
-template <class Real>
-Answer every_element(const Request& request, kgrade_source* const* sources) {
-    const FencedOutput output(request.output_count, request.output_count, sizeof(Real));
-    auto* const stored = static_cast<Real*>(output.data());
-    Answer answer;
-    {
-        Watch watch(request, output);
-        const double start = seconds_on(CLOCK_MONOTONIC);
-        kgrade_oracle(request.output, sources, stored, 0, static_cast<long>(request.output_count));
-        answer.seconds = seconds_on(CLOCK_MONOTONIC) - start;
+/// One request, from its arrival to its answer.
+class Service {
+public:
+    Service() {
+        receive_bytes(&request_, sizeof request_);
+        for (int place = 0; place < request_.sources; ++place) {
+            sources_.push_back(&arrays_.emplace_back(place, request_.task == Task::range));
+        }
+        indices_.resize(request_.index_count);
+        receive_bytes(indices_.data(), indices_.size() * sizeof(long));
+        pattern_.resize(request_.pattern_bytes);
+        receive_bytes(pattern_.data(), pattern_.size());
+        current = this;
     }
-    answer.values.assign(stored, stored + request.output_count);
-    return answer;
-}
+    Service(const Service&) = delete;
+    Service& operator=(const Service&) = delete;
+    ~Service() { current = nullptr; }
 
-template <class Real>
-Answer chosen_elements(const Request& request, kgrade_source* const* sources, const std::vector<long>& indices) {
-    const FencedOutput output(1, request.output_count, sizeof(Real));
-    auto* const stored = static_cast<Real*>(output.data());
-    Answer answer;
-    Watch watch(request, output);
-    const double start = seconds_on(CLOCK_MONOTONIC);
-    for (const long index : indices) {
-        *stored = 0;
-        kgrade_oracle(request.output, sources, stored, index, index + 1);
-        answer.values.push_back(*stored);
-        watch.note_finished_call();
+    void serve() {
+        switch (request_.task) {
+            case Task::describe: return answer({kgrade_is_one_pass ? "1" : "0"});
+            case Task::range: return indices_.empty() ? serve_whole_range() : serve_chosen_elements();
+            case Task::one_pass: run_once(); return answer({bytes_of(*arrays_.at(request_.output).memory())});
+            case Task::generate: run_once(); return answer(changed_arrays());
+            case Task::check: run_once(); return answer({objection_});
+        }
     }
-    answer.seconds = seconds_on(CLOCK_MONOTONIC) - start;
-    return answer;
-}
 
-template <class Real>
-Answer evaluate(const Request& request, kgrade_source* const* sources, const std::vector<long>& indices) {
-    if (indices.empty()) return every_element<Real>(request, sources);
-    return chosen_elements<Real>(request, sources, indices);
-}
+    void object(const char* message) { objection_ = message; }
 
-void serve_request() {
-    Request request;
-    receive_bytes(&request, sizeof request);
-    std::vector<Input> inputs(request.arguments);
-    std::vector<kgrade_source*> sources;
-    for (Input& input : inputs) {
-        receive_input(input);
-        sources.push_back(&input);
+    unsigned long long random_bits() {
+        if (draws_ % 2 == 0) random_group_ = philox(request_.random_key, draws_ / 2, request_.random_stream);
+        return two_words_of(random_group_, static_cast<int>(draws_++ % 2));
     }
-    std::vector<long> indices(request.index_count);
-    receive_bytes(indices.data(), indices.size() * sizeof(long));
 
-    const auto evaluate_in_precision = request.in_float64 ? evaluate<double> : evaluate<float>;
-    const Answer answer = evaluate_in_precision(request, sources.data(), indices);
-    std::fflush(stdout);
+    static inline Service* current = nullptr;
 
-    for (int argument = 0; argument < request.arguments; ++argument) {
-        if (!inputs[argument].overrun) continue;
-        const Reply reply{.outcome = Outcome::read_outside, .argument = argument};
+private:
+    static std::string_view bytes_of(const FencedMemory& memory) { return {memory.data(), memory.bytes()}; }
+
+    void run(void* result = nullptr, long first = 0, long last = 0) const {
+        kgrade_run({sources_.data(), request_.output, request_.real_bytes, result, first, last, pattern_.c_str()});
+    }
+
+    void run_once() {
+        const Watch watch(request_, arrays_);
+        run();
+        seconds_ = watch.seconds();
+    }
+
+    // Storing from element `first` on, and not from the start, is the commonest slip, and it lands in the fence.
+    void serve_whole_range() {
+        const FencedMemory range(request_.output_count, request_.output_count, request_.real_bytes);
+        {
+            const Watch watch(request_, arrays_, &range);
+            run(range.data(), 0, static_cast<long>(request_.output_count));
+            seconds_ = watch.seconds();
+        }
+        answer({bytes_of(range)});
+    }
+
+    void serve_chosen_elements() {
+        const FencedMemory element(1, request_.output_count, request_.real_bytes);
+        std::string values;
+        {
+            Watch watch(request_, arrays_, &element);
+            for (const long index : indices_) {
+                std::fill_n(element.data(), element.bytes(), 0);
+                run(element.data(), index, index + 1);
+                values += bytes_of(element);
+                watch.note_finished_call();
+            }
+            seconds_ = watch.seconds();
+        }
+        answer({values});
+    }
+
+    std::vector<std::string_view> changed_arrays() {
+        std::vector<std::string_view> parcels;
+        for (HeldArray& array : arrays_) {
+            parcels.push_back(array.is_what_its_recipe_makes() ? std::string_view() : bytes_of(*array.memory()));
+        }
+        return parcels;
+    }
+
+    void answer(const std::vector<std::string_view>& parcels) const {
+        std::fflush(stdout);
+        const Reply reply{.parcels = static_cast<int>(parcels.size()), .seconds = seconds_};
         send_bytes(&reply, sizeof reply);
-        return;
+        for (const std::string_view parcel : parcels) {
+            const std::uint64_t length = parcel.size();
+            send_bytes(&length, sizeof length);
+            send_bytes(parcel.data(), length);
+        }
     }
-    const Reply reply{.seconds = answer.seconds};
-    send_bytes(&reply, sizeof reply);
-    send_bytes(answer.values.data(), answer.values.size() * sizeof(double));
-}
+
+    Request request_;
+    std::deque<HeldArray> arrays_;
+    std::vector<kgrade_source*> sources_;
+    std::vector<long> indices_;
+    std::string pattern_;
+    std::string objection_;
+    double seconds_ = 0;
+    std::uint64_t draws_ = 0;
+    ValueGroup random_group_{};
+};
 
 }  // namespace
 }  // namespace kgrade::oracle_program
 
-/// The linker's --wrap=main puts this in place of any `main` that is left in the oracle.
+using kgrade::oracle_program::give_up;
+using kgrade::oracle_program::HeldArray;
+using kgrade::oracle_program::Outcome;
+using kgrade::oracle_program::Service;
+
+const void* kgrade_make_element(kgrade_source* source, long index) {
+    return static_cast<HeldArray*>(source)->make_element(index);
+}
+
+unsigned long long kgrade_random_bits() {
+    if (Service::current == nullptr) give_up({.outcome = Outcome::refused}, "only `generate` may draw random values");
+    return Service::current->random_bits();
+}
+
+void kgrade_object(const char* message) { Service::current->object(message); }
+
+void kgrade_bad_index(const kgrade_source* source, long index, int line) {
+    const int place = static_cast<const HeldArray*>(source)->place();
+    give_up({.outcome = Outcome::bad_index, .source = place, .index = index, .line = line});
+}
+
+void kgrade_refuse(const char* why, int line) { give_up({.outcome = Outcome::refused, .line = line}, why); }
+
+/// The linker's --wrap=main puts this in place of any `main` that is left in staff's file.
 extern "C" int __wrap_main() {
-    using namespace kgrade::oracle_program;
-    globals_watch.reset();
-    try {
-        while (true) serve_request();
-    } catch (const std::bad_alloc&) {
-        give_up(Outcome::out_of_memory);
-    }
+    kgrade::oracle_program::globals_watch.reset();
+    while (true) Service().serve();
 }

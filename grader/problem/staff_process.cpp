@@ -1,4 +1,4 @@
-#include "problem/oracle_process.hpp"
+#include "problem/staff_process.hpp"
 
 #include <fmt/core.h>
 #include <unistd.h>
@@ -11,7 +11,7 @@ namespace kgrade {
 namespace {
 
 /// The instructor's code is trusted, so it has kgrade's environment and working directory, and no confinement.
-Command oracle_command(const std::filesystem::path& program, int socket) {
+Command staff_command(const std::filesystem::path& program, int socket) {
     return {
         .arguments = {program.string()},
         .environment = whole_environment(),
@@ -22,15 +22,15 @@ Command oracle_command(const std::filesystem::path& program, int socket) {
 
 }  // namespace
 
-OracleProcess::OracleProcess(const std::filesystem::path& program)
-    : child_(oracle_command(program, socket_.theirs.get()), STDERR_FILENO) {
+StaffProcess::StaffProcess(const std::filesystem::path& program, std::string role)
+    : role_(std::move(role)), child_(staff_command(program, socket_.theirs.get()), STDERR_FILENO) {
     socket_.theirs = Descriptor();
 }
 
-void OracleProcess::send(std::span<const std::byte> data) { send_all(socket_.ours.get(), data); }
+void StaffProcess::send(std::span<const std::byte> data) { send_all(socket_.ours.get(), data); }
 
-bool OracleProcess::receive(std::span<std::byte> data) {
-    // The oracle's program keeps the limit on processor time itself.
+bool StaffProcess::receive(std::span<std::byte> data) {
+    // The program keeps the limit on processor time itself.
     constexpr double most_asleep_seconds = 60;
     OwnTime time(child_.get().id());
     while (time.asleep_seconds() < most_asleep_seconds) {
@@ -39,14 +39,16 @@ bool OracleProcess::receive(std::span<std::byte> data) {
         time.look();
     }
     throw MachineError(
-        fmt::format("the assignment's oracle sleeps or waits for {} s, and gives no answer", most_asleep_seconds));
+        fmt::format("the assignment's {} sleeps or waits for {} s, and gives no answer", role_, most_asleep_seconds));
 }
 
-Ending OracleProcess::ending() {
+Ending StaffProcess::ending() {
     // Its socket closes a moment before it can be waited for.
     constexpr double patience_seconds = 5;
     const std::optional<Ending> ending = child_.get().wait_for(patience_seconds);
-    if (ending && ending->came_from_outside()) throw MachineError("the assignment's oracle " + why_killed(*ending));
+    if (ending && ending->came_from_outside()) {
+        throw MachineError(fmt::format("the assignment's {} {}", role_, why_killed(*ending)));
+    }
     return child_.get().stop();
 }
 

@@ -1,0 +1,91 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <deque>
+#include <filesystem>
+#include <memory>
+#include <mutex>
+#include <span>
+#include <string>
+#include <vector>
+
+#include "dataset/dataset.hpp"
+#include "problem/oracle_program/messages.hpp"
+#include "problem/staff_build.hpp"
+#include "problem/staff_process.hpp"
+#include "system/units.hpp"
+
+namespace kgrade {
+
+/// What staff's code is allowed on the smallest case. Both grow with the case.
+struct StaffLimits {
+    double stalled_seconds = 10;  ///< Of processor time in which it gives no new element.
+    std::uint64_t memory_bytes = 2 * gibibyte;
+};
+
+/// One request to staff's code. The arrays that are lent to it must outlive it.
+class StaffCall {
+public:
+    struct Passed {
+        std::string name;
+        oracle_program::Source source;
+        const Array* values = nullptr;
+        bool is_writable = false;
+    };
+
+    /// `when` is "n=8", for messages.
+    StaffCall(oracle_program::Task task, std::string when) : request{.task = task}, when_(std::move(when)) {}
+
+    /// Each of these adds the next array. Staff's code sees it in its `staff_element_type`.
+    Passed& lend(std::string name, const Array& values);
+    Passed& give(std::string name, Array values);
+    Passed& zeros(std::string name, ElementType type, std::uint64_t count);
+    /// A size, or else its values among `inputs`.
+    Passed& argument(const Argument& one, const Sizes& sizes, const Arrays& inputs);
+
+    [[nodiscard]] const std::string& when() const { return when_; }
+    [[nodiscard]] const std::deque<Passed>& arrays() const { return arrays_; }
+
+    oracle_program::Request request;  ///< The counts of what follows it, and the limits, are filled in when it is sent.
+    std::span<const std::uint64_t> indices;
+    std::string pattern;
+    double flops = 0;  ///< That may come before the first new element.
+
+private:
+    std::string when_;
+    std::deque<Passed> arrays_;
+    std::deque<Array> owned_;
+};
+
+struct StaffReply {
+    std::vector<std::vector<std::byte>> parcels;
+    double seconds = 0;
+};
+
+/// An oracle, a generator or a checker, compiled once into the cache. It runs in child processes, one for each thread
+/// that is using it, which are kept between calls.
+class StaffProgram {
+public:
+    /// Throws an InputError if it does not compile.
+    StaffProgram(const Toolchain& toolchain, StaffSource source, const StaffEntry& entry, const StaffLimits& limits);
+
+    [[nodiscard]] const StaffSource& source() const { return source_; }
+    /// Throws an OracleError that gives the file, the line and the cause.
+    [[nodiscard]] StaffReply run(const StaffCall& call) const;
+
+private:
+    [[nodiscard]] oracle_program::Request completed_request(const StaffCall& call) const;
+    void receive(StaffProcess& process, std::span<std::byte> data, const StaffCall& call) const;
+    [[noreturn]] void fail(StaffProcess& process, const oracle_program::Reply& reply, const StaffCall& call) const;
+    [[nodiscard]] std::unique_ptr<StaffProcess> take_process() const;
+
+    StaffSource source_;
+    std::string role_;
+    StaffLimits limits_;
+    std::filesystem::path program_;
+    mutable std::mutex idle_guard_;
+    mutable std::vector<std::unique_ptr<StaffProcess>> idle_;
+};
+
+}  // namespace kgrade
