@@ -143,6 +143,11 @@ std::optional<StopReason> reason_to_stop(const std::vector<TimedRun>& runs) {
 
 bool has_enough_runs(const std::vector<TimedRun>& runs) { return reason_to_stop(runs).has_value(); }
 
+bool has_enough_costly_runs(const std::vector<TimedRun>& runs) {
+    constexpr std::size_t most_costly_runs = 7;
+    return runs.size() >= most_costly_runs || has_enough_runs(runs);
+}
+
 Timing summarise(const std::vector<TimedRun>& runs) {
     const std::vector<TimedRun> kept = undisturbed(runs);
     const Distribution times(kept, own_time);

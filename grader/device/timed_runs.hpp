@@ -31,6 +31,8 @@ enum class StopReason {
 /// Empty while more runs are needed.
 std::optional<StopReason> reason_to_stop(const std::vector<TimedRun>& runs);
 bool has_enough_runs(const std::vector<TimedRun>& runs);
+/// For runs whose values take far longer to make and to send than the kernel takes.
+bool has_enough_costly_runs(const std::vector<TimedRun>& runs);
 
 /// Runs that were throttled or disturbed are left out, and counted.
 Timing summarise(const std::vector<TimedRun>& runs);

@@ -16,18 +16,25 @@ constexpr std::size_t reference_program = 1;
 
 constexpr std::uint64_t most_sent_bytes_kept = 256 * mebibyte;
 
+/// Large arrays cross the socket in pieces that stay in the cache.
+constexpr std::uint64_t bytes_per_order = mebibyte;
+
+BufferRole role_of(const BoundArgument& argument) {
+    if (!argument.is_output()) return BufferRole::input;
+    return argument.has_values() ? BufferRole::inout : BufferRole::output;
+}
+
 std::vector<Buffer> buffers_for(const BoundArguments& arguments, BufferSet set) {
     std::vector<Buffer> buffers;
     for (const BoundArgument& argument : arguments) {
         if (!argument.on_device()) continue;
-        Buffer buffer{
+        const Buffer buffer{
             .name = argument.name,
-            .role = BufferRole::input,
+            .role = role_of(argument),
             .bytes = argument.bytes(),
             .type = argument.type,
             .shape = argument.shape,
         };
-        if (argument.is_output()) buffer.role = BufferRole::output;
         buffers.push_back(buffer);
         if (argument.is_output() && set == BufferSet::with_reference) {
             buffers.push_back(buffer);  // Slot::want
@@ -35,6 +42,10 @@ std::vector<Buffer> buffers_for(const BoundArguments& arguments, BufferSet set) 
         }
     }
     return buffers;
+}
+
+bool may_stay_unwritten(const Argument& argument, const Trial& trial) {
+    return argument.is_output() && (trial.has_checker() || !argument.counted_by.empty() || !argument.region.empty());
 }
 
 std::uint64_t host_input_bytes(const BoundArguments& arguments) {
@@ -45,10 +56,21 @@ std::uint64_t host_input_bytes(const BoundArguments& arguments) {
     return bytes;
 }
 
-Arrays magnitudes_of(const Arrays& inputs) {
-    Arrays magnitudes;
-    for (const auto& [name, array] : inputs) magnitudes[name] = array.absolute();
-    return magnitudes;
+bool needs_scales(const Expectation& output) { return output.is_plain && output.bound.per_scale > 0; }
+
+bool is_among(const Array& array, const std::string& name, const Arrays& present) {
+    const auto found = present.find(name);
+    if (found == present.end()) return false;
+    // Recipes are not worth comparing: each is made again in no time.
+    return &found->second == &array || (!array.recipe && found->second.bytes == array.bytes);
+}
+
+void count_unwritten_as_wrong(Comparison& comparison) {
+    comparison.wrong += comparison.unwritten;
+    comparison.gross += comparison.unwritten;
+    comparison.first_wrong = std::min(comparison.first_wrong, comparison.first_unwritten);
+    comparison.unwritten = 0;
+    comparison.first_unwritten = Comparison::none;
 }
 
 }  // namespace
@@ -83,6 +105,9 @@ void SolveCaller::arrange(const Trial& trial, BufferSet buffers) {
 
     arguments_ = BoundArguments(assignment_, trial.info.sizes);
     buffers_ = buffers_for(arguments_, buffers);
+    for (Buffer& buffer : buffers_) {
+        buffer.may_stay_unwritten = may_stay_unwritten(assignment_.argument(buffer.name), trial);
+    }
     const auto allowed_bytes = static_cast<std::uint64_t>(assignment_.limits.host_compute_bytes);
     keeps_what_is_sent_ = trial.is_small() && host_input_bytes(arguments_) > allowed_bytes;
     lease().ask(ArrangeOrder{buffers_});
@@ -94,24 +119,47 @@ std::size_t SolveCaller::buffer_of(const std::string& name, Slot slot) const {
     return static_cast<std::size_t>(first - buffers_.begin()) + static_cast<std::size_t>(slot);
 }
 
-void SolveCaller::load(const Arrays& inputs) {
+void SolveCaller::fill(std::size_t buffer, const Array& values) {
+    if (values.count() == 0) return;
+    if (values.recipe) {
+        lease().ask(GenerateOrder{.buffer = buffer, .recipe = *values.recipe});
+        return;
+    }
+    for (std::span<const std::byte> rest = values.bytes; !rest.empty();) {
+        const auto piece = rest.first(std::min<std::size_t>(rest.size(), bytes_per_order));
+        lease().ask(StoreOrder{.buffer = buffer, .data = {piece.begin(), piece.end()}});
+        rest = rest.subspan(piece.size());
+    }
+}
+
+void SolveCaller::load(const Arrays& inputs, Slot outputs, const Arrays& present) {
     arguments_.load_host_values(inputs);
     for (const BoundArgument& argument : arguments_) {
         if (!argument.has_values() || !argument.on_device()) continue;
-        const Array& array = inputs.at(argument.name);
-        const std::size_t buffer = buffer_of(argument.name);
-        if (array.recipe) {
-            lease().ask(GenerateOrder{.buffer = buffer, .recipe = *array.recipe});
-        } else {
-            lease().ask(StoreOrder{.buffer = buffer, .data = array.bytes});
+        const Array& values = inputs.at(argument.name);
+        if (argument.is_output()) {
+            fill(buffer_of(argument.name, outputs), values);
+        } else if (!is_among(values, argument.name, present)) {
+            fill(buffer_of(argument.name), values);
         }
     }
 }
 
-void SolveCaller::poison_outputs(Slot slot) {
+void SolveCaller::poison_outputs(Slot slot, Poison poison) {
     for (const BoundArgument& argument : arguments_) {
-        if (argument.is_output()) lease().ask(PoisonOrder{buffer_of(argument.name, slot)});
+        if (role_of(argument) != BufferRole::output) continue;
+        const std::size_t buffer = buffer_of(argument.name, slot);
+        if (poison == Poison::second && traits_of(argument.type).is_integer) {
+            fill(buffer, {.type = argument.type, .shape = argument.shape, .recipe = second_poison(argument.type)});
+        } else {
+            lease().ask(PoisonOrder{buffer});
+        }
     }
+}
+
+bool SolveCaller::poison_shows_unwritten(const std::string& output) const {
+    const BoundArgument& argument = arguments_.at(output);
+    return !argument.has_values() && size_of(argument.type) > 1;
 }
 
 std::vector<CallArgument> SolveCaller::call_arguments(Slot outputs) const {
@@ -134,15 +182,15 @@ CallResult SolveCaller::call(const CallOrder& order) {
     return result;
 }
 
-CallResult SolveCaller::call_submission(const Arrays& inputs, CallMode mode, double seconds, ReadBack read_back) {
-    load(inputs);
-    poison_outputs(Slot::got);
+CallResult SolveCaller::call_submission(const Arrays& inputs, CallMode mode, double seconds, CallVariation variation) {
+    load(inputs, Slot::got);
+    poison_outputs(Slot::got, variation.poison);
     return call({
         .program = submission_program,
         .arguments = call_arguments(Slot::got),
         .mode = mode,
         .seconds = seconds,
-        .read_back = read_back,
+        .read_back = variation.read_back,
         .sent_bytes_to_keep = keeps_what_is_sent_ && mode == CallMode::checked ? most_sent_bytes_kept : 0,
     });
 }
@@ -173,8 +221,8 @@ Array SolveCaller::fetch_elements(std::size_t buffer, std::span<const std::uint6
 }
 
 Array SolveCaller::fetch_all(std::size_t buffer) {
-    constexpr std::uint64_t elements_per_order = 4 << 20;
     const Buffer& source = buffers_.at(buffer);
+    const std::uint64_t elements_per_order = bytes_per_order / size_of(source.type);
     Array array{.type = source.type, .shape = source.shape};
     array.bytes.reserve(source.bytes);
     for (std::uint64_t first = 0; first < array.count(); first += elements_per_order) {
@@ -202,10 +250,11 @@ OutputComparison SolveCaller::compare_on_card(const Trial& trial, const Expectat
     const CompareOrder order{
         .got = buffer_of(output.name, Slot::got),
         .want = buffer_of(output.name, Slot::want),
-        .scale = buffer_of(output.name, Slot::scale),
+        .scale = buffer_of(output.name, needs_scales(output) ? Slot::scale : Slot::want),
         .bound = output.bound,
     };
     OutputComparison result{.comparison = lease().ask(order).comparison, .compared = element_count(output.shape)};
+    if (!poison_shows_unwritten(output.name)) count_unwritten_as_wrong(result.comparison);
     if (result.comparison.wrong == 0) return result;
 
     const std::uint64_t first_wrong[] = {result.comparison.first_wrong};
@@ -218,20 +267,28 @@ OutputComparison SolveCaller::compare_on_card(const Trial& trial, const Expectat
     return result;
 }
 
-ReferenceRun SolveCaller::compare_with_reference(const Trial& trial, const Arrays& inputs, CallMode mode) {
-    // The same steps as before the submission's call, so that both meet the same state of the card.
-    if (mode == CallMode::timed) load(inputs);
+ReferenceRun SolveCaller::compare_with_reference(const Problem& problem, const Trial& trial, const Arrays& inputs,
+                                                 CallMode mode) {
+    if (mode == CallMode::timed) {
+        // The same steps as before the submission's call, so that both meet the same state of the card.
+        load(inputs, Slot::want);
+    } else {
+        load(inputs, Slot::want, inputs);
+    }
     poison_outputs(Slot::want);
     const Observations seen = call_reference(trial, Slot::want, mode);
     ReferenceRun run{.milliseconds = seen.milliseconds.value_or(0), .clock_ghz = seen.clock_ghz};
 
-    load(magnitudes_of(inputs));
-    call_reference(trial, Slot::scale, CallMode::checked);
+    const bool with_scales = std::ranges::any_of(trial.outputs, needs_scales);
+    if (with_scales) {
+        load(problem.magnitudes_of(inputs), Slot::scale, inputs);
+        call_reference(trial, Slot::scale, CallMode::checked);
+    }
 
     for (const Expectation& output : trial.outputs) {
-        run.outputs.push_back(compare_on_card(trial, output));
+        if (output.is_plain) run.outputs[output.name] = compare_on_card(trial, output);
         lease().ask(PoisonOrder{buffer_of(output.name, Slot::want)});
-        lease().ask(PoisonOrder{buffer_of(output.name, Slot::scale)});
+        if (with_scales) lease().ask(PoisonOrder{buffer_of(output.name, Slot::scale)});
     }
     return run;
 }

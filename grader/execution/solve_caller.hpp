@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <optional>
 #include <span>
 #include <string>
@@ -8,7 +9,7 @@
 #include "device/timed_runs.hpp"
 #include "execution/worker_pool.hpp"
 #include "problem/bound_arguments.hpp"
-#include "problem/trial.hpp"
+#include "problem/problem.hpp"
 
 namespace kgrade {
 
@@ -22,10 +23,23 @@ enum class BufferSet {
     with_reference,  ///< Each output has two more buffers, for the reference's answers.
 };
 
+/// What outputs hold before a call.
+enum class Poison {
+    usual,
+    second,  ///< Those of integers hold `second_poison`.
+};
+
+/// How the submission is called, if not in the usual way.
+struct CallVariation {
+    ReadBack read_back = ReadBack::faithful;
+    Poison poison = Poison::usual;
+};
+
 /// How an output differs from what is wanted. Its indices are the output's own.
 struct OutputComparison {
     Comparison comparison;
     std::uint64_t compared = 0;  ///< How many elements were looked at.
+    std::uint64_t ignored = 0;   ///< How many were passed over, since they do not matter.
 
     // At the first wrong element.
     Number got = 0;
@@ -34,7 +48,7 @@ struct OutputComparison {
 };
 
 struct ReferenceRun {
-    std::vector<OutputComparison> outputs;  ///< In the trial's order.
+    std::map<std::string, OutputComparison> outputs;  ///< The plain ones, by name.
     double milliseconds = 0;
     double clock_ghz = 0;
 };
@@ -53,6 +67,8 @@ public:
 
     /// Ends the programs, so that the next case starts them afresh.
     void restart() { lease_.reset(); }
+    /// The present worker is about to hold values that other submissions get too, so it may serve none of them.
+    void retire_worker() { lease().retire(); }
     /// For the workers to come.
     void divide_instruction_limit(std::uint64_t divisor) { setup_.instruction_limit /= divisor; }
 
@@ -65,15 +81,19 @@ public:
     /// than host code may compute on.
     [[nodiscard]] bool keeps_what_is_sent() const { return keeps_what_is_sent_; }
     /// Loads the inputs and poisons the outputs first.
-    CallResult call_submission(const Arrays& inputs, CallMode mode, double seconds,
-                               ReadBack read_back = ReadBack::faithful);
+    CallResult call_submission(const Arrays& inputs, CallMode mode, double seconds, CallVariation variation = {});
     /// The given elements of an output, or all.
     Array fetch(const std::string& output, std::span<const std::uint64_t> indices = {});
     Arrays fetch_outputs();
+    /// Whether a wrong element that equals the poison is surely unwritten. One byte in 256 does so by chance, and an
+    /// in/out array was never poisoned.
+    [[nodiscard]] bool poison_shows_unwritten(const std::string& output) const;
 
-    /// Runs the reference on the inputs that the submission has just had, then on their magnitudes, and compares on the
-    /// device. Its answers are wiped before this returns, so none is ever mapped while a student's kernel runs.
-    ReferenceRun compare_with_reference(const Trial& trial, const Arrays& inputs, CallMode mode);
+    /// Runs the reference on the inputs that the submission has just had, and compares the plain outputs on the
+    /// device. Where a bound needs scales, it runs on their magnitudes too. Its answers are wiped before this returns,
+    /// so none is ever mapped while a student's kernel runs.
+    ReferenceRun compare_with_reference(const Problem& problem, const Trial& trial, const Arrays& inputs,
+                                        CallMode mode);
 
 private:
     /// An output's buffers, which lie one after another.
@@ -81,8 +101,10 @@ private:
 
     WorkerLease& lease();
     [[nodiscard]] std::size_t buffer_of(const std::string& name, Slot slot = Slot::got) const;
-    void load(const Arrays& inputs);
-    void poison_outputs(Slot slot);
+    void fill(std::size_t buffer, const Array& values);
+    /// In/out arrays go to the slot. The inputs in `present` are on the device already.
+    void load(const Arrays& inputs, Slot outputs, const Arrays& present = {});
+    void poison_outputs(Slot slot, Poison poison = Poison::usual);
     [[nodiscard]] std::vector<CallArgument> call_arguments(Slot outputs) const;
     CallResult call(const CallOrder& order);
     Observations call_reference(const Trial& trial, Slot outputs, CallMode mode);

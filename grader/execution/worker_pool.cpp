@@ -58,7 +58,7 @@ WorkerLease::WorkerLease(WorkerPool& pool, const SessionSetup& setup, const std:
 }
 
 WorkerLease::~WorkerLease() {
-    if (!card_ || met_fault_ || std::uncaught_exceptions() > 0) return;
+    if (!card_ || is_spent_ || std::uncaught_exceptions() > 0) return;
     if (sharing_of(*card_) == CardSharing::one_process) return;
     try {
         worker_->close();
@@ -71,7 +71,7 @@ WorkerLease::~WorkerLease() {
 
 CallResult WorkerLease::call(const CallOrder& order) {
     CallResult result = worker_->call(order);
-    if (result.end != CallEnd::returned || has_error(result.seen.findings)) met_fault_ = true;
+    if (result.end != CallEnd::returned || has_error(result.seen.findings)) is_spent_ = true;
     return result;
 }
 

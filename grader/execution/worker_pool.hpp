@@ -54,6 +54,9 @@ public:
     Answer ask(const Order& order) { return worker_->ask(order); }
     CallResult call(const CallOrder& order);
 
+    /// The worker then ends with the lease.
+    void retire() { is_spent_ = true; }
+
     /// Whether the worker served an earlier lease.
     [[nodiscard]] bool worker_was_used() const { return worker_was_used_; }
 
@@ -62,7 +65,7 @@ private:
     std::optional<Card> card_;
     std::unique_ptr<WorkerSession> worker_;
     bool worker_was_used_ = false;
-    bool met_fault_ = false;
+    bool is_spent_ = false;
 };
 
 }  // namespace kgrade

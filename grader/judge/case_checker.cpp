@@ -1,8 +1,10 @@
 #include "judge/case_checker.hpp"
 
 #include <algorithm>
+#include <optional>
+#include <string>
 
-#include "judge/output_findings.hpp"
+#include "judge/output_check.hpp"
 #include "judge/sent_values.hpp"
 
 namespace kgrade {
@@ -15,11 +17,41 @@ bool is_slowness(const Finding& finding) {
 
 bool is_other_error(const Finding& finding) { return finding.severity == Severity::error && !is_slowness(finding); }
 
-/// Of a launch with no blocks, only the output tells whether it was meant to run.
-void blame_empty_launches(std::vector<Finding>& findings) {
-    if (!has_kind(findings, FindingKind::unwritten_output)) return;
+/// An in/out array that nothing wrote is wrong, and not unwritten.
+bool shows_work_undone(const Finding& finding) {
+    return finding.kind == FindingKind::unwritten_output || finding.cause == Cause::checker_objects ||
+           evidence_of<WrongOutput>(finding).unchanged;
+}
+
+bool any_has_elements(const Arrays& arrays) {
+    const auto has_elements = [](const auto& named) { return !named.second.shape.empty() && named.second.count() > 0; };
+    return std::ranges::any_of(arrays, has_elements);
+}
+
+bool has_elements_to_write(const Trial& trial) {
+    return std::ranges::any_of(trial.outputs, [](const Expectation& one) { return element_count(one.shape) > 0; });
+}
+
+std::optional<std::string> size_of_zero(const Trial& trial) {
+    for (const auto& [name, size] : trial.info.sizes) {
+        if (size == 0) return name;
+    }
+    return std::nullopt;
+}
+
+/// Of a launch with no blocks, only the output tells whether it was meant to run. But a case has a size of 0 to see
+/// that there is no such launch: on the real runtime, it leaves an error for the caller.
+void blame_empty_launches(std::vector<Finding>& findings, const Trial& trial) {
+    const bool work_is_undone = std::ranges::any_of(findings, shows_work_undone);
+    const std::optional<std::string> zero = size_of_zero(trial);
+    // Beside the empty array there may be work, whose grid was rounded down.
+    const bool comes_of_zero = zero && !(work_is_undone && any_has_elements(trial.inputs));
     for (Finding& finding : findings) {
-        if (finding.cause == Cause::empty_grid) finding.severity = Severity::error;
+        if (finding.cause != Cause::empty_grid) continue;
+        if (work_is_undone || comes_of_zero) finding.severity = Severity::error;
+        if (!comes_of_zero) continue;
+        finding.cause = Cause::launch_for_no_elements;
+        finding.evidence = Quote{*zero};
     }
 }
 
@@ -45,12 +77,12 @@ void charge_slowness_to_speed(std::vector<Finding>& findings) {
 /// Also settles how severe the findings are.
 void settle_status(Outcome& outcome, const CallResult& call) {
     std::vector<Finding>& findings = outcome.findings;
+    blame_empty_launches(findings, *outcome.trial);
     if (!has_error(findings)) {
         const bool unjudged = call.end == CallEnd::stopped || has_kind(call.seen.findings, FindingKind::unsupported);
         outcome.status = unjudged ? Status::unsupported : Status::passed;
         return;
     }
-    blame_empty_launches(findings);
     const bool is_for_speed = outcome.trial->info.scale == Scale::timed;
     if (!is_for_speed || std::any_of(findings.begin(), findings.end(), is_other_error)) {
         outcome.status = Status::failed;
@@ -72,12 +104,6 @@ Finding host_compute_finding(const CallResult& call) {
     };
 }
 
-void add_reference_findings(Outcome& outcome, const ReferenceRun& reference) {
-    for (std::size_t i = 0; i < reference.outputs.size(); ++i) {
-        add_output_findings(outcome, outcome.trial->outputs[i], reference.outputs[i]);
-    }
-}
-
 BufferSet buffers_for(Authority authority) {
     if (authority == Authority::reference) return BufferSet::with_reference;
     return BufferSet::submission_only;
@@ -85,27 +111,45 @@ BufferSet buffers_for(Authority authority) {
 
 }  // namespace
 
-CaseChecker::CaseChecker(SolveCaller& caller, const Problem& problem, const Trial& trial, CaseTerms terms)
-    : caller_(caller), problem_(problem), trial_(trial), terms_(terms) {
+CaseChecker::CaseChecker(SolveCaller& caller, const Problem& problem, UnseenValues& unseen, const Trial& trial,
+                         CaseTerms terms)
+    : caller_(caller), problem_(problem), unseen_(unseen), trial_(trial), terms_(terms) {
     caller_.arrange(trial_, buffers_for(terms_.authority));
 }
 
 CheckedCall CaseChecker::check() {
     const CallResult call = caller_.call_submission(trial_.inputs, CallMode::checked, terms_.seconds);
+    if (!left_outputs(call)) return concluded(observed(call), call, CallMode::checked);
+
+    OutputCheck outputs(caller_, trial_);
+    if (terms_.authority == Authority::reference) {
+        const ReferenceRun reference =
+            caller_.compare_with_reference(problem_, trial_, trial_.inputs, CallMode::checked);
+        // A small trial has every value itself.
+        if (!trial_.is_small()) outputs.adopt(trial_, reference);
+    }
+    outputs.fetch_for_settling();
+    if (outputs.is_in_doubt()) {
+        const CallResult again =
+            caller_.call_submission(trial_.inputs, CallMode::checked, terms_.seconds, {.poison = Poison::second});
+        if (!left_outputs(again)) return concluded(observed(again), again, CallMode::checked);
+        outputs.settle_unwritten();
+    }
+
     CheckedCall checked = observed(call);
-    if (left_outputs(call)) check_own_outputs(checked.outcome);
-    conclude(checked, call, CallMode::checked);
-    return checked;
+    outputs.add_findings(checked.outcome);
+    const bool found_fault = checked.outcome.findings.size() > call.seen.findings.size();
+    if (trial_.is_small() && found_fault) checked.outcome.got = std::move(outputs).fetched();
+    return concluded(std::move(checked), call, CallMode::checked);
 }
 
 CheckedCall CaseChecker::check_timed() {
-    const Arrays inputs = problem_.fresh_inputs(trial_.info);
-    const CallResult call = caller_.call_submission(inputs, CallMode::timed, terms_.seconds);
+    const Draw draw = next_draw();
+    const CallResult call = caller_.call_submission(draw->inputs, CallMode::timed, terms_.seconds);
     CheckedCall checked = observed(call);
     if (checked.returned && !has_error(call.seen.findings)) checked.outcome.findings.clear();
-    if (left_outputs(call)) check_fresh_outputs(checked, inputs, CallMode::timed);
-    conclude(checked, call, CallMode::timed);
-    return checked;
+    if (left_outputs(call)) check_fresh_outputs(checked, *draw, CallMode::timed);
+    return concluded(std::move(checked), call, CallMode::timed);
 }
 
 Outcome CaseChecker::check_launches() {
@@ -115,7 +159,8 @@ Outcome CaseChecker::check_launches() {
     // This one measures the emulator, and not a card.
     std::erase_if(findings, [](const Finding& finding) { return finding.cause == Cause::queued_work_limit; });
     settle_shortfalls(findings, call);
-    if (call.end == CallEnd::returned && call.operations == 0) findings.push_back({Cause::no_work_queued});
+    const bool did_nothing = call.end == CallEnd::returned && call.operations == 0;
+    if (did_nothing && has_elements_to_write(trial_)) findings.push_back({Cause::no_work_queued});
     if (left_outputs(call)) check_finished_elements(outcome, call.seen.finished);
     // Scratch is left half computed, so nothing may follow in the same process.
     caller_.restart();
@@ -127,12 +172,18 @@ Outcome CaseChecker::check_launches() {
 }
 
 void CaseChecker::check_finished_elements(Outcome& outcome, const std::vector<FinishedElements>& finished) {
+    Trial part{.info = trial_.info};
     for (const Expectation& output : trial_.outputs) {
+        // Such an element is right or wrong only together with the rest.
+        if (output.any_order || output.by_checker) continue;
         for (const FinishedElements& elements : finished) {
             if (elements.output != output.name) continue;
-            check_fetched_output(outcome, trial_, problem_.expectation_at(trial_, output, elements.indices), caller_);
+            part.outputs.push_back(problem_.expectation_at(trial_, output, elements.indices));
         }
     }
+    OutputCheck outputs(caller_, part);
+    outputs.fetch();
+    outputs.add_findings(outcome);
 }
 
 /// What the worker saw, before any output is looked at.
@@ -145,6 +196,7 @@ CheckedCall CaseChecker::observed(const CallResult& call) const {
         .checks = seen.checks,
         .techniques = seen.techniques,
         .launches = call.launches,
+        .operations = call.operations,
     };
     if (!trial_.secret) outcome.printed = call.printed;
     return {
@@ -154,52 +206,44 @@ CheckedCall CaseChecker::observed(const CallResult& call) const {
     };
 }
 
-void CaseChecker::check_own_outputs(Outcome& outcome) {
-    const std::size_t device_findings = outcome.findings.size();
-    const auto found_fault = [&] { return outcome.findings.size() > device_findings; };
-
-    if (terms_.authority == Authority::reference) {
-        const ReferenceRun reference = caller_.compare_with_reference(trial_, trial_.inputs, CallMode::checked);
-        // A small trial has every value itself.
-        if (!trial_.is_small()) add_reference_findings(outcome, reference);
-        if (found_fault()) return;
-    }
-    Arrays got = check_fetched_outputs(outcome, trial_, caller_);
-    if (trial_.is_small() && found_fault()) outcome.got = std::move(got);
+Draw CaseChecker::next_draw() {
+    if (unseen_.is_shared(trial_, terms_.authority)) caller_.retire_worker();
+    return unseen_.next(trial_, terms_.authority);
 }
 
-void CaseChecker::check_fresh_outputs(CheckedCall& checked, const Arrays& inputs, CallMode mode) {
-    if (terms_.authority == Authority::oracle) {
-        const Trial redrawn = problem_.make_trial(trial_.info, {.sizes = trial_.info.sizes, .inputs = inputs});
-        check_fetched_outputs(checked.outcome, redrawn, caller_);
-        return;
+void CaseChecker::check_fresh_outputs(CheckedCall& checked, const Trial& draw, CallMode mode) {
+    OutputCheck outputs(caller_, draw);
+    if (terms_.authority == Authority::reference) {
+        const ReferenceRun reference = caller_.compare_with_reference(problem_, trial_, draw.inputs, mode);
+        checked.times.reference_milliseconds = reference.milliseconds;
+        checked.times.reference_clock_ghz = reference.clock_ghz;
+        outputs.adopt(trial_, reference);
     }
-    const ReferenceRun reference = caller_.compare_with_reference(trial_, inputs, mode);
-    checked.times.reference_milliseconds = reference.milliseconds;
-    checked.times.reference_clock_ghz = reference.clock_ghz;
-    add_reference_findings(checked.outcome, reference);
+    outputs.fetch();
+    outputs.add_findings(checked.outcome);
 }
 
 /// Uploading after a read-back proves nothing: the read-back may only be printed. So such a call is made again, with
 /// new inputs, which no earlier upload fits, and with wrong values in every read-back. If the output is still right, it
 /// does not depend on them, and the repeat is the call whose time counts.
-void CaseChecker::conclude(CheckedCall& checked, const CallResult& call, CallMode mode) {
+CheckedCall CaseChecker::concluded(CheckedCall checked, const CallResult& call, CallMode mode) {
     settle_status(checked.outcome, call);
-    if (checked.outcome.status != Status::passed) return;
+    if (checked.outcome.status != Status::passed) return checked;
     if (mode == CallMode::checked && caller_.keeps_what_is_sent() && host_gave_answer(call)) {
         checked.outcome.findings.push_back({Cause::answer_sent_from_host});
         checked.outcome.status = Status::failed;
-        return;
+        return checked;
     }
-    if (!may_compute_on_host(call)) return;
+    if (!may_compute_on_host(call)) return checked;
 
-    const Arrays inputs = problem_.fresh_inputs(trial_.info);
-    const CheckedCall repeat = check_repeat(call_scrambled(inputs, mode), inputs, mode);
+    const Draw draw = next_draw();
+    const CheckedCall repeat = check_repeat(call_scrambled(draw->inputs, mode), *draw, mode);
     checked.times = repeat.times;
     checked.returned = repeat.returned;
-    if (repeat.returned && repeat.outcome.findings.empty()) return;
+    if (repeat.returned && repeat.outcome.findings.empty()) return checked;
     checked.outcome.findings.push_back(host_compute_finding(call));
     checked.outcome.status = Status::failed;
+    return checked;
 }
 
 bool CaseChecker::may_compute_on_host(const CallResult& call) const {
@@ -210,26 +254,26 @@ bool CaseChecker::may_compute_on_host(const CallResult& call) const {
 /// For host code that has the inputs. An output's values may be among those sent for good reasons: they are an input's,
 /// or in a fixed table, or added up from a few that were read back. None of these holds on a scrambled repeat.
 bool CaseChecker::host_gave_answer(const CallResult& call) {
-    if (call.launches == 0) return true;
+    if (call.launches == 0) return has_elements_to_write(trial_);
     if (!outputs_were_sent(caller_.fetch_outputs(), call.sent, trial_.inputs)) return false;
 
-    const Arrays inputs = problem_.fresh_inputs(trial_.info);
-    const CallResult second = call_scrambled(inputs, CallMode::checked);
-    const CheckedCall repeat = check_repeat(second, inputs, CallMode::checked);
+    const Draw draw = next_draw();
+    const CallResult second = call_scrambled(draw->inputs, CallMode::checked);
+    const CheckedCall repeat = check_repeat(second, *draw, CallMode::checked);
     if (!repeat.returned) caller_.arrange(trial_, buffers_for(terms_.authority));
     if (!repeat.returned || !repeat.outcome.findings.empty()) return false;
-    return outputs_were_sent(caller_.fetch_outputs(), second.sent, inputs, call.sent);
+    return outputs_were_sent(caller_.fetch_outputs(), second.sent, draw->inputs, call.sent);
 }
 
 CallResult CaseChecker::call_scrambled(const Arrays& inputs, CallMode mode) {
-    return caller_.call_submission(inputs, mode, terms_.seconds, ReadBack::scrambled);
+    return caller_.call_submission(inputs, mode, terms_.seconds, {.read_back = ReadBack::scrambled});
 }
 
 /// Its findings are those of the outputs alone.
-CheckedCall CaseChecker::check_repeat(const CallResult& call, const Arrays& inputs, CallMode mode) {
+CheckedCall CaseChecker::check_repeat(const CallResult& call, const Trial& draw, CallMode mode) {
     CheckedCall repeat = observed(call);
     repeat.outcome.findings.clear();
-    if (repeat.returned) check_fresh_outputs(repeat, inputs, mode);
+    if (repeat.returned) check_fresh_outputs(repeat, draw, mode);
     return repeat;
 }
 

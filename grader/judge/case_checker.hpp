@@ -3,15 +3,10 @@
 #include "device/timed_runs.hpp"
 #include "execution/solve_caller.hpp"
 #include "judge/outcome.hpp"
+#include "judge/unseen_values.hpp"
 #include "problem/problem.hpp"
 
 namespace kgrade {
-
-/// What outputs are held to, where the trial does not have every value.
-enum class Authority {
-    oracle,     ///< A sample of the elements, on the host.
-    reference,  ///< Every element, on the card.
-};
 
 struct CaseTerms {
     Authority authority = Authority::oracle;
@@ -29,7 +24,7 @@ struct CheckedCall {
 class CaseChecker {
 public:
     /// Arranges the buffers.
-    CaseChecker(SolveCaller& caller, const Problem& problem, const Trial& trial, CaseTerms terms);
+    CaseChecker(SolveCaller& caller, const Problem& problem, UnseenValues& unseen, const Trial& trial, CaseTerms terms);
 
     /// On the trial's own values.
     CheckedCall check();
@@ -38,19 +33,22 @@ public:
     /// For a shape that is too large to emulate. A few blocks run, and what they finish is compared.
     Outcome check_launches();
 
+    [[nodiscard]] bool has_costly_draws() const { return unseen_.is_costly(trial_, terms_.authority); }
+
 private:
     [[nodiscard]] CheckedCall observed(const CallResult& call) const;
-    void check_own_outputs(Outcome& outcome);
     void check_finished_elements(Outcome& outcome, const std::vector<FinishedElements>& finished);
-    void check_fresh_outputs(CheckedCall& checked, const Arrays& inputs, CallMode mode);
-    void conclude(CheckedCall& checked, const CallResult& call, CallMode mode);
+    Draw next_draw();
+    void check_fresh_outputs(CheckedCall& checked, const Trial& draw, CallMode mode);
+    CheckedCall concluded(CheckedCall checked, const CallResult& call, CallMode mode);
     [[nodiscard]] bool may_compute_on_host(const CallResult& call) const;
     bool host_gave_answer(const CallResult& call);
     CallResult call_scrambled(const Arrays& inputs, CallMode mode);
-    CheckedCall check_repeat(const CallResult& call, const Arrays& inputs, CallMode mode);
+    CheckedCall check_repeat(const CallResult& call, const Trial& draw, CallMode mode);
 
     SolveCaller& caller_;
     const Problem& problem_;
+    UnseenValues& unseen_;
     const Trial& trial_;
     CaseTerms terms_;
 };

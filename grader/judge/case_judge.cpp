@@ -72,8 +72,9 @@ bool ran_out_of_time(const Outcome& outcome) {
 
 }  // namespace
 
-CaseJudge::CaseJudge(SolveCaller& caller, Machine& machine, const Problem& problem, Allowance allowance)
-    : caller_(caller), machine_(machine), problem_(problem), allowance_(allowance) {}
+CaseJudge::CaseJudge(SolveCaller& caller, Machine& machine, const Problem& problem, Allowance allowance,
+                     SharedDraws* draws)
+    : caller_(caller), machine_(machine), problem_(problem), unseen_(problem, draws), allowance_(allowance) {}
 
 Outcome CaseJudge::run(const Trial& trial, WhenToTime when) {
     Outcome outcome = check_and_time(trial, when);
@@ -113,7 +114,7 @@ double CaseJudge::seconds_for(const Trial& trial) const {
 
 Outcome CaseJudge::check_and_time(const Trial& trial, WhenToTime when) {
     const CaseTerms terms{.authority = authority_for(trial, when), .seconds = seconds_for(trial)};
-    CaseChecker checker(caller_, problem_, trial, terms);
+    CaseChecker checker(caller_, problem_, unseen_, trial, terms);
     const std::optional<Card>& card = caller_.card();
     if (!card && !trial.is_small()) return checker.check_launches();
 

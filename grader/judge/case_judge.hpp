@@ -26,7 +26,8 @@ enum class Allowance {
 class CaseJudge {
 public:
     /// The trials that it runs must outlive it.
-    CaseJudge(SolveCaller& caller, Machine& machine, const Problem& problem, Allowance allowance);
+    CaseJudge(SolveCaller& caller, Machine& machine, const Problem& problem, Allowance allowance,
+              SharedDraws* draws = nullptr);
 
     /// On the trial's own values. On a card it may then be timed on fresh ones.
     Outcome run(const Trial& trial, WhenToTime when);
@@ -49,6 +50,7 @@ private:
     SolveCaller& caller_;
     Machine& machine_;
     const Problem& problem_;
+    UnseenValues unseen_;
     Allowance allowance_;
     std::set<std::string> timed_out_cases_;  ///< They have failed, whatever their other trials do.
     std::vector<ServedTrial> served_;        ///< Those that the running program may have kept something from.

@@ -51,7 +51,8 @@ void hold_to_floor(Outcome& outcome, const Timing& timing, const Card& card) {
 
 void time_case(Outcome& outcome, CaseChecker& checker, const Card& card, CardWatch& watch) {
     SubmissionRuns runs(outcome, checker);
-    const TimingResult result = time_on_quiet_card(runs, watch);
+    const StopRule is_enough = checker.has_costly_draws() ? has_enough_costly_runs : has_enough_runs;
+    const TimingResult result = time_on_quiet_card(runs, watch, is_enough);
     if (result.card_busy) outcome.speed_obstacle = {SpeedObstacle::Reason::card_busy};
     if (!result.timing) return;
 

@@ -48,7 +48,7 @@ CardAttempt attempt_on_card(const DeviceRun& run, const std::vector<Outcome>& em
     Allowance allowance = Allowance::full;
     if (run.policy.hurries_after_failure && any_failed(emulated)) allowance = Allowance::reduced;
     SolveCaller caller(run.workers, run.setup, run.problem.assignment(), run.programs);
-    CaseJudge judge(caller, run.workers.machine(), run.problem, allowance);
+    CaseJudge judge(caller, run.workers.machine(), run.problem, allowance, run.draws);
 
     std::vector<Outcome> outcomes;
     for (const Trial& trial : run.trials) {

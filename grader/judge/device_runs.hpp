@@ -8,6 +8,7 @@
 #include "execution/solve_caller.hpp"
 #include "judge/outcome.hpp"
 #include "judge/run_policy.hpp"
+#include "judge/unseen_values.hpp"
 #include "problem/problem.hpp"
 
 namespace kgrade {
@@ -20,6 +21,7 @@ struct DeviceRun {
     WorkerPool& workers;
     SessionSetup setup;
     SolvePrograms programs;
+    SharedDraws* draws = nullptr;  ///< For timed runs, if other submissions will get them too.
 };
 
 /// One outcome for each trial. After a first MachineError, such as a kill from outside, all are tried again.

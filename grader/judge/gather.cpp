@@ -105,12 +105,13 @@ void gather_profile(Result& result, const Assignment& assignment, const std::vec
 
 }  // namespace
 
-void gather_outcomes(Result& result, const Assignment& assignment, const std::vector<Outcome>& outcomes) {
+void gather_outcomes(Result& result, const Assignment& assignment, std::vector<Outcome> outcomes) {
+    unify_untouched_stub(outcomes);
     result.checks = common_checks(outcomes);
     add_missing_techniques(result, assignment, outcomes);
     gather_profile(result, assignment, outcomes);
     for (const CaseOutcomes& group : grouped_by_case(outcomes)) gather_case(result, assignment, group);
-    add_merged_findings(result.findings, outcomes);
+    add_merged_findings(result.findings, std::move(outcomes));
 }
 
 }  // namespace kgrade

@@ -9,12 +9,14 @@ namespace kgrade {
 namespace {
 
 bool is_wrong_value(const Finding& finding) {
-    return finding.kind == FindingKind::mismatch || finding.kind == FindingKind::precision;
+    return finding.cause == Cause::wrong_values || finding.cause == Cause::coarse_values;
 }
 
 bool is_unwritten(const Finding& finding) { return finding.kind == FindingKind::unwritten_output; }
 
-bool is_symptom(const Finding& finding) { return is_wrong_value(finding) || is_unwritten(finding); }
+bool is_symptom(const Finding& finding) {
+    return finding.kind == FindingKind::mismatch || finding.kind == FindingKind::precision || is_unwritten(finding);
+}
 
 std::string output_of(const Finding& symptom) { return symptom.subject.storage.value_or(Storage{}).name; }
 
@@ -40,16 +42,9 @@ void unify_wrong_values(std::vector<Outcome>& outcomes) {
 }
 
 bool did_nothing(const Outcome& outcome) {
-    if (outcome.launches > 0 || outcome.status == Status::passed) return false;
-    return std::all_of(outcome.findings.begin(), outcome.findings.end(), is_unwritten);
-}
-
-/// A solve that does nothing fails every case for one reason.
-void unify_untouched_stub(std::vector<Outcome>& outcomes) {
-    if (!std::all_of(outcomes.begin(), outcomes.end(), did_nothing)) return;
-    for (Outcome& outcome : outcomes) {
-        for (Finding& finding : outcome.findings) finding = {Cause::no_kernel_launched};
-    }
+    if (outcome.launches > 0) return false;
+    if (outcome.operations == 0) return std::ranges::all_of(outcome.findings, is_symptom);
+    return outcome.status != Status::passed && std::ranges::all_of(outcome.findings, is_unwritten);
 }
 
 bool same_fault(const Finding& left, const Finding& right) {
@@ -80,9 +75,17 @@ bool is_read_earlier(const Finding& left, const Finding& right) {
 
 }  // namespace
 
+void unify_untouched_stub(std::vector<Outcome>& outcomes) {
+    const auto shows_nothing = [](const Outcome& outcome) { return outcome.findings.empty(); };
+    if (!std::ranges::all_of(outcomes, did_nothing) || std::ranges::all_of(outcomes, shows_nothing)) return;
+    for (Outcome& outcome : outcomes) {
+        if (outcome.status == Status::passed) outcome.status = Status::failed;
+        if (outcome.status == Status::failed) outcome.findings = {{Cause::no_kernel_launched}};
+    }
+}
+
 void add_merged_findings(std::vector<Finding>& findings, std::vector<Outcome> outcomes) {
     unify_wrong_values(outcomes);
-    unify_untouched_stub(outcomes);
 
     std::stable_sort(outcomes.begin(), outcomes.end(), makes_better_example);
     std::vector<Finding> merged;

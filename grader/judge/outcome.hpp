@@ -31,6 +31,7 @@ struct Outcome {
     std::optional<SpeedObstacle> speed_obstacle;
     std::vector<Technique> techniques;
     std::uint64_t launches = 0;
+    std::uint64_t operations = 0;            ///< Launches, copies and fills that were queued.
     std::vector<std::string> grossly_wrong;  ///< Outputs with an error that no number format would explain.
     Arrays got;                              ///< The outputs of a small trial that ran to its end and is wrong.
 };

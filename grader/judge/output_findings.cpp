@@ -1,5 +1,8 @@
 #include "judge/output_findings.hpp"
 
+#include "system/text.hpp"
+#include "system/unicode.hpp"
+
 namespace kgrade {
 namespace {
 
@@ -20,59 +23,51 @@ Subject output_element(const Expectation& output, std::uint64_t index) {
     };
 }
 
+WrongOutput counts_of(const OutputComparison& result, std::uint64_t at_fault) {
+    return {.elements = at_fault, .compared = result.compared, .ignored = result.ignored};
+}
+
 Finding unwritten_finding(const Expectation& output, const OutputComparison& result) {
     return {
         .cause = Cause::unwritten_elements,
         .subject = output_element(output, result.comparison.first_unwritten),
-        .evidence = WrongOutput{.elements = result.comparison.unwritten, .compared = result.compared},
+        .evidence = counts_of(result, result.comparison.unwritten),
     };
 }
 
-Finding wrong_values_finding(const Expectation& output, const OutputComparison& result) {
-    const Comparison& comparison = result.comparison;
-    WrongOutput wrong{
-        .elements = comparison.wrong, .compared = result.compared, .got = result.got, .want = result.want};
-    if (comparison.gross == 0) wrong.allowed_error = allowed_error(output.bound, result.want, result.scale);
-    Cause cause = Cause::wrong_values;
-    if (looks_like_rounding(comparison, output)) cause = Cause::coarse_values;
-    return {.cause = cause, .subject = output_element(output, comparison.first_wrong), .evidence = std::move(wrong)};
+Cause cause_of_wrong_values(const Expectation& output, const Comparison& comparison) {
+    if (output.any_order) return Cause::wrong_members;
+    return looks_like_rounding(comparison, output) ? Cause::coarse_values : Cause::wrong_values;
 }
 
-OutputComparison compare_fetched(const Trial& trial, const Expectation& output, const Array& got) {
-    OutputComparison result{.comparison = trial.check(output, got), .compared = output.want.size()};
-    // The checker counts places in `got`, which may be a sample of the output.
-    Comparison& comparison = result.comparison;
-    if (comparison.unwritten > 0) comparison.first_unwritten = output.index_at(comparison.first_unwritten);
-    if (comparison.wrong > 0) {
-        const std::size_t place = comparison.first_wrong;
-        comparison.first_wrong = output.index_at(place);
-        result.got = got.at(place);
-        result.want = output.want[place];
-        result.scale = output.scale[place];
+Finding wrong_values_finding(const Expectation& output, const OutputComparison& result, const Arrays& inputs) {
+    const Comparison& comparison = result.comparison;
+    WrongOutput wrong = counts_of(result, comparison.wrong);
+    wrong.got = result.got;
+    wrong.want = result.want;
+    if (comparison.gross == 0) {
+        wrong.allowed_error = allowed_error(output.bound, static_cast<double>(result.want), result.scale);
     }
-    return result;
+    const auto before = inputs.find(output.name);
+    wrong.unchanged = before != inputs.end() && before->second.at(comparison.first_wrong) == result.got;
+    return {
+        .cause = cause_of_wrong_values(output, comparison),
+        .subject = output_element(output, comparison.first_wrong),
+        .evidence = std::move(wrong),
+    };
 }
 
 }  // namespace
 
-void add_output_findings(Outcome& outcome, const Expectation& output, const OutputComparison& result) {
+void add_output_findings(Outcome& outcome, const Expectation& output, const OutputComparison& result,
+                         const Arrays& inputs) {
     if (result.comparison.unwritten > 0) outcome.findings.push_back(unwritten_finding(output, result));
-    if (result.comparison.wrong > 0) outcome.findings.push_back(wrong_values_finding(output, result));
+    if (result.comparison.wrong > 0) outcome.findings.push_back(wrong_values_finding(output, result, inputs));
     if (result.comparison.gross > 0) outcome.grossly_wrong.push_back(output.name);
 }
 
-Array check_fetched_output(Outcome& outcome, const Trial& trial, const Expectation& output, SolveCaller& caller) {
-    Array got = caller.fetch(output.name, output.indices);
-    add_output_findings(outcome, output, compare_fetched(trial, output, got));
-    return got;
-}
-
-Arrays check_fetched_outputs(Outcome& outcome, const Trial& trial, SolveCaller& caller) {
-    Arrays fetched;
-    for (const Expectation& output : trial.outputs) {
-        fetched[output.name] = check_fetched_output(outcome, trial, output, caller);
-    }
-    return fetched;
+Finding objection_finding(std::string_view message) {
+    return {.cause = Cause::checker_objects, .evidence = Quote{printable(trim(message))}};
 }
 
 }  // namespace kgrade

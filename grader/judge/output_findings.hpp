@@ -1,16 +1,17 @@
 #pragma once
 
+#include <string_view>
+
 #include "execution/solve_caller.hpp"
 #include "judge/outcome.hpp"
 
 namespace kgrade {
 
-/// Adds `unwritten_output`, and `mismatch` or `precision`, as the comparison calls for.
-void add_output_findings(Outcome& outcome, const Expectation& output, const OutputComparison& result);
+/// Adds `unwritten_output`, and `mismatch` or `precision`, as the comparison calls for. `inputs` are the call's.
+void add_output_findings(Outcome& outcome, const Expectation& output, const OutputComparison& result,
+                         const Arrays& inputs);
 
-/// Fetches the elements that the trial has values for, and adds the findings of its checker. Returns those elements.
-Arrays check_fetched_outputs(Outcome& outcome, const Trial& trial, SolveCaller& caller);
-/// The same for one output.
-Array check_fetched_output(Outcome& outcome, const Trial& trial, const Expectation& output, SolveCaller& caller);
+/// For the message of staff's checker, whatever bytes it holds.
+Finding objection_finding(std::string_view message);
 
 }  // namespace kgrade

@@ -20,15 +20,18 @@ struct RunPolicy {
     bool confirms_failures = true;
     /// If not, the emulator runs only where there is no card, and so cannot keep a failing case off it.
     bool emulates_before_card = true;
+    /// Many submissions will come, so the costly values of timed runs are kept for all of them.
+    bool shares_draws = false;
 };
 
 constexpr RunPolicy check_policy{.shrinks_to_fit = true};
-constexpr RunPolicy grade_policy{.shrinks_to_fit = true};
+constexpr RunPolicy grade_policy{.shrinks_to_fit = true, .shares_draws = true};
 constexpr RunPolicy sweep_policy{
     .timed = TimedCases::even_if_wrong,
     .shrinks_to_fit = true,
     .hurries_after_failure = false,
     .confirms_failures = false,
+    .shares_draws = true,
 };
 /// For cases of the user's choosing.
 constexpr RunPolicy probe_policy{.timed = TimedCases::every_case, .earns_speed_points = false};

@@ -8,7 +8,7 @@
 #include "judge/card_fit.hpp"
 #include "judge/device_runs.hpp"
 #include "judge/gather.hpp"
-#include "judge/output_findings.hpp"
+#include "judge/output_check.hpp"
 #include "judge/source_faults.hpp"
 #include "judge/source_quotes.hpp"
 #include "result/score.hpp"
@@ -59,6 +59,7 @@ SubmissionJudge::SubmissionJudge(Course course, const std::string& assignment_na
 void SubmissionJudge::set_trials(std::vector<Trial> trials, RunPolicy policy) {
     trials_ = std::move(trials);
     policy_ = policy;
+    draws_ = policy.shares_draws ? std::make_unique<SharedDraws>() : nullptr;
     fit_to_card(trials_, parts_, policy_);
     if (!has_card()) return;
     const fs::path reference = course().reference_file(assignment().name);
@@ -103,8 +104,10 @@ TrustedRun SubmissionJudge::run_trusted(const Program& program, const Trial& tri
     if (call.end != CallEnd::returned) return {.findings = call.seen.findings};
 
     Outcome outcome{.trial = &trial, .findings = call.seen.findings};
-    TrustedRun run{.checked_elements = check_fetched_outputs(outcome, trial, caller)};
-    run.findings = std::move(outcome.findings);
+    OutputCheck outputs(caller, trial);
+    outputs.fetch();
+    outputs.add_findings(outcome);
+    TrustedRun run{.findings = std::move(outcome.findings), .checked_elements = std::move(outputs).fetched()};
     if (wanted == WantedOutputs::all_elements) {
         for (const Expectation& output : trial.outputs) run.all_elements[output.name] = caller.fetch(output.name);
     }
@@ -165,6 +168,7 @@ DeviceRun SubmissionJudge::device_run(const Program& program, const std::optiona
         .workers = *parts_.workers,
         .setup = session_setup(card),
         .programs = programs,
+        .draws = draws_.get(),
     };
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <vector>
 
@@ -7,6 +8,7 @@
 #include "judge/outcome.hpp"
 #include "judge/run_policy.hpp"
 #include "judge/trusted_run.hpp"
+#include "judge/unseen_values.hpp"
 
 namespace kgrade {
 
@@ -77,6 +79,7 @@ private:
     std::optional<Program> reference_;  ///< Built only where there is a card.
     std::vector<Trial> trials_;
     RunPolicy policy_;
+    std::unique_ptr<SharedDraws> draws_;  ///< If the policy shares them.
 };
 
 }  // namespace kgrade

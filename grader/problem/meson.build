@@ -2,6 +2,7 @@ problem_deps = [compile_dep, dataset_dep]
 problem_dep = declare_dependency(
   link_with: static_library(
     'problem',
+    'any_order.cpp',
     'bound_arguments.cpp',
     'compiled_checker.cpp',
     'compiled_generator.cpp',

@@ -4,6 +4,7 @@
 #include <random>
 #include <set>
 
+#include "problem/any_order.hpp"
 #include "problem/bound_arguments.hpp"
 
 namespace kgrade {
@@ -28,13 +29,25 @@ Comparison Expectation::compare(const Array& got) const {
         for (std::size_t place = 0; place < want.size(); ++place) {
             if (!matters(place)) continue;
             const auto element = load_element<decltype(zero)>(got.bytes.data(), place);
-            comparison.add(place, element, want[place], scale_at(place), bound);
+            if (got.unwritten.empty()) {
+                comparison.add(place, element, want[place], scale_at(place), bound);
+            } else if (got.unwritten[place]) {
+                comparison.add_unwritten(place);
+            } else if (!within(bound, element, want[place], scale_at(place))) {
+                const auto wanted = static_cast<double>(want[place]);
+                comparison.add_wrong(place, error_between(element, want[place]), wanted, scale_at(place));
+            }
         }
     });
     return comparison;
 }
 
-Comparison Trial::check(const Expectation& output, const Array& got) const { return output.compare(got); }
+Comparison Trial::check(const Expectation& output, const Array& got) const {
+    if (output.by_checker) return {};
+    if (!output.any_order) return output.compare(got);
+    if (has_wanted_rows(output, got)) return {};
+    return in_order_of(got, output).compare(got);
+}
 
 std::optional<std::string> Trial::objection(const Arrays& got) const {
     if (!has_checker()) return std::nullopt;

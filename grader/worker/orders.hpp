@@ -53,6 +53,7 @@ struct ArrangeOrder {
     std::vector<Buffer> buffers;
 };
 
+/// One piece of a buffer's values. The pieces come in order, and reach the device with the last.
 struct StoreOrder {
     std::size_t buffer = 0;
     Bytes data;

@@ -56,6 +56,7 @@ Answer Worker::carry_out(const CloseOrder& /*order*/) {
     servers_.clear();
     sockets_.clear();
     buffers_.clear();
+    pieces_ = Bytes();
     gpu().clear();
     return {};
 }
@@ -86,7 +87,12 @@ Answer Worker::carry_out(const ArrangeOrder& order) {
 }
 
 Answer Worker::carry_out(const StoreOrder& order) {
-    device_->store(start_of(order.buffer), order.data);
+    const std::uint64_t bytes = buffers_.at(order.buffer).buffer.bytes;
+    pieces_.reserve(bytes);
+    pieces_.insert(pieces_.end(), order.data.begin(), order.data.end());
+    if (pieces_.size() < bytes) return {};
+    device_->store(start_of(order.buffer), pieces_);
+    pieces_.clear();
     return {};
 }
 

@@ -39,6 +39,7 @@ private:
     Gpu* gpu_ = nullptr;  ///< The device, if it is a GPU.
     std::vector<RuntimeServer> servers_;
     std::vector<PlacedBuffer> buffers_;
+    Bytes pieces_;  ///< Of the buffer that is being stored.
 };
 
 }  // namespace kgrade

@@ -65,13 +65,13 @@ SubmissionJudge& FakeCourse::judge() {
     if (judge_) return *judge_;
     judge_.emplace(JudgeParts{
         .course = course,
-        .problem = sum_problem(*this),
+        .problem = problem ? problem() : sum_problem(*this),
         .hardware = {.cards = cards, .card_demanded = card_demanded},
         .builder = std::make_shared<FakeBuilder>(),
         .workers = std::make_shared<WorkerPool>(machine),
     });
-    const Problem& problem = judge_->problem();
-    judge_->set_trials(secret.empty() ? problem.public_trials() : problem.graded_trials(secret), policy);
+    const Problem& judged = judge_->problem();
+    judge_->set_trials(secret.empty() ? judged.public_trials() : judged.graded_trials(secret), policy);
     return *judge_;
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <string>
 
@@ -29,8 +30,9 @@ struct FakeCourse {
     RunPolicy policy = grade_policy;
     std::string secret;  ///< If there is one, the cases run on secret values too.
     std::vector<Technique> required_techniques;
-    bool inputs_on_host = false;  ///< Host code may then compute on none of them.
-    bool oracle_fails = false;    ///< This one may change at any time.
+    std::function<Problem()> problem;  ///< In place of the sum.
+    bool inputs_on_host = false;       ///< Host code may then compute on none of them.
+    bool oracle_fails = false;         ///< This one may change at any time.
 
     void remove_reference() const;
 

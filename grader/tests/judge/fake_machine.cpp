@@ -4,7 +4,7 @@
 #include <poll.h>
 
 #include <algorithm>
-#include <bit>
+#include <cmath>
 #include <cstring>
 #include <span>
 #include <stdexcept>
@@ -21,11 +21,8 @@ namespace {
 constexpr std::size_t a_argument = 0;
 constexpr std::size_t b_argument = 1;
 constexpr std::size_t c_argument = 2;
-constexpr std::size_t rows_argument = 3;
 
 constexpr const char* unoptimised_code = "unoptimised";
-
-const float poison = std::bit_cast<float>(poison_word);
 
 std::vector<float> floats_of(const Bytes& bytes) {
     std::vector<float> values(bytes.size() / sizeof(float));
@@ -40,8 +37,30 @@ Bytes bytes_of(const std::vector<float>& values) {
 
 struct FakeBuffer {
     Buffer description;
-    std::vector<float> values;
+    Array values;
+
+    void poison() {
+        const std::uint32_t word = poison_word_for(size_of(description.type));
+        values = {.type = description.type, .shape = description.shape, .bytes = Bytes(description.bytes)};
+        for (std::size_t i = 0; i < values.bytes.size(); ++i)
+            values.bytes[i] = static_cast<std::byte>(word >> (i % 4 * 8));
+    }
+
+    /// Poison keeps its bits.
+    void take_changes(const std::vector<Number>& before, const std::vector<Number>& after) {
+        const Bytes bytes = Array::from_values(values.type, values.shape, after).bytes;
+        const std::size_t size = size_of(values.type);
+        for (std::size_t i = 0; i < after.size(); ++i) {
+            if (!std::isnan(before[i]) || !std::isnan(after[i]))
+                std::memcpy(&values.bytes[i * size], &bytes[i * size], size);
+        }
+    }
 };
+
+int first_size(const CallOrder& order) {
+    const auto is_value = [](const CallArgument& argument) { return !argument.buffer && !argument.host_array; };
+    return load_element<int>(std::ranges::find_if(order.arguments, is_value)->bytes.data(), 0);
+}
 
 class FakeWorker final : public WorkerSession {
 public:
@@ -73,13 +92,7 @@ public:
         const Script& script = is_reference ? machine_.reference : machine_.submission;
         const FakeCall call = describe(order, calls);
         calls.push_back(call);
-        const std::size_t output = order.arguments.at(c_argument).buffer.value();
-        note(fmt::format("{} {} into {}", call.timed() ? "time" : "call", is_reference ? "reference" : "submission",
-                         output));
-
-        FakeReply reply = honest_reply(order);
-        script(call, reply);
-        std::copy(reply.output.begin(), reply.output.end(), buffers_.at(output).values.begin());
+        FakeReply reply = machine_.lab_solve ? call_lab(order, call, script) : call_sum(order, call, script);
         if (call.timed()) {
             reply.result.seen.milliseconds = reply.milliseconds;
             reply.result.seen.clock_ghz = reply.clock_ghz;
@@ -101,9 +114,19 @@ private:
     [[nodiscard]] bool answers_in_memory() const {
         for (const FakeBuffer& buffer : buffers_) {
             if (buffer.description.role != BufferRole::output) continue;
-            if (!std::all_of(buffer.values.begin(), buffer.values.end(), is_poison<float>)) return true;
+            for (std::uint64_t i = 0; i < buffer.values.count(); ++i) {
+                if (!buffer.values.is_unwritten(i)) return true;
+            }
         }
         return false;
+    }
+
+    [[nodiscard]] std::set<std::string> may_stay_unwritten() const {
+        std::set<std::string> names;
+        for (const FakeBuffer& buffer : buffers_) {
+            if (buffer.description.may_stay_unwritten) names.insert(buffer.description.name);
+        }
+        return names;
     }
 
     [[nodiscard]] FakeCall describe(const CallOrder& order, const std::vector<FakeCall>& earlier) const {
@@ -112,7 +135,7 @@ private:
             .on_card = setup_.card.has_value(),
             .on_used_worker = used_,
             .unoptimised = unoptimised_,
-            .rows = load_element<int>(order.arguments.at(rows_argument).bytes.data(), 0),
+            .rows = first_size(order),
             .mode = order.mode,
             .read_back = order.read_back,
             .seconds = order.seconds,
@@ -122,21 +145,49 @@ private:
             .answers_in_memory = answers_in_memory(),
             .card_reserved = machine_.card_reserved(),
             .keeps_what_is_sent = order.sent_bytes_to_keep > 0,
+            .may_stay_unwritten = may_stay_unwritten(),
         };
     }
 
     [[nodiscard]] std::vector<float> values_of(const CallArgument& input) const {
-        if (input.buffer) return buffers_.at(*input.buffer).values;
+        if (input.buffer) return floats_of(buffers_.at(*input.buffer).values.bytes);
         return floats_of(input.bytes);
     }
 
-    [[nodiscard]] FakeReply honest_reply(const CallOrder& order) const {
-        const std::vector<float> a = values_of(order.arguments.at(a_argument));
-        const std::vector<float> b = values_of(order.arguments.at(b_argument));
+    static FakeReply reply_of_one_launch() {
         FakeReply reply;
-        for (std::size_t i = 0; i < a.size(); ++i) reply.output.push_back(a[i] + b[i]);
         reply.result.launches = 1;
         reply.result.operations = 1;
+        return reply;
+    }
+
+    FakeReply call_sum(const CallOrder& order, const FakeCall& call, const Script& script) {
+        const std::size_t output = order.arguments.at(c_argument).buffer.value();
+        note(fmt::format("{} {} into {}", call.timed() ? "time" : "call",
+                         order.program == 1 ? "reference" : "submission", output));
+        const std::vector<float> a = values_of(order.arguments.at(a_argument));
+        const std::vector<float> b = values_of(order.arguments.at(b_argument));
+        FakeReply reply = reply_of_one_launch();
+        for (std::size_t i = 0; i < a.size(); ++i) reply.output.push_back(a[i] + b[i]);
+        script(call, reply);
+        std::ranges::copy(bytes_of(reply.output), buffers_.at(output).values.bytes.begin());
+        return reply;
+    }
+
+    FakeReply call_lab(const CallOrder& order, const FakeCall& call, const Script& script) {
+        std::map<std::string, FakeBuffer*> passed;
+        for (const CallArgument& argument : order.arguments) {
+            if (argument.buffer)
+                passed[buffers_.at(*argument.buffer).description.name] = &buffers_.at(*argument.buffer);
+        }
+        FakeReply reply = reply_of_one_launch();
+        for (const auto& [name, buffer] : passed) reply.before[name] = buffer->values.numbers();
+        reply.arrays = reply.before;
+        machine_.lab_solve(reply.arrays);
+        script(call, reply);
+        for (const auto& [name, buffer] : passed) {
+            if (buffer->description.holds_answers()) buffer->take_changes(reply.before.at(name), reply.arrays.at(name));
+        }
         return reply;
     }
 
@@ -151,49 +202,54 @@ private:
     Answer answer(const ArrangeOrder& order) {
         note(fmt::format("arrange {}", order.buffers.size()));
         buffers_.clear();
-        for (const Buffer& buffer : order.buffers) {
-            buffers_.push_back({buffer, std::vector<float>(element_count(buffer.shape), poison)});
-        }
+        for (const Buffer& buffer : order.buffers) buffers_.emplace_back(FakeBuffer{buffer}).poison();
         return {};
     }
 
     Answer answer(const StoreOrder& order) {
         note(fmt::format("store {}", order.buffer));
-        buffers_.at(order.buffer).values = floats_of(order.data);
+        buffers_.at(order.buffer).values.bytes = order.data;  // No array here needs a second piece.
         return {};
     }
 
     Answer answer(const GenerateOrder& order) {
         note(fmt::format("generate {}", order.buffer));
         FakeBuffer& buffer = buffers_.at(order.buffer);
-        const Array array{.shape = buffer.description.shape, .recipe = order.recipe};
-        buffer.values = floats_of(array.spelled_out().bytes);
+        buffer.values =
+            Array{.type = order.recipe.type, .shape = buffer.values.shape, .recipe = order.recipe}.spelled_out();
         return {};
     }
 
     Answer answer(const PoisonOrder& order) {
         note(fmt::format("poison {}", order.buffer));
-        std::vector<float>& values = buffers_.at(order.buffer).values;
-        std::fill(values.begin(), values.end(), poison);
+        buffers_.at(order.buffer).poison();
         return {};
     }
 
     Answer answer(const FetchOrder& order) {
         note(fmt::format("fetch {}", order.buffer));
-        const std::vector<float>& values = buffers_.at(order.buffer).values;
-        std::vector<float> fetched;
-        for (const std::uint64_t index : order.indices) fetched.push_back(values.at(index));
-        for (std::uint64_t i = 0; i < order.count; ++i) fetched.push_back(values.at(order.first + i));
-        return {.data = bytes_of(fetched)};
+        const Array& values = buffers_.at(order.buffer).values;
+        const std::size_t size = size_of(values.type);
+        Answer fetched;
+        const auto append = [&](std::uint64_t index) {
+            for (std::size_t i = 0; i < size; ++i) fetched.data.push_back(values.bytes.at(index * size + i));
+        };
+        for (const std::uint64_t index : order.indices) append(index);
+        for (std::uint64_t i = 0; i < order.count; ++i) append(order.first + i);
+        return fetched;
     }
 
     Answer answer(const CompareOrder& order) {
         note(fmt::format("compare {} {} {}", order.got, order.want, order.scale));
-        const std::vector<float>& got = buffers_.at(order.got).values;
-        const std::vector<float>& want = buffers_.at(order.want).values;
-        const std::vector<float>& scale = buffers_.at(order.scale).values;
+        const Array& got = buffers_.at(order.got).values;
+        const std::vector<Number> want = buffers_.at(order.want).values.numbers();
+        const std::vector<double> scale = buffers_.at(order.scale).values.values();
         Comparison comparison;
-        for (std::size_t i = 0; i < got.size(); ++i) comparison.add(i, got[i], want[i], scale[i], order.bound);
+        visit_element_type(got.type, [&](auto zero) {
+            for (std::size_t i = 0; i < want.size(); ++i) {
+                comparison.add(i, load_element<decltype(zero)>(got.bytes.data(), i), want[i], scale[i], order.bound);
+            }
+        });
         return {.comparison = comparison};
     }
 

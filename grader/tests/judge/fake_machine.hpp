@@ -4,10 +4,13 @@
 
 #include <deque>
 #include <functional>
+#include <map>
+#include <set>
 #include <string>
 #include <vector>
 
 #include "execution/machine.hpp"
+#include "values/number.hpp"
 
 namespace kgrade::testing {
 
@@ -16,7 +19,7 @@ struct FakeCall {
     bool on_card = false;
     bool on_used_worker = false;
     bool unoptimised = false;
-    int rows = 0;
+    int rows = 0;  ///< The first size.
     CallMode mode = CallMode::checked;
     ReadBack read_back = ReadBack::faithful;
     double seconds = 0;
@@ -26,17 +29,27 @@ struct FakeCall {
     bool answers_in_memory = false;       ///< Whether any output buffer, the reference's included, held a value.
     bool card_reserved = false;
     bool keeps_what_is_sent = false;
+    std::set<std::string> may_stay_unwritten;
 
     [[nodiscard]] bool timed() const { return mode == CallMode::timed; }
 };
 
+/// A call's device arrays, by name.
+using LabArrays = std::map<std::string, std::vector<Number>>;
+using LabSolve = std::function<void(LabArrays& arrays)>;
+
 /// What the call does. As a script gets it, it is right, and takes a millisecond.
 struct FakeReply {
     std::vector<float> output;  ///< Elements past its end are left unwritten.
+    LabArrays before;           ///< With `arrays`, in place of `output` where the machine has a `lab_solve`.
+    LabArrays arrays;
     double milliseconds = 1;
     double clock_ghz = 1.9;
     CallResult result;
 
+    void leave_alone(const std::string& name, std::size_t index) {
+        arrays.at(name).at(index) = before.at(name).at(index);
+    }
     void stop_with(Cause cause);
     /// As the host's uploads.
     void send(const std::vector<float>& values);
@@ -54,6 +67,7 @@ public:
     [[nodiscard]] bool card_reserved() const;
 
     // What it does.
+    LabSolve lab_solve;  ///< In place of adding.
     Script submission = [](const FakeCall&, FakeReply&) {};
     Script reference = [](const FakeCall&, FakeReply&) {};
     /// It may throw, as a card that will not open does.
