@@ -63,16 +63,14 @@ void build_entry(BenchEntry& entry, const Course& course, const Toolchain& toolc
     }
 }
 
-std::vector<Sizes> bench_shapes(const BenchEntry& entry) {
-    std::vector<Sizes> shapes;
+std::vector<Case> bench_cases(const BenchEntry& entry) {
+    std::vector<Case> cases;
     for (const Case& one : entry.assignment.cases) {
-        if (one.scale == Scale::timed && !one.hidden) shapes.push_back(one.sizes);
+        if (one.scale == Scale::timed && !one.hidden) cases.push_back(one);
     }
-    if (entry.library) {
-        const std::vector<Sizes>& extra = entry.library->extra_shapes;
-        shapes.insert(shapes.end(), extra.begin(), extra.end());
-    }
-    return shapes;
+    if (!entry.library) return cases;
+    for (const Sizes& sizes : entry.library->extra_shapes) cases.push_back({.name = "bench", .sizes = sizes});
+    return cases;
 }
 
 BenchRow untimed_row(const BenchEntry& entry, const Sizes& sizes) {
@@ -89,13 +87,13 @@ BenchRow untimed_row(const BenchEntry& entry, const Sizes& sizes) {
     return row;
 }
 
-void time_row(BenchRow& row, NativeCard& card, const BenchEntry& entry, const Sizes& sizes) {
+void time_row(BenchRow& row, NativeCard& card, const BenchEntry& entry, const Case& one) {
     std::vector<NativeSolve> solves;
     if (entry.reference_code) solves.push_back({.code = &*entry.reference_code});
     if (entry.library_code) solves.push_back({.code = &*entry.library_code, .solves = entry.library->solves});
     if (solves.empty()) return;
 
-    const Timing timing = check_and_time(card, *entry.problem, sizes, solves);
+    const Timing timing = check_and_time(card, *entry.problem, one, solves);
     if (entry.reference_code) {
         row.reference = timing;
         row.library_milliseconds = timing.reference_milliseconds;  // The library ran second.
@@ -107,13 +105,13 @@ void time_row(BenchRow& row, NativeCard& card, const BenchEntry& entry, const Si
 void add_rows(Bench& bench, NativeCard& card, const BenchEntry& entry) {
     const std::string& name = entry.assignment.name;
     bench.gaps.insert(bench.gaps.end(), entry.gaps.begin(), entry.gaps.end());
-    const std::vector<Sizes> shapes = bench_shapes(entry);
-    if (shapes.empty()) bench.gaps.push_back({.reason = BenchGap::Reason::no_timed_case, .assignment = name});
+    const std::vector<Case> cases = bench_cases(entry);
+    if (cases.empty()) bench.gaps.push_back({.reason = BenchGap::Reason::no_timed_case, .assignment = name});
 
-    for (const Sizes& sizes : shapes) {
-        BenchRow row = untimed_row(entry, sizes);
+    for (const Case& one : cases) {
+        BenchRow row = untimed_row(entry, one.sizes);
         try {
-            time_row(row, card, entry, sizes);
+            time_row(row, card, entry, one);
         } catch (const MachineError& error) {
             bench.gaps.push_back({
                 .reason = BenchGap::Reason::not_measured,

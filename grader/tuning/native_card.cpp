@@ -6,12 +6,11 @@
 #include <thread>
 #include <utility>
 
+#include "compile/instruments.hpp"
 #include "execution/hardware.hpp"
 #include "gpu/cards.hpp"
 #include "report/words.hpp"
 #include "system/error.hpp"
-#include "system/files.hpp"
-#include "system/installation.hpp"
 
 namespace kgrade {
 namespace {
@@ -61,7 +60,7 @@ private:
     const ValueSteps& values_;
 };
 
-NativeCard::NativeCard(const Card& card) : NativeCard(card, read_file(helper_folder() / "kgrade-instruments.fatbin")) {}
+NativeCard::NativeCard(const Card& card) : NativeCard(card, instruments_image(Toolchain::find(), card.architecture)) {}
 
 NativeCard::NativeCard(const Card& card, const std::string& image)
     : card_(card),

@@ -42,19 +42,11 @@ std::string first_complaint(std::string_view output) {
 std::vector<std::string> nvcc_command(const Toolchain& toolchain, int architecture,
                                       const std::vector<std::string>& link) {
     // The device code's flags are student_template's.
-    std::vector<std::string> command{toolchain.nvcc.string(),
-                                     "-ccbin",
-                                     toolchain.host_compiler.string(),
-                                     "-std=c++17",
-                                     "-O3",
-                                     "-lineinfo",
-                                     fmt::format("-gencode=arch=compute_{0},code=sm_{0}", architecture),
-                                     "-Wno-deprecated-gpu-targets",
-                                     "-shared",
-                                     "-Xcompiler=-fPIC",
-                                     entry_file,
-                                     "-o",
-                                     library_file};
+    std::vector<std::string> command = toolchain.nvcc_command();
+    command.insert(
+        command.end(),
+        {"-std=c++17", "-O3", "-lineinfo", fmt::format("-gencode=arch=compute_{0},code=sm_{0}", architecture),
+         "-Wno-deprecated-gpu-targets", "-shared", "-Xcompiler=-fPIC", entry_file, "-o", library_file});
     for (const char* folder : {"lib", "lib64"}) {
         command.push_back("-Xlinker=-rpath=" + (toolchain.cuda_include.parent_path() / folder).string());
     }

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <optional>
+#include <string>
 
 #include "problem/bound_arguments.hpp"
 #include "system/error.hpp"
@@ -12,12 +14,15 @@ namespace kgrade {
 namespace {
 
 /// As many as the oracle can give in a fraction of a second.
-std::size_t elements_to_check(const Assignment& assignment, const Sizes& sizes) {
+std::size_t elements_to_check(const Problem& problem, const Sizes& sizes) {
     constexpr std::uint64_t oracle_flops = 8'000'000;
     constexpr std::size_t fewest = 8;
-    const Argument& output = *assignment.of_kind(ArgumentKind::output).at(0);
+    const Assignment& assignment = problem.assignment();
+    if (problem.oracle().is_one_pass()) return stored_samples;
+    std::uint64_t elements = 1;
+    for (const Argument* output : assignment.outputs()) elements += element_count(output->shape_at(sizes));
     const auto flops = static_cast<std::uint64_t>(evaluate(assignment.work.flops, sizes));
-    const std::uint64_t flops_each = flops / element_count(output.shape_at(sizes)) + 1;
+    const std::uint64_t flops_each = flops / elements + 1;
     return std::clamp<std::size_t>(oracle_flops / flops_each, fewest, stored_samples);
 }
 
@@ -42,10 +47,11 @@ public:
     /// Also poisons the outputs.
     void load(const Arrays& inputs) {
         for (const BoundArgument& argument : arguments_) {
-            if (argument.is_output()) {
-                gpu_.poison(argument.address);
-            } else if (argument.on_device()) {
+            if (!argument.on_device() || argument.count() == 0) continue;
+            if (argument.has_values()) {
                 fill(argument.address, inputs.at(argument.name));
+            } else {
+                gpu_.poison(argument.address);
             }
         }
         arguments_.load_host_values(inputs);
@@ -65,8 +71,10 @@ public:
         const std::size_t count = output.want.size();
         Array got{.type = output.type, .shape = {static_cast<std::int64_t>(count)}};
         got.bytes.resize(count * size);
-        for (std::size_t place = 0; place < count; ++place) {
-            gpu_.fetch(start + output.index_at(place) * size, std::span(got.bytes).subspan(place * size, size));
+        if (output.indices.empty()) got.shape = output.shape;
+        if (output.indices.empty() && count > 0) gpu_.fetch(start, got.bytes);
+        for (std::size_t place = 0; place < output.indices.size(); ++place) {
+            gpu_.fetch(start + output.indices[place] * size, std::span(got.bytes).subspan(place * size, size));
         }
         return got;
     }
@@ -85,22 +93,27 @@ private:
     std::vector<void*> pointers_;
 };
 
-/// Null if all are right.
-const Expectation* first_wrong_output(const Trial& trial, const CardArguments& arguments) {
+/// What is wrong with the outputs, if anything, in words that follow "gives".
+std::optional<std::string> fault_in_outputs(const Trial& trial, const CardArguments& arguments) {
+    Arrays got;
     for (const Expectation& output : trial.outputs) {
-        const Comparison comparison = trial.check(output, arguments.fetch(output));
-        if (comparison.wrong + comparison.unwritten > 0) return &output;
+        got[output.name] = arguments.fetch(output);
+        const Comparison comparison = trial.check(output, got.at(output.name));
+        if (comparison.wrong + comparison.unwritten > 0) return "a wrong " + output.name;
     }
-    return nullptr;
+    const std::optional<std::string> objection = trial.objection(got);
+    if (!objection) return std::nullopt;
+    return fmt::format("an answer that the checker refuses ({})", *objection);
 }
 
 }  // namespace
 
-Timing check_and_time(NativeCard& card, const Problem& problem, const Sizes& sizes,
+Timing check_and_time(NativeCard& card, const Problem& problem, Case timed_case,
                       const std::vector<NativeSolve>& solves) {
     const Assignment& assignment = problem.assignment();
-    const Case timed_case{.name = "bench", .sizes = sizes, .scale = Scale::timed};
-    const Trial trial = problem.seeded_trial(timed_case, public_seed, elements_to_check(assignment, sizes));
+    const Sizes& sizes = timed_case.sizes;
+    timed_case.scale = Scale::timed;
+    const Trial trial = problem.seeded_trial(timed_case, public_seed, elements_to_check(problem, sizes));
     card.release_buffers();
     CardArguments arguments(card, assignment, sizes);
 
@@ -110,17 +123,16 @@ Timing check_and_time(NativeCard& card, const Problem& problem, const Sizes& siz
         arguments.load(trial.inputs);
         card.run(calls.back());
         if (!solve.solves) continue;
-        if (const Expectation* wrong = first_wrong_output(trial, arguments)) {
+        if (const std::optional<std::string> fault = fault_in_outputs(trial, arguments)) {
             throw MachineError(
-                fmt::format("{} gives a wrong {} at {}", solve.code->file(), wrong->name, assignment.describe(sizes)));
+                fmt::format("{} gives {} at {}", solve.code->file(), *fault, assignment.describe(sizes)));
         }
     }
 
-    Arrays inputs;
-    const ValueSteps fresh_values{
-        .draw = [&] { inputs = problem.fresh_inputs(trial.info); },
-        .load = [&] { arguments.load(inputs); },
-    };
+    // This code is trusted, so it gets new values only where they cost nothing.
+    Arrays inputs = trial.inputs;
+    ValueSteps fresh_values{.load = [&] { arguments.load(inputs); }};
+    if (!problem.has_generator()) fresh_values.draw = [&] { inputs = problem.fresh_inputs(trial); };
     Timing timing = card.time(calls, fresh_values);
     timing.flops = trial.flops;
     timing.bytes = trial.bytes;

@@ -14,18 +14,19 @@ constexpr double enough_serial_seconds = 0.1;
 constexpr std::uint64_t most_serial_bytes = 400 * mebibyte;
 
 /// The least of a few runs, since a busy host only ever adds time.
-double serial_seconds(const Problem& problem, const Sizes& sizes) {
+double serial_seconds(const Problem& problem, const Case& one) {
     constexpr int most_runs = 3;
     constexpr double too_slow_to_repeat_seconds = 0.3;
-    Arrays inputs = problem.seeded_inputs({.name = "serial", .sizes = sizes}, "serial");
+    Arrays inputs = problem.seeded_inputs(one, "serial");
     for (auto& [name, array] : inputs) array = array.spelled_out();
 
     double least = HUGE_VAL;
     for (int run = 0; run < most_runs; ++run) {
         throw_if_interrupted();
         double seconds = 0;
-        for (const Argument* output : problem.assignment().of_kind(ArgumentKind::output)) {
-            seconds += problem.oracle().seconds_for(output->name, sizes, inputs);
+        for (const Argument* output : problem.assignment().outputs()) {
+            seconds += problem.oracle().seconds_for(output->name, one.sizes, inputs);
+            if (problem.oracle().is_one_pass()) break;  // That pass has made every output.
         }
         least = std::min(least, seconds);
         if (least >= too_slow_to_repeat_seconds) break;
@@ -68,15 +69,35 @@ private:
     std::int64_t all_;
 };
 
+/// A generator may have no values for a shape that is cut short. So this is the case itself if one core gets through it
+/// in a few seconds, and else the largest small one.
+const Case& case_to_time(const Assignment& assignment, const Case& full) {
+    constexpr std::int64_t most_serial_flops = 4'000'000'000;
+    const auto flops_of = [&](const Case& one) { return evaluate(assignment.work.flops, one.sizes); };
+    if (flops_of(full) <= most_serial_flops) return full;
+    const Case* largest = nullptr;
+    for (const Case& one : assignment.cases) {
+        if (one.scale != Scale::small || one.hidden || flops_of(one) <= 0) continue;
+        if (largest == nullptr || flops_of(one) > flops_of(*largest)) largest = &one;
+    }
+    return largest != nullptr ? *largest : full;
+}
+
 }  // namespace
 
-SerialTime time_serial(const Problem& problem, const Sizes& sizes) {
+SerialTime time_serial(const Problem& problem, const Case& one) {
+    const Sizes& sizes = one.sizes;
     const Assignment& assignment = problem.assignment();
     const std::string& formula = work_formula(assignment, sizes);
     const auto work_at = [&](const Sizes& shape) { return static_cast<double>(evaluate(formula, shape)); };
     const std::vector<const Argument*> size_arguments = assignment.of_kind(ArgumentKind::size);
     if (size_arguments.empty() || work_at(sizes) <= 0) {
-        return {.milliseconds = 1e3 * serial_seconds(problem, sizes), .timed_at = sizes};
+        return {.milliseconds = 1e3 * serial_seconds(problem, one), .timed_at = sizes};
+    }
+    if (problem.has_generator()) {
+        const Case& timed = case_to_time(assignment, one);
+        const double share = work_at(timed.sizes) / work_at(sizes);
+        return {.milliseconds = 1e3 * serial_seconds(problem, timed) / share, .timed_at = timed.sizes};
     }
 
     FirstRows rows(sizes, size_arguments.front()->name);
@@ -84,7 +105,7 @@ SerialTime time_serial(const Problem& problem, const Sizes& sizes) {
     while (!rows.is_all() && !can_run()) rows.grow();
 
     while (true) {
-        const double seconds = serial_seconds(problem, rows.sizes());
+        const double seconds = serial_seconds(problem, {.name = "serial", .sizes = rows.sizes()});
         const double share = work_at(rows.sizes()) / work_at(sizes);
         SerialTime time{.milliseconds = 1e3 * seconds / share, .timed_at = rows.sizes()};
         if (rows.is_all() || seconds >= enough_serial_seconds) return time;

@@ -98,8 +98,8 @@ std::optional<Untimed> why_untimed(const Variant& variant, const Result& result)
     };
 }
 
-/// Takes a built and emulated submission to the card, if there is one.
-Variant finish_variant(const SubmissionJudge& judge, Examination examination, ShownTrials shown) {
+/// Takes a built and emulated submission to the card, if there is one. A card that turns out not to work is dropped.
+Variant finish_variant(Sweep& sweep, const SubmissionJudge& judge, Examination examination, ShownTrials shown) {
     Variant variant{.file = examination.submission.name, .macros = examination.submission.macros};
     const bool built = examination.program.has_value();
     // The counts are the emulator's, and a result keeps those of one shape only.
@@ -108,6 +108,8 @@ Variant finish_variant(const SubmissionJudge& judge, Examination examination, Sh
     }
 
     const Result result = judge.finish(std::move(examination)).result;
+    sweep.notices = result.notices;
+    if (result.device != DeviceKind::gpu) sweep.card.reset();
     for (std::size_t shape = 0; shape < shown.size(); ++shape) {
         variant.measurements[shape].timing = timing_in(result, shown[shape]);
     }
@@ -137,8 +139,7 @@ void add_variants(Sweep& sweep, const SubmissionJudge& judge, const SweepPlan& p
         begun[number] = judge.begin(std::move(submission));
     };
     const auto finish = [&](std::size_t number) {
-        if (number == 0) sweep.notices = begun[number].result.notices;
-        Variant variant = finish_variant(judge, std::move(begun[number]), shown);
+        Variant variant = finish_variant(sweep, judge, std::move(begun[number]), shown);
         progress.finish_item(label_of(variant) + ": " + words_for(variant.status));
         sweep.variants.push_back(std::move(variant));
     };
@@ -149,7 +150,7 @@ void add_variants(Sweep& sweep, const SubmissionJudge& judge, const SweepPlan& p
 void add_serial_times(Sweep& sweep, const Problem& problem, ShownTrials shown) {
     for (std::size_t shape = 0; shape < shown.size(); ++shape) {
         const Sizes& sizes = shown[shape].info.sizes;
-        const SerialTime serial = time_serial(problem, sizes);
+        const SerialTime serial = time_serial(problem, shown[shape].info);
         sweep.shapes[shape].serial_milliseconds = serial.milliseconds;
         if (serial.timed_at != sizes) sweep.shapes[shape].serial_sizes = problem.assignment().describe(serial.timed_at);
     }
@@ -164,7 +165,7 @@ void add_library_times(Sweep& sweep, const SubmissionJudge& judge, const Library
         judge.release_workers();
         NativeCard card(*sweep.card);
         for (std::size_t shape = 0; shape < shown.size(); ++shape) {
-            const Timing timing = check_and_time(card, judge.problem(), shown[shape].info.sizes, {solve});
+            const Timing timing = check_and_time(card, judge.problem(), shown[shape].info, {solve});
             sweep.shapes[shape].library_milliseconds = timing.milliseconds;
         }
     } catch (const MachineError& error) {
