@@ -16,6 +16,9 @@ bool machine_could_cause(const Finding& finding) {
     switch (finding.cause) {
         case Cause::solve_missing:
         case Cause::solve_signature:
+        case Cause::kernel_missing:
+        case Cause::kernel_signature:
+        case Cause::supplied_file_error:
         case Cause::forbidden_library:
         case Cause::forbidden_thrust_or_cub:
         case Cause::device_variables_limit: return false;

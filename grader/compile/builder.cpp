@@ -12,6 +12,7 @@
 #include "compile/diagnostics.hpp"
 #include "compile/entry_point.hpp"
 #include "compile/limits.hpp"
+#include "compile/misfits.hpp"
 #include "compile/missing_symbols.hpp"
 #include "compile/newer_card.hpp"
 #include "compile/vendor_libraries.hpp"
@@ -92,6 +93,15 @@ Program built_program(const std::shared_ptr<TemporaryFolder>& folder, const std:
     return program;
 }
 
+StaffCodeError<InputError> error_in_staff_code(const fs::path& main_file, Finding error, const Assignment& assignment) {
+    error.function = assignment.function;
+    const bool in_header = error.where.line != 0 && fs::exists(main_file.parent_path() / error.where.file);
+    std::string place = (in_header ? main_file.parent_path() / error.where.file : main_file).string();
+    if (error.where.line != 0) place += fmt::format(":{}", error.where.line);
+    if (error.cause == Cause::supplied_file_error) error.cause = Cause::compiler_error;
+    return {place, std::move(error)};
+}
+
 void store_program(const Program& program, const fs::path& folder) {
     fs::copy_file(program.executable, folder / "program");
     write_file(folder / "ptx", program.ptx);
@@ -109,12 +119,14 @@ Program stored_program(const fs::path& folder) {
 }  // namespace
 
 Builder::Builder(Toolchain toolchain, int architecture, std::vector<fs::path> unreadable,
-                 std::optional<int> course_architecture)
+                 std::optional<int> course_architecture, StaffFiles staff_files)
     : toolchain_(std::move(toolchain)),
       architecture_(architecture),
       course_architecture_(course_architecture.value_or(architecture)),
       unreadable_(std::move(unreadable)),
-      template_(toolchain_, architecture) {
+      template_(toolchain_, architecture),
+      staff_files_(std::move(staff_files)),
+      fingerprint_(template_.key() + staff_files_.digest()) {
     if (!toolchain_.supports(architecture)) {
         throw MachineError(fmt::format("CUDA {} cannot compile for sm_{}; it knows sm_{} to sm_{}",
                                        toolchain_.cuda_version, architecture, toolchain_.architectures.front(),
@@ -125,18 +137,28 @@ Builder::Builder(Toolchain toolchain, int architecture, std::vector<fs::path> un
 
 Build Builder::build(const Assignment& assignment, const Submission& submission) const {
     if (submission.oversized) return refused(over_limit(Cause::source_size_limit, source_limit));
+    Build build = build_completed(assignment, staff_files_.completed(submission));
+    for (Finding& warning : staff_files_.changed_copies(submission)) build.findings.push_back(std::move(warning));
+    return build;
+}
+
+Build Builder::build_completed(const Assignment& assignment, const Submission& submission) const {
     std::shared_ptr<TemporaryFolder> folder;
     const auto attempt_afresh = [&] {
         folder.reset();
         folder = std::make_shared<TemporaryFolder>();
         return attempt(assignment, submission, folder);
     };
-    const auto vouch_for_machine = [&](const Finished& failed) { require_sound_machine(assignment, failed); };
+    const auto vouch_for_machine = [&](const Finished& failed) {
+        require_sound_machine(assignment, failed);
+        require_sound_staff_files(assignment);
+    };
     Build build = settled_attempt(attempt_afresh, vouch_for_machine).build;
 
     std::vector<Finding>& findings = build.findings;
     if (!build.program) {
         require_healthy_machine();
+        require_sound_staff_files(assignment);
         if (auto needed = needed_card(folder->path(), findings.front())) findings.insert(findings.begin(), *needed);
         return build;
     }
@@ -152,7 +174,7 @@ Program Builder::build_trusted(const Assignment& assignment, const fs::path& fil
         const Build built = build(assignment, submission);
         for (const Finding& finding : built.findings) {
             if (finding.severity == Severity::warning) continue;
-            throw StaffCodeError<InputError>(fmt::format("{}:{}", file.string(), finding.where.line), finding);
+            throw error_in_staff_code(file, finding, assignment);
         }
         store_program(*built.program, folder);
     };
@@ -197,7 +219,10 @@ BuildAttempt Builder::attempt(const Assignment& assignment, const Submission& su
     if (!ninja.ending.succeeded() && !has_error(findings)) missing = missing_symbols(log);
     if (!missing.empty()) {
         for (const MissingSymbol& symbol : missing) findings.push_back(finding_for(symbol));
-        if (has_error(findings)) return {{.findings = findings}, ninja};
+        if (has_error(findings)) {
+            name_misfit(findings, assignment, submission);
+            return {{.findings = findings}, ninja};
+        }
         if (includes_forbidden_library(folder->path(), assignment)) {
             return {refused({.cause = Cause::forbidden_thrust_or_cub}), ninja};
         }
@@ -205,6 +230,7 @@ BuildAttempt Builder::attempt(const Assignment& assignment, const Submission& su
         ninja = run_ninja(folder->path());
     }
     if (!ninja.ending.succeeded()) {
+        name_misfit(findings, assignment, submission);
         return {{.findings = causes_of_failure(folder->path(), ninja, std::move(findings))}, ninja};
     }
 
@@ -215,12 +241,19 @@ BuildAttempt Builder::attempt(const Assignment& assignment, const Submission& su
     return {{.program = built_program(folder, log), .findings = std::move(findings)}, ninja};
 }
 
+void Builder::name_misfit(std::vector<Finding>& findings, const Assignment& assignment,
+                          const Submission& submission) const {
+    const auto first = std::ranges::find(findings, Severity::error, &Finding::severity);
+    if (first == findings.end()) return;
+    if (auto misfit = misfit_behind(*first, submission, staff_files_, assignment.function)) findings = {*misfit};
+}
+
 void Builder::lay_out(const fs::path& folder, const Assignment& assignment, const Submission& submission) const {
     // A class takes hours, in which the cache may be cleaned.
     const fs::path configured = template_.folder();
     const fs::path sources = folder / "src/graded";
     const fs::path main_file = fs::path("submission") / submission.built_name();
-    write_file(sources / "entry.cu", EntryPoint(assignment).source(main_file.string(), submission.macros));
+    write_file(sources / "entry.cu", EntryPoint(assignment).source(main_file, submission));
     submission.write_for_compiler(sources / main_file);
     fs::copy(configured / "src/graded/stand_ins", sources / "stand_ins", fs::copy_options::recursive);
     // Under another name, Ninja does not try to have Meson write it again.
@@ -246,8 +279,23 @@ void Builder::require_sound_machine(const Assignment& assignment, const Finished
     lay_out(folder.path(), assignment, EntryPoint(assignment).empty_solution());
     const Finished ninja = run_ninja(folder.path());
     if (!ninja.ending.succeeded()) {
-        throw MachineError("the toolchain cannot build even an empty solve:\n" + ninja.output);
+        throw MachineError("the toolchain cannot build even an empty function:\n" + ninja.output);
     }
+}
+
+void Builder::require_sound_staff_files(const Assignment& assignment) const {
+    if (staff_files_.supplied().empty()) return;
+    const Submission stub = staff_files_.completed(staff_files_.stub());
+    const std::string key = digest_of({fingerprint(), assignment.signature(), stub.digest()}).hex();
+    cached_folder("stubs", key, [&](const fs::path& /*stays_empty*/) {
+        const BuildAttempt built = attempt(assignment, stub, std::make_shared<TemporaryFolder>());
+        const auto error = std::ranges::find(built.build.findings, Severity::error, &Finding::severity);
+        if (error == built.build.findings.end()) return;
+        // A stub may leave blanks that do not compile.
+        if (error->where.line != 0 && error->cause != Cause::kernel_signature) return;
+        require_sound_machine(assignment, built.ninja);
+        throw error_in_staff_code(fs::path("assignments") / assignment.name / stub_name, *error, assignment);
+    });
 }
 
 Finished Builder::compile_for(const fs::path& folder, const std::string& architecture) const {

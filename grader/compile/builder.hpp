@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "compile/configure.hpp"
+#include "compile/staff_files.hpp"
 #include "compile/submission.hpp"
 #include "compile/toolchain.hpp"
 #include "result/finding.hpp"
@@ -36,7 +37,7 @@ class ProgramBuilder {
 public:
     virtual ~ProgramBuilder() = default;
 
-    /// Throws a MachineError for a failure that may not be the student's.
+    /// Throws a MachineError for a failure that may not be the student's, and an InputError for the course's own.
     [[nodiscard]] virtual Build build(const Assignment& assignment, const Submission& submission) const = 0;
     /// For a reference solution: cached, and a failure is an InputError.
     [[nodiscard]] virtual Program build_trusted(const Assignment& assignment, const fs::path& file) const = 0;
@@ -55,23 +56,29 @@ public:
 class Builder final : public ProgramBuilder {
 public:
     /// `unreadable` is what the compiler may not read, wherever it lies. If `course_architecture` is the older, a
-    /// submission that would not build for it gets a warning.
+    /// submission that would not build for it gets a warning. Each submission is completed with `staff_files`.
     Builder(Toolchain toolchain, int architecture, std::vector<fs::path> unreadable,
-            std::optional<int> course_architecture = std::nullopt);
+            std::optional<int> course_architecture = std::nullopt, StaffFiles staff_files = {});
 
     [[nodiscard]] Build build(const Assignment& assignment, const Submission& submission) const override;
     [[nodiscard]] Program build_trusted(const Assignment& assignment, const fs::path& file) const override;
     [[nodiscard]] std::optional<Program> unoptimised(const Program& built) const override;
     void locate(const Program& program, const std::vector<Finding*>& findings) const override;
-    [[nodiscard]] const std::string& fingerprint() const override { return template_.key(); }
+    [[nodiscard]] const std::string& fingerprint() const override { return fingerprint_; }
 
 private:
+    // From here on, a submission is a completed one.
+    [[nodiscard]] Build build_completed(const Assignment& assignment, const Submission& submission) const;
     [[nodiscard]] BuildAttempt attempt(const Assignment& assignment, const Submission& submission,
                                        const std::shared_ptr<TemporaryFolder>& folder) const;
     void lay_out(const fs::path& folder, const Assignment& assignment, const Submission& submission) const;
     [[nodiscard]] Finished run_ninja(const fs::path& folder, const char* target = "graded/program") const;
     /// Throws a MachineError unless the limits on a build are kgrade's own, and the toolchain works.
     void require_sound_machine(const Assignment& assignment, const Finished& failed) const;
+    /// Throws an InputError if not even the stub builds with the supplied files.
+    void require_sound_staff_files(const Assignment& assignment) const;
+    /// Where the first error is in a supplied file, and the student's code is its cause, this says so instead.
+    void name_misfit(std::vector<Finding>& findings, const Assignment& assignment, const Submission& submission) const;
 
     /// Of the sources that are laid out in `folder`. `architecture` is as nvcc names it.
     [[nodiscard]] Finished compile_for(const fs::path& folder, const std::string& architecture) const;
@@ -87,6 +94,8 @@ private:
     std::vector<fs::path> unreadable_;
     ConfiguredTemplate template_;
     fs::path configured_;
+    StaffFiles staff_files_;
+    std::string fingerprint_;
 };
 
 }  // namespace kgrade

@@ -1,10 +1,11 @@
 #include "compile/diagnostics.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 #include <limits>
 #include <optional>
 
-#include "compile/live_code.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -25,10 +26,9 @@ struct Diagnostic {
 
     [[nodiscard]] bool in_entry_point() const { return contains(place, "graded/entry.cu("); }
     [[nodiscard]] bool after_included_source() const { return in_entry_point() || contains(place, "At end of source"); }
-    /// At the line of the entry point that takes the address of `solve`.
-    [[nodiscard]] bool about_solve() const {
-        return error && in_entry_point() && contains(context, "kgrade_solve = solve");
-    }
+    [[nodiscard]] bool in_supplied_file() const { return place.starts_with(supplied_folder_in_log); }
+    /// At the line of the entry point that takes the address of the assignment's function.
+    [[nodiscard]] bool about_solve() const { return error && in_entry_point() && contains(context, "kgrade_solve = "); }
 };
 
 std::size_t first_of(std::string_view line, std::initializer_list<std::string_view> marks) {
@@ -82,17 +82,6 @@ int line_number(std::string_view digits) {
     return static_cast<int>(number);
 }
 
-SourceLine line_of_solve(const Submission& submission) {
-    int number = 0;
-    const std::string code = live_code(submission.text);
-    for (const std::string_view line : split(code, '\n')) {
-        ++number;
-        const bool names_solve = line.starts_with("solve(") || contains_any(line, {" solve(", " solve ("});
-        if (names_solve) return {submission.built_name(), number};
-    }
-    return {};
-}
-
 SourceLine last_written_line(const Submission& submission) {
     const std::string_view text = submission.text;
     const std::string_view written = text.substr(0, text.find_last_not_of(" \t\n") + 1);
@@ -110,10 +99,20 @@ SourceLine line_of_instantiation(std::string_view context) {
 }
 
 Finding wrong_solve(const Diagnostic& error, const Assignment& assignment, const Submission& submission) {
-    const bool missing = contains(error.message, "is undefined");
+    const SourceLine defined = submission.line_that_defines(assignment.function);
+    // The name may be a library's as well, as that of std::sort is.
+    const bool missing = defined.line == 0 || contains_any(error.message, {"is undefined", "global scope has no"});
     return {.cause = missing ? Cause::solve_missing : Cause::solve_signature,
             .evidence = Quote{assignment.signature()},
-            .where = line_of_solve(submission)};
+            .where = defined};
+}
+
+/// With the place and the text of the line, which are in no file of the student's.
+std::string words_at_supplied_line(const Diagnostic& diagnostic) {
+    const std::string_view place = diagnostic.place.substr(supplied_folder_in_log.size());
+    const std::string_view line = trim(split(diagnostic.context, '\n').front()).substr(0, longest_message);
+    const std::string file_and_line = replace_all(replace_all(place, "(", ":"), ")", "");
+    return std::string(trim(fmt::format("{}: {}\n{}", file_and_line, diagnostic.message, line)));
 }
 
 Finding finding_from(const Diagnostic& diagnostic, const Submission& submission) {
@@ -129,6 +128,9 @@ Finding finding_from(const Diagnostic& diagnostic, const Submission& submission)
     if (diagnostic.gave_up) {
         const bool lacks_file = contains_any(diagnostic.message, {": No such file", ": Permission denied"});
         return quoting(lacks_file ? Cause::missing_header : Cause::build_failed, diagnostic.message);
+    }
+    if (where.line == 0 && diagnostic.in_supplied_file()) {
+        return quoting(Cause::supplied_file_error, words_at_supplied_line(diagnostic));
     }
     if (after_students_file) return quoting(Cause::unfinished_source, diagnostic.message);
     return quoting(Cause::compiler_error, diagnostic.message);
@@ -148,7 +150,7 @@ std::vector<Finding> compiler_findings(std::string_view log, const Assignment& a
         std::erase_if(diagnostics, [](const Diagnostic& one) { return !one.error; });
     }
     if (diagnostics.size() > 1) {
-        // After another error, `solve` may only seem to be wrong.
+        // After another error, the function may only seem to be wrong.
         std::erase_if(diagnostics, [](const Diagnostic& one) { return one.about_solve(); });
     }
     std::vector<Finding> findings;

@@ -6,24 +6,50 @@
 #include "system/text.hpp"
 
 namespace kgrade {
+namespace {
 
-EntryPoint::EntryPoint(const Assignment& assignment) : signature_(assignment.signature()) {
-    for (const Argument& argument : assignment.arguments) parameter_types_.push_back(parameter_type(argument));
+/// int64_t and size_t are kinds of `long`, while CUDA's atomics take `long long`. The two are passed alike.
+constexpr const char* either_long = R"(template <class T> struct kgrade_spelt { using type = T; };
+template <> struct kgrade_spelt<long> { using type = long long; };
+template <> struct kgrade_spelt<unsigned long> { using type = unsigned long long; };
+template <class T> struct kgrade_spelt<T*> { using type = typename kgrade_spelt<T>::type*; };
+template <class T> struct kgrade_spelt<const T> { using type = const typename kgrade_spelt<T>::type; };
+inline kgrade_solve_type* kgrade_with_either_long(kgrade_solve_type* function) { return function; }
+template <class... T, class = decltype(kgrade_solve = static_cast<void (*)(typename kgrade_spelt<T>::type...)>(nullptr))>
+kgrade_solve_type* kgrade_with_either_long(void (*function)(T...)) {
+    return reinterpret_cast<kgrade_solve_type*>(function);
+}
+)";
+
+std::string include_line(const std::filesystem::path& file) { return fmt::format("#include \"{}\"\n", file.string()); }
+
+}  // namespace
+
+EntryPoint::EntryPoint(const Assignment& assignment)
+    : function_(assignment.function), signature_(assignment.signature()) {
+    for (const Argument& argument : assignment.arguments) {
+        parameter_types_.push_back(parameter_type(argument));
+        const std::string_view header = traits_of(argument.type).cuda_header;
+        if (!header.empty() && !contains(includes_, header)) includes_ += fmt::format("#include <{}>\n", header);
+    }
 }
 
-Submission EntryPoint::empty_solution() const { return Submission::from_text(stub_name, signature_ + " {}"); }
+Submission EntryPoint::empty_solution() const {
+    return Submission::from_text(stub_name, includes_ + signature_ + " {}");
+}
 
-std::string EntryPoint::source(const std::string& student_file, const std::vector<Macro>& macros) const {
+std::string EntryPoint::source(const std::filesystem::path& main_file, const Submission& submission) const {
     std::vector<std::string> values;
     values.reserve(parameter_types_.size());
     for (const std::string& type : parameter_types_) {
         values.push_back(fmt::format("*static_cast<{}*>(arguments[{}])", type, values.size()));
     }
-    std::string definitions;
-    for (const Macro& macro : macros) definitions += fmt::format("#define {} {}\n", macro.name, macro.value);
+    const std::string types = join(parameter_types_, ", ");
+    const bool has_long = contains(types, "long");
+
     // All but the last line come first, out of reach of the student's macros.
-    return fmt::format(R"(// Generated from the assignment's spec.
-#if CUDART_VERSION >= 13000
+    std::string text = fmt::format(R"(// Generated from the assignment's spec.
+{}#if CUDART_VERSION >= 13000
 // Textbooks use this call, which CUDA 13 dropped. As a template it gives way to a student's own.
 template <class = void>
 cudaError_t cudaThreadSynchronize() {{ return cudaDeviceSynchronize(); }}
@@ -33,10 +59,15 @@ extern kgrade_solve_type* kgrade_solve;
 extern "C" void kgrade_call(void* const* arguments) {{
     kgrade_solve({});
 }}
-{}#include "{}"
-kgrade_solve_type* kgrade_solve = solve;
 )",
-                       join(parameter_types_, ", "), join(values, ", "), definitions, student_file);
+                                   includes_, types, join(values, ", "));
+    if (has_long) text += either_long;
+    for (const Macro& macro : submission.macros) text += fmt::format("#define {} {}\n", macro.name, macro.value);
+
+    const std::string address = has_long ? fmt::format("kgrade_with_either_long(::{})", function_) : function_;
+    const std::string binding = fmt::format("kgrade_solve_type* kgrade_solve = {};\n", address);
+    if (submission.launcher.empty()) return text + include_line(main_file) + binding;
+    return text + include_line(main_file.parent_path() / submission.launcher) + binding + include_line(main_file);
 }
 
 }  // namespace kgrade

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <filesystem>
 #include <string>
 #include <vector>
 
@@ -8,21 +9,25 @@
 
 namespace kgrade {
 
-/// How the runtime gets into a student's code: through `kgrade_call(void* const* arguments)`, which calls `solve`.
+/// How the runtime gets into a student's code: through `kgrade_call(void* const* arguments)`, which calls the
+/// assignment's function.
 class EntryPoint {
 public:
     explicit EntryPoint(const Assignment& assignment);
 
-    /// The file that is compiled: it defines `kgrade_call`, includes `student_file`, and takes the address of `solve`.
-    /// Being one unit with the student's file, it has the compiler check the signature under either linkage.
-    [[nodiscard]] std::string source(const std::string& student_file, const std::vector<Macro>& macros = {}) const;
+    /// The file that is compiled: it defines `kgrade_call`, includes the submission's launcher and then `main_file`,
+    /// and takes the function's address. Being one unit with those, it has the compiler check the signature under
+    /// either linkage.
+    [[nodiscard]] std::string source(const std::filesystem::path& main_file, const Submission& submission = {}) const;
 
-    /// One that builds wherever the toolchain works, and does nothing.
+    /// One that builds wherever the toolchain works, with no launcher, and does nothing.
     [[nodiscard]] Submission empty_solution() const;
 
 private:
+    std::string function_;
     std::string signature_;
     std::vector<std::string> parameter_types_;
+    std::string includes_;  ///< For the types that CUDA declares.
 };
 
 }  // namespace kgrade

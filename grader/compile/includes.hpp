@@ -25,6 +25,8 @@ class Includes {
 public:
     /// `file` is the one whose text this is, or blank for the main file.
     void read(std::string_view text, const Include& file);
+    /// As for an `#include "name"` in `includer`.
+    void add(const std::string& name, const Include& includer);
     std::optional<Include> next();
 
 private:
@@ -33,8 +35,6 @@ private:
         std::set<std::string> names;
         std::set<Include> includers;
     };
-
-    void add(const std::string& name, const Include& includer);
 
     std::vector<Include> waiting_;
     std::map<std::string, NamingMacro> macros_;

@@ -101,7 +101,7 @@ std::optional<Finding> code_left_out(const Submission& submission, int built_for
     };
     std::optional<Finding> found = in_file(submission.built_name(), submission.text);
     for (const auto& [path, text] : submission.headers) {
-        if (!found) found = in_file(path, text);
+        if (!found && !submission.supplied.contains(path)) found = in_file(path, text);
     }
     return found;
 }

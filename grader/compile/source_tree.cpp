@@ -71,25 +71,26 @@ std::optional<fs::path> file_under(const fs::path& root, const fs::path& path) {
 }  // namespace
 
 SourceTree::SourceTree(const fs::path& main_file, const std::string& name, const Locator& locate,
-                       const Encoding& encoding) {
+                       const Encoding& encoding, const std::vector<std::string>& also) {
     if (!exceeds_source_limit(main_file)) {
         submission_ = Submission::from_text(name, read_file(main_file), encoding);
-        if (add_included_files(main_file, locate, encoding)) return;
+        if (add_included_files(main_file, locate, encoding, also)) return;
     }
     submission_ = {.name = name, .oversized = true};
 }
 
-SourceTree SourceTree::in_folder(const fs::path& main_file, const Encoding& encoding) {
-    const auto locate = [&](const fs::path& included) {
+SourceTree::Locator SourceTree::beside(const fs::path& main_file) {
+    return [main_file](const fs::path& included) {
         return file_under(fs::canonical(fs::absolute(main_file).parent_path()), included);
     };
-    return {main_file, main_file.filename().string(), locate, encoding};
 }
 
-bool SourceTree::add_included_files(const fs::path& main_file, const Locator& locate, const Encoding& encoding) {
+bool SourceTree::add_included_files(const fs::path& main_file, const Locator& locate, const Encoding& encoding,
+                                    const std::vector<std::string>& also) {
     std::size_t bytes = submission_.text.size();
     Includes includes;
     includes.read(submission_.text, {});
+    for (const std::string& path : also) includes.add(path, {});
     while (const std::optional<Include> include = includes.next()) {
         if (is_taken(include->built, submission_)) continue;
         const std::optional<fs::path> file = locate(include->saved);

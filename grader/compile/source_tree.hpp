@@ -8,6 +8,7 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "compile/submission.hpp"
 
@@ -18,13 +19,14 @@ public:
     /// Where an included file is stored, given its path from the main file's folder. Empty if there is none.
     using Locator = std::function<std::optional<std::filesystem::path>(const std::filesystem::path& included)>;
 
-    /// `name` is what the student calls the main file. Throws an InputError if a file cannot be read.
+    /// `name` is what the student calls the main file. `also` are taken as if it included them. Throws an InputError
+    /// if a file cannot be read.
     SourceTree(const std::filesystem::path& main_file, const std::string& name, const Locator& locate,
-               const Encoding& encoding = {});
+               const Encoding& encoding = {}, const std::vector<std::string>& also = {});
 
     /// For files that lie as their author arranged them. As on Windows, the case of a name need not match. A link that
     /// leads out of the folder is not followed, and nothing is taken from a course's solutions, answers or secret.
-    static SourceTree in_folder(const std::filesystem::path& main_file, const Encoding& encoding = {});
+    static Locator beside(const std::filesystem::path& main_file);
 
     [[nodiscard]] const Submission& submission() const { return submission_; }
     /// The files that are included, as the locator gave them.
@@ -33,7 +35,7 @@ public:
 private:
     /// False if they take the submission past `source_limit`.
     [[nodiscard]] bool add_included_files(const std::filesystem::path& main_file, const Locator& locate,
-                                          const Encoding& encoding);
+                                          const Encoding& encoding, const std::vector<std::string>& also);
 
     Submission submission_;
     std::set<std::filesystem::path> included_files_;

@@ -1,7 +1,10 @@
 #include "compile/submission.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
 
+#include "compile/functions.hpp"
 #include "compile/source_text.hpp"
 #include "compile/source_tree.hpp"
 #include "spec/course.hpp"
@@ -25,7 +28,7 @@ Submission Submission::from_text(std::string name, std::string_view bytes, const
 }
 
 Submission Submission::load(const std::filesystem::path& file, const Encoding& encoding) {
-    return SourceTree::in_folder(file, encoding).submission();
+    return SourceTree(file, file.filename().string(), SourceTree::beside(file), encoding).submission();
 }
 
 std::string Submission::built_name() const {
@@ -39,12 +42,29 @@ std::string Submission::digest() const {
     std::string all = digest_of({text, oversized ? "oversized" : ""}).hex();
     for (const auto& [path, header] : headers) all = digest_of({all, path, header}).hex();
     for (const Macro& macro : macros) all = digest_of({all, "-D", macro.name, macro.value}).hex();
+    for (const std::string& path : supplied)
+        all = digest_of({all, path == launcher ? "launcher" : "supplied", path}).hex();
     return all;
 }
 
 void Submission::write_for_compiler(const fs::path& main_file) const {
     write_source(main_file, text);
-    for (const auto& [path, header] : headers) write_source(main_file.parent_path() / path, header);
+    for (const auto& [path, header] : headers) {
+        std::string preamble;
+        // A student may include the launcher too, to build with a main of their own.
+        if (path == launcher) preamble = "#pragma once\n";
+        if (supplied.contains(path)) preamble += fmt::format("#line 1 \"{}{}\"\n", supplied_folder_in_log, path);
+        write_source(main_file.parent_path() / path, preamble + header);
+    }
+}
+
+SourceLine Submission::line_that_defines(std::string_view function) const {
+    if (const auto found = definition_of(function, text)) return {built_name(), found->line};
+    for (const auto& [path, header] : headers) {
+        if (supplied.contains(path)) continue;
+        if (const auto found = definition_of(function, header)) return {path, found->line};
+    }
+    return {};
 }
 
 std::string Submission::line_text(const SourceLine& where) const {

@@ -19,9 +19,14 @@ FindingWords missing_from_runtime(const std::string& what) {
             "The student guide lists the calls that it has."};
 }
 
-FindingWords wanted_signature(const char* fault, const std::string& signature) {
+FindingWords wanted_signature(const std::string& fault, const std::string& signature) {
     return {fmt::format("{}; it must be:\n{}", fault, signature),
             "Declare it exactly so, as a host function outside any namespace or class. The names are yours to choose."};
+}
+
+FindingWords wanted_kernel(const char* fault, const std::string& declaration) {
+    return {fmt::format("{}; it must be:\n{}", fault, declaration),
+            "Define it exactly so, and in no namespace of your own. The parameters' names are yours to choose."};
 }
 
 /// "sm_90 (such as an H100)".
@@ -78,8 +83,20 @@ std::optional<FindingWords> building_words(const Finding& finding) {
             return FindingWords{quote,
                                 "A submission can include standard and CUDA headers and, with #include \"...\", its "
                                 "own files from in or under its folder."};
-        case Cause::solve_missing: return wanted_signature("there is no function named solve", quote);
-        case Cause::solve_signature: return wanted_signature("solve has the wrong signature", quote);
+        case Cause::solve_missing: return wanted_signature("there is no function named " + finding.function, quote);
+        case Cause::solve_signature: return wanted_signature(finding.function + " has the wrong signature", quote);
+        case Cause::kernel_missing: return wanted_kernel("a function that the course's code calls is missing", quote);
+        case Cause::kernel_signature: return wanted_kernel("this is not declared as the course's code calls it", quote);
+        case Cause::function_is_supplied:
+            return FindingWords{fmt::format("the course's own code defines {}", finding.function),
+                                "Remove yours, and keep the kernel: it is launched for you."};
+        case Cause::supplied_file_error:
+            return FindingWords{"a file that the course supplies does not compile with yours",
+                                "Look for a name that both define, or for something of the stub's that you removed.",
+                                quote};
+        case Cause::supplied_file_changed:
+            return FindingWords{fmt::format("your copy of {} differs from the course's, which is used instead", quote),
+                                "Changes to it count neither here nor in grading. Move them into a file of your own."};
         case Cause::undefined_symbol: return FindingWords{quote + " is declared but never defined"};
         case Cause::build_failed: return FindingWords{.message = "the build failed", .detail = quote};
         case Cause::needs_newer_card: return does_not_build_for_card(evidence_of<NeededCard>(finding));

@@ -8,7 +8,8 @@ namespace kgrade {
 std::optional<FindingWords> card_words(const Finding& finding) {
     // A card does not say which of several queued operations was at fault.
     const Subject& subject = finding.subject;
-    const std::string culprit = subject.launch ? subject.launch->kernel : "the work that solve queues";
+    const std::string culprit =
+        subject.launch ? subject.launch->kernel : fmt::format("the work that {} queues", finding.function);
     const std::string& driver_error = evidence_of<Quote>(finding).text;
     switch (finding.cause) {
         case Cause::gpu_illegal_address:

@@ -7,14 +7,15 @@
 namespace kgrade {
 namespace {
 
-FindingWords early_end(const ProgramEnd& end) {
-    return {fmt::format("the program ends with {} before solve returns", Ending{end.status, end.signal}.describe())};
+FindingWords early_end(const ProgramEnd& end, const std::string& function) {
+    return {
+        fmt::format("the program ends with {} before {} returns", Ending{end.status, end.signal}.describe(), function)};
 }
 
-FindingWords host_computation(const HostTraffic& traffic) {
-    return {fmt::format("the output is computed on the host: solve reads {} bytes back here, and the result depends on "
+FindingWords host_computation(const HostTraffic& traffic, const std::string& function) {
+    return {fmt::format("the output is computed on the host: {} reads {} bytes back here, and the result depends on "
                         "the {} that it then sends to the device",
-                        traffic.bytes_read_back, traffic.bytes_sent_after),
+                        function, traffic.bytes_read_back, traffic.bytes_sent_after),
             "Kernels must do the work. Reading values back to print them is fine."};
 }
 
@@ -39,14 +40,15 @@ std::optional<FindingWords> host_words(const Finding& finding) {
                                 "Look for a function that ends without its return."};
         case Cause::host_writes_input:
             return FindingWords{"host code writes to an input in host memory", "Inputs are read-only. Change a copy."};
-        case Cause::program_ends: return early_end(evidence_of<ProgramEnd>(finding));
+        case Cause::program_ends: return early_end(evidence_of<ProgramEnd>(finding), finding.function);
         case Cause::connection_closed: return FindingWords{"the program closes its connection to the runtime"};
         case Cause::malformed_message: return FindingWords{"the program sends the runtime a malformed message"};
         case Cause::host_time_limit:
-            return FindingWords{fmt::format("solve's host code does not return within the limit of {:g} s", seconds)};
-        case Cause::queued_work_limit:
             return FindingWords{
-                fmt::format("the work that solve queues takes more than the limit of {:g} s to run", seconds)};
+                fmt::format("{}'s host code does not return within the limit of {:g} s", finding.function, seconds)};
+        case Cause::queued_work_limit:
+            return FindingWords{fmt::format("the work that {} queues takes more than the limit of {:g} s to run",
+                                            finding.function, seconds)};
         case Cause::host_memory_limit:
             return FindingWords{fmt::format("host code passes the limit of {} GB of memory", allowed / gibibyte)};
         case Cause::print_limit:
@@ -56,7 +58,7 @@ std::optional<FindingWords> host_words(const Finding& finding) {
         case Cause::process_limit:
             return FindingWords{"the program tries to start a process; the limit is its own one"};
         case Cause::host_request_refused: return FindingWords{"host code may have been refused memory or a thread"};
-        case Cause::computed_on_host: return host_computation(evidence_of<HostTraffic>(finding));
+        case Cause::computed_on_host: return host_computation(evidence_of<HostTraffic>(finding), finding.function);
         default: return std::nullopt;
     }
 }

@@ -7,6 +7,7 @@ compile_test = executable(
   'diagnostics_test.cpp',
   'newer_card_test.cpp',
   'sources_test.cpp',
+  'staff_files_test.cpp',
   dependencies: [fixture_dep, compile_dep],
   kwargs: test_program,
 )
