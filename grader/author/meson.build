@@ -12,6 +12,7 @@ author_dep = declare_dependency(
     'handout/handout.cpp',
     'handout/native_source.cpp',
     'handout/project_files.cpp',
+    'handout/readme.cpp',
     'handout/rehearsal.cpp',
     'scaffold.cpp',
     'text_files/csv_array.cpp',

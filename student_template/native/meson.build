@@ -26,7 +26,9 @@ endforeach
 cudart = meson.get_compiler('cpp').find_library('cudart_static', dirs: library_folders)
 link_flags = ['-pthread', '-Wl,--no-as-needed', '-ldl', '-lrt', '-Wl,' + ','.join(drop_main)]
 
-driver = static_library('driver', 'main.cpp', cpp_args: ['-O2'] + header_flags)
+# Inputs that no recipe makes come from kgrade.
+places = ['-DKGRADE_PROGRAM="@0@"'.format(kgrade), '-DKGRADE_COURSE="@0@"'.format(meson.project_source_root())]
+driver = static_library('driver', 'main.cpp', cpp_args: ['-O2'] + header_flags + places)
 
 debug_flags = ['-G', '-Xcompiler=-g']
 foreach flag : submission_flags
@@ -37,10 +39,19 @@ endforeach
 
 foreach name : fs.read('generated/assignments.txt').split()
   description = static_library(name + '-spec', 'generated' / name + '.cpp')
+  originals = []
+  if fs.exists('generated' / name + '_supplied.txt')
+    originals = custom_target(
+      output: name + '_originals.h',
+      command: ['sh', files('require_originals.sh'), meson.project_source_root(), name, '@OUTPUT@'],
+      build_always_stale: true,
+    )
+  endif
   foreach ending, flags : {'': submission_flags, '-debug': debug_flags}
     executable(
       name + ending,
       'generated' / name + '_entry.cu',
+      originals,
       cuda_args: flags,
       objects: [driver.extract_all_objects(recursive: false), description.extract_all_objects(recursive: false)],
       dependencies: cudart,

@@ -2,8 +2,8 @@
 #include <array>
 
 #include "author/handout/public_files.hpp"
-#include "compile/submission.hpp"
 #include "dataset/dataset.hpp"
+#include "problem/problem_files.hpp"
 #include "report/words/speed_guide.hpp"
 #include "spec/settings.hpp"
 #include "system/encoding.hpp"
@@ -39,10 +39,18 @@ void write_statement(const fs::path& from, const fs::path& to, const std::string
     copy_linked_figures(statement, from, to);
 }
 
-void write_stub(const fs::path& from, const fs::path& to) {
-    const Submission stub = Submission::load(from / stub_name);
-    write_file(to / stub_name, stub.text);
-    for (const auto& [path, text] : stub.headers) write_file(to / path, text);
+std::vector<std::string> paths_of(const StaffFiles::Files& files) {
+    std::vector<std::string> paths;
+    for (const auto& [path, text] : files) paths.push_back(path);
+    return paths;
+}
+
+/// In full, since a handout has no reference from which to tell whose a file is.
+void name_owners(TomlTable& spec, const Assignment& assignment, const StaffFiles& staff) {
+    std::vector<std::string> supplied = paths_of(staff.supplied());
+    std::erase(supplied, assignment.launcher);
+    if (!supplied.empty()) spec.set_texts("supplied", supplied);
+    if (!staff.editable().empty()) spec.set_texts("editable", paths_of(staff.editable()));
 }
 
 std::vector<Setting> public_cases(const Setting& cases) {
@@ -55,7 +63,7 @@ std::vector<Setting> public_cases(const Setting& cases) {
 }
 
 /// Written afresh from its values, since a comment may speak of a hidden case.
-std::string public_spec(const fs::path& file) {
+std::string public_spec(const fs::path& file, const Assignment& assignment, const StaffFiles& staff) {
     const Setting spec = Setting::parse(read_file(file), file);
     TomlTable copy;
     for (const std::string& key : spec.keys()) {
@@ -64,10 +72,11 @@ std::string public_spec(const fs::path& file) {
             copy.set_list(key, public_cases(value));
         } else if (key == "arguments" || key == "ladder") {
             copy.set_list(key, value.items());
-        } else {
+        } else if (key != "supplied" && key != "editable") {
             copy.set_copy(key, value);
         }
     }
+    name_owners(copy, assignment, staff);
     return copy.text();
 }
 
@@ -90,15 +99,29 @@ void write_public_datasets(const Course& course, const Assignment& assignment, c
 
 }  // namespace
 
+void write_lab_files(const Course& course, const Lab& lab, const Course& handout) {
+    write_file(lab_file(handout, lab.name), lab.text());
+    const fs::path from = course.assignment_folder(lab.name);
+    if (fs::exists(from / "README.md")) write_statement(from, handout.assignment_folder(lab.name), "");
+}
+
+void write_sources(const StaffFiles& staff, const fs::path& main_file) {
+    write_file(main_file, staff.stub().text);
+    for (const auto& [path, text] : staff.supplied()) write_file(main_file.parent_path() / path, text);
+    for (const auto& [path, text] : staff.editable()) write_file(main_file.parent_path() / path, text);
+}
+
 void write_assignment_files(const Course& course, const std::string& name, const SpeedRecord& record,
                             const Course& handout) {
     const Assignment assignment = course.assignment(name);
     const fs::path from = course.assignment_folder(name);
     const fs::path to = handout.assignment_folder(name);
     write_statement(from, to, speed_section(assignment, record));
-    write_stub(from, to);
-    write_file(handout.spec_file(name), public_spec(course.spec_file(name)));
-    write_file(to / "oracle.cpp", read_file(course.oracle_file(name)));
+    const StaffFiles staff = StaffFiles::load(course, assignment);
+    write_sources(staff, file_to_edit(handout, name));
+    if (!staff.empty()) write_sources(staff, originals_folder(handout, name) / stub_name);
+    write_file(handout.spec_file(name), public_spec(course.spec_file(name), assignment, staff));
+    for (const fs::path& file : problem_files(course, name)) write_file(to / file.filename(), read_file(file));
     copy_library_baseline(course.reference_file(name).parent_path(), handout.reference_file(name).parent_path());
     write_public_datasets(course, assignment, handout);
 }

@@ -10,9 +10,10 @@
 
 namespace kgrade {
 
-/// Writes the students' copy of these assignments. Only files known to be public are copied, so whatever else lies in
-/// the course stays there. `folder` must be new or empty, and is left so after a failure.
+/// Writes the students' copy of these assignments and labs. Only files known to be public are copied, so whatever else
+/// lies in the course stays there. `folder` must be new or empty, and is left so after a failure. If `wheel` names a
+/// file, the README says to install it; the caller puts it there.
 void write_handout(const Course& course, const std::vector<std::string>& names, DeviceChoice device,
-                   const fs::path& folder, const TellInstructor& tell);
+                   const fs::path& folder, const TellInstructor& tell, const std::string& wheel = {});
 
 }  // namespace kgrade
