@@ -9,6 +9,7 @@
 #include "system/error.hpp"
 #include "system/health.hpp"
 #include "system/installation.hpp"
+#include "system/job_limits.hpp"
 #include "system/page.hpp"
 #include "system/text.hpp"
 #include "system/units.hpp"
@@ -83,12 +84,20 @@ std::string look_at_storage() {
 }
 
 std::string look_at_sandbox() {
-    if (landlock_version() == 0) {
-        throw MachineError(
-            "seccomp only: this kernel has no Landlock, so submissions can read your files, and grade needs "
-            "--unconfined");
+    switch (file_confinement()) {
+        case FileConfinement::landlock: return fmt::format("Landlock ABI {} and seccomp", landlock_version());
+        case FileConfinement::namespaces: return "user namespaces and seccomp";
+        case FileConfinement::none: break;
     }
-    return fmt::format("Landlock ABI {} and seccomp", landlock_version());
+    throw MachineError(
+        "seccomp only: this machine has no Landlock and refuses user namespaces, so submissions can read your files, "
+        "and grade needs --unconfined");
+}
+
+std::string look_at_capacity() {
+    std::string capacity = counted(usable_cores(), "core");
+    if (const auto bytes = job_limits().memory_bytes) capacity += fmt::format(" and {} MB", *bytes / mebibyte);
+    return fmt::format("{}, so {} at a time", capacity, counted(usable_jobs(), "build"));
 }
 
 std::string look_at_cards(const Hardware& hardware) {
@@ -125,6 +134,7 @@ int doctor(const std::string& course_folder) {
         return look_at_toolchain(tools);
     });
     checkup.require("storage", look_at_storage);
+    checkup.note("capacity", look_at_capacity);
     checkup.note("sandbox", look_at_sandbox);
     if (!checkup.healthy()) return exit_not_graded;
 

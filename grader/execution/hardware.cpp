@@ -1,7 +1,6 @@
 #include "execution/hardware.hpp"
 
 #include <fmt/core.h>
-#include <unistd.h>
 
 #include <optional>
 
@@ -109,11 +108,6 @@ Hardware choose_hardware(DeviceChoice choice, const Toolchain& toolchain, const 
     return hardware;
 }
 
-Descriptor lock_card(const Card& card) {
-    // Not under TMPDIR, which differs between the users and jobs that share a card.
-    const char* folder = "/dev/shm";
-    if (access(folder, W_OK) != 0) folder = "/tmp";
-    return lock_file(fmt::format("{}/kgrade-card-{}.lock", folder, card.uuid));
-}
+Descriptor lock_card(const Card& card) { return lock_file(machine_wide_lock("card-" + card.uuid)); }
 
 }  // namespace kgrade

@@ -11,7 +11,7 @@ std::vector<Notice> machine_notices(const Hardware& hardware) {
     if (hardware.card_passed_over) {
         notices.push_back({.reason = Notice::Reason::card_passed_over, .text = hardware.why_no_card});
     }
-    if (landlock_version() == 0) notices.push_back({.reason = Notice::Reason::no_landlock});
+    if (file_confinement() == FileConfinement::none) notices.push_back({.reason = Notice::Reason::no_landlock});
     return notices;
 }
 

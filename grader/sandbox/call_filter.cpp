@@ -11,6 +11,7 @@
 #include <memory>
 
 #include "sandbox/confinement.hpp"
+#include "system/descriptor.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
 

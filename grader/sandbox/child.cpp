@@ -66,7 +66,8 @@ Command Command::in_shell(const std::string& line, Stopping stopping) {
 
 Child::Child(const Command& command, const fs::path& log) : Child(command, open_log(log).get()) {}
 
-Child::Child(const Command& command, int output) : stopping_(command.stopping), pid_(start_process(command, output)) {
+Child::Child(const Command& command, int output)
+    : stopping_(command.stopping), pid_(start_process(command, output, held_)) {
     const auto end_by_force = [this] {
         kill_now();
         reap(pid_);

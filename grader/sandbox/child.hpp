@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "sandbox/confinement.hpp"
+#include "system/descriptor.hpp"
 #include "system/interrupts.hpp"
 #include "system/units.hpp"
 
@@ -77,6 +78,7 @@ private:
     void kill_now() const;
 
     Stopping stopping_;
+    std::vector<Descriptor> held_;
     pid_t pid_;
     std::atomic<bool> asked_ = false;
     std::optional<Ending> ending_;

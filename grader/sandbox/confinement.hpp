@@ -1,10 +1,10 @@
 // How a child is confined, with no need for root.
 //
 // Three mechanisms are put in force between fork and exec, so no code of the child's runs before them. Landlock
-// decides which files it can open. A seccomp filter closes what Landlock leaves open: sockets, signals, tracing, file
-// modes, and leaving the process group, so that one kill ends the whole tree. Resource limits bound memory, processor
-// time and file size. Whatever allocates is prepared in the parent, because the child of a threaded process may only
-// make system calls.
+// decides which files it can open; where there is none, the child gets a root folder that holds only those. A seccomp
+// filter closes what that leaves open: sockets, signals, tracing, file modes, mounts, and leaving the process group, so
+// that one kill ends the whole tree. Resource limits bound memory, processor time and file size. Whatever allocates is
+// prepared in the parent, because the child of a threaded process may only make system calls.
 #pragma once
 
 #include <linux/filter.h>
@@ -12,8 +12,6 @@
 #include <cstdint>
 #include <filesystem>
 #include <vector>
-
-#include "system/descriptor.hpp"
 
 namespace kgrade {
 
@@ -35,16 +33,18 @@ struct Confinement {
     bool background = false;  ///< Gives way to other processes.
 };
 
-/// The kernel's Landlock ABI, or 0. Without Landlock, children get the other two mechanisms only.
+/// What keeps a child from files. With `none`, it gets the other two mechanisms only.
+enum class FileConfinement { none, landlock, namespaces };
+
+/// Landlock if the kernel has it, and else namespaces if the host allows them. KGRADE_CONFINEMENT=namespaces passes
+/// over Landlock.
+FileConfinement file_confinement();
+
+/// The kernel's Landlock ABI, or 0.
 int landlock_version();
 
 /// The folders that a dynamically linked program needs in order to start.
 std::vector<std::filesystem::path> library_folders();
-
-/// Empty where there is no Landlock.
-Descriptor make_file_rules(const Confinement& confinement);
-/// Safe after fork.
-bool enforce_file_rules(int rules, Role role);
 
 std::vector<sock_filter> make_call_filter(Role role);
 /// Safe after fork.

@@ -1,10 +1,12 @@
+#include "sandbox/file_rules.hpp"
+
 #include <fcntl.h>
 #include <sys/stat.h>
+#include <sys/vfs.h>
 #include <unistd.h>
 
 #include <algorithm>
 
-#include "sandbox/confinement.hpp"
 #include "sandbox/kernel_interface.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
@@ -26,28 +28,39 @@ std::uint64_t handled_access() {
     return access;
 }
 
-void allow(int rules, const char* path, std::uint64_t access) {
-    const Descriptor place(open(path, O_PATH | O_CLOEXEC));
+/// Returns the place, which is empty if it is missing.
+Descriptor allow(int rules, const char* path, std::uint64_t access) {
+    Descriptor place(open(path, O_PATH | O_CLOEXEC));
     struct stat status {};
-    if (!place || fstat(place.get(), &status) != 0) return;
+    if (!place || fstat(place.get(), &status) != 0) return {};
     landlock::PathBeneath rule{};
     rule.allowed_access = access & handled_access();
     if (!S_ISDIR(status.st_mode)) rule.allowed_access &= file_access;
     rule.descriptor = place.get();
     syscall(system_call::landlock_add_rule, rules, landlock::path_beneath, &rule, 0);
+    return place;
+}
+
+/// A rule is tied to an inode. These file systems make a new one for a path that nobody has open, which the rule then
+/// misses. Windows' drives under WSL2 are such.
+bool forgets_inodes(const Descriptor& place) {
+    constexpr long plan_9 = 0x01021997;
+    constexpr long fuse = 0x65735546;
+    struct statfs system {};
+    return fstatfs(place.get(), &system) == 0 && (system.f_type == plan_9 || system.f_type == fuse);
 }
 
 /// Landlock cannot subtract, so a folder that holds something hidden is allowed entry by entry.
-void allow_around(int rules, const fs::path& path, const std::vector<fs::path>& hidden) {
+void add_around(std::vector<fs::path>& allowed, const fs::path& path, const std::vector<fs::path>& hidden) {
     if (std::find(hidden.begin(), hidden.end(), path) != hidden.end()) return;
     const auto lies_here = [&](const fs::path& one) { return lies_within(one, path); };
     if (std::none_of(hidden.begin(), hidden.end(), lies_here)) {
-        allow(rules, path.c_str(), read_access);
+        allowed.push_back(path);
         return;
     }
     std::error_code ignored;
     for (const auto& entry : fs::directory_iterator(path, ignored)) {
-        if (!entry.is_symlink(ignored)) allow_around(rules, entry.path(), hidden);
+        if (!entry.is_symlink(ignored)) add_around(allowed, entry.path(), hidden);
     }
 }
 
@@ -68,21 +81,24 @@ int landlock_version() {
     return static_cast<int>(std::max(version, 0L));
 }
 
-std::vector<fs::path> library_folders() { return {"/lib", "/lib64", "/usr/lib", "/usr/lib64", "/etc/ld.so.cache"}; }
-
-Descriptor make_file_rules(const Confinement& confinement) {
-    if (landlock_version() == 0) return {};
+Descriptor make_file_rules(const Confinement& confinement, std::vector<Descriptor>& held) {
     const std::uint64_t handled = handled_access();
     Descriptor rules(static_cast<int>(syscall(system_call::landlock_create_ruleset, &handled, sizeof handled, 0)));
     if (!rules) throw_system_error("cannot make the sandbox's Landlock rules");
     const std::vector<fs::path> hidden = real_paths(confinement.hidden);
-    for (const fs::path& path : real_paths(confinement.readable)) allow_around(rules.get(), path, hidden);
-    for (const fs::path& path : confinement.writable) allow(rules.get(), path.c_str(), write_access);
+    std::vector<fs::path> readable;
+    for (const fs::path& path : real_paths(confinement.readable)) add_around(readable, path, hidden);
+
+    const auto allow_and_hold = [&](const fs::path& path, std::uint64_t access) {
+        Descriptor place = allow(rules.get(), path.c_str(), access);
+        if (forgets_inodes(place)) held.push_back(std::move(place));
+    };
+    for (const fs::path& path : readable) allow_and_hold(path, read_access);
+    for (const fs::path& path : confinement.writable) allow_and_hold(path, write_access);
     return rules;
 }
 
 bool enforce_file_rules(int rules, Role role) {
-    if (rules < 0) return true;
     // The GPU driver names its threads through /proc/self, which means this process only after the fork.
     if (role == Role::worker) allow(rules, "/proc/self", write_access);
     return syscall(system_call::landlock_restrict_self, rules, 0) == 0;

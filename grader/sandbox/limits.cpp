@@ -7,12 +7,12 @@
 #include <algorithm>
 #include <csignal>
 #include <mutex>
-#include <optional>
 #include <system_error>
 #include <vector>
 
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/job_limits.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -102,42 +102,6 @@ void require_room_for_tasks(int count) {
     if (error != 0) throw_thread_refused(std::generic_category().message(error));
 }
 
-/// Empty where the kernel has no such file.
-std::string kernel_setting(const fs::path& file) {
-    try {
-        return read_file(file);
-    } catch (const InputError&) {
-        return {};
-    }
-}
-
-/// The least of this process's control group and those above it, in either version of the hierarchy.
-std::optional<std::int64_t> job_memory_bytes() {
-    struct Hierarchy {
-        const char* mark;  ///< Before the group, in /proc/self/cgroup.
-        const char* root;
-        const char* file;
-    };
-    constexpr Hierarchy hierarchies[] = {
-        {"\n0::/", "/sys/fs/cgroup", "memory.max"},
-        {":memory:/", "/sys/fs/cgroup/memory", "memory.limit_in_bytes"},
-    };
-    // Version 1 writes "no limit" as a number.
-    constexpr auto no_limit = std::int64_t{1} << 60;
-
-    const std::string groups = "\n" + kernel_setting("/proc/self/cgroup");
-    std::int64_t least = no_limit;
-    for (const Hierarchy& hierarchy : hierarchies) {
-        fs::path folder = hierarchy.root;
-        for (const fs::path& step : "." / fs::path(between(groups, hierarchy.mark, "\n"))) {
-            folder /= step;
-            least = std::min(least, parse_integer(trim(kernel_setting(folder / hierarchy.file))).value_or(no_limit));
-        }
-    }
-    if (least == no_limit) return std::nullopt;
-    return least;
-}
-
 }  // namespace
 
 bool enforce_limits(const Confinement& confinement) {
@@ -152,13 +116,13 @@ void require_own_limits(const Confinement& confinement) {
 }
 
 void require_memory_to_promise(std::uint64_t bytes) {
-    const std::string figures = kernel_setting("/proc/meminfo");
+    const std::string figures = read_kernel_file("/proc/meminfo");
     const auto figure = [&](std::string_view name) {
         return parse_integer(between(figures, name, "kB")).value_or(0) * static_cast<std::int64_t>(kibibyte);
     };
     constexpr std::int64_t guessing_policy = 0;
     constexpr std::int64_t strict_policy = 2;
-    const auto policy = parse_integer(trim(kernel_setting("/proc/sys/vm/overcommit_memory")));
+    const auto policy = parse_integer(trim(read_kernel_file("/proc/sys/vm/overcommit_memory")));
     auto promised = static_cast<std::int64_t>(bytes);
     if (policy == guessing_policy) promised = figure("MemTotal:") + figure("SwapTotal:");
     if (policy == strict_policy) promised = std::max<std::int64_t>(figure("CommitLimit:") - figure("Committed_AS:"), 0);
@@ -172,7 +136,7 @@ std::string why_killed(const Ending& ending) {
     std::string words = "was ended from outside, by " + ending.describe();
     if (ending.signal != SIGKILL && ending.signal != SIGXCPU) return words;
     words += ", perhaps for lack of memory";
-    if (const auto bytes = job_memory_bytes()) words += fmt::format(" (this job has {} MB)", *bytes / mebibyte);
+    if (const auto bytes = job_limits().memory_bytes) words += fmt::format(" (this job has {} MB)", *bytes / mebibyte);
     const rlim_t processor_seconds = hard_limit(RLIMIT_CPU);
     if (processor_seconds != RLIM_INFINITY) {
         words += fmt::format(" or of processor time (ulimit -t is {})", processor_seconds);

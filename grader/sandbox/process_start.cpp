@@ -14,8 +14,10 @@
 #include <csignal>
 #include <system_error>
 
+#include "sandbox/file_rules.hpp"
 #include "sandbox/kernel_interface.hpp"
 #include "sandbox/limits.hpp"
+#include "sandbox/private_root.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {
@@ -35,13 +37,15 @@ void give_way() {
     setpriority(PRIO_PROCESS, 0, getpriority(PRIO_PROCESS, 0) + added_niceness);
 }
 
-/// With no_new_privs, root does not get them back at exec. It keeps the right to read other users' files, which
-/// Landlock bounds, since root's toolkit or checkout may lie in someone's home folder.
-bool drop_capabilities() {
+/// When a job runs out of memory, the kernel then kills a child, which kgrade can report, and not kgrade itself.
+void be_first_to_go() { write_setting("/proc/self/oom_score_adj", "1000"); }
+
+/// With no_new_privs, root does not get them back at exec.
+bool drop_capabilities(std::uint32_t all_but) {
     __user_cap_header_struct header{.version = _LINUX_CAPABILITY_VERSION_3};
     __user_cap_data_struct sets[_LINUX_CAPABILITY_U32S_3] = {};
     if (syscall(SYS_capget, &header, sets) != 0) return false;
-    const std::uint32_t kept = sets[0].permitted & (1U << CAP_DAC_READ_SEARCH);
+    const std::uint32_t kept = sets[0].permitted & all_but;
     sets[0] = {.effective = kept, .permitted = kept};
     sets[1] = {};
     return syscall(SYS_capset, &header, sets) == 0;
@@ -81,7 +85,7 @@ struct StartFailure {
 /// Everything that the child needs between fork and exec, where it may not allocate.
 class PreparedStart {
 public:
-    PreparedStart(const Command& command, int output, int report)
+    PreparedStart(const Command& command, int output, int report, std::vector<Descriptor>& held)
         : command_(command),
           arguments_(pointers_to(command.arguments)),
           environment_(pointers_to(command.environment)),
@@ -90,7 +94,8 @@ public:
         if (!no_input_) throw_system_error("cannot open /dev/null");
         descriptors_.insert(descriptors_.end(), command.descriptors.begin(), command.descriptors.end());
         if (!command.confinement) return;
-        file_rules_ = make_file_rules(*command.confinement);
+        if (file_confinement() == FileConfinement::landlock) file_rules_ = make_file_rules(*command.confinement, held);
+        if (file_confinement() == FileConfinement::namespaces) root_.emplace(command);
         call_filter_ = make_call_filter(command.confinement->role);
     }
 
@@ -109,12 +114,14 @@ private:
         const std::optional<Confinement>& confinement = command_.confinement;
         if (command_.stopping == Stopping::kill && !lead_own_group()) return "detach";
         reset_signals();
+        if (confinement) be_first_to_go();
+        if (root_ && !root_->enter()) return "make a root folder for";
         if (chdir(command_.folder.c_str()) != 0) return "enter the folder of";
         if (confinement && !restrict_files(confinement->role)) return "apply Landlock to";
         if (!pass_descriptors()) return "pass files to";
         if (confinement) {
             if (confinement->background) give_way();
-            if (!enforce_limits(*confinement) || !drop_capabilities()) return "set the limits of";
+            if (!enforce_limits(*confinement) || !drop_capabilities(kept_capabilities())) return "set the limits of";
             if (!enforce_call_filter(call_filter_)) return "apply seccomp to";
         }
         execve(arguments_[0], arguments_.data(), environment_.data());
@@ -128,8 +135,13 @@ private:
     }
 
     [[nodiscard]] bool restrict_files(Role role) const {
-        return prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) == 0 && enforce_file_rules(file_rules_.get(), role);
+        if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0) return false;
+        return !file_rules_ || enforce_file_rules(file_rules_.get(), role);
     }
+
+    /// Root's toolkit or checkout may lie in someone's home folder, so it keeps the right to read other users' files,
+    /// which Landlock bounds. In a private root that right would only open what is covered.
+    [[nodiscard]] std::uint32_t kept_capabilities() const { return root_ ? 0 : 1U << CAP_DAC_READ_SEARCH; }
 
     bool pass_descriptors() {
         // All are first moved out of the way, since one may have the number that another is to get.
@@ -154,15 +166,16 @@ private:
     std::vector<int> descriptors_;  ///< The child's 0, 1 and so on.
     int report_;
     Descriptor file_rules_;
+    std::optional<PrivateRoot> root_;
     std::vector<sock_filter> call_filter_;
     pid_t parent_ = getpid();
 };
 
 }  // namespace
 
-pid_t start_process(const Command& command, int output) {
+pid_t start_process(const Command& command, int output, std::vector<Descriptor>& held) {
     DescriptorPair report = make_pipe();
-    PreparedStart start(command, output, report.theirs.get());
+    PreparedStart start(command, output, report.theirs.get(), held);
     // Where kgrade was started with it ignored, the kernel would keep no child's status.
     signal(SIGCHLD, SIG_DFL);
     const pid_t process = fork();

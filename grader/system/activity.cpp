@@ -15,15 +15,6 @@ namespace {
 
 fs::path process_folder(std::int64_t process) { return fmt::format("/proc/{}", process); }
 
-/// Empty if the process or the thread has just gone.
-std::string process_figures(const fs::path& file) {
-    try {
-        return read_file(file);
-    } catch (const InputError&) {
-        return {};
-    }
-}
-
 /// The `stat` file of a process or a thread.
 struct TaskStatus {
     char state = 'X';
@@ -39,7 +30,7 @@ TaskStatus task_status(const fs::path& folder) {
     constexpr std::size_t tick_fields[] = {11, 12, 13, 14};
     constexpr std::size_t threads_field = 17;
 
-    const std::string text = process_figures(folder / "stat");
+    const std::string text = read_kernel_file(folder / "stat");
     const std::string_view after_name = std::string_view(text).substr(text.rfind(')') + 1);
     const std::vector<std::string_view> fields = split(trim(after_name), ' ');
     if (fields.size() <= threads_field) return {};
@@ -57,7 +48,7 @@ void add_activity(std::int64_t process, Activity& activity) {
     std::error_code gone;
     for (fs::directory_iterator thread(folder / "task", gone); thread != fs::end(thread); thread.increment(gone)) {
         if (!task_status(thread->path()).sleeps_or_has_ended()) activity.asleep = false;
-        const std::string children = process_figures(thread->path() / "children");
+        const std::string children = read_kernel_file(thread->path() / "children");
         for (const std::string_view child : split(children, ' ')) {
             if (const auto id = parse_integer(child)) add_activity(*id, activity);
         }

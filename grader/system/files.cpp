@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <sys/utsname.h>
 
 #include <cerrno>
 #include <chrono>
@@ -16,7 +17,13 @@
 namespace kgrade {
 namespace {
 
-constexpr std::string_view temporary_prefix = "kgrade-work-";
+/// Machines may share TMPDIR, and over NFS one does not see another's lock on a folder. So each has its own names.
+std::string temporary_prefix() {
+    constexpr std::size_t digits = 6;
+    utsname machine{};
+    uname(&machine);
+    return fmt::format("kgrade-work-{}-", digest_of({machine.nodename}).hex().substr(0, digits));
+}
 
 fs::path temporary_root() {
     std::error_code error;
@@ -38,17 +45,10 @@ void remove_if_abandoned(const fs::path& path) {
     fs::remove_all(path, ignored);
 }
 
-void remove_abandoned_folders() {
-    std::error_code ignored;
-    for (const auto& entry : fs::directory_iterator(temporary_root(), ignored)) {
-        if (entry.path().filename().string().starts_with(temporary_prefix)) remove_if_abandoned(entry.path());
-    }
-}
-
 fs::path make_temporary_folder() {
     static std::once_flag swept;
-    std::call_once(swept, remove_abandoned_folders);
-    std::string name = (temporary_root() / temporary_prefix).string() + "XXXXXX";
+    std::call_once(swept, [] { remove_abandoned_folders(temporary_root()); });
+    std::string name = (temporary_root() / temporary_prefix()).string() + "XXXXXX";
     if (mkdtemp(name.data()) == nullptr) throw_system_error("cannot make a folder in " + temporary_root().string());
     return name;
 }
@@ -57,6 +57,29 @@ void make_parent(const fs::path& path) {
     std::error_code error;
     if (path.has_parent_path()) fs::create_directories(path.parent_path(), error);
     if (error) throw MachineError(fmt::format("cannot make {}: {}", path.parent_path().string(), error.message()));
+}
+
+/// NFS locks only a file that is open for writing. Another user's cannot be, but a local disk does not mind.
+Descriptor open_lock(const fs::path& path) {
+    constexpr int flags = O_CLOEXEC | O_NOFOLLOW;
+    constexpr mode_t readable_by_all = 0644;
+    make_parent(path);
+    Descriptor file(open(path.c_str(), O_RDWR | O_CREAT | flags, readable_by_all));
+    if (!file) file = Descriptor(open(path.c_str(), O_RDONLY | flags));
+    if (!file) throw_system_error("cannot open the lock " + path.string());
+    fchmod(file.get(), readable_by_all);
+    return file;
+}
+
+/// False if the file cannot be locked at all.
+bool await_lock(const Descriptor& file) {
+    constexpr std::chrono::milliseconds between_tries(2);
+    while (flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
+        if (errno != EWOULDBLOCK) return false;
+        throw_if_interrupted();
+        std::this_thread::sleep_for(between_tries);
+    }
+    return true;
 }
 
 }  // namespace
@@ -79,6 +102,14 @@ std::string read_file(const fs::path& path, std::uintmax_t limit) {
         if (got < 0) throw refuse(std::generic_category().message(errno));
         content.append(block, static_cast<std::size_t>(got));
         if (content.size() > limit) throw refuse(fmt::format("it is larger than the limit of {} bytes", limit));
+    }
+}
+
+std::string read_kernel_file(const fs::path& path) {
+    try {
+        return read_file(path);
+    } catch (const InputError&) {
+        return {};
     }
 }
 
@@ -118,6 +149,14 @@ bool lies_within(const fs::path& path, const fs::path& folder) {
     return !relative.empty() && *relative.begin() != "..";
 }
 
+void remove_abandoned_folders(const fs::path& root) {
+    const std::string prefix = temporary_prefix();
+    std::error_code ignored;
+    for (const auto& entry : fs::directory_iterator(root, ignored)) {
+        if (entry.path().filename().string().starts_with(prefix)) remove_if_abandoned(entry.path());
+    }
+}
+
 TemporaryFolder::TemporaryFolder()
     : path_(make_temporary_folder()), in_use_(open(path_.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC)) {
     flock(in_use_.get(), LOCK_EX | LOCK_NB);
@@ -130,22 +169,19 @@ void TemporaryFolder::remove() const {
     fs::remove_all(path_, ignored);
 }
 
+fs::path machine_wide_lock(std::string_view name) {
+    // Not under TMPDIR, which differs between users and jobs.
+    const char* folder = "/dev/shm";
+    if (access(folder, W_OK) != 0) folder = "/tmp";
+    return fmt::format("{}/kgrade-{}.lock", folder, name);
+}
+
 Descriptor lock_file(const fs::path& path) {
-    make_parent(path);
-    // In a sticky folder O_CREAT is refused on another user's file, so an existing one is opened without it.
-    Descriptor file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NOFOLLOW));
-    if (!file) {
-        constexpr mode_t readable_by_all = 0444;
-        file = Descriptor(open(path.c_str(), O_RDONLY | O_CREAT | O_CLOEXEC | O_NOFOLLOW, readable_by_all));
-        if (!file) throw_system_error("cannot open the lock " + path.string());
-        fchmod(file.get(), readable_by_all);
-    }
-    constexpr std::chrono::milliseconds between_tries(2);
-    while (flock(file.get(), LOCK_EX | LOCK_NB) != 0) {
-        if (errno != EWOULDBLOCK) throw_system_error("cannot lock " + path.string());
-        throw_if_interrupted();
-        std::this_thread::sleep_for(between_tries);
-    }
+    Descriptor file = open_lock(path);
+    if (await_lock(file)) return file;
+    // Lustre, and NFS with no lock daemon, may have no locks.
+    file = open_lock(machine_wide_lock(digest_of({fs::absolute(path).string()}).hex()));
+    if (!await_lock(file)) throw_system_error("cannot lock " + path.string());
     return file;
 }
 

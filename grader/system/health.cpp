@@ -18,9 +18,7 @@ namespace {
 
 void require_free_memory() {
     constexpr std::uint64_t least_bytes = 128 * mebibyte;
-    std::error_code ignored;
-    if (!fs::exists("/proc/meminfo", ignored)) return;
-    const auto available_kb = parse_integer(between(read_file("/proc/meminfo"), "MemAvailable:", "kB"));
+    const auto available_kb = parse_integer(between(read_kernel_file("/proc/meminfo"), "MemAvailable:", "kB"));
     if (available_kb && *available_kb * kibibyte < least_bytes) throw MachineError("this machine is out of memory");
 }
 

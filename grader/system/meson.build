@@ -12,6 +12,7 @@ system_dep = declare_dependency(
     'health.cpp',
     'installation.cpp',
     'interrupts.cpp',
+    'job_limits.cpp',
     'page.cpp',
     'parallel.cpp',
     'progress.cpp',

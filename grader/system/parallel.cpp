@@ -1,7 +1,5 @@
 #include "system/parallel.hpp"
 
-#include <sched.h>
-
 #include <algorithm>
 #include <condition_variable>
 #include <mutex>
@@ -62,12 +60,6 @@ private:
 };
 
 }  // namespace
-
-std::size_t usable_cores() {
-    cpu_set_t cores;
-    if (sched_getaffinity(0, sizeof cores, &cores) != 0) return 1;
-    return CPU_COUNT(&cores);
-}
 
 void run_in_parallel(const ParallelWork& job) {
     Schedule schedule(job);

@@ -4,10 +4,9 @@
 #include <functional>
 #include <limits>
 
-namespace kgrade {
+#include "system/job_limits.hpp"
 
-/// Those that this process may use, which in a cluster's job are not all of the machine's.
-std::size_t usable_cores();
+namespace kgrade {
 
 /// Items 0 to `count - 1`, each worked on by one of a pool of threads.
 struct ParallelWork {
@@ -15,7 +14,7 @@ struct ParallelWork {
     std::function<void(std::size_t item)> work;
     /// Optional. Runs on the caller's own thread for each item in rising order, while later ones are worked on.
     std::function<void(std::size_t item)> then;
-    std::size_t threads = usable_cores();
+    std::size_t threads = usable_jobs();
     /// How many items may be started and not yet passed to `then`. For work whose results are costly to hold.
     std::size_t most_ahead = std::numeric_limits<std::size_t>::max();
 };

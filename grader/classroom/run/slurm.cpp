@@ -17,6 +17,16 @@ namespace {
 constexpr int default_shard_cores = 8;
 constexpr double slurm_answer_seconds = 300;
 
+/// Without the user's own preferences that would hide our job from squeue, keep sbatch from returning, or send a
+/// shard's errors elsewhere. The site's others, such as SBATCH_ACCOUNT, still hold.
+std::vector<std::string> slurm_environment() {
+    std::vector<std::string> variables = whole_environment();
+    std::erase_if(variables, [](const std::string& entry) {
+        return entry.starts_with("SQUEUE_") || entry.starts_with("SBATCH_WAIT=") || entry.starts_with("SBATCH_ERROR=");
+    });
+    return variables;
+}
+
 Finished ask_slurm(const std::string& program, std::vector<std::string> arguments, const fs::path& folder = "/") {
     const auto path = find_program(program);
     if (!path) {
@@ -24,7 +34,7 @@ Finished ask_slurm(const std::string& program, std::vector<std::string> argument
             fmt::format("--slurm needs {}, which is not on PATH; run on a login node, or use --launcher", program));
     }
     arguments.insert(arguments.begin(), path->string());
-    const Command command{.arguments = std::move(arguments), .environment = whole_environment(), .folder = folder};
+    const Command command{.arguments = std::move(arguments), .environment = slurm_environment(), .folder = folder};
     return run_to_end(command, slurm_answer_seconds);
 }
 

@@ -21,7 +21,7 @@ TEST_SUITE("slurm" * doctest::skip()) {
         for (const char* part : {"Restarts=1", "Partition=spare", "Account=course", "token:1", "TimeLimit=00:07:00"})
             CHECK_CONTAINS(first.out + first.err, part);
 
-        const Ran second = shell(command);
+        const Ran second = shell("SQUEUE_PARTITION=main SQUEUE_STATES=completed " + command);
         CHECK_MESSAGE(second.status == 0, second.err);
         CHECK(verdicts() == "ana pass 70; bo fail 0; cy fail 0; di pass 70; ed pass 70");
         for (const char* id : {"ana", "bo", "cy", "di", "ed"}) CHECK(runs_of(id) == 1);

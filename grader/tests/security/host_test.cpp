@@ -101,7 +101,13 @@ void expect_compiler_blind_to(const Proctor& proctor, const fs::path& file) {
     }
 }
 
-bool can_confine() { return landlock_version() > 0; }
+bool can_confine() {
+    try {
+        return file_confinement() != FileConfinement::none;
+    } catch (const MachineError&) {
+        return false;
+    }
+}
 
 }  // namespace
 

@@ -12,3 +12,12 @@ foreach suite : ['forgery', 'confinement', 'limits']
   test(suite, security_test, args: '--test-suite=' + suite, kwargs: on_emulator)
   test(suite + ' on the GPU', security_test, args: '--test-suite=' + suite, kwargs: on_gpu)
 endforeach
+
+# The cases that are about files, as where there is no Landlock.
+test(
+  'confinement by namespaces',
+  security_test,
+  args: ['--test-suite=confinement', '--test-case-exclude=only files that*,secret values*'],
+  env: {'KGRADE_CONFINEMENT': 'namespaces'},
+  kwargs: on_emulator,
+)
