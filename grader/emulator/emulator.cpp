@@ -126,7 +126,7 @@ public:
         if (!machine_.sampled) machine_.work_skipped = false;
         machine_.work = 0;
         machine_.printed_bytes = 0;
-        machine_.observers = make_observers(machine_, machine_.log);
+        machine_.observers = make_observers(machine_, sketches_, machine_.log);
         complete_ = true;
     }
 
@@ -295,9 +295,9 @@ private:
     }
 
     EmulatorOptions options_;
+    Sketches sketches_;  ///< Outlives the machine's observers.
     Machine machine_;
     std::map<std::pair<ModuleId, std::string>, Program> programs_;
-    Sketches sketches_;
     std::uint64_t host_site_ = 0;  ///< Of the operation at hand.
     bool complete_ = true;         ///< No operation of this call has been cut short.
 };

@@ -81,6 +81,7 @@ public:
         Mapping& mapping = memory_.at(buffer);
         mapping.set_writable(true);
         instruments_.poison(mapping.mapped());
+        instruments_.poison_elements({buffer, mapping.buffer().bytes}, mapping.buffer().type);
     }
 
     void fetch(Address from, std::span<std::byte> data) override {

@@ -1,8 +1,10 @@
 #include "judge/missing_techniques.hpp"
 
 #include <algorithm>
+#include <array>
 #include <map>
 #include <set>
+#include <string_view>
 
 namespace kgrade {
 namespace {
@@ -27,6 +29,14 @@ bool shows(const Outcome& outcome, Technique technique) {
 bool launched_only_single_threads(const Outcome& outcome) {
     const auto is_single = [](const KernelProfile& one) { return one.grid.volume() == 1 && one.block.volume() == 1; };
     return !outcome.profiles.empty() && std::all_of(outcome.profiles.begin(), outcome.profiles.end(), is_single);
+}
+
+/// An instruction for tensor cores that the emulator lacks is a use of them all the same, once a thread reaches it.
+bool reached_tensor_cores(const Finding& finding) {
+    const auto& gap = evidence_of<EmulatorGap>(finding);
+    const auto starts_name = [&](std::string_view opcode) { return gap.name.starts_with(opcode); };
+    return gap.feature == Feature::instruction &&
+           std::ranges::any_of(std::array{"mma.", "wmma.", "wgmma.", "tcgen05."}, starts_name);
 }
 
 enum class TechniqueUse {
@@ -58,6 +68,9 @@ TechniqueUse use_of(Technique technique, const std::vector<Outcome>& outcomes, c
     std::set<Status> statuses;
     for (const Outcome& outcome : outcomes) {
         if (shows(outcome, technique)) return TechniqueUse::accepted;
+        if (technique == Technique::tensor_cores && std::ranges::any_of(outcome.findings, reached_tensor_cores)) {
+            return TechniqueUse::accepted;
+        }
         statuses.insert(outcome.status);
     }
     if (!statuses.contains(Status::passed)) return TechniqueUse::accepted;

@@ -363,7 +363,8 @@ private:
         }
         Page& page = *access_->page;
         const std::uint32_t offset = access_->offset_of(lane, word);
-        return page.mark_at(offset) != never_written && is_same(&page.bytes[offset], page.lineage_at(offset));
+        const bool was_written = page.origin_of(offset, access_->request.bytes) != never_written;
+        return was_written && is_same(&page.bytes[offset], page.lineage_at(offset));
     }
 
     [[nodiscard]] Conflict conflict_of(const Touch& earlier, AccessKind kind, const Touch& now) const {
@@ -409,6 +410,7 @@ private:
     }
 
     void settle_dispute(History& history, const Touch& now) {
+        if ((history.store.bytes & now.bytes) == 0) return;
         // Shared memory's history outlives its block.
         const bool is_stale = access_->region->kind == Region::Kind::shared && history.store.block != now.block;
         if (!is_stale) confirm(disputes_[history.store.dispute - 1]);

@@ -47,9 +47,12 @@ bool fills_whole(const Operation& operation, const Region& region) {
 
 std::uint64_t last_element_of(const Region& region) { return region.buffer.bytes / size_of(region.buffer.type) - 1; }
 
+bool must_be_written(const Buffer& buffer) { return buffer.role == BufferRole::output && !buffer.may_stay_unwritten; }
+
 class SampledOutputs final : public Observer {
 public:
-    SampledOutputs(const Machine& machine, FindingLog& log) : machine_(machine), log_(log) {}
+    SampledOutputs(const Machine& machine, Sketches& sketches, FindingLog& log)
+        : machine_(machine), sketches_(sketches), log_(log) {}
 
     void operation_began(const Operation& operation) override {
         const WriteReach reach = std::visit([&](const auto& work) { return reach_for(work); }, operation.work);
@@ -60,7 +63,7 @@ public:
             if (!region.is_output()) continue;
             apply(reach, operation, region);
             // A grid that is too small leaves the fill's value at the end.
-            if (fills_whole(operation, region)) outputs_[&region].finished.insert(last_element_of(region));
+            if (fills_whole(operation, region)) state_of(region).finished.insert(last_element_of(region));
         }
     }
 
@@ -84,7 +87,7 @@ public:
 
     void block_ended(const Block& block) override {
         for (const StoredElement& element : stored_[block.slot])
-            outputs_[element.output].finished.insert(element.index);
+            state_of(*element.output).finished.insert(element.index);
     }
 
     void call_ended(Observations& observations, bool complete) override {
@@ -92,10 +95,11 @@ public:
         for (const auto& entry : machine_.memory.regions()) {
             const Region& region = *entry.second;
             if (!region.is_output() || region.freed) continue;
-            const OutputState& output = outputs_[&region];
+            const OutputState& output = state_of(region);
             if (!output.finished.empty())
                 observations.finished.push_back({region.buffer.name, thinned(output.finished)});
-            if (output.writable_bytes < region.buffer.bytes) report_shortfall(region, output);
+            if (must_be_written(region.buffer) && output.writable_bytes < region.buffer.bytes)
+                report_shortfall(region, output);
         }
     }
 
@@ -112,6 +116,14 @@ private:
         std::uint64_t writer_site = 0;
     };
 
+    OutputState& state_of(const Region& region) {
+        const auto [entry, is_new] = outputs_.try_emplace(&region);
+        // A grid that is too small leaves an in/out array's end as it came.
+        const bool has_values = region.buffer.role == BufferRole::inout && region.buffer.bytes > 0;
+        if (is_new && has_values) entry->second.finished.insert(last_element_of(region));
+        return entry->second;
+    }
+
     WriteReach reach_for(const Launch& launch) {
         if (launch.grid.volume() == 0) return {};
         if (reach_work_ > most_reach_work) return {.writes = {PossibleWrite{}}, .blocks_communicate = true};
@@ -124,7 +136,7 @@ private:
     }
 
     void apply(const WriteReach& reach, const Operation& operation, const Region& region) {
-        OutputState& output = outputs_[&region];
+        OutputState& output = state_of(region);
         const Span all = addresses_of(region.start, region.buffer.bytes);
         const std::size_t element_bytes = size_of(region.buffer.type);
         for (const PossibleWrite& write : reach.writes) {
@@ -166,8 +178,8 @@ private:
     }
 
     const Machine& machine_;
+    Sketches& sketches_;
     FindingLog& log_;
-    Sketches sketches_;
     std::uint64_t reach_work_ = 0;
     bool noting_ = false;                             ///< Whether the blocks of this launch finish what they store.
     std::vector<std::vector<StoredElement>> stored_;  ///< By the block's slot.
@@ -176,8 +188,8 @@ private:
 
 }  // namespace
 
-std::unique_ptr<Observer> watch_sampled_outputs(const Machine& machine, FindingLog& log) {
-    return std::make_unique<SampledOutputs>(machine, log);
+std::unique_ptr<Observer> watch_sampled_outputs(const Machine& machine, Sketches& sketches, FindingLog& log) {
+    return std::make_unique<SampledOutputs>(machine, sketches, log);
 }
 
 }  // namespace kgrade::emulator

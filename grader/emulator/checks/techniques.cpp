@@ -3,10 +3,12 @@
 #include <array>
 #include <bit>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "emulator/checks/observers.hpp"
 #include "emulator/instructions/collective.hpp"
+#include "emulator/instructions/matrix.hpp"
 #include "emulator/instructions/mbarrier.hpp"
 
 namespace kgrade::emulator {
@@ -79,6 +81,16 @@ private:
 
 class Techniques final : public Observer {
 public:
+    explicit Techniques(const Machine& machine) : machine_(machine) {}
+
+    void operation_began(const Operation& operation) override { note_order(operation.precedence); }
+
+    void download_began(const CopyToHost& copy) override {
+        note_order(copy.precedence);
+        // A sample ends here, so the turn of the next stream would never be seen.
+        if (machine_.sampled && copy.precedence && !copy.precedence->on_default_stream) note(Technique::streams);
+    }
+
     void block_began(const Block& block) override { parallelism_.begin_block(block); }
     void block_ended(const Block& block) override { parallelism_.end_block(block); }
     void launch_ended(const Grid&) override { parallelism_.end_launch(); }
@@ -100,6 +112,7 @@ public:
 
     void lanes_met(const Warp&, const Instruction& instruction, LaneMask, LaneMask) override {
         if (is_shuffle(instruction)) note(Technique::warp_shuffle);
+        if (is_matrix_product(instruction)) note(Technique::tensor_cores);
     }
 
     void call_ended(Observations& observations, bool) override {
@@ -112,18 +125,24 @@ public:
 private:
     void note(Technique technique) { used_[static_cast<std::size_t>(technique)] = true; }
 
+    /// Streams count only where some work may run beside other work.
+    void note_order(const std::optional<Precedence>& precedence) {
+        if (precedence && !precedence->follows_all_earlier) note(Technique::streams);
+    }
+
     void note_load(const Region& region, unsigned bytes) {
         if (region.kind == Region::Kind::shared) note(Technique::shared_memory);
         if (region.kind == Region::Kind::constant) note(Technique::constant_memory);
         if (region.kind == Region::Kind::buffer && bytes > size_of(region.buffer.type)) note(Technique::vector_loads);
     }
 
+    const Machine& machine_;
     std::array<bool, stored_names(Technique{}).size()> used_{};
     Parallelism parallelism_;
 };
 
 }  // namespace
 
-std::unique_ptr<Observer> watch_techniques() { return std::make_unique<Techniques>(); }
+std::unique_ptr<Observer> watch_techniques(const Machine& machine) { return std::make_unique<Techniques>(machine); }
 
 }  // namespace kgrade::emulator

@@ -2,13 +2,13 @@
 // the kernel, which is the machine's business.
 #include <algorithm>
 #include <cmath>
-#include <cstring>
 #include <map>
 #include <memory>
 #include <optional>
 
 #include "emulator/checks/observers.hpp"
 #include "emulator/machine/subjects.hpp"
+#include "values/array.hpp"
 
 namespace kgrade::emulator {
 namespace {
@@ -35,7 +35,7 @@ public:
     void call_ended(Observations& observations, bool complete) override {
         if (!complete || unfinished_blocks_ != 0) return;
         for (const auto& entry : machine_.memory.regions()) {
-            if (entry.second->is_output()) scan(*entry.second);
+            if (entry.second->is_output() && !entry.second->buffer.may_stay_unwritten) scan(*entry.second);
         }
         observations.checks.push_back(Check::unset_values);
     }
@@ -57,17 +57,13 @@ private:
 
     /// A NaN written on purpose may be meant to vanish, as it does in fmaxf. The compiler folds only floats so.
     static bool is_float_nan(const Page& page, std::size_t offset, ElementType type) {
-        const ElementTraits& traits = traits_of(type);
-        if (traits.is_integer || traits.size != sizeof(float)) return false;
-        float value = 0;
-        std::memcpy(&value, &page.bytes[offset], sizeof value);
-        return std::isnan(value);
+        return size_of(type) <= sizeof(float) && std::isnan(element_at(type, &page.bytes[offset], 0));
     }
 
     /// The recorded origin of the element at `offset`, or else `is_set`.
     [[nodiscard]] Origin spoiler_of(const Page& page, std::size_t offset, ElementType type) const {
         for (std::size_t byte = offset; byte < offset + size_of(type); byte += word_bytes) {
-            const Origin origin = page.mark_at(byte);
+            const Origin origin = page.origin_of(byte, size_of(type));
             if (origin < first_recorded) continue;
             const bool from_nan_literal = machine_.origins[origin].kind == UnsetKind::nan_literal;
             if (!from_nan_literal || is_float_nan(page, offset, type)) return origin;

@@ -70,7 +70,7 @@ void run_copy(Warp& warp, const Instruction& in, LaneMask lanes) {
                 const RowId row = in.rows[word];
                 const std::uint32_t offset = access.offset_of(lane, word);
                 std::memcpy(&access.page->bytes[offset], &warp.rows[row][lane], word_bytes);
-                access.page->mark_at(offset) = in_flight;
+                access.page->mark(offset, word_bytes, in_flight);
                 access.page->lineage_at(offset) = stored_lineage(access, row, lane);
                 copy.origins[word][lane] = warp.origin(word_in(row), lane, in);
             }
@@ -94,7 +94,7 @@ void land_copy(Warp& warp, PendingCopy& copy, LaneMask lanes) {
         const Access& access = walk.access;
         for (const unsigned lane : EachLane{access.lanes}) {
             for (unsigned word = 0; word < in.rows.size(); ++word) {
-                access.page->mark_at(access.offset_of(lane, word)) = copy.origins[word][lane];
+                access.page->mark(access.offset_of(lane, word), word_bytes, copy.origins[word][lane]);
             }
         }
     }

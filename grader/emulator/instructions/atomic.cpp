@@ -76,7 +76,7 @@ Update update_lane(const Access& access, unsigned lane) {
     const Origin before = origin_at(access, lane, offset);
     const Origin after = updated_origin(warp, in, lane, before);
     for (unsigned word = 0; word < words_in(in.bytes); ++word) {
-        access.page->mark_at(access.offset_of(lane, word)) = after;
+        access.page->mark(access.offset_of(lane, word), in.bytes, after);
         access.page->lineage_at(access.offset_of(lane, word)) = unknown_lineage;
     }
     if (after != is_set) warp.grid.notify(&Observer::unset_stored, access, lane, 0U, after);

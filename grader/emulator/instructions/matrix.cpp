@@ -1,4 +1,6 @@
 // Tensor-core instructions: `mma`, `ldmatrix` and the `wmma` family, for half, bfloat16 and TF32 operands.
+#include "emulator/instructions/matrix.hpp"
+
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -10,15 +12,19 @@
 #include "emulator/instructions/fragment.hpp"
 #include "emulator/instructions/numbers.hpp"
 #include "emulator/machine/access.hpp"
+#include "emulator/machine/subjects.hpp"
 
 namespace kgrade::emulator {
 namespace {
 
 constexpr unsigned products_per_work = 2;
+/// Each row of a tile in memory must start at a multiple of this.
+constexpr unsigned tile_row_alignment = 16;
 
 struct MatrixProduct {
     MatrixSizes sizes;
     FragmentLayout layout;
+    Type addend;  ///< Of C.
 };
 
 /// Of `wmma.load` and `wmma.store`.
@@ -97,7 +103,13 @@ Fragment product_fragment(const Instruction& in, Matrix matrix) {
     return {.matrix = matrix, .sizes = form.sizes, .layout = form.layout, .type = type};
 }
 
-/// `rows` holds A, B, C and D in turn. `from` is the operands' type and `type` the accumulator's.
+Fragment addend_fragment(const Instruction& in) {
+    Fragment fragment = product_fragment(in, Matrix::accumulator);
+    fragment.type = in.detail.as<MatrixProduct>().addend;
+    return fragment;
+}
+
+/// `rows` holds A, B, C and D in turn. `from` is the operands' type and `type` that of D.
 void run_multiply(Warp& warp, const Instruction& in, LaneMask lanes) {
     meet_as_full_warp(warp, in, lanes);
     const Fragment result = product_fragment(in, Matrix::accumulator);
@@ -107,7 +119,7 @@ void run_multiply(Warp& warp, const Instruction& in, LaneMask lanes) {
     std::span<const RowId> rows = in.rows;
     rows = gather(warp, in, product_fragment(in, Matrix::a), rows, a);
     rows = gather(warp, in, product_fragment(in, Matrix::b), rows, b);
-    rows = gather(warp, in, result, rows, c);
+    rows = gather(warp, in, addend_fragment(in), rows, c);
 
     const MatrixSizes sizes = result.sizes;
     const FloatFormat format = format_of(in.from);
@@ -161,8 +173,27 @@ Request element_request(Warp& warp, const Instruction& in, AccessKind kind, unsi
     return request;
 }
 
+void report_misaligned_tile(Warp& warp, const Instruction& in, unsigned lane, Action action, Severity severity) {
+    Finding finding = finding_at(Cause::misaligned_tile, warp, in, lane);
+    finding.subject.actor->action = action;
+    finding.evidence = BadAccess{.bytes = tile_row_alignment};
+    finding.severity = severity;
+    warp.grid.machine.log.add(std::move(finding));
+}
+
+/// A card moves fragments by words at the least. Whether it needs the rest of the alignment is up to the compiler.
+void check_fragment_alignment(Warp& warp, const Instruction& in, Action action) {
+    warp.require_set(in, in.b, all_lanes, Use::address);
+    const Address start = make_request(warp, in, AccessKind::load, all_lanes).address(0);
+    const std::uint64_t start_or_stride = start | (warp.read(in.b, 0) * in.bytes);
+    if (start_or_stride % tile_row_alignment == 0) return;
+    report_misaligned_tile(warp, in, 0, action,
+                           start_or_stride % word_bytes == 0 ? Severity::warning : Severity::error);
+}
+
 void run_load_fragment(Warp& warp, const Instruction& in, LaneMask lanes) {
     meet_as_full_warp(warp, in, lanes);
+    check_fragment_alignment(warp, in, Action::read);
     const unsigned parts = transfer_fragment(in).per_register();
     for (unsigned number = 0; number < in.rows.size(); ++number) {
         for (unsigned part = 0; part < parts; ++part) {
@@ -176,6 +207,7 @@ void run_load_fragment(Warp& warp, const Instruction& in, LaneMask lanes) {
 /// `d` is a spare row.
 void run_store_fragment(Warp& warp, const Instruction& in, LaneMask lanes) {
     meet_as_full_warp(warp, in, lanes);
+    check_fragment_alignment(warp, in, Action::write);
     const unsigned parts = transfer_fragment(in).per_register();
     for (unsigned number = 0; number < in.rows.size(); ++number) {
         const Operand word = word_in(in.rows[number]);
@@ -196,7 +228,13 @@ constexpr unsigned tile_element_bytes = 2;
 constexpr unsigned tile_elements_per_lane = word_bytes / tile_element_bytes;
 
 Request tile_rows(Warp& warp, const Instruction& in) {
-    return make_request(warp, in, AccessKind::load, first_lanes(matrix_rows_per_tile * in.rows.size()));
+    Request rows = make_request(warp, in, AccessKind::load, first_lanes(matrix_rows_per_tile * in.rows.size()));
+    for (const unsigned lane : EachLane{rows.lanes}) {
+        if (rows.address(lane) % tile_row_alignment == 0) continue;
+        report_misaligned_tile(warp, in, lane, Action::read, Severity::error);
+        break;
+    }
+    return rows;
 }
 
 Address tile_address(const Request& given, unsigned tile, unsigned row, unsigned column) {
@@ -261,16 +299,17 @@ void add_destination_rows(Decoder& decoder, Instruction& in, std::span<const ptx
 /// The types are written in the order D, A, B, C.
 void decode_multiply(Decoder& decoder, FragmentLayout layout) {
     Instruction in{.run = run_multiply, .type = decoder.take_type(), .from = decoder.take_type()};
-    in.detail = MatrixProduct{take_sizes(decoder, layout), layout};
+    MatrixProduct product{.sizes = take_sizes(decoder, layout), .layout = layout, .addend = in.from};
     if (layout == FragmentLayout::wmma && !decoder.has_float_type()) {
         // `wmma` on halves names only those of D and C.
-        Decoder::require(in.from == in.type);
         in.from = ptx::f16;
     } else {
         Decoder::require(decoder.take_type() == in.from);
-        Decoder::require(decoder.take_type() == in.type);
+        product.addend = decoder.take_type();
     }
-    Decoder::require(in.type.kind == Type::ieee && (in.from.bits == half_word_bits || in.from.kind == Type::tf32));
+    in.detail = product;
+    Decoder::require(in.type.kind == Type::ieee && product.addend.kind == Type::ieee);
+    Decoder::require(in.from.bits == half_word_bits || in.from.kind == Type::tf32);
 
     if (layout == FragmentLayout::mma) {
         Decoder::require(decoder.take("row") && decoder.take("col"));
@@ -280,7 +319,7 @@ void decode_multiply(Decoder& decoder, FragmentLayout layout) {
     }
     add_source_rows(decoder, in, fragment_items(decoder, 1, product_fragment(in, Matrix::a)));
     add_source_rows(decoder, in, fragment_items(decoder, 2, product_fragment(in, Matrix::b)));
-    add_source_rows(decoder, in, fragment_items(decoder, 3, product_fragment(in, Matrix::accumulator)));
+    add_source_rows(decoder, in, fragment_items(decoder, 3, addend_fragment(in)));
     add_destination_rows(decoder, in, fragment_items(decoder, 0, product_fragment(in, Matrix::accumulator)));
     decoder.emit(in);
 }
@@ -328,6 +367,8 @@ void decode_load_tiles(Decoder& decoder) {
 }
 
 }  // namespace
+
+bool is_matrix_product(const Instruction& in) { return in.run == run_multiply; }
 
 bool decode_matrix(Decoder& decoder) {
     if (!decoder.is_one_of({"mma", "wmma", "ldmatrix"})) return false;

@@ -92,7 +92,7 @@ void operate_on_mbarrier(const Access& access, unsigned lane) {
 
     std::memcpy(cell, &state, sizeof state);
     for (unsigned word = 0; word < words_in(sizeof state); ++word) {
-        access.page->mark_at(access.offset_of(lane, word)) = is_set;
+        access.page->mark(access.offset_of(lane, word), word_bytes, is_set);
     }
     ++request.warp.grid.progress;
 }

@@ -88,7 +88,7 @@ std::optional<std::vector<RowId>> results_left(std::span<const RowId> loaded, st
         const bool reads_e = derived.read(in.e.row);
         if (derived.read(in.guard.row)) return std::nullopt;
         for (const RowId row : in.rows) {
-            if (in.sets_rows && !in.guard) derived.forget(row);
+            if (in.sets_rows) derived.forget(row);
             if (derived.read(row)) return std::nullopt;
         }
         if (in.flow == Flow::branch || in.flow == Flow::leave) break;

@@ -71,8 +71,7 @@ void load_marks(const Access& access, unsigned word, RowId row) {
     if (any == is_set) return;
 
     for (const unsigned lane : EachLane{access.lanes}) {
-        Origin mark = marks[access.offsets[lane] / word_bytes];
-        if (mark == never_written) mark = origin_at(access, lane, access.offset_of(lane, word));
+        const Origin mark = origin_at(access, lane, access.offset_of(lane, word));
         if (mark != is_set) warp.mark_unset(row, lane, mark);
     }
 }
@@ -113,13 +112,14 @@ void store_word(const Access& access, unsigned word, RowId row) {
 
         access.page->lineage_at(access.offset_of(lane, word)) = stored_lineage(access, row, lane);
 
-        // A word that is partly set counts as set.
-        Origin& mark = marks[offset / word_bytes];
-        if (!has_lane(unset, lane)) {
-            mark = is_set;
-        } else if (fills_word || mark != is_set) {
-            mark = warp.origin(word_in(row), lane, access.request.instruction);
-            warp.grid.notify(&Observer::unset_stored, access, lane, word, mark);
+        if (has_lane(unset, lane)) {
+            const Origin origin = warp.origin(word_in(row), lane, access.request.instruction);
+            access.page->mark(access.offset_of(lane, word), access.request.bytes, origin);
+            warp.grid.notify(&Observer::unset_stored, access, lane, word, origin);
+        } else if (fills_word) {
+            marks[offset / word_bytes] = is_set;
+        } else {
+            access.page->mark(offset, access.request.bytes, is_set);
         }
     }
 }
@@ -276,7 +276,7 @@ bool AccessWalk::next() {
 Origin origin_at(const Access& access, unsigned lane, std::uint32_t offset) {
     if (access.page->marks.empty()) return is_set;
     if (is_unknowable(access)) return unknowable;
-    const Origin mark = access.page->mark_at(offset);
+    const Origin mark = access.page->origin_of(offset, access.request.bytes);
     if (mark != never_written) return mark;
 
     Warp& warp = access.request.warp;

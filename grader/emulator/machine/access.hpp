@@ -59,7 +59,7 @@ private:
     bool scattered_ = false;  ///< The last page served so few lanes that trying them all on the next is a waste.
 };
 
-/// The origin of a word that `lane` reads at `offset` in the access's page.
+/// The origin of the word, or less, that `lane` reads at `offset` in the access's page.
 Origin origin_at(const Access& access, unsigned lane, std::uint32_t offset);
 
 /// Fills one row for each word of the request. Less than a word is zero-extended.

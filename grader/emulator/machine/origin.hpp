@@ -1,4 +1,4 @@
-// Every lane of every register, and every word of writable memory, is either set or carries the origin of the unset
+// Every lane of every register, and every byte of writable memory, is either set or carries the origin of the unset
 // value that it was computed from. Copying such values is harmless; there is a finding only where one is used.
 #pragma once
 

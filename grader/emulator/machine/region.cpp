@@ -31,7 +31,36 @@ void paint_values(Page& page, const Recipe& recipe) {
     }
 }
 
+ByteMask bytes_in_word(std::size_t byte, unsigned count) {
+    return (all_bytes_of_word >> (word_bytes - std::min(count, word_bytes)) << (byte % word_bytes)) & all_bytes_of_word;
+}
+
 }  // namespace
+
+Origin Page::origin_of(std::size_t byte, unsigned count) const {
+    const std::size_t word = byte / word_bytes;
+    if (marks[word] == is_set || set_bytes.empty()) return marks[word];
+    const ByteMask wanted = bytes_in_word(byte, count);
+    const ByteMask set = set_bytes[word] & wanted;
+    const bool counts_as_set = marks[word] == unknowable ? set == wanted : set != 0;
+    return counts_as_set ? is_set : marks[word];
+}
+
+void Page::mark(std::size_t byte, unsigned count, Origin origin) {
+    const std::size_t word = byte / word_bytes;
+    ByteMask set = set_bytes.empty() ? 0 : set_bytes[word];
+    if (marks[word] == is_set) set = all_bytes_of_word;
+    if (origin == is_set) {
+        set |= bytes_in_word(byte, count);
+        if (set == all_bytes_of_word) marks[word] = is_set;
+    } else {
+        set &= ~bytes_in_word(byte, count);
+        marks[word] = origin;
+    }
+    if (marks[word] == is_set) return;
+    if (set != 0) set_bytes.resize(marks.size());
+    if (!set_bytes.empty()) set_bytes[word] = set;
+}
 
 Region::Region(Kind of_kind, Buffer described, Address at, Footprint& footprint)
     : kind(of_kind),
@@ -73,6 +102,7 @@ Page& Region::make_page(std::uint64_t offset) {
 void Region::paint(Page& page) const {
     const Origin mark = background_ == Background::poison ? never_written : is_set;
     std::fill(page.marks.begin(), page.marks.end(), mark);
+    page.set_bytes.clear();
     switch (background_) {
         case Background::poison: paint_poison(page, poison_word_for(size_of(buffer.type))); break;
         case Background::fill: std::fill(page.bytes.begin(), page.bytes.end(), std::byte{fill_}); break;
@@ -107,9 +137,29 @@ Region::Run Region::first_run(std::uint64_t offset, std::uint64_t bytes) {
 
 void Region::Run::mark_set() const {
     if (page.marks.empty()) return;
-    const std::uint64_t words = words_in(at + bytes) - at / word_bytes;
-    std::fill_n(&page.mark_at(at), words, is_set);
-    std::fill_n(&page.lineage_at(at), words, unknown_lineage);
+    for (std::uint64_t byte = at; byte < at + bytes; byte += word_bytes - byte % word_bytes) {
+        page.mark(byte, at + bytes - byte, is_set);
+        page.lineage_at(byte) = unknown_lineage;
+    }
+}
+
+void Region::Run::take_marks_of(const Run& source) const {
+    const bool words_line_up = at % word_bytes == 0 && source.at % word_bytes == 0;
+    const std::uint64_t words = words_line_up ? bytes / word_bytes : 0;
+    const auto move_words = [&](auto& to, const auto& from) {
+        std::memmove(&to[at / word_bytes], &from[source.at / word_bytes], words * sizeof to[0]);
+    };
+    if (!page.set_bytes.empty() || !source.page.set_bytes.empty()) {
+        page.set_bytes.resize(page.marks.size());
+        source.page.set_bytes.resize(source.page.marks.size());
+        move_words(page.set_bytes, source.page.set_bytes);
+    }
+    move_words(page.marks, source.page.marks);
+    move_words(page.lineages, source.page.lineages);
+    for (std::uint64_t byte = words * word_bytes; byte < bytes; ++byte) {
+        page.mark(at + byte, 1, source.page.origin_of(source.at + byte, 1));
+        page.lineage_at(at + byte) = unknown_lineage;
+    }
 }
 
 void Region::fill(std::uint64_t offset, std::uint64_t bytes, std::uint8_t value) {
@@ -151,12 +201,8 @@ void Region::copy(std::uint64_t offset, Region& from, std::uint64_t from_offset,
         std::memmove(target.data(), source.data(), target.bytes);
 
         const bool both_marked = !source.page.marks.empty() && !target.page.marks.empty();
-        const bool words_line_up = source.at % word_bytes == 0 && target.at % word_bytes == 0;
-        if (both_marked && words_line_up) {
-            const std::uint64_t words = words_in(target.bytes);
-            std::memmove(&target.page.mark_at(target.at), &source.page.mark_at(source.at), words * sizeof(Origin));
-            std::memmove(&target.page.lineage_at(target.at), &source.page.lineage_at(source.at),
-                         words * sizeof(Lineage));
+        if (both_marked) {
+            target.take_marks_of(source);
         } else {
             target.mark_set();
         }

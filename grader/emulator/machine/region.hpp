@@ -24,11 +24,16 @@ struct Page {
     // One for each word. Empty where kernels cannot write.
     std::vector<Origin> marks;
     std::vector<Lineage> lineages;
+    /// For each word whose mark is not `is_set`, the bytes that are set even so. Empty until one is.
+    std::vector<std::uint8_t> set_bytes;
 
-    // Of the word that holds this byte of the page.
+    /// Of the word that holds this byte of the page.
     Lineage& lineage_at(std::size_t byte) { return lineages[byte / word_bytes]; }
-    Origin& mark_at(std::size_t byte) { return marks[byte / word_bytes]; }
-    [[nodiscard]] Origin mark_at(std::size_t byte) const { return marks[byte / word_bytes]; }
+
+    // Of `count` bytes from `byte` on, as far as they lie in one word.
+    /// They count as set if any is, since a word may hold padding, or the last of an array of bytes.
+    [[nodiscard]] Origin origin_of(std::size_t byte, unsigned count) const;
+    void mark(std::size_t byte, unsigned count, Origin origin);
 };
 
 /// The host memory that all regions' pages take together.
@@ -62,7 +67,8 @@ public:
     }
     [[nodiscard]] bool is_global() const { return kind == Kind::buffer || kind == Kind::variable; }
     [[nodiscard]] bool is_input() const { return kind == Kind::buffer && buffer.role == BufferRole::input; }
-    [[nodiscard]] bool is_output() const { return kind == Kind::buffer && buffer.role == BufferRole::output; }
+    /// An in/out array is one too.
+    [[nodiscard]] bool is_output() const { return kind == Kind::buffer && buffer.holds_answers(); }
     [[nodiscard]] bool read_only() const { return is_input() || kind == Kind::constant || kind == Kind::parameters; }
 
     void poison();
@@ -70,7 +76,7 @@ public:
     void fill(std::uint64_t offset, std::uint64_t bytes, std::uint8_t value);
     void write(std::uint64_t offset, std::span<const std::byte> data);
     void read(std::uint64_t offset, std::span<std::byte> data);
-    /// Unset words stay unset, and keep their lineage.
+    /// Unset bytes stay unset, and whole words keep their lineage.
     void copy(std::uint64_t offset, Region& from, std::uint64_t from_offset, std::uint64_t bytes);
     void drop_pages();
 
@@ -91,6 +97,8 @@ private:
 
         [[nodiscard]] std::byte* data() const { return &page.bytes[at]; }
         void mark_set() const;
+        /// `source` is at least as long, and both have marks.
+        void take_marks_of(const Run& source) const;
     };
 
     Run first_run(std::uint64_t offset, std::uint64_t bytes);

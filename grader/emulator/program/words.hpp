@@ -1,6 +1,5 @@
 // The emulator's unit is the 32-bit word, whatever the type of the data. A register is one word or two, and unset
-// values and races are tracked for each word of memory. So a narrower element shares that state with its neighbours,
-// and a wider one has it twice.
+// values and races are recorded for each word of memory, with a mask of the bytes that the record is about.
 #pragma once
 
 #include <cstdint>

@@ -9,6 +9,9 @@ namespace {
 
 /// "but a has 8 rows", or "which has 256 elements".
 std::string extent_clause(const Storage& storage) {
+    if (storage.kind == StorageKind::argument && element_count(storage.shape) == 0) {
+        return fmt::format("but {} has no elements", storage.name);
+    }
     const std::uint64_t extent = storage.shape.empty() ? 0 : storage.shape[0];
     if (storage.kind != StorageKind::argument) return "which has " + counted(extent, "element");
     const char* noun = "plane";
@@ -24,6 +27,9 @@ const char* bounds_advice(Cause cause, const Storage& storage) {
     if (storage.kind == StorageKind::shared) {
         return "Compare the array's size with the largest index that a thread can compute. Shared arrays are "
                "indexed within the block, and the size of a dynamic one is given in bytes.";
+    }
+    if (storage.kind == StorageKind::argument && element_count(storage.shape) == 0) {
+        return "An array may be empty, and then has no first element either. Test the size before any access.";
     }
     if (cause == Cause::before_the_start) return "Test that the index is not negative before the access.";
     if (cause == Cause::far_past_the_end) {
@@ -108,6 +114,11 @@ std::optional<FindingWords> what_was_accessed(const Finding& finding) {
                 fmt::format("{0} bytes at {1}, whose address is not a multiple of {0}", access.bytes, place),
                 alignment_advice(storage, access)};
         }
+        case Cause::misaligned_tile:
+            return FindingWords{
+                fmt::format("a matrix tile whose rows do not all start at a multiple of {} bytes", access.bytes),
+                "Tensor cores need an aligned first element, and a stride that is a multiple of 8 halves or 4 floats. "
+                "Stage other shapes through a padded __shared__ array that is declared with __align__(32)."};
         case Cause::kernel_writes_input:
             return FindingWords{
                 fmt::format("{}, but {} is an input", element_name(subject), storage.name),

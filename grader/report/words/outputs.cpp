@@ -124,8 +124,8 @@ FindingWords wrong_output_words(const Finding& finding) {
     std::vector<std::string> advice;
     if (finding.cause == Cause::coarse_values) {
         advice.emplace_back(
-            "The values are close, but coarser than the assignment's type allows. Half, bfloat16 and TF32 are not "
-            "enough.");
+            "The values are close, but coarser than the assignment allows. Half, bfloat16 and TF32 are not "
+            "enough for the sums and other steps on the way.");
     }
     for (const Diagnosis& diagnosis : wrong.diagnoses) advice.push_back(diagnosis_words(diagnosis, output.name));
     FindingWords words{wrong_output_message(finding, output, wrong), join(advice, " ")};
@@ -166,8 +166,9 @@ FindingWords missing_technique_words(Technique technique) {
                 "Launch many threads, and let each pick its own part of the work by threadIdx and blockIdx."};
     }
     if (technique == Technique::streams) {
-        return {"this assignment requires streams, but the work is not spread over two or more",
-                "Make them with cudaStreamCreate, and give each a part of the work: a launch takes its stream as "
+        return {"this assignment requires streams, but each piece of work waits for all that came before it",
+                "Create two or more, give each a part of the work, and wait only after the last part. A launch takes "
+                "its stream as "
                 "<<<grid, block, 0, stream>>>."};
     }
     return {fmt::format("this assignment requires {}, which no kernel uses", words_for(technique))};

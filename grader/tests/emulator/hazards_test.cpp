@@ -86,6 +86,7 @@ TEST_CASE("a load that was lifted above its test is only a warning, whatever its
     CHECK(with_load("ld.shared.u8 %h, [cell]; cvt.u32.u16 %r2, %h; and.b32 %r1, %r2, 255;") == "warning race");
     CHECK(with_load("ld.shared.b16 %h, [cell]; cvt.f32.f16 %r1, %h;") == "warning race");
     CHECK(with_load("ld.shared.u16 %r1, [cell]; ld.shared.u16 %r2, [cell+2];") == "warning race");
+    CHECK(with_load("ld.shared.u16 %r1, [cell]; @!%p0 ld.shared.u16 %r2, [cell+2];") == "warning race");
     CHECK(with_load("ld.shared.u16 %r2, [cell]; add.u32 %r1, %r2, %r0;") == "error race");
     CHECK(with_load("ld.shared.u16 %r2, [cell]; add.u32 %r3, %r2, %r0; cvt.rn.f32.u32 %r1, %r3;") == "error race");
 }

@@ -11,6 +11,7 @@ foreach build, flags : {
   'idioms.unoptimised': unoptimised,
   'layout': optimised,
   'libraries': optimised,
+  'narrow': optimised,
   'parallelism': optimised,
   'reach': optimised,
 }
@@ -40,6 +41,7 @@ emulator_test = executable(
   'idioms_test.cpp',
   'layout_test.cpp',
   'memory_test.cpp',
+  'narrow_test.cpp',
   'parallelism_test.cpp',
   'ptx_test.cpp',
   'reach_test.cpp',

@@ -214,3 +214,12 @@ TEST_CASE_FIXTURE(LargeCall, "an element that other work may still change is not
     SUBCASE("a block that it signals to") { launch("stores_then_signals", whole_grid, in, out, elements); }
     CHECK(finished_elements().empty());
 }
+
+TEST_CASE("a sample lets an in/out array stay partly unwritten, and offers its end for comparing") {
+    EmulatedCall call(compiled("reach"), CallMode::sampled);
+    const Address y = call.float_array("y", BufferRole::inout, {elements});
+    call.device->generate(y, {});
+    call.launch("guarded", fixed_grid, y, y, elements);
+    CHECK(call.report() == "");
+    CHECK(call.observations.finished.at(0).indices.back() == elements - 1);
+}
