@@ -5,26 +5,37 @@
 
 #include "analysis/rival_formulas.hpp"
 #include "analysis/unwritten_patterns.hpp"
+#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
 
-bool is_on_border(const Shape& position, const Shape& shape) {
+/// The channels of a pixel and the fields of a record have no border.
+bool has_border_along(const Argument& output, std::size_t axis) {
+    constexpr std::size_t channel_axis = 2;
+    constexpr std::int64_t most_fields = 4;
+    if (output.image && axis == channel_axis) return false;
+    return parse_integer(output.shape[axis]).value_or(most_fields + 1) > most_fields;
+}
+
+bool is_on_border(const Shape& position, const Shape& shape, const Argument& output) {
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-        if (position[axis] == 0 || position[axis] + 1 == shape[axis]) return true;
+        const bool is_at_an_end = position[axis] == 0 || position[axis] + 1 == shape[axis];
+        if (is_at_an_end && has_border_along(output, axis)) return true;
     }
     return false;
 }
 
-bool only_the_border(std::span<const OutputDiff> cases) {
+bool only_the_border(std::span<const OutputDiff> cases, const Argument& output) {
     constexpr std::size_t least_inner_elements = 32;
     std::size_t inner_elements = 0;
     bool border_is_wrong = false;
     for (const OutputDiff& diff : cases) {
         const Shape& shape = diff.output->shape;
         for (std::size_t i = 0; i < diff.cells.size(); ++i) {
+            if (diff.cells[i] == Cell::ignored) continue;
             const bool right = diff.cells[i] == Cell::right;
-            if (is_on_border(position_of(i, shape), shape)) {
+            if (is_on_border(position_of(i, shape), shape, output)) {
                 if (!right) border_is_wrong = true;
                 continue;
             }
@@ -100,27 +111,63 @@ std::vector<OutputDiff> diffs_of(const std::string& output, const std::vector<co
     return diffs;
 }
 
+/// An in/out array's cases, with the elements that still hold what they came with as unwritten ones, or as ones that
+/// tell nothing if that is right. Empty unless that accounts for every error.
+std::vector<OutputDiff> as_left_alone(std::vector<OutputDiff> cases) {
+    for (OutputDiff& diff : cases) {
+        const Array& before = diff.trial->inputs.at(diff.output->name);
+        for (std::size_t i = 0; i < diff.cells.size(); ++i) {
+            if (diff.got->at(i) != before.at(i)) continue;
+            diff.cells[i] = diff.cells[i] == Cell::wrong ? Cell::unwritten : Cell::ignored;
+        }
+        if (diff.count(Cell::wrong) > 0) return {};
+    }
+    return cases;
+}
+
+/// Whether an element's place says which thread makes it, and from which neighbours. In a histogram or a compaction,
+/// the data says that.
+bool follows_the_grid(const Argument& output, const Problem& problem) {
+    return !problem.oracle().is_one_pass() && output.counted_by.empty();
+}
+
+/// Such a case passes or fails for reasons of its own.
+bool has_empty_size(const Trial& trial) {
+    return std::ranges::any_of(trial.info.sizes, [](const Sizes::value_type& size) { return size.second == 0; });
+}
+
 }  // namespace
 
-std::vector<Diagnosis> diagnose(Cause cause, const std::string& output, const std::vector<Outcome>& outcomes,
+std::vector<Diagnosis> diagnose(Cause cause, const Argument& output, const std::vector<Outcome>& outcomes,
                                 const Problem& problem) {
     std::vector<const Outcome*> evidence;
     for (const Outcome& outcome : outcomes) {
+        const Trial& trial = *outcome.trial;
         const bool judged = outcome.status == Status::passed || outcome.status == Status::failed;
-        if (judged && outcome.trial->is_small() && !outcome.trial->secret) evidence.push_back(&outcome);
+        if (judged && trial.is_small() && !trial.secret && !has_empty_size(trial)) evidence.push_back(&outcome);
     }
-    const std::vector<OutputDiff> cases = diffs_of(output, evidence);
+    const std::vector<OutputDiff> cases = diffs_of(output.name, evidence);
     if (cases.empty()) return {};
 
+    std::vector<OutputDiff> with_gaps;
+    if (cause == Cause::unwritten_elements) with_gaps = cases;
+    if (output.kind == ArgumentKind::inout) with_gaps = as_left_alone(cases);
+    const bool places_tell = follows_the_grid(output, problem);
+
     if (cause == Cause::wrong_values) {
-        if (const std::optional<Diagnosis> rival = first_rival_formula(cases, problem)) return {*rival};
-        if (only_the_border(cases)) return {Diagnosis{Pattern::only_border}};
+        // An array that is left alone fits many a rival: to a transposition in place, it is the result transposed.
+        const std::optional<Diagnosis> rival = with_gaps.empty() ? first_rival_formula(cases, problem) : std::nullopt;
+        if (rival) return {*rival};
+    }
+    std::optional<Diagnosis> gap;
+    if (places_tell && output.is_fixed_array() && !with_gaps.empty()) gap = unwritten_pattern(with_gaps);
+    if (cause == Cause::wrong_values && !gap && places_tell && only_the_border(cases, output)) {
+        return {Diagnosis{Pattern::only_border}};
     }
     std::vector<Diagnosis> diagnoses;
-    if (only_uneven_shapes(evidence)) diagnoses.push_back({Pattern::only_uneven_shapes});
-    if (cause == Cause::unwritten_elements) {
-        if (const std::optional<Diagnosis> pattern = unwritten_pattern(cases)) diagnoses.push_back(*pattern);
-    }
+    // A generator's cases differ in more than their sizes.
+    if (!problem.has_generator() && only_uneven_shapes(evidence)) diagnoses.push_back({Pattern::only_uneven_shapes});
+    if (gap) diagnoses.push_back(*gap);
     return diagnoses;
 }
 

@@ -13,7 +13,7 @@ namespace kgrade {
 
 /// The patterns that an output's wrong values fit or, for `unwritten_elements`, its gaps. Only small public cases are
 /// evidence.
-std::vector<Diagnosis> diagnose(Cause cause, const std::string& output, const std::vector<Outcome>& outcomes,
+std::vector<Diagnosis> diagnose(Cause cause, const Argument& output, const std::vector<Outcome>& outcomes,
                                 const Problem& problem);
 
 }  // namespace kgrade

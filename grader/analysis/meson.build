@@ -3,6 +3,7 @@ analysis_dep = declare_dependency(
   link_with: static_library(
     'analysis',
     'diagnosis.cpp',
+    'error_map.cpp',
     'explain.cpp',
     'line_costs.cpp',
     'next_step.cpp',

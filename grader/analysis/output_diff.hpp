@@ -10,7 +10,12 @@
 
 namespace kgrade {
 
-enum class Cell { right, wrong, unwritten };
+enum class Cell {
+    right,
+    wrong,
+    unwritten,
+    ignored,  ///< It does not matter what it holds.
+};
 
 /// One output of a small trial, element by element. It points to what it was made from.
 struct OutputDiff {
@@ -23,11 +28,8 @@ struct OutputDiff {
     [[nodiscard]] std::size_t count(Cell kind) const;
 };
 
-/// Empty unless the run kept its values of that output.
+/// Empty unless the run kept its values of that output, and each has a right value of its own.
 std::optional<OutputDiff> diff_of(const Outcome& outcome, const std::string& output);
-
-/// Empty for a single element, of which the finding says all.
-std::optional<ErrorMap> error_map(const OutputDiff& diff);
 
 /// An element's place along each axis.
 Shape position_of(std::uint64_t index, const Shape& shape);

@@ -59,11 +59,14 @@ public:
           sizes_(diff.trial->info.sizes),
           assignment_(problem.assignment()),
           oracle_(problem.oracle()),
-          witnesses_(witnesses_in(diff)) {}
+          witnesses_(witnesses_in(diff)),
+          may_alter_inputs_(!problem.has_generator() && diff.trial->kept_inputs.empty()) {}
 
     [[nodiscard]] std::optional<Diagnosis> find() const {
-        for (const auto rival : {&Rivals::transposed_result, &Rivals::permuted_input, &Rivals::flipped_input,
-                                 &Rivals::missing_terms, &Rivals::swapped_sizes}) {
+        if (std::optional<Diagnosis> found = transposed_result()) return found;
+        if (!may_alter_inputs_) return std::nullopt;
+        for (const auto rival :
+             {&Rivals::permuted_input, &Rivals::flipped_input, &Rivals::missing_terms, &Rivals::swapped_sizes}) {
             try {
                 if (std::optional<Diagnosis> found = (this->*rival)()) return found;
             } catch (const OracleError&) {
@@ -77,10 +80,12 @@ public:
 private:
     [[nodiscard]] bool matches(const std::vector<Number>& predicted, std::span<const std::uint64_t> indices) const {
         // The rival's terms are other ones, so the true scale is only a guide to its rounding.
-        constexpr double scale_margin = 8;
+        // A short float's bound is wide enough as it is.
+        const double scale_margin = traits_of(output_.type).is_short_float() ? 1 : 8;
         for (std::size_t i = 0; i < indices.size(); ++i) {
             const double scale = scale_margin * std::max<Number>(output_.scale_at(indices[i]), std::fabs(predicted[i]));
-            if (!within(output_.bound, diff_.got->at(indices[i]), predicted[i], scale)) return false;
+            if (!within(output_.bound, diff_.got->at(indices[i]), rounded_to(output_.type, predicted[i]), scale))
+                return false;
         }
         return true;
     }
@@ -145,7 +150,7 @@ private:
     /// With only the terms from `first` to `last - 1` along the axes of that size.
     [[nodiscard]] Arrays with_terms(const std::string& size, std::int64_t first, std::int64_t last) const {
         Arrays inputs = inputs_;
-        for (const Argument* input : assignment_.of_kind(ArgumentKind::input)) {
+        for (const Argument* input : assignment_.input_arrays()) {
             const auto axis = std::find(input->shape.begin(), input->shape.end(), size);
             if (axis == input->shape.end()) continue;
             inputs[input->name] = only_between(inputs_.at(input->name), axis - input->shape.begin(), first, last);
@@ -155,11 +160,8 @@ private:
 
     /// A size that is no extent of the output is taken to be summed over.
     [[nodiscard]] bool is_summed_over(const std::string& size) const {
-        for (const Argument& argument : assignment_.arguments) {
-            if (argument.name != output_.name) continue;
-            return std::find(argument.shape.begin(), argument.shape.end(), size) == argument.shape.end();
-        }
-        return false;
+        const std::vector<std::string>& extents = assignment_.argument(output_.name).shape;
+        return std::ranges::find(extents, size) == extents.end();
     }
 
     [[nodiscard]] std::optional<Diagnosis> missing_terms() const {
@@ -205,7 +207,7 @@ private:
                 if (count > most_elements) return false;
                 if (argument.name == output_.name)
                     std::erase_if(indices, [&](std::uint64_t index) { return index >= count; });
-                if (argument.kind != ArgumentKind::input) continue;
+                if (!argument.is_array() || !argument.has_values()) continue;
                 inputs[argument.name].shape = shape;
                 inputs[argument.name].bytes.resize(count * size_of(argument.type));
             }
@@ -226,15 +228,17 @@ private:
     const Assignment& assignment_;
     const Oracle& oracle_;
     std::vector<std::uint64_t> witnesses_;
+    bool may_alter_inputs_;  ///< Not where they may have a structure, without which the formula means nothing.
 };
 
 }  // namespace
 
 std::optional<Diagnosis> rival_formula(const OutputDiff& diff, const Problem& problem) {
-    // A few small whole numbers can agree by chance.
-    constexpr std::size_t least_wrong_whole_numbers = 6;
-    const bool whole_numbers = diff.trial->info.whole || traits_of(diff.output->type).is_integer;
-    if (whole_numbers && diff.count(Cell::wrong) < least_wrong_whole_numbers) return std::nullopt;
+    // A few small whole numbers can agree by chance, and so can a few short floats.
+    constexpr std::size_t least_wrong_coarse_numbers = 6;
+    const ElementTraits& traits = traits_of(diff.output->type);
+    const bool is_coarse = diff.trial->info.whole || traits.is_integer || traits.is_short_float();
+    if (is_coarse && diff.count(Cell::wrong) < least_wrong_coarse_numbers) return std::nullopt;
     return Rivals(diff, problem).find();
 }
 

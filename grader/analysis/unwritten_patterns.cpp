@@ -1,6 +1,7 @@
 #include "analysis/unwritten_patterns.hpp"
 
 #include <algorithm>
+#include <functional>
 
 namespace kgrade {
 namespace {
@@ -14,18 +15,23 @@ struct Corner {
 /// A kernel may cover an output by its axes, or by one flat index.
 enum class Indexing { by_axes, flat };
 
+bool is_written(Cell cell) { return cell == Cell::right || cell == Cell::wrong; }
+
 std::optional<Corner> corner_of(const OutputDiff& diff, Indexing indexing) {
     Shape shape = diff.output->shape;
     if (indexing == Indexing::flat) shape = {static_cast<std::int64_t>(diff.cells.size())};
     Shape written(shape.size());
     for (std::size_t i = 0; i < diff.cells.size(); ++i) {
-        if (diff.cells[i] == Cell::unwritten) continue;
+        if (!is_written(diff.cells[i])) continue;
         const Shape position = position_of(i, shape);
         for (std::size_t axis = 0; axis < shape.size(); ++axis)
             written[axis] = std::max(written[axis], position[axis] + 1);
     }
-    const bool box_is_full = element_count(written) + diff.count(Cell::unwritten) == diff.cells.size();
-    if (!box_is_full) return std::nullopt;
+    for (std::size_t i = 0; i < diff.cells.size(); ++i) {
+        if (diff.cells[i] != Cell::unwritten) continue;
+        const bool is_in_box = std::ranges::equal(position_of(i, shape), written, std::less{});
+        if (is_in_box) return std::nullopt;
+    }
     return Corner{shape, written};
 }
 
@@ -33,7 +39,7 @@ std::optional<Corner> corner_of(const OutputDiff& diff, Indexing indexing) {
 std::vector<Corner> corners_of(std::span<const OutputDiff> cases, Indexing indexing) {
     std::vector<Corner> corners;
     for (const OutputDiff& diff : cases) {
-        if (diff.count(Cell::unwritten) == diff.cells.size()) continue;
+        if (std::ranges::none_of(diff.cells, is_written)) continue;
         const std::optional<Corner> corner = corner_of(diff, indexing);
         if (!corner) return {};
         corners.push_back(*corner);

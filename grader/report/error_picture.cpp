@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <optional>
 
+#include "report/image_picture.hpp"
 #include "system/text.hpp"
 #include "values/array.hpp"
 #include "values/number_text.hpp"
@@ -42,15 +43,19 @@ std::string short_number(Number value) {
     return shown_number(value + 0.0, digits);  // The sum turns -0 into 0.
 }
 
-Lines marked_values(const ErrorMap& map, const Storage& output) {
+Lines marked_values(const ErrorMap& map, const std::string& name, const Shape& shape) {
     Lines cells;
     bool any_wrong = false;
     bool any_unwritten = false;
+    bool any_ignored = false;
     for (const std::vector<Mark>& row : map.marks) {
         for (const Mark mark : row) {
             if (mark == Mark::unwritten) {
                 any_unwritten = true;
                 cells.emplace_back("? ");
+            } else if (mark == Mark::ignored) {
+                any_ignored = true;
+                cells.emplace_back("- ");
             } else if (mark == Mark::wrong) {
                 any_wrong = true;
                 cells.push_back(short_number(map.got.at(cells.size())) + "*");
@@ -62,16 +67,55 @@ Lines marked_values(const ErrorMap& map, const Storage& output) {
     Lines key;
     if (any_wrong) key.emplace_back("* wrong");
     if (any_unwritten) key.emplace_back("? unwritten");
-    return grid_of(fmt::format("your {} ({})", output.name, join(key, ", ")), cells, output.shape);
+    if (any_ignored) key.emplace_back("- does not matter");
+    return grid_of(fmt::format("your {} ({})", name, join(key, ", ")), cells, shape);
 }
 
-/// Empty if it does not fit.
+Lines wanted_values(const ErrorMap& map) {
+    Lines cells;
+    for (const std::vector<Mark>& row : map.marks) {
+        for (const Mark mark : row) {
+            cells.push_back(mark == Mark::ignored ? "- " : short_number(map.want.at(cells.size())) + " ");
+        }
+    }
+    return cells;
+}
+
+std::string rows_label(std::uint64_t first, std::uint64_t last, std::uint64_t rows) {
+    if (rows == 1) return "";
+    if (first == last) return std::to_string(first);
+    return fmt::format("{}-{}", first, last);
+}
+
+std::string map_of_marks(const ErrorMap& map, const Storage& output) {
+    std::string text = fmt::format("{} ({})", output.name, describe(output.shape));
+    if (output.shape.size() > 2) text += ", plane after plane";
+    if (map.rows_per_mark * map.columns_per_mark > 1) {
+        text += fmt::format(", each mark {} x {} elements", map.rows_per_mark, map.columns_per_mark);
+    }
+    text += "\n" + key_to_marks(map);
+
+    // Equal lines are drawn once, beside the rows that they stand for.
+    const std::uint64_t rows = element_count(output.shape) / output.shape.back();
+    std::size_t first_equal = 0;
+    for (std::size_t line = 0; line < map.marks.size(); ++line) {
+        if (line + 1 < map.marks.size() && map.marks[line + 1] == map.marks[line]) continue;
+        const std::uint64_t last_row = std::min((line + 1) * map.rows_per_mark, rows) - 1;
+        text += fmt::format("\n{:>13} ", rows_label(first_equal * map.rows_per_mark, last_row, rows));
+        for (const Mark mark : map.marks[line]) text += symbol_of(mark);
+        first_equal = line + 1;
+    }
+    return text;
+}
+
+}  // namespace
+
 std::optional<std::string> side_by_side(const ErrorMap& map, const Storage& output) {
     if (map.got.empty()) return std::nullopt;
-    Lines wanted;
-    for (const Number value : map.want) wanted.push_back(short_number(value) + " ");
-    Lines left = marked_values(map, output);
-    const Lines right = grid_of("expected", wanted, output.shape);
+    // A grey image may have an axis for its one channel.
+    const Shape shape = is_image(map) ? Shape{output.shape.at(0), output.shape.at(1)} : output.shape;
+    Lines left = marked_values(map, output.name, shape);
+    const Lines right = grid_of("expected", wanted_values(map), shape);
     if (std::max(longest(left), longest(right)) > picture_width) return std::nullopt;
     const std::size_t right_start = longest(left) + gap_between_grids;
     if (right_start + longest(right) > picture_width) return join(left, "\n") + "\n\n" + join(right, "\n");
@@ -90,39 +134,17 @@ char symbol_of(Mark mark) {
     return '.';
 }
 
-std::string rows_label(std::uint64_t first, std::uint64_t last, std::uint64_t rows) {
-    if (rows == 1) return "";
-    if (first == last) return std::to_string(first);
-    return fmt::format("{}-{}", first, last);
+std::string key_to_marks(const ErrorMap& map) {
+    const auto has_ignored = [](const std::vector<Mark>& row) { return std::ranges::count(row, Mark::ignored) > 0; };
+    const std::string key = ". right   x partly wrong   X wrong   ? unwritten";
+    return std::ranges::any_of(map.marks, has_ignored) ? key + "   - does not matter" : key;
 }
-
-std::string map_of_marks(const ErrorMap& map, const Storage& output) {
-    std::string text = fmt::format("{} ({})", output.name, describe(output.shape));
-    if (output.shape.size() > 2) text += ", plane after plane";
-    if (map.rows_per_mark * map.columns_per_mark > 1) {
-        text += fmt::format(", each mark {} x {} elements", map.rows_per_mark, map.columns_per_mark);
-    }
-    text += "\n. right   x partly wrong   X wrong   ? unwritten";
-
-    // Equal lines are drawn once, beside the rows that they stand for.
-    const std::uint64_t rows = element_count(output.shape) / output.shape.back();
-    std::size_t first_equal = 0;
-    for (std::size_t line = 0; line < map.marks.size(); ++line) {
-        if (line + 1 < map.marks.size() && map.marks[line + 1] == map.marks[line]) continue;
-        const std::uint64_t last_row = std::min((line + 1) * map.rows_per_mark, rows) - 1;
-        text += fmt::format("\n{:>13} ", rows_label(first_equal * map.rows_per_mark, last_row, rows));
-        for (const Mark mark : map.marks[line]) text += symbol_of(mark);
-        first_equal = line + 1;
-    }
-    return text;
-}
-
-}  // namespace
 
 std::string error_picture(const ErrorMap& map, const Storage& output) {
     if (output.shape.empty() || element_count(output.shape) == 0) return {};
-    if (const std::optional<std::string> picture = side_by_side(map, output)) return *picture;
-    return map_of_marks(map, output);
+    const std::optional<std::string> values = side_by_side(map, output);
+    if (is_image(map)) return values ? image_text(map, output) + "\n\n" + *values : image_text(map, output);
+    return values ? *values : map_of_marks(map, output);
 }
 
 }  // namespace kgrade

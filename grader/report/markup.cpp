@@ -20,7 +20,7 @@ std::string escaped(std::string_view text) {
 }
 
 std::string html_page(std::string_view title, const Markup& body, const PageAssets& assets) {
-    Markup policy{"default-src 'none'; style-src 'unsafe-inline'"};
+    Markup policy{"default-src 'none'; img-src data:; style-src 'unsafe-inline'"};
     Markup script;
     if (!assets.script.empty()) {
         policy += Markup{"; script-src 'unsafe-inline'"};

@@ -4,6 +4,7 @@ report_dep = declare_dependency(
     'report',
     'counts.cpp',
     'error_picture.cpp',
+    'image_picture.cpp',
     'markup.cpp',
     'page_style.cpp',
     'result_html.cpp',

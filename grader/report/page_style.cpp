@@ -41,6 +41,9 @@ input { font: inherit; padding: .3rem .5rem; width: min(22rem, 100%); margin-bot
 .badge.pass { color: var(--good); } .badge.fail { color: var(--bad); } .badge.missing { color: var(--dim); }
 .finding { border-left: 3px solid var(--odd); padding-left: .8rem; margin: 1.2rem 0; }
 .finding.error { border-color: var(--bad); } .finding.note { border-color: var(--rule); }
+.images { display: flex; flex-wrap: wrap; gap: 1rem; margin: .6rem 0; } .images figure { margin: 0; }
+.images img { display: block; width: 16rem; max-height: 16rem; object-fit: contain; object-position: left;
+  image-rendering: pixelated; }
 @media (max-width: 44rem) { .wide { display: none; } }
 )css";
 

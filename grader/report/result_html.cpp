@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "report/image_picture.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -61,7 +62,10 @@ Markup finding_html(const FindingView& view, const Submission& submission) {
     }
     if (!view.words.advice.empty()) body += markup("<p>{}</p>\n", view.words.advice);
     if (!view.scope.empty()) body += markup("<p class=\"dim\">{}</p>\n", view.scope);
-    if (!view.words.detail.empty()) body += markup("<pre>{}</pre>\n", view.words.detail);
+    const ErrorMap* image = view.image();
+    if (image != nullptr) body += image_html(*image, finding.subject.storage.value_or(Storage{}));
+    const std::string detail = image != nullptr ? view.values_beside_image() : view.words.detail;
+    if (!detail.empty()) body += markup("<pre>{}</pre>\n", detail);
     return markup("<div class=\"finding {}\">{}</div>\n", name_of(finding.severity), body);
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "report/counts.hpp"
+#include "report/image_picture.hpp"
 #include "report/table.hpp"
 #include "system/page.hpp"
 #include "system/text.hpp"
@@ -82,7 +83,14 @@ void put_finding(Page& page, const FindingView& view, ReportStyle style) {
     for (const std::string_view part : split(view.words.message, '\n')) page.paragraph(part, 2);
     page.paragraph(view.scope, 2, Ink::dim).paragraph(view.words.advice, 2);
     if (view.words.detail.empty() || (view.detail_is_redundant && !style.explain)) return;
-    page.gap().block(view.words.detail, "    ");
+    constexpr std::string_view margin = "    ";
+    if (style.colour && view.image() != nullptr) {
+        put_image(page.gap(), *view.image(), view.finding.subject.storage.value_or(Storage{}), margin.size());
+        const std::string values = view.values_beside_image();
+        if (!values.empty()) page.gap().block(values, margin);
+    } else {
+        page.gap().block(view.words.detail, margin);
+    }
 }
 
 void put_findings(Page& page, const ResultView& view, ReportStyle style) {

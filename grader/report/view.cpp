@@ -4,6 +4,8 @@
 
 #include <algorithm>
 
+#include "report/error_picture.hpp"
+#include "report/image_picture.hpp"
 #include "report/table.hpp"
 #include "report/words/speed_advice.hpp"
 #include "system/text.hpp"
@@ -91,6 +93,15 @@ std::optional<PrintedView> view_printed(const Result& result) {
 }
 
 }  // namespace
+
+const ErrorMap* FindingView::image() const {
+    const std::optional<ErrorMap>& map = evidence_of<WrongOutput>(finding).map;
+    return map && is_image(*map) && finding.subject.storage ? &*map : nullptr;
+}
+
+std::string FindingView::values_beside_image() const {
+    return side_by_side(*image(), finding.subject.storage.value_or(Storage{})).value_or("");
+}
 
 ResultView::ResultView(Result of)
     : result(std::move(of)),

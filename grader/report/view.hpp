@@ -18,6 +18,10 @@ struct FindingView {
     std::string scope;    ///< "In readable (m=8 n=10), 96 times, and in 9 other cases."
     /// Its picture of wrong values adds nothing, since their cause stands above it.
     bool detail_is_redundant = false;
+
+    /// Of a wrong image, or else null. A report that draws it shows `values_beside_image` in place of the detail.
+    [[nodiscard]] const ErrorMap* image() const;
+    [[nodiscard]] std::string values_beside_image() const;
 };
 
 struct CaseView {

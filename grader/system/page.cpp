@@ -1,5 +1,6 @@
 #include "system/page.hpp"
 
+#include <fmt/core.h>
 #include <unistd.h>
 
 #include "system/environment.hpp"
@@ -52,6 +53,17 @@ Page& Page::put(std::string_view text, Ink ink) {
     } else {
         text_ += shown;
     }
+    return *this;
+}
+
+Page& Page::put_pixels(std::span<const std::uint32_t> upper, std::span<const std::uint32_t> lower) {
+    const auto parts_of = [](std::uint32_t pixel) {
+        return fmt::format("{};{};{}", pixel >> 16 & 0xFF, pixel >> 8 & 0xFF, pixel & 0xFF);
+    };
+    for (std::size_t i = 0; i < upper.size() && column_ < page_width; ++i, ++column_) {
+        text_ += fmt::format("\x1b[38;2;{};48;2;{}m\u2580", parts_of(upper[i]), parts_of(lower[i]));
+    }
+    text_ += end_of_ink;
     return *this;
 }
 

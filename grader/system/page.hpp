@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -19,6 +21,8 @@ public:
 
     /// Adds to the current line. What does not fit is cut.
     Page& put(std::string_view text, Ink ink = Ink::plain);
+    /// Adds two rows of pixels, each 0xRRGGBB, as one row of characters. For a page that has colour.
+    Page& put_pixels(std::span<const std::uint32_t> upper, std::span<const std::uint32_t> lower);
     /// Adds spaces up to a column, or one if the line is past it.
     Page& tab(std::size_t column);
     Page& end_line();

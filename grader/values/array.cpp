@@ -128,15 +128,6 @@ bool Array::is_unwritten(std::uint64_t index) const {
     return holds_poison_at(*this, index);
 }
 
-bool Array::holds_doubtful_poison() const {
-    if (!traits_of(type).is_integer) return false;
-    const std::uint64_t elements = count();
-    for (std::uint64_t i = 0; i < elements; ++i) {
-        if (holds_poison_at(*this, i)) return true;
-    }
-    return false;
-}
-
 void Array::settle_unwritten(const Array& again) {
     const Number second = low_of(second_poison(type));
     unwritten.resize(count());

@@ -48,8 +48,7 @@ struct Array {
     /// Whether nothing wrote the element. Until that is settled, whether it holds the poison that an output starts
     /// with.
     [[nodiscard]] bool is_unwritten(std::uint64_t index) const;
-    /// Whether it is of integers, and one of them equals the poison. Only a second call can tell if that was written.
-    [[nodiscard]] bool holds_doubtful_poison() const;
+    /// An integer may equal the poison by right, and only a second call can tell.
     /// `again` is the same elements after a second call, which started from `second_poison`.
     void settle_unwritten(const Array& again);
 };

@@ -1,6 +1,7 @@
 report_test = executable(
   'report_test',
   'explain_test.cpp',
+  'output_kinds_test.cpp',
   'record_test.cpp',
   'score_test.cpp',
   'speed_advice_test.cpp',
