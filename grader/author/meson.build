@@ -17,6 +17,7 @@ author_dep = declare_dependency(
     'scaffold.cpp',
     'text_files/csv_array.cpp',
     'text_files/layout.cpp',
+    'text_files/netpbm.cpp',
     'text_files/reading.cpp',
     'text_files/writing.cpp',
     'validation/example_solutions.cpp',

@@ -9,7 +9,7 @@
 #include <optional>
 #include <random>
 
-#include "author/datasets/provenance.hpp"
+#include "problem/provenance.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
 #include "values/number_text.hpp"
@@ -34,10 +34,11 @@ std::optional<int> needed_decimals(const std::vector<double>& values) {
     return std::nullopt;
 }
 
-/// How a file's values were rounded: to some decimals as by "%f", or to some significant digits as by "%g".
+/// How a file's values were rounded: to some decimals as by "%f", to some significant digits as by "%g", or to the
+/// levels of an image.
 class TextRounding {
 public:
-    TextRounding(const ArrayFile& file, ElementType type, int fewest_decimals) {
+    TextRounding(const ArrayFile& file, ElementType type, int fewest_decimals) : step_(file.step) {
         if (traits_of(type).is_integer) return;
         decimals_ = file.digits.decimals;
         if (file.digits.decimals > most_digits) decimals_ = needed_decimals(file.array.values());
@@ -47,10 +48,13 @@ public:
     }
 
     /// How far the value may have been from what was written.
-    [[nodiscard]] double error_of(double written) const { return std::max(by_decimals(), by_significant(written)); }
+    [[nodiscard]] double error_of(double written) const {
+        return std::max({step_, by_decimals(), by_significant(written)});
+    }
 
     /// "6 decimals", for the rule that gives `error_of`.
     [[nodiscard]] std::string text_for(double written) const {
+        if (step_ > 0) return fmt::format("{:.0f} levels", 1 / step_ + 1);
         const bool by_digits = by_significant(written) > by_decimals();
         if (by_digits) return counted(significant_.value_or(0), "digit");
         return counted(decimals_.value_or(0), "decimal");
@@ -67,6 +71,7 @@ private:
         return half_unit_at(leading_place + 1 - *significant_);
     }
 
+    double step_;
     std::optional<int> decimals_;
     std::optional<int> significant_;
 };
@@ -79,13 +84,13 @@ public:
           files_(files),
           output_(output),
           dataset_(dataset),
-          file_(files.by_argument.at(output.name)),
+          file_(files.outputs.at(output.name)),
           rounding_(file_, output.type, fewest_output_decimals),
           given_(Array::from_values(output.type, output.shape, file_.array.numbers())),
           answer_(dataset.expected.at(output.name)),
           left_(given_.count()) {
         std::iota(left_.begin(), left_.end(), 0);
-        std::erase_if(left_, [&](std::uint64_t index) { return agrees(index, 0); });
+        std::erase_if(left_, [&](std::uint64_t index) { return !output.matters(index) || agrees(index, 0); });
     }
 
     [[nodiscard]] std::size_t count() const { return left_.size(); }
@@ -141,7 +146,7 @@ private:
     [[nodiscard]] std::vector<Number> answers_after(const Move& move) const {
         Arrays moved;
         for (const auto& [name, input] : dataset_.inputs) {
-            const ArrayFile& file = files_.by_argument.at(name);
+            const ArrayFile& file = files_.inputs.at(name);
             const TextRounding rounding(file, input.type, fewest_input_decimals);
             std::vector<Number> values = file.array.numbers();
             for (Number& value : values) value = move(value, rounding.error_of(value));
@@ -179,7 +184,7 @@ private:
 
 std::string require_agreement(const Oracle& oracle, const ArrayFiles& files, const Expectation& output,
                               const Dataset& dataset) {
-    const std::string& path = files.by_argument.at(output.name).path;
+    const std::string& path = files.outputs.at(output.name).path;
     const std::string& source = dataset.provenance.at(provenance::expected_from);
     Disagreement disagreement(oracle, files, output, dataset);
     const std::size_t beyond_tolerance = disagreement.count();

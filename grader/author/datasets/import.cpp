@@ -3,11 +3,12 @@
 #include <fmt/core.h>
 
 #include "author/datasets/agreement.hpp"
-#include "author/datasets/provenance.hpp"
 #include "author/datasets/reference_solution.hpp"
 #include "author/text_files/layout.hpp"
+#include "problem/provenance.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
+#include "system/unicode.hpp"
 #include "values/number_text.hpp"
 
 namespace kgrade {
@@ -28,11 +29,12 @@ Array in_spec_type(const Argument& argument, const ArrayFile& file) {
 Dataset dataset_of_inputs(const Assignment& assignment, const ArrayFiles& files) {
     Dataset dataset{.sizes = files.sizes};
     std::vector<std::string> file_names;
-    for (const Argument* argument : arguments_in_file_order(assignment)) {
-        if (!files.by_argument.contains(argument->name)) continue;
-        const ArrayFile& file = files.by_argument.at(argument->name);
+    for (const auto [argument, is_expected] : roles_in_file_order(assignment)) {
+        const auto& side = is_expected ? files.outputs : files.inputs;
+        if (!side.contains(argument->name)) continue;
+        const ArrayFile& file = side.at(argument->name);
         Array array = in_spec_type(*argument, file);
-        if (argument->has_values()) dataset.inputs[argument->name] = std::move(array);
+        if (!is_expected) dataset.inputs[argument->name] = std::move(array);
         file_names.push_back(fs::path(file.path).filename().string());
     }
     dataset.provenance[provenance::imported_from] = join(file_names, ", ");
@@ -61,6 +63,24 @@ void add_expected_outputs(Dataset& dataset, const SubmissionJudge& judge, const 
     dataset.provenance[provenance::expected_from] = "the oracle";
 }
 
+/// For outputs that have more than one right answer, so that a file cannot be held against the oracle's.
+std::string require_acceptance(const Assignment& assignment, const ArrayFiles& files, const Trial& trial,
+                               const Expectation& output) {
+    Arrays given;
+    for (const auto& [name, file] : files.outputs) given[name] = in_spec_type(assignment.argument(name), file);
+    std::optional<std::string> fault = trial.objection(given);
+    if (!output.by_checker) {
+        const Comparison comparison = trial.check(output, given.at(output.name));
+        const std::uint64_t wrong = comparison.wrong + comparison.unwritten;
+        if (wrong > 0) fault = fmt::format("in any order, it has {}", counted(wrong, "wrong element"));
+    }
+    const std::string& path = files.outputs.at(output.name).path;
+    if (!fault) return path + " would pass";
+    throw InputError(
+        fmt::format("{} would fail: {}\nNothing was written. To import the inputs alone, leave that file out.", path,
+                    printable(*fault)));
+}
+
 }  // namespace
 
 ImportedDataset import_dataset(const SubmissionJudge& judge, const ArrayFiles& files) {
@@ -74,8 +94,12 @@ ImportedDataset import_dataset(const SubmissionJudge& judge, const ArrayFiles& f
     const Trial trial = judge.problem().make_trial(as_small, dataset);
     add_expected_outputs(dataset, judge, trial);
     for (const Expectation& output : trial.outputs) {
-        if (!files.by_argument.contains(output.name)) continue;
-        remarks.push_back(require_agreement(judge.problem().oracle(), files, output, dataset));
+        if (!files.outputs.contains(output.name)) continue;
+        if (output.any_order || output.by_checker) {
+            remarks.push_back(require_acceptance(assignment, files, trial, output));
+        } else {
+            remarks.push_back(require_agreement(judge.problem().oracle(), files, output, dataset));
+        }
     }
     return {.dataset = std::move(dataset), .remarks = std::move(remarks)};
 }

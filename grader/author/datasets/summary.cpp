@@ -5,6 +5,8 @@
 #include <algorithm>
 #include <cmath>
 
+#include "author/text_files/layout.hpp"
+#include "problem/provenance.hpp"
 #include "report/table.hpp"
 #include "system/text.hpp"
 #include "values/number_text.hpp"
@@ -18,17 +20,18 @@ constexpr std::size_t summary_indent = 2;
 struct ValueStatistics {
     std::uint64_t count = 0;
     std::uint64_t zeros = 0;
-    double least = HUGE_VAL;
-    double most = -HUGE_VAL;
+    Number least = HUGE_VAL;
+    Number most = -HUGE_VAL;
     double mean = 0;
     double squared_distances = 0;  ///< From the mean, summed.
 
-    void add(double value) {
+    void add(Number exact) {
+        const auto value = static_cast<double>(exact);
         if (!std::isfinite(value)) return;
         ++count;
         if (value == 0) ++zeros;
-        least = std::min(least, value);
-        most = std::max(most, value);
+        least = std::min(least, exact);
+        most = std::max(most, exact);
         const double from_old_mean = value - mean;
         mean += from_old_mean / static_cast<double>(count);
         squared_distances += from_old_mean * (value - mean);
@@ -37,7 +40,7 @@ struct ValueStatistics {
     [[nodiscard]] double deviation() const { return std::sqrt(squared_distances / static_cast<double>(count)); }
 };
 
-std::string short_value_text(double value) {
+std::string short_value_text(Number value) {
     constexpr int digits = 6;
     return shown_number(value, digits);
 }
@@ -66,7 +69,7 @@ void put_values(Page& page, const Array& array) {
 
     std::vector<TableCell> cells;
     std::size_t widest = 0;
-    for (const double value : array.values()) {
+    for (const Number value : array.numbers()) {
         cells.emplace_back(short_value_text(value));
         widest = std::max(widest, cells.back().text.size());
     }
@@ -92,14 +95,18 @@ void put_values(Page& page, const Array& array) {
 void put_recipe(Page& page, const Array& array) {
     constexpr std::uint64_t most_made = 1'000'000;
     const std::uint64_t count = std::min(array.count(), most_made);
+    const ElementType bounds_type = traits_of(array.type).is_integer ? array.type : widest_element_type;
     page.paragraph(
-        fmt::format("a recipe for values from {} to {}. The first {}:", array.recipe->low, array.recipe->high, count),
+        fmt::format("a recipe for values from {} to {}. The first {}:", number_text(low_of(*array.recipe), bounds_type),
+                    number_text(high_of(*array.recipe), bounds_type), count),
         summary_indent);
     put_statistics(page, array, count);
 }
 
 void put_array(Page& page, const Array& array) {
-    if (array.count() == 1) {
+    if (array.count() == 0) {
+        page.paragraph("no elements", summary_indent);
+    } else if (array.count() == 1) {
         put_values(page, array);
     } else if (array.is_recipe_only()) {
         put_recipe(page, array);
@@ -112,18 +119,24 @@ void put_array(Page& page, const Array& array) {
 void put_samples(Page& page, const OutputSample& samples) {
     const std::size_t count = samples.values.size();
     page.paragraph(counted(count, "sampled element") + ":", summary_indent);
-    put_statistics(page, Array::from_values(widest_element_type, {}, samples.values), count);
+    put_statistics(page, Array::holding({}, samples.values), count);
 }
 
-void put_argument(Page& page, const Argument& argument, const Dataset& dataset) {
+void put_argument(Page& page, const FileRole& role, const Dataset& dataset) {
+    const Argument& argument = *role.argument;
     const std::string& name = argument.name;
-    const char* role = argument.has_values() ? "input" : "expected";
     page.gap().put(name, Ink::bold);
-    page.line(fmt::format(": {}, {}, {}", role, traits_of(argument.type).spec_name,
+    page.line(fmt::format(": {}, {}, {}", role.is_expected ? "expected" : "input", traits_of(argument.type).spec_name,
                           describe(argument.shape_at(dataset.sizes))));
 
-    if (argument.has_values()) {
-        put_array(page, dataset.inputs.at(name));
+    if (!role.is_expected) {
+        const Array& input = dataset.inputs.at(name);
+        // The recipe is only what a generator starts from.
+        if (input.is_recipe_only() && dataset.provenance.contains(provenance::inputs_from)) {
+            page.paragraph("not stored; generator.cpp makes it", summary_indent);
+        } else {
+            put_array(page, input);
+        }
     } else if (dataset.expected.contains(name)) {
         put_array(page, dataset.expected.at(name));
     } else if (dataset.samples.contains(name)) {
@@ -138,9 +151,7 @@ void put_argument(Page& page, const Argument& argument, const Dataset& dataset) 
 void put_dataset_summary(Page& page, const std::string& file, const Assignment& assignment, const Dataset& dataset) {
     const std::string title = fmt::format("{}: {} at {}", file, assignment.name, assignment.describe(dataset.sizes));
     page.paragraph(title, 0, Ink::bold);
-    for (const Argument& argument : assignment.arguments) {
-        if (argument.kind != ArgumentKind::size) put_argument(page, argument, dataset);
-    }
+    for (const FileRole& role : roles_in_file_order(assignment)) put_argument(page, role, dataset);
     page.gap().line("Provenance", Ink::bold);
     for (const auto& [name, value] : dataset.provenance) page.paragraph(name + ": " + value, summary_indent);
     if (dataset.provenance.empty()) page.paragraph("none recorded", summary_indent);

@@ -11,15 +11,18 @@ namespace {
 
 std::vector<std::string> csv_names(const Assignment& assignment) {
     std::vector<std::string> names;
-    for (const Argument* argument : arguments_in_file_order(assignment)) names.push_back(argument->name + ".csv");
+    for (const auto [argument, is_expected] : roles_in_file_order(assignment)) {
+        const bool is_second = is_expected && argument->has_values();
+        names.push_back(argument->name + (is_second ? ".expected.csv" : ".csv"));
+    }
     return names;
 }
 
 /// A volume, a mask and one output, as in ECE408's 3-D convolution, whose files have names of their own.
 bool is_volume_with_mask(const Assignment& assignment) {
-    const std::vector<const Argument*> arguments = arguments_in_file_order(assignment);
-    if (arguments.size() != 3 || count_input_files(assignment) != 2) return false;
-    return is_volume(*arguments[0]) && has_fixed_shape(*arguments[1]);
+    const std::vector<FileRole> roles = roles_in_file_order(assignment);
+    if (roles.size() != 3 || count_input_files(assignment) != 2 || roles[0].argument->image) return false;
+    return is_volume(*roles[0].argument) && has_fixed_shape(*roles[1].argument);
 }
 
 std::vector<std::string> libwb_names(const Assignment& assignment) {
@@ -27,7 +30,7 @@ std::vector<std::string> libwb_names(const Assignment& assignment) {
 
     std::vector<std::string> names;
     for (std::size_t i = 0; i < count_input_files(assignment); ++i) names.push_back(fmt::format("input{}.raw", i));
-    const std::size_t outputs = assignment.of_kind(ArgumentKind::output).size();
+    const std::size_t outputs = assignment.outputs().size();
     if (outputs == 1) {
         names.emplace_back("output.raw");
         return names;
@@ -38,22 +41,21 @@ std::vector<std::string> libwb_names(const Assignment& assignment) {
 
 }  // namespace
 
-std::vector<const Argument*> arguments_in_file_order(const Assignment& assignment) {
-    std::vector<const Argument*> arguments;
+std::vector<FileRole> roles_in_file_order(const Assignment& assignment) {
+    std::vector<FileRole> roles;
     for (const Argument& argument : assignment.arguments) {
-        if (argument.has_values()) arguments.push_back(&argument);
+        if (argument.has_values()) roles.push_back({.argument = &argument, .is_expected = false});
     }
-    for (const Argument* output : assignment.of_kind(ArgumentKind::output)) arguments.push_back(output);
-    return arguments;
+    for (const Argument* output : assignment.outputs()) roles.push_back({.argument = output, .is_expected = true});
+    return roles;
 }
 
 std::size_t count_input_files(const Assignment& assignment) {
-    return assignment.of_kind(ArgumentKind::input).size() + assignment.of_kind(ArgumentKind::scalar).size();
+    return std::ranges::count_if(assignment.arguments, &Argument::has_values);
 }
 
 std::vector<std::string> text_file_names(const Assignment& assignment, TextFormat format) {
-    if (format == TextFormat::csv) return csv_names(assignment);
-    return libwb_names(assignment);
+    return format == TextFormat::libwb ? libwb_names(assignment) : csv_names(assignment);
 }
 
 bool has_fixed_shape(const Argument& argument) {

@@ -19,11 +19,14 @@ struct ArrayFile {
     std::string path;
     Array array;  ///< In a type that holds each value exactly, and in the argument's shape.
     WrittenDigits digits;
+    double step = 0;  ///< From one value to the next, where an image file was read as floating-point numbers.
 };
 
 struct ArrayFiles {
     Sizes sizes;
-    std::map<std::string, ArrayFile> by_argument;
+    // By argument. An in/out array may be in both.
+    std::map<std::string, ArrayFile> inputs;
+    std::map<std::string, ArrayFile> outputs;
     std::vector<std::string> remarks;
 };
 

@@ -1,5 +1,6 @@
 #include "author/text_files/writing.hpp"
 
+#include "author/text_files/netpbm.hpp"
 #include "dataset/libwb_text.hpp"
 #include "system/files.hpp"
 #include "values/number_text.hpp"
@@ -9,9 +10,10 @@ namespace {
 
 /// Whether every array has the output's shape, and that is one row. That is what import makes of vectors.
 bool holds_only_vectors(const Assignment& assignment, const Sizes& sizes) {
-    const std::vector<const Argument*> arguments = arguments_in_file_order(assignment);
-    const Argument& output = *arguments.back();
-    for (const Argument* argument : arguments) {
+    const std::vector<FileRole> roles = roles_in_file_order(assignment);
+    const Argument& output = *roles.back().argument;
+    for (const FileRole& role : roles) {
+        const Argument* argument = role.argument;
         if (argument->shape.empty()) continue;
         if (argument->shape != output.shape || argument->shape_at(sizes).front() != 1) return false;
     }
@@ -23,28 +25,38 @@ std::string csv_text(const Array& array) {
     return lines_of_numbers(array, array.shape.back(), ',');
 }
 
-std::string text_of_array(const Assignment& assignment, const Argument& argument, const Dataset& dataset,
-                          TextFormat format) {
-    const Arrays& arrays = argument.has_values() ? dataset.inputs : dataset.expected;
-    const Array& array = arrays.at(argument.name);
-    if (format == TextFormat::csv) return csv_text(array);
+std::string text_of_array(const Assignment& assignment, const Argument& argument, const Array& array,
+                          const Sizes& sizes, TextFormat format) {
+    if (format != TextFormat::libwb) return csv_text(array);
 
-    const bool is_matrix = array.shape.size() == 2 && !holds_only_vectors(assignment, dataset.sizes);
+    const bool is_matrix = array.shape.size() == 2 && !holds_only_vectors(assignment, sizes);
     if (is_matrix) return libwb_text(array);
     if (is_volume(argument)) return libwb_vector_text(array, array.shape);
     return libwb_vector_text(array);
+}
+
+bool goes_as_image(const Argument& argument, const Array& array, TextFormat format) {
+    if (!argument.image || !fits_netpbm(array.shape)) return false;
+    const bool loses_nothing = traits_of(array.type).is_integer;
+    return format == TextFormat::images || (format == TextFormat::libwb && loses_nothing);
 }
 
 }  // namespace
 
 std::vector<fs::path> write_text_files(const fs::path& folder, const Assignment& assignment, const Dataset& dataset,
                                        TextFormat format) {
-    const std::vector<const Argument*> arguments = arguments_in_file_order(assignment);
+    const std::vector<FileRole> roles = roles_in_file_order(assignment);
     const std::vector<std::string> names = text_file_names(assignment, format);
     std::vector<fs::path> files;
-    for (std::size_t i = 0; i < arguments.size(); ++i) {
-        const fs::path file = folder / names[i];
-        replace_file(file, text_of_array(assignment, *arguments[i], dataset, format));
+    for (std::size_t i = 0; i < roles.size(); ++i) {
+        const Argument& argument = *roles[i].argument;
+        const Array& array = (roles[i].is_expected ? dataset.expected : dataset.inputs).at(argument.name);
+        fs::path file = folder / names[i];
+        if (goes_as_image(argument, array, format)) {
+            replace_file(file.replace_extension(netpbm_ending(array.shape)), netpbm_file(array));
+        } else {
+            replace_file(file, text_of_array(assignment, argument, array, dataset.sizes, format));
+        }
         files.push_back(file);
     }
     return files;

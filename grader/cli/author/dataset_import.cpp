@@ -5,8 +5,8 @@
 #include <memory>
 
 #include "author/datasets/import.hpp"
-#include "author/datasets/provenance.hpp"
 #include "cli/author/commands.hpp"
+#include "problem/provenance.hpp"
 #include "spec/case_entry.hpp"
 #include "system/encoding.hpp"
 #include "system/error.hpp"
@@ -79,7 +79,7 @@ int run_dataset_import(const DatasetImportRequest& request, const std::string& c
 
 void add_dataset_import_command(Options& program, Options& dataset) {
     const auto request = std::make_shared<DatasetImportRequest>();
-    dataset.command("import", "Make a dataset from files in libwb's text format or CSV")
+    dataset.command("import", "Make a dataset from files in libwb's text format, CSV, PPM or PGM")
         .list("FILE", request->files, "",
               "The inputs in the order of the arguments, then perhaps the outputs; or their folder",
               Options::Need::required)

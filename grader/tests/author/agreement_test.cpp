@@ -5,9 +5,9 @@
 #include <cmath>
 #include <random>
 
-#include "author/datasets/provenance.hpp"
 #include "fixture.hpp"
 #include "function_oracle.hpp"
+#include "problem/provenance.hpp"
 #include "system/installation.hpp"
 
 using namespace kgrade;
@@ -63,7 +63,7 @@ struct PrintedLab {
         const Problem problem(spec, {.oracle = std::make_shared<FunctionOracle>(spec, element)});
         Dataset dataset{.sizes = files.sizes, .provenance = {{provenance::expected_from, "the oracle"}}};
         for (const char* input : {"a", "x"}) {
-            const Array& written = files.by_argument.at(input).array;
+            const Array& written = files.inputs.at(input).array;
             dataset.inputs[input] = Array::from_values(ElementType::float32, written.shape, written.values());
         }
         const Expectation y = problem.make_trial({.sizes = files.sizes}, dataset).outputs.front();

@@ -1,6 +1,7 @@
 // Files as other programs write them.
 #include <hdf5.h>
 
+#include <array>
 #include <cmath>
 #include <cstring>
 #include <functional>
@@ -98,6 +99,36 @@ struct CaseOfAdd : TemporaryFolder {
 }  // namespace
 
 TEST_SUITE_BEGIN("dataset tool");
+
+TEST_CASE("an array of another type is converted exactly, or refused") {
+    const auto read_as = [](ElementType type, hid_t stored, const auto& values) {
+        const CaseOfAdd one;
+        one.write([&](OtherFile& other) {
+            const hid_t array =
+                H5Dcreate2(other.id, "inputs/a", stored, space_of({2, 3}), H5P_DEFAULT, H5P_DEFAULT, H5P_DEFAULT);
+            H5Dwrite(array, stored, H5S_ALL, H5S_ALL, H5P_DEFAULT, values.data());
+        });
+        Assignment spec = spec_of("add");
+        spec.arguments[0].type = type;
+        return read_dataset(one.file, spec).inputs.at("a").at(0);
+    };
+    const std::array<std::int64_t, 6> odd{(std::int64_t{1} << 62) + 1};
+    CHECK(read_as(ElementType::uint64, H5T_NATIVE_INT64, odd) == odd[0]);
+    CHECK_CONTAINS(input_error_of([&] { read_as(ElementType::uint32, H5T_NATIVE_INT64, odd); }),
+                   "no uint32: 4611686018427387905 at [0][0]");
+    CHECK_CONTAINS(
+        input_error_of([&] { read_as(ElementType::uint8, H5T_NATIVE_INT8, std::array<std::int8_t, 6>{-1}); }),
+        "no uint8: -1");
+
+    CHECK(read_as(ElementType::float16, H5T_NATIVE_DOUBLE, std::array<double, 6>{2049}) == 2048);
+    CHECK_CONTAINS(input_error_of([&] { read_as(ElementType::float16, H5T_NATIVE_FLOAT, std::array<float, 6>{7e4}); }),
+                   "no float16: 70000");
+
+    const std::array<Bfloat16, 6> bits{1.5};
+    CHECK(read_as(ElementType::bfloat16, H5Tcreate(H5T_OPAQUE, sizeof(Bfloat16)), bits) == 1.5);
+    CHECK_CONTAINS(input_error_of([&] { read_as(ElementType::bfloat16, H5T_NATIVE_UINT16, bits); }),
+                   "values or its bits");
+}
 
 TEST_CASE("MATLAB's arrays read as MATLAB shows them") {
     const CaseOfAdd one;

@@ -34,7 +34,7 @@ ArrayFiles read_as(const std::string& assignment, const std::string& ending, con
 
 /// As `add` takes it.
 Array read_matrix(const std::string& ending, const std::string& bytes, const ReadingHints& hints = {}) {
-    return read_as("add", ending, {bytes, bytes}, hints).by_argument.at("a").array;
+    return read_as("add", ending, {bytes, bytes}, hints).inputs.at("a").array;
 }
 
 }  // namespace
@@ -113,7 +113,7 @@ TEST_CASE("CSV that is damaged or could mean two things is refused") {
     CHECK_CONTAINS(refusal([] { parse_csv_array("1,5;2\n1.234,5;7\n"); }), "no thousands separators");
     const ArrayFiles with_sizes =
         read_as("add", ".csv", {"1,5\n2,25\n", "1,5\n2,25\n"}, {.sizes = {{"rows", 2}, {"cols", 2}}});
-    CHECK(with_sizes.by_argument.at("b").array.at(3) == 25);
+    CHECK(with_sizes.inputs.at("b").array.at(3) == 25);
 }
 
 TEST_CASE("a heading that may hide a mistake is pointed out, also when the files do not fit") {
@@ -158,8 +158,8 @@ TEST_CASE("arrays take the shapes that the assignment needs") {
     for (int i = 0; i < 27; ++i) mask += std::to_string(i) + "\n";
     const ArrayFiles volume = read_as("conv3d", ".dat", {"5\n1.000000\n2.000000\n1.000000\n0.25\n0.5\n", mask});
     CHECK(volume.sizes == Sizes{{"depth", 1}, {"height", 2}, {"width", 1}});
-    CHECK(volume.by_argument.at("input").array.values() == std::vector<double>{0.25, 0.5});
-    CHECK(volume.by_argument.at("mask").array.shape == Shape{3, 3, 3});
+    CHECK(volume.inputs.at("input").array.values() == std::vector<double>{0.25, 0.5});
+    CHECK(volume.inputs.at("mask").array.shape == Shape{3, 3, 3});
     CHECK_CONTAINS(refusal([&] {
                        read_as("conv3d", ".dat", {"5\n1\n3\n1\n0.25\n0.5\n", mask});
                    }),
