@@ -1,0 +1,15 @@
+// Fails with race: other threads can take the same place between the read and the addition.
+
+constexpr int BLOCK = 256;
+
+__global__ void compact(const int* x, int* kept, int* count, int n) {
+    const int at = blockIdx.x * BLOCK + threadIdx.x;
+    if (at >= n || x[at] <= 0) return;
+    kept[*count] = x[at];
+    atomicAdd(count, 1);
+}
+
+void solve(const int* x, int* kept, int* count, int n) {
+    cudaMemset(count, 0, sizeof(int));
+    compact<<<(n + BLOCK - 1) / BLOCK, BLOCK>>>(x, kept, count, n);
+}

@@ -1,0 +1,3 @@
+#include <algorithm>
+
+void oracle(auto keys, int /*n*/) { std::sort(keys.begin(), keys.end()); }
