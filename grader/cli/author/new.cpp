@@ -7,11 +7,17 @@
 #include "cli/author/commands.hpp"
 #include "report/table.hpp"
 #include "report/words.hpp"
+#include "spec/lab.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
 namespace {
+
+struct NewRequest {
+    std::string name;
+    std::string original;
+};
 
 /// Never the installed course, which is where the other commands end up.
 fs::path root_for_new_assignment(const std::string& course_folder) {
@@ -39,6 +45,8 @@ void print_files_to_edit(const Course& course, const std::string& name) {
     Table table({{.align = Align::left}, {.align = Align::left}});
     table.add_row({shown_path(course.spec_file(name)), "the arguments, cases and points"});
     table.add_row({shown_path(course.oracle_file(name)), "the formula, in serial C++"});
+    if (fs::exists(course.generator_file(name)))
+        table.add_row({shown_path(course.generator_file(name)), "the inputs, from a seed"});
     table.add_row({shown_path(course.reference_file(name)), "the reference solution"});
     table.add_row({shown_path(folder / "kernel.cu"), "the students' stub"});
     table.add_row({shown_path(folder / "README.md"), "the statement"});
@@ -46,12 +54,29 @@ void print_files_to_edit(const Course& course, const std::string& name) {
     for (const std::string& line : table.lines()) fmt::print("  {}\n", trim(line));
 }
 
-int run_new(const std::string& name, const std::string& course_folder) {
-    const Course course = scaffold_assignment(root_for_new_assignment(course_folder), name);
-    write_first_datasets(course, name);
+Course scaffold(const NewRequest& request, const fs::path& root) {
+    if (request.original.empty()) return scaffold_assignment(root, request.name);
+    return scaffold_from(root, request.name, request.original);
+}
 
-    fmt::print("{} is a working assignment: c = alpha * a + b. To make it yours, edit\n\n", name);
-    print_files_to_edit(course, name);
+int run_new(NewRequest request, const std::string& course_folder) {
+    if (request.name.empty()) request.name = request.original;
+    if (request.name.empty()) throw InputError("name the new assignment, as in: kgrade new lab1");
+    const std::string& name = request.name;
+    const Course course = scaffold(request, root_for_new_assignment(course_folder));
+    const Lab lab = Lab::open(course, name);
+    for (const std::string& part : lab.part_names()) write_first_datasets(course, part);
+
+    if (request.original.empty()) {
+        fmt::print("{} is a working assignment: c = alpha * a + b. To make it yours, edit\n", name);
+    } else {
+        fmt::print("{} is a working copy of \"{}\". To make it yours, edit\n", name, lab.title);
+    }
+    if (lab.has_own_file()) fmt::print("\n  {}  the parts and their weights\n", shown_path(lab_file(course, name)));
+    for (const std::string& part : lab.part_names()) {
+        fmt::print("\n");
+        print_files_to_edit(course, part);
+    }
     std::string arguments = name;
     if (!course_folder.empty()) arguments += " --course " + shell_quoted(course_folder);
     fmt::print("\nThen run\n\n  kgrade dataset generate -a {0}\n  kgrade validate {0}\n", arguments);
@@ -61,10 +86,11 @@ int run_new(const std::string& name, const std::string& course_folder) {
 }  // namespace
 
 void add_new_command(Options& program) {
-    const auto name = std::make_shared<std::string>();
+    const auto request = std::make_shared<NewRequest>();
     program.command("new", "Start an assignment, in the nearest course or else in a new one here")
-        .text("NAME", *name, "", "The assignment's name", Options::Need::required)
-        .action([name, &program] { return run_new(*name, program.course()); });
+        .text("NAME", request->name, "", "The assignment's name; with --from, LAB by default")
+        .text("--from", request->original, "LAB", "Copy a lab that comes with kgrade, such as scan or spmv")
+        .action([request, &program] { return run_new(*request, program.course()); });
 }
 
 }  // namespace kgrade
