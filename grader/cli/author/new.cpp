@@ -5,6 +5,7 @@
 #include "author/datasets/generate.hpp"
 #include "author/scaffold.hpp"
 #include "cli/author/commands.hpp"
+#include "problem/problem_files.hpp"
 #include "report/table.hpp"
 #include "report/words.hpp"
 #include "spec/lab.hpp"
@@ -45,8 +46,8 @@ void print_files_to_edit(const Course& course, const std::string& name) {
     Table table({{.align = Align::left}, {.align = Align::left}});
     table.add_row({shown_path(course.spec_file(name)), "the arguments, cases and points"});
     table.add_row({shown_path(course.oracle_file(name)), "the formula, in serial C++"});
-    if (fs::exists(course.generator_file(name)))
-        table.add_row({shown_path(course.generator_file(name)), "the inputs, from a seed"});
+    if (fs::exists(generator_file(course, name)))
+        table.add_row({shown_path(generator_file(course, name)), "the inputs, from a seed"});
     table.add_row({shown_path(course.reference_file(name)), "the reference solution"});
     table.add_row({shown_path(folder / "kernel.cu"), "the students' stub"});
     table.add_row({shown_path(folder / "README.md"), "the statement"});

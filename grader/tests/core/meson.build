@@ -7,14 +7,16 @@ core_test = executable(
   'judging_test.cpp',
   'properties_test.cpp',
   'running_test.cpp',
+  'semester_test.cpp',
   'spec_test.cpp',
   dependencies: [fixture_dep, report_dep],
   kwargs: test_program,
 )
 
-foreach suite : ['units', 'properties', 'running', 'assignments', 'commands', 'feedback']
+foreach suite : ['units', 'properties', 'running', 'assignments', 'commands', 'feedback', 'new from a lab']
   test(suite, core_test, args: '--test-suite=' + suite, kwargs: on_emulator)
 endforeach
-foreach suite : ['running', 'assignments']
+test('the semester is sound', core_test, args: '--test-suite=semester', priority: 1, kwargs: on_emulator)
+foreach suite : ['running', 'assignments', 'semester']
   test(suite + ' on the GPU', core_test, args: '--test-suite=' + suite, kwargs: on_gpu)
 endforeach

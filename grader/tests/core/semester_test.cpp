@@ -1,0 +1,73 @@
+// The second course, examples/semester.
+#include "fixture.hpp"
+#include "system/installation.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+fs::path semester_folder() { return data_folder() / "examples/semester"; }
+
+}  // namespace
+
+TEST_SUITE_BEGIN("semester");
+
+TEST_CASE("every lab is sound, with nothing to warn of") {
+    // In a copy, since validate makes the course's secret.
+    const TemporaryFolder folder;
+    fs::copy(semester_folder(), folder.path(), fs::copy_options::recursive);
+    std::string device = "cpu";
+    if (on_gpu()) device = "gpu";
+    const Ran ran = run_kgrade({"validate", "--device", device}, folder.path());
+    CHECK_MESSAGE(ran.status == 0, ran.out, ran.err);
+    CHECK_MESSAGE(!contains(ran.out, "warn"), ran.out);
+    for (const auto& lab : fs::directory_iterator(semester_folder() / "assignments")) {
+        CHECK_CONTAINS(ran.out, lab.path().filename().string());
+    }
+}
+
+TEST_SUITE_END();
+
+TEST_SUITE_BEGIN("new from a lab");
+
+TEST_CASE("the semester's datasets stay under a megabyte") {
+    std::uintmax_t bytes = 0;
+    for (const auto& entry : fs::recursive_directory_iterator(semester_folder() / "datasets")) {
+        if (entry.is_regular_file()) bytes += entry.file_size();
+    }
+    CHECK(bytes < 1'000'000);
+}
+
+TEST_CASE("a copy under another name grades its own reference") {
+    const TemporaryFolder folder;
+    const Ran made = run_kgrade({"new", "lab4", "--from", "spmv"}, folder.path());
+    REQUIRE_MESSAGE(made.status == 0, made.err);
+    CHECK_CONTAINS(made.out, "reference/lab4/generator.cpp");
+    CHECK(run_kgrade({"check", "reference/lab4/solution.cu", "--device", "cpu"}, folder.path()).status == 0);
+    CHECK_CONTAINS(run_kgrade({"new", "lab4", "--from", "scan"}, folder.path()).err, "exists already");
+}
+
+TEST_CASE("a lab brings its parts, and writes nothing where one would replace the instructor's") {
+    const TemporaryFolder folder;
+    write_file(folder.path() / "assignments/scan/README.md", "mine");
+    const Ran refused = run_kgrade({"new", "--from", "patterns"}, folder.path());
+    CHECK(refused.status == 2);
+    CHECK_CONTAINS(refused.err, "a part called scan");
+    CHECK(!fs::exists(folder.path() / "assignments/reduce"));
+
+    fs::remove_all(folder.path() / "assignments/scan");
+    REQUIRE(run_kgrade({"new", "--from", "patterns"}, folder.path()).status == 0);
+    CHECK(fs::exists(folder.path() / "assignments/patterns/lab.toml"));
+    CHECK(run_kgrade({"dataset", "verify"}, folder.path()).status == 0);
+    CHECK(fs::exists(folder.path() / "datasets/histogram/one_bin.h5"));
+}
+
+TEST_CASE("a misspelt lab gets a suggestion, and no name at all gets an example") {
+    const TemporaryFolder folder;
+    CHECK_CONTAINS(run_kgrade({"new", "--from", "equalize"}, folder.path()).err, "'equalise'");
+    CHECK_CONTAINS(run_kgrade({"new"}, folder.path()).err, "kgrade new lab1");
+    CHECK(fs::is_empty(folder.path()));
+}
+
+TEST_SUITE_END();
