@@ -31,7 +31,8 @@ bool upsets_layout(char32_t letter) {
 }
 
 std::size_t width_of(const CodePoint& letter) {
-    if (letter.bytes == 0 || is_control(letter.value)) return 1;
+    constexpr char32_t end_of_ascii = 0x80;
+    if (letter.bytes == 0 || letter.value < end_of_ascii || is_control(letter.value)) return 1;
     return static_cast<std::size_t>(utf8proc_charwidth(static_cast<utf8proc_int32_t>(letter.value)));
 }
 
@@ -72,7 +73,10 @@ bool is_utf8(std::string_view text) {
     return true;
 }
 
-std::string normalised(std::string_view text) { return mapped(text, UTF8PROC_COMPOSE); }
+std::string normalised(std::string_view text) {
+    if (std::all_of(text.begin(), text.end(), is_ascii)) return std::string(text);
+    return mapped(text, UTF8PROC_COMPOSE);
+}
 
 std::string case_folded(std::string_view text) {
     return mapped(text, UTF8PROC_COMPOSE | UTF8PROC_COMPAT | UTF8PROC_CASEFOLD | UTF8PROC_IGNORE);
