@@ -2,7 +2,8 @@
 """Times a `kgrade grade` that has nothing left to run, and an export, for classes of growing size.
 
 The class is a Moodle download with a worksheet that has groups. Half of the students hand in by themselves, and the
-rest in groups. Only one submission is really run: everyone's record is a copy of its record.
+rest in groups. Only one upload is really run: everyone's records are copies of its records. With --parts the lab is that
+many copies of the assignment.
 """
 
 import argparse
@@ -23,7 +24,22 @@ SOLUTION = ROOT / "assignments" / ASSIGNMENT / "examples/flat.cu"
 GRADE = ["grade", "-a", ASSIGNMENT, "--course", "../course", "--device", "cpu", "--out", "results"]
 
 
-def write_class(place: Path, students: int) -> None:
+def write_course(kgrade: str, course: Path, parts: list[str]) -> None:
+    for folder in ("assignments", "reference"):
+        for part in parts:
+            shutil.copytree(ROOT / folder / ASSIGNMENT, course / folder / part)
+    if parts == [ASSIGNMENT]:
+        shutil.copytree(ROOT / "datasets" / ASSIGNMENT, course / "datasets" / ASSIGNMENT)
+        return
+    subprocess.run([kgrade, "dataset", "generate"], cwd=course, check=True, capture_output=True)
+    entries = ", ".join(f'{{ name = "{part}" }}' for part in parts)
+    lab = course / "assignments" / ASSIGNMENT / "lab.toml"
+    lab.parent.mkdir()
+    lab.write_text(f'format = 1\ntitle = "Copies"\nparts = [{entries}]\n')
+
+
+def write_class(place: Path, students: int, parts: list[str]) -> None:
+    place.mkdir()
     solution = SOLUTION.read_text()
     with zipfile.ZipFile(place / "download.zip", "w") as download, (place / "worksheet.csv").open("w") as table:
         worksheet = csv.writer(table)
@@ -38,21 +54,23 @@ def write_class(place: Path, students: int) -> None:
                 owner = f"{group}_{team}"
             else:
                 continue
-            download.writestr(f"{owner}_assignsubmission_file/kernel.cu", f"{solution}// {owner}\n")
+            for part in parts:
+                download.writestr(f"{owner}_assignsubmission_file/{part}.cu", f"{solution}// {owner} {part}\n")
 
 
-def sources_in(results: Path) -> dict[str, str]:
+def sources_in(results: Path, part: str) -> dict[str, str]:
     """The digest of each student's source."""
     students = json.loads((results / "store/class.json").read_text())["students"]
-    return {student["id"]: student["source"] for student in students}
+    return {one["id"]: (one["parts"][part] if "parts" in one else one)["source"] for one in students}
 
 
-def copy_records(real: Path, results: Path) -> None:
-    [digest] = sources_in(real).values()
-    [record] = real.glob("store/results/*/*.json")
+def copy_records(real: Path, results: Path, part: str) -> None:
+    subfolder = "." if part == ASSIGNMENT else part
+    [(owner, digest)] = sources_in(real, part).items()
+    [record] = (real / "store/results" / owner / subfolder).glob("*.json")
     text = record.read_text()
-    for student, source in sources_in(results).items():
-        folder = results / "store/results" / student
+    for student, source in sources_in(results, part).items():
+        folder = results / "store/results" / student / subfolder
         folder.mkdir(parents=True)
         (folder / record.name).write_text(text.replace(digest, source))
 
@@ -70,13 +88,13 @@ def timed(command: list[str], place: Path, expected: str) -> str:
     return f"{time.monotonic() - start:.2f} s ({processor_seconds() - processor:.2f} s of processor time)"
 
 
-def measure(kgrade: str, place: Path, students: int, real: Path) -> None:
-    place.mkdir()
-    write_class(place, students)
+def measure(kgrade: str, place: Path, students: int, parts: list[str], real: Path) -> None:
+    write_class(place, students, parts)
     grade = [kgrade, *GRADE, "download.zip", "--roster", "worksheet.csv"]
     # With a launcher that starts nothing, the class is taken in and nobody is run.
     subprocess.run([*grade, "--launcher", "true", "--shards", "1"], cwd=place, check=False, capture_output=True)
-    copy_records(real, place / "results")
+    for part in parts:
+        copy_records(real, place / "results", part)
     subprocess.run([kgrade, "report", "results"], cwd=place, check=True, capture_output=True)
 
     resume = timed(grade, place, f"0 submissions to run; {students} up to date")
@@ -88,16 +106,17 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--kgrade", type=Path, default=ROOT / "build/kgrade")
     parser.add_argument("--students", type=int, nargs="+", default=[1000, 4000])
+    parser.add_argument("--parts", type=int, default=1)
     options = parser.parse_args()
     kgrade = str(options.kgrade.resolve())
+    parts = [ASSIGNMENT] if options.parts == 1 else [f"part{number}" for number in range(options.parts)]
     with tempfile.TemporaryDirectory() as scratch:
         place = Path(scratch)
-        for part in ("assignments", "reference", "datasets"):
-            shutil.copytree(ROOT / part / ASSIGNMENT, place / "course" / part / ASSIGNMENT)
-        (place / "real").mkdir()
-        subprocess.run([kgrade, *GRADE, str(SOLUTION)], cwd=place / "real", check=True, capture_output=True)
+        write_course(kgrade, place / "course", parts)
+        write_class(place / "real", 1, parts)
+        subprocess.run([kgrade, *GRADE, "download.zip"], cwd=place / "real", check=True, capture_output=True)
         for students in options.students:
-            measure(kgrade, place / str(students), students, place / "real/results")
+            measure(kgrade, place / str(students), students, parts, place / "real/results")
 
 
 if __name__ == "__main__":

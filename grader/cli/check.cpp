@@ -10,11 +10,15 @@
 #include "analysis/speed_record.hpp"
 #include "cli/commands.hpp"
 #include "cli/solution_files.hpp"
+#include "compile/staff_files.hpp"
 #include "judge/submission_judge.hpp"
+#include "report/table.hpp"
 #include "report/terminal.hpp"
 #include "report/words.hpp"
+#include "spec/lab.hpp"
 #include "system/error.hpp"
 #include "system/page.hpp"
+#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -34,6 +38,15 @@ struct FileToCheck {
     Submission submission;
     std::string assignment;
 };
+
+using Verdicts = std::map<std::string, Verdict>;
+
+FileToCheck load_file_to_check(const Course& course, const CheckRequest& request, const std::string& path) {
+    if (!fs::exists(path)) throw InputError(fmt::format("cannot read {}: No such file or directory", path));
+    std::string name = assignment_of_solution(course, request.assignment, path);
+    const StaffFiles staff = StaffFiles::load(course, course.assignment(name));
+    return {.submission = staff.load_solution(path, request.encoding), .assignment = std::move(name)};
+}
 
 void set_requested_trials(SubmissionJudge& judge, const CheckRequest& request) {
     const Problem& problem = judge.problem();
@@ -72,6 +85,38 @@ ExitStatus exit_status_for(Verdict verdict) {
     return exit_not_graded;
 }
 
+/// The lab that was named, or else those of which every part was checked. None if the user picked the files.
+std::vector<Lab> labs_checked(const Course& course, const CheckRequest& request, const Verdicts& verdicts) {
+    std::vector<Lab> labs;
+    for (const std::string& name : lab_names(course)) {
+        if (!request.files.empty() || (!request.assignment.empty() && request.assignment != name)) continue;
+        Lab lab = Lab::open(course, name);
+        const auto was_checked = [&](const LabPart& part) { return verdicts.contains(part.name); };
+        if (request.assignment == name || std::ranges::all_of(lab.parts, was_checked)) labs.push_back(std::move(lab));
+    }
+    return labs;
+}
+
+std::string lab_summary(const Course& course, const Lab& lab, const Verdicts& verdicts) {
+    constexpr std::size_t indent = 2;
+    Table table({{.align = Align::left}, {.align = Align::left}, {.align = Align::left}});
+    int passed = 0;
+    for (const LabPart& part : lab.parts) {
+        const auto verdict = verdicts.find(part.name);
+        const std::string standing =
+            verdict == verdicts.end() ? "missing" : replace_all(name_of(verdict->second), "_", " ");
+        const bool passes = verdict != verdicts.end() && verdict->second == Verdict::pass;
+        if (passes) ++passed;
+        const std::string worth =
+            fmt::format("worth {:.4g} of {:g}", lab.worth(course.assignment(part.name)), *lab.points);
+        table.add_row({part_file_name(part.name), {standing, passes ? Ink::green : Ink::red}, {worth, Ink::dim}});
+    }
+    Page page(stdout_takes_colour());
+    page.line(fmt::format("{}: {} of {} pass", lab.name, passed, counted(lab.parts.size(), "part")), Ink::bold);
+    table.put_on(page, indent);
+    return page.line("Hand these files in together, under these names.").text();
+}
+
 int check(const CheckRequest& request, const std::string& course_folder) {
     if (!request.shape.empty() && !request.dataset.empty()) {
         throw InputError("--shape and --dataset each name the one case to run; give only one");
@@ -82,8 +127,7 @@ int check(const CheckRequest& request, const std::string& course_folder) {
     // Bad input is refused before any file's work begins.
     std::vector<FileToCheck> files;
     for (const std::string& path : solution_files(course, request.files, request.assignment)) {
-        Submission submission = Submission::load(path, request.encoding);
-        files.push_back({std::move(submission), course.choose_assignment(request.assignment, {path})});
+        files.push_back(load_file_to_check(course, request, path));
     }
     // One pool for all, since a card in exclusive mode has room for only one worker.
     const auto workers = std::make_shared<WorkerPool>();
@@ -98,12 +142,19 @@ int check(const CheckRequest& request, const std::string& course_folder) {
     const SpeedRecord speed_record = SpeedRecord::read(course);
 
     ExitStatus worst = exit_done;
+    Verdicts verdicts;
     for (const FileToCheck& file : files) {
         const Result result = check_one(judges.at(file.assignment), file.submission, speed_record);
         const bool follows_another = &file != &files.front();
         if (follows_another && !request.json) fmt::print("\n\n");
         print_result(result, request);
         worst = std::max(worst, exit_status_for(result.verdict));
+        verdicts[file.assignment] = result.verdict;
+    }
+    for (const Lab& lab : labs_checked(course, request, verdicts)) {
+        const auto is_missing = [&](const LabPart& part) { return !verdicts.contains(part.name); };
+        if (std::ranges::any_of(lab.parts, is_missing)) worst = std::max(worst, exit_failed);
+        if (!request.json) fmt::print("\n\n{}", lab_summary(course, lab, verdicts));
     }
     return worst;
 }
@@ -114,7 +165,8 @@ void add_check_command(Options& program) {
     const auto request = std::make_shared<CheckRequest>();
     program.command("check", "Build a solution, run the public cases and print the report")
         .list("FILE", request->files, "", "Solutions; each is checked by itself. A handout needs none")
-        .text("-a,--assignment", request->assignment, "NAME", "The assignment, if the file's path does not name it")
+        .text("-a,--assignment", request->assignment, "NAME",
+              "The assignment or lab, if the file's path does not name it")
         .text("--device", request->device, "auto|gpu|cpu", "Where to run; cpu is the emulator")
         .text("--shape", request->shape, "m=8,n=10,k=4", "Run this one shape instead")
         .text("--dataset", request->dataset, "F.h5", "Run this one dataset instead")

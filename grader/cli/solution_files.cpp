@@ -1,14 +1,36 @@
 #include "cli/solution_files.hpp"
 
-#include "compile/submission.hpp"
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "spec/lab.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
 
-std::string file_in_handout(const Course& course, const std::string& assignment) {
-    return (course.assignment_folder(assignment) / stub_name).lexically_proximate(fs::current_path()).string();
+std::vector<std::string> files_in_handout(const Course& handout, const std::vector<std::string>& assignments) {
+    std::vector<std::string> files;
+    files.reserve(assignments.size());
+    for (const std::string& name : assignments)
+        files.push_back(file_to_edit(handout, name).lexically_proximate(fs::current_path()).string());
+    return files;
+}
+
+std::vector<std::string> part_files_here(const Lab& lab) {
+    std::vector<std::string> files;
+    for (const LabPart& part : lab.parts) files.push_back(part_file_name(part.name));
+    const std::string all = join(files, ", ");
+    std::erase_if(files, [](const std::string& file) { return !fs::exists(file); });
+    if (files.empty()) throw InputError(fmt::format("this folder has none of {}'s files: {}", lab.name, all));
+    return files;
+}
+
+bool names_a_lab(const Course& course, const std::string& name) {
+    return !name.empty() && fs::exists(lab_file(course, name));
 }
 
 }  // namespace
@@ -17,15 +39,31 @@ std::vector<std::string> solution_files(const Course& course, const std::vector<
                                         const std::string& assignment) {
     if (!given.empty()) return given;
     const bool in_handout = fs::exists(course.handout_file());
-    // In a handout, -a names the file, whichever assignment's folder one stands in.
-    if (in_handout && !assignment.empty()) return {file_in_handout(course, course.assignment(assignment).name)};
-    if (fs::exists(stub_name)) return {stub_name};
+    // In a handout, -a names the files, whichever assignment's folder one stands in.
+    if (in_handout && !assignment.empty()) return files_in_handout(course, assignments_in(course, {assignment}));
+    if (names_a_lab(course, assignment)) return part_files_here(Lab::open(course, assignment));
     if (!in_handout) {
+        if (fs::exists(stub_name)) return {stub_name};
         throw InputError("name the file, as in: kgrade check kernel.cu -a NAME. Only a handout needs none");
     }
-    std::vector<std::string> files;
-    for (const std::string& name : course.assignment_names()) files.push_back(file_in_handout(course, name));
-    return files;
+    const std::string here = fs::current_path().filename().string();
+    if (has_lab(course, here) && course.assignment_folder(here) == fs::current_path())
+        return files_in_handout(course, assignments_in(course, {here}));
+    if (fs::exists(stub_name)) return {stub_name};
+    // The parts of a lab come in its order.
+    std::vector<std::string> names = lab_names(course);
+    for (const std::string& name : course.assignment_names()) names.push_back(name);
+    return files_in_handout(course, assignments_in(course, names));
+}
+
+std::string assignment_of_solution(const Course& course, const std::string& named, const std::string& file) {
+    if (!names_a_lab(course, named)) return course.choose_assignment(named, {file});
+    const std::vector<std::string> parts = Lab::open(course, named).part_names();
+    if (parts.size() == 1) return parts.front();
+    const std::optional<std::string> part = course.assignment_for(file);
+    if (part && std::ranges::count(parts, *part) > 0) return *part;
+    throw InputError(fmt::format("{} is named after no part of {}; rename it, or give -a with one of {}", file, named,
+                                 join(parts, ", ")));
 }
 
 }  // namespace kgrade

@@ -89,22 +89,32 @@ void check_every_file_has_a_fate(const std::vector<DownloadEntry>& entries, cons
     }
 }
 
-Student checked_choice(const StudentUpload& upload) {
-    const SolutionChoice choice = choose_solution(upload, {.codes = {"voidsolve(){}"}}, {});
+/// Its parts share their signature.
+LabClues fuzzed_lab(bool has_two_parts) {
+    LabClues lab{
+        .name = "add", .parts = {{.name = "add", .signatures = {{"solve", ""}}}}, .stub_codes = {"voidsolve(){}"}};
+    if (!has_two_parts) return lab;
+    lab.name = "both";
+    lab.parts.push_back({.name = "sum", .signatures = {{"solve", ""}}});
+    return lab;
+}
+
+Student checked_choice(const StudentUpload& upload, const LabClues& lab) {
+    const SolutionChoice choice = choose_solutions(upload, lab, {});
     const Student& student = choice.student;
     const auto is_graded = [](const FileFate& file) {
         return file.use == FileUse::solution || file.use == FileUse::stub;
     };
     const auto graded = std::count_if(student.files.begin(), student.files.end(), is_graded);
-    promise(graded == (choice.submission ? 1 : 0), "a submission comes from one file");
-    promise(upload.files.empty() || choice.submission || student.open_question, "an upload is graded or asked about");
+    promise(graded == std::ssize(choice.submissions), "each submission comes from a file of its own");
+    promise(upload.files.empty() || !student.is_missing(), "an upload is graded or asked about");
     return student;
 }
 
 void check_download(const std::vector<DownloadEntry>& entries, const Roster& roster) {
     const std::string download_name = "download";
-    SortedDownload sorted = sort_into_uploads(
-        entries, roster, {.download_name = download_name, .assignment = "add", .course_assignments = {"add"}});
+    const LabClues lab = fuzzed_lab(/*has_two_parts=*/entries.size() % 2 == 0);
+    SortedDownload sorted = sort_into_uploads(entries, roster, {.download_name = download_name, .lab = lab});
     check_every_file_has_a_fate(entries, sorted);
 
     std::vector<const Student*> labels;
@@ -118,7 +128,7 @@ void check_download(const std::vector<DownloadEntry>& entries, const Roster& ros
             promise(person == nullptr || file.shared || is_named_in(file.entry->path, *person),
                     "a file goes only to someone whom its path names");
         }
-        claims.push_back({checked_choice(upload), person});
+        claims.push_back({checked_choice(upload, lab), person});
     }
 
     std::set<std::string> file_names;

@@ -129,6 +129,11 @@ fs::path lab_file(const Course& course, const std::string& name) {
     return course.assignment_folder(name) / lab_file_name;
 }
 
+bool has_lab(const Course& course, const std::string& name) {
+    std::error_code unreachable;
+    return fs::exists(course.spec_file(name), unreachable) || fs::exists(lab_file(course, name), unreachable);
+}
+
 std::vector<std::string> lab_names(const Course& course) {
     std::vector<std::string> names;
     std::error_code ignored;

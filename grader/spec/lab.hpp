@@ -43,6 +43,8 @@ struct Lab {
 };
 
 std::filesystem::path lab_file(const Course& course, const std::string& name);
+/// Whether it has a lab or an assignment of that name.
+bool has_lab(const Course& course, const std::string& name);
 /// Those that have a lab.toml.
 std::vector<std::string> lab_names(const Course& course);
 /// `names`, with each lab replaced by its parts, and no repeats.

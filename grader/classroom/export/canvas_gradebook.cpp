@@ -66,7 +66,7 @@ std::size_t evident_column(const GradeSheet& sheet, const Gradebook& book) {
     if (columns.size() == 1) return columns[0];
     std::erase_if(columns, [&](std::size_t column) {
         const std::string title = plain_key(assignment_title(header.cell(column)));
-        return title != plain_key(book.title()) && title != plain_key(book.assignment().name);
+        return title != plain_key(book.title()) && title != plain_key(book.lab().name);
     });
     if (columns.size() != 1) ask_for_column(sheet, "does not show which column is this assignment's");
     return columns[0];

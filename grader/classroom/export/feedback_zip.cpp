@@ -19,7 +19,7 @@ std::vector<const Student*> feedback_recipients(const std::vector<Grade>& grades
     std::vector<std::string> from_elsewhere;
     for (const Grade& grade : grades) {
         const Student& student = *grade.student;
-        if (!grade.score || student.state == SubmissionState::missing) continue;
+        if (!grade.score || student.is_missing()) continue;
         if (student.system != system || student.return_name.empty()) {
             from_elsewhere.push_back(student.id);
         } else if (!return_names.contains(student.return_name)) {
@@ -43,10 +43,11 @@ public:
         group_ = student;
         group_.id = student.group;
         group_.name.clear();
-        grade_ = Grade{.student = &group_, .record = grade_.record};
-        if (!grade_.record) return;
-        grade_.score = grade_.record->result.score;
-        grade_.max_score = grade_.record->result.max_score;
+        grade_ = Grade{.student = &group_, .parts = grade_.parts};
+        if (const std::optional<Subscore> sum = grade_.sum_of_parts()) {
+            grade_.score = sum->score;
+            grade_.max_score = sum->max_score;
+        }
     }
     UploadGrade(const UploadGrade&) = delete;
     UploadGrade& operator=(const UploadGrade&) = delete;

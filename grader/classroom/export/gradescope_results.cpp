@@ -22,17 +22,15 @@ Json points_number(double points) {
     return rounded;
 }
 
-Json gradescope_tests(const ResultView& view) {
-    Json tests = Json::array();
+void add_gradescope_tests(Json& tests, const ResultView& view, const std::string& prefix) {
     for (const CaseView& one : view.cases) {
         if (one.result.verdict == Verdict::not_graded) continue;
         Json& test = tests.emplace_back();
-        test["name"] = one.result.name;
+        test["name"] = prefix + one.result.name;
         test["status"] = one.result.verdict == Verdict::pass ? "passed" : "failed";
         test["output"] = printable(one.explanation);
         test["visibility"] = one.result.hidden ? "after_published" : "visible";
     }
-    return tests;
 }
 
 Json gradescope_leaderboard(double ratio) {
@@ -53,8 +51,12 @@ std::string gradescope_line(const Gradebook& book, const Grade& grade) {
     json["test_name_format"] = "text";
     json["stdout_visibility"] = "hidden";
     json["tests"] = Json::array();
-    if (grade.record) json["tests"] = gradescope_tests(ResultView(for_student(grade.record->result)));
-    if (const std::optional<double> ratio = grade.counted_ratio()) json["leaderboard"] = gradescope_leaderboard(*ratio);
+    for (const PartGrade& part : grade.parts) {
+        const std::string prefix = grade.has_several_parts() ? part.name() + ": " : "";
+        if (part.record) add_gradescope_tests(json["tests"], ResultView(for_student(part.record->result)), prefix);
+    }
+    const std::optional<double> ratio = grade.parts.front().counted_ratio();
+    if (ratio && !grade.has_several_parts()) json["leaderboard"] = gradescope_leaderboard(*ratio);
     json["extra_data"]["id"] = printable(grade.student->id);
     json["extra_data"]["max_score"] = points_number(grade.max_score);
     constexpr int one_line = -1;

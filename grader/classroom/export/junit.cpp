@@ -13,6 +13,9 @@ class JunitSuite {
 public:
     explicit JunitSuite(std::string name) : name_(std::move(name)) {}
 
+    /// For the names of the tests that follow.
+    void set_prefix(std::string prefix) { prefix_ = std::move(prefix); }
+
     void pass(const std::string& test) { add(test, {}); }
 
     void fail(const std::string& test, const std::string& why) {
@@ -30,7 +33,7 @@ public:
         add(test, outcome_element("skipped", why));
     }
 
-    [[nodiscard]] bool has_failure() const { return failures_ > 0; }
+    [[nodiscard]] int failures() const { return failures_; }
 
     [[nodiscard]] Markup element() const {
         return markup(
@@ -46,10 +49,11 @@ private:
 
     void add(const std::string& test, const Markup& outcome) {
         ++tests_;
-        cases_ += markup("    <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n", name_, test, outcome);
+        cases_ += markup("    <testcase classname=\"{}\" name=\"{}\">{}</testcase>\n", name_, prefix_ + test, outcome);
     }
 
     std::string name_;
+    std::string prefix_;
     Markup cases_;
     int tests_ = 0;
     int failures_ = 0;
@@ -63,6 +67,7 @@ void add_result_tests(JunitSuite& suite, const ResultView& view) {
         suite.error("submission", "not graded: " + why_not_graded(result));
         return;
     }
+    const int failures_before = suite.failures();
     for (const CaseView& one : view.cases) {
         switch (one.result.verdict) {
             case Verdict::pass: suite.pass(one.result.name); break;
@@ -70,20 +75,30 @@ void add_result_tests(JunitSuite& suite, const ResultView& view) {
             case Verdict::not_graded: suite.skip(one.result.name, one.explanation); break;
         }
     }
-    if (result.verdict == Verdict::fail && !suite.has_failure()) suite.fail("submission", view.explanation);
+    if (result.verdict == Verdict::fail && suite.failures() == failures_before)
+        suite.fail("submission", view.explanation);
     if (result.speed_obstacle && result.speed.max_score > 0) suite.skip("speed", speed_text(result));
 }
 
-Markup students_suite(const Gradebook& book, const Grade& grade) {
-    JunitSuite suite(book.assignment().name + "." + grade.student->id);
-    if (grade.question) {
-        suite.error("submission", words_of_question(*grade.question));
-    } else if (grade.record) {
-        add_result_tests(suite, ResultView(for_student(grade.record->result)));
+void add_part_tests(JunitSuite& suite, const Grade& grade, const PartGrade& part) {
+    if (part.question) {
+        suite.error("submission", words_of_question(*part.question));
+    } else if (part.record) {
+        add_result_tests(suite, ResultView(for_student(part.record->result)));
     } else if (grade.status() == GradeStatus::missing) {
-        suite.skip("submission", why_no_result(*grade.student));
+        suite.skip("submission", why_no_result(grade, part));
+    } else if (part.status() == GradeStatus::missing) {
+        suite.fail("submission", why_no_result(grade, part));
     } else {
-        suite.error("submission", why_no_result(*grade.student));
+        suite.error("submission", why_no_result(grade, part));
+    }
+}
+
+Markup students_suite(const Gradebook& book, const Grade& grade) {
+    JunitSuite suite(book.lab().name + "." + grade.student->id);
+    for (const PartGrade& part : grade.parts) {
+        if (grade.has_several_parts()) suite.set_prefix(part.name() + ": ");
+        add_part_tests(suite, grade, part);
     }
     return suite.element();
 }

@@ -49,7 +49,7 @@ private:
         for (const Student& student : list.students) {
             if (!student.upload.empty()) uploads.push_back(&student);
         }
-        const Matcher matcher(roster, uploads, book.assignment().name);
+        const Matcher matcher(roster, uploads, book.lab().name);
         for (const Student& student : list.students) {
             // The roster has left open whose it is, and a template that knows less must not settle that.
             if (student.off_roster && !student.possible_matches.empty()) continue;
@@ -64,9 +64,7 @@ private:
         for (const Grade& grade : grades) {
             if (grade.adjustment.override_score) overridden.insert(grade.student);
         }
-        const auto has_nothing = [&](const Student* one) {
-            return one->state == SubmissionState::missing && !overridden.contains(one);
-        };
+        const auto has_nothing = [&](const Student* one) { return one->is_missing() && !overridden.contains(one); };
         for (Row& row : rows_) {
             if (!std::all_of(row.students.begin(), row.students.end(), has_nothing))
                 std::erase_if(row.students, has_nothing);

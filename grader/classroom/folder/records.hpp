@@ -34,11 +34,13 @@ struct StaffMatch {
 };
 
 struct ClassList {
+    std::string lab;
     std::string course;  ///< Its folder.
     std::string source;  ///< The latest download.
     std::vector<Student> students;
     std::vector<FileFate> strays;  ///< Files that belong to no student.
-    Conditions conditions;         ///< The course's, for reports made where it is out of reach.
+    /// The course's for each part, for reports made where it is out of reach.
+    std::map<std::string, Conditions> conditions;
     std::vector<StaffMatch> staff_matches;
 
     /// As StudentIndex's, for a single search.
@@ -80,16 +82,17 @@ struct RunRecord {
 
 /// What a folder is bound to for good.
 struct FolderBinding {
-    std::string assignment;
-    std::string secret;  ///< A fingerprint, from which the secret cannot be had.
+    std::string assignment;  ///< The lab.
+    std::string secret;      ///< A fingerprint, from which the secret cannot be had.
 };
 
-/// Work for other machines: shard `i` takes every `shards`-th id from `i`.
+/// Work for other machines: shard `i` takes every `shards`-th submission from `i`.
 struct ShardPlan {
     std::string run;
-    std::vector<std::string> ids;
+    std::vector<std::string> ids;    ///< Whose each submission is.
+    std::vector<std::string> parts;  ///< What each is for. Older plans have none, being for an assignment by itself.
     int shards = 1;
-    Conditions conditions;
+    Conditions conditions;  ///< Of all the parts together.
     std::string device;
     int jobs = 0;
     bool again = false;

@@ -3,7 +3,9 @@
 #include <tuple>
 
 #include "classroom/folder/start_of_file.hpp"
+#include "compile/staff_files.hpp"
 #include "compile/submission.hpp"
+#include "problem/problem_files.hpp"
 #include "spec/measured_spec.hpp"
 #include "system/digest.hpp"
 #include "system/files.hpp"
@@ -16,9 +18,7 @@ namespace {
 constexpr std::uintmax_t digested_dataset_bytes = 16 * mebibyte;
 
 std::string datasets_digest(const Course& course, const Assignment& assignment) {
-    const fs::path oracle_file = course.oracle_file(assignment.name);
-    const std::string oracle = fs::exists(oracle_file) ? read_file(oracle_file) : std::string();
-    std::string digest = digest_of({oracle}).hex();
+    std::string digest = digest_of_problem_files(course, assignment.name);
     for (const Case& one : assignment.cases) {
         if (one.hidden) continue;
         const fs::path file = course.dataset_file(assignment.name, one.name);
@@ -53,6 +53,8 @@ Conditions course_conditions(const Course& course, const Assignment& assignment)
     const std::string spec = digest_of_measured_spec(read_file(course.spec_file(assignment.name)));
     Conditions conditions;
     conditions.spec = digest_of({spec, std::to_string(course.architecture)}).hex();
+    const StaffFiles staff = StaffFiles::load(course, assignment);
+    if (!staff.empty()) conditions.spec = digest_of({conditions.spec, staff.digest()}).hex();
     conditions.datasets = datasets_digest(course, assignment);
     const fs::path reference = course.reference_file(assignment.name);
     if (fs::exists(reference)) conditions.reference = Submission::load(reference).digest();

@@ -92,18 +92,18 @@ bool holds_source(const fs::path& file, const std::string& digest) {
 }  // namespace
 
 template <class Stored>
-Stored read_stored(const fs::path& file, std::string_view way_out) {
+Stored read_stored(const fs::path& file, std::string_view way_out, Stored blank) {
     if (!fs::exists(file)) throw InputError(fmt::format("{} is missing. {}", file.string(), way_out));
     const std::string text = read_file(file);
     try {
-        return from_stored<Stored>(text);
+        return from_stored(text, std::move(blank));
     } catch (const LaterFormat& error) {
         throw InputError(fmt::format("cannot use {}: {}", file.string(), error.what()));
     } catch (const InputError& error) {
         throw InputError(fmt::format("cannot use {}: {}. {}", file.string(), error.what(), way_out));
     }
 }
-template ShardPlan read_stored(const fs::path&, std::string_view);
+template ShardPlan read_stored(const fs::path&, std::string_view, ShardPlan);
 
 void create_once(const fs::path& file, std::string_view content) {
     if (fs::exists(file)) return;
@@ -144,20 +144,20 @@ ResultFolder ResultFolder::open(const fs::path& root) {
     return {fs::canonical(root), binding.assignment};
 }
 
-ResultFolder ResultFolder::open_for(const fs::path& root, const Course& course, const std::string& assignment) {
+ResultFolder ResultFolder::open_for(const fs::path& root, const Course& course, const std::string& lab) {
     require_nothing_to_overwrite(root);
-    const FolderBinding binding{.assignment = assignment, .secret = secret_fingerprint(course)};
+    const FolderBinding binding{.assignment = lab, .secret = secret_fingerprint(course)};
     create_once(root / binding_file, to_stored(binding));
-    require_binding(root, course, assignment);
-    return {fs::canonical(root), assignment};
+    require_binding(root, course, lab);
+    return {fs::canonical(root), lab};
 }
 
-void ResultFolder::require_binding(const fs::path& root, const Course& course, const std::string& assignment) {
+void ResultFolder::require_binding(const fs::path& root, const Course& course, const std::string& lab) {
     const auto bound = read_stored<FolderBinding>(root / binding_file, to_mend_binding);
     const std::string fingerprint = secret_fingerprint(course);
-    if (bound.assignment != assignment) {
+    if (bound.assignment != lab) {
         throw InputError(fmt::format("{} holds the results of {}, not {}; choose another --out", root.string(),
-                                     bound.assignment, assignment));
+                                     bound.assignment, lab));
     }
     if (bound.secret != fingerprint) {
         throw InputError(
@@ -168,14 +168,26 @@ void ResultFolder::require_binding(const fs::path& root, const Course& course, c
 }
 
 bool ResultFolder::is_bound_to(const Course& course) const {
-    std::error_code unreachable;
-    return fs::exists(course.spec_file(assignment_), unreachable) && has_readable_secret(course) &&
-           !has_other_secret_than(course);
+    return has_lab(course, lab_) && has_readable_secret(course) && !has_other_secret_than(course);
 }
 
 bool ResultFolder::has_other_secret_than(const Course& course) const {
     if (!has_readable_secret(course)) return false;
     return read_stored<FolderBinding>(root_ / binding_file, to_mend_binding).secret != secret_fingerprint(course);
+}
+
+fs::path ResultFolder::spec_copy(const std::string& part) const {
+    if (part == lab_) return root_ / "store/assignment.toml";
+    return root_ / "store/parts" / (file_name_for(part) + ".toml");
+}
+
+void ResultFolder::copy_specs(const Course& course, const Lab& lab) const {
+    for (const LabPart& part : lab.parts) replace_file(spec_copy(part.name), read_file(course.spec_file(part.name)));
+    if (lab.has_own_file()) {
+        replace_file(lab_copy(), lab.text());
+    } else {
+        fs::remove(lab_copy());
+    }
 }
 
 fs::path ResultFolder::roster_copy(std::size_t number) const {
@@ -196,8 +208,8 @@ Descriptor ResultFolder::take_turn() const {
 }
 
 ClassList ResultFolder::class_list() const {
-    if (!fs::exists(root_ / class_file)) return {};
-    return read_stored<ClassList>(root_ / class_file, to_mend_class);
+    if (!fs::exists(root_ / class_file)) return {.lab = lab_};
+    return read_stored(root_ / class_file, to_mend_class, ClassList{.lab = lab_});
 }
 
 void ResultFolder::save(const ClassList& list) const { replace_file(root_ / class_file, to_stored(list)); }
@@ -206,8 +218,11 @@ fs::path ResultFolder::source_file(const std::string& digest) const {
     return root_ / "store/sources" / (digest + ".json");
 }
 
-fs::path ResultFolder::records_folder(const std::string& id) const {
-    return root_ / "store/results" / file_name_for(id);
+fs::path ResultFolder::records_folder(const std::string& id, const std::string& part) const {
+    fs::path folder = root_ / "store/results" / file_name_for(id);
+    // With no dot in its name, it cannot pass for a record.
+    if (part != lab_) folder /= replace_all(file_name_for(part), ".", "%2E");
+    return folder;
 }
 
 std::string ResultFolder::keep(const Submission& submission) const {
@@ -217,21 +232,26 @@ std::string ResultFolder::keep(const Submission& submission) const {
     return digest;
 }
 
-Submission ResultFolder::source_of(const Student& student) const {
-    const fs::path file = source_file(student.source);
+Submission ResultFolder::source_of(const Student& student, const std::string& part) const {
+    const PartWork& work = student.work_on(part);
+    const fs::path file = source_file(work.source);
     std::string way_out = fmt::format("Grade {} again, which restores it", student.origin);
-    if (student.chosen_by_staff) way_out = fmt::format("Give their file again, with --only {} --file", student.id);
+    if (work.chosen_by_staff) way_out = fmt::format("Give their file again, with --only {} --file", student.id);
     auto submission = read_stored<Submission>(file, way_out);
-    if (submission.digest() != student.source)
+    if (submission.digest() != work.source)
         throw InputError(
             fmt::format("cannot use {}: it is damaged (its text has changed). {}", file.string(), way_out));
-    submission.name = student.file;
+    submission.name = work.file;
     return submission;
 }
 
-RunHistory ResultFolder::history(const std::string& id) const {
+RunHistory ResultFolder::read_records(const std::vector<fs::path>& files) const {
     RunHistory history;
-    for (const fs::path& file : record_files(records_folder(id))) {
+    for (const fs::path& file : files) {
+        if (const auto previewed = previewed_->extract(file.string())) {
+            history.records.push_back(std::move(previewed.mapped()));
+            continue;
+        }
         try {
             history.records.push_back(read_stored<RunRecord>(file, to_mend_record));
         } catch (const InputError& error) {
@@ -241,8 +261,20 @@ RunHistory ResultFolder::history(const std::string& id) const {
     return history;
 }
 
-void ResultFolder::add(const std::string& id, const RunRecord& record) const {
-    const fs::path folder = records_folder(id);
+RunHistory ResultFolder::history(const std::string& id, const std::string& part) const {
+    return read_records(record_files(records_folder(id, part)));
+}
+
+RunHistory ResultFolder::preview_history(const std::string& id, const std::string& part) const {
+    const std::vector<fs::path> files = record_files(records_folder(id, part));
+    RunHistory history = read_records(files);
+    if (!files.empty() && history.unreadable.empty())
+        previewed_->emplace(files.back().string(), history.records.back());
+    return history;
+}
+
+void ResultFolder::add(const std::string& id, const std::string& part, const RunRecord& record) const {
+    const fs::path folder = records_folder(id, part);
     const std::string tag = random_digest().hex().substr(0, record_tag_digits);
     const std::string name = fmt::format("{:05}-{}.json", last_record_number(folder) + 1, tag);
     replace_file(folder / name, to_stored(record));

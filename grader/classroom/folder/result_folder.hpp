@@ -5,13 +5,15 @@
 // cluster's file system may not give.
 #pragma once
 
+#include <map>
+#include <memory>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "classroom/folder/records.hpp"
 #include "compile/submission.hpp"
-#include "spec/course.hpp"
+#include "spec/lab.hpp"
 #include "system/files.hpp"
 
 namespace kgrade {
@@ -26,22 +28,26 @@ public:
     static bool is_at(const fs::path& root);
     /// Throws an InputError if `grade` did not make it.
     static ResultFolder open(const fs::path& root);
-    /// Makes it if need be. Throws an InputError if it holds another assignment, another secret's results, or files
+    /// Makes it if need be. Throws an InputError if it holds another lab, another secret's results, or files
     /// that kgrade would overwrite.
-    static ResultFolder open_for(const fs::path& root, const Course& course, const std::string& assignment);
-    /// Throws an InputError if the folder at `root` holds another assignment, or another secret's results.
-    static void require_binding(const fs::path& root, const Course& course, const std::string& assignment);
+    static ResultFolder open_for(const fs::path& root, const Course& course, const std::string& lab);
+    /// Throws an InputError if the folder at `root` holds another lab, or another secret's results.
+    static void require_binding(const fs::path& root, const Course& course, const std::string& lab);
 
     [[nodiscard]] const fs::path& root() const { return root_; }
-    [[nodiscard]] const std::string& assignment() const { return assignment_; }
-    [[nodiscard]] fs::path spec_copy() const { return root_ / "store/assignment.toml"; }
+    [[nodiscard]] const std::string& lab() const { return lab_; }
+    /// It is there only for a lab that has its own file.
+    [[nodiscard]] fs::path lab_copy() const { return root_ / "store/lab.toml"; }
+    [[nodiscard]] fs::path spec_copy(const std::string& part) const;
+    /// For reports made where the course is out of reach.
+    void copy_specs(const Course& course, const Lab& lab) const;
     /// They are numbered from 0, oldest first.
     [[nodiscard]] fs::path roster_copy(std::size_t number) const;
     [[nodiscard]] fs::path jobs() const { return root_ / "store/jobs"; }
     [[nodiscard]] fs::path policy_file() const { return root_ / "policy.toml"; }
     [[nodiscard]] fs::path adjustments_file() const { return root_ / "adjustments.csv"; }
 
-    /// Whether that course has the folder's assignment, and the secret that it was graded with.
+    /// Whether that course has the folder's lab, and the secret that it was graded with.
     [[nodiscard]] bool is_bound_to(const Course& course) const;
     /// Whether that course is known to have another secret. This and `is_bound_to` are both false for a user who cannot
     /// read it, as reports need none.
@@ -57,10 +63,12 @@ public:
     /// Returns its digest.
     std::string keep(const Submission& submission) const;
     /// Throws an InputError, which says how to restore it, if it is damaged or lost.
-    [[nodiscard]] Submission source_of(const Student& student) const;
+    [[nodiscard]] Submission source_of(const Student& student, const std::string& part) const;
 
-    [[nodiscard]] RunHistory history(const std::string& id) const;
-    void add(const std::string& id, const RunRecord& record) const;
+    [[nodiscard]] RunHistory history(const std::string& id, const std::string& part) const;
+    /// The same, and the next `history` of theirs need not read the latest record again. For one thread at a time.
+    [[nodiscard]] RunHistory preview_history(const std::string& id, const std::string& part) const;
+    void add(const std::string& id, const std::string& part, const RunRecord& record) const;
 
     /// The one card model that speed is measured on here; empty until the first is claimed.
     [[nodiscard]] std::string card() const;
@@ -69,13 +77,17 @@ public:
     void forget_card() const;
 
 private:
-    ResultFolder(fs::path root, std::string assignment) : root_(std::move(root)), assignment_(std::move(assignment)) {}
+    ResultFolder(fs::path root, std::string lab) : root_(std::move(root)), lab_(std::move(lab)) {}
 
     [[nodiscard]] fs::path source_file(const std::string& digest) const;
-    [[nodiscard]] fs::path records_folder(const std::string& id) const;
+    [[nodiscard]] fs::path records_folder(const std::string& id, const std::string& part) const;
+    [[nodiscard]] RunHistory read_records(const std::vector<fs::path>& files) const;
+
+    using RecordsByFile = std::map<std::string, RunRecord>;
 
     fs::path root_;
-    std::string assignment_;
+    std::string lab_;
+    std::shared_ptr<RecordsByFile> previewed_ = std::make_shared<RecordsByFile>();
 };
 
 /// An id as a file name. Different ids get different names.
@@ -86,6 +98,6 @@ void create_once(const fs::path& file, std::string_view content);
 
 /// `from_stored`, with the file's name in its errors, and `way_out` in those about damage.
 template <class Stored>
-Stored read_stored(const fs::path& file, std::string_view way_out);
+Stored read_stored(const fs::path& file, std::string_view way_out, Stored blank = {});
 
 }  // namespace kgrade

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <map>
 
 #include "report/words.hpp"
@@ -14,20 +15,21 @@ namespace kgrade {
 KGRADE_JSON_FIELDS(Refusal, reason, limit, text)
 KGRADE_JSON_FIELDS(FileFate, path, use, refusal)
 KGRADE_JSON_FIELDS(Question, reason, count, file, refusal, text)
-KGRADE_JSON_FIELDS(PastUpload, digest, modified, submitted, staff_time)
-KGRADE_JSON_FIELDS(Student, id, name, aliases, group, off_roster, state, open_question, candidates, file, source,
-                   chosen_by_staff, upload, origin, files, submitted, marked_late, system, return_name, upload_id,
-                   renamed, possible_matches, modified, past_uploads, rival_origin)
+KGRADE_JSON_FIELDS(PastUpload, digest, modified, submitted, staff_time, parts)
+KGRADE_JSON_FIELDS(PartWork, state, open_question, candidates, file, source, chosen_by_staff, named_for, path, included)
+KGRADE_JSON_FIELDS(Student, id, name, aliases, group, off_roster, upload, origin, files, submitted, marked_late, system,
+                   return_name, upload_id, renamed, possible_matches, modified, past_uploads, rival_origin)
 KGRADE_JSON_FIELDS(Conditions, spec, datasets, reference, toolchain, runtime, emulated_card)
 KGRADE_JSON_FIELDS(StaffMatch, upload, student)
-KGRADE_JSON_FIELDS(ClassList, course, source, students, strays, conditions, staff_matches)
+KGRADE_JSON_FIELDS(ClassList, course, source, students, strays, staff_matches)
 KGRADE_JSON_FIELDS(RunRecord, time, host, run, conditions, device_code, same_as)
 KGRADE_JSON_FIELDS(FolderBinding, assignment, secret)
-KGRADE_JSON_FIELDS(ShardPlan, run, ids, shards, conditions, device, jobs, again, unconfined, slurm_job)
+KGRADE_JSON_FIELDS(ShardPlan, run, ids, parts, shards, conditions, device, jobs, again, unconfined, slurm_job)
 
 namespace {
 
 constexpr int stored_format = 2;
+constexpr int format_with_parts = 3;
 constexpr const char* raw_bytes_key = "bytes";
 constexpr const char* run_key = "grading";
 
@@ -76,9 +78,9 @@ std::string dumped_fields(const Stored& value) {
 int format_of(const Json& json) { return json.at("format").get<int>(); }
 
 void refuse_later_format(const Json& json) {
-    if (format_of(json) <= stored_format) return;
-    throw LaterFormat(
-        fmt::format("its format, {}, is newer than this kgrade's, {}; update kgrade", format_of(json), stored_format));
+    if (format_of(json) <= format_with_parts) return;
+    throw LaterFormat(fmt::format("its format, {}, is newer than this kgrade's, {}; update kgrade", format_of(json),
+                                  format_with_parts));
 }
 
 // The words in the next two functions are format 1's. They stay as they are, however today's are reworded.
@@ -124,6 +126,26 @@ void upgrade_format1_student(Json& student) {
     for (Json& file : student.at("files")) upgrade_format1_file(file);
 }
 
+/// For a list from before a student's work had its paths.
+void take_paths_from_files(PartWork& work, const std::vector<FileFate>& files) {
+    for (const FileFate& file : files) {
+        if (file.use == FileUse::solution || file.use == FileUse::stub) work.path = file.path;
+        if (file.use == FileUse::included) work.included.push_back(file.path);
+    }
+}
+
+void take_only_part(const Json& json, Student& student, const std::string& part) {
+    PartWork& work = student.parts[part];
+    from_json(json, work);
+    if (!json.contains("path")) take_paths_from_files(work, student.files);
+}
+
+bool has_parts_of_its_own(const ClassList& list) {
+    const auto is_part = [&](const auto& entry) { return entry.first != list.lab; };
+    const auto has_part = [&](const Student& student) { return std::ranges::any_of(student.parts, is_part); };
+    return std::ranges::any_of(list.conditions, is_part) || std::ranges::any_of(list.students, has_part);
+}
+
 /// For the types whose fields are the same in every format.
 template <class Stored>
 void read_fields(Json& json, Stored& value) {
@@ -145,6 +167,20 @@ void read_fields(Json& json, ClassList& list) {
         for (Json& file : json.at("strays")) upgrade_format1_file(file);
     }
     from_json(json, list);
+    const bool has_parts = format_of(json) >= format_with_parts;
+    if (has_parts) {
+        take_field(json, "conditions", list.conditions);
+    } else {
+        take_field(json, "conditions", list.conditions[list.lab]);
+    }
+    for (std::size_t at = 0; at < list.students.size(); ++at) {
+        const Json& student = json.at("students").at(at);
+        if (has_parts) {
+            student.at("parts").get_to(list.students[at].parts);
+        } else {
+            take_only_part(student, list.students[at], list.lab);
+        }
+    }
 }
 
 void read_fields(Json& json, Submission& submission) {
@@ -167,7 +203,26 @@ void read_fields(Json& json, RunRecord& record) {
 
 }  // namespace
 
-std::string to_stored(const ClassList& list) { return dumped_fields(list) + "\n"; }
+std::string to_stored(const ClassList& list) {
+    const bool has_parts = has_parts_of_its_own(list);
+    Json json = object_with_format();
+    to_json(json, list);
+    if (has_parts) {
+        json["format"] = format_with_parts;
+        json["conditions"] = list.conditions;
+    } else {
+        json["conditions"] = list.conditions.empty() ? Conditions() : list.conditions.at(list.lab);
+    }
+    for (std::size_t at = 0; at < list.students.size(); ++at) {
+        Json& student = json["students"][at];
+        if (has_parts) {
+            student["parts"] = list.students[at].parts;
+        } else {
+            to_json(student, list.students[at].work_on(list.lab));
+        }
+    }
+    return dumped(std::move(json)) + "\n";
+}
 
 std::string to_stored(const FolderBinding& binding) { return dumped_fields(binding) + "\n"; }
 
@@ -189,11 +244,10 @@ std::string to_stored(const RunRecord& record) {
 }
 
 template <class Stored>
-Stored from_stored(std::string_view text) {
+Stored from_stored(std::string_view text, Stored value) {
     try {
         Json json = Json::parse(text);
         unwrap_raw_bytes(json);
-        Stored value;
         read_fields(json, value);
         return value;
     } catch (const Json::exception& error) {
@@ -201,10 +255,10 @@ Stored from_stored(std::string_view text) {
     }
 }
 
-template ClassList from_stored(std::string_view);
-template FolderBinding from_stored(std::string_view);
-template ShardPlan from_stored(std::string_view);
-template Submission from_stored(std::string_view);
-template RunRecord from_stored(std::string_view);
+template ClassList from_stored(std::string_view, ClassList);
+template FolderBinding from_stored(std::string_view, FolderBinding);
+template ShardPlan from_stored(std::string_view, ShardPlan);
+template Submission from_stored(std::string_view, Submission);
+template RunRecord from_stored(std::string_view, RunRecord);
 
 }  // namespace kgrade

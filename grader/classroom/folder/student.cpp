@@ -6,6 +6,51 @@
 #include "system/text.hpp"
 
 namespace kgrade {
+namespace {
+
+void withdraw_candidate(PartWork& work, const std::string& path) {
+    if (!work.open_question || work.open_question->reason != Question::Reason::unclear_part) return;
+    std::erase(work.candidates, path);
+    if (work.candidates.empty()) work = {};
+}
+
+FileUse use_by_parts(const std::string& path, const Student& student) {
+    FileUse use = FileUse::unused;
+    for (const auto& [part, work] : student.parts) {
+        if (work.path == path) return work.state == SubmissionState::stub ? FileUse::stub : FileUse::solution;
+        if (work.open_question && std::ranges::count(work.candidates, path) > 0) use = FileUse::candidate;
+        if (use == FileUse::unused && std::ranges::count(work.included, path) > 0) use = FileUse::included;
+    }
+    return use;
+}
+
+}  // namespace
+
+const PartWork& Student::work_on(const std::string& part) const {
+    static const PartWork nothing;
+    const auto found = parts.find(part);
+    return found == parts.end() ? nothing : found->second;
+}
+
+bool Student::is_missing() const {
+    return std::ranges::all_of(parts, [](const auto& part) { return part.second.state == SubmissionState::missing; });
+}
+
+bool Student::has_staffs_choice() const {
+    return std::ranges::any_of(parts, [](const auto& part) { return part.second.chosen_by_staff; });
+}
+
+void settle_files(Student& student) {
+    for (const auto& [part, chosen] : student.parts) {
+        if (!chosen.chosen_by_staff) continue;
+        for (auto& [other_part, other] : student.parts) withdraw_candidate(other, chosen.path);
+    }
+    for (FileFate& file : student.files) {
+        if (file.use == FileUse::refused || file.use == FileUse::not_source) continue;
+        const FileUse use = use_by_parts(file.path, student);
+        if (file.use != FileUse::staffs_copy || use == FileUse::solution) file.use = use;
+    }
+}
 
 void add_alias(Student& student, const std::string& id) {
     const bool known = id == student.id || std::count(student.aliases.begin(), student.aliases.end(), id) > 0;

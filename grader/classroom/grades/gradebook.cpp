@@ -4,18 +4,11 @@
 
 #include <algorithm>
 
-#include "analysis/next_step.hpp"
 #include "classroom/folder/class_text.hpp"
-#include "result/score.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {
 namespace {
-
-void ask_staff(Grade& grade, const std::optional<Question>& question) {
-    grade.question = question;
-    grade.concerns.push_back({.reason = Concern::Reason::needs_decision, .question = question});
-}
 
 void note_whose_it_is(Grade& grade) {
     const Student& student = *grade.student;
@@ -29,27 +22,39 @@ void note_whose_it_is(Grade& grade) {
         grade.concerns.push_back({.reason = Concern::Reason::rival_upload, .names = {student.rival_origin}});
 }
 
-void note_intake(Grade& grade) {
-    const Student& student = *grade.student;
-    if (student.state == SubmissionState::undecided) ask_staff(grade, student.open_question);
-    if (student.state == SubmissionState::stub) grade.concerns.push_back({Concern::Reason::untouched_stub});
-    note_whose_it_is(grade);
-
+void note_refused_files(Grade& grade) {
     // Staff see the refused files when they decide.
-    if (student.state == SubmissionState::undecided || student.chosen_by_staff) return;
-    for (const FileFate& file : student.files) {
+    const auto is_for_staff = [](const PartGrade& part) {
+        return part.work->open_question || part.work->chosen_by_staff;
+    };
+    if (std::ranges::any_of(grade.parts, is_for_staff)) return;
+    for (const FileFate& file : grade.student->files) {
         if (file.use != FileUse::refused) continue;
         grade.concerns.push_back({.reason = Concern::Reason::graded_without_file, .file = file});
     }
 }
 
-void note_findings(Grade& grade) {
-    const std::vector<Finding>& findings = grade.record->result.findings;
-    for (const Finding& finding : findings) {
-        if (finding.kind != FindingKind::limit || finding.severity != Severity::note) continue;
-        grade.concerns.push_back({.reason = Concern::Reason::limit_reached, .finding = finding});
+/// One file may define the functions of two parts. But a copy under another part's name was likely sent by mistake.
+void note_copied_parts(Grade& grade) {
+    for (auto part = grade.parts.begin(); part != grade.parts.end(); ++part) {
+        const PartWork& work = *part->work;
+        if (work.state != SubmissionState::submitted || work.chosen_by_staff) continue;
+        const auto original = std::find_if(grade.parts.begin(), part, [&](const PartGrade& earlier) {
+            return earlier.work->source == work.source && earlier.work->path != work.path;
+        });
+        if (original == part) continue;
+        grade.concerns.push_back(
+            {.reason = Concern::Reason::same_file_as_part, .part = part->name(), .names = {original->name()}});
     }
-    if (has_kind(findings, FindingKind::unsupported)) grade.concerns.push_back({Concern::Reason::uses_unsupported});
+}
+
+void note_what_parts_lack(Grade& grade) {
+    for (const PartGrade& part : grade.parts) {
+        if (part.lacks_speed) grade.lacks.speed = true;
+        const Result* result = part.scored_result();
+        if (result != nullptr && result->correctness.max_score < part.assignment->points.correctness)
+            grade.lacks.unjudged_cases = true;
+    }
 }
 
 bool was_entered_for_past_upload(std::int64_t time, const Student& student, const Calendar& calendar) {
@@ -63,11 +68,8 @@ bool was_entered_for_past_upload(std::int64_t time, const Student& student, cons
 }
 
 bool is_graded_on_staffs_file(const Student& student) {
-    const auto is_graded = [](const FileFate& file) {
-        return file.use == FileUse::solution || file.use == FileUse::stub;
-    };
-    return student.chosen_by_staff && !student.files.empty() &&
-           std::none_of(student.files.begin(), student.files.end(), is_graded);
+    const auto is_staffs = [](const auto& part) { return !part.second.source.empty() && part.second.path.empty(); };
+    return !student.files.empty() && std::ranges::any_of(student.parts, is_staffs);
 }
 
 /// Staff's word goes before the download's. Where there is neither, it notes that.
@@ -111,14 +113,6 @@ void deduct_for_lateness(Grade& grade, const LatePolicy& late) {
     *grade.score -= grade.late_penalty;
 }
 
-/// Whether the result may be of the wrong file, which another of the student's would have mended.
-bool may_be_of_wrong_file(const Grade& grade) {
-    const Finding* error = grade.first_error();
-    const bool did_not_build =
-        error != nullptr && error->cases.empty() && error->kind != FindingKind::missing_technique;
-    return did_not_build && !grade.student->candidates.empty();
-}
-
 /// The course that the user works in, or else the one that the folder lies in, if it is the folder's.
 std::optional<Course> folders_course_nearby(const ResultFolder& folder) {
     std::vector<fs::path> places;
@@ -131,7 +125,7 @@ std::optional<Course> folders_course_nearby(const ResultFolder& folder) {
     return std::nullopt;
 }
 
-void drop_bulky_parts(Result& result) {
+void drop_bulky_fields(Result& result) {
     result.profiles.clear();
     result.profiles.shrink_to_fit();
     for (CaseResult& one : result.cases) {
@@ -142,16 +136,22 @@ void drop_bulky_parts(Result& result) {
 
 }  // namespace
 
-Gradebook::Gradebook(ResultFolder folder, const fs::path& course, const Encoding& encoding)
-    : folder_(std::move(folder)), list_(folder_.class_list()), policy_(Policy::read(folder_.policy_file())) {
-    read_spec(course);
-    criteria_.card = folder_.card();
+Gradebook::Gradebook(const ResultFolder& folder, const fs::path& course, const Encoding& encoding)
+    : Gradebook(folder, folder.class_list(), course, encoding) {}
+
+Gradebook::Gradebook(ResultFolder folder, ClassList list, const fs::path& course, const Encoding& encoding)
+    : folder_(std::move(folder)), list_(std::move(list)), policy_(Policy::read(folder_.policy_file())) {
+    if (const std::optional<Course> today = course.empty() ? find_course() : Course::open(course)) {
+        read_lab(*today);
+    } else {
+        read_copy_of_lab();
+    }
+    for (PartRules& part : parts_) part.criteria.card = folder_.card();
     take_adjustments(encoding);
 }
 
 std::optional<Course> Gradebook::find_course() {
-    std::error_code unreachable;
-    const bool is_where_it_was = fs::exists(Course{list_.course}.spec_file(folder_.assignment()), unreachable);
+    const bool is_where_it_was = has_lab(Course{list_.course}, folder_.lab());
     std::optional<Course> nearby = folders_course_nearby(folder_);
     if (nearby && nearby->root != list_.course && is_where_it_was) {
         notices_.push_back(fmt::format("The points are those of the course in {}, though the class was graded in {}.",
@@ -172,22 +172,36 @@ std::optional<Course> Gradebook::find_course() {
     return std::nullopt;
 }
 
-void Gradebook::read_spec(const fs::path& course) {
-    const std::string& name = folder_.assignment();
-    if (const std::optional<Course> today = course.empty() ? find_course() : Course::open(course)) {
-        assignment_ = today->assignment(name);
-        criteria_.conditions = course_conditions(*today, assignment_);
-        return;
+void Gradebook::add_part(Assignment assignment, const Conditions& conditions) {
+    const double scale = lab_.scale(assignment);
+    parts_.push_back({.assignment = std::move(assignment), .scale = scale, .criteria = {.conditions = conditions}});
+}
+
+void Gradebook::read_lab(const Course& course) {
+    lab_ = Lab::open(course, folder_.lab());
+    for (const LabPart& part : lab_.parts) {
+        const Assignment assignment = course.assignment(part.name);
+        add_part(assignment, course_conditions(course, assignment));
     }
+}
+
+void Gradebook::read_copy_of_lab() {
+    const auto copy_of = [&](const std::string& part) {
+        return parse_assignment(part, read_file(folder_.spec_copy(part)), folder_.spec_copy(part));
+    };
     try {
-        assignment_ = parse_assignment(name, read_file(folder_.spec_copy()), folder_.spec_copy());
+        if (fs::exists(folder_.lab_copy())) {
+            lab_ = Lab::parse(folder_.lab(), read_file(folder_.lab_copy()), folder_.lab_copy());
+        } else {
+            lab_ = Lab::of_one(copy_of(folder_.lab()));
+        }
+        for (const LabPart& part : lab_.parts) add_part(copy_of(part.name), list_.conditions[part.name]);
     } catch (const InputError& error) {
         throw InputError(
             fmt::format("{}\nThat copy of the spec is damaged, and the course is no longer in {}. Add "
                         "--course DIR; the next `kgrade grade` writes the copy again",
                         error.what(), list_.course));
     }
-    criteria_.conditions = list_.conditions;
 }
 
 void Gradebook::take_adjustments(const Encoding& encoding) {
@@ -199,78 +213,27 @@ void Gradebook::take_adjustments(const Encoding& encoding) {
     if (const std::optional<std::string> notice = file.notice()) notices_.push_back(*notice);
 }
 
-std::string Gradebook::title() const {
-    if (assignment_.title.empty()) return assignment_.name;
-    return assignment_.title;
-}
-
 double Gradebook::full_score() const {
-    double points = assignment_.points.correctness + assignment_.points.speed;
+    double points = lab_.worth(parts_.front().assignment);
+    if (lab_.points) points = *lab_.points;
     for (const MarkRule& mark : policy_.marks) points += mark.points;
     return points;
 }
 
-void Gradebook::score_by_todays_rules(Result& result) const {
-    const bool timed = result.device == DeviceKind::gpu && !result.speed_obstacle;
-    if (timed && result.card != criteria_.card)
-        result.speed_obstacle = SpeedObstacle{.reason = SpeedObstacle::Reason::not_the_class_card, .card = result.card};
-    score_result(result, assignment_);
-    add_next_step(result, assignment_);
-}
-
-void Gradebook::take_record(Grade& grade) const {
-    RunHistory history = folder_.history(grade.student->id);
-    try {
-        static_cast<void>(folder_.source_of(*grade.student));
-    } catch (const InputError& error) {
-        grade.source_error = error.what();
-        history.unreadable.push_back(grade.source_error);
+void Gradebook::add_parts(Grade& grade) const {
+    for (const PartRules& rules : parts_) {
+        const std::size_t first = grade.concerns.size();
+        grade.parts.push_back(rules.grade(*grade.student, folder_, grade.concerns));
+        if (parts_.size() == 1) continue;
+        for (std::size_t at = first; at < grade.concerns.size(); ++at) grade.concerns[at].part = rules.assignment.name;
     }
-    for (const std::string& error : history.unreadable)
-        grade.concerns.push_back({.reason = Concern::Reason::unreadable_file, .error = error});
-    const RunRecord* record = counting_record(history.records, grade.student->source, criteria_);
-    if (record == nullptr) {
-        grade.concerns.push_back({Concern::Reason::not_run_yet});
-        return;
+    if (grade.status() == GradeStatus::missing) return;
+    note_copied_parts(grade);
+    if (const std::optional<Subscore> sum = grade.sum_of_parts()) {
+        grade.score = sum->score;
+        grade.max_score = sum->max_score;
+        note_what_parts_lack(grade);
     }
-
-    grade.record = *record;
-    Result& result = grade.record->result;
-    score_by_todays_rules(result);
-    if (!result.score) {
-        grade.concerns.push_back({.reason = Concern::Reason::not_graded, .not_graded = result.not_graded});
-        return;
-    }
-
-    if (may_be_of_wrong_file(grade)) {
-        const Student& student = *grade.student;
-        ask_staff(grade, Question{.reason = Question::Reason::does_not_build,
-                                  .count = student.candidates.size(),
-                                  .file = student.file,
-                                  .text = student.candidates[0]});
-        return;
-    }
-
-    grade.score = result.score;
-    grade.max_score = result.max_score;
-    note_what_the_result_lacks(grade);
-    note_findings(grade);
-    if (!record->conditions.same_cases(criteria_.conditions))
-        grade.concerns.push_back({Concern::Reason::cases_changed});
-    if (machine_cut_short(result))
-        grade.concerns.push_back({.reason = Concern::Reason::cut_short, .not_graded = result.not_graded});
-    const Result& last = history.records.back().result;
-    if (last.verdict == Verdict::not_graded && last.source_digest == result.source_digest)
-        grade.concerns.push_back({.reason = Concern::Reason::last_run_not_graded, .not_graded = last.not_graded});
-}
-
-void Gradebook::note_what_the_result_lacks(Grade& grade) const {
-    const Result& result = grade.record->result;
-    grade.lacks.speed = result.speed_obstacle && result.speed.max_score > 0;
-    grade.lacks.unjudged_cases = result.correctness.max_score < assignment_.points.correctness;
-    const bool class_is_timed = !criteria_.card.empty();
-    if (grade.lacks.speed && class_is_timed)
-        grade.concerns.push_back({.reason = Concern::Reason::no_speed_score, .speed_obstacle = result.speed_obstacle});
 }
 
 void Gradebook::add_marks(Grade& grade) const {
@@ -292,10 +255,11 @@ Grade Gradebook::grade(const Student& student) const {
 
 Grade Gradebook::grade(const Student& student, const Adjustment& adjustment) const {
     Grade grade{.student = &student, .adjustment = adjustment, .max_score = full_score()};
-    note_intake(grade);
-    if (!student.source.empty()) take_record(grade);
+    add_parts(grade);
+    note_whose_it_is(grade);
+    note_refused_files(grade);
 
-    const bool missing = student.state == SubmissionState::missing;
+    const bool missing = grade.status() == GradeStatus::missing;
     if (grade.adjustment.override_score) {
         // Staff have had the last word.
         std::erase_if(grade.concerns,
@@ -322,7 +286,9 @@ std::vector<Grade> Gradebook::grades(const std::function<void(const Grade&)>& us
         throw_if_interrupted();
         Grade one = grade(student);
         if (use_whole) use_whole(one);
-        if (one.record) drop_bulky_parts(one.record->result);
+        for (PartGrade& part : one.parts) {
+            if (part.record) drop_bulky_fields(part.record->result);
+        }
         all.push_back(std::move(one));
     }
     return all;

@@ -7,19 +7,17 @@ namespace {
 
 using GradeList = std::vector<const Grade*>;
 
-/// Those with a score for work of their own, which a stub is not.
-GradeList real_attempts(const std::vector<Grade>& grades) {
-    GradeList attempts;
-    for (const Grade& grade : grades) {
-        if (grade.scored_result() != nullptr && grade.student->state != SubmissionState::stub)
-            attempts.push_back(&grade);
-    }
-    return attempts;
-}
+/// A score for work of the student's own, which a stub is not.
+struct Attempt {
+    const Grade* grade = nullptr;
+    const PartGrade* part = nullptr;
+};
+
+using Attempts = std::vector<Attempt>;
 
 /// Code that does not build says nothing about which cases are hard.
-bool reached_the_cases(const Grade& grade) {
-    const Finding* error = grade.first_error();
+bool reached_the_cases(const PartGrade& part) {
+    const Finding* error = part.first_error();
     return error == nullptr || !error->cases.empty();
 }
 
@@ -31,11 +29,11 @@ CaseRate& rate_for(std::vector<CaseRate>& rates, const CaseResult& one) {
     return rates.back();
 }
 
-std::vector<CaseRate> rates_by_case(const GradeList& attempts) {
+std::vector<CaseRate> rates_by_case(const Attempts& attempts) {
     std::vector<CaseRate> rates;
-    for (const Grade* grade : attempts) {
-        if (!reached_the_cases(*grade)) continue;
-        for (const CaseResult& one : grade->record->result.cases) {
+    for (const auto& [grade, part] : attempts) {
+        if (!reached_the_cases(*part)) continue;
+        for (const CaseResult& one : part->record->result.cases) {
             if (one.verdict == Verdict::not_graded) continue;
             CaseRate& rate = rate_for(rates, one);
             ++rate.judged;
@@ -45,14 +43,16 @@ std::vector<CaseRate> rates_by_case(const GradeList& attempts) {
     return rates;
 }
 
-std::vector<Mistake> commonest_mistakes(const GradeList& attempts) {
-    std::map<FindingKind, GradeList> by_kind;
-    for (const Grade* grade : attempts) {
-        if (const Finding* error = grade->first_error()) by_kind[error->kind].push_back(grade);
+std::vector<Mistake> commonest_mistakes(const Attempts& attempts) {
+    std::map<FindingKind, Mistake> by_kind;
+    for (const auto& [grade, part] : attempts) {
+        const Finding* error = part->first_error();
+        if (error == nullptr) continue;
+        by_kind.try_emplace(error->kind, Mistake{.example = error}).first->second.students.push_back(grade);
     }
     std::vector<Mistake> mistakes;
     mistakes.reserve(by_kind.size());
-    for (const auto& [kind, students] : by_kind) mistakes.push_back({.kind = kind, .students = students});
+    for (const auto& [kind, mistake] : by_kind) mistakes.push_back(mistake);
     std::stable_sort(mistakes.begin(), mistakes.end(), [](const Mistake& left, const Mistake& right) {
         return left.students.size() > right.students.size();
     });
@@ -67,11 +67,11 @@ bool is_one_upload(const GradeList& grades) {
 }
 
 /// In the order of their first students.
-std::vector<SameCode> shared_device_code(const GradeList& attempts) {
+std::vector<SameCode> shared_device_code(const Attempts& attempts) {
     std::vector<SameCode> groups;
     std::map<std::string, std::size_t> places;
-    for (const Grade* grade : attempts) {
-        const RunRecord& record = *grade->record;
+    for (const auto& [grade, part] : attempts) {
+        const RunRecord& record = *part->record;
         if (record.device_code.empty()) continue;
         const auto [place, is_new] = places.try_emplace(record.device_code, groups.size());
         if (is_new) groups.push_back({.course_file = record.same_as});
@@ -80,6 +80,23 @@ std::vector<SameCode> shared_device_code(const GradeList& attempts) {
     std::erase_if(groups,
                   [](const SameCode& same) { return same.course_file.empty() && is_one_upload(same.students); });
     return groups;
+}
+
+PartStatistics statistics_of_part(const std::vector<Grade>& grades, std::size_t place) {
+    PartStatistics statistics{.name = grades.front().parts[place].name()};
+    Attempts attempts;
+    for (const Grade& grade : grades) {
+        const PartGrade& part = grade.parts[place];
+        ++statistics.statuses[part.status()];
+        if (part.scored_result() == nullptr || part.work->state == SubmissionState::stub) continue;
+        attempts.push_back({&grade, &part});
+        if (const std::optional<double> ratio = part.counted_ratio()) statistics.ratios.push_back(*ratio);
+    }
+    std::sort(statistics.ratios.begin(), statistics.ratios.end());
+    statistics.cases = rates_by_case(attempts);
+    statistics.mistakes = commonest_mistakes(attempts);
+    statistics.same_code = shared_device_code(attempts);
+    return statistics;
 }
 
 }  // namespace
@@ -91,20 +108,8 @@ ClassStatistics::ClassStatistics(const std::vector<Grade>& grades) {
         if (grade.lacks.any()) ++lacking;
     }
     std::sort(percents.begin(), percents.end());
-
-    const GradeList attempts = real_attempts(grades);
-    for (const Grade* grade : attempts) {
-        if (const std::optional<double> ratio = grade->counted_ratio()) ratios.push_back(*ratio);
-    }
-    std::sort(ratios.begin(), ratios.end());
-    cases = rates_by_case(attempts);
-    mistakes = commonest_mistakes(attempts);
-    same_code = shared_device_code(attempts);
-}
-
-int ClassStatistics::count(GradeStatus status) const {
-    if (!statuses.contains(status)) return 0;
-    return statuses.at(status);
+    const std::size_t part_count = grades.empty() ? 0 : grades.front().parts.size();
+    for (std::size_t place = 0; place < part_count; ++place) parts.push_back(statistics_of_part(grades, place));
 }
 
 double median_of(const std::vector<double>& rising) {

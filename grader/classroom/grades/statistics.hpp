@@ -17,8 +17,8 @@ struct CaseRate {
 };
 
 struct Mistake {
-    FindingKind kind = FindingKind::crash;
-    std::vector<const Grade*> students;  ///< Each one's `first_error` is of this kind.
+    const Finding* example = nullptr;
+    std::vector<const Grade*> students;  ///< Each one's `first_error` is of the example's kind.
 };
 
 struct SameCode {
@@ -26,18 +26,23 @@ struct SameCode {
     std::vector<const Grade*> students;
 };
 
-/// It points into the grades that it was made from.
-struct ClassStatistics {
+struct PartStatistics {
+    std::string name;
     std::map<GradeStatus, int> statuses;
-    std::vector<double> percents;  ///< Rising, as are the ratios.
-    std::vector<double> ratios;
-    int lacking = 0;  ///< How many scores are not final.
+    std::vector<double> ratios;  ///< Rising.
     std::vector<CaseRate> cases;
     std::vector<Mistake> mistakes;  ///< The commonest first. Each student counts once.
     std::vector<SameCode> same_code;
+};
+
+/// It points into the grades that it was made from.
+struct ClassStatistics {
+    std::map<GradeStatus, int> statuses;
+    std::vector<double> percents;  ///< Rising.
+    int lacking = 0;               ///< How many scores are not final.
+    std::vector<PartStatistics> parts;
 
     explicit ClassStatistics(const std::vector<Grade>& grades);
-    [[nodiscard]] int count(GradeStatus status) const;
 };
 
 double median_of(const std::vector<double>& rising);

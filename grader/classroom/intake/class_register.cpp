@@ -15,7 +15,7 @@ namespace {
 void take_roster_time(Claim& claim) {
     Student& student = claim.student;
     const bool never_had_a_time = student.submitted.empty() && student.past_uploads.empty();
-    if (claim.person != nullptr && (never_had_a_time || student.state == SubmissionState::missing))
+    if (claim.person != nullptr && (never_had_a_time || student.is_missing()))
         student.submitted = claim.person->submitted;
 }
 

@@ -59,10 +59,10 @@ void make_ids_distinct(std::vector<Claim>& claims, const Roster& roster) {
 void tell_possible_owners(std::vector<Claim>& claims) {
     std::map<std::string, Student*> without_upload;
     for (auto& [student, person] : claims) {
-        if (person != nullptr && student.state == SubmissionState::missing) without_upload[person->ids[0]] = &student;
+        if (person != nullptr && student.is_missing()) without_upload[person->ids[0]] = &student;
     }
     for (const auto& [student, person] : claims) {
-        if (person != nullptr || student.state == SubmissionState::missing) continue;
+        if (person != nullptr || student.is_missing()) continue;
         for (const std::string& id : student.possible_matches) {
             if (without_upload.contains(id)) without_upload.at(id)->possible_matches.push_back(student.id);
         }

@@ -11,6 +11,7 @@
 #include "classroom/intake/class_register.hpp"
 #include "classroom/intake/file_names.hpp"
 #include "classroom/intake/layout.hpp"
+#include "classroom/intake/part_names.hpp"
 #include "classroom/intake/person_names.hpp"
 #include "classroom/intake/solution.hpp"
 #include "classroom/intake/unread_names.hpp"
@@ -95,7 +96,8 @@ public:
           folder_(folder),
           origin_(fs::canonical(request.source).string()),
           before_(folder.class_list()),
-          stubs_(stubs_of(course, folder.assignment())),
+          lab_(Lab::open(course, folder.lab())),
+          clues_(LabClues::of(course, lab_)),
           register_(register_for(request, before_, folder)) {}
 
     IntakeOutcome take(const Download& download) {
@@ -108,7 +110,7 @@ public:
         }
         for (StudentUpload& piece : sorted.uploads) piece.student.origin = origin_;
 
-        ClassList list{.source = origin_, .strays = std::move(sorted.strays)};
+        ClassList list{.lab = lab_.name, .source = origin_, .strays = std::move(sorted.strays)};
         list.staff_matches = staff_matches_after(request_.matches, before_, sorted.uploads, roster_);
         const Matcher matcher = matcher_for(sorted.uploads, list.staff_matches);
         keep_earlier_students(matcher);
@@ -135,11 +137,9 @@ private:
         // A file of staff's own is no download, even if it bears the student's name.
         if (request_.file == request_.source && before_.find(request_.only) != nullptr) return {};
         if (request_.student.empty()) {
-            return sort_into_uploads(download.entries(), roster_,
-                                     {.download_name = std::string(base_name(origin_)),
-                                      .assignment = folder_.assignment(),
-                                      .course_assignments = course_.assignment_names(),
-                                      .clones = download.clones()});
+            return sort_into_uploads(
+                download.entries(), roster_,
+                {.download_name = std::string(base_name(origin_)), .lab = clues_, .clones = download.clones()});
         }
         StudentUpload upload{.student = {.id = request_.student}};
         for (const DownloadEntry& entry : download.entries()) {
@@ -155,7 +155,7 @@ private:
             if (!student.upload.empty()) uploads.push_back(&student);
         }
         for (const StudentUpload& piece : pieces) uploads.push_back(&piece.student);
-        return {roster_, uploads, folder_.assignment(), staff_matches};
+        return {roster_, uploads, lab_.name, staff_matches};
     }
 
     void keep_earlier_students(const Matcher& matcher) {
@@ -167,7 +167,7 @@ private:
                     dropped_.insert(identity_of(earlier, claim.person));
                     continue;
                 }
-                const bool was_only_listed = earlier.state == SubmissionState::missing && claim.person == nullptr;
+                const bool was_only_listed = earlier.is_missing() && claim.person == nullptr;
                 if (!was_only_listed || !request_.replaces_roster) register_.keep(std::move(claim));
             }
         }
@@ -184,9 +184,9 @@ private:
                                 upload.student.id));
                 continue;
             }
-            SolutionChoice choice = choose_solution(upload, stubs_, request_.encoding);
+            SolutionChoice choice = choose_solutions(upload, clues_, request_.encoding);
             Student& student = choice.student;
-            if (choice.submission) keep_source(student, *choice.submission);
+            for (const auto& [part, submission] : choice.submissions) keep_source(student, part, submission);
             for (const UploadedFile& file : upload.files) {
                 if (!file.shared) student.modified = std::max(student.modified, file.entry->modified);
             }
@@ -198,18 +198,19 @@ private:
              register_.withdraw_reassigned(origin_, request_.encoding));
     }
 
-    void keep_source(Student& student, const Submission& submission) {
-        if (has_stray_bytes(submission)) garbled_sources_.push_back(student.id);
-        student.file = submission.name;
-        student.source = folder_.keep(submission);
+    void keep_source(Student& student, const std::string& part, const Submission& submission) {
+        const bool is_listed = !garbled_sources_.empty() && garbled_sources_.back() == student.id;
+        if (has_stray_bytes(submission) && !is_listed) garbled_sources_.push_back(student.id);
+        student.parts[part].file = submission.name;
+        student.parts[part].source = folder_.keep(submission);
     }
 
     /// The class as it was, but for the student whom `--only` names.
     [[nodiscard]] ClassList with_one_student_changed(const ClassList& now) {
         Student student = now.at(request_.only);
         const std::vector<std::string> passed_over = register_.passed_over();
-        if (!request_.file.empty()) {
-            apply_staff_choice(student);
+        if (!request_.file.empty() || request_.is_missing) {
+            apply_staff_choice(student, part_meant(request_, lab_));
         } else if (std::count(passed_over.begin(), passed_over.end(), student.id) > 0) {
             note("Keeping a later upload than this download's, unless --file names one of its files", {student.id});
         }
@@ -223,35 +224,35 @@ private:
         return list;
     }
 
-    void apply_staff_choice(Student& student) {
-        if (const std::optional<SolutionChoice> choice = choice_among_own_files(student.id)) {
+    void apply_staff_choice(Student& student, const std::string& part) {
+        if (request_.is_missing) {
+            student.parts[part] = {};
+        } else if (std::optional<PartChoice> choice = choice_among_own_files(student.id, part)) {
             Student chosen = register_.with_this_upload(student.id);
             chosen.id = student.id;
             chosen.upload_id = student.upload_id;
             chosen.renamed = student.renamed;
             chosen.off_roster = student.off_roster;
             student = std::move(chosen);
-            student.state = choice->student.state;
-            student.files = choice->student.files;
-            keep_source(student, *choice->submission);
+            student.parts[part] = std::move(choice->work);
+            keep_source(student, part, choice->submission);
         } else if (fs::is_regular_file(request_.file)) {
-            if (student.state == SubmissionState::missing) student.possible_matches.clear();
-            student.state = SubmissionState::submitted;
-            for (FileFate& file : student.files) file = {file.path, FileUse::unused};
-            keep_source(student, staff_source(request_.file, request_.encoding));
+            if (student.is_missing()) student.possible_matches.clear();
+            student.parts[part] = {.state = SubmissionState::submitted};
+            keep_source(student, part, staff_source(request_.file, request_.encoding));
         } else {
             refuse_staff_file(request_.file, student);
         }
-        student.chosen_by_staff = true;
-        student.open_question.reset();
-        student.candidates.clear();
+        student.parts[part].chosen_by_staff = true;
         student.rival_origin.clear();
+        settle_files(student);
     }
 
-    [[nodiscard]] std::optional<SolutionChoice> choice_among_own_files(const std::string& id) const {
+    [[nodiscard]] std::optional<PartChoice> choice_among_own_files(const std::string& id,
+                                                                   const std::string& part) const {
         const StudentUpload* upload = register_.upload_of(id);
         if (upload == nullptr) return std::nullopt;
-        return choose_named_solution(*upload, stubs_, request_.file, request_.encoding);
+        return choose_named_solution(*upload, clues_, part, request_.file, request_.encoding);
     }
 
     void note(const std::string& what, const std::vector<std::string>& who) {
@@ -304,7 +305,8 @@ private:
     const ResultFolder& folder_;
     std::string origin_;
     ClassList before_;
-    Stubs stubs_;
+    Lab lab_;
+    LabClues clues_;
     ClassRegister register_;
     std::vector<ClaimedUpload> uploads_;
     std::set<Identity> dropped_;
@@ -313,6 +315,19 @@ private:
 };
 
 }  // namespace
+
+std::string part_meant(const IntakeRequest& request, const Lab& lab) {
+    const std::vector<std::string> parts = lab.part_names();
+    if (!request.part.empty() && std::ranges::count(parts, request.part) == 0)
+        throw InputError(fmt::format("{} has no part '{}'; {}", lab.name, request.part, suggest(request.part, parts)));
+    if (request.is_missing && parts.size() == 1)
+        throw InputError("--missing is for a lab of several parts; --drop takes a whole upload out");
+    if (!request.part.empty() || (request.file.empty() && !request.is_missing)) return request.part;
+    if (parts.size() == 1) return parts.front();
+    const std::set<std::string> named = names_borne_by(base_name(request.file), parts);
+    if (named.size() == 1) return *named.begin();
+    throw InputError("say which part this is for: add --part with one of " + join(parts, ", "));
+}
 
 IntakeOutcome take_in(const IntakeRequest& request, const Download& download, const Roster& roster,
                       const Course& course, const ResultFolder& folder) {

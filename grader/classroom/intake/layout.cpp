@@ -3,10 +3,12 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 
+#include "classroom/folder/lower_case.hpp"
 #include "classroom/intake/file_names.hpp"
 #include "classroom/intake/matching.hpp"
-#include "classroom/intake/solution.hpp"
+#include "classroom/intake/part_names.hpp"
 #include "classroom/intake/upload_names.hpp"
 #include "classroom/intake/uploaded_source.hpp"
 
@@ -51,20 +53,26 @@ std::vector<UploadedFile> files_within(const std::string& folder, const std::vec
     return within;
 }
 
-bool could_be_solution(const UploadedFile& file) {
-    if (file.entry->refusal || is_cuda_name(file.name)) return true;
+bool could_be_solution(const UploadedFile& file, const LabClues& lab) {
+    if (file.entry->refusal) return true;
     if (!file.entry->has_content() || is_header_name(file.name) || file.name == gradescope_metadata) return false;
-    return is_renamed_solution(*file.entry);
+    const Submission alone = source_alone(*file.entry);
+    if (!alone.oversized && lab.is_staffs_copy(file.name, alone.text)) return false;
+    return is_cuda_name(file.name) || lab.is_renamed_solution(alone.text);
+}
+
+bool holds_solution(const LevelItem& item, const LabClues& lab) {
+    return std::ranges::any_of(item.files, [&](const UploadedFile& file) { return could_be_solution(file, lab); });
 }
 
 /// The only folder at this level, if nothing beside it is a student's.
-const LevelItem* lone_folder(const std::vector<LevelItem>& items) {
+const LevelItem* lone_folder(const std::vector<LevelItem>& items, const LabClues& lab) {
     const LevelItem* folder = nullptr;
     for (const LevelItem& item : items) {
         if (item.is_folder) {
             if (folder != nullptr) return nullptr;
             folder = &item;
-        } else if (could_be_solution(item.file()) || item.name == gradescope_metadata) {
+        } else if (could_be_solution(item.file(), lab) || item.name == gradescope_metadata) {
             return nullptr;
         }
     }
@@ -87,20 +95,39 @@ bool belongs_in_a_class_folder(const LevelItem& item, const Roster& roster) {
 
 /// Whether these are the files of a copy of the course's handout.
 bool is_copy_of_handout(const std::vector<UploadedFile>& files, const LayoutClues& clues) {
-    for (const std::string& assignment : clues.course_assignments) {
-        const std::string stub = "assignments/" + assignment + "/" + stub_name;
-        const auto is_stub = [&](const UploadedFile& file) { return file.name == stub; };
-        if (std::any_of(files.begin(), files.end(), is_stub)) return true;
+    std::set<std::string> stubs;
+    for (const std::string& assignment : clues.lab.assignment_names()) {
+        const std::string folder = "assignments/" + assignment + "/";
+        stubs.insert({folder + stub_name, folder + part_file_name(assignment)});
     }
-    return false;
+    return std::ranges::any_of(files, [&](const UploadedFile& file) { return stubs.contains(file.name); });
 }
 
-/// Whether a student would call a part of their work so.
+bool is_named_after_a_part(const LevelItem& item, const LabClues& lab) {
+    if (item.is_folder && !lab.has_several_parts()) return false;
+    const std::string stem = lower_case(item.stem());
+    return std::ranges::any_of(lab.parts, [&](const AssignmentClues& part) { return lower_case(part.name) == stem; });
+}
+
+/// Whether a student would call a piece of their work so.
 bool has_usual_name(const LevelItem& item, const LayoutClues& clues) {
-    if (std::none_of(item.files.begin(), item.files.end(), could_be_solution)) return false;
     const std::string stem = item.stem();
-    if (item.is_folder) return stem == "src" || stem == "test" || stem == "tests";
-    return stem == stem_of(stub_name) || stem == "solution" || stem == clues.assignment;
+    const bool is_usual = item.is_folder ? stem == "src" || stem == "test" || stem == "tests"
+                                         : stem == stem_of(stub_name) || stem == "solution";
+    return (is_usual || is_named_after_a_part(item, clues.lab)) && holds_solution(item, clues.lab);
+}
+
+/// Whether "scan.cu" and "sort.cu" are one upload, and not the students scan and sort.
+bool are_one_students_parts(const std::vector<LevelItem>& items, const Roster& roster, const LabClues& lab) {
+    if (!lab.has_several_parts()) return false;
+    bool has_part = false;
+    for (const LevelItem& item : items) {
+        if (belongs_in_a_class_folder(item, roster)) return false;
+        if (!holds_solution(item, lab)) continue;
+        if (!is_named_after_a_part(item, lab)) return false;
+        has_part = true;
+    }
+    return has_part;
 }
 
 bool is_clone(const LevelItem& folder, const LayoutClues& clues) {
@@ -113,7 +140,7 @@ bool is_clone(const LevelItem& folder, const LayoutClues& clues) {
 /// Whether a folder holds a class, and not one student's work.
 bool is_wrapper(const LevelItem& folder, const Roster& roster, const LayoutClues& clues) {
     if (bears_one_students_name(folder.name, roster) || is_copy_of_handout(folder.files, clues)) return false;
-    const Match match = Matcher(roster, {}, clues.assignment).match({.id = folder.stem(), .origin = folder.name});
+    const Match match = Matcher(roster, {}, clues.lab.name).match({.id = folder.stem(), .origin = folder.name});
     const bool is_one_persons = !match.owners.empty() && match.group.empty();
     if (is_one_persons) return false;
     const std::vector<LevelItem> items = top_level_of(folder.files);
@@ -125,7 +152,8 @@ bool is_wrapper(const LevelItem& folder, const Roster& roster, const LayoutClues
 
     int solutions = 0;
     for (const UploadedFile& file : folder.files) {
-        if (!could_be_solution(file) || (file.entry->has_content() && is_driver(*file.entry))) continue;
+        if (!could_be_solution(file, clues.lab)) continue;
+        if (file.entry->has_content() && clues.lab.is_driver(source_alone(*file.entry).text)) continue;
         ++solutions;
         if (solutions > 1) return true;
     }
@@ -139,13 +167,13 @@ std::vector<LevelItem> students_level(const std::vector<DownloadEntry>& entries,
     for (const DownloadEntry& entry : entries) {
         if (!entry.path.starts_with('.') || entry.refusal) files.push_back({entry.path, &entry});
     }
-    if (is_copy_of_handout(files, clues)) {
+    if (is_copy_of_handout(files, clues) || are_one_students_parts(top_level_of(files), roster, clues.lab)) {
         std::erase_if(files, [](const UploadedFile& file) { return file.name.ends_with('/'); });
         return {{.name = clues.download_name, .is_folder = true, .files = files}};
     }
     while (true) {
         std::vector<LevelItem> items = top_level_of(files);
-        const LevelItem* folder = lone_folder(items);
+        const LevelItem* folder = lone_folder(items, clues.lab);
         if (folder == nullptr || !is_wrapper(*folder, roster, clues)) return items;
         for (const LevelItem& item : items) {
             if (!item.is_folder) strays.push_back({item.file().entry->path, FileUse::not_source});
@@ -168,8 +196,8 @@ std::size_t blackboard_title_among(const std::vector<LevelItem>& items, const Ro
 /// Deals the items of the students' level out to their owners.
 class UploadSorter {
 public:
-    UploadSorter(const std::vector<LevelItem>& items, const Roster& roster, SortedDownload& sorted)
-        : roster_(roster), sorted_(sorted) {
+    UploadSorter(const std::vector<LevelItem>& items, const Roster& roster, const LabClues& lab, SortedDownload& sorted)
+        : roster_(roster), lab_(lab), sorted_(sorted) {
         std::vector<std::string> names;
         for (const LevelItem& item : items) {
             names.push_back(item.name);
@@ -213,12 +241,14 @@ private:
         const DownloadEntry& entry = *item.file().entry;
         if (entry.refusal && entry.refusal->reason == Refusal::Reason::leads_out_of_archive) {
             sorted_.strays.push_back({entry.path, FileUse::refused, entry.refusal});
-        } else if (could_be_solution(item.file())) {
+        } else if (could_be_solution(item.file(), lab_)) {
             loose_solutions_.push_back(sorted_.uploads.size());
             add_named_upload(item);
         } else if (is_header_name(item.name)) {
             loose_headers_.add(item.file());
             sorted_.strays.push_back({entry.path, FileUse::shared_header});
+        } else if (is_cuda_name(item.name)) {
+            sorted_.strays.push_back({entry.path, FileUse::staffs_copy});
         } else if (is_notebook_name(item.name) || is_rosters_id(item.stem(), roster_) ||
                    !roster_.with_name(item.stem()).empty()) {
             add_named_upload(item);
@@ -237,6 +267,13 @@ private:
             if (is_rosters_id(student.id, roster_)) student.aliases.push_back(student.id);
             student.id = longer;
         }
+        if (lab_.has_several_parts() && !is_rosters_id(student.id, roster_)) {
+            const std::string owner = owner_beside_part(student.id, lab_.part_names());
+            if (!owner.empty()) {
+                add_upload(item, {.student = {.id = owner}, .own_name = item.is_folder ? item.name : ""});
+                return;
+            }
+        }
         add_upload(item, {student});
     }
 
@@ -251,6 +288,7 @@ private:
     }
 
     const Roster& roster_;
+    const LabClues& lab_;
     SortedDownload& sorted_;
     GradescopeSubmitters submitters_;  ///< Those whose folder has not come yet.
     bool from_canvas_ = false;
@@ -284,7 +322,7 @@ SortedDownload sort_into_uploads(const std::vector<DownloadEntry>& entries, cons
                                  const LayoutClues& clues) {
     SortedDownload sorted;
     const std::vector<LevelItem> items = students_level(entries, roster, clues, sorted.strays);
-    UploadSorter sorter(items, roster, sorted);
+    UploadSorter sorter(items, roster, clues.lab, sorted);
     for (const LevelItem& item : items) sorter.place(item);
     sorter.finish();
     drop_earlier_attempts(sorted);

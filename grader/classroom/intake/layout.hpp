@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "classroom/intake/lab_clues.hpp"
 #include "classroom/intake/roster.hpp"
 #include "classroom/intake/upload.hpp"
 
@@ -18,8 +19,7 @@ struct SortedDownload {
 /// What helps to tell one student's folder from a class's.
 struct LayoutClues {
     std::string download_name;
-    std::string assignment;
-    std::vector<std::string> course_assignments;
+    const LabClues& lab;
     std::set<std::string> clones;  ///< As Download gives them.
 };
 

@@ -41,9 +41,7 @@ bool says_anything(const Match& match) { return !match.owners.empty() || !match.
 bool has_roster_ids(const Student& student) { return !student.aliases.empty() || !student.group.empty(); }
 
 /// Someone whom a roster has and no download does.
-bool is_only_listed(const Student& student) {
-    return student.state == SubmissionState::missing && student.origin.empty();
-}
+bool is_only_listed(const Student& student) { return student.is_missing() && student.origin.empty(); }
 
 /// With anonymous marking, Moodle puts the worksheet's word for a participant in place of the name.
 bool confirms(const Student& student, const Enrolled& person) {

@@ -1,238 +1,167 @@
 #include "classroom/intake/solution.hpp"
 
 #include <algorithm>
-#include <cctype>
-#include <set>
 
+#include "classroom/folder/lower_case.hpp"
+#include "classroom/intake/candidates.hpp"
 #include "classroom/intake/file_names.hpp"
 #include "classroom/intake/only_match.hpp"
 #include "classroom/intake/upload_digest.hpp"
 #include "classroom/intake/uploaded_source.hpp"
-#include "compile/live_code.hpp"
-#include "compile/source_text.hpp"
-#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
 
-struct Candidate {
-    const UploadedFile* file = nullptr;
-    std::set<const UploadedFile*> includes;
-    bool is_stub = false;
-    bool may_define_solve = false;  ///< Itself, or in what it includes.
-};
-
-/// What follows the first `end`; nothing if there is none.
-std::string_view text_after(std::string_view text, std::string_view end) {
-    const std::size_t at = text.find(end);
-    if (at == std::string_view::npos) return {};
-    return text.substr(at + end.size());
-}
-
-/// Without comments, white space and what `#if 0` leaves out.
-std::string bare_code(std::string_view text) {
-    std::string code = live_code(compilable_source(text));
-    std::erase_if(code, [](unsigned char letter) { return std::isspace(letter) != 0; });
-    return code;
-}
-
-/// As against only declaring it.
-bool defines_solve(std::string_view bare) {
-    while (!bare.empty()) {
-        bare = text_after(bare, "voidsolve(");
-        const std::size_t end = bare.find_first_of("{;");
-        if (end != std::string_view::npos && bare[end] == '{') return true;
-    }
-    return false;
-}
-
-/// The handout builds kernel.cu by itself, so a test or a binding that includes it gets no credit for its `solve`.
-Candidate candidate_from(const UploadedFile& file, const StudentUpload& upload, const Stubs& stubs) {
-    const UploadedSource source = source_without_kernel_cu(file, upload);
-    const Submission& submission = source.submission;
-    std::string code = bare_code(submission.text);
-    for (const auto& [path, header] : submission.headers) code += bare_code(header);
-    return {.file = &file,
-            .includes = source.includes,
-            .is_stub = !code.empty() && std::count(stubs.codes.begin(), stubs.codes.end(), code) > 0,
-            .may_define_solve = submission.oversized || defines_solve(code)};
-}
-
-bool is_for_another_assignment(const UploadedFile& file, const Stubs& stubs) {
-    const std::vector<std::string>& others = stubs.other_assignments;
-    const auto is_other = [&](const std::string& name) { return std::count(others.begin(), others.end(), name) > 0; };
-    for (const std::string_view part : split(file.name, '/')) {
-        if (is_other(folder_stem(part))) return true;
-    }
-    return is_other(stem_of(file.name));
-}
-
-/// Keeps those that pass, unless none does.
-template <class Test>
-void prefer(std::vector<Candidate>& candidates, Test test) {
-    if (std::any_of(candidates.begin(), candidates.end(), test))
-        std::erase_if(candidates, [&](const Candidate& one) { return !test(one); });
-}
-
-/// Of files that would be built from the same text, the first stands for all.
-std::vector<Candidate> without_copies(const std::vector<Candidate>& candidates, const StudentUpload& upload) {
-    std::vector<Candidate> distinct;
-    std::set<std::string> seen;
-    for (const Candidate& one : candidates) {
-        const std::string digest = source_with_includes(*one.file, upload, {}).submission.digest();
-        if (!seen.contains(digest)) distinct.push_back(one);
-        seen.insert(digest);
-    }
-    return distinct;
-}
-
-std::vector<Candidate> all_candidates(const StudentUpload& upload, const Stubs& stubs) {
-    std::vector<Candidate> candidates;
-    for (const UploadedFile& file : upload.files) {
-        if (!file.entry->has_content() || file.shared) continue;
-        if (!is_cuda_name(file.name) && !is_renamed_solution(*file.entry)) continue;
-        candidates.push_back(candidate_from(file, upload, stubs));
-    }
-    return candidates;
-}
-
-std::vector<Candidate> likeliest_of(std::vector<Candidate> candidates, const StudentUpload& upload,
-                                    const Stubs& stubs) {
-    if (candidates.size() < 2) return candidates;
-    std::set<const UploadedFile*> included;
-    for (const Candidate& one : candidates) included.insert(one.includes.begin(), one.includes.end());
-
-    prefer(candidates, [&](const Candidate& one) { return !is_for_another_assignment(*one.file, stubs); });
-    prefer(candidates, [&](const Candidate& one) { return !one.is_stub && one.may_define_solve; });
-    prefer(candidates, [&](const Candidate& one) { return !included.contains(one.file); });
-    return without_copies(candidates, upload);
-}
-
-/// Only the compiler can tell whether an outer file is a test that needs more than is here, or an inner one needs the
-/// macros of the outer. These are what staff are offered if `chosen` does not build.
-std::vector<std::string> alternatives_to(const Candidate& chosen, const std::vector<Candidate>& all,
-                                         const StudentUpload& upload) {
-    std::vector<std::string> paths;
-    for (const Candidate& other : all) {
-        if (other.file == chosen.file || other.is_stub) continue;
-        const bool is_inner = other.may_define_solve && chosen.includes.contains(other.file);
-        if (is_inner || source_with_includes(*other.file, upload, {}).includes.contains(chosen.file))
-            paths.push_back(other.file->entry->path);
-    }
-    return paths;
-}
-
-/// A file that was not read, and that may hold the work if `only`, the best of the sources, does not.
-const UploadedFile* possible_work_beside(const Candidate& only, const StudentUpload& upload) {
-    if (only.may_define_solve && !only.is_stub) return nullptr;
+/// A file that was not read, and so may hold the work. A stub comes with the rest of a handout, which may have scripts
+/// and pages, so those count only with `or_exports`.
+const UploadedFile* unread_work_in(const StudentUpload& upload, bool or_exports) {
     for (const UploadedFile& file : upload.files) {
         if (file.entry->refusal || is_notebook_name(file.name)) return &file;
-        // A stub comes with the rest of a handout, which may have scripts and pages.
-        if (!only.is_stub && is_notebook_export_name(file.name)) return &file;
+        if (or_exports && is_notebook_export_name(file.name)) return &file;
     }
     return nullptr;
 }
 
-FileFate fate_if_passed_over(const UploadedFile& file) {
-    const DownloadEntry& entry = *file.entry;
-    if (entry.refusal) return {entry.path, FileUse::refused, entry.refusal};
-    if (!entry.has_content()) return {entry.path, FileUse::not_source};
-    return {entry.path, FileUse::unused};
-}
-
-const UploadedFile* first_refused(const StudentUpload& upload) {
+Question question_about_unread(const UploadedFile& unread, const StudentUpload& upload) {
     for (const UploadedFile& file : upload.files) {
-        if (file.entry->refusal) return &file;
+        if (file.entry->refusal)
+            return {.reason = Question::Reason::file_refused, .file = file.name, .refusal = file.entry->refusal};
     }
-    return nullptr;
+    return {.reason = Question::Reason::work_elsewhere, .file = unread.name};
 }
 
-Question question_about(const StudentUpload& upload, const std::vector<Candidate>& candidates) {
-    if (candidates.size() > 1) return {.reason = Question::Reason::several_candidates, .count = candidates.size()};
-    if (const UploadedFile* refused = first_refused(upload))
-        return {.reason = Question::Reason::file_refused, .file = refused->name, .refusal = refused->entry->refusal};
-    if (candidates.size() == 1)
-        return {.reason = Question::Reason::work_elsewhere, .file = possible_work_beside(candidates[0], upload)->name};
+Question question_about_lack_of_sources(const StudentUpload& upload, const UploadCandidates& candidates) {
+    for (const UploadedFile& file : upload.files) {
+        if (file.entry->refusal) return question_about_unread(file, upload);
+    }
+    if (!candidates.staffs_copies().empty())
+        return {.reason = Question::Reason::only_staffs_files, .file = candidates.staffs_copies().front()->name};
     return {.reason = Question::Reason::no_source, .count = upload.files.size(), .file = upload.files[0].name};
 }
 
-SolutionChoice settled_on(const Candidate& chosen, const StudentUpload& upload, const Encoding& encoding) {
-    const UploadedSource source = source_with_includes(*chosen.file, upload, encoding);
-    Student student = upload.student;
-    student.state = chosen.is_stub ? SubmissionState::stub : SubmissionState::submitted;
-    student.upload = upload_digest(upload);
-    for (const UploadedFile& file : upload.files) {
-        if (&file == chosen.file) {
-            student.files.push_back({file.entry->path, chosen.is_stub ? FileUse::stub : FileUse::solution});
-        } else if (source.includes.contains(&file)) {
-            student.files.push_back({file.entry->path, FileUse::included});
-        } else if (!file.shared) {
-            student.files.push_back(fate_if_passed_over(file));
-        }
-    }
-    return {.student = student, .submission = source.submission};
+/// Empty if the list has the one file to grade, or shows that the part is missing.
+std::optional<Question> question_about(const Shortlist& list, const std::string& part, const StudentUpload& upload) {
+    const std::size_t count = list.files.size();
+    if (list.is_of_unclear_part) return Question{.reason = Question::Reason::unclear_part, .count = count};
+    if (count > 1) return Question{.reason = Question::Reason::several_candidates, .count = count};
+    if (count == 1 && list.files[0]->is_work_on(part)) return std::nullopt;
+    const UploadedFile* unread = unread_work_in(upload, /*or_exports=*/count == 1 && !list.files[0]->is_stub);
+    if (unread == nullptr) return std::nullopt;
+    return question_about_unread(*unread, upload);
 }
 
-SolutionChoice left_to_staff(const std::vector<Candidate>& candidates, const StudentUpload& upload) {
-    Student student = upload.student;
-    student.state = SubmissionState::undecided;
-    student.open_question = question_about(upload, candidates);
-    student.upload = upload_digest(upload);
-    for (const UploadedFile& file : upload.files) {
-        const auto is_this_file = [&](const Candidate& one) { return one.file == &file; };
-        if (std::any_of(candidates.begin(), candidates.end(), is_this_file)) {
-            student.files.push_back({file.entry->path, FileUse::candidate});
-            student.candidates.push_back(file.entry->path);
-        } else if (!file.shared) {
-            student.files.push_back(fate_if_passed_over(file));
+PartWork left_to_staff(const Question& question, const Candidates& candidates = {}) {
+    PartWork work{.state = SubmissionState::undecided, .open_question = question};
+    for (const Candidate* one : candidates) work.candidates.push_back(one->file->entry->path);
+    return work;
+}
+
+/// So that the student is told of a change to a file of staff's, and only of one that they made: an upload with no
+/// folders may hold another part's file of the same name.
+void take_changed_copies(Submission& submission, const UploadedFile& main_file, const StudentUpload& upload,
+                         const LabClues& lab, const StaffFiles& staff) {
+    staff.add_changed_copies(submission, [&](const fs::path& path) -> std::optional<fs::path> {
+        const fs::path folder = fs::path(main_file.name).parent_path();
+        for (const UploadedFile& file : upload.files) {
+            const fs::path name = fs::path(file.name).parent_path() / name_before_upload(file.name);
+            const bool is_it = lower_case(name.string()) == lower_case((folder / path).string());
+            if (is_it && file.entry->has_content() && &file != &main_file) return file.entry->stored;
         }
+        return std::nullopt;
+    });
+    std::erase_if(submission.headers, [&](const auto& header) {
+        const auto& [path, text] = header;
+        return staff.supplied().contains(path) && !staff.is_supplied_text(text) && lab.is_supplied_text(text);
+    });
+}
+
+PartChoice settled_on(const Candidate& chosen, const StudentUpload& upload, const LabClues& lab,
+                      const AssignmentClues& part, const Encoding& encoding) {
+    UploadedSource source = source_with_includes(*chosen.file, upload, encoding);
+    take_changed_copies(source.submission, *chosen.file, upload, lab, part.staff);
+    PartWork work{.state = chosen.is_stub ? SubmissionState::stub : SubmissionState::submitted,
+                  .file = source.submission.name,
+                  .path = chosen.file->entry->path};
+    for (const UploadedFile& file : upload.files) {
+        if (source.includes.contains(&file)) work.included.push_back(file.entry->path);
     }
-    return {.student = student};
+    return {.work = std::move(work), .submission = std::move(source.submission)};
+}
+
+/// A file for another assignment with another signature does not build, and the student is told why.
+std::string twin_named_by(const Candidate& chosen, const LabClues& lab, const AssignmentClues& part) {
+    if (chosen.is_stub || chosen.named_for.size() != 1 || chosen.named_for.contains(part.name)) return {};
+    const AssignmentClues& other = lab.assignment(*chosen.named_for.begin());
+    return other.shares_signature_with(part) ? other.name : "";
+}
+
+void choose_for_part(SolutionChoice& choice, const UploadCandidates& candidates, const StudentUpload& upload,
+                     const LabClues& lab, const AssignmentClues& part, const Encoding& encoding) {
+    PartWork& work = choice.student.parts[part.name];
+    if (candidates.empty()) {
+        work = left_to_staff(question_about_lack_of_sources(upload, candidates));
+        return;
+    }
+    const Shortlist list = candidates.shortlist(part);
+    if (const std::optional<Question> question = question_about(list, part.name, upload)) {
+        work = left_to_staff(*question, list.files);
+    } else if (!list.files.empty()) {
+        const Candidate& chosen = *list.files[0];
+        PartChoice settled = settled_on(chosen, upload, lab, part, encoding);
+        work = std::move(settled.work);
+        work.candidates = candidates.alternatives_to(chosen, part);
+        work.named_for = twin_named_by(chosen, lab, part);
+        choice.submissions[part.name] = std::move(settled.submission);
+    }
+}
+
+FileFate fate_if_passed_over(const UploadedFile& file, const UploadCandidates& candidates) {
+    const DownloadEntry& entry = *file.entry;
+    if (entry.refusal) return {entry.path, FileUse::refused, entry.refusal};
+    if (!entry.has_content()) return {entry.path, FileUse::not_source};
+    if (std::ranges::count(candidates.staffs_copies(), &file) > 0) return {entry.path, FileUse::staffs_copy};
+    return {entry.path, FileUse::unused};
+}
+
+bool is_included_by_a_part(const UploadedFile& file, const Student& student) {
+    return std::ranges::any_of(student.parts, [&](const auto& part) {
+        return std::ranges::count(part.second.included, file.entry->path) > 0;
+    });
 }
 
 }  // namespace
 
-Stubs stubs_of(const Course& course, const std::string& assignment) {
-    Stubs stubs;
-    for (const std::string& name : course.assignment_names()) {
-        const fs::path file = course.spec_file(name).parent_path() / stub_name;
-        if (fs::exists(file)) stubs.codes.push_back(bare_code(Submission::load(file).text));
-        if (name != assignment) stubs.other_assignments.push_back(name);
+SolutionChoice choose_solutions(const StudentUpload& upload, const LabClues& lab, const Encoding& encoding) {
+    SolutionChoice choice{.student = upload.student};
+    if (upload.files.empty()) return choice;
+    const UploadCandidates candidates(upload, lab);
+    for (const AssignmentClues& part : lab.parts) choose_for_part(choice, candidates, upload, lab, part, encoding);
+
+    Student& student = choice.student;
+    if (student.is_missing()) {
+        for (auto& [part, work] : student.parts)
+            work = left_to_staff({.reason = Question::Reason::no_part, .file = candidates.first_file().name});
     }
-    return stubs;
-}
-
-bool is_renamed_solution(const DownloadEntry& entry) {
-    const std::string code = bare_code(source_alone(entry).text);
-    const bool is_json = code.starts_with('{');
-    return !is_json && defines_solve(code) && (contains(code, "__global__") || contains(code, "<<<"));
-}
-
-bool is_driver(const DownloadEntry& entry) {
-    const std::string code = bare_code(source_alone(entry).text);
-    return !defines_solve(code) && contains_any(code, {"intmain(", ".cu\""});
-}
-
-SolutionChoice choose_solution(const StudentUpload& upload, const Stubs& stubs, const Encoding& encoding) {
-    if (upload.files.empty()) return {.student = upload.student};
-    const std::vector<Candidate> all = all_candidates(upload, stubs);
-    const std::vector<Candidate> candidates = likeliest_of(all, upload, stubs);
-    if (candidates.size() != 1 || possible_work_beside(candidates[0], upload) != nullptr)
-        return left_to_staff(candidates, upload);
-    SolutionChoice choice = settled_on(candidates[0], upload, encoding);
-    choice.student.candidates = alternatives_to(candidates[0], all, upload);
+    const bool is_assignment_by_itself = lab.parts.front().name == lab.name;
+    student.upload = is_assignment_by_itself ? upload_digest(upload) : upload_digest_with_names(upload);
+    for (const UploadedFile& file : upload.files) {
+        if (!file.shared || is_included_by_a_part(file, student))
+            student.files.push_back(fate_if_passed_over(file, candidates));
+    }
+    settle_files(student);
     return choice;
 }
 
-std::optional<SolutionChoice> choose_named_solution(const StudentUpload& upload, const Stubs& stubs,
-                                                    const std::string& named, const Encoding& encoding) {
+std::optional<PartChoice> choose_named_solution(const StudentUpload& upload, const LabClues& lab,
+                                                const std::string& part, const std::string& named,
+                                                const Encoding& encoding) {
     const MatchRules<UploadedFile> rules{
         [&](const UploadedFile& file) { return file.entry->path == named || file.name == named; },
         [&](const UploadedFile& file) { return file.entry->path.ends_with("/" + named); },
     };
     const UploadedFile* file = only_match(upload.files, rules);
     if (file == nullptr || !file->entry->has_content() || file->shared) return std::nullopt;
-    return settled_on(candidate_from(*file, upload, stubs), upload, encoding);
+    return settled_on(candidate_from(*file, upload, lab), upload, lab, lab.assignment(part), encoding);
 }
 
 }  // namespace kgrade

@@ -105,7 +105,7 @@ Standing standing_in_place(const Student& arrived, const Student& held) {
 Standing standing_of(const Student& arrived, const Student& held, const SuccessionFacts& facts) {
     const bool in_place = facts.from_folder && arrived.origin == held.origin;
     const bool staff_passed_it_over =
-        held.chosen_by_staff && arrived.upload != held.upload && had_content(held, arrived);
+        held.has_staffs_choice() && arrived.upload != held.upload && had_content(held, arrived);
     if (staff_passed_it_over && !in_place)
         return had_these_very_files(held, arrived) ? Standing::earlier : Standing::seems_earlier;
     if (const auto standing = standing_on_site(arrived, held, facts.calendar)) return *standing;
@@ -126,14 +126,20 @@ void carry_over_ids(Student& student, const Student& held) {
 }
 
 void keep_staffs_choice(Student& student, const Student& held) {
-    if (!held.chosen_by_staff) return;
-    student.chosen_by_staff = true;
-    student.state = held.state;
-    student.open_question.reset();
-    student.candidates.clear();
-    student.file = held.file;
-    student.source = held.source;
+    if (!held.has_staffs_choice()) return;
+    for (const auto& [part, work] : held.parts) {
+        if (work.chosen_by_staff) student.parts[part] = work;
+    }
     student.files = held.files;
+    settle_files(student);
+}
+
+PastUpload as_past_upload(const Student& student) {
+    PastUpload past{.digest = student.upload, .modified = student.modified, .submitted = student.submitted};
+    for (const auto& [part, work] : student.parts) {
+        if (student.parts.size() > 1 && work.state == SubmissionState::submitted) past.parts.push_back(part);
+    }
+    return past;
 }
 
 Student first_upload(const Student& held, Student arrived, const SuccessionFacts& facts) {
@@ -159,7 +165,7 @@ Student next_upload(const Student& held, Student arrived, const SuccessionFacts&
     const bool roster_is_behind = standing_by_times(fresh_time, held.submitted, facts.calendar) == Standing::earlier;
     if (!fresh_time.empty() && !roster_is_behind) arrived.submitted = fresh_time;
 
-    PastUpload last{.digest = held.upload, .modified = held.modified, .submitted = held.submitted};
+    PastUpload last = as_past_upload(held);
     const auto had_staff_time = [&](const PastUpload& past) { return past.staff_time == facts.staff_time; };
     if (std::none_of(held.past_uploads.begin(), held.past_uploads.end(), had_staff_time))
         last.staff_time = facts.staff_time;
@@ -173,7 +179,7 @@ Student next_upload(const Student& held, Student arrived, const SuccessionFacts&
 Succession pass_over(Student held, const Student& arrived, Standing standing, const SuccessionFacts& facts) {
     if (standing == Standing::seems_earlier) held.rival_origin = arrived.origin;
     if (had_these_very_files(held, arrived)) return {.student = std::move(held), .passed_over = true};
-    PastUpload past{.digest = arrived.upload, .modified = arrived.modified, .submitted = arrived.submitted};
+    PastUpload past = as_past_upload(arrived);
     if (standing_by_times(facts.roster_time, held.submitted, facts.calendar) == Standing::earlier)
         past.submitted = facts.roster_time;
     held.past_uploads.push_back(past);
@@ -183,7 +189,7 @@ Succession pass_over(Student held, const Student& arrived, Standing standing, co
 }  // namespace
 
 Succession succeed(const Student& held, Student arrived, const SuccessionFacts& facts) {
-    if (arrived.state == SubmissionState::missing && held.state != SubmissionState::missing) return {held};
+    if (arrived.is_missing() && !held.is_missing()) return {held};
     if (held.upload.empty()) return {first_upload(held, std::move(arrived), facts)};
     if (arrived.upload == held.upload) {
         // The same files may have been sent twice, and then the second sending has a time of its own.

@@ -21,7 +21,7 @@ bool needed_decoding(const std::string& text) {
 /// An upload is known by its id. Someone on the roster may have missed their upload by a name or an alias too.
 bool is_unread(const Student& student) {
     if (has_unread_bytes(student.id)) return true;
-    if (student.state != SubmissionState::missing) return false;
+    if (!student.is_missing()) return false;
     const std::vector<std::string>& aliases = student.aliases;
     return has_unread_bytes(student.name) || std::any_of(aliases.begin(), aliases.end(), has_unread_bytes);
 }

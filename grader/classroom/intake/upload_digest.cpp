@@ -92,6 +92,10 @@ std::string content_by_text(const UploadedFile& file) {
     return file.entry->has_content() ? source_alone(*file.entry).digest() : steady_name(file.name);
 }
 
+std::string content_of(const UploadedFile& file) {
+    return file.entry->fingerprint.empty() ? content_by_text(file) : file.entry->fingerprint;
+}
+
 /// As stored before files had fingerprints.
 std::string digest_by_text(const StudentUpload& upload) {
     std::set<std::string> contents;
@@ -106,9 +110,17 @@ std::string digest_by_text(const StudentUpload& upload) {
 std::string upload_digest(const StudentUpload& upload) {
     std::set<std::string> contents;
     for (const UploadedFile& file : upload.files) {
+        if (!file.shared) contents.insert(content_of(file));
+    }
+    return digest_of_contents(contents);
+}
+
+std::string upload_digest_with_names(const StudentUpload& upload) {
+    std::set<std::string> contents;
+    for (const UploadedFile& file : upload.files) {
         if (file.shared) continue;
-        const std::string& fingerprint = file.entry->fingerprint;
-        contents.insert(fingerprint.empty() ? content_by_text(file) : fingerprint);
+        const std::string folder = steady_name(name_before_upload(fs::path(file.name).parent_path().string()));
+        contents.insert(digest_of({folder, steady_name(name_before_upload(file.name)), content_of(file)}).hex());
     }
     return digest_of_contents(contents);
 }

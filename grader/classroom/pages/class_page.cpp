@@ -24,9 +24,10 @@ heads.forEach((head, column) => head.addEventListener("click", () => {
   heads.forEach(other => other.removeAttribute("aria-sort"));
   head.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
   const text = row => row.cells[column].textContent;
+  const blank = row => head.classList.contains("number") ? isNaN(parseFloat(text(row))) : !text(row);
   const order = head.classList.contains("number") ? (a, b) => parseFloat(a) - parseFloat(b)
                                                   : new Intl.Collator(undefined, {numeric: true}).compare;
-  rows.sort((a, b) => !text(a) - !text(b) || sign * order(text(a), text(b)) || 0);
+  rows.sort((a, b) => blank(a) - blank(b) || sign * order(text(a), text(b)) || 0);
   table.tBodies[0].append(...rows);
 }));
 document.getElementById("filter").addEventListener("input", event => {
@@ -56,19 +57,22 @@ Markup links_to(const std::vector<const Grade*>& grades) {
 Markup tiles(const std::vector<Grade>& grades, const ClassStatistics& statistics) {
     Markup all = markup("<div><b>{}</b>students</div>", grades.size());
     for (const StatusTally& tally : status_tallies) {
-        const int count = statistics.count(tally.status);
-        if (count > 0) all += markup("<div><b>{}</b>{}</div>", count, tally.label);
+        if (!statistics.statuses.contains(tally.status)) continue;
+        all += markup("<div><b>{}</b>{}</div>", statistics.statuses.at(tally.status), tally.label);
     }
     if (!statistics.percents.empty()) all += markup("<div><b>{:.0f}%</b>median</div>", median_of(statistics.percents));
     return markup("<div class=\"tiles\">{}</div>\n", all);
 }
 
-Markup decision_item(const Gradebook& book, const Student& student, const Concern& concern) {
+Markup decision_item(const Gradebook& book, const Grade& grade, const Concern& concern) {
+    const Student& student = *grade.student;
+    const PartWork& work = concern.part.empty() ? *grade.parts.front().work : student.work_on(concern.part);
+    const bool is_unclear = concern.question->reason == Question::Reason::unclear_part;
     std::string words = words_for(concern);
-    if (student.state == SubmissionState::undecided && student.candidates.size() > 1)
-        words += ": " + join(student.candidates, ", ");
-    return markup("<li>{} {}<br><code>{}</code>\n", link_to(student, full_name(student)), words,
-                  decision_command(book, student));
+    if (work.open_question && (work.candidates.size() > 1 || is_unclear)) words += ": " + join(work.candidates, ", ");
+    const Markup otherwise = markup(concern.part.empty() ? "" : ", or <code>--missing</code> for no file");
+    return markup("<li>{} {}<br><code>{}</code>{}\n", link_to(student, full_name(student)), words,
+                  decision_command(book, student, concern.part), otherwise);
 }
 
 Markup concern_item(const SharedConcern& concern) {
@@ -83,12 +87,12 @@ Markup attention_list(const Gradebook& book, const std::vector<Grade>& grades) {
     for (const Grade& grade : grades) {
         for (const Concern& concern : grade.concerns) {
             if (concern.reason == Concern::Reason::needs_decision) {
-                items += decision_item(book, *grade.student, concern);
+                items += decision_item(book, grade, concern);
             } else {
                 concerns.add(grade, concern);
             }
         }
-        if (grade.student->state == SubmissionState::missing && !grade.score)
+        if (grade.status() == GradeStatus::missing && !grade.score)
             concerns.add_remark(grade, "handed in nothing, and has no grade");
     }
     for (const SharedConcern& concern : concerns.entries()) items += concern_item(concern);
@@ -121,7 +125,7 @@ Markup histogram(const char* title, const std::string& caption, const std::vecto
                   caption);
 }
 
-Markup case_rates(const ClassStatistics& statistics) {
+Markup case_rates(const PartStatistics& statistics) {
     if (statistics.cases.empty()) return {};
     Markup rows;
     for (const CaseRate& rate : statistics.cases) {
@@ -136,18 +140,18 @@ Markup case_rates(const ClassStatistics& statistics) {
         rows);
 }
 
-Markup mistake_list(const ClassStatistics& statistics) {
+Markup mistake_list(const PartStatistics& statistics) {
     if (statistics.mistakes.empty()) return {};
     Markup items;
     for (const Mistake& mistake : statistics.mistakes) {
-        const std::string example = words_for(*mistake.students.front()->first_error()).message;
+        const std::string example = words_for(*mistake.example).message;
         items += markup("<li><b>{} &times; {}</b>: {}<div class=\"dim\">For example: {}</div>\n",
-                        mistake.students.size(), name_of(mistake.kind), links_to(mistake.students), example);
+                        mistake.students.size(), name_of(mistake.example->kind), links_to(mistake.students), example);
     }
     return markup("<h2>Commonest mistakes</h2><ul>{}</ul>\n", items);
 }
 
-Markup same_code_list(const ClassStatistics& statistics) {
+Markup same_code_list(const PartStatistics& statistics) {
     if (statistics.same_code.empty()) return {};
     Markup items;
     for (const SameCode& code : statistics.same_code) {
@@ -163,69 +167,114 @@ Markup same_code_list(const ClassStatistics& statistics) {
         items);
 }
 
-Markup statistics_sections(const ClassStatistics& statistics) {
+Markup score_histogram(const ClassStatistics& statistics) {
     constexpr double full_percent = 100;
+    return histogram("Scores", "Students by percentage; each bar starts at its label.", statistics.percents,
+                     full_percent);
+}
+
+Markup speed_histogram(const PartStatistics& part) {
     constexpr double reference_ratio = 1;
-    const Markup scores =
-        histogram("Scores", "Students by percentage; each bar starts at its label.", statistics.percents, full_percent);
-    const Markup speeds = histogram("Speed", "Correct solutions by their share of the reference's speed.",
-                                    statistics.ratios, reference_ratio);
-    Markup sections = markup("<div class=\"columns\">{}{}</div>\n", scores, speeds);
-    sections += markup("<div class=\"columns\">{}<section>{}{}</section>\n</div>\n", case_rates(statistics),
-                       mistake_list(statistics), same_code_list(statistics));
+    return histogram("Speed", "Correct solutions by their share of the reference's speed.", part.ratios,
+                     reference_ratio);
+}
+
+Markup cases_and_mistakes(const PartStatistics& part) {
+    return markup("<div class=\"columns\">{}<section>{}{}</section>\n</div>\n", case_rates(part), mistake_list(part),
+                  same_code_list(part));
+}
+
+/// For a lab of one part.
+Markup statistics_sections(const ClassStatistics& statistics) {
+    if (statistics.parts.empty()) return {};
+    const PartStatistics& part = statistics.parts.front();
+    return markup("<div class=\"columns\">{}{}</div>\n{}", score_histogram(statistics), speed_histogram(part),
+                  cases_and_mistakes(part));
+}
+
+Markup lab_overview(const Gradebook& book, const ClassStatistics& statistics) {
+    Markup rows;
+    for (std::size_t at = 0; at < statistics.parts.size(); ++at) {
+        const PartStatistics& part = statistics.parts[at];
+        rows += markup("<tr><td><a href=\"#part{}\">{}</a><td class=\"number\">{} points<td>{}\n", at + 1, part.name,
+                       points_text(book.lab().worth(book.parts()[at].assignment)), tallies_text(part.statuses));
+    }
+    return markup("<div class=\"columns\">{}<section><h2>Parts</h2><table>\n{}</table></section></div>\n",
+                  score_histogram(statistics), rows);
+}
+
+Markup statistics_of_parts(const Gradebook& book, const ClassStatistics& statistics) {
+    Markup sections;
+    for (std::size_t at = 0; at < statistics.parts.size(); ++at) {
+        const PartStatistics& part = statistics.parts[at];
+        sections += part_banner(static_cast<int>(at) + 1, part.name + ": " + book.parts()[at].assignment.title);
+        sections += markup("<p class=\"dim\">{}</p>\n<div class=\"columns\">{}</div>\n{}", tallies_text(part.statuses),
+                           speed_histogram(part), cases_and_mistakes(part));
+    }
     return sections;
 }
 
 std::string notes_on(const Grade& grade) {
     const Student& student = *grade.student;
     std::vector<std::string> notes;
-    if (const Finding* error = grade.first_error()) {
-        const bool is_stub = student.state == SubmissionState::stub;
-        notes.push_back(is_stub ? words_for(student.state) : std::string(name_of(error->kind)));
+    for (const PartGrade& part : grade.parts) {
+        const Finding* error = part.first_error();
+        if (error == nullptr) continue;
+        const SubmissionState state = part.work->state;
+        const std::string note = state == SubmissionState::stub ? words_for(state) : std::string(name_of(error->kind));
+        notes.push_back(grade.has_several_parts() ? part.name() + ": " + note : note);
     }
     if (grade.minutes_late > 0) notes.push_back("late, -" + points_text(grade.late_penalty));
     if (grade.minutes_late == 0 && student.marked_late) notes.emplace_back("marked late");
     if (grade.adjustment.due) notes.emplace_back("extension");
-    if (student.chosen_by_staff) notes.emplace_back("file chosen by staff");
+    if (student.has_staffs_choice()) notes.emplace_back("file chosen by staff");
     if (grade.adjustment.override_score) notes.push_back("override: " + grade.adjustment.reason);
     return join(notes, "; ");
 }
 
-Markup speed_cells(const Grade& grade) {
-    const Result* result = grade.scored_result();
+Markup cells_of_only_part(const PartGrade& part, bool timed) {
+    const Result* result = part.scored_result();
+    const std::string correctness = result != nullptr ? points_text(part.scale * result->correctness.score) : "";
+    Markup cells = markup(R"(<td class="number wide">{})", correctness);
+    if (!timed) return cells;
     std::string points;
-    if (result != nullptr && !result->speed_obstacle) points = points_text(result->speed.score);
+    if (result != nullptr && !result->speed_obstacle) points = points_text(part.scale * result->speed.score);
     std::string ratio;
-    if (grade.counted_ratio()) ratio = fmt::format("{:.3f}", *grade.counted_ratio());
-    return markup(R"(<td class="number wide">{}<td class="number wide">{})", points, ratio);
+    if (part.counted_ratio()) ratio = fmt::format("{:.3f}", *part.counted_ratio());
+    return cells += markup(R"(<td class="number wide">{}<td class="number wide">{})", points, ratio);
+}
+
+Markup cell_of_part(const PartGrade& part) {
+    const std::string status(name_of(part.status()));
+    if (part.scored_result() == nullptr) return markup(R"(<td class="number wide">{})", badge(status));
+    return markup(R"(<td class="number wide"><span class="badge {}">{}</span>)", status, points_text(*part.score));
 }
 
 Markup student_row(const Grade& grade, bool timed) {
     const Student& student = *grade.student;
-    const Result* result = grade.scored_result();
     const std::string score = grade.score ? points_text(*grade.score) + "/" + points_text(grade.max_score) : "";
-    const std::string correctness = result != nullptr ? points_text(result->correctness.score) : "";
-    Markup row =
-        markup("<tr><td>{}<td>{}<td>{}", link_to(student, student.id), student.name, badge(name_of(grade.status())));
-    row += markup(R"(<td class="number">{}<td class="number wide">{})", score, correctness);
-    if (timed) row += speed_cells(grade);
+    Markup row = markup(R"(<tr><td>{}<td>{}<td>{}<td class="number">{})", link_to(student, student.id), student.name,
+                        badge(name_of(grade.status())), score);
+    for (const PartGrade& part : grade.parts)
+        row += grade.has_several_parts() ? cell_of_part(part) : cells_of_only_part(part, timed);
     row += markup("<td class=\"wide dim\">{}\n", notes_on(grade));
     return row;
 }
 
-Markup column_head(const char* title, const char* classes = "") {
+Markup column_head(std::string_view title, const char* classes = "") {
     return markup("<th class=\"{}\"><button>{}</button>", classes, title);
 }
 
-Markup student_table(const std::vector<Grade>& grades, bool timed) {
+Markup student_table(const Gradebook& book, const std::vector<Grade>& grades, bool timed) {
     Markup heads;
     for (const char* title : {"Id", "Name", "Verdict"}) heads += column_head(title);
     heads += column_head("Grade", "number");
-    heads += column_head("Correctness", "number wide");
-    if (timed) {
-        heads += column_head("Speed", "number wide");
-        heads += column_head("Ratio", "number wide");
+    std::vector<std::string> details = book.lab().part_names();
+    if (details.size() == 1) {
+        details = {"Correctness"};
+        if (timed) details.insert(details.end(), {"Speed", "Ratio"});
     }
+    for (const std::string& title : details) heads += column_head(title, "number wide");
     heads += column_head("Notes", "wide");
     Markup rows;
     for (const Grade& grade : grades) rows += student_row(grade, timed);
@@ -237,12 +286,12 @@ Markup student_table(const std::vector<Grade>& grades, bool timed) {
 
 Markup file_table(const ClassList& list) {
     Markup rows;
-    const auto add = [&](const FileFate& file, const std::string& id) {
-        rows += markup("<tr><td>{}<td>{}<td>{}\n", file.path, id, words_for(file));
+    const auto add = [&](const FileFate& file, const Student& owner) {
+        rows += markup("<tr><td>{}<td>{}<td>{}\n", file.path, owner.id, words_for(file, owner));
     };
-    for (const FileFate& file : list.strays) add(file, "");
+    for (const FileFate& file : list.strays) add(file, {});
     for (const Student& student : list.students) {
-        for (const FileFate& file : student.files) add(file, student.id);
+        for (const FileFate& file : student.files) add(file, student);
     }
     return markup(
         "<h2>Files</h2>\n<details><summary>What became of each file in {}</summary><div class=\"scroll\"><table>\n{}"
@@ -265,8 +314,14 @@ std::string class_page(const Gradebook& book, const std::vector<Grade>& grades) 
                        counted(statistics.lacking, "grade") + (statistics.lacking == 1 ? " is" : " are"));
     }
     page += attention_list(book, grades);
-    page += statistics_sections(statistics);
-    page += student_table(grades, timed);
+    if (book.parts().size() == 1) {
+        page += statistics_sections(statistics);
+        page += student_table(book, grades, timed);
+    } else {
+        page += lab_overview(book, statistics);
+        page += student_table(book, grades, timed);
+        page += statistics_of_parts(book, statistics);
+    }
     page += file_table(book.list());
     return html_page(book.title() + ": the class", page, {result_page_style, student_table_script});
 }

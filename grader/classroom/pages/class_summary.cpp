@@ -14,54 +14,59 @@
 namespace kgrade {
 namespace {
 
-void put_summary_line(Page& page, const char* label, const std::string& text) {
+/// For the parts of a lab, `indent` sets the line under the part's own.
+void put_summary_line(Page& page, const char* label, const std::string& text, std::size_t indent = 0) {
     constexpr std::size_t text_column = 11;
-    page.put(label).tab(text_column).line(text);
+    page.put(std::string(indent, ' ') + label).tab(indent + text_column).line(text);
 }
 
-void put_tallies(Page& page, const Gradebook& book, std::size_t students, const ClassStatistics& statistics) {
-    std::vector<std::string> tallies;
-    for (const StatusTally& tally : status_tallies) {
-        const int count = statistics.count(tally.status);
-        if (count > 0) tallies.push_back(fmt::format("{} {}", count, tally.label));
-    }
-    page.put(book.assignment().name + ": " + counted(students, "student"), Ink::bold).line("; " + join(tallies, ", "));
+void put_scores(Page& page, const std::vector<double>& percents) {
+    if (percents.empty()) return;
+    put_summary_line(
+        page, "Scores",
+        fmt::format("median {:.0f}%, from {:.0f}% to {:.0f}%", median_of(percents), percents.front(), percents.back()));
 }
 
-void put_spreads(Page& page, const Gradebook& book, const ClassStatistics& statistics) {
-    const std::vector<double>& percents = statistics.percents;
-    if (!percents.empty()) {
-        put_summary_line(page, "Scores",
-                         fmt::format("median {:.0f}%, from {:.0f}% to {:.0f}%", median_of(percents), percents.front(),
-                                     percents.back()));
-    }
-    const std::vector<double>& ratios = statistics.ratios;
-    if (!ratios.empty()) {
-        put_summary_line(page, "Speed",
-                         fmt::format("median {:.3f} of the reference's, from {:.3f} to {:.3f}", median_of(ratios),
-                                     ratios.front(), ratios.back()));
-    }
-    if (book.folder().card().empty() && book.assignment().points.speed > 0) {
+void put_lack_of_speed(Page& page, const Gradebook& book) {
+    const auto has_speed = [](const PartRules& part) { return part.assignment.points.speed > 0; };
+    if (book.folder().card().empty() && std::ranges::any_of(book.parts(), has_speed))
         put_summary_line(page, "Speed", "not measured; the same command on the grading GPU adds it");
-    }
 }
 
-void put_mistakes(Page& page, const ClassStatistics& statistics) {
+void put_ratios(Page& page, const std::vector<double>& ratios, std::size_t indent) {
+    if (ratios.empty()) return;
+    put_summary_line(page, "Speed",
+                     fmt::format("median {:.3f} of the reference's, from {:.3f} to {:.3f}", median_of(ratios),
+                                 ratios.front(), ratios.back()),
+                     indent);
+}
+
+void put_mistakes(Page& page, const PartStatistics& statistics, std::size_t indent) {
     constexpr std::size_t most_mistakes = 4;
     std::vector<std::string> mistakes;
     for (const Mistake& mistake : statistics.mistakes) {
         if (mistakes.size() == most_mistakes) break;
-        mistakes.push_back(fmt::format("{} {}", mistake.students.size(), name_of(mistake.kind)));
+        mistakes.push_back(fmt::format("{} {}", mistake.students.size(), name_of(mistake.example->kind)));
     }
-    if (!mistakes.empty()) put_summary_line(page, "Mistakes", join(mistakes, ", "));
+    if (!mistakes.empty()) put_summary_line(page, "Mistakes", join(mistakes, ", "), indent);
 }
 
-void put_same_code(Page& page, const ClassStatistics& statistics) {
+void put_same_code(Page& page, const PartStatistics& statistics, std::size_t indent) {
     std::size_t alike = 0;
     for (const SameCode& code : statistics.same_code) alike += code.students.size();
     if (alike == 0) return;
     put_summary_line(page, "Alike",
-                     counted(alike, "submission") + " with the device code of another, or of a course file");
+                     counted(alike, "submission") + " with the device code of another, or of a course file", indent);
+}
+
+void put_parts(Page& page, const std::vector<PartStatistics>& parts) {
+    const std::size_t indent = parts.size() > 1 ? 2 : 0;
+    for (const PartStatistics& part : parts) {
+        if (parts.size() > 1) page.gap().put(part.name, Ink::bold).line(": " + tallies_text(part.statuses));
+        put_ratios(page, part.ratios, indent);
+        put_mistakes(page, part, indent);
+        put_same_code(page, part, indent);
+    }
 }
 
 void put_concerns(Page& page, const std::vector<Grade>& grades) {
@@ -87,6 +92,15 @@ void put_concerns(Page& page, const std::vector<Grade>& grades) {
 
 }  // namespace
 
+std::string tallies_text(const std::map<GradeStatus, int>& statuses) {
+    std::vector<std::string> tallies;
+    for (const StatusTally& tally : status_tallies) {
+        if (statuses.contains(tally.status))
+            tallies.push_back(fmt::format("{} {}", statuses.at(tally.status), tally.label));
+    }
+    return join(tallies, ", ");
+}
+
 std::string short_path(const fs::path& path) {
     std::error_code gone;
     const fs::path here = fs::current_path(gone);
@@ -97,10 +111,11 @@ std::string short_path(const fs::path& path) {
 std::string class_summary(const Gradebook& book, const std::vector<Grade>& grades, bool colour) {
     const ClassStatistics statistics(grades);
     Page page(colour);
-    put_tallies(page, book, grades.size(), statistics);
-    put_spreads(page, book, statistics);
-    put_mistakes(page, statistics);
-    put_same_code(page, statistics);
+    page.put(book.lab().name + ": " + counted(grades.size(), "student"), Ink::bold);
+    page.line("; " + tallies_text(statistics.statuses));
+    put_scores(page, statistics.percents);
+    put_lack_of_speed(page, book);
+    put_parts(page, statistics.parts);
     put_concerns(page, grades);
     // Not through the Page, which would cut a long path.
     return page.gap().text() + printable(fmt::format("Report: {}\n", short_path(book.folder().root() / "index.html")));

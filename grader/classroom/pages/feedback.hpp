@@ -2,6 +2,8 @@
 #pragma once
 
 #include "classroom/grades/gradebook.hpp"
+#include "classroom/words/words.hpp"
+#include "report/markup.hpp"
 #include "system/page.hpp"
 
 namespace kgrade {
@@ -12,13 +14,19 @@ std::string feedback_html(const Gradebook& book, const Grade& grade);
 /// "Ana Example (4410)", or the id alone.
 std::string full_name(const Student& student);
 std::string words_of_question(const Question& question);
-/// For a student with no result: why there is none.
-std::string why_no_result(const Student& student);
+/// For a part with no result: why there is none.
+std::string why_no_result(const Grade& grade, const PartGrade& part);
+/// "scan: Prefix sums".
+std::string part_heading(const PartGrade& part);
+/// What starts a part's section of a page. Its anchor is "part1" for the first.
+Markup part_banner(int number, const std::string& heading);
+/// "Its 100 points count as 25 of the lab's."
+std::string words_of_weight(const PartGrade& part);
 
 /// Where the text starts, after the label, in each of a grade's lines.
 constexpr std::size_t grade_text_column = 13;
 
-/// How the grade adds up.
-void put_grade_lines(Page& page, const Gradebook& book, const Grade& grade);
+void put_grade_lines(Page& page, const std::vector<GradeLine>& lines);
+void put_underlined(Page& page, const std::string& heading);
 
 }  // namespace kgrade

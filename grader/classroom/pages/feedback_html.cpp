@@ -6,28 +6,66 @@
 #include "report/result_html.hpp"
 
 namespace kgrade {
+namespace {
+
+Markup where_it_ran(const PartGrade& part) {
+    if (!part.record) return {};
+    const Result& result = part.record->result;
+    return markup("<p class=\"dim\">{}, on the {}, with CUDA {}</p>\n", part.work->file, device_text(result),
+                  result.toolkit);
+}
+
+/// The first lines link to the sections of that many parts.
+Markup sum_table(const std::vector<GradeLine>& lines, std::size_t linked = 0) {
+    if (lines.empty()) return {};
+    Markup rows;
+    for (std::size_t at = 0; at < lines.size(); ++at) {
+        const GradeLine& line = lines[at];
+        const Markup label = markup(at < linked ? R"(<a href="#part{1}">{0}</a>)" : "{0}", line.label, at + 1);
+        rows += markup("<tr><th>{}<td>{}\n", label, markup(line.is_total ? "<b>{}</b>" : "{}", line.text));
+    }
+    return markup("<table class=\"sum\">\n{}</table>\n", rows);
+}
+
+Markup part_report(const Gradebook& book, const Grade& grade, const PartGrade& part) {
+    if (!part.record) return markup("<p>{}</p>\n", why_no_result(grade, part));
+    Markup report;
+    if (part.question) report += markup("<p>{}</p>\n", words_of_question(*part.question));
+    const Submission source = part.lost_source() ? Submission() : book.folder().source_of(*grade.student, part.name());
+    report += result_html(ResultView(for_student(part.record->result)), source);
+    return report;
+}
+
+Markup part_sections(const Gradebook& book, const Grade& grade) {
+    Markup sections;
+    int number = 0;
+    for (const PartGrade& part : grade.parts) {
+        sections += part_banner(++number, part_heading(part));
+        sections += markup("<p>{} &middot; {}</p>\n{}{}{}", badge(name_of(part.status())), words_of_weight(part),
+                           where_it_ran(part), sum_table(result_lines(part)), part_report(book, grade, part));
+    }
+    return sections;
+}
+
+}  // namespace
+
+Markup part_banner(int number, const std::string& heading) {
+    return markup(
+        "<h1 id=\"part{}\" style=\"font-size:1.35rem;margin-top:3rem;padding-top:1rem;border-top:2px solid "
+        "var(--rule)\">{}</h1>\n",
+        number, heading);
+}
 
 std::string feedback_html(const Gradebook& book, const Grade& grade) {
     const Student& student = *grade.student;
     Markup page = markup("<h1>{}</h1>\n<p>{} &middot; {}</p>\n", book.title(), full_name(student),
                          badge(name_of(grade.status())));
-    if (grade.record) {
-        const Result& result = grade.record->result;
-        page += markup("<p class=\"dim\">{}, on the {}, with CUDA {}</p>\n", student.file, device_text(result),
-                       result.toolkit);
-    }
-    Markup rows;
-    for (const GradeLine& line : grade_lines(grade, book.policy())) {
-        const Markup text = markup(line.is_total ? "<b>{}</b>" : "{}", line.text);
-        rows += markup("<tr><th>{}<td>{}\n", line.label, text);
-    }
-    page += markup("<table class=\"sum\">\n{}</table>\n", rows);
-    if (grade.record) {
-        if (grade.question) page += markup("<p>{}</p>\n", words_of_question(*grade.question));
-        const Submission source = grade.lost_source() ? Submission() : book.folder().source_of(student);
-        page += result_html(ResultView(for_student(grade.record->result)), source);
+    const std::vector<GradeLine> lines = grade_lines(grade, book.policy());
+    if (grade.has_several_parts()) {
+        page += markup("{}{}", sum_table(lines, grade.parts.size()), part_sections(book, grade));
     } else {
-        page += markup("<p>{}</p>\n", why_no_result(student));
+        const PartGrade& part = grade.parts.front();
+        page += markup("{}{}{}", where_it_ran(part), sum_table(lines), part_report(book, grade, part));
     }
     return html_page(book.title() + ": " + full_name(student), page, {result_page_style});
 }

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <array>
 #include <map>
 
 #include "classroom/words/words.hpp"
@@ -14,7 +15,7 @@
 namespace kgrade {
 namespace {
 
-/// In the order of the columns. The marks follow them.
+/// In the order of the columns. The marks follow them, and then each of several parts.
 struct GradeRow {
     std::string id;
     std::string name;
@@ -39,6 +40,53 @@ struct GradeRow {
     }
 };
 
+/// In the lab's points. Each is empty unless every part that was handed in has it.
+void fill_in_sums(GradeRow& row, const Grade& grade) {
+    if (!grade.sum_of_parts()) return;
+    double correctness = 0;
+    double speed = 0;
+    bool has_speed = true;
+    for (const PartGrade& part : grade.parts) {
+        const Result* result = part.scored_result();
+        if (result == nullptr) continue;
+        correctness += part.scale * result->correctness.score;
+        speed += part.scale * result->speed.score;
+        if (result->speed_obstacle) has_speed = false;
+    }
+    row.correctness = points_text(correctness);
+    if (has_speed) row.speed = points_text(speed);
+}
+
+std::string ratio_cell(const PartGrade& part) { return part.counted_ratio() ? ratio_text(*part.counted_ratio()) : ""; }
+
+std::string finding_cell(const PartGrade& part) {
+    const Finding* error = part.first_error();
+    return error == nullptr ? "" : std::string(name_of(error->kind));
+}
+
+void fill_in_files(GradeRow& row, const Grade& grade) {
+    std::vector<std::string> files;
+    std::vector<std::string> findings;
+    for (const PartGrade& part : grade.parts) {
+        if (!part.work->file.empty()) files.push_back(part.work->file);
+        if (part.first_error() != nullptr) findings.push_back(finding_cell(part));
+    }
+    row.file = join(files, "; ");
+    row.finding = join(findings, "; ");
+    if (!grade.has_several_parts()) row.ratio = ratio_cell(grade.parts.front());
+}
+
+constexpr std::array part_columns{"verdict", "score", "max_score", "ratio", "file", "finding"};
+
+std::array<std::string, part_columns.size()> cells_of(const PartGrade& part) {
+    return {std::string(name_of(part.status())),
+            part.score ? points_text(*part.score) : "",
+            points_text(part.max_score),
+            ratio_cell(part),
+            part.work->file,
+            finding_cell(part)};
+}
+
 GradeRow row_of(const Grade& grade) {
     const Student& student = *grade.student;
     GradeRow row{.id = student.id,
@@ -46,21 +94,14 @@ GradeRow row_of(const Grade& grade) {
                  .verdict = std::string(name_of(grade.status())),
                  .max_score = points_text(grade.max_score),
                  .complete = "no",
-                 .outcome = words_for(student.state),
-                 .reason = grade.adjustment.reason,
-                 .file = student.file};
+                 .outcome = outcome_text(grade),
+                 .reason = grade.adjustment.reason};
     if (grade.score) row.score = points_text(*grade.score);
     if (grade.score && !grade.lacks.any()) row.complete = "yes";
-    if (grade.question) row.outcome = words_for(SubmissionState::undecided);
-    if (grade.status() == GradeStatus::not_graded) row.outcome = words_for(grade.status());
-    if (const Result* result = grade.scored_result()) {
-        row.correctness = points_text(result->correctness.score);
-        if (!result->speed_obstacle) row.speed = points_text(result->speed.score);
-    }
-    if (const std::optional<double> ratio = grade.counted_ratio()) row.ratio = ratio_text(*ratio);
+    fill_in_sums(row, grade);
+    fill_in_files(row, grade);
     if (grade.minutes_late > 0) row.late_penalty = points_text(grade.late_penalty);
     if (grade.adjustment.override_score) row.override_score = points_text(*grade.adjustment.override_score);
-    if (const Finding* error = grade.first_error()) row.finding = name_of(error->kind);
     std::vector<std::string> concerns;
     concerns.reserve(grade.concerns.size());
     for (const Concern& concern : grade.concerns) concerns.push_back(words_for(concern));
@@ -114,12 +155,20 @@ std::string grades_csv(const Gradebook& book, const std::vector<Grade>& grades) 
                                     "outcome", "correctness", "speed",   "ratio",    "late_penalty", "override",
                                     "reason",  "file",        "finding", "attention"};
     for (const MarkRule& mark : marks) header.push_back(mark.name);
+    const bool has_several_parts = book.parts().size() > 1;
+    for (const PartRules& part : book.parts()) {
+        if (!has_several_parts) break;
+        for (const char* column : part_columns) header.push_back(part.assignment.name + "." + column);
+    }
     std::string text = inert_line(header);
     for (const Grade& grade : grades) {
         std::vector<std::string> cells = row_of(grade).cells();
         for (const MarkRule& mark : marks) {
             const auto given = grade.adjustment.marks.find(mark.name);
             cells.push_back(given == grade.adjustment.marks.end() ? "" : points_text(given->second));
+        }
+        for (const PartGrade& part : grade.parts) {
+            if (has_several_parts) std::ranges::move(cells_of(part), std::back_inserter(cells));
         }
         text += inert_line(cells);
     }
@@ -151,11 +200,9 @@ std::vector<std::string> notices_of_adjustments(const Gradebook& book, const std
     std::vector<std::string> lapsed;
     std::vector<std::string> rescaled;
     std::vector<std::string> beside_partial_grades;
-    const bool some_are_partial = std::any_of(grades.begin(), grades.end(), [&](const Grade& grade) {
-        const Result* result = grade.scored_result();
-        const Points& points = book.assignment().points;
-        const bool lacks_points = result != nullptr && result->max_score < points.correctness + points.speed;
-        return lacks_points || !grade.lacks.marks.empty();
+    const bool some_are_partial = std::any_of(grades.begin(), grades.end(), [](const Grade& grade) {
+        const auto lacks_points = [](const PartGrade& part) { return part.score && part.max_score < part.worth(); };
+        return std::ranges::any_of(grade.parts, lacks_points) || !grade.lacks.marks.empty();
     });
     for (const Grade& grade : grades) {
         const std::string& id = grade.student->id;

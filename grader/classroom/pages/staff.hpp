@@ -3,6 +3,7 @@
 
 #include <array>
 #include <filesystem>
+#include <map>
 #include <string>
 #include <vector>
 
@@ -17,8 +18,8 @@ std::string class_summary(const Gradebook& book, const std::vector<Grade>& grade
 /// One student's grade, result, files, history and source.
 std::string student_dossier(const Gradebook& book, const Student& student, bool colour);
 
-/// The command that settles an undecided student.
-std::string decision_command(const Gradebook& book, const Student& student);
+/// The command that settles an undecided part. `part` is empty where the lab has only one.
+std::string decision_command(const Gradebook& book, const Student& student, const std::string& part);
 
 /// From the working folder, if it lies under it.
 std::string short_path(const std::filesystem::path& path);
@@ -35,5 +36,8 @@ constexpr std::array<StatusTally, 5> status_tallies{{
     {GradeStatus::needs_decision, "to decide"},
     {GradeStatus::missing, "missing"},
 }};
+
+/// "3 pass, 1 missing".
+std::string tallies_text(const std::map<GradeStatus, int>& statuses);
 
 }  // namespace kgrade

@@ -25,9 +25,9 @@ std::string host_name() {
 }
 
 /// Where a submission could find other students' work.
-std::vector<fs::path> students_paths(const ResultFolder& folder) {
+std::vector<fs::path> students_paths(const ClassList& list, const ResultFolder& folder) {
     std::set<fs::path> paths{folder.root()};
-    for (const Student& student : folder.class_list().students) {
+    for (const Student& student : list.students) {
         if (!student.origin.empty()) paths.insert(student.origin);
     }
     return {paths.begin(), paths.end()};
@@ -81,6 +81,25 @@ KnownCode prepare_judge(SubmissionJudge& judge, std::size_t jobs) {
     return known;
 }
 
+void grade_part(SubmissionJudge& judge, const PartOrder& wanted, const ResultFolder& folder,
+                const RunSettings& settings) {
+    const Hardware& hardware = judge.hardware();
+    RerunCriteria criteria = criteria_here(judge, settings);
+    if (criteria.can_time) {
+        if (settings.change_card) folder.forget_card();
+        folder.claim_card(hardware.cards[0].name);
+    }
+    criteria.card = folder.card();
+
+    PipelineOrder order{.students = still_to_run(wanted, folder, criteria, settings).students};
+    if (order.students.empty()) return;
+    order.jobs = job_count(settings, hardware.cards.size());
+    fmt::print(stderr, "Grading with {} on {}.\n", counted(order.jobs, "job"), hardware_text(hardware));
+    order.known_code = prepare_judge(judge, order.jobs);
+    order.blank_record = {.host = host_name(), .run = settings.run, .conditions = criteria.conditions};
+    run_pipeline(judge, folder, order);
+}
+
 }  // namespace
 
 void require_confinement(bool unconfined, int landlock) {
@@ -90,25 +109,14 @@ void require_confinement(bool unconfined, int landlock) {
         "Grade on Linux 5.13 or later with Landlock on, or add --unconfined if you accept that");
 }
 
-void grade_here(const std::vector<Student>& students, const ResultFolder& folder, const Course& course,
-                const RunSettings& settings) {
+void grade_here(const std::vector<PartOrder>& orders, const ClassList& list, const ResultFolder& folder,
+                const Course& course, const RunSettings& settings) {
     require_confinement(settings.unconfined, landlock_version());
-    SubmissionJudge judge(course, folder.assignment(), parse_device_choice(settings.device), students_paths(folder));
-    const Hardware& hardware = judge.hardware();
-    RerunCriteria criteria = criteria_here(judge, settings);
-    if (criteria.can_time) {
-        if (settings.change_card) folder.forget_card();
-        folder.claim_card(hardware.cards[0].name);
+    const std::vector<fs::path> unreadable = students_paths(list, folder);
+    for (const PartOrder& order : orders) {
+        SubmissionJudge judge(course, order.part, parse_device_choice(settings.device), unreadable);
+        grade_part(judge, order, folder, settings);
     }
-    criteria.card = folder.card();
-
-    PipelineOrder order{.students = still_to_run(students, folder, criteria, settings)};
-    if (order.students.empty()) return;
-    order.jobs = job_count(settings, hardware.cards.size());
-    fmt::print(stderr, "Grading with {} on {}.\n", counted(order.jobs, "job"), hardware_text(hardware));
-    order.known_code = prepare_judge(judge, order.jobs);
-    order.blank_record = {.host = host_name(), .run = settings.run, .conditions = criteria.conditions};
-    run_pipeline(judge, folder, order);
 }
 
 }  // namespace kgrade

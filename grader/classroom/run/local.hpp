@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "classroom/folder/result_folder.hpp"
+#include "classroom/run/order.hpp"
 #include "classroom/run/run_settings.hpp"
 
 namespace kgrade {
@@ -11,8 +12,8 @@ namespace kgrade {
 /// Throws a MachineError where there is no Landlock, unless staff accept that.
 void require_confinement(bool unconfined, int landlock);
 
-/// Runs those who need it, and stores each result as it ends.
-void grade_here(const std::vector<Student>& students, const ResultFolder& folder, const Course& course,
-                const RunSettings& settings);
+/// Runs those who need it, a part at a time, and stores each result as it ends.
+void grade_here(const std::vector<PartOrder>& orders, const ClassList& list, const ResultFolder& folder,
+                const Course& course, const RunSettings& settings);
 
 }  // namespace kgrade

@@ -13,21 +13,22 @@
 namespace kgrade {
 namespace {
 
-std::optional<RunReason> why_run(const Student& student, const ResultFolder& folder, const RerunCriteria& criteria,
-                                 const RunSettings& settings) {
-    const std::vector<RunRecord> records = folder.history(student.id).records;
-    const std::optional<RunReason> reason = reason_to_run(records, student.source, criteria);
+std::optional<RunReason> why_run(const Student& student, const std::string& part, const ResultFolder& folder,
+                                 const RerunCriteria& criteria, const RunSettings& settings) {
+    const std::string& source = student.work_on(part).source;
+    const std::vector<RunRecord> records = folder.preview_history(student.id, part).records;
+    const std::optional<RunReason> reason = reason_to_run(records, source, criteria);
     if (reason || !settings.again) return reason;
     for (const RunRecord& record : records) {
-        if (record.run == settings.run && record.result.source_digest == student.source) return std::nullopt;
+        if (record.run == settings.run && record.result.source_digest == source) return std::nullopt;
     }
     return RunReason::on_request;
 }
 
 /// One that is damaged keeps nobody else from being run. The reports name it.
-bool has_sound_source(const Student& student, const ResultFolder& folder) {
+bool has_sound_source(const Student& student, const std::string& part, const ResultFolder& folder) {
     try {
-        static_cast<void>(folder.source_of(student));
+        static_cast<void>(folder.source_of(student, part));
         return true;
     } catch (const InputError&) {
         return false;
@@ -56,22 +57,23 @@ std::string toolchain_condition(const Toolchain& toolchain, const std::string& v
 
 std::string card_condition(const Card& card) { return digest_of({card_description(card)}).hex(); }
 
-std::vector<Student> still_to_run(const std::vector<Student>& students, const ResultFolder& folder,
-                                  const RerunCriteria& criteria, const RunSettings& settings) {
-    std::vector<Student> pending;
+PartOrder still_to_run(const PartOrder& order, const ResultFolder& folder, const RerunCriteria& criteria,
+                       const RunSettings& settings) {
+    PartOrder pending{.part = order.part};
     std::vector<RunReason> reasons;
     std::size_t up_to_date = 0;
-    for (const Student& student : students) {
-        if (student.source.empty()) continue;
-        if (const std::optional<RunReason> reason = why_run(student, folder, criteria, settings)) {
-            if (!has_sound_source(student, folder)) continue;
-            pending.push_back(student);
+    for (const Student* student : order.students) {
+        if (student->work_on(order.part).source.empty()) continue;
+        if (const std::optional<RunReason> reason = why_run(*student, order.part, folder, criteria, settings)) {
+            if (!has_sound_source(*student, order.part, folder)) continue;
+            pending.students.push_back(student);
             reasons.push_back(*reason);
         } else {
             ++up_to_date;
         }
     }
-    fmt::print(stderr, "{}.\n", pending_summary(reasons, up_to_date));
+    const std::string label = order.part == folder.lab() ? "" : order.part + ": ";
+    fmt::print(stderr, "{}{}.\n", label, pending_summary(reasons, up_to_date));
     return pending;
 }
 

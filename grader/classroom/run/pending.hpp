@@ -6,6 +6,7 @@
 
 #include "classroom/folder/rerun_criteria.hpp"
 #include "classroom/folder/result_folder.hpp"
+#include "classroom/run/order.hpp"
 #include "classroom/run/run_settings.hpp"
 #include "compile/toolchain.hpp"
 #include "device/card.hpp"
@@ -18,7 +19,7 @@ std::string toolchain_condition(const Toolchain& toolchain, const std::string& v
 std::string card_condition(const Card& card);
 
 /// Those who need running, after saying why on stderr. With `again` that is everyone whom this run has not yet done.
-std::vector<Student> still_to_run(const std::vector<Student>& students, const ResultFolder& folder,
-                                  const RerunCriteria& criteria, const RunSettings& settings);
+PartOrder still_to_run(const PartOrder& order, const ResultFolder& folder, const RerunCriteria& criteria,
+                       const RunSettings& settings);
 
 }  // namespace kgrade

@@ -56,7 +56,7 @@ private:
             const std::size_t place = next_student_++;
             if (place >= order_.students.size()) break;
             throw_if_interrupted();
-            Work work = begin(order_.students[place]);
+            Work work = begin(*order_.students[place]);
             if (cards_ == 0) {
                 finish(std::move(work), /*card=*/0);
             } else {
@@ -78,7 +78,7 @@ private:
 
     void write_records() {
         while (const std::optional<Work> work = for_writer_.take()) {
-            folder_.add(work->student->id, work->record);
+            folder_.add(work->student->id, judge_.assignment().name, work->record);
             progress_.advance();
         }
     }
@@ -86,7 +86,7 @@ private:
     [[nodiscard]] Work begin(const Student& student) const {
         Work work{.student = &student,
                   .record = order_.blank_record,
-                  .examination = judge_.begin(folder_.source_of(student))};
+                  .examination = judge_.begin(folder_.source_of(student, judge_.assignment().name))};
         const auto& program = work.examination.program;
         if (!program) return work;
         work.build_folder = program->folder;

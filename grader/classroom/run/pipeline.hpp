@@ -14,8 +14,8 @@ namespace kgrade {
 using KnownCode = std::map<std::string, std::string>;
 
 struct PipelineOrder {
-    std::vector<Student> students;
-    RunRecord blank_record;  ///< With the fields that are the same for everyone.
+    std::vector<const Student*> students;  ///< Their work on the judge's assignment is run.
+    RunRecord blank_record;                ///< With the fields that are the same for everyone.
     KnownCode known_code;
     std::size_t jobs = 1;
 };

@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <list>
+#include <numeric>
 #include <set>
 
 #include "classroom/folder/stored_forms.hpp"
@@ -16,6 +17,7 @@
 #include "sandbox/child.hpp"
 #include "system/arithmetic.hpp"
 #include "system/clock.hpp"
+#include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/progress.hpp"
 #include "system/text.hpp"
@@ -24,7 +26,7 @@
 namespace kgrade {
 namespace {
 
-constexpr std::size_t students_per_shard = 50;
+constexpr std::size_t submissions_per_shard = 50;
 
 fs::path job_folder(const ResultFolder& folder, const std::string& run) { return folder.jobs() / run; }
 
@@ -42,26 +44,32 @@ fs::path done_file(const ResultFolder& folder, const std::string& run, int shard
 /// The plan of a Slurm job that nobody has yet seen end.
 fs::path open_job_file(const ResultFolder& folder) { return folder.jobs() / "open"; }
 
-/// Counts the plan's students off as their records appear.
+const std::string& part_at(const ShardPlan& plan, std::size_t place, const ResultFolder& folder) {
+    return plan.parts.empty() ? folder.lab() : plan.parts.at(place);
+}
+
+/// Counts the plan's submissions off as their records appear.
 class ShardProgress {
 public:
     ShardProgress(const ResultFolder& folder, const ShardPlan& plan)
-        : folder_(folder), run_(plan.run), waiting_(plan.ids.begin(), plan.ids.end()), progress_(plan.ids.size()) {}
+        : folder_(folder), plan_(plan), waiting_(plan.ids.size()), progress_(plan.ids.size()) {
+        std::iota(waiting_.begin(), waiting_.end(), 0);
+    }
 
     void update(const std::string& remark = {}) {
-        const std::size_t arrived = std::erase_if(waiting_, [&](const std::string& id) { return has_record(id); });
+        const std::size_t arrived = std::erase_if(waiting_, [&](std::size_t place) { return has_record(place); });
         progress_.advance(arrived, remark);
     }
 
 private:
-    [[nodiscard]] bool has_record(const std::string& id) const {
-        const std::vector<RunRecord> records = folder_.history(id).records;
-        return std::any_of(records.begin(), records.end(), [&](const RunRecord& one) { return one.run == run_; });
+    [[nodiscard]] bool has_record(std::size_t place) const {
+        const RunHistory history = folder_.history(plan_.ids[place], part_at(plan_, place, folder_));
+        return std::ranges::count(history.records, plan_.run, &RunRecord::run) > 0;
     }
 
     const ResultFolder& folder_;
-    std::string run_;
-    std::set<std::string> waiting_;
+    const ShardPlan& plan_;
+    std::vector<std::size_t> waiting_;  ///< Places in the plan.
     Progress progress_;
 };
 
@@ -132,9 +140,9 @@ int report_unfinished_shards(const ResultFolder& folder, const ShardPlan& plan) 
 }
 
 /// A login node knows neither the nodes' cards nor, perhaps, their toolchain. Each shard decides again for itself.
-RerunCriteria criteria_on_nodes(const ResultFolder& folder, const Course& course, const RunSettings& settings) {
-    RerunCriteria criteria{.conditions = course_conditions(course, course.assignment(folder.assignment())),
-                           .card = folder.card()};
+RerunCriteria criteria_on_nodes(const ResultFolder& folder, const Course& course, const std::string& part,
+                                const RunSettings& settings) {
+    RerunCriteria criteria{.conditions = course_conditions(course, course.assignment(part)), .card = folder.card()};
     criteria.has_gpu = parse_device_choice(settings.device) != DeviceChoice::cpu;
     criteria.can_time = criteria.has_gpu && !criteria.conditions.reference.empty();
     if (!find_program("nvcc")) return criteria;
@@ -144,10 +152,37 @@ RerunCriteria criteria_on_nodes(const ResultFolder& folder, const Course& course
     return criteria;
 }
 
-int shard_count(const Cluster& cluster, std::size_t students) {
+/// What a shard holds the course to. For one part they are its own.
+Conditions conditions_of_lab(const Course& course, const std::string& lab) {
+    std::optional<Conditions> all;
+    for (const LabPart& part : Lab::open(course, lab).parts) {
+        Conditions one = course_conditions(course, course.assignment(part.name));
+        if (all) {
+            one.spec = digest_of({all->spec, one.spec}).hex();
+            one.datasets = digest_of({all->datasets, one.datasets}).hex();
+        }
+        all = one;
+    }
+    return all.value();
+}
+
+/// The shard's share of the plan, in which the submissions to each part stand together.
+std::vector<PartOrder> orders_of_shard(const ShardPlan& plan, int index, const ClassList& list,
+                                       const ResultFolder& folder) {
+    const StudentIndex by_id(list);
+    std::vector<PartOrder> orders;
+    for (std::size_t at = index; at < plan.ids.size(); at += plan.shards) {
+        const std::string& part = part_at(plan, at, folder);
+        if (orders.empty() || orders.back().part != part) orders.push_back({.part = part});
+        if (const Student* student = by_id.find(plan.ids[at])) orders.back().students.push_back(student);
+    }
+    return orders;
+}
+
+int shard_count(const Cluster& cluster, std::size_t submissions) {
     std::size_t wanted = cluster.shards;
-    if (wanted == 0) wanted = divide_up(students, students_per_shard);
-    return static_cast<int>(std::min(wanted, students));
+    if (wanted == 0) wanted = divide_up(submissions, submissions_per_shard);
+    return static_cast<int>(std::min(wanted, submissions));
 }
 
 /// It lacks only the shard's index.
@@ -158,7 +193,7 @@ std::string shard_command(const ResultFolder& folder, const std::string& run) {
 
 }  // namespace
 
-bool grade_on_cluster(const std::vector<Student>& students, const ResultFolder& folder, const Course& course,
+bool grade_on_cluster(const std::vector<PartOrder>& orders, const ResultFolder& folder, const Course& course,
                       const RunSettings& settings, const Cluster& cluster) {
     RunSettings resumed = settings;
     if (cluster.slurm && fs::exists(open_job_file(folder))) {
@@ -171,21 +206,26 @@ bool grade_on_cluster(const std::vector<Student>& students, const ResultFolder& 
     }
     if (settings.change_card) folder.forget_card();
 
-    const RerunCriteria criteria = criteria_on_nodes(folder, course, settings);
     ShardPlan plan{.run = settings.run,
-                   .conditions = criteria.conditions,
+                   .conditions = conditions_of_lab(course, folder.lab()),
                    .device = settings.device,
                    .jobs = settings.jobs,
                    .again = settings.again,
                    .unconfined = settings.unconfined};
-    for (const Student& student : still_to_run(students, folder, criteria, resumed)) plan.ids.push_back(student.id);
+    for (const PartOrder& order : orders) {
+        const RerunCriteria criteria = criteria_on_nodes(folder, course, order.part, settings);
+        for (const Student* student : still_to_run(order, folder, criteria, resumed).students) {
+            plan.ids.push_back(student->id);
+            plan.parts.push_back(order.part);
+        }
+    }
     if (plan.ids.empty()) return true;
     plan.shards = shard_count(cluster, plan.ids.size());
     replace_file(plan_file(folder, plan.run), to_stored(plan));
 
     const std::string command = shard_command(folder, plan.run);
     if (cluster.slurm) {
-        const std::string name = "kgrade-" + folder.assignment();
+        const std::string name = "kgrade-" + folder.lab();
         plan.slurm_job = submit_array(cluster, plan, job_folder(folder, plan.run), name, command);
         replace_file(open_job_file(folder), to_stored(plan));
         wait_for_slurm_job(folder, plan);
@@ -199,23 +239,17 @@ void grade_shard(const ResultFolder& folder, const std::string& run, int index, 
     const auto plan = read_stored<ShardPlan>(plan_file(folder, run), "Run `kgrade grade` again");
     const ClassList list = folder.class_list();
     const Course course = Course::open(list.course);
-    ResultFolder::require_binding(folder.root(), course, folder.assignment());
-    const Conditions conditions = course_conditions(course, course.assignment(folder.assignment()));
-    if (!conditions.same_cases(plan.conditions))
+    ResultFolder::require_binding(folder.root(), course, folder.lab());
+    if (!conditions_of_lab(course, folder.lab()).same_cases(plan.conditions))
         throw InputError("the assignment has changed since this job was submitted; run `kgrade grade` again");
 
-    const StudentIndex by_id(list);
-    std::vector<Student> students;
-    for (std::size_t at = index; at < plan.ids.size(); at += plan.shards) {
-        if (const Student* student = by_id.find(plan.ids[at])) students.push_back(*student);
-    }
     const RunSettings settings{.run = plan.run,
                                .version = version,
                                .device = plan.device,
                                .jobs = plan.jobs,
                                .again = plan.again,
                                .unconfined = plan.unconfined};
-    grade_here(students, folder, course, settings);
+    grade_here(orders_of_shard(plan, index, list, folder), list, folder, course, settings);
     replace_file(done_file(folder, run, index), "");
 }
 

@@ -51,9 +51,20 @@ std::string words_for(const FileFate& file) {
         case FileUse::not_source: return "not CUDA source";
         case FileUse::earlier_attempt: return "an earlier attempt";
         case FileUse::shared_header: return "a header for any file beside it that includes it";
+        case FileUse::staffs_copy: return "a copy of a file that the course supplies";
         case FileUse::refused: break;
     }
     return "refused: " + words_for(file.refusal.value_or(Refusal()));
+}
+
+std::string words_for(const FileFate& file, const Student& student) {
+    if (student.parts.size() < 2) return words_for(file);
+    std::vector<std::string> parts;
+    for (const auto& [part, work] : student.parts) {
+        if (work.path == file.path) parts.push_back(part);
+    }
+    if (parts.empty()) return words_for(file);
+    return words_for(file) + (file.use == FileUse::stub ? " of " : " as ") + join(parts, " and ");
 }
 
 std::string words_for(const Question& question) {
@@ -73,6 +84,10 @@ std::string words_for(const Question& question) {
             if (question.count > 1) others += " or " + counted(question.count - 1, "other file");
             return fmt::format("{} does not build by itself, and {} could be the one to grade", question.file, others);
         }
+        case Reason::only_staffs_files:
+            return fmt::format("every source, such as {}, is a file that the course supplies", question.file);
+        case Reason::unclear_part: return "no file named after this part has a solution, but another file may be it";
+        case Reason::no_part: return fmt::format("every source, such as {}, is for another assignment", question.file);
         case Reason::stored_words: break;
     }
     return question.text;

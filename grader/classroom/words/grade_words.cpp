@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "classroom/words/words.hpp"
 #include "report/view.hpp"
 #include "report/words.hpp"
@@ -33,35 +35,24 @@ std::string total_text(const Grade& grade) {
     return text;
 }
 
-}  // namespace
-
-std::string words_for(GradeStatus status) {
-    switch (status) {
-        case GradeStatus::pass: return "pass";
-        case GradeStatus::fail: return "fail";
-        case GradeStatus::not_graded: return "not graded";
-        case GradeStatus::needs_decision: return "needs decision";
-        case GradeStatus::missing: break;
-    }
-    return "missing";
-}
-
-std::string words_for(const LackingParts& lacks) {
-    std::vector<std::string> parts;
-    if (lacks.speed) parts.emplace_back("speed");
-    if (lacks.unjudged_cases) parts.emplace_back("cases that could not be judged");
-    parts.insert(parts.end(), lacks.marks.begin(), lacks.marks.end());
-    if (lacks.submission_time) parts.emplace_back("a submission time");
-    return join(parts, ", ");
-}
-
-std::string words_for(const Concern& concern) {
+std::string words_apart_from_part(const Concern& concern) {
     using Reason = Concern::Reason;
     constexpr const char* no_time =
         "has no submission time, so no late penalty applies; add one under `submitted` in adjustments.csv";
     switch (concern.reason) {
         case Reason::needs_decision: return "needs a decision: " + words_if_known(concern.question);
         case Reason::untouched_stub: return "handed in the untouched stub";
+        case Reason::part_missing: return "handed in nothing, and gets 0";
+        case Reason::part_only_in_earlier_upload:
+            return "gets 0, as only an earlier upload had it; to count that file, save it and give it with --only ID "
+                   "--file FILE";
+        case Reason::part_added_since:
+            return fmt::format("has no grade until {} is graded again, as the lab's parts have changed",
+                               concern.names.at(0));
+        case Reason::same_file_as_part: return "handed in a copy of their file for " + concern.names.at(0);
+        case Reason::named_for_another:
+            return fmt::format("was graded on {}, which seems to be for {}, an assignment with the same signature",
+                               concern.names.at(0), concern.names.at(1));
         case Reason::off_roster: return "is not on the roster";
         case Reason::may_be_anothers:
             return fmt::format(
@@ -103,6 +94,41 @@ std::string words_for(const Concern& concern) {
     return "has marks but no submission; give an override if they should count";
 }
 
+/// "42.5 of 50, pass".
+std::string part_text(const PartGrade& part) {
+    const bool is_stub = part.work->state == SubmissionState::stub;
+    std::string standing = is_stub ? words_for(SubmissionState::stub) : words_for(part.status());
+    if (!part.score) return standing;
+    return points_out_of(*part.score, part.max_score) + ", " + standing;
+}
+
+}  // namespace
+
+std::string words_for(GradeStatus status) {
+    switch (status) {
+        case GradeStatus::pass: return "pass";
+        case GradeStatus::fail: return "fail";
+        case GradeStatus::not_graded: return "not graded";
+        case GradeStatus::needs_decision: return "needs decision";
+        case GradeStatus::missing: break;
+    }
+    return "missing";
+}
+
+std::string words_for(const Lacking& lacks) {
+    std::vector<std::string> parts;
+    if (lacks.speed) parts.emplace_back("speed");
+    if (lacks.unjudged_cases) parts.emplace_back("cases that could not be judged");
+    parts.insert(parts.end(), lacks.marks.begin(), lacks.marks.end());
+    if (lacks.submission_time) parts.emplace_back("a submission time");
+    return join(parts, ", ");
+}
+
+std::string words_for(const Concern& concern) {
+    if (concern.part.empty()) return words_apart_from_part(concern);
+    return fmt::format("[{}] {}", concern.part, words_apart_from_part(concern));
+}
+
 std::string points_text(double points) {
     // Adding zero turns -0 into 0.
     return fmt::format("{:.10g}", in_hundredths(points) + 0.0);
@@ -117,11 +143,30 @@ std::string score_text(const Grade& grade) {
     return points_out_of(*grade.score, grade.max_score);
 }
 
+std::string outcome_text(const Grade& grade) {
+    const GradeStatus status = grade.status();
+    if (status == GradeStatus::needs_decision) return words_for(SubmissionState::undecided);
+    if (status == GradeStatus::not_graded || status == GradeStatus::missing) return words_for(status);
+    const auto has_work = [](const PartGrade& part) { return part.work->state == SubmissionState::submitted; };
+    return words_for(std::ranges::any_of(grade.parts, has_work) ? SubmissionState::submitted : SubmissionState::stub);
+}
+
+std::vector<GradeLine> result_lines(const PartGrade& part) {
+    const Result* result = part.scored_result();
+    if (result == nullptr) return {};
+    std::vector<GradeLine> lines{{"Correctness", subscore_text(result->correctness)}};
+    if (result->speed.max_score > 0) lines.push_back({"Speed", speed_text(*result)});
+    return lines;
+}
+
 std::vector<GradeLine> grade_lines(const Grade& grade, const Policy& policy) {
     std::vector<GradeLine> lines;
-    if (const Result* result = grade.scored_result()) {
-        lines.push_back({"Correctness", subscore_text(result->correctness)});
-        if (result->speed.max_score > 0) lines.push_back({"Speed", speed_text(*result)});
+    if (grade.has_several_parts()) {
+        for (const PartGrade& part : grade.parts) lines.push_back({part.name(), part_text(part)});
+    } else {
+        lines = result_lines(grade.parts.front());
+    }
+    if (grade.sum_of_parts()) {
         for (const MarkRule& mark : policy.marks) lines.push_back({mark.name, mark_text(grade, mark)});
     }
     if (grade.minutes_late > 0) lines.push_back({"Late", lateness_text(grade)});

@@ -22,12 +22,14 @@ std::string words_for(GradeStatus status);
 std::string words_for(const Refusal& refusal);
 /// What became of the file: "included", "refused: it is a link".
 std::string words_for(const FileFate& file);
+/// The same for one of a student's. In a lab of several parts it says which: "graded as scan".
+std::string words_for(const FileFate& file, const Student& student);
 /// "2 files could be the solution".
 std::string words_for(const Question& question);
 /// Follows a count: "new", "source changed".
 std::string words_for(RunReason reason);
 /// Completes "without ": "speed, report".
-std::string words_for(const LackingParts& lacks);
+std::string words_for(const Lacking& lacks);
 /// Follows the student's name: "is not on the roster".
 std::string words_for(const Concern& concern);
 
@@ -46,6 +48,11 @@ struct GradeLine {
     bool is_total = false;
 };
 
+/// For grades.csv: "graded", "untouched stub", "missing", "needs a decision" or "not graded".
+std::string outcome_text(const Grade& grade);
+
+/// How a part's own points add up. Empty if it has no score.
+std::vector<GradeLine> result_lines(const PartGrade& part);
 /// How a grade adds up, in words fit for the student.
 std::vector<GradeLine> grade_lines(const Grade& grade, const Policy& policy);
 

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdio>
 #include <optional>
 #include <set>
@@ -47,6 +48,10 @@ void refuse_clashing_options(const GradeRequest& request) {
         throw InputError("--partition, --account, --gres, --time and --sbatch need --slurm");
     if (cluster.shards > 0 && !cluster.is_used()) throw InputError("--shards needs --slurm or --launcher");
     if (!request.intake.file.empty() && !for_one_student) throw InputError("--file needs --only, to say whose it is");
+    if ((!request.intake.part.empty() || request.intake.is_missing) && !for_one_student)
+        throw InputError("--part and --missing need --only, to say whose work they are about");
+    if (request.intake.is_missing && !request.intake.file.empty())
+        throw InputError("give --file or --missing, not both");
     if (request.intake.replaces_roster && request.roster.empty()) throw InputError("--replace-roster needs --roster");
     const bool changes_class =
         request.intake.replaces_roster || !request.intake.matches.empty() || !request.intake.dropped.empty();
@@ -62,7 +67,7 @@ void add_implied_options(GradeRequest& request) {
     intake.source = request.source;
     if (!intake.only.empty()) {
         settings.again = true;
-        if (intake.file.empty() && is_cuda_name(request.source)) intake.file = request.source;
+        if (intake.file.empty() && !intake.is_missing && is_cuda_name(request.source)) intake.file = request.source;
     }
     // A node that was asked for a GPU and has none is a fault, not a reason to emulate.
     const DeviceChoice device = parse_device_choice(settings.device);
@@ -96,7 +101,7 @@ ClassInput read_class_input(const GradeRequest& request) {
 }
 
 /// It uses `input` up, so that what was unpacked is gone before anything runs.
-ClassList store_class(const GradeRequest& request, ClassInput input, const Course& course, const Assignment& assignment,
+ClassList store_class(const GradeRequest& request, ClassInput input, const Course& course, const Lab& lab,
                       const ResultFolder& folder) {
     RememberedRosters rosters;
     if (!request.intake.replaces_roster) rosters = RememberedRosters(folder, request.intake.encoding);
@@ -105,34 +110,52 @@ ClassList store_class(const GradeRequest& request, ClassInput input, const Cours
     IntakeOutcome outcome = take_in(request.intake, *input.download, rosters.together(), course, folder);
     print_for_staff(outcome.notices);
     ClassList list = std::move(outcome.list);
-    list.conditions = course_conditions(course, assignment);
+    list.conditions.clear();
+    for (const LabPart& part : lab.parts)
+        list.conditions[part.name] = course_conditions(course, course.assignment(part.name));
     rosters.save(folder);
-    replace_file(folder.spec_copy(), read_file(course.spec_file(assignment.name)));
+    folder.copy_specs(course, lab);
     folder.save(list);
     create_once(folder.policy_file(), blank_policy);
     create_once(folder.adjustments_file(), blank_adjustments(list));
     return list;
 }
 
-[[noreturn]] void refuse_empty_upload(const Student& student) {
+void require_something_to_grade(const Student& student, const std::vector<std::string>& parts) {
     std::string why = "they handed in nothing";
-    if (student.open_question) why = words_for(*student.open_question);
-    if (student.candidates.size() > 1) why += " (" + join(student.candidates, ", ") + ")";
+    for (const std::string& part : parts) {
+        const PartWork& work = student.work_on(part);
+        if (!work.source.empty()) return;
+        if (work.open_question) why = words_for(*work.open_question);
+        if (work.candidates.size() > 1) why += " (" + join(work.candidates, ", ") + ")";
+    }
     throw InputError(fmt::format("there is nothing to grade for {}: {}. Name a file with --file", student.id, why));
 }
 
-std::vector<Student> students_asked_for(const ClassList& list, const std::string& only) {
-    if (only.empty()) return list.students;
-    const Student& student = list.at(only);
-    if (student.source.empty()) refuse_empty_upload(student);
-    return {student};
+std::vector<PartOrder> work_asked_for(const ClassList& list, const Lab& lab, const IntakeRequest& request) {
+    if (request.is_missing) return {};
+    const std::vector<std::string> parts = request.part.empty() ? lab.part_names() : std::vector{request.part};
+    std::vector<const Student*> students;
+    if (request.only.empty()) {
+        for (const Student& student : list.students) students.push_back(&student);
+    } else {
+        students = {&list.at(request.only)};
+        require_something_to_grade(*students.front(), parts);
+    }
+    std::vector<PartOrder> orders;
+    orders.reserve(parts.size());
+    for (const std::string& part : parts) orders.push_back({part, students});
+    return orders;
 }
 
-bool machine_failed_any(const std::vector<Student>& students, const std::vector<Grade>& grades) {
-    std::set<std::string> ids;
-    for (const Student& student : students) ids.insert(student.id);
-    for (const Grade& grade : grades) {
-        if (grade.machine_failed() && ids.contains(grade.student->id)) return true;
+bool machine_failed_any(const std::vector<PartOrder>& orders, const std::vector<Grade>& grades) {
+    for (const PartOrder& order : orders) {
+        std::set<std::string> ids;
+        for (const Student* student : order.students) ids.insert(student->id);
+        const auto failed = [&](const PartGrade& part) { return part.name() == order.part && part.machine_failed(); };
+        for (const Grade& grade : grades) {
+            if (ids.contains(grade.student->id) && std::ranges::any_of(grade.parts, failed)) return true;
+        }
     }
     return false;
 }
@@ -142,28 +165,29 @@ int grade_class(GradeRequest request, const std::string& course_folder) {
     add_implied_options(request);
     if (!request.cluster.is_used()) require_confinement(request.settings.unconfined, landlock_version());
     const Course course = Course::locate(course_folder);
-    const Assignment assignment = course.assignment(course.choose_assignment(request.assignment, {request.source}));
+    const Lab lab = choose_lab(course, request.assignment, request.source);
+    request.intake.part = part_meant(request.intake, lab);
     ClassInput input = read_class_input(request);
 
-    const ResultFolder folder = ResultFolder::open_for(request.out, course, assignment.name);
+    const ResultFolder folder = ResultFolder::open_for(request.out, course, lab.name);
     const Descriptor turn = folder.take_turn();
-    const ClassList list = store_class(request, std::move(input), course, assignment, folder);
+    const ClassList list = store_class(request, std::move(input), course, lab, folder);
     // A slip in the policy or the adjustments shows now, and not after an hour's work.
-    print_for_staff(Gradebook(folder, course.root, request.intake.encoding).notices());
+    print_for_staff(Gradebook(folder, list, course.root, request.intake.encoding).notices());
 
-    const std::vector<Student> students = students_asked_for(list, request.intake.only);
+    const std::vector<PartOrder> orders = work_asked_for(list, lab, request.intake);
     bool finished = true;
     if (request.cluster.is_used()) {
-        finished = grade_on_cluster(students, folder, course, request.settings, request.cluster);
+        finished = grade_on_cluster(orders, folder, course, request.settings, request.cluster);
     } else {
-        grade_here(students, folder, course, request.settings);
+        grade_here(orders, list, folder, course, request.settings);
     }
 
-    const Gradebook book(folder, course.root, request.intake.encoding);
+    const Gradebook book(folder, list, course.root, request.intake.encoding);
     const Publication published = publish(book, stdout_takes_colour());
     print_for_staff(published.notices);
     fmt::print("{}", published.summary);
-    if (finished && !machine_failed_any(students, published.grades)) return exit_done;
+    if (finished && !machine_failed_any(orders, published.grades)) return exit_done;
     std::fflush(stdout);
     throw MachineError("some submissions could not be run. The same command tries them again");
 }
@@ -176,7 +200,7 @@ void add_grade_command(Options& program) {
     program.command("grade", "Grade a class; run again, it does only what is left or has changed")
         .text("SOURCE", request->source, "", "A course system's download, or a folder of files, folders or clones",
               Options::Need::required)
-        .text("-a,--assignment", request->assignment, "NAME", "The assignment")
+        .text("-a,--assignment", request->assignment, "NAME", "The assignment, or a lab of several")
         .text("--out", request->out, "DIR", "The result folder", Options::Need::required)
         .text("--roster", request->roster, "CSV", "The course system's export, or a table of ids; they add up")
         .flag("--replace-roster", request->intake.replaces_roster, "Forget the rosters that were given before")
@@ -186,6 +210,8 @@ void add_grade_command(Options& program) {
                 "Submissions to build at once; else one for each core")
         .text("--only", request->intake.only, "ID", "Regrade this student, and no other")
         .text("--file", request->intake.file, "FILE", "With --only: the file to grade, theirs or yours")
+        .text("--part", request->intake.part, "NAME", "With --only: the part of the lab that this is about")
+        .flag("--missing", request->intake.is_missing, "With --part: none of their files is for it")
         .list("--match", request->intake.matches, "UPLOAD=ID", "Say whose an upload is; once for each of a group")
         .list("--drop", request->intake.dropped, "ID", "Take this student's upload out of the class")
         .text("--student", request->intake.student, "ID", "All of SOURCE is this one student's")

@@ -26,8 +26,12 @@ int show(const ShowRequest& request, const std::string& course) {
         return exit_done;
     }
     const Grade grade = book.grade(student);
-    if (!grade.record) throw InputError(fmt::format("{} has no result ({})", student.id, name_of(grade.status())));
-    fmt::print("{}\n", to_json_line(grade.record->result));
+    std::string lines;
+    for (const PartGrade& part : grade.parts) {
+        if (part.record) lines += to_json_line(part.record->result) + "\n";
+    }
+    if (lines.empty()) throw InputError(fmt::format("{} has no result ({})", student.id, name_of(grade.status())));
+    fmt::print("{}", lines);
     return exit_done;
 }
 
@@ -38,7 +42,7 @@ void add_show_command(Options& program) {
     program.command("show", "Print one student's grade, result, history and source")
         .text("DIR", request->folder, "", "The result folder", Options::Need::required)
         .text("ID", request->id, "", "Their id, login, address or name", Options::Need::required)
-        .flag("--json", request->json, "Print the result alone, as `check --json` does")
+        .flag("--json", request->json, "Print each part's result alone, as `check --json` does")
         .encoding(request->encoding, "adjustments.csv")
         .action([request, &program] { return show(*request, program.course()); });
 }

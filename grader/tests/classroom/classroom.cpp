@@ -52,15 +52,15 @@ Ran Classroom::run(std::vector<std::string> arguments) const { return run_kgrade
 
 Ran Classroom::grade(const std::string& source, std::vector<std::string> options) const {
     options.insert(options.begin(),
-                   {"grade", source, "-a", "add", "--out", "results", "--device", on_gpu() ? "gpu" : "cpu"});
+                   {"grade", source, "-a", lab, "--out", "results", "--device", on_gpu() ? "gpu" : "cpu"});
     Ran ran = run(options);
     REQUIRE_MESSAGE(ran.status == 0, (ran.out + ran.err));
     return ran;
 }
 
 std::string Classroom::grade_line(const std::string& source) const {
-    return shell_quoted((helper_folder() / "kgrade").string()) + " grade " + source +
-           " -a add --out results --device cpu";
+    return shell_quoted((helper_folder() / "kgrade").string()) + " grade " + source + " -a " + lab +
+           " --out results --device cpu";
 }
 
 Ran Classroom::shell(const std::string& script) const {
@@ -99,12 +99,14 @@ std::string Classroom::attention_to(const std::string& id) const {
     return join(words, "; ");
 }
 
-RunRecord Classroom::passing(const std::string& id, double ratio) const {
-    const Assignment assignment = course().assignment("add");
+RunRecord Classroom::passing(const std::string& id, double ratio, const std::string& part) const {
+    const Assignment assignment = course().assignment(part);
     RunRecord record{.conditions = course_conditions(course(), assignment)};
     Result& result = record.result;
-    result.source_digest = folder().class_list().at(id).source;
-    result.file = folder().class_list().at(id).file;
+    const PartWork work = folder().class_list().at(id).work_on(part);
+    result.assignment = part;
+    result.source_digest = work.source;
+    result.file = work.file;
     result.device = DeviceKind::gpu;
     result.card = "Test Card";
     for (const Case& one : assignment.cases) {
@@ -123,8 +125,12 @@ RunRecord Classroom::passing(const std::string& id, double ratio) const {
 std::string outcomes(const ClassList& list) {
     std::vector<std::string> all;
     all.reserve(list.students.size());
-    for (const Student& one : list.students)
-        all.push_back(one.id + "=" + (one.state == SubmissionState::submitted ? one.file : words_for(one.state)));
+    for (const Student& one : list.students) {
+        std::vector<std::string> parts;
+        for (const auto& [part, work] : one.parts)
+            parts.push_back(work.state == SubmissionState::submitted ? work.file : words_for(work.state));
+        all.push_back(one.id + "=" + (one.is_missing() ? words_for(SubmissionState::missing) : join(parts, ",")));
+    }
     return join(all, " ");
 }
 

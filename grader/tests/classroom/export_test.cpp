@@ -18,8 +18,8 @@ struct GradedClass : Classroom {
     GradedClass() {
         write("in", {{"1.cu", right_add()}, {"2.cu", right_add("2")}, {"3.cu", right_add("3")}});
         take("in", "id,name\n1,Zoë Example\n2,Bo\n3,Cy\n4,Di\n");
-        folder().add("1", passing("1", 0.5));
-        folder().add("2", passing("2"));
+        folder().add("1", "add", passing("1", 0.5));
+        folder().add("2", "add", passing("2"));
     }
 
     [[nodiscard]] Export exported(Exporter exporter, const std::string& sheet, ExportRequest request = {}) const {
@@ -85,7 +85,7 @@ TEST_SUITE("class records") {
     }
 
     TEST_CASE_FIXTURE(GradedClass, "Gradescope's leaderboard has the ratio as grades.csv rounds it") {
-        folder().add("2", passing("2", 0.03125));
+        folder().add("2", "add", passing("2", 0.03125));
         const std::string results = exported(gradescope_results, {}).content;
         CHECK_CONTAINS(results, R"("leaderboard":[{"name":"Share of the reference's speed","value":0.5}])");
         CHECK_CONTAINS(results, R"("value":0.0312})");
@@ -95,7 +95,7 @@ TEST_SUITE("class records") {
         fs::remove_all(*this / "results");
         write("groups.zip", {{"Equipe Rouge_2_assignsubmission_file/kernel.cu", right_add()}});
         take("groups.zip");
-        folder().add("2", passing("2"));
+        folder().add("2", "add", passing("2"));
         const std::string sheet =
             "Tunniste,Koko nimi,Tila,Ryhmä,Arvosana,Enimmäisarvosana\n"
             "Osallistuja 1,Ana Example,x,Equipe Rouge,,10\n"

@@ -21,7 +21,7 @@ struct SmallClass : Classroom {
     SmallClass() {
         write("in", {{"ana.cu", right_add()}});
         take("in", "id,name,sid\nana,Ana,0042\nbo,Bo,0043\n");
-        folder().add("ana", passing("ana", 0.5));
+        folder().add("ana", "add", passing("ana", 0.5));
     }
 
     [[nodiscard]] std::string score(const std::string& id = "ana") const { return score_of(id); }
@@ -39,7 +39,8 @@ struct SmallClass : Classroom {
     }
 
     [[nodiscard]] std::optional<RunReason> reason(const RerunCriteria& now) const {
-        return reason_to_run(folder().history("ana").records, folder().class_list().at("ana").source, now);
+        return reason_to_run(folder().history("ana", "add").records,
+                             folder().class_list().at("ana").work_on("add").source, now);
     }
 };
 
@@ -110,13 +111,13 @@ TEST_SUITE("class records") {
         fs::remove_all(*this / "results/store/results");
         RunRecord record = passing("ana");
         record.result.device = DeviceKind::emulator;
-        folder().add("ana", record);
+        folder().add("ana", "add", record);
         RerunCriteria now{.conditions = record.conditions};
         now.conditions.emulated_card = card_condition(*card_named("H200"));
         CHECK_FALSE(reason(now).has_value());
 
         record.conditions.emulated_card = card_condition(*card_named("H100"));
-        folder().add("ana", record);
+        folder().add("ana", "add", record);
         CHECK(reason(now) == RunReason::emulated_card_changed);
         now.conditions = record.conditions;
         CHECK_FALSE(reason(now).has_value());
@@ -131,9 +132,9 @@ TEST_SUITE("class records") {
         SUBCASE("from the emulator") { record.result.device = DeviceKind::emulator; }
         SUBCASE("from a busy card") { record.result.speed_obstacle = {SpeedObstacle::Reason::card_busy}; }
         SUBCASE("from another model") { record.result.card = "Other Card"; }
-        folder().add("ana", record);
+        folder().add("ana", "add", record);
         CHECK(score() == "85 of 100");
-        folder().add("ana", passing("ana", 0.1));
+        folder().add("ana", "add", passing("ana", 0.1));
         CHECK(score() == "73 of 100");
     }
 
@@ -213,17 +214,17 @@ TEST_SUITE("class records") {
         RunRecord record = passing("ana");
         record.result.verdict = Verdict::not_graded;
         record.result.not_graded = NotGraded{.error = "cannot fork"};
-        folder().add("ana", record);
+        folder().add("ana", "add", record);
         CHECK(reason(criteria()) == RunReason::not_graded_before);
-        folder().add("ana", passing("ana"));
+        folder().add("ana", "add", passing("ana"));
         CHECK_FALSE(reason(criteria()).has_value());
 
         fs::remove_all(*this / "results/store/results");
         record.result.verdict = Verdict::fail;
-        folder().add("ana", record);
+        folder().add("ana", "add", record);
         CHECK(reason(criteria()) == RunReason::not_graded_before);
         record.result.not_graded = NotGraded{.reason = NotGraded::Reason::emulator_gap};
-        folder().add("ana", record);
+        folder().add("ana", "add", record);
         CHECK_FALSE(reason(criteria()).has_value());
     }
 

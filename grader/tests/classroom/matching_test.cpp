@@ -71,7 +71,7 @@ TEST_SUITE("class records") {
         const ClassList list = take("in", "login\nann\njo-ann\nbo\n");
         CHECK(list.at("ann").id == "gpu-one-ann");
         CHECK(list.at("jo-ann").id == "gpu-one-jo-ann");
-        CHECK(list.at("bo").state == SubmissionState::missing);
+        CHECK(list.at("bo").work_on("add").state == SubmissionState::missing);
     }
 
     TEST_CASE_FIXTURE(Classroom, "Moodle's number for a group is not a participant's, in any language") {

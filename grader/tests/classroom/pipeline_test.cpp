@@ -33,8 +33,9 @@ struct ClassOnTwoCards {
             const std::string id = std::to_string(number);
             const std::string text = number == class_size ? "#error" : "// " + id;
             const std::string source = folder.keep(Submission::from_text(id + ".cu", text));
-            order.students.push_back({.id = id, .file = id + ".cu", .source = source});
+            students.push_back({.id = id, .parts = {{"sum", {.file = id + ".cu", .source = source}}}});
         }
+        for (const Student& student : students) order.students.push_back(&student);
     }
 
     void run() {
@@ -57,6 +58,7 @@ struct ClassOnTwoCards {
     FakeCourse fake;
     std::shared_ptr<TwoCards> machine = std::make_shared<TwoCards>();
     ResultFolder folder = ResultFolder::open_for(fake.course.root / "results", fake.course, "sum");
+    std::vector<Student> students;
     PipelineOrder order{.blank_record = {.run = "this"}, .jobs = 2};
 };
 
@@ -66,12 +68,12 @@ TEST_SUITE("class records") {
     TEST_CASE_FIXTURE(ClassOnTwoCards, "cards time each student once, and each keeps its worker") {
         for (auto& [uuid, card] : machine->by_uuid) card.submission = taking({2});
         run();
-        for (const Student& student : order.students) {
-            const std::vector<RunRecord> records = folder.history(student.id).records;
+        for (const Student* student : order.students) {
+            const std::vector<RunRecord> records = folder.history(student->id, "sum").records;
             REQUIRE(records.size() == 1);
             CHECK(records[0].run == "this");
-            CHECK(records[0].result.source_digest == student.source);
-            const bool builds = &student != &order.students.back();
+            CHECK(records[0].result.source_digest == student->work_on("sum").source);
+            const bool builds = student != order.students.back();
             CHECK(records[0].result.score == (builds ? 80 : 0));
         }
         for (const auto& [uuid, card] : machine->by_uuid) {
@@ -85,12 +87,12 @@ TEST_SUITE("class records") {
             card.submission = [](const FakeCall&, FakeReply&) { throw MachineError("the card has gone"); };
         order.students.pop_back();
         run();
-        for (const Student& student : order.students)
-            CHECK(folder.history(student.id).records.at(0).result.verdict == Verdict::not_graded);
+        for (const Student* student : order.students)
+            CHECK(folder.history(student->id, "sum").records.at(0).result.verdict == Verdict::not_graded);
     }
 
     TEST_CASE_FIXTURE(ClassOnTwoCards, "a builder or a writer that fails ends every thread") {
-        SUBCASE("a source is lost") { order.students.at(5).source = "lost"; }
+        SUBCASE("a source is lost") { students.at(5).parts.at("sum").source = "lost"; }
         SUBCASE("nothing can be stored") { write_file(folder.root() / "store/results", "not a folder"); }
         CHECK_THROWS(run());
     }

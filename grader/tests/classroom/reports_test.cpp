@@ -31,9 +31,9 @@ struct MixedClass : Classroom {
         RunRecord third = passing("3");
         third.result.verdict = Verdict::not_graded;
         third.result.not_graded = NotGraded{.error = "no room for SECRET"};
-        folder().add("1", first);
-        folder().add("2", second);
-        folder().add("3", third);
+        folder().add("1", "add", first);
+        folder().add("2", "add", second);
+        folder().add("3", "add", third);
     }
 
     [[nodiscard]] Export exported(Exporter exporter, const std::string& sheet = {},

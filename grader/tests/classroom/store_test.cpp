@@ -9,8 +9,8 @@ struct StoredClass : Classroom {
     StoredClass() {
         write("in", {{"ana.cu", right_add()}});
         take("in");
-        folder().add("ana", passing("ana"));
-        fs::copy_file(*this / "assignments/add/assignment.toml", folder().spec_copy());
+        folder().add("ana", "add", passing("ana"));
+        fs::copy_file(*this / "assignments/add/assignment.toml", folder().spec_copy("add"));
     }
 
     [[nodiscard]] fs::path only_file_in(const std::string& under) const {
@@ -89,6 +89,23 @@ TEST_SUITE("class records") {
         fs::create_symlink(secret, secret);
         CHECK(Gradebook(ResultFolder::open(*this / "results"), {}).notices().empty());
         CHECK(fs::is_symlink(secret));
+    }
+
+    TEST_CASE("a result folder refuses another secret, assignment or card") {
+        const Classroom room;
+        const Classroom colleague;
+        room.folder().claim_card("A100");
+        CHECK_CONTAINS(refusal_of([&] { ResultFolder::open_for(room / "results", colleague.course(), "add"); }),
+                       "another course secret");
+        CHECK_CONTAINS(refusal_of([&] { ResultFolder::open_for(room / "results", room.course(), "gemv"); }),
+                       "results of add");
+        CHECK_CONTAINS(refusal_of([&] { room.folder().claim_card("H100"); }), "timed on the A100");
+        CHECK_FALSE(contains(read_file(room / "results/store/folder.json"), room.course().secret().substr(0, 12)));
+        fs::copy_file(room / "course.secret", colleague / "course.secret", fs::copy_options::overwrite_existing);
+        CHECK(ResultFolder::open_for(room / "results", colleague.course(), "add").card() == "A100");
+        room.write("site", {{"index.html", "mine"}});
+        CHECK_CONTAINS(refusal_of([&] { ResultFolder::open_for(room / "site", room.course(), "add"); }),
+                       "did not write");
     }
 }
 

@@ -28,21 +28,22 @@ std::string uses_of(const std::vector<FileFate>& files) {
 
 TEST_SUITE("class records") {
     TEST_CASE("a class list of format 1 loses nothing, also when it is stored again") {
-        ClassList list = from_stored<ClassList>(format1_class);
+        ClassList list = from_stored(format1_class, ClassList{.lab = "add"});
         SUBCASE("as read") {}
-        SUBCASE("stored again") { list = from_stored<ClassList>(to_stored(list)); }
-        CHECK(list.at("a").state == SubmissionState::submitted);
-        CHECK(list.at("b").state == SubmissionState::stub);
-        CHECK(list.at("c").state == SubmissionState::missing);
-        CHECK(list.at("d").state == SubmissionState::undecided);
+        SUBCASE("stored again") { list = from_stored(to_stored(list), ClassList{.lab = "add"}); }
+        CHECK(list.at("a").work_on("add").state == SubmissionState::submitted);
+        CHECK(list.at("b").work_on("add").state == SubmissionState::stub);
+        CHECK(list.at("c").work_on("add").state == SubmissionState::missing);
+        CHECK(list.at("d").work_on("add").state == SubmissionState::undecided);
         CHECK(list.at("a").system == CourseSystem::canvas);
         CHECK(list.at("b").system == CourseSystem::none);
         CHECK(uses_of(list.at("a").files) == "solution included unused refused");
+        CHECK(list.at("a").work_on("add").path == "a/kernel.cu");
         CHECK(uses_of(list.at("b").files) == "stub");
         CHECK(uses_of(list.at("d").files) == "candidate");
         CHECK(uses_of(list.strays) == "not_source earlier_attempt shared_header");
         CHECK(words_for(list.at("a").files.back()) == "refused: it is empty");
-        CHECK(words_for(list.at("d").open_question.value()) == "2 files could be the solution");
+        CHECK(words_for(list.at("d").work_on("add").open_question.value()) == "2 files could be the solution");
     }
 
     TEST_CASE("an unknown state or a later format is refused") {
@@ -50,7 +51,7 @@ TEST_SUITE("class records") {
             return refusal_of([&] { from_stored<ClassList>(replace_all(format1_class, from, to)); });
         };
         CHECK_CONTAINS(refusal("\"missing\"", "\"absent\""), "'absent'");
-        CHECK_CONTAINS(refusal("\"format\":1", "\"format\":3"), "update kgrade");
+        CHECK_CONTAINS(refusal("\"format\":1", "\"format\":4"), "update kgrade");
     }
 
     TEST_CASE("bytes that are not UTF-8 are stored as they are") {

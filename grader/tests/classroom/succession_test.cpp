@@ -90,7 +90,7 @@ TEST_SUITE("class records") {
 
         write("in", {{"ana.cu", right_add()}, {"bo.cu", right_add()}});
         for (int run = 0; run < 2; ++run) CHECK(take("in", roster).at("ana").submitted.empty());
-        for (const char* id : {"ana", "bo"}) folder().add(id, passing(id));
+        for (const char* id : {"ana", "bo"}) folder().add(id, "add", passing(id));
         CHECK_CONTAINS(attention_to("ana"), "no submission time");
         CHECK_CONTAINS(attention_to("bo"), "has sent a new upload since");
 
@@ -120,6 +120,14 @@ TEST_SUITE("class records") {
         take("in", "id\n1\n2\n");
         CHECK(outcomes(take("in", "id\n3\n")) == "1=1.cu 2=missing 3=missing");
         CHECK(outcomes(take("in", "id\n3\n", {.replaces_roster = true})) == "1=1.cu 3=missing");
+    }
+
+    TEST_CASE("a second download adds to the class") {
+        const Classroom room;
+        room.write("first.zip", {{"ana.cu", right_add()}, {"bo.cu", wrong_add()}});
+        room.write("late.zip", {{"bo/new.cu", right_add()}, {"cy.cu", right_add()}});
+        room.take("first.zip");
+        CHECK(outcomes(room.take("late.zip")) == "ana=ana.cu bo=new.cu cy=cy.cu");
     }
 }
 
