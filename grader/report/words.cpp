@@ -74,7 +74,7 @@ std::string words_for(const Notice& notice) {
         case Reason::no_landlock:
             return "This kernel has no Landlock, so the submission and its compiler could read your files.";
         case Reason::smaller_shape:
-            return fmt::format("This card is too small for {}, so {} ran at {}. Grading uses the full shape.",
+            return fmt::format("This card is too small for {}, so {} ran at {}. A larger card runs it in full.",
                                notice.listed_sizes, notice.name, notice.ran_sizes);
         case Reason::source_not_utf8: return not_utf8_notice(notice.name);
         case Reason::stored_words: break;

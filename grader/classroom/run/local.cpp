@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <climits>
 #include <set>
 
@@ -10,10 +11,11 @@
 #include "classroom/run/pending.hpp"
 #include "classroom/run/pipeline.hpp"
 #include "judge/submission_judge.hpp"
-#include "sandbox/confinement.hpp"
 #include "system/error.hpp"
+#include "system/job_limits.hpp"
 #include "system/parallel.hpp"
 #include "system/text.hpp"
+#include "system/unicode.hpp"
 
 namespace kgrade {
 namespace {
@@ -51,7 +53,7 @@ std::size_t job_count(const RunSettings& settings, std::size_t cards) {
     // Each card's thread needs a core to keep it busy.
     const std::size_t cores = usable_cores();
     if (cores <= cards) return 1;
-    return cores - cards;
+    return std::min(usable_jobs(), cores - cards);
 }
 
 std::string hardware_text(const Hardware& hardware) {
@@ -97,21 +99,22 @@ void grade_part(SubmissionJudge& judge, const PartOrder& wanted, const ResultFol
     fmt::print(stderr, "Grading with {} on {}.\n", counted(order.jobs, "job"), hardware_text(hardware));
     order.known_code = prepare_judge(judge, order.jobs);
     order.blank_record = {.host = host_name(), .run = settings.run, .conditions = criteria.conditions};
-    run_pipeline(judge, folder, order);
+    for (const auto& [trouble, submissions] : run_pipeline(judge, folder, order))
+        fmt::print(stderr, "{}: {}\n", counted(submissions, "submission"), printable(trouble));
 }
 
 }  // namespace
 
-void require_confinement(bool unconfined, int landlock) {
-    if (landlock > 0 || unconfined) return;
+void require_confinement(bool unconfined, FileConfinement files) {
+    if (files != FileConfinement::none || unconfined) return;
     throw MachineError(
-        "this machine has no Landlock, so students' code could read the reference, the hidden cases and your files. "
-        "Grade on Linux 5.13 or later with Landlock on, or add --unconfined if you accept that");
+        "this machine has no Landlock and refuses user namespaces, so students' code could read the reference, the "
+        "hidden cases and your files. Grade on one that has either, or add --unconfined if you accept that");
 }
 
 void grade_here(const std::vector<PartOrder>& orders, const ClassList& list, const ResultFolder& folder,
                 const Course& course, const RunSettings& settings) {
-    require_confinement(settings.unconfined, landlock_version());
+    require_confinement(settings.unconfined, file_confinement());
     const std::vector<fs::path> unreadable = students_paths(list, folder);
     for (const PartOrder& order : orders) {
         SubmissionJudge judge(course, order.part, parse_device_choice(settings.device), unreadable);

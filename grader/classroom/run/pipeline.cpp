@@ -8,6 +8,7 @@
 
 #include "analysis/explain.hpp"
 #include "classroom/run/device_code.hpp"
+#include "report/words.hpp"
 #include "system/error.hpp"
 #include "system/progress.hpp"
 #include "system/threads.hpp"
@@ -29,12 +30,13 @@ public:
           builders_left_(order.jobs),
           builders_and_cards_left_(order.jobs + cards_) {}
 
-    void run() {
+    CardTroubles run() {
         ThreadGroup threads([this] { stop(); });
         for (std::size_t job = 0; job < order_.jobs; ++job) threads.start([this] { build_and_emulate(); });
         for (std::size_t card = 0; card < cards_; ++card) threads.start([this, card] { time_on(card); });
         threads.start([this] { write_records(); });
         threads.join();
+        return troubles_;
     }
 
 private:
@@ -80,6 +82,14 @@ private:
         while (const std::optional<Work> work = for_writer_.take()) {
             folder_.add(work->student->id, judge_.assignment().name, work->record);
             progress_.advance();
+            count_card_troubles(work->record.result);
+        }
+    }
+
+    void count_card_troubles(const Result& result) {
+        for (const Notice& notice : result.notices) {
+            if (notice.reason == Notice::Reason::card_passed_over || notice.reason == Notice::Reason::smaller_shape)
+                ++troubles_[words_for(notice)];
         }
     }
 
@@ -118,6 +128,7 @@ private:
     BoundedQueue<Work> for_cards_;
     BoundedQueue<Work> for_writer_;
     Progress progress_;
+    CardTroubles troubles_;  ///< The writer's alone.
     std::atomic<std::size_t> next_student_ = 0;
     std::atomic<std::size_t> builders_left_;
     std::atomic<std::size_t> builders_and_cards_left_;
@@ -126,8 +137,8 @@ private:
 
 }  // namespace
 
-void run_pipeline(const SubmissionJudge& judge, const ResultFolder& folder, const PipelineOrder& order) {
-    Pipeline(judge, folder, order).run();
+CardTroubles run_pipeline(const SubmissionJudge& judge, const ResultFolder& folder, const PipelineOrder& order) {
+    return Pipeline(judge, folder, order).run();
 }
 
 }  // namespace kgrade

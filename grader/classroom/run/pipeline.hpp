@@ -20,7 +20,10 @@ struct PipelineOrder {
     std::size_t jobs = 1;
 };
 
+/// How many submissions ran without the card, or at a smaller shape, by the words that say why.
+using CardTroubles = std::map<std::string, std::size_t>;
+
 /// The judge's trials must be set.
-void run_pipeline(const SubmissionJudge& judge, const ResultFolder& folder, const PipelineOrder& order);
+CardTroubles run_pipeline(const SubmissionJudge& judge, const ResultFolder& folder, const PipelineOrder& order);
 
 }  // namespace kgrade

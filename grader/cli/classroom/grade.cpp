@@ -163,7 +163,7 @@ bool machine_failed_any(const std::vector<PartOrder>& orders, const std::vector<
 int grade_class(GradeRequest request, const std::string& course_folder) {
     refuse_clashing_options(request);
     add_implied_options(request);
-    if (!request.cluster.is_used()) require_confinement(request.settings.unconfined, landlock_version());
+    if (!request.cluster.is_used()) require_confinement(request.settings.unconfined, file_confinement());
     const Course course = Course::locate(course_folder);
     const Lab lab = choose_lab(course, request.assignment, request.source);
     request.intake.part = part_meant(request.intake, lab);
@@ -207,7 +207,7 @@ void add_grade_command(Options& program) {
         .encoding(request->intake.encoding, "the roster, adjustments.csv, sources and their names")
         .text("--device", request->settings.device, "auto|gpu|cpu", "Where to run; cpu is the emulator")
         .number("-j,--jobs", request->settings.jobs, 1, most_grading_jobs,
-                "Submissions to build at once; else one for each core")
+                "Submissions to build at once; else what the cores and memory allow")
         .text("--only", request->intake.only, "ID", "Regrade this student, and no other")
         .text("--file", request->intake.file, "FILE", "With --only: the file to grade, theirs or yours")
         .text("--part", request->intake.part, "NAME", "With --only: the part of the lab that this is about")
@@ -218,7 +218,7 @@ void add_grade_command(Options& program) {
         .flag("--again", request->settings.again, "Run everyone again, changed or not")
         .flag("--change-card", request->settings.change_card, "Time the class on this card model from now on")
         .flag("--unconfined", request->settings.unconfined,
-              "Go on without Landlock; students' code can read your files")
+              "Go on where files cannot be confined; students' code can read yours")
         .flag("--slurm", cluster.slurm, "Run as a Slurm job array, and wait for it")
         .text("--partition", cluster.partition, "NAME", "For sbatch")
         .text("--account", cluster.account, "NAME", "For sbatch")

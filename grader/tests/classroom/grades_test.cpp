@@ -246,10 +246,11 @@ TEST_SUITE("class records") {
         CHECK_CONTAINS(refusal("id,report\nZo\xEB,1\n"), "--encoding");
     }
 
-    TEST_CASE("grading needs Landlock, or staff's word") {
-        CHECK_THROWS_AS(require_confinement(false, 0), MachineError);
-        CHECK_NOTHROW(require_confinement(true, 0));
-        CHECK_NOTHROW(require_confinement(false, 1));
+    TEST_CASE("grading needs files to be confined, or staff's word") {
+        CHECK_THROWS_AS(require_confinement(false, FileConfinement::none), MachineError);
+        CHECK_NOTHROW(require_confinement(true, FileConfinement::none));
+        CHECK_NOTHROW(require_confinement(false, FileConfinement::landlock));
+        CHECK_NOTHROW(require_confinement(false, FileConfinement::namespaces));
     }
 }
 

@@ -38,7 +38,7 @@ struct ClassOnTwoCards {
         for (const Student& student : students) order.students.push_back(&student);
     }
 
-    void run() {
+    CardTroubles run() {
         std::vector<Card> cards(2, fake.cards.front());
         cards.back().uuid = "second";
         SubmissionJudge judge(JudgeParts{
@@ -47,17 +47,19 @@ struct ClassOnTwoCards {
             .hardware = {.cards = cards},
             .builder = std::make_shared<FakeBuilder>(),
             .workers = std::make_shared<WorkerPool>(machine),
+            .notices = notices,
         });
         // So only the cards' threads reach the machine.
         RunPolicy policy = grade_policy;
         policy.emulates_before_card = false;
         judge.set_trials(judge.problem().public_trials(), policy);
-        run_pipeline(judge, folder, order);
+        return run_pipeline(judge, folder, order);
     }
 
     FakeCourse fake;
     std::shared_ptr<TwoCards> machine = std::make_shared<TwoCards>();
     ResultFolder folder = ResultFolder::open_for(fake.course.root / "results", fake.course, "sum");
+    std::vector<Notice> notices;
     std::vector<Student> students;
     PipelineOrder order{.blank_record = {.run = "this"}, .jobs = 2};
 };
@@ -67,7 +69,7 @@ struct ClassOnTwoCards {
 TEST_SUITE("class records") {
     TEST_CASE_FIXTURE(ClassOnTwoCards, "cards time each student once, and each keeps its worker") {
         for (auto& [uuid, card] : machine->by_uuid) card.submission = taking({2});
-        run();
+        CHECK(run().empty());
         for (const Student* student : order.students) {
             const std::vector<RunRecord> records = folder.history(student->id, "sum").records;
             REQUIRE(records.size() == 1);
@@ -89,6 +91,13 @@ TEST_SUITE("class records") {
         run();
         for (const Student* student : order.students)
             CHECK(folder.history(student->id, "sum").records.at(0).result.verdict == Verdict::not_graded);
+    }
+
+    TEST_CASE_FIXTURE(ClassOnTwoCards, "staff hear once of a card that was passed over") {
+        notices = {{.reason = Notice::Reason::card_passed_over, .text = "no context"},
+                   {.reason = Notice::Reason::no_landlock}};
+        order.students.resize(2);
+        CHECK(run() == CardTroubles{{"This ran on the emulator: no context.", 2}});
     }
 
     TEST_CASE_FIXTURE(ClassOnTwoCards, "a builder or a writer that fails ends every thread") {
