@@ -7,6 +7,10 @@
 namespace kgrade {
 namespace {
 
+/// One accumulator that grows far beyond its terms drops them, and errs without limit. That is a wrong answer, and to
+/// allow for it would let others pass. With the margin, this comes to a thousandth of the scale.
+constexpr double most_sequential_units = 4096;
+
 /// Tensor cores cut each partial sum off, where other arithmetic rounds it, so their errors add up and do not cancel.
 /// One step takes eight products or more, and loses a unit on average.
 double tensor_core_share(double flops) {
@@ -40,7 +44,7 @@ Bound bound_for(const Assignment& assignment, const Argument& output, const Size
     if (tolerance.rule == Rule::exact || stored.is_integer) return {};
 
     const ElementType precision = tolerance.precision.value_or(output.type);
-    Bound bound = rounding_bound(precision, tolerance.units, sequential_units);
+    Bound bound = rounding_bound(precision, tolerance.units, std::min(sequential_units, most_sequential_units));
     if (stored.rounding_unit > traits_of(precision).rounding_unit) {
         // The kernel's result and the answer may round apart.
         const double last_place = 2 * stored.rounding_unit;

@@ -107,8 +107,11 @@ Sizes Assignment::parse_sizes(std::string_view text) const {
             throw refuse(fmt::format("there is no size '{}'", size));
         }
         const auto value = parse_integer(sides[1]);
-        if (!value || *value < 0 || *value > INT_MAX) {
-            throw refuse(fmt::format("{} must be a whole number from 0 to {}", size, INT_MAX));
+        // Only an assignment that tests an empty array asks solutions to cope with one.
+        const auto has_zero = [&](const Case& one) { return one.sizes.at(size) == 0; };
+        const int least = std::ranges::any_of(cases, has_zero) ? 0 : 1;
+        if (!value || *value < least || *value > INT_MAX) {
+            throw refuse(fmt::format("{} must be a whole number from {} to {}", size, least, INT_MAX));
         }
         const std::int64_t step = argument(size).multiple_of;
         if (*value % step != 0) throw refuse(fmt::format("{} must be a multiple of {}", size, step));

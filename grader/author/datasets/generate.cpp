@@ -108,22 +108,32 @@ void store_samples(Dataset& dataset, const Problem& problem, const Trial& trial)
     if (!unscaled.empty()) dataset.provenance[provenance::unscaled] = join(unscaled, ",");
 }
 
-/// The name of the step in which the oracle gives a large case's samples. A scan that takes a range can need hours.
+/// How long the oracle takes for so many elements from the middle of `output`.
+double seconds_for_middle(const Oracle& oracle, const Argument& output, const Sizes& sizes, const Arrays& inputs,
+                          std::size_t elements) {
+    const std::vector<std::uint64_t> middle(elements, element_count(output.shape_at(sizes)) / 2);
+    return oracle.answer({.output = output.name, .sizes = sizes, .inputs = inputs, .indices = middle}).seconds;
+}
+
+/// The name of the step in which the oracle gives a large case's samples. That takes long if each starts from scratch.
 std::string sampling_step(const Problem& problem, const Case& one, const Arrays& inputs) {
     constexpr double questions_per_sample = 3;
     constexpr double seconds_worth_telling = 60;
-    if (problem.oracle().is_one_pass()) return "the oracle";
-    double seconds = 0;
+    constexpr std::size_t batch = 64;
+    const Oracle& oracle = problem.oracle();
+    if (oracle.is_one_pass()) return "the oracle";
     for (const Argument* output : problem.assignment().outputs()) {
-        const std::uint64_t count = element_count(output->shape_at(one.sizes));
-        const std::uint64_t middle[] = {count / 2};
-        const OracleQuery query{.output = output->name, .sizes = one.sizes, .inputs = inputs, .indices = middle};
-        const auto samples = static_cast<double>(std::min<std::uint64_t>(count, stored_samples));
-        seconds += questions_per_sample * samples * problem.oracle().answer(query).seconds;
+        const std::uint64_t samples =
+            std::min<std::uint64_t>(element_count(output->shape_at(one.sizes)), stored_samples);
+        const double each = seconds_for_middle(oracle, *output, one.sizes, inputs, 1);
+        const double seconds = questions_per_sample * static_cast<double>(samples) * each;
+        if (seconds < seconds_worth_telling) continue;
+        const bool shares_work = 2 * seconds_for_middle(oracle, *output, one.sizes, inputs, batch) < batch * each;
+        if (shares_work) continue;
+        return fmt::format("the oracle, for about {}; one that works in one pass, with no range, would be called once",
+                           duration_text(seconds));
     }
-    if (seconds < seconds_worth_telling) return "the oracle";
-    return fmt::format("the oracle, for about {}; one that works in one pass, with no range, would be called once",
-                       duration_text(seconds));
+    return "the oracle";
 }
 
 }  // namespace

@@ -87,18 +87,47 @@ private:
         seconds_ = watch.seconds();
     }
 
-    // Storing from element `first` on, and not from the start, is the commonest slip, and it lands in the fence.
+    /// Returns the seconds that it took. Storing from element `first` on, and not from the start, is the commonest
+    /// slip, and it lands in the fence.
+    double run_last_elements(std::optional<FencedMemory>& range, std::uint64_t count) {
+        const std::uint64_t total = request_.output_count;
+        range.emplace(count, total, request_.real_bytes);
+        const Watch watch(request_, arrays_, &*range);
+        run(range->data(), static_cast<long>(total - count), static_cast<long>(total));
+        return watch.seconds();
+    }
+
     void serve_whole_range() {
-        const FencedMemory range(request_.output_count, request_.output_count, request_.real_bytes);
-        {
-            const Watch watch(request_, arrays_, &range);
-            run(range.data(), 0, static_cast<long>(request_.output_count));
-            seconds_ = watch.seconds();
+        std::optional<FencedMemory> range;
+        seconds_ = run_last_elements(range, request_.output_count);
+        answer({bytes_of(range.value())});
+    }
+
+    /// One element of a scan costs about as much as all of them. Ever longer ranges tell whether that is so here, and
+    /// are given up as soon as they cost much more. Returns whether the request has been answered.
+    bool serve_from_whole_range() {
+        constexpr std::size_t fewest_indices = 64;
+        constexpr double least_seconds = 2e-3;
+        constexpr std::uint64_t growth = 16;
+        constexpr double most_slowdown = 8;
+        if (indices_.size() < fewest_indices) return false;
+        std::optional<FencedMemory> range;
+        const double one_element = run_last_elements(range, 1);
+        if (one_element < least_seconds) return false;
+        for (std::uint64_t count = growth; count < request_.output_count; count *= growth) {
+            if (run_last_elements(range, count) > most_slowdown * one_element) return false;
         }
-        answer({bytes_of(range)});
+        seconds_ = run_last_elements(range, request_.output_count);
+        std::string values;
+        for (const long index : indices_) {
+            values += bytes_of(range.value()).substr(index * request_.real_bytes, request_.real_bytes);
+        }
+        answer({values});
+        return true;
     }
 
     void serve_chosen_elements() {
+        if (serve_from_whole_range()) return;
         const FencedMemory element(1, request_.output_count, request_.real_bytes);
         std::string values;
         {

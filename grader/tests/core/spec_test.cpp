@@ -47,7 +47,7 @@ TEST_CASE("a mistake in a spec gets its line and a suggestion") {
     CHECK_CONTAINS(complaint_about(R"(kind = "output")", R"(kind = "ouput")"), "did you mean 'output'?");
     CHECK_CONTAINS(complaint_about(R"(["m", "k"])", R"(["m", "kk"])"), "'kk' is not a size; did you mean 'k'?");
     CHECK_CONTAINS(complaint_about("m = 8, n = 10, k = 4", "m = 8, n = 10"), "lacks the key 'k'");
-    CHECK_CONTAINS(complaint_about("m = 8, n = 10", "m = 8000, n = 10"), "from 1 to 4096");
+    CHECK_CONTAINS(complaint_about("m = 8, n = 10", "m = 8000, n = 10"), "from 0 to 4096");
     CHECK_CONTAINS(complaint_about(R"("one")", R"("readable")"), "used twice");
     CHECK_CONTAINS(complaint_about("format = 1", "format = 2"), "newer than this kgrade");
     CHECK_CONTAINS(complaint_about("[work]", "[work"), "spec.toml:");

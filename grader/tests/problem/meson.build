@@ -2,8 +2,11 @@ problem_test = executable(
   'problem_test',
   'answers_test.cpp',
   'elements_test.cpp',
+  'expectations_test.cpp',
   'oracle_test.cpp',
   'problem_test.cpp',
+  'spec_keys_test.cpp',
+  'staff_code_test.cpp',
   dependencies: [test_main_dep, problem_dep],
   kwargs: test_program,
 )

@@ -2,6 +2,7 @@
 #include <unistd.h>
 
 #include <cstdlib>
+#include <numeric>
 #include <thread>
 
 #include "problem/compiled_oracle.hpp"
@@ -42,6 +43,8 @@ void oracle(auto x, Real* y, int n, int mode, long first, long last) {
         if (mode == 13) usleep(500'000);
         if (mode == 14) std::printf("(an oracle's chatter)\n");
         if (mode == 15) out = access("table.txt", R_OK) == 0;
+        if (mode == 16 && at == first) usleep(20'000);
+        if (mode == 16) out = 1000 * (last - first) + at;
     }
 }
 )";
@@ -62,6 +65,7 @@ enum Mode {
     sleeps,
     prints,
     finds_table,
+    starts_slowly,
 };
 
 struct MoodyOracle {
@@ -105,23 +109,28 @@ struct MoodyOracle {
 
 TEST_SUITE_BEGIN("oracle");
 
-TEST_CASE_FIXTURE(MoodyOracle, "each way of failing names the file and the cause, and the next call works") {
-    const std::pair<Mode, const char*> failures[] = {
-        {reads_outside, "reads outside x when n=2"},
-        {stores_outside, "it stores outside its output"},
-        {divides_by_zero, "it divides a whole number by zero"},
-        {bad_address, "it crashes on a bad address"},
-        {overflows_stack, "it crashes on a bad address"},
-        {exits, "it ends the program, with exit status 0"},
-        {aborts, "it aborts"},
-        {loops, "look for a loop that never ends"},
-        {hoards, "it runs out of memory, of which it may have 32 MB"},
+TEST_CASE_FIXTURE(MoodyOracle, "each way of failing names the file, the line and the cause, and the next call works") {
+    struct Failure {
+        Mode mode;
+        int line;
+        const char* cause;
     };
-    for (const auto& failure : failures) {
-        const std::string message = failure_of(failure.first);
+    const Failure failures[] = {
+        {reads_outside, 17, "reads outside x when n=2 mode=2: the index is 2, and x has 2 elements"},
+        {stores_outside, 18, "it stores outside its output"},
+        {divides_by_zero, 19, "it divides a whole number by zero"},
+        {bad_address, 20, "it crashes on a bad address"},
+        {overflows_stack, 7, "it crashes on a bad address"},
+        {exits, 22, "it ends the program, with exit status 0"},
+        {aborts, 23, "it aborts"},
+        {loops, 24, "look for a loop that never ends"},
+        {hoards, 25, "it runs out of memory, of which it may have 32 MB"},
+    };
+    for (const Failure& failure : failures) {
+        const std::string message = failure_of(failure.mode);
         INFO(message);
-        CHECK(message.starts_with(file.string()));
-        CHECK(message.find(failure.second) != std::string::npos);
+        CHECK(message.starts_with(file.string() + ":" + std::to_string(failure.line) + ": the oracle "));
+        CHECK(message.find(failure.cause) != std::string::npos);
         CHECK(run(doubles)[1] == 2 * inputs(2).at("x").at(1));
     }
 }
@@ -146,6 +155,12 @@ TEST_CASE_FIXTURE(MoodyOracle,
     CHECK(run(is_slow, 10).size() == 10);
     CHECK(run(is_slow, 10, {0, 1, 2, 3, 4, 5, 6, 7, 8, 9}).size() == 10);
     CHECK(run(sleeps, 1).size() == 1);
+}
+
+TEST_CASE_FIXTURE(MoodyOracle, "samples come from one call where one element costs as much as all") {
+    std::vector<std::uint64_t> indices(100);
+    std::iota(indices.begin(), indices.end(), 400);
+    CHECK(run(starts_slowly, 999, indices).at(7) == 999'407);
 }
 
 TEST_CASE_FIXTURE(MoodyOracle, "only the elements that are read are made") {

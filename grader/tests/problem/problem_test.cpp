@@ -48,11 +48,6 @@ public:
     }
 };
 
-class RefuseAll : public Checker {
-public:
-    [[nodiscard]] std::optional<std::string> objection(const Trial&, const Arrays&) const override { return "no"; }
-};
-
 }  // namespace
 
 TEST_SUITE_BEGIN("problem");
@@ -86,20 +81,17 @@ TEST_CASE("graded trials run public before secret and small before large, on val
     CHECK(trials[3].outputs[0].want != trials[0].outputs[0].want);
     CHECK(trials[3].outputs[0].want == problem.graded_trials("one secret")[3].outputs[0].want);
     CHECK(trials[3].outputs[0].want != problem.graded_trials("another")[3].outputs[0].want);
-    CHECK(problem.fresh_inputs(trials[0].info).at("x").values() !=
-          problem.fresh_inputs(trials[0].info).at("x").values());
+    CHECK(problem.fresh_inputs(trials[0]).at("x").values() != problem.fresh_inputs(trials[0]).at("x").values());
 }
 
-TEST_CASE("another generator makes all seeded values, and another checker gives the verdicts") {
+TEST_CASE("another generator makes all seeded values") {
     ProblemParts parts = scaling_parts();
     parts.generator = std::make_shared<AllThrees>();
-    parts.checker = std::make_shared<RefuseAll>();
     const Problem problem(scaling(), parts);
     const Trial trial = problem.shape_trial({{"n", 2}});
     const Expectation& y = trial.outputs[0];
     CHECK(y.want == std::vector<Number>{9, 9});
-    CHECK(problem.fresh_inputs(trial.info).at("x").at(1) == 3);
-    CHECK(trial.objection({{"y", Array::from_values(y.type, y.shape, y.want)}}) == "no");
+    CHECK(problem.fresh_inputs(trial).at("x").at(1) == 3);
 }
 
 TEST_CASE("a file is blamed for its own values, and not for the oracle's failure") {

@@ -1,0 +1,25 @@
+#pragma once
+
+#include <doctest/doctest.h>
+
+#include <string>
+
+#include "system/error.hpp"
+
+namespace kgrade {
+
+/// The message of the InputError that `work` throws, or "accepted".
+template <class Work>
+std::string refusal_of(Work work) {
+    try {
+        static_cast<void>(work());
+    } catch (const InputError& error) {
+        return error.what();
+    }
+    return "accepted";
+}
+
+}  // namespace kgrade
+
+#define CHECK_REFUSED(expression, words) \
+    CHECK(kgrade::refusal_of([&] { return expression; }).c_str() == doctest::Contains(std::string(words).c_str()))
