@@ -101,10 +101,8 @@ Dataset Problem::with_made_inputs(Dataset dataset) const {
     return dataset;
 }
 
-Arrays Problem::fresh_inputs(const Case& one) const { return seeded_inputs(one, random_digest().hex()); }
-
 Arrays Problem::fresh_inputs(const Trial& trial) const {
-    Arrays inputs = fresh_inputs(trial.info);
+    Arrays inputs = seeded_inputs(trial.info, random_digest().hex());
     for (const std::string& name : trial.kept_inputs) inputs[name] = trial.inputs.at(name);
     return inputs;
 }

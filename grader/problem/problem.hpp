@@ -58,9 +58,7 @@ public:
     /// A file may hold only the recipes that the generator starts from. This runs it, and throws a DatasetError unless
     /// it makes what it made then. Any other dataset comes back as it is.
     [[nodiscard]] Dataset with_made_inputs(Dataset dataset) const;
-    /// Values that nobody has seen, or can guess.
-    [[nodiscard]] Arrays fresh_inputs(const Case& one) const;
-    /// The same, but for the trial's `kept_inputs`.
+    /// Values that nobody has seen, or can guess, but for the trial's `kept_inputs`.
     [[nodiscard]] Arrays fresh_inputs(const Trial& trial) const;
     /// The inputs on which the formula gives each element's scale. A generator's integers stay, as they may be indices.
     [[nodiscard]] Arrays magnitudes_of(const Arrays& inputs) const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include "problem/provenance.hpp"
 
+#include "compile/staff_files.hpp"
 #include "compile/submission.hpp"
 #include "report/words.hpp"
 #include "system/error.hpp"
@@ -53,9 +54,11 @@ std::optional<std::string> why_stale(const Problem& problem, const Case& one, co
     return std::nullopt;
 }
 
-bool is_from_older_reference(const Dataset& dataset, const fs::path& reference) {
+bool is_from_older_reference(const Dataset& dataset, const Course& course, const Assignment& assignment) {
+    const fs::path reference = course.reference_file(assignment.name);
     if (!dataset.provenance.contains(provenance::reference_digest) || !fs::exists(reference)) return false;
-    return dataset.provenance.at(provenance::reference_digest) != Submission::load(reference).digest();
+    const Submission completed = StaffFiles::load(course, assignment).completed(Submission::load(reference));
+    return dataset.provenance.at(provenance::reference_digest) != completed.digest();
 }
 
 void require_inputs_match_recipes(const Dataset& dataset) {
@@ -113,7 +116,7 @@ void audit_contents(Audit& audit, const Course& course, const Problem& problem, 
                                    assignment.describe(one.sizes));
         return;
     }
-    if (is_from_older_reference(dataset, course.reference_file(assignment.name))) {
+    if (is_from_older_reference(dataset, course, assignment)) {
         audit.condition = Audit::Condition::older_reference;
         audit.reason = "solution.cu has changed since it was made";
     }

@@ -105,7 +105,7 @@ TEST_CASE_FIXTURE(GatherCourse, "a generator's values follow the seed alone, and
     const std::vector<Case>& cases = problem.assignment().cases;
     const Arrays inputs = problem.seeded_inputs(cases[0], public_seed);
     // Stored datasets depend on these.
-    CHECK(lines_of_numbers(inputs.at("order"), 8, ' ') == "PIN");
+    CHECK(lines_of_numbers(inputs.at("order"), 8, ' ') == "0 7 1 6 2 5 3 4\n");
     CHECK(problem.seeded_inputs(cases[0], public_seed).at("order").bytes == inputs.at("order").bytes);
     CHECK(problem.seeded_inputs(cases[0], "another").at("order").bytes != inputs.at("order").bytes);
     CHECK(inputs.at("step").at(0) == highest_of(ElementType::uint64) - 2);
