@@ -11,6 +11,7 @@ void add_bench_command(Options& program);
 void add_classroom_commands(Options& program);
 void add_author_commands(Options& program);
 void add_doctor_command(Options& program);
+void add_inputs_command(Options& program);
 void add_list_command(Options& program);
 
 }  // namespace kgrade

@@ -29,6 +29,7 @@ int run(int argc, char** argv) {
     add_author_commands(program);
     add_doctor_command(program);
     add_list_command(program);
+    add_inputs_command(program);
     const int status = program.run(argc, argv);
     if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0) throw_system_error("cannot write the output");
     return status;

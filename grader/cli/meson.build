@@ -10,6 +10,7 @@ cli_sources = author_cli_sources + files(
   'classroom/shard.cpp',
   'classroom/show.cpp',
   'doctor.cpp',
+  'inputs.cpp',
   'list.cpp',
   'main.cpp',
   'options.cpp',

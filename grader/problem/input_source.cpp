@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <functional>
 
+#include "problem/provenance.hpp"
+
 namespace kgrade {
 namespace {
 
@@ -26,6 +28,15 @@ Dataset RecipeInputs::data_for(const Assignment& assignment, const Case& one, st
 
 Dataset StoredInputs::data_for(const Assignment& assignment, const Case& one, std::string_view /*seed*/) const {
     return read_dataset(course_.dataset_file(assignment.name, one.name), assignment);
+}
+
+bool is_imported(const Course& course, const Assignment& assignment, const Case& one) {
+    if (one.hidden) return false;
+    try {
+        return !provenance::is_generated(read_labels(course.dataset_file(assignment.name, one.name)));
+    } catch (const DatasetError&) {
+        return false;  // It is yet to be generated, or whoever needs it will say what is wrong.
+    }
 }
 
 Digest digest_of_bytes(const Array& array) {

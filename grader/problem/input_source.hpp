@@ -40,6 +40,9 @@ private:
     Course course_;
 };
 
+/// Whether the case's file holds somebody's own data.
+bool is_imported(const Course& course, const Assignment& assignment, const Case& one);
+
 /// Of an array that has its bytes.
 Digest digest_of_bytes(const Array& array);
 /// Of those among seeded inputs that a generator has changed.

@@ -23,15 +23,6 @@ void put_in_running_order(std::vector<Trial>& trials) {
     });
 }
 
-bool is_imported(const Course& course, const Assignment& assignment, const Case& one) {
-    if (one.hidden) return false;
-    try {
-        return !provenance::is_generated(read_labels(course.dataset_file(assignment.name, one.name)));
-    } catch (const DatasetError&) {
-        return false;  // It is yet to be generated, or whoever needs it will say what is wrong.
-    }
-}
-
 }  // namespace
 
 Problem::Problem(Assignment assignment, ProblemParts parts)

@@ -22,18 +22,21 @@ struct Argument {
     Passing passing;
     ElementType type;
     Shape shape;
+    bool has_values;  ///< An input, a scalar or an in/out array.
     bool is_output;
 };
 
 struct Case {
     std::string name;
     Sizes sizes;
-    std::map<std::string, Recipe> recipes;
+    std::map<std::string, Recipe> recipes;  ///< None if the values are imported, or come from a generator.
+    bool is_listed = true;
 };
 
 /// In `solve`'s order.
 std::vector<Argument> arguments_at(const Sizes& sizes);
 
+extern const char* const assignment_name;
 extern const std::vector<Case> public_cases;
 /// Has the values that `kgrade check --shape` uses.
 extern const Case free_shape;

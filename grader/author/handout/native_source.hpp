@@ -2,11 +2,11 @@
 
 #include <string>
 
-#include "spec/assignment.hpp"
+#include "spec/course.hpp"
 
 namespace kgrade {
 
 /// The definitions that student_template/native/assignment.hpp declares: the arguments, and the public cases.
-std::string native_description(const Assignment& assignment);
+std::string native_description(const Course& course, const Assignment& assignment);
 
 }  // namespace kgrade

@@ -39,7 +39,7 @@ void write_native_project(const Course& course, const std::vector<std::string>& 
         const Assignment assignment = course.assignment(name);
         const StaffFiles staff = StaffFiles::load(course, assignment);
         const fs::path solution = file_to_edit(handout, name).lexically_relative(generated);
-        write_file(generated / (name + ".cpp"), native_description(assignment));
+        write_file(generated / (name + ".cpp"), native_description(course, assignment));
         write_file(generated / (name + "_entry.cu"), EntryPoint(assignment).source(solution, staff.completed({})));
         std::string supplied;
         for (const auto& [path, text] : staff.supplied()) supplied += path + "\n";

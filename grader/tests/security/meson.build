@@ -3,8 +3,9 @@ security_test = executable(
   'host_test.cpp',
   'limits_test.cpp',
   'score_test.cpp',
+  'structured_test.cpp',
   'twins.cpp',
-  dependencies: [fixture_dep, judge_dep],
+  dependencies: [fixture_dep, author_dep],
   kwargs: test_program,
 )
 

@@ -1,0 +1,3 @@
+#include <cuda_fp16.h>
+
+void solve(unsigned* keys, unsigned* odd, int* count, unsigned char* low, __half* half_low, int n) {}
