@@ -58,6 +58,10 @@ std::uint64_t host_input_bytes(const BoundArguments& arguments) {
 
 bool needs_scales(const Expectation& output) { return output.is_plain && output.bound.per_scale > 0; }
 
+bool has_no_rounding(const Expectation& output) {
+    return output.bound.is_exact() && std::ranges::all_of(output.scale, [](double scale) { return scale == 0; });
+}
+
 bool is_among(const Array& array, const std::string& name, const Arrays& present) {
     const auto found = present.find(name);
     if (found == present.end()) return false;
@@ -256,6 +260,8 @@ OutputComparison SolveCaller::compare_on_card(const Trial& trial, const Expectat
     OutputComparison result{.comparison = lease().ask(order).comparison, .compared = element_count(output.shape)};
     if (!poison_shows_unwritten(output.name)) count_unwritten_as_wrong(result.comparison);
     if (result.comparison.wrong == 0) return result;
+    // Two sorted keys that are swapped may be close, and yet rounding has no part in it.
+    if (has_no_rounding(output)) result.comparison.gross = result.comparison.wrong;
 
     const std::uint64_t first_wrong[] = {result.comparison.first_wrong};
     result.got = fetch_elements(order.got, first_wrong).at(0);

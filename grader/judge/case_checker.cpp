@@ -32,18 +32,11 @@ bool has_elements_to_write(const Trial& trial) {
     return std::ranges::any_of(trial.outputs, [](const Expectation& one) { return element_count(one.shape) > 0; });
 }
 
-std::optional<std::string> size_of_zero(const Trial& trial) {
-    for (const auto& [name, size] : trial.info.sizes) {
-        if (size == 0) return name;
-    }
-    return std::nullopt;
-}
-
 /// Of a launch with no blocks, only the output tells whether it was meant to run. But a case has a size of 0 to see
 /// that there is no such launch: on the real runtime, it leaves an error for the caller.
 void blame_empty_launches(std::vector<Finding>& findings, const Trial& trial) {
     const bool work_is_undone = std::ranges::any_of(findings, shows_work_undone);
-    const std::optional<std::string> zero = size_of_zero(trial);
+    const std::optional<std::string> zero = trial.size_of_zero();
     // Beside the empty array there may be work, whose grid was rounded down.
     const bool comes_of_zero = zero && !(work_is_undone && any_has_elements(trial.inputs));
     for (Finding& finding : findings) {

@@ -32,6 +32,7 @@ bool repeats_public_launches(const Trial& trial) { return trial.secret && !trial
 
 WhenToTime when_to_time(const Trial& trial, TimedCases timed, const std::vector<Outcome>& emulated,
                         const std::vector<Outcome>& earlier) {
+    if (trial.is_small() && trial.size_of_zero()) return WhenToTime::never;
     if (timed == TimedCases::every_case) return WhenToTime::if_right;
     if (trial.info.scale != Scale::timed) return WhenToTime::never;
     if (timed == TimedCases::even_if_wrong) return WhenToTime::even_if_wrong;

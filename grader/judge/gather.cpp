@@ -82,7 +82,9 @@ std::vector<Check> common_checks(const std::vector<Outcome>& outcomes) {
 /// On a small ragged shape the edges, not the kernel's design, would set the counts.
 bool has_round_sizes(const Case& one) {
     constexpr int usual_tile = 16;
-    const auto is_round = [](const Sizes::value_type& size) { return size.second % usual_tile == 0; };
+    const auto is_round = [](const Sizes::value_type& size) {
+        return size.second > 0 && size.second % usual_tile == 0;
+    };
     return std::all_of(one.sizes.begin(), one.sizes.end(), is_round);
 }
 

@@ -36,11 +36,11 @@ struct Outcome {
     Arrays got;                              ///< The outputs of a small trial that ran to its end and is wrong.
 };
 
-/// A finding speaks of the first case that shows it: a public one, one made for reading if any, and the smallest.
+/// A finding speaks of the first case that shows it: a public one with elements, made for reading, and the smallest.
 inline bool makes_better_example(const Outcome& left, const Outcome& right) {
     const auto rank = [](const Trial& trial) {
         const bool hard_to_read = !trial.info.whole;  // Its values are not whole numbers.
-        return std::tuple(trial.secret, hard_to_read, trial.bytes);
+        return std::tuple(trial.secret, trial.size_of_zero().has_value(), hard_to_read, trial.bytes);
     };
     return rank(*left.trial) < rank(*right.trial);
 }

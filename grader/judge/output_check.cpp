@@ -92,7 +92,13 @@ void OutputCheck::settle_unwritten() {
         if (values_.inputs.contains(output.name) || !traits_of(output.type).is_integer) continue;
         const bool whole = is_held_beyond_sample(output);
         const Array again = whole ? caller_.fetch(output.name) : caller_.fetch(output.name, output.indices);
-        got_.at(output.name).settle_unwritten(again);
+        Array& got = got_.at(output.name);
+        // In another order, one place may hold each call's poison by chance. Two right answers leave no gap.
+        if (output.any_order && !is_at_fault(values_.check(output, again))) {
+            got.unwritten.assign(got.count(), false);
+        } else {
+            got.settle_unwritten(again);
+        }
     }
 }
 

@@ -49,11 +49,22 @@ Array flags_where(const Shape& shape, Test test) {
     return flags;
 }
 
+/// One byte in 256 is the poison by chance, and a wider integer is where the answer has that value.
+bool poison_may_be_right(const Array& answer) {
+    if (size_of(answer.type) == 1) return true;
+    for (std::uint64_t i = 0, count = answer.count(); i < count; ++i) {
+        if (answer.is_unwritten(i)) return true;
+    }
+    return false;
+}
+
 void pass_output(StaffCall& call, const Trial& trial, const Expectation& output, const Array& got) {
     const std::string& name = output.name;
     const bool is_in_place = trial.inputs.contains(name);
+    Array answer = Array::from_values(output.type, output.shape, output.want);
+    const bool shows_gaps = !is_in_place && !poison_may_be_right(answer);
     call.lend(name, got);
-    call.give(name + ".expected", Array::from_values(output.type, output.shape, output.want));
+    call.give(name + ".expected", std::move(answer));
     if (is_in_place) {
         call.lend(name + ".before", trial.inputs.at(name));
     } else {
@@ -62,7 +73,7 @@ void pass_output(StaffCall& call, const Trial& trial, const Expectation& output,
     const auto is_close = [&](std::size_t i) {
         return within(output.bound, got.at(i), output.want[i], output.scale_at(i));
     };
-    const auto is_written = [&](std::size_t i) { return is_in_place || !got.is_unwritten(i); };
+    const auto is_written = [&](std::size_t i) { return !shows_gaps || !got.is_unwritten(i); };
     call.give(name, flags_where(output.shape, is_close));
     call.give(name, flags_where(output.shape, is_written));
 }

@@ -42,6 +42,13 @@ Comparison Expectation::compare(const Array& got) const {
     return comparison;
 }
 
+std::optional<std::string> Trial::size_of_zero() const {
+    for (const auto& [name, size] : info.sizes) {
+        if (size == 0) return name;
+    }
+    return std::nullopt;
+}
+
 Comparison Trial::check(const Expectation& output, const Array& got) const {
     if (output.by_checker) return {};
     if (!output.any_order) return output.compare(got);

@@ -43,8 +43,7 @@ struct Expectation {
     /// With no scales it is the answer's own magnitude, or 0 where no error is a matter of rounding.
     [[nodiscard]] double scale_at(std::size_t place) const {
         if (!scale.empty()) return scale[place];
-        const bool is_exact = bound.absolute == 0 && bound.relative == 0 && bound.per_scale == 0;
-        return is_exact ? 0 : static_cast<double>(std::fabs(want[place]));
+        return bound.is_exact() ? 0 : static_cast<double>(std::fabs(want[place]));
     }
     /// Each element of `got` that matters, against the one at the same place in `want`. A verdict comes from
     /// `Trial::check`.
@@ -65,6 +64,8 @@ struct Trial {
 
     /// Small enough for the emulator, and for the oracle to give every element.
     [[nodiscard]] bool is_small() const { return info.scale == Scale::small; }
+    /// The name of a size that is 0, if any is.
+    [[nodiscard]] std::optional<std::string> size_of_zero() const;
 
     /// Judges one of `outputs`. `got` holds the same elements as its `want`.
     [[nodiscard]] Comparison check(const Expectation& output, const Array& got) const;

@@ -15,6 +15,8 @@ struct Bound {
     double absolute = 0;
     double relative = 0;
     double per_scale = 0;
+
+    [[nodiscard]] bool is_exact() const { return absolute == 0 && relative == 0 && per_scale == 0; }
 };
 
 KGRADE_PORTABLE inline double allowed_error(const Bound& bound, double want, double scale) {

@@ -1,5 +1,7 @@
 #include <fmt/core.h>
 
+#include <cmath>
+
 #include "report/error_picture.hpp"
 #include "report/words/groups.hpp"
 #include "report/words/names.hpp"
@@ -107,6 +109,10 @@ std::string wrong_output_message(const Finding& finding, const Storage& output, 
     if (finding.cause == Cause::unwritten_elements)
         return fmt::format("{} never written; the first is {}", which, first);
     const auto [got, want] = shown_apart(wrong.got, wrong.want);
+    if (finding.cause == Cause::wrong_members && std::isnan(wrong.want)) {
+        return fmt::format("{} wrong in any order; the row with {} = {} is one too many, or no row of the answer",
+                           which, first, got);
+    }
     if (finding.cause == Cause::wrong_members) {
         return fmt::format("{} wrong in any order; {} is {}, which is one too many, and a {} is missing", which, first,
                            got, want);

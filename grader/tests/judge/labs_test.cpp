@@ -196,6 +196,50 @@ TEST_CASE("in any order, each timed run is held to every element, and not to the
     CHECK(result.speed.score == 0);
 }
 
+TEST_CASE("bytes in any order are not unwritten because one place holds each call's poison by chance") {
+    FakeLab lab(R"({ name = "in", kind = "input", type = "uint8", shape = ["n"], values = [0, 50] },
+                   { name = "out", kind = "output", type = "uint8", shape = ["n"], order = "any" })",
+                [](LabArrays& arrays) {
+                    Numbers& out = arrays.at("out") = arrays.at("in");
+                    if (out.empty()) return;
+                    out[0] = poison_byte;
+                    out[1] = low_of(second_poison(ElementType::uint8));
+                });
+    const auto swap_on_second_call = [](FakeReply& reply) {
+        if (reply.before["out"][0] != poison_byte) std::swap(reply.arrays["out"][0], reply.arrays["out"][1]);
+    };
+    CHECK_VERDICT(lab.examine_at(large_n, swap_on_second_call), pass);
+    const Result skipped = lab.examine_at(large_n, [](FakeReply& reply) { reply.leave_alone("out", 0); });
+    CHECK(only_finding(skipped).cause == Cause::unwritten_elements);
+}
+
+TEST_CASE("of rows in any order, the one that fits none is named") {
+    FakeLab lab(R"({ name = "in", kind = "input", type = "int32", shape = ["n", 2] },
+                   { name = "out", kind = "output", type = "int32", shape = ["n", 2], order = "any" })",
+                [](LabArrays& arrays) { arrays.at("out") = arrays.at("in"); });
+    const std::string message =
+        only_message(lab.examine_at(small_n, [](FakeReply& reply) { reply.arrays["out"][7] = 77; }));
+    CHECK_CONTAINS(message, "the row with out[3][0] = ");
+    CHECK_FALSE(contains(message, "missing"));
+}
+
+TEST_CASE("close keys that are swapped in an exact output are no fault of precision, on the card either") {
+    FakeLab lab(
+        R"({ name = "keys", kind = "inout", shape = ["n"], values = [100, 101], tolerance = { rule = "exact" } })",
+        [](LabArrays& arrays) { std::ranges::sort(arrays.at("keys")); });
+    const auto swap_two = [](FakeReply& reply) { std::swap(reply.arrays["keys"][3], reply.arrays["keys"][4]); };
+    for (const int n : {small_n, large_n})
+        CHECK(only_finding(lab.examine_at(n, swap_two)).cause == Cause::wrong_values);
+}
+
+TEST_CASE("a case with no elements is not the example of a fault that others show, and is never timed") {
+    FakeLab lab = compaction();
+    lab.policy = probe_policy;
+    CHECK_FALSE(case_named(lab.examine(), "empty").timing);
+    lab.machine->submission = [](const FakeCall&, FakeReply& reply) { reply.arrays["kept"][0] += 1; };
+    CHECK(only_finding(lab.examine()).cases.front() == "small");
+}
+
 TEST_CASE("outside its region an output is not looked at, in a sampled call either") {
     FakeLab lab(R"({ name = "in", kind = "input", shape = ["n"] },
                    { name = "out", kind = "output", shape = ["n"], region = [["1", "n - 1"]] })",

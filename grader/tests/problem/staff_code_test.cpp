@@ -139,6 +139,9 @@ TEST_CASE_FIXTURE(GatherCourse, "a checker sees what was left, what was there be
     CHECK(objection_with("hash", one_hash(highest_of(ElementType::uint64))) == "the hash is 18446744073709551615");
     CHECK(objection_with("hash", one_hash(2)) == "x has 3.5");
     CHECK(objection_with("hash", one_hash(Number{poison_word} * 0x1'0000'0001)) == "no hash");
+    Trial poisonous = trial;
+    poisonous.outputs[1].want = {Number{poison_word} * 0x1'0000'0001};
+    CHECK(!poisonous.objection(answers_of(poisonous)));
     CHECK_REFUSED(objection_with("hash", one_hash(8)),
                   "checker.cpp:5: the checker reads outside x when n=8: the index is 8");
 }
