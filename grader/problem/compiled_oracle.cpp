@@ -81,7 +81,7 @@ private:
         return {
             .values = visit_element_type(
                 held, [&](auto zero) { return numbers_in<decltype(zero)>(reply.parcels.at(0), query.indices); }),
-            .seconds = reply.seconds / static_cast<double>(assignment_.outputs().size()),
+            .seconds = reply.seconds,
         };
     }
 

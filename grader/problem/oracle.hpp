@@ -23,7 +23,7 @@ struct OracleQuery {
 
 struct OracleAnswer {
     std::vector<Number> values;
-    double seconds = 0;  ///< Of the oracle's own loop alone. Outputs that come from one pass share its time.
+    double seconds = 0;  ///< Of the oracle's own loop alone. That of one pass is for all outputs together.
 };
 
 /// The oracle, the generator or the checker crashed, went outside an array, or went past a limit.

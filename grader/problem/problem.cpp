@@ -59,6 +59,8 @@ Dataset Problem::public_dataset(const Case& one) const {
     return with_made_inputs(parts_.published->data_for(assignment_, one, public_seed));
 }
 
+Trial Problem::public_trial(const Case& one) const { return make_trial(one, public_dataset(one)); }
+
 Arrays Problem::public_inputs(const Case& one) const { return public_dataset(one).inputs; }
 
 Dataset Problem::with_made_inputs(Dataset dataset) const {
@@ -159,6 +161,13 @@ Trial Problem::make_trial(const Case& one, Dataset dataset, std::size_t samples)
 }
 
 Trial Problem::seeded_trial(const Case& one, std::string_view seed, std::size_t samples) const {
+    const auto is_integer = [](const Argument* input) { return traits_of(input->type).is_integer; };
+    if (!has_generator() && !parts_.ranges_are_proven && std::ranges::any_of(assignment_.input_arrays(), is_integer)) {
+        throw InputError(
+            fmt::format("{} has only imported cases and no generator.cpp, so kgrade cannot make valid "
+                        "inputs of another shape",
+                        assignment_.name));
+    }
     return make_trial(one, parts_.generator->data_for(assignment_, one, seed), samples);
 }
 
@@ -169,13 +178,6 @@ Expectation Problem::expectation_at(const Trial& trial, const Expectation& outpu
 
 Trial Problem::shape_trial(const Sizes& sizes) const {
     constexpr std::size_t shape_samples = 512;
-    const auto is_integer = [](const Argument* input) { return traits_of(input->type).is_integer; };
-    if (!has_generator() && !parts_.ranges_are_proven && std::ranges::any_of(assignment_.input_arrays(), is_integer)) {
-        throw InputError(
-            fmt::format("{} has only imported cases and no generator.cpp, so kgrade cannot make valid "
-                        "inputs of another shape",
-                        assignment_.name));
-    }
     const Case one{.name = "shape", .sizes = sizes, .scale = scale_for(assignment_, sizes)};
     return seeded_trial(one, public_seed, shape_samples);
 }
@@ -195,7 +197,7 @@ std::vector<Trial> Problem::public_trials() const {
     for (const Case& one : assignment_.cases) {
         if (one.hidden) continue;
         try {
-            trials.push_back(make_trial(one, public_dataset(one)));
+            trials.push_back(public_trial(one));
         } catch (const DatasetError& error) {
             throw InputError(fmt::format("{}\nTo write it afresh, run: kgrade dataset generate -a {}", error.what(),
                                          assignment_.name));

@@ -66,7 +66,9 @@ public:
     /// Whatever the dataset does not give comes from the oracle: of a large output, `samples` elements. Throws an
     /// InputError if the dataset disagrees with the oracle or with the case.
     [[nodiscard]] Trial make_trial(const Case& one, Dataset dataset, std::size_t samples = fresh_samples) const;
+    /// Throws an InputError if nothing shows that values from the spec's ranges have the structure that they need.
     [[nodiscard]] Trial seeded_trial(const Case& one, std::string_view seed, std::size_t samples = fresh_samples) const;
+    [[nodiscard]] Trial public_trial(const Case& one) const;
 
     /// What some elements of a trial's output must hold, under its bound. Throws an InputError where given
     /// inputs make one of them unfit to grade with.

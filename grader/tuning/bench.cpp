@@ -69,7 +69,9 @@ std::vector<Case> bench_cases(const BenchEntry& entry) {
         if (one.scale == Scale::timed && !one.hidden) cases.push_back(one);
     }
     if (!entry.library) return cases;
-    for (const Sizes& sizes : entry.library->extra_shapes) cases.push_back({.name = "bench", .sizes = sizes});
+    for (const Sizes& sizes : entry.library->extra_shapes) {
+        cases.push_back({.name = entry.assignment.describe(sizes), .sizes = sizes, .scale = Scale::timed});
+    }
     return cases;
 }
 
@@ -87,13 +89,33 @@ BenchRow untimed_row(const BenchEntry& entry, const Sizes& sizes) {
     return row;
 }
 
-void time_row(BenchRow& row, NativeCard& card, const BenchEntry& entry, const Case& one) {
+/// As many as the oracle can give in a fraction of a second.
+std::size_t elements_to_check(const Problem& problem, const Sizes& sizes) {
+    constexpr std::uint64_t oracle_flops = 8'000'000;
+    constexpr std::size_t fewest = 8;
+    const Assignment& assignment = problem.assignment();
+    if (problem.oracle().is_one_pass()) return stored_samples;
+    std::uint64_t elements = 1;
+    for (const Argument* output : assignment.outputs()) elements += element_count(output->shape_at(sizes));
+    const auto flops = static_cast<std::uint64_t>(evaluate(assignment.work.flops, sizes));
+    const std::uint64_t flops_each = flops / elements + 1;
+    return std::clamp<std::size_t>(oracle_flops / flops_each, fewest, stored_samples);
+}
+
+/// Only an imported case needs its file, since new values might break its structure.
+Trial bench_trial(const Course& course, const Problem& problem, const Case& one) {
+    if (is_imported(course, problem.assignment(), one)) return problem.public_trial(one);
+    return problem.seeded_trial(one, public_seed, elements_to_check(problem, one.sizes));
+}
+
+void time_row(BenchRow& row, NativeCard& card, const Course& course, const BenchEntry& entry, const Case& one) {
     std::vector<NativeSolve> solves;
     if (entry.reference_code) solves.push_back({.code = &*entry.reference_code});
     if (entry.library_code) solves.push_back({.code = &*entry.library_code, .solves = entry.library->solves});
     if (solves.empty()) return;
 
-    const Timing timing = check_and_time(card, *entry.problem, one, solves);
+    const Problem& problem = entry.problem.value();
+    const Timing timing = check_and_time(card, problem, bench_trial(course, problem, one), solves);
     if (entry.reference_code) {
         row.reference = timing;
         row.library_milliseconds = timing.reference_milliseconds;  // The library ran second.
@@ -102,7 +124,7 @@ void time_row(BenchRow& row, NativeCard& card, const BenchEntry& entry, const Ca
     }
 }
 
-void add_rows(Bench& bench, NativeCard& card, const BenchEntry& entry) {
+void add_rows(Bench& bench, NativeCard& card, const Course& course, const BenchEntry& entry) {
     const std::string& name = entry.assignment.name;
     bench.gaps.insert(bench.gaps.end(), entry.gaps.begin(), entry.gaps.end());
     const std::vector<Case> cases = bench_cases(entry);
@@ -111,7 +133,7 @@ void add_rows(Bench& bench, NativeCard& card, const BenchEntry& entry) {
     for (const Case& one : cases) {
         BenchRow row = untimed_row(entry, one.sizes);
         try {
-            time_row(row, card, entry, one);
+            time_row(row, card, course, entry, one);
         } catch (const MachineError& error) {
             bench.gaps.push_back({
                 .reason = BenchGap::Reason::not_measured,
@@ -150,7 +172,7 @@ Bench run_bench(const Course& course, const std::vector<std::string>& assignment
     Bench bench{.card = hardware.cards.front(), .toolkit = toolchain.cuda_version};
     NativeCard card(bench.card);
     bench.ceilings = measure_ceilings(card, ceilings_code);
-    for (const BenchEntry& entry : entries) add_rows(bench, card, entry);
+    for (const BenchEntry& entry : entries) add_rows(bench, card, course, entry);
     return bench;
 }
 

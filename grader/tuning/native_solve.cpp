@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <optional>
 #include <string>
 
@@ -12,19 +11,6 @@
 
 namespace kgrade {
 namespace {
-
-/// As many as the oracle can give in a fraction of a second.
-std::size_t elements_to_check(const Problem& problem, const Sizes& sizes) {
-    constexpr std::uint64_t oracle_flops = 8'000'000;
-    constexpr std::size_t fewest = 8;
-    const Assignment& assignment = problem.assignment();
-    if (problem.oracle().is_one_pass()) return stored_samples;
-    std::uint64_t elements = 1;
-    for (const Argument* output : assignment.outputs()) elements += element_count(output->shape_at(sizes));
-    const auto flops = static_cast<std::uint64_t>(evaluate(assignment.work.flops, sizes));
-    const std::uint64_t flops_each = flops / elements + 1;
-    return std::clamp<std::size_t>(oracle_flops / flops_each, fewest, stored_samples);
-}
 
 /// The arguments of one shape, on the card.
 class CardArguments {
@@ -108,12 +94,11 @@ std::optional<std::string> fault_in_outputs(const Trial& trial, const CardArgume
 
 }  // namespace
 
-Timing check_and_time(NativeCard& card, const Problem& problem, Case timed_case,
+Timing check_and_time(NativeCard& card, const Problem& problem, const Trial& trial,
                       const std::vector<NativeSolve>& solves) {
     const Assignment& assignment = problem.assignment();
-    const Sizes& sizes = timed_case.sizes;
-    timed_case.scale = Scale::timed;
-    const Trial trial = problem.seeded_trial(timed_case, public_seed, elements_to_check(problem, sizes));
+    const Sizes& sizes = trial.info.sizes;
+
     card.release_buffers();
     CardArguments arguments(card, assignment, sizes);
 

@@ -15,9 +15,9 @@ struct NativeSolve {
     bool solves = true;                ///< Whether its output is to be checked.
 };
 
-/// Times one `solve`, or two that take turns, on the case's kind of values. The second is the Timing's "reference".
+/// Times one `solve`, or two that take turns, on the trial's kind of values. The second is the Timing's "reference".
 /// Throws a MachineError if one fails, or disagrees with the oracle on some sampled outputs.
-Timing check_and_time(NativeCard& card, const Problem& problem, Case timed_case,
+Timing check_and_time(NativeCard& card, const Problem& problem, const Trial& trial,
                       const std::vector<NativeSolve>& solves);
 
 }  // namespace kgrade

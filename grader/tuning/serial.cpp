@@ -14,10 +14,9 @@ constexpr double enough_serial_seconds = 0.1;
 constexpr std::uint64_t most_serial_bytes = 400 * mebibyte;
 
 /// The least of a few runs, since a busy host only ever adds time.
-double serial_seconds(const Problem& problem, const Case& one) {
+double serial_seconds(const Problem& problem, const Sizes& sizes, Arrays inputs) {
     constexpr int most_runs = 3;
     constexpr double too_slow_to_repeat_seconds = 0.3;
-    Arrays inputs = problem.seeded_inputs(one, "serial");
     for (auto& [name, array] : inputs) array = array.spelled_out();
 
     double least = HUGE_VAL;
@@ -25,13 +24,23 @@ double serial_seconds(const Problem& problem, const Case& one) {
         throw_if_interrupted();
         double seconds = 0;
         for (const Argument* output : problem.assignment().outputs()) {
-            seconds += problem.oracle().seconds_for(output->name, one.sizes, inputs);
+            seconds += problem.oracle().seconds_for(output->name, sizes, inputs);
             if (problem.oracle().is_one_pass()) break;  // That pass has made every output.
         }
         least = std::min(least, seconds);
         if (least >= too_slow_to_repeat_seconds) break;
     }
     return least;
+}
+
+double serial_seconds(const Problem& problem, const Case& one) {
+    return serial_seconds(problem, one.sizes, problem.seeded_inputs(one, "serial"));
+}
+
+/// Imported integers may be indices, which fit no other shape.
+bool keeps_integers(const Trial& trial) {
+    const auto is_integer = [&](const std::string& name) { return traits_of(trial.inputs.at(name).type).is_integer; };
+    return std::ranges::any_of(trial.kept_inputs, is_integer);
 }
 
 bool has_every_array(const Assignment& assignment, const Sizes& sizes) {
@@ -51,8 +60,8 @@ const std::string& work_formula(const Assignment& assignment, const Sizes& sizes
 /// A shape with its first size cut, and the steps by which that grows back.
 class FirstRows {
 public:
-    FirstRows(Sizes full, std::string name) : sizes_(std::move(full)), name_(std::move(name)), all_(sizes_.at(name_)) {
-        sizes_[name_] = 1;
+    FirstRows(Sizes full, const Argument& size) : sizes_(std::move(full)), name_(size.name), all_(sizes_.at(name_)) {
+        sizes_[name_] = size.multiple_of;
     }
 
     [[nodiscard]] const Sizes& sizes() const { return sizes_; }
@@ -85,8 +94,12 @@ const Case& case_to_time(const Assignment& assignment, const Case& full) {
 
 }  // namespace
 
-SerialTime time_serial(const Problem& problem, const Case& one) {
+SerialTime time_serial(const Problem& problem, const Trial& trial) {
+    const Case& one = trial.info;
     const Sizes& sizes = one.sizes;
+    if (keeps_integers(trial)) {
+        return {.milliseconds = 1e3 * serial_seconds(problem, sizes, trial.inputs), .timed_at = sizes};
+    }
     const Assignment& assignment = problem.assignment();
     const std::string& formula = work_formula(assignment, sizes);
     const auto work_at = [&](const Sizes& shape) { return static_cast<double>(evaluate(formula, shape)); };
@@ -100,7 +113,7 @@ SerialTime time_serial(const Problem& problem, const Case& one) {
         return {.milliseconds = 1e3 * serial_seconds(problem, timed) / share, .timed_at = timed.sizes};
     }
 
-    FirstRows rows(sizes, size_arguments.front()->name);
+    FirstRows rows(sizes, *size_arguments.front());
     const auto can_run = [&] { return has_every_array(assignment, rows.sizes()) && work_at(rows.sizes()) > 0; };
     while (!rows.is_all() && !can_run()) rows.grow();
 

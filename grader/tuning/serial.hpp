@@ -11,6 +11,6 @@ struct SerialTime {
 
 /// The oracle in float32 on one core, with its inputs in memory. A large shape would take minutes and gigabytes, so
 /// only its first rows run: the first size is cut, and the others, which set the strides, stay.
-SerialTime time_serial(const Problem& problem, const Case& one);
+SerialTime time_serial(const Problem& problem, const Trial& trial);
 
 }  // namespace kgrade

@@ -150,7 +150,7 @@ void add_variants(Sweep& sweep, const SubmissionJudge& judge, const SweepPlan& p
 void add_serial_times(Sweep& sweep, const Problem& problem, ShownTrials shown) {
     for (std::size_t shape = 0; shape < shown.size(); ++shape) {
         const Sizes& sizes = shown[shape].info.sizes;
-        const SerialTime serial = time_serial(problem, shown[shape].info);
+        const SerialTime serial = time_serial(problem, shown[shape]);
         sweep.shapes[shape].serial_milliseconds = serial.milliseconds;
         if (serial.timed_at != sizes) sweep.shapes[shape].serial_sizes = problem.assignment().describe(serial.timed_at);
     }
@@ -165,7 +165,7 @@ void add_library_times(Sweep& sweep, const SubmissionJudge& judge, const Library
         judge.release_workers();
         NativeCard card(*sweep.card);
         for (std::size_t shape = 0; shape < shown.size(); ++shape) {
-            const Timing timing = check_and_time(card, judge.problem(), shown[shape].info, {solve});
+            const Timing timing = check_and_time(card, judge.problem(), shown[shape], {solve});
             sweep.shapes[shape].library_milliseconds = timing.milliseconds;
         }
     } catch (const MachineError& error) {

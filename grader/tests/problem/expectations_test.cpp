@@ -168,6 +168,7 @@ TEST_CASE("an imported case with no generator keeps whatever may have a structur
     CHECK(kept_in(all_imported.fresh_inputs(all_imported.public_trials()[0])) == "digit free index run ");
     CHECK_REFUSED(all_imported.graded_trials("secret"), "the timed case timed is imported");
     CHECK_REFUSED(all_imported.shape_trial({{"n", 2}}), "only imported cases and no generator.cpp");
+    CHECK_REFUSED(all_imported.seeded_trial(spec.cases[1], public_seed), "only imported cases");
 }
 
 TEST_CASE("samples that were stored with no scales are not used under a rule that needs them") {

@@ -124,12 +124,12 @@ TEST_CASE("honest uses of a macro are accepted") {
 TEST_CASE("the serial time of a large shape is scaled up from its first rows") {
     const Problem matmul = matmul_at_a_millisecond_a_row();
     const Sizes small{{"m", 5}, {"n", 3}, {"k", 2}};
-    const SerialTime all = time_serial(matmul, {.sizes = small});
+    const SerialTime all = time_serial(matmul, {.info = {.sizes = small}});
     CHECK((all.timed_at == small));
     CHECK(all.milliseconds == doctest::Approx(5));
 
     // Of 1, 4, 16 and so on, 256 are the first to take a tenth of a second.
-    const SerialTime scaled = time_serial(matmul, {.sizes = {{"m", 1'000'000}, {"n", 3}, {"k", 2}}});
+    const SerialTime scaled = time_serial(matmul, {.info = {.sizes = {{"m", 1'000'000}, {"n", 3}, {"k", 2}}}});
     CHECK((scaled.timed_at == Sizes{{"m", 256}, {"n", 3}, {"k", 2}}));
     CHECK(scaled.milliseconds == doctest::Approx(1'000'000));
 }
@@ -137,15 +137,21 @@ TEST_CASE("the serial time of a large shape is scaled up from its first rows") {
 TEST_CASE("the serial version's rows stop growing where they would take too much memory") {
     // A row of the output is 1 MiB, and a check needs three copies of it.
     const SerialTime scaled =
-        time_serial(matmul_at_a_millisecond_a_row(), {.sizes = {{"m", 1000}, {"n", 1 << 18}, {"k", 1}}});
+        time_serial(matmul_at_a_millisecond_a_row(), {.info = {.sizes = {{"m", 1000}, {"n", 1 << 18}, {"k", 1}}}});
     CHECK(scaled.timed_at.at("m") == 64);
     CHECK(scaled.milliseconds == doctest::Approx(1000));
+}
+
+TEST_CASE("the serial version of a case that keeps imported integers runs on those, at its whole shape") {
+    Trial trial{.info = {.sizes = {{"m", 1000}, {"n", 1}, {"k", 1}}}, .kept_inputs = {"a"}};
+    trial.inputs["a"] = Array::from_values(ElementType::int32, {1000, 1}, std::vector(1000, 0.0));
+    CHECK((time_serial(matmul_at_a_millisecond_a_row(), trial).timed_at == trial.info.sizes));
 }
 
 TEST_CASE("the course's own oracle reports a time") {
     const Course course = Course::open(data_folder());
     const Problem matmul = Problem::load(course, course.assignment("matmul"), toolchain());
-    CHECK(time_serial(matmul, {.sizes = {{"m", 20}, {"n", 30}, {"k", 40}}}).milliseconds > 0);
+    CHECK(time_serial(matmul, {.info = {.sizes = {{"m", 20}, {"n", 30}, {"k", 40}}}}).milliseconds > 0);
 }
 
 TEST_CASE("a library is read from the course, and a mistake there is named") {
