@@ -66,8 +66,9 @@ ValueRange default_range(const Argument& argument) {
 
 void note_expressions(const Setting& values, Argument& argument) {
     const std::vector<Setting> ends = values.is_list() ? values.items() : std::vector{values};
-    if (ends.front().is_text()) argument.low_expression = ends.front().text();
-    if (ends.back().is_text()) argument.high_expression = ends.back().text();
+    const auto is_expression = [](const Setting& end) { return end.is_text() && !quoted_whole_number(end); };
+    if (is_expression(ends.front())) argument.low_expression = ends.front().text();
+    if (is_expression(ends.back())) argument.high_expression = ends.back().text();
 }
 
 void read_values(const Setting& entry, Argument& argument, const Sizes& largest) {

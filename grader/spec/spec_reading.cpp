@@ -6,6 +6,7 @@
 
 #include "system/error.hpp"
 #include "system/text.hpp"
+#include "values/number_text.hpp"
 
 namespace kgrade {
 namespace {
@@ -26,7 +27,8 @@ constexpr std::string_view cpp_keywords =
 Number read_range_end(const Setting& end, ElementType type, const Sizes& sizes) {
     const ElementTraits& traits = traits_of(type);
     if (end.is_text()) {
-        const auto value = static_cast<Number>(evaluate(read_expression(end, sizes), sizes));
+        const std::optional<Number> quoted = quoted_whole_number(end);
+        const Number value = quoted ? *quoted : static_cast<Number>(evaluate(read_expression(end, sizes), sizes));
         if (value < lowest_of(type) || value > highest_of(type)) {
             end.fail(fmt::format("this comes to {:.0f}, which {} cannot hold", value, traits.spec_name));
         }
@@ -84,6 +86,13 @@ std::string read_expression(const Setting& setting, const Sizes& largest) {
         setting.fail(error.what());
     }
     return expression;
+}
+
+std::optional<Number> quoted_whole_number(const Setting& end) {
+    if (!end.is_text()) return std::nullopt;
+    const std::string text = end.text();
+    if (!std::ranges::all_of(text, is_decimal_digit)) return std::nullopt;
+    return parse_number(text);
 }
 
 bool is_whole_range(const Setting& values) { return values.is_text() && values.text() == "all"; }

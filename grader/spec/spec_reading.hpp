@@ -15,6 +15,8 @@ std::string read_identifier(const Setting& setting);
 std::string read_cpp_name(const Setting& setting);
 /// It must be sound at the `largest` sizes.
 std::string read_expression(const Setting& setting, const Sizes& largest);
+/// TOML's own integers end at 2^63 - 1, so an end of a uint64's range may be given in quotes.
+std::optional<Number> quoted_whole_number(const Setting& end);
 /// Whether `values` is the word that stands for all of an integer type.
 bool is_whole_range(const Setting& values);
 /// `[low, high]`, one number for both, or that word. An end that is an expression is taken at `sizes`.

@@ -57,6 +57,12 @@ TEST_CASE("a range follows the case's sizes, and gives way to the case's own") {
     CHECK(input_recipes(wide, wide.cases[2], "seed").at("alpha").at(0) == 2.5);
 }
 
+TEST_CASE("an end that is too large for TOML's integers goes in quotes") {
+    const Assignment wide = wide_with("\"all\"", R"([5, "18446744073709551614"])");
+    CHECK(wide.argument("keys").range_in(wide.cases[0]).high == highest_of(ElementType::uint64) - 1);
+    CHECK_REFUSED(wide_with("\"all\"", R"([5, "18446744073709551616"])"), "which uint64 cannot hold");
+}
+
 TEST_CASE("a shape may have a size of 0 only where a case has") {
     const Assignment wide = wide_with();
     CHECK(element_count(wide.argument("kept").shape_at(wide.parse_sizes("n=0,w=16"))) == 0);
