@@ -9,8 +9,8 @@
 #include "system/encoding.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/job_limits.hpp"
 #include "system/page.hpp"
-#include "system/parallel.hpp"
 #include "system/unicode.hpp"
 #include "tuning/sweep_report.hpp"
 #include "tuning/sweep_run.hpp"
@@ -29,7 +29,7 @@ struct SweepRequest {
     std::string device = "auto";
     std::string out;
     Encoding encoding;
-    int jobs = std::min(static_cast<int>(usable_cores()), most_default_jobs);
+    int jobs = std::min(static_cast<int>(usable_jobs()), most_default_jobs);
 };
 
 std::vector<Submission> load_files(const std::vector<std::string>& paths, const Encoding& encoding) {

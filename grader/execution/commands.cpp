@@ -1,46 +1,12 @@
 #include "execution/commands.hpp"
 
-#include <set>
-
-#include "system/environment.hpp"
+#include "sandbox/libraries.hpp"
 #include "system/installation.hpp"
-#include "system/text.hpp"
 #include "system/units.hpp"
 #include "worker/host_fault.hpp"
 
 namespace kgrade {
 namespace {
-
-/// The worker, and programs built with conda's compiler, use the same libraries as this process.
-void add_loaded_library_folders(std::set<fs::path>& folders) {
-    const std::string maps = read_file("/proc/self/maps");
-    for (const std::string_view line : split(maps, '\n')) {
-        if (!contains(line, ".so.") || !contains(line, " /")) continue;
-        const fs::path library = line.substr(line.find('/'));
-        folders.insert(library.parent_path());
-    }
-}
-
-void add_library_path_folders(std::set<fs::path>& folders) {
-    const std::string path = environment_variable("LD_LIBRARY_PATH");
-    for (const std::string_view folder : split(path, ':')) {
-        // Not the home or course folder that a careless setting may name.
-        if (folder.starts_with('/') && contains(folder, "/lib")) folders.emplace(folder);
-    }
-}
-
-std::vector<fs::path> find_library_folders() {
-    std::set<fs::path> folders;
-    add_loaded_library_folders(folders);
-    add_library_path_folders(folders);
-    for (const fs::path& folder : library_folders()) folders.insert(folder);
-    return {folders.begin(), folders.end()};
-}
-
-const std::vector<fs::path>& readable_libraries() {
-    static const std::vector<fs::path> folders = find_library_folders();
-    return folders;
-}
 
 fs::path worker_executable() { return helper_folder() / "kgrade-worker"; }
 
