@@ -101,11 +101,9 @@ Case unlisted_case(const Assignment& assignment, const fs::path& file, const Siz
     return {.name = file.stem().string(), .sizes = sizes, .scale = scale_for(assignment, sizes)};
 }
 
-enum class Depth { provenance, values };
-
 /// Fills in `audit` as it goes, so that what it has found outlasts an InputError.
 void audit_contents(Audit& audit, const Course& course, const Problem& problem, const fs::path& file,
-                    const Case* listed, Reading reading, Depth depth) {
+                    const Case* listed, Reading reading) {
     const Assignment& assignment = problem.assignment();
     audit.generated = provenance::is_generated(read_labels(file));
     Dataset dataset = read_dataset(file, assignment, reading);
@@ -126,7 +124,7 @@ void audit_contents(Audit& audit, const Course& course, const Problem& problem, 
             audit.reason = *reason;
         }
     }
-    if (depth == Depth::values) audit.trial = checked_trial(problem, one, std::move(dataset));
+    audit.trial = checked_trial(problem, one, std::move(dataset));
 }
 
 /// In a stale file, wrong values come from its age, and are no damage.
@@ -139,12 +137,14 @@ void add_fault(Audit& audit, const std::string& fault) {
     audit.reason = fault;
 }
 
-Audit audit_to(Depth depth, const Course& course, const Problem& problem, const fs::path& file, const Case* listed,
-               Reading reading) {
+}  // namespace
+
+Audit audit_dataset(const Course& course, const Problem& problem, const fs::path& file, const Case* listed,
+                    Reading reading) {
     if (!fs::exists(file)) return {.condition = Audit::Condition::missing, .reason = "there is no such file"};
     Audit audit;
     try {
-        audit_contents(audit, course, problem, file, listed, reading, depth);
+        audit_contents(audit, course, problem, file, listed, reading);
     } catch (const OracleError&) {
         throw;  // It is no fault of the file, and would come again for each of the others.
     } catch (const ForeignDataset& error) {
@@ -156,17 +156,6 @@ Audit audit_to(Depth depth, const Course& course, const Problem& problem, const 
         add_fault(audit, error_text(error));
     }
     return audit;
-}
-
-}  // namespace
-
-Audit audit_dataset(const Course& course, const Problem& problem, const fs::path& file, const Case* listed,
-                    Reading reading) {
-    return audit_to(Depth::values, course, problem, file, listed, reading);
-}
-
-Audit audit_provenance(const Course& course, const Problem& problem, const fs::path& file, const Case& listed) {
-    return audit_to(Depth::provenance, course, problem, file, &listed, Reading::brief);
 }
 
 }  // namespace kgrade

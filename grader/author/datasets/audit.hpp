@@ -29,8 +29,4 @@ struct Audit {
 Audit audit_dataset(const Course& course, const Problem& problem, const std::filesystem::path& file, const Case* listed,
                     Reading reading);
 
-/// The same for a case of the spec, but with no trial made, so only staleness and an unreadable file are found.
-Audit audit_provenance(const Course& course, const Problem& problem, const std::filesystem::path& file,
-                       const Case& listed);
-
 }  // namespace kgrade
