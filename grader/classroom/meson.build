@@ -30,6 +30,7 @@ classroom_dep = declare_dependency(
     'grades/part_rules.cpp',
     'grades/policy.cpp',
     'grades/redaction.cpp',
+    'grades/standing_rule.cpp',
     'grades/statistics.cpp',
     'intake/archive_reader.cpp',
     'intake/candidates.cpp',

@@ -9,16 +9,11 @@
 #include <sstream>
 
 #include "classroom/grades/moment_parts.hpp"
-#include "system/environment.hpp"
+#include "classroom/grades/standing_rule.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/installation.hpp"
 #include "system/text.hpp"
-
-// Version 3.0.1 of ptz.h is ambiguous in C++20 between this name and std::chrono's.
-namespace Posix {
-using date::hh_mm_ss;  // NOLINT(misc-unused-using-decls)
-}
-#include <date/ptz.h>
 
 namespace kgrade {
 namespace {
@@ -120,21 +115,14 @@ std::chrono::seconds time_of_day(const MomentParts& parts, std::string_view text
     return time;
 }
 
-fs::path zone_file(const std::string& zone) {
-    fs::path folder = environment_variable("TZDIR");
-    if (folder.empty()) folder = "/usr/share/zoneinfo";
-    return folder / zone;
-}
+fs::path zone_file(const std::string& zone) { return time_zone_folder() / zone; }
 
-/// The last line of a zone's file, such as "CST6CDT,M3.2.0,M11.1.0", which holds after the last change that it lists.
-Posix::time_zone standing_rule(const std::string& zone) {
+/// It holds after the last change that the zone's file lists.
+StandingRule standing_rule(const std::string& zone) {
     const std::string file = read_file(zone_file(zone));
-    try {
-        return Posix::time_zone(split(trim(file), '\n').back());
-    } catch (const std::runtime_error&) {
-        throw InputError(
-            fmt::format("cannot read the rules of {}; give the time an offset, as in 2026-03-04 22:58 -02:00", zone));
-    }
+    if (const auto rule = StandingRule::parse(split(trim(file), '\n').back())) return *rule;
+    throw InputError(
+        fmt::format("cannot read the rules of {}; give the time an offset, as in 2026-03-04 22:58 -02:00", zone));
 }
 
 /// The library ignores the standing rule, and conda-forge's files list no change for the US after 2007.
@@ -147,14 +135,14 @@ std::chrono::seconds offset_in_zone(const std::string& zone, date::local_seconds
     if (zone == utc_zone) return std::chrono::seconds(0);
     const date::sys_info listed = date::locate_zone(zone)->get_info(time).first;
     if (!is_past_the_list(listed)) return listed.offset;
-    return standing_rule(zone).get_info(time).first.offset;
+    return standing_rule(zone).offset_at_clock_time(time.time_since_epoch());
 }
 
 std::chrono::seconds offset_at(const std::string& zone, date::sys_seconds time) {
     if (zone == utc_zone) return std::chrono::seconds(0);
     const date::sys_info listed = date::locate_zone(zone)->get_info(time);
     if (!is_past_the_list(listed)) return listed.offset;
-    return standing_rule(zone).get_info(time).offset;
+    return standing_rule(zone).offset_at(time);
 }
 
 /// A spreadsheet that has lost a cell's format shows the days since the end of 1899, such as 46085.957. A whole number

@@ -15,6 +15,7 @@ classroom_test = executable(
   'roster_test.cpp',
   'slurm_test.cpp',
   'solution_test.cpp',
+  'standing_rule_test.cpp',
   'store_test.cpp',
   'stored_forms_test.cpp',
   'succession_test.cpp',
