@@ -2,7 +2,7 @@ project(
   'submission',
   'cpp',
   'cuda',
-  meson_version: '>=1.0.0',
+  meson_version: '>=0.61.0', # Ubuntu 22.04's.
   # Meson's debug types would add -G, which changes the device code and its speed.
   default_options: ['buildtype=plain', 'warning_level=0', 'cpp_std=c++17', 'b_colorout=never'],
 )

@@ -48,8 +48,8 @@ std::string native_file(const Toolchain& toolchain) {
     std::string text =
         fmt::format("[binaries]\ncuda = [{}]\ncpp = {}\n", join(nvcc, ", "), meson_string(toolchain.host_compiler));
     // The sandbox lets a submission load only the system's libraries.
-    if (has_own_cxx_library(toolchain.host_compiler)) {
-        text += "[built-in options]\ncpp_link_args = ['-static-libstdc++', '-static-libgcc']\n";
+    if (const auto library = own_cxx_library(toolchain.host_compiler)) {
+        text += fmt::format("[properties]\ncxx_library = [{}, '-static-libgcc']\n", meson_string(*library));
     }
     return text;
 }

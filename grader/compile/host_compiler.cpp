@@ -1,6 +1,7 @@
 #include "compile/host_compiler.hpp"
 
 #include <fmt/core.h>
+#include <gnu/libc-version.h>
 
 #include <optional>
 
@@ -46,6 +47,7 @@ std::vector<fs::path> host_compiler_candidates(const CudaToolkit& toolkit, int n
     const fs::path beside = toolkit.nvcc.parent_path();
     if (beside != "/usr/bin") offer(beside / "g++");
     offer(beside / "x86_64-conda-linux-gnu-g++");
+    offer(fetched_programs_folder() / "g++");
     offer(find_program("g++"));
     for (int version = newest; version >= oldest_gcc; --version) {
         offer(find_program(fmt::format("g++-{}", version)));
@@ -55,13 +57,22 @@ std::vector<fs::path> host_compiler_candidates(const CudaToolkit& toolkit, int n
 }
 
 std::optional<std::string> objection_to(const fs::path& compiler, const CudaToolkit& toolkit, int newest) {
-    const Finished asked = ask_program(compiler, {"-v"});
+    const Finished asked = ask_program(compiler, {"-E", "-dM", "-xc++", "-include", "features.h", "/dev/null"});
     if (!asked.ending.succeeded()) return fmt::format("{} does not run ({})", compiler.string(), trim(asked.output));
-    const std::optional<std::int64_t> version = parse_integer(between(asked.output, "gcc version ", "."));
-    if (!version) return compiler.string() + " is not GNU's compiler";
-    if (*version < oldest_gcc) return fmt::format("{} is g++ {}, which is too old", compiler.string(), *version);
-    if (*version > newest) {
-        return fmt::format("{} is g++ {}, which is too new for CUDA {}", compiler.string(), *version, toolkit.version);
+    const auto macro = [&](const std::string& name) {
+        return parse_integer(between(asked.output, "#define " + name + " ", "\n")).value_or(0);
+    };
+    const std::int64_t version = macro("__GNUC__");
+    if (version == 0 || macro("__clang__") != 0) return compiler.string() + " is not GNU's compiler";
+    if (version < oldest_gcc) return fmt::format("{} is g++ {}, which is too old", compiler.string(), version);
+    if (version > newest) {
+        return fmt::format("{} is g++ {}, which is too new for CUDA {}", compiler.string(), version, toolkit.version);
+    }
+    // conda's compilers bring their own C library to link with.
+    const std::string_view running = gnu_get_libc_version();
+    const std::int64_t built_for = macro("__GLIBC_MINOR__");
+    if (built_for > parse_integer(split(running, '.').at(1)).value_or(built_for)) {
+        return fmt::format("{} builds for glibc 2.{}, and this machine has {}", compiler.string(), built_for, running);
     }
     return std::nullopt;
 }
@@ -96,9 +107,7 @@ fs::path choose_host_compiler(const CudaToolkit& toolkit) {
 
 CompilerParts CompilerParts::of(const fs::path& compiler) {
     CompilerParts parts{.compiler_proper = ask_for_path(compiler, "-print-prog-name=cc1plus")};
-    if (parts.compiler_proper.empty()) {
-        throw MachineError(compiler.string() + " cannot compile C++, as it has no cc1plus; install g++ again");
-    }
+    if (parts.compiler_proper.empty()) parts.compiler_proper = fs::canonical(require_program("cc1plus", "g++"));
     // PREFIX/libexec/gcc/TARGET/VERSION/cc1plus
     const fs::path target_folder = parts.compiler_proper.parent_path().parent_path();
     parts.target = target_folder.filename();
@@ -110,9 +119,10 @@ CompilerParts CompilerParts::of(const fs::path& compiler) {
     return parts;
 }
 
-bool has_own_cxx_library(const fs::path& compiler) {
-    const fs::path library = ask_for_path(compiler, "-print-file-name=libstdc++.a");
-    return !library.empty() && !lies_within(library, "/usr/lib");
+std::optional<fs::path> own_cxx_library(const fs::path& compiler) {
+    fs::path library = ask_for_path(compiler, "-print-file-name=libstdc++.a");
+    if (library.empty() || lies_within(library, "/usr/lib")) return std::nullopt;
+    return library;
 }
 
 }  // namespace kgrade

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -16,9 +17,9 @@ struct CudaToolkit {
     std::string version;
 };
 
-/// The first that the toolkit accepts of: NVCC_CCBIN, the one beside nvcc, the one on PATH, and those that are
-/// installed under a version's name. Throws a MachineError that says what is wrong with the likeliest, and what to
-/// install.
+/// The first that the toolkit accepts of: NVCC_CCBIN, the one beside nvcc, the one that `run` has fetched, the one on
+/// PATH, and those that are installed under a version's name. Throws a MachineError that says what is wrong with the
+/// likeliest, and what to install.
 std::filesystem::path choose_host_compiler(const CudaToolkit& toolkit);
 
 /// As the compiler itself tells them, since what is on PATH may be a wrapper, and a cluster's module has its assembler
@@ -32,7 +33,7 @@ struct CompilerParts {
     static CompilerParts of(const std::filesystem::path& compiler);
 };
 
-/// Whether it has a static C++ library of its own. The system's shared one may be too old for what it compiles.
-bool has_own_cxx_library(const std::filesystem::path& compiler);
+/// The static C++ library of a compiler that is not the system's, whose shared one may be too old for it.
+std::optional<std::filesystem::path> own_cxx_library(const std::filesystem::path& compiler);
 
 }  // namespace kgrade

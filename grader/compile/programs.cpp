@@ -33,13 +33,15 @@ bool is_program(const fs::path& path) {
     return fs::is_regular_file(real) && access(real.c_str(), X_OK) == 0;
 }
 
+fs::path fetched_programs_folder() { return data_folder() / ".toolkit/bin"; }
+
 std::optional<fs::path> find_program(const std::string& name) {
     std::vector<fs::path> folders = folders_of_extra(name);
     const std::string path = environment_variable("PATH");
     for (const std::string_view folder : split(path, ':')) {
         if (folder.starts_with('/')) folders.emplace_back(folder);
     }
-    folders.push_back(data_folder() / ".toolkit/bin");
+    folders.push_back(fetched_programs_folder());
     for (const fs::path& folder : folders) {
         if (is_program(folder / name)) return folder / name;
     }

@@ -13,7 +13,10 @@ namespace kgrade {
 /// A compiler cache's stand-in does not count: it would carry one submission's output to the next.
 bool is_program(const std::filesystem::path& path);
 
-/// What the wheel's extra has installed beside kgrade; or else on PATH, or in the toolkit that `run` installs.
+/// Where `run` puts what it fetches.
+std::filesystem::path fetched_programs_folder();
+
+/// What the wheel's extra has installed beside kgrade; or else on PATH, or what `run` has fetched.
 std::optional<std::filesystem::path> find_program(const std::string& name);
 std::filesystem::path require_program(const std::string& name, const std::string& package);
 

@@ -21,6 +21,7 @@ executable(
   link_language: 'cpp',
   link_args: [
     meson.current_build_dir() / 'libruntime.a',
+    meson.get_external_property('cxx_library', []), # For a compiler that is not the system's.
     '-no-pie', # Return addresses then name source lines as they stand.
     '-pthread',
     '-Wl,' + ','.join(drop_main),

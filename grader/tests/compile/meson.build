@@ -8,6 +8,7 @@ compile_test = executable(
   'newer_card_test.cpp',
   'sources_test.cpp',
   'staff_files_test.cpp',
+  'toolchain_test.cpp',
   dependencies: [fixture_dep, compile_dep],
   kwargs: test_program,
 )
