@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstdio>
 #include <set>
 
 #include "compile/cache.hpp"
@@ -30,6 +31,8 @@ std::string instruments_image(const Toolchain& toolchain, int architecture) {
     constexpr const char* image_file = "instruments.cubin";
     const fs::path sources = data_folder() / "grader";
     const auto compile_into = [&](const fs::path& place) {
+        const std::string notice = fmt::format("Preparing to run on an sm_{} card; this happens once.\n", architecture);
+        std::fputs(notice.c_str(), stderr);
         std::vector<std::string> arguments = toolchain.nvcc_command();
         arguments.insert(arguments.end(),
                          {"-std=c++17", "-O3", "-cubin", fmt::format("-arch=sm_{}", architecture),

@@ -15,13 +15,14 @@ namespace kgrade {
 namespace {
 
 /// pip's folder of scripts need not be on PATH, and NVIDIA's package puts nothing there.
-std::vector<fs::path> folders_of_extra(const std::string& name) {
+std::optional<fs::path> folder_of_extra(const std::string& name) {
     const std::optional<fs::path> packages = python_packages_folder();
-    if (!packages) return {};
-    if (name == "nvcc") return {*packages / "nvidia/cu13/bin"};
-    if (name != "meson" && name != "ninja") return {};
-    // The first is for `pip install --target`.
-    return {*packages / "bin", (*packages / "../../../bin").lexically_normal()};
+    if (!packages) return std::nullopt;
+    if (name == "nvcc") return *packages / "nvidia/cu13/bin";
+    if (name != "meson" && name != "ninja") return std::nullopt;
+    // PREFIX/lib/pythonX.Y/site-packages, or else the folder of `pip install --target`.
+    if (packages->string().ends_with("-packages")) return (*packages / "../../../bin").lexically_normal();
+    return *packages / "bin";
 }
 
 }  // namespace
@@ -36,7 +37,8 @@ bool is_program(const fs::path& path) {
 fs::path fetched_programs_folder() { return data_folder() / ".toolkit/bin"; }
 
 std::optional<fs::path> find_program(const std::string& name) {
-    std::vector<fs::path> folders = folders_of_extra(name);
+    std::vector<fs::path> folders;
+    if (const auto of_extra = folder_of_extra(name)) folders.push_back(*of_extra);
     const std::string path = environment_variable("PATH");
     for (const std::string_view folder : split(path, ':')) {
         if (folder.starts_with('/')) folders.emplace_back(folder);
@@ -51,7 +53,7 @@ std::optional<fs::path> find_program(const std::string& name) {
 fs::path require_program(const std::string& name, const std::string& package) {
     if (auto found = find_program(name)) return *found;
     const char* installer = "the package";
-    if (!folders_of_extra(name).empty()) installer = "it beside kgrade: pip install";
+    if (folder_of_extra(name)) installer = "it beside kgrade: pip install";
     throw MachineError(fmt::format("{} was not found on PATH; install {} {}", name, installer, package));
 }
 

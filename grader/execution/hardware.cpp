@@ -21,9 +21,11 @@ std::string architecture_obstacle(const Card& card, const Toolchain& toolchain) 
         age = "old";
         remedy = "an older";
     }
-    return fmt::format("the {} (sm_{}) is too {} for CUDA {}, which compiles for sm_{} to sm_{}; install {} toolkit",
-                       card.name, card.architecture, age, toolchain.cuda_version, toolchain.architectures.front(),
-                       toolchain.architectures.back(), remedy);
+    return fmt::format(
+        "the {} (sm_{}) is too {} for CUDA {}, which compiles for sm_{} to sm_{}; install {} toolkit, and name its "
+        "nvcc in KGRADE_NVCC",
+        card.name, card.architecture, age, toolchain.cuda_version, toolchain.architectures.front(),
+        toolchain.architectures.back(), remedy);
 }
 
 /// Why the card cannot be used, if it cannot.

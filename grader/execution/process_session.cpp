@@ -6,6 +6,7 @@
 
 #include <csignal>
 
+#include "compile/instruments.hpp"
 #include "execution/commands.hpp"
 #include "execution/device_error.hpp"
 #include "execution/open_order.hpp"
@@ -15,7 +16,6 @@
 #include "system/activity.hpp"
 #include "system/error.hpp"
 #include "system/health.hpp"
-#include "system/installation.hpp"
 #include "system/text.hpp"
 #include "system/units.hpp"
 #include "worker/channel.hpp"
@@ -78,7 +78,9 @@ public:
 
     void open(const SessionSetup& setup, const std::vector<const Program*>& programs) override {
         OpenOrder order = open_order(setup, programs);
-        if (setup.card && !has_context_) order.instruments = read_file(helper_folder() / "kgrade-instruments.fatbin");
+        if (setup.card && !has_context_) {
+            order.instruments = instruments_image(Toolchain::find(), setup.card->architecture);
+        }
         send(order);
         for (const Program* program : programs) start_program(*program, setup);
         await_answer(setup.card ? most_opening_seconds : most_order_seconds);

@@ -86,7 +86,13 @@ fs::path cache_folder() {
 
 std::optional<fs::path> python_packages_folder() {
     if (!is_bundle()) return std::nullopt;
-    return installed_tree().parent_path();
+    // Only pip leaves this record beside the tree. Around a pack may lie anybody's programs.
+    fs::path packages = installed_tree().parent_path();
+    std::error_code unreadable;
+    for (const fs::path& entry : fs::directory_iterator(packages, unreadable)) {
+        if (entry.extension() == ".dist-info" && entry.filename().string().starts_with("kgrade-")) return packages;
+    }
+    return std::nullopt;
 }
 
 fs::path time_zone_folder() {
