@@ -1,4 +1,4 @@
-author_deps = [report_dep]
+author_deps = [classroom_dep]
 author_dep = declare_dependency(
   link_with: static_library(
     'author',
@@ -21,9 +21,14 @@ author_dep = declare_dependency(
     'text_files/reading.cpp',
     'text_files/writing.cpp',
     'validation/example_solutions.cpp',
+    'validation/guesses.cpp',
+    'validation/handed_out.cpp',
     'validation/mirror.cpp',
+    'validation/uploads.cpp',
     'validation/validate.cpp',
+    'validation/weak_checker.cpp',
     'validation/weak_inputs.cpp',
+    'validation/weak_on_card.cpp',
     'validation/weak_outputs.cpp',
     'validation/weak_shapes.cpp',
     'validation/weakness.cpp',

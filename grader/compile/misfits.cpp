@@ -12,6 +12,14 @@ bool names_function(std::string_view message, const std::string& name) {
     return has_word(message, name) || contains(message, fmt::format("_Z{}{}", name.size(), name));
 }
 
+/// An error in a supplied file comes with its line, on which anything else may be wrong too.
+bool disputes_call(std::string_view quote, const std::string& name) {
+    const std::string_view message = quote.substr(0, quote.find('\n'));
+    if (names_function(message.substr(message.find(": ") + 1), name)) return true;
+    return has_word(quote, name) &&
+           contains_any(message, {"arguments in function call", "incompatible with parameter", "cannot be configured"});
+}
+
 bool disputes_declaration(std::string_view message) {
     return contains_any(message, {"cannot overload", "void return type", "linkage specification", "memory qualifiers",
                                   "redeclared", "declaration is incompatible"});
@@ -28,7 +36,7 @@ std::optional<Finding> misfit_behind(const Finding& error, const Submission& bui
     }
     for (const FunctionText& wanted : staff.wanted()) {
         const SourceLine own = built.line_that_defines(wanted.name);
-        const bool at_its_use = error.where.line == 0 && names_function(message, wanted.name);
+        const bool at_its_use = error.where.line == 0 && disputes_call(message, wanted.name);
         const bool at_its_definition = own.line != 0 && error.where == own && disputes_declaration(message);
         if (!at_its_use && !at_its_definition) continue;
         return Finding{.cause = own.line == 0 ? Cause::kernel_missing : Cause::kernel_signature,

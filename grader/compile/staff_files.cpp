@@ -45,6 +45,11 @@ std::optional<int> first_changed_line(std::string_view copy, std::string_view or
     return copied.lines[std::min(same, copied.lines.size() - 1)];
 }
 
+/// On Windows, "Lib\Tile.h" names lib/tile.h.
+bool spells(const std::string& written, const std::string& path) {
+    return strcasecmp(replace_all(written, "\\", "/").c_str(), path.c_str()) == 0;
+}
+
 bool is_listed(const std::vector<std::string>& paths, const std::string& path) {
     return std::ranges::find(paths, path) != paths.end();
 }
@@ -89,6 +94,18 @@ void refuse_launcher_with_stub(const fs::path& launcher, std::string_view text) 
 
 fs::path originals_folder(const Course& handout, const std::string& assignment) {
     return handout.root / "supplied" / assignment;
+}
+
+std::vector<std::string> paths_of(const StaffFiles::Files& files) {
+    std::vector<std::string> paths;
+    paths.reserve(files.size());
+    for (const auto& [path, text] : files) paths.push_back(path);
+    return paths;
+}
+
+std::string why_name_is_taken(const std::string& file) {
+    return fmt::format("in a lab of several parts the stub is handed out as {0}, so give your own {0} another name",
+                       file);
 }
 
 StaffFiles StaffFiles::load(const Course& course, const Assignment& assignment) {
@@ -194,15 +211,13 @@ Submission StaffFiles::with_headers(Submission submission) const {
     return submission;
 }
 
-/// On Windows, "Lib\Tile.h" names lib/tile.h.
 void StaffFiles::forward_other_spellings(Submission& submission) const {
     Includes includes;
     includes.read(submission.text, {});
     for (const auto& [path, text] : submission.headers) includes.read(text, {.built = path, .saved = path});
     while (const std::optional<Include> include = includes.next()) {
         for (const auto& [path, text] : supplied_) {
-            const bool means_it = strcasecmp(include->saved.c_str(), path.c_str()) == 0;
-            if (!means_it || supplied_.contains(include->built.string())) continue;
+            if (!spells(include->saved.string(), path) || supplied_.contains(include->built.string())) continue;
             const fs::path way = (fs::path("/") / path).lexically_relative("/" / include->built.parent_path());
             put_in_place(submission, include->built.string(), fmt::format("#include \"{}\"\n", way.string()));
         }
@@ -227,13 +242,14 @@ Submission StaffFiles::load_solution(const fs::path& file, const Encoding& encod
 
 std::vector<Finding> StaffFiles::changed_copies(const Submission& submission) const {
     std::vector<Finding> warnings;
-    for (const auto& [copy_path, copy] : submission.headers) {
-        for (const auto& [path, original] : supplied_) {
-            if (strcasecmp(replace_all(copy_path, "\\", "/").c_str(), path.c_str()) != 0) continue;
+    for (const auto& [path, original] : supplied_) {
+        for (const auto& [copy_path, copy] : submission.headers) {
+            if (!spells(copy_path, path)) continue;
             const std::optional<int> line = first_changed_line(copy, original);
             if (!line) continue;
             warnings.push_back(
                 {.cause = Cause::supplied_file_changed, .evidence = Quote{path}, .where = {copy_path, *line}});
+            break;
         }
     }
     return warnings;

@@ -29,6 +29,9 @@ public:
     static StaffFiles load(const Course& course, const Assignment& assignment);
 
     [[nodiscard]] bool empty() const { return supplied_.empty() && editable_.empty(); }
+    [[nodiscard]] bool has(const std::string& path) const {
+        return supplied_.contains(path) || editable_.contains(path);
+    }
     /// The launcher is among them.
     [[nodiscard]] const Files& supplied() const { return supplied_; }
     [[nodiscard]] const Files& editable() const { return editable_; }
@@ -72,5 +75,10 @@ private:
     bool supplies_function_ = false;
     std::vector<FunctionText> wanted_;
 };
+
+std::vector<std::string> paths_of(const StaffFiles::Files& files);
+
+/// For a file of staff's that is called what a handout calls the stub.
+std::string why_name_is_taken(const std::string& file);
 
 }  // namespace kgrade

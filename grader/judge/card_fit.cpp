@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <map>
 #include <optional>
 
@@ -13,22 +12,26 @@
 namespace kgrade {
 namespace {
 
-bool fits_card(const Assignment& assignment, const Sizes& sizes, const Card& card) {
-    // The last quarter is for the context, the display and the student's scratch.
-    const std::uint64_t room = card.memory_bytes / 4 * 3;
-    return memory_needed(assignment, sizes) <= room;
+/// Halves the largest size that can then still keep its `multiple_of`. False if none can.
+bool halve_largest(Sizes& sizes, const Assignment& assignment) {
+    const Argument* largest = nullptr;
+    for (const Argument* size : assignment.of_kind(ArgumentKind::size)) {
+        if (sizes.at(size->name) < 2 * size->multiple_of) continue;
+        if (largest == nullptr || sizes.at(size->name) > sizes.at(largest->name)) largest = size;
+    }
+    if (largest == nullptr) return false;
+    std::int64_t& value = sizes.at(largest->name);
+    value = value / 2 / largest->multiple_of * largest->multiple_of;
+    return true;
 }
 
-/// Halves the largest size until the case fits. Empty if it never does, or the assignment has no such case.
+/// Empty if no shape fits, or the assignment has no such case.
 std::optional<Trial> shrunk_to_fit(const Trial& trial, const JudgeParts& parts, const Card& card) {
-    const auto is_smaller = [](const auto& left, const auto& right) { return left.second < right.second; };
     const std::string seed = trial.secret ? parts.course.secret() : std::string(public_seed);
     Case smaller = trial.info;
     try {
         while (!fits_card(parts.problem.assignment(), smaller.sizes, card)) {
-            const auto largest = std::max_element(smaller.sizes.begin(), smaller.sizes.end(), is_smaller);
-            if (largest == smaller.sizes.end() || largest->second <= 1) return std::nullopt;
-            largest->second /= 2;
+            if (!halve_largest(smaller.sizes, parts.problem.assignment())) return std::nullopt;
         }
         Trial shrunk = parts.problem.seeded_trial(smaller, seed);
         shrunk.secret = trial.secret;
@@ -53,6 +56,12 @@ void do_without_card(JudgeParts& parts, const std::string& reason) {
 }
 
 }  // namespace
+
+bool fits_card(const Assignment& assignment, const Sizes& sizes, const Card& card) {
+    // The last quarter is for the context, the display and the student's scratch.
+    const std::uint64_t room = card.memory_bytes / 4 * 3;
+    return memory_needed(assignment, sizes) <= room;
+}
 
 void fit_to_card(std::vector<Trial>& trials, JudgeParts& parts, const RunPolicy& policy) {
     if (parts.hardware.cards.empty()) return;

@@ -17,6 +17,7 @@ namespace kgrade {
 struct JudgeParts {
     Course course;
     Problem problem;
+    StaffFiles staff_files;  ///< The builder has them too.
     Toolchain toolchain;
     Hardware hardware;
     std::shared_ptr<const ProgramBuilder> builder;

@@ -26,6 +26,7 @@ void leave_ungraded(Examination& examination, const std::exception& error) {
     NotGraded not_graded{.reason = NotGraded::Reason::grader_fault, .error = error.what()};
     if (const auto* fault = dynamic_cast<const StaffCodeFault*>(&error)) not_graded.finding = fault->finding;
     examination.result.not_graded = std::move(not_graded);
+    examination.course_at_fault = dynamic_cast<const InputError*>(&error) != nullptr;
     examination.result.findings.clear();
     examination.outcomes.clear();
     examination.program.reset();
@@ -89,7 +90,9 @@ Judgement SubmissionJudge::finish(Examination examination, std::size_t card) con
         }
     }
     complete_result(examination);
-    return {.result = std::move(examination.result), .outcomes = std::move(examination.outcomes)};
+    return {.result = std::move(examination.result),
+            .outcomes = std::move(examination.outcomes),
+            .course_at_fault = examination.course_at_fault};
 }
 
 TrustedRun SubmissionJudge::run_trusted(const Program& program, const Trial& trial, const std::optional<Card>& card,
@@ -226,6 +229,7 @@ void SubmissionJudge::complete_result(Examination& examination) const {
     gather_outcomes(result, assignment(), examination.outcomes);
     if (!result.not_graded && result.cases.empty()) result.not_graded = {Reason::too_large_for_emulator};
     quote_source(result, examination.submission);
+    for (Finding& finding : result.findings) finding.function = assignment().function;
     score_result(result, assignment());
     if (result.verdict == Verdict::not_graded && !result.not_graded) {
         result.not_graded = {result.device == DeviceKind::gpu ? Reason::grader_gap : Reason::emulator_gap};

@@ -20,12 +20,14 @@ struct Examination {
     Result result;
     std::optional<Program> program;  ///< Empty when nothing more can be run.
     std::vector<Outcome> outcomes;
+    bool course_at_fault = false;
 };
 
 /// A scored result, and the runs that it was drawn from. `analysis` reads those to explain it.
 struct Judgement {
     Result result;
     std::vector<Outcome> outcomes;  ///< They point to the judge's trials.
+    bool course_at_fault = false;   ///< It is not graded because staff's code or data failed, and not the machine.
 };
 
 /// Judges submissions to one assignment. Once it has its trials, it serves many threads. A fault of the machine makes
@@ -40,6 +42,7 @@ public:
     [[nodiscard]] const Course& course() const { return parts_.course; }
     [[nodiscard]] const Problem& problem() const { return parts_.problem; }
     [[nodiscard]] const Assignment& assignment() const { return problem().assignment(); }
+    [[nodiscard]] const StaffFiles& staff_files() const { return parts_.staff_files; }
     [[nodiscard]] const Toolchain& toolchain() const { return parts_.toolchain; }
     [[nodiscard]] const Hardware& hardware() const { return parts_.hardware; }
     [[nodiscard]] const ProgramBuilder& builder() const { return *parts_.builder; }

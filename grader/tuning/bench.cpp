@@ -42,9 +42,10 @@ void build_entry(BenchEntry& entry, const Course& course, const Toolchain& toolc
     const Assignment& assignment = entry.assignment;
     entry.problem = Problem::load(course, assignment, toolchain);
 
+    const StaffFiles staff = StaffFiles::load(course, assignment);
     const fs::path reference = course.reference_file(assignment.name);
     if (fs::exists(reference)) {
-        entry.reference_code = NativeCode::of_solve(toolchain, architecture, assignment, reference);
+        entry.reference_code = NativeCode::of_solve(toolchain, architecture, assignment, reference, {}, staff);
     } else {
         entry.gaps.push_back({.reason = BenchGap::Reason::no_reference, .assignment = assignment.name});
     }
@@ -52,7 +53,8 @@ void build_entry(BenchEntry& entry, const Course& course, const Toolchain& toolc
     if (!entry.library) return;
     const Library& library = *entry.library;
     try {
-        entry.library_code = NativeCode::of_solve(toolchain, architecture, assignment, library.source, library.link);
+        entry.library_code =
+            NativeCode::of_solve(toolchain, architecture, assignment, library.source, library.link, staff);
     } catch (const MachineError& error) {
         entry.gaps.push_back({
             .reason = BenchGap::Reason::library_unbuilt,

@@ -82,9 +82,11 @@ NativeCode NativeCode::of_file(const Toolchain& toolchain, int architecture, con
 }
 
 NativeCode NativeCode::of_solve(const Toolchain& toolchain, int architecture, const Assignment& assignment,
-                                const fs::path& file, const std::vector<std::string>& link) {
-    const Submission source = Submission::load(file);
-    return {toolchain, architecture, file, source, link, EntryPoint(assignment).source(built_path(source))};
+                                const fs::path& file, const std::vector<std::string>& link, const StaffFiles& staff) {
+    const Submission own = Submission::load(file);
+    const bool has_function = own.line_that_defines(assignment.function).line != 0;
+    const Submission source = has_function ? staff.with_headers(own) : staff.completed(own);
+    return {toolchain, architecture, file, source, link, EntryPoint(assignment).source(built_path(source), source)};
 }
 
 NativeCall NativeCode::call(std::function<void()> queue_work) const {

@@ -4,6 +4,7 @@
 #include <string>
 #include <vector>
 
+#include "compile/staff_files.hpp"
 #include "compile/submission.hpp"
 #include "compile/toolchain.hpp"
 #include "spec/assignment.hpp"
@@ -27,9 +28,11 @@ public:
     /// It exports the file's own `extern "C"` functions.
     static NativeCode of_file(const Toolchain& toolchain, int architecture, const fs::path& file);
 
-    /// Of a file that has the assignment's `solve`. It exports `void kgrade_call(void* const* arguments)`.
+    /// Of a solution, with the launcher unless it has the assignment's function itself, as a library's call does. It
+    /// exports `void kgrade_call(void* const* arguments)`.
     static NativeCode of_solve(const Toolchain& toolchain, int architecture, const Assignment& assignment,
-                               const fs::path& file, const std::vector<std::string>& link = {});
+                               const fs::path& file, const std::vector<std::string>& link = {},
+                               const StaffFiles& staff = {});
 
     template <class Signature>
     [[nodiscard]] Signature* function(const char* name) const {

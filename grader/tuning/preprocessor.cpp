@@ -78,6 +78,7 @@ std::string Preprocessor::expand(const std::vector<Macro>& macros) {
     arguments.emplace_back("-D__CUDACC__");
     arguments.push_back("-DCUDART_VERSION=" + runtime_version(toolchain_));
     for (const Macro& macro : macros) arguments.push_back(fmt::format("-D{}={}", macro.name, macro.value));
+    if (!submission_.launcher.empty()) arguments.push_back("-include" + submission_.launcher);
     arguments.push_back(submission_.built_name());
 
     Finished finished = run_to_end(toolchain_.confined(arguments, folder_.path(), {}), compile_seconds);

@@ -160,7 +160,7 @@ void add_library_times(Sweep& sweep, const SubmissionJudge& judge, const Library
     sweep.library = library.name;
     try {
         const NativeCode code = NativeCode::of_solve(judge.toolchain(), sweep.architecture, judge.assignment(),
-                                                     library.source, library.link);
+                                                     library.source, library.link, judge.staff_files());
         const NativeSolve solve{.code = &code, .solves = library.solves};
         judge.release_workers();
         NativeCard card(*sweep.card);
@@ -195,7 +195,8 @@ Sweep empty_sweep(const SubmissionJudge& judge, const SweepPlan& plan, ShownTria
 Sweep run_sweep(SubmissionJudge& judge, const SweepPlan& plan) {
     require_few_variants(plan.axes, plan.files.size());
     for (const Submission& file : plan.files) {
-        require_macros_in_use(judge.toolchain(), judge.hardware().architecture, file, plan.axes);
+        require_macros_in_use(judge.toolchain(), judge.hardware().architecture, judge.staff_files().completed(file),
+                              plan.axes);
     }
     const std::optional<Library> library = find_library(judge.course(), judge.assignment());
     const ShownTrials shown = set_sweep_trials(judge, plan.shapes);

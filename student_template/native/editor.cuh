@@ -85,4 +85,30 @@ float __fadd_rn(float, float), __fmul_rn(float, float), __int_as_float(int), __u
 int __float_as_int(float), __popc(unsigned), __ffs(int), __clz(int);
 unsigned __float_as_uint(float), __brev(unsigned);
 size_t __cvta_generic_to_shared(const void*);
+int __popcll(unsigned long long), __ffsll(long long), __clzll(long long);
+
+#if __has_include(<cuda_fp16.h>)
+#include <cuda_bf16.h>
+#include <cuda_fp16.h>
+#endif
+
+// clang-format off
+template <class T> T __hfma(T a, T b, T c);
+template <class T> T __hfma2(T a, T b, T c);
+template <class T> unsigned __match_any_sync(unsigned mask, T value);
+template <class T> T __reduce_add_sync(unsigned mask, T value);
+
+// <mma.h> declares nothing unless nvcc reads it.
+namespace nvcuda::wmma {
+struct row_major; struct col_major; struct matrix_a; struct matrix_b; struct accumulator;
+enum layout_t { mem_row_major, mem_col_major };
+template <class Use, int m, int n, int k, class T, class Layout = void>
+struct fragment { static constexpr int num_elements = 8; T x[num_elements]; };
+template <class Fragment, class T> void fill_fragment(Fragment& fragment, T value);
+template <class Fragment, class T>
+void load_matrix_sync(Fragment& fragment, const T* from, unsigned stride, layout_t layout = {});
+template <class Fragment, class T> void store_matrix_sync(T* to, const Fragment& fragment, unsigned stride, layout_t layout);
+template <class D, class A, class B, class C> void mma_sync(D& d, const A& a, const B& b, const C& c, bool saturate = false);
+}  // namespace nvcuda::wmma
+// clang-format on
 #pragma clang force_cuda_host_device end

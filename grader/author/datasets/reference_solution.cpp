@@ -11,7 +11,7 @@ ReferenceSolution::ReferenceSolution(const SubmissionJudge& judge)
     : judge_(judge), file_(judge.course().reference_file(judge.assignment().name)) {
     if (!fs::exists(file_))
         throw InputError(fmt::format("datasets come from the reference solution, but {} is missing", file_.string()));
-    digest_ = Submission::load(file_).digest();
+    digest_ = judge.staff_files().completed(Submission::load(file_)).digest();
     program_ = judge.builder().build_trusted(judge.assignment(), file_);
 }
 

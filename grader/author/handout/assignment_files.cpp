@@ -7,6 +7,7 @@
 #include "report/words/speed_guide.hpp"
 #include "spec/settings.hpp"
 #include "system/encoding.hpp"
+#include "system/error.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
 
@@ -37,12 +38,6 @@ void write_statement(const fs::path& from, const fs::path& to, const std::string
     if (!statement.ends_with('\n')) statement += '\n';
     write_file(to / "README.md", statement + speed_guide);
     copy_linked_figures(statement, from, to);
-}
-
-std::vector<std::string> paths_of(const StaffFiles::Files& files) {
-    std::vector<std::string> paths;
-    for (const auto& [path, text] : files) paths.push_back(path);
-    return paths;
 }
 
 /// In full, since a handout has no reference from which to tell whose a file is.
@@ -106,6 +101,7 @@ void write_lab_files(const Course& course, const Lab& lab, const Course& handout
 }
 
 void write_sources(const StaffFiles& staff, const fs::path& main_file) {
+    if (staff.has(main_file.filename())) throw InputError(why_name_is_taken(main_file.filename()));
     write_file(main_file, staff.stub().text);
     for (const auto& [path, text] : staff.supplied()) write_file(main_file.parent_path() / path, text);
     for (const auto& [path, text] : staff.editable()) write_file(main_file.parent_path() / path, text);

@@ -11,10 +11,12 @@ namespace kgrade {
 namespace {
 
 Result result_of_file(const SubmissionJudge& judge, const fs::path& file) {
-    Result result = judge.examine(Submission::load(file)).result;
-    if (result.verdict == Verdict::not_graded)
-        throw MachineError(fmt::format("{} could not be judged: {}", file.string(), why_not_graded(result)));
-    return result;
+    Judgement judgement = judge.examine(Submission::load(file));
+    if (judgement.result.verdict != Verdict::not_graded) return std::move(judgement.result);
+    const std::string message =
+        fmt::format("{} could not be judged: {}", file.string(), why_not_graded(judgement.result));
+    if (judgement.course_at_fault) throw InputError(message);
+    throw MachineError(message);
 }
 
 void require_fit_stub(const Result& result, const fs::path& stub, const std::string& name) {

@@ -6,6 +6,7 @@
 #include <set>
 #include <tuple>
 
+#include "classroom/folder/rerun_criteria.hpp"
 #include "report/words.hpp"
 #include "system/error.hpp"
 #include "system/stored_names.hpp"
@@ -61,6 +62,7 @@ std::string kind_and_line(const Finding& finding) {
 std::string failure_text(const Finding& finding) {
     std::string text = kind_and_line(finding);
     if (!finding.cases.empty()) text += " in " + finding.cases.front();
+    if (finding.hidden) text += ", on secret values";
     return text + ": " + words_for(finding).message;
 }
 
@@ -72,16 +74,27 @@ std::string first_failure_text(const Result& result) {
 }
 
 Result result_of_example(const SubmissionJudge& judge, const ExampleSolution& example, const Submission& submission) {
-    Result result = judge.examine(submission).result;
-    // What the grader does not support is the example's fault. Anything else is the machine's.
-    if (result.verdict == Verdict::not_graded && !has_kind(result.findings, FindingKind::unsupported))
-        throw MachineError(fmt::format("{} could not be judged: {}", example.file.string(), why_not_graded(result)));
-    return result;
+    Judgement judgement = judge.examine(submission);
+    if (machine_cut_short(judgement.result) && !judgement.course_at_fault) {
+        throw MachineError(
+            fmt::format("{} could not be judged: {}", example.file.string(), why_not_graded(judgement.result)));
+    }
+    return std::move(judgement.result);
+}
+
+/// What leaves every case right, and yet would cost a student who hands in the same code.
+const Finding* costly_finding(const Result& result) {
+    for (const Finding& finding : result.findings) {
+        if (finding.costs_speed_only || finding.kind == FindingKind::too_fast) return &finding;
+    }
+    return nullptr;
 }
 
 Remark review_reference(const std::string& name, const Result& result) {
     if (result.verdict == Verdict::fail)
         return Remark::error(name, "the reference fails with " + first_failure_text(result));
+    if (const Finding* finding = costly_finding(result))
+        return Remark::error(name, "the reference earns no speed points: " + failure_text(*finding));
 
     const std::size_t not_run = result.needs_gpu.size();
     if (not_run == 0) return Remark::ok(name, "agrees with the oracle");
@@ -94,14 +107,22 @@ Remark review_stub(const std::string& name, const Result& result) {
         return Remark::error(name, "the stub must compile, but has a " + first_failure_text(result));
     if (result.verdict == Verdict::pass)
         return Remark::error(name, "the stub passes as it stands, so it gives the solution away");
-    if (result.score.value_or(0) > 0)
-        return Remark::warning(name, fmt::format("the stub earns {:g} points as it stands", *result.score));
-    return Remark::ok(name, "compiles and fails");
+    if (result.score.value_or(0) == 0) return Remark::ok(name, "compiles and fails");
+    std::vector<std::string> passed;
+    for (const CaseResult& one : result.cases) {
+        if (one.verdict == Verdict::pass) passed.push_back(one.name);
+    }
+    return Remark::warning(name,
+                           fmt::format("the stub earns {:g} points as it stands, on {}. A case with nothing to do "
+                                       "can have weight = 0.",
+                                       *result.score, join(passed, ", ")));
 }
 
 Remark review_right_example(const std::string& name, const Result& result) {
     if (result.verdict == Verdict::fail)
         return Remark::error(name, "should pass, but fails with " + first_failure_text(result));
+    if (has_kind(result.findings, FindingKind::too_fast))
+        return Remark::error(name, "is right, but earns no speed points: " + failure_text(*costly_finding(result)));
     if (!result.ratio) return Remark::ok(name, "passes");
     return Remark::ok(name, fmt::format("passes, at {:.3f} times the reference's speed", *result.ratio));
 }
@@ -116,7 +137,7 @@ Remark review_wrong_example(const std::string& name, const Result& result, const
         if (finding.severity != Severity::error || finding.kind != claim.kind) continue;
         if (is_at_claimed_line(finding, claim)) {
             std::string message = "fails with " + kind_and_line(finding);
-            if (finding.hidden) message += ", on hidden cases alone";
+            if (finding.hidden) message += ", on hidden cases or secret values alone";
             return Remark::ok(name, message);
         }
         if (at_other_line == nullptr) at_other_line = &finding;
@@ -139,7 +160,7 @@ std::vector<ExampleSolution> example_solutions_of(const Course& course, const st
     const fs::path folder = course.assignment_folder(assignment);
     std::vector<ExampleSolution> examples{
         {.role = ExampleRole::reference, .file = course.reference_file(assignment), .name = "solution.cu"},
-        {.role = ExampleRole::stub, .file = folder / "kernel.cu", .name = "kernel.cu"},
+        {.role = ExampleRole::stub, .file = folder / stub_name, .name = stub_name},
     };
     std::error_code no_examples_folder;
     for (const auto& entry : fs::recursive_directory_iterator(folder / "examples", no_examples_folder)) {
@@ -154,7 +175,7 @@ std::vector<ExampleSolution> example_solutions_of(const Course& course, const st
     return examples;
 }
 
-Remark review_example(const SubmissionJudge& judge, const ExampleSolution& example) {
+Remark review_example(const SubmissionJudge& judge, const TrialUploads& uploads, const ExampleSolution& example) {
     const std::string& name = example.name;
     if (!fs::exists(example.file)) return Remark::error(name, example.file.string() + " is missing");
     const Submission submission = Submission::load(example.file);
@@ -167,7 +188,11 @@ Remark review_example(const SubmissionJudge& judge, const ExampleSolution& examp
         claim = {.kind = *kind, .lines = claimed_lines(submission)};
     }
 
-    const Result result = result_of_example(judge, example, submission);
+    if (submission.oversized) return Remark::error(name, "it is larger than a submission may be");
+    const std::string& part = judge.assignment().name;
+    const SolutionChoice choice = uploads.hand_in({{part, submission}});
+    if (!choice.submissions.contains(part)) return Remark::error(name, why_not_taken(choice, part));
+    const Result result = result_of_example(judge, example, choice.submissions.at(part));
     if (result.verdict == Verdict::not_graded)
         return Remark::error(name, "cannot be judged: " + first_failure_text(result));
     if (example.role == ExampleRole::reference) return review_reference(name, result);

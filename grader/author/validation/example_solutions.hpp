@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "author/validation/remark.hpp"
+#include "author/validation/uploads.hpp"
 #include "judge/submission_judge.hpp"
 
 namespace kgrade {
@@ -20,7 +21,8 @@ struct ExampleSolution {
 /// In the order of the roles.
 std::vector<ExampleSolution> example_solutions_of(const Course& course, const std::string& assignment);
 
-/// Runs it on the judge's trials. Throws a MachineError if the machine keeps it from being judged.
-Remark review_example(const SubmissionJudge& judge, const ExampleSolution& example);
+/// Hands it in, and runs what intake takes on the judge's trials. Throws a MachineError if the machine keeps it from
+/// being judged.
+Remark review_example(const SubmissionJudge& judge, const TrialUploads& uploads, const ExampleSolution& example);
 
 }  // namespace kgrade

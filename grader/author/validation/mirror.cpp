@@ -21,11 +21,7 @@ std::uint64_t with_coordinate(std::uint64_t index, const Shape& shape, std::size
 
 }  // namespace
 
-bool Mirror::applies_to(const Shape& shape) const {
-    if (kind == Kind::reverse_all) return true;
-    if (shape[axis] == 1) return false;
-    return kind == Kind::reverse_axis || shape[axis] == shape[other_axis];
-}
+bool Mirror::fits(const Shape& shape) const { return kind != Kind::swap_axes || shape[axis] == shape[other_axis]; }
 
 std::uint64_t Mirror::image_of(std::uint64_t index, const Shape& shape) const {
     if (kind == Kind::reverse_all) return element_count(shape) - 1 - index;

@@ -15,8 +15,8 @@ struct Mirror {
     std::size_t axis = 0;
     std::size_t other_axis = 0;  ///< For `swap_axes`.
 
-    /// False where the shape cannot be mirrored so, or nothing would move.
-    [[nodiscard]] bool applies_to(const Shape& shape) const;
+    /// False where the shape cannot be mirrored so.
+    [[nodiscard]] bool fits(const Shape& shape) const;
     /// The element that takes the place of the one at `index`.
     [[nodiscard]] std::uint64_t image_of(std::uint64_t index, const Shape& shape) const;
 };

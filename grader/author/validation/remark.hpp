@@ -1,7 +1,9 @@
 #pragma once
 
+#include <optional>
 #include <string>
 #include <utility>
+#include <vector>
 
 namespace kgrade {
 
@@ -24,5 +26,9 @@ struct Remark {
         return {.level = Level::error, .subject = std::move(subject), .message = std::move(message)};
     }
 };
+
+inline void add_remark(std::vector<Remark>& remarks, std::optional<Remark> remark) {
+    if (remark) remarks.push_back(std::move(*remark));
+}
 
 }  // namespace kgrade

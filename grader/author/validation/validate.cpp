@@ -7,7 +7,9 @@
 
 #include "author/datasets/audit.hpp"
 #include "author/validation/example_solutions.hpp"
+#include "author/validation/handed_out.hpp"
 #include "author/validation/weak_data.hpp"
+#include "execution/grading_card.hpp"
 #include "problem/problem.hpp"
 #include "system/encoding.hpp"
 #include "system/files.hpp"
@@ -20,15 +22,46 @@ namespace {
 using SayRemark = std::function<void(const Remark&)>;
 
 std::string without_spaces(std::string text) {
-    std::erase_if(text, [](char letter) { return letter == ' ' || letter == '\n' || letter == '\t'; });
+    std::erase_if(text,
+                  [](char letter) { return letter == ' ' || letter == '\n' || letter == '\t' || letter == '\r'; });
     return text;
 }
 
-std::optional<Remark> statement_fault(const fs::path& statement, const std::string& signature) {
+/// Those of the kernels, where students write nothing else.
+std::vector<std::string> signatures_to_state(const Assignment& assignment, const StaffFiles& staff) {
+    if (!staff.supplies_function()) return {assignment.signature()};
+    std::vector<std::string> heads;
+    heads.reserve(staff.wanted().size());
+    for (const FunctionText& function : staff.wanted()) heads.push_back(function.head);
+    return heads;
+}
+
+/// A statement may call a type by any of its names.
+std::string in_plain_types(const std::string& text) {
+    constexpr std::pair<const char*, const char*> names[] = {
+        {"std::", ""},
+        {"uint8_t", "unsignedchar"},
+        {"uint32_t", "unsigned"},
+        {"unsignedint", "unsigned"},
+        {"int32_t", "int"},
+        {"uint64_t", "unsignedlonglong"},
+        {"int64_t", "longlong"},
+        {"__half", "half"},
+        {"__nv_bfloat16", "nv_bfloat16"},
+    };
+    std::string plain = without_spaces(text);
+    for (const auto& [name, plain_name] : names) plain = replace_all(plain, name, plain_name);
+    return plain;
+}
+
+std::optional<Remark> statement_fault(const fs::path& statement, const std::vector<std::string>& signatures) {
     if (!fs::exists(statement)) return Remark::error("statement", "README.md is missing");
-    const std::string text = read_text(statement);
-    if (contains(without_spaces(text), without_spaces(signature))) return std::nullopt;
-    return Remark::warning("statement", "README.md does not give the spec's signature: " + signature);
+    const std::string text = in_plain_types(read_text(statement));
+    for (const std::string& signature : signatures) {
+        if (contains(text, in_plain_types(signature))) continue;
+        return Remark::warning("statement", "README.md does not give the signature: " + signature);
+    }
+    return std::nullopt;
 }
 
 bool has_example(const fs::path& examples, const Rung& rung) {
@@ -37,11 +70,10 @@ bool has_example(const fs::path& examples, const Rung& rung) {
 }
 
 /// In what students read: the statement, and the ladder of ideas.
-std::vector<Remark> text_faults(const Course& course, const Assignment& assignment) {
+std::vector<Remark> text_faults(const Course& course, const Assignment& assignment, const StaffFiles& staff) {
     const fs::path folder = course.assignment_folder(assignment.name);
     std::vector<Remark> remarks;
-    if (std::optional<Remark> fault = statement_fault(folder / "README.md", assignment.signature()))
-        remarks.push_back(std::move(*fault));
+    add_remark(remarks, statement_fault(folder / "README.md", signatures_to_state(assignment, staff)));
     for (const Rung& rung : assignment.ladder) {
         if (has_example(folder / "examples", rung)) continue;
         remarks.push_back(Remark::warning("ladder", fmt::format("there is no example '{}'", rung.example)));
@@ -74,26 +106,38 @@ private:
     std::map<std::pair<Remark::Level, std::string>, std::vector<std::string>> files_;
 };
 
-/// A case whose file is unusable runs on values made afresh, so that the other faults show in the same run.
-Trial trial_to_validate(const SubmissionJudge& judge, const Case& one, DatasetFaults& faults) {
-    const Assignment& assignment = judge.assignment();
-    if (!one.hidden) {
-        const fs::path file = judge.course().dataset_file(assignment.name, one.name);
-        Audit audit = audit_dataset(judge.course(), judge.problem(), file, &one, Reading::brief);
-        faults.add(audit, assignment.name, file.filename().string());
-        if (audit.trial) return std::move(*audit.trial);
+/// Those that `grade` runs. While a dataset is unusable, the values are made afresh instead, so that the other faults
+/// show in the same run.
+std::vector<Trial> trials_to_validate(const SubmissionJudge& judge, DatasetFaults& faults) {
+    const Course& course = judge.course();
+    const Problem& problem = judge.problem();
+    bool can_be_graded = true;
+    for (const Case& one : problem.assignment().cases) {
+        if (one.hidden) continue;
+        const fs::path file = course.dataset_file(problem.assignment().name, one.name);
+        const Audit audit = audit_dataset(course, problem, file, &one, Reading::brief);
+        faults.add(audit, problem.assignment().name, file.filename().string());
+        if (!audit.trial) can_be_graded = false;
     }
-    return judge.problem().seeded_trial(one, public_seed);
+    if (can_be_graded) return problem.graded_trials(course.secret());
+
+    std::vector<Trial> trials;
+    for (const Case& one : problem.assignment().cases) trials.push_back(problem.seeded_trial(one, public_seed));
+    std::ranges::stable_sort(trials, {}, [](const Trial& trial) { return std::pair(trial.secret, trial.info.scale); });
+    return trials;
 }
 
-/// Small before large, and within those, public before hidden.
-std::vector<Trial> trials_to_validate(const SubmissionJudge& judge, DatasetFaults& faults) {
-    std::vector<Trial> trials;
-    for (const Case& one : judge.assignment().cases) trials.push_back(trial_to_validate(judge, one, faults));
-    std::stable_sort(trials.begin(), trials.end(), [](const Trial& left, const Trial& right) {
-        return std::pair(left.info.scale, left.secret) < std::pair(right.info.scale, right.secret);
-    });
-    return trials;
+/// Secret values are what tells a kernel from a table of the public answers.
+std::vector<Remark> remarks_on_kept_inputs(const std::vector<Trial>& trials) {
+    std::vector<Remark> remarks;
+    for (const Trial& trial : trials) {
+        if (trial.secret || trial.kept_inputs.empty()) continue;
+        remarks.push_back(Remark::warning(
+            "inputs", fmt::format("in the case {}, {} keeps its imported values in grading, as others might break its "
+                                  "structure. For secret ones, write a generator.cpp.",
+                                  trial.info.name, join(trial.kept_inputs, " and "))));
+    }
+    return remarks;
 }
 
 std::string sound_datasets_text(const Assignment& assignment) {
@@ -108,7 +152,8 @@ std::string sound_datasets_text(const Assignment& assignment) {
 void review_examples(const SubmissionJudge& judge, const SayRemark& say) {
     const std::vector<ExampleSolution> examples = example_solutions_of(judge.course(), judge.assignment().name);
     std::vector<Remark> remarks(examples.size());
-    const auto review = [&](std::size_t i) { remarks[i] = review_example(judge, examples[i]); };
+    const TrialUploads uploads(judge.course(), Lab::of_one(judge.assignment()));
+    const auto review = [&](std::size_t i) { remarks[i] = review_example(judge, uploads, examples[i]); };
     const auto say_in_order = [&](std::size_t i) { say(remarks[i]); };
     run_in_parallel({.count = examples.size(), .work = review, .then = say_in_order});
 
@@ -127,7 +172,10 @@ void validate_assignment(SubmissionJudge& judge, const SayRemark& say) {
         for (const Remark& fault : faults) say(fault);
     };
     const Assignment& assignment = judge.assignment();
-    say_each_or(text_faults(judge.course(), assignment), Remark::ok("statement", "gives the signature"));
+    const auto say_each = [&](const std::vector<Remark>& remarks) { std::ranges::for_each(remarks, say); };
+    say_each_or(text_faults(judge.course(), assignment, judge.staff_files()),
+                Remark::ok("statement", "gives the signature"));
+    say_each(review_staff_files(judge.course(), assignment, judge.staff_files()));
 
     DatasetFaults dataset_faults;
     std::vector<Trial> trials = trials_to_validate(judge, dataset_faults);
@@ -135,9 +183,19 @@ void validate_assignment(SubmissionJudge& judge, const SayRemark& say) {
     say_each_or(weak_shapes(assignment),
                 Remark::ok("shapes", "unequal, ragged, repeated, up to each max, and quick to emulate"));
     say_each_or(weak_inputs(judge.problem(), trials), Remark::ok("inputs", "not constant, symmetric or alike"));
-    say_each_or(weak_outputs(judge.problem(), trials), Remark::ok("tolerance", "zeros and copies of the inputs fail"));
+    say_each(remarks_on_kept_inputs(trials));
+    if (judge.problem().has_checker()) {
+        const std::vector<Remark> faults = weak_checker(trials);
+        say_each_or(faults, Remark::ok("checker", "passes the oracle's answers, and refuses garbage"));
+        // Whatever follows would be judged by it.
+        if (std::ranges::count(faults, Remark::Level::error, &Remark::level) > 0) return;
+    }
+    say_each_or(weak_outputs(judge.problem(), trials), Remark::ok("tolerance", "zeros, copies and near misses fail"));
+    const std::vector<Card>& cards = judge.hardware().cards;
+    const bool grades_here = !cards.empty() && contains(cards.front().name, judge.course().card);
+    say_each(weak_on_card(assignment, grades_here ? cards.front() : grading_card(judge.course(), judge.toolchain())));
 
-    judge.set_trials(std::move(trials), check_policy);
+    judge.set_trials(std::move(trials), grade_policy);
     review_examples(judge, say);
 }
 

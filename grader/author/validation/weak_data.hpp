@@ -1,9 +1,10 @@
-// Cases that a wrong kernel would pass.
+// Cases that a wrong kernel would pass, or a right one fail.
 #pragma once
 
 #include <vector>
 
 #include "author/validation/remark.hpp"
+#include "device/card.hpp"
 #include "problem/problem.hpp"
 
 namespace kgrade {
@@ -15,7 +16,14 @@ std::vector<Remark> weak_shapes(const Assignment& assignment);
 /// Inputs that are constant, symmetric or equal to each other, or that hold a NaN.
 std::vector<Remark> weak_inputs(const Problem& problem, const std::vector<Trial>& trials);
 
-/// A tolerance that zeros or a copy of an input meet, and answers that their type cannot hold.
+/// Answers that pass with no work done or far off the mark, a tolerance that plain float32 misses, and answers that
+/// their type cannot hold.
 std::vector<Remark> weak_outputs(const Problem& problem, const std::vector<Trial>& trials);
+
+/// A checker that passes garbage, or that itself fails on it.
+std::vector<Remark> weak_checker(const std::vector<Trial>& trials);
+
+/// What would show only on the grading card: a case too large for it, and speed points that a right kernel cannot earn.
+std::vector<Remark> weak_on_card(const Assignment& assignment, const Card& card);
 
 }  // namespace kgrade

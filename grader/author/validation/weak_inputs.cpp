@@ -13,20 +13,27 @@ namespace {
 /// Whether an input follows a pattern.
 enum class Match { cannot_tell, no, yes };
 
-Match match_with(const Array& array, const std::function<double(std::uint64_t index)>& pattern) {
+/// `pattern` gives nothing for an element that follows it whatever its value.
+Match match_with(const Array& array, const std::function<std::optional<Number>(std::uint64_t index)>& pattern) {
     // Enough of a large input to tell, since it is made as it is read.
     constexpr std::uint64_t most_from_recipe = 4096;
-    std::uint64_t count = array.count();
-    if (array.is_recipe_only()) count = std::min(count, most_from_recipe);
+    // A prime, so that the elements looked at are spread along every axis.
+    constexpr std::uint64_t stride = 2'654'435'761;
+    const bool is_sampled = array.is_recipe_only() && array.count() > most_from_recipe;
 
-    for (std::uint64_t index = 0; index < count; ++index) {
-        if (array.at(index) != pattern(index)) return Match::no;
+    Match match = Match::cannot_tell;
+    for (std::uint64_t step = 0; step < (is_sampled ? most_from_recipe : array.count()); ++step) {
+        const std::uint64_t index = is_sampled ? step * stride % array.count() : step;
+        const std::optional<Number> value = pattern(index);
+        if (!value) continue;
+        if (array.at(index) != *value) return Match::no;
+        match = Match::yes;
     }
-    return Match::yes;
+    return match;
 }
 
 Match is_all_zeros(const Array& array, const Trial& /*trial*/) {
-    return match_with(array, [](std::uint64_t) { return 0.0; });
+    return match_with(array, [](std::uint64_t) { return Number{0}; });
 }
 
 Match is_constant(const Array& array, const Trial& /*trial*/) {
@@ -34,12 +41,16 @@ Match is_constant(const Array& array, const Trial& /*trial*/) {
 }
 
 Match is_symmetric(const Array& array, const Mirror& mirror) {
-    if (!mirror.applies_to(array.shape)) return Match::cannot_tell;
-    return match_with(array, [&](std::uint64_t index) { return array.at(mirror.image_of(index, array.shape)); });
+    if (!mirror.fits(array.shape)) return Match::no;
+    return match_with(array, [&](std::uint64_t index) -> std::optional<Number> {
+        const std::uint64_t image = mirror.image_of(index, array.shape);
+        if (image == index) return std::nullopt;
+        return array.at(image);
+    });
 }
 
 Match is_equal(const Array& array, const Array& other) {
-    if (array.count() != other.count()) return Match::cannot_tell;
+    if (array.count() != other.count()) return Match::no;
     return match_with(array, [&](std::uint64_t index) { return other.at(index); });
 }
 
@@ -50,21 +61,33 @@ public:
         : problem_(problem), trials_(trials), input_(input) {}
 
     void add_remarks(std::vector<Remark>& remarks) const {
-        if (std::optional<Remark> remark = remark_if_nan()) remarks.push_back(std::move(*remark));
+        add_remark(remarks, remark_if_nan());
         // A constant input is symmetric too, which would only say the same again.
         if (std::optional<Remark> remark = remark_if_constant()) {
-            remarks.push_back(std::move(*remark));
+            if (!is_accumulator()) remarks.push_back(std::move(*remark));
             return;
         }
-        if (std::optional<Remark> remark = remark_if_symmetric()) remarks.push_back(std::move(*remark));
-        for (const Argument* earlier : problem_.assignment().of_kind(ArgumentKind::input)) {
+        add_remark(remarks, remark_if_symmetric());
+        for (const Argument* earlier : problem_.assignment().input_arrays()) {
             if (earlier == &input_) break;
-            if (std::optional<Remark> remark = remark_if_equal_to(*earlier)) remarks.push_back(std::move(*remark));
+            add_remark(remarks, remark_if_equal_to(*earlier));
         }
     }
 
 private:
     using Test = std::function<Match(const Array&, const Trial&)>;
+
+    /// As bins that start from zero are.
+    [[nodiscard]] bool is_accumulator() const {
+        return input_.kind == ArgumentKind::inout && problem_.assignment().input_arrays().size() > 1;
+    }
+
+    /// Where some case is free of the pattern, that case fails the kernel. A generator's structure may be the point.
+    [[nodiscard]] Remark remark_on(const WeakCases& cases, std::string message) const {
+        const bool is_generated = !problem_.seeded_inputs(trials_.front().info, public_seed).at(input_.name).recipe;
+        if (cases.is_every_case() && !is_generated) return Remark::error("inputs", std::move(message));
+        return Remark::warning("inputs", std::move(message));
+    }
 
     [[nodiscard]] std::optional<Remark> remark_if_nan() const {
         const std::optional<WeakCases> cases = find_weak_cases(trials_, [&](const Trial& trial) {
@@ -80,8 +103,8 @@ private:
         const std::optional<WeakCases> cases = cases_where(is_constant);
         if (!cases) return std::nullopt;
         const char* fault = cases_where(is_all_zeros) == cases ? "all zeros" : "constant";
-        return Remark::error(
-            "inputs",
+        return remark_on(
+            *cases,
             fmt::format("{} is {} {}, so a kernel that reads the wrong element passes. Give it values that vary.",
                         input_.name, fault, cases->text()));
     }
@@ -91,9 +114,9 @@ private:
             const std::optional<WeakCases> cases =
                 cases_where([&](const Array& array, const Trial&) { return is_symmetric(array, mirror); });
             if (!cases) continue;
-            return Remark::error("inputs", fmt::format("{} is symmetric {}, so a kernel that flips or transposes it "
-                                                       "passes. Give it values with no pattern.",
-                                                       input_.name, cases->text()));
+            return remark_on(*cases, fmt::format("{} is symmetric {}, so a kernel that flips or transposes it "
+                                                 "passes. Give it values with no pattern.",
+                                                 input_.name, cases->text()));
         }
         return std::nullopt;
     }
@@ -102,8 +125,8 @@ private:
         const std::optional<WeakCases> cases = cases_where(
             [&](const Array& array, const Trial& trial) { return is_equal(array, trial.inputs.at(other.name)); });
         if (!cases) return std::nullopt;
-        return Remark::error("inputs", fmt::format("{} equals {} {}, so a kernel that mixes them up passes.",
-                                                   input_.name, other.name, cases->text()));
+        return remark_on(*cases, fmt::format("{} equals {} {}, so a kernel that mixes them up passes.", input_.name,
+                                             other.name, cases->text()));
     }
 
     [[nodiscard]] std::optional<WeakCases> cases_where(const Test& test) const {
@@ -121,15 +144,15 @@ private:
             if (trial.info.whole) return Sign::untestable;
             return Sign::absent;
         }
-        // Random values that are sound in other cases are weak here by luck alone, and grading draws others.
-        if (array.count() < fewest_telling_elements || is_random(array, trial)) return Sign::suggestive;
+        if (array.count() < fewest_telling_elements || !is_imported(array, trial)) return Sign::suggestive;
         return Sign::conclusive;
     }
 
-    [[nodiscard]] bool is_random(const Array& array, const Trial& trial) const {
-        if (array.is_recipe_only()) return true;
+    /// What the spec or the generator makes of one case is weak by luck, or on purpose.
+    [[nodiscard]] bool is_imported(const Array& array, const Trial& trial) const {
+        if (trial.secret || array.is_recipe_only() || problem_.has_generator()) return false;
         const Array made = problem_.seeded_inputs(trial.info, public_seed).at(input_.name);
-        return array.bytes == made.spelled_out().bytes;
+        return array.bytes != made.spelled_out().bytes;
     }
 
     const Problem& problem_;
@@ -137,19 +160,26 @@ private:
     const Argument& input_;
 };
 
+std::optional<Remark> remark_if_fixed(const Argument& scalar, const std::vector<Trial>& trials) {
+    const Number value = trials.front().inputs.at(scalar.name).at(0);
+    const auto has_it = [&](const Trial& trial) { return trial.inputs.at(scalar.name).at(0) == value; };
+    if (trials.size() < 2 || !std::ranges::all_of(trials, has_it)) return std::nullopt;
+    const std::string fact = fmt::format("{} is always {}", scalar.name, number_text(value, scalar.type));
+    if (value == 0 || value == 1) {
+        return Remark::error("inputs", fact + ", so a kernel that ignores it passes. Give it a range of values.");
+    }
+    return Remark::warning("inputs", fact + ", so a kernel that has that number written into it passes.");
+}
+
 }  // namespace
 
 std::vector<Remark> weak_inputs(const Problem& problem, const std::vector<Trial>& trials) {
     const Assignment& assignment = problem.assignment();
     std::vector<Remark> remarks;
-    for (const Argument* input : assignment.of_kind(ArgumentKind::input))
-        InputReview(problem, trials, *input).add_remarks(remarks);
+    for (const Argument* input : assignment.input_arrays()) InputReview(problem, trials, *input).add_remarks(remarks);
 
     for (const Argument* scalar : assignment.of_kind(ArgumentKind::scalar)) {
-        if (scalar->low != scalar->high) continue;
-        remarks.push_back(Remark::error(
-            "inputs", fmt::format("{} is always {}, so a kernel that ignores it passes. Give it a range of values.",
-                                  scalar->name, number_text(scalar->low, scalar->type))));
+        add_remark(remarks, remark_if_fixed(*scalar, trials));
     }
     return remarks;
 }

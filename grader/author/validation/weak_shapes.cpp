@@ -5,6 +5,7 @@
 #include <optional>
 
 #include "author/validation/weak_data.hpp"
+#include "compile/functions.hpp"
 #include "spec/case_entry.hpp"
 #include "system/error.hpp"
 
@@ -27,12 +28,68 @@ std::vector<std::int64_t> values_in_small_cases(const Assignment& assignment, co
     return values;
 }
 
+/// A mask's width, or the channels of a pixel.
+bool is_always_short(const Argument& size) { return size.max <= smallest_tile; }
+
+bool never_varies(const Assignment& assignment, const Argument& size) {
+    return std::ranges::all_of(assignment.cases, [&](const Case& one) { return one.sizes.at(size.name) == size.max; });
+}
+
+bool is_in_shape(const Argument& size, const std::string& extent) { return has_word(extent, size.name); }
+
+/// Of "width - k + 1" it is the width. Null for a constant.
+const Argument* longest_size_in(const Assignment& assignment, const std::string& extent) {
+    const Argument* longest = nullptr;
+    for (const Argument* size : assignment.of_kind(ArgumentKind::size)) {
+        if (is_in_shape(*size, extent) && (longest == nullptr || size->max > longest->max)) longest = size;
+    }
+    return longest;
+}
+
+/// Whether it makes one of the last two extents that can be long. Threads are laid out along those, while a batch or a
+/// channel is looped over.
+bool is_tiled_in(const Assignment& assignment, const Argument& size, const Argument& array) {
+    int axes_left = 2;
+    for (auto extent = array.shape.rbegin(); extent != array.shape.rend() && axes_left > 0; ++extent) {
+        const Argument* longest = longest_size_in(assignment, *extent);
+        if (longest == nullptr || is_always_short(*longest)) continue;
+        if (is_in_shape(size, *extent) && size.max == longest->max) return true;
+        --axes_left;
+    }
+    return false;
+}
+
+bool have_one_role(const Assignment& assignment, const Argument& first, const Argument& second) {
+    return std::ranges::any_of(assignment.arguments, [&](const Argument& array) {
+        const bool is_matrix_or_image = array.is_output() || array.shape.size() == 2;
+        return is_matrix_or_image && is_tiled_in(assignment, first, array) && is_tiled_in(assignment, second, array);
+    });
+}
+
+bool are_neighbours(const Assignment& assignment, const Argument& first, const Argument& second) {
+    const auto are_these = [&](const std::string& left, const std::string& right) {
+        return (is_in_shape(first, left) && is_in_shape(second, right)) ||
+               (is_in_shape(second, left) && is_in_shape(first, right));
+    };
+    return std::ranges::any_of(assignment.arguments, [&](const Argument& array) {
+        return std::ranges::adjacent_find(array.shape, are_these) != array.shape.end();
+    });
+}
+
+/// Sizes that are not the sides of one array are seldom mixed up, and may well be equal.
 std::optional<Remark> remark_if_always_equal(const Assignment& assignment, const Argument& first,
                                              const Argument& second) {
     if (values_in_small_cases(assignment, first) != values_in_small_cases(assignment, second)) return std::nullopt;
-    return Remark::error("shapes", fmt::format("every small case is square, with {} = {}, so a kernel that mixes them "
-                                               "up passes. Add a tall case and a wide one.",
-                                               first.name, second.name));
+    if (!are_neighbours(assignment, first, second)) return std::nullopt;
+    if (never_varies(assignment, first) && never_varies(assignment, second)) return std::nullopt;
+    if (have_one_role(assignment, first, second)) {
+        return Remark::error("shapes", fmt::format("every small case is square, with {} = {}, so a kernel that mixes "
+                                                   "them up passes. Add a tall case and a wide one.",
+                                                   first.name, second.name));
+    }
+    return Remark::warning("shapes", fmt::format("{} = {} in every small case, so a kernel that mixes them up passes. "
+                                                 "Add a case in which they differ.",
+                                                 first.name, second.name));
 }
 
 bool has_partial_tile(std::int64_t extent) { return extent > 1 && extent % smallest_tile != 0; }
@@ -44,15 +101,22 @@ bool has_partial_tile_after_full_one(std::int64_t extent) {
 std::int64_t largest_odd_up_to(std::int64_t limit) { return limit % 2 == 0 ? limit - 1 : limit; }
 
 std::optional<Remark> remark_if_tile_aligned(const Assignment& assignment, const Argument& size) {
-    if (size.max <= smallest_tile) return std::nullopt;
+    if (is_always_short(size) || size.multiple_of > 1 || never_varies(assignment, size)) return std::nullopt;
+    const auto tiles_it = [&](const Argument& array) { return is_tiled_in(assignment, size, array); };
+    if (std::ranges::none_of(assignment.arguments, tiles_it)) return std::nullopt;
 
     const std::vector<std::int64_t> values = values_in_small_cases(assignment, size);
     if (std::none_of(values.begin(), values.end(), has_partial_tile)) {
         const std::int64_t suggestion = std::min(ragged_extent, largest_odd_up_to(size.max));
-        return Remark::error("shapes",
-                             fmt::format("{0} is tile-aligned (a multiple of {1}, or 1) in every small case, so a "
-                                         "kernel with no guard passes. Add a case such as {0} = {2}.",
-                                         size.name, smallest_tile, suggestion));
+        std::string message = fmt::format(
+            "{0} is tile-aligned (a multiple of {1}, or 1) in every small case, so a kernel with no guard "
+            "passes. Add a case such as {0} = {2}, or promise whole tiles with multiple_of.",
+            size.name, smallest_tile, suggestion);
+        const auto guards_it = [&](const Argument* output) { return tiles_it(*output); };
+        const bool is_the_only_size = assignment.of_kind(ArgumentKind::size).size() == 1;
+        const bool needs_guard = is_the_only_size || std::ranges::any_of(assignment.outputs(), guards_it);
+        if (needs_guard) return Remark::error("shapes", std::move(message));
+        return Remark::warning("shapes", std::move(message));
     }
     if (size.max > 2 * largest_tile && std::none_of(values.begin(), values.end(), has_partial_tile_after_full_one)) {
         return Remark::warning(
@@ -117,7 +181,9 @@ std::optional<Sizes> thin_shape_at_max(const Assignment& assignment, const Argum
     constexpr std::int64_t tiny_extent = 2;  // With 1, a kernel could ignore the other sizes.
     Sizes thinnest;
     for (const Argument* other : assignment.of_kind(ArgumentKind::size))
-        thinnest[other->name] = std::min(tiny_extent, other->max);
+        thinnest[other->name] = never_varies(assignment, *other)
+                                    ? other->max
+                                    : std::min(std::max(tiny_extent, other->multiple_of), other->max);
     thinnest[size.name] = size.max;
     if (std::isfinite(steps_if_possible(assignment, thinnest))) return thinnest;
 
@@ -159,7 +225,10 @@ std::optional<Remark> remark_if_no_shape_repeats(const Assignment& assignment) {
     for (const Case& one : assignment.cases) {
         if (one.scale == Scale::small && !one.hidden) running.push_back(one);
     }
-    const auto same_sizes = [](const Case& first, const Case& second) { return first.sizes == second.sizes; };
+    const auto same_sizes = [](const Case& first, const Case& second) {
+        const bool has_elements = std::ranges::none_of(first.sizes, [](const auto& size) { return size.second == 0; });
+        return has_elements && first.sizes == second.sizes;
+    };
     if (running.empty() || std::adjacent_find(running.begin(), running.end(), same_sizes) != running.end())
         return std::nullopt;
 
@@ -176,21 +245,18 @@ std::optional<Remark> remark_if_no_shape_repeats(const Assignment& assignment) {
 
 std::vector<Remark> weak_shapes(const Assignment& assignment) {
     std::vector<Remark> remarks;
-    const auto add = [&](std::optional<Remark> remark) {
-        if (remark) remarks.push_back(std::move(*remark));
-    };
     const std::vector<const Argument*> sizes = assignment.of_kind(ArgumentKind::size);
     for (const Argument* size : sizes) {
         for (const Argument* earlier : sizes) {
             if (earlier == size) break;
-            add(remark_if_always_equal(assignment, *earlier, *size));
+            add_remark(remarks, remark_if_always_equal(assignment, *earlier, *size));
         }
-        add(remark_if_tile_aligned(assignment, *size));
+        add_remark(remarks, remark_if_tile_aligned(assignment, *size));
     }
     // First, so that the cases which the next remarks add cannot come between the pair.
-    add(remark_if_no_shape_repeats(assignment));
-    for (const Argument* size : sizes) add(remark_if_max_unreached(assignment, *size));
-    add(remark_if_slow(assignment));
+    add_remark(remarks, remark_if_no_shape_repeats(assignment));
+    for (const Argument* size : sizes) add_remark(remarks, remark_if_max_unreached(assignment, *size));
+    add_remark(remarks, remark_if_slow(assignment));
     return remarks;
 }
 

@@ -25,6 +25,7 @@ enum class Sign {
 struct WeakCases {
     std::vector<std::string> names;  ///< Empty for every case.
 
+    [[nodiscard]] bool is_every_case() const { return names.empty(); }
     /// "in every case", or "in the case NAME".
     [[nodiscard]] std::string text() const;
     bool operator==(const WeakCases&) const = default;

@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 
 #include <memory>
+#include <set>
 
+#include "author/validation/handed_out.hpp"
 #include "cli/author/commands.hpp"
 #include "cli/author/remark_printer.hpp"
+#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -15,12 +18,10 @@ struct ValidateRequest {
     std::string device = "auto";
 };
 
-/// Returns whether the assignment is sound.
-bool validate_and_print(SubmissionJudge& judge) {
-    RemarkPrinter printer;
-    validate_assignment(judge, [&](const Remark& remark) { printer.print(remark); });
+/// Returns whether it is sound.
+bool print_conclusion(const std::string& name, const RemarkPrinter& printer) {
     const char* conclusion = printer.has_errors() ? "NOT SOUND" : "sound";
-    fmt::print("{} is {}: {}\n", judge.assignment().name, conclusion, printer.totals());
+    fmt::print("{} is {}: {}\n", name, conclusion, printer.totals());
     return !printer.has_errors();
 }
 
@@ -29,22 +30,50 @@ std::string device_to_validate_on(const Hardware& hardware) {
     return hardware.cards.front().name;
 }
 
+bool validate_and_print(const Course& course, const std::string& name, DeviceChoice device) {
+    SubmissionJudge judge(course, name, device);
+    fmt::print("{} on the {}\n", name, device_to_validate_on(judge.hardware()));
+    RemarkPrinter printer;
+    validate_assignment(judge, [&](const Remark& remark) { printer.print(remark); });
+    return print_conclusion(name, printer);
+}
+
+bool validate_and_print(const Course& course, const Lab& lab, const std::set<std::string>& unsound) {
+    fmt::print("{}, a lab of {}\n", lab.name, join(lab.part_names(), ", "));
+    RemarkPrinter printer;
+    for (const std::string& part : lab.part_names()) {
+        if (unsound.contains(part)) printer.print(Remark::error(part, "this part is not sound"));
+    }
+    for (const Remark& remark : review_lab(course, lab)) printer.print(remark);
+    return print_conclusion(lab.name, printer);
+}
+
+std::vector<std::string> everything_in(const Course& course) {
+    std::vector<std::string> names = chosen_assignments(course, "");
+    for (const std::string& lab : lab_names(course)) names.push_back(lab);
+    return names;
+}
+
 int run_validate(const ValidateRequest& request, const std::string& course_folder) {
     const DeviceChoice device = parse_device_choice(request.device);
     const Course course = Course::locate(course_folder);
-    const std::vector<std::string> names = request.names.empty() ? chosen_assignments(course, "") : request.names;
+    const std::vector<std::string> names = request.names.empty() ? everything_in(course) : request.names;
     // A mistake in any spec is refused before minutes go on the others.
-    for (const std::string& name : names) static_cast<void>(course.assignment(name));
+    const std::vector<std::string> assignments = assignments_in(course, names);
+    for (const std::string& name : assignments) static_cast<void>(course.assignment(name));
 
-    ExitStatus status = exit_done;
-    const char* separator = "";
-    for (const std::string& name : names) {
-        SubmissionJudge judge(course, name, device);
-        fmt::print("{}{} on the {}\n", separator, name, device_to_validate_on(judge.hardware()));
-        separator = "\n";
-        if (!validate_and_print(judge)) status = exit_failed;
+    std::set<std::string> unsound;
+    for (const std::string& name : assignments) {
+        if (name != assignments.front()) fmt::print("\n");
+        if (!validate_and_print(course, name, device)) unsound.insert(name);
     }
-    return status;
+    for (const std::string& name : names) {
+        const Lab lab = Lab::open(course, name);
+        if (!lab.has_own_file()) continue;
+        fmt::print("\n");
+        if (!validate_and_print(course, lab, unsound)) unsound.insert(name);
+    }
+    return unsound.empty() ? exit_done : exit_failed;
 }
 
 }  // namespace
@@ -52,7 +81,7 @@ int run_validate(const ValidateRequest& request, const std::string& course_folde
 void add_validate_command(Options& program) {
     const auto request = std::make_shared<ValidateRequest>();
     program.command("validate", "Prove an assignment sound: its data, reference, stub and examples")
-        .list("NAME", request->names, "", "Assignments; all of the course's if none is named")
+        .list("NAME", request->names, "", "Assignments or labs; all of the course's if none is named")
         .text("--device", request->device, "auto|gpu|cpu", "Where to run; cpu is the emulator")
         .action([request, &program] { return run_validate(*request, program.course()); });
 }

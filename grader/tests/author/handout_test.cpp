@@ -158,5 +158,11 @@ TEST_CASE("clangd understands a solution in a handout, and still sees mistakes" 
         const Ran ran = clangd(shipped(std::string("assignments/gemv/") + file));
         CHECK_MESSAGE(ran.status == 0, ran.err);
     }
+    const Ran tensor_cores = clangd(R"(#include <mma.h>
+        __global__ void f(const __half* a, float* c) {
+            nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> sum;
+            nvcuda::wmma::fill_fragment(sum, __half2float(a[0] * a[1]));
+        })");
+    CHECK_MESSAGE(tensor_cores.status == 0, tensor_cores.err);
     CHECK_CONTAINS(clangd("__global__ void f(int* p) { *p = threadIdx.w; }").err, "no member named 'w'");
 }

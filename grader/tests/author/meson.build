@@ -7,6 +7,8 @@ authoring_test = executable(
   'handout_test.cpp',
   'hdf5_test.cpp',
   'install_test.cpp',
+  'soundness_test.cpp',
+  'staff_files_test.cpp',
   'text_formats_test.cpp',
   'validate_test.cpp',
   dependencies: [fixture_dep, author_dep, hdf5_dep],

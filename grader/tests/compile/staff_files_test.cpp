@@ -15,6 +15,12 @@ __global__ void scale(float* x,
 void run(float* x, int n) { scale<<<(n + block - 1) / block, block>>>(x, n); }
 )";
 
+std::string all_words(const Build& build) {
+    std::string text;
+    for (const Finding& finding : build.findings) text += words_for(finding).message + "\n";
+    return text;
+}
+
 /// A course with one assignment, whose sources are to be written.
 struct LabOnDisk {
     LabOnDisk() {
@@ -138,8 +144,8 @@ TEST_CASE("a student's changed copies are named and not built, and staff's lines
     const Submission submission = lab.staff().load_solution(mine / "kernel.cu");
 
     const Build build = lab.build(submission.text, submission.headers);
-    REQUIRE_MESSAGE(build.program, words_for(build.findings.at(0)).message);
-    REQUIRE(build.findings.size() == 1);
+    REQUIRE_MESSAGE(build.program, all_words(build));
+    REQUIRE_MESSAGE(build.findings.size() == 1, all_words(build));
     CHECK(build.findings[0].where.line == 4);
     CHECK_CONTAINS(words_for(build.findings[0]).message, "your copy of lib/block.cuh differs");
     CHECK_FALSE(contains(build.program->ptx, "/submission/lib/"));
@@ -190,9 +196,11 @@ TEST_CASE("a function may share a library's name, and spell its 64-bit integers 
                                 {.name = "c", .kind = ArgumentKind::output, .type = ElementType::float16}};
     const std::string head = "#include <algorithm>\n#include <cstdint>\nusing namespace std;\n";
     // Defining one of the runtime's functions is no error either.
-    CHECK(lab.build(head + "extern \"C\" cudaError_t cudaFree(void*) { return cudaSuccess; }\n"
-                           "void sort(const int64_t*, unsigned long long*, half*) { void* p; cudaMalloc(&p, 1); }")
-              .program);
+    const Build right =
+        lab.build(head +
+                  "extern \"C\" cudaError_t cudaMemGetInfo(size_t*, size_t*) { return cudaSuccess; }\n"
+                  "void sort(const int64_t*, unsigned long long*, half*) { void* p; cudaMalloc(&p, 1); }");
+    CHECK_MESSAGE(right.program, all_words(right));
     const Build wrong = lab.build(head + "void sort(const uint64_t*, uint64_t*, half*) {}");
     REQUIRE(wrong.findings.size() == 1);
     CHECK(wrong.findings[0].cause == Cause::solve_signature);

@@ -3,6 +3,7 @@
 
 #include "execution/device_error.hpp"
 #include "fake_course.hpp"
+#include "function_oracle.hpp"
 #include "protocol/limits.hpp"
 
 using namespace kgrade;
@@ -96,6 +97,16 @@ TEST_CASE("check, sweep and grade shrink a case to fit the card, and say so") {
         CHECK(result.notices[0].listed_sizes == "rows=32 cols=16");
         CHECK(result.notices[0].ran_sizes == "rows=16 cols=16");
     }
+}
+
+TEST_CASE_FIXTURE(FakeCourse, "a shrunk case keeps the whole tiles that the spec promises") {
+    Assignment tiled = FakeCourse().judge().assignment();
+    std::ranges::find(tiled.arguments, "rows", &Argument::name)->multiple_of = 32;
+    std::erase_if(tiled.cases, [](const Case& one) { return one.name != "timed"; });
+    const auto zero = [](const OracleQuery&, std::uint64_t) { return 0.0; };
+    problem = [&] { return Problem(tiled, {.oracle = std::make_shared<FunctionOracle>(tiled, zero)}); };
+    cards.front().memory_bytes = memory_for_the_large_case;
+    CHECK(tiled.describe(judge().trials().front().info.sizes) == "rows=32 cols=8");
 }
 
 TEST_CASE_FIXTURE(FakeCourse, "a shrunk case on secret values keeps them secret") {
