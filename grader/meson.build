@@ -49,6 +49,7 @@ subdir('report')
 subdir('classroom')
 subdir('tuning')
 subdir('author')
+subdir('platforms')
 subdir('cli')
 subdir('fuzz')
 

@@ -9,6 +9,7 @@
 #include "analysis/speed_guide.hpp"
 #include "analysis/speed_record.hpp"
 #include "cli/commands.hpp"
+#include "cli/notebook_solutions.hpp"
 #include "cli/solution_files.hpp"
 #include "compile/staff_files.hpp"
 #include "judge/submission_judge.hpp"
@@ -41,11 +42,11 @@ struct FileToCheck {
 
 using Verdicts = std::map<std::string, Verdict>;
 
-FileToCheck load_file_to_check(const Course& course, const CheckRequest& request, const std::string& path) {
-    if (!fs::exists(path)) throw InputError(fmt::format("cannot read {}: No such file or directory", path));
-    std::string name = assignment_of_solution(course, request.assignment, path);
+FileToCheck load_file_to_check(const Course& course, const CheckRequest& request, const SolutionFile& file) {
+    if (!fs::exists(file.stored)) throw InputError(fmt::format("cannot read {}: No such file or directory", file.path));
+    std::string name = assignment_of_solution(course, request.assignment, file.path);
     const StaffFiles staff = StaffFiles::load(course, course.assignment(name));
-    return {.submission = staff.load_solution(path, request.encoding), .assignment = std::move(name)};
+    return {.submission = staff.load_solution(file.stored, request.encoding), .assignment = std::move(name)};
 }
 
 void set_requested_trials(SubmissionJudge& judge, const CheckRequest& request) {
@@ -126,9 +127,10 @@ int check(const CheckRequest& request, const std::string& course_folder) {
 
     // Bad input is refused before any file's work begins.
     std::vector<FileToCheck> files;
-    for (const std::string& path : solution_files(course, request.files, request.assignment)) {
-        files.push_back(load_file_to_check(course, request, path));
-    }
+    const TemporaryFolder cells;
+    const std::vector<std::string> paths = solution_files(course, request.files, request.assignment);
+    for (const SolutionFile& file : with_notebooks_opened(course, paths, request.assignment, cells.path()))
+        files.push_back(load_file_to_check(course, request, file));
     // One pool for all, since a card in exclusive mode has room for only one worker.
     const auto workers = std::make_shared<WorkerPool>();
     std::map<std::string, SubmissionJudge> judges;
@@ -164,7 +166,7 @@ int check(const CheckRequest& request, const std::string& course_folder) {
 void add_check_command(Options& program) {
     const auto request = std::make_shared<CheckRequest>();
     program.command("check", "Build a solution, run the public cases and print the report")
-        .list("FILE", request->files, "", "Solutions; each is checked by itself. A handout needs none")
+        .list("FILE", request->files, "", "Solutions or notebooks, each by itself. A handout needs none")
         .text("-a,--assignment", request->assignment, "NAME",
               "The assignment or lab, if the file's path does not name it")
         .text("--device", request->device, "auto|gpu|cpu", "Where to run; cpu is the emulator")

@@ -13,8 +13,9 @@ cli_sources = author_cli_sources + files(
   'inputs.cpp',
   'list.cpp',
   'main.cpp',
+  'notebook_solutions.cpp',
   'options.cpp',
   'solution_files.cpp',
   'sweep.cpp',
 )
-cli_deps = [author_dep, classroom_dep, tuning_dep, dependency('CLI11', include_type: 'system')]
+cli_deps = [platforms_dep, tuning_dep, dependency('CLI11', include_type: 'system')]

@@ -3,6 +3,7 @@ system_dep = declare_dependency(
   link_with: static_library(
     'system',
     'activity.cpp',
+    'base64.cpp',
     'csv.cpp',
     'descriptor.cpp',
     'digest.cpp',

@@ -13,6 +13,7 @@ namespace kgrade {
 namespace {
 
 constexpr int zipped_file_mode = 0644;
+constexpr int zipped_program_mode = 0755;
 
 void require_written(archive* writer, la_ssize_t status) {
     if (status >= 0) return;
@@ -26,10 +27,10 @@ la_ssize_t append_to_string(archive* /*writer*/, void* string, const void* data,
     return static_cast<la_ssize_t>(size);
 }
 
-void add_to_zip(archive* writer, const std::string& path, const std::string& content) {
+void add_to_zip(archive* writer, const std::string& path, const std::string& content, int mode) {
     const std::unique_ptr<archive_entry, void (*)(archive_entry*)> entry(archive_entry_new(), archive_entry_free);
     archive_entry_set_pathname(entry.get(), path.c_str());
-    archive_entry_set_mode(entry.get(), AE_IFREG | zipped_file_mode);
+    archive_entry_set_mode(entry.get(), AE_IFREG | mode);
     archive_entry_set_size(entry.get(), static_cast<la_int64_t>(content.size()));
     archive_entry_set_mtime(entry.get(), std::time(nullptr), 0);
     require_written(writer, archive_write_header(writer, entry.get()));
@@ -38,7 +39,7 @@ void add_to_zip(archive* writer, const std::string& path, const std::string& con
 
 }  // namespace
 
-std::string zip_of(const ZipEntries& entries) {
+std::string zip_of(const ZipEntries& entries, const std::set<std::string>& programs) {
     const Utf8Locale locale;
     std::string bytes;
     const std::unique_ptr<archive, int (*)(archive*)> owner(archive_write_new(), archive_write_free);
@@ -47,7 +48,8 @@ std::string zip_of(const ZipEntries& entries) {
     // Otherwise the end is padded to a tape's block.
     require_written(writer, archive_write_set_bytes_in_last_block(writer, 1));
     require_written(writer, archive_write_open(writer, &bytes, nullptr, append_to_string, nullptr));
-    for (const auto& [path, content] : entries) add_to_zip(writer, path, content);
+    for (const auto& [path, content] : entries)
+        add_to_zip(writer, path, content, programs.contains(path) ? zipped_program_mode : zipped_file_mode);
     require_written(writer, archive_write_close(writer));
     return bytes;
 }

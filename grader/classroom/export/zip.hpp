@@ -1,5 +1,6 @@
 #pragma once
 
+#include <set>
 #include <string>
 #include <utility>
 #include <vector>
@@ -9,6 +10,7 @@ namespace kgrade {
 /// Paths, in UTF-8, and contents.
 using ZipEntries = std::vector<std::pair<std::string, std::string>>;
 
-std::string zip_of(const ZipEntries& entries);
+/// `programs` are the paths that are marked executable.
+std::string zip_of(const ZipEntries& entries, const std::set<std::string>& programs = {});
 
 }  // namespace kgrade

@@ -12,6 +12,7 @@
 #include "classroom/folder/start_of_file.hpp"
 #include "classroom/intake/archive_reader.hpp"
 #include "classroom/intake/file_names.hpp"
+#include "classroom/intake/notebook.hpp"
 #include "classroom/intake/utf8_locale.hpp"
 #include "compile/submission.hpp"
 #include "system/digest.hpp"
@@ -151,7 +152,7 @@ void Download::read_source(const fs::path& source) {
         walk(fs::canonical(source), "");
     } else if (!fs::is_regular_file(source)) {
         throw InputError("it is not a regular file");
-    } else if (is_source_name(source.string())) {
+    } else if (is_source_name(source.string()) || is_notebook_name(source.string())) {
         add_upload(readable_name(name_as_text(source.filename().string())), source);
         date_entries_from(0, time_modified(source));
     } else {
@@ -257,7 +258,7 @@ void Download::add_upload(const std::string& path, const fs::path& stored) {
 
 void Download::add_file(const std::string& path, const fs::path& stored, Budget& budget, int depth) {
     if (is_notebook_name(path)) {
-        entries_.push_back({.path = path, .fingerprint = fingerprint_of(stored)});
+        add_notebook(path, stored, budget);
         if (lies_within(stored, scratch_.path())) fs::remove(stored);
         return;
     }
@@ -280,6 +281,23 @@ void Download::add_file(const std::string& path, const fs::path& stored, Budget&
         for (; files_made_ > files_before; --files_made_) fs::remove(scratch_file(files_made_));
     }
     if (lies_within(stored, scratch_.path())) fs::remove(stored);
+}
+
+void Download::add_notebook(const std::string& path, const fs::path& stored, Budget& budget) {
+    DownloadEntry& entry = entries_.emplace_back(DownloadEntry{.path = path, .fingerprint = fingerprint_of(stored)});
+    Notebook notebook;
+    try {
+        notebook = Notebook::read(stored);
+    } catch (const InputError&) {
+        return;  // It stays unread, which makes it a question for staff unless there is a solution beside it.
+    }
+    entry.has_cuda_beside_cells = notebook.has_other_cuda;
+    for (const NotebookFile& file : notebook.files) {
+        budget.spend_entry();
+        ++files_made_;
+        write_file(scratch_file(files_made_), file.text);
+        entry.cells.push_back({.path = path + "/" + readable_name(file.path), .stored = scratch_file(files_made_)});
+    }
 }
 
 void Download::refuse(const std::string& path, const Refusal& refusal) {

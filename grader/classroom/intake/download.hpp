@@ -28,6 +28,9 @@ struct DownloadEntry {
     /// Tells two versions apart, for a file that may hold the work and whose text is not read: a notebook, or what is
     /// too large or refused.
     std::string fingerprint;
+    /// Of a notebook: the source files that it writes. They lie under its path.
+    std::vector<DownloadEntry> cells;
+    bool has_cuda_beside_cells = false;
 
     [[nodiscard]] bool has_content() const { return !stored.empty(); }
 };
@@ -76,6 +79,7 @@ private:
     void add_upload(const std::string& path, const fs::path& stored);
     void date_entries_from(std::size_t first, std::int64_t modified);
     void add_file(const std::string& path, const fs::path& stored, Budget& budget, int depth);
+    void add_notebook(const std::string& path, const fs::path& stored, Budget& budget);
     void refuse(const std::string& path, const Refusal& refusal);
     [[nodiscard]] fs::path scratch_file(std::uint64_t number) const;
 

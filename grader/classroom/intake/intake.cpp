@@ -34,6 +34,10 @@ namespace {
 }
 
 Submission staff_source(const fs::path& file, const Encoding& stated) {
+    if (is_notebook_name(file.string())) {
+        throw InputError(fmt::format(
+            "--file takes a source, and {} is a notebook; save its solution's cell as a .cu file", file.string()));
+    }
     Submission as_it_stands = Submission::load(file);
     if (!has_stray_bytes(as_it_stands)) return as_it_stands;
     return Submission::load(file, stated);

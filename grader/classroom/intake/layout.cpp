@@ -157,7 +157,9 @@ bool is_wrapper(const LevelItem& folder, const Roster& roster, const LayoutClues
         ++solutions;
         if (solutions > 1) return true;
     }
-    return false;
+    // One notebook beside one source is likely the same student's.
+    const auto is_notebook_with_sources = [](const UploadedFile& file) { return !file.entry->cells.empty(); };
+    return std::ranges::count_if(folder.files, is_notebook_with_sources) > 1;
 }
 
 /// Goes down through wrappers to the level where each item is one student's. Files beside a wrapper become `strays`.

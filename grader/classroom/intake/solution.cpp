@@ -5,6 +5,7 @@
 #include "classroom/folder/lower_case.hpp"
 #include "classroom/intake/candidates.hpp"
 #include "classroom/intake/file_names.hpp"
+#include "classroom/intake/notebook.hpp"
 #include "classroom/intake/only_match.hpp"
 #include "classroom/intake/upload_digest.hpp"
 #include "classroom/intake/uploaded_source.hpp"
@@ -131,7 +132,8 @@ bool is_included_by_a_part(const UploadedFile& file, const Student& student) {
 
 }  // namespace
 
-SolutionChoice choose_solutions(const StudentUpload& upload, const LabClues& lab, const Encoding& encoding) {
+SolutionChoice choose_solutions(const StudentUpload& sent, const LabClues& lab, const Encoding& encoding) {
+    const StudentUpload upload = with_notebook_cells(sent);
     SolutionChoice choice{.student = upload.student};
     if (upload.files.empty()) return choice;
     const UploadCandidates candidates(upload, lab);
@@ -143,7 +145,7 @@ SolutionChoice choose_solutions(const StudentUpload& upload, const LabClues& lab
             work = left_to_staff({.reason = Question::Reason::no_part, .file = candidates.first_file().name});
     }
     const bool is_assignment_by_itself = lab.parts.front().name == lab.name;
-    student.upload = is_assignment_by_itself ? upload_digest(upload) : upload_digest_with_names(upload);
+    student.upload = is_assignment_by_itself ? upload_digest(sent) : upload_digest_with_names(sent);
     for (const UploadedFile& file : upload.files) {
         if (!file.shared || is_included_by_a_part(file, student))
             student.files.push_back(fate_if_passed_over(file, candidates));
@@ -152,9 +154,9 @@ SolutionChoice choose_solutions(const StudentUpload& upload, const LabClues& lab
     return choice;
 }
 
-std::optional<PartChoice> choose_named_solution(const StudentUpload& upload, const LabClues& lab,
-                                                const std::string& part, const std::string& named,
-                                                const Encoding& encoding) {
+std::optional<PartChoice> choose_named_solution(const StudentUpload& sent, const LabClues& lab, const std::string& part,
+                                                const std::string& named, const Encoding& encoding) {
+    const StudentUpload upload = with_notebook_cells(sent);
     const MatchRules<UploadedFile> rules{
         [&](const UploadedFile& file) { return file.entry->path == named || file.name == named; },
         [&](const UploadedFile& file) { return file.entry->path.ends_with("/" + named); },

@@ -18,7 +18,7 @@ struct SolutionChoice {
 };
 
 /// `encoding` bears on the text of the submissions, and never on the choice.
-SolutionChoice choose_solutions(const StudentUpload& upload, const LabClues& lab, const Encoding& encoding);
+SolutionChoice choose_solutions(const StudentUpload& sent, const LabClues& lab, const Encoding& encoding);
 
 struct PartChoice {
     PartWork work;
@@ -26,8 +26,7 @@ struct PartChoice {
 };
 
 /// As staff decide: `named` is the path of one of the files, or the end of it. Empty unless exactly one source fits.
-std::optional<PartChoice> choose_named_solution(const StudentUpload& upload, const LabClues& lab,
-                                                const std::string& part, const std::string& named,
-                                                const Encoding& encoding);
+std::optional<PartChoice> choose_named_solution(const StudentUpload& sent, const LabClues& lab, const std::string& part,
+                                                const std::string& named, const Encoding& encoding);
 
 }  // namespace kgrade

@@ -75,7 +75,10 @@ TEST_SUITE("class records") {
 
     TEST_CASE_FIXTURE(MixedClass, "not graded is no result for Gradescope, and never a zero") {
         const Gradebook grades = book();
-        CHECK_THROWS_AS(gradescope_results(grades, {grades.grade(grades.list().at("3"))}, {}), MachineError);
+        const Export alone = gradescope_results(grades, {grades.grade(grades.list().at("3"))}, {});
+        CHECK_FALSE(alone.has_grade);
+        CHECK(alone.content.starts_with(R"({"output":"NOT GRADED)"));
+        CHECK_FALSE(contains(exported(gradescope_results).content, "NOT GRADED"));
     }
 
     TEST_CASE("device code is compared without its names and lines") {

@@ -6,6 +6,7 @@
 #include <memory>
 #include <nlohmann/json.hpp>
 #include <set>
+#include <sstream>
 
 #include "fixture.hpp"
 #include "system/installation.hpp"
@@ -126,8 +127,27 @@ TEST_CASE_FIXTURE(Format1, "the old folder exports the same bytes") {
     CHECK(export_to({"canvas", "--template", "templates/canvas.csv"}) == text("expected/canvas.csv"));
     CHECK(export_to({"canvas"}) == text("expected/canvas-bare.csv"));
     CHECK(export_to({"moodle", "--template", "templates/moodle.csv"}) == text("expected/moodle.csv"));
-    CHECK(export_to({"gradescope"}) == text("expected/gradescope.jsonl"));
     CHECK(export_to({"junit"}) == text("expected/junit.xml"));
+}
+
+// Format 1 left the score unscaled, and showed the hidden cases' verdicts at once.
+TEST_CASE_FIXTURE(Format1, "Gradescope gets the same share of the points, the same tests and the same report") {
+    std::istringstream old_lines(text("expected/gradescope.jsonl"));
+    std::istringstream lines(export_to({"gradescope"}));
+    const auto share = [](const nlohmann::json& results) {
+        return results.at("score").get<double>() / results.at("extra_data").at("max_score").get<double>();
+    };
+    for (nlohmann::json old, now; old_lines >> std::ws && !old_lines.eof();) {
+        old_lines >> old;
+        lines >> now;
+        CHECK(share(now) == doctest::Approx(share(old)).epsilon(1e-3));
+        nlohmann::json& tests = now.at("tests");
+        std::string report = now.at("output");
+        if (!old.at("tests").empty()) report = tests.back().at("output");
+        CHECK(report.starts_with(old.at("output").get<std::string>()));
+        tests.get_ref<nlohmann::json::array_t&>().resize(old.at("tests").size());
+        check_kept(old, now, {"score", "max_score", "output"}, "");
+    }
 }
 
 TEST_CASE_FIXTURE(Format1, "the old folder's feedback zips hold the same files") {

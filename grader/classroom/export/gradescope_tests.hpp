@@ -1,0 +1,33 @@
+// What Gradescope shows of one part of a grade. A student reads it at once and may upload again, so what is not
+// withheld must be the same whatever the hidden cases did.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "classroom/grades/grade.hpp"
+
+namespace kgrade {
+
+/// A row of the site's list. Its points are the gradebook's, until they are written.
+struct SiteTest {
+    std::string name;
+    double score = 0;
+    double max_score = 0;
+    bool passed = false;
+    std::string output;
+    bool withheld = false;  ///< Until the grades are published.
+};
+
+/// One for each case that was judged, and one for speed if that was. For a part that is missing, one that says so.
+std::vector<SiteTest> site_tests_of(const PartGrade& part);
+
+/// False for a part with no result.
+bool ran_hidden_cases(const PartGrade& part);
+
+/// Its report, as if the assignment had no hidden cases. Empty for a part with no result.
+std::string public_report(const PartGrade& part);
+
+std::string missing_part_words(const PartGrade& part);
+
+}  // namespace kgrade
