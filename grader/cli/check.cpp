@@ -169,7 +169,7 @@ void add_check_command(Options& program) {
         .list("FILE", request->files, "", "Solutions or notebooks, each by itself. A handout needs none")
         .text("-a,--assignment", request->assignment, "NAME",
               "The assignment or lab, if the file's path does not name it")
-        .text("--device", request->device, "auto|gpu|cpu", "Where to run; cpu is the emulator")
+        .device(request->device)
         .text("--shape", request->shape, "m=8,n=10,k=4", "Run this one shape instead")
         .text("--dataset", request->dataset, "F.h5", "Run this one dataset instead")
         .encoding(request->encoding, "the sources")

@@ -77,6 +77,10 @@ Options& Options::flag(const std::string& names, bool& value, const std::string&
     return *this;
 }
 
+Options& Options::device(std::string& value, const std::string& help) {
+    return text("--device", value, "auto|gpu|cpu", help);
+}
+
 Options& Options::encoding(Encoding& value, const std::string& files) {
     const auto set = [&value](const std::string& name) { value = Encoding(name); };
     const std::string help = "The encoding of " + files + ", if not UTF-8 and with no BOM: windows-1252, gbk, ...";

@@ -32,6 +32,8 @@ public:
                   const std::string& help, Need need = Need::optional);
     Options& number(const std::string& names, int& value, int least, int most, const std::string& help);
     Options& flag(const std::string& names, bool& value, const std::string& help);
+    /// --device auto|gpu|cpu, which `parse_device_choice` reads.
+    Options& device(std::string& value, const std::string& help = "Where to run; cpu is the emulator");
     /// --encoding NAME. `files` says which of the command's files it is for, as in "the roster".
     Options& encoding(Encoding& value, const std::string& files);
     void action(std::function<int()> run);

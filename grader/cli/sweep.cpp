@@ -108,7 +108,7 @@ void add_sweep_command(Options& program) {
         .text("-a,--assignment", request->assignment, "NAME", "The assignment, if the files' paths do not name it")
         .list("-D,--define", request->definitions, "BX=8,16,32", "A macro and its values; give one -D for each macro")
         .list("--shape", request->shapes, "m=8,n=10,k=4", "Measure at this shape, not the timed ones; may be repeated")
-        .text("--device", request->device, "auto|gpu|cpu", "Where to run; cpu is the emulator, which gives counts")
+        .device(request->device, "Where to run; cpu is the emulator, which gives counts")
         .text("--out", request->out, "DIR", "Also write sweep.csv and sweep.html there")
         .encoding(request->encoding, "the sources")
         .number("-j,--jobs", request->jobs, 1, most_jobs, "Builds at once; by default one for each core, up to 16")

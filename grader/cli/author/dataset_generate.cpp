@@ -111,7 +111,7 @@ void add_dataset_generate_command(Options& program, Options& dataset) {
         .text("--case", request->only_case, "NAME", "Only this case")
         .flag("--full", request->full, "Write every case whole, which can take gigabytes each")
         .text("--out", request->out, "DIR", "Write under DIR instead of the course's datasets folder")
-        .text("--device", request->device, "auto|gpu|cpu", "Where large cases run; with cpu they come from the oracle")
+        .device(request->device, "Where large cases run; with cpu they come from the oracle")
         .action([request, &program] { return run_dataset_generate(*request, program.course()); });
 }
 

@@ -87,7 +87,7 @@ void add_dataset_import_command(Options& program, Options& dataset) {
         .text("--out", request->out, "F.h5", "The dataset to write", Options::Need::required)
         .text("--shape", request->shape, "m=8,n=10,k=4", "The sizes, where the files do not tell them")
         .encoding(request->encoding, "the files")
-        .text("--device", request->device, "auto|gpu|cpu", "Where the reference runs a large case")
+        .device(request->device, "Where the reference runs a large case")
         .action([request, &program] { return run_dataset_import(*request, program.course()); });
 }
 

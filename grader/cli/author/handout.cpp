@@ -181,7 +181,7 @@ void add_handout_command(Options& program) {
         .text("--out", request->out, "PATH", "A new or empty folder; with --for, a file", Options::Need::required)
         .text("--for", request->platform, "gradescope|colab", "Write an autograder's zip, or a notebook")
         .text("--wheel", request->wheel, "own|none|FILE|URL", "The kgrade that it installs; a URL is for Colab")
-        .text("--device", request->device, "auto|gpu|cpu", "A GPU is recorded, with the reference's time on it")
+        .device(request->device, "A GPU is recorded, with the reference's time on it")
         .text("--policy", request->policy, "FILE", "For Gradescope: a policy.toml with the rule for late work")
         .text("--points", request->points, "N", "For Gradescope: the autograder's points, if the site has manual ones")
         .number("--minutes", request->minutes, 1, most_gradescope_minutes,

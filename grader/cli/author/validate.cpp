@@ -82,7 +82,7 @@ void add_validate_command(Options& program) {
     const auto request = std::make_shared<ValidateRequest>();
     program.command("validate", "Prove an assignment sound: its data, reference, stub and examples")
         .list("NAME", request->names, "", "Assignments or labs; all of the course's if none is named")
-        .text("--device", request->device, "auto|gpu|cpu", "Where to run; cpu is the emulator")
+        .device(request->device)
         .action([request, &program] { return run_validate(*request, program.course()); });
 }
 

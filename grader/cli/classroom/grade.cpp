@@ -205,7 +205,7 @@ void add_grade_command(Options& program) {
         .text("--roster", request->roster, "CSV", "The course system's export, or a table of ids; they add up")
         .flag("--replace-roster", request->intake.replaces_roster, "Forget the rosters that were given before")
         .encoding(request->intake.encoding, "the roster, adjustments.csv, sources and their names")
-        .text("--device", request->settings.device, "auto|gpu|cpu", "Where to run; cpu is the emulator")
+        .device(request->settings.device)
         .number("-j,--jobs", request->settings.jobs, 1, most_grading_jobs,
                 "Submissions to build at once; else what the cores and memory allow")
         .text("--only", request->intake.only, "ID", "Regrade this student, and no other")
