@@ -283,12 +283,17 @@ TEST_CASE_FIXTURE(SortLab, "staff's checker alone judges, and its message is the
 }
 
 TEST_CASE_FIXTURE(SortLab, "a checker that fails is nobody's zero, and is not asked about a call that is at fault") {
-    checker = [](const Arrays&) -> std::optional<std::string> { throw OracleError("checker.cpp:3: it crashes"); };
+    checker = [](const Arrays& got) -> std::optional<std::string> {
+        if (std::ranges::is_sorted(got.at("keys").numbers())) return std::nullopt;
+        throw OracleError("checker.cpp:3: it crashes");
+    };
+    machine->submission = [](const FakeCall&, FakeReply& reply) { std::ranges::reverse(reply.arrays["keys"]); };
     const Result result = examine();
     CHECK_VERDICT(result, not_graded);
     CHECK_CONTAINS(result.not_graded.value().error, "checker.cpp:3");
 
     machine->submission = [](const FakeCall&, FakeReply& reply) {
+        std::ranges::reverse(reply.arrays["keys"]);
         reply.result.seen.findings.push_back({Cause::race_within_block});
     };
     CHECK_VERDICT(examine(), fail);

@@ -61,7 +61,7 @@ Array untouched_output() {
 
 Outcome failed_run(const Trial& trial, const Array& got) {
     Outcome outcome{.trial = &trial, .status = Status::failed, .launches = 1, .got = {{"y", got}}};
-    add_output_findings(outcome, trial.outputs[0], {trial.check(trial.outputs[0], got), rows});
+    add_output_findings(outcome, trial.outputs[0], {trial.check(trial.outputs[0], got), rows}, trial.inputs);
     return outcome;
 }
 
