@@ -27,6 +27,7 @@ bool halve_largest(Sizes& sizes, const Assignment& assignment) {
 
 /// Empty if no shape fits, or the assignment has no such case.
 std::optional<Trial> shrunk_to_fit(const Trial& trial, const JudgeParts& parts, const Card& card) {
+    if (!trial.kept_inputs.empty()) return std::nullopt;  // Their structure exists at one shape only.
     const std::string seed = trial.secret ? parts.course.secret() : std::string(public_seed);
     Case smaller = trial.info;
     try {

@@ -123,6 +123,15 @@ TEST_CASE_FIXTURE(FakeCourse, "a shrunk case on secret values keeps them secret"
     CHECK(large[0]->inputs.at("a").at(0) != large[1]->inputs.at("a").at(0));
 }
 
+TEST_CASE_FIXTURE(FakeCourse, "a case whose imported inputs may have a structure is not shrunk") {
+    cards.front().memory_bytes = memory_for_the_large_case;
+    std::vector<Trial> trials = judge().problem().public_trials();
+    trials.back().kept_inputs = {"a"};
+    judge().set_trials(std::move(trials), grade_policy);
+    CHECK(judge().trials().back().info.sizes.at("rows") == timed_rows);
+    CHECK(examine().device == DeviceKind::emulator);
+}
+
 TEST_CASE_FIXTURE(FakeCourse, "a card that nothing fits is passed over, unless it was asked for") {
     cards.front().memory_bytes = 16;
     SUBCASE("by default") { check_left_to_emulator(examine(), "too little memory"); }
