@@ -140,8 +140,8 @@ private:
     }
 
     /// Root's toolkit or checkout may lie in someone's home folder, so it keeps the right to read other users' files,
-    /// which Landlock bounds. In a private root that right would only open what is covered.
-    [[nodiscard]] std::uint32_t kept_capabilities() const { return root_ ? 0 : 1U << CAP_DAC_READ_SEARCH; }
+    /// which Landlock bounds. Without Landlock nothing would bound it.
+    [[nodiscard]] std::uint32_t kept_capabilities() const { return file_rules_ ? 1U << CAP_DAC_READ_SEARCH : 0; }
 
     bool pass_descriptors() {
         // All are first moved out of the way, since one may have the number that another is to get.
