@@ -29,3 +29,4 @@ dependencies:
   - tzdata
   - xxhash
   - yaml-cpp
+  - zlib # HDF5 names it to the linker.

@@ -28,6 +28,7 @@ dependencies:
   - tzdata
   - xxhash=0.8
   - yaml-cpp=0.8
+  - zlib=1.3 # HDF5 names it to the linker.
   # HDF5 and libarchive load these two. Other builds of them bring ICU, which would double the wheel.
   - libcurl=8.17
   - libxml2-16=2.15.3=hf2a90c1_0
