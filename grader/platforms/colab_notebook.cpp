@@ -84,7 +84,7 @@ public:
         const fs::path file = file_to_edit(handout_, name);
         const StaffFiles staff = StaffFiles::load(handout_, handout_.assignment(name));
         for (const auto& [path, text] : staff.editable()) add_file(file.parent_path() / path, text);
-        add_file(file, staff.stub().text);
+        add_file(file, read_file(file));
         cells_.push_back(code_cell(fmt::format("!cd {} && kgrade check -a {}", unpacked_handout, shell_quoted(name))));
     }
 

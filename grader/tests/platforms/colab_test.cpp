@@ -39,7 +39,8 @@ TEST_SUITE("notebooks") {
 
         const Ran checked = run({"check", colab.path() / "bo.ipynb", "--device", "cpu", "--json"});
         REQUIRE_MESSAGE(checked.status == 0, (checked.out + checked.err));
-        CHECK(take(colab.path() / "bo.ipynb").at("bo").source == result_from_json(checked.out).source_digest);
+        CHECK(take(colab.path() / "bo.ipynb").at("bo").work_on("add").source ==
+              result_from_json(checked.out).source_digest);
     }
 }
 

@@ -60,9 +60,11 @@ TEST_SUITE("notebooks") {
               "ana=kernel.cu bo=kernel.cu cy=k.cu di=untouched stub ed=needs a decision fay=needs a decision "
               "gus=kernel.cu hal=needs a decision");
         CHECK_CONTAINS(attention_to("ed"), "ed.ipynb");
-        CHECK(list.at("gus").source == list.at("bo").source);
-        CHECK(take("in", {}, {.only = "fay", .file = "cell_2/handout/assignments/add/kernel.cu"}).at("fay").source ==
-              list.at("bo").source);
+        CHECK(list.at("gus").work_on("add").source == list.at("bo").work_on("add").source);
+        CHECK(take("in", {}, {.only = "fay", .file = "cell_2/handout/assignments/add/kernel.cu"})
+                  .at("fay")
+                  .work_on("add")
+                  .source == list.at("bo").work_on("add").source);
     }
 
     TEST_CASE_FIXTURE(Classroom, "reading a notebook's cells does not make it a new upload") {
