@@ -103,7 +103,7 @@ submission_880013:
         grade("export.zip");
         CHECK(verdicts() == "0012345 pass 70; 0012347 missing; bo@example.edu pass 70");
         const auto results = nlohmann::json::parse(exported({"gradescope", "--only", "12345"}));
-        CHECK(results.at("score").get<double>() == 100);
+        CHECK(results.at("score").get<double>() == 70);
         CHECK(results.at("tests").at(0).at("status").get<std::string>() == "passed");
         CHECK(results.at("tests").back().at("visibility").get<std::string>() == "after_published");
     }

@@ -100,7 +100,7 @@ TEST_SUITE("instructor guide") {
     TEST_CASE_FIXTURE(LabClass, "a lab of two parts, in shards") {
         set_parts(R"({ name = "add" }, { name = "sub", weight = 3 })");
         write("reference/sub", {{"oracle.cpp", shipped("reference/add/oracle.cpp")}, {"solution.cu", right_add()}});
-        REQUIRE(run({"dataset", "generate", "sub"}).status == 0);
+        REQUIRE(run({"dataset", "generate", "-a", "sub"}).status == 0);
         write("in", {{"ana/add.cu", wrong_add()}, {"ana/sub.cu", right_add()}, {"bo/add.cu", right_add()}});
         grade("in", {"--launcher", "env", "--shards", "2"});
         CHECK(verdicts() == "ana fail 52.5; bo fail 17.5");
