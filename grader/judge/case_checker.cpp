@@ -137,11 +137,11 @@ CheckedCall CaseChecker::check() {
 }
 
 CheckedCall CaseChecker::check_timed() {
-    const Draw draw = next_draw();
-    const CallResult call = caller_.call_submission(draw->inputs, CallMode::timed, terms_.seconds);
+    const Trial draw = next_draw();
+    const CallResult call = caller_.call_submission(draw.inputs, CallMode::timed, terms_.seconds);
     CheckedCall checked = observed(call);
     if (checked.returned && !has_error(call.seen.findings)) checked.outcome.findings.clear();
-    if (left_outputs(call)) check_fresh_outputs(checked, *draw, CallMode::timed);
+    if (left_outputs(call)) check_fresh_outputs(checked, draw, CallMode::timed);
     return concluded(std::move(checked), call, CallMode::timed);
 }
 
@@ -199,7 +199,7 @@ CheckedCall CaseChecker::observed(const CallResult& call) const {
     };
 }
 
-Draw CaseChecker::next_draw() {
+Trial CaseChecker::next_draw() {
     if (unseen_.is_shared(trial_, terms_.authority)) caller_.retire_worker();
     return unseen_.next(trial_, terms_.authority);
 }
@@ -229,8 +229,8 @@ CheckedCall CaseChecker::concluded(CheckedCall checked, const CallResult& call, 
     }
     if (!may_compute_on_host(call)) return checked;
 
-    const Draw draw = next_draw();
-    const CheckedCall repeat = check_repeat(call_scrambled(draw->inputs, mode), *draw, mode);
+    const Trial draw = next_draw();
+    const CheckedCall repeat = check_repeat(call_scrambled(draw.inputs, mode), draw, mode);
     checked.times = repeat.times;
     checked.returned = repeat.returned;
     if (repeat.returned && repeat.outcome.findings.empty()) return checked;
@@ -250,12 +250,12 @@ bool CaseChecker::host_gave_answer(const CallResult& call) {
     if (call.launches == 0) return has_elements_to_write(trial_);
     if (!outputs_were_sent(caller_.fetch_outputs(), call.sent, trial_.inputs)) return false;
 
-    const Draw draw = next_draw();
-    const CallResult second = call_scrambled(draw->inputs, CallMode::checked);
-    const CheckedCall repeat = check_repeat(second, *draw, CallMode::checked);
+    const Trial draw = next_draw();
+    const CallResult second = call_scrambled(draw.inputs, CallMode::checked);
+    const CheckedCall repeat = check_repeat(second, draw, CallMode::checked);
     if (!repeat.returned) caller_.arrange(trial_, buffers_for(terms_.authority));
     if (!repeat.returned || !repeat.outcome.findings.empty()) return false;
-    return outputs_were_sent(caller_.fetch_outputs(), second.sent, draw->inputs, call.sent);
+    return outputs_were_sent(caller_.fetch_outputs(), second.sent, draw.inputs, call.sent);
 }
 
 CallResult CaseChecker::call_scrambled(const Arrays& inputs, CallMode mode) {

@@ -38,7 +38,7 @@ public:
 private:
     [[nodiscard]] CheckedCall observed(const CallResult& call) const;
     void check_finished_elements(Outcome& outcome, const std::vector<FinishedElements>& finished);
-    Draw next_draw();
+    Trial next_draw();
     void check_fresh_outputs(CheckedCall& checked, const Trial& draw, CallMode mode);
     CheckedCall concluded(CheckedCall checked, const CallResult& call, CallMode mode);
     [[nodiscard]] bool may_compute_on_host(const CallResult& call) const;

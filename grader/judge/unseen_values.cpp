@@ -1,18 +1,10 @@
 #include "judge/unseen_values.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace kgrade {
 namespace {
-
-std::uint64_t bytes_held_by(const Trial& trial) {
-    std::uint64_t bytes = 0;
-    for (const auto& [name, array] : trial.inputs) bytes += array.bytes.size();
-    for (const Expectation& output : trial.outputs) {
-        bytes += output.want.size() * sizeof(Number) + output.scale.size() * sizeof(double);
-    }
-    return bytes;
-}
 
 bool needs_oracle(const Trial& trial, Authority authority) {
     return authority == Authority::oracle || !std::ranges::all_of(trial.outputs, &Expectation::is_plain);
@@ -20,19 +12,45 @@ bool needs_oracle(const Trial& trial, Authority authority) {
 
 }  // namespace
 
-Draw SharedDraws::get(const std::string& case_name, std::size_t number, const std::function<Trial()>& make) {
+SharedDraws::Packed::Packed(Trial draw) : rest_(std::move(draw)) {
+    for (Expectation& output : rest_.outputs) {
+        const Shape length{static_cast<std::int64_t>(output.want.size())};
+        answers_.push_back(Array::from_values(output.type, length, std::exchange(output.want, {})));
+    }
+}
+
+Trial SharedDraws::Packed::unpacked() const {
+    Trial draw = rest_;
+    for (std::size_t place = 0; place < answers_.size(); ++place) draw.outputs[place].want = answers_[place].numbers();
+    return draw;
+}
+
+std::uint64_t SharedDraws::Packed::bytes() const {
+    std::uint64_t bytes = 0;
+    for (const auto& [name, array] : rest_.inputs) bytes += array.bytes.size();
+    for (const Array& answer : answers_) bytes += answer.bytes.size();
+    for (const Expectation& output : rest_.outputs) bytes += output.scale.size() * sizeof(double);
+    return bytes;
+}
+
+Trial SharedDraws::get(const std::string& case_name, std::size_t number, const std::function<Trial()>& make) {
     std::unique_lock lock(mutex_);
     CaseDraws& draws = cases_[case_name];
-    if (number < draws.kept.size()) return draws.kept[number];
-    const bool may_keep = number == draws.kept.size() && draws.bytes_each <= room_;
-    if (!may_keep) lock.unlock();
-
-    Draw draw = std::make_shared<const Trial>(make());
-    if (!may_keep) return draw;
-    draws.bytes_each = bytes_held_by(*draw);
+    if (number < draws.kept.size()) {
+        const Packed& kept = draws.kept[number];
+        lock.unlock();
+        return kept.unpacked();
+    }
+    if (number > draws.kept.size() || draws.bytes_each > room_) {
+        lock.unlock();
+        return make();
+    }
+    Packed packed(make());
+    Trial draw = packed.unpacked();
+    draws.bytes_each = packed.bytes();
     if (draws.bytes_each <= room_) {
         room_ -= draws.bytes_each;
-        draws.kept.push_back(draw);
+        draws.kept.push_back(std::move(packed));
     }
     return draw;
 }
@@ -49,8 +67,8 @@ bool UnseenValues::is_shared(const Trial& trial, Authority authority) const {
     return shared_ != nullptr && is_costly(trial, authority);
 }
 
-Draw UnseenValues::next(const Trial& trial, Authority authority) {
-    if (!is_shared(trial, authority)) return std::make_shared<const Trial>(make(trial, authority));
+Trial UnseenValues::next(const Trial& trial, Authority authority) {
+    if (!is_shared(trial, authority)) return make(trial, authority);
     const std::string& name = trial.info.name;
     return shared_->get(name, taken_[name]++, [&] { return make(trial, authority); });
 }

@@ -8,9 +8,9 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <deque>
 #include <functional>
 #include <map>
-#include <memory>
 #include <mutex>
 #include <string>
 #include <vector>
@@ -20,20 +20,29 @@
 
 namespace kgrade {
 
-/// A case on new values. It has `outputs` only where the oracle is to judge them.
-using Draw = std::shared_ptr<const Trial>;
-
 /// The costly draws that one judge keeps for all of its submissions. Many threads may use it.
 class SharedDraws {
 public:
     explicit SharedDraws(std::uint64_t most_bytes = 3 * gibibyte) : room_(most_bytes) {}
 
     /// The draw of this number for the case. One that it has no room for is made for the caller alone.
-    Draw get(const std::string& case_name, std::size_t number, const std::function<Trial()>& make);
+    Trial get(const std::string& case_name, std::size_t number, const std::function<Trial()>& make);
 
 private:
+    /// A draw with its answers in their own types, which take up to 16 times less room than `Number`s.
+    class Packed {
+    public:
+        explicit Packed(Trial draw);
+        [[nodiscard]] Trial unpacked() const;
+        [[nodiscard]] std::uint64_t bytes() const;
+
+    private:
+        Trial rest_;
+        std::vector<Array> answers_;
+    };
+
     struct CaseDraws {
-        std::vector<Draw> kept;
+        std::deque<Packed> kept;  ///< None ever moves, so one may be read without the lock.
         std::uint64_t bytes_each = 0;
     };
 
@@ -59,7 +68,8 @@ public:
     /// Whether other submissions get the same draws.
     [[nodiscard]] bool is_shared(const Trial& trial, Authority authority) const;
 
-    Draw next(const Trial& trial, Authority authority);
+    /// The case on new values. It has `outputs` only where the oracle is to judge them.
+    Trial next(const Trial& trial, Authority authority);
 
 private:
     [[nodiscard]] Trial make(const Trial& trial, Authority authority) const;

@@ -347,7 +347,21 @@ TEST_CASE("draws that there is no room for are made for each submission") {
         for (std::size_t number = 0; number < 3; ++number) draws.get("timed", number, make);
     }
     CHECK(made == 4);
-    CHECK(draws.get("timed", 0, make) != draws.get("timed", 1, make));
+}
+
+TEST_CASE("a kept draw comes back as it was made, and takes only the room of its answers' own types") {
+    int made = 0;
+    const auto make = [&] {
+        const Expectation levels{.type = ElementType::uint8, .want = std::vector<Number>(100, ++made)};
+        const Expectation hash{.type = ElementType::uint64, .want = {highest_of(ElementType::uint64) - 1}};
+        return Trial{.outputs = {levels, hash}};
+    };
+    SharedDraws draws(250);
+    for (const std::size_t number : {0, 1, 0, 1}) {
+        const Trial draw = draws.get("timed", number, make);
+        CHECK(draw.outputs.at(0).want == std::vector<Number>(100, number + 1));
+        CHECK(draw.outputs.at(1).want.at(0) == highest_of(ElementType::uint64) - 1);
+    }
 }
 
 TEST_SUITE_END();
