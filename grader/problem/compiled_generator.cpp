@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compile/live_code.hpp"
+#include "problem/oracle.hpp"
 #include "system/digest.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
@@ -47,6 +48,7 @@ void kgrade_run(const kgrade_call& call) {
 
 /// Whether `word`, between these two parts of its line, is a source of values that no standard pins down.
 bool is_unportable_draw(std::string_view before, std::string_view word, std::string_view after) {
+    if (word == "time_since_epoch") return true;
     if (before.ends_with('.') || before.ends_with("->")) return false;
     const auto is_among = [&](std::initializer_list<std::string_view> words) {
         return std::ranges::find(words, word) != words.end();
@@ -55,6 +57,8 @@ bool is_unportable_draw(std::string_view before, std::string_view word, std::str
     if (word.ends_with("_distribution")) return is_standard || after.starts_with('<');
     if (is_among({"shuffle", "sample"})) return is_standard;
     if (is_among({"rand", "drand48", "lrand48"})) return after.starts_with("()");
+    if (word == "time")
+        return after.starts_with("(0)") || after.starts_with("(NULL)") || after.starts_with("(nullptr)");
     return is_among({"random_device", "default_random_engine", "random_shuffle"});
 }
 
@@ -76,6 +80,19 @@ void require_portable_draws(const StaffSource& source) {
     }
 }
 
+/// The line that assigns to elements of `array`, if only one does; else 0.
+std::size_t line_that_stores(const StaffSource& source, const std::string& array) {
+    const std::string code = live_code(source.text);
+    std::vector<std::size_t> found;
+    std::size_t number = 0;
+    for (const std::string_view line : split(code, '\n')) {
+        ++number;
+        const std::size_t at = line.find(" " + array + "[");
+        if (at != std::string_view::npos && contains(line.substr(at), "] = ")) found.push_back(number);
+    }
+    return found.size() == 1 ? found.front() : 0;
+}
+
 /// From staff's type to the argument's.
 Array as_argument(const Array& recipe, std::vector<std::byte> bytes) {
     Array held{.type = staff_element_type(recipe.type), .shape = recipe.shape, .bytes = std::move(bytes)};
@@ -91,9 +108,36 @@ public:
 
     [[nodiscard]] Dataset data_for(const Assignment& assignment, const Case& one,
                                    std::string_view seed) const override {
-        Dataset dataset = RecipeInputs().data_for(assignment, one, seed);
         std::string when = assignment.describe(one.sizes);
         if (!one.pattern.empty()) when += fmt::format(" and the pattern is \"{}\"", one.pattern);
+        Dataset dataset = run(assignment, one, seed, when);
+        // Students make the public values again. A small case shows cheaply whether they can.
+        if (seed == public_seed && one.scale == Scale::small) {
+            require_same_values(dataset.inputs, run(assignment, one, seed, when).inputs, when);
+        }
+        return dataset;
+    }
+
+private:
+    void require_same_values(const Arrays& first, const Arrays& second, const std::string& when) const {
+        for (const auto& [name, array] : first) {
+            const Array& again = second.at(name);
+            if (array.bytes == again.bytes) continue;
+            const std::vector<std::byte> bytes = array.spelled_out().bytes;
+            const std::vector<std::byte> other_bytes = again.spelled_out().bytes;
+            const auto place = std::ranges::mismatch(bytes, other_bytes).in1;
+            const std::int64_t index = (place - bytes.begin()) / static_cast<std::int64_t>(size_of(array.type));
+            throw OracleError(fmt::format(
+                "{}: the generator gives another {} each time when {}, but may depend only on `random`; look for a "
+                "variable that is never set, an address, the clock or threads",
+                program_.source().place(line_that_stores(program_.source(), name)),
+                element_name(name, array.shape, index), when));
+        }
+    }
+
+    [[nodiscard]] Dataset run(const Assignment& assignment, const Case& one, std::string_view seed,
+                              const std::string& when) const {
+        Dataset dataset = RecipeInputs().data_for(assignment, one, seed);
         StaffCall call(oracle_program::Task::generate, when);
         for (const Argument& argument : assignment.arguments) {
             if (argument.kind == ArgumentKind::output) continue;
@@ -115,7 +159,6 @@ public:
         return dataset;
     }
 
-private:
     StaffProgram program_;
 };
 

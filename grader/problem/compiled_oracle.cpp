@@ -62,6 +62,7 @@ private:
         call.request.output = static_cast<int>(&output - assignment_.arguments.data());
         call.request.real_bytes = static_cast<int>(size_of(real_type(query.precision)));
         call.flops = static_cast<double>(kgrade::evaluate(assignment_.work.flops, query.sizes));
+        call.show_share = query.show_share;
         return call;
     }
 

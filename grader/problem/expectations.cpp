@@ -48,6 +48,10 @@ RelevantElements relevant_elements(const Problem& problem, const Trial& trial, c
     return relevant;
 }
 
+bool has_measured_scales(const Problem& problem, const Argument& output, bool is_large_and_whole) {
+    return is_scaled_by_magnitudes(problem.assignment(), output) || (problem.is_plain_formula() && !is_large_and_whole);
+}
+
 /// Sets `want` and `scale` at the expectation's `indices`.
 void consult_oracle(Expectation& expected, const Problem& problem, const Trial& trial, const Argument& output) {
     const Oracle& oracle = problem.oracle();
@@ -55,7 +59,7 @@ void consult_oracle(Expectation& expected, const Problem& problem, const Trial& 
     expected.want = oracle.evaluate(expected.name, sizes, trial.inputs, Precision::float64, expected.indices);
     expected.scale.clear();
     const bool is_large_and_whole = !trial.is_small() && expected.indices.empty();
-    if (is_scaled_by_magnitudes(problem.assignment(), output) || (problem.is_plain_formula() && !is_large_and_whole)) {
+    if (has_measured_scales(problem, output, is_large_and_whole)) {
         measure_scales(expected, problem, sizes, trial.inputs);
     } else if (!is_large_and_whole) {
         std::vector<double> scales(expected.want.size());
@@ -168,6 +172,21 @@ Expectation make_expectation(const Problem& problem, const Trial& trial, const A
     expected.is_plain = output.is_fixed_array() && !expected.by_checker && !allows_whole_steps(expected) &&
                         reference_gives_scales(problem, trial, expected);
     return expected;
+}
+
+int most_oracle_passes(const Problem& problem, const Case& one) {
+    constexpr int passes_with_scales = 3;
+    const Assignment& assignment = problem.assignment();
+    int passes = 0;
+    for (const Argument* output : assignment.outputs()) {
+        if (!output->counted_by.empty()) ++passes;
+        const bool is_large_and_whole = one.scale != Scale::small && !problem.can_be_sampled(*output);
+        passes += has_measured_scales(problem, *output, is_large_and_whole) ? passes_with_scales : 1;
+        if (is_scaled_by_magnitudes(assignment, *output)) {
+            passes += passes_with_scales * most_other_values(assignment, one.sizes, *output);
+        }
+    }
+    return passes;
 }
 
 Expectation moved_expectation(const Problem& problem, const Trial& trial, Expectation output,

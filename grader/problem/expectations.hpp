@@ -16,6 +16,9 @@ class Problem;
 Expectation make_expectation(const Problem& problem, const Trial& trial, const Argument& output, const Dataset& stored,
                              std::size_t samples);
 
+/// How often the oracle is asked for all the expectations of a case with finite inputs, at most.
+int most_oracle_passes(const Problem& problem, const Case& one);
+
 /// The same output at other elements, under the same bound.
 Expectation moved_expectation(const Problem& problem, const Trial& trial, Expectation output,
                               std::vector<std::uint64_t> indices);

@@ -22,6 +22,7 @@ problem_dep = declare_dependency(
     'tolerance.cpp',
     'trial.cpp',
     'usable_answers.cpp',
+    'watched_oracle.cpp',
     dependencies: problem_deps,
   ),
   dependencies: problem_deps,

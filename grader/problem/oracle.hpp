@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <span>
 #include <string>
 #include <vector>
@@ -18,7 +19,8 @@ struct OracleQuery {
     const Sizes& sizes;
     const Arrays& inputs;  ///< They may be recipes: only the elements that are read are made.
     Precision precision = Precision::float64;
-    std::span<const std::uint64_t> indices;  ///< The output's elements that are wanted; all, if there are none.
+    std::span<const std::uint64_t> indices;        ///< The output's elements that are wanted; all, if there are none.
+    std::function<void(double share)> show_share;  ///< If there is one, it is told now and then how much is done.
 };
 
 struct OracleAnswer {

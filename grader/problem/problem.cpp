@@ -46,6 +46,12 @@ Problem Problem::load(const Course& course, Assignment assignment, const Toolcha
     return {std::move(assignment), std::move(parts)};
 }
 
+Problem Problem::watched(ShowPasses show) const {
+    Problem copy = *this;
+    copy.parts_.oracle = watched_oracle(parts_.oracle, std::move(show));
+    return copy;
+}
+
 bool Problem::is_plain_formula() const {
     return !has_generator() && !oracle().is_one_pass() &&
            std::ranges::all_of(assignment_.outputs(), &Argument::is_fixed_array);

@@ -11,6 +11,7 @@
 #include "problem/input_source.hpp"
 #include "problem/oracle.hpp"
 #include "problem/trial.hpp"
+#include "problem/watched_oracle.hpp"
 #include "spec/course.hpp"
 
 namespace kgrade {
@@ -38,6 +39,9 @@ public:
     Problem(Assignment assignment, ProblemParts parts);
     /// With the course's datasets, and its oracle, generator and checker, which are compiled if the cache lacks them.
     static Problem load(const Course& course, Assignment assignment, const Toolchain& toolchain);
+
+    /// A copy for one thread, which tells how far its oracle has come.
+    [[nodiscard]] Problem watched(ShowPasses show) const;
 
     [[nodiscard]] const Assignment& assignment() const { return assignment_; }
     [[nodiscard]] const Oracle& oracle() const { return *parts_.oracle; }

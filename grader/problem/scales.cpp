@@ -71,17 +71,22 @@ void measure_scales(Expectation& expected, const Problem& problem, const Sizes& 
         worst_units(expected, oracle.evaluate(expected.name, sizes, inputs, Precision::float32, expected.indices));
 }
 
-double sequential_units_on_other_values(const Problem& problem, const Case& one, const Argument& output) {
+int most_other_values(const Assignment& assignment, const Sizes& sizes, const Argument& output) {
     constexpr std::uint64_t enough_sums = 8;
     // A sum with fewer terms keeps well within the default bound.
     constexpr double fewest_flops = 256;
-    // So do those whose first draws all err by less than a unit, as when the terms' signs are mixed.
-    constexpr std::uint64_t first_draws = 2;
+    const std::uint64_t sums = element_count(output.shape_at(sizes));
+    if (sums == 0 || flops_per_element(assignment, output, sizes) < fewest_flops) return 0;
+    return static_cast<int>((enough_sums - 1) / sums);
+}
 
-    const std::uint64_t sums = element_count(output.shape_at(one.sizes));
-    if (sums == 0 || flops_per_element(problem.assignment(), output, one.sizes) < fewest_flops) return 0;
+double sequential_units_on_other_values(const Problem& problem, const Case& one, const Argument& output) {
+    // Sums whose first draws all err by less than a unit keep well within the default bound, as when the terms' signs
+    // are mixed.
+    constexpr int first_draws = 2;
+    const int draws = most_other_values(problem.assignment(), one.sizes, output);
     double worst = 0;
-    for (std::uint64_t draw = 1; draw * sums < enough_sums; ++draw) {
+    for (int draw = 1; draw <= draws; ++draw) {
         const Arrays inputs = problem.seeded_inputs(one, fmt::format("rounding {}", draw));
         Expectation expected{.name = output.name};
         expected.want = problem.oracle().evaluate(output.name, one.sizes, inputs, Precision::float64);

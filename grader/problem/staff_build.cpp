@@ -22,6 +22,8 @@ namespace kgrade {
 namespace {
 
 constexpr std::size_t most_compiler_output = 3000;
+/// What the compiler calls the code that follows staff's.
+constexpr std::string_view generated_file = "the call generated from the spec";
 
 fs::path include_folder() { return data_folder() / "grader"; }
 
@@ -78,6 +80,17 @@ std::size_t line_of_function(const StaffSource& source, const std::string& name)
     return 0;
 }
 
+/// Less the way from kgrade's own call to staff's function, which says nothing of the mistake.
+std::string staff_part_of(const std::string& complaint, const StaffEntry& entry) {
+    std::string kept;
+    for (const std::string_view line : split(complaint, '\n')) {
+        const bool is_own_error = contains(line, " error: ") && !contains(line, misfit_mark);
+        if (line.starts_with(generated_file) && !is_own_error) continue;
+        if (!line.starts_with(entry.role + ".cpp: In ")) kept += fmt::format("\n{}", line);
+    }
+    return kept;
+}
+
 [[noreturn]] void refuse_source(const StaffSource& source, const StaffEntry& entry, const std::string& complaint) {
     const std::string first_error(between(complaint + "\n", " error: ", "\n"));
     if (contains(first_error, misfit_mark)) {
@@ -86,7 +99,8 @@ std::size_t line_of_function(const StaffSource& source, const std::string& name)
                                      entry.wanted_signatures));
     }
     // The compiler knows the file by a short name, so that copies of a course share one program.
-    const std::string located = replace_all("\n" + complaint, "\n" + entry.role + ".cpp:", "\n" + source.file + ":");
+    const std::string located =
+        replace_all(staff_part_of(complaint, entry), "\n" + entry.role + ".cpp:", "\n" + source.file + ":");
     throw InputError(fmt::format("{} does not compile:{}\nThe spec asks for:\n{}", source.file,
                                  located.substr(0, most_compiler_output), entry.wanted_signatures));
 }
@@ -107,10 +121,10 @@ fs::path build_staff_program(const Toolchain& toolchain, const StaffSource& sour
 #line 1 "{}.cpp"
 {}
 
-#line 1 "the call generated from the spec"
+#line 1 "{}"
 {}static_assert(kgrade_fits, "{}");
 )",
-                    entry.prelude, entry.role, compilable_source(source.text), entry.code, misfit_mark);
+                    entry.prelude, entry.role, compilable_source(source.text), generated_file, entry.code, misfit_mark);
     const std::string shared_key = shared_part_key(toolchain);
     const fs::path shared_part = shared_part_object(toolchain, shared_key);
     const fs::path folder = cached_folder("oracles", digest_of({shared_key, code}).hex(), [&](const fs::path& place) {

@@ -3,6 +3,9 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <csignal>
+
+#include "problem/oracle_program/messages.hpp"
 #include "sandbox/limits.hpp"
 #include "system/activity.hpp"
 #include "system/error.hpp"
@@ -29,17 +32,21 @@ StaffProcess::StaffProcess(const std::filesystem::path& program, std::string rol
 
 void StaffProcess::send(std::span<const std::byte> data) { send_all(socket_.ours.get(), data); }
 
-bool StaffProcess::receive(std::span<std::byte> data) {
+bool StaffProcess::receive(std::span<std::byte> data, double asleep_seconds) {
     // The program keeps the limit on processor time itself.
-    constexpr double most_asleep_seconds = 60;
+    constexpr double seconds_to_report = 5;
     OwnTime time(child_.get().id());
-    while (time.asleep_seconds() < most_asleep_seconds) {
+    bool was_woken = false;
+    while (time.asleep_seconds() < asleep_seconds + seconds_to_report) {
         const Transfer state = receive_until(socket_.ours.get(), data, deadline_in(1e-3 * milliseconds_between_looks));
         if (state != Transfer::late) return state == Transfer::done;
         time.look();
+        if (was_woken || time.asleep_seconds() < asleep_seconds) continue;
+        kill(child_.get().id(), oracle_program::wake_signal);
+        was_woken = true;
     }
     throw MachineError(
-        fmt::format("the assignment's {} sleeps or waits for {} s, and gives no answer", role_, most_asleep_seconds));
+        fmt::format("the assignment's {} sleeps or waits for {} s, and gives no answer", role_, asleep_seconds));
 }
 
 Ending StaffProcess::ending() {

@@ -19,8 +19,9 @@ public:
 
     /// If the process has ended, the next `receive` tells.
     void send(std::span<const std::byte> data);
-    /// False if the process ends first. Throws a MachineError if it only sleeps.
-    [[nodiscard]] bool receive(std::span<std::byte> data);
+    /// False if the process ends first. One that sleeps for `asleep_seconds` is asked to report that. Throws a
+    /// MachineError if it sleeps on.
+    [[nodiscard]] bool receive(std::span<std::byte> data, double asleep_seconds);
     /// For after `receive` has failed, or the process has said that it ends. Throws a MachineError if it was killed
     /// from outside.
     Ending ending();

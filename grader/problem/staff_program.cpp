@@ -71,12 +71,15 @@ std::string words_for_fault(StaffProcess& process, const Reply& reply, const Req
         case ReplyOutcome::stored_outside:
             return fails("it stores outside its output; element `at` belongs at index `at - first`");
         case ReplyOutcome::stalled: return fails(words_for_stall(request));
+        case ReplyOutcome::asleep:
+            return fails("it sleeps or waits, and gives no answer; look for a lock or a read that never returns");
         case ReplyOutcome::out_of_memory:
             return fails(
                 fmt::format("it runs out of memory, of which it may have {} MB", request.memory_bytes / mebibyte));
         case ReplyOutcome::refused: return fails(reply.text);
         case ReplyOutcome::threw: return fails(fmt::format("it throws an exception: {}", reply.text));
         case ReplyOutcome::answered:
+        case ReplyOutcome::working:
         case ReplyOutcome::ending: break;
     }
     const Ending ending = process.ending();
@@ -127,6 +130,7 @@ Request StaffProgram::completed_request(const StaffCall& call) const {
     // Before its first element, it may pass over every array.
     request.stalled_seconds = limits_.stalled_seconds + seconds_per_step * (call.flops + static_cast<double>(elements));
     request.memory_bytes = limits_.memory_bytes + memory_per_element * elements;
+    if (call.show_share) request.seconds_between_reports = limits_.seconds_between_reports;
     return request;
 }
 
@@ -137,7 +141,11 @@ StaffReply StaffProgram::run(const StaffCall& call) const {
     send_call(*process, completed_request(call), call);
 
     Reply reply;
-    receive(*process, std::as_writable_bytes(std::span(&reply, 1)), call);
+    while (true) {
+        receive(*process, std::as_writable_bytes(std::span(&reply, 1)), call);
+        if (reply.outcome != ReplyOutcome::working) break;
+        call.show_share(reply.share);
+    }
     if (reply.outcome != ReplyOutcome::answered) fail(*process, reply, call);
     StaffReply result{.seconds = reply.seconds};
     for (int parcel = 0; parcel < reply.parcels; ++parcel) {
@@ -145,13 +153,16 @@ StaffReply StaffProgram::run(const StaffCall& call) const {
         receive(*process, std::as_writable_bytes(std::span(&length, 1)), call);
         receive(*process, result.parcels.emplace_back(length), call);
     }
+    // A call that only describes it has changed nothing.
+    if (call.request.task != Task::range && call.request.task != Task::describe) return result;
     const std::lock_guard lock(idle_guard_);
     idle_.push_back(std::move(process));
     return result;
 }
 
 void StaffProgram::receive(StaffProcess& process, std::span<std::byte> data, const StaffCall& call) const {
-    if (!data.empty() && !process.receive(data)) fail(process, {.outcome = ReplyOutcome::ending}, call);
+    if (data.empty() || process.receive(data, limits_.asleep_seconds)) return;
+    fail(process, {.outcome = ReplyOutcome::ending}, call);
 }
 
 void StaffProgram::fail(StaffProcess& process, const Reply& reply, const StaffCall& call) const {

@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <deque>
 #include <filesystem>
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <span>
@@ -18,10 +19,12 @@
 
 namespace kgrade {
 
-/// What staff's code is allowed on the smallest case. Both grow with the case.
+/// What staff's code is allowed on the smallest case. The first two grow with the case.
 struct StaffLimits {
     double stalled_seconds = 10;  ///< Of processor time in which it gives no new element.
     std::uint64_t memory_bytes = 2 * gibibyte;
+    double asleep_seconds = 60;
+    double seconds_between_reports = 1;  ///< Of its progress, where that is asked for.
 };
 
 /// One request to staff's code. The arrays that are lent to it must outlive it.
@@ -50,7 +53,8 @@ public:
     oracle_program::Request request;  ///< The counts of what follows it, and the limits, are filled in when it is sent.
     std::span<const std::uint64_t> indices;
     std::string pattern;
-    double flops = 0;  ///< That may come before the first new element.
+    double flops = 0;                              ///< That may come before the first new element.
+    std::function<void(double share)> show_share;  ///< For an oracle; it may be empty.
 
 private:
     std::string when_;
@@ -63,8 +67,8 @@ struct StaffReply {
     double seconds = 0;
 };
 
-/// An oracle, a generator or a checker, compiled once into the cache. It runs in child processes, one for each thread
-/// that is using it, which are kept between calls.
+/// An oracle, a generator or a checker, compiled once into the cache. It runs in child processes. Only those of an
+/// oracle that takes a range, which is asked often, are kept between calls. Any other call finds its globals new.
 class StaffProgram {
 public:
     /// Throws an InputError if it does not compile.

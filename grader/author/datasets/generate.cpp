@@ -6,6 +6,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "problem/expectations.hpp"
 #include "problem/problem.hpp"
 #include "problem/provenance.hpp"
 #include "problem/tolerance.hpp"
@@ -33,9 +34,11 @@ Array output_from_oracle(const Oracle& oracle, const Argument& output, const Dat
     constexpr std::uint64_t block_elements = 16384;
     Array array{.type = output.type, .shape = output.shape_at(dataset.sizes)};
     if (oracle.is_one_pass()) {
-        show(output.name + " from the oracle", 0);
-        return Array::from_values(array.type, array.shape,
-                                  oracle.evaluate(output.name, dataset.sizes, dataset.inputs, Precision::float64));
+        const auto show_share = [&](double share) { show(output.name + " from the oracle", share); };
+        show_share(0);
+        const OracleAnswer answer = oracle.answer(
+            {.output = output.name, .sizes = dataset.sizes, .inputs = dataset.inputs, .show_share = show_share});
+        return Array::from_values(array.type, array.shape, answer.values);
     }
     const std::size_t element_bytes = size_of(array.type);
     array.bytes.resize(array.count() * element_bytes);
@@ -115,13 +118,13 @@ double seconds_for_middle(const Oracle& oracle, const Argument& output, const Si
     return oracle.answer({.output = output.name, .sizes = sizes, .inputs = inputs, .indices = middle}).seconds;
 }
 
-/// The name of the step in which the oracle gives a large case's samples. That takes long if each starts from scratch.
-std::string sampling_step(const Problem& problem, const Case& one, const Arrays& inputs) {
+/// A large case's samples take long if each starts from scratch. Empty if they do not.
+std::string warning_of_slow_samples(const Problem& problem, const Case& one, const Arrays& inputs) {
     constexpr double questions_per_sample = 3;
     constexpr double seconds_worth_telling = 60;
     constexpr std::size_t batch = 64;
     const Oracle& oracle = problem.oracle();
-    if (oracle.is_one_pass()) return "the oracle";
+    if (oracle.is_one_pass()) return {};
     for (const Argument* output : problem.assignment().outputs()) {
         const std::uint64_t samples =
             std::min<std::uint64_t>(element_count(output->shape_at(one.sizes)), stored_samples);
@@ -130,10 +133,10 @@ std::string sampling_step(const Problem& problem, const Case& one, const Arrays&
         if (seconds < seconds_worth_telling) continue;
         const bool shares_work = 2 * seconds_for_middle(oracle, *output, one.sizes, inputs, batch) < batch * each;
         if (shares_work) continue;
-        return fmt::format("the oracle, for about {}; one that works in one pass, with no range, would be called once",
+        return fmt::format(" (about {} in all; an oracle that takes no range would do it in one go)",
                            duration_text(seconds));
     }
-    return "the oracle";
+    return {};
 }
 
 }  // namespace
@@ -172,21 +175,27 @@ Dataset Generator::make(const Case& one, WantedOutputs wanted, const ShowStep& s
     const Problem& problem = judge_.problem();
     const bool is_small = one.scale == Scale::small;
     const bool runs_reference = ReferenceSolution::can_run(judge_, one.scale);
-    const double steps = runs_reference ? 3 : 2;
-
+    // The inputs, each of the oracle's passes and the reference count alike.
+    const int passes = most_oracle_passes(problem, one);
+    const double steps = 1 + passes + (runs_reference ? 1 : 0);
     if (!is_small) show("the inputs", 0);
     Arrays inputs = problem.seeded_inputs(one, public_seed);
-    if (!is_small) show(sampling_step(problem, one, inputs), 1 / steps);
+    const std::string warning = is_small ? std::string() : warning_of_slow_samples(problem, one, inputs);
+    const auto show_passes = [&](int finished, double share) {
+        if (is_small) return;
+        const int pass = std::min(finished + 1, passes);
+        show(fmt::format("the oracle, pass {} of {}{}", pass, passes, warning), (pass + share) / steps);
+    };
     const std::size_t samples = problem.oracle().is_one_pass() ? stored_samples_of_one_pass : stored_samples;
-    const Trial trial = problem.make_trial(one, {.sizes = one.sizes, .inputs = std::move(inputs)}, samples);
-
+    const Trial trial =
+        problem.watched(show_passes).make_trial(one, {.sizes = one.sizes, .inputs = std::move(inputs)}, samples);
     Dataset dataset{.sizes = one.sizes, .inputs = trial.inputs, .provenance = provenance_of(problem, one)};
     dataset.provenance[provenance::reference_digest] = reference_.digest();
     dataset.provenance[provenance::toolkit] = judge_.toolchain().cuda_version;
     store_samples(dataset, problem, trial);
     if (!runs_reference) return dataset;
 
-    if (!is_small) show("the reference", 2 / steps);
+    if (!is_small) show("the reference", (1 + passes) / steps);
     TrustedRun run = reference_.run(trial, one.scale, wanted);
     if (std::ranges::all_of(trial.outputs, &Expectation::is_plain)) {
         dataset.expected = std::move(run.all_elements);

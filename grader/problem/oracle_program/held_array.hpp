@@ -34,6 +34,7 @@ public:
     ~FencedMemory() { munmap(start_, length_); }
 
     [[nodiscard]] char* data() const { return data_; }
+    [[nodiscard]] std::size_t count() const { return count_; }
     [[nodiscard]] std::size_t bytes() const { return count_ * element_bytes_; }
     [[nodiscard]] bool in_fence(const void* address) const { return address >= fence_ && address < start_ + length_; }
 
@@ -83,6 +84,7 @@ public:
     }
 
     [[nodiscard]] int place() const { return place_; }
+    [[nodiscard]] bool starts_as_zeros() const { return source_.origin == Origin::zeros; }
     /// Null for an array that is made as it is read.
     [[nodiscard]] const FencedMemory* memory() const { return memory_ ? &*memory_ : nullptr; }
 

@@ -1,9 +1,11 @@
 // What kgrade and the process of an oracle, a generator or a checker send each other.
 //
 //   kgrade:       a Request; for each array a Source and its bytes; the indices; the pattern
-//   the process:  a Reply; if it is `answered`, its parcels, each as a 64-bit length and so many bytes
+//   the process:  any number of Replies that are `working`, and one more; if it is `answered`, its parcels, each as a
+//   64-bit length and so many bytes
 #pragma once
 
+#include <csignal>
 #include <cstdint>
 
 #include "values/recipe.hpp"
@@ -11,6 +13,8 @@
 namespace kgrade::oracle_program {
 
 constexpr int socket_descriptor = 3;
+/// Asks a process that only sleeps to say where, and to end.
+constexpr int wake_signal = SIGUSR1;
 
 /// Each is answered with the parcels named here.
 enum class Task {
@@ -33,6 +37,7 @@ struct Request {
     std::uint64_t random_stream = 0;
     double stalled_seconds = 0;  ///< The processor time that may pass with no new element.
     std::uint64_t memory_bytes = 0;
+    double seconds_between_reports = 0;  ///< Of processor time. With 0, no Reply is `working`.
 };
 
 enum class Origin { zeros, bytes, recipe };
@@ -45,13 +50,15 @@ struct Source {
     Recipe recipe;
 };
 
-/// After any but the first, the process ends.
+/// After any but the first two, the process ends.
 enum class Outcome {
     answered,
+    working,         ///< With `share`.
     bad_index,       ///< With `source` and `index`.
     past_the_end,    ///< Of `source`, through a pointer.
     stored_outside,  ///< Of a range's elements.
     stalled,
+    asleep,
     out_of_memory,
     refused,  ///< By `kgrade::require`, with `text`.
     threw,    ///< With `text`.
@@ -66,6 +73,7 @@ struct Reply {
     int parcels = 0;
     double seconds = 0;  ///< Of staff's code alone.
 
+    double share = 0;  ///< Of an oracle's wanted elements, that it has stored.
     int source = 0;
     std::int64_t index = 0;
     char text[most_text] = {};

@@ -61,6 +61,7 @@ public:
             handle(fault, on_fault, SA_RESETHAND);
         }
         handle(SIGPROF, on_tick, SA_RESTART);
+        handle(wake_signal, on_waking, 0);
         std::set_terminate(on_uncaught_exception);
         std::atexit([] { report_fault({.outcome = Outcome::ending}); });
         constexpr timeval tick{.tv_sec = 0, .tv_usec = 50'000};
@@ -86,8 +87,15 @@ private:
     static void on_tick(int /*number*/, siginfo_t* /*tick*/, void* /*context*/) {
         const int earlier_errno = errno;
         Watch* watch = current;
-        if (watch != nullptr) watch->check_limits();
+        if (watch != nullptr) {
+            watch->check_limits();
+            watch->report_share_when_due();
+        }
         errno = earlier_errno;
+    }
+
+    static void on_waking(int /*number*/, siginfo_t* /*waking*/, void* /*context*/) {
+        give_up({.outcome = Outcome::asleep});
     }
 
     /// Nothing has been unwound yet, so the frames still lead to the throw.
@@ -121,6 +129,26 @@ private:
         return stored;
     }
 
+    [[nodiscard]] double share_done() const {
+        if (request_.index_count > 0) {
+            return static_cast<double>(finished_calls_) / static_cast<double>(request_.index_count);
+        }
+        const HeldArray& output = arrays_[request_.output];
+        // An in/out array is full from the start, and so shows nothing.
+        if (range_ == nullptr && !output.starts_as_zeros()) return 0;
+        const FencedMemory& stored = range_ != nullptr ? *range_ : *output.memory();
+        return static_cast<double>(stored.count_stored()) / static_cast<double>(stored.count());
+    }
+
+    void report_share_when_due() {
+        const double now = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+        const double between = request_.seconds_between_reports;
+        if (between == 0 || arrays_.empty() || now - last_report_ < between) return;
+        const Reply reply{.outcome = Outcome::working, .share = share_done()};
+        send_bytes(&reply, sizeof reply);
+        last_report_ = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+    }
+
     void check_limits() {
         if (resident_bytes() > request_.memory_bytes) give_up({.outcome = Outcome::out_of_memory});
         const double now = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
@@ -139,6 +167,7 @@ private:
     volatile std::size_t finished_calls_ = 0;
     std::size_t most_progress_ = range_ == nullptr ? progress() : 0;
     double last_progress_ = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+    double last_report_ = last_progress_;
     double start_ = seconds_on(CLOCK_MONOTONIC);
 };
 

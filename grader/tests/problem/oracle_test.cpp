@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <numeric>
 #include <thread>
@@ -45,6 +46,7 @@ void oracle(auto x, Real* y, int n, int mode, long first, long last) {
         if (mode == 15) out = access("table.txt", R_OK) == 0;
         if (mode == 16 && at == first) usleep(20'000);
         if (mode == 16) out = 1000 * (last - first) + at;
+        if (mode == 17) pause();
     }
 }
 )";
@@ -66,6 +68,7 @@ enum Mode {
     prints,
     finds_table,
     starts_slowly,
+    waits_for_ever,
 };
 
 struct MoodyOracle {
@@ -77,8 +80,12 @@ struct MoodyOracle {
             {.name = "mode", .kind = ArgumentKind::size, .type = size_element_type},
         };
         write_file(file, moody_source);
+        hold_to({.stalled_seconds = 0.2, .memory_bytes = 32 * mebibyte});
+    }
+
+    void hold_to(const StaffLimits& limits) {
         static const Toolchain toolchain = Toolchain::find();
-        oracle = compile_oracle(toolchain, assignment, file, {.stalled_seconds = 0.2, .memory_bytes = 32 * mebibyte});
+        oracle = compile_oracle(toolchain, assignment, file, limits);
     }
 
     [[nodiscard]] Arrays inputs(std::int64_t count) const {
@@ -140,6 +147,29 @@ TEST_CASE_FIXTURE(MoodyOracle, "an endless loop in the making of a global is a m
     const std::string message = failure_of(doubles);
     unsetenv("MOODY_ORACLE_NEVER_STARTS");
     CHECK_MESSAGE(message.ends_with("look for a loop that never ends"), message);
+}
+
+TEST_CASE_FIXTURE(MoodyOracle, "an oracle that waits for ever is told the line where it does") {
+    hold_to({.asleep_seconds = 0.2});
+    const std::string message = failure_of(waits_for_ever);
+    CHECK_MESSAGE(message.starts_with(file.string() + ":33: the oracle fails when n=2 mode=17: it sleeps"), message);
+}
+
+TEST_CASE_FIXTURE(MoodyOracle, "a slow oracle tells how much it has done, of all elements or of chosen ones") {
+    hold_to({.seconds_between_reports = 0.01});
+    for (const std::vector<std::uint64_t>& indices : {std::vector<std::uint64_t>{}, {0, 1, 2, 3, 5}}) {
+        std::vector<double> shares;
+        const OracleAnswer answer = oracle->answer({.output = "y",
+                                                    .sizes = {{"n", 6}, {"mode", is_slow}},
+                                                    .inputs = inputs(6),
+                                                    .indices = indices,
+                                                    .show_share = [&](double share) { shares.push_back(share); }});
+        CHECK(answer.values.back() == 2 * inputs(6).at("x").at(5));
+        REQUIRE(shares.size() > 1);
+        CHECK(std::ranges::is_sorted(shares));
+        CHECK(shares.front() < shares.back());
+        CHECK(shares.back() <= 1);
+    }
 }
 
 TEST_CASE_FIXTURE(MoodyOracle, "an oracle reads files from kgrade's working directory") {

@@ -1,8 +1,11 @@
-// One assignment with all three programs, each compiled once. A size or a pattern chooses a mistake.
+// One assignment with all three programs, each compiled once. A size or a pattern chooses a mistake. Their counts
+// of calls change no value, since each call finds them new.
 #include <cmath>
+#include <set>
 
 #include "compile/toolchain.hpp"
 #include "problem/compiled_oracle.hpp"
+#include "problem/expectations.hpp"
 #include "problem/problem.hpp"
 #include "problem/problem_files.hpp"
 #include "problem/provenance.hpp"
@@ -33,7 +36,7 @@ cases = [
 work = { flops = "n", bytes = "n" }
 )";
 
-constexpr std::string_view gather_generator = R"(
+constexpr std::string_view gather_generator = R"(#include <unistd.h>
 void generate(kgrade::Random& random, std::string_view pattern, auto order, auto x, auto& step, auto y, int n) {
     kgrade::require(n != 13, "thirteen will not do");
     for (int i = 0; i < n + (n == 14); ++i) order[i] = i;
@@ -42,6 +45,9 @@ void generate(kgrade::Random& random, std::string_view pattern, auto order, auto
     if (pattern == "halves") for (float& value : x) value = x.high() + 0.5f;  // std::shuffle is not used.
     if (n == 15) (void)std::string().at(1);
     if (n == 16) y.begin()[n] = 1;
+    if (n == 18) y[5] = getpid();
+    static int calls = 0;
+    step += calls++;
 }
 )";
 
@@ -49,7 +55,8 @@ constexpr std::string_view gather_oracle = R"(
 template <class Real>
 void oracle(const int* order, auto x, unsigned long long step, Real* y, auto hash, int n) {
     for (int i = 0; i < n; ++i) y[i] += x[order[i]];
-    *hash = step * (n + 1);
+    static int calls = 0;
+    *hash = step * (n + 1) + calls++;
 }
 )";
 
@@ -126,6 +133,15 @@ TEST_CASE_FIXTURE(GatherCourse, "one pass gives every output: an in/out array fr
     CHECK(problem.seeded_trial(problem.assignment().cases[2], "seed").outputs[0].want.empty());
 }
 
+TEST_CASE_FIXTURE(GatherCourse, "the oracle's passes are known beforehand, and each is told as it starts") {
+    const Problem problem = load();
+    const Case one{.name = "long", .sizes = {{"n", 900}}, .scale = Scale::large};
+    std::set<int> told;
+    static_cast<void>(problem.watched([&](int finished, double) { told.insert(finished); }).seeded_trial(one, "seed"));
+    CHECK(told == std::set{0, 1, 2, 3});
+    CHECK(most_oracle_passes(problem, one) == 4);
+}
+
 TEST_CASE_FIXTURE(GatherCourse, "a checker sees what was left, what was there before and the oracle's answer") {
     const Problem problem = load();
     const Trial trial = problem.seeded_trial(problem.assignment().cases[1], "seed");
@@ -154,12 +170,15 @@ TEST_CASE_FIXTURE(GatherCourse, "a generator's or a checker's mistake gets its f
     CHECK_REFUSED(trial_at(15), "generator.cpp:8: the generator fails when n=15: it throws an exception: ");
     CHECK_REFUSED(trial_at(16), "generator.cpp:9: the generator goes outside y when n=16: a pointer runs past its end");
     CHECK_REFUSED(trial_at(17), "checker.cpp:3: the checker rejects the oracle's own answer when n=17");
+    CHECK_REFUSED(trial_at(18), "generator.cpp:10: the generator gives another y[5] each time when n=18");
 }
 
 TEST_CASE_FIXTURE(GatherCourse, "a source that cannot serve is refused at its line before anything runs") {
     const fs::path generator = generator_file(course, "gather");
     write_file(generator, replace_all(gather_generator, "random.shuffle(", "std::shuffle("));
     CHECK_REFUSED(load(), "generator.cpp:5: shuffle gives other values on other machines");
+    write_file(generator, replace_all(gather_generator, "getpid()", "time(nullptr)"));
+    CHECK_REFUSED(load(), "generator.cpp:10: time gives other values on other machines");
     write_file(generator, replace_all(gather_generator, "\"halves\"", "\"halfs\""));
     CHECK_REFUSED(load(), "assignment.toml:13: the case halves asks for the pattern \"halves\", but");
 
@@ -168,7 +187,7 @@ TEST_CASE_FIXTURE(GatherCourse, "a source that cannot serve is refused at its li
     write_file(oracle, replace_all(gather_oracle, "Real* y", "float* y"));
     CHECK_REFUSED(compile(), "oracle.cpp:3: the oracle does not compile: no function fits. The spec asks for:");
     write_file(oracle, replace_all(gather_oracle, "step * ", "stride * "));
-    CHECK_REFUSED(compile(), oracle.string() + ":5:");
+    CHECK_REFUSED(compile(), "does not compile:\n" + oracle.string() + ":6:");
 }
 
 TEST_CASE_FIXTURE(GatherCourse, "a file of recipes gets the generator's values, and only those that it was made with") {
