@@ -23,14 +23,14 @@ std::string said(const std::vector<Remark>& remarks) {
     return text;
 }
 
-Assignment lab_with(const std::string& keys) {
+Assignment spec_with_keys(const std::string& keys) {
     return parse_assignment("lab", "format = 1\ntitle = \"Lab\"\nwork = { flops = 1, bytes = 1 }\n" + keys, "spec");
 }
 
 /// Of the input x, the output y and the size n. `more_cases` follow two ragged ones.
 Assignment vector_lab(const std::string& x, const std::string& y, const std::string& more_cases = "",
                       const std::string& more_keys = "") {
-    return lab_with("arguments = [{ name = \"x\", shape = [\"n\"], " + x + " }, { name = \"y\", " + y + R"( },
+    return spec_with_keys("arguments = [{ name = \"x\", shape = [\"n\"], " + x + " }, { name = \"y\", " + y + R"( },
                                   { name = "n", kind = "size", max = 100000 }]
                      cases = [{ name = "short", sizes = { n = 37 } }, { name = "long", sizes = { n = 1001 } }, )" +
                     more_cases + "]\n" + more_keys);
@@ -95,7 +95,7 @@ const std::string convolution_arguments = R"(arguments = [
 TEST_SUITE_BEGIN("validating");
 
 TEST_CASE("a convolution layer is not refused for sizes that happen to be equal, or for whole tiles of channels") {
-    Assignment layer = lab_with(convolution_arguments + R"(cases = [
+    Assignment layer = spec_with_keys(convolution_arguments + R"(cases = [
         { name = "a", sizes = { batch = 3, channels = 1, maps = 8, k = 3, height = 9, width = 37 } },
         { name = "b", sizes = { batch = 5, channels = 8, maps = 8, k = 5, height = 35, width = 7 } },
         { name = "c", sizes = { batch = 16, channels = 16, maps = 16, k = 7, height = 86, width = 86 }, scale = "large" }])");
@@ -110,7 +110,7 @@ TEST_CASE("a convolution layer is not refused for sizes that happen to be equal,
 }
 
 TEST_CASE("a mask's width, which only shortens a row, is no side of the output") {
-    const std::string shapes = said(weak_shapes(lab_with(R"(arguments = [
+    const std::string shapes = said(weak_shapes(spec_with_keys(R"(arguments = [
         { name = "y", kind = "output", shape = ["maps", "length - k + 1"] }, { name = "maps", kind = "size", max = 32 },
         { name = "length", kind = "size", max = 999 }, { name = "k", kind = "size", max = 11 }]
         cases = [{ name = "a", sizes = { maps = 3, length = 37, k = 3 } },
@@ -120,7 +120,7 @@ TEST_CASE("a mask's width, which only shortens a row, is no side of the output")
 
 TEST_CASE("whole tiles are sound where they are promised, and so is a size that is fixed or shapes nothing") {
     const auto shapes_with = [](const std::string& promise) {
-        return said(weak_shapes(lab_with(R"(arguments = [{ name = "y", kind = "output", shape = ["n", "bins"] },
+        return said(weak_shapes(spec_with_keys(R"(arguments = [{ name = "y", kind = "output", shape = ["n", "bins"] },
             { name = "bins", kind = "size", max = 256 }, { name = "steps", kind = "size", max = 64 },
             { name = "n", kind = "size", max = 64)" +
                                          promise + R"( }]
@@ -219,7 +219,7 @@ TEST_CASE("a checker that passes a NaN, or fails on garbage, is found") {
 }
 
 TEST_CASE("what would go wrong only on the grading card is found without it") {
-    Assignment lab = lab_with(
+    Assignment lab = spec_with_keys(
         R"(arguments = [{ name = "y", kind = "inout", shape = ["n"] }, { name = "n", kind = "size", max = 1000000000 }]
         cases = [{ name = "a", sizes = { n = 9 } }, { name = "timed", sizes = { n = 1000000000 }, scale = "timed" }]
         points = { correctness = 1, speed = 1, curve = [[0.9, 1.0]] })");
