@@ -30,6 +30,7 @@ author_dep = declare_dependency(
     'validation/weak_inputs.cpp',
     'validation/weak_on_card.cpp',
     'validation/weak_outputs.cpp',
+    'validation/weak_secrets.cpp',
     'validation/weak_shapes.cpp',
     'validation/weakness.cpp',
     dependencies: author_deps,

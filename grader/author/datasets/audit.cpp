@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include "problem/provenance.hpp"
 
 #include "compile/staff_files.hpp"
 #include "compile/submission.hpp"
+#include "problem/provenance.hpp"
 #include "report/words.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"

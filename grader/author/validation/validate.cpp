@@ -127,19 +127,6 @@ std::vector<Trial> trials_to_validate(const SubmissionJudge& judge, DatasetFault
     return trials;
 }
 
-/// Secret values are what tells a kernel from a table of the public answers.
-std::vector<Remark> remarks_on_kept_inputs(const std::vector<Trial>& trials) {
-    std::vector<Remark> remarks;
-    for (const Trial& trial : trials) {
-        if (trial.secret || trial.kept_inputs.empty()) continue;
-        remarks.push_back(Remark::warning(
-            "inputs", fmt::format("in the case {}, {} keeps its imported values in grading, as others might break its "
-                                  "structure. For secret ones, write a generator.cpp.",
-                                  trial.info.name, join(trial.kept_inputs, " and "))));
-    }
-    return remarks;
-}
-
 std::string sound_datasets_text(const Assignment& assignment) {
     std::size_t hidden = 0;
     for (const Case& one : assignment.cases) {
@@ -183,7 +170,7 @@ void validate_assignment(SubmissionJudge& judge, const SayRemark& say) {
     say_each_or(weak_shapes(assignment),
                 Remark::ok("shapes", "unequal, ragged, repeated, up to each max, and quick to emulate"));
     say_each_or(weak_inputs(judge.problem(), trials), Remark::ok("inputs", "not constant, symmetric or alike"));
-    say_each(remarks_on_kept_inputs(trials));
+    say_each(weak_secrets(judge.problem(), trials));
     if (judge.problem().has_checker()) {
         const std::vector<Remark> faults = weak_checker(trials);
         say_each_or(faults, Remark::ok("checker", "passes the oracle's answers, and refuses garbage"));

@@ -16,6 +16,9 @@ std::vector<Remark> weak_shapes(const Assignment& assignment);
 /// Inputs that are constant, symmetric or equal to each other, or that hold a NaN.
 std::vector<Remark> weak_inputs(const Problem& problem, const std::vector<Trial>& trials);
 
+/// Values and answers that a student can know beforehand, where grading counts on new ones.
+std::vector<Remark> weak_secrets(const Problem& problem, const std::vector<Trial>& trials);
+
 /// Answers that pass with no work done or far off the mark, a tolerance that plain float32 misses, and answers that
 /// their type cannot hold.
 std::vector<Remark> weak_outputs(const Problem& problem, const std::vector<Trial>& trials);

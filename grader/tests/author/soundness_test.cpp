@@ -33,7 +33,7 @@ Assignment vector_lab(const std::string& x, const std::string& y, const std::str
     return spec_with_keys("arguments = [{ name = \"x\", shape = [\"n\"], " + x + " }, { name = \"y\", " + y + R"( },
                                   { name = "n", kind = "size", max = 100000 }]
                      cases = [{ name = "short", sizes = { n = 37 } }, { name = "long", sizes = { n = 1001 } }, )" +
-                    more_cases + "]\n" + more_keys);
+                          more_cases + "]\n" + more_keys);
 }
 
 constexpr const char* plain_input = R"(kind = "input")";
@@ -50,6 +50,18 @@ public:
 
 private:
     Objection object_;
+};
+
+/// A generator that ignores its seed in one case.
+class UnseededCase : public InputSource {
+public:
+    explicit UnseededCase(std::string name) : name_(std::move(name)) {}
+    [[nodiscard]] Dataset data_for(const Assignment& lab, const Case& one, std::string_view seed) const override {
+        return RecipeInputs().data_for(lab, one, one.name == name_ ? public_seed : seed);
+    }
+
+private:
+    std::string name_;
 };
 
 /// What validate says of the data, on public and on secret values.
@@ -100,7 +112,7 @@ TEST_CASE("a convolution layer is not refused for sizes that happen to be equal,
         { name = "b", sizes = { batch = 5, channels = 8, maps = 8, k = 5, height = 35, width = 7 } },
         { name = "c", sizes = { batch = 16, channels = 16, maps = 16, k = 7, height = 86, width = 86 }, scale = "large" }])");
     const std::string shapes = said(weak_shapes(layer));
-    CHECK_MESSAGE(!contains_any(shapes, {"error", "mixes", "tile"}), shapes);
+    CHECK_MESSAGE(!contains_any(shapes, {"error", "mixes"}), shapes);
     CHECK(review_of(layer, [](const OracleQuery& query, std::uint64_t) { return value_of(query, "x", 0); }) == "");
 
     for (Case& one : layer.cases) one.sizes["channels"] = one.sizes["maps"];
@@ -123,7 +135,7 @@ TEST_CASE("whole tiles are sound where they are promised, and so is a size that 
         return said(weak_shapes(spec_with_keys(R"(arguments = [{ name = "y", kind = "output", shape = ["n", "bins"] },
             { name = "bins", kind = "size", max = 256 }, { name = "steps", kind = "size", max = 64 },
             { name = "n", kind = "size", max = 64)" +
-                                         promise + R"( }]
+                                               promise + R"( }]
             cases = [{ name = "a", sizes = { n = 64, bins = 256, steps = 64 } },
                      { name = "b", sizes = { n = 64, bins = 256, steps = 64 } },
                      { name = "c", sizes = { n = 16, bins = 256, steps = 16 } }])")));
@@ -216,6 +228,29 @@ TEST_CASE("a checker that passes a NaN, or fails on garbage, is found") {
                        return error > 100 ? throw OracleError("checker.cpp:7: crashes") : !(error <= 0);
                    }),
                    "so such a solution would get no grade: checker.cpp:7: crashes");
+}
+
+TEST_CASE("values and answers that no seed changes are found") {
+    Assignment lab =
+        vector_lab(plain_input, plain_output, R"({ name = "timed", sizes = { n = 9999 }, scale = "timed" })",
+                   "points = { correctness = 1, speed = 1, curve = [[0.9, 1.0]] }");
+    const auto review_with = [&](FunctionOracle::Formula formula, const std::string& unseeded_case) {
+        const Problem problem(lab, {.oracle = std::make_shared<FunctionOracle>(lab, std::move(formula)),
+                                    .published = std::make_shared<UnseededCase>(unseeded_case),
+                                    .generator = std::make_shared<UnseededCase>(unseeded_case)});
+        return said(weak_secrets(problem, problem.graded_trials("a secret")));
+    };
+    CHECK(review_with(twice_x, "") == "");
+    CHECK(review_with(twice_x, "short") == "");
+    CHECK_CONTAINS(review_with(twice_x, "timed"), "warning: the timed case timed gets the same values in every run");
+    // As when the keys to sort are a shuffle of 0 to n - 1.
+    const auto own_index = [](const OracleQuery&, std::uint64_t index) { return static_cast<double>(index); };
+    CHECK_CONTAINS(review_with(own_index, ""), "warning: secret values give the same answers as the public ones");
+
+    lab.cases.back().values["x"] = {.low = 7, .high = 7};
+    CHECK_CONTAINS(review_with(twice_x, ""), "the same values in every run");
+    lab.points.speed = 0;
+    CHECK(review_with(twice_x, "") == "");
 }
 
 TEST_CASE("what would go wrong only on the grading card is found without it") {

@@ -124,14 +124,16 @@ TEST_CASE("inputs that are constant, symmetric or alike are found") {
     Draft add("add");
     std::vector<Trial> trials = add.trials();
     CHECK(weak_inputs(add.problem(), trials).empty());
+    const auto warnings_of = [&](const Draft& draft) {
+        return text_of(weak_inputs(draft.problem(), trials), Remark::Level::warning);
+    };
     trials[1].inputs["a"] = Array::from_values(ElementType::float32, {1, 1}, std::vector<double>{NAN});
-    CHECK_CONTAINS(text_of(weak_inputs(add.problem(), trials), Remark::Level::warning),
-                   "a holds a NaN in the case " + trials[1].info.name);
+    CHECK_CONTAINS(warnings_of(add), "a holds a NaN in the case " + trials[1].info.name);
     trials[3].inputs["b"] = trials[3].inputs.at("a");
-    CHECK_CONTAINS(text_of(weak_inputs(add.problem(), trials)), "b equals a in the case " + trials[3].info.name);
+    CHECK_CONTAINS(warnings_of(add), "b equals a in the case " + trials[3].info.name);
     std::vector<std::byte>& bytes = trials[3].inputs.at("a").bytes;
     bytes.assign(bytes.size(), std::byte{0});
-    CHECK_CONTAINS(text_of(weak_inputs(add.problem(), trials)), "a is all zeros in the case " + trials[3].info.name);
+    CHECK_CONTAINS(warnings_of(add), "a is all zeros in the case " + trials[3].info.name);
     add.assignment.arguments[1].low = add.assignment.arguments[1].high = 2;
     CHECK_CONTAINS(text_of(weak_inputs(add.problem(), add.trials())), "b is constant");
 
@@ -142,8 +144,7 @@ TEST_CASE("inputs that are constant, symmetric or alike are found") {
         std::vector<double> mask(27);
         for (int i = 0; i < 27; ++i) mask[i] = value_at(i / 9, i / 3 % 3, i % 3);
         trials[3].inputs["mask"] = Array::from_values(ElementType::float32, {3, 3, 3}, mask);
-        CHECK_CONTAINS(text_of(weak_inputs(conv3d.problem(), trials)),
-                       "mask is symmetric in the case " + trials[3].info.name);
+        CHECK_CONTAINS(warnings_of(conv3d), "mask is symmetric in the case " + trials[3].info.name);
     }
 }
 
