@@ -4,6 +4,7 @@
 
 #include "cli/commands.hpp"
 #include "dataset/dataset.hpp"
+#include "spec/lab.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
 
@@ -23,7 +24,7 @@ void add_author_commands(Options& program) {
 }
 
 std::vector<std::string> chosen_assignments(const Course& course, const std::string& name) {
-    if (!name.empty()) return {name};
+    if (!name.empty()) return assignments_in(course, {name});
     std::vector<std::string> names = course.assignment_names();
     if (names.empty())
         throw InputError(fmt::format("{} has no assignments; make one with: kgrade new NAME", course.root.string()));

@@ -20,7 +20,7 @@ void add_dataset_show_command(Options& program, Options& dataset);
 void add_dataset_import_command(Options& program, Options& dataset);
 void add_dataset_export_command(Options& program, Options& dataset);
 
-/// The one that is named, or else all of the course's.
+/// The one that is named, the parts of a lab that is, or else all of the course's.
 std::vector<std::string> chosen_assignments(const Course& course, const std::string& name);
 
 /// The one that is named, or that the dataset names, or that its path does.

@@ -107,7 +107,7 @@ int run_dataset_generate(const DatasetGenerateRequest& request, const std::strin
 void add_dataset_generate_command(Options& program, Options& dataset) {
     const auto request = std::make_shared<DatasetGenerateRequest>();
     dataset.command("generate", "Write the public cases from the reference solution, checked against the oracle")
-        .text("-a,--assignment", request->assignment, "NAME", "Only this assignment")
+        .text("-a,--assignment", request->assignment, "NAME", "Only this assignment or lab")
         .text("--case", request->only_case, "NAME", "Only this case")
         .flag("--full", request->full, "Write every case whole, which can take gigabytes each")
         .text("--out", request->out, "DIR", "Write under DIR instead of the course's datasets folder")

@@ -101,7 +101,7 @@ void add_dataset_verify_command(Options& program, Options& dataset) {
     const auto request = std::make_shared<DatasetVerifyRequest>();
     dataset.command("verify", "Find datasets that are damaged, wrong or stale")
         .list("FILE", request->files, "", "Datasets; all of the course's if none is named")
-        .text("-a,--assignment", request->assignment, "NAME", "Only this assignment")
+        .text("-a,--assignment", request->assignment, "NAME", "Only this assignment or lab")
         .action([request, &program] { return run_dataset_verify(*request, program.course()); });
 }
 

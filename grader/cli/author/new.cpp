@@ -5,11 +5,13 @@
 #include "author/datasets/generate.hpp"
 #include "author/scaffold.hpp"
 #include "cli/author/commands.hpp"
+#include "compile/staff_files.hpp"
 #include "problem/problem_files.hpp"
 #include "report/table.hpp"
 #include "report/words.hpp"
 #include "spec/lab.hpp"
 #include "system/error.hpp"
+#include "system/progress.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -32,7 +34,11 @@ void write_first_datasets(const Course& course, const std::string& name) {
         const Generator generator(judge);
         for (const Case& one : judge.assignment().cases) {
             if (one.hidden) continue;
-            write_dataset(course.dataset_file(name, one.name), judge.assignment(), generator.generate(one));
+            Progress progress;
+            const auto show = [&](const std::string& step, double share) {
+                progress.show_share(fmt::format("{}/{}: {}", name, one.name, step), share);
+            };
+            write_dataset(course.dataset_file(name, one.name), judge.assignment(), generator.generate(one, show));
         }
     } catch (const MachineError& error) {
         throw MachineError(
@@ -50,6 +56,9 @@ void print_files_to_edit(const Course& course, const std::string& name) {
         table.add_row({shown_path(generator_file(course, name)), "the inputs, from a seed"});
     table.add_row({shown_path(course.reference_file(name)), "the reference solution"});
     table.add_row({shown_path(folder / "kernel.cu"), "the students' stub"});
+    const StaffFiles staff = StaffFiles::load(course, course.assignment(name));
+    for (const auto& [path, text] : staff.supplied())
+        table.add_row({shown_path(folder / path), "what students get, and cannot replace"});
     table.add_row({shown_path(folder / "README.md"), "the statement"});
     table.add_row({shown_path(folder / "examples"), "solutions that must pass, and in wrong/ some that must fail"});
     for (const std::string& line : table.lines()) fmt::print("  {}\n", trim(line));

@@ -128,6 +128,7 @@ TEST_CASE_FIXTURE(Week, "a kernel-only lab is sound, and staff's files hold in i
         return ran.out + ran.err;
     };
     run({"dataset", "generate", "-a", "twice"}, root);
+    CHECK_CONTAINS(run_kgrade({"dataset", "verify", "-a", "week"}, root).out, "datasets/twice/ragged.h5");
     const std::string validated = run({"validate", "twice"}, root);
     CHECK_CONTAINS(validated, "index.cuh, launch.cu; students' copies do not count");
     CHECK_CONTAINS(validated, "twice is sound: 0 errors, 0 warnings");
@@ -140,7 +141,9 @@ TEST_CASE_FIXTURE(Week, "a kernel-only lab is sound, and staff's files hold in i
         return run_program({"sh", out / "native/require_originals.sh", out, "twice", folder.path() / "stamp"});
     };
     CHECK(native_guard().status == 0);
-    write_file(mine / "twice.cu", read_file(root / "reference/twice/solution.cu"));
+    // Were either of these called in place of the launcher, nothing would be doubled.
+    const std::string rivals = "void doubled(float*, long) {}\n#define doubled mine\nvoid doubled(float*, int) {}\n";
+    write_file(mine / "twice.cu", read_file(root / "reference/twice/solution.cu") + rivals);
     edit_file(mine / "index.cuh", "*= 2", "*= 3");
     edit_file(mine / "launch.cu", "64>>>", "1>>>");
     CHECK_CONTAINS(native_guard().err, "cp supplied/twice/launch.cu assignments/twice/launch.cu");

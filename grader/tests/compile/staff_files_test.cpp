@@ -176,6 +176,22 @@ TEST_CASE("a kernel that is missing or declared otherwise is explained at the st
     check_error("__global__ void scale(float* x, int n) {}\nvoid run(float*, int) {}", Cause::function_is_supplied, 2);
 }
 
+// The linker lets a submission's function stand in for the runtime's. It must never get to choose for one of staff's.
+TEST_CASE("a student's own definition never takes the place of staff's") {
+    LabOnDisk lab;
+    lab.ask_for_kernel_alone();
+    for (const char* own : {
+             "__attribute__((weak)) void run(float*, int) {}",
+             "__device__ float twice(float* x) { return 3; }",
+             R"(void mine(float*, int) asm("_Z3runPfi"); void mine(float*, int) {})",
+         }) {
+        const Build build = lab.build(std::string("__global__ void scale(float* x, int n) {}\n") + own);
+        CHECK_MESSAGE(!build.program, std::string(own));
+        CHECK_MESSAGE(contains_any(all_words(build), {"own code defines", "already been defined", "already defined"}),
+                      all_words(build));
+    }
+}
+
 TEST_CASE("a launcher that does not build with the stub is the course's fault") {
     LabOnDisk lab;
     lab.ask_for_kernel_alone();
