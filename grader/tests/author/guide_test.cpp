@@ -47,7 +47,7 @@ std::string_view file_named_by(std::string_view lead) {
     return lead.substr(lead.rfind('`') + 1);
 }
 
-/// Runs each `sh` block, and saves each other block over the file that its lead names. Returns what was printed.
+/// Runs each `sh` block, and saves each other block as the file that its lead names. Returns what was printed.
 std::string follow_guide(std::string_view page, const fs::path& folder) {
     std::string printed;
     while (const std::optional<CodeBlock> block = take_code_block(page)) {
@@ -56,7 +56,7 @@ std::string follow_guide(std::string_view page, const fs::path& folder) {
             continue;
         }
         const fs::path file = folder / file_named_by(block->lead);
-        REQUIRE_MESSAGE(fs::exists(file), file.string());
+        REQUIRE_MESSAGE(fs::exists(file.parent_path()), file.string());
         write_file(file, block->code);
     }
     return printed;
@@ -69,21 +69,21 @@ TEST_CASE("the guide's two assignments validate, and its handout grades" * docte
     const fs::path course = folder.path() / "course";
     fs::create_directory(course);
     const std::string page = shipped("docs/authoring.md");
-    const std::string printed = follow_guide(page.substr(0, page.find("## What validate checks")), course);
+    const std::string printed = follow_guide(page.substr(0, page.find("## Other kinds of lab")), course);
     CHECK_CONTAINS(printed, "imatmul is sound: 0 errors, 0 warnings");
-    CHECK_CONTAINS(printed, "divide is sound: 0 errors, 0 warnings");
+    CHECK_CONTAINS(printed, "partition is sound: 0 errors, 0 warnings");
 
     const fs::path handout = folder.path() / "lab1";
-    write_file(handout / "assignments/divide/kernel.cu", read_file(course / "reference/divide/solution.cu"));
+    write_file(handout / "assignments/partition/kernel.cu", read_file(course / "reference/partition/solution.cu"));
     write_file(handout / "assignments/imatmul/kernel.cu",
                replace_all(read_file(course / "reference/imatmul/solution.cu"), "= sum;",
                            "= sum + (k == 51 && row + col == 0);"));
     const std::string results = run_kgrade({"check", "--json", "--device", "cpu"}, handout).out;
     const std::vector<std::string_view> lines = split(trim(results), '\n');
     REQUIRE(lines.size() == 2);
-    CHECK(result_from_json(lines[0]).score == 100);
     // One element is off by one, in two cases that weigh 3 of 8.
-    CHECK(result_from_json(lines[1]).score == 50);
+    CHECK(result_from_json(lines[0]).score == 50);
+    CHECK(result_from_json(lines[1]).score == 100);
 }
 
 TEST_CASE("float64, int32, scalars, a host input and two outputs work together" *
