@@ -131,11 +131,6 @@ bool follows_the_grid(const Argument& output, const Problem& problem) {
     return !problem.oracle().is_one_pass() && output.counted_by.empty();
 }
 
-/// Such a case passes or fails for reasons of its own.
-bool has_empty_size(const Trial& trial) {
-    return std::ranges::any_of(trial.info.sizes, [](const Sizes::value_type& size) { return size.second == 0; });
-}
-
 }  // namespace
 
 std::vector<Diagnosis> diagnose(Cause cause, const Argument& output, const std::vector<Outcome>& outcomes,
@@ -144,7 +139,8 @@ std::vector<Diagnosis> diagnose(Cause cause, const Argument& output, const std::
     for (const Outcome& outcome : outcomes) {
         const Trial& trial = *outcome.trial;
         const bool judged = outcome.status == Status::passed || outcome.status == Status::failed;
-        if (judged && trial.is_small() && !trial.secret && !has_empty_size(trial)) evidence.push_back(&outcome);
+        // A case with a size of 0 passes or fails for reasons of its own.
+        if (judged && trial.is_small() && !trial.secret && !trial.size_of_zero()) evidence.push_back(&outcome);
     }
     const std::vector<OutputDiff> cases = diffs_of(output.name, evidence);
     if (cases.empty()) return {};
