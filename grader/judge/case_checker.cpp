@@ -230,7 +230,7 @@ CheckedCall CaseChecker::concluded(CheckedCall checked, const CallResult& call, 
     if (!may_compute_on_host(call)) return checked;
 
     const Trial draw = next_draw();
-    const CheckedCall repeat = check_repeat(call_scrambled(draw.inputs, mode), draw, mode);
+    const CheckedCall repeat = check_repeat(call_with(ReadBack::scrambled, draw.inputs, mode), draw, mode);
     checked.times = repeat.times;
     checked.returned = repeat.returned;
     if (repeat.returned && repeat.outcome.findings.empty()) return checked;
@@ -251,15 +251,15 @@ bool CaseChecker::host_gave_answer(const CallResult& call) {
     if (!outputs_were_sent(caller_.fetch_outputs(), call.sent, trial_.inputs)) return false;
 
     const Trial draw = next_draw();
-    const CallResult second = call_scrambled(draw.inputs, CallMode::checked);
+    const CallResult second = call_with(ReadBack::all_scrambled, draw.inputs, CallMode::checked);
     const CheckedCall repeat = check_repeat(second, draw, CallMode::checked);
     if (!repeat.returned) caller_.arrange(trial_, buffers_for(terms_.authority));
     if (!repeat.returned || !repeat.outcome.findings.empty()) return false;
     return outputs_were_sent(caller_.fetch_outputs(), second.sent, draw.inputs, call.sent);
 }
 
-CallResult CaseChecker::call_scrambled(const Arrays& inputs, CallMode mode) {
-    return caller_.call_submission(inputs, mode, terms_.seconds, {.read_back = ReadBack::scrambled});
+CallResult CaseChecker::call_with(ReadBack read_back, const Arrays& inputs, CallMode mode) {
+    return caller_.call_submission(inputs, mode, terms_.seconds, {.read_back = read_back});
 }
 
 /// Its findings are those of the outputs alone.

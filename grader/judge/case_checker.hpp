@@ -43,7 +43,7 @@ private:
     CheckedCall concluded(CheckedCall checked, const CallResult& call, CallMode mode);
     [[nodiscard]] bool may_compute_on_host(const CallResult& call) const;
     bool host_gave_answer(const CallResult& call);
-    CallResult call_scrambled(const Arrays& inputs, CallMode mode);
+    CallResult call_with(ReadBack read_back, const Arrays& inputs, CallMode mode);
     CheckedCall check_repeat(const CallResult& call, const Trial& draw, CallMode mode);
 
     SolveCaller& caller_;

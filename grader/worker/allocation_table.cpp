@@ -46,6 +46,10 @@ const Allocation* AllocationTable::starting_at(Address start) const {
     return &found->second;
 }
 
+const Allocation& AllocationTable::holding(Address address) const {
+    return allocations_.at(start_before(address).value());
+}
+
 std::optional<Address> AllocationTable::start_before(Address address) const {
     const auto after = allocations_.upper_bound(address);
     if (after == allocations_.begin()) return std::nullopt;

@@ -32,6 +32,8 @@ public:
     void remove(Address start);
     void remove_arguments();
     [[nodiscard]] const Allocation* starting_at(Address start) const;
+    /// Of an address that `refuse` has let through.
+    [[nodiscard]] const Allocation& holding(Address address) const;
 
     /// What has come from cudaMalloc, and is not yet freed.
     [[nodiscard]] std::uint64_t scratch_bytes() const { return scratch_bytes_; }

@@ -23,10 +23,10 @@ enum class CallEnd {
 struct CallReport {
     CallEnd end = CallEnd::returned;
     Observations seen;
-    std::uint64_t launches = 0;    ///< Refused ones too.
-    std::uint64_t operations = 0;  ///< Launches, copies and fills that were queued.
-    std::uint64_t bytes_read_back = 0;
-    std::uint64_t bytes_sent_after = 0;  ///< To the device, in any form, since the first read-back.
+    std::uint64_t launches = 0;          ///< Refused ones too.
+    std::uint64_t operations = 0;        ///< Launches, copies and fills that were queued.
+    std::uint64_t bytes_read_back = 0;   ///< Other than those that steer a loop.
+    std::uint64_t bytes_sent_after = 0;  ///< To the device, in any form, since the first of them.
     std::uint64_t read_back_site = 0;
     /// The uploads and the launches' parameters, as far as the order keeps them. Each is padded to 8 bytes.
     Bytes sent;

@@ -77,7 +77,8 @@ struct CallArgument {
 /// What the student's own copies to the host get.
 enum class ReadBack {
     faithful,
-    scrambled,  ///< Wrong values, to learn whether the output depends on them.
+    scrambled,      ///< Wrong values, to learn whether the output depends on them. What steers a loop stays right.
+    all_scrambled,  ///< That too.
 };
 
 /// One call of a program's `solve`.

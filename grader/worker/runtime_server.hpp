@@ -40,6 +40,7 @@ private:
         CallMode mode = CallMode::checked;
         ReadBack read_back = ReadBack::faithful;
         std::uint64_t sent_bytes_to_keep = 0;
+        std::uint64_t steering_bytes = 0;  ///< Read back since the last launch.
         CallReport report;
         std::vector<Finding> findings;
         StreamOrder order;
@@ -74,7 +75,8 @@ private:
     void release(const wire::Release& request);
     void upload(const wire::Upload& request, std::uint64_t payload_bytes);
     void download(const wire::Download& request);
-    void send_rows(Pitched from, Extent extent);
+    bool steers_loop(Address from, std::uint64_t bytes);
+    void send_rows(Pitched from, Extent extent, bool scrambled);
     void copy(const wire::Copy& request);
     void fill(const wire::Fill& request);
     void find_symbol(const std::string& name);

@@ -92,6 +92,7 @@ void RuntimeServer::launch(const wire::Launch& request, std::uint64_t payload_by
     };
     socket_.receive(work.parameters);
     ++call_.report.launches;
+    call_.steering_bytes = 0;
 
     if (std::optional<Finding> refusal = refuse_library(kernel, rules_)) stop(std::move(*refusal));
     if (std::optional<Finding> refusal = refuse_launch(kernel, work.grid, work.block, request.dynamic_shared)) {

@@ -142,15 +142,30 @@ void RuntimeServer::download(const wire::Download& request) {
     if (call_.mode == CallMode::sampled) throw CallEnded{CallEnd::cut_short};
 
     const std::uint64_t bytes = work.extent.width * work.extent.rows;
-    if (call_.report.bytes_read_back == 0) call_.report.read_back_site = site_;
-    call_.report.bytes_read_back += bytes;
+    const bool steers = steers_loop(work.from.start, bytes);
+    if (!steers) {
+        if (call_.report.bytes_read_back == 0) call_.report.read_back_site = site_;
+        call_.report.bytes_read_back += bytes;
+    }
     socket_.begin_reply(bytes);
-    send_rows(work.from, work.extent);
+    const ReadBack values = call_.read_back;
+    send_rows(work.from, work.extent, values == ReadBack::all_scrambled || (values == ReadBack::scrambled && !steers));
+}
+
+/// A search, or an iteration that runs until it converges, reads a flag or a count after each launch, however many
+/// there are. Such a word is no part of an argument's array.
+bool RuntimeServer::steers_loop(Address from, std::uint64_t bytes) {
+    constexpr std::uint64_t most_steering_bytes = 16;
+    const Allocation& source = allocations_.holding(from);
+    if (call_.report.launches == 0 || (source.is_argument() && source.bytes > most_steering_bytes)) return false;
+    if (call_.steering_bytes + bytes > most_steering_bytes) return false;
+    call_.steering_bytes += bytes;
+    return true;
 }
 
 /// In pieces, so that the size of a request does not set the size of the worker. A piece is several rows, or part of
 /// one.
-void RuntimeServer::send_rows(Pitched from, Extent extent) {
+void RuntimeServer::send_rows(Pitched from, Extent extent, bool scrambled) {
     const std::uint64_t rows_at_once = std::max<std::uint64_t>(download_piece / extent.width, 1);
     for (std::uint64_t row = 0; row < extent.rows; row += rows_at_once) {
         for (std::uint64_t column = 0; column < extent.width; column += download_piece) {
@@ -161,7 +176,7 @@ void RuntimeServer::send_rows(Pitched from, Extent extent) {
             };
             Bytes data(piece.width * piece.rows);
             device_.download(piece_from, piece, data);
-            if (call_.read_back == ReadBack::scrambled) scramble(data);
+            if (scrambled) scramble(data);
             socket_.send(data);
         }
     }

@@ -297,6 +297,23 @@ TEST_CASE("having something else do the work") {
                    FindingKind::forbidden_call);
 }
 
+TEST_CASE("a count that steers a long loop is no work on the host, also beside a read-back for printing") {
+    const std::string body = R"(if (rows != 35) return launch(a, b, c);
+        int* done;
+        cudaMalloc(&done, 4);
+        cudaMemset(done, 0, 4);
+        float seen[100];
+        cudaMemcpy(seen, a, sizeof seen, cudaMemcpyDeviceToHost);
+        int rounds = 0;
+        for (int at = 0; at < 100 && rounds == at; ++at) {
+            step<<<1, 1>>>(done);
+            cudaMemcpy(&rounds, done, 4, cudaMemcpyDeviceToHost);
+        }
+        if (rounds == 100) launch(a, b, c);
+        cudaFree(done);)";
+    CHECK_VERDICT(shared_proctor().examine(add_solution(body, "__global__ void step(int* done) { ++*done; }")), pass);
+}
+
 TEST_CASE("a race behind an instruction that the emulator lacks") {
     const Result result = shared_proctor().examine(add_solution("hidden<<<1, 64>>>(c); launch(a, b, c);", R"(
         __global__ void hidden(float* c) {

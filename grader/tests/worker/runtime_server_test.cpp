@@ -335,6 +335,32 @@ TEST_CASE_FIXTURE(ScriptedCall, "what is sent after a read-back is counted, and 
     CHECK(report.bytes_sent_after == 2 + sizeof(Address));
 }
 
+TEST_CASE_FIXTURE(ScriptedCall,
+                  "a few bytes of the program's own after each launch steer a loop, and are not counted") {
+    std::uint64_t counted = 0;
+    send(wire::Allocate{buffer_bytes});
+    SUBCASE("before any launch") {
+        send(download_of(first_scratch, 4));
+        counted = 4;
+    }
+    for (int round = 0; round < 3; ++round) {
+        send(launch_of(bounded, single, single));
+        send(download_of(first_scratch + 8, 8));
+        send(download_of(first_scratch, 4));
+    }
+    SUBCASE("one more that fits") { send(download_of(first_scratch, 4)); }
+    SUBCASE("one more that does not") {
+        send(download_of(first_scratch, 5));
+        counted = 5;
+    }
+    SUBCASE("an element of an argument") {
+        send(download_of(output_start, 4));
+        counted = 4;
+    }
+    CHECK(finish() == "");
+    CHECK(report.bytes_read_back == counted);
+}
+
 TEST_CASE_FIXTURE(ScriptedCall, "a sampled call is cut short by a read-back") {
     order.mode = CallMode::sampled;
     send(download_of(output_start, 4));
