@@ -74,7 +74,8 @@ def write_wheel(tree: Path, folder: Path, students: bool) -> Path:
                 writer.add("kgrade/" + name, file.read_bytes(), runs=bool(file.stat().st_mode & stat.S_IXUSR))
             writer.add("kgrade/" + CONTENTS_FILE, contents.encoded())
             writer.add(info + "/METADATA", contents.metadata.encode())
-            description = f"Wheel-Version: 1.0\nGenerator: kgrade\nRoot-Is-Purelib: false\nTag: {tag}\n"
+            # As NVIDIA's wheels have it. On RHEL it would otherwise go to lib64, and they to lib.
+            description = f"Wheel-Version: 1.0\nGenerator: kgrade\nRoot-Is-Purelib: true\nTag: {tag}\n"
             writer.add(info + "/WHEEL", description.encode())
             writer.add(info + "/entry_points.txt", b"[console_scripts]\nkgrade = kgrade.__main__:main\n")
             writer.add_record(info + "/RECORD")
