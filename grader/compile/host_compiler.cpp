@@ -99,10 +99,12 @@ fs::path choose_host_compiler(const CudaToolkit& toolkit) {
         if (!objection) return candidate;
         if (first_objection.empty()) first_objection = *objection;
     }
-    throw MachineError(
-        fmt::format("{0}. Install a g++ from {1} to {2} beside it (apt install g++-{2}, or dnf install "
-                    "gcc-toolset-{2}), load such a module, or name one in NVCC_CCBIN",
-                    first_objection, oldest_gcc, newest));
+    // Every toolkit accepts it, and distributions package it long before and after their own.
+    constexpr int advised = 12;
+    throw MachineError(fmt::format(
+        "{0}. Install a g++ from {1} to {2} beside it (apt install g++-{3}, dnf install gcc-toolset-{3}, or "
+        "conda-forge's gxx={3} with sysroot_linux-64=2.28), load such a module, or name one in NVCC_CCBIN",
+        first_objection, oldest_gcc, newest, advised));
 }
 
 CompilerParts CompilerParts::of(const fs::path& compiler) {
