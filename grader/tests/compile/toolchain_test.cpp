@@ -1,5 +1,6 @@
 #include "compile/toolchain.hpp"
 
+#include <elf.h>
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -137,7 +138,8 @@ TEST_CASE("kgrade's own kernels are compiled for the oldest card that the toolki
     const int oldest = std::max(oldest_promised, tools.architectures.front());
     const std::string image = instruments_image(tools, oldest);
     CHECK(image.starts_with("\177ELF"));
-    CHECK(contains(image, fmt::format("sm_{}", oldest)));
+    // The architecture is one of the first two bytes of the ELF header's flags.
+    CHECK(contains(image.substr(offsetof(Elf64_Ehdr, e_flags), 2), std::string(1, static_cast<char>(oldest))));
     CHECK(contains(image, "count_written"));
     CHECK_THROWS_WITH_AS(instruments_image(tools, 35), doctest::Contains("own kernels for sm_35"), MachineError);
 }
