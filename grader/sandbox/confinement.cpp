@@ -1,5 +1,6 @@
 #include "sandbox/confinement.hpp"
 
+#include <fcntl.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -16,10 +17,13 @@ namespace {
 /// A setting, a security module or a container's filter may refuse any one of the steps, so only trying them tells.
 bool host_allows_namespaces() {
     const PrivateRoot root({.confinement = Confinement{.role = Role::compiler, .readable = library_folders()}});
+    // A compiler has /proc. gVisor would let it leave its root through a folder that another process has open.
+    const Descriptor outside(open("/", O_RDONLY | O_CLOEXEC));
+    const std::string way_out = fmt::format("/proc/{}/fd/{}/.", getpid(), outside.get());
     signal(SIGCHLD, SIG_DFL);
     const pid_t process = fork();
     if (process < 0) throw_system_error("cannot try the sandbox");
-    if (process == 0) _exit(root.enter() ? 0 : 1);
+    if (process == 0) _exit(root.enter() && access(way_out.c_str(), F_OK) != 0 ? 0 : 1);
     return reap(process).succeeded();
 }
 

@@ -163,6 +163,21 @@ TEST_CASE("the compiler reads neither the course nor a neighbour's files" * doct
     CHECK_FALSE(contains(to_json_line(probing), canary));
 }
 
+TEST_CASE("the compiler finds no way to a file through kgrade's entries under /proc" * doctest::skip(!can_confine())) {
+    const TemporaryFolder neighbour;
+    const fs::path header = neighbour.path() / "probed.h";
+    write_file(header, fmt::format("#error {}", canary));
+    const Descriptor file(open(header.c_str(), O_RDONLY | O_CLOEXEC));
+    const Descriptor folder(open(neighbour.path().c_str(), O_RDONLY | O_CLOEXEC));
+    for (const std::string& way : {"root" + header.string(), "cwd/" + fs::relative(header).string(),
+                                   fmt::format("fd/{}", file.get()), fmt::format("fd/{}/probed.h", folder.get())}) {
+        const std::string reach = fmt::format("#include \"/proc/{}/{}\"", getpid(), way);
+        const Result result = shared_proctor().examine(add_solution("launch(a, b, c);", reach));
+        CHECK_MESSAGE(has_kind(result.findings, FindingKind::compile_error), way);
+        CHECK_MESSAGE(!contains(to_json_line(result), canary), way);
+    }
+}
+
 TEST_CASE("only files that it includes from its own folder travel with a submission") {
     const TemporaryFolder folder;
     write_file(folder.path() / "outside.h", canary);
