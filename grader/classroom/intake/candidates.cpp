@@ -58,6 +58,7 @@ Candidate candidate_from(const UploadedFile& file, const StudentUpload& upload, 
     for (const AssignmentClues& part : lab.parts) {
         if (submission.oversized || part.staff.is_answered_by(candidate.text)) candidate.answers.insert(part.name);
     }
+    candidate.only_drives = lab.is_driver(candidate.text) && !contains(candidate.text, "__global__");
     return candidate;
 }
 
@@ -89,13 +90,14 @@ Candidates UploadCandidates::likeliest_of(Candidates candidates, const Assignmen
     if (candidates.size() < 2) return candidates;
     prefer(candidates, [&](const Candidate* one) { return !is_for_another_assignment(*one->file, lab_); });
     prefer(candidates, [&](const Candidate* one) { return one->is_work_on(part.name); });
+    prefer(candidates, [&](const Candidate* one) { return !one->only_drives; });
     prefer(candidates, [&](const Candidate* one) { return !included_.contains(one->file); });
     // A handout keeps a second copy of the stub, so one whose comments differ is still the stub.
     if (std::ranges::all_of(candidates, &Candidate::is_stub)) return {candidates.front()};
     return without_copies(candidates);
 }
 
-/// A helper that another file includes is none, nor is a test that includes the handout's file.
+/// A helper that another file includes is none, nor is a test of the handout's file.
 Candidates UploadCandidates::named_after(const AssignmentClues& part) const {
     const auto is_handouts_file_within = [&](const Candidate& outer) {
         return std::ranges::any_of(all_, [&](const Candidate& inner) {
@@ -105,7 +107,7 @@ Candidates UploadCandidates::named_after(const AssignmentClues& part) const {
     };
     Candidates named;
     for (const Candidate& one : all_) {
-        if (one.named_for != std::set{part.name}) continue;
+        if (one.named_for != std::set{part.name} || one.only_drives) continue;
         const bool is_helper = included_.contains(one.file) && !one.answers.contains(part.name);
         if (!is_helper && !is_handouts_file_within(one)) named.push_back(&one);
     }

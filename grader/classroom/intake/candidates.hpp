@@ -17,6 +17,7 @@ struct Candidate {
     std::set<std::string> named_for;  ///< The assignments whose names it bears.
     std::set<std::string> answers;    ///< The parts whose functions it may define, with whatever parameters.
     bool is_stub = false;
+    bool only_drives = false;  ///< A driver with no kernel, such as a test or the handout's native entry point.
 
     [[nodiscard]] bool is_work_on(const std::string& part) const { return !is_stub && answers.contains(part); }
 };

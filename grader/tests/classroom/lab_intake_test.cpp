@@ -79,6 +79,23 @@ TEST_SUITE("class records") {
         CHECK(outcomes(take("in")) == "ana=add.cu," + open + " bo=add.cu," + open + " cy=needs a decision," + open);
     }
 
+    TEST_CASE_FIXTURE(LabClass, "a whole handout with a part left undone needs no decision") {
+        const auto entry_to = [](const std::string& file) {
+            return "#include \"../../assignments/" + file + "\"\nauto* kgrade_solve = solve;\n";
+        };
+        const std::string stub = shipped("assignments/add/kernel.cu");
+        write("in/ana/assignments", {{"add/add.cu", right_add()}, {"sub/sub.cu", stub}});
+        for (const std::string part : {"add", "scale", "sub"})
+            write("in/ana/native/generated", {{part + "_entry.cu", entry_to(part + "/" + part + ".cu")}});
+        write("in/bo", {{"sub.cu", stub}, {"sub_v2.cu", "__global__ void k() {}\nint main() {}\n"}});
+        CHECK(outcomes(take("in")) == "ana=add.cu,missing,untouched stub bo=missing,missing,needs a decision");
+
+        lab = "add";
+        fs::remove_all(*this / "results");
+        write("one/cy", {{"assignments/add/kernel.cu", stub}, {"native/add_entry.cu", entry_to("add/kernel.cu")}});
+        CHECK(outcomes(take("one")) == "cy=untouched stub");
+    }
+
     TEST_CASE_FIXTURE(LabClass, "staff's choice for one part settles its twin, and lasts") {
         write("in", {{"ana/kernel.cu", right_add()}, {"bo/add.cu", right_add()}, {"bo/old.cu", wrong_add()}});
         write("mail", {{"sub.cu", right_add("mailed")}});
