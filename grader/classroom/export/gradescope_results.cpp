@@ -51,10 +51,26 @@ double points_beside(const std::vector<SiteTest>& tests, double score) {
     return std::abs(score) > most_from_rounding ? score : 0;
 }
 
-std::string public_reports(const Grade& grade) {
-    std::string text;
+/// What staff would see under "Needs attention", and only the student can mend.
+std::string remarks_on_upload(const Grade& grade) {
+    Page page(/*colour=*/false);
     for (const PartGrade& part : grade.parts) {
-        if (part.record) text += "\n" + public_report(part);
+        const PartWork& work = *part.work;
+        if (part.status() == GradeStatus::missing && grade.has_several_parts())
+            page.paragraph(missing_part_words(part), 0);
+        if (work.named_for.empty()) continue;
+        page.paragraph(
+            fmt::format("{} was graded as {}, though it seems to be for {}. If it is, upload the right file.",
+                        work.file, part.name(), work.named_for),
+            0);
+    }
+    return page.text();
+}
+
+std::string public_reports(const Grade& grade) {
+    std::string text = remarks_on_upload(grade);
+    for (const PartGrade& part : grade.parts) {
+        if (const std::string report = public_report(part); !report.empty()) text += "\n" + report;
     }
     return text;
 }
@@ -63,9 +79,6 @@ std::string output_before_publishing(const Gradebook& book, const Grade& grade) 
     Page page(/*colour=*/false);
     page.paragraph("These are the public cases. The hidden ones and your total show when the grades are published.", 0);
     page.paragraph(lateness_in_percent(book, grade), 0).paragraph(grade.adjustment.comment, 0);
-    for (const PartGrade& part : grade.parts) {
-        if (!part.record) page.paragraph(missing_part_words(part), 0);
-    }
     return page.text() + public_reports(grade);
 }
 
@@ -76,8 +89,12 @@ std::string what_to_upload(const PartGrade& part) {
         return fmt::format("They are {}. Upload again with only the one that counts.",
                            first_few(part.work->candidates));
     if (reason == Reason::does_not_build) return "Upload again with only your solution and the files that it includes.";
-    if (reason == Reason::unclear_part || reason == Reason::no_part)
-        return fmt::format("Upload again, with your solution to it in a file called {}.", part_file_name(part.name()));
+    const std::string file = part_file_name(part.name());
+    if (reason == Reason::unclear_part) {
+        return fmt::format("If {} is your solution to it, call that {}, or else leave it out. Then upload again.",
+                           join(part.work->candidates, " or "), file);
+    }
+    if (reason == Reason::no_part) return fmt::format("Upload again, with your solution in a file called {}.", file);
     return "Upload again, with your solution as a .cu file, or in a notebook's cell that starts with %%writefile.";
 }
 
@@ -93,7 +110,7 @@ std::string why_no_grade(const Grade& grade) {
     if (grade.student->is_missing()) return "Nothing was handed in. Upload your solution as a .cu file.";
     std::vector<std::string> lines;
     for (const PartGrade& part : grade.parts) {
-        if (!part.score) lines.push_back(part.name() + ": " + why_no_grade(part));
+        if (!part.score || part.has_unjudged_cases()) lines.push_back(part.name() + ": " + why_no_grade(part));
     }
     return join(lines, "\n");
 }
@@ -180,7 +197,8 @@ Json graded_site_results(const Gradebook& book, const Grade& grade, double maxim
 
     Json json;
     json["score"] = plain_number(score);
-    json.update(site_results(withholds ? output_before_publishing(book, grade) : report, tests, scale));
+    const std::string output = withholds ? output_before_publishing(book, grade) : remarks_on_upload(grade) + report;
+    json.update(site_results(output, tests, scale));
     if (const Json board = gradescope_leaderboard(grade); !board.empty()) json["leaderboard"] = board;
     json["extra_data"]["max_score"] = plain_number(in_hundredths(maximum));
     return json;
@@ -214,7 +232,8 @@ std::string gradescope_results_without_grade(const std::string& why) {
 Export gradescope_results(const Gradebook& book, const std::vector<Grade>& grades, const ExportRequest& request) {
     const bool is_for_one = grades.size() == 1;
     GradescopeMetadata metadata;
-    if (!request.template_file.empty()) {
+    const bool is_for_autograder = !request.template_file.empty();
+    if (is_for_autograder) {
         if (!is_for_one) throw InputError("Gradescope's metadata is of one upload; say whose with --only");
         metadata = GradescopeMetadata::read(request.template_file);
     }
@@ -228,8 +247,11 @@ Export gradescope_results(const Gradebook& book, const std::vector<Grade>& grade
         Adjustment adjustment = listed.adjustment;
         if (!adjustment.submitted) adjustment.submitted = metadata.submitted;
         if (!adjustment.due) adjustment.due = metadata.due;
-        output.content += gradescope_line(book, book.grade(*listed.student, adjustment), maximum);
-        output.has_grade = listed.score.has_value();
+        Grade grade = book.grade(*listed.student, adjustment);
+        // Had the judged cases all passed there would be no grade, so giving one would tell that a hidden case failed.
+        if (is_for_autograder && grade.lacks.unjudged_cases) grade.score.reset();
+        output.content += gradescope_line(book, grade, maximum);
+        output.has_grade = grade.score.has_value();
     }
     if (output.content.empty()) throw MachineError("there is no grade to export.\n" + join(output.remarks, "\n"));
     return output;

@@ -31,6 +31,8 @@ Result public_result(const Result& whole, const Assignment& assignment) {
     // A submission is timed only once its hidden cases have passed too.
     for (CaseResult& one : result.cases) one.timing.reset();
     result.next_step.clear();
+    // It is set only where no case failed.
+    result.not_graded.reset();
     score_result(result, assignment);
     return result;
 }
@@ -103,7 +105,11 @@ bool ran_hidden_cases(const PartGrade& part) {
 
 std::string public_report(const PartGrade& part) {
     if (!part.record) return {};
-    return terminal_report(public_result(part.record->result, *part.assignment), {.totals = false});
+    Result result = public_result(part.record->result, *part.assignment);
+    if (result.cases.empty() && result.findings.empty()) return {};
+    // The report would promise that staff will look, and on the site they do not unless they are asked.
+    if (result.verdict == Verdict::not_graded) result.verdict = Verdict::fail;
+    return terminal_report(result, {.totals = false});
 }
 
 std::string missing_part_words(const PartGrade& part) {

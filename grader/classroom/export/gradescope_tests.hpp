@@ -25,7 +25,7 @@ std::vector<SiteTest> site_tests_of(const PartGrade& part);
 /// False for a part with no result.
 bool ran_hidden_cases(const PartGrade& part);
 
-/// Its report, as if the assignment had no hidden cases. Empty for a part with no result.
+/// Its report, as if the assignment had no hidden cases. Empty if there is nothing to tell.
 std::string public_report(const PartGrade& part);
 
 std::string missing_part_words(const PartGrade& part);

@@ -33,6 +33,11 @@ std::optional<double> PartGrade::counted_ratio() const {
     return result->ratio;
 }
 
+bool PartGrade::has_unjudged_cases() const {
+    const Result* result = scored_result();
+    return result != nullptr && result->correctness.max_score < assignment->points.correctness;
+}
+
 const Finding* PartGrade::first_error() const {
     if (!record) return nullptr;
     for (const Finding& finding : record->result.findings) {

@@ -93,6 +93,8 @@ struct PartGrade {
     [[nodiscard]] const Result* scored_result() const;
     /// The share of the reference's speed, if it was measured and counts.
     [[nodiscard]] std::optional<double> counted_ratio() const;
+    /// Whether its score is out of fewer points, as some cases could not be judged.
+    [[nodiscard]] bool has_unjudged_cases() const;
     /// The result's first error, if it has one.
     [[nodiscard]] const Finding* first_error() const;
     /// Whether the folder's copy of their source is damaged.

@@ -51,9 +51,7 @@ void note_copied_parts(Grade& grade) {
 void note_what_parts_lack(Grade& grade) {
     for (const PartGrade& part : grade.parts) {
         if (part.lacks_speed) grade.lacks.speed = true;
-        const Result* result = part.scored_result();
-        if (result != nullptr && result->correctness.max_score < part.assignment->points.correctness)
-            grade.lacks.unjudged_cases = true;
+        if (part.has_unjudged_cases()) grade.lacks.unjudged_cases = true;
     }
 }
 

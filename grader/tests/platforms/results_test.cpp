@@ -159,6 +159,44 @@ TEST_SUITE("Gradescope") {
         CHECK(seen_at_once(results_of(record)) == seen);
     }
 
+    TEST_CASE_FIXTURE(OneUpload, "where a public case could not be judged, a hidden failure brings no grade either") {
+        const ExportRequest on_site = with_metadata(R"({"assignment": {}})");
+        RunRecord record = emulated();
+        record.result.cases.at(1).verdict = Verdict::not_graded;
+        record.result.findings.push_back({.evidence = StoredWords{"a texture"},
+                                          .kind = FindingKind::unsupported,
+                                          .severity = Severity::note,
+                                          .cases = {"one"}});
+        RunRecord failing = record;
+        fail_case(failing, covert);
+        record.result.not_graded = NotGraded{NotGraded::Reason::emulator_gap};
+        const Json passing_results = results_of(record, on_site);
+        CHECK_CONTAINS(output_without_grade(passing_results), "Do without it");
+        CHECK_CONTAINS(output_without_grade(passing_results), "a texture");
+        CHECK_FALSE(contains(output_without_grade(passing_results), "staff will look"));
+        CHECK(results_of(failing, on_site).dump() == passing_results.dump());
+        CHECK(results().at("score").get<double>() == 50);
+    }
+
+    TEST_CASE_FIXTURE(LabClass, "a student is told of a file that may be for another assignment or part") {
+        const auto output = [&] {
+            const Gradebook grades = book();
+            const Json results = Json::parse(gradescope_results(grades, grades.grades(), {}).content);
+            return replace_all(results.at("output").get<std::string>(), "\n", " ");
+        };
+        write("in", {{"mine.cu", right_add()}});
+        take("in", {}, {.student = "ana"});
+        CHECK_CONTAINS(output(), "If mine.cu is your solution to it, call that sub.cu");
+        CHECK_CONTAINS(output(), "this one is scale.cu");
+
+        lab = "add";
+        fs::remove_all(*this / "results");
+        write("twin", {{"sub.cu", right_add()}});
+        take("twin", {}, {.student = "ana"});
+        folder().add("ana", "add", passing("ana"));
+        CHECK_CONTAINS(output(), "sub.cu was graded as add, though it seems to be for sub");
+    }
+
     TEST_CASE_FIXTURE(OneUpload, "with no hidden case, nothing is withheld") {
         edit_file(course().spec_file("add"), ", hidden = true", "");
         CHECK_CONTAINS(seen_at_once(results_of(emulated())), R"({"score":100,)");
