@@ -86,14 +86,20 @@ ExitStatus exit_status_for(Verdict verdict) {
     return exit_not_graded;
 }
 
-/// The lab that was named, or else those of which every part was checked. None if the user picked the files.
+/// The lab that was named, or else those of which every part that has a file was checked. None if the user picked the
+/// files.
 std::vector<Lab> labs_checked(const Course& course, const CheckRequest& request, const Verdicts& verdicts) {
     std::vector<Lab> labs;
     for (const std::string& name : lab_names(course)) {
         if (!request.files.empty() || (!request.assignment.empty() && request.assignment != name)) continue;
         Lab lab = Lab::open(course, name);
         const auto was_checked = [&](const LabPart& part) { return verdicts.contains(part.name); };
-        if (request.assignment == name || std::ranges::all_of(lab.parts, was_checked)) labs.push_back(std::move(lab));
+        const auto was_passed_over = [&](const LabPart& part) {
+            return !was_checked(part) && fs::exists(file_to_edit(course, part.name));
+        };
+        const bool is_whole = fs::exists(course.handout_file()) && std::ranges::any_of(lab.parts, was_checked) &&
+                              std::ranges::none_of(lab.parts, was_passed_over);
+        if (request.assignment == name || is_whole) labs.push_back(std::move(lab));
     }
     return labs;
 }

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "classroom/intake/lab_clues.hpp"
 #include "spec/lab.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
@@ -12,12 +13,16 @@
 namespace kgrade {
 namespace {
 
+/// A lab's part whose file is gone is left out, so that it shows as missing, unless that leaves nothing.
 std::vector<std::string> files_in_handout(const Course& handout, const std::vector<std::string>& assignments) {
+    std::vector<std::string> all;
     std::vector<std::string> files;
-    files.reserve(assignments.size());
-    for (const std::string& name : assignments)
-        files.push_back(file_to_edit(handout, name).lexically_proximate(fs::current_path()).string());
-    return files;
+    for (const std::string& name : assignments) {
+        const fs::path file = file_to_edit(handout, name);
+        all.push_back(file.lexically_proximate(fs::current_path()).string());
+        if (file.filename() == stub_name || fs::exists(file)) files.push_back(all.back());
+    }
+    return files.empty() ? all : files;
 }
 
 std::vector<std::string> part_files_here(const Lab& lab) {
@@ -58,12 +63,14 @@ std::vector<std::string> solution_files(const Course& course, const std::vector<
 
 std::string assignment_of_solution(const Course& course, const std::string& named, const std::string& file) {
     if (!names_a_lab(course, named)) return course.choose_assignment(named, {file});
-    const std::vector<std::string> parts = Lab::open(course, named).part_names();
+    const Lab lab = Lab::open(course, named);
+    const std::vector<std::string> parts = lab.part_names();
     if (parts.size() == 1) return parts.front();
-    const std::optional<std::string> part = course.assignment_for(file);
-    if (part && std::ranges::count(parts, *part) > 0) return *part;
-    throw InputError(fmt::format("{} is named after no part of {}; rename it, or give -a with one of {}", file, named,
-                                 join(parts, ", ")));
+    const std::set<std::string> borne =
+        LabClues::of(course, lab).named_by(fs::absolute(file).lexically_normal().string());
+    if (borne.size() == 1 && std::ranges::count(parts, *borne.begin()) > 0) return *borne.begin();
+    throw InputError(fmt::format("{} is not named after one part of {}; rename it, or give -a with one of {}", file,
+                                 named, join(parts, ", ")));
 }
 
 }  // namespace kgrade

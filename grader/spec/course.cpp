@@ -159,10 +159,13 @@ std::optional<std::string> Course::assignment_for(const fs::path& file) const {
 
 std::string Course::choose_assignment(const std::string& named, const std::vector<std::string>& files) const {
     if (!named.empty()) return named;
-    const std::optional<std::string> first = assignment_for(files.at(0));
+    const std::vector<std::string> names = assignment_names();
+    if (names.size() == 1) return names.front();
+    const std::string choices = join(names, ", ");
+    if (files.empty()) throw InputError("add -a with one of " + choices);
+    const std::optional<std::string> first = assignment_for(files.front());
     const auto agrees = [&](const std::string& file) { return assignment_for(file) == first; };
     if (first && std::all_of(files.begin(), files.end(), agrees)) return *first;
-    const std::string choices = join(assignment_names(), ", ");
     if (files.size() > 1) {
         throw InputError("cannot tell which one assignment this is for; add -a with one of " + choices);
     }

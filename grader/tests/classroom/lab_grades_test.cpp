@@ -110,6 +110,13 @@ TEST_SUITE("instructor guide") {
         const Ran checked = run_kgrade({"check", "-a", "week", "--device", "cpu"}, *this / "in/bo");
         CHECK(checked.status == 1);
         CHECK_CONTAINS(checked.out, "week: 1 of 2 parts pass");
+        write(".", {{"Sub-1.cu", "syntax"}});
+        CHECK_CONTAINS(run({"check", "Sub-1.cu", "-a", "week", "--device", "cpu"}).out, "sub: Sub-1.cu");
+
+        // As in a handout, of which the student has deleted one part's file.
+        write(".", {{"handout.toml", "format = 1\n"}, {"assignments/add/add.cu", "syntax"}});
+        fs::remove_all(*this / "assignments/scale");
+        CHECK_CONTAINS(run({"check", "--device", "cpu"}).out, "sub.cu  missing");
 
         fs::remove_all(*this / "assignments");
         CHECK_CONTAINS(run({"show", "results", "bo"}).out, "Its file is sub.cu");
