@@ -6,6 +6,7 @@
 #include <limits>
 #include <optional>
 
+#include "compile/entry_point.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -28,7 +29,9 @@ struct Diagnostic {
     [[nodiscard]] bool after_included_source() const { return in_entry_point() || contains(place, "At end of source"); }
     [[nodiscard]] bool in_supplied_file() const { return place.starts_with(supplied_folder_in_log); }
     /// At the line of the entry point that takes the address of the assignment's function.
-    [[nodiscard]] bool about_solve() const { return error && in_entry_point() && contains(context, "kgrade_solve = "); }
+    [[nodiscard]] bool about_solve() const {
+        return error && in_entry_point() && place.ends_with("(" + std::to_string(EntryPoint::binding_line) + ")");
+    }
 };
 
 std::size_t first_of(std::string_view line, std::initializer_list<std::string_view> marks) {

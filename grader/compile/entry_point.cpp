@@ -65,7 +65,7 @@ extern "C" void kgrade_call(void* const* arguments) {{
     for (const Macro& macro : submission.macros) text += fmt::format("#define {} {}\n", macro.name, macro.value);
 
     const std::string address = has_long ? fmt::format("kgrade_with_either_long(::{})", function_) : function_;
-    const std::string binding = fmt::format("kgrade_solve_type* kgrade_solve = {};\n", address);
+    const std::string binding = fmt::format("#line {}\nkgrade_solve_type* kgrade_solve = {};\n", binding_line, address);
     if (submission.launcher.empty()) return text + include_line(main_file) + binding;
     return text + include_line(main_file.parent_path() / submission.launcher) + binding + include_line(main_file);
 }

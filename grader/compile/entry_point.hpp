@@ -13,6 +13,9 @@ namespace kgrade {
 /// assignment's function.
 class EntryPoint {
 public:
+    /// The number of the line that takes the function's address. CUDA 12.0 does not show a line that it objects to.
+    static constexpr int binding_line = 100'000;
+
     explicit EntryPoint(const Assignment& assignment);
 
     /// The file that is compiled: it defines `kgrade_call`, includes the submission's launcher and then `main_file`,

@@ -1,5 +1,6 @@
 #include "compile/diagnostics.hpp"
 
+#include "compile/entry_point.hpp"
 #include "fixture.hpp"
 
 using namespace kgrade;
@@ -30,6 +31,12 @@ TEST_CASE("an error's cause follows from its place and its words") {
     const Finding unfinished = only_finding_in("At end of source: error: expected a \"}\"");
     CHECK(unfinished.cause == Cause::unfinished_source);
     CHECK(unfinished.where.line == 2);
+}
+
+TEST_CASE("a wrong signature is known where the compiler shows no line, as CUDA 12.0 does") {
+    const std::string log = "../src/graded/entry.cu(" + std::to_string(EntryPoint::binding_line) +
+                            "): error: a value of type \"void (*)()\" cannot be used to initialize an entity";
+    CHECK(only_finding_in(log).cause == Cause::solve_signature);
 }
 
 TEST_CASE("a warning stays a warning, wherever it is and whatever it says") {
