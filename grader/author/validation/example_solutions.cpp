@@ -90,9 +90,16 @@ const Finding* costly_finding(const Result& result) {
     return nullptr;
 }
 
+/// Of a solution that staff hold to be right, so that the spec may be what needs to change.
+std::string unmeant_failure_text(const Result& result) {
+    std::string text = first_failure_text(result);
+    if (std::ranges::count(result.findings, Cause::computed_on_host, &Finding::cause) == 0) return text;
+    return text + ". If the lab needs that, raise host_compute_bytes under [limits], with room for students' ways.";
+}
+
 Remark review_reference(const std::string& name, const Result& result) {
     if (result.verdict == Verdict::fail)
-        return Remark::error(name, "the reference fails with " + first_failure_text(result));
+        return Remark::error(name, "the reference fails with " + unmeant_failure_text(result));
     if (const Finding* finding = costly_finding(result))
         return Remark::error(name, "the reference earns no speed points: " + failure_text(*finding));
 
@@ -120,7 +127,7 @@ Remark review_stub(const std::string& name, const Result& result) {
 
 Remark review_right_example(const std::string& name, const Result& result) {
     if (result.verdict == Verdict::fail)
-        return Remark::error(name, "should pass, but fails with " + first_failure_text(result));
+        return Remark::error(name, "should pass, but fails with " + unmeant_failure_text(result));
     if (has_kind(result.findings, FindingKind::too_fast))
         return Remark::error(name, "is right, but earns no speed points: " + failure_text(*costly_finding(result)));
     if (!result.ratio) return Remark::ok(name, "passes");
