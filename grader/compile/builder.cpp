@@ -139,6 +139,7 @@ Build Builder::build(const Assignment& assignment, const Submission& submission)
     if (submission.oversized) return refused(over_limit(Cause::source_size_limit, source_limit));
     Build build = build_completed(assignment, staff_files_.completed(submission));
     for (Finding& warning : staff_files_.changed_copies(submission)) build.findings.push_back(std::move(warning));
+    for (Finding& warning : staff_files_.stand_ins(submission)) build.findings.push_back(std::move(warning));
     return build;
 }
 

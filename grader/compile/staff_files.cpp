@@ -73,6 +73,13 @@ void put_in_place(Submission& submission, const std::string& path, const std::st
     submission.headers[path] = text;
 }
 
+Includes includes_of(const Submission& submission) {
+    Includes includes;
+    includes.read(submission.text, {});
+    for (const auto& [path, text] : submission.headers) includes.read(text, {.built = path, .saved = path});
+    return includes;
+}
+
 std::vector<std::string> files_named_in(const Assignment& assignment) {
     std::vector<std::string> paths = assignment.supplied;
     paths.insert(paths.end(), assignment.editable.begin(), assignment.editable.end());
@@ -212,9 +219,7 @@ Submission StaffFiles::with_headers(Submission submission) const {
 }
 
 void StaffFiles::forward_other_spellings(Submission& submission) const {
-    Includes includes;
-    includes.read(submission.text, {});
-    for (const auto& [path, text] : submission.headers) includes.read(text, {.built = path, .saved = path});
+    Includes includes = includes_of(submission);
     while (const std::optional<Include> include = includes.next()) {
         for (const auto& [path, text] : supplied_) {
             if (!spells(include->saved.string(), path) || supplied_.contains(include->built.string())) continue;
@@ -251,6 +256,19 @@ std::vector<Finding> StaffFiles::changed_copies(const Submission& submission) co
                 {.cause = Cause::supplied_file_changed, .evidence = Quote{path}, .where = {copy_path, *line}});
             break;
         }
+    }
+    return warnings;
+}
+
+std::vector<Finding> StaffFiles::stand_ins(const Submission& submission) const {
+    if (editable_.empty()) return {};
+    std::vector<Finding> warnings;
+    std::set<std::string> told;
+    Includes includes = includes_of(submission);
+    while (const std::optional<Include> include = includes.next()) {
+        const std::string path = include->built.string();
+        if (!editable_.contains(path) || submission.headers.contains(path) || !told.insert(path).second) continue;
+        warnings.push_back({.cause = Cause::editable_file_missing, .evidence = Quote{path}});
     }
     return warnings;
 }

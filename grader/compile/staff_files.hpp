@@ -61,6 +61,8 @@ public:
     [[nodiscard]] Submission load_solution(const std::filesystem::path& file, const Encoding& encoding = {}) const;
     /// A warning at the first line that differs, for each of the submission's copies that does.
     [[nodiscard]] std::vector<Finding> changed_copies(const Submission& submission) const;
+    /// A warning for each editable file that the submission includes and lacks.
+    [[nodiscard]] std::vector<Finding> stand_ins(const Submission& submission) const;
 
 private:
     void sort_by_owner(Files files, const Assignment& assignment, const Files& references);

@@ -97,6 +97,9 @@ std::optional<FindingWords> building_words(const Finding& finding) {
         case Cause::supplied_file_changed:
             return FindingWords{fmt::format("your copy of {} differs from the course's, which is used instead", quote),
                                 "Changes to it count neither here nor in grading. Move them into a file of your own."};
+        case Cause::editable_file_missing:
+            return FindingWords{fmt::format("{} is not among your files, so the handout's version is used", quote),
+                                "If you have worked on it, hand it in too."};
         case Cause::undefined_symbol: return FindingWords{quote + " is declared but never defined"};
         case Cause::build_failed: return FindingWords{.message = "the build failed", .detail = quote};
         case Cause::needs_newer_card: return does_not_build_for_card(evidence_of<NeededCard>(finding));

@@ -106,6 +106,13 @@ TEST_CASE("a header that the stub includes is staff's, unless the course shows t
     CHECK(built.headers.at("blank.h") == "mine");
     CHECK(built.headers.at("tune.h") == "constexpr int tile = 1;\n");
 
+    const Submission forgetful{.text = "#include \"blank.h\"\n#include \"tune.h\"\n#include \"check.h\"\n",
+                               .headers = {{"blank.h", "#include \"tune.h\"\n"}}};
+    const std::vector<Finding> told = lab.staff().stand_ins(forgetful);
+    REQUIRE(told.size() == 1);
+    CHECK_CONTAINS(words_for(told[0]).message, "tune.h is not among your files");
+    CHECK(lab.staff().stand_ins({.text = "void run(float*, int) {}"}).empty());
+
     lab.assignment.supplied = {"tune.h", "unused.h"};
     lab.assignment.editable = {"check.h"};
     CHECK(paths(lab.staff().supplied()) == "tune.h unused.h ");
