@@ -7,6 +7,9 @@ using namespace kgrade::testing;
 
 namespace {
 
+constexpr const char* labs[] = {"kernel_only", "saxpy", "reduce",  "scan", "histogram",
+                                "equalise",    "spmv",  "compact", "sort", "hgemm"};
+
 fs::path semester_folder() { return data_folder() / "examples/semester"; }
 
 }  // namespace
@@ -21,23 +24,28 @@ TEST_CASE("every lab is sound, with nothing to warn of") {
     if (on_gpu()) device = "gpu";
     const Ran ran = run_kgrade({"validate", "--device", device}, folder.path());
     CHECK_MESSAGE(ran.status == 0, ran.out, ran.err);
-    CHECK_MESSAGE(!contains(ran.out, "warn"), ran.out);
-    for (const auto& lab : fs::directory_iterator(semester_folder() / "assignments")) {
-        CHECK_CONTAINS(ran.out, lab.path().filename().string());
+    for (const std::string lab : labs) CHECK_CONTAINS(ran.out, lab + " is sound: 0 errors, 0 warnings");
+    CHECK_CONTAINS(ran.out, "patterns is sound: 0 errors, 0 warnings");
+}
+
+TEST_CASE("every lab has three wrong examples") {
+    for (const std::string lab : labs) {
+        const fs::directory_iterator wrong(semester_folder() / "assignments" / lab / "examples/wrong");
+        CHECK_MESSAGE(std::distance(fs::begin(wrong), fs::end(wrong)) >= 3, lab);
     }
 }
 
-TEST_SUITE_END();
-
-TEST_SUITE_BEGIN("new from a lab");
-
-TEST_CASE("the semester's datasets stay under a megabyte") {
+TEST_CASE("the datasets stay under a megabyte") {
     std::uintmax_t bytes = 0;
     for (const auto& entry : fs::recursive_directory_iterator(semester_folder() / "datasets")) {
         if (entry.is_regular_file()) bytes += entry.file_size();
     }
     CHECK(bytes < 1'000'000);
 }
+
+TEST_SUITE_END();
+
+TEST_SUITE_BEGIN("new from a lab");
 
 TEST_CASE("a copy under another name grades its own reference") {
     const TemporaryFolder folder;
