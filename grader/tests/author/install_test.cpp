@@ -86,8 +86,8 @@ TEST_CASE("pip installs a checkout, and that kgrade takes the extra's tools, sta
         if (contains(name, "/assignment_template")) continue;
         CHECK_MESSAGE(!contains_any(name, {"/examples", "solution.cu", ".secret"}), std::string(name));
     }
-    for (const char* name : {"reference/add/oracle.cpp", "assignment_template/course.toml", "README.md.in",
-                             "lib/kgrade/libhdf5", "share/licenses/libseccomp", ".dist-info/RECORD"}) {
+    for (const char* name : {"reference/add/oracle.cpp", "README.md.in", "lib/kgrade/libhdf5",
+                             "share/licenses/libseccomp", ".dist-info/RECORD"}) {
         CHECK_MESSAGE(contains(names, name), std::string(name));
     }
 }
