@@ -7,8 +7,8 @@ using namespace kgrade::testing;
 
 namespace {
 
-constexpr const char* labs[] = {"kernel_only", "saxpy", "reduce",  "scan", "histogram",
-                                "equalise",    "spmv",  "compact", "sort", "hgemm"};
+constexpr const char* lab_names[] = {"kernel_only", "saxpy", "reduce",  "scan", "histogram",
+                                     "equalise",    "spmv",  "compact", "sort", "hgemm"};
 
 fs::path semester_folder() { return data_folder() / "examples/semester"; }
 
@@ -24,12 +24,12 @@ TEST_CASE("every lab is sound, with nothing to warn of") {
     if (on_gpu()) device = "gpu";
     const Ran ran = run_kgrade({"validate", "--device", device}, folder.path());
     CHECK_MESSAGE(ran.status == 0, ran.out, ran.err);
-    for (const std::string lab : labs) CHECK_CONTAINS(ran.out, lab + " is sound: 0 errors, 0 warnings");
+    for (const std::string lab : lab_names) CHECK_CONTAINS(ran.out, lab + " is sound: 0 errors, 0 warnings");
     CHECK_CONTAINS(ran.out, "patterns is sound: 0 errors, 0 warnings");
 }
 
 TEST_CASE("every lab has three wrong examples") {
-    for (const std::string lab : labs) {
+    for (const std::string lab : lab_names) {
         const fs::directory_iterator wrong(semester_folder() / "assignments" / lab / "examples/wrong");
         CHECK_MESSAGE(std::distance(fs::begin(wrong), fs::end(wrong)) >= 3, lab);
     }
