@@ -21,7 +21,7 @@ class Origin:
     """The file as it was packaged. conda writes the builder's own paths into what it installs."""
 
 
-@lru_cache(maxsize=None)
+@lru_cache
 def conda_records(prefix: Path) -> list[dict[str, Any]]:
     return [json.loads(file.read_bytes()) for file in sorted((prefix / "conda-meta").glob("*.json"))]
 
