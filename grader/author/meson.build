@@ -38,4 +38,4 @@ author_dep = declare_dependency(
   dependencies: author_deps,
 )
 
-install_subdir('assignment_template', install_dir: data_folder / 'grader/author', install_tag: 'students')
+install_subdir('assignment_template', install_dir: data_folder / 'grader/author', install_tag: 'staff')

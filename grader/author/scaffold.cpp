@@ -39,7 +39,14 @@ void require_free_name(const fs::path& root, const std::string& name) {
     }
 }
 
-fs::path template_folder() { return data_folder() / "grader/author/assignment_template"; }
+fs::path folder_with_solutions(const char* path) {
+    fs::path folder = data_folder() / path;
+    if (!fs::exists(folder))
+        throw InputError("this kgrade is the students' edition, which has no solutions to copy; install the whole one");
+    return folder;
+}
+
+fs::path template_folder() { return folder_with_solutions("grader/author/assignment_template"); }
 
 void start_course_if_new(const fs::path& root) {
     if (fs::exists(root / "assignments") || fs::exists(root / "course.toml")) return;
@@ -47,10 +54,12 @@ void start_course_if_new(const fs::path& root) {
 }
 
 /// The files are written anew, so that those of a read-only installation can be edited.
-void copy_replacing(const fs::path& from, const fs::path& to, const std::string& old_text, const std::string& new_text) {
+void copy_replacing(const fs::path& from, const fs::path& to, const std::string& old_text,
+                    const std::string& new_text) {
     for (const auto& entry : fs::recursive_directory_iterator(from)) {
         if (!entry.is_regular_file()) continue;
-        write_file(to / entry.path().lexically_relative(from), replace_all(read_file(entry.path()), old_text, new_text));
+        write_file(to / entry.path().lexically_relative(from),
+                   replace_all(read_file(entry.path()), old_text, new_text));
     }
 }
 
@@ -62,9 +71,7 @@ void copy_original(const Course& source, const std::string& original, const fs::
 }
 
 Course shipped_course_with(const std::string& original) {
-    const fs::path semester = data_folder() / "examples/semester";
-    if (!fs::exists(semester))
-        throw InputError("this kgrade is the students' edition, which has no solutions to copy; install the whole one");
+    const fs::path semester = folder_with_solutions("examples/semester");
     std::vector<std::string> known;
     for (const fs::path& root : {semester, data_folder()}) {
         Course course = Course::open(root);
