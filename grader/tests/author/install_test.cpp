@@ -83,7 +83,6 @@ TEST_CASE("pip installs a checkout, and that kgrade takes the extra's tools, sta
     const std::string names =
         run_program({"python3", "-m", "zipfile", "-l", std::string(trim(written.out))}, folder.path()).out;
     for (const std::string_view name : split(names, '\n')) {
-        if (contains(name, "/assignment_template")) continue;
         CHECK_MESSAGE(!contains_any(name, {"/examples", "solution.cu", ".secret"}), std::string(name));
     }
     for (const char* name : {"reference/add/oracle.cpp", "README.md.in", "lib/kgrade/libhdf5",
