@@ -20,8 +20,6 @@ constexpr double most_wheel_seconds = 4 * 3600;
 
 bool is_for_staff_in_wheel(const std::string& path) {
     if (path.ends_with("/course.secret")) return true;
-    // What `kgrade new` starts from solves no assignment.
-    if (contains(path, "/assignment_template/")) return false;
     return path.ends_with("/solution.cu") || (contains(path, "/assignments/") && contains(path, "/examples/"));
 }
 
