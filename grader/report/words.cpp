@@ -72,7 +72,8 @@ std::string words_for(const Notice& notice) {
     switch (notice.reason) {
         case Reason::card_passed_over: return fmt::format("This ran on the emulator: {}.", notice.text);
         case Reason::no_landlock:
-            return "This kernel has no Landlock, so the submission and its compiler could read your files.";
+            return "This machine has no Landlock and refuses user namespaces, so the submission and its compiler could "
+                   "read your files.";
         case Reason::smaller_shape:
             return fmt::format("This card is too small for {}, so {} ran at {}. A larger card runs it in full.",
                                notice.listed_sizes, notice.name, notice.ran_sizes);

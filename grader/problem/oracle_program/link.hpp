@@ -1,4 +1,4 @@
-// The process's end of the socket.
+// The process's end of the socket. Under gVisor the watch's ticks interrupt a wait on it, in spite of SA_RESTART.
 #pragma once
 
 #include <sys/socket.h>
@@ -14,7 +14,8 @@ namespace kgrade::oracle_program {
 
 inline void receive_bytes(void* data, std::size_t bytes) {
     for (std::size_t done = 0; done < bytes;) {
-        const ssize_t got = recv(socket_descriptor, static_cast<char*>(data) + done, bytes - done, 0);
+        const ssize_t got =
+            TEMP_FAILURE_RETRY(recv(socket_descriptor, static_cast<char*>(data) + done, bytes - done, 0));
         if (got <= 0) _exit(0);
         done += got;
     }
@@ -22,7 +23,8 @@ inline void receive_bytes(void* data, std::size_t bytes) {
 
 inline void send_bytes(const void* data, std::size_t bytes) {
     for (std::size_t done = 0; done < bytes;) {
-        const ssize_t sent = send(socket_descriptor, static_cast<const char*>(data) + done, bytes - done, 0);
+        const ssize_t sent =
+            TEMP_FAILURE_RETRY(send(socket_descriptor, static_cast<const char*>(data) + done, bytes - done, 0));
         if (sent <= 0) _exit(0);
         done += sent;
     }
@@ -31,7 +33,7 @@ inline void send_bytes(const void* data, std::size_t bytes) {
 /// The request is left on the socket.
 inline Request next_request() {
     Request request;
-    if (recv(socket_descriptor, &request, sizeof request, MSG_PEEK | MSG_WAITALL) <= 0) _exit(0);
+    if (TEMP_FAILURE_RETRY(recv(socket_descriptor, &request, sizeof request, MSG_PEEK | MSG_WAITALL)) <= 0) _exit(0);
     return request;
 }
 

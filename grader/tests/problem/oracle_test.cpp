@@ -47,7 +47,16 @@ void oracle(auto x, Real* y, int n, int mode, long first, long last) {
         if (mode == 16 && at == first) usleep(20'000);
         if (mode == 16) out = 1000 * (last - first) + at;
         if (mode == 17) pause();
+        void interrupt_soon();
+        if (mode == 18) interrupt_soon();
     }
+}
+#include <csignal>
+void interrupt_soon() {
+    struct sigaction action {};
+    action.sa_handler = [](int) {};
+    sigaction(SIGALRM, &action, nullptr);
+    ualarm(20'000, 0);
 }
 )";
 
@@ -69,6 +78,7 @@ enum Mode {
     finds_table,
     starts_slowly,
     waits_for_ever,
+    is_interrupted_soon,
 };
 
 struct MoodyOracle {
@@ -153,6 +163,12 @@ TEST_CASE_FIXTURE(MoodyOracle, "an oracle that waits for ever is told the line w
     hold_to({.asleep_seconds = 0.2});
     const std::string message = failure_of(waits_for_ever);
     CHECK_MESSAGE(message.starts_with(file.string() + ":33: the oracle fails when n=2 mode=17: it sleeps"), message);
+}
+
+TEST_CASE_FIXTURE(MoodyOracle, "a signal that interrupts the wait for a request does not end the oracle") {
+    run(is_interrupted_soon);
+    std::this_thread::sleep_for(std::chrono::milliseconds(100));
+    CHECK(failure_of(doubles).empty());
 }
 
 TEST_CASE_FIXTURE(MoodyOracle, "a slow oracle tells how much it has done, of all elements or of chosen ones") {
