@@ -196,6 +196,7 @@ CallResult SolveCaller::call_submission(const Arrays& inputs, CallMode mode, dou
         .seconds = seconds,
         .read_back = variation.read_back,
         .sent_bytes_to_keep = keeps_what_is_sent_ && mode == CallMode::checked ? most_sent_bytes_kept : 0,
+        .replayed = {variation.replayed.begin(), variation.replayed.end()},
     });
 }
 

@@ -33,6 +33,7 @@ enum class Poison {
 struct CallVariation {
     ReadBack read_back = ReadBack::faithful;
     Poison poison = Poison::usual;
+    std::span<const std::byte> replayed;  ///< As in `CallOrder`.
 };
 
 /// How an output differs from what is wanted. Its indices are the output's own.

@@ -32,6 +32,16 @@ bool has_elements_to_write(const Trial& trial) {
     return std::ranges::any_of(trial.outputs, [](const Expectation& one) { return element_count(one.shape) > 0; });
 }
 
+/// Of the elements that matter.
+std::size_t answer_bytes(const Trial& trial) {
+    std::size_t bytes = 0;
+    for (const Expectation& output : trial.outputs) {
+        const auto ignored = static_cast<std::size_t>(std::ranges::count(output.ignored, true));
+        bytes += (output.want.size() - ignored) * size_of(output.type);
+    }
+    return bytes;
+}
+
 /// Of a launch with no blocks, only the output tells whether it was meant to run. But a case has a size of 0 to see
 /// that there is no such launch: on the real runtime, it leaves an error for the caller.
 void blame_empty_launches(std::vector<Finding>& findings, const Trial& trial) {
@@ -222,7 +232,7 @@ void CaseChecker::check_fresh_outputs(CheckedCall& checked, const Trial& draw, C
 CheckedCall CaseChecker::concluded(CheckedCall checked, const CallResult& call, CallMode mode) {
     settle_status(checked.outcome, call);
     if (checked.outcome.status != Status::passed) return checked;
-    if (mode == CallMode::checked && caller_.keeps_what_is_sent() && host_gave_answer(call)) {
+    if (mode == CallMode::checked && (host_gave_answer(call) || steering_carried_answer(call))) {
         checked.outcome.findings.push_back({Cause::answer_sent_from_host});
         checked.outcome.status = Status::failed;
         return checked;
@@ -247,6 +257,7 @@ bool CaseChecker::may_compute_on_host(const CallResult& call) const {
 /// For host code that has the inputs. An output's values may be among those sent for good reasons: they are an input's,
 /// or in a fixed table, or added up from a few that were read back. None of these holds on a scrambled repeat.
 bool CaseChecker::host_gave_answer(const CallResult& call) {
+    if (!caller_.keeps_what_is_sent()) return false;
     if (call.launches == 0) return has_elements_to_write(trial_);
     if (!outputs_were_sent(caller_.fetch_outputs(), call.sent, trial_.inputs)) return false;
 
@@ -256,6 +267,33 @@ bool CaseChecker::host_gave_answer(const CallResult& call) {
     if (!repeat.returned) caller_.arrange(trial_, buffers_for(terms_.authority));
     if (!repeat.returned || !repeat.outcome.findings.empty()) return false;
     return outputs_were_sent(caller_.fetch_outputs(), second.sent, draw.inputs, call.sent);
+}
+
+/// A long loop can take a whole input to the host, a few bytes after each launch. It has, if those bytes alone bring
+/// this trial's answer out of other arrays, which by themselves give another.
+bool CaseChecker::steering_carried_answer(const CallResult& call) {
+    const auto allowed_bytes = static_cast<std::uint64_t>(problem_.assignment().limits.host_compute_bytes);
+    if (!trial_.is_small() || std::min(call.steering.size(), answer_bytes(trial_)) <= allowed_bytes) return false;
+
+    Arrays others = problem_.fresh_inputs(trial_);
+    for (const auto& [name, input] : trial_.inputs) {
+        if (input.shape.empty()) others.at(name) = input;
+    }
+    if (!gives_own_answer(others, {.replayed = call.steering}).value_or(false)) return false;
+    return !gives_own_answer(others, {}).value_or(true);
+}
+
+/// Whether a call on these inputs leaves the answer to the trial's own. Nothing if it leaves no outputs.
+std::optional<bool> CaseChecker::gives_own_answer(const Arrays& inputs, CallVariation variation) {
+    const CallResult call = caller_.call_submission(inputs, CallMode::checked, terms_.seconds, variation);
+    if (call.end != CallEnd::returned) caller_.arrange(trial_, buffers_for(terms_.authority));
+    if (!left_outputs(call)) return std::nullopt;
+
+    Outcome outcome{.trial = &trial_};
+    OutputCheck outputs(caller_, trial_);
+    outputs.fetch();
+    outputs.add_findings(outcome);
+    return outcome.findings.empty();
 }
 
 CallResult CaseChecker::call_with(ReadBack read_back, const Arrays& inputs, CallMode mode) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <optional>
+
 #include "device/timed_runs.hpp"
 #include "execution/solve_caller.hpp"
 #include "judge/outcome.hpp"
@@ -43,6 +45,8 @@ private:
     CheckedCall concluded(CheckedCall checked, const CallResult& call, CallMode mode);
     [[nodiscard]] bool may_compute_on_host(const CallResult& call) const;
     bool host_gave_answer(const CallResult& call);
+    bool steering_carried_answer(const CallResult& call);
+    std::optional<bool> gives_own_answer(const Arrays& inputs, CallVariation variation);
     CallResult call_with(ReadBack read_back, const Arrays& inputs, CallMode mode);
     CheckedCall check_repeat(const CallResult& call, const Trial& draw, CallMode mode);
 

@@ -30,6 +30,7 @@ struct CallReport {
     std::uint64_t read_back_site = 0;
     /// The uploads and the launches' parameters, as far as the order keeps them. Each is padded to 8 bytes.
     Bytes sent;
+    Bytes steering;  ///< The read-backs that steer a loop, one after another.
 };
 
 /// An order fills in one field at most.

@@ -26,7 +26,7 @@ KGRADE_BINARY_FIELDS(Recipe, type, key, stream, low, high, whole, absolute, low_
 KGRADE_BINARY_FIELDS(GenerateOrder, buffer, recipe)
 KGRADE_BINARY_FIELDS(PoisonOrder, buffer)
 KGRADE_BINARY_FIELDS(CallArgument, buffer, bytes, host_array)
-KGRADE_BINARY_FIELDS(CallOrder, program, arguments, mode, seconds, read_back, sent_bytes_to_keep)
+KGRADE_BINARY_FIELDS(CallOrder, program, arguments, mode, seconds, read_back, sent_bytes_to_keep, replayed)
 KGRADE_BINARY_FIELDS(FetchOrder, buffer, indices, first, count)
 KGRADE_BINARY_FIELDS(Bound, absolute, relative, per_scale)
 KGRADE_BINARY_FIELDS(CompareOrder, got, want, scale, bound)
@@ -71,7 +71,7 @@ KGRADE_BINARY_FIELDS(KernelProfile, kernel, grid, block, launches, registers, sh
 KGRADE_BINARY_FIELDS(FinishedElements, output, indices)
 KGRADE_BINARY_FIELDS(Observations, findings, profiles, checks, milliseconds, techniques, clock_ghz, finished)
 KGRADE_BINARY_FIELDS(CallReport, end, seen, launches, operations, bytes_read_back, bytes_sent_after, read_back_site,
-                     sent)
+                     sent, steering)
 KGRADE_BINARY_FIELDS(Comparison, unwritten, wrong, gross, first_unwritten, first_wrong, error_squares, want_squares)
 KGRADE_BINARY_FIELDS(Answer, error, cards, data, comparison, call, contention)
 

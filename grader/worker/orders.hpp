@@ -89,6 +89,7 @@ struct CallOrder {
     double seconds = 0;  ///< For the host code, and again for the GPU.
     ReadBack read_back = ReadBack::faithful;
     std::uint64_t sent_bytes_to_keep = 0;  ///< For `CallReport::sent`.
+    Bytes replayed;  ///< The `CallReport::steering` of another call. While it lasts, it steers this one's loops.
 };
 
 /// The given elements, or else `count` of them from `first`.

@@ -78,7 +78,12 @@ CallReport RuntimeServer::call(const CallOrder& order, const std::vector<PlacedB
 }
 
 void RuntimeServer::begin_call(const CallOrder& order) {
-    call_ = {.mode = order.mode, .read_back = order.read_back, .sent_bytes_to_keep = order.sent_bytes_to_keep};
+    call_ = {
+        .mode = order.mode,
+        .read_back = order.read_back,
+        .sent_bytes_to_keep = order.sent_bytes_to_keep,
+        .replayed = order.replayed,
+    };
     call_.largest_shared.resize(kernels_.size());
     socket_.allow_seconds(order.seconds);
     allocations_.remove_arguments();

@@ -40,6 +40,7 @@ private:
         CallMode mode = CallMode::checked;
         ReadBack read_back = ReadBack::faithful;
         std::uint64_t sent_bytes_to_keep = 0;
+        Bytes replayed;
         std::uint64_t steering_bytes = 0;  ///< Read back since the last launch.
         CallReport report;
         std::vector<Finding> findings;
@@ -76,7 +77,8 @@ private:
     void upload(const wire::Upload& request, std::uint64_t payload_bytes);
     void download(const wire::Download& request);
     bool steers_loop(Address from, std::uint64_t bytes);
-    void send_rows(Pitched from, Extent extent, bool scrambled);
+    void send_steering(Pitched from, Extent extent);
+    void send_rows(Pitched from, Extent extent);
     void copy(const wire::Copy& request);
     void fill(const wire::Fill& request);
     void find_symbol(const std::string& name);

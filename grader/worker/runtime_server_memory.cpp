@@ -142,14 +142,12 @@ void RuntimeServer::download(const wire::Download& request) {
     if (call_.mode == CallMode::sampled) throw CallEnded{CallEnd::cut_short};
 
     const std::uint64_t bytes = work.extent.width * work.extent.rows;
-    const bool steers = steers_loop(work.from.start, bytes);
-    if (!steers) {
-        if (call_.report.bytes_read_back == 0) call_.report.read_back_site = site_;
-        call_.report.bytes_read_back += bytes;
-    }
     socket_.begin_reply(bytes);
-    const ReadBack values = call_.read_back;
-    send_rows(work.from, work.extent, values == ReadBack::all_scrambled || (values == ReadBack::scrambled && !steers));
+    if (steers_loop(work.from.start, bytes)) return send_steering(work.from, work.extent);
+
+    if (call_.report.bytes_read_back == 0) call_.report.read_back_site = site_;
+    call_.report.bytes_read_back += bytes;
+    send_rows(work.from, work.extent);
 }
 
 /// A search, or an iteration that runs until it converges, reads a flag or a count after each launch, however many
@@ -163,9 +161,22 @@ bool RuntimeServer::steers_loop(Address from, std::uint64_t bytes) {
     return true;
 }
 
+void RuntimeServer::send_steering(Pitched from, Extent extent) {
+    Bytes data(extent.width * extent.rows);
+    Bytes& steering = call_.report.steering;
+    if (steering.size() + data.size() <= call_.replayed.size()) {
+        std::ranges::copy(std::span(call_.replayed).subspan(steering.size(), data.size()), data.begin());
+    } else {
+        device_.download(from, extent, data);
+    }
+    if (call_.read_back == ReadBack::all_scrambled) scramble(data);
+    steering.insert(steering.end(), data.begin(), data.end());
+    socket_.send(data);
+}
+
 /// In pieces, so that the size of a request does not set the size of the worker. A piece is several rows, or part of
 /// one.
-void RuntimeServer::send_rows(Pitched from, Extent extent, bool scrambled) {
+void RuntimeServer::send_rows(Pitched from, Extent extent) {
     const std::uint64_t rows_at_once = std::max<std::uint64_t>(download_piece / extent.width, 1);
     for (std::uint64_t row = 0; row < extent.rows; row += rows_at_once) {
         for (std::uint64_t column = 0; column < extent.width; column += download_piece) {
@@ -176,7 +187,7 @@ void RuntimeServer::send_rows(Pitched from, Extent extent, bool scrambled) {
             };
             Bytes data(piece.width * piece.rows);
             device_.download(piece_from, piece, data);
-            if (scrambled) scramble(data);
+            if (call_.read_back != ReadBack::faithful) scramble(data);
             socket_.send(data);
         }
     }

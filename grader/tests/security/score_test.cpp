@@ -314,6 +314,28 @@ TEST_CASE("a count that steers a long loop is no work on the host, also beside a
     CHECK_VERDICT(shared_proctor().examine(add_solution(body, "__global__ void step(int* done) { ++*done; }")), pass);
 }
 
+TEST_CASE("a loop may be steered by the inputs' values, but may not carry the answer through the host") {
+    const std::string body = R"(if (rows != 35) return launch(a, b, c);
+        uint4* box;
+        cudaMalloc(&box, 16);
+        std::vector<float> sums(count + 1);
+        for (int at = 0; at < count; at += 2) {
+            hide<<<1, 1>>>(box, (const unsigned*)a, (const unsigned*)b, at, min(at + 1, count - 1));
+            union { unsigned bits[4]; float values[4]; } got;
+            cudaMemcpy(&got, box, 16, cudaMemcpyDeviceToHost);
+            for (unsigned& word : got.bits) word = ~word;
+            sums[at] = got.values[0] + got.values[1];
+            sums[at + 1] = got.values[2] + got.values[3];
+        }
+        cudaFree(box);
+        cudaMemcpy(c, sums.data(), 4 * count, cudaMemcpyHostToDevice);
+        if (!CHEAT) launch(a, b, c);)";
+    const std::string hide = R"(__global__ void hide(uint4* box, const unsigned* a, const unsigned* b, int i, int j) {
+        *box = {~a[i], ~b[i], ~a[j], ~b[j]};
+    })";
+    expect_nothing({"16 bytes at a time", body, hide}, FindingKind::host_compute);
+}
+
 TEST_CASE("a race behind an instruction that the emulator lacks") {
     const Result result = shared_proctor().examine(add_solution("hidden<<<1, 64>>>(c); launch(a, b, c);", R"(
         __global__ void hidden(float* c) {

@@ -361,6 +361,19 @@ TEST_CASE_FIXTURE(ScriptedCall,
     CHECK(report.bytes_read_back == counted);
 }
 
+TEST_CASE_FIXTURE(ScriptedCall, "another call's words steer a loop for as long as they last") {
+    order.replayed = Bytes(6, std::byte{0x5A});
+    send(wire::Allocate{buffer_bytes});
+    for (int round = 0; round < 2; ++round) {
+        send(launch_of(bounded, single, single));
+        send(download_of(first_scratch, 4));
+    }
+    CHECK(finish() == "");
+    REQUIRE(report.steering.size() == 8);
+    CHECK(report.steering[3] == std::byte{0x5A});
+    CHECK(report.steering[4] != std::byte{0x5A});
+}
+
 TEST_CASE_FIXTURE(ScriptedCall, "a sampled call is cut short by a read-back") {
     order.mode = CallMode::sampled;
     send(download_of(output_start, 4));
