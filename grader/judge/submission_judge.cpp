@@ -20,6 +20,16 @@
 namespace kgrade {
 namespace {
 
+/// What trusted code leaves in an element that does not matter, such as poison, is no answer to keep in a dataset.
+void fill_ignored_from_oracle(Array& checked, const Expectation& output) {
+    if (output.ignored.empty()) return;
+    std::vector<Number> values = checked.numbers();
+    for (std::size_t place = 0; place < values.size(); ++place) {
+        if (!output.matters(place)) values[place] = output.want[place];
+    }
+    checked = Array::from_values(checked.type, checked.shape, values);
+}
+
 /// Whatever was thrown is not the student's doing, so nothing that was found is held against them.
 void leave_ungraded(Examination& examination, const std::exception& error) {
     throw_if_interrupted();
@@ -111,8 +121,11 @@ TrustedRun SubmissionJudge::run_trusted(const Program& program, const Trial& tri
     outputs.fetch();
     outputs.add_findings(outcome);
     TrustedRun run{.findings = std::move(outcome.findings), .checked_elements = std::move(outputs).fetched()};
-    if (wanted == WantedOutputs::all_elements) {
-        for (const Expectation& output : trial.outputs) run.all_elements[output.name] = caller.fetch(output.name);
+    for (const Expectation& output : trial.outputs) {
+        Array& checked = run.checked_elements.at(output.name);
+        fill_ignored_from_oracle(checked, output);
+        if (wanted != WantedOutputs::all_elements) continue;
+        run.all_elements[output.name] = output.indices.empty() ? checked : caller.fetch(output.name);
     }
     return run;
 }

@@ -258,6 +258,18 @@ TEST_CASE("outside its region an output is not looked at, in a sampled call eith
     }
 }
 
+TEST_CASE("trusted code's outputs hold no poison where they do not matter") {
+    FakeLab lab(R"({ name = "in", kind = "input", shape = ["n"] },
+                   { name = "out", kind = "output", shape = ["n"], region = [["1", "n - 1"]] })",
+                [](LabArrays& arrays) { arrays.at("out") = arrays.at("in"); });
+    lab.machine->submission = [](const FakeCall&, FakeReply& reply) { reply.leave_alone("out", 0); };
+    const Trial& trial = lab.judge().trials().front();
+    const TrustedRun run = lab.judge().run_trusted({}, trial, std::nullopt, WantedOutputs::all_elements);
+    CHECK(run.findings.empty());
+    CHECK(run.checked_elements.at("out").numbers() == trial.outputs.at(0).want);
+    CHECK(run.all_elements.at("out").numbers() == trial.outputs.at(0).want);
+}
+
 TEST_CASE_FIXTURE(SortLab, "staff's checker alone judges, and its message is the finding") {
     secret = "the course's";
     bool objects_to_public_values = true;
