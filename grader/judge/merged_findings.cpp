@@ -20,22 +20,31 @@ bool is_symptom(const Finding& finding) {
 
 std::string output_of(const Finding& symptom) { return symptom.subject.storage.value_or(Storage{}).name; }
 
-/// One cause for each output: small errors beside gross ones are the same bug, not a second.
-void unify_wrong_values(std::vector<Outcome>& outcomes) {
+/// The outputs that have errors of precision, and no gross one.
+std::set<std::string> only_coarse_outputs(const std::vector<Outcome>& outcomes, bool with_hidden) {
     std::set<std::string> grossly_wrong;
     std::set<std::string> coarse;
     for (const Outcome& outcome : outcomes) {
+        if (outcome.trial->info.hidden && !with_hidden) continue;
         grossly_wrong.insert(outcome.grossly_wrong.begin(), outcome.grossly_wrong.end());
         for (const Finding& finding : outcome.findings) {
             if (finding.kind == FindingKind::precision) coarse.insert(output_of(finding));
         }
     }
+    for (const std::string& output : grossly_wrong) coarse.erase(output);
+    return coarse;
+}
+
+/// One cause for each output: small errors beside gross ones are the same bug, not a second. What is said of a public
+/// case tells nothing of the hidden ones.
+void unify_wrong_values(std::vector<Outcome>& outcomes) {
+    const std::set<std::string> in_public = only_coarse_outputs(outcomes, false);
+    const std::set<std::string> in_all = only_coarse_outputs(outcomes, true);
     for (Outcome& outcome : outcomes) {
+        const std::set<std::string>& only_coarse = outcome.trial->info.hidden ? in_all : in_public;
         for (Finding& finding : outcome.findings) {
             if (!is_wrong_value(finding)) continue;
-            const std::string output = output_of(finding);
-            const bool is_only_coarse = coarse.contains(output) && !grossly_wrong.contains(output);
-            finding.cause = is_only_coarse ? Cause::coarse_values : Cause::wrong_values;
+            finding.cause = only_coarse.contains(output_of(finding)) ? Cause::coarse_values : Cause::wrong_values;
             finding.kind = kind_of(finding.cause);
         }
     }
@@ -48,7 +57,10 @@ bool did_nothing(const Outcome& outcome) {
 }
 
 bool same_fault(const Finding& left, const Finding& right) {
-    if (left.kind != right.kind || left.severity != right.severity || left.where != right.where) return false;
+    if (left.kind != right.kind || left.severity != right.severity) return false;
+    // Either side of a race may be met first.
+    if (left.kind == FindingKind::race && left.where == right.related && left.related == right.where) return true;
+    if (left.where != right.where) return false;
     if (is_symptom(left)) return output_of(left) == output_of(right);
     if (left.kind != FindingKind::unsupported) return true;
     // Each thing that is missing is named, even where several share a line.

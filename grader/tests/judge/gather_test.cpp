@@ -2,6 +2,7 @@
 #include <map>
 
 #include "fake_course.hpp"
+#include "judge/merged_findings.hpp"
 
 using namespace kgrade;
 using namespace kgrade::testing;
@@ -77,6 +78,32 @@ TEST_CASE("coarse values are a fault of precision, unless some case has a gross 
     const Result result = fake.examine();
     REQUIRE(result.findings.size() == 1);
     CHECK(result.findings[0].kind == kind);
+    CHECK(result.findings[0].cases.size() == 4);
+}
+
+TEST_CASE("a hidden case's gross error does not change what is said of a public case") {
+    const Trial open{.info = {.name = "open"}};
+    const Trial hidden{.info = {.name = "closed", .hidden = true}, .secret = true};
+    const Subject output{.storage = Storage{.name = "c"}};
+    std::vector<Finding> findings;
+    add_merged_findings(findings,
+                        {{.trial = &open, .findings = {{Cause::coarse_values, output}}},
+                         {.trial = &hidden, .findings = {{Cause::wrong_values, output}}, .grossly_wrong = {"c"}}});
+    REQUIRE(findings.size() == 2);
+    CHECK(findings[0].kind == FindingKind::precision);
+    CHECK(findings[1].kind == FindingKind::mismatch);
+    CHECK(findings[1].hidden);
+}
+
+TEST_CASE("a race between two lines is one finding, whichever of them a case meets first") {
+    FakeCourse fake;
+    fake.machine->submission = [](const FakeCall& call, FakeReply& reply) {
+        Finding race{.cause = Cause::race_of_unread_writes, .where = {stub_name, 3}, .related = {stub_name, 5}};
+        if (call.rows == other_small_rows) std::swap(race.where, race.related);
+        reply.result.seen.findings = {race};
+    };
+    const Result result = fake.examine();
+    REQUIRE(result.findings.size() == 1);
     CHECK(result.findings[0].cases.size() == 4);
 }
 
