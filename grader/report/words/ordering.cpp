@@ -18,8 +18,8 @@ const char* race_advice(const Finding& finding) {
                 return "That does no harm while the write changes nothing. Write the value once, or put "
                        "__syncthreads() between the two.";
             }
-            return "That does no harm while the values are equal, but the work is done twice. If it is not meant, test "
-                   "each index against its own dimension.";
+            return "That does no harm while the values are equal, as when threads raise one flag. If it is not meant, "
+                   "the work is done twice: test each index against its own dimension.";
         case Cause::race_of_unread_writes:
             return "Nothing was seen to read it afterwards, so that does no harm if it is a spare element. Otherwise "
                    "give each thread an element of its own.";

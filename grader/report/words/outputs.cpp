@@ -106,6 +106,8 @@ std::string elements_at_fault(const Storage& output, const WrongOutput& wrong) {
 std::string wrong_output_message(const Finding& finding, const Storage& output, const WrongOutput& wrong) {
     const std::string which = elements_at_fault(output, wrong);
     const std::string first = element_name(finding.subject);
+    const bool is_lone = element_count(output.shape) == 1;
+    if (finding.cause == Cause::unwritten_elements && is_lone) return first + " is never written";
     if (finding.cause == Cause::unwritten_elements)
         return fmt::format("{} never written; the first is {}", which, first);
     const auto [got, want] = shown_apart(wrong.got, wrong.want);
@@ -117,8 +119,8 @@ std::string wrong_output_message(const Finding& finding, const Storage& output, 
         return fmt::format("{} wrong in any order; {} is {}, which is one too many, and a {} is missing", which, first,
                            got, want);
     }
-    std::string message =
-        fmt::format("{} wrong; {} is {}{}, but should be {}", which, first, wrong.unchanged ? "still " : "", got, want);
+    std::string message = is_lone ? "" : which + " wrong; ";
+    message += fmt::format("{} is {}{}, but should be {}", first, wrong.unchanged ? "still " : "", got, want);
     const double allowed_error = wrong.allowed_error.value_or(0);
     if (allowed_error > 0) message += fmt::format(" within {:.2g}", allowed_error);
     return message;

@@ -15,7 +15,7 @@ std::string words_for(const SpeedAdvice& advice) {
         case Slowdown::scattered_access:
             return fmt::format(
                 "each global access of a warp moves {:.1f} sectors of 32 bytes, where {:.1f} would hold what it uses. "
-                "Let neighbouring threads (threadIdx.x) touch neighbouring addresses.",
+                "Let neighbouring threads (threadIdx.x) touch neighbouring addresses, unless the data picks them.",
                 line.sectors_per_request(), line.ideal_sectors_per_request());
         case Slowdown::narrow_blocks:
             return fmt::format(

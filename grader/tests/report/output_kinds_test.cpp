@@ -155,3 +155,10 @@ TEST_CASE("a wrong 64-bit integer is stored and shown to its last digit") {
     CHECK(words_for(stored.findings.at(0))
               .message.ends_with("is -9223372036854775807, but should be 18446744073709551615"));
 }
+
+TEST_CASE("an output of one element is named, and not counted") {
+    const Subject subject{.storage = Storage{StorageKind::argument, "sum", {1}}, .element = 0};
+    const WrongOutput wrong{.elements = 1, .compared = 1, .got = 3, .want = 4};
+    CHECK(words_for(Finding{Cause::wrong_values, subject, wrong}).message == "sum[0] is 3, but should be 4");
+    CHECK(words_for(Finding{Cause::unwritten_elements, subject, wrong}).message == "sum[0] is never written");
+}
