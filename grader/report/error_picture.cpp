@@ -134,10 +134,14 @@ char symbol_of(Mark mark) {
     return '.';
 }
 
+bool has_ignored(const ErrorMap& map) {
+    const auto in_row = [](const std::vector<Mark>& row) { return std::ranges::count(row, Mark::ignored) > 0; };
+    return std::ranges::any_of(map.marks, in_row);
+}
+
 std::string key_to_marks(const ErrorMap& map) {
-    const auto has_ignored = [](const std::vector<Mark>& row) { return std::ranges::count(row, Mark::ignored) > 0; };
     const std::string key = ". right   x partly wrong   X wrong   ? unwritten";
-    return std::ranges::any_of(map.marks, has_ignored) ? key + "   - does not matter" : key;
+    return has_ignored(map) ? key + "   - does not matter" : key;
 }
 
 std::string error_picture(const ErrorMap& map, const Storage& output) {

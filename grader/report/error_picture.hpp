@@ -16,6 +16,7 @@ std::string error_picture(const ErrorMap& map, const Storage& output);
 std::optional<std::string> side_by_side(const ErrorMap& map, const Storage& output);
 
 char symbol_of(Mark mark);
+bool has_ignored(const ErrorMap& map);
 /// ". right   X wrong" and so on.
 std::string key_to_marks(const ErrorMap& map);
 

@@ -20,12 +20,15 @@ namespace {
 constexpr std::size_t panel_side = 30;
 constexpr std::size_t panel_step = panel_side + 2;
 
-constexpr const char* colour_key = "grey right, orange partly wrong, red wrong, blue unwritten";
-
 struct Panel {
     std::string title;
     Pixels pixels;
 };
+
+std::string colour_key(const ErrorMap& map) {
+    const std::string key = "grey right, orange partly wrong, red wrong, blue unwritten";
+    return has_ignored(map) ? key + ", dark grey does not matter" : key;
+}
 
 std::uint32_t colour_for(Mark mark) {
     switch (mark) {
@@ -177,7 +180,7 @@ std::string image_text(const ErrorMap& map, const Storage& output) {
 
 void put_image(Page& page, const ErrorMap& map, const Storage& output, std::size_t indent) {
     const std::array panels = panels_of(fitted(map, 1), output);
-    page.paragraph(fmt::format("{} ({})", image_heading(output), colour_key), indent, Ink::dim);
+    page.paragraph(fmt::format("{} ({})", image_heading(output), colour_key(map)), indent, Ink::dim);
     for (std::size_t i = 0; i < panels.size(); ++i) page.tab(indent + i * panel_step).put(panels[i].title);
     page.end_line();
     const std::size_t height = panels[0].pixels.size();
@@ -198,7 +201,7 @@ Markup image_html(const ErrorMap& map, const Storage& output) {
                    panel.title, base64_of(bmp_file(panel.pixels)));
     }
     return markup("<div class=\"images\">{}</div>\n<p class=\"dim\">{} ({}).</p>\n", figures, image_heading(output),
-                  colour_key);
+                  colour_key(map));
 }
 
 }  // namespace kgrade

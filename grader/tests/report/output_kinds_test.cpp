@@ -126,6 +126,16 @@ TEST_CASE("what lies outside a region is shown as not mattering, whatever it hol
     CHECK_CONTAINS(words_for(result.findings[0]).detail, "- does not matter");
 }
 
+TEST_CASE("an image's key names what does not matter only where there is any") {
+    const auto page_of = [](const char* argument) {
+        return result_html(ResultView(SlippedLab(argument, orange, lose_red).result(1)), {}).text;
+    };
+    CHECK_CONTAINS(page_of(colour_image), "blue unwritten)");
+    CHECK_CONTAINS(page_of(R"({ name = "x", kind = "output", type = "uint8", shape = ["h", "w", 3], image = true, )"
+                           R"(region = [[4, "h"], [0, "w"], [0, 3]] })"),
+                   "dark grey does not matter");
+}
+
 TEST_CASE("an image's channels have no border") { CHECK(SlippedLab(colour_image, orange, lose_red).patterns() == ""); }
 
 TEST_CASE("a wrong image is kept, and drawn in colour, in letters and on a page") {
