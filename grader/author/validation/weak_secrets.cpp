@@ -30,8 +30,9 @@ bool have_same_values(const Array& left, const Array& right) {
 
 std::optional<Remark> remark_if_timed_runs_repeat(const Problem& problem, const Trial& trial) {
     if (trial.info.scale != Scale::timed || problem.assignment().points.speed == 0) return std::nullopt;
-    for (const auto& [name, fresh] : problem.fresh_inputs(trial)) {
-        if (!have_same_values(fresh, trial.inputs.at(name))) return std::nullopt;
+    const Arrays first_run = problem.fresh_inputs(trial);
+    for (const auto& [name, of_second_run] : problem.fresh_inputs(trial)) {
+        if (!have_same_values(first_run.at(name), of_second_run)) return std::nullopt;
     }
     const char* remedy = problem.has_generator() ? "Let generator.cpp draw them from `random`." : "Give them a range.";
     return Remark::warning("inputs", fmt::format("the timed case {} gets the same values in every run, so a solution "

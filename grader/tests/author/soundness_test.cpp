@@ -243,6 +243,11 @@ TEST_CASE("values and answers that no seed changes are found") {
     CHECK(review_with(twice_x, "") == "");
     CHECK(review_with(twice_x, "short") == "");
     CHECK_CONTAINS(review_with(twice_x, "timed"), "warning: the timed case timed gets the same values in every run");
+    const Problem imported(lab, {.oracle = std::make_shared<FunctionOracle>(lab, twice_x),
+                                 .generator = std::make_shared<UnseededCase>("timed")});
+    const Trial with_own_values =
+        imported.make_trial(lab.cases.back(), RecipeInputs().data_for(lab, lab.cases.back(), "own"));
+    CHECK_CONTAINS(said(weak_secrets(imported, {with_own_values})), "the same values in every run");
     // As when the keys to sort are a shuffle of 0 to n - 1.
     const auto own_index = [](const OracleQuery&, std::uint64_t index) { return static_cast<double>(index); };
     CHECK_CONTAINS(review_with(own_index, ""), "warning: secret values give the same answers as the public ones");
