@@ -59,13 +59,15 @@ foreach name : fs.read('generated/assignments.txt').split()
       link_args: link_flags,
     )
   endforeach
-  test(
-    name,
-    find_program('env'),
-    args: [kgrade, 'check', '-a', name],
-    workdir: meson.project_source_root(),
-    timeout: 0, # kgrade keeps its own limits.
-    is_parallel: false,
-    verbose: true,
-  )
+  check = {
+    'args': [kgrade, 'check', '-a', name],
+    'workdir': meson.project_source_root(),
+    'timeout': 0, # kgrade keeps its own limits.
+    'is_parallel': false,
+  }
+  if meson.version().version_compare('>=0.62.0')
+    test(name, find_program('env'), verbose: true, kwargs: check)
+  else
+    test(name, find_program('env'), kwargs: check)
+  endif
 endforeach
