@@ -22,22 +22,21 @@ struct ValueStatistics {
     std::uint64_t zeros = 0;
     Number least = HUGE_VAL;
     Number most = -HUGE_VAL;
-    double mean = 0;
-    double squared_distances = 0;  ///< From the mean, summed.
+    Number mean = 0;
+    Number squared_distances = 0;  ///< From the mean, summed.
 
-    void add(Number exact) {
-        const auto value = static_cast<double>(exact);
+    void add(Number value) {
         if (!std::isfinite(value)) return;
         ++count;
         if (value == 0) ++zeros;
-        least = std::min(least, exact);
-        most = std::max(most, exact);
-        const double from_old_mean = value - mean;
-        mean += from_old_mean / static_cast<double>(count);
+        least = std::min(least, value);
+        most = std::max(most, value);
+        const Number from_old_mean = value - mean;
+        mean += from_old_mean / count;
         squared_distances += from_old_mean * (value - mean);
     }
 
-    [[nodiscard]] double deviation() const { return std::sqrt(squared_distances / static_cast<double>(count)); }
+    [[nodiscard]] Number deviation() const { return std::sqrt(squared_distances / count); }
 };
 
 std::string short_value_text(Number value) {

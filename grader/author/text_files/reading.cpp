@@ -188,8 +188,10 @@ ArrayFile parse_array(const TextFile& file, const Argument& argument, const Size
 
     // A table cannot give its shape if it has no cells.
     const bool is_meant_empty = !given_sizes.empty() && element_count(argument.shape_at(given_sizes)) == 0;
-    if (trim(text).empty() && (is_meant_empty || !argument.counted_by.empty()))
-        return {.path = file.name(), .array = {.shape = {0}}};
+    if (trim(text).empty()) {
+        if (is_meant_empty || !argument.counted_by.empty()) return {.path = file.name(), .array = {.shape = {0}}};
+        throw InputError("it holds no numbers; if a size is meant to be 0, say so with --shape");
+    }
 
     CsvArray table = parse_csv_array(text);
     if (table.ambiguous && given_sizes.empty() && !traits_of(argument.type).is_integer) {

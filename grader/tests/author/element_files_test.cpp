@@ -1,4 +1,5 @@
 // Every element type, in/out arrays and images, on their way through files.
+#include "author/datasets/summary.hpp"
 #include "author/text_files/netpbm.hpp"
 #include "author/text_files/reading.hpp"
 #include "author/text_files/writing.hpp"
@@ -79,6 +80,19 @@ TEST_CASE("so does one with no elements") {
     const Sizes empty{{"h", 0}, {"w", 3}};
     check_round_trip(in_place_lab("uint8"), empty, TextFormat::libwb);
     check_round_trip(in_place_lab("uint8", grey), empty, TextFormat::images, empty);
+    check_round_trip(in_place_lab("uint8"), empty, TextFormat::csv, empty);
+    CHECK_CONTAINS(input_error_of([&] { check_round_trip(in_place_lab("uint8"), empty, TextFormat::csv); }), "--shape");
+}
+
+TEST_CASE("a summary tells apart integers that a double cannot") {
+    const Assignment lab = in_place_lab("int64");
+    const Number large = 0x1p60L;
+    const std::vector<Number> values{large - 1, large + 1};
+    const Dataset dataset{.sizes = {{"h", 1}, {"w", 2}},
+                          .inputs = {{"x", Array::from_values(ElementType::int64, {1, 2}, values)}}};
+    Page page(false);
+    put_dataset_summary(page, "file", lab, dataset);
+    CHECK_CONTAINS(page.text(), "deviation 1,");
 }
 
 TEST_CASE("images of bytes go out and come back as PGM and PPM") {
@@ -110,18 +124,18 @@ TEST_CASE("an image that is damaged, or of the wrong kind, is refused with the c
     const auto refusal = [](const char* shape, const std::vector<std::string>& contents) {
         return input_error_of([&] { read_files(in_place_lab("uint8", shape), contents); });
     };
-    CHECK_CONTAINS(refusal(grey, {"P5 2 2 255\nabc"}),
+    CHECK_CONTAINS(input_error_of(grey, {"P5 2 2 255\nabc"}),
                    "too short: an image 2 wide and 2 high has 4 values, but it holds 3");
-    CHECK_CONTAINS(refusal(grey, {"P5 2 1 255\nabc"}), "too long");
-    CHECK_CONTAINS(refusal(grey, {"P5 2000000000 2000000000 255\n"}), "too short");
-    CHECK_CONTAINS(refusal(grey, {"P2 2 1 9 1 10"}), "value 2 is 10, but the header gives 9 for white");
-    CHECK_CONTAINS(refusal(grey, {"P2 2 x"}), "its height is 'x'");
-    CHECK_CONTAINS(refusal(grey, {"P2 2 1"}), "it ends before its value for white");
-    CHECK_CONTAINS(refusal(grey, {"P4 8 1 a"}), "neither a PGM nor a PPM");
-    CHECK_CONTAINS(refusal(grey, {"\x89PNG\r\n"}), "it is a PNG image");
-    CHECK_CONTAINS(refusal(grey, {"P6 1 1 255 abc"}), "it is in colour");
-    CHECK_CONTAINS(refusal(colour, {"P5 1 1 255 a"}), "it is grey");
-    CHECK_CONTAINS(refusal(grey, {"P5 3 2 255 abcdef", "P5 2 3 255 abcdef"}), "the expected x must be 2 x 3");
+    CHECK_CONTAINS(input_error_of(grey, {"P5 2 1 255\nabc"}), "too long");
+    CHECK_CONTAINS(input_error_of(grey, {"P5 2000000000 2000000000 255\n"}), "too short");
+    CHECK_CONTAINS(input_error_of(grey, {"P2 2 1 9 1 10"}), "value 2 is 10, but the header gives 9 for white");
+    CHECK_CONTAINS(input_error_of(grey, {"P2 2 x"}), "its height is 'x'");
+    CHECK_CONTAINS(input_error_of(grey, {"P2 2 1"}), "it ends before its value for white");
+    CHECK_CONTAINS(input_error_of(grey, {"P4 8 1 a"}), "neither a PGM nor a PPM");
+    CHECK_CONTAINS(input_error_of(grey, {"\x89PNG\r\n"}), "it is a PNG image");
+    CHECK_CONTAINS(input_error_of(grey, {"P6 1 1 255 abc"}), "it is in colour");
+    CHECK_CONTAINS(input_error_of(colour, {"P5 1 1 255 a"}), "it is grey");
+    CHECK_CONTAINS(input_error_of(grey, {"P5 3 2 255 abcdef", "P5 2 3 255 abcdef"}), "the expected x must be 2 x 3");
 }
 
 TEST_CASE("the file of a counted output need hold only the elements that matter") {
