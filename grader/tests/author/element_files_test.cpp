@@ -124,18 +124,18 @@ TEST_CASE("an image that is damaged, or of the wrong kind, is refused with the c
     const auto refusal = [](const char* shape, const std::vector<std::string>& contents) {
         return input_error_of([&] { read_files(in_place_lab("uint8", shape), contents); });
     };
-    CHECK_CONTAINS(input_error_of(grey, {"P5 2 2 255\nabc"}),
+    CHECK_CONTAINS(refusal(grey, {"P5 2 2 255\nabc"}),
                    "too short: an image 2 wide and 2 high has 4 values, but it holds 3");
-    CHECK_CONTAINS(input_error_of(grey, {"P5 2 1 255\nabc"}), "too long");
-    CHECK_CONTAINS(input_error_of(grey, {"P5 2000000000 2000000000 255\n"}), "too short");
-    CHECK_CONTAINS(input_error_of(grey, {"P2 2 1 9 1 10"}), "value 2 is 10, but the header gives 9 for white");
-    CHECK_CONTAINS(input_error_of(grey, {"P2 2 x"}), "its height is 'x'");
-    CHECK_CONTAINS(input_error_of(grey, {"P2 2 1"}), "it ends before its value for white");
-    CHECK_CONTAINS(input_error_of(grey, {"P4 8 1 a"}), "neither a PGM nor a PPM");
-    CHECK_CONTAINS(input_error_of(grey, {"\x89PNG\r\n"}), "it is a PNG image");
-    CHECK_CONTAINS(input_error_of(grey, {"P6 1 1 255 abc"}), "it is in colour");
-    CHECK_CONTAINS(input_error_of(colour, {"P5 1 1 255 a"}), "it is grey");
-    CHECK_CONTAINS(input_error_of(grey, {"P5 3 2 255 abcdef", "P5 2 3 255 abcdef"}), "the expected x must be 2 x 3");
+    CHECK_CONTAINS(refusal(grey, {"P5 2 1 255\nabc"}), "too long");
+    CHECK_CONTAINS(refusal(grey, {"P5 2000000000 2000000000 255\n"}), "too short");
+    CHECK_CONTAINS(refusal(grey, {"P2 2 1 9 1 10"}), "value 2 is 10, but the header gives 9 for white");
+    CHECK_CONTAINS(refusal(grey, {"P2 2 x"}), "its height is 'x'");
+    CHECK_CONTAINS(refusal(grey, {"P2 2 1"}), "it ends before its value for white");
+    CHECK_CONTAINS(refusal(grey, {"P4 8 1 a"}), "neither a PGM nor a PPM");
+    CHECK_CONTAINS(refusal(grey, {"\x89PNG\r\n"}), "it is a PNG image");
+    CHECK_CONTAINS(refusal(grey, {"P6 1 1 255 abc"}), "it is in colour");
+    CHECK_CONTAINS(refusal(colour, {"P5 1 1 255 a"}), "it is grey");
+    CHECK_CONTAINS(refusal(grey, {"P5 3 2 255 abcdef", "P5 2 3 255 abcdef"}), "the expected x must be 2 x 3");
 }
 
 TEST_CASE("the file of a counted output need hold only the elements that matter") {
