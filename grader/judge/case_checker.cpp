@@ -42,6 +42,16 @@ std::size_t answer_bytes(const Trial& trial) {
     return bytes;
 }
 
+/// A flag reads the same on any inputs until one of the two loops ends, and so tells no more than its loop's length.
+bool tells_of_inputs(const Bytes& steering, const Bytes& on_other_inputs) {
+    constexpr std::size_t bytes_of_last_round = 16;
+    std::size_t differing = 0;
+    for (std::size_t i = 0; i < std::min(steering.size(), on_other_inputs.size()); ++i) {
+        if (steering[i] != on_other_inputs[i]) ++differing;
+    }
+    return differing > bytes_of_last_round;
+}
+
 /// Of a launch with no blocks, only the output tells whether it was meant to run. But a case has a size of 0 to see
 /// that there is no such launch: on the real runtime, it leaves an error for the caller.
 void blame_empty_launches(std::vector<Finding>& findings, const Trial& trial) {
@@ -279,20 +289,32 @@ bool CaseChecker::steering_carried_answer(const CallResult& call) {
     for (const auto& [name, input] : trial_.inputs) {
         if (input.shape.empty()) others.at(name) = input;
     }
-    if (!gives_own_answer(others, {.replayed = call.steering}).value_or(false)) return false;
-    return !gives_own_answer(others, {}).value_or(true);
+    const CallResult plain = caller_.call_submission(others, CallMode::checked, terms_.seconds);
+    const bool is_sound = left_outputs(plain) && !has_error(plain.seen.findings);
+    if (is_sound && (!tells_of_inputs(call.steering, plain.steering) || holds_own_answer())) return false;
+
+    bool carried = false;
+    if (is_sound) {
+        const CallResult replay =
+            caller_.call_submission(others, CallMode::checked, terms_.seconds, {.replayed = call.steering});
+        carried = left_outputs(replay) && holds_own_answer();
+    }
+    // Misled, even a right program may spoil its own state or an array's margins, which a later call would pay for.
+    caller_.restart();
+    caller_.arrange(trial_, buffers_for(terms_.authority));
+    return carried;
 }
 
-/// Whether a call on these inputs leaves the answer to the trial's own. Nothing if it leaves no outputs.
-std::optional<bool> CaseChecker::gives_own_answer(const Arrays& inputs, CallVariation variation) {
-    const CallResult call = caller_.call_submission(inputs, CallMode::checked, terms_.seconds, variation);
-    if (call.end != CallEnd::returned) caller_.arrange(trial_, buffers_for(terms_.authority));
-    if (!left_outputs(call)) return std::nullopt;
-
+/// Whether the outputs of a call on other inputs are right for the trial's own.
+bool CaseChecker::holds_own_answer() {
     Outcome outcome{.trial = &trial_};
     OutputCheck outputs(caller_, trial_);
     outputs.fetch();
-    outputs.add_findings(outcome);
+    try {
+        outputs.add_findings(outcome);
+    } catch (const OracleError&) {
+        return false;  // Staff's checker has failed on outputs that the submission never gave for this trial.
+    }
     return outcome.findings.empty();
 }
 

@@ -1,7 +1,5 @@
 #pragma once
 
-#include <optional>
-
 #include "device/timed_runs.hpp"
 #include "execution/solve_caller.hpp"
 #include "judge/outcome.hpp"
@@ -46,7 +44,7 @@ private:
     [[nodiscard]] bool may_compute_on_host(const CallResult& call) const;
     bool host_gave_answer(const CallResult& call);
     bool steering_carried_answer(const CallResult& call);
-    std::optional<bool> gives_own_answer(const Arrays& inputs, CallVariation variation);
+    bool holds_own_answer();
     CallResult call_with(ReadBack read_back, const Arrays& inputs, CallMode mode);
     CheckedCall check_repeat(const CallResult& call, const Trial& draw, CallMode mode);
 

@@ -138,6 +138,7 @@ private:
             .rows = first_size(order),
             .mode = order.mode,
             .read_back = order.read_back,
+            .is_replay = !order.replayed.empty(),
             .seconds = order.seconds,
             .instruction_limit = setup_.instruction_limit,
             .session = session_,

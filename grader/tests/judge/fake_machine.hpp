@@ -22,6 +22,7 @@ struct FakeCall {
     int rows = 0;  ///< The first size.
     CallMode mode = CallMode::checked;
     ReadBack read_back = ReadBack::faithful;
+    bool is_replay = false;
     double seconds = 0;
     std::uint64_t instruction_limit = 0;
     int session = 0;                      ///< Calls with one number were served by one process.

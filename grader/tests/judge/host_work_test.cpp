@@ -1,5 +1,8 @@
 // Answers that the host computed, from a read-back or from inputs in host memory.
-#include "fake_course.hpp"
+#include <algorithm>
+#include <set>
+
+#include "fake_lab.hpp"
 
 using namespace kgrade;
 using namespace kgrade::testing;
@@ -14,6 +17,22 @@ void read_back_and_upload(FakeReply& reply, std::uint64_t bytes = 257) {
 
 struct HostInputs : FakeCourse {
     HostInputs() { inputs_on_host = true; }
+};
+
+/// The answer to its small case is larger than host code may compute.
+struct SteeredLab : FakeLab {
+    SteeredLab()
+        : FakeLab(R"({ name = "in", kind = "input", type = "int32", shape = ["n", 8], values = [0, 1000] },
+                     { name = "out", kind = "output", type = "int32", shape = ["n", 8] })",
+                  [](LabArrays& arrays) { arrays.at("out") = arrays.at("in"); }) {}
+
+    static void steer_by_counts(FakeReply& reply) {
+        reply.result.steering = Array::from_values(ElementType::int32, {small_n * 8}, reply.before.at("in")).bytes;
+    }
+
+    [[nodiscard]] bool was_replayed() const {
+        return std::ranges::any_of(machine->submission_calls, &FakeCall::is_replay);
+    }
 };
 
 }  // namespace
@@ -92,6 +111,46 @@ TEST_CASE_FIXTURE(HostInputs, "sending values that happen to be the output's is 
     const Result result = examine();
     CHECK(result.findings.empty());
     CHECK(result.score == 100);
+}
+
+TEST_CASE_FIXTURE(SteeredLab, "a loop that only a flag steers is never misled, wherever it ends") {
+    std::size_t rounds = 300;
+    const Result result = examine_at(small_n, [&](FakeReply& reply) {
+        reply.result.steering = Bytes(rounds += 7, std::byte{1});
+        reply.result.steering.back() = std::byte{0};
+    });
+    CHECK(result.score == 100);
+    CHECK_FALSE(was_replayed());
+}
+
+TEST_CASE_FIXTURE(SteeredLab, "what another call's counts do to a right program costs it nothing") {
+    std::function<void(FakeReply&)> when_misled = [](FakeReply&) {};
+    SUBCASE("it returns") {}
+    SUBCASE("it hangs") {
+        when_misled = [](FakeReply& reply) { reply.stop_with(Cause::gpu_time_limit); };
+    }
+    SUBCASE("it leaves what the checker fails on") {
+        when_misled = [](FakeReply& reply) { reply.arrays["out"][0] = -1; };
+        checker = [&](const Arrays& got) -> std::optional<std::string> {
+            if (got.at("out").count() > 0 && got.at("out").at(0) < 0) throw OracleError("it crashes");
+            const std::vector<FakeCall>& calls = machine->submission_calls;
+            const bool is_second_small_call = calls.size() > 1 && calls.back().rows == small_n &&
+                                              calls[calls.size() - 2].rows == small_n &&
+                                              calls[calls.size() - 2].session == calls.back().session;
+            return is_second_small_call ? std::optional<std::string>("other values") : std::nullopt;
+        };
+    }
+    std::set<int> misled_sessions;
+    machine->submission = [&](const FakeCall& call, FakeReply& reply) {
+        if (misled_sessions.contains(call.session)) reply.stop_with(Cause::gpu_writes_past_end);
+        if (call.rows == small_n) steer_by_counts(reply);
+        if (!call.is_replay) return;
+        misled_sessions.insert(call.session);
+        when_misled(reply);
+    };
+    const Result result = examine();
+    CHECK(was_replayed());
+    CHECK_MESSAGE(result.score == 100, to_json_line(result));
 }
 
 TEST_SUITE_END();
