@@ -21,6 +21,15 @@ kgrade_solve_type* kgrade_with_either_long(void (*function)(T...)) {
 }
 )";
 
+/// A template cannot pick one of several functions with the same name, so this spelling has an overload of its own.
+std::string all_as_long(const std::string& types) {
+    return fmt::format(R"(inline kgrade_solve_type* kgrade_with_either_long(void (*function)({})) {{
+    return reinterpret_cast<kgrade_solve_type*>(function);
+}}
+)",
+                       replace_all(types, "long long", "long"));
+}
+
 std::string include_line(const std::filesystem::path& file) { return fmt::format("#include \"{}\"\n", file.string()); }
 
 }  // namespace
@@ -61,7 +70,7 @@ extern "C" void kgrade_call(void* const* arguments) {{
 }}
 )",
                                    includes_, types, join(values, ", "));
-    if (has_long) text += either_long;
+    if (has_long) text += either_long + all_as_long(types);
     for (const Macro& macro : submission.macros) text += fmt::format("#define {} {}\n", macro.name, macro.value);
 
     const std::string address = has_long ? fmt::format("kgrade_with_either_long(::{})", function_) : function_;

@@ -224,6 +224,9 @@ TEST_CASE("a function may share a library's name, and spell its 64-bit integers 
                   "extern \"C\" cudaError_t cudaMemGetInfo(size_t*, size_t*) { return cudaSuccess; }\n"
                   "void sort(const int64_t*, unsigned long long*, half*) { void* p; cudaMalloc(&p, 1); }");
     CHECK_MESSAGE(right.program, all_words(right));
+    const Build overloaded =
+        lab.build(head + "__global__ void sort(uint64_t*, int) {}\nvoid sort(const int64_t*, uint64_t*, half*) {}");
+    CHECK_MESSAGE(overloaded.program, all_words(overloaded));
     const Build wrong = lab.build(head + "void sort(const uint64_t*, uint64_t*, half*) {}");
     REQUIRE(wrong.findings.size() == 1);
     CHECK(wrong.findings[0].cause == Cause::solve_signature);
