@@ -76,10 +76,11 @@ Files unzipped(const std::string& bytes) {
     return files;
 }
 
-/// A page's style grows with what pages can show. Other text is whole.
-std::string without_style(const std::string& text) {
-    const std::size_t end = text.find("</style>");
-    return end == std::string::npos ? text : text.substr(end);
+/// Pages have gained the rules for images, and leave to show those that they carry. Nothing else may differ.
+std::string without_image_support(std::string text) {
+    const std::size_t rules = text.find("\n.images {");
+    if (rules != std::string::npos) text.erase(rules, text.find("\n@media", rules) - rules);
+    return replace_all(text, " img-src data:;", "");
 }
 
 /// Objects may gain fields. Lists keep their length, and all else its value, unless it is under a `loose` key.
@@ -162,7 +163,7 @@ TEST_CASE_FIXTURE(Format1, "the old folder's feedback zips hold the same files")
         Files now = unzipped(export_to({form}));
         REQUIRE_FALSE(old.empty());
         CHECK(now.size() == old.size());
-        for (const auto& file : old) CHECK(without_style(now[file.first]) == without_style(file.second));
+        for (const auto& file : old) CHECK(without_image_support(now[file.first]) == file.second);
     }
 }
 
