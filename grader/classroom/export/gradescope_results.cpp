@@ -51,6 +51,11 @@ double points_beside(const std::vector<SiteTest>& tests, double score) {
     return std::abs(score) > most_from_rounding ? score : 0;
 }
 
+std::string missing_part_words(const PartGrade& part) {
+    return fmt::format("Nothing was handed in for {}. Each upload must have all the parts; this one is {}.",
+                       part.name(), part_file_name(part.name()));
+}
+
 /// What staff would see under "Needs attention", and only the student can mend.
 std::string remarks_on_upload(const Grade& grade) {
     Page page(/*colour=*/false);
@@ -180,7 +185,7 @@ Json graded_site_results(const Gradebook& book, const Grade& grade, double maxim
 
     std::vector<SiteTest> tests;
     for (const PartGrade& part : grade.parts) {
-        for (SiteTest& test : site_tests_of(part)) {
+        for (SiteTest& test : site_tests_of(grade, part)) {
             if (grade.has_several_parts()) test.name.insert(0, part.name() + ": ");
             tests.push_back(std::move(test));
         }

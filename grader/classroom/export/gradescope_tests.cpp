@@ -1,14 +1,12 @@
 #include "classroom/export/gradescope_tests.hpp"
 
-#include <fmt/core.h>
-
 #include <algorithm>
 
 #include "classroom/grades/redaction.hpp"
+#include "classroom/pages/feedback.hpp"
 #include "report/terminal.hpp"
 #include "report/view.hpp"
 #include "result/score.hpp"
-#include "spec/lab.hpp"
 
 namespace kgrade {
 namespace {
@@ -31,6 +29,8 @@ Result public_result(const Result& whole, const Assignment& assignment) {
     // A submission is timed only once its hidden cases have passed too.
     for (CaseResult& one : result.cases) one.timing.reset();
     result.next_step.clear();
+    // They are those of the cases that ran to their end, hidden ones among them.
+    result.checks.clear();
     // It is set only where no case failed.
     result.not_graded.reset();
     score_result(result, assignment);
@@ -83,8 +83,8 @@ std::vector<SiteTest> case_tests(const Result& result, const PartGrade& part) {
 
 }  // namespace
 
-std::vector<SiteTest> site_tests_of(const PartGrade& part) {
-    if (!part.record) return {{.name = "Handed in", .max_score = part.max_score, .output = missing_part_words(part)}};
+std::vector<SiteTest> site_tests_of(const Grade& grade, const PartGrade& part) {
+    if (!part.record) return {{.name = "Handed in", .max_score = part.max_score, .output = why_no_result(grade, part)}};
     const Result& result = part.record->result;
     std::vector<SiteTest> tests = case_tests(result, part);
     if (result.speed_obstacle || result.speed.max_score == 0) return tests;
@@ -110,11 +110,6 @@ std::string public_report(const PartGrade& part) {
     // The report would promise that staff will look, and on the site they do not unless they are asked.
     if (result.verdict == Verdict::not_graded) result.verdict = Verdict::fail;
     return terminal_report(result, {.totals = false});
-}
-
-std::string missing_part_words(const PartGrade& part) {
-    return fmt::format("Nothing was handed in for {}. Each upload must have all the parts; this one is {}.",
-                       part.name(), part_file_name(part.name()));
 }
 
 }  // namespace kgrade

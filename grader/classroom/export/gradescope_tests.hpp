@@ -19,15 +19,13 @@ struct SiteTest {
     bool withheld = false;  ///< Until the grades are published.
 };
 
-/// One for each case that was judged, and one for speed if that was. For a part that is missing, one that says so.
-std::vector<SiteTest> site_tests_of(const PartGrade& part);
+/// One for each case that was judged, and one for speed if that was. For a part with no result, one that says why.
+std::vector<SiteTest> site_tests_of(const Grade& grade, const PartGrade& part);
 
 /// False for a part with no result.
 bool ran_hidden_cases(const PartGrade& part);
 
 /// Its report, as if the assignment had no hidden cases. Empty if there is nothing to tell.
 std::string public_report(const PartGrade& part);
-
-std::string missing_part_words(const PartGrade& part);
 
 }  // namespace kgrade

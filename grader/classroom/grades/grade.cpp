@@ -35,7 +35,10 @@ std::optional<double> PartGrade::counted_ratio() const {
 
 bool PartGrade::has_unjudged_cases() const {
     const Result* result = scored_result();
-    return result != nullptr && result->correctness.max_score < assignment->points.correctness;
+    // Rounding alone takes a maximum of 33.333 below itself.
+    if (result == nullptr || std::ranges::count(result->cases, Verdict::not_graded, &CaseResult::verdict) == 0)
+        return false;
+    return result->correctness.max_score < assignment->points.correctness;
 }
 
 const Finding* PartGrade::first_error() const {

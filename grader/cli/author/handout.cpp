@@ -104,6 +104,14 @@ AutograderSettings autograder_settings(const HandoutRequest& request) {
     return settings;
 }
 
+void require_points_for_correctness(const Course& course, const Lab& lab) {
+    const auto has_some = [&](const LabPart& part) { return course.assignment(part.name).points.correctness > 0; };
+    if (std::ranges::any_of(lab.parts, has_some)) return;
+    throw InputError(fmt::format(
+        "{} has no points for correctness, and Gradescope has no GPU to measure speed on, so everyone would get 0",
+        lab.name));
+}
+
 void rehearse_without_gpu(const Course& course, const Lab& lab) {
     for (const std::string& part : lab.part_names()) {
         SpeedRecord unused;
@@ -126,6 +134,7 @@ void hand_out_autograder(const HandoutRequest& request, const Course& course) {
     if (fs::exists(course.handout_file()))
         throw InputError(course.root.string() + " is a handout, which has no hidden cases; run this in the course");
     const Lab lab = Lab::open(course, request.names.front());
+    require_points_for_correctness(course, lab);
     const AutograderSettings settings = autograder_settings(request);
     // A wheel that is named may be unfit, and one that is not may take minutes to build.
     std::optional<StudentsWheel> wheel;

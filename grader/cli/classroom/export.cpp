@@ -53,6 +53,8 @@ std::vector<Grade> grades_to_export(const Gradebook& book, const std::string& on
 int export_grades(ExportOptions options, const std::string& course) {
     const ExportForm& form = export_form_called(options.form);
     if (form.is_zip && isatty(STDOUT_FILENO) != 0) throw InputError("this writes a zip; add `> feedback.zip`");
+    if (!options.request.points.empty() && form.exporter != gradescope_results)
+        throw InputError("--points needs --to gradescope; Canvas and Moodle take the maximum from --template");
     options.request.template_file = options.template_file;
     const Gradebook book(ResultFolder::open(options.folder), course, options.request.encoding);
     print_for_staff(book.notices());

@@ -119,6 +119,8 @@ TEST_SUITE("Gradescope") {
         CHECK_CONTAINS(run({"handout", "add", "--for", "gradscope", "--out", "a.zip"}).err, "'gradescope'?");
         CHECK_CONTAINS(run({"handout", "add", "--for", "gradescope", "--out", "reference"}).err, "ends in .zip");
         CHECK_CONTAINS(run({"handout", "add", "--out", "out", "--points", "5"}).err, "--for gradescope");
+        edit_file(course().spec_file("add"), "correctness = 70", "correctness = 0");
+        CHECK_CONTAINS(write_zip().err, "everyone would get 0");
         CHECK_FALSE(fs::exists(*this / "autograder.zip"));
     }
 

@@ -107,6 +107,21 @@ TEST_SUITE("Gradescope") {
         check_score(results(), 50, 100);
     }
 
+    TEST_CASE_FIXTURE(OneUpload, "points finer than a hundredth leave no case unjudged") {
+        edit_file(course().spec_file("add"), "correctness = 70", "correctness = 33.333");
+        check_score(results_of(emulated(), with_metadata(R"({"assignment": {"total_points": "20.0"}})")), 20, 20);
+    }
+
+    TEST_CASE_FIXTURE(OneUpload, "an upload that has only an override is not said to be missing") {
+        write("results", {{"adjustments.csv", "id,override,reason\nana,50%,read by staff\n"}});
+        check_score(results(), 50, 100);
+        CHECK_FALSE(contains(results().dump(), "Nothing was handed in"));
+    }
+
+    TEST_CASE_FIXTURE(OneUpload, "no other export takes --points, which it would ignore") {
+        CHECK_CONTAINS(run({"export", "results", "--to", "canvas", "--points", "10"}).err, "--to gradescope");
+    }
+
     TEST_CASE_FIXTURE(LabClass, "a lab's parts share the maximum, and one that is missing is named") {
         write("in", {{"add.cu", right_add("a")}, {"sub.cu", right_add("b")}});
         take("in", {}, {.student = "ana"});
@@ -139,6 +154,7 @@ TEST_SUITE("Gradescope") {
             std::vector<RunRecord> worse(4, base);
             fail_case(worse[0], covert);
             fail_case(worse[1], covert, FindingKind::race);
+            worse[1].result.checks = {Check::bounds};
             fail_case(worse[2], covert, FindingKind::host_compute);
             worse[3].result.cases.push_back({.name = "vast", .hidden = true});
             fail_case(worse[3], covert + 1);
