@@ -130,7 +130,7 @@ std::vector<fs::path> paths_needed_by(const Toolchain& tools, const CompilerPart
             paths.insert(prefix / part);
         }
     }
-    paths.insert({compiler.prefix / compiler.target, tools.host_compiler.parent_path()});
+    paths.insert({compiler.prefix / compiler.target, prefix_of(tools.host_compiler) / "bin"});
     return {paths.begin(), paths.end()};
 }
 

@@ -132,6 +132,24 @@ TEST_CASE_FIXTURE(MadeUpMachine,
     CHECK_FALSE(compile(fmt::format("#include \"{}\"", at("home/lib/answers.h").string())).ending.succeeded());
 }
 
+TEST_CASE_FIXTURE(MadeUpMachine, "a wrapper for g++ in a home folder does not open that folder") {
+    add_script("home/g++", fmt::format("exec '{}' \"$@\"", Toolchain::find().host_compiler.string()));
+    write_file(at("home/answers.h"), "int answer;");
+    set("NVCC_CCBIN", at("home/g++"));
+
+    const Toolchain tools = Toolchain::find();
+    REQUIRE(tools.host_compiler == at("home/g++"));
+    const auto compile = [&](const std::string& source) {
+        write_file(at("work/one.cu"), source);
+        std::vector<std::string> command = tools.nvcc_command();
+        command.insert(command.end(), {"-E", "one.cu", "-o", "one.ii"});
+        return run_to_end(tools.confined(command, at("work"), {}), compile_seconds);
+    };
+    const Finished plain = compile("int one;");
+    CHECK_MESSAGE(plain.ending.succeeded(), plain.output);
+    CHECK_FALSE(compile(fmt::format("#include \"{}\"", at("home/answers.h").string())).ending.succeeded());
+}
+
 TEST_CASE("kgrade's own kernels are compiled for the oldest card that the toolkit knows") {
     const Toolchain tools = Toolchain::find();
     constexpr int oldest_promised = 61;
