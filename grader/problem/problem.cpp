@@ -13,6 +13,8 @@
 #include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/job_limits.hpp"
+#include "system/units.hpp"
 
 namespace kgrade {
 namespace {
@@ -21,6 +23,18 @@ void put_in_running_order(std::vector<Trial>& trials) {
     std::stable_sort(trials.begin(), trials.end(), [](const Trial& left, const Trial& right) {
         return std::pair(left.secret, left.info.scale) < std::pair(right.secret, right.info.scale);
     });
+}
+
+/// kgrade and staff's code each hold the arrays, and an oracle works in wider types.
+void require_memory_for_whole_arrays(const Assignment& assignment, const Sizes& sizes) {
+    constexpr std::uint64_t copies = 4;
+    std::uint64_t needed = 0;
+    for (const Argument& argument : assignment.arguments) {
+        if (argument.is_array()) needed += copies * element_count(argument.shape_at(sizes)) * size_of(argument.type);
+    }
+    if (needed <= usable_memory_bytes()) return;
+    throw InputError(fmt::format("{} is too large: making its arrays takes about {} MB, and this machine has {} MB",
+                                 assignment.describe(sizes), needed / mebibyte, usable_memory_bytes() / mebibyte));
 }
 
 }  // namespace
@@ -184,6 +198,8 @@ Expectation Problem::expectation_at(const Trial& trial, const Expectation& outpu
 
 Trial Problem::shape_trial(const Sizes& sizes) const {
     constexpr std::size_t shape_samples = 512;
+    const bool makes_whole_arrays = has_generator() || has_checker() || oracle().is_one_pass();
+    if (makes_whole_arrays) require_memory_for_whole_arrays(assignment_, sizes);
     const Case one{.name = "shape", .sizes = sizes, .scale = scale_for(assignment_, sizes)};
     return seeded_trial(one, public_seed, shape_samples);
 }

@@ -2,10 +2,12 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <csignal>
 
 #include "problem/oracle.hpp"
 #include "system/health.hpp"
+#include "system/job_limits.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -129,7 +131,8 @@ Request StaffProgram::completed_request(const StaffCall& call) const {
     request.pattern_bytes = call.pattern.size();
     // Before its first element, it may pass over every array.
     request.stalled_seconds = limits_.stalled_seconds + seconds_per_step * (call.flops + static_cast<double>(elements));
-    request.memory_bytes = limits_.memory_bytes + memory_per_element * elements;
+    // The system answers a full memory by killing any process, so a large case must fail before that.
+    request.memory_bytes = limits_.memory_bytes + std::min(memory_per_element * elements, usable_memory_bytes() / 2);
     if (call.show_share) request.seconds_between_reports = limits_.seconds_between_reports;
     return request;
 }

@@ -80,11 +80,6 @@ std::size_t count_usable_cores() {
     return std::min<std::size_t>(cores, job_limits().cores.value_or(cores));
 }
 
-std::uint64_t usable_memory_bytes() {
-    const auto installed = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
-    return std::min(installed, job_limits().memory_bytes.value_or(installed));
-}
-
 }  // namespace
 
 JobLimits job_limits(const fs::path& root) {
@@ -98,6 +93,12 @@ JobLimits job_limits(const fs::path& root) {
 std::size_t usable_cores() {
     static const std::size_t cores = count_usable_cores();
     return cores;
+}
+
+std::uint64_t usable_memory_bytes() {
+    static const auto installed = static_cast<std::uint64_t>(sysconf(_SC_PHYS_PAGES)) * sysconf(_SC_PAGESIZE);
+    static const std::uint64_t usable = std::min(installed, job_limits().memory_bytes.value_or(installed));
+    return usable;
 }
 
 std::size_t usable_jobs() {

@@ -19,6 +19,7 @@ struct JobLimits {
 JobLimits job_limits(const std::filesystem::path& root = "/");
 
 std::size_t usable_cores();
+std::uint64_t usable_memory_bytes();
 
 /// How many builds, each with its run, there are cores and memory for at once. At least one.
 std::size_t usable_jobs();

@@ -152,7 +152,8 @@ TEST_CASE("the native program has a generator's public values, and no others" * 
     CHECK_CONTAINS(native("ragged").out, "keys = " + std::to_string(static_cast<long>(keys.at(0)) + 1) + " ");
     CHECK_CONTAINS(native("n=1").out, "keys = 174\n");
     CHECK_CONTAINS(native("empty").out, "keys =\nodd =\ncount = 0\n");
-    CHECK(native("n=999999999").status == 1);
+    fs::remove(Course::open(handout).spec_file("tally"));
+    CHECK_CONTAINS(native("n=1").err, "inputs`, which failed");
 }
 
 TEST_CASE("the native program makes a generated case itself, and leaves an imported one to kgrade") {
