@@ -16,4 +16,4 @@ for cell in json.loads(Path(sys.argv[1]).read_text(encoding="utf-8"))["cells"]:
     elif first_line.startswith("!"):
         subprocess.run(source[1:], shell=True, check=False)
     else:
-        exec(source, names)
+        exec(source, names)  # noqa: S102 - running a cell is the point
