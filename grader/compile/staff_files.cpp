@@ -141,24 +141,23 @@ StaffFiles StaffFiles::load(const Course& course, const Assignment& assignment) 
     if (!staff.launcher_.empty()) refuse_launcher_with_stub(folder / staff.launcher_, files.at(staff.launcher_));
 
     const fs::path reference = course.reference_file(name);
-    staff.sort_by_owner(std::move(files), assignment,
-                        fs::exists(reference) ? Submission::load(reference).headers : Files{});
+    staff.sort_by_owner(files, assignment, fs::exists(reference) ? Submission::load(reference).headers : Files{});
     staff.stub_.headers = staff.editable_;
     staff.supplies_function_ = is_defined_in(staff.supplied_, staff.function_);
     staff.find_wanted();
     return staff;
 }
 
-void StaffFiles::sort_by_owner(Files files, const Assignment& assignment, const Files& references) {
+void StaffFiles::sort_by_owner(const Files& files, const Assignment& assignment, const Files& references) {
     const auto is_students = [&](const std::string& path, const std::string& text) {
         if (is_listed(assignment.editable, path)) return true;
         if (path == launcher_ || is_listed(assignment.supplied, path)) return false;
         if (references.contains(path) && first_changed_line(references.at(path), text)) return true;
         return has_blank_to_fill(text, function_);
     };
-    for (auto& [path, text] : files) {
+    for (const auto& [path, text] : files) {
         Files& owners = is_students(path, text) ? editable_ : supplied_;
-        owners[path] = std::move(text);
+        owners[path] = text;
     }
 }
 

@@ -65,7 +65,7 @@ public:
     [[nodiscard]] std::vector<Finding> stand_ins(const Submission& submission) const;
 
 private:
-    void sort_by_owner(Files files, const Assignment& assignment, const Files& references);
+    void sort_by_owner(const Files& files, const Assignment& assignment, const Files& references);
     void find_wanted();
     void forward_other_spellings(Submission& submission) const;
 

@@ -14,10 +14,11 @@ constexpr double enough_serial_seconds = 0.1;
 constexpr std::uint64_t most_serial_bytes = 400 * mebibyte;
 
 /// The least of a few runs, since a busy host only ever adds time.
-double serial_seconds(const Problem& problem, const Sizes& sizes, Arrays inputs) {
+double serial_seconds(const Problem& problem, const Sizes& sizes, const Arrays& recipes) {
     constexpr int most_runs = 3;
     constexpr double too_slow_to_repeat_seconds = 0.3;
-    for (auto& [name, array] : inputs) array = array.spelled_out();
+    Arrays inputs;
+    for (const auto& [name, array] : recipes) inputs[name] = array.spelled_out();
 
     double least = HUGE_VAL;
     for (int run = 0; run < most_runs; ++run) {

@@ -146,7 +146,8 @@ private:
     std::optional<FencedMemory> memory_;
     int group_shift_ = 0;
     long held_group_ = -1;
-    alignas(double) char group_[sizeof(ValueGroup) * sizeof(double)] = {};
+    static constexpr std::size_t most_in_group = sizeof(ValueGroup);  ///< When each is a byte.
+    alignas(double) char group_[most_in_group * sizeof(double)] = {};
 };
 
 }  // namespace kgrade::oracle_program

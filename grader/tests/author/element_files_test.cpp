@@ -92,7 +92,7 @@ TEST_CASE("a summary tells apart integers that a double cannot") {
                           .inputs = {{"x", Array::from_values(ElementType::int64, {1, 2}, values)}}};
     Page page(false);
     put_dataset_summary(page, "file", lab, dataset);
-    CHECK_CONTAINS(page.text(), "deviation 1,");
+    CHECK_MESSAGE(contains(page.text(), "deviation 1,"), page.text());
 }
 
 TEST_CASE("images of bytes go out and come back as PGM and PPM") {

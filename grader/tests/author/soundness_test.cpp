@@ -70,7 +70,7 @@ std::string review_of(const Assignment& lab, FunctionOracle::Formula formula, co
     if (checker) parts.checker = std::make_shared<FunctionChecker>(checker);
     const Problem problem(lab, parts);
     const std::vector<Trial> trials = problem.graded_trials("a secret");
-    const std::string of_checker = checker ? said(weak_checker(trials)) : "";
+    std::string of_checker = checker ? said(weak_checker(trials)) : "";
     if (!of_checker.empty()) return of_checker;
     return said(weak_inputs(problem, trials)) + said(weak_outputs(problem, trials));
 }
