@@ -130,7 +130,9 @@ std::vector<fs::path> paths_needed_by(const Toolchain& tools, const CompilerPart
             paths.insert(prefix / part);
         }
     }
-    paths.insert({compiler.prefix / compiler.target, prefix_of(tools.host_compiler) / "bin"});
+    paths.insert(compiler.prefix / compiler.target);
+    const fs::path beside_compiler = tools.host_compiler.parent_path();
+    if (beside_compiler.filename() == "bin") paths.insert(beside_compiler);
     return {paths.begin(), paths.end()};
 }
 

@@ -135,6 +135,7 @@ TEST_CASE_FIXTURE(MadeUpMachine,
 TEST_CASE_FIXTURE(MadeUpMachine, "a wrapper for g++ in a home folder does not open that folder") {
     add_script("home/g++", fmt::format("exec '{}' \"$@\"", Toolchain::find().host_compiler.string()));
     write_file(at("home/answers.h"), "int answer;");
+    write_file(at("bin/answers.h"), "int answer;");
     set("NVCC_CCBIN", at("home/g++"));
 
     const Toolchain tools = Toolchain::find();
@@ -148,6 +149,7 @@ TEST_CASE_FIXTURE(MadeUpMachine, "a wrapper for g++ in a home folder does not op
     const Finished plain = compile("int one;");
     CHECK_MESSAGE(plain.ending.succeeded(), plain.output);
     CHECK_FALSE(compile(fmt::format("#include \"{}\"", at("home/answers.h").string())).ending.succeeded());
+    CHECK_FALSE(compile(fmt::format("#include \"{}\"", at("bin/answers.h").string())).ending.succeeded());
 }
 
 TEST_CASE("kgrade's own kernels are compiled for the oldest card that the toolkit knows") {
