@@ -25,15 +25,26 @@ void put_in_running_order(std::vector<Trial>& trials) {
     });
 }
 
-/// kgrade and staff's code each hold the arrays, and an oracle works in wider types.
-void require_memory_for_whole_arrays(const Assignment& assignment, const Sizes& sizes) {
-    constexpr std::uint64_t copies = 4;
+/// The least that kgrade and staff's code hold between them for one element of an array.
+std::uint64_t bytes_held_for_element(const Problem& problem, const Argument& array) {
+    const bool is_one_pass = problem.oracle().is_one_pass();
+    std::uint64_t bytes = 0;
+    if (array.has_values() && problem.has_generator()) bytes += size_of(array.type);
+    if (array.has_values() && (problem.has_generator() || is_one_pass)) bytes += size_of(array.type);
+    if (array.is_output() && is_one_pass) bytes += sizeof(double);
+    if (array.is_output() && !problem.can_be_sampled(array)) bytes += sizeof(Number);
+    return bytes;
+}
+
+void require_memory_for_shape(const Problem& problem, const Sizes& sizes) {
+    const Assignment& assignment = problem.assignment();
     std::uint64_t needed = 0;
     for (const Argument& argument : assignment.arguments) {
-        if (argument.is_array()) needed += copies * element_count(argument.shape_at(sizes)) * size_of(argument.type);
+        if (!argument.is_array()) continue;
+        needed += element_count(argument.shape_at(sizes)) * bytes_held_for_element(problem, argument);
     }
     if (needed <= usable_memory_bytes()) return;
-    throw InputError(fmt::format("{} is too large: making its arrays takes about {} MB, and this machine has {} MB",
+    throw InputError(fmt::format("{} is too large: making its arrays takes at least {} MB, and this machine has {} MB",
                                  assignment.describe(sizes), needed / mebibyte, usable_memory_bytes() / mebibyte));
 }
 
@@ -198,8 +209,7 @@ Expectation Problem::expectation_at(const Trial& trial, const Expectation& outpu
 
 Trial Problem::shape_trial(const Sizes& sizes) const {
     constexpr std::size_t shape_samples = 512;
-    const bool makes_whole_arrays = has_generator() || has_checker() || oracle().is_one_pass();
-    if (makes_whole_arrays) require_memory_for_whole_arrays(assignment_, sizes);
+    require_memory_for_shape(*this, sizes);
     const Case one{.name = "shape", .sizes = sizes, .scale = scale_for(assignment_, sizes)};
     return seeded_trial(one, public_seed, shape_samples);
 }

@@ -80,7 +80,7 @@ public:
                                              std::vector<std::uint64_t> indices) const;
 
     // One case that is not in the spec.
-    /// Throws an InputError if staff's code would need more memory than there is.
+    /// Throws an InputError if making it would need more memory than there is.
     [[nodiscard]] Trial shape_trial(const Sizes& sizes) const;
     [[nodiscard]] Trial file_trial(const std::filesystem::path& file) const;
 

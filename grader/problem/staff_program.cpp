@@ -7,7 +7,6 @@
 
 #include "problem/oracle.hpp"
 #include "system/health.hpp"
-#include "system/job_limits.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -131,8 +130,7 @@ Request StaffProgram::completed_request(const StaffCall& call) const {
     request.pattern_bytes = call.pattern.size();
     // Before its first element, it may pass over every array.
     request.stalled_seconds = limits_.stalled_seconds + seconds_per_step * (call.flops + static_cast<double>(elements));
-    // The system answers a full memory by killing any process, so a large case must fail before that.
-    request.memory_bytes = limits_.memory_bytes + std::min(memory_per_element * elements, usable_memory_bytes() / 2);
+    request.memory_bytes = std::min(limits_.memory_bytes + memory_per_element * elements, limits_.most_memory_bytes);
     if (call.show_share) request.seconds_between_reports = limits_.seconds_between_reports;
     return request;
 }

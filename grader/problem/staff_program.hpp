@@ -15,6 +15,7 @@
 #include "problem/oracle_program/messages.hpp"
 #include "problem/staff_build.hpp"
 #include "problem/staff_process.hpp"
+#include "system/job_limits.hpp"
 #include "system/units.hpp"
 
 namespace kgrade {
@@ -23,6 +24,8 @@ namespace kgrade {
 struct StaffLimits {
     double stalled_seconds = 10;  ///< Of processor time in which it gives no new element.
     std::uint64_t memory_bytes = 2 * gibibyte;
+    /// On any case. The system answers a full memory by killing any process, so staff's code must fail before that.
+    std::uint64_t most_memory_bytes = usable_memory_bytes() / 4 * 3;
     double asleep_seconds = 60;
     double seconds_between_reports = 1;  ///< Of its progress, where that is asked for.
 };

@@ -74,14 +74,16 @@ TEST_CASE("only the rows that the oracle counts matter, and a large output is sa
     CHECK_REFUSED(problem.shape_trial({{"n", 2}}), "makes total[0] = 3 when n=2, but that counts the rows of y");
 }
 
-TEST_CASE("a shape that the memory cannot hold is refused, if a generator must make it whole") {
-    Assignment square = spec_with(R"({ name = "y", kind = "output", type = "float64", shape = ["n"] })",
+TEST_CASE("a shape that the memory cannot hold is refused, unless its output can be sampled") {
+    Assignment square = spec_with(R"({ name = "y", kind = "output", type = "uint8", shape = ["n"] })",
                                   R"({ name = "small", sizes = { n = 4 } })");
     square.arguments[0].shape = {"n", "n"};
-    const auto oracle = std::make_shared<FunctionOracle>(square, [](const OracleQuery&, std::uint64_t) { return 1; });
-    const Problem problem(square, {.oracle = oracle, .generator_digest = "of a generator"});
-    CHECK(problem.shape_trial({{"n", 5}}).outputs[0].want.size() == 25);
-    CHECK_REFUSED(problem.shape_trial({{"n", 262'144}}), "is too large: making its arrays takes about 2097152 MB");
+    const auto ones = [](const OracleQuery&, std::uint64_t) { return 1; };
+    const Sizes huge{{"n", 262'144}};
+    CHECK(!problem_of(square, ones).shape_trial(huge).outputs[0].indices.empty());
+    square.arguments[0].any_order = true;
+    CHECK(problem_of(square, ones).shape_trial({{"n", 5}}).outputs[0].want.size() == 25);
+    CHECK_REFUSED(problem_of(square, ones).shape_trial(huge), "making its arrays takes at least 1048576 MB");
 }
 
 TEST_CASE("outside its region an output may hold anything, even in a dataset") {

@@ -152,6 +152,11 @@ TEST_CASE_FIXTURE(MoodyOracle, "each way of failing names the file, the line and
     }
 }
 
+TEST_CASE_FIXTURE(MoodyOracle, "an oracle gets no more memory than the machine can spare") {
+    hold_to({.memory_bytes = 256 * mebibyte, .most_memory_bytes = 24 * mebibyte});
+    CHECK(failure_of(hoards).ends_with("it runs out of memory, of which it may have 24 MB"));
+}
+
 TEST_CASE_FIXTURE(MoodyOracle, "an endless loop in the making of a global is a message too") {
     setenv("MOODY_ORACLE_NEVER_STARTS", "1", 1);
     const std::string message = failure_of(doubles);
