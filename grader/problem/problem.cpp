@@ -10,10 +10,10 @@
 #include "problem/expectations.hpp"
 #include "problem/problem_files.hpp"
 #include "problem/provenance.hpp"
+#include "problem/staff_program.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
-#include "system/job_limits.hpp"
 #include "system/units.hpp"
 
 namespace kgrade {
@@ -25,13 +25,15 @@ void put_in_running_order(std::vector<Trial>& trials) {
     });
 }
 
-/// The least that kgrade and staff's code hold between them for one element of an array.
+/// About what kgrade and staff's code hold between them for one element of an array.
 std::uint64_t bytes_held_for_element(const Problem& problem, const Argument& array) {
     const bool is_one_pass = problem.oracle().is_one_pass();
+    const bool staff_hold_inputs = problem.has_generator() || problem.has_checker() || is_one_pass;
+    const std::uint64_t answer_bytes = traits_of(array.type).is_integer ? size_of(array.type) : sizeof(double);
     std::uint64_t bytes = 0;
     if (array.has_values() && problem.has_generator()) bytes += size_of(array.type);
-    if (array.has_values() && (problem.has_generator() || is_one_pass)) bytes += size_of(array.type);
-    if (array.is_output() && is_one_pass) bytes += sizeof(double);
+    if (array.kind == ArgumentKind::input && staff_hold_inputs) bytes += size_of(array.type);
+    if (array.is_output() && is_one_pass) bytes += 2 * answer_bytes;
     if (array.is_output() && !problem.can_be_sampled(array)) bytes += sizeof(Number);
     return bytes;
 }
@@ -43,9 +45,11 @@ void require_memory_for_shape(const Problem& problem, const Sizes& sizes) {
         if (!argument.is_array()) continue;
         needed += element_count(argument.shape_at(sizes)) * bytes_held_for_element(problem, argument);
     }
-    if (needed <= usable_memory_bytes()) return;
-    throw InputError(fmt::format("{} is too large: making its arrays takes at least {} MB, and this machine has {} MB",
-                                 assignment.describe(sizes), needed / mebibyte, usable_memory_bytes() / mebibyte));
+    const std::uint64_t spare = StaffLimits{}.most_memory_bytes;
+    if (needed <= spare) return;
+    throw InputError(
+        fmt::format("{} is too large: making its arrays takes about {} MB, and this machine can spare {} MB",
+                    assignment.describe(sizes), needed / mebibyte, spare / mebibyte));
 }
 
 }  // namespace

@@ -83,7 +83,25 @@ TEST_CASE("a shape that the memory cannot hold is refused, unless its output can
     CHECK(!problem_of(square, ones).shape_trial(huge).outputs[0].indices.empty());
     square.arguments[0].any_order = true;
     CHECK(problem_of(square, ones).shape_trial({{"n", 5}}).outputs[0].want.size() == 25);
-    CHECK_REFUSED(problem_of(square, ones).shape_trial(huge), "making its arrays takes at least 1048576 MB");
+    CHECK_REFUSED(problem_of(square, ones).shape_trial(huge), "making its arrays takes about 1048576 MB");
+}
+
+TEST_CASE("so is one whose arrays an oracle of one pass, or a generator, must hold whole") {
+    struct OnePass : FunctionOracle {
+        using FunctionOracle::FunctionOracle;
+        [[nodiscard]] bool is_one_pass() const override { return true; }
+    };
+    Assignment square = spec_with(R"({ name = "x", kind = "input", type = "float64", shape = ["n"] },
+                                     { name = "y", kind = "output", type = "int64", shape = ["n"] })",
+                                  R"({ name = "small", sizes = { n = 4 } })");
+    square.arguments[0].shape = square.arguments[1].shape = {"n", "n"};
+    const Sizes huge{{"n", 262'144}};
+    ProblemParts parts{.oracle =
+                           std::make_shared<OnePass>(square, [](const OracleQuery&, std::uint64_t) { return 1; })};
+    // For each of 2^36 places: x once, and y twice.
+    CHECK_REFUSED(Problem(square, parts).shape_trial(huge), "takes about 1572864 MB");
+    parts.generator_digest = "of a generator";
+    CHECK_REFUSED(Problem(square, parts).shape_trial(huge), "takes about 2097152 MB");
 }
 
 TEST_CASE("outside its region an output may hold anything, even in a dataset") {
