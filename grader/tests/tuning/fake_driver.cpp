@@ -166,14 +166,32 @@ CUresult cuMemsetD32Async(CUdeviceptr, unsigned, size_t, CUstream stream) { retu
 CUresult cuMemsetD8Async(CUdeviceptr, unsigned char, size_t, CUstream stream) { return note("fill bytes", stream); }
 CUresult cuStreamSynchronize(CUstream stream) { return note("wait", stream); }
 
+// The slices.
+
+CUresult cuDeviceGetCount(int* count) {
+    *count = fake_driver().slices;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGet(CUdevice* device, int index) {
+    *device = index;
+    return CUDA_SUCCESS;
+}
+
+CUresult cuDeviceGetUuid_v2(CUuuid* uuid, CUdevice device) {
+    uuid->bytes[0] = static_cast<char>(device);
+    return CUDA_SUCCESS;
+}
+
+#undef cuDeviceGetUuid
+/// The first version gives every slice the id of the whole card.
+extern "C" CUresult cuDeviceGetUuid(CUuuid*, CUdevice) { return CUDA_SUCCESS; }
+
 // Those that have no bearing on a time.
 
 CUresult cuCtxSetCurrent(CUcontext) { return CUDA_SUCCESS; }
-CUresult cuDeviceGet(CUdevice*, int) { return CUDA_SUCCESS; }
 CUresult cuDeviceGetAttribute(int*, CUdevice_attribute, CUdevice) { return CUDA_SUCCESS; }
-CUresult cuDeviceGetCount(int*) { return CUDA_SUCCESS; }
 CUresult cuDeviceGetName(char*, int, CUdevice) { return CUDA_SUCCESS; }
-CUresult cuDeviceGetUuid(CUuuid*, CUdevice) { return CUDA_SUCCESS; }
 CUresult cuDevicePrimaryCtxRetain(CUcontext*, CUdevice) { return CUDA_SUCCESS; }
 CUresult cuDeviceTotalMem(size_t*, CUdevice) { return CUDA_SUCCESS; }
 CUresult cuDriverGetVersion(int*) { return CUDA_SUCCESS; }

@@ -23,6 +23,7 @@ struct FakeDriver {
     // What the card is to answer.
     /// The start of a range that is asked for at a hint, or 0 to refuse it.
     std::function<CUdeviceptr(CUdeviceptr, std::size_t)> grant = [](CUdeviceptr hint, std::size_t) { return hint; };
+    int slices = 1;  ///< Of one card, as under MIG.
     bool runs_kernels = true;
     float milliseconds = 1;             ///< Between any two events.
     CUresult work_ends = CUDA_SUCCESS;  ///< To every query of an event.

@@ -23,6 +23,7 @@ timer_test = executable(
   'timer_test',
   'addresses_test.cpp',
   'native_card_test.cpp',
+  'slices_test.cpp',
   'timer_test.cpp',
   link_with: fake_driver,
   dependencies: [test_main_dep, tuning_dep, cuda_headers_dep],
