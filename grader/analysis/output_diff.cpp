@@ -28,7 +28,7 @@ std::optional<OutputDiff> diff_of(const Outcome& outcome, const std::string& out
     const auto got = outcome.got.find(output);
     if (got == outcome.got.end()) return std::nullopt;
     for (const Expectation& expected : outcome.trial->outputs) {
-        const bool is_comparable = !expected.any_order && !expected.by_checker && !expected.want.empty();
+        const bool is_comparable = !expected.is_judged_whole() && !expected.want.empty();
         if (expected.name == output && is_comparable) return OutputDiff(*outcome.trial, expected, got->second);
     }
     return std::nullopt;

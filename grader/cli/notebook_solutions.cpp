@@ -11,17 +11,11 @@
 #include "spec/lab.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/prefer.hpp"
 #include "system/unicode.hpp"
 
 namespace kgrade {
 namespace {
-
-/// Unless none passes.
-template <class Test>
-void keep_files_that(std::vector<SolutionFile>& files, Test test) {
-    if (std::any_of(files.begin(), files.end(), test))
-        std::erase_if(files, [&](const SolutionFile& file) { return !test(file); });
-}
 
 std::vector<SolutionFile> written_cuda_cells(const std::string& notebook, const fs::path& folder) {
     std::vector<SolutionFile> files;
@@ -42,16 +36,16 @@ std::vector<SolutionFile> solutions_in_notebook(const Course& course, const std:
                                                 const std::string& named, const fs::path& folder) {
     std::vector<SolutionFile> files = written_cuda_cells(notebook, folder);
     if (named.empty()) {
-        keep_files_that(files, [&](const SolutionFile& file) { return course.assignment_for(file.path).has_value(); });
+        prefer(files, [&](const SolutionFile& file) { return course.assignment_for(file.path).has_value(); });
     } else {
         const std::vector<std::string> parts = assignments_in(course, {named});
-        keep_files_that(files, [&](const SolutionFile& file) {
+        prefer(files, [&](const SolutionFile& file) {
             const std::optional<std::string> own = course.assignment_for(file.path);
             return !own || std::count(parts.begin(), parts.end(), *own) > 0;
         });
     }
     // Other cells may hold experiments, or what a solution includes.
-    keep_files_that(files, [&](const SolutionFile& file) {
+    prefer(files, [&](const SolutionFile& file) {
         const std::optional<std::string> own = course.assignment_for(file.path);
         if (!own && named.empty()) return true;
         const std::string text = read_file(file.stored);

@@ -187,8 +187,7 @@ Outcome CaseChecker::check_launches() {
 void CaseChecker::check_finished_elements(Outcome& outcome, const std::vector<FinishedElements>& finished) {
     Trial part{.info = trial_.info};
     for (const Expectation& output : trial_.outputs) {
-        // Such an element is right or wrong only together with the rest.
-        if (output.any_order || output.by_checker) continue;
+        if (output.is_judged_whole()) continue;
         for (const FinishedElements& elements : finished) {
             if (elements.output != output.name) continue;
             part.outputs.push_back(problem_.expectation_at(trial_, output, elements.indices));

@@ -59,8 +59,7 @@ bool UnseenValues::is_costly(const Trial& trial, Authority authority) const {
     if (trial.is_small()) return false;
     if (problem_.has_generator()) return true;
     if (!needs_oracle(trial, authority)) return false;
-    const auto is_whole = [](const Expectation& output) { return output.any_order || output.by_checker; };
-    return problem_.oracle().is_one_pass() || std::ranges::any_of(trial.outputs, is_whole);
+    return problem_.oracle().is_one_pass() || std::ranges::any_of(trial.outputs, &Expectation::is_judged_whole);
 }
 
 bool UnseenValues::is_shared(const Trial& trial, Authority authority) const {

@@ -127,14 +127,6 @@ void adopt_stored_output(const Trial& trial, Expectation& expected, const Array&
     }
 }
 
-Arrays oracle_outputs(const Trial& trial) {
-    Arrays outputs;
-    for (const Expectation& output : trial.outputs) {
-        outputs[output.name] = Array::from_values(output.type, output.shape, output.want);
-    }
-    return outputs;
-}
-
 }  // namespace
 
 Expectation make_expectation(const Problem& problem, const Trial& trial, const Argument& output, const Dataset& stored,
@@ -214,7 +206,7 @@ void adopt_stored_outputs(Trial& trial, const Arrays& stored) {
 
 void require_checker_accepts_oracle(const Problem& problem, const Trial& trial) {
     if (!trial.has_checker()) return;
-    const std::optional<std::string> objection = trial.objection(oracle_outputs(trial));
+    const std::optional<std::string> objection = trial.objection(trial.answers());
     if (!objection) return;
     throw OracleError(fmt::format(
         "{}: the checker rejects the oracle's own answer when {}, so one of them is wrong: {}",

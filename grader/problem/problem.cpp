@@ -19,12 +19,6 @@
 namespace kgrade {
 namespace {
 
-void put_in_running_order(std::vector<Trial>& trials) {
-    std::stable_sort(trials.begin(), trials.end(), [](const Trial& left, const Trial& right) {
-        return std::pair(left.secret, left.info.scale) < std::pair(right.secret, right.info.scale);
-    });
-}
-
 /// About what kgrade and staff's code hold between them for one element of an array.
 std::uint64_t bytes_held_for_element(const Problem& problem, const Argument& array) {
     const bool is_one_pass = problem.oracle().is_one_pass();

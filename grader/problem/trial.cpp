@@ -42,6 +42,13 @@ Comparison Expectation::compare(const Array& got) const {
     return comparison;
 }
 
+Arrays Trial::answers() const {
+    Arrays arrays;
+    for (const Expectation& output : outputs)
+        arrays[output.name] = Array::from_values(output.type, output.shape, output.want);
+    return arrays;
+}
+
 std::optional<std::string> Trial::size_of_zero() const {
     for (const auto& [name, size] : info.sizes) {
         if (size == 0) return name;
@@ -83,6 +90,12 @@ std::vector<std::uint64_t> sample_indices(const Shape& shape, std::size_t count,
         chosen.insert(index);
     }
     return {chosen.begin(), chosen.end()};
+}
+
+void put_in_running_order(std::vector<Trial>& trials) {
+    std::stable_sort(trials.begin(), trials.end(), [](const Trial& left, const Trial& right) {
+        return std::pair(left.secret, left.info.scale) < std::pair(right.secret, right.info.scale);
+    });
 }
 
 }  // namespace kgrade

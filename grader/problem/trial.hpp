@@ -39,6 +39,8 @@ struct Expectation {
     bool is_plain = true;
 
     [[nodiscard]] std::uint64_t index_at(std::size_t place) const { return indices.empty() ? place : indices[place]; }
+    /// Whether an element is right or wrong only together with the rest.
+    [[nodiscard]] bool is_judged_whole() const { return any_order || by_checker; }
     [[nodiscard]] bool matters(std::size_t place) const { return ignored.empty() || !ignored[place]; }
     /// With no scales it is the answer's own magnitude, or 0 where no error is a matter of rounding.
     [[nodiscard]] double scale_at(std::size_t place) const {
@@ -64,6 +66,8 @@ struct Trial {
 
     /// Small enough for the emulator, and for the oracle to give every element.
     [[nodiscard]] bool is_small() const { return info.scale == Scale::small; }
+    /// The `want` of each output, as arrays. No output may be sampled.
+    [[nodiscard]] Arrays answers() const;
     /// The name of a size that is 0, if any is.
     [[nodiscard]] std::optional<std::string> size_of_zero() const;
 
@@ -75,6 +79,9 @@ struct Trial {
     /// Throws an OracleError if the checker itself fails.
     [[nodiscard]] std::optional<std::string> objection(const Arrays& got) const;
 };
+
+/// Public before secret, and small before large.
+void put_in_running_order(std::vector<Trial>& trials);
 
 /// How many elements of a large output a dataset stores.
 constexpr std::size_t stored_samples = 2048;

@@ -202,9 +202,7 @@ Dataset Generator::make(const Case& one, WantedOutputs wanted, const ShowStep& s
         for (auto& [name, sample] : dataset.samples) sample.values = run.checked_elements.at(name).numbers();
         dataset.provenance[provenance::expected_from] = reference_.description(one.scale);
     } else if (is_small) {
-        for (const Expectation& output : trial.outputs) {
-            dataset.expected[output.name] = Array::from_values(output.type, output.shape, output.want);
-        }
+        dataset.expected = trial.answers();
     }
     return dataset;
 }

@@ -95,7 +95,7 @@ ImportedDataset import_dataset(const SubmissionJudge& judge, const ArrayFiles& f
     add_expected_outputs(dataset, judge, trial);
     for (const Expectation& output : trial.outputs) {
         if (!files.outputs.contains(output.name)) continue;
-        if (output.any_order || output.by_checker) {
+        if (output.is_judged_whole()) {
             remarks.push_back(require_acceptance(assignment, files, trial, output));
         } else {
             remarks.push_back(require_agreement(judge.problem().oracle(), files, output, dataset));

@@ -12,21 +12,13 @@ Array guessed_array(const Expectation& output, const Guess& guess) {
     return Array::from_values(output.type, output.indices.empty() ? output.shape : flat, values);
 }
 
-Arrays right_outputs(const Trial& trial) {
-    Arrays outputs;
-    for (const Expectation& output : trial.outputs) {
-        outputs[output.name] = guessed_array(output, [&](std::size_t place) { return output.want[place]; });
-    }
-    return outputs;
-}
-
 bool passes_as_a_whole(const Trial& trial, const Expectation& output, const Guess& guess) {
     const Array got = guessed_array(output, guess);
     if (!output.by_checker) {
         const Comparison comparison = trial.check(output, got);
         return comparison.wrong + comparison.unwritten == 0;
     }
-    Arrays outputs = right_outputs(trial);
+    Arrays outputs = trial.answers();
     outputs[output.name] = got;
     return !trial.objection(outputs);
 }
@@ -34,8 +26,7 @@ bool passes_as_a_whole(const Trial& trial, const Expectation& output, const Gues
 }  // namespace
 
 GuessResult try_guess(const Trial& trial, const Expectation& output, const Guess& guess) {
-    const bool is_judged_whole = output.any_order || output.by_checker;
-    if (is_judged_whole && !trial.is_small()) return GuessResult::untestable;
+    if (output.is_judged_whole() && !trial.is_small()) return GuessResult::untestable;
 
     GuessResult result = GuessResult::untestable;
     for (std::size_t place = 0; place < output.want.size(); ++place) {
@@ -45,7 +36,8 @@ GuessResult try_guess(const Trial& trial, const Expectation& output, const Guess
             if (result == GuessResult::untestable) result = GuessResult::is_the_answer;
             continue;
         }
-        if (is_judged_whole) return passes_as_a_whole(trial, output, guess) ? GuessResult::passes : GuessResult::fails;
+        if (output.is_judged_whole())
+            return passes_as_a_whole(trial, output, guess) ? GuessResult::passes : GuessResult::fails;
         if (!within(output.bound, value, output.want[place], output.scale_at(place))) return GuessResult::fails;
         result = GuessResult::passes;
     }

@@ -123,7 +123,7 @@ std::vector<Trial> trials_to_validate(const SubmissionJudge& judge, DatasetFault
 
     std::vector<Trial> trials;
     for (const Case& one : problem.assignment().cases) trials.push_back(problem.seeded_trial(one, public_seed));
-    std::ranges::stable_sort(trials, {}, [](const Trial& trial) { return std::pair(trial.secret, trial.info.scale); });
+    put_in_running_order(trials);
     return trials;
 }
 

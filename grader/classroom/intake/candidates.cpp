@@ -5,17 +5,11 @@
 #include "classroom/folder/lower_case.hpp"
 #include "classroom/intake/file_names.hpp"
 #include "classroom/intake/uploaded_source.hpp"
+#include "system/prefer.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
 namespace {
-
-/// Keeps those that pass, unless none does.
-template <class Test>
-void prefer(Candidates& candidates, Test test) {
-    if (std::any_of(candidates.begin(), candidates.end(), test))
-        std::erase_if(candidates, [&](const Candidate* one) { return !test(one); });
-}
 
 /// By a whole name, since a lab of one part takes a file of any name.
 bool is_for_another_assignment(const UploadedFile& file, const LabClues& lab) {

@@ -93,14 +93,6 @@ struct GatherCourse {
     Course course{.root = folder.path()};
 };
 
-Arrays answers_of(const Trial& trial) {
-    Arrays answers;
-    for (const Expectation& output : trial.outputs) {
-        answers[output.name] = Array::from_values(output.type, output.shape, output.want);
-    }
-    return answers;
-}
-
 Array one_hash(Number value) { return Array::from_values(ElementType::uint64, {1}, std::vector{value}); }
 
 }  // namespace
@@ -146,18 +138,18 @@ TEST_CASE_FIXTURE(GatherCourse, "a checker sees what was left, what was there be
     const Problem problem = load();
     const Trial trial = problem.seeded_trial(problem.assignment().cases[1], "seed");
     const auto objection_with = [&](const char* name, const Array& array) {
-        Arrays got = answers_of(trial);
+        Arrays got = trial.answers();
         got[name] = array;
         return trial.objection(got).value_or("none");
     };
-    CHECK(!trial.objection(answers_of(trial)));
+    CHECK(!trial.objection(trial.answers()));
     CHECK(objection_with("y", trial.inputs.at("y")) == "y[0] grew by 0, and not by x");
     CHECK(objection_with("hash", one_hash(highest_of(ElementType::uint64))) == "the hash is 18446744073709551615");
     CHECK(objection_with("hash", one_hash(2)) == "x has 3.5");
     CHECK(objection_with("hash", one_hash(Number{poison_word} * 0x1'0000'0001)) == "no hash");
     Trial poisonous = trial;
     poisonous.outputs[1].want = {Number{poison_word} * 0x1'0000'0001};
-    CHECK(!poisonous.objection(answers_of(poisonous)));
+    CHECK(!poisonous.objection(poisonous.answers()));
     CHECK_REFUSED(objection_with("hash", one_hash(8)),
                   "checker.cpp:5: the checker reads outside x when n=8: the index is 8");
 }
