@@ -72,15 +72,6 @@ void edit_file(const fs::path& file, std::string_view from, std::string_view to)
     write_file(file, replace_all(text, from, to));
 }
 
-std::string input_error_of(const std::function<void()>& work) {
-    try {
-        work();
-    } catch (const InputError& error) {
-        return error.what();
-    }
-    return "accepted";
-}
-
 Finding finding_of(const Result& result, FindingKind kind) {
     const auto found = std::find_if(result.findings.begin(), result.findings.end(),
                                     [&](const Finding& one) { return one.kind == kind; });

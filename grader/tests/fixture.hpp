@@ -13,6 +13,7 @@
 #include "result/result_json.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
+#include "tests/refusal.hpp"
 
 namespace kgrade::testing {
 
@@ -41,9 +42,6 @@ std::string shipped(const std::string& path);
 void copy_course(const std::string& assignment, const fs::path& folder);
 /// Replaces text that must be there.
 void edit_file(const fs::path& file, std::string_view from, std::string_view to);
-
-/// The message of the InputError that `work` throws, or "accepted".
-std::string input_error_of(const std::function<void()>& work);
 
 /// The first finding of the kind. The test stops if there is none.
 Finding finding_of(const Result& result, FindingKind kind);

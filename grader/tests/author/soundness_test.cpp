@@ -8,20 +8,13 @@
 #include "fixture.hpp"
 #include "function_oracle.hpp"
 #include "problem/problem.hpp"
+#include "tests/author/remarks.hpp"
+#include "tests/function_checker.hpp"
 
 using namespace kgrade;
 using namespace kgrade::testing;
 
 namespace {
-
-/// Each remark on a line, after "error: " or "warning: ".
-std::string said(const std::vector<Remark>& remarks) {
-    std::string text;
-    for (const Remark& remark : remarks) {
-        text += (remark.level == Remark::Level::error ? "error: " : "warning: ") + remark.message + "\n";
-    }
-    return text;
-}
 
 Assignment spec_with_keys(const std::string& keys) {
     return parse_assignment("lab", "format = 1\ntitle = \"Lab\"\nwork = { flops = 1, bytes = 1 }\n" + keys, "spec");
@@ -39,19 +32,6 @@ Assignment vector_lab(const std::string& x, const std::string& y, const std::str
 constexpr const char* plain_input = R"(kind = "input")";
 constexpr const char* plain_output = R"(kind = "output", shape = ["n"])";
 
-using Objection = std::function<std::optional<std::string>(const Trial&, const Arrays&)>;
-
-class FunctionChecker : public Checker {
-public:
-    explicit FunctionChecker(Objection object) : object_(std::move(object)) {}
-    [[nodiscard]] std::optional<std::string> objection(const Trial& trial, const Arrays& got) const override {
-        return object_(trial, got);
-    }
-
-private:
-    Objection object_;
-};
-
 /// A generator that ignores its seed in one case.
 class UnseededCase : public InputSource {
 public:
@@ -65,7 +45,8 @@ private:
 };
 
 /// What validate says of the data, on public and on secret values.
-std::string review_of(const Assignment& lab, FunctionOracle::Formula formula, const Objection& checker = {}) {
+std::string review_of(const Assignment& lab, FunctionOracle::Formula formula,
+                      const FunctionChecker::Objection& checker = {}) {
     ProblemParts parts{.oracle = std::make_shared<FunctionOracle>(lab, std::move(formula))};
     if (checker) parts.checker = std::make_shared<FunctionChecker>(checker);
     const Problem problem(lab, parts);

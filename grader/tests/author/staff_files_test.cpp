@@ -1,6 +1,7 @@
 // A lab with staff's files, on its way from validate through the handout to grade.
 #include "author/validation/handed_out.hpp"
 #include "fixture.hpp"
+#include "tests/author/remarks.hpp"
 
 using namespace kgrade;
 using namespace kgrade::testing;
@@ -57,15 +58,8 @@ struct Week {
     [[nodiscard]] std::string faults() const {
         const Course course = Course::open(root);
         const Assignment assignment = course.assignment("twice");
-        std::string text;
-        for (const auto& remarks : {review_staff_files(course, assignment, StaffFiles::load(course, assignment)),
-                                    review_lab(course, Lab::open(course, "week"))}) {
-            for (const Remark& remark : remarks) {
-                if (remark.level == Remark::Level::ok) continue;
-                text += (remark.level == Remark::Level::error ? "error: " : "warning: ") + remark.message + "\n";
-            }
-        }
-        return text;
+        return said(review_staff_files(course, assignment, StaffFiles::load(course, assignment))) +
+               said(review_lab(course, Lab::open(course, "week")));
     }
 
     void add_editable(const std::string& part, const std::string& included_by) const {

@@ -11,16 +11,6 @@ using namespace kgrade::testing;
 
 namespace {
 
-template <class Action>
-std::string refusal(Action action) {
-    try {
-        action();
-    } catch (const InputError& error) {
-        return error.what();
-    }
-    return "accepted";
-}
-
 ArrayFiles read_as(const std::string& assignment, const std::string& ending, const std::vector<std::string>& texts,
                    const ReadingHints& hints = {}) {
     const TemporaryFolder folder;
@@ -62,7 +52,7 @@ TEST_CASE("what libwb would make up is refused, with its place") {
              {"2147483647 2147483647\n1\n", "too short"},
              {"3 2\n1 2 3\n4 5 6\n", "line 2 has 3 values, but the first line promises rows of 2"}}) {
         const std::string& bytes = text;
-        CHECK_CONTAINS(refusal([&] { parse_libwb(bytes); }), reason);
+        CHECK_CONTAINS(input_error_of([&] { parse_libwb(bytes); }), reason);
     }
 }
 
@@ -96,21 +86,21 @@ TEST_CASE("a first row of numbers with typeset minus signs and decimal commas is
 TEST_CASE("one column with decimal commas is never taken for two in silence") {
     for (const char* text : {"1,5\n2,25\n", "1,5E-03\n-2,25E+01\n", "\u22121,5\n+2,25\n"}) {
         CAPTURE(std::string(text));
-        CHECK_CONTAINS(refusal([&] { read_matrix(".csv", text); }), "decimal commas");
+        CHECK_CONTAINS(input_error_of([&] { read_matrix(".csv", text); }), "decimal commas");
     }
     CHECK(read_matrix(".csv", "1,5\n2,-25\n").shape == Shape{2, 2});
 }
 
 TEST_CASE("CSV that is damaged or could mean two things is refused") {
-    CHECK_CONTAINS(refusal([] { parse_csv_array("1.5,2\n3\n4,5\n"); }), "line 2 has 1 value");
-    CHECK_CONTAINS(refusal([] { parse_csv_array("1.5,,2\n3,4,5\n"); }), "line 1, column 2: the cell is empty");
-    CHECK_CONTAINS(refusal([] { parse_csv_array("1.2x\n3\n"); }), "line 1, column 1");
-    CHECK_CONTAINS(refusal([] { parse_csv_array("#DIV/0!\n3\n"); }), "line 1, column 1");
-    CHECK_CONTAINS(refusal([] { parse_csv_array("(2.25)\n3\n"); }), "line 1, column 1");
-    CHECK_CONTAINS(refusal([] { parse_csv_array("$1.50,$2.00\n3,4\n"); }), "line 1, column 1");
-    CHECK_CONTAINS(refusal([] { parse_csv_array("nan\n3\n"); }), "line 1, column 1");
-    CHECK_CONTAINS(refusal([] { parse_csv_array("1,234;5\n6;7\n"); }), "decimals or thousands");
-    CHECK_CONTAINS(refusal([] { parse_csv_array("1,5;2\n1.234,5;7\n"); }), "no thousands separators");
+    CHECK_CONTAINS(input_error_of([] { parse_csv_array("1.5,2\n3\n4,5\n"); }), "line 2 has 1 value");
+    CHECK_CONTAINS(input_error_of([] { parse_csv_array("1.5,,2\n3,4,5\n"); }), "line 1, column 2: the cell is empty");
+    CHECK_CONTAINS(input_error_of([] { parse_csv_array("1.2x\n3\n"); }), "line 1, column 1");
+    CHECK_CONTAINS(input_error_of([] { parse_csv_array("#DIV/0!\n3\n"); }), "line 1, column 1");
+    CHECK_CONTAINS(input_error_of([] { parse_csv_array("(2.25)\n3\n"); }), "line 1, column 1");
+    CHECK_CONTAINS(input_error_of([] { parse_csv_array("$1.50,$2.00\n3,4\n"); }), "line 1, column 1");
+    CHECK_CONTAINS(input_error_of([] { parse_csv_array("nan\n3\n"); }), "line 1, column 1");
+    CHECK_CONTAINS(input_error_of([] { parse_csv_array("1,234;5\n6;7\n"); }), "decimals or thousands");
+    CHECK_CONTAINS(input_error_of([] { parse_csv_array("1,5;2\n1.234,5;7\n"); }), "no thousands separators");
     const ArrayFiles with_sizes =
         read_as("add", ".csv", {"1,5\n2,25\n", "1,5\n2,25\n"}, {.sizes = {{"rows", 2}, {"cols", 2}}});
     CHECK(with_sizes.inputs.at("b").array.at(3) == 25);
@@ -122,7 +112,8 @@ TEST_CASE("a heading that may hide a mistake is pointed out, also when the files
     CHECK(parse_csv_array("x,y,z\n1.5,2,\n").remarks.at(1) ==
           "the heading on line 1 has 3 columns, but the numbers have 2");
     const auto read_with_lost_value = [] { read_as("add", ".csv", {"None\n2\n3\n", "1\n2\n3\n"}); };
-    CHECK_CONTAINS(refusal(read_with_lost_value), "0.csv: the numbers start on line 2, under the heading 'None'");
+    CHECK_CONTAINS(input_error_of(read_with_lost_value),
+                   "0.csv: the numbers start on line 2, under the heading 'None'");
 }
 
 TEST_CASE("a file is in the encoding that its mark or --encoding gives, and nothing is guessed") {
@@ -136,14 +127,14 @@ TEST_CASE("a file is in the encoding that its mark or --encoding gives, and noth
     CHECK_CONTAINS(read_as("add", ".csv", western_files, {.encoding = Encoding("CP1252")}).remarks.at(0), "Größe");
 
     const std::string unmarked = encode_text("2\n1.5\n-2\n", Encoding("UTF-16LE"));
-    CHECK_CONTAINS(refusal([&] { read_matrix(".raw", unmarked); }), "--encoding");
+    CHECK_CONTAINS(input_error_of([&] { read_matrix(".raw", unmarked); }), "--encoding");
     CHECK(read_matrix(".raw", unmarked, {.encoding = Encoding("UTF-16LE")}).values() == values);
     CHECK(read_matrix(".raw", "\xFF\xFE"s + unmarked, {.encoding = Encoding("GBK")}).values() == values);
 
     // In Windows-1252, A0 is a no-break space.
     const std::map<std::string, std::string> padded{{".csv", "1.5,\xA0-2\n"}, {".raw", "2\n1.5\xA0-2\n"}};
     for (const auto& file : padded) {
-        CHECK_CONTAINS(refusal([&] { read_matrix(file.first, file.second); }), "--encoding");
+        CHECK_CONTAINS(input_error_of([&] { read_matrix(file.first, file.second); }), "--encoding");
         CHECK(read_matrix(file.first, file.second, {.encoding = Encoding("CP1252")}).values() == values);
     }
 }
@@ -160,16 +151,16 @@ TEST_CASE("arrays take the shapes that the assignment needs") {
     CHECK(volume.sizes == Sizes{{"depth", 1}, {"height", 2}, {"width", 1}});
     CHECK(volume.inputs.at("input").array.values() == std::vector<double>{0.25, 0.5});
     CHECK(volume.inputs.at("mask").array.shape == Shape{3, 3, 3});
-    CHECK_CONTAINS(refusal([&] {
+    CHECK_CONTAINS(input_error_of([&] {
                        read_as("conv3d", ".dat", {"5\n1\n3\n1\n0.25\n0.5\n", mask});
                    }),
                    "must start with its extents");
-    CHECK_CONTAINS(refusal([] {
+    CHECK_CONTAINS(input_error_of([] {
                        read_as("conv3d", ".csv", {"0.25\n0.5\n", "1\n"});
                    }),
                    "does not tell its extents (depth, height, width); add --shape");
-    CHECK_CONTAINS(refusal([] { read_as("add", ".raw", {"1\n1"}); }), "takes a file for each of a b [c]");
-    CHECK_CONTAINS(refusal([] { read_as("add", ".raw", {"1\n1", "2\n1\n2"}); }), "b is 1 x 2");
+    CHECK_CONTAINS(input_error_of([] { read_as("add", ".raw", {"1\n1"}); }), "takes a file for each of a b [c]");
+    CHECK_CONTAINS(input_error_of([] { read_as("add", ".raw", {"1\n1", "2\n1\n2"}); }), "b is 1 x 2");
 }
 
 TEST_CASE("a size that no array shows needs --shape") {
@@ -178,7 +169,7 @@ TEST_CASE("a size that no array shows needs --shape") {
     const TemporaryFolder folder;
     const std::string file = folder.path() / "values.raw";
     write_file(file, "2\n1\n2\n");
-    CHECK_CONTAINS(refusal([&] { read_text_files({file, file}, add, {}); }), "the size 'repeats'; add --shape");
+    CHECK_CONTAINS(input_error_of([&] { read_text_files({file, file}, add, {}); }), "the size 'repeats'; add --shape");
 }
 
 TEST_SUITE_END();

@@ -134,14 +134,4 @@ std::string outcomes(const ClassList& list) {
     return join(all, " ");
 }
 
-std::string refusal_of(const std::function<void()>& action) {
-    try {
-        action();
-    } catch (const InputError& error) {
-        return error.what();
-    }
-    FAIL("it was not refused");
-    return {};
-}
-
 }  // namespace kgrade::testing

@@ -64,7 +64,4 @@ private:
 /// names.
 std::string outcomes(const ClassList& list);
 
-/// The message of the InputError that `action` must throw.
-std::string refusal_of(const std::function<void()>& action);
-
 }  // namespace kgrade::testing

@@ -61,28 +61,28 @@ TEST_SUITE("class records") {
         SUBCASE("by the names of the files") {
             room.write("in", {{encode_text("学生.cu", gbk), right_add()}});
             room.take("in", {}, {.encoding = gbk});
-            CHECK_CONTAINS(refusal_of([&] { room.take("in"); }), "--encoding");
+            CHECK_CONTAINS(input_error_of([&] { room.take("in"); }), "--encoding");
         }
         SUBCASE("by the names of the files, beside a roster in UTF-8") {
             room.write("in", {{encode_text("学生.cu", gbk), right_add()}});
             room.take("in", "id\n学生\n", {.encoding = gbk});
-            CHECK_CONTAINS(refusal_of([&] { room.take("in", "id\n学生\n"); }), "--encoding");
+            CHECK_CONTAINS(input_error_of([&] { room.take("in", "id\n学生\n"); }), "--encoding");
         }
         SUBCASE("by the names in a second download") {
             for (const char* folder : {"in", "late"}) room.write(folder, {{encode_text("学生.cu", gbk), right_add()}});
             room.take("in", {}, {.encoding = gbk});
-            CHECK_CONTAINS(refusal_of([&] { room.take("late"); }), "--encoding");
+            CHECK_CONTAINS(input_error_of([&] { room.take("late"); }), "--encoding");
         }
         SUBCASE("by a roster that ties names to ids") {
             room.write("in", {{"学生.cu", right_add()}});
             room.take("in", roster);
-            CHECK_CONTAINS(refusal_of(with_roster_unread), "--encoding");
+            CHECK_CONTAINS(input_error_of(with_roster_unread), "--encoding");
         }
         SUBCASE("by a roster that ties logins to ids") {
             const std::string logins = "id,login\n1,学生\n";
             room.write("in", {{"学生.cu", right_add()}});
             room.take("in", logins);
-            CHECK_CONTAINS(refusal_of([&] { room.take("in", encode_text(logins, gbk)); }), "--encoding");
+            CHECK_CONTAINS(input_error_of([&] { room.take("in", encode_text(logins, gbk)); }), "--encoding");
         }
         SUBCASE("by a roster whose ids suffice") {
             room.write("in", {{"1.cu", right_add()}});

@@ -51,9 +51,9 @@ TEST_SUITE("class records") {
         CHECK_CONTAINS(canvas_upload(replace_all(canvas_sheet, "Points Possible", "Puntos"), "Lab 2"), "17.00");
         CHECK_CONTAINS(join(exported(canvas_gradebook, canvas_sheet, {.column = "Lab 1"}).remarks, "\n"),
                        "An earlier grade is replaced: 1");
-        CHECK_CONTAINS(refusal_of([&] { static_cast<void>(canvas_upload(canvas_sheet)); }),
+        CHECK_CONTAINS(input_error_of([&] { static_cast<void>(canvas_upload(canvas_sheet)); }),
                        "'Lab 1 (11)', 'Lab 2 (12)'");
-        CHECK_CONTAINS(refusal_of([&] { static_cast<void>(canvas_upload("Student,ID,Section,L (1)\nX,9,,\n")); }),
+        CHECK_CONTAINS(input_error_of([&] { static_cast<void>(canvas_upload("Student,ID,Section,L (1)\nX,9,,\n")); }),
                        "no row");
         CHECK(canvas_upload({}, "Lab 2") == "Student,ID,Section,Lab 2\nZoë Example,1,,85.00\nBo,2,,100.00\n");
     }
@@ -81,7 +81,7 @@ TEST_SUITE("class records") {
         CHECK(stated.content == replace_all(sheet, "A,,", "A,85.00,"));
         CHECK_FALSE(contains(join(stated.remarks, "\n"), "--encoding"));
         CHECK_CONTAINS(join(exported(canvas_gradebook, sheet, {.column = "Lab"}).remarks, "\n"), "--encoding");
-        CHECK_CONTAINS(refusal_of([&] { static_cast<void>(canvas_upload(sheet, "Übung")); }), "--encoding");
+        CHECK_CONTAINS(input_error_of([&] { static_cast<void>(canvas_upload(sheet, "Übung")); }), "--encoding");
     }
 
     TEST_CASE_FIXTURE(GradedClass, "Gradescope's leaderboard has the ratio as grades.csv rounds it") {

@@ -69,10 +69,10 @@ TEST_SUITE("class records") {
         CHECK(utc("2050-01-04 12:00") == "2050-01-04 18:00 UTC");
         CHECK(utc("2050-07-04 12:00") == "2050-07-04 17:00 UTC");
         CHECK(utc("14/3/2026") == "2026-03-15 04:59 UTC");
-        CHECK_CONTAINS(refusal_of([&] { utc("3/4/2026 22:58"); }), "day first or month first");
+        CHECK_CONTAINS(input_error_of([&] { utc("3/4/2026 22:58"); }), "day first or month first");
         for (const char* text : {"2026-02-30", "2026-03-04 25:00", "2026-03-04 22:60", "2026-03-04 13:00 pm", "soon",
                                  "46085", "2026-03-04 22:58 CEST"})
-            CHECK_CONTAINS(refusal_of([&] { utc(text); }), "is not a time");
+            CHECK_CONTAINS(input_error_of([&] { utc(text); }), "is not a time");
         CHECK(is_time_zone("Asia/Shanghai"));
         CHECK_FALSE(is_time_zone("Chicago"));
     }
@@ -176,13 +176,15 @@ TEST_SUITE("class records") {
     TEST_CASE_FIXTURE(SmallClass, "a spreadsheet's number for a date is no count of days") {
         write("results", {{"policy.toml", late_policy}});
         CHECK(score_with("id,submitted,extension\nana,2026-03-07 13:00,46088.5\n") == "76.5 of 100");
-        CHECK_CONTAINS(refusal_of([&] { static_cast<void>(score_with("id,extension\nana,46088\n")); }), "2026-03-07");
+        CHECK_CONTAINS(input_error_of([&] { static_cast<void>(score_with("id,extension\nana,46088\n")); }),
+                       "2026-03-07");
     }
 
     TEST_CASE_FIXTURE(SmallClass, "a mark may be called anything, and an entry that changes nothing is named") {
         write("results", {{"policy.toml", "format = 1\n[[marks]]\nname = \"notes taken\"\npoints = 10\n"}});
         CHECK(score_with("id,notes taken,note to self\nana,4,ask again\n") == "89 of 110");
-        CHECK_CONTAINS(refusal_of([&] { static_cast<void>(score_with("id,notebook\nana,4\n")); }), "unknown column");
+        CHECK_CONTAINS(input_error_of([&] { static_cast<void>(score_with("id,notebook\nana,4\n")); }),
+                       "unknown column");
         CHECK(score_with("id,extension,\nana,2,7\n") == "85 of 100");
         const std::string notices = join(book().notices(), "\n");
         CHECK_CONTAINS(notices, "Column 3");
@@ -236,7 +238,9 @@ TEST_SUITE("class records") {
         CHECK(score() == "85 of 100");
         CHECK(score_with("ID;report;Notes\n42.0;7,5;seen\n") == "92.5 of 110");
         CHECK(score_with("id,override,reason\nANA,50,appeal\n") == "50 of 110");
-        const auto refusal = [&](const char* csv) { return refusal_of([&] { static_cast<void>(score_with(csv)); }); };
+        const auto refusal = [&](const char* csv) {
+            return input_error_of([&] { static_cast<void>(score_with(csv)); });
+        };
         CHECK_CONTAINS(refusal("id,override\nana,50\n"), "adjustments.csv:2: an override needs its reason");
         CHECK_CONTAINS(refusal("id,report\nana,11\n"), "from 0 to 10");
         CHECK_CONTAINS(refusal("id,report\nanna,1\n"), "did you mean 'ana'");

@@ -24,7 +24,7 @@ TEST_SUITE("class records") {
         const LabClass room;
         const auto refusal = [&](const std::string& parts) {
             room.set_parts(parts);
-            return refusal_of([&] { Lab::open(room.course(), "week"); });
+            return input_error_of([&] { Lab::open(room.course(), "week"); });
         };
         CHECK_CONTAINS(refusal(R"({ name = "ad" })"), "lab.toml:3");
         CHECK_CONTAINS(refusal(R"({ name = "ad" })"), "did you mean 'add'");
@@ -100,8 +100,8 @@ TEST_SUITE("class records") {
         write("in", {{"ana/kernel.cu", right_add()}, {"bo/add.cu", right_add()}, {"bo/old.cu", wrong_add()}});
         write("mail", {{"sub.cu", right_add("mailed")}});
         take("in");
-        CHECK_CONTAINS(refusal_of([&] { take("in", {}, {.only = "ana", .file = "kernel.cu"}); }), "--part");
-        CHECK_CONTAINS(refusal_of([&] { take("in", {}, {.only = "ana", .file = "kernel.cu", .part = "sum"}); }),
+        CHECK_CONTAINS(input_error_of([&] { take("in", {}, {.only = "ana", .file = "kernel.cu"}); }), "--part");
+        CHECK_CONTAINS(input_error_of([&] { take("in", {}, {.only = "ana", .file = "kernel.cu", .part = "sum"}); }),
                        "no part 'sum'");
         take("in", {}, {.only = "ana", .file = "kernel.cu", .part = "sub"});
         take("in", {}, {.only = "bo", .part = "sub", .is_missing = true});

@@ -133,7 +133,7 @@ TEST_SUITE("class records") {
         CHECK_CONTAINS(words_for(list.at("link").work_on("add").open_question.value()), "it is a link");
         CHECK_CONTAINS(words_for(list.at("packed").work_on("add").open_question.value()), "it is a link");
         CHECK_FALSE(fs::exists(canary));
-        CHECK_CONTAINS(refusal_of([&] { room.take("in/cut.zip"); }), "damaged");
+        CHECK_CONTAINS(input_error_of([&] { room.take("in/cut.zip"); }), "damaged");
     }
 }
 

@@ -43,8 +43,8 @@ TEST_SUITE("class records") {
         CHECK(outcomes(take("in", roster, {.matches = {"bo_final=bo"}, .dropped = {"jo-ann"}})) == settled);
         CHECK(outcomes(take("in", roster)) == settled);
         CHECK(score_of("ann") == "0 of 100");
-        CHECK_CONTAINS(refusal_of([&] { take("in", roster, {.matches = {"kernel-2=di"}}); }), "the id 'di'");
-        CHECK_CONTAINS(refusal_of([&] { take("in", roster, {.matches = {"other=bo"}}); }), "no upload has");
+        CHECK_CONTAINS(input_error_of([&] { take("in", roster, {.matches = {"kernel-2=di"}}); }), "the id 'di'");
+        CHECK_CONTAINS(input_error_of([&] { take("in", roster, {.matches = {"other=bo"}}); }), "no upload has");
     }
 
     TEST_CASE_FIXTURE(Classroom, "staff's matches hold from run to run, and can be put right") {

@@ -28,11 +28,12 @@ TEST_SUITE("class records") {
         for (const char letter : replace_all(semicolons, ";", "\t")) utf16 += std::string{letter, '\0'};
         CHECK(people_in(utf16) == wanted);
         CHECK(people_in("\xEF\xBB\xBFIdentifier,Full name\nParticipant 90211,Ana\n") == "90211:Ana|");
-        CHECK_CONTAINS(refusal_of([] { people_in("id,name\n1,Ana\n1,Bo\n"); }), "roster.csv:3: the id 1 is also Ana's");
-        CHECK_CONTAINS(refusal_of([] { people_in("id,name\n1,\"Ana\n2,Bo\n"); }), "roster.csv:2: a quote");
-        CHECK_CONTAINS(refusal_of([] { people_in("id,name\n1,Example, Ana\n"); }), "more cells");
-        CHECK_CONTAINS(refusal_of([] { people_in("id,name\n1,Ana\n,Ted\n"); }), "roster.csv:3: Ted has no id");
-        CHECK_CONTAINS(refusal_of([] { people_in("Ana\nBo\n"); }), "no header row");
+        CHECK_CONTAINS(input_error_of([] { people_in("id,name\n1,Ana\n1,Bo\n"); }),
+                       "roster.csv:3: the id 1 is also Ana's");
+        CHECK_CONTAINS(input_error_of([] { people_in("id,name\n1,\"Ana\n2,Bo\n"); }), "roster.csv:2: a quote");
+        CHECK_CONTAINS(input_error_of([] { people_in("id,name\n1,Example, Ana\n"); }), "more cells");
+        CHECK_CONTAINS(input_error_of([] { people_in("id,name\n1,Ana\n,Ted\n"); }), "roster.csv:3: Ted has no id");
+        CHECK_CONTAINS(input_error_of([] { people_in("Ana\nBo\n"); }), "no header row");
     }
 
     TEST_CASE("Moodle's participants are found in any column, and nothing else is taken for them") {

@@ -130,7 +130,7 @@ TEST_SUITE("class records") {
         room.write("mail", {{"bo.cu", right_add()}, {"cy.cu", right_add()}});
         const std::string roster = "id\nana\nbo\ncy\n";
         room.take("in", roster);
-        CHECK_CONTAINS(refusal_of([&] { room.take("in", roster, {.only = "ana", .file = "c.cu"}); }),
+        CHECK_CONTAINS(input_error_of([&] { room.take("in", roster, {.only = "ana", .file = "c.cu"}); }),
                        "ana/a.cu, ana/b.cu");
         room.take("in", roster, {.only = "ana", .file = "b.cu"});
         room.take("mail/bo.cu", roster, {.only = "bo", .file = room / "mail/bo.cu"});

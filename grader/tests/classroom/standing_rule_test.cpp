@@ -4,6 +4,7 @@
 #include <ctime>
 
 #include "fixture.hpp"
+#include "tests/scoped_variables.hpp"
 
 using namespace kgrade;
 
@@ -11,13 +12,12 @@ TEST_SUITE_BEGIN("class records");
 
 TEST_CASE("a zone's standing rule gives the C library's offset in every half hour of a year") {
     using namespace std::chrono;
-    const char* own = std::getenv("TZ");
-    const std::optional<std::string> own_zone = own == nullptr ? std::nullopt : std::optional<std::string>(own);
     for (const std::string text :
          {"CST6CDT,M3.2.0,M11.1.0", "IST-1GMT0,M10.5.0,M3.5.0/1", "<+1030>-10:30<+11>-11,M10.1.0,M4.1.0",
           "<-02>2<-01>,M3.5.0/-1,M10.5.0/0", "EET-2EEST,M3.4.4/50,M10.4.4/50", "<+0545>-5:45", "JST-9"}) {
         const StandingRule rule = StandingRule::parse(text).value();
-        setenv("TZ", text.c_str(), 1);
+        testing::ScopedVariables variables;
+        variables.set("TZ", text);
         tzset();
         int disagreements = 0;
         for (sys_seconds time = sys_days(2028y / January / 1); time < sys_days(2029y / January / 1); time += 30min) {
@@ -27,8 +27,6 @@ TEST_CASE("a zone's standing rule gives the C library's offset in every half hou
         }
         CHECK_MESSAGE(disagreements == 0, text);
     }
-    unsetenv("TZ");
-    if (own_zone) setenv("TZ", own_zone->c_str(), 1);
     tzset();
 
     const StandingRule chicago = StandingRule::parse("CST6CDT,M3.2.0,M11.1.0").value();

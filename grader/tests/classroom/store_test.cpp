@@ -29,7 +29,7 @@ TEST_SUITE("class records") {
         for (const std::string name : {"folder.json", "class.json", "card"}) {
             if (name == "card" && damage == "[1]") continue;
             write_file(*this / "results/store" / name, damage);
-            const std::string refusal = refusal_of([&] { static_cast<void>(book()); });
+            const std::string refusal = input_error_of([&] { static_cast<void>(book()); });
             CHECK_CONTAINS(refusal, "store/" + name);
             CHECK_CONTAINS(refusal, "elete it");
             fs::remove(*this / "results/store" / name);
@@ -38,7 +38,7 @@ TEST_SUITE("class records") {
             CHECK(score_of("ana") == "100 of 100");
         }
         write_file(folder().roster_copy(0), damage);
-        CHECK_CONTAINS(refusal_of([&] { RememberedRosters(folder(), {}); }), "--replace-roster");
+        CHECK_CONTAINS(input_error_of([&] { RememberedRosters(folder(), {}); }), "--replace-roster");
     }
 
     TEST_CASE_FIXTURE(StoredClass, "a damaged source costs no grade, and the download restores it") {
@@ -95,16 +95,16 @@ TEST_SUITE("class records") {
         const Classroom room;
         const Classroom colleague;
         room.folder().claim_card("A100");
-        CHECK_CONTAINS(refusal_of([&] { ResultFolder::open_for(room / "results", colleague.course(), "add"); }),
+        CHECK_CONTAINS(input_error_of([&] { ResultFolder::open_for(room / "results", colleague.course(), "add"); }),
                        "another course secret");
-        CHECK_CONTAINS(refusal_of([&] { ResultFolder::open_for(room / "results", room.course(), "gemv"); }),
+        CHECK_CONTAINS(input_error_of([&] { ResultFolder::open_for(room / "results", room.course(), "gemv"); }),
                        "results of add");
-        CHECK_CONTAINS(refusal_of([&] { room.folder().claim_card("H100"); }), "timed on the A100");
+        CHECK_CONTAINS(input_error_of([&] { room.folder().claim_card("H100"); }), "timed on the A100");
         CHECK_FALSE(contains(read_file(room / "results/store/folder.json"), room.course().secret().substr(0, 12)));
         fs::copy_file(room / "course.secret", colleague / "course.secret", fs::copy_options::overwrite_existing);
         CHECK(ResultFolder::open_for(room / "results", colleague.course(), "add").card() == "A100");
         room.write("site", {{"index.html", "mine"}});
-        CHECK_CONTAINS(refusal_of([&] { ResultFolder::open_for(room / "site", room.course(), "add"); }),
+        CHECK_CONTAINS(input_error_of([&] { ResultFolder::open_for(room / "site", room.course(), "add"); }),
                        "did not write");
     }
 }

@@ -48,7 +48,7 @@ TEST_SUITE("class records") {
 
     TEST_CASE("an unknown state or a later format is refused") {
         const auto refusal = [](const std::string& from, const std::string& to) {
-            return refusal_of([&] { from_stored<ClassList>(replace_all(format1_class, from, to)); });
+            return input_error_of([&] { from_stored<ClassList>(replace_all(format1_class, from, to)); });
         };
         CHECK_CONTAINS(refusal("\"missing\"", "\"absent\""), "'absent'");
         CHECK_CONTAINS(refusal("\"format\":1", "\"format\":4"), "update kgrade");

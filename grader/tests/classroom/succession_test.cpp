@@ -114,7 +114,7 @@ TEST_SUITE("class records") {
         people_after("id,name\n1,Ana Example\n2,Bo Sample\n");
         CHECK(people_after("id,name\n3,Cy Mock\n") == "1:Ana Example|2:Bo Sample|3:Cy Mock|");
         CHECK(people_after("id,login\n2,bo\n") == "1:Ana Example|2/bo:Bo Sample|3:Cy Mock|");
-        CHECK_CONTAINS(refusal_of([&] { people_after("id,name\n1,Di Model\n2,Ed Proxy\n"); }), "--replace-roster");
+        CHECK_CONTAINS(input_error_of([&] { people_after("id,name\n1,Di Model\n2,Ed Proxy\n"); }), "--replace-roster");
 
         write("in", {{"1.cu", right_add()}});
         take("in", "id\n1\n2\n");

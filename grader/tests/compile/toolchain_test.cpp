@@ -12,6 +12,7 @@
 #include "fixture.hpp"
 #include "system/error.hpp"
 #include "system/installation.hpp"
+#include "tests/scoped_variables.hpp"
 
 using namespace kgrade;
 using namespace kgrade::testing;
@@ -19,23 +20,7 @@ using namespace kgrade::testing;
 namespace {
 
 /// A folder for made-up tools. The variables that a test sets go back to what they were.
-struct MadeUpMachine {
-    MadeUpMachine() = default;
-    MadeUpMachine(const MadeUpMachine&) = delete;
-    MadeUpMachine& operator=(const MadeUpMachine&) = delete;
-    ~MadeUpMachine() {
-        for (const auto& [name, value] : before) {
-            unsetenv(name.c_str());
-            if (value) setenv(name.c_str(), value->c_str(), 1);
-        }
-    }
-
-    void set(const std::string& name, const std::string& value) {
-        const char* old = std::getenv(name.c_str());
-        before.emplace(name, old == nullptr ? std::nullopt : std::optional<std::string>(old));
-        setenv(name.c_str(), value.c_str(), 1);
-    }
-
+struct MadeUpMachine : ScopedVariables {
     [[nodiscard]] fs::path at(const std::string& name) const { return fs::canonical(folder.path()) / name; }
 
     void add_script(const std::string& name, const std::string& text) const {
@@ -59,7 +44,6 @@ struct MadeUpMachine {
     }
 
     TemporaryFolder folder;
-    std::map<std::string, std::optional<std::string>> before;
 };
 
 /// kgrade would find these whatever PATH is.

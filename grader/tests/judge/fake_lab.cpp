@@ -1,4 +1,5 @@
 #include "fake_lab.hpp"
+#include "tests/function_checker.hpp"
 
 #include <fmt/core.h>
 
@@ -72,18 +73,6 @@ private:
     FakeLab& lab_;
 };
 
-class LabChecker final : public Checker {
-public:
-    explicit LabChecker(const FakeLab& lab) : lab_(lab) {}
-
-    [[nodiscard]] std::optional<std::string> objection(const Trial& /*trial*/, const Arrays& got) const override {
-        return lab_.checker(got);
-    }
-
-private:
-    const FakeLab& lab_;
-};
-
 }  // namespace
 
 FakeLab::FakeLab(std::string arguments, const LabSolve& solve) {
@@ -95,7 +84,10 @@ FakeLab::FakeLab(std::string arguments, const LabSolve& solve) {
             parts.generator = parts.published = std::make_shared<LabGenerator>(*this);
             parts.generator_digest = "fake";
         }
-        if (checker) parts.checker = std::make_shared<LabChecker>(*this);
+        if (checker) {
+            parts.checker =
+                std::make_shared<FunctionChecker>([this](const Trial&, const Arrays& got) { return checker(got); });
+        }
         return Problem(assignment, std::move(parts));
     };
 }

@@ -78,7 +78,7 @@ TEST_SUITE("notebooks") {
         write("in.zip", {{"week 1/ana.ipynb", notebook}, {"week 1/bo.ipynb", notebook}});
         CHECK(outcomes(take("in.zip")) == "ana=k.cu bo=k.cu");
         write(".", {{"mailed.ipynb", notebook}});
-        CHECK_CONTAINS(refusal_of([&] { take("in.zip", {}, {.only = "bo", .file = *this / "mailed.ipynb"}); }),
+        CHECK_CONTAINS(input_error_of([&] { take("in.zip", {}, {.only = "bo", .file = *this / "mailed.ipynb"}); }),
                        "is a notebook");
     }
 

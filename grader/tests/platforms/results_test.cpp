@@ -234,7 +234,8 @@ TEST_SUITE("Gradescope") {
         check_score(results(uploaded_by(R"({"assignment": {"due_date": "2026-03-06T00:30:00-08:00"}}, )" + plain)), 50,
                     50);
         for (const char* damaged : {"{", "[]", R"({"created_at": "soon"})", R"({"assignment": {"total_points": "x"}})"})
-            CHECK_CONTAINS(refusal_of([&] { static_cast<void>(results(with_metadata(damaged))); }), "metadata.json");
+            CHECK_CONTAINS(input_error_of([&] { static_cast<void>(results(with_metadata(damaged))); }),
+                           "metadata.json");
     }
 
     TEST_CASE_FIXTURE(OneUpload, "where there is no grade, the results say what to do and state no zero") {

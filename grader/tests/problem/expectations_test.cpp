@@ -4,7 +4,7 @@
 #include "problem/provenance.hpp"
 #include "problem/tolerance.hpp"
 #include "tests/function_oracle.hpp"
-#include "tests/problem/mistakes.hpp"
+#include "tests/refusal.hpp"
 
 using namespace kgrade;
 

@@ -8,6 +8,7 @@
 
 #include "problem/compiled_oracle.hpp"
 #include "system/files.hpp"
+#include "tests/scoped_variables.hpp"
 
 using namespace kgrade;
 
@@ -158,9 +159,9 @@ TEST_CASE_FIXTURE(MoodyOracle, "an oracle gets no more memory than the machine c
 }
 
 TEST_CASE_FIXTURE(MoodyOracle, "an endless loop in the making of a global is a message too") {
-    setenv("MOODY_ORACLE_NEVER_STARTS", "1", 1);
+    testing::ScopedVariables variables;
+    variables.set("MOODY_ORACLE_NEVER_STARTS", "1");
     const std::string message = failure_of(doubles);
-    unsetenv("MOODY_ORACLE_NEVER_STARTS");
     CHECK_MESSAGE(message.ends_with("look for a loop that never ends"), message);
 }
 

@@ -1,7 +1,7 @@
 #include "dataset/dataset.hpp"
 #include "spec/assignment.hpp"
 #include "system/text.hpp"
-#include "tests/problem/mistakes.hpp"
+#include "tests/refusal.hpp"
 
 using namespace kgrade;
 

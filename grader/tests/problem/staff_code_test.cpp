@@ -11,7 +11,7 @@
 #include "problem/provenance.hpp"
 #include "system/files.hpp"
 #include "system/text.hpp"
-#include "tests/problem/mistakes.hpp"
+#include "tests/refusal.hpp"
 #include "values/number_text.hpp"
 
 using namespace kgrade;

@@ -6,11 +6,11 @@
 
 #include "system/error.hpp"
 
-namespace kgrade {
+namespace kgrade::testing {
 
 /// The message of the InputError that `work` throws, or "accepted".
 template <class Work>
-std::string refusal_of(Work work) {
+std::string input_error_of(Work work) {
     try {
         static_cast<void>(work());
     } catch (const InputError& error) {
@@ -19,7 +19,8 @@ std::string refusal_of(Work work) {
     return "accepted";
 }
 
-}  // namespace kgrade
+}  // namespace kgrade::testing
 
-#define CHECK_REFUSED(expression, words) \
-    CHECK(kgrade::refusal_of([&] { return expression; }).c_str() == doctest::Contains(std::string(words).c_str()))
+#define CHECK_REFUSED(expression, words)                                         \
+    CHECK(kgrade::testing::input_error_of([&] { return expression; }).c_str() == \
+          doctest::Contains(std::string(words).c_str()))
