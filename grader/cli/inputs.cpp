@@ -21,7 +21,7 @@ struct InputsRequest {
 
 Arrays requested_inputs(const Problem& problem, const std::string& wanted) {
     const Assignment& assignment = problem.assignment();
-    if (contains(wanted, "=")) return problem.shape_trial(assignment.parse_sizes(wanted)).inputs;
+    if (contains(wanted, "=")) return problem.shape_inputs(assignment.parse_sizes(wanted));
     const auto is_wanted = [&](const Case& one) { return !one.hidden && one.name == wanted; };
     const auto found = std::ranges::find_if(assignment.cases, is_wanted);
     if (found == assignment.cases.end()) {

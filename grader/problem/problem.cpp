@@ -46,6 +46,11 @@ void require_memory_for_shape(const Problem& problem, const Sizes& sizes) {
                     assignment.describe(sizes), needed / mebibyte, spare / mebibyte));
 }
 
+Case shape_case(const Problem& problem, const Sizes& sizes) {
+    require_memory_for_shape(problem, sizes);
+    return {.name = "shape", .sizes = sizes, .scale = scale_for(problem.assignment(), sizes)};
+}
+
 }  // namespace
 
 Problem::Problem(Assignment assignment, ProblemParts parts)
@@ -189,7 +194,7 @@ Trial Problem::make_trial(const Case& one, Dataset dataset, std::size_t samples)
     }
 }
 
-Trial Problem::seeded_trial(const Case& one, std::string_view seed, std::size_t samples) const {
+Dataset Problem::seeded_dataset(const Case& one, std::string_view seed) const {
     const auto is_integer = [](const Argument* input) { return traits_of(input->type).is_integer; };
     if (!has_generator() && !parts_.ranges_are_proven && std::ranges::any_of(assignment_.input_arrays(), is_integer)) {
         throw InputError(
@@ -197,7 +202,11 @@ Trial Problem::seeded_trial(const Case& one, std::string_view seed, std::size_t 
                         "inputs of another shape",
                         assignment_.name));
     }
-    return make_trial(one, parts_.generator->data_for(assignment_, one, seed), samples);
+    return parts_.generator->data_for(assignment_, one, seed);
+}
+
+Trial Problem::seeded_trial(const Case& one, std::string_view seed, std::size_t samples) const {
+    return make_trial(one, seeded_dataset(one, seed), samples);
 }
 
 Expectation Problem::expectation_at(const Trial& trial, const Expectation& output,
@@ -207,9 +216,11 @@ Expectation Problem::expectation_at(const Trial& trial, const Expectation& outpu
 
 Trial Problem::shape_trial(const Sizes& sizes) const {
     constexpr std::size_t shape_samples = 512;
-    require_memory_for_shape(*this, sizes);
-    const Case one{.name = "shape", .sizes = sizes, .scale = scale_for(assignment_, sizes)};
-    return seeded_trial(one, public_seed, shape_samples);
+    return seeded_trial(shape_case(*this, sizes), public_seed, shape_samples);
+}
+
+Arrays Problem::shape_inputs(const Sizes& sizes) const {
+    return seeded_dataset(shape_case(*this, sizes), public_seed).inputs;
 }
 
 Trial Problem::file_trial(const std::filesystem::path& file) const {

@@ -82,6 +82,7 @@ public:
     // One case that is not in the spec.
     /// Throws an InputError if making it would need more memory than there is.
     [[nodiscard]] Trial shape_trial(const Sizes& sizes) const;
+    [[nodiscard]] Arrays shape_inputs(const Sizes& sizes) const;
     [[nodiscard]] Trial file_trial(const std::filesystem::path& file) const;
 
     // These are in the order of running: public before secret, small before large.
@@ -90,6 +91,8 @@ public:
     [[nodiscard]] std::vector<Trial> graded_trials(std::string_view secret) const;
 
 private:
+    /// Throws an InputError where made-up integers might not be valid inputs.
+    [[nodiscard]] Dataset seeded_dataset(const Case& one, std::string_view seed) const;
     [[nodiscard]] Dataset public_dataset(const Case& one) const;
     [[nodiscard]] Trial secret_repeat(const Trial& open, std::string_view secret) const;
     [[nodiscard]] std::vector<std::string> inputs_to_keep(const Case& one, const Dataset& dataset) const;
