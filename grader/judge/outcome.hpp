@@ -1,5 +1,6 @@
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <tuple>
@@ -9,6 +10,8 @@
 #include "result/result.hpp"
 
 namespace kgrade {
+
+struct CallCounts;
 
 /// From the weakest evidence to the strongest: of two runs of one case, the later in this list stands.
 enum class Status {
@@ -31,9 +34,10 @@ struct Outcome {
     std::optional<SpeedObstacle> speed_obstacle;
     std::vector<Technique> techniques;
     std::uint64_t launches = 0;
-    std::uint64_t operations = 0;            ///< Launches, copies and fills that were queued.
-    std::vector<std::string> grossly_wrong;  ///< Outputs with an error that no number format would explain.
-    Arrays got;                              ///< The outputs of a small trial that ran to its end and is wrong.
+    std::uint64_t operations = 0;              ///< Launches, copies and fills that were queued.
+    std::vector<std::string> grossly_wrong;    ///< Outputs with an error that no number format would explain.
+    Arrays got;                                ///< The outputs of a small trial that ran to its end and is wrong.
+    std::shared_ptr<const CallCounts> counts;  ///< Of a timed case, if the emulator could survey it.
 };
 
 /// A finding speaks of the first case that shows it: a public one with elements, made for reading, and the smallest.

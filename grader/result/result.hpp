@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "result/circumstances.hpp"
+#include "result/estimate.hpp"
 #include "result/finding.hpp"
 #include "result/profile.hpp"
 #include "result/speed_guide.hpp"
@@ -78,6 +79,7 @@ struct Result {
     // Added by `analysis`.
     std::string next_step;  ///< The idea of the ladder's next rung, in the instructor's words.
     std::optional<SpeedGuide> speed_guide;
+    std::optional<Estimate> estimate;
 };
 
 }  // namespace kgrade

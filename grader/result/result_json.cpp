@@ -22,9 +22,16 @@ KGRADE_JSON_FIELDS(CaseTime, case_name, milliseconds)
 KGRADE_JSON_FIELDS(SpeedTarget, points, ratio)
 KGRADE_JSON_FIELDS(CeilingShare, case_name, rate, ceiling_per_second, share, reference_share)
 KGRADE_JSON_FIELDS(SpeedGuide, grading_card, reference_times, targets, speed_points, likely_points, ceilings)
+KGRADE_JSON_FIELDS(LineShare, where, share)
+KGRADE_JSON_FIELDS(LimitTime, limit, milliseconds, lines)
+KGRADE_JSON_FIELDS(Saving, waste, milliseconds, lines)
+KGRADE_JSON_FIELDS(WorkPerOutput, instructions, global_loads, shared_loads, global_stores, dram_bytes)
+KGRADE_JSON_FIELDS(LaunchEstimate, kernel, grid, block, launches, milliseconds, resident_blocks, waves, limits, savings)
+KGRADE_JSON_FIELDS(CaseEstimate, name, milliseconds, limit, launches, per_output)
+KGRADE_JSON_FIELDS(Estimate, card, ratio, cases)
 KGRADE_JSON_FIELDS(Result, format, assignment, file, device, verdict, complete, score, max_score, correctness, speed,
                    ratio, next_step, cases, needs_gpu, findings, checks, card, toolkit, source_digest, rate,
-                   profiled_sizes, profiled_large, profiles)
+                   profiled_sizes, profiled_large, profiles, estimate)
 
 namespace {
 

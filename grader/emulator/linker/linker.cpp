@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <span>
 #include <vector>
 
 #include "emulator/instructions/call.hpp"
@@ -37,6 +38,12 @@ bool can_take_guard(const Instruction& instruction) {
     return !instruction.guard && (instruction.flow == Flow::next || instruction.flow == Flow::branch);
 }
 
+void note_statement(std::span<Instruction> decoded, const ptx::Statement& statement) {
+    if (decoded.empty()) return;
+    const auto access = std::ranges::find_if(decoded, [](const Instruction& one) { return one.bytes != 0; });
+    (access == decoded.end() ? decoded.back() : *access).statement = &statement;
+}
+
 class Linker {
 public:
     Linker(const Module& module, std::size_t kernel) : builder_(module, kernel) {}
@@ -67,6 +74,7 @@ private:
             const std::optional<ptx::Statement> rewritten = local_arrays.with_array_named(function.body[number]);
             decode_statement(rewritten ? *rewritten : function.body[number], number);
             if (code.size() > most_instructions) throw Unsupported{Feature::kernel_length};
+            note_statement(std::span(code).subspan(statement_starts.back()), function.body[number]);
         }
         statement_starts.push_back(code.size());
         code.push_back(return_instruction(function));

@@ -140,6 +140,8 @@ struct Instruction {
     Pc target = 0;            ///< Of a branch.
     std::uint32_t line = 0;   ///< Into `Module::lines`.
     std::vector<RowId> rows;  ///< Operands beyond the five above, such as the words that a load or a store moves.
+    /// What it was decoded from. Of several instructions, the access has it, or else the last.
+    const ptx::Statement* statement = nullptr;
 };
 
 }  // namespace kgrade::emulator
