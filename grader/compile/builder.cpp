@@ -80,12 +80,13 @@ std::string read_ptx(const fs::path& build, const char* file) {
     return replace_all(read_file(build / file), build.string() + "/../src/graded/submission/", submission_root);
 }
 
-Program built_program(const std::shared_ptr<TemporaryFolder>& folder, const std::string& log) {
+Program built_program(const std::shared_ptr<TemporaryFolder>& folder, const std::string& log, bool has_main) {
     const fs::path build = folder->path() / "build";
     Program program{.executable = build / "graded/program",
                     .ptx = read_ptx(build, "entry.ptx"),
                     .resources = log,
-                    .folder = folder};
+                    .folder = folder,
+                    .has_main = has_main};
     for (const auto& entry : fs::directory_iterator(build)) {
         if (entry.path().extension() == ".cubin") program.cubin = read_file(entry.path());
     }
@@ -194,7 +195,7 @@ std::optional<Program> Builder::unoptimised(const Program& built) const {
 }
 
 void Builder::locate(const Program& program, const std::vector<Finding*>& findings) const {
-    constexpr std::size_t most_lookups = 20;
+    constexpr std::size_t most_lookups = 40;
     std::map<std::uint64_t, SourceLine> lines;
     const auto look_up = [&](std::uint64_t site, SourceLine& place) {
         if (site == 0 || place.line != 0) return;
@@ -204,6 +205,8 @@ void Builder::locate(const Program& program, const std::vector<Finding*>& findin
     for (Finding* finding : findings) {
         look_up(std::exchange(finding->host_site, 0), finding->where);
         look_up(std::exchange(finding->related_host_site, 0), finding->related);
+        std::optional<Storage>& storage = finding->subject.storage;
+        if (storage) look_up(std::exchange(storage->host_site, 0), storage->made_at);
     }
 }
 
@@ -239,7 +242,7 @@ BuildAttempt Builder::attempt(const Assignment& assignment, const Submission& su
     if (device_variable_bytes(log) / mebibyte > allowed_mb) {
         return {refused(over_limit(Cause::device_variables_limit, allowed_mb * mebibyte)), ninja};
     }
-    return {{.program = built_program(folder, log), .findings = std::move(findings)}, ninja};
+    return {{.program = built_program(folder, log, submission.has_main), .findings = std::move(findings)}, ninja};
 }
 
 void Builder::name_misfit(std::vector<Finding>& findings, const Assignment& assignment,

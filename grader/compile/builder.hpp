@@ -23,6 +23,7 @@ struct Program {
     std::string cubin;
     std::string resources;                    ///< ptxas's report.
     std::shared_ptr<TemporaryFolder> folder;  ///< Keeps the executable alive; empty for a cached one.
+    bool has_main = false;                    ///< As the submission's.
 };
 
 struct Build {

@@ -30,6 +30,27 @@ std::string all_as_long(const std::string& types) {
                        replace_all(types, "long long", "long"));
 }
 
+/// As a template it gives way to a student's own.
+constexpr const char* textbook_calls = R"(#if CUDART_VERSION >= 13000
+// Textbooks use this call, which CUDA 13 dropped.
+template <class = void>
+cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
+#endif
+)";
+
+/// The linker's --wrap=main gives the student's `main` this name.
+constexpr const char* call_of_main = R"(extern "C" int __real_main(int, char**, char**);
+extern "C" int kgrade_main(int count, char** words, char** environment) {
+    return __real_main(count, words, environment);
+}
+)";
+
+std::string definitions_of(const std::vector<Macro>& macros) {
+    std::string text;
+    for (const Macro& macro : macros) text += fmt::format("#define {} {}\n", macro.name, macro.value);
+    return text;
+}
+
 std::string include_line(const std::filesystem::path& file) { return fmt::format("#include \"{}\"\n", file.string()); }
 
 }  // namespace
@@ -48,6 +69,9 @@ Submission EntryPoint::empty_solution() const {
 }
 
 std::string EntryPoint::source(const std::filesystem::path& main_file, const Submission& submission) const {
+    if (submission.has_main) {
+        return std::string(textbook_calls) + call_of_main + definitions_of(submission.macros) + include_line(main_file);
+    }
     std::vector<std::string> values;
     values.reserve(parameter_types_.size());
     for (const std::string& type : parameter_types_) {
@@ -58,20 +82,15 @@ std::string EntryPoint::source(const std::filesystem::path& main_file, const Sub
 
     // All but the last line come first, out of reach of the student's macros.
     std::string text = fmt::format(R"(// Generated from the assignment's spec.
-{}#if CUDART_VERSION >= 13000
-// Textbooks use this call, which CUDA 13 dropped. As a template it gives way to a student's own.
-template <class = void>
-cudaError_t cudaThreadSynchronize() {{ return cudaDeviceSynchronize(); }}
-#endif
-using kgrade_solve_type = void({});
+{}{}using kgrade_solve_type = void({});
 extern kgrade_solve_type* kgrade_solve;
 extern "C" void kgrade_call(void* const* arguments) {{
     kgrade_solve({});
 }}
 )",
-                                   includes_, types, join(values, ", "));
+                                   includes_, textbook_calls, types, join(values, ", "));
     if (has_long) text += either_long + all_as_long(types);
-    for (const Macro& macro : submission.macros) text += fmt::format("#define {} {}\n", macro.name, macro.value);
+    text += definitions_of(submission.macros);
 
     const std::string address = has_long ? fmt::format("kgrade_with_either_long(::{})", function_) : function_;
     const std::string binding = fmt::format("#line {}\nkgrade_solve_type* kgrade_solve = {};\n", binding_line, address);

@@ -10,7 +10,7 @@
 namespace kgrade {
 
 /// How the runtime gets into a student's code: through `kgrade_call(void* const* arguments)`, which calls the
-/// assignment's function.
+/// assignment's function, or through `kgrade_main`, which calls their `main`.
 class EntryPoint {
 public:
     /// The number of the line that takes the function's address. CUDA 12.0 does not show a line that it objects to.

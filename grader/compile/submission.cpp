@@ -41,6 +41,7 @@ std::string Submission::built_name() const {
 std::string Submission::digest() const {
     std::string all = digest_of({text, oversized ? "oversized" : ""}).hex();
     for (const auto& [path, header] : headers) all = digest_of({all, path, header}).hex();
+    if (has_main) all = digest_of({all, "main"}).hex();
     for (const Macro& macro : macros) all = digest_of({all, "-D", macro.name, macro.value}).hex();
     for (const std::string& path : supplied)
         all = digest_of({all, path == launcher ? "launcher" : "supplied", path}).hex();

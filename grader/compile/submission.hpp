@@ -29,6 +29,11 @@ struct Submission {
     std::map<std::string, std::string> headers;  ///< All that it includes, by path from its folder.
     std::vector<Macro> macros;                   ///< Defined before the source, as by -D.
     bool oversized = false;                      ///< Past `source_limit`; the text is then left out.
+    bool has_main = false;                       ///< It is run from its own `main`, and needs no `solve`.
+
+    // For a program that is no assignment's. Its `text` is empty, and all its files are among the `headers`.
+    std::vector<std::string> units;            ///< Those that are compiled, each on its own.
+    std::vector<std::string> include_folders;  ///< As by -I.
 
     // Set by StaffFiles::completed, for the build alone.
     std::set<std::string> supplied;  ///< Those of `headers` that are the course's.

@@ -71,8 +71,10 @@ Command program_command(const Program& program, const SessionSetup& setup, int s
     confinement.readable = readable_libraries();
     confinement.hidden = setup.unreadable;
     confinement.readable.push_back(program.executable);
+    std::vector<std::string> arguments{program.executable.string()};
+    arguments.insert(arguments.end(), setup.arguments.begin(), setup.arguments.end());
     return {
-        .arguments = {program.executable.string()},
+        .arguments = std::move(arguments),
         .environment = environment_of({"LD_LIBRARY_PATH"}),
         .confinement = std::move(confinement),
         .descriptors = {socket},

@@ -10,7 +10,10 @@ OpenOrder open_order(const SessionSetup& setup, const std::vector<const Program*
     };
     if (setup.card) order.card = setup.card->index;
     for (const Program* program : programs) {
-        order.programs.push_back({.ptx = program->ptx, .cubin = program->cubin, .resources = program->resources});
+        order.programs.push_back({.ptx = program->ptx,
+                                  .cubin = program->cubin,
+                                  .resources = program->resources,
+                                  .has_main = program->has_main});
     }
     return order;
 }

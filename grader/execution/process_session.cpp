@@ -29,6 +29,8 @@ constexpr std::size_t most_printed_bytes = 64 * mebibyte;
 constexpr double most_order_seconds = 300;
 /// For listing the cards, or opening one. A driver that must first wake eight cards takes half as long.
 constexpr double most_opening_seconds = 60;
+/// For a program that has closed its socket.
+constexpr double seconds_from_closing_to_end = 1;
 
 [[noreturn]] void throw_worker_ended(Child& worker, const std::string& printed) {
     constexpr double seconds_to_end = 2;
@@ -59,13 +61,24 @@ Finding explain_stall(double allowed_seconds) {
 }
 
 Finding explain_disappearance(Child& program) {
-    constexpr double seconds_to_end = 1;
     require_healthy_machine();
-    const std::optional<Ending> ending = program.wait_for(seconds_to_end);
+    const std::optional<Ending> ending = program.wait_for(seconds_from_closing_to_end);
     if (!ending) return {Cause::connection_closed};
     if (ending->came_from_outside()) throw MachineError("the submission " + why_killed(*ending));
     if (ending->signal == SIGSYS) return {Cause::process_limit};
     return {.cause = Cause::program_ends, .evidence = ProgramEnd{ending->status, ending->signal}};
+}
+
+/// No process of a program with a `main` outlives its call.
+void take_exit_as_return(CallResult& result, Child& program) {
+    if (result.end != CallEnd::vanished) {
+        program.stop();
+        return;
+    }
+    const std::optional<Ending> ending = program.wait_for(seconds_from_closing_to_end);
+    if (!ending || ending->signal != 0) return;
+    result.end = CallEnd::returned;
+    result.exit_status = ending->status;
 }
 
 class ProcessSession final : public WorkerSession {
@@ -82,7 +95,11 @@ public:
             order.instruments = instruments_image(Toolchain::find(), setup.card->architecture);
         }
         send(order);
-        for (const Program* program : programs) start_program(*program, setup);
+        setup_ = setup;
+        for (const Program* program : programs) {
+            programs_.push_back({.program = program});
+            if (!program->has_main) start(programs_.back());
+        }
         await_answer(setup.card ? most_opening_seconds : most_order_seconds);
         has_context_ = setup.card.has_value();
     }
@@ -93,9 +110,12 @@ public:
     }
 
     CallResult call(const CallOrder& order) override {
-        Child& program = *programs_.at(order.program);
+        Served& served = programs_.at(order.program);
         send(order);
+        if (served.program->has_main) start(served);
+        Child& program = *served.process;
         CallResult result{await_report(program, order.seconds)};
+        if (served.program->has_main) take_exit_as_return(result, program);
 
         std::optional<Finding> ending;
         if (result.end == CallEnd::stalled) ending = explain_stall(order.seconds);
@@ -109,7 +129,7 @@ public:
     }
 
     void close() override {
-        for (const auto& program : programs_) program->stop();
+        for (Served& served : programs_) served.process.reset();
         ask(CloseOrder{});
         programs_.clear();
         output_.forget();
@@ -117,10 +137,15 @@ public:
     }
 
 private:
-    void start_program(const Program& program, const SessionSetup& setup) {
+    struct Served {
+        const Program* program = nullptr;
+        std::unique_ptr<Child> process;
+    };
+
+    void start(Served& served) {
         const DescriptorPair link = make_socket_pair();
-        const Command command = program_command(program, setup, link.theirs.get());
-        programs_.push_back(std::make_unique<Child>(command, output_.writing_end()));
+        const Command command = program_command(*served.program, setup_, link.theirs.get());
+        served.process = std::make_unique<Child>(command, output_.writing_end());
         send_descriptor(socket_.ours.get(), link.ours.get());
     }
 
@@ -154,10 +179,10 @@ private:
     void count_threads_when_due() {
         if (Clock::now() < next_thread_count_) return;
         postpone_thread_count();
-        Child& submission = *programs_.front();
-        if (broken_limit_ || thread_count(submission.id()) <= most_host_threads) return;
+        Child* submission = programs_.front().process.get();
+        if (broken_limit_ || submission == nullptr || thread_count(submission->id()) <= most_host_threads) return;
         broken_limit_ = Finding{.cause = Cause::thread_limit, .evidence = Limit{most_host_threads}};
-        submission.stop();
+        submission->stop();
     }
 
     void postpone_thread_count() {
@@ -207,7 +232,8 @@ private:
     DescriptorPair looks_ = make_socket_pair();
     PrintedOutput output_;
     LastingChild worker_;
-    std::vector<std::unique_ptr<Child>> programs_;
+    SessionSetup setup_;
+    std::vector<Served> programs_;
     bool has_context_ = false;
     std::optional<Finding> broken_limit_;  ///< One that kgrade keeps, not the worker. It stops the next call at once.
     Clock::time_point next_thread_count_;

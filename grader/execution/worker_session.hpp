@@ -15,11 +15,13 @@ struct SessionSetup {
     Card model;                ///< The card that the programs were built for.
     std::uint64_t instruction_limit = 0;
     ProgramRules rules;
-    std::vector<fs::path> unreadable;  ///< To the worker and the programs.
+    std::vector<fs::path> unreadable;    ///< To the worker and the programs.
+    std::vector<std::string> arguments;  ///< For a program's `main`, after its name.
 };
 
 struct CallResult : CallReport {
     std::string printed;
+    int exit_status = 0;  ///< Of a program with a `main`, which has `returned` if it exited with any.
 };
 
 /// One worker and the programs that it serves, as kgrade sees them. A fault of the worker is a MachineError.
@@ -28,6 +30,7 @@ public:
     virtual ~WorkerSession() = default;
 
     /// Starts the programs, which a CallOrder names by their place in this list. They die with the calling thread.
+    /// One that has a `main` is instead started afresh by each call.
     virtual void open(const SessionSetup& setup, const std::vector<const Program*>& programs) = 0;
     /// For the orders that run none of the programs' code.
     virtual Answer ask(const Order& order) = 0;

@@ -2,6 +2,7 @@
 
 #include <set>
 
+#include "system/text.hpp"
 #include "system/unicode.hpp"
 
 namespace kgrade {
@@ -9,6 +10,23 @@ namespace {
 
 void restore_file_name(SourceLine& where, const Submission& submission) {
     if (where.file == submission.built_name()) where.file = submission.name;
+}
+
+/// "sums" for `cudaMalloc((void**)&sums, bytes)`. Empty unless the line has one such call, and names a variable in it.
+std::string pointer_allocated_in(std::string_view line) {
+    constexpr std::string_view call = "cudaMalloc";
+    const std::size_t start = line.find(call);
+    if (start == std::string_view::npos || line.rfind(call) != start) return {};
+    const std::string_view first_argument = between(line.substr(start), "(", ",");
+    const std::size_t address_of = first_argument.find('&');
+    if (address_of == std::string_view::npos) return {};
+    const std::string pointer(first_argument.substr(address_of + 1));
+    return std::string(trim(replace_all(replace_all(pointer, "(", ""), ")", "")));
+}
+
+void name_allocation(Storage& storage, const Submission& submission) {
+    restore_file_name(storage.made_at, submission);
+    if (storage.name.empty()) storage.name = pointer_allocated_in(submission.line_text(storage.made_at));
 }
 
 std::set<std::string> files_quoted_in_other_encodings(const std::vector<Finding>& findings) {
@@ -22,14 +40,17 @@ std::set<std::string> files_quoted_in_other_encodings(const std::vector<Finding>
 
 }  // namespace
 
+void quote_source(Finding& finding, const Submission& submission) {
+    restore_file_name(finding.where, submission);
+    restore_file_name(finding.related, submission);
+    if (auto* unset = finding.evidence.find<UnsetValue>()) restore_file_name(unset->where, submission);
+    if (finding.subject.storage) name_allocation(*finding.subject.storage, submission);
+    finding.source = submission.line_text(finding.where);
+    finding.related_source = submission.line_text(finding.related);
+}
+
 void quote_source(Result& result, const Submission& submission) {
-    for (Finding& finding : result.findings) {
-        restore_file_name(finding.where, submission);
-        restore_file_name(finding.related, submission);
-        if (auto* unset = finding.evidence.find<UnsetValue>()) restore_file_name(unset->where, submission);
-        finding.source = submission.line_text(finding.where);
-        finding.related_source = submission.line_text(finding.related);
-    }
+    for (Finding& finding : result.findings) quote_source(finding, submission);
     for (KernelProfile& profile : result.profiles) {
         for (LineCounts& line : profile.lines) restore_file_name(line.where, submission);
     }

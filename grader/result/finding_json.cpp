@@ -67,7 +67,7 @@ constexpr std::array evidence_names{"quote",        "amount",          "limit", 
 
 KGRADE_JSON_FIELDS(SourceLine, file, line)
 KGRADE_JSON_FIELDS(Dim3, x, y, z)
-KGRADE_JSON_FIELDS(Storage, kind, name, shape)
+KGRADE_JSON_FIELDS(Storage, kind, name, shape, made_at)
 KGRADE_JSON_FIELDS(Actor, thread, block, action)
 KGRADE_JSON_FIELDS(KernelLaunch, kernel, grid, block)
 KGRADE_JSON_FIELDS(Subject, launch, actor, second_actor, storage, element)

@@ -19,8 +19,10 @@ constexpr auto stored_names(StorageKind) {
 /// An argument, a buffer from cudaMalloc or a variable.
 struct Storage {
     StorageKind kind = StorageKind::argument;
-    std::string name;  ///< As in the source; empty where it has none.
-    Shape shape;       ///< An argument's extents. Anything else has one, its length in elements.
+    std::string name;             ///< As in the source; empty where it has none.
+    Shape shape;                  ///< An argument's extents. Anything else has one, its length in elements.
+    SourceLine made_at;           ///< The call that made an allocation.
+    std::uint64_t host_site = 0;  ///< The same as an address in the host program, until it is turned into `made_at`.
 };
 
 enum class Action { read, write, update };

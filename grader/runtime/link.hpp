@@ -5,6 +5,7 @@
 #include <cuda_runtime_api.h>
 
 #include <cstdint>
+#include <vector>
 
 #include "protocol/limits.hpp"
 #include "protocol/wire.hpp"
@@ -64,6 +65,18 @@ typename Fields::Result result_of(const Fields& fields, const void* payload = nu
 void report(wire::HostFault fault);
 
 inline std::uint64_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+
+// start.cpp
+
+struct ReceivedArgument {
+    void* start;
+    std::uint64_t bytes;  ///< With the padding that aligns the next one.
+    bool by_pointer;      ///< A host array.
+};
+
+/// Of the running call, and read-only. A program with a `main` gets them before that starts, and none if it is not
+/// being graded.
+std::vector<ReceivedArgument> call_arguments();
 
 // errors.cpp
 

@@ -1,4 +1,4 @@
-// The program's real `main`: the linker's --wrap=main puts it in place of any that the student left in.
+// The program's real `main`: the linker's --wrap=main puts it in place of the student's.
 #include <execinfo.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -6,14 +6,18 @@
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
+#include <cstdlib>
 #include <cstring>
 #include <new>
 #include <vector>
 
 #include "runtime/link.hpp"
 
-/// Generated from the spec. Each element points at one argument's value.
-extern "C" void kgrade_call(void* const* arguments);
+// The build generates one of these two.
+/// Calls `solve`. Each element points at one argument's value.
+extern "C" __attribute__((weak)) void kgrade_call(void* const* arguments);
+/// Calls the student's `main`.
+extern "C" __attribute__((weak)) int kgrade_main(int count, char** words, char** environment);
 
 // The linker puts these round the program's own code.
 extern "C" char __executable_start;
@@ -86,32 +90,23 @@ void receive_arguments() {
     KGRADE_API_CALL;
     if (argument_bytes != nullptr) munmap(argument_bytes, argument_size);
     argument_size = ask(wire::AwaitArguments{}).payload_bytes;
+    if (argument_size == 0) return;
     void* pages = mmap(nullptr, argument_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     argument_bytes = static_cast<char*>(pages);
     receive_bytes(argument_bytes, argument_size);
     mprotect(argument_bytes, argument_size, PROT_READ);
 }
 
-struct ReceivedArgument {
-    void* start;
-    bool by_pointer;
-};
-
-std::vector<ReceivedArgument> split_arguments() {
-    std::vector<ReceivedArgument> received;
-    std::uint64_t at = 0;
-    while (at < argument_size) {
-        wire::Argument header{};
-        std::memcpy(&header, argument_bytes + at, sizeof header);
-        at += sizeof header;
-        received.push_back({argument_bytes + at, header.by_pointer != 0});
-        at += header.bytes;
-    }
-    return received;
+/// Host code may have passed over a failed malloc or pthread_create, and its wrong output is then perhaps the machine's
+/// doing.
+void report_refused_request() {
+    if (errno != ENOMEM && errno != EAGAIN) return;
+    KGRADE_API_CALL;
+    report(wire::HostFault::request_refused);
 }
 
 void call_solve() {
-    std::vector<ReceivedArgument> received = split_arguments();
+    std::vector<ReceivedArgument> received = call_arguments();
     std::vector<void*> arguments;
     for (ReceivedArgument& argument : received) {
         if (argument.by_pointer) {
@@ -123,18 +118,37 @@ void call_solve() {
     last_error = cudaSuccess;
     errno = 0;
     kgrade_call(arguments.data());
-    // Host code may have passed over a failed malloc or pthread_create, and its wrong output is then perhaps the
-    // machine's doing.
-    if (errno == ENOMEM || errno == EAGAIN) report(wire::HostFault::request_refused);
+    report_refused_request();
 }
 
 }  // namespace
+
+std::vector<ReceivedArgument> call_arguments() {
+    std::vector<ReceivedArgument> received;
+    std::uint64_t at = 0;
+    while (at < argument_size) {
+        wire::Argument header{};
+        std::memcpy(&header, argument_bytes + at, sizeof header);
+        at += sizeof header;
+        received.push_back({argument_bytes + at, header.bytes, header.by_pointer != 0});
+        at += header.bytes;
+    }
+    return received;
+}
+
 }  // namespace kgrade::runtime
 
-extern "C" int __wrap_main() {
+extern "C" int __wrap_main(int count, char** words, char** environment) {
+    using namespace kgrade::runtime;
+    if (kgrade_main != nullptr) {
+        receive_arguments();
+        std::atexit(report_refused_request);
+        errno = 0;
+        return kgrade_main(count, words, environment);
+    }
     while (true) {
-        kgrade::runtime::receive_arguments();
-        kgrade::runtime::call_solve();
+        receive_arguments();
+        call_solve();
     }
 }
 

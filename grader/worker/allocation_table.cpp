@@ -20,7 +20,7 @@ std::optional<std::uint64_t> bytes_spanned(Pitched rows, Extent extent) {
 }  // namespace
 
 Subject Allocation::subject() const {
-    Storage storage{.kind = StorageKind::argument, .name = name};
+    Storage storage{.kind = StorageKind::argument, .name = name, .host_site = host_site};
     if (origin == Origin::cuda_malloc) storage.kind = StorageKind::allocation;
     if (origin == Origin::variable) storage.kind = StorageKind::device_variable;
     return {.storage = std::move(storage)};
@@ -38,6 +38,14 @@ void AllocationTable::remove(Address start) {
 
 void AllocationTable::remove_arguments() {
     std::erase_if(allocations_, [](const auto& entry) { return entry.second.is_argument(); });
+}
+
+std::vector<Address> AllocationTable::from_cuda_malloc() const {
+    std::vector<Address> starts;
+    for (const auto& [start, allocation] : allocations_) {
+        if (allocation.origin == Allocation::Origin::cuda_malloc) starts.push_back(start);
+    }
+    return starts;
 }
 
 const Allocation* AllocationTable::starting_at(Address start) const {

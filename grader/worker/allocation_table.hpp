@@ -3,6 +3,7 @@
 #include <map>
 #include <optional>
 #include <string>
+#include <vector>
 
 #include "device/operation.hpp"
 #include "protocol/address_space.hpp"
@@ -16,6 +17,7 @@ struct Allocation {
     Origin origin = Origin::cuda_malloc;
     std::string name;  ///< Of the argument or the variable.
     std::uint64_t bytes = 0;
+    std::uint64_t host_site = 0;  ///< Of the call that made it.
 
     [[nodiscard]] bool is_argument() const { return origin == Origin::input || origin == Origin::output; }
     [[nodiscard]] Subject subject() const;
@@ -37,6 +39,7 @@ public:
 
     /// What has come from cudaMalloc, and is not yet freed.
     [[nodiscard]] std::uint64_t scratch_bytes() const { return scratch_bytes_; }
+    [[nodiscard]] std::vector<Address> from_cuda_malloc() const;
     [[nodiscard]] std::size_t count() const { return allocations_.size(); }
 
     /// Why a copy or a fill may not touch these rows, if it may not.

@@ -21,18 +21,21 @@ struct ProgramCode {
     std::string ptx;
     std::string cubin;
     std::string resources;  ///< What `ptxas -v` printed.
+    bool has_main = false;  ///< Each call is then a whole run of the program, whose socket follows the CallOrder.
 };
 
 struct ProgramRules {
     std::uint64_t scratch_bytes = 0;  ///< That it may hold from cudaMalloc.
     bool allow_thrust = false;
     bool allow_cub = false;
+    /// Nothing is graded, and the user is watching: no limit holds on the number of calls or on all their work.
+    bool is_users_own = false;
 };
 
 /// Answered with the cards. It is the only order to a worker that is not confined.
 struct ListOrder {};
 
-/// Each program's socket follows it. After a CloseOrder it may come again, for the same card.
+/// The socket of each program that has no `main` follows it. After a CloseOrder it may come again, for the same card.
 struct OpenOrder {
     std::optional<int> card;  ///< Its index. With none, the emulator.
     Card model;  ///< What the programs are told of their device, and whose limits they are held to, on either.
@@ -81,7 +84,7 @@ enum class ReadBack {
     all_scrambled,  ///< That too.
 };
 
-/// One call of a program's `solve`.
+/// One call of a program's `solve`, or one run of its `main`.
 struct CallOrder {
     std::size_t program = 0;
     std::vector<CallArgument> arguments;

@@ -58,7 +58,8 @@ RuntimeServer::RuntimeServer(Device& device, const DeviceLimits& limits, const P
       rules_(rules),
       socket_(std::move(socket)),
       module_(device.load({.ptx = code.ptx, .cubin = code.cubin, .source_root = submission_root})),
-      kernels_(read_kernel_table(code.ptx, code.resources)) {}
+      kernels_(read_kernel_table(code.ptx, code.resources)),
+      has_main_(code.has_main) {}
 
 CallReport RuntimeServer::call(const CallOrder& order, const std::vector<PlacedBuffer>& buffers) {
     begin_call(order);
@@ -68,7 +69,7 @@ CallReport RuntimeServer::call(const CallOrder& order, const std::vector<PlacedB
             serve_until_idle();  // Static initialisers may call the runtime.
         }
         socket_.reply(pack_arguments(order.arguments, buffers));
-        serve_until_idle();
+        serve_to_the_end();
         call_.order.wait_for_device();
         run_queue();
     } catch (const CallEnded& ended) {
@@ -108,7 +109,7 @@ Bytes RuntimeServer::pack_arguments(const std::vector<CallArgument>& arguments,
 
 CallReport RuntimeServer::end_call() {
     // What was queued before the host code went wrong may hold the first cause.
-    const bool ran_away = call_.report.end == CallEnd::stalled || call_.operations > operation_limit;
+    const bool ran_away = call_.report.end == CallEnd::stalled || has_too_many_operations();
     if (!call_.queue.empty() && !ran_away) device_.run(call_.queue);
     call_.queue.clear();
 
@@ -117,6 +118,16 @@ CallReport RuntimeServer::end_call() {
     for (Finding& finding : call_.findings) report.seen.findings.push_back(std::move(finding));
     for (KernelProfile& profile : report.seen.profiles) add_resources(profile);
     return report;
+}
+
+/// A program with a `main` ends by going away. Only kgrade can tell whether it went in good order.
+void RuntimeServer::serve_to_the_end() {
+    try {
+        serve_until_idle();
+    } catch (const CallEnded& ended) {
+        if (!has_main_ || ended.end != CallEnd::vanished) throw;
+        call_.report.end = CallEnd::vanished;
+    }
 }
 
 /// Until the program waits for the arguments of a call.
@@ -175,7 +186,7 @@ void RuntimeServer::report_fault(const wire::ReportFault& request) {
 
 void RuntimeServer::enqueue(Operation operation, std::uint64_t data_bytes) {
     ++call_.operations;
-    if (call_.operations > operation_limit) stop_at_limit(Cause::operation_limit, {.allowed = operation_limit});
+    if (has_too_many_operations()) stop_at_limit(Cause::operation_limit, {.allowed = operation_limit});
     CallReport& report = call_.report;
     ++report.operations;
     // The choice of operation and address can carry data too.
@@ -197,6 +208,10 @@ void RuntimeServer::run_queue() {
     if (faulted) throw CallEnded{CallEnd::stopped};
     for (const Address start : call_.freed) device_.release(start);
     call_.freed.clear();
+}
+
+bool RuntimeServer::has_too_many_operations() const {
+    return !rules_.is_users_own && call_.operations > operation_limit;
 }
 
 /// The first finding of each cause is always kept, so no flood of others can hide one.

@@ -33,6 +33,8 @@ public:
                   ProgramSocket socket);
 
     CallReport call(const CallOrder& order, const std::vector<PlacedBuffer>& buffers);
+    /// Frees what the program still holds from cudaMalloc, once it has ended.
+    void release_scratch();
 
 private:
     /// What starts afresh with each call of `solve`.
@@ -56,6 +58,7 @@ private:
     Bytes pack_arguments(const std::vector<CallArgument>& arguments, const std::vector<PlacedBuffer>& buffers);
     CallReport end_call();
 
+    void serve_to_the_end();
     void serve_until_idle();
     void serve(const wire::Request& request);
     std::string receive_name(std::uint64_t bytes);
@@ -65,6 +68,7 @@ private:
     /// `data_bytes` is how much the host code chose of what the operation carries.
     void enqueue(Operation operation, std::uint64_t data_bytes);
     void run_queue();
+    [[nodiscard]] bool has_too_many_operations() const;
 
     void note(Finding finding);
     [[noreturn]] void stop(Finding finding);
@@ -107,6 +111,7 @@ private:
     ModuleId module_;
     std::vector<KernelInfo> kernels_;
     AllocationTable allocations_{limits_.addresses};
+    bool has_main_;
     bool started_ = false;
     std::uint64_t site_ = 0;  ///< Of the request at hand.
     wire::Stream stream_{.number = wire::default_stream};

@@ -55,7 +55,7 @@ void RuntimeServer::allocate(const wire::Allocate& request) {
     }
     if (allocations_.count() >= allocation_limit) stop_at_limit(Cause::allocation_limit, {.allowed = allocation_limit});
     ++call_.operations;
-    if (call_.operations > operation_limit) stop_at_limit(Cause::runtime_call_limit, {.allowed = operation_limit});
+    if (has_too_many_operations()) stop_at_limit(Cause::runtime_call_limit, {.allowed = operation_limit});
     if (request.in_stream != 0) call_.order.take_turn(stream_);
 
     const Buffer buffer{.role = BufferRole::scratch, .bytes = bytes};
@@ -67,7 +67,7 @@ void RuntimeServer::allocate(const wire::Allocate& request) {
     if (!start) {
         throw MachineError(fmt::format("the device has no room for {} bytes, which the assignment allows", bytes));
     }
-    allocations_.add(*start, {.origin = Allocation::Origin::cuda_malloc, .bytes = bytes});
+    allocations_.add(*start, {.origin = Allocation::Origin::cuda_malloc, .bytes = bytes, .host_site = site_});
     socket_.reply_result(wire::Allocate::Result{.address = *start});
 }
 
@@ -92,6 +92,15 @@ void RuntimeServer::release(const wire::Release& request) {
     // memory gone.
     if (call_.mode != CallMode::timed || call_.freed.size() > most_delayed_frees) run_queue();
     socket_.reply();
+}
+
+void RuntimeServer::release_scratch() {
+    for (const Address start : call_.freed) device_.release(start);
+    call_.freed.clear();
+    for (const Address start : allocations_.from_cuda_malloc()) {
+        allocations_.remove(start);
+        device_.release(start);
+    }
 }
 
 void RuntimeServer::require_access(TransferKind kind, Pitched rows, Extent extent) {

@@ -26,15 +26,24 @@ Answer Worker::carry_out(const ListOrder& /*order*/) { return {.cards = list_car
 
 Answer Worker::carry_out(const OpenOrder& order) {
     // First of all: kgrade sends them before it waits for the answer, even one that says the device cannot be opened.
-    while (sockets_.size() < order.programs.size()) sockets_.push_back(receive_descriptor(order_socket));
-    DeviceLimits limits = limits_of(order.model);
-    open_device(order, limits);
-    if (gpu_ != nullptr) limits.addresses = gpu_->addresses();
-    for (std::size_t program = 0; program < order.programs.size(); ++program) {
-        const ProgramSocket socket(sockets_[program].get(), ask_kgrade_to_look);
-        servers_.emplace_back(*device_, limits, order.rules, order.programs[program], socket);
+    for (const ProgramCode& code : order.programs) {
+        programs_.push_back({.code = code});
+        if (!code.has_main) programs_.back().socket = receive_descriptor(order_socket);
+    }
+    rules_ = order.rules;
+    limits_ = limits_of(order.model);
+    open_device(order, limits_);
+    if (gpu_ != nullptr) limits_.addresses = gpu_->addresses();
+    for (ServedProgram& program : programs_) {
+        if (!program.code.has_main) serve(program);
     }
     return {};
+}
+
+void Worker::serve(ServedProgram& program) {
+    if (program.server) program.server->release_scratch();
+    const ProgramSocket socket(program.socket.get(), ask_kgrade_to_look);
+    program.server = std::make_unique<RuntimeServer>(*device_, limits_, rules_, program.code, socket);
 }
 
 void Worker::open_device(const OpenOrder& order, const DeviceLimits& limits) {
@@ -53,8 +62,7 @@ void Worker::open_device(const OpenOrder& order, const DeviceLimits& limits) {
 }
 
 Answer Worker::carry_out(const CloseOrder& /*order*/) {
-    servers_.clear();
-    sockets_.clear();
+    programs_.clear();
     buffers_.clear();
     pieces_ = Bytes();
     gpu().clear();
@@ -107,8 +115,13 @@ Answer Worker::carry_out(const PoisonOrder& order) {
 }
 
 Answer Worker::carry_out(const CallOrder& order) {
+    ServedProgram& program = programs_.at(order.program);
+    if (program.code.has_main) {
+        program.socket = receive_descriptor(order_socket);
+        serve(program);
+    }
     if (gpu_ != nullptr) gpu_->set_time_limit(order.seconds);
-    Answer answer{.call = servers_.at(order.program).call(order, buffers_)};
+    Answer answer{.call = program.server->call(order, buffers_)};
     std::fflush(stdout);
     return answer;
 }

@@ -18,6 +18,12 @@ public:
     Answer answer(const Order& order);
 
 private:
+    struct ServedProgram {
+        ProgramCode code;
+        Descriptor socket;
+        std::unique_ptr<RuntimeServer> server;
+    };
+
     static Answer carry_out(const ListOrder& order);
     Answer carry_out(const OpenOrder& order);
     Answer carry_out(const CloseOrder& order);
@@ -30,14 +36,17 @@ private:
     Answer carry_out(const FetchOrder& order);
     Answer carry_out(const CompareOrder& order);
 
+    /// A new server replaces the last run's, so nothing of that run is left.
+    void serve(ServedProgram& program);
     void open_device(const OpenOrder& order, const DeviceLimits& limits);
     [[nodiscard]] Address start_of(std::size_t buffer) const;
     Gpu& gpu();
 
-    std::vector<Descriptor> sockets_;  ///< One for each server.
     std::unique_ptr<Device> device_;
     Gpu* gpu_ = nullptr;  ///< The device, if it is a GPU.
-    std::vector<RuntimeServer> servers_;
+    DeviceLimits limits_;
+    ProgramRules rules_;
+    std::vector<ServedProgram> programs_;
     std::vector<PlacedBuffer> buffers_;
     Bytes pieces_;  ///< Of the buffer that is being stored.
 };

@@ -22,6 +22,12 @@ std::string thread_and_block_name(const Subject& subject, const Actor& actor) {
     return thread_name(subject, actor) + " of block " + coordinates(actor.block, grid);
 }
 
+std::string allocation_name(const Storage& storage) {
+    if (storage.made_at.line == 0) return storage.name.empty() ? "a cudaMalloc buffer" : storage.name;
+    const std::string made = fmt::format("allocated at {}:{}", storage.made_at.file, storage.made_at.line);
+    return storage.name.empty() ? "the buffer " + made : fmt::format("{} ({})", storage.name, made);
+}
+
 }  // namespace
 
 std::string actor_name(const Subject& subject) {
@@ -44,7 +50,7 @@ std::string storage_name(const Subject& subject) {
     const Storage storage = subject.storage.value_or(Storage{});
     switch (storage.kind) {
         case StorageKind::argument: return storage.name;
-        case StorageKind::allocation: return "a cudaMalloc buffer";
+        case StorageKind::allocation: return allocation_name(storage);
         case StorageKind::device_variable: return "__device__ " + storage.name;
         case StorageKind::constant: return "__constant__ " + storage.name;
         case StorageKind::shared: return "__shared__ " + storage.name;

@@ -14,7 +14,7 @@ std::string second_actor_name(const Subject& subject);
 /// "reads", "writes" or "atomically updates".
 std::string action_verb(const std::optional<Actor>& actor);
 
-/// "a", "__shared__ tile", "a cudaMalloc buffer".
+/// "a", "__shared__ tile", "sums (allocated at kernel.cu:40)".
 std::string storage_name(const Subject& subject);
 /// "a[37][5]" or "element 17 of __shared__ tile"; the storage's name if there is no element.
 std::string element_name(const Subject& subject);

@@ -10,7 +10,7 @@ namespace {
 /// A copy's words name a variable plainly, since the runtime does not tell __device__ from __constant__.
 std::string transferred_memory(const Finding& finding) {
     const Storage storage = finding.subject.storage.value_or(Storage{});
-    return storage.kind == StorageKind::allocation ? "memory from cudaMalloc" : storage.name;
+    return storage.kind == StorageKind::allocation ? storage_name(finding.subject) : storage.name;
 }
 
 std::optional<FindingWords> transfer_words(const Finding& finding) {
