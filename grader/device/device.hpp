@@ -2,6 +2,7 @@
 // the call cannot go on. Exceptions are for faults of the grader or the machine.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -42,15 +43,11 @@ struct Buffer {
     [[nodiscard]] bool holds_answers() const { return role == BufferRole::output || role == BufferRole::inout; }
 };
 
-struct Range {
-    Address start = 0;
-    std::uint64_t bytes = 0;
-};
-
 enum class CallMode {
-    checked,  ///< Everything runs, and the outputs will be read.
-    timed,    ///< As `checked`, from a cold cache and under the clock. GPU only.
-    sampled,  ///< The shape is too large to emulate: at most a few blocks run. Emulator only.
+    checked,   ///< Everything runs, and the outputs will be read.
+    timed,     ///< As `checked`, from a cold cache and under the clock. GPU only.
+    sampled,   ///< The shape is too large to emulate: at most a few blocks run. Emulator only.
+    surveyed,  ///< As sampled, but for counts alone: nothing is checked, and its findings mean nothing.
 };
 
 /// Some elements of an output that a sampled call has finished: nothing that it left out can have changed them.
@@ -58,6 +55,8 @@ struct FinishedElements {
     std::string output;
     std::vector<std::uint64_t> indices;  ///< Rising.
 };
+
+struct CallCounts;
 
 /// What a device saw between `begin_call` and `end_call`.
 struct Observations {
@@ -77,6 +76,8 @@ public:
     virtual ModuleId load(const DeviceCode& code) = 0;
     /// A `__device__` or `__constant__` variable, by its mangled name. Operations may address the range.
     virtual std::optional<Range> symbol(ModuleId module, const std::string& name) = 0;
+    /// Gives the variables their first values again. They may move.
+    virtual void reset_variables(ModuleId /*module*/) {}
 
     /// Poisoned, 256-byte aligned, within the device range and far from other buffers. Empty when memory is short.
     virtual std::optional<Address> allocate(const Buffer& buffer) = 0;
@@ -96,7 +97,9 @@ public:
     virtual bool run(std::span<const Operation> operations) = 0;
     /// Tells the checks of a read-back, before `download` fetches its pieces.
     virtual void begin_download(const CopyToHost& /*download*/) {}
-    /// The student's own read-back, rows packed. Never called in a sampled call.
+    /// Tells the checks, once all that was issued has run. True if this is no race, but a like touch nearby would be.
+    virtual bool note_host_touch(const HostTouch& /*touch*/) { return false; }
+    /// The student's own read-back, rows packed. Never called once a sampled call has been given work.
     virtual void download(Pitched from, Extent extent, std::span<std::byte> data) = 0;
     virtual Observations end_call() = 0;
 };

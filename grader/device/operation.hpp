@@ -17,6 +17,11 @@ using Bytes = std::vector<std::byte>;
 using Address = std::uint64_t;
 using ModuleId = std::size_t;
 
+struct Range {
+    Address start = 0;
+    std::uint64_t bytes = 0;
+};
+
 /// `rows` runs of `width` bytes. A plain copy is one row.
 struct Extent {
     std::uint64_t width = 0;
@@ -37,6 +42,8 @@ struct Launch {
     Bytes parameters;  ///< Each at its own alignment, as the kernel declares them.
     /// The blocks that one multiprocessor holds at a time, by their threads, registers and shared memory.
     std::uint32_t resident_blocks = UINT32_MAX;
+    bool cooperative = false;  ///< All its blocks are resident at once, and may wait for each other.
+    std::vector<std::uint64_t> parameter_offsets;
 };
 
 struct Upload {
@@ -45,6 +52,7 @@ struct Upload {
     Bytes data;                            ///< Rows packed.
     std::optional<Pitched> pinned_source;  ///< Where a card would read the rows while the copy runs.
     bool staged = false;                   ///< The host waited for its turn, and went on once the bytes had been taken.
+    bool by_host_code = false;  ///< What it wrote to managed or mapped memory. To the program this is no copy.
 };
 
 struct Copy {
@@ -72,6 +80,15 @@ struct CopyToHost {
     std::optional<Pitched> pinned_target;
     std::uint64_t host_site = 0;
     std::optional<Precedence> precedence;
+};
+
+/// Host code's use of managed or mapped memory.
+struct HostTouch {
+    Range bytes;
+    bool writes = false;
+    Range nearby;      ///< Includes `bytes`.
+    Frontier awaited;  ///< The operations that the host knows to have ended.
+    std::uint64_t host_site = 0;
 };
 
 }  // namespace kgrade

@@ -34,6 +34,10 @@ enum class Call : Word {
     select_stream,
     record_event,
     await_event,
+    reset_device,
+    touch,
+    refresh,
+    write_back,
 };
 
 /// Room for any of the structs below, which are stored in it and read from it whole.
@@ -61,7 +65,7 @@ private:
 struct Request {
     Call call = Call::await_arguments;
     Word site = 0;     ///< The calling instruction in the student's host code.
-    Fields<8> fields;  ///< The struct that `call` names.
+    Fields<9> fields;  ///< The struct that `call` names.
     Word payload_bytes = 0;
 };
 
@@ -74,6 +78,7 @@ struct Reply {
 /// The errors that the worker replies with. It does not have CUDA's runtime headers.
 constexpr Word invalid_value = 1;
 constexpr Word invalid_configuration = 9;
+constexpr Word cooperative_launch_too_large = 720;
 
 // The call of `solve`.
 
@@ -141,13 +146,23 @@ struct HostSide {
     Word blocking;   ///< The call is not one of the `Async` ones.
 };
 
+/// What an allocation stands for. Each is plain device memory.
+enum class MemoryKind : Word {
+    device,
+    managed,
+    pinned,         ///< Host memory that a kernel has been given.
+    pinned_unused,  ///< Host memory that a kernel may never be given. It gets no address if that would cost much.
+};
+
 struct Allocate {
     static constexpr Call call = Call::allocate;
     Word bytes;
     Word in_stream;  ///< As cudaMallocAsync.
+    MemoryKind kind;
 
     struct Result {
         Word address;
+        Word unset_word;  ///< What each 32 bits of it hold.
     };
 };
 
@@ -197,6 +212,38 @@ struct FindSymbol {
     };
 };
 
+// Managed and mapped memory is device memory of which the program keeps a copy: see runtime/mirror.hpp.
+
+struct Span {
+    Word start;
+    Word bytes;
+};
+
+/// Host code is about to use its copy of these bytes. It serves only to find races.
+struct Touch {
+    static constexpr Call call = Call::touch;
+    Span bytes;
+    Word writes;
+    Span nearby;  ///< What host code could then use in the same way without asking again.
+
+    struct Result {
+        Word contested;  ///< This use is no race, but another nearby would be.
+    };
+};
+
+/// The payload is the program's copy of the bytes, and the reply's is the device's.
+struct Refresh {
+    static constexpr Call call = Call::refresh;
+    Span bytes;
+    Word wanted;  ///< The address that host code is about to use.
+};
+
+/// The payload is what host code has written to its copy. It belongs to no stream, and comes before all later work.
+struct WriteBack {
+    static constexpr Call call = Call::write_back;
+    Word start;
+};
+
 // Kernels.
 
 /// The payload is the mangled name. The reply's payload is a Kernel, and then its Parameters.
@@ -231,6 +278,7 @@ struct Launch {
     Dim3 grid;
     Dim3 block;
     Word dynamic_shared;
+    Word cooperative;
 };
 
 struct SetSharedLimit {
@@ -261,6 +309,11 @@ struct DescribeDevice {
     };
 };
 
+/// Waits for the device, frees all that the program has allocated, and gives its variables their first values.
+struct ResetDevice {
+    static constexpr Call call = Call::reset_device;
+};
+
 enum class HostFault : Word {
     signal,
     host_input_written,
@@ -270,6 +323,7 @@ enum class HostFault : Word {
     unknown_symbol,
     kernel_called_plainly,
     pinned_memory_in_kernel,
+    outside_managed_memory,
     unsupported_call,
     request_refused,
 };

@@ -32,6 +32,7 @@ Finding finding_for(const wire::ReportFault& report, DeviceRange device) {
         case HostFault::unknown_symbol: return {Cause::unknown_symbol};
         case HostFault::kernel_called_plainly: return {Cause::kernel_called_plainly};
         case HostFault::pinned_memory_in_kernel: return {Cause::pinned_memory_in_kernel};
+        case HostFault::outside_managed_memory: return {Cause::host_outside_managed_memory};
         case HostFault::unsupported_call: return {Cause::unsupported_call_reached};
         case HostFault::request_refused: return {Cause::host_request_refused};
     }

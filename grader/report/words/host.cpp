@@ -29,6 +29,9 @@ std::optional<FindingWords> host_words(const Finding& finding) {
             return FindingWords{
                 "host code reads or writes through a device pointer",
                 "The arrays are in device memory. Only kernels, and calls such as cudaMemcpy, can reach them."};
+        case Cause::host_outside_managed_memory:
+            return FindingWords{"host code uses managed or pinned memory outside its bounds, or after it is freed",
+                                "Sizes are in bytes. cudaDeviceReset frees all such memory too."};
         case Cause::host_null_pointer: return FindingWords{"host code uses a null pointer"};
         case Cause::host_invalid_address:
             return FindingWords{"host code uses an invalid address, or overflows its stack"};

@@ -26,6 +26,9 @@ const char* race_advice(const Finding& finding) {
         case Cause::race_with_moved_read:
             return "If the reading thread uses that value, put __syncthreads() between the two. If a test keeps it "
                    "from doing so, the compiler moved the read and nothing is wrong.";
+        case Cause::race_with_peek:
+            return "The read may see an old value. That does no harm if it only spares a needless atomic, or is the "
+                   "first guess of a compare-and-swap loop. For anything else, use the value that the atomic returns.";
         case Cause::race_in_lockstep:
             return "Older textbooks count on a warp's threads running in lockstep, which cards since Volta (2017) no "
                    "longer promise. Put __syncwarp() between each step's reads and its writes, or use "
@@ -67,6 +70,27 @@ std::string race_message(const Finding& finding) {
                        action_verb(subject.second_actor), line);
 }
 
+FindingWords host_race_words(const Finding& finding) {
+    const auto& [device, host] = evidence_of<UnorderedWork>(finding);
+    std::string rival = "the launch of " + device.kernel;
+    if (device.kind != WorkKind::launch) rival = device.kind == WorkKind::copy ? "the copy" : "the cudaMemsetAsync";
+    if (finding.related.line != 0) rival += " on " + line_name(finding.related, finding.where);
+    // A page fault does not say whether the first use of a page is a read.
+    return {fmt::format("host code {} {} while {} may still be {} it", host.writes ? "writes" : "uses",
+                        element_name(finding.subject), rival, device.writes ? "writing" : "reading"),
+            "The host does not wait for the device by itself. Call cudaDeviceSynchronize() first, or wait for that "
+            "stream or an event in it."};
+}
+
+FindingWords cooperative_grid_words(const Finding& finding) {
+    const auto& blocks = evidence_of<Limit>(finding);
+    return {fmt::format("{} is launched cooperatively with {} blocks, but the card holds only {} of them at once, so "
+                        "it does not run",
+                        finding.subject.launch.value_or(KernelLaunch{}).kernel, blocks.requested, blocks.allowed),
+            "Launch at most cudaOccupancyMaxActiveBlocksPerMultiprocessor times multiProcessorCount blocks, and let "
+            "each stride over the data."};
+}
+
 std::string deadlock_message(const Finding& finding) {
     const Subject& subject = finding.subject;
     std::string message =
@@ -84,6 +108,12 @@ std::optional<FindingWords> ordering_words(const Finding& finding) {
     if (const char* advice = race_advice(finding)) return FindingWords{race_message(finding), advice};
     const Subject& subject = finding.subject;
     switch (finding.cause) {
+        case Cause::race_with_host: return host_race_words(finding);
+        case Cause::cooperative_grid_too_large: return cooperative_grid_words(finding);
+        case Cause::grid_sync_in_plain_launch:
+            return FindingWords{actor_name(subject) + " waits for the whole grid, but the launch is not cooperative",
+                                "grid.sync() stops a kernel that <<<...>>> has launched. Use "
+                                "cudaLaunchCooperativeKernel, or end the kernel and launch another."};
         case Cause::race_check_limit:
             return FindingWords{
                 "the check for races stopped early, at its limit on the memory and the signals that it follows"};
