@@ -86,7 +86,7 @@ std::vector<TimedRun> undisturbed(const std::vector<TimedRun>& runs) {
 }
 
 /// With fewer runs than this, the quartiles understate the noise.
-constexpr std::size_t fewest_for_quartiles = 5;
+constexpr std::size_t fewest_for_quartiles = runs_of_steady_kernel;
 
 /// A long run averages out its own noise, so fewer are needed.
 std::size_t fewest_runs(double spent_milliseconds) {
@@ -101,11 +101,6 @@ std::size_t fewest_runs(double spent_milliseconds) {
 RunFigure scored_figure(const TimedRun& run) {
     if (run.reference_milliseconds > 0) return time_ratio;
     return own_time;
-}
-
-bool is_quiet_now(CardWatch& card) {
-    constexpr double least_busy_contention = 0.1;
-    return card.contention() < least_busy_contention;
 }
 
 }  // namespace
@@ -143,9 +138,17 @@ std::optional<StopReason> reason_to_stop(const std::vector<TimedRun>& runs) {
 
 bool has_enough_runs(const std::vector<TimedRun>& runs) { return reason_to_stop(runs).has_value(); }
 
-bool has_enough_costly_runs(const std::vector<TimedRun>& runs) {
-    constexpr std::size_t most_costly_runs = 7;
-    return runs.size() >= most_costly_runs || has_enough_runs(runs);
+bool TimingBudget::is_spent_by(const std::vector<TimedRun>& runs) const {
+    constexpr double agreeing_share = 0.05;
+    constexpr double highest_hopeless_ratio = 0.05;
+    if (runs.empty() || time_ratio(runs.back()) > highest_hopeless_ratio) return false;
+    const double latest = runs.back().milliseconds;
+    const double before = runs.size() > 1 ? runs[runs.size() - 2].milliseconds : first_call_milliseconds;
+    if (std::fabs(latest - before) > agreeing_share * latest) return false;
+
+    double spent = first_call_milliseconds;
+    for (const TimedRun& run : runs) spent += run.milliseconds;
+    return spent + latest > milliseconds;
 }
 
 Timing summarise(const std::vector<TimedRun>& runs) {
@@ -178,6 +181,11 @@ double floor_milliseconds(const Card& card, double flops, double bytes) {
     return 1e3 * std::max(moving_seconds, computing_seconds);
 }
 
+bool is_quiet_now(CardWatch& card) {
+    constexpr double least_busy_contention = 0.1;
+    return card.contention() < least_busy_contention;
+}
+
 bool wait_for_quiet(CardWatch& card) {
     constexpr int most_looks = 8;
     constexpr std::chrono::milliseconds between_looks(150);
@@ -188,7 +196,7 @@ bool wait_for_quiet(CardWatch& card) {
     return false;
 }
 
-TimingResult time_on_quiet_card(TimedWork& work, CardWatch& card, StopRule is_enough) {
+TimingResult time_on_quiet_card(TimedWork& work, CardWatch& card, const StopRule& is_enough) {
     constexpr int most_series = 3;
     for (int series = 0; series < most_series; ++series) {
         if (!wait_for_quiet(card)) break;

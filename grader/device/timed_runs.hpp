@@ -3,6 +3,7 @@
 #pragma once
 
 #include <chrono>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -31,8 +32,19 @@ enum class StopReason {
 /// Empty while more runs are needed.
 std::optional<StopReason> reason_to_stop(const std::vector<TimedRun>& runs);
 bool has_enough_runs(const std::vector<TimedRun>& runs);
+constexpr std::size_t runs_of_steady_kernel = 5;
 /// For runs whose values take far longer to make and to send than the kernel takes.
-bool has_enough_costly_runs(const std::vector<TimedRun>& runs);
+constexpr std::size_t most_costly_runs = 7;
+
+/// The card's time that one case may take, where the work is so far behind the reference that a better figure would
+/// hardly move its points.
+struct TimingBudget {
+    double milliseconds = 0;
+    double first_call_milliseconds = 0;  ///< Of the call that came before the timed runs.
+
+    /// Whether another run would pass it. Until the last two calls agree, one may have been held up, and it is not.
+    [[nodiscard]] bool is_spent_by(const std::vector<TimedRun>& runs) const;
+};
 
 /// Runs that were throttled or disturbed are left out, and counted.
 Timing summarise(const std::vector<TimedRun>& runs);
@@ -50,6 +62,7 @@ public:
     virtual void sleep(std::chrono::milliseconds duration) = 0;
 };
 
+bool is_quiet_now(CardWatch& card);
 /// A burst of someone else's work is waited out. False under a steady load.
 bool wait_for_quiet(CardWatch& card);
 
@@ -77,10 +90,10 @@ struct TimingResult {
     bool card_busy = false;
 };
 
-using StopRule = bool (*)(const std::vector<TimedRun>& runs);
+using StopRule = std::function<bool(const std::vector<TimedRun>& runs)>;
 
 /// Waits for a quiet card, and runs the work until the rule is met. If the card is no longer quiet then, the series is
 /// thrown away, and another is tried.
-TimingResult time_on_quiet_card(TimedWork& work, CardWatch& card, StopRule is_enough = has_enough_runs);
+TimingResult time_on_quiet_card(TimedWork& work, CardWatch& card, const StopRule& is_enough = has_enough_runs);
 
 }  // namespace kgrade

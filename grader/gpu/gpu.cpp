@@ -105,6 +105,10 @@ public:
         return instruments_.compare(buffer.type, got, want, scale, count, bound);
     }
 
+    Bytes gather(Address buffer, std::span<const std::uint64_t> indices) override {
+        return instruments_.gather(buffer, size_of(memory_.at(buffer).buffer().type), indices);
+    }
+
     void begin_call(CallMode mode) override {
         finish();
         memory_.drop_spares();
@@ -139,11 +143,8 @@ public:
 
     Observations end_call() override {
         if (fault_) return {.findings = {*fault_}};
-        Observations seen;
-        if (timed_) {
-            seen.clock_ghz = timer_.clock_ghz();
-            seen.milliseconds = timer_.events().milliseconds();
-        }
+        Observations seen{.milliseconds = timer_.events().milliseconds()};
+        if (timed_) seen.clock_ghz = timer_.clock_ghz();
         for (const auto& [start, mapping] : memory_.all()) {
             if (!mapping.buffer().holds_answers()) continue;
             std::optional<Finding> overrun = check_margins(mapping, instruments_);

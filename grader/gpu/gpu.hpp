@@ -22,6 +22,8 @@ public:
     virtual double contention() = 0;
     /// Three buffers of one type and size, compared in full where they lie.
     virtual Comparison compare(Address got, Address want, Address scale, const Bound& bound) = 0;
+    /// Some elements of a buffer, in far less time than a `fetch` of each.
+    virtual Bytes gather(Address buffer, std::span<const std::uint64_t> indices) = 0;
 };
 
 /// `instruments` is the fat binary of instruments.cu. The context lasts as long as the process, which is the only

@@ -1,5 +1,8 @@
 #include "gpu/instruments.hpp"
 
+#include <algorithm>
+#include <vector>
+
 #include "system/arithmetic.hpp"
 
 namespace kgrade {
@@ -8,6 +11,7 @@ namespace {
 constexpr unsigned block_threads = 256;
 constexpr unsigned blocks_per_multiprocessor = 8;
 constexpr std::size_t tally_bytes = 256;
+constexpr std::size_t most_slots = 4096;
 constexpr std::uint64_t contention_watch_ns = 6'000'000;
 
 }  // namespace
@@ -17,6 +21,7 @@ Instruments::Instruments(const std::string& image, const DeviceLimits& limits, C
       full_card_{.blocks = blocks_per_multiprocessor * limits.multiprocessors, .threads = block_threads} {
     require(driver().cuModuleLoadData(&module_, image.data()), "load kgrade's own kernels");
     require(driver().cuMemAlloc(&tally_, tally_bytes), "allocate memory");
+    require(driver().cuMemAlloc(&slots_, most_slots * sizeof(std::uint64_t)), "allocate memory");
 }
 
 /// Nothing checks `arguments` against the kernel's parameters: each must have the size that instruments.cu declares.
@@ -52,6 +57,25 @@ Comparison Instruments::compare(ElementType type, Address got, Address want, Add
     start_tally(Comparison{});
     launch("compare", full_card_, type, got, want, scale, count, bound, tally_);
     return read_tally<Comparison>();
+}
+
+Bytes Instruments::gather(Address elements, std::size_t element_bytes, std::span<const std::uint64_t> indices) {
+    Bytes gathered;
+    for (std::size_t first = 0; first < indices.size(); first += most_slots) {
+        const auto piece = indices.subspan(first, std::min(indices.size() - first, most_slots));
+        std::vector<std::uint64_t> slots(piece.size());
+        require(driver().cuMemcpyHtoDAsync(slots_, piece.data(), piece.size_bytes(), stream_), "copy");
+        launch("gather", full_card_, elements, std::uint64_t{element_bytes}, slots_, std::uint64_t{piece.size()});
+        require(driver().cuMemcpyDtoHAsync(slots.data(), slots_, piece.size_bytes(), stream_), "copy");
+        // They may be answers, and a later kernel can address them.
+        require(driver().cuMemsetD8Async(slots_, 0, piece.size_bytes(), stream_), "clear memory");
+        require(driver().cuStreamSynchronize(stream_), "run kgrade's own kernels");
+        for (const std::uint64_t& slot : slots) {
+            const auto element = std::as_bytes(std::span(&slot, 1)).first(element_bytes);
+            gathered.insert(gathered.end(), element.begin(), element.end());
+        }
+    }
+    return gathered;
 }
 
 void Instruments::poison(Range range) {

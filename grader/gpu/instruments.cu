@@ -77,6 +77,16 @@ extern "C" __global__ void compare(ElementType type, const void* got, const void
     visit_element_type(type, [&](auto zero) { compare_as<decltype(zero)>(got, want, scale, count, bound, total); });
 }
 
+/// Each slot holds an element's index, and gets the element in its first bytes.
+extern "C" __global__ void gather(const unsigned char* elements, Count element_bytes, Count* slots, Count count) {
+    for (Count i = first_index(); i < count; i += stride()) {
+        const unsigned char* element = elements + slots[i] * element_bytes;
+        Count value = 0;
+        for (Count byte = 0; byte < element_bytes; ++byte) value |= Count{element[byte]} << (8 * byte);
+        slots[i] = value;
+    }
+}
+
 extern "C" __global__ void repeat_word(std::uint32_t word, unsigned char* bytes, Count count) {
     for (Count i = first_index(); i < count; i += stride()) bytes[i] = byte_of(word, i);
 }

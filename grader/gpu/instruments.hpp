@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string>
 
 #include "device/device.hpp"
@@ -26,6 +27,8 @@ public:
     void generate(Range buffer, const Recipe& recipe);
     Comparison compare(ElementType type, Address got, Address want, Address scale, std::uint64_t count,
                        const Bound& bound);
+    /// The elements at these indices, one after another. None is wider than an index.
+    Bytes gather(Address elements, std::size_t element_bytes, std::span<const std::uint64_t> indices);
 
     /// The range ends on a word. After an array of narrow elements, it may start within one.
     void poison(Range range);
@@ -60,6 +63,7 @@ private:
     CUstream stream_;
     Grid full_card_;
     CUdeviceptr tally_ = 0;  ///< Where a kernel leaves its result.
+    CUdeviceptr slots_ = 0;  ///< For `gather`.
 };
 
 }  // namespace kgrade

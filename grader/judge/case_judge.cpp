@@ -1,6 +1,8 @@
 #include "judge/case_judge.hpp"
 
+#include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "judge/case_timer.hpp"
 #include "system/error.hpp"
@@ -12,6 +14,10 @@ namespace {
 constexpr double small_case_divisor = 5;
 constexpr double large_case_divisor = 10;
 constexpr std::uint64_t instruction_divisor = 10;
+
+/// For the calls of all timed cases together. It leaves a second of three for the other cases and for kgrade's own
+/// work.
+constexpr double timing_milliseconds_in_all = 2000;
 
 bool is_to_be_timed(const CheckedCall& first, WhenToTime when) {
     if (when == WhenToTime::never || !first.returned) return false;
@@ -77,8 +83,8 @@ CaseJudge::CaseJudge(SolveCaller& caller, Machine& machine, const Problem& probl
     : caller_(caller), machine_(machine), problem_(problem), unseen_(problem, draws), allowance_(allowance) {}
 
 Outcome CaseJudge::run(const Trial& trial, WhenToTime when) {
-    Outcome outcome = check_and_time(trial, when);
-    if (needs_repeat(outcome)) outcome = repeat(trial, when);
+    Outcome outcome = check_and_time(trial, when, seconds_for(trial));
+    if (needs_repeat(outcome)) outcome = repeat(std::move(outcome), when);
     served_.push_back({&trial, when});
     // Starting afresh keeps this case, and those before it, out of any later repeat.
     if (doubt_about(outcome) || ran_out_of_time(outcome)) {
@@ -92,6 +98,15 @@ Outcome CaseJudge::run(const Trial& trial, WhenToTime when) {
     return outcome;
 }
 
+Outcome CaseJudge::run_after_hang(const Trial& trial, WhenToTime when) {
+    const Outcome brief = check_and_time(trial, WhenToTime::never, reduced_seconds_for(trial));
+    if (brief.status != Status::too_slow || !ran_out_of_time(brief)) return run(trial, when);
+    served_.clear();
+    rule_out_machine(brief);
+    // The emulator's finding says why.
+    return {.trial = &trial, .status = Status::too_slow};
+}
+
 Authority CaseJudge::authority_for(const Trial& trial, WhenToTime when) const {
     if (!caller_.card() || !caller_.has_reference()) return Authority::oracle;
     if (trial.is_small() && when == WhenToTime::never) return Authority::oracle;
@@ -103,23 +118,34 @@ bool CaseJudge::needs_whole_time(const Trial& trial) const {
 }
 
 double CaseJudge::seconds_for(const Trial& trial) const {
+    if (allowance_ == Allowance::reduced && !needs_whole_time(trial)) return reduced_seconds_for(trial);
     const RunLimits& limits = problem_.assignment().limits;
-    if (trial.is_small()) {
-        if (allowance_ == Allowance::full) return limits.seconds;
-        return limits.seconds / small_case_divisor;
-    }
-    if (allowance_ == Allowance::full || needs_whole_time(trial)) return limits.timed_seconds;
-    return limits.timed_seconds / large_case_divisor;
+    return trial.is_small() ? limits.seconds : limits.timed_seconds;
 }
 
-Outcome CaseJudge::check_and_time(const Trial& trial, WhenToTime when) {
-    const CaseTerms terms{.authority = authority_for(trial, when), .seconds = seconds_for(trial)};
+double CaseJudge::reduced_seconds_for(const Trial& trial) const {
+    const RunLimits& limits = problem_.assignment().limits;
+    return trial.is_small() ? limits.seconds / small_case_divisor : limits.timed_seconds / large_case_divisor;
+}
+
+double CaseJudge::timing_milliseconds() const {
+    const auto timed_cases = std::ranges::count(problem_.assignment().cases, Scale::timed, &Case::scale);
+    return timing_milliseconds_in_all / std::max(static_cast<double>(timed_cases), 1.0);
+}
+
+Outcome CaseJudge::check_and_time(const Trial& trial, WhenToTime when, double seconds) {
+    const CaseTerms terms{.authority = authority_for(trial, when), .seconds = seconds};
     CaseChecker checker(caller_, problem_, unseen_, trial, terms);
     const std::optional<Card>& card = caller_.card();
     if (!card && !trial.is_small()) return checker.check_launches();
 
     CheckedCall first = checker.check();
-    if (card && is_to_be_timed(first, when)) time_case(first.outcome, checker, *card, caller_);
+    if (first.returned) finished_cases_.insert(trial.info.name);
+    if (card && is_to_be_timed(first, when)) {
+        const TimingBudget budget{.milliseconds = timing_milliseconds(),
+                                  .first_call_milliseconds = first.times.milliseconds};
+        time_case(first.outcome, checker, *card, caller_, budget);
+    }
     return std::move(first.outcome);
 }
 
@@ -133,11 +159,25 @@ bool CaseJudge::needs_repeat(const Outcome& outcome) const {
     return !hangs_again || needs_whole_time(trial);
 }
 
+/// A card's limit is on its own clock. With no other program there, only a mishap makes a call overrun it, and the call
+/// then ends soon on a new worker. One that has finished before may be near the limit, and gets all of it.
+bool CaseJudge::short_repeat_will_do(const Outcome& outcome) {
+    const bool card_timed_out = std::ranges::count(outcome.findings, Cause::gpu_time_limit, &Finding::cause) > 0;
+    return card_timed_out && !finished_cases_.contains(outcome.trial->info.name) && is_quiet_now(caller_);
+}
+
 /// The failure may come of what the program kept from earlier cases, so the new one first serves those again.
-Outcome CaseJudge::repeat(const Trial& trial, WhenToTime when) {
+Outcome CaseJudge::repeat(Outcome first, WhenToTime when) {
+    const Trial& trial = *first.trial;
     caller_.restart();
-    for (const ServedTrial& earlier : served_) check_and_time(*earlier.trial, earlier.when);
-    return check_and_time(trial, when);
+    const bool is_short = short_repeat_will_do(first);
+    for (const ServedTrial& earlier : served_)
+        check_and_time(*earlier.trial, earlier.when, seconds_for(*earlier.trial));
+    Outcome second = check_and_time(trial, when, is_short ? reduced_seconds_for(trial) : seconds_for(trial));
+    if (!is_short || !ran_out_of_time(second)) return second;
+    // It ended once, and so is no hang.
+    if (finished_cases_.contains(trial.info.name)) return repeat(std::move(second), when);
+    return first;  // Which names the whole limit.
 }
 
 void CaseJudge::rule_out_machine(const Outcome& outcome) {

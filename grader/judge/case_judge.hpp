@@ -22,7 +22,7 @@ enum class Allowance {
 /// is in doubt too, and the machine's limits are lower than ours, it is a MachineError.
 ///
 /// A case that fails by running out of time reduces the allowance of those after it. That never decides a `large` case,
-/// which may be slow and yet right.
+/// which may be slow and yet right. Nor does the repeat of a time-out on a quiet card take the whole limit again.
 class CaseJudge {
 public:
     /// The trials that it runs must outlive it.
@@ -31,6 +31,8 @@ public:
 
     /// On the trial's own values. On a card it may then be timed on fresh ones.
     Outcome run(const Trial& trial, WhenToTime when);
+    /// The same for a timed case that the emulator has seen hang. A short try stands for the repeat.
+    Outcome run_after_hang(const Trial& trial, WhenToTime when);
 
 private:
     struct ServedTrial {
@@ -41,9 +43,12 @@ private:
     [[nodiscard]] Authority authority_for(const Trial& trial, WhenToTime when) const;
     [[nodiscard]] bool needs_whole_time(const Trial& trial) const;
     [[nodiscard]] double seconds_for(const Trial& trial) const;
-    Outcome check_and_time(const Trial& trial, WhenToTime when);
+    [[nodiscard]] double reduced_seconds_for(const Trial& trial) const;
+    [[nodiscard]] double timing_milliseconds() const;
+    Outcome check_and_time(const Trial& trial, WhenToTime when, double seconds);
     [[nodiscard]] bool needs_repeat(const Outcome& outcome) const;
-    Outcome repeat(const Trial& trial, WhenToTime when);
+    bool short_repeat_will_do(const Outcome& outcome);
+    Outcome repeat(Outcome first, WhenToTime when);
     void rule_out_machine(const Outcome& outcome);
     void reduce_allowance_after(const Outcome& outcome);
 
@@ -53,6 +58,7 @@ private:
     UnseenValues unseen_;
     Allowance allowance_;
     std::set<std::string> timed_out_cases_;  ///< They have failed, whatever their other trials do.
+    std::set<std::string> finished_cases_;   ///< A call has returned at their sizes.
     std::vector<ServedTrial> served_;        ///< Those that the running program may have kept something from.
     bool overran_own_time_ = false;          ///< Twice in one case.
 };

@@ -49,9 +49,12 @@ void hold_to_floor(Outcome& outcome, const Timing& timing, const Card& card) {
 
 }  // namespace
 
-void time_case(Outcome& outcome, CaseChecker& checker, const Card& card, CardWatch& watch) {
+void time_case(Outcome& outcome, CaseChecker& checker, const Card& card, CardWatch& watch, TimingBudget budget) {
     SubmissionRuns runs(outcome, checker);
-    const StopRule is_enough = checker.has_costly_draws() ? has_enough_costly_runs : has_enough_runs;
+    const auto is_enough = [&](const std::vector<TimedRun>& series) {
+        if (checker.has_costly_draws() && series.size() >= most_costly_runs) return true;
+        return has_enough_runs(series) || budget.is_spent_by(series);
+    };
     const TimingResult result = time_on_quiet_card(runs, watch, is_enough);
     if (result.card_busy) outcome.speed_obstacle = {SpeedObstacle::Reason::card_busy};
     if (!result.timing) return;

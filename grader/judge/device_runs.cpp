@@ -5,6 +5,8 @@
 #include <algorithm>
 
 #include "judge/case_judge.hpp"
+#include "judge/gather.hpp"
+#include "result/score.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {
@@ -20,11 +22,30 @@ bool failed_once(const Outcome& outcome) {
     return outcome.status == Status::failed && !has_kind(outcome.findings, FindingKind::timeout);
 }
 
-bool trial_failed(const std::vector<Outcome>& outcomes, const Trial& trial) {
-    const auto failed = [&](const Outcome& outcome) {
-        return outcome.trial == &trial && outcome.status == Status::failed;
-    };
-    return std::any_of(outcomes.begin(), outcomes.end(), failed);
+/// Whether the trial's case has failed whatever the trial does, and running it would only crash the card or hold it.
+/// The other values of a small case may still show another fault, at no cost.
+bool is_settled_by(const std::vector<Outcome>& outcomes, const Trial& trial) {
+    return std::ranges::any_of(outcomes, [&](const Outcome& outcome) {
+        if (outcome.status != Status::failed || outcome.trial->info.name != trial.info.name) return false;
+        return outcome.trial == &trial || !trial.is_small() || has_kind(outcome.findings, FindingKind::timeout);
+    });
+}
+
+bool is_hang(const Finding& finding) {
+    return finding.cause == Cause::endless_loop || finding.cause == Cause::host_time_limit;
+}
+
+bool hung_in(const std::vector<Outcome>& outcomes, const Trial& trial) {
+    return std::ranges::any_of(outcomes, [&](const Outcome& outcome) {
+        return outcome.trial == &trial && outcome.status != Status::failed &&
+               std::ranges::any_of(outcome.findings, is_hang);
+    });
+}
+
+bool no_case_can_earn(const DeviceRun& run, std::vector<Outcome> outcomes) {
+    Result result;
+    gather_outcomes(result, run.problem.assignment(), std::move(outcomes));
+    return std::ranges::any_of(result.findings, voids_all_cases);
 }
 
 /// A public large case on secret values. Values make no difference to what the emulator can show of such a shape.
@@ -54,9 +75,10 @@ CardAttempt attempt_on_card(const DeviceRun& run, const std::vector<Outcome>& em
     std::vector<Outcome> outcomes;
     for (const Trial& trial : run.trials) {
         const WhenToTime when = when_to_time(trial, run.policy.timed, emulated, outcomes);
-        // The emulator's failures stand. Running them again would only crash the card.
-        if (trial_failed(emulated, trial) && when != WhenToTime::even_if_wrong) continue;
-        outcomes.push_back(judge.run(trial, when));
+        const bool is_settled = is_settled_by(emulated, trial) || is_settled_by(outcomes, trial);
+        if (is_settled && when != WhenToTime::even_if_wrong) continue;
+        if (run.only_small && !trial.is_small()) continue;
+        outcomes.push_back(hung_in(emulated, trial) ? judge.run_after_hang(trial, when) : judge.run(trial, when));
     }
     return {.outcomes = std::move(outcomes), .began_on_used_worker = caller.began_on_used_worker()};
 }
@@ -93,6 +115,37 @@ std::vector<Outcome> run_on_own_card(const DeviceRun& run, const std::vector<Out
     return attempt_on_card(run, emulated).outcomes;
 }
 
+std::vector<Outcome> run_on_any_card(DeviceRun run, const std::vector<Outcome>& emulated,
+                                     const std::vector<Card>& cards) {
+    const std::string own_card = run.setup.card.value().uuid;
+    std::string reason;
+    try {
+        return run_on_own_card(run, emulated);
+    } catch (const DeviceError& error) {
+        reason = error.what();
+    }
+    for (const Card& card : cards) {
+        if (card.uuid == own_card) continue;
+        run.setup.card = card;
+        try {
+            return run_on_own_card(run, emulated);
+        } catch (const DeviceError&) {
+            continue;
+        }
+    }
+    throw DeviceError(reason);
+}
+
+/// The values of timed runs may take seconds to make, and no card is to be held meanwhile.
+void stock_draws(const DeviceRun& run, const std::vector<Outcome>& emulated) {
+    UnseenValues unseen(run.problem, run.draws);
+    const Authority authority = run.programs.reference != nullptr ? Authority::reference : Authority::oracle;
+    for (const Trial& trial : run.trials) {
+        if (when_to_time(trial, run.policy.timed, emulated, {}) == WhenToTime::never) continue;
+        unseen.stock(trial, authority, run.policy.shares_draws ? most_costly_runs : runs_of_steady_kernel);
+    }
+}
+
 std::vector<Outcome> attempt_on_emulator(const DeviceRun& run) {
     SolveCaller caller(run.workers, run.setup, run.problem.assignment(), run.programs);
     CaseJudge judge(caller, run.workers.machine(), run.problem, Allowance::full);
@@ -118,23 +171,20 @@ std::vector<Outcome> run_on_emulator(const DeviceRun& run) {
 }
 
 std::vector<Outcome> run_on_card(DeviceRun run, const std::vector<Outcome>& emulated, const std::vector<Card>& cards) {
-    const std::string own_card = run.setup.card.value().uuid;
-    std::string reason;
-    try {
-        return run_on_own_card(run, emulated);
-    } catch (const DeviceError& error) {
-        reason = error.what();
+    if (run.policy.hurries_after_failure && no_case_can_earn(run, emulated)) {
+        DeviceRun brief = run;
+        brief.only_small = true;
+        std::vector<Outcome> outcomes = run_on_any_card(brief, emulated, cards);
+        // What the card found may have excused a missing technique.
+        std::vector<Outcome> all = emulated;
+        all.insert(all.end(), outcomes.begin(), outcomes.end());
+        if (no_case_can_earn(run, std::move(all))) return outcomes;
     }
-    for (const Card& card : cards) {
-        if (card.uuid == own_card) continue;
-        run.setup.card = card;
-        try {
-            return run_on_own_card(run, emulated);
-        } catch (const DeviceError&) {
-            continue;
-        }
-    }
-    throw DeviceError(reason);
+
+    SharedDraws own_draws;
+    if (run.draws == nullptr) run.draws = &own_draws;
+    stock_draws(run, emulated);
+    return run_on_any_card(run, emulated, cards);
 }
 
 void leave_to_emulator(Result& result, const Hardware& hardware, const DeviceError& error) {

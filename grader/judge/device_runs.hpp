@@ -22,6 +22,7 @@ struct DeviceRun {
     SessionSetup setup;
     SolvePrograms programs;
     SharedDraws* draws = nullptr;  ///< For timed runs, if other submissions will get them too.
+    bool only_small = false;       ///< The larger trials are left out.
 };
 
 /// One outcome for each trial. After a first MachineError, such as a kill from outside, all are tried again.
@@ -30,6 +31,9 @@ std::vector<Outcome> run_on_emulator(const DeviceRun& run);
 /// Holds the setup's card throughout. Nobody is blamed on the word of a worker that another submission has used: a
 /// failure there is tried again on a new worker, and so is a first MachineError. If the card itself fails, the
 /// other `cards` are tried, and a DeviceError means that all did.
+///
+/// A trial that can change no grade has no outcome: a large one of a case that has failed, and every large one where a
+/// finding voids all cases.
 std::vector<Outcome> run_on_card(DeviceRun run, const std::vector<Outcome>& emulated,
                                  const std::vector<Card>& cards = {});
 

@@ -62,7 +62,7 @@ void gather_case(Result& result, const Assignment& assignment, const CaseOutcome
     }
     if (status != Status::launches_only) {
         result.cases.push_back(std::move(gathered));
-    } else if (!info.hidden) {
+    } else if (!info.hidden && result.device != DeviceKind::gpu) {
         result.needs_gpu.push_back(info.name);
     }
 }

@@ -1,7 +1,11 @@
 #include "judge/unseen_values.hpp"
 
 #include <algorithm>
+#include <optional>
 #include <utility>
+
+#include "system/parallel.hpp"
+#include "system/units.hpp"
 
 namespace kgrade {
 namespace {
@@ -33,6 +37,36 @@ std::uint64_t SharedDraws::Packed::bytes() const {
     return bytes;
 }
 
+std::uint64_t SharedDraws::room_within(std::uint64_t memory_bytes) {
+    constexpr std::uint64_t most_bytes = 3 * gibibyte;
+    constexpr std::uint64_t parts_of_memory = 4;
+    return std::min(most_bytes, memory_bytes / parts_of_memory);
+}
+
+void SharedDraws::keep_if_room(CaseDraws& draws, Packed draw) {
+    draws.bytes_each = draw.bytes();
+    if (draws.bytes_each > room_) return;
+    room_ -= draws.bytes_each;
+    draws.kept.push_back(std::move(draw));
+}
+
+void SharedDraws::stock(const std::string& case_name, std::size_t count, const std::function<Trial()>& make) {
+    // Staff's program has its own copy of a draw, and answers are unpacked at first.
+    constexpr std::uint64_t sizes_while_made = 8;
+    const std::lock_guard lock(mutex_);
+    CaseDraws& draws = cases_[case_name];
+    if (draws.kept.empty() && draws.bytes_each == 0) keep_if_room(draws, Packed(make()));
+    if (draws.kept.size() >= count) return;
+
+    const std::uint64_t bytes_each = std::max<std::uint64_t>(draws.bytes_each, 1);
+    std::vector<std::optional<Packed>> made(std::min<std::size_t>(count - draws.kept.size(), room_ / bytes_each));
+    const std::size_t fit_at_once = room_ / (sizes_while_made * bytes_each);
+    run_in_parallel({.count = made.size(),
+                     .work = [&](std::size_t place) { made[place].emplace(make()); },
+                     .threads = std::clamp<std::size_t>(fit_at_once, 1, usable_jobs())});
+    for (std::optional<Packed>& draw : made) keep_if_room(draws, std::move(draw.value()));
+}
+
 Trial SharedDraws::get(const std::string& case_name, std::size_t number, const std::function<Trial()>& make) {
     std::unique_lock lock(mutex_);
     CaseDraws& draws = cases_[case_name];
@@ -47,11 +81,7 @@ Trial SharedDraws::get(const std::string& case_name, std::size_t number, const s
     }
     Packed packed(make());
     Trial draw = packed.unpacked();
-    draws.bytes_each = packed.bytes();
-    if (draws.bytes_each <= room_) {
-        room_ -= draws.bytes_each;
-        draws.kept.push_back(std::move(packed));
-    }
+    keep_if_room(draws, std::move(packed));
     return draw;
 }
 
@@ -64,6 +94,10 @@ bool UnseenValues::is_costly(const Trial& trial, Authority authority) const {
 
 bool UnseenValues::is_shared(const Trial& trial, Authority authority) const {
     return shared_ != nullptr && is_costly(trial, authority);
+}
+
+void UnseenValues::stock(const Trial& trial, Authority authority, std::size_t runs) {
+    if (is_shared(trial, authority)) shared_->stock(trial.info.name, runs, [&] { return make(trial, authority); });
 }
 
 Trial UnseenValues::next(const Trial& trial, Authority authority) {

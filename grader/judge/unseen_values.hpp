@@ -16,14 +16,20 @@
 #include <vector>
 
 #include "problem/problem.hpp"
-#include "system/units.hpp"
+#include "system/job_limits.hpp"
 
 namespace kgrade {
 
 /// The costly draws that one judge keeps for all of its submissions. Many threads may use it.
 class SharedDraws {
 public:
-    explicit SharedDraws(std::uint64_t most_bytes = 3 * gibibyte) : room_(most_bytes) {}
+    explicit SharedDraws(std::uint64_t most_bytes = room_within(usable_memory_bytes())) : room_(most_bytes) {}
+
+    /// What draws may take of a job's memory. The rest is for its builds.
+    static std::uint64_t room_within(std::uint64_t memory_bytes);
+
+    /// Makes the case's first `count` draws, side by side, as far as there is room to keep them.
+    void stock(const std::string& case_name, std::size_t count, const std::function<Trial()>& make);
 
     /// The draw of this number for the case. One that it has no room for is made for the caller alone.
     Trial get(const std::string& case_name, std::size_t number, const std::function<Trial()>& make);
@@ -45,6 +51,8 @@ private:
         std::deque<Packed> kept;  ///< None ever moves, so one may be read without the lock.
         std::uint64_t bytes_each = 0;
     };
+
+    void keep_if_room(CaseDraws& draws, Packed draw);
 
     std::mutex mutex_;
     std::uint64_t room_;
@@ -68,6 +76,8 @@ public:
     /// Whether other submissions get the same draws.
     [[nodiscard]] bool is_shared(const Trial& trial, Authority authority) const;
 
+    /// Has the shared draws for so many runs made now, so that no card waits for them later.
+    void stock(const Trial& trial, Authority authority, std::size_t runs);
     /// The case on new values. It has `outputs` only where the oracle is to judge them.
     Trial next(const Trial& trial, Authority authority);
 

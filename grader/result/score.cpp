@@ -19,13 +19,6 @@ double weight_of(const CaseResult& one, const Assignment& assignment) {
     return 1;
 }
 
-/// These put every case in doubt, the passing ones too.
-bool voids_all_cases(const Finding& finding) {
-    if (finding.severity != Severity::error) return false;
-    return finding.kind == FindingKind::host_compute || finding.kind == FindingKind::forbidden_call ||
-           finding.kind == FindingKind::missing_technique;
-}
-
 /// A case that was too slow to finish costs the speed points alone, so it has no part in this.
 Verdict verdict_of(const Result& result) {
     if (has_error(result.findings)) return Verdict::fail;
@@ -82,6 +75,12 @@ std::optional<double> mean_ratio(const std::vector<CaseResult>& cases) {
 }
 
 }  // namespace
+
+bool voids_all_cases(const Finding& finding) {
+    if (finding.severity != Severity::error) return false;
+    return finding.kind == FindingKind::host_compute || finding.kind == FindingKind::forbidden_call ||
+           finding.kind == FindingKind::missing_technique;
+}
 
 double speed_share(const std::vector<CurvePoint>& curve, double ratio) {
     CurvePoint before;

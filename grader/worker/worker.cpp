@@ -135,6 +135,7 @@ Answer Worker::carry_out(const FetchOrder& order) {
         device_->fetch(start + order.first * element_bytes, answer.data);
         return answer;
     }
+    if (gpu_ != nullptr) return {.data = gpu_->gather(start, order.indices)};
     answer.data.resize(order.indices.size() * element_bytes);
     std::span<std::byte> rest = answer.data;
     for (const std::uint64_t index : order.indices) {

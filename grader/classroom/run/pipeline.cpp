@@ -16,6 +16,9 @@
 namespace kgrade {
 namespace {
 
+/// They take turns, so that one submission's findings are located and explained while the next has the card.
+constexpr std::size_t threads_per_card = 2;
+
 /// Builders pass work to the cards, and the cards to one writer, so that no card waits for the disk.
 class Pipeline {
 public:
@@ -28,12 +31,14 @@ public:
           for_writer_(order.jobs + cards_),
           progress_(order.students.size()),
           builders_left_(order.jobs),
-          builders_and_cards_left_(order.jobs + cards_) {}
+          builders_and_cards_left_(order.jobs + threads_per_card * cards_) {}
 
     CardTroubles run() {
         ThreadGroup threads([this] { stop(); });
         for (std::size_t job = 0; job < order_.jobs; ++job) threads.start([this] { build_and_emulate(); });
-        for (std::size_t card = 0; card < cards_; ++card) threads.start([this, card] { time_on(card); });
+        for (std::size_t thread = 0; thread < threads_per_card * cards_; ++thread) {
+            threads.start([this, thread] { time_on(thread % cards_); });
+        }
         threads.start([this] { write_records(); });
         threads.join();
         return troubles_;

@@ -92,7 +92,7 @@ std::size_t FakeCourse::timed_calls() const {
 
 Script taking(std::vector<double> milliseconds) {
     return [times = std::move(milliseconds)](const FakeCall& call, FakeReply& reply) {
-        reply.milliseconds = times[call.earlier_timed_calls % times.size()];
+        if (call.timed()) reply.milliseconds = times[call.earlier_timed_calls % times.size()];
     };
 }
 

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <functional>
 #include <string>
 
@@ -21,7 +22,7 @@ struct FakeLab : FakeCourse {
     bool has_generator = false;
     std::function<std::optional<std::string>(const Arrays& got)> checker;
 
-    int seeds_drawn = 0;  ///< By the generator.
+    std::atomic<int> seeds_drawn = 0;  ///< By the generator.
 
     /// Examines a submission that does `spoil` after each honest call at this n.
     Result examine_at(int n, const std::function<void(FakeReply&)>& spoil);

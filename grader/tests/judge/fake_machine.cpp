@@ -93,10 +93,8 @@ public:
         const FakeCall call = describe(order, calls);
         calls.push_back(call);
         FakeReply reply = machine_.lab_solve ? call_lab(order, call, script) : call_sum(order, call, script);
-        if (call.timed()) {
-            reply.result.seen.milliseconds = reply.milliseconds;
-            reply.result.seen.clock_ghz = reply.clock_ghz;
-        }
+        if (call.on_card) reply.result.seen.milliseconds = reply.milliseconds;
+        if (call.timed()) reply.result.seen.clock_ghz = reply.clock_ghz;
         return reply.result;
     }
 

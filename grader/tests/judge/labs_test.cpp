@@ -1,5 +1,6 @@
 // Arguments and outputs beyond fixed arrays of floats, on the scripted card.
 #include <algorithm>
+#include <atomic>
 #include <map>
 #include <set>
 
@@ -334,6 +335,17 @@ TEST_CASE_FIXTURE(SortLab, "a class shares a generator's draws, yet no worker me
     CHECK(seeds_drawn == 14);
 }
 
+TEST_CASE_FIXTURE(SortLab, "no draw is made while the card is held") {
+    has_generator = true;
+    SUBCASE("in a class") {}
+    SUBCASE("in a check") { policy = check_policy; }
+    judge();
+    int drawn_before_card = 0;
+    machine->open_card = [&](const Card&) { drawn_before_card = seeds_drawn; };
+    CHECK(timing_of(examine()).samples == 5);
+    CHECK(seeds_drawn == drawn_before_card);
+}
+
 TEST_CASE_FIXTURE(SortLab, "an answer that is kept from an earlier timed run fails") {
     has_generator = true;
     SUBCASE("against the reference") {}
@@ -359,6 +371,19 @@ TEST_CASE("draws that there is no room for are made for each submission") {
         for (std::size_t number = 0; number < 3; ++number) draws.get("timed", number, make);
     }
     CHECK(made == 4);
+}
+
+TEST_CASE("a stock of draws is made at once, as far as the job's memory allows") {
+    std::atomic<int> made = 0;
+    const auto make = [&] {
+        ++made;
+        return Trial{.inputs = {{"a", Array{.bytes = Bytes(100)}}}};
+    };
+    SharedDraws draws(SharedDraws::room_within(1400));
+    for (int student = 0; student < 2; ++student) draws.stock("timed", 7, make);
+    for (std::size_t number = 0; number < 3; ++number) draws.get("timed", number, make);
+    CHECK(made == 3);
+    CHECK(SharedDraws::room_within(std::uint64_t{1} << 40) == std::uint64_t{3} << 30);
 }
 
 TEST_CASE("a kept draw comes back as it was made, and takes only the room of its answers' own types") {

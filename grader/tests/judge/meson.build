@@ -1,6 +1,7 @@
 judge_test = executable(
   'judge_test',
   'any_order_test.cpp',
+  'card_time_test.cpp',
   'card_trouble_test.cpp',
   'checking_test.cpp',
   'fake_course.cpp',

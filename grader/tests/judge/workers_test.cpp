@@ -227,10 +227,10 @@ TEST_CASE("a large case that is slow and right passes, even after another has ru
     CHECK(case_named(result, "large").verdict == Verdict::fail);
     CHECK(case_named(result, "timed").verdict == Verdict::pass);
 
-    // The failed case's other trial decides nothing.
+    // The repeat is short, and the failed case's other trial would decide nothing.
     std::vector<double> seconds;
     for (const FakeCall& call : fake.calls_on_card(large_rows)) seconds.push_back(call.seconds);
-    CHECK(seconds == std::vector<double>{20, 20, 2});
+    CHECK(seconds == std::vector<double>{20, 2});
 }
 
 TEST_CASE("a wrong output after a refused request is in doubt, and the refusal is no finding") {

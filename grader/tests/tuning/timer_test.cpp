@@ -59,10 +59,17 @@ TEST_CASE_FIXTURE(NotedCard, "a long call goes through the gate in pieces, and o
     CHECK(times_called("read_pieces") == 3);
 }
 
-TEST_CASE_FIXTURE(NotedCard, "a checked call waits for each operation, and has no time") {
-    CHECK_FALSE(call(CallMode::checked, 3).milliseconds.has_value());
+TEST_CASE_FIXTURE(NotedCard, "a checked call waits for each operation, and adds up their times") {
+    CHECK(call(CallMode::checked, 3).milliseconds.value() == 3);
     CHECK(times_called("query") == 3);
     CHECK(times_called("hold") + times_called("watch") + times_called("read_pieces") == 0);
+}
+
+TEST_CASE_FIXTURE(NotedCard, "scattered elements come in one copy, and leave nothing behind on the card") {
+    const Address buffer = gpu().allocate({.name = "b", .role = BufferRole::output, .bytes = 400}).value();
+    fake_driver().calls.clear();
+    CHECK(gpu().gather(buffer, std::vector<std::uint64_t>{3, 50, 99}).size() == 12);
+    CHECK(noted_steps() == "upload, gather, download, fill bytes, wait");
 }
 
 TEST_CASE_FIXTURE(NotedCard, "a throttled card is rested, but one that stays slow is waited for only once") {

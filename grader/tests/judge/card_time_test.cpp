@@ -1,0 +1,154 @@
+// What a hopeless submission costs of the card, and that its grade is the same for it.
+#include <algorithm>
+
+#include "fake_course.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+using Seconds = std::vector<double>;
+
+struct Hopeless : FakeCourse {
+    Hopeless() { secret = "secret"; }
+
+    /// Of each call on the card at these rows.
+    [[nodiscard]] Seconds limits_at(int rows) const {
+        Seconds limits;
+        for (const FakeCall& call : calls_on_card(rows)) limits.push_back(call.seconds);
+        return limits;
+    }
+};
+
+/// On the card, a call at these rows takes so long, if its limit lets it.
+Script needing(int rows, double seconds) {
+    return [=](const FakeCall& call, FakeReply& reply) {
+        if (!call.on_card || call.rows != rows) return;
+        reply.milliseconds = 1e3 * seconds;
+        if (seconds > call.seconds) reply.stop_with(Cause::gpu_time_limit);
+        if (seconds > call.seconds) reply.result.seen.findings.back().evidence = TimeLimit{call.seconds};
+    };
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("judge");
+
+TEST_CASE_FIXTURE(Hopeless, "a slow kernel is checked on its own values and on new ones, and earns its hundredths") {
+    machine->submission = needing(timed_rows, 4);
+    const Result result = examine();
+    CHECK(calls_on_card(timed_rows).size() == 2);
+    CHECK(timing_of(result).milliseconds == 4000);
+    CHECK(result.score == 60.01);
+
+    machine->submission = [](const FakeCall& call, FakeReply& reply) {
+        needing(timed_rows, 4)(call, reply);
+        if (call.timed()) reply.output.back() = 7;
+    };
+    CHECK(case_named(examine(), "timed").verdict == Verdict::fail);
+}
+
+TEST_CASE_FIXTURE(Hopeless, "a kernel that varies gets no more runs than fit in two seconds") {
+    machine->submission = [](const FakeCall& call, FakeReply& reply) {
+        reply.milliseconds = 390 + 4 * static_cast<double>(call.earlier_timed_calls);
+    };
+    examine();
+    CHECK(calls_on_card(timed_rows).size() == 5);
+}
+
+TEST_CASE_FIXTURE(Hopeless, "beside a reference that is slow too, one run is not enough") {
+    machine->submission = needing(timed_rows, 4);
+    machine->reference = taking({3000});
+    CHECK(timing_of(examine()).samples == 2);
+}
+
+TEST_CASE_FIXTURE(Hopeless, "one slow call does not make a kernel slow") {
+    SUBCASE("the first, which may set things up") {
+        machine->submission = [](const FakeCall& call, FakeReply& reply) {
+            reply.milliseconds = call.timed() ? 1 : 4000;
+        };
+    }
+    SUBCASE("the first timed one, which was held up") { machine->submission = taking({4000, 1, 1, 1, 1, 1}); }
+    const Result result = examine();
+    CHECK(result.score == 100);
+    CHECK(timing_of(result).samples >= 4);
+}
+
+TEST_CASE_FIXTURE(Hopeless, "a time-out on a quiet card takes its whole limit once") {
+    machine->submission = needing(large_rows, 21);
+    const Result result = examine();
+    CHECK(limits_at(large_rows) == Seconds{20, 2});
+    CHECK(result.score == 45);
+    CHECK(evidence_of<TimeLimit>(finding_of(result, FindingKind::timeout)).seconds == 20);
+}
+
+TEST_CASE_FIXTURE(Hopeless, "a slow case that another program pushed over its limit gets all of it again") {
+    machine->contention = {0.5};
+    machine->submission = [&](const FakeCall& call, FakeReply& reply) {
+        needing(large_rows, machine->contention.empty() ? 15 : 30)(call, reply);
+    };
+    CHECK(examine().score == 100);
+    CHECK(limits_at(large_rows) == Seconds{20, 20, 20});
+}
+
+TEST_CASE_FIXTURE(Hopeless, "so does one that has finished before") {
+    machine->submission = [&](const FakeCall& call, FakeReply& reply) {
+        needing(large_rows, calls_on_card(large_rows).size() == 2 ? 21 : 19)(call, reply);
+    };
+    CHECK(examine().score == 100);
+}
+
+TEST_CASE_FIXTURE(Hopeless, "a hang that the emulator has seen is not waited for on the card") {
+    int hanging_rows = 0;
+    machine->submission = [&](const FakeCall& call, FakeReply& reply) {
+        if (call.rows == hanging_rows) reply.stop_with(call.on_card ? Cause::gpu_time_limit : Cause::endless_loop);
+    };
+    SUBCASE("in a large case") {
+        hanging_rows = large_rows;
+        CHECK(examine().score == 45);
+        CHECK(limits_at(large_rows).empty());
+    }
+    SUBCASE("in a timed case") {
+        hanging_rows = timed_rows;
+        const Result result = examine();
+        CHECK(result.score == 60);
+        CHECK(case_named(result, "timed").too_slow);
+        CHECK(finding_of(result, FindingKind::timeout).cause == Cause::endless_loop);
+        CHECK(limits_at(timed_rows) == Seconds{2});
+    }
+}
+
+TEST_CASE_FIXTURE(Hopeless, "a hang that the card does not share costs nothing") {
+    machine->submission = [](const FakeCall& call, FakeReply& reply) {
+        if (call.rows == timed_rows && !call.on_card) reply.stop_with(Cause::host_time_limit);
+    };
+    CHECK(examine().score == 100);
+    CHECK(limits_at(timed_rows).back() == 20);
+}
+
+TEST_CASE_FIXTURE(Hopeless, "where no case can earn points, the card runs only the small ones") {
+    required_techniques = {Technique::shared_memory};
+    const Result result = examine();
+    CHECK(result.score == 0);
+    CHECK(result.max_score == 100);
+    CHECK(result.complete);
+    CHECK(result.needs_gpu.empty());
+    CHECK(limits_at(small_rows).size() == 2);
+    CHECK(limits_at(large_rows).empty());
+    CHECK(limits_at(timed_rows).empty());
+}
+
+TEST_CASE_FIXTURE(Hopeless, "the large cases run after all if the small ones show that points can be earned") {
+    // Serial work is not held against a submission that fails more cases than it passes.
+    required_techniques = {Technique::parallel_threads};
+    machine->submission = [](const FakeCall& call, FakeReply& reply) {
+        const bool is_wrong = call.rows == small_rows || (call.on_card && call.rows == other_small_rows);
+        if (is_wrong) reply.output.front() = 7;
+    };
+    const Result result = examine();
+    CHECK_FALSE(has_kind(result.findings, FindingKind::missing_technique));
+    CHECK(result.score == 30);
+}
+
+TEST_SUITE_END();
