@@ -9,6 +9,7 @@ analysis_dep = declare_dependency(
     'next_step.cpp',
     'output_diff.cpp',
     'rearranged.cpp',
+    'reference_times.cpp',
     'rival_formulas.cpp',
     'speed_advice.cpp',
     'speed_guide.cpp',

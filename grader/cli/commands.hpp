@@ -8,6 +8,7 @@ namespace kgrade {
 void add_check_command(Options& program);
 void add_sweep_command(Options& program);
 void add_bench_command(Options& program);
+void add_calibrate_command(Options& program);
 void add_classroom_commands(Options& program);
 void add_author_commands(Options& program);
 void add_doctor_command(Options& program);

@@ -25,6 +25,7 @@ int run(int argc, char** argv) {
     add_check_command(program);
     add_sweep_command(program);
     add_bench_command(program);
+    add_calibrate_command(program);
     add_classroom_commands(program);
     add_author_commands(program);
     add_doctor_command(program);

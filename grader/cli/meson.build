@@ -2,6 +2,7 @@ subdir('author')
 
 cli_sources = author_cli_sources + files(
   'bench.cpp',
+  'calibrate.cpp',
   'check.cpp',
   'classroom/commands.cpp',
   'classroom/export.cpp',

@@ -1,42 +1,35 @@
 #include "execution/grading_card.hpp"
 
-#include <cstdint>
-#include <optional>
-#include <utility>
+#include <fmt/core.h>
+
+#include <algorithm>
 #include <vector>
 
-#include "device/card_limits.hpp"
 #include "device/card_models.hpp"
-#include "protocol/address_space.hpp"
 #include "spec/settings.hpp"
+#include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/installation.hpp"
+#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
 
-constexpr int card_format = 1;
+/// The default first.
+const std::vector<std::string> shipped_labels{"h100", "h200"};
 
-Card read_card(const fs::path& file) {
-    const Setting root = Setting::parse(read_file(file), file);
-    root.require_format(card_format);
-    root.allow_only({"format", "name", "memory_bytes", "attributes"});
-    std::vector<int> attributes(attribute_count);
-    for (const Setting& entry : root.at("attributes").items()) {
-        const std::int64_t number = entry.at("number").integer(1, INT32_MAX);
-        const auto value = static_cast<int>(entry.at("value").integer(INT32_MIN, INT32_MAX));
-        // A later kgrade may record more.
-        if (number < attribute_count) attributes[number] = value;
-    }
-    const std::uint64_t memory_bytes = root.at("memory_bytes").integer(1, device_range_bytes);
-    Card card = card_from_attributes(root.at("name").text(), memory_bytes, std::move(attributes));
-    if (!can_run_kernels(limits_of(card))) {
-        root.at("attributes").fail("no card has these limits; get this file from the handout again");
-    }
-    return card;
+CardFile shipped_card(const std::string& label) {
+    return CardFile::read(data_folder() / "grader/execution/cards" / (label + ".toml"));
+}
+
+std::optional<CardFile> own_card_file(const Course& course) {
+    if (!fs::exists(course.card_file())) return std::nullopt;
+    return CardFile::read(course.card_file());
 }
 
 std::optional<Card> handouts_card(const Course& course) {
-    if (fs::exists(course.card_file())) return read_card(course.card_file());
+    const std::optional<CardFile> own = own_card_file(course);
+    if (own && own->reported) return own->reported;
     const fs::path file = course.handout_file();
     if (!fs::exists(file)) return std::nullopt;
     const std::optional<Setting> name = Setting::parse(read_file(file), file).find("card");
@@ -50,6 +43,22 @@ std::optional<Card> courses_card(const Course& course) {
     return card;
 }
 
+CardFile chosen_card(const std::string& choice) {
+    std::string label = choice;
+    for (char& letter : label) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+    if (std::ranges::count(shipped_labels, label) > 0) return shipped_card(label);
+    if (!fs::exists(choice)) {
+        throw InputError(fmt::format("unknown card '{}'; give {}, or a file that kgrade calibrate wrote", choice,
+                                     join(shipped_labels, ", ")));
+    }
+    CardFile card = CardFile::read(choice);
+    if (!card.description) {
+        throw InputError(fmt::format(
+            "{} has no measurements; on a machine with the {}, run: kgrade calibrate --out FILE", choice, card.model));
+    }
+    return card;
+}
+
 }  // namespace
 
 Card grading_card(const Course& course, const Toolchain& toolchain) {
@@ -59,20 +68,25 @@ Card grading_card(const Course& course, const Toolchain& toolchain) {
     return typical_card(course.architecture);
 }
 
-std::string card_description(const Card& card) {
-    std::vector<TomlTable> entries;
-    for (std::size_t number = 1; number < card.attributes.size(); ++number) {
-        if (card.attributes[number] == 0) continue;
-        TomlTable& entry = entries.emplace_back();
-        entry.set_integer("number", static_cast<std::int64_t>(number));
-        entry.set_integer("value", card.attributes[number]);
+CardFile card_to_estimate_for(const Course& course, const std::string& choice) {
+    if (!choice.empty()) return chosen_card(choice);
+    const std::optional<CardFile> own = own_card_file(course);
+    if (own && own->description) return *own;
+    for (const std::optional<Card>& card : {handouts_card(course), card_named(course.card)}) {
+        if (!card) continue;
+        if (const std::optional<CardFile> described = described_model(course, card->name)) return *described;
     }
-    TomlTable root;
-    root.set_integer("format", card_format);
-    root.set_text("name", card.name);
-    root.set_integer("memory_bytes", static_cast<std::int64_t>(card.memory_bytes));
-    root.set_list("attributes", entries);
-    return "# Written by kgrade handout: the grading card, by the numbers of cudaDeviceAttr.\n" + root.text();
+    return shipped_card(shipped_labels.front());
+}
+
+std::optional<CardFile> described_model(const Course& course, const std::string& model) {
+    std::optional<CardFile> own = own_card_file(course);
+    if (own && own->description && own->model == model) return own;
+    for (const std::string& label : shipped_labels) {
+        CardFile card = shipped_card(label);
+        if (card.model == model) return card;
+    }
+    return std::nullopt;
 }
 
 }  // namespace kgrade

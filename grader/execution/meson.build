@@ -2,6 +2,7 @@ execution_deps = [problem_dep, worker_dep]
 execution_dep = declare_dependency(
   link_with: static_library(
     'execution',
+    'card_file.cpp',
     'commands.cpp',
     'grading_card.cpp',
     'hardware.cpp',
@@ -15,3 +16,5 @@ execution_dep = declare_dependency(
   ),
   dependencies: execution_deps,
 )
+
+install_subdir('cards', install_dir: data_folder / 'grader/execution', install_tag: 'students')

@@ -1,5 +1,7 @@
 #pragma once
 
+#include "device/card.hpp"
+#include "estimate/card_description.hpp"
 #include "tuning/native_code.hpp"
 
 namespace kgrade {
@@ -17,5 +19,8 @@ struct Ceilings {
 NativeCode build_ceilings(const Toolchain& toolchain, int architecture);
 
 Ceilings measure_ceilings(NativeCard& card, const NativeCode& code);
+
+/// Measures all that an estimate needs to know of the card. Like any NativeCard, it comes after the submissions.
+CardDescription calibrate(const Toolchain& toolchain, const Card& card);
 
 }  // namespace kgrade

@@ -58,7 +58,7 @@ void write_project_files(const Course& course, const std::vector<std::string>& n
     write_file(root / ".gitignore", "/build/\n.cache/\n");
     write_file(root / "course.toml", public_course_settings(course));
     write_file(handout.handout_file(), record.text());
-    if (!record.card.attributes.empty()) write_file(handout.card_file(), card_description(record.card));
+    if (!record.card.attributes.empty()) write_file(handout.card_file(), reported_card_text(record.card));
 }
 
 }  // namespace kgrade

@@ -5,7 +5,7 @@
 #include <map>
 
 #include "classroom/words/words.hpp"
-#include "execution/grading_card.hpp"
+#include "execution/card_file.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
@@ -55,7 +55,7 @@ std::string toolchain_condition(const Toolchain& toolchain, const std::string& v
     return digest_of({toolchain.fingerprint, version}).hex();
 }
 
-std::string card_condition(const Card& card) { return digest_of({card_description(card)}).hex(); }
+std::string card_condition(const Card& card) { return digest_of({reported_card_text(card)}).hex(); }
 
 PartOrder still_to_run(const PartOrder& order, const ResultFolder& folder, const RerunCriteria& criteria,
                        const RunSettings& settings) {

@@ -93,7 +93,7 @@ TEST_CASE_FIXTURE(CardlessCourse, "with no card, the emulator is the handout's, 
     graded_on.name = "Unlisted \"card\"";
     graded_on.uuid = "0123456789abcdef";
     graded_on.attributes.back() = -1;
-    write_file(path() / "card.toml", card_description(graded_on));
+    write_file(path() / "card.toml", reported_card_text(graded_on));
     const Card described = emulated();
     CHECK(described.name == graded_on.name);
     CHECK(described.architecture == 90);

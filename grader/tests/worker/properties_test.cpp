@@ -129,7 +129,7 @@ TEST_CASE("the emulator answers as the handout's card, and has its limits" * doc
     const TemporaryFolder course;
     copy_course("add", course.path());
     write_file(course.path() / "card.toml",
-               card_description(card_from_attributes("Odd Card", 123'456'789, attributes)));
+               reported_card_text(card_from_attributes("Odd Card", 123'456'789, attributes)));
     const SubmissionJudge judge(Course::open(course.path()), "add", DeviceChoice::cpu);
     const Program program = asking_program(judge);
 
