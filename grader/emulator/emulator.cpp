@@ -77,6 +77,8 @@ public:
         return Range{*address, variable->bytes};
     }
 
+    void reset_variables(ModuleId id) override { initialise_variables(*machine_.modules.at(id), machine_.memory); }
+
     std::optional<Address> allocate(const Buffer& buffer) override {
         const Region* region = machine_.memory.allocate(Region::Kind::buffer, buffer);
         if (region == nullptr) return std::nullopt;
@@ -113,6 +115,12 @@ public:
 
     void begin_download(const CopyToHost& copy) override {
         for (const auto& observer : machine_.observers) observer->download_began(copy);
+    }
+
+    bool note_host_touch(const HostTouch& touch) override {
+        bool contested = false;
+        for (const auto& observer : machine_.observers) observer->host_touched(touch, contested);
+        return contested;
     }
 
     void download(Pitched from, Extent extent, std::span<std::byte> data) override {
@@ -259,7 +267,7 @@ private:
     void leave_out_idle_blocks(Grid& grid) {
         const Launch& launch = grid.launch;
         const std::uint64_t blocks = launch.grid.volume();
-        if (blocks < fewest_warps_to_study / grid.warps_per_block()) return;
+        if (launch.cooperative || blocks < fewest_warps_to_study / grid.warps_per_block()) return;
         const Sketch& sketch = sketches_.of(*grid.program.module, launch.kernel);
         const Dim3 effective = effective_blocks(sketch, launch, machine_.work);
         grid.extents = {std::min(effective.x + 1, launch.grid.x), std::min(effective.y + 1, launch.grid.y),

@@ -51,6 +51,7 @@ emulator_dep = declare_dependency(
     'machine/access.cpp',
     'machine/finding_log.cpp',
     'machine/grid.cpp',
+    'machine/grid_barrier.cpp',
     'machine/hangs.cpp',
     'machine/lineage.cpp',
     'machine/meeting.cpp',

@@ -16,6 +16,7 @@ Finding bare_finding(CUresult fault, double limit_seconds) {
         case CUDA_ERROR_OUT_OF_MEMORY: return {Cause::gpu_local_memory};
         case CUDA_ERROR_LAUNCH_OUT_OF_RESOURCES:
         case CUDA_ERROR_INVALID_CLUSTER_SIZE:
+        case CUDA_ERROR_COOPERATIVE_LAUNCH_TOO_LARGE:
         case CUDA_ERROR_NOT_FOUND:
         case CUDA_ERROR_INVALID_VALUE: return {.cause = Cause::gpu_refuses_launch, .evidence = Quote{describe(fault)}};
         case CUDA_ERROR_HARDWARE_STACK_ERROR:

@@ -53,6 +53,11 @@ public:
         return queue_.symbol(module, name);
     }
 
+    void reset_variables(ModuleId module) override {
+        finish();
+        queue_.reload(module);
+    }
+
     std::optional<Address> allocate(const Buffer& buffer) override {
         const Mapping* mapping = memory_.allocate(buffer);
         if (mapping == nullptr) return std::nullopt;

@@ -12,6 +12,7 @@ gpu_dep = declare_dependency(
     'instruments.cpp',
     'memory.cpp',
     'operation_queue.cpp',
+    'plain_variables.cpp',
     dependencies: [gpu_deps, cuda_headers_dep],
   ),
   dependencies: gpu_deps,

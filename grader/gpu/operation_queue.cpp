@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "gpu/plain_variables.hpp"
 #include "system/units.hpp"
 
 namespace kgrade {
@@ -38,26 +39,50 @@ CUresult copy_rows(Rows to, Rows from, Extent extent, CUstream stream) {
     return driver().cuMemcpy2DAsync(&copy, stream);
 }
 
+CUmodule load_cubin(const std::string& cubin) {
+    CUmodule module = nullptr;
+    require(driver().cuModuleLoadData(&module, cubin.data()), "load the compiled kernels");
+    return module;
+}
+
+/// The driver takes these parameters only one by one.
+CUresult launch_cooperatively(CUfunction function, const Launch& launch, CUstream stream) {
+    std::vector<void*> parameters;
+    parameters.reserve(launch.parameter_offsets.size());
+    auto* packed = const_cast<std::byte*>(launch.parameters.data());
+    for (const std::uint64_t offset : launch.parameter_offsets) parameters.push_back(packed + offset);
+    const Dim3 grid = launch.grid;
+    const Dim3 block = launch.block;
+    return driver().cuLaunchCooperativeKernel(function, grid.x, grid.y, grid.z, block.x, block.y, block.z,
+                                              launch.dynamic_shared, stream, parameters.data());
+}
+
 }  // namespace
 
 ModuleId OperationQueue::load(const DeviceCode& code) {
-    CUmodule module = nullptr;
-    require(driver().cuModuleLoadData(&module, code.cubin.data()), "load the compiled kernels");
-    modules_.push_back(module);
+    LoadedModule module{.cubin = with_plain_variables(code.cubin)};
+    module.handle = load_cubin(module.cubin);
+    modules_.push_back(std::move(module));
     return modules_.size() - 1;
+}
+
+void OperationQueue::reload(ModuleId module) {
+    LoadedModule& loaded = modules_.at(module);
+    require(driver().cuModuleUnload(loaded.handle), "unload kernels");
+    loaded.handle = load_cubin(loaded.cubin);
 }
 
 std::optional<Range> OperationQueue::symbol(ModuleId module, const std::string& name) const {
     CUdeviceptr start = 0;
     std::size_t bytes = 0;
-    const CUresult found = driver().cuModuleGetGlobal(&start, &bytes, modules_.at(module), name.c_str());
+    const CUresult found = driver().cuModuleGetGlobal(&start, &bytes, modules_.at(module).handle, name.c_str());
     if (found != CUDA_SUCCESS) return std::nullopt;
     return Range{start, bytes};
 }
 
 void OperationQueue::clear() {
-    const std::vector<CUmodule> loaded = std::exchange(modules_, {});
-    for (CUmodule module : loaded) require(driver().cuModuleUnload(module), "unload kernels");
+    const std::vector<LoadedModule> loaded = std::exchange(modules_, {});
+    for (const LoadedModule& module : loaded) require(driver().cuModuleUnload(module.handle), "unload kernels");
     std::fill(staging_.begin(), staging_.end(), std::byte{});
 }
 
@@ -101,7 +126,8 @@ CUresult OperationQueue::queue_download(Pitched from, Extent extent, std::span<s
 
 CUresult OperationQueue::queue_one(const Launch& launch) {
     CUfunction function = nullptr;
-    const CUresult found = driver().cuModuleGetFunction(&function, modules_.at(launch.module), launch.kernel.c_str());
+    const CUresult found =
+        driver().cuModuleGetFunction(&function, modules_.at(launch.module).handle, launch.kernel.c_str());
     if (found != CUDA_SUCCESS) return found;
 
     if (launch.dynamic_shared > 0) {
@@ -110,6 +136,8 @@ CUresult OperationQueue::queue_one(const Launch& launch) {
                                                              static_cast<int>(launch.dynamic_shared));
         if (allowed != CUDA_SUCCESS) return allowed;
     }
+
+    if (launch.cooperative) return launch_cooperatively(function, launch, stream_);
 
     std::size_t bytes = launch.parameters.size();
     void* packed[] = {CU_LAUNCH_PARAM_BUFFER_POINTER, const_cast<std::byte*>(launch.parameters.data()),

@@ -17,6 +17,8 @@ public:
 
     ModuleId load(const DeviceCode& code);
     [[nodiscard]] std::optional<Range> symbol(ModuleId module, const std::string& name) const;
+    /// Its variables then have their first values.
+    void reload(ModuleId module);
     /// Unloads every module, and wipes what was staged.
     void clear();
 
@@ -29,6 +31,11 @@ public:
     CUresult queue_download(Pitched from, Extent extent, std::span<std::byte> data);
 
 private:
+    struct LoadedModule {
+        std::string cubin;
+        CUmodule handle = nullptr;
+    };
+
     void reserve_staging(std::size_t bytes);
     CUresult queue_one(const Launch& launch);
     CUresult queue_one(const Upload& upload);
@@ -36,7 +43,7 @@ private:
     CUresult queue_one(const Fill& fill);
 
     CUstream stream_;
-    std::vector<CUmodule> modules_;
+    std::vector<LoadedModule> modules_;
     std::span<std::byte> staging_;
     std::size_t next_upload_ = 0;  ///< Its place in `staging_`.
 };

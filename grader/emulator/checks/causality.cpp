@@ -16,7 +16,7 @@ std::uint64_t key_of(std::uint32_t block, unsigned warp) { return join_words(war
 }  // namespace
 
 void Causality::begin_launch() {
-    launch_start_ = tick();
+    phase_start_ = tick();
     signals_.clear();
 }
 

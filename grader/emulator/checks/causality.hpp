@@ -50,13 +50,16 @@ public:
     void begin_launch();
     void begin_block(const Block& block);
     void open_barrier(const Block& block, unsigned id);
+    /// What a block does between arriving there and waiting counts as done before, which can only hide a race.
+    void open_grid_barrier() { phase_start_ = tick(); }
     void meet(const Warp& warp, LaneMask lanes);
     void fence(const Warp& warp);
     void signal(const Warp& warp, Address object, Ordering ordering);
     void observe(const Warp& warp, Address object);
 
     [[nodiscard]] Time now() const { return now_; }
-    [[nodiscard]] Time launch_start() const { return launch_start_; }
+    /// Of the launch, or of its part since the last `grid.sync()`. Every thread comes after all that is older.
+    [[nodiscard]] Time phase_start() const { return phase_start_; }
     [[nodiscard]] const BlockClock& clock_of(const Block& block) const { return blocks_[block.slot]; }
     /// True once signals have cost too much to follow. From then on no answer can be trusted.
     [[nodiscard]] bool overwhelmed() const { return effort_ > effort_limit; }
@@ -89,7 +92,7 @@ private:
     std::map<Address, Knowledge>& signals_at(const Warp& warp, Address object);
 
     Time now_ = 1;
-    Time launch_start_ = 1;
+    Time phase_start_ = 1;
     std::vector<BlockClock> blocks_;        ///< By slot.
     std::map<Address, Knowledge> signals_;  ///< Those in global memory.
     std::uint64_t effort_ = 0;              ///< In entries merged.

@@ -35,6 +35,21 @@ bool is_peek(const Party& reader, const Party& writer) {
            operation == AtomicOperation::max;
 }
 
+bool has_peek(const Conflict& conflict) {
+    return is_peek(conflict.earlier, conflict.later) || is_peek(conflict.later, conflict.earlier);
+}
+
+bool swaps(const Party& party) {
+    if (party.kind != AccessKind::update) return false;
+    return party.instruction.detail.as<AtomicOperation>() == AtomicOperation::compare_and_swap;
+}
+
+/// A compare-and-swap tests its guess again. Nothing tests what was read before a minimum or a maximum.
+std::optional<Severity> severity_with_peek(const Conflict& conflict) {
+    if (either(conflict, swaps) || !either(conflict, is_plain)) return std::nullopt;
+    return Severity::warning;
+}
+
 /// A volatile load knows best what its word is for.
 bool is_on_flag(const Conflict& conflict) {
     if (is_volatile_load(conflict.earlier)) return is_flag(conflict.earlier);
@@ -64,6 +79,7 @@ Actor actor_for(const Party& party, const Grid& grid) {
 }
 
 Cause cause_of(const Conflict& conflict, Severity severity) {
+    if (has_peek(conflict)) return Cause::race_with_peek;
     if (conflict.harmless) return Cause::race_of_equal_values;
     if (either(conflict, is_speculative)) return Cause::race_with_moved_read;
     if (severity == Severity::warning) {
@@ -79,7 +95,7 @@ Cause cause_of(const Conflict& conflict, Severity severity) {
 }  // namespace
 
 std::optional<Severity> severity_of(const Conflict& conflict) {
-    if (is_peek(conflict.earlier, conflict.later) || is_peek(conflict.later, conflict.earlier)) return std::nullopt;
+    if (has_peek(conflict)) return severity_with_peek(conflict);
     if (either(conflict, is_speculative)) return Severity::warning;
     if (either(conflict, is_volatile)) return severity_with_volatile(conflict);
     // Atomics do not race with each other.

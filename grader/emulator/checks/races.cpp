@@ -63,6 +63,10 @@ public:
 
     void download_began(const CopyToHost& copy) override { end_disputes_in(copy.from, copy.extent, AccessKind::load); }
 
+    void host_touched(const HostTouch& touch, bool&) override {
+        if (!touch.writes) end_disputes_in({touch.nearby.start}, {touch.nearby.bytes}, AccessKind::load);
+    }
+
     void launch_began(const Grid&) override {
         causality_.begin_launch();
         reported_.clear();
@@ -82,6 +86,7 @@ public:
 
     void block_began(const Block& block) override { causality_.begin_block(block); }
     void barrier_opening(const Block& block, unsigned id) override { causality_.open_barrier(block, id); }
+    void grid_barrier_opened() override { causality_.open_grid_barrier(); }
     void lanes_met(const Warp& warp, const Instruction&, LaneMask lanes, LaneMask) override {
         causality_.meet(warp, lanes);
     }
@@ -147,7 +152,7 @@ private:
         access_ = &access;
         clock_ = &causality_.clock_of(access.request.warp.block);
         const bool shared = access.region->kind == Region::Kind::shared;
-        past_ = shared ? clock_->barrier : causality_.launch_start();
+        past_ = shared ? clock_->barrier : causality_.phase_start();
         PageHistories& pages = shared ? shared_ : global_;
         page_ = &pages[access.page->serial];
         if (page_->words.empty()) {

@@ -52,6 +52,15 @@ public:
         return *recent_;
     }
 
+    /// Calls `visit(start, layer)` for the layers of each granule that the bytes lie in.
+    template <class Visitor>
+    void for_each_layer(Range bytes, Visitor visit) const {
+        auto next = granules_.lower_bound(bytes.start - bytes.start % granule_bytes);
+        for (; next != granules_.end() && next->first < bytes.start + bytes.bytes; ++next) {
+            for (const Layer& layer : next->second) visit(next->first, layer);
+        }
+    }
+
     /// The bytes lie in one granule.
     void record(Address start, std::uint64_t bytes, Manner manner, const Precedence& precedence, Toucher toucher) {
         Layer& layer = layer_in(granule_at(start), manner, precedence.chain);

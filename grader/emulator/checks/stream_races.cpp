@@ -1,6 +1,6 @@
 // Races between launches, copies and fills that no stream, event or wait orders. Each byte that such an operation
 // touches is held against what the others did to it. An operation that is ordered against all others has no
-// precedence, and is not followed.
+// precedence, and is not followed. Host code's use of managed memory is held against the same history.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -82,6 +82,8 @@ public:
     StreamRaces(const Machine& machine, FindingLog& log) : machine_(machine), log_(log) {}
 
     void operation_began(const Operation& operation) override {
+        const auto* upload = std::get_if<Upload>(&operation.work);
+        if (upload != nullptr && upload->by_host_code) return;  // `host_touched` has seen it.
         Party party{.site = operation.host_site};
         std::visit([&](const auto& work) { describe(work, party); }, operation.work);
         begin(party, operation.precedence);
@@ -93,6 +95,19 @@ public:
         if (!is_busy()) return;
         follow_rows(copy.from, &machine_.memory.region_at(copy.from.start), copy.extent, Action::read, unknown_byte);
         if (copy.pinned_target) follow_rows(*copy.pinned_target, nullptr, copy.extent, Action::write, unknown_byte);
+    }
+
+    void host_touched(const HostTouch& touch, bool& contested) override {
+        const Region& region = machine_.memory.region_at(touch.bytes.start);
+        if (!touch.writes) settle_disputes({.start = touch.nearby.start, .bytes = touch.nearby.bytes});
+        const std::optional<HostRival> rival = rival_of_host(touch, touch.bytes);
+        if (!rival) {
+            contested = rival_of_host(touch, touch.nearby).has_value();
+        } else if (rival->manner.vouches) {
+            heard_.add(party_of(rival->toucher).precedence.past);
+        } else {
+            report_host_race(touch, *rival, region);
+        }
     }
 
     void fenced(const Warp&) override { has_fenced_ = true; }
@@ -131,6 +146,10 @@ private:
     struct Rival {
         Toucher toucher;
         Manner manner;
+    };
+
+    struct HostRival : Rival {
+        Address address;
     };
 
     struct Race {
@@ -202,8 +221,9 @@ private:
     void follow(const Upload& upload) {
         if (upload.pinned_source)
             follow_rows(*upload.pinned_source, nullptr, upload.extent, Action::read, unknown_byte);
-        const auto written = [&](std::uint64_t row, std::uint64_t column) {
-            return std::optional(Content{upload.data[row * upload.extent.width + column]});
+        const auto written = [&](std::uint64_t row, std::uint64_t column) -> std::optional<Content> {
+            if (upload.data.empty()) return std::nullopt;  // A sampled call may be given no values.
+            return Content{upload.data[row * upload.extent.width + column]};
         };
         follow_rows(upload.to, &machine_.memory.region_at(upload.to.start), upload.extent, Action::write, written);
     }
@@ -424,6 +444,37 @@ private:
             ++end;
         }
         disputes_.erase(first, end);
+    }
+
+    // Host code.
+
+    /// A kernel's touch of one of the bytes that the host has not waited for. What a kernel polls, host code may set.
+    [[nodiscard]] std::optional<HostRival> rival_of_host(const HostTouch& touch, Range bytes) const {
+        Frontier awaited = touch.awaited;
+        awaited.add(heard_);
+        std::optional<HostRival> found;
+        history_.for_each_layer(bytes, [&](Address granule, const Layer& layer) {
+            const bool is_sure_read = layer.manner.plain && !layer.manner.doubtful;
+            const bool conflicts = changes(layer.manner) || (touch.writes && is_sure_read);
+            if (found || !conflicts || layer.latest_number <= awaited.latest[layer.chain]) return;
+            const Address end = std::min(granule + granule_bytes, bytes.start + bytes.bytes);
+            for (Address address = std::max(granule, bytes.start); address < end && !found; ++address) {
+                const Toucher toucher = layer.touchers[address - granule];
+                if (toucher == no_toucher || party_of(toucher).precedence.lies_in(awaited)) continue;
+                found = HostRival{{toucher, layer.manner}, address};
+            }
+        });
+        return found;
+    }
+
+    void report_host_race(const HostTouch& touch, const HostRival& rival, const Region& region) {
+        const Party& party = party_of(rival.toucher);
+        Finding finding{.cause = Cause::race_with_host,
+                        .evidence = UnorderedWork{work_of(party, rival.manner), {.writes = touch.writes}},
+                        .host_site = touch.host_site,
+                        .related_host_site = party.site};
+        add_element(finding.subject, region, static_cast<std::int64_t>(rival.address - region.start), word_bytes);
+        log_.add(std::move(finding), {.cause = Cause::race_with_host, .name = std::to_string(touch.host_site)});
     }
 
     // Findings.

@@ -88,6 +88,11 @@ Update update_lane(const Access& access, unsigned lane) {
 void run_atomic(Warp& warp, const Instruction& in, LaneMask lanes) {
     Grid& grid = warp.grid;
     Request request = make_request(warp, in, AccessKind::update, lanes);
+    if (is_at_grid_barrier(request)) {
+        const Word before = arrive_at_grid_barrier(grid);
+        if (in.d) warp.write(in.d, first_lane(lanes), before);
+        return;
+    }
     if (in.d) {
         for (const unsigned lane : EachLane{lanes}) grid.notify(&Observer::observed, warp, request.address(lane));
     }

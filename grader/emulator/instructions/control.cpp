@@ -18,7 +18,11 @@ void run_exit(Warp& warp, const Instruction&, LaneMask lanes) {
     settle_barriers(warp);
 }
 
-void run_trap(Warp& warp, const Instruction& in, LaneMask lanes) { halt_at(Cause::trap, warp, in, first_lane(lanes)); }
+/// `grid.sync()` traps when it finds no barrier.
+void run_trap(Warp& warp, const Instruction& in, LaneMask lanes) {
+    const bool lacks_barrier = warp.grid.barrier.was_sought && !warp.grid.launch.cooperative;
+    halt_at(lacks_barrier ? Cause::grid_sync_in_plain_launch : Cause::trap, warp, in, first_lane(lanes));
+}
 
 /// Threads sleep to wait for others, so this counts as a poll whose answer never changes.
 void run_sleep(Warp& warp, const Instruction& in, LaneMask) { warp.poll(in, 0, 1); }

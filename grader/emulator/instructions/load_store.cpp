@@ -19,6 +19,11 @@ void run_load(Warp& warp, const Instruction& in, LaneMask lanes) {
 /// A volatile or atomic load, which may be how a thread waits for another.
 void run_watchful_load(Warp& warp, const Instruction& in, LaneMask lanes) {
     Request request = make_request(warp, in, AccessKind::load, lanes);
+    if (is_at_grid_barrier(request)) {
+        warp.write(word_in(in.rows[0]), first_lane(lanes), warp.grid.barrier.word);
+        warp.poll(in, grid_workspace, warp.grid.barrier.word);
+        return;
+    }
     Address latest = 0;
     for (const unsigned lane : EachLane{lanes}) {
         const Address address = request.address(lane);

@@ -49,6 +49,18 @@ void read_clock(Warp& warp, const Instruction& in, LaneMask lanes) {
     for (const unsigned lane : EachLane{lanes}) warp.write(in.d, lane, warp.grid.work * ticks_per_work);
 }
 
+void read_grid_workspace(Warp& warp, const Instruction& in, LaneMask lanes) {
+    const Address workspace = find_grid_workspace(warp.grid);
+    for (const unsigned lane : EachLane{lanes}) warp.write(in.d, lane, workspace);
+}
+
+/// For a register that is not known before the warp starts.
+Operand emit_reading(Decoder& decoder, Handler read) {
+    const Operand value = decoder.temporary(ptx::b64);
+    decoder.emit({.run = read, .d = value});
+    return value;
+}
+
 }  // namespace
 
 Operand special_register(Decoder& decoder, std::string_view name) {
@@ -56,10 +68,10 @@ Operand special_register(Decoder& decoder, std::string_view name) {
         const SpecialRegister& special = special_registers[number];
         if (special.name == name) return decoder.builder.preset(special.kind, number, special.read);
     }
-    if (name != "%clock" && name != "%clock64" && name != "%globaltimer") return {};
-    const Operand time = decoder.temporary(ptx::b64);
-    decoder.emit({.run = read_clock, .d = time});
-    return time;
+    if (name == "%clock" || name == "%clock64" || name == "%globaltimer") return emit_reading(decoder, read_clock);
+    if (name == "%envreg1") return emit_reading(decoder, read_grid_workspace).high();
+    if (name == "%envreg2") return emit_reading(decoder, read_grid_workspace).low();
+    return {};
 }
 
 }  // namespace kgrade::emulator

@@ -53,7 +53,6 @@ void place_variable(Module& module, const ptx::Variable& variable, Memory& memor
     const auto kind = variable.space == Space::global ? Region::Kind::variable : Region::Kind::constant;
     Region* region = memory.allocate(kind, {.name = source_name(variable.name), .bytes = variable.bytes});
     if (region == nullptr) return;
-    region->fill(0, variable.bytes, 0);
     module.addresses[&variable] = region->start;
 }
 
@@ -77,9 +76,12 @@ Bits initial_bits(const Module& module, const ptx::Operand& value, Type type) {
     return 0;
 }
 
+}  // namespace
+
 void initialise_variables(const Module& module, Memory& memory) {
     for (const auto& [variable, address] : module.addresses) {
         Region& region = *memory.nearest(address);
+        region.fill(0, variable->bytes, 0);
         const std::size_t size = divide_up(variable->type.width(), byte_bits);
         for (std::size_t i = 0; i < variable->initial.size(); ++i) {
             const Bits bits = initial_bits(module, variable->initial[i], variable->type);
@@ -87,8 +89,6 @@ void initialise_variables(const Module& module, Memory& memory) {
         }
     }
 }
-
-}  // namespace
 
 std::unique_ptr<Module> load_module(const DeviceCode& code, Memory& memory) {
     auto module = std::make_unique<Module>();

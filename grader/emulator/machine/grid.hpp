@@ -7,6 +7,7 @@
 #include <tuple>
 #include <vector>
 
+#include "emulator/machine/grid_barrier.hpp"
 #include "emulator/machine/machine.hpp"
 #include "emulator/machine/meeting.hpp"
 #include "emulator/machine/warp.hpp"
@@ -60,6 +61,7 @@ struct Grid {
     Grid(Machine& on, const Program& linked, const Launch& launched, Multiprocessors of_card);
 
     [[nodiscard]] unsigned warps_per_block() const;
+    [[nodiscard]] std::uint64_t blocks_to_run() const { return sample.empty() ? extents.volume() : sample.size(); }
     [[nodiscard]] Dim3 thread_index(unsigned thread) const;
     /// The index of the block that starts as number `serial`.
     [[nodiscard]] Dim3 block_index(std::uint32_t serial) const;
@@ -87,6 +89,7 @@ struct Grid {
     std::uint64_t refused_requests = 0;
     std::uint64_t call_frame_bytes = 0;  ///< The host memory that all threads' calls take.
     Meeting meeting;                     ///< The one in progress.
+    GridBarrier barrier;
 
 private:
     /// Spares `Origins` the comparing of strings.

@@ -61,6 +61,8 @@ public:
     virtual void operation_began(const Operation& /*operation*/) {}
     /// The student's own read-back, even one at which a sampled call ends.
     virtual void download_began(const CopyToHost& /*copy*/) {}
+    /// A check sets `contested` if this is no race, but a like touch nearby would be.
+    virtual void host_touched(const HostTouch& /*touch*/, bool& /*contested*/) {}
     virtual void launch_began(const Grid& /*grid*/) {}
     /// Also after a launch that was cut short.
     virtual void launch_ended(const Grid& /*grid*/) {}
@@ -76,6 +78,7 @@ public:
 
     /// While the warps' paths still wait at it.
     virtual void barrier_opening(const Block& /*block*/, unsigned /*barrier*/) {}
+    virtual void grid_barrier_opened() {}
     /// `absent` lanes were named in the mask and are alive, but wait elsewhere for good.
     virtual void lanes_met(const Warp& /*warp*/, const Instruction& /*instruction*/, LaneMask /*lanes*/,
                            LaneMask /*absent*/) {}

@@ -14,6 +14,8 @@ namespace {
 
 /// The host memory that resident blocks may take.
 constexpr std::uint64_t register_file_limit = 384 * mebibyte;
+/// A cooperative grid is meant to fill the card.
+constexpr std::uint64_t cooperative_register_file_limit = 1536 * mebibyte;
 // About what a row takes with its origins and states, and a `Warp` without its rows. Work is counted from these, so
 // they are fixed and do not follow the structs' layout.
 constexpr std::uint64_t host_bytes_per_row = 208;
@@ -34,7 +36,7 @@ public:
     Scheduler(Grid& grid, const WorkLimits& limits)
         : grid_(grid),
           limits_(limits),
-          blocks_(grid.sample.empty() ? grid.extents.volume() : grid.sample.size()),
+          blocks_(grid.blocks_to_run()),
           work_at_start_(grid.work),
           work_at_last_finish_(grid.work),
           page_bytes_charged_(grid.memory.footprint.bytes_made) {
@@ -51,6 +53,7 @@ public:
                 if (runs_sample() && grid_.work - work_at_start_ > sampled_work_enough) throw SampleEnd{};
                 admit();
             }
+            while (grid_.barrier.arrivals != 0 && has_unstarted_blocks()) admit();
             const std::uint64_t progress = grid_.progress;
             Round round;
             for (const auto& block : resident_) run_round(*block, round);
@@ -88,7 +91,8 @@ private:
             vacant_.pop_back();
             return block;
         }
-        if ((resident_.size() + 1) * block_bytes_ > register_file_limit) throw Unsupported{Feature::resident_registers};
+        const std::uint64_t limit = grid_.launch.cooperative ? cooperative_register_file_limit : register_file_limit;
+        if ((resident_.size() + 1) * block_bytes_ > limit) throw Unsupported{Feature::resident_registers};
         auto block = std::make_unique<Block>(grid_);
         block->slot = resident_.size();
         grid_.work += block_bytes_ / new_block_bytes_per_work;
@@ -161,7 +165,9 @@ private:
             if (grid_.machine.sampled) throw SampleEnd{};
             throw Unsupported{.feature = Feature::call_length, .limit = limits_.total};
         }
-        if (grid_.work - work_at_last_finish_ > limits_.per_block && warp.alive != 0) {
+        // Blocks that wait for each other all end at once.
+        const std::uint64_t blocks_at_work = grid_.launch.cooperative ? resident_.size() : 1;
+        if ((grid_.work - work_at_last_finish_) / blocks_at_work > limits_.per_block && warp.alive != 0) {
             if (grid_.machine.sampled) throw SampleEnd{};
             report_endless(warp, Cause::instruction_limit);
         }

@@ -15,6 +15,8 @@ constexpr Address local_window = 0x3100'0000'0000;
 constexpr Address parameter_window = 0x3200'0000'0000;
 /// A function's address is this plus its index in the module.
 constexpr Address function_window = 0x3300'0000'0000;
+/// See machine/grid_barrier.hpp.
+constexpr Address grid_workspace = 0x3400'0000'0000;
 
 constexpr bool in_window(Address address, Address window) { return high_word(address) == high_word(window); }
 

@@ -27,8 +27,8 @@ const char* race_advice(const Finding& finding) {
             return "If the reading thread uses that value, put __syncthreads() between the two. If a test keeps it "
                    "from doing so, the compiler moved the read and nothing is wrong.";
         case Cause::race_with_peek:
-            return "The read may see an old value. That does no harm if it only spares a needless atomic, or is the "
-                   "first guess of a compare-and-swap loop. For anything else, use the value that the atomic returns.";
+            return "The read may see an old value. That does no harm if it only spares a needless atomicMin or "
+                   "atomicMax. For anything else, use the value that the atomic returns.";
         case Cause::race_in_lockstep:
             return "Older textbooks count on a warp's threads running in lockstep, which cards since Volta (2017) no "
                    "longer promise. Put __syncwarp() between each step's reads and its writes, or use "

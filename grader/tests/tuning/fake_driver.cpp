@@ -134,6 +134,11 @@ CUresult cuLaunchKernel(CUfunction function, unsigned, unsigned, unsigned, unsig
     return CUDA_SUCCESS;
 }
 
+CUresult cuLaunchCooperativeKernel(CUfunction function, unsigned, unsigned, unsigned, unsigned, unsigned, unsigned,
+                                   unsigned, CUstream stream, void**) {
+    return note(*reinterpret_cast<const std::string*>(function) + " cooperatively", stream);
+}
+
 CUresult cuMemcpyDtoHAsync(void* place, CUdeviceptr, size_t, CUstream stream) {
     if (fake_driver().runs_kernels) write_latest_kernels_result(place);
     return note("download", stream);
