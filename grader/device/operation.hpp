@@ -33,6 +33,14 @@ struct Pitched {
     std::uint64_t pitch = 0;  ///< Bytes from one row to the next.
 };
 
+/// As ptxas reports them.
+struct KernelResources {
+    int registers = 0;
+    std::uint64_t shared_bytes = 0;
+    std::uint64_t local_bytes = 0;  ///< Of each thread's stack, its spills included.
+    std::uint64_t spill_bytes = 0;  ///< That all its spilling instructions store together.
+};
+
 struct Launch {
     ModuleId module = 0;
     std::string kernel;  ///< The mangled name.
@@ -44,6 +52,7 @@ struct Launch {
     std::uint32_t resident_blocks = UINT32_MAX;
     bool cooperative = false;  ///< All its blocks are resident at once, and may wait for each other.
     std::vector<std::uint64_t> parameter_offsets;
+    KernelResources resources;
 };
 
 struct Upload {

@@ -185,6 +185,7 @@ private:
         while (lexer_.at(Token::directive)) word += lexer_.take().text;
         statement.opcode = std::move(word);
         statement.used_bytes = std::exchange(used_bytes_, std::nullopt);
+        statement.keeps_loop_rolled = std::exchange(keeps_loop_rolled_, false);
         statement.operands = parse_operands();
     }
 
@@ -214,6 +215,7 @@ private:
         }
         if (directive == ".pragma") {
             if (const auto mask = number_after("\"used_bytes_mask ", lexer_.peek().text)) used_bytes_ = mask;
+            if (lexer_.peek().text == "\"nounroll\"") keeps_loop_rolled_ = true;
             lexer_.skip_past(";");
             return;
         }
@@ -278,6 +280,7 @@ private:
     std::map<std::array<std::uint64_t, 3>, int> latest_at_;
     int location_ = no_location;               ///< Of the statements that follow.
     std::optional<std::uint64_t> used_bytes_;  ///< Of the next instruction.
+    bool keeps_loop_rolled_ = false;           ///< Likewise.
     bool follows_linkage_ = false;
 };
 

@@ -85,6 +85,7 @@ struct Statement {
     int scope = 0;                            ///< An index into `Function::scopes`.
     int location = -1;                        ///< An index into `Module::locations`; -1 for none.
     std::optional<std::uint64_t> used_bytes;  ///< A bit for each, from a `used_bytes_mask` pragma before it.
+    bool keeps_loop_rolled = false;           ///< A `nounroll` pragma comes before it.
     std::string error;  ///< Why the statement could not be read. It matters only if it is executed.
 };
 
