@@ -77,7 +77,7 @@ std::vector<Case> bench_cases(const BenchEntry& entry) {
     return cases;
 }
 
-BenchRow untimed_row(const BenchEntry& entry, const Sizes& sizes) {
+BenchRow untimed_row(const BenchEntry& entry, const Card& card, const Sizes& sizes) {
     const Assignment& assignment = entry.assignment;
     std::vector<std::string> extents;
     for (const Argument* size : assignment.of_kind(ArgumentKind::size)) {
@@ -86,7 +86,7 @@ BenchRow untimed_row(const BenchEntry& entry, const Sizes& sizes) {
     BenchRow row{.assignment = assignment.name, .shape = join(extents, "x"), .rate = assignment.work.rate};
     if (entry.library_code) {
         row.library = entry.library->name;
-        row.target = entry.library->target;
+        row.target = entry.library->target_for(card.name, sizes);
     }
     return row;
 }
@@ -133,7 +133,7 @@ void add_rows(Bench& bench, NativeCard& card, const Course& course, const BenchE
     if (cases.empty()) bench.gaps.push_back({.reason = BenchGap::Reason::no_timed_case, .assignment = name});
 
     for (const Case& one : cases) {
-        BenchRow row = untimed_row(entry, one.sizes);
+        BenchRow row = untimed_row(entry, bench.card, one.sizes);
         try {
             time_row(row, card, course, entry, one);
         } catch (const MachineError& error) {
@@ -153,6 +153,12 @@ void add_rows(Bench& bench, NativeCard& card, const Course& course, const BenchE
 bool Bench::faulted() const {
     const auto is_fault = [](const BenchGap& gap) { return gap.reason == BenchGap::Reason::not_measured; };
     return std::any_of(gaps.begin(), gaps.end(), is_fault);
+}
+
+bool Bench::meets_every_target() const {
+    const auto lacks_a_side = [](const BenchGap& gap) { return gap.reason != BenchGap::Reason::no_timed_case; };
+    const auto falls_short = [](const BenchRow& row) { return row.reference.ratio < row.target; };
+    return std::ranges::none_of(gaps, lacks_a_side) && std::ranges::none_of(rows, falls_short);
 }
 
 Bench run_bench(const Course& course, const std::vector<std::string>& assignments) {

@@ -46,6 +46,8 @@ struct Bench {
 
     /// Whether some row is `not_measured`.
     [[nodiscard]] bool faulted() const;
+    /// Not if a reference or its library could not be timed.
+    [[nodiscard]] bool meets_every_target() const;
 };
 
 /// Throws a MachineError where there is no usable GPU.

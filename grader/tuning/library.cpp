@@ -1,8 +1,11 @@
 #include "tuning/library.hpp"
 
+#include <algorithm>
+
 #include "spec/settings.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
+#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -19,7 +22,34 @@ Sizes sizes_in(const Setting& item, const Assignment& assignment) {
     }
 }
 
+NarrowTarget narrow_target_in(const Setting& item, const Assignment& assignment, const Library& library) {
+    item.allow_only({"card", "shape", "target"});
+    NarrowTarget narrow{.target = item.at("target").number(0, highest_target)};
+    if (const auto card = item.find("card")) narrow.card = card->text();
+    const auto shape = item.find("shape");
+    if (!shape) return narrow;
+
+    narrow.shape = sizes_in(*shape, assignment);
+    const auto is_timed_there = [&](const Case& one) {
+        return one.scale == Scale::timed && !one.hidden && one.sizes == narrow.shape;
+    };
+    const bool is_extra = std::ranges::count(library.extra_shapes, *narrow.shape) > 0;
+    if (!is_extra && std::ranges::none_of(assignment.cases, is_timed_there)) {
+        shape->fail("bench does not time this shape; give that of a public timed case, or one of extra_shapes");
+    }
+    return narrow;
+}
+
 }  // namespace
+
+double Library::target_for(const std::string& card_name, const Sizes& sizes) const {
+    double highest = target;
+    for (const NarrowTarget& narrow : narrow_targets) {
+        const bool holds = contains(card_name, narrow.card) && (!narrow.shape || narrow.shape == sizes);
+        if (holds) highest = std::max(highest, narrow.target);
+    }
+    return highest;
+}
 
 std::optional<Library> find_library(const Course& course, const Assignment& assignment) {
     const fs::path folder = course.reference_file(assignment.name).parent_path();
@@ -29,7 +59,7 @@ std::optional<Library> find_library(const Course& course, const Assignment& assi
 
     const Setting settings = Setting::parse(read_file(file), file);
     settings.require_format(1);
-    settings.allow_only({"format", "name", "link", "solves", "target", "extra_shapes"});
+    settings.allow_only({"format", "name", "link", "solves", "target", "targets", "extra_shapes"});
     if (!fs::exists(library.source)) throw InputError(file.string() + " has no library.cu beside it");
 
     library.name = settings.at("name").text();
@@ -40,6 +70,11 @@ std::optional<Library> find_library(const Course& course, const Assignment& assi
     }
     if (const auto shapes = settings.find("extra_shapes")) {
         for (const Setting& item : shapes->items()) library.extra_shapes.push_back(sizes_in(item, assignment));
+    }
+    if (const auto targets = settings.find("targets")) {
+        for (const Setting& item : targets->items()) {
+            library.narrow_targets.push_back(narrow_target_in(item, assignment, library));
+        }
     }
     return library;
 }

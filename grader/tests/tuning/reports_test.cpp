@@ -117,6 +117,12 @@ TEST_CASE("bench says which targets are met, and leaves out what it lacks") {
     CHECK_CONTAINS(text, "add 4x4 2.0000 2,000 GB/s geam 1.9200 0.960 0.99 MISSED\n");
     CHECK_CONTAINS(text, "5,000 GFLOP/s gemm 1.9200 0.960 0.95 met\n");
     CHECK_CONTAINS(text, "gemv 4x4 2.0000 2,000 GB/s - - - -\n");
+
+    CHECK_FALSE(bench.meets_every_target());
+    Bench good{.rows = {met, alone}};
+    CHECK(good.meets_every_target());
+    good.gaps.push_back({.reason = BenchGap::Reason::library_unbuilt});
+    CHECK_FALSE(good.meets_every_target());
 }
 
 TEST_CASE("a long library name costs bench's table none of its columns") {

@@ -166,6 +166,27 @@ TEST_CASE("a library is read from the course, and a mistake there is named") {
     CHECK_FALSE(find_library(course, matmul).has_value());
 }
 
+TEST_CASE("a reference is held to the highest target for its card and shape") {
+    const TemporaryFolder folder;
+    copy_course("matmul", folder.path());
+    const Course course = Course::open(folder.path());
+    const Assignment matmul = course.assignment("matmul");
+    const fs::path file = folder.path() / "reference/matmul/library.toml";
+    write_file(file, R"(format = 1
+name = "gemm"
+target = 0.9
+extra_shapes = ["m=9,n=9,k=9"]
+targets = [{ card = "X1", shape = "m=9,n=9,k=9", target = 1.2 }, { card = "X1", target = 1.1 }])");
+    const Library library = find_library(course, matmul).value();
+    const Sizes extra = library.extra_shapes.at(0);
+    CHECK(library.target_for("Big X1 80GB", extra) == 1.2);
+    CHECK(library.target_for("Big X1 80GB", matmul.cases.back().sizes) == 1.1);
+    CHECK(library.target_for("Big X2", extra) == 0.9);
+
+    edit_file(file, R"(k=9", target)", R"(k=8", target)");
+    CHECK_THROWS_WITH(find_library(course, matmul), doctest::Contains("does not time this shape"));
+}
+
 TEST_CASE("native code is called with solve's arguments, and a library that is not installed is named") {
     const Assignment add = Course::open(data_folder()).assignment("add");
     const TemporaryFolder folder;
