@@ -92,7 +92,8 @@ public:
     void open(const SessionSetup& setup, const std::vector<const Program*>& programs) override {
         OpenOrder order = open_order(setup, programs);
         if (setup.card && !has_context_) {
-            order.instruments = instruments_image(Toolchain::find(), setup.card->architecture);
+            static const Toolchain toolchain = Toolchain::find();  // Which runs the compilers several times.
+            order.instruments = instruments_image(toolchain, setup.card->architecture);
         }
         send(order);
         setup_ = setup;
