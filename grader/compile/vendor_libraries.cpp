@@ -52,6 +52,10 @@ std::map<std::string, std::string> stand_in_headers(const fs::path& toolkit_head
     for (const auto& entry : fs::directory_iterator(data_folder() / "student_template/graded/stand_ins")) {
         add(entry.path().filename().string(), read_file(entry.path()));
     }
+    // Early, since an installed libwb could neither be linked nor reach the judge.
+    for (const auto& entry : fs::directory_iterator(data_folder() / "student_template/libwb")) {
+        headers["early/" + entry.path().filename().string()] = read_file(entry.path());
+    }
     return headers;
 }
 

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
+#include "protocol/wire.hpp"
 #include "result/staff_code_error.hpp"
 #include "system/error.hpp"
+#include "system/text.hpp"
 #include "system/units.hpp"
 
 namespace kgrade {
@@ -15,6 +17,8 @@ constexpr std::size_t submission_program = 0;
 constexpr std::size_t reference_program = 1;
 
 constexpr std::uint64_t most_sent_bytes_kept = 256 * mebibyte;
+/// Enough for any flags and counts that steer the host code.
+constexpr std::uint64_t most_bytes_kept_of_large_call = mebibyte;
 
 /// Large arrays cross the socket in pieces that stay in the cache.
 constexpr std::uint64_t bytes_per_order = mebibyte;
@@ -24,10 +28,15 @@ BufferRole role_of(const BoundArgument& argument) {
     return argument.has_values() ? BufferRole::inout : BufferRole::output;
 }
 
-std::vector<Buffer> buffers_for(const BoundArguments& arguments, BufferSet set) {
+/// An array in host memory has one too, and so has a scalar that a libwb program would import.
+bool has_buffer(const BoundArgument& argument, const Assignment& assignment) {
+    return argument.passing != Passing::value || (argument.has_values() && assignment.libwb);
+}
+
+std::vector<Buffer> buffers_for(const Assignment& assignment, const BoundArguments& arguments, BufferSet set) {
     std::vector<Buffer> buffers;
     for (const BoundArgument& argument : arguments) {
-        if (!argument.on_device()) continue;
+        if (!has_buffer(argument, assignment)) continue;
         const Buffer buffer{
             .name = argument.name,
             .role = role_of(argument),
@@ -48,12 +57,34 @@ bool may_stay_unwritten(const Argument& argument, const Trial& trial) {
     return argument.is_output() && (trial.has_checker() || !argument.counted_by.empty() || !argument.region.empty());
 }
 
-std::uint64_t host_input_bytes(const BoundArguments& arguments) {
+std::uint64_t host_array_bytes(const BoundArguments& arguments) {
     std::uint64_t bytes = 0;
     for (const BoundArgument& argument : arguments) {
         if (argument.passing == Passing::host_array) bytes += argument.bytes();
     }
     return bytes;
+}
+
+/// The words that ECE408 runs a lab with. No such files exist.
+std::vector<std::string> libwb_command_line(const Assignment& assignment) {
+    const LibwbLayout& layout = assignment.libwb.value();
+    std::vector<std::string> inputs;
+    for (std::size_t input = 0; input < layout.inputs.size(); ++input) {
+        inputs.push_back(wire::input_file_prefix + std::to_string(input));
+    }
+    std::string type =
+        traits_of(assignment.argument(layout.output.argument).type).is_integer ? "integral_vector" : "vector";
+    if (layout.output.form == LibwbForm::image) type = "image";
+    return {"-i", join(inputs, ","), "-e", "expected", "-t", type};
+}
+
+/// A program that gives up after a refused launch has made that one mistake, not two.
+void require_solution(CallResult& result) {
+    if (result.end != CallEnd::returned || result.handed_in) return;
+    result.end = CallEnd::stopped;
+    std::vector<Finding>& findings = result.seen.findings;
+    if (has_error(findings) || has_kind(findings, FindingKind::unsupported)) return;
+    findings.push_back({.cause = Cause::solution_missing, .evidence = ProgramEnd{.status = result.exit_status}});
 }
 
 bool needs_scales(const Expectation& output) { return output.is_plain && output.bound.per_scale > 0; }
@@ -79,15 +110,23 @@ void count_unwritten_as_wrong(Comparison& comparison) {
 
 }  // namespace
 
+std::uint64_t input_bytes(const Trial& trial) {
+    std::uint64_t bytes = 0;
+    for (const auto& [name, input] : trial.inputs) bytes += input.count() * size_of(input.type);
+    return bytes;
+}
+
 std::uint64_t memory_needed(const Assignment& assignment, const Sizes& sizes) {
     const BoundArguments arguments(assignment, sizes);
-    std::uint64_t bytes = 0;
-    for (const Buffer& buffer : buffers_for(arguments, BufferSet::with_reference)) bytes += buffer.bytes;
+    std::uint64_t bytes = host_array_bytes(arguments);  // The program's own copies of them.
+    for (const Buffer& buffer : buffers_for(assignment, arguments, BufferSet::with_reference)) bytes += buffer.bytes;
     return bytes;
 }
 
 SolveCaller::SolveCaller(WorkerPool& workers, SessionSetup setup, const Assignment& assignment, SolvePrograms programs)
-    : workers_(workers), setup_(std::move(setup)), assignment_(assignment), programs_(programs) {}
+    : workers_(workers), setup_(std::move(setup)), assignment_(assignment), programs_(programs) {
+    if (assignment.libwb) setup_.arguments = libwb_command_line(assignment);
+}
 
 WorkerLease& SolveCaller::lease() {
     if (lease_) return *lease_;
@@ -107,14 +146,27 @@ void SolveCaller::arrange(const Trial& trial, BufferSet buffers) {
     if (holds_secret_values_ && !trial.secret) restart();
     holds_secret_values_ = trial.secret;
 
-    arguments_ = BoundArguments(assignment_, trial.info.sizes);
-    buffers_ = buffers_for(arguments_, buffers);
+    sizes_ = trial.info.sizes;
+    arguments_ = BoundArguments(assignment_, sizes_);
+    buffers_ = buffers_for(assignment_, arguments_, buffers);
     for (Buffer& buffer : buffers_) {
         buffer.may_stay_unwritten = may_stay_unwritten(assignment_.argument(buffer.name), trial);
     }
     const auto allowed_bytes = static_cast<std::uint64_t>(assignment_.limits.host_compute_bytes);
-    keeps_what_is_sent_ = trial.is_small() && host_input_bytes(arguments_) > allowed_bytes;
+    const std::uint64_t within_reach = has_host_output() ? input_bytes(trial) : host_array_bytes(arguments_);
+    keeps_what_is_sent_ = trial.is_small() && within_reach > allowed_bytes;
+    if (has_host_output() && !card() && !traced_ && trial.is_small() && !trial.size_of_zero()) trace_allocations(trial);
     lease().ask(ArrangeOrder{buffers_});
+}
+
+/// A fault in a kernel ends a call before the output's way to the host can be seen. So that is learnt from a dry one.
+void SolveCaller::trace_allocations(const Trial& trial) {
+    constexpr double most_seconds = 1;
+    lease().ask(ArrangeOrder{buffers_});
+    const CallVariation dry{.read_back = ReadBack::replayed, .is_dry = true};
+    traced_ = call_submission(trial.inputs, CallMode::checked, most_seconds, dry).traced;
+    // It may believe that it has set things up on the device.
+    if (!is_libwb_program()) restart();
 }
 
 std::size_t SolveCaller::buffer_of(const std::string& name, Slot slot) const {
@@ -137,9 +189,9 @@ void SolveCaller::fill(std::size_t buffer, const Array& values) {
 }
 
 void SolveCaller::load(const Arrays& inputs, Slot outputs, const Arrays& present) {
-    arguments_.load_host_values(inputs);
+    arguments_.load_scalars(inputs);
     for (const BoundArgument& argument : arguments_) {
-        if (!argument.has_values() || !argument.on_device()) continue;
+        if (!argument.has_values() || !has_buffer(argument, assignment_)) continue;
         const Array& values = inputs.at(argument.name);
         if (argument.is_output()) {
             fill(buffer_of(argument.name, outputs), values);
@@ -166,23 +218,44 @@ bool SolveCaller::poison_shows_unwritten(const std::string& output) const {
     return !argument.has_values() && size_of(argument.type) > 1;
 }
 
-std::vector<CallArgument> SolveCaller::call_arguments(Slot outputs) const {
+CallArgument SolveCaller::libwb_argument(const LibwbFile& file, Slot slot) const {
+    LibwbView view{.form = file.form};
+    if (!file.length.empty()) view.padded_length = std::max<std::int64_t>(evaluate(file.length, sizes_), 0);
+    if (!arguments_.at(file.argument).is_output()) slot = Slot::got;
+    return {.buffer = buffer_of(file.argument, slot), .host_array = true, .libwb = view};
+}
+
+std::vector<CallArgument> SolveCaller::call_arguments(const Program& program, Slot outputs) const {
     std::vector<CallArgument> passed;
+    if (program.has_main) {
+        const LibwbLayout& layout = assignment_.libwb.value();
+        for (const LibwbFile& file : layout.inputs) passed.push_back(libwb_argument(file, outputs));
+        passed.push_back(libwb_argument(layout.output, outputs));
+        passed.back().is_handed_in = true;
+        return passed;
+    }
     for (const BoundArgument& argument : arguments_) {
-        if (argument.is_output()) {
-            passed.push_back({.buffer = buffer_of(argument.name, outputs)});
-        } else if (argument.on_device()) {
-            passed.push_back({.buffer = buffer_of(argument.name)});
-        } else {
-            passed.push_back({.bytes = argument.host_bytes, .host_array = argument.passing == Passing::host_array});
+        if (argument.passing == Passing::value) {
+            passed.push_back({.bytes = argument.host_bytes});
+            continue;
         }
+        passed.push_back({.buffer = buffer_of(argument.name, argument.is_output() ? outputs : Slot::got),
+                          .host_array = !argument.on_device(),
+                          .is_handed_in = !argument.on_device() && argument.is_output()});
     }
     return passed;
+}
+
+std::uint64_t SolveCaller::bytes_to_keep(CallMode mode) const {
+    if (mode != CallMode::checked) return 0;
+    if (keeps_what_is_sent_) return most_sent_bytes_kept;
+    return has_host_output() ? most_bytes_kept_of_large_call : 0;
 }
 
 CallResult SolveCaller::call(const CallOrder& order) {
     CallResult result = lease().call(order);
     if (result.end != CallEnd::returned) restart();
+    if (order.has_host_output()) require_solution(result);
     return result;
 }
 
@@ -191,12 +264,14 @@ CallResult SolveCaller::call_submission(const Arrays& inputs, CallMode mode, dou
     poison_outputs(Slot::got, variation.poison);
     return call({
         .program = submission_program,
-        .arguments = call_arguments(Slot::got),
+        .arguments = call_arguments(*programs_.submission, Slot::got),
         .mode = mode,
         .seconds = seconds,
         .read_back = variation.read_back,
-        .sent_bytes_to_keep = keeps_what_is_sent_ && mode == CallMode::checked ? most_sent_bytes_kept : 0,
+        .sent_bytes_to_keep = bytes_to_keep(mode),
         .replayed = {variation.replayed.begin(), variation.replayed.end()},
+        .is_dry = variation.is_dry,
+        .traced = traced_.value_or(std::vector<TracedAllocation>()),
     });
 }
 
@@ -204,7 +279,7 @@ Observations SolveCaller::call_reference(const Trial& trial, Slot outputs, CallM
     constexpr double reference_seconds = 60;
     CallResult result = call({
         .program = reference_program,
-        .arguments = call_arguments(outputs),
+        .arguments = call_arguments(*programs_.reference, outputs),
         .mode = mode,
         .seconds = reference_seconds,
     });

@@ -33,7 +33,9 @@ enum class Poison {
 struct CallVariation {
     ReadBack read_back = ReadBack::faithful;
     Poison poison = Poison::usual;
-    std::span<const std::byte> replayed;  ///< As in `CallOrder`.
+    // As in `CallOrder`.
+    std::span<const std::byte> replayed;
+    bool is_dry = false;
 };
 
 /// How an output differs from what is wanted. Its indices are the output's own.
@@ -63,6 +65,9 @@ public:
 
     [[nodiscard]] const std::optional<Card>& card() const { return setup_.card; }
     [[nodiscard]] bool has_reference() const { return programs_.reference != nullptr; }
+    [[nodiscard]] bool is_libwb_program() const { return programs_.submission->has_main; }
+    /// Whether the submission's host code has the outputs, and hands them in.
+    [[nodiscard]] bool has_host_output() const { return is_libwb_program() || assignment_.has_host_output(); }
     /// Whether its first worker had served another submission. Any later one is new, or is that one again.
     [[nodiscard]] bool began_on_used_worker() const { return began_on_used_worker_.value_or(false); }
 
@@ -78,8 +83,8 @@ public:
 
     /// Makes the buffers for the trial's sizes. It comes first in every case.
     void arrange(const Trial& trial, BufferSet buffers);
-    /// Whether a checked call's result has its `sent` bytes: the trial is small, and its inputs in host memory are more
-    /// than host code may compute on.
+    /// Whether a checked call's result has its `sent` bytes, and any `read_back`: the trial is small, and the inputs
+    /// that host code could make the output from are more than it may compute on.
     [[nodiscard]] bool keeps_what_is_sent() const { return keeps_what_is_sent_; }
     /// Loads the inputs and poisons the outputs first.
     CallResult call_submission(const Arrays& inputs, CallMode mode, double seconds, CallVariation variation = {});
@@ -106,7 +111,10 @@ private:
     /// In/out arrays go to the slot. The inputs in `present` are on the device already.
     void load(const Arrays& inputs, Slot outputs, const Arrays& present = {});
     void poison_outputs(Slot slot, Poison poison = Poison::usual);
-    [[nodiscard]] std::vector<CallArgument> call_arguments(Slot outputs) const;
+    [[nodiscard]] std::vector<CallArgument> call_arguments(const Program& program, Slot outputs) const;
+    [[nodiscard]] CallArgument libwb_argument(const LibwbFile& file, Slot slot) const;
+    [[nodiscard]] std::uint64_t bytes_to_keep(CallMode mode) const;
+    void trace_allocations(const Trial& trial);
     CallResult call(const CallOrder& order);
     Observations call_reference(const Trial& trial, Slot outputs, CallMode mode);
     OutputComparison compare_on_card(const Trial& trial, const Expectation& output);
@@ -121,9 +129,13 @@ private:
     std::optional<bool> began_on_used_worker_;
     bool holds_secret_values_ = false;
     bool keeps_what_is_sent_ = false;
+    std::optional<std::vector<TracedAllocation>> traced_;
+    Sizes sizes_;
     BoundArguments arguments_;
     std::vector<Buffer> buffers_;
 };
+
+std::uint64_t input_bytes(const Trial& trial);
 
 /// Device memory that a case of these sizes takes, with the reference's answers.
 std::uint64_t memory_needed(const Assignment& assignment, const Sizes& sizes);

@@ -43,10 +43,21 @@ std::uint64_t BoundArguments::total_elements() const {
     return total;
 }
 
-void BoundArguments::load_host_values(const Arrays& inputs) {
+void BoundArguments::load_scalars(const Arrays& inputs) {
     for (BoundArgument& argument : arguments_) {
-        if (argument.on_device() || !argument.has_values()) continue;
-        argument.host_bytes = inputs.at(argument.name).spelled_out().bytes;
+        if (argument.kind == ArgumentKind::scalar) argument.host_bytes = inputs.at(argument.name).spelled_out().bytes;
+    }
+}
+
+void BoundArguments::load_host_values(const Arrays& inputs) {
+    load_scalars(inputs);
+    for (BoundArgument& argument : arguments_) {
+        if (argument.passing != Passing::host_array) continue;
+        if (argument.has_values()) {
+            argument.host_bytes = inputs.at(argument.name).spelled_out().bytes;
+        } else {
+            argument.host_bytes.assign(argument.bytes(), std::byte{});
+        }
     }
 }
 

@@ -13,7 +13,7 @@
 namespace kgrade {
 
 enum class Passing {
-    device_buffer,  ///< A pointer to device memory: an output, and most inputs.
+    device_buffer,  ///< A pointer to device memory.
     host_array,     ///< A pointer to host memory.
     value,          ///< A size or a scalar.
 };
@@ -56,7 +56,9 @@ public:
 
     [[nodiscard]] std::uint64_t total_elements() const;
 
-    /// Takes the scalars and the host arrays from `inputs`. Filling the device buffers is the caller's work.
+    void load_scalars(const Arrays& inputs);
+    /// Takes the scalars and the host arrays from `inputs`, and makes room for the outputs in host memory. Filling the
+    /// device buffers is the caller's work.
     void load_host_values(const Arrays& inputs);
 
     /// What `kgrade_call` takes: a pointer to each argument. They hold until the next `load_host_values`.

@@ -38,6 +38,9 @@ enum class Call : Word {
     touch,
     refresh,
     write_back,
+    import_array,
+    offer_solution,
+    hand_in,
 };
 
 /// Room for any of the structs below, which are stored in it and read from it whole.
@@ -87,9 +90,63 @@ struct AwaitArguments {
     static constexpr Call call = Call::await_arguments;
 };
 
+enum class Passing : Word {
+    value,  ///< A device pointer is one too.
+    host_input,
+    host_output,  ///< An in/out array is one too.
+};
+
 struct Argument {
-    Word bytes;       ///< With the padding that aligns the next one.
-    Word by_pointer;  ///< A host array: `solve` gets the address of the bytes.
+    Word bytes;  ///< With the padding that aligns the next one. An array in host memory has none, and is imported.
+    Passing passing;
+};
+
+// Arrays in host memory. Each is named by its place among the call's arguments.
+
+/// A libwb program's arguments are its inputs and then its output. The path of an input is this and its place.
+constexpr const char* input_file_prefix = "input";
+
+/// The first three are in the order of wb.h's kinds.
+enum class ImportedAs : Word { real, integer, text, declared };
+
+struct ArrayExtents {
+    Word rows;
+    Word columns;
+    Word channels;
+};
+
+/// The reply's payload is an ImportedArray, and then the values. Those of an output are poison.
+struct ImportArray {
+    static constexpr Call call = Call::import_array;
+    Word argument;
+    ImportedAs as;
+    Word rank;  ///< How many extents the program asks for.
+};
+
+struct ImportedArray {
+    ArrayExtents extents;
+    Word bytes;
+};
+
+/// Of a long array, a sampled call gets only this much. An upload from that array then has no payload.
+constexpr Word bytes_before_withheld = 65536;
+
+/// Before a libwb program hands its output in. Wrong extents end the call.
+struct OfferSolution {
+    static constexpr Call call = Call::offer_solution;
+    Word rank;
+    ArrayExtents extents;
+
+    struct Result {
+        Word argument;
+        Word bytes;
+    };
+};
+
+/// The payload is the whole output.
+struct HandIn {
+    static constexpr Call call = Call::hand_in;
+    Word argument;
 };
 
 // Streams and events. The runtime numbers them, and never uses a number twice.

@@ -173,6 +173,11 @@ struct WrongOutput {
     bool unchanged = false;     ///< The argument is in/out, and `got` is the value that it came with.
 };
 
+struct WrongShape {
+    Shape given;
+    Shape wanted;
+};
+
 struct TooFast {
     double milliseconds = 0;
     double floor_milliseconds = 0;
@@ -187,6 +192,6 @@ struct StoredWords {
 
 using Evidence =
     OneOf<Quote, Amount, Limit, TimeLimit, ProgramEnd, HostTraffic, MemoryTransfer, SharedOptIn, LaunchNeeds, BadAccess,
-          UnsetValue, EmulatorGap, WrongOutput, TooFast, Technique, StoredWords, UnorderedWork, NeededCard>;
+          UnsetValue, EmulatorGap, WrongOutput, TooFast, Technique, StoredWords, UnorderedWork, NeededCard, WrongShape>;
 
 }  // namespace kgrade

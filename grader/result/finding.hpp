@@ -40,14 +40,33 @@ enum class FindingKind {
     limit,
     too_fast,
     unsupported,
+    leak,
 };
 
 constexpr auto stored_names(FindingKind) {
-    return std::array{"compile_error", "compile_warning",    "mismatch",       "precision",    "unwritten_output",
-                      "out_of_bounds", "misaligned",         "input_modified", "host_pointer", "uninitialized",
-                      "race",          "barrier_divergence", "bad_launch",     "bad_call",     "forbidden_call",
-                      "host_compute",  "missing_technique",  "crash",          "timeout",      "limit",
-                      "too_fast",      "unsupported"};
+    return std::array{"compile_error",
+                      "compile_warning",
+                      "mismatch",
+                      "precision",
+                      "unwritten_output",
+                      "out_of_bounds",
+                      "misaligned",
+                      "input_modified",
+                      "host_pointer",
+                      "uninitialized",
+                      "race",
+                      "barrier_divergence",
+                      "bad_launch",
+                      "bad_call",
+                      "forbidden_call",
+                      "host_compute",
+                      "missing_technique",
+                      "crash",
+                      "timeout",
+                      "limit",
+                      "too_fast",
+                      "unsupported",
+                      "leak"};
 }
 
 enum class Cause {

@@ -61,7 +61,7 @@ std::string storable_source(const std::string& line) { return is_utf8(line) ? li
 constexpr std::array evidence_names{"quote",        "amount",          "limit",         "time_limit",   "program_end",
                                     "host_traffic", "memory_transfer", "shared_opt_in", "launch_needs", "bad_access",
                                     "unset_value",  "emulator_gap",    "wrong_output",  "too_fast",     "technique",
-                                    "stored_words", "unordered_work",  "needed_card"};
+                                    "stored_words", "unordered_work",  "needed_card",   "wrong_shape"};
 
 }  // namespace
 
@@ -77,6 +77,7 @@ KGRADE_JSON_FIELDS(Amount, value)
 KGRADE_JSON_FIELDS(Limit, allowed, requested, in_use)
 KGRADE_JSON_FIELDS(TimeLimit, seconds)
 KGRADE_JSON_FIELDS(NeededCard, needed, built_for)
+KGRADE_JSON_FIELDS(WrongShape, given, wanted)
 KGRADE_JSON_FIELDS(ProgramEnd, status, signal)
 KGRADE_JSON_FIELDS(HostTraffic, bytes_read_back, bytes_sent_after)
 KGRADE_JSON_FIELDS(MemoryTransfer, kind, offset, bytes, storage_bytes)

@@ -66,17 +66,20 @@ void report(wire::HostFault fault);
 
 inline std::uint64_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
 
-// start.cpp
+// host_arrays.cpp
 
-struct ReceivedArgument {
+/// It has its pages to itself, and `free` takes it.
+struct HostArray {
     void* start;
-    std::uint64_t bytes;  ///< With the padding that aligns the next one.
-    bool by_pointer;      ///< A host array.
+    std::uint64_t bytes;
+    std::uint64_t page_bytes;
+    wire::ArrayExtents extents;
 };
 
-/// Of the running call, and read-only. A program with a `main` gets them before that starts, and none if it is not
-/// being graded.
-std::vector<ReceivedArgument> call_arguments();
+HostArray import_array(const wire::ImportArray& request);
+/// Whether this lies in an array whose values the worker has kept back.
+bool is_withheld(const void* host);
+void hand_in(std::uint64_t argument, const void* data, std::uint64_t bytes);
 
 // errors.cpp
 
@@ -93,6 +96,8 @@ void select_stream(cudaStream_t stream);
 // memory.cpp
 
 bool is_pinned_address(std::uint64_t address);
+/// A bad pointer faults here, and not halfway through a message.
+void touch_to_read(const void* host, std::uint64_t bytes);
 
 // properties.cpp
 

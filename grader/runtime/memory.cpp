@@ -61,6 +61,8 @@ void touch_pages(Rows rows, wire::Extent extent, Access access) {
 }
 
 cudaError_t upload(Rows to, Rows from, wire::Extent extent, Turn turn) {
+    if (is_withheld(from.start))
+        return record_error(ask(wire::Upload{to.on_wire(), extent, host_side(from, turn)}).error);
     touch_pages(from, extent, Access::read);
     send_request(wire::Upload{to.on_wire(), extent, host_side(from, turn)}, extent.width * extent.rows);
     for (std::size_t row = 0; row < extent.rows; ++row) send_bytes(from.row(row), extent.width);
@@ -135,6 +137,10 @@ void* symbol_start(const void* symbol, std::size_t offset) {
 }
 
 }  // namespace
+
+void touch_to_read(const void* host, std::uint64_t bytes) {
+    if (bytes > 0) touch_pages(rows_at(host, bytes), {bytes, 1}, Access::read);
+}
 
 bool is_pinned_address(std::uint64_t address) {
     auto block = pinned_blocks().upper_bound(address);

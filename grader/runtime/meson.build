@@ -2,6 +2,7 @@
 # holds the sources to its warnings.
 runtime_sources = files(
   'errors.cpp',
+  'host_arrays.cpp',
   'kernels.cpp',
   'link.cpp',
   'memory.cpp',

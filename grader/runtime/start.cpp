@@ -3,11 +3,13 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <cstdio>
 #include <cstdlib>
 #include <cstring>
+#include <list>
 #include <new>
 #include <vector>
 
@@ -26,9 +28,22 @@ extern "C" char etext;
 namespace kgrade::runtime {
 namespace {
 
-/// The arguments of the running call. They are read-only, so that writing to a host input shows.
+struct HostArgument {
+    HostArray array;
+    std::uint64_t place;
+    bool is_output;
+};
+
+// The arguments of the running call.
+std::list<HostArgument> host_arguments;
 char* argument_bytes = nullptr;
 std::uint64_t argument_size = 0;
+
+bool is_in_host_input(std::uint64_t address) {
+    return std::any_of(host_arguments.begin(), host_arguments.end(), [&](const HostArgument& argument) {
+        return !argument.is_output && address - address_of(argument.array.start) < argument.array.page_bytes;
+    });
+}
 
 bool is_in_program(std::uint64_t address) {
     return address >= address_of(&__executable_start) && address < address_of(&etext);
@@ -55,8 +70,7 @@ void report_signal(int signal, siginfo_t* info, void* /*context*/) {
     request.fault = wire::HostFault::signal;
     request.signal = signal;
     request.address = address_of(info->si_addr);
-    const bool in_arguments = request.address - address_of(argument_bytes) < argument_size;
-    if (signal == SIGSEGV && in_arguments) request.fault = wire::HostFault::host_input_written;
+    if (signal == SIGSEGV && is_in_host_input(request.address)) request.fault = wire::HostFault::host_input_written;
     ask(request);
     _exit(1);
 }
@@ -94,7 +108,6 @@ void receive_arguments() {
     void* pages = mmap(nullptr, argument_size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
     argument_bytes = static_cast<char*>(pages);
     receive_bytes(argument_bytes, argument_size);
-    mprotect(argument_bytes, argument_size, PROT_READ);
 }
 
 /// Host code may have passed over a failed malloc or pthread_create, and its wrong output is then perhaps the machine's
@@ -105,37 +118,45 @@ void report_refused_request() {
     report(wire::HostFault::request_refused);
 }
 
+/// Returns where its pointer lies. An input is read-only, so that writing to it shows.
+void* import_host_argument(std::uint64_t place, wire::Passing passing) {
+    KGRADE_API_CALL;
+    HostArgument& argument = host_arguments.emplace_back();
+    argument = {import_array({place, wire::ImportedAs::declared, 1}), place, passing == wire::Passing::host_output};
+    const bool is_readable = !is_withheld(argument.array.start);
+    if (!argument.is_output && is_readable) mprotect(argument.array.start, argument.array.page_bytes, PROT_READ);
+    return &argument.array.start;
+}
+
+void return_host_arguments() {
+    KGRADE_API_CALL;
+    for (const HostArgument& argument : host_arguments) {
+        const HostArray& array = argument.array;
+        mprotect(array.start, array.page_bytes, PROT_READ | PROT_WRITE);
+        if (argument.is_output) hand_in(argument.place, array.start, array.bytes);
+        std::free(array.start);
+    }
+    host_arguments.clear();
+}
+
 void call_solve() {
-    std::vector<ReceivedArgument> received = call_arguments();
     std::vector<void*> arguments;
-    for (ReceivedArgument& argument : received) {
-        if (argument.by_pointer) {
-            arguments.push_back(&argument.start);
-        } else {
-            arguments.push_back(argument.start);
-        }
+    for (std::uint64_t at = 0; at < argument_size;) {
+        wire::Argument header{};
+        std::memcpy(&header, argument_bytes + at, sizeof header);
+        at += sizeof header;
+        const bool is_value = header.passing == wire::Passing::value;
+        arguments.push_back(is_value ? argument_bytes + at : import_host_argument(arguments.size(), header.passing));
+        at += header.bytes;
     }
     last_error = cudaSuccess;
     errno = 0;
     kgrade_call(arguments.data());
     report_refused_request();
+    return_host_arguments();
 }
 
 }  // namespace
-
-std::vector<ReceivedArgument> call_arguments() {
-    std::vector<ReceivedArgument> received;
-    std::uint64_t at = 0;
-    while (at < argument_size) {
-        wire::Argument header{};
-        std::memcpy(&header, argument_bytes + at, sizeof header);
-        at += sizeof header;
-        received.push_back({argument_bytes + at, header.bytes, header.by_pointer != 0});
-        at += header.bytes;
-    }
-    return received;
-}
-
 }  // namespace kgrade::runtime
 
 extern "C" int __wrap_main(int count, char** words, char** environment) {

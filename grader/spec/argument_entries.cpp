@@ -19,9 +19,10 @@ std::vector<std::string> keys_of(ArgumentKind kind) {
     switch (kind) {
         case ArgumentKind::input: return {"name", "kind", "type", "shape", "memory", "values", "image"};
         case ArgumentKind::output:
-            return {"name", "kind", "type", "shape", "image", "tolerance", "count", "order", "region"};
+            return {"name", "kind", "type", "shape", "memory", "image", "tolerance", "count", "order", "region"};
         case ArgumentKind::inout:
-            return {"name", "kind", "type", "shape", "values", "image", "tolerance", "count", "order", "region"};
+            return {"name",  "kind",      "type",  "shape", "memory", "values",
+                    "image", "tolerance", "count", "order", "region"};
         case ArgumentKind::scalar: return {"name", "kind", "type", "values"};
         case ArgumentKind::size: break;
     }
@@ -156,6 +157,9 @@ Sizes read_arguments(const Setting& list, Assignment& assignment) {
         if (count) arguments[i].counted_by = read_count(*count, arguments[i], assignment);
     }
     if (assignment.outputs().empty()) list.fail(R"(no argument has kind = "output" or "inout")");
+    if (assignment.has_host_output() && !std::ranges::all_of(assignment.outputs(), &Argument::on_host)) {
+        list.fail(R"(if one output has memory = "host", all must have it)");
+    }
     return largest;
 }
 

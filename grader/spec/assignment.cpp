@@ -123,6 +123,18 @@ Sizes Assignment::parse_sizes(std::string_view text) const {
     return sizes;
 }
 
+bool Argument::has_fixed_shape() const {
+    return std::ranges::all_of(shape, [](const std::string& extent) { return parse_integer(extent).has_value(); });
+}
+
+bool Assignment::has_host_output() const { return std::ranges::any_of(outputs(), &Argument::on_host); }
+
+LibwbForm usual_libwb_form(const Argument& argument) {
+    if (argument.image) return LibwbForm::image;
+    if (argument.shape.size() == 2) return LibwbForm::matrix;
+    return argument.shape.size() > 2 && !argument.has_fixed_shape() ? LibwbForm::volume : LibwbForm::vector;
+}
+
 std::string parameter_type(const Argument& argument) {
     std::string element(traits_of(argument.type).cpp_name);
     if (argument.kind == ArgumentKind::input) return "const " + element + "*";

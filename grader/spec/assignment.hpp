@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "spec/expression.hpp"
+#include "spec/libwb_layout.hpp"
 #include "spec/rate.hpp"
 #include "spec/technique.hpp"
 #include "system/stored_names.hpp"
@@ -68,7 +69,7 @@ struct Argument {
     ArgumentKind kind = ArgumentKind::input;
     ElementType type = ElementType::float32;
     std::vector<std::string> shape;  ///< Expressions of the sizes.
-    bool on_host = false;            ///< An input that `solve` gets as a host pointer.
+    bool on_host = false;            ///< An array that `solve` gets as a host pointer.
     Number low = -1;                 ///< With `high`, the range of made values at the largest sizes. See `range_in`.
     Number high = 1;
     std::string low_expression;  ///< Of an end that follows the sizes; else empty.
@@ -88,6 +89,8 @@ struct Argument {
     [[nodiscard]] bool is_array() const { return kind == ArgumentKind::input || is_output(); }
     /// Whether the spec gives every element of this output one right value. A checker may still say otherwise.
     [[nodiscard]] bool is_fixed_array() const { return counted_by.empty() && !any_order && region.empty(); }
+    /// Whether its extents are plain numbers, the same in every case.
+    [[nodiscard]] bool has_fixed_shape() const;
     /// Throws an InputError for a negative extent, one of 0 where no size is 0, or an array too large for any card.
     [[nodiscard]] Shape shape_at(const Sizes& sizes) const;
     /// The case's own range if it has one, and else the argument's at the case's sizes.
@@ -158,7 +161,10 @@ struct Assignment {
     RunLimits limits;
     std::vector<std::string> allowed_libraries;  ///< "thrust", "cub".
     std::vector<Technique> required_techniques;
-    std::string function = "solve";  ///< The host function that kgrade calls.
+    /// Where host code gets the output, it may finish it from the blocks' partial results.
+    bool host_sums = false;
+    std::optional<LibwbLayout> libwb;  ///< With none, a libwb program is no solution.
+    std::string function = "solve";    ///< The host function that kgrade calls.
     // Paths from the spec's folder.
     std::string launcher;               ///< Staff's file that defines `function`; or empty.
     std::vector<std::string> supplied;  ///< Staff's headers, beyond those that the stub or the launcher includes.
@@ -170,6 +176,7 @@ struct Assignment {
     [[nodiscard]] std::vector<const Argument*> input_arrays() const;
     /// Outputs and in/out arrays, in the order of a trial's.
     [[nodiscard]] std::vector<const Argument*> outputs() const;
+    [[nodiscard]] bool has_host_output() const;
     /// Throws std::out_of_range if there is none.
     [[nodiscard]] const Argument& argument(std::string_view argument_name) const;
     /// The output's own, or else the assignment's. A count is always exact.
@@ -184,6 +191,9 @@ struct Assignment {
 
 /// "const float*", "int".
 std::string parameter_type(const Argument& argument);
+
+/// As ECE408 has such an array.
+LibwbForm usual_libwb_form(const Argument& argument);
 
 /// Errors are InputErrors that give file, line and a suggestion.
 Assignment parse_assignment(const std::string& name, std::string_view text, const std::filesystem::path& file);

@@ -164,6 +164,15 @@ std::vector<Technique> read_techniques(const Setting& list) {
     return techniques;
 }
 
+bool read_host_sums(const Setting& flag, const Assignment& assignment) {
+    if (flag.flag() && !assignment.libwb && !assignment.has_host_output()) {
+        flag.fail(
+            "this is for an output with memory = \"host\", or for libwb programs; to let host code read partial "
+            "results and send a total back, raise limits.host_compute_bytes");
+    }
+    return flag.flag();
+}
+
 std::vector<Rung> read_ladder(const Setting& list) {
     std::vector<Rung> ladder;
     for (const Setting& entry : list.items()) {
@@ -182,7 +191,7 @@ Assignment parse_assignment(const std::string& name, std::string_view text, cons
     // A newer format explains an unknown key, and a misspelt key explains a missing format.
     if (root.find("format")) root.require_format(spec_format);
     root.allow_only({"format", "title", "arguments", "cases", "tolerance", "points", "ladder", "work", "limits",
-                     "allow", "require", "function", "launcher", "supplied", "editable"});
+                     "allow", "require", "function", "launcher", "supplied", "editable", "libwb", "host_sums"});
     root.require_format(spec_format);
     Assignment assignment;
     assignment.name = name;
@@ -197,6 +206,8 @@ Assignment parse_assignment(const std::string& name, std::string_view text, cons
     if (const auto list = root.find("allow")) assignment.allowed_libraries = read_allowed_libraries(*list);
     if (const auto list = root.find("require")) assignment.required_techniques = read_techniques(*list);
     if (const auto list = root.find("ladder")) assignment.ladder = read_ladder(*list);
+    if (const auto table = root.find("libwb")) assignment.libwb = read_libwb_layout(*table, assignment, largest);
+    if (const auto flag = root.find("host_sums")) assignment.host_sums = read_host_sums(*flag, assignment);
     read_source_keys(root, file, assignment);
     return assignment;
 }

@@ -9,6 +9,7 @@ spec_dep = declare_dependency(
     'course.cpp',
     'expression.cpp',
     'lab.cpp',
+    'libwb_entries.cpp',
     'measured_spec.cpp',
     'settings.cpp',
     'source_keys.cpp',

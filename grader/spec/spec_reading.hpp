@@ -26,6 +26,9 @@ Tolerance read_tolerance(const Setting& table);
 /// Returns each size's largest value.
 Sizes read_arguments(const Setting& list, Assignment& assignment);
 
+/// The assignment has its arguments and its cases.
+LibwbLayout read_libwb_layout(const Setting& table, const Assignment& assignment, const Sizes& largest);
+
 /// `function`, `launcher`, `supplied` and `editable`, of the spec in `file`.
 void read_source_keys(const Setting& root, const std::filesystem::path& file, Assignment& assignment);
 

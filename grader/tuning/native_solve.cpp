@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <cstring>
 #include <optional>
 #include <string>
 
@@ -52,20 +53,25 @@ public:
 
     /// The elements that `output` holds.
     [[nodiscard]] Array fetch(const Expectation& output) const {
-        const Address start = arguments_.at(output.name).address;
+        const BoundArgument& argument = arguments_.at(output.name);
         const std::size_t size = size_of(output.type);
         const std::size_t count = output.want.size();
         Array got{.type = output.type, .shape = {static_cast<std::int64_t>(count)}};
         got.bytes.resize(count * size);
         if (output.indices.empty()) got.shape = output.shape;
-        if (output.indices.empty() && count > 0) gpu_.fetch(start, got.bytes);
+        if (output.indices.empty() && count > 0) read(argument, 0, got.bytes);
         for (std::size_t place = 0; place < output.indices.size(); ++place) {
-            gpu_.fetch(start + output.indices[place] * size, std::span(got.bytes).subspan(place * size, size));
+            read(argument, output.indices[place] * size, std::span(got.bytes).subspan(place * size, size));
         }
         return got;
     }
 
 private:
+    void read(const BoundArgument& argument, std::uint64_t offset, std::span<std::byte> into) const {
+        if (argument.on_device()) return gpu_.fetch(argument.address + offset, into);
+        std::memcpy(into.data(), &argument.host_bytes[offset], into.size());
+    }
+
     void fill(Address buffer, const Array& values) {
         if (values.recipe) {
             gpu_.generate(buffer, *values.recipe);

@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstring>
 
 #include "values/array.hpp"
 
@@ -24,6 +25,18 @@ struct ImageExtents {
 inline std::uint8_t brightness_of(ElementType type, Number value) {
     if (!traits_of(type).is_integer) value = value * brightest + 0.5;
     return static_cast<std::uint8_t>(rounded_to(ElementType::uint8, value));
+}
+
+/// An image of bytes as libwb's programs hold it, in floats from 0 to 1.
+inline Array as_samples(const Array& image) {
+    const Array levels = image.spelled_out();
+    Array samples{.type = ElementType::float32, .shape = image.shape};
+    samples.bytes.resize(levels.bytes.size() * sizeof(float));
+    for (std::size_t at = 0; at < levels.bytes.size(); ++at) {
+        const float sample = static_cast<float>(levels.bytes[at]) / brightest;
+        std::memcpy(&samples.bytes[at * sizeof sample], &sample, sizeof sample);
+    }
+    return samples;
 }
 
 }  // namespace kgrade

@@ -8,6 +8,7 @@
 #include "device/card.hpp"
 #include "device/device.hpp"
 #include "values/comparison.hpp"
+#include "worker/orders.hpp"
 
 namespace kgrade {
 
@@ -31,6 +32,11 @@ struct CallReport {
     /// The uploads and the launches' parameters, as far as the order keeps them. Each is padded to 8 bytes.
     Bytes sent;
     Bytes steering;  ///< The read-backs that steer a loop, one after another.
+
+    // Of a call whose outputs are in host memory. None of its read-backs counts as steering.
+    Bytes read_back;  ///< Kept and padded as `sent` is.
+    bool handed_in = false;
+    std::vector<TracedAllocation> traced;
 };
 
 /// An order fills in one field at most.

@@ -1,6 +1,7 @@
 // What kgrade tells the worker. The worker knows nothing of assignments, cases or verdicts.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 #include <string>
@@ -9,6 +10,7 @@
 
 #include "device/card.hpp"
 #include "device/device.hpp"
+#include "spec/libwb_layout.hpp"
 #include "values/bound.hpp"
 #include "values/recipe.hpp"
 
@@ -71,10 +73,27 @@ struct PoisonOrder {
     std::size_t buffer = 0;
 };
 
+/// How a libwb program has an array.
+struct LibwbView {
+    LibwbForm form = LibwbForm::vector;
+    std::uint64_t padded_length = 0;  ///< It counts where it is more than the array's own.
+};
+
 struct CallArgument {
-    std::optional<std::size_t> buffer;  ///< With none, `bytes` are the value, or the host array.
+    std::optional<std::size_t> buffer;  ///< With none, `bytes` are the value.
     Bytes bytes;
-    bool host_array = false;
+    bool host_array = false;    ///< The program gets the buffer's values in host memory, and not its address.
+    bool is_handed_in = false;  ///< Of a host array: the buffer takes what the program makes of it.
+    std::optional<LibwbView> libwb;
+};
+
+/// One of a program's own allocations, which holds an array that it has in host memory.
+struct TracedAllocation {
+    std::uint64_t site = 0;
+    std::uint64_t turn = 0;    ///< Among a call's allocations from that site.
+    std::size_t argument = 0;  ///< Its place in the call.
+    ElementType type = ElementType::float32;
+    bool is_output = false;
 };
 
 /// What the student's own copies to the host get.
@@ -82,6 +101,7 @@ enum class ReadBack {
     faithful,
     scrambled,      ///< Wrong values, to learn whether the output depends on them. What steers a loop stays right.
     all_scrambled,  ///< That too.
+    replayed,       ///< `CallOrder::replayed` while that lasts, and then noise.
 };
 
 /// One call of a program's `solve`, or one run of its `main`.
@@ -91,8 +111,13 @@ struct CallOrder {
     CallMode mode = CallMode::checked;
     double seconds = 0;  ///< For the host code, and again for the GPU.
     ReadBack read_back = ReadBack::faithful;
-    std::uint64_t sent_bytes_to_keep = 0;  ///< For `CallReport::sent`.
-    Bytes replayed;  ///< The `CallReport::steering` of another call. While it lasts, it steers this one's loops.
+    std::uint64_t sent_bytes_to_keep = 0;  ///< For `CallReport::sent`, and again for its `read_back`.
+    /// The `CallReport::steering` of another call, which steers this one's loops while it lasts; or its `read_back`.
+    Bytes replayed;
+    bool is_dry = false;                   ///< Nothing runs on the device. The read-backs must be replayed.
+    std::vector<TracedAllocation> traced;  ///< From another call.
+
+    [[nodiscard]] bool has_host_output() const { return std::ranges::any_of(arguments, &CallArgument::is_handed_in); }
 };
 
 /// The given elements, or else `count` of them from `first`.

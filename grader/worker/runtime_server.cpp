@@ -22,11 +22,12 @@ constexpr std::size_t most_findings_by_site = 50;
 
 bool takes_payload(wire::Call call) {
     using wire::Call;
-    return call == Call::upload || call == Call::find_symbol || call == Call::describe_kernel || call == Call::launch;
+    return call == Call::upload || call == Call::find_symbol || call == Call::describe_kernel || call == Call::launch ||
+           call == Call::hand_in;
 }
 
-void append_argument(Bytes& packed, std::span<const std::byte> value, bool is_host_array) {
-    const wire::Argument header{.bytes = round_up(value.size(), argument_alignment), .by_pointer = is_host_array};
+void append_argument(Bytes& packed, std::span<const std::byte> value, wire::Passing passing) {
+    const wire::Argument header{.bytes = round_up(value.size(), argument_alignment), .passing = passing};
     const std::span<const std::byte> header_bytes = wire_bytes(header);
     packed.insert(packed.end(), header_bytes.begin(), header_bytes.end());
     const std::size_t padded_end = packed.size() + header.bytes;
@@ -63,6 +64,7 @@ RuntimeServer::RuntimeServer(Device& device, const DeviceLimits& limits, const P
 
 CallReport RuntimeServer::call(const CallOrder& order, const std::vector<PlacedBuffer>& buffers) {
     begin_call(order);
+    take_host_arrays(order, buffers);
     try {
         if (!started_) {
             started_ = true;
@@ -72,6 +74,7 @@ CallReport RuntimeServer::call(const CallOrder& order, const std::vector<PlacedB
         serve_to_the_end();
         call_.order.wait_for_device();
         run_queue();
+        if (call_.report.handed_in || rules_.is_users_own) note_leaks();
     } catch (const CallEnded& ended) {
         call_.report.end = ended.end;
     }
@@ -84,9 +87,9 @@ void RuntimeServer::begin_call(const CallOrder& order) {
         .read_back = order.read_back,
         .sent_bytes_to_keep = order.sent_bytes_to_keep,
         .replayed = order.replayed,
+        .is_dry = order.is_dry,
     };
     call_.largest_shared.resize(kernels_.size());
-    socket_.allow_seconds(order.seconds);
     allocations_.remove_arguments();
     device_.begin_call(order.mode);
 }
@@ -96,13 +99,17 @@ Bytes RuntimeServer::pack_arguments(const std::vector<CallArgument>& arguments,
                                     const std::vector<PlacedBuffer>& buffers) {
     Bytes packed;
     for (const CallArgument& argument : arguments) {
+        if (argument.host_array) {
+            append_argument(packed, {}, argument.is_handed_in ? wire::Passing::host_output : wire::Passing::host_input);
+            continue;
+        }
         std::span<const std::byte> value = argument.bytes;
         if (argument.buffer) {
             const PlacedBuffer& placed = buffers.at(*argument.buffer);
             allocations_.add(placed.start, allocation_for(placed.buffer));
             value = wire_bytes(placed.start);
         }
-        append_argument(packed, value, argument.host_array);
+        append_argument(packed, value, wire::Passing::value);
     }
     return packed;
 }
@@ -110,13 +117,14 @@ Bytes RuntimeServer::pack_arguments(const std::vector<CallArgument>& arguments,
 CallReport RuntimeServer::end_call() {
     // What was queued before the host code went wrong may hold the first cause.
     const bool ran_away = call_.report.end == CallEnd::stalled || has_too_many_operations();
-    if (!call_.queue.empty() && !ran_away) device_.run(call_.queue);
+    if (!call_.queue.empty() && !ran_away && !call_.is_dry) device_.run(call_.queue);
     call_.queue.clear();
 
     CallReport report = std::move(call_.report);
     report.seen = device_.end_call();
     for (Finding& finding : call_.findings) report.seen.findings.push_back(std::move(finding));
     for (KernelProfile& profile : report.seen.profiles) add_resources(profile);
+    settle_traces(report);
     return report;
 }
 
@@ -161,6 +169,9 @@ void RuntimeServer::serve(const wire::Request& request) {
         case Call::record_event: record_event(fields.as<wire::RecordEvent>()); break;
         case Call::await_event: await_event(fields.as<wire::AwaitEvent>()); break;
         case Call::describe_device: describe_device(); break;
+        case Call::import_array: import_array(fields.as<wire::ImportArray>()); break;
+        case Call::offer_solution: offer_solution(fields.as<wire::OfferSolution>()); break;
+        case Call::hand_in: hand_in(fields.as<wire::HandIn>(), request.payload_bytes); break;
         case Call::report_fault: report_fault(fields.as<wire::ReportFault>()); break;
         default: stop_malformed();
     }
@@ -178,6 +189,10 @@ void RuntimeServer::describe_device() {
 }
 
 void RuntimeServer::report_fault(const wire::ReportFault& request) {
+    // Host code may have looked at values that it was not given.
+    const bool is_access =
+        request.fault == wire::HostFault::signal || request.fault == wire::HostFault::host_input_written;
+    if (call_.withholds_values && is_access) throw CallEnded{CallEnd::cut_short};
     Finding finding = finding_for(request, limits_.addresses);
     if (finding.severity != Severity::warning) stop(std::move(finding));
     note(std::move(finding));
@@ -202,7 +217,7 @@ void RuntimeServer::enqueue(Operation operation, std::uint64_t data_bytes) {
 
 void RuntimeServer::run_queue() {
     call_.order.settle(call_.queue);
-    const bool faulted = !call_.queue.empty() && !device_.run(call_.queue);
+    const bool faulted = !call_.queue.empty() && !call_.is_dry && !device_.run(call_.queue);
     call_.queue.clear();
     call_.queued_bytes = 0;
     if (faulted) throw CallEnded{CallEnd::stopped};

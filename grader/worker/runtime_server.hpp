@@ -1,5 +1,6 @@
 #pragma once
 
+#include <map>
 #include <string>
 #include <vector>
 
@@ -7,23 +8,24 @@
 #include "device/kernel_table.hpp"
 #include "protocol/limits.hpp"
 #include "protocol/wire.hpp"
+#include "system/units.hpp"
 #include "worker/allocation_table.hpp"
 #include "worker/answers.hpp"
+#include "worker/array_tracer.hpp"
+#include "worker/host_arrays.hpp"
 #include "worker/orders.hpp"
 #include "worker/program_socket.hpp"
 #include "worker/stream_order.hpp"
 
 namespace kgrade {
 
-struct PlacedBuffer {
-    Buffer buffer;
-    Address start = 0;
-};
-
 /// Launches, copies, fills and allocations in one call of `solve`.
 constexpr std::uint64_t operation_limit = 50'000;
 /// Held at one time.
 constexpr std::size_t allocation_limit = 4096;
+
+/// The emulator leaves a longer copy out of a sampled call, so the values of a longer array are of no use there.
+constexpr std::uint64_t largest_sampled_import = mebibyte;
 
 /// Serves one program's socket: checks each request, queues the work, and runs it when a reply needs it or `solve`
 /// returns.
@@ -43,6 +45,8 @@ private:
         ReadBack read_back = ReadBack::faithful;
         std::uint64_t sent_bytes_to_keep = 0;
         Bytes replayed;
+        std::uint64_t read_back_place = 0;  ///< Of the next one, in `replayed` and in the report.
+        bool is_dry = false;
         std::uint64_t steering_bytes = 0;  ///< Read back since the last launch.
         CallReport report;
         std::vector<Finding> findings;
@@ -52,6 +56,11 @@ private:
         std::vector<Address> freed;                 ///< The device releases these once the queue has run.
         std::uint64_t operations = 0;               ///< All that count against `operation_limit`.
         std::vector<std::uint32_t> largest_shared;  ///< Dynamic, by kernel.
+
+        std::map<std::size_t, HostArray> host_arrays;  ///< By their places among the arguments.
+        bool has_host_output = false;
+        bool withholds_values = false;  ///< Of some host array, in a sampled call.
+        ArrayTracer tracer;
     };
 
     void begin_call(const CallOrder& order);
@@ -83,11 +92,21 @@ private:
     bool steers_loop(Address from, std::uint64_t bytes);
     void send_steering(Pitched from, Extent extent);
     void send_rows(Pitched from, Extent extent);
+    void read_back(Pitched from, Extent extent, Bytes& data);
     void copy(const wire::Copy& request);
     void fill(const wire::Fill& request);
     void find_symbol(const std::string& name);
     void require_access(TransferKind kind, Pitched rows, Extent extent);
     [[nodiscard]] std::uint64_t free_bytes() const;
+
+    // runtime_server_host_arrays.cpp
+    void take_host_arrays(const CallOrder& order, const std::vector<PlacedBuffer>& buffers);
+    void import_array(const wire::ImportArray& request);
+    void offer_solution(const wire::OfferSolution& request);
+    void hand_in(const wire::HandIn& request, std::uint64_t payload_bytes);
+    void name_if_traced(Buffer& allocation) const;
+    void note_leaks();
+    void settle_traces(CallReport& report) const;
 
     // runtime_server_streams.cpp
     void select_stream(const wire::SelectStream& request);

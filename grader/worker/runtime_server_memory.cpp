@@ -5,6 +5,7 @@
 #include <array>
 #include <utility>
 
+#include "system/arithmetic.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
@@ -58,7 +59,8 @@ void RuntimeServer::allocate(const wire::Allocate& request) {
     if (has_too_many_operations()) stop_at_limit(Cause::runtime_call_limit, {.allowed = operation_limit});
     if (request.in_stream != 0) call_.order.take_turn(stream_);
 
-    const Buffer buffer{.role = BufferRole::scratch, .bytes = bytes};
+    Buffer buffer{.role = BufferRole::scratch, .bytes = bytes};
+    name_if_traced(buffer);
     std::optional<Address> start = device_.allocate(buffer);
     if (!start) {
         run_queue();  // Delayed frees may be holding the room.
@@ -67,7 +69,9 @@ void RuntimeServer::allocate(const wire::Allocate& request) {
     if (!start) {
         throw MachineError(fmt::format("the device has no room for {} bytes, which the assignment allows", bytes));
     }
-    allocations_.add(*start, {.origin = Allocation::Origin::cuda_malloc, .bytes = bytes, .host_site = site_});
+    allocations_.add(
+        *start, {.origin = Allocation::Origin::cuda_malloc, .name = buffer.name, .bytes = bytes, .host_site = site_});
+    if (call_.has_host_output) call_.tracer.allocated(site_, *start);
     socket_.reply_result(wire::Allocate::Result{.address = *start});
 }
 
@@ -114,7 +118,12 @@ void RuntimeServer::upload(const wire::Upload& request, std::uint64_t payload_by
         .pinned_source = pinned_rows(request.from),
     };
     require_access(TransferKind::copy_to, work.to, work.extent);
-    if (payload_bytes != work.extent.width * work.extent.rows) stop_malformed();
+    const std::uint64_t bytes = work.extent.width * work.extent.rows;
+    if (payload_bytes == 0 && call_.withholds_values) {
+        if (bytes <= largest_sampled_import) throw CallEnded{CallEnd::cut_short};
+    } else if (payload_bytes != bytes) {
+        stop_malformed();
+    }
     if (call_.mode == CallMode::sampled && payload_bytes > largest_sampled_upload) throw CallEnded{CallEnd::cut_short};
     // It grows as the bytes arrive, so a claim alone takes no memory.
     while (work.data.size() < payload_bytes) {
@@ -122,6 +131,8 @@ void RuntimeServer::upload(const wire::Upload& request, std::uint64_t payload_by
         work.data.resize(std::min(payload_bytes, 2 * received + first_upload_piece));
         socket_.receive(std::span(work.data).subspan(received));
     }
+
+    call_.tracer.uploaded(work.to.start, work.data);
 
     // From pageable memory, cudaMemcpy waits for the copy's turn but not for its end.
     const bool blocking = request.from.blocking != 0;
@@ -147,7 +158,7 @@ void RuntimeServer::download(const wire::Download& request) {
     if (blocking) call_.order.wait_for_stream(stream_);
     if (!blocking || !precedence.follows_all_earlier) work.precedence = precedence;
     run_queue();
-    device_.begin_download(work);
+    if (!call_.is_dry) device_.begin_download(work);
     if (call_.mode == CallMode::sampled) throw CallEnded{CallEnd::cut_short};
 
     const std::uint64_t bytes = work.extent.width * work.extent.rows;
@@ -164,6 +175,7 @@ void RuntimeServer::download(const wire::Download& request) {
 bool RuntimeServer::steers_loop(Address from, std::uint64_t bytes) {
     constexpr std::uint64_t most_steering_bytes = 16;
     const Allocation& source = allocations_.holding(from);
+    if (call_.has_host_output) return false;
     if (call_.report.launches == 0 || (source.is_argument() && source.bytes > most_steering_bytes)) return false;
     if (call_.steering_bytes + bytes > most_steering_bytes) return false;
     call_.steering_bytes += bytes;
@@ -195,11 +207,29 @@ void RuntimeServer::send_rows(Pitched from, Extent extent) {
                 .rows = std::min(rows_at_once, extent.rows - row),
             };
             Bytes data(piece.width * piece.rows);
-            device_.download(piece_from, piece, data);
-            if (call_.read_back != ReadBack::faithful) scramble(data);
+            read_back(piece_from, piece, data);
             socket_.send(data);
         }
     }
+}
+
+void RuntimeServer::read_back(Pitched from, Extent extent, Bytes& data) {
+    const std::uint64_t padded_bytes = round_up(data.size(), sizeof(std::uint64_t));
+    const bool is_replayed = call_.read_back == ReadBack::replayed;
+    if (is_replayed && call_.read_back_place + data.size() <= call_.replayed.size()) {
+        std::ranges::copy(std::span(call_.replayed).subspan(call_.read_back_place, data.size()), data.begin());
+    } else {
+        if (!is_replayed) device_.download(from, extent, data);
+        if (call_.read_back != ReadBack::faithful) scramble(data);
+    }
+    call_.read_back_place += padded_bytes;
+    if (!call_.has_host_output) return;
+
+    call_.tracer.downloaded(from.start, data);
+    // Once one has been left out, none after it could be replayed in its turn.
+    if (call_.read_back_place > call_.sent_bytes_to_keep) return;
+    call_.report.read_back.insert(call_.report.read_back.end(), data.begin(), data.end());
+    call_.report.read_back.resize(call_.read_back_place);
 }
 
 void RuntimeServer::copy(const wire::Copy& request) {

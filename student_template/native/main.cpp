@@ -109,7 +109,7 @@ std::vector<BoundArgument> arguments_of(const Case& one) {
     bool lacks_recipe = false;
     for (const Argument& argument : arguments_at(one.sizes)) {
         Values values;
-        if (argument.has_values || is_size(argument, one)) {
+        if (argument.has_values || argument.passing != Passing::device_buffer) {
             values.resize((bytes_of(argument) + sizeof(ValueGroup) - 1) / sizeof(ValueGroup));
         }
         if (is_size(argument, one)) {
@@ -149,12 +149,12 @@ void* pointer_to(BoundArgument& bound) {
 }
 
 template <class Element>
-void print_start(const Argument& output, const void* device) {
+void print_start(const Argument& output, const void* start) {
     constexpr std::size_t most_shown = 8;
     const std::size_t count = element_count(output.shape);
     std::vector<Element> values(std::min(count, most_shown));
     if (count > 0) {
-        require(cudaMemcpy(values.data(), device, values.size() * sizeof(Element), cudaMemcpyDeviceToHost),
+        require(cudaMemcpy(values.data(), start, values.size() * sizeof(Element), cudaMemcpyDefault),
                 "reading an output");
     }
     std::printf("%s =", output.name.c_str());

@@ -32,10 +32,15 @@ public:
     void block_began(const Block&) override { ++unfinished_blocks_; }
     void block_ended(const Block&) override { --unfinished_blocks_; }
 
+    /// A program that does its own copies frees its output before the call ends.
+    void buffer_released(const Region& region) override {
+        if (must_be_set(region) && unfinished_blocks_ == 0) scan(region);
+    }
+
     void call_ended(Observations& observations, bool complete) override {
         if (!complete || unfinished_blocks_ != 0) return;
         for (const auto& entry : machine_.memory.regions()) {
-            if (entry.second->is_output() && !entry.second->buffer.may_stay_unwritten) scan(*entry.second);
+            if (must_be_set(*entry.second)) scan(*entry.second);
         }
         observations.checks.push_back(Check::unset_values);
     }
@@ -54,6 +59,8 @@ private:
         std::uint64_t first_offset = ~std::uint64_t{0};
         std::uint64_t elements = 0;
     };
+
+    static bool must_be_set(const Region& region) { return region.is_output() && !region.buffer.may_stay_unwritten; }
 
     /// A NaN written on purpose may be meant to vanish, as it does in fmaxf. The compiler folds only floats so.
     static bool is_float_nan(const Page& page, std::size_t offset, ElementType type) {

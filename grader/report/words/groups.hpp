@@ -9,6 +9,7 @@ namespace kgrade {
 
 std::optional<FindingWords> building_words(const Finding& finding);
 std::optional<FindingWords> host_words(const Finding& finding);
+std::optional<FindingWords> host_array_words(const Finding& finding);
 std::optional<FindingWords> runtime_call_words(const Finding& finding);
 std::optional<FindingWords> access_words(const Finding& finding);
 std::optional<FindingWords> ordering_words(const Finding& finding);
