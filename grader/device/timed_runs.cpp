@@ -138,10 +138,14 @@ std::optional<StopReason> reason_to_stop(const std::vector<TimedRun>& runs) {
 
 bool has_enough_runs(const std::vector<TimedRun>& runs) { return reason_to_stop(runs).has_value(); }
 
+bool is_hopeless(const TimedRun& run) {
+    constexpr double highest_hopeless_ratio = 0.05;
+    return time_ratio(run) <= highest_hopeless_ratio;
+}
+
 bool TimingBudget::is_spent_by(const std::vector<TimedRun>& runs) const {
     constexpr double agreeing_share = 0.05;
-    constexpr double highest_hopeless_ratio = 0.05;
-    if (runs.empty() || time_ratio(runs.back()) > highest_hopeless_ratio) return false;
+    if (runs.empty() || !is_hopeless(runs.back())) return false;
     const double latest = runs.back().milliseconds;
     const double before = runs.size() > 1 ? runs[runs.size() - 2].milliseconds : first_call_milliseconds;
     if (std::fabs(latest - before) > agreeing_share * latest) return false;

@@ -36,8 +36,10 @@ constexpr std::size_t runs_of_steady_kernel = 5;
 /// For runs whose values take far longer to make and to send than the kernel takes.
 constexpr std::size_t most_costly_runs = 7;
 
-/// The card's time that one case may take, where the work is so far behind the reference that a better figure would
-/// hardly move its points.
+/// So far behind the reference that a better figure would hardly move its points.
+bool is_hopeless(const TimedRun& run);
+
+/// The card's time that one case of hopeless work may take.
 struct TimingBudget {
     double milliseconds = 0;
     double first_call_milliseconds = 0;  ///< Of the call that came before the timed runs.

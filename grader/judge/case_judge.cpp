@@ -4,7 +4,6 @@
 #include <optional>
 #include <utility>
 
-#include "judge/case_timer.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {
@@ -22,6 +21,14 @@ constexpr double timing_milliseconds_in_all = 2000;
 bool is_to_be_timed(const CheckedCall& first, WhenToTime when) {
     if (when == WhenToTime::never || !first.returned) return false;
     return when == WhenToTime::even_if_wrong || first.outcome.status == Status::passed;
+}
+
+/// Whether a call on new values shows all that one on the trial's own would: both are draws of the same recipes, and
+/// the reference answers for every element.
+bool any_draw_will_do(const Trial& trial, Authority authority) {
+    const auto has_recipe = [](const auto& named) { return named.second.recipe.has_value(); };
+    return authority == Authority::reference && std::ranges::all_of(trial.inputs, has_recipe) &&
+           std::ranges::all_of(trial.outputs, &Expectation::is_plain);
 }
 
 /// How the machine could have caused a failure. What the emulator counts in units of work, and the worker in calls and
@@ -139,7 +146,12 @@ Outcome CaseJudge::check_and_time(const Trial& trial, WhenToTime when, double se
     const std::optional<Card>& card = caller_.card();
     if (!card && !trial.is_small()) return checker.check_launches();
 
+    if (when == WhenToTime::if_right && any_draw_will_do(trial, terms.authority) && pace_.expects_very_slow(trial)) {
+        if (std::optional<Outcome> outcome = judge_by_one_call(checker, caller_)) return std::move(*outcome);
+    }
+
     CheckedCall first = checker.check();
+    pace_.note(first);
     if (first.returned) finished_cases_.insert(trial.info.name);
     if (card && is_to_be_timed(first, when)) {
         const TimingBudget budget{.milliseconds = timing_milliseconds(),

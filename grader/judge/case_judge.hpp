@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "judge/case_checker.hpp"
+#include "judge/case_timer.hpp"
 
 namespace kgrade {
 
@@ -57,6 +58,7 @@ private:
     const Problem& problem_;
     UnseenValues unseen_;
     Allowance allowance_;
+    Pace pace_;
     std::set<std::string> timed_out_cases_;  ///< They have failed, whatever their other trials do.
     std::set<std::string> finished_cases_;   ///< A call has returned at their sizes.
     std::vector<ServedTrial> served_;        ///< Those that the running program may have kept something from.

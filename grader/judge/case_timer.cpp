@@ -1,7 +1,26 @@
 #include "judge/case_timer.hpp"
 
+#include <utility>
+
 namespace kgrade {
 namespace {
+
+/// A call whose time averages out its own noise, and which would take seconds of the card to repeat.
+constexpr double very_slow_milliseconds = 500;
+
+/// More may be a search for the best kernel, which later calls at the shape would not repeat.
+bool is_plain_work(const CheckedCall& call) {
+    constexpr std::uint64_t most_operations = 4;
+    return call.outcome.operations <= most_operations;
+}
+
+double work_of(const Trial& trial) { return trial.flops + trial.bytes; }
+
+void add_timing(Outcome& outcome, Timing timing) {
+    timing.flops = outcome.trial->flops;
+    timing.bytes = outcome.trial->bytes;
+    outcome.timing = timing;
+}
 
 /// A program that never frees runs out of memory after as many calls as we choose to make.
 bool looks_like_leak(const std::vector<Finding>& findings) {
@@ -59,11 +78,31 @@ void time_case(Outcome& outcome, CaseChecker& checker, const Card& card, CardWat
     if (result.card_busy) outcome.speed_obstacle = {SpeedObstacle::Reason::card_busy};
     if (!result.timing) return;
 
-    Timing timing = *result.timing;
-    timing.flops = outcome.trial->flops;
-    timing.bytes = outcome.trial->bytes;
-    outcome.timing = timing;
-    if (outcome.status == Status::passed) hold_to_floor(outcome, timing, card);
+    add_timing(outcome, *result.timing);
+    if (outcome.status == Status::passed) hold_to_floor(outcome, outcome.timing.value(), card);
+}
+
+void Pace::note(const CheckedCall& call) {
+    const Trial& trial = *call.outcome.trial;
+    // The time of a small case is mostly that of starting a kernel.
+    if (trial.is_small() || work_of(trial) < most_work_) return;
+    most_work_ = work_of(trial);
+    milliseconds_ = is_plain_work(call) ? call.times.milliseconds : 0;
+}
+
+bool Pace::expects_very_slow(const Trial& trial) const {
+    return most_work_ > 0 && milliseconds_ * work_of(trial) / most_work_ >= very_slow_milliseconds;
+}
+
+std::optional<Outcome> judge_by_one_call(CaseChecker& checker, CardWatch& watch) {
+    if (!is_quiet_now(watch)) return std::nullopt;
+    CheckedCall call = checker.check_timed();
+    if (call.outcome.status != Status::passed) return std::move(call.outcome);
+
+    const bool is_very_slow = call.times.milliseconds >= very_slow_milliseconds && is_hopeless(call.times);
+    if (!is_very_slow || !is_plain_work(call) || !is_quiet_now(watch)) return std::nullopt;
+    add_timing(call.outcome, summarise({call.times}));
+    return std::move(call.outcome);
 }
 
 }  // namespace kgrade

@@ -49,9 +49,54 @@ TEST_CASE_FIXTURE(Hopeless, "a slow kernel is checked on its own values and on n
     CHECK(case_named(examine(), "timed").verdict == Verdict::fail);
 }
 
+TEST_CASE_FIXTURE(Hopeless, "a kernel whose large case was slow too gets one call, on new values") {
+    Script at_timed_shape = needing(timed_rows, 2.5);
+    machine->submission = [&](const FakeCall& call, FakeReply& reply) {
+        needing(large_rows, 0.3)(call, reply);
+        if (call.on_card && call.rows == timed_rows) at_timed_shape(call, reply);
+    };
+    SUBCASE("which gives its time") {
+        const Result result = examine();
+        CHECK(timing_of(result).milliseconds == 2500);
+        CHECK(result.score == 60.01);
+        CHECK(calls_on_card(timed_rows).size() == 1);
+    }
+    SUBCASE("and is checked in every element") {
+        at_timed_shape = [](const FakeCall& call, FakeReply& reply) {
+            needing(timed_rows, 2.5)(call, reply);
+            reply.output.at(77) = 7;
+        };
+        CHECK(case_named(examine(), "timed").verdict == Verdict::fail);
+    }
+    SUBCASE("or passes the limit") {
+        at_timed_shape = needing(timed_rows, 21);
+        CHECK(case_named(examine(), "timed").too_slow);
+        CHECK(limits_at(timed_rows) == Seconds{20, 2});
+    }
+    SUBCASE("unless it is fast at that shape") {
+        at_timed_shape = needing(timed_rows, 0.001);
+        const Result result = examine();
+        CHECK(result.score == 100);
+        CHECK(timing_of(result).samples == 5);
+    }
+    SUBCASE("or may have been trying out its kernels") {
+        at_timed_shape = [&](const FakeCall&, FakeReply& reply) {
+            if (calls_on_card(timed_rows).size() > 1) return;
+            reply.milliseconds = 2500;
+            reply.result.operations = 20;
+        };
+        CHECK(examine().score == 100);
+    }
+    SUBCASE("or another program came meanwhile") {
+        machine->contention = {0, 0.5};
+        examine();
+        CHECK(calls_on_card(timed_rows).size() == 3);
+    }
+}
+
 TEST_CASE_FIXTURE(Hopeless, "a kernel that varies gets no more runs than fit in two seconds") {
     machine->submission = [](const FakeCall& call, FakeReply& reply) {
-        reply.milliseconds = 390 + 4 * static_cast<double>(call.earlier_timed_calls);
+        if (call.rows == timed_rows) reply.milliseconds = 390 + 4 * static_cast<double>(call.earlier_timed_calls);
     };
     examine();
     CHECK(calls_on_card(timed_rows).size() == 5);
