@@ -3,6 +3,7 @@
 #include <CLI/App.hpp>
 #include <CLI/Config.hpp>
 #include <CLI/Formatter.hpp>
+#include <algorithm>
 #include <iostream>
 #include <map>
 
@@ -20,9 +21,14 @@ const CLI::App* chosen_command(const CLI::App* app) {
     return app;
 }
 
-std::string usage_complaint(const CLI::App& chosen, const CLI::ParseError& error) {
+std::vector<std::string> commands_of(const CLI::App& app) {
     std::vector<std::string> commands;
-    for (const CLI::App* command : chosen.get_subcommands(nullptr)) commands.push_back(command->get_name());
+    for (const CLI::App* command : app.get_subcommands(nullptr)) commands.push_back(command->get_name());
+    return commands;
+}
+
+std::string usage_complaint(const CLI::App& chosen, const CLI::ParseError& error) {
+    const std::vector<std::string> commands = commands_of(chosen);
     const std::vector<std::string> unknown = chosen.remaining();
     const bool meant_as_command = !commands.empty() && !unknown.empty() && !unknown[0].starts_with('-');
     if (meant_as_command) return "unknown command '" + unknown[0] + "'; " + suggest(unknown[0], commands);
@@ -35,6 +41,7 @@ struct Options::Shared {
     CLI::App root;
     std::string course;
     std::map<const CLI::App*, std::function<int()>> actions;
+    std::map<std::string, std::vector<std::string>*> rests;  ///< By the name of the command.
 };
 
 Options::Options(const std::string& description, const std::string& version, const std::string& footer)
@@ -88,11 +95,24 @@ Options& Options::encoding(Encoding& value, const std::string& files) {
     return *this;
 }
 
+Options& Options::rest(std::vector<std::string>& words, const std::string& help) {
+    shared_->rests[app_->get_name()] = &words;
+    app_->footer(help);
+    return *this;
+}
+
 void Options::action(std::function<int()> run) { shared_->actions[app_] = std::move(run); }
 
 const std::string& Options::course() const { return shared_->course; }
 
 int Options::run(int argc, char** argv) {
+    char** const dashes = std::find(argv, argv + argc, std::string_view("--"));
+    const auto is_command = [&](const char* word) { return std::ranges::count(commands_of(*app_), word) > 0; };
+    char** const command = std::find_if(argv + 1, dashes, is_command);
+    if (dashes != argv + argc && command != dashes && shared_->rests.contains(*command)) {
+        shared_->rests.at(*command)->assign(dashes + 1, argv + argc);
+        argc = static_cast<int>(dashes - argv);
+    }
     try {
         app_->parse(argc, argv);
     } catch (const CLI::ParseError& error) {

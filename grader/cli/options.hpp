@@ -36,6 +36,8 @@ public:
     Options& device(std::string& value, const std::string& help = "Where to run; cpu is the emulator");
     /// --encoding NAME. `files` says which of the command's files it is for, as in "the roster".
     Options& encoding(Encoding& value, const std::string& files);
+    /// The words after `--`, untouched. `help` closes the command's help.
+    Options& rest(std::vector<std::string>& words, const std::string& help);
     void action(std::function<int()> run);
 
     /// The value of --course, which every command takes.

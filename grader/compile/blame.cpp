@@ -14,6 +14,7 @@ namespace {
 bool machine_could_cause(const Finding& finding) {
     if (finding.severity != Severity::error) return false;
     switch (finding.cause) {
+        case Cause::main_missing:
         case Cause::solve_missing:
         case Cause::solve_signature:
         case Cause::kernel_missing:

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <limits>
 #include <map>
 #include <utility>
 
@@ -15,6 +16,7 @@
 #include "compile/misfits.hpp"
 #include "compile/missing_symbols.hpp"
 #include "compile/newer_card.hpp"
+#include "compile/units.hpp"
 #include "compile/vendor_libraries.hpp"
 #include "protocol/submission_root.hpp"
 #include "result/staff_code_error.hpp"
@@ -48,10 +50,11 @@ bool includes_forbidden_library(const fs::path& folder, const Assignment& assign
 }
 
 /// A call that the runtime lacks may never be reached, so it is linked to a function that reports it if it is.
-void redirect_unsupported_calls(const fs::path& folder, const std::vector<MissingSymbol>& missing) {
+void redirect_missing_calls(const fs::path& folder, const std::vector<MissingSymbol>& missing) {
     std::string options;
     for (const MissingSymbol& symbol : missing) {
-        options += fmt::format("--defsym={}=kgrade_unsupported_call\n", symbol.name);
+        const char* target = Units::is_registration(symbol.name) ? "kgrade_register_unit" : "kgrade_unsupported_call";
+        options += fmt::format("--defsym={}={}\n", symbol.name, target);
     }
     write_file(folder / unsupported_calls_file, options);
 }
@@ -74,6 +77,18 @@ std::vector<Finding> causes_of_failure(const fs::path& folder, const Finished& n
     if (const std::optional<Finding> limit = exceeded_limit(ninja, largest_file_in(folder))) return {*limit};
     if (has_error(findings)) return findings;
     return {unexplained_failure(ninja.output)};
+}
+
+Finding failure_of_device_link(const std::string& log) {
+    const std::vector<MissingSymbol> missing = missing_device_symbols(log);
+    return missing.empty() ? unexplained_failure(log) : finding_for(missing.front());
+}
+
+/// So that its author learns what to do with a whole program.
+void point_at_main(std::vector<Finding>& findings, const Assignment& assignment, const Submission& submission) {
+    const SourceLine main = submission.line_that_defines("main");
+    if (findings.front().cause != Cause::solve_missing || main.line == 0) return;
+    findings.push_back({.cause = Cause::main_without_solve, .evidence = Quote{assignment.signature()}, .where = main});
 }
 
 std::string read_ptx(const fs::path& build, const char* file) {
@@ -144,6 +159,18 @@ Build Builder::build(const Assignment& assignment, const Submission& submission)
     return build;
 }
 
+Build Builder::build_own(const Submission& program) const {
+    Assignment unlimited;
+    unlimited.allowed_libraries = {"thrust", "cub"};
+    unlimited.limits.device_memory_mb = std::numeric_limits<int>::max();
+    Build build = build_completed(unlimited, program);
+    for (Finding& finding : build.findings) {
+        if (finding.cause != Cause::forbidden_library) continue;
+        finding = {.cause = Cause::library_not_linked, .evidence = finding.evidence, .where = finding.where};
+    }
+    return build;
+}
+
 Build Builder::build_completed(const Assignment& assignment, const Submission& submission) const {
     std::shared_ptr<TemporaryFolder> folder;
     const auto attempt_afresh = [&] {
@@ -162,6 +189,7 @@ Build Builder::build_completed(const Assignment& assignment, const Submission& s
         require_healthy_machine();
         require_sound_staff_files(assignment);
         if (auto needed = needed_card(folder->path(), findings.front())) findings.insert(findings.begin(), *needed);
+        point_at_main(findings, assignment, submission);
         return build;
     }
     if (auto left_out = code_left_out(submission, architecture_)) findings.push_back(*left_out);
@@ -213,7 +241,14 @@ void Builder::locate(const Program& program, const std::vector<Finding*>& findin
 BuildAttempt Builder::attempt(const Assignment& assignment, const Submission& submission,
                               const std::shared_ptr<TemporaryFolder>& folder) const {
     lay_out(folder->path(), assignment, submission);
-    Finished ninja = run_ninja(folder->path());
+    const Units units(submission, folder->path());
+    const auto run_target = [&](const char* target) { return run_ninja(folder->path(), target); };
+    Finished ninja = units.compile(run_target);
+    if (ninja.ending.succeeded()) {
+        const std::string of_other_units = std::move(ninja.output);
+        ninja = run_ninja(folder->path());
+        ninja.output.insert(0, of_other_units);
+    }
     const std::string log = ninja.output;
     std::vector<Finding> findings = compiler_findings(log, assignment, submission);
     // The later lines of a #pragma message are printed as they stand, and may read like an error.
@@ -222,7 +257,9 @@ BuildAttempt Builder::attempt(const Assignment& assignment, const Submission& su
     std::vector<MissingSymbol> missing;
     if (!ninja.ending.succeeded() && !has_error(findings)) missing = missing_symbols(log);
     if (!missing.empty()) {
-        for (const MissingSymbol& symbol : missing) findings.push_back(finding_for(symbol));
+        for (const MissingSymbol& symbol : missing) {
+            if (!Units::is_registration(symbol.name)) findings.push_back(finding_for(symbol));
+        }
         if (has_error(findings)) {
             name_misfit(findings, assignment, submission);
             return {{.findings = findings}, ninja};
@@ -230,7 +267,7 @@ BuildAttempt Builder::attempt(const Assignment& assignment, const Submission& su
         if (includes_forbidden_library(folder->path(), assignment)) {
             return {refused({.cause = Cause::forbidden_thrust_or_cub}), ninja};
         }
-        redirect_unsupported_calls(folder->path(), missing);
+        redirect_missing_calls(folder->path(), missing);
         ninja = run_ninja(folder->path());
     }
     if (!ninja.ending.succeeded()) {
@@ -242,7 +279,15 @@ BuildAttempt Builder::attempt(const Assignment& assignment, const Submission& su
     if (device_variable_bytes(log) / mebibyte > allowed_mb) {
         return {refused(over_limit(Cause::device_variables_limit, allowed_mb * mebibyte)), ninja};
     }
-    return {{.program = built_program(folder, log, submission.has_main), .findings = std::move(findings)}, ninja};
+    Program program = built_program(folder, log, submission.has_main);
+    if (units.share_device_code()) {
+        ninja = units.link_device_code(architecture_, run_target);
+        if (!ninja.ending.succeeded()) return {refused(failure_of_device_link(ninja.output)), ninja};
+        program.ptx = read_ptx(folder->path() / "build", "variant.ptx");
+        program.cubin = read_file(folder->path() / "build/graded/assembled");
+        program.resources = ninja.output;
+    }
+    return {{.program = std::move(program), .findings = std::move(findings)}, ninja};
 }
 
 void Builder::name_misfit(std::vector<Finding>& findings, const Assignment& assignment,
@@ -256,9 +301,11 @@ void Builder::lay_out(const fs::path& folder, const Assignment& assignment, cons
     // A class takes hours, in which the cache may be cleaned.
     const fs::path configured = template_.folder();
     const fs::path sources = folder / "src/graded";
-    const fs::path main_file = fs::path("submission") / submission.built_name();
-    write_file(sources / "entry.cu", EntryPoint(assignment).source(main_file, submission));
-    submission.write_for_compiler(sources / main_file);
+    const Units units(submission, folder);
+    const fs::path copies = "submission";
+    write_file(sources / "entry.cu", EntryPoint(assignment).source(copies / units.in_entry_point(), submission));
+    submission.write_for_compiler(sources / copies / submission.built_name());
+    units.lay_out();
     fs::copy(configured / "src/graded/stand_ins", sources / "stand_ins", fs::copy_options::recursive);
     // Under another name, Ninja does not try to have Meson write it again.
     write_file(folder / "build/submission.ninja", read_file(configured / "build/build.ninja"));

@@ -67,6 +67,9 @@ public:
     void locate(const Program& program, const std::vector<Finding*>& findings) const override;
     [[nodiscard]] const std::string& fingerprint() const override { return fingerprint_; }
 
+    /// For `ProgramFiles`. Thrust and CUB are allowed, and device variables of any size.
+    [[nodiscard]] Build build_own(const Submission& program) const;
+
 private:
     // From here on, a submission is a completed one.
     [[nodiscard]] Build build_completed(const Assignment& assignment, const Submission& submission) const;

@@ -38,10 +38,15 @@ cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 #endif
 )";
 
-/// The linker's --wrap=main gives the student's `main` this name.
+/// The linker's --wrap=main gives the student's `main` this name. A unit with relocatable device code has its kernels
+/// registered by a function that nvcc's device linker would write; the build puts the second one in its place.
 constexpr const char* call_of_main = R"(extern "C" int __real_main(int, char**, char**);
 extern "C" int kgrade_main(int count, char** words, char** environment) {
     return __real_main(count, words, environment);
+}
+extern "C" void kgrade_register_unit(void (*register_all)(void**)) {
+    static void* handle;
+    register_all(&handle);
 }
 )";
 
@@ -54,6 +59,10 @@ std::string definitions_of(const std::vector<Macro>& macros) {
 std::string include_line(const std::filesystem::path& file) { return fmt::format("#include \"{}\"\n", file.string()); }
 
 }  // namespace
+
+std::string unit_source(const std::filesystem::path& file, const std::vector<Macro>& macros) {
+    return textbook_calls + definitions_of(macros) + include_line(file);
+}
 
 EntryPoint::EntryPoint(const Assignment& assignment)
     : function_(assignment.function), signature_(assignment.signature()) {
@@ -69,9 +78,7 @@ Submission EntryPoint::empty_solution() const {
 }
 
 std::string EntryPoint::source(const std::filesystem::path& main_file, const Submission& submission) const {
-    if (submission.has_main) {
-        return std::string(textbook_calls) + call_of_main + definitions_of(submission.macros) + include_line(main_file);
-    }
+    if (submission.has_main) return call_of_main + unit_source(main_file, submission.macros);
     std::vector<std::string> values;
     values.reserve(parameter_types_.size());
     for (const std::string& type : parameter_types_) {

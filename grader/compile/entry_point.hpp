@@ -33,4 +33,7 @@ private:
     std::string includes_;  ///< For the types that CUDA declares.
 };
 
+/// The file that is compiled for one source of a program with a `main`, in C, C++ or CUDA.
+std::string unit_source(const std::filesystem::path& file, const std::vector<Macro>& macros);
+
 }  // namespace kgrade

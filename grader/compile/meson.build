@@ -1,4 +1,4 @@
-compile_deps = [result_dep, sandbox_dep]
+compile_deps = [ptx_dep, result_dep, sandbox_dep]
 compile_dep = declare_dependency(
   link_with: static_library(
     'compile',
@@ -17,12 +17,14 @@ compile_dep = declare_dependency(
     'misfits.cpp',
     'missing_symbols.cpp',
     'newer_card.cpp',
+    'program_files.cpp',
     'programs.cpp',
     'source_text.cpp',
     'source_tree.cpp',
     'staff_files.cpp',
     'submission.cpp',
     'toolchain.cpp',
+    'units.cpp',
     'vendor_libraries.cpp',
     dependencies: compile_deps,
   ),

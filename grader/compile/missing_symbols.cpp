@@ -33,12 +33,22 @@ std::vector<MissingSymbol> missing_symbols(std::string_view log) {
     return symbols;
 }
 
+std::vector<MissingSymbol> missing_device_symbols(std::string_view log) {
+    std::vector<MissingSymbol> symbols;
+    for (const std::string_view line : split(log, '\n')) {
+        const std::string name(between(line, "'", "'"));
+        if (contains(line, "Unresolved extern") && !name.empty()) symbols.push_back({readable_symbol(name)});
+    }
+    return symbols;
+}
+
 Finding finding_for(const MissingSymbol& symbol) {
     const std::string& name = symbol.name;
     // A C++ function's name comes with its parameters, and is the student's own whatever it starts with.
     const bool c_function = std::all_of(name.begin(), name.end(), is_identifier_letter);
     // NVIDIA's headers turn a call into its latest version.
     const std::string as_called = replace_all(name, "_v2", "");
+    if (name == "main" || name == "__real_main") return {.cause = Cause::main_missing};
     if (c_function && names_vendor_library(name)) {
         return {.cause = Cause::forbidden_library, .evidence = Quote{as_called}, .where = symbol.where};
     }

@@ -16,6 +16,8 @@ struct MissingSymbol {
 
 /// Each once, in the linker's order.
 std::vector<MissingSymbol> missing_symbols(std::string_view log);
+/// Likewise, of what ptxas could not find. They have no line.
+std::vector<MissingSymbol> missing_device_symbols(std::string_view log);
 
 /// `forbidden_call` for a library's function, `unsupported` for CUDA's own, and `compile_error` for the rest.
 Finding finding_for(const MissingSymbol& symbol);

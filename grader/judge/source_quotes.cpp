@@ -24,11 +24,6 @@ std::string pointer_allocated_in(std::string_view line) {
     return std::string(trim(replace_all(replace_all(pointer, "(", ""), ")", "")));
 }
 
-void name_allocation(Storage& storage, const Submission& submission) {
-    restore_file_name(storage.made_at, submission);
-    if (storage.name.empty()) storage.name = pointer_allocated_in(submission.line_text(storage.made_at));
-}
-
 std::set<std::string> files_quoted_in_other_encodings(const std::vector<Finding>& findings) {
     std::set<std::string> files;
     for (const Finding& finding : findings) {
@@ -40,11 +35,17 @@ std::set<std::string> files_quoted_in_other_encodings(const std::vector<Finding>
 
 }  // namespace
 
+std::vector<SourceLine*> lines_of(Finding& finding) {
+    std::vector<SourceLine*> lines{&finding.where, &finding.related};
+    if (auto* unset = finding.evidence.find<UnsetValue>()) lines.push_back(&unset->where);
+    if (finding.subject.storage) lines.push_back(&finding.subject.storage->made_at);
+    return lines;
+}
+
 void quote_source(Finding& finding, const Submission& submission) {
-    restore_file_name(finding.where, submission);
-    restore_file_name(finding.related, submission);
-    if (auto* unset = finding.evidence.find<UnsetValue>()) restore_file_name(unset->where, submission);
-    if (finding.subject.storage) name_allocation(*finding.subject.storage, submission);
+    for (SourceLine* line : lines_of(finding)) restore_file_name(*line, submission);
+    std::optional<Storage>& storage = finding.subject.storage;
+    if (storage && storage->name.empty()) storage->name = pointer_allocated_in(submission.line_text(storage->made_at));
     finding.source = submission.line_text(finding.where);
     finding.related_source = submission.line_text(finding.related);
 }

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <vector>
+
 #include "compile/submission.hpp"
 #include "result/result.hpp"
 
@@ -10,5 +12,8 @@ namespace kgrade {
 void quote_source(Result& result, const Submission& submission);
 /// The same for one finding. An allocation is named after the pointer in the line that made it.
 void quote_source(Finding& finding, const Submission& submission);
+
+/// All that it names.
+std::vector<SourceLine*> lines_of(Finding& finding);
 
 }  // namespace kgrade

@@ -5,6 +5,7 @@ ptx_dep = declare_dependency(
     'canonical_form.cpp',
     'declarations.cpp',
     'lexer.cpp',
+    'merge.cpp',
     'operands.cpp',
     'outline.cpp',
     'parser.cpp',

@@ -18,16 +18,6 @@ constexpr std::size_t printed_lines_shown = 12;
 constexpr std::size_t advice_shown = 2;
 constexpr std::size_t score_column = 13;
 
-Ink ink_of(Verdict verdict) {
-    if (verdict == Verdict::pass) return Ink::green;
-    return verdict == Verdict::fail ? Ink::red : Ink::yellow;
-}
-
-Ink ink_of(Severity severity) {
-    if (severity == Severity::error) return Ink::red;
-    return severity == Severity::warning ? Ink::yellow : Ink::bold;
-}
-
 const char* case_mark(Verdict verdict) {
     if (verdict == Verdict::pass) return "pass";
     return verdict == Verdict::fail ? "FAIL" : "----";
@@ -65,16 +55,6 @@ void put_source_line(Page& page, const SourceLine& where, const std::string& tex
     if (where.line == 0 || text.empty()) return;
     const std::string label = where.file == own_file ? std::to_string(where.line) : place_text(where);
     page.put(fmt::format("  {:>5} | ", label), Ink::dim).line(text);
-}
-
-/// Its line and the related one, in the order that they stand in the file.
-void put_source_lines(Page& page, const Finding& finding) {
-    const std::string& file = finding.where.file;
-    const bool related_first = finding.related.file == file && finding.related.line < finding.where.line;
-    if (related_first) put_source_line(page, finding.related, finding.related_source, file);
-    put_source_line(page, finding.where, finding.source, file);
-    if (related_first || finding.related == finding.where) return;
-    put_source_line(page, finding.related, finding.related_source, file);
 }
 
 void put_finding(Page& page, const FindingView& view, ReportStyle style) {
@@ -182,6 +162,25 @@ void put_score(Page& page, const Result& result) {
 }
 
 }  // namespace
+
+Ink ink_of(Verdict verdict) {
+    if (verdict == Verdict::pass) return Ink::green;
+    return verdict == Verdict::fail ? Ink::red : Ink::yellow;
+}
+
+Ink ink_of(Severity severity) {
+    if (severity == Severity::error) return Ink::red;
+    return severity == Severity::warning ? Ink::yellow : Ink::bold;
+}
+
+void put_source_lines(Page& page, const Finding& finding) {
+    const std::string& file = finding.where.file;
+    const bool related_first = finding.related.file == file && finding.related.line < finding.where.line;
+    if (related_first) put_source_line(page, finding.related, finding.related_source, file);
+    put_source_line(page, finding.where, finding.source, file);
+    if (related_first || finding.related == finding.where) return;
+    put_source_line(page, finding.related, finding.related_source, file);
+}
 
 std::string terminal_report(const Result& result, ReportStyle style) {
     const ResultView view(result);

@@ -4,6 +4,7 @@
 
 #include "report/view.hpp"
 #include "result/result.hpp"
+#include "system/page.hpp"
 
 namespace kgrade {
 
@@ -14,5 +15,10 @@ struct ReportStyle {
 };
 
 std::string terminal_report(const Result& result, ReportStyle style);
+
+Ink ink_of(Verdict verdict);
+Ink ink_of(Severity severity);
+/// A finding's line and the related one, in the order that they stand in the file.
+void put_source_lines(Page& page, const Finding& finding);
 
 }  // namespace kgrade

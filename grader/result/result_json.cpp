@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "result/json_forms.hpp"
+#include "result/run_result.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {
@@ -32,6 +33,9 @@ KGRADE_JSON_FIELDS(Estimate, card, ratio, cases)
 KGRADE_JSON_FIELDS(Result, format, assignment, file, device, verdict, complete, score, max_score, correctness, speed,
                    ratio, next_step, cases, needs_gpu, findings, checks, card, toolkit, source_digest, rate,
                    profiled_sizes, profiled_large, profiles, estimate)
+KGRADE_JSON_FIELDS(TooLarge, kernel, launch, blocks, launch_seconds, patience)
+KGRADE_JSON_FIELDS(RunResult, format, files, device, card, toolkit, verdict, built, exit_status, launches, findings,
+                   checks, too_large)
 
 namespace {
 
@@ -64,24 +68,38 @@ void take_worded_circumstances(const Json& json, Result& result) {
     }
 }
 
-}  // namespace
-
-std::string result_json(const Result& result, const ResultWords& words) {
-    Json json = result;
-    for (std::size_t i = 0; i < result.findings.size(); ++i) {
+void put_words(Json& json, const ResultWords& words) {
+    for (std::size_t i = 0; i < words.findings.size(); ++i) {
         Json& finding = json["findings"][i];
-        const StoredWords& said = words.findings.at(i);
+        const StoredWords& said = words.findings[i];
         put_field(finding, "message", said.message);
         put_field(finding, "advice", said.advice);
         put_field(finding, "detail", said.detail);
     }
     put_field(json, "notices", words.notices);
-    put_field(json, "speed_obstacle", words.speed_obstacle);
-    put_field(json, "not_graded_reason", words.not_graded_reason);
-    put_circumstances(json["circumstances"], result);
+}
+
+std::string line_of(const Json& json) {
     constexpr int on_one_line = -1;
     constexpr bool as_ascii = true;
     return json.dump(on_one_line, ' ', as_ascii, Json::error_handler_t::replace);
+}
+
+}  // namespace
+
+std::string result_json(const Result& result, const ResultWords& words) {
+    Json json = result;
+    put_words(json, words);
+    put_field(json, "speed_obstacle", words.speed_obstacle);
+    put_field(json, "not_graded_reason", words.not_graded_reason);
+    put_circumstances(json["circumstances"], result);
+    return line_of(json);
+}
+
+std::string result_json(const RunResult& result, const ResultWords& words) {
+    Json json = result;
+    put_words(json, words);
+    return line_of(json);
 }
 
 Result result_in(const Json& json) {

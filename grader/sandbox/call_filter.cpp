@@ -106,6 +106,25 @@ std::vector<sock_filter> submission_filter() {
     return filter.program();
 }
 
+std::vector<sock_filter> own_program_filter() {
+    Filter filter(SCMP_ACT_ERRNO(EPERM));
+    allow_plain_computing(filter);
+    filter.add(SCMP_ACT_ALLOW,
+               "creat stat lstat statfs fstatfs readlink readlinkat getdents getdents64 getcwd chdir fchdir mkdir "
+               "mkdirat rmdir unlink unlinkat rename renameat renameat2 ftruncate fsync fdatasync pwrite64 dup dup2 "
+               "dup3 pipe pipe2 umask select pselect6 msync mlock munlock sendfile");
+    // Older Landlock does not stop truncation, so that must come with the right to write.
+    filter.add(SCMP_ACT_ALLOW, "openat", {masked(2, O_ACCMODE | O_TRUNC, O_RDONLY)});
+    for (const int access : {O_WRONLY, O_RDWR}) filter.add(SCMP_ACT_ALLOW, "openat", {masked(2, O_ACCMODE, access)});
+    // Not F_SETOWN, which would have signals sent to any process.
+    for (const int command : {F_GETFD, F_SETFD, F_GETFL, F_SETFL, F_DUPFD, F_DUPFD_CLOEXEC}) {
+        filter.add(SCMP_ACT_ALLOW, "fcntl", {equals(1, command)});
+    }
+    // A new process is only refused, so that a program which ends with system("pause") ends well.
+    filter.add(SCMP_ACT_ALLOW, "clone", {masked(0, CLONE_THREAD, CLONE_THREAD)});
+    return filter.program();
+}
+
 std::vector<sock_filter> compiler_filter() {
     Filter filter(SCMP_ACT_ERRNO(EPERM));
     allow_plain_computing(filter);
@@ -143,6 +162,7 @@ std::vector<sock_filter> make_call_filter(Role role) {
     switch (role) {
         case Role::compiler: return for_compiler;
         case Role::worker: return for_worker;
+        case Role::own_program: return own_program_filter();
         case Role::submission: break;
     }
     return for_submission;

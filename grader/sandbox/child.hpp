@@ -32,6 +32,9 @@ struct Command {
     std::optional<Confinement> confinement;
     std::vector<int> descriptors;  ///< The child's 3, 4 and so on.
     Stopping stopping = Stopping::kill;
+    std::optional<int> input;   ///< Its standard input, if it is to have any.
+    std::optional<int> errors;  ///< Its standard error, if that is not to go with its output.
+    std::string called;         ///< What it is told its name is, if not its path.
 
     /// A trusted line for /bin/sh, with kgrade's own environment and working directory. The shell becomes the program.
     static Command in_shell(const std::string& line, Stopping stopping);

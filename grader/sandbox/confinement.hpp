@@ -16,9 +16,10 @@
 namespace kgrade {
 
 enum class Role {
-    compiler,    ///< Trusted programs on untrusted input; they start others.
-    submission,  ///< Untrusted code: only listed system calls.
-    worker,      ///< Our code beside untrusted kernels; the GPU driver needs ioctl and threads.
+    compiler,     ///< Trusted programs on untrusted input; they start others.
+    submission,   ///< Untrusted code: only listed system calls.
+    own_program,  ///< As a submission, but it may write files too.
+    worker,       ///< Our code beside untrusted kernels; the GPU driver needs ioctl and threads.
 };
 
 struct Confinement {

@@ -89,9 +89,10 @@ public:
         : command_(command),
           arguments_(pointers_to(command.arguments)),
           environment_(pointers_to(command.environment)),
-          descriptors_{no_input_.get(), output, output},
+          descriptors_{command.input.value_or(no_input_.get()), output, command.errors.value_or(output)},
           report_(report) {
         if (!no_input_) throw_system_error("cannot open /dev/null");
+        if (!command.called.empty()) arguments_[0] = const_cast<char*>(command.called.c_str());
         descriptors_.insert(descriptors_.end(), command.descriptors.begin(), command.descriptors.end());
         if (!command.confinement) return;
         if (file_confinement() == FileConfinement::landlock) file_rules_ = make_file_rules(*command.confinement, held);
@@ -124,7 +125,7 @@ private:
             if (!enforce_limits(*confinement) || !drop_capabilities(kept_capabilities())) return "set the limits of";
             if (!enforce_call_filter(call_filter_)) return "apply seccomp to";
         }
-        execve(arguments_[0], arguments_.data(), environment_.data());
+        execve(command_.arguments[0].c_str(), arguments_.data(), environment_.data());
         return "run";
     }
 

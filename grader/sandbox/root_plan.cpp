@@ -74,7 +74,8 @@ Places places_of(const Command& command, const Confinement& confinement) {
     for (const fs::path& path : confinement.writable) add_place(places, path, Access::writable);
     for (const fs::path& path : confinement.hidden) add_hidden_place(places, path);
     // nvcc and the loader find a program's own folder through /proc/self/exe.
-    if (confinement.role != Role::submission) add_place(places, "/proc", Access::readable);
+    const bool is_trusted = confinement.role == Role::compiler || confinement.role == Role::worker;
+    if (is_trusted) add_place(places, "/proc", Access::readable);
 
     add_place(places, command.folder, Access::unstated);
     if (!command.arguments.empty()) add_place(places, command.folder / command.arguments[0], Access::unstated);

@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+
 #include "system/environment.hpp"
 #include "system/text.hpp"
 
@@ -46,8 +48,12 @@ std::string_view fitting_words(std::string_view text, std::size_t columns) {
 }  // namespace
 
 Page& Page::put(std::string_view text, Ink ink) {
-    const std::string shown = cut_to_fit(on_one_line(text), page_width - column_);
-    column_ += display_width(shown);
+    return whole(cut_to_fit(on_one_line(text), page_width - column_), ink);
+}
+
+Page& Page::whole(std::string_view text, Ink ink) {
+    const std::string shown = on_one_line(text);
+    column_ = std::min(column_ + display_width(shown), page_width);
     if (colour_ && ink != Ink::plain) {
         text_ += escape_code(ink) + shown + end_of_ink;
     } else {
@@ -101,8 +107,8 @@ Page& Page::gap() {
     return end_line();
 }
 
-bool stdout_takes_colour() {
-    if (isatty(STDOUT_FILENO) == 0) return false;
+bool takes_colour(std::FILE* stream) {
+    if (isatty(fileno(stream)) == 0) return false;
     return environment_variable("NO_COLOR").empty() && environment_variable("TERM") != "dumb";
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <cstdio>
 #include <span>
 #include <string>
 #include <string_view>
@@ -21,6 +22,8 @@ public:
 
     /// Adds to the current line. What does not fit is cut.
     Page& put(std::string_view text, Ink ink = Ink::plain);
+    /// Likewise, but never cut: for a line that an editor reads.
+    Page& whole(std::string_view text, Ink ink = Ink::plain);
     /// Adds two rows of pixels, each 0xRRGGBB, as one row of characters. For a page that has colour.
     Page& put_pixels(std::span<const std::uint32_t> upper, std::span<const std::uint32_t> lower);
     /// Adds spaces up to a column, or one if the line is past it.
@@ -44,6 +47,7 @@ private:
 };
 
 /// Only for a terminal, and not under NO_COLOR.
-bool stdout_takes_colour();
+bool takes_colour(std::FILE* stream);
+inline bool stdout_takes_colour() { return takes_colour(stdout); }
 
 }  // namespace kgrade

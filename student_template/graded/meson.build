@@ -13,13 +13,17 @@ static_library(
 # kgrade places each so that it counts only where the compiler cannot have a library's own header.
 stand_in_headers = '-Xcompiler=-isystem../src/graded/stand_ins/early,-idirafter../src/graded/stand_ins/late'
 
+# kgrade writes the options that are the submission's own, such as its include folders.
+own_flags = [stand_in_headers, '--options-file', 'options.txt']
+
 # The host linker adds no CUDA runtime. The archive is named by its path, so that submissions do not rebuild it.
 executable(
   'program',
   'entry.cu',
-  cuda_args: submission_flags + [stand_in_headers, '--keep', '-Xptxas=-v', '-MD', '-MF', 'includes.txt'],
+  cuda_args: submission_flags + own_flags + ['--keep', '-Xptxas=-v', '-MD', '-MF', 'includes.txt'],
   link_language: 'cpp',
   link_args: [
+    '-Wl,@objects.txt',
     meson.current_build_dir() / 'libruntime.a',
     meson.get_external_property('cxx_library', []), # For a compiler that is not the system's.
     '-no-pie', # Return addresses then name source lines as they stand.
@@ -36,7 +40,14 @@ nvcc = meson.get_compiler('cuda').cmd_array()
 custom_target(
   input: 'entry.cu',
   output: 'variant',
-  command: [nvcc, source_flags, stand_in_headers, '--options-file', 'variant.txt', '@INPUT@', '-o', '@OUTPUT@'],
+  command: [nvcc, source_flags, own_flags, '--options-file', 'variant.txt', '@INPUT@', '-o', '@OUTPUT@'],
+  build_always_stale: true,
+)
+
+# A further source of a program that has several. kgrade names it in the file, and its object in objects.txt.
+custom_target(
+  output: 'unit',
+  command: [nvcc, submission_flags, own_flags, '--keep', '-c', '--options-file', 'unit.txt'],
   build_always_stale: true,
 )
 

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "report/words/groups.hpp"
+#include "system/text.hpp"
 #include "system/units.hpp"
 
 namespace kgrade {
@@ -22,6 +23,17 @@ FindingWords missing_from_runtime(const std::string& what) {
 FindingWords wanted_signature(const std::string& fault, const std::string& signature) {
     return {fmt::format("{}; it must be:\n{}", fault, signature),
             "Declare it exactly so, as a host function outside any namespace or class. The names are yours to choose."};
+}
+
+FindingWords whole_program(const Finding& finding, const std::string& signature) {
+    return {fmt::format("this is a whole program, with its own main. To run it as it is, under the same checks:\n"
+                        "kgrade run {}",
+                        shell_quoted(finding.where.file)),
+            fmt::format("To have it graded, keep the kernels and move their launches from main into {0}. Leave out "
+                        "what makes, copies, prints and frees the arrays: {0} is given them. main may stay, and is "
+                        "not run.",
+                        finding.function),
+            signature + " {\n    // The grid's size and the launches, with these arguments in place of main's.\n}"};
 }
 
 FindingWords wanted_kernel(const char* fault, const std::string& declaration) {
@@ -85,6 +97,11 @@ std::optional<FindingWords> building_words(const Finding& finding) {
                                 "own files from in or under its folder."};
         case Cause::solve_missing: return wanted_signature("there is no function named " + finding.function, quote);
         case Cause::solve_signature: return wanted_signature(finding.function + " has the wrong signature", quote);
+        case Cause::main_without_solve: return whole_program(finding, quote);
+        case Cause::main_missing:
+            return FindingWords{"there is no main",
+                                "Name all of the program's sources. For a solution to an "
+                                "assignment, which needs no main, use `kgrade check`."};
         case Cause::kernel_missing: return wanted_kernel("a function that the course's code calls is missing", quote);
         case Cause::kernel_signature: return wanted_kernel("this is not declared as the course's code calls it", quote);
         case Cause::function_is_supplied:
@@ -108,6 +125,9 @@ std::optional<FindingWords> building_words(const Finding& finding) {
         case Cause::forbidden_library: return forbidden_use(quote);
         case Cause::forbidden_thrust: return forbidden_use("Thrust");
         case Cause::forbidden_thrust_or_cub: return forbidden_use("Thrust or CUB");
+        case Cause::library_not_linked:
+            return FindingWords{fmt::format("uses {}, from a library that kgrade cannot run", quote),
+                                "Only kernels that are built from source can be checked. Thrust and CUB are."};
         case Cause::missing_runtime_call: return missing_from_runtime(quote);
         case Cause::managed_variable: return missing_from_runtime("a __managed__ variable");
         case Cause::source_size_limit:
