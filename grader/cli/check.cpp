@@ -42,9 +42,23 @@ struct FileToCheck {
 
 using Verdicts = std::map<std::string, Verdict>;
 
+/// A whole program may be for no assignment at all.
+std::string assignment_to_check(const Course& course, const CheckRequest& request, const SolutionFile& file) {
+    try {
+        return assignment_of_solution(course, request.assignment, file.path);
+    } catch (const InputError& error) {
+        const Submission source = Submission::load(file.stored, request.encoding);
+        const bool is_program =
+            source.line_that_defines("main").line != 0 && source.line_that_defines("solve").line == 0;
+        if (!request.assignment.empty() || !is_program) throw;
+        throw InputError(fmt::format("{}\nIt has its own main. To check it as it is, with no assignment: kgrade run {}",
+                                     error.what(), shell_quoted(file.path)));
+    }
+}
+
 FileToCheck load_file_to_check(const Course& course, const CheckRequest& request, const SolutionFile& file) {
     if (!fs::exists(file.stored)) throw InputError(fmt::format("cannot read {}: No such file or directory", file.path));
-    std::string name = assignment_of_solution(course, request.assignment, file.path);
+    std::string name = assignment_to_check(course, request, file);
     const StaffFiles staff = StaffFiles::load(course, course.assignment(name));
     return {.submission = staff.load_solution(file.stored, request.encoding), .assignment = std::move(name)};
 }
@@ -78,12 +92,6 @@ void print_result(const Result& result, const CheckRequest& request) {
         fmt::print("{}", terminal_report(result, {.colour = stdout_takes_colour(), .explain = request.explain}));
     }
     std::fflush(stdout);
-}
-
-ExitStatus exit_status_for(Verdict verdict) {
-    if (verdict == Verdict::pass) return exit_done;
-    if (verdict == Verdict::fail) return exit_failed;
-    return exit_not_graded;
 }
 
 /// The lab that was named, or else those of which every part that has a file was checked. None if the user picked the
@@ -168,6 +176,12 @@ int check(const CheckRequest& request, const std::string& course_folder) {
 }
 
 }  // namespace
+
+ExitStatus exit_status_for(Verdict verdict) {
+    if (verdict == Verdict::pass) return exit_done;
+    if (verdict == Verdict::fail) return exit_failed;
+    return exit_not_graded;
+}
 
 void add_check_command(Options& program) {
     const auto request = std::make_shared<CheckRequest>();

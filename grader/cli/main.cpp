@@ -23,6 +23,7 @@ int run(int argc, char** argv) {
                     "kgrade " KGRADE_VERSION,
                     "Exit status: 0 done or passed, 1 the submission failed, 2 bad usage or input, 3 not graded.");
     add_check_command(program);
+    add_run_command(program);
     add_sweep_command(program);
     add_bench_command(program);
     add_calibrate_command(program);

@@ -11,6 +11,7 @@
 #include <vector>
 
 #include "emulator/checks/observers.hpp"
+#include "emulator/checks/progress.hpp"
 #include "emulator/linker/linker.hpp"
 #include "emulator/linker/loader.hpp"
 #include "emulator/machine/sample.hpp"
@@ -135,6 +136,7 @@ public:
         machine_.work = 0;
         machine_.printed_bytes = 0;
         machine_.observers = make_observers(machine_, sketches_, machine_.log);
+        if (options_.tell_progress) machine_.observers.push_back(watch_progress(machine_, options_.tell_progress));
         complete_ = true;
     }
 

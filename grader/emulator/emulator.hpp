@@ -1,9 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 
 #include "device/device.hpp"
+#include "device/launch_progress.hpp"
 
 namespace kgrade {
 
@@ -13,6 +15,7 @@ struct EmulatorOptions {
     std::uint64_t memory_bytes = 0;  ///< The card's. The emulator has room for at least this.
     /// The work, in about warp instructions, that one block may take before it counts as endless.
     std::uint64_t instruction_limit = 200'000'000;
+    std::function<void(const LaunchProgress&)> tell_progress;  ///< If anyone waits to hear.
 };
 
 /// A device that interprets PTX on the CPU, a warp at a time.

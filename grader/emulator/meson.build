@@ -5,6 +5,7 @@ emulator_dep = declare_dependency(
     'checks/barriers.cpp',
     'checks/causality.cpp',
     'checks/costs.cpp',
+    'checks/progress.cpp',
     'checks/race_verdict.cpp',
     'checks/races.cpp',
     'checks/sampled_outputs.cpp',

@@ -8,6 +8,8 @@ execution_dep = declare_dependency(
     'hardware.cpp',
     'machine.cpp',
     'open_order.cpp',
+    'own_run.cpp',
+    'passed_streams.cpp',
     'printed_output.cpp',
     'process_session.cpp',
     'solve_caller.cpp',

@@ -13,6 +13,7 @@ judge_dep = declare_dependency(
     'missing_techniques.cpp',
     'output_check.cpp',
     'output_findings.cpp',
+    'program_check.cpp',
     'sent_values.cpp',
     'source_faults.cpp',
     'source_quotes.cpp',

@@ -8,6 +8,7 @@ report_dep = declare_dependency(
     'markup.cpp',
     'page_style.cpp',
     'result_html.cpp',
+    'run_report.cpp',
     'table.cpp',
     'terminal.cpp',
     'view.cpp',

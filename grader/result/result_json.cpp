@@ -3,7 +3,7 @@
 #include <fmt/core.h>
 
 #include "result/json_forms.hpp"
-#include "result/run_result.hpp"
+#include "result/program_result.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {
@@ -34,7 +34,7 @@ KGRADE_JSON_FIELDS(Result, format, assignment, file, device, verdict, complete, 
                    ratio, next_step, cases, needs_gpu, findings, checks, card, toolkit, source_digest, rate,
                    profiled_sizes, profiled_large, profiles, estimate)
 KGRADE_JSON_FIELDS(TooLarge, kernel, launch, blocks, launch_seconds, patience)
-KGRADE_JSON_FIELDS(RunResult, format, files, device, card, toolkit, verdict, built, exit_status, launches, findings,
+KGRADE_JSON_FIELDS(ProgramResult, format, files, device, card, toolkit, verdict, built, exit_status, launches, findings,
                    checks, too_large)
 
 namespace {
@@ -96,7 +96,7 @@ std::string result_json(const Result& result, const ResultWords& words) {
     return line_of(json);
 }
 
-std::string result_json(const RunResult& result, const ResultWords& words) {
+std::string result_json(const ProgramResult& result, const ResultWords& words) {
     Json json = result;
     put_words(json, words);
     return line_of(json);

@@ -20,8 +20,8 @@ struct ResultWords {
 
 /// Valid UTF-8 whatever the submission printed. `to_json_line` in report/words.hpp supplies the words.
 std::string result_json(const Result& result, const ResultWords& words);
-struct RunResult;
-std::string result_json(const RunResult& result, const ResultWords& words);
+struct ProgramResult;
+std::string result_json(const ProgramResult& result, const ResultWords& words);
 
 /// Throws an InputError for what is not a result, or is of a later format.
 Result result_from_json(std::string_view text);

@@ -23,6 +23,8 @@ std::span<const std::byte> wire_bytes(const Value& value) {
 
 /// The worker's descriptor for `ask_kgrade_to_look`. A question is one byte, and its answer an Activity.
 constexpr int look_socket = 4;
+/// Its descriptor for each LaunchProgress, in a run of the user's own.
+constexpr int progress_pipe = 5;
 
 /// What the program that is being called is doing. The worker's confinement hides other processes from it.
 Activity ask_kgrade_to_look();

@@ -1,5 +1,7 @@
 #include "worker/worker.hpp"
 
+#include <unistd.h>
+
 #include <algorithm>
 #include <cstdio>
 #include <new>
@@ -11,6 +13,14 @@
 #include "system/error.hpp"
 
 namespace kgrade {
+namespace {
+
+/// Nothing depends on its being heard.
+void tell_kgrade(const LaunchProgress& progress) {
+    [[maybe_unused]] const ssize_t written = write(progress_pipe, &progress, sizeof progress);
+}
+
+}  // namespace
 
 Answer Worker::answer(const Order& order) {
     try {
@@ -53,6 +63,7 @@ void Worker::open_device(const OpenOrder& order, const DeviceLimits& limits) {
             .warps_per_multiprocessor = limits.threads_per_multiprocessor / warp_size,
             .memory_bytes = limits.memory_bytes,
             .instruction_limit = order.instruction_limit,
+            .tell_progress = order.rules.is_users_own ? tell_kgrade : nullptr,
         });
     } else if (gpu_ == nullptr) {
         std::unique_ptr<Gpu> opened = open_gpu(*order.card, order.instruments);

@@ -1,0 +1,131 @@
+#include "judge/program_check.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "compile/builder.hpp"
+#include "compile/newer_card.hpp"
+#include "emulator/emulator.hpp"
+#include "execution/own_run.hpp"
+#include "judge/source_quotes.hpp"
+#include "sandbox/confinement.hpp"
+
+namespace kgrade {
+namespace {
+
+constexpr double own_seconds_on_card = 60;
+
+OwnRunSetup setup_for(const ProgramRequest& request, const Hardware& hardware) {
+    SessionSetup session{
+        .model = hardware.model,
+        .instruction_limit = EmulatorOptions{}.instruction_limit * static_cast<std::uint64_t>(request.patience),
+        .rules = {.scratch_bytes = hardware.model.memory_bytes,
+                  .allow_thrust = true,
+                  .allow_cub = true,
+                  .is_users_own = true},
+        .unreadable = request.unreadable,
+        .arguments = request.arguments,
+    };
+    if (request.on_card) session.card = hardware.cards.front();
+    return {.session = session,
+            .name = "./" + fs::path(request.sources.files.front()).stem().string(),
+            .readable = request.readable,
+            .writable = request.writable,
+            .gpu_seconds = own_seconds_on_card * request.patience,
+            .shows_progress = request.shows_progress};
+}
+
+std::optional<TooLarge> too_large_in(const OwnRun& run, int patience) {
+    const auto is_at_limit = [](const Finding& finding) {
+        return finding.cause == Cause::emulator_gap &&
+               evidence_of<EmulatorGap>(finding).feature == Feature::call_length;
+    };
+    const auto finding = std::ranges::find_if(run.seen.findings, is_at_limit);
+    if (finding == run.seen.findings.end()) return std::nullopt;
+
+    const LaunchProgress& last = run.last_launch;
+    TooLarge size{.kernel = last.kernel, .launch = last.launch, .blocks = last.blocks, .patience = 2 * patience};
+    if (last.finished_blocks == 0) return size;
+    constexpr double margin = 1.25;
+    const double work = static_cast<double>(last.earlier_work) + static_cast<double>(last.work) / last.share();
+    const double times_the_limit = work / static_cast<double>(evidence_of<EmulatorGap>(*finding).limit);
+    size.launch_seconds = last.seconds / last.share();
+    const double needed = std::ceil(margin * times_the_limit * patience);
+    size.patience = static_cast<int>(std::clamp<double>(needed, size.patience, most_patience));
+    return size;
+}
+
+bool is_unreached_call(const Finding& finding) { return finding.cause == Cause::missing_runtime_call; }
+
+/// The build names each call that the runtime lacks, and the run the line of the one that was reached. Only that one
+/// matters.
+void keep_reached_call(std::vector<Finding>& findings) {
+    const auto reached = std::ranges::find(findings, Cause::unsupported_call_reached, &Finding::cause);
+    if (reached == findings.end()) {
+        std::erase_if(findings, is_unreached_call);
+        return;
+    }
+    const SourceLine line = reached->where;
+    const auto is_there = [&](const Finding& finding) { return is_unreached_call(finding) && finding.where == line; };
+    if (std::ranges::none_of(findings, is_there)) return;
+    findings.erase(reached);
+    std::erase_if(findings, [&](const Finding& finding) { return is_unreached_call(finding) && !is_there(finding); });
+}
+
+void add_run(ProgramResult& result, const Program& program, const Builder& builder, const OwnRunSetup& setup,
+             int patience) {
+    Descriptor reservation;
+    if (setup.session.card) reservation = lock_card(*setup.session.card);
+    OwnRun run = run_own_program(program, setup);
+    result.too_large = too_large_in(run, patience);
+    result.exit_status = run.exit_status;
+    result.launches = run.launches;
+    result.checks = run.seen.checks;
+
+    std::vector<Finding>& seen = run.seen.findings;
+    std::erase_if(seen, [](const Finding& finding) { return finding.cause == Cause::host_request_refused; });
+    std::vector<Finding*> unplaced;
+    unplaced.reserve(seen.size());
+    for (Finding& finding : seen) unplaced.push_back(&finding);
+    builder.locate(program, unplaced);
+    result.findings.insert(result.findings.begin(), seen.begin(), seen.end());
+    keep_reached_call(result.findings);
+}
+
+void quote_as_typed(Finding& finding, const ProgramFiles& files) {
+    quote_source(finding, files.submission);
+    finding.function = "main";
+    for (SourceLine* line : lines_of(finding)) line->file = files.as_typed(line->file);
+}
+
+Verdict verdict_of(const ProgramResult& result) {
+    if (has_error(result.findings) || result.exit_status.value_or(0) != 0) return Verdict::fail;
+    return result.exit_status ? Verdict::pass : Verdict::not_graded;
+}
+
+}  // namespace
+
+ProgramResult check_program(const ProgramRequest& request, const Course& course) {
+    const Toolchain toolchain = Toolchain::find();
+    const ProgramFiles files = ProgramFiles::gather(request.sources, toolchain.needed_paths);
+    const Hardware hardware =
+        choose_hardware(request.on_card ? DeviceChoice::gpu : DeviceChoice::cpu, toolchain, course);
+    ProgramResult result{.files = request.sources.files,
+                         .device = request.on_card ? DeviceKind::gpu : DeviceKind::emulator,
+                         .card = request.on_card ? hardware.model.name : architecture_name(hardware.architecture),
+                         .toolkit = toolchain.cuda_version};
+    if (file_confinement() == FileConfinement::none) result.notices.push_back({.reason = Notice::Reason::no_landlock});
+
+    const Builder builder(toolchain, hardware.architecture, request.unreadable);
+    Build build = builder.build_own(files.submission);
+    result.findings = std::move(build.findings);
+    result.built = build.program.has_value();
+    if (build.program) add_run(result, *build.program, builder, setup_for(request, hardware), request.patience);
+
+    for (Finding& finding : result.findings) quote_as_typed(finding, files);
+    std::ranges::stable_sort(result.findings, {}, &Finding::severity);
+    result.verdict = verdict_of(result);
+    return result;
+}
+
+}  // namespace kgrade
