@@ -87,6 +87,7 @@ struct Grid {
     std::vector<Region*> recent_regions;  ///< By instruction: the global region that it touched last.
     std::uint64_t progress = 0;           ///< Grows with anything that could end another warp's wait.
     std::uint64_t refused_requests = 0;
+    bool has_stranded_lanes = false;
     std::uint64_t call_frame_bytes = 0;  ///< The host memory that all threads' calls take.
     Meeting meeting;                     ///< The one in progress.
     GridBarrier barrier;

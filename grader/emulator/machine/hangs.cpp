@@ -46,6 +46,11 @@ const Instruction& loop_closer(const Program& program, Pc pc) {
     return program.code[pc];
 }
 
+/// Threads that wait for those are not at fault, and the refusal that stranded them is in the log.
+void halt_if_stranded(const Grid& grid) {
+    if (grid.has_stranded_lanes) throw Halt{};
+}
+
 }  // namespace
 
 void watch_for_cycle(Warp& warp) {
@@ -63,11 +68,13 @@ void watch_for_cycle(Warp& warp) {
 }
 
 void report_endless(const Warp& warp, Cause cause) {
+    halt_if_stranded(warp.grid);
     const Path& path = busiest_path(warp);
     halt_at(cause, warp, loop_closer(warp.grid.program, path.pc), first_lane(path.lanes));
 }
 
 void report_deadlock(const Block& block) {
+    halt_if_stranded(block.warps.front().grid);
     Finding finding{Cause::deadlock};
     std::optional<Pc> first_wait;
     for (const Warp& warp : block.warps) {

@@ -120,7 +120,7 @@ bool settle_meetings(Warp& warp) {
     if (earliest == nullptr) return false;
     LaneMask lanes = satisfied_lanes(warp);
     if (lanes == 0) {
-        if (warp.has_path(Path::polling)) return false;
+        if (warp.has_path(Path::polling) || warp.has_path(Path::stranded)) return false;
         // A mask names lanes that will never come. Cards usually go on without them, and so does the emulator.
         lanes = earliest->lanes;
     }

@@ -189,6 +189,13 @@ private:
 
 }  // namespace
 
-void run_grid(Grid& grid, const WorkLimits& limits) { Scheduler(grid, limits).run(); }
+void run_grid(Grid& grid, const WorkLimits& limits) {
+    try {
+        Scheduler(grid, limits).run();
+    } catch (const SampleEnd&) {
+        if (grid.has_stranded_lanes) throw Halt{};
+        throw;
+    }
+}
 
 }  // namespace kgrade::emulator

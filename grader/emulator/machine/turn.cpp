@@ -97,6 +97,17 @@ Turn run_path(Warp& warp, const Leader& leader, std::uint64_t turn_end) {
     }
 }
 
+Turn run_leader(Warp& warp, const Leader& leader, std::uint64_t turn_end) {
+    try {
+        return run_path(warp, leader, turn_end);
+    } catch (const Stranded& stranded) {
+        warp.grid.has_stranded_lanes = true;
+        warp.park({stranded.pc, stranded.lanes, Path::stranded});
+        warp.park({stranded.pc, leader.path.lanes & ~stranded.lanes});
+        return Turn::goes_on;
+    }
+}
+
 /// It has no lanes if none is ready.
 Leader find_leader(const Warp& warp) {
     Leader leader;
@@ -128,7 +139,7 @@ bool run_turn(Warp& warp) {
         const Leader leader = find_leader(warp);
         if (leader.path.lanes != 0) {
             std::erase_if(warp.paths, [&](const Path& path) { return (path.lanes & leader.path.lanes) != 0; });
-            if (run_path(warp, leader, turn_end) == Turn::over) return true;
+            if (run_leader(warp, leader, turn_end) == Turn::over) return true;
         } else if (!settle_meetings(warp)) {
             return ran;
         }

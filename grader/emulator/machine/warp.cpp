@@ -88,6 +88,8 @@ void Warp::use_unset(const Instruction& instruction, Operand operand, LaneMask l
         const Origin found = origin(operand, lane, instruction);
         if (found == unknowable) {
             if (machine.sampled && grid.refused_requests == 0) throw SampleEnd{};
+            const bool can_stay = instruction.flow == Flow::next || instruction.flow == Flow::branch;
+            if (can_stay && grid.refused_requests != 0) throw Stranded{pc_of(instruction), lanes};
             // The refusal or the gap that made the value is in the log.
             throw Halt{};
         }

@@ -21,12 +21,20 @@ struct Path {
         polling,  ///< Ready again at the warp's next turn, once the others have had theirs.
         at_barrier,
         at_meeting,
+        stranded,  ///< For good. See `Stranded`.
     };
 
     Pc pc = 0;
     LaneMask lanes = 0;
     State state = ready;
     std::uint8_t barrier = 0;
+};
+
+/// Thrown for lanes whose way depends on a load that was refused. Nothing says where they would go, so they stay at the
+/// instruction, as very slow threads might, and what the others do meanwhile is still checked. The call then ends.
+struct Stranded {
+    Pc pc;
+    LaneMask lanes;
 };
 
 struct RowState {
@@ -130,7 +138,7 @@ struct Warp {
         return states[row].has_lineage ? lineages[row][lane] : no_lineage;
     }
 
-    /// Before an operand decides a branch or makes an address. Throws Halt or SampleEnd if it is unset.
+    /// Before an operand decides a branch or makes an address. Throws Halt, SampleEnd or Stranded if it is unset.
     void require_set(const Instruction& instruction, Operand operand, LaneMask lanes, Use use) {
         if (states[operand.row].has_lineage) steered |= lanes;
         const LaneMask unset_lanes = unset(operand) & lanes;
