@@ -80,6 +80,7 @@ struct Reply {
 
 /// The errors that the worker replies with. It does not have CUDA's runtime headers.
 constexpr Word invalid_value = 1;
+constexpr Word out_of_memory = 2;
 constexpr Word invalid_configuration = 9;
 constexpr Word cooperative_launch_too_large = 720;
 
@@ -288,7 +289,9 @@ struct Touch {
     };
 };
 
-/// The payload is the program's copy of the bytes, and the reply's is the device's.
+constexpr Word longest_refresh = 1 << 24;
+
+/// The payload is the program's copy of the bytes, and the reply's is the device's. There are at most that many.
 struct Refresh {
     static constexpr Call call = Call::refresh;
     Span bytes;
@@ -379,10 +382,10 @@ enum class HostFault : Word {
     device_pointer_as_host,
     unknown_symbol,
     kernel_called_plainly,
-    pinned_memory_in_kernel,
     outside_managed_memory,
     unsupported_call,
     request_refused,
+    event_time_read,
 };
 
 /// It can only count against the sender.

@@ -2,6 +2,8 @@
 #include "runtime/link.hpp"
 
 static_assert(kgrade::wire::invalid_value == cudaErrorInvalidValue);
+static_assert(kgrade::wire::out_of_memory == cudaErrorMemoryAllocation);
+static_assert(kgrade::wire::cooperative_launch_too_large == cudaErrorCooperativeLaunchTooLarge);
 static_assert(kgrade::wire::invalid_configuration == cudaErrorInvalidConfiguration);
 
 namespace kgrade::runtime {
@@ -38,6 +40,8 @@ constexpr Wording wordings[] = {
     KGRADE_WORDING(cudaErrorInvalidDevice, "invalid device ordinal"),
     KGRADE_WORDING(cudaErrorInvalidResourceHandle, "invalid resource handle"),
     KGRADE_WORDING(cudaErrorLaunchOutOfResources, "too many resources requested for launch"),
+    KGRADE_WORDING(cudaErrorHostMemoryNotRegistered, "pointer does not correspond to a registered memory region"),
+    KGRADE_WORDING(cudaErrorCooperativeLaunchTooLarge, "too many blocks in cooperative launch"),
 };
 
 Wording wording_of(cudaError_t error) {

@@ -1,10 +1,12 @@
 // Registration, launches and kernel attributes. The functions that start with __cuda are what nvcc's host code calls.
 #include <cstring>
 #include <map>
+#include <memory>
 #include <optional>
 #include <vector>
 
 #include "runtime/link.hpp"
+#include "runtime/mirrors.hpp"
 
 namespace kgrade::runtime {
 namespace {
@@ -28,6 +30,7 @@ struct Registry {
     std::map<const void*, const char*> kernel_names;
     std::map<const void*, const char*> symbol_names;
     std::map<const void*, Symbol> symbols;
+    std::map<Mirror*, const char*> managed_names;
 };
 
 /// Registration runs among the static initialisers, in no fixed order with ours.
@@ -56,24 +59,52 @@ std::optional<KernelDescription> describe_kernel(const void* function) {
     return description;
 }
 
-/// A struct may hold a pointer in any of its words.
-void report_pinned_pointers(const char* argument, std::uint64_t bytes) {
-    std::uint64_t word = 0;
-    for (std::uint64_t at = 0; at + sizeof word <= bytes; at += sizeof word) {
-        std::memcpy(&word, argument + at, sizeof word);
-        if (is_pinned_address(word)) report(wire::HostFault::pinned_memory_in_kernel);
-    }
-}
-
 std::vector<char> pack_arguments(const std::vector<wire::Parameter>& parameters, void* const* arguments) {
     std::vector<char> packed;
     for (std::size_t i = 0; i < parameters.size(); ++i) {
         const wire::Parameter& parameter = parameters[i];
         packed.resize(parameter.offset + parameter.bytes);
         std::memcpy(packed.data() + parameter.offset, arguments[i], parameter.bytes);
+        map_pointers_in(packed.data() + parameter.offset, parameter.bytes);
     }
     return packed;
 }
+
+enum class Cooperation { none, whole_grid };
+
+cudaError_t launch_kernel(const void* function, const cudaLaunchConfig_t& shape, void** arguments,
+                          Cooperation cooperation) {
+    const std::optional<KernelDescription> description = describe_kernel(function);
+    if (!description) return record_error(cudaErrorInvalidDeviceFunction);
+    const std::vector<char> packed = pack_arguments(description->parameters, arguments);
+    wire::Launch launch{};
+    launch.kernel = description->kernel.id;
+    launch.grid = {shape.gridDim.x, shape.gridDim.y, shape.gridDim.z};
+    launch.block = {shape.blockDim.x, shape.blockDim.y, shape.blockDim.z};
+    launch.dynamic_shared = shape.dynamicSmemBytes;
+    launch.cooperative = cooperation == Cooperation::whole_grid;
+    lend_mirrors_to_device();
+    select_stream(shape.stream);
+    return record_error(ask(launch, packed.data(), packed.size()).error);
+}
+
+/// Any other is a hint, or lets work start early, which it then does not.
+bool changes_what_runs(const cudaLaunchAttribute& attribute) {
+    if (attribute.id != cudaLaunchAttributeClusterDimension) return false;
+    const auto& cluster = attribute.val.clusterDim;
+    return cluster.x > 1 || cluster.y > 1 || cluster.z > 1;
+}
+
+/// Null unless the attribute has the launch record one.
+cudaEvent_t event_of(const cudaLaunchAttribute& attribute) {
+    if (attribute.id == cudaLaunchAttributeProgrammaticEvent) return attribute.val.programmaticEvent.event;
+#if CUDART_VERSION >= 12030
+    if (attribute.id == cudaLaunchAttributeLaunchCompletionEvent) return attribute.val.launchCompletionEvent.event;
+#endif
+    return nullptr;
+}
+
+Symbol symbol_named(const char* name) { return result_of(wire::FindSymbol{}, name, std::strlen(name)); }
 
 }  // namespace
 
@@ -85,14 +116,21 @@ bool is_device_address(std::uint64_t address) {
     return device_limits().addresses.holds(address);
 }
 
+void find_variables_again() {
+    registry().symbols.clear();
+    for (const auto& [mirror, name] : registry().managed_names) mirror->move_on_device(symbol_named(name).address);
+}
+
 Symbol find_symbol(const void* host_shadow) {
+    const Mirror* managed = mirror_at(host_shadow);
+    if (managed != nullptr && managed->kind == Mirror::Kind::variable)
+        return {address_of(managed->host()), managed->bytes};
     const auto entry = registry().symbol_names.find(host_shadow);
     if (entry == registry().symbol_names.end()) {
         report(wire::HostFault::unknown_symbol);
         return {};
     }
-    const char* name = entry->second;
-    const Symbol symbol = result_of(wire::FindSymbol{}, name, std::strlen(name));
+    const Symbol symbol = symbol_named(entry->second);
     registry().symbols[host_shadow] = symbol;
     return symbol;
 }
@@ -122,6 +160,16 @@ void __cudaRegisterVar(void**, const char* shadow, char*, const char* name, int,
     registry().symbol_names[shadow] = name;
 }
 
+/// Host code reaches a `__managed__` variable through the pointer.
+void __cudaRegisterManagedVar(void**, void** pointer, char*, const char* name, int, std::size_t, int, int) {
+    KGRADE_API_CALL;
+    const Symbol symbol = symbol_named(name);
+    const wire::Allocate::Result on_device{symbol.address, 0};
+    Mirror& mirror = add_mirror(std::make_unique<Mirror>(Mirror::Kind::variable, symbol.bytes, on_device));
+    registry().managed_names[&mirror] = name;
+    *pointer = mirror.host();
+}
+
 unsigned __cudaPushCallConfiguration(dim3 grid, dim3 block, std::size_t shared_bytes, cudaStream_t stream) {
     KGRADE_API_CALL;
     configurations.push_back({grid, block, shared_bytes, stream, current_site});
@@ -149,19 +197,32 @@ cudaError_t cudaLaunchKernel(const void* function, dim3 grid, dim3 block, void**
     KGRADE_API_CALL;
     if (launch_site != 0) current_site = launch_site;
     launch_site = 0;
-    const std::optional<KernelDescription> description = describe_kernel(function);
-    if (!description) return record_error(cudaErrorInvalidDeviceFunction);
-    const std::vector<char> packed = pack_arguments(description->parameters, arguments);
-    for (const wire::Parameter& parameter : description->parameters) {
-        report_pinned_pointers(packed.data() + parameter.offset, parameter.bytes);
+    return launch_kernel(function, {grid, block, shared_bytes, stream, nullptr, 0}, arguments, Cooperation::none);
+}
+
+cudaError_t cudaLaunchCooperativeKernel(const void* function, dim3 grid, dim3 block, void** arguments,
+                                        std::size_t shared_bytes, cudaStream_t stream) {
+    KGRADE_API_CALL;
+    return launch_kernel(function, {grid, block, shared_bytes, stream, nullptr, 0}, arguments, Cooperation::whole_grid);
+}
+
+cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* shape, const void* function, void** arguments) {
+    KGRADE_API_CALL;
+    if (shape == nullptr || (shape->attrs == nullptr && shape->numAttrs != 0)) {
+        return record_error(cudaErrorInvalidValue);
     }
-    wire::Launch launch{};
-    launch.kernel = description->kernel.id;
-    launch.grid = {grid.x, grid.y, grid.z};
-    launch.block = {block.x, block.y, block.z};
-    launch.dynamic_shared = shared_bytes;
-    select_stream(stream);
-    return record_error(ask(launch, packed.data(), packed.size()).error);
+    const std::vector<cudaLaunchAttribute> attributes(shape->attrs, shape->attrs + shape->numAttrs);
+    Cooperation cooperation = Cooperation::none;
+    for (const cudaLaunchAttribute& attribute : attributes) {
+        if (changes_what_runs(attribute)) report(wire::HostFault::unsupported_call);
+        const bool cooperates = attribute.id == cudaLaunchAttributeCooperative && attribute.val.cooperative != 0;
+        if (cooperates) cooperation = Cooperation::whole_grid;
+    }
+    const cudaError_t error = launch_kernel(function, *shape, arguments, cooperation);
+    for (const cudaLaunchAttribute& attribute : attributes) {
+        if (cudaEvent_t event = event_of(attribute)) cudaEventRecord(event, shape->stream);
+    }
+    return error;
 }
 
 // From CUDA 13, a launch goes through a handle. Ours is the function's own address.

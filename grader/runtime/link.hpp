@@ -65,6 +65,13 @@ typename Fields::Result result_of(const Fields& fields, const void* payload = nu
 void report(wire::HostFault fault);
 
 inline std::uint64_t address_of(const void* pointer) { return reinterpret_cast<std::uintptr_t>(pointer); }
+inline void* pointer_to(std::uint64_t address) { return reinterpret_cast<void*>(address); }
+
+// start.cpp
+
+/// For a signal's handler to call. The innermost frame in this program, which passes over the C library's when memcpy
+/// faults or abort is called.
+std::uint64_t faulting_site();
 
 // host_arrays.cpp
 
@@ -92,10 +99,11 @@ cudaError_t record_error(std::uint64_t error);
 
 /// For the requests that follow within this API call.
 void select_stream(cudaStream_t stream);
+/// The host waits.
+cudaError_t wait_for(wire::Synchronize awaited);
 
 // memory.cpp
 
-bool is_pinned_address(std::uint64_t address);
 /// A bad pointer faults here, and not halfway through a message.
 void touch_to_read(const void* host, std::uint64_t bytes);
 
@@ -113,6 +121,9 @@ using Symbol = wire::FindSymbol::Result;
 
 /// Reports a pointer that is no registered variable.
 Symbol find_symbol(const void* host_shadow);
+
+/// After the device has been reset, which may have moved the variables.
+void find_variables_again();
 
 /// In the device range, or in a `__device__` variable whose address has been asked for.
 bool is_device_address(std::uint64_t address);

@@ -1,5 +1,6 @@
-// What a program may ask about its one device.
+// What a program may ask of its one device.
 #include "runtime/link.hpp"
+#include "runtime/mirrors.hpp"
 
 namespace kgrade::runtime {
 namespace {
@@ -42,6 +43,20 @@ cudaError_t cudaSetDevice(int device) {
 }
 
 cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*wanted*/) { return cudaGetDevice(device); }
+
+cudaError_t cudaDeviceReset() {
+    KGRADE_API_CALL;
+    cudaDeviceSynchronize();
+    ask(wire::ResetDevice{});
+    forget_mirrors();
+    find_variables_again();
+    return cudaSuccess;
+}
+
+cudaError_t cudaThreadExit() {
+    KGRADE_API_CALL;
+    return cudaDeviceReset();
+}
 
 // Hints, which a runtime may ignore.
 cudaError_t cudaSetDeviceFlags(unsigned) { return cudaSuccess; }

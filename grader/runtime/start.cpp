@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "runtime/link.hpp"
+#include "runtime/mirrors.hpp"
 
 // The build generates one of these two.
 /// Calls `solve`. Each element points at one argument's value.
@@ -47,21 +48,6 @@ bool is_in_host_input(std::uint64_t address) {
 
 bool is_in_program(std::uint64_t address) {
     return address >= address_of(&__executable_start) && address < address_of(&etext);
-}
-
-/// The innermost frame in this program, which passes over the C library's when memcpy faults or abort is called.
-__attribute__((noinline)) std::uint64_t faulting_site() {
-    constexpr int most_frames = 48;
-    constexpr int own_frames = 3;  // This function, report_signal and the kernel's return stub.
-    void* frames[most_frames];
-    const int depth = backtrace(frames, most_frames);
-    for (int frame = own_frames; frame < depth; ++frame) {
-        const std::uint64_t address = address_of(frames[frame]);
-        if (!is_in_program(address)) continue;
-        // The first is the faulting instruction. The others are return addresses, just past their calls.
-        return frame == own_frames ? address : address - 1;
-    }
-    return 0;
 }
 
 void report_signal(int signal, siginfo_t* info, void* /*context*/) {
@@ -134,6 +120,7 @@ void return_host_arguments() {
         const HostArray& array = argument.array;
         mprotect(array.start, array.page_bytes, PROT_READ | PROT_WRITE);
         if (argument.is_output) hand_in(argument.place, array.start, array.bytes);
+        remove_registrations(array.start, array.bytes);
         std::free(array.start);
     }
     host_arguments.clear();
@@ -157,6 +144,21 @@ void call_solve() {
 }
 
 }  // namespace
+
+__attribute__((noinline)) std::uint64_t faulting_site() {
+    constexpr int most_frames = 48;
+    constexpr int own_frames = 3;  // This function, the handler and the kernel's return stub.
+    void* frames[most_frames];
+    const int depth = backtrace(frames, most_frames);
+    for (int frame = own_frames; frame < depth; ++frame) {
+        const std::uint64_t address = address_of(frames[frame]);
+        if (!is_in_program(address)) continue;
+        // The first is the faulting instruction. The others are return addresses, just past their calls.
+        return frame == own_frames ? address : address - 1;
+    }
+    return 0;
+}
+
 }  // namespace kgrade::runtime
 
 extern "C" int __wrap_main(int count, char** words, char** environment) {

@@ -3,8 +3,10 @@
 #include <algorithm>
 #include <chrono>
 #include <map>
+#include <utility>
 
 #include "runtime/link.hpp"
+#include "runtime/mirrors.hpp"
 
 /// The student's own stopwatch reads the host's clock. Grades never depend on it.
 struct CUevent_st {
@@ -63,6 +65,12 @@ void select_stream(cudaStream_t stream) {
     selected = wanted.number;
 }
 
+cudaError_t wait_for(wire::Synchronize awaited) {
+    const cudaError_t error = record_error(ask(awaited).error);
+    refresh_registrations();
+    return error;
+}
+
 }  // namespace kgrade::runtime
 
 using namespace kgrade;
@@ -72,7 +80,7 @@ extern "C" {
 
 cudaError_t cudaDeviceSynchronize() {
     KGRADE_API_CALL;
-    return record_error(ask(wire::Synchronize{wire::Awaited::device, 0}).error);
+    return wait_for({wire::Awaited::device, 0});
 }
 
 cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
@@ -120,7 +128,7 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
     KGRADE_API_CALL;
     select_stream(stream);
-    return record_error(ask(wire::Synchronize{wire::Awaited::stream, 0}).error);
+    return wait_for({wire::Awaited::stream, 0});
 }
 
 /// The answer is always that the work is done, and a program that is told so has waited for it.
@@ -179,7 +187,7 @@ cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, uns
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
     KGRADE_API_CALL;
     if (event == nullptr) return record_error(cudaErrorInvalidResourceHandle);
-    return record_error(ask(wire::Synchronize{wire::Awaited::event, event->number}).error);
+    return wait_for({wire::Awaited::event, event->number});
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) { return cudaEventSynchronize(event); }
@@ -191,6 +199,8 @@ cudaError_t cudaEventElapsedTime(float* milliseconds, cudaEvent_t start, cudaEve
         if (event == nullptr || !event->recorded || !event->timed) return record_error(cudaErrorInvalidResourceHandle);
         cudaEventSynchronize(event);
     }
+    static bool has_been_read = false;
+    if (!std::exchange(has_been_read, true)) report(wire::HostFault::event_time_read);
     *milliseconds = std::chrono::duration<float, std::milli>(end->time - start->time).count();
     return cudaSuccess;
 }

@@ -26,18 +26,27 @@ Subject Allocation::subject() const {
     return {.storage = std::move(storage)};
 }
 
+std::uint64_t& AllocationTable::tally_for(const Allocation& allocation) {
+    return allocation.kind == wire::MemoryKind::pinned_unused ? spare_bytes_ : scratch_bytes_;
+}
+
 void AllocationTable::add(Address start, Allocation allocation) {
-    if (allocation.origin == Allocation::Origin::cuda_malloc) scratch_bytes_ += allocation.bytes;
+    if (allocation.origin == Allocation::Origin::cuda_malloc) tally_for(allocation) += allocation.bytes;
     allocations_[start] = std::move(allocation);
 }
 
 void AllocationTable::remove(Address start) {
-    scratch_bytes_ -= allocations_.at(start).bytes;
+    const Allocation& allocation = allocations_.at(start);
+    tally_for(allocation) -= allocation.bytes;
     allocations_.erase(start);
 }
 
 void AllocationTable::remove_arguments() {
     std::erase_if(allocations_, [](const auto& entry) { return entry.second.is_argument(); });
+}
+
+void AllocationTable::remove_variables() {
+    std::erase_if(allocations_, [](const auto& entry) { return entry.second.origin == Allocation::Origin::variable; });
 }
 
 std::vector<Address> AllocationTable::from_cuda_malloc() const {

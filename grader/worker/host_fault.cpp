@@ -31,9 +31,9 @@ Finding finding_for(const wire::ReportFault& report, DeviceRange device) {
         case HostFault::device_pointer_as_host: return {Cause::copy_direction_says_host};
         case HostFault::unknown_symbol: return {Cause::unknown_symbol};
         case HostFault::kernel_called_plainly: return {Cause::kernel_called_plainly};
-        case HostFault::pinned_memory_in_kernel: return {Cause::pinned_memory_in_kernel};
         case HostFault::outside_managed_memory: return {Cause::host_outside_managed_memory};
         case HostFault::unsupported_call: return {Cause::unsupported_call_reached};
+        case HostFault::event_time_read: return {Cause::event_time_is_hosts};
         case HostFault::request_refused: return {Cause::host_request_refused};
     }
     return {Cause::malformed_message};

@@ -49,4 +49,12 @@ std::optional<Finding> refuse_launch(const KernelInfo& kernel, Dim3 grid, Dim3 b
     return std::nullopt;
 }
 
+std::optional<Finding> refuse_cooperation(const Launch& launch, const DeviceLimits& limits) {
+    const Limit blocks{.allowed = std::uint64_t{launch.resident_blocks} * limits.multiprocessors,
+                       .requested = launch.grid.volume()};
+    if (!launch.cooperative || blocks.requested <= blocks.allowed) return std::nullopt;
+    const KernelLaunch refused{.kernel = readable_symbol(launch.kernel), .grid = launch.grid, .block = launch.block};
+    return Finding{.cause = Cause::cooperative_grid_too_large, .subject = {.launch = refused}, .evidence = blocks};
+}
+
 }  // namespace kgrade

@@ -16,4 +16,7 @@ std::optional<Finding> refuse_library(const KernelInfo& kernel, const ProgramRul
 /// a remainder that happens to be empty does no harm.
 std::optional<Finding> refuse_launch(const KernelInfo& kernel, Dim3 grid, Dim3 block, std::uint64_t dynamic_shared);
 
+/// Why it would refuse a launch that passes `refuse_launch`, and whose resident blocks have been counted.
+std::optional<Finding> refuse_cooperation(const Launch& launch, const DeviceLimits& limits);
+
 }  // namespace kgrade

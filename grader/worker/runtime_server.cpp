@@ -23,7 +23,7 @@ constexpr std::size_t most_findings_by_site = 50;
 bool takes_payload(wire::Call call) {
     using wire::Call;
     return call == Call::upload || call == Call::find_symbol || call == Call::describe_kernel || call == Call::launch ||
-           call == Call::hand_in;
+           call == Call::hand_in || call == Call::refresh || call == Call::write_back;
 }
 
 void append_argument(Bytes& packed, std::span<const std::byte> value, wire::Passing passing) {
@@ -159,6 +159,10 @@ void RuntimeServer::serve(const wire::Request& request) {
         case Call::download: download(fields.as<wire::Download>()); break;
         case Call::copy: copy(fields.as<wire::Copy>()); break;
         case Call::fill: fill(fields.as<wire::Fill>()); break;
+        case Call::touch: touch(fields.as<wire::Touch>()); break;
+        case Call::refresh: refresh(fields.as<wire::Refresh>(), request.payload_bytes); break;
+        case Call::write_back: write_back(fields.as<wire::WriteBack>(), request.payload_bytes); break;
+        case Call::reset_device: reset_device(); break;
         case Call::find_symbol: find_symbol(receive_name(request.payload_bytes)); break;
         case Call::describe_kernel: describe_kernel(receive_name(request.payload_bytes)); break;
         case Call::launch: launch(fields.as<wire::Launch>(), request.payload_bytes); break;
@@ -194,7 +198,7 @@ void RuntimeServer::report_fault(const wire::ReportFault& request) {
         request.fault == wire::HostFault::signal || request.fault == wire::HostFault::host_input_written;
     if (call_.withholds_values && is_access) throw CallEnded{CallEnd::cut_short};
     Finding finding = finding_for(request, limits_.addresses);
-    if (finding.severity != Severity::warning) stop(std::move(finding));
+    if (finding.severity == Severity::error || finding.kind == FindingKind::unsupported) stop(std::move(finding));
     note(std::move(finding));
     socket_.reply();
 }
@@ -209,7 +213,8 @@ void RuntimeServer::enqueue(Operation operation, std::uint64_t data_bytes) {
     if (report.sent.size() + data_bytes <= call_.sent_bytes_to_keep) append_sent(report.sent, operation);
 
     operation.host_site = site_;
-    operation.precedence = call_.order.issue(stream_);
+    const auto* upload = std::get_if<Upload>(&operation.work);
+    if (upload == nullptr || !upload->by_host_code) operation.precedence = call_.order.issue(stream_);
     call_.queue.push_back(std::move(operation));
     call_.queued_bytes += data_bytes;
     if (call_.queued_bytes > most_queued_bytes) run_queue();
@@ -223,6 +228,11 @@ void RuntimeServer::run_queue() {
     if (faulted) throw CallEnded{CallEnd::stopped};
     for (const Address start : call_.freed) device_.release(start);
     call_.freed.clear();
+}
+
+void RuntimeServer::count_runtime_call() {
+    ++call_.operations;
+    if (has_too_many_operations()) stop_at_limit(Cause::runtime_call_limit, {.allowed = operation_limit});
 }
 
 bool RuntimeServer::has_too_many_operations() const {

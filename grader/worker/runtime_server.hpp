@@ -77,6 +77,7 @@ private:
     /// `data_bytes` is how much the host code chose of what the operation carries.
     void enqueue(Operation operation, std::uint64_t data_bytes);
     void run_queue();
+    void count_runtime_call();
     [[nodiscard]] bool has_too_many_operations() const;
 
     void note(Finding finding);
@@ -86,11 +87,17 @@ private:
 
     // runtime_server_memory.cpp
     void allocate(const wire::Allocate& request);
+    [[nodiscard]] bool has_spare_room(std::uint64_t bytes) const;
+    void refuse_allocation(std::uint64_t bytes);
     void release(const wire::Release& request);
+    void reset_device();
     void upload(const wire::Upload& request, std::uint64_t payload_bytes);
+    void receive_values(Upload& work, std::uint64_t payload_bytes);
     void download(const wire::Download& request);
     bool steers_loop(Address from, std::uint64_t bytes);
     void send_steering(Pitched from, Extent extent);
+    void pass_on_steering(Bytes& data);
+    void count_read_back(std::uint64_t bytes);
     void send_rows(Pitched from, Extent extent);
     void read_back(Pitched from, Extent extent, Bytes& data);
     void copy(const wire::Copy& request);
@@ -107,6 +114,13 @@ private:
     void name_if_traced(Buffer& allocation) const;
     void note_leaks();
     void settle_traces(CallReport& report) const;
+
+    // runtime_server_mirrors.cpp
+    void touch(const wire::Touch& request);
+    void refresh(const wire::Refresh& request, std::uint64_t payload_bytes);
+    void pass_on_changes(const wire::Refresh& request, const Bytes& held, Bytes& data);
+    void write_back(const wire::WriteBack& request, std::uint64_t payload_bytes);
+    void require_mirrored(wire::Span bytes);
 
     // runtime_server_streams.cpp
     void select_stream(const wire::SelectStream& request);

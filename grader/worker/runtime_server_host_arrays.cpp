@@ -131,6 +131,8 @@ void RuntimeServer::name_if_traced(Buffer& allocation) const {
 void RuntimeServer::note_leaks() {
     for (const Address start : allocations_.from_cuda_malloc()) {
         const Allocation& allocation = *allocations_.starting_at(start);
+        const bool is_pinned = allocation.kind >= wire::MemoryKind::pinned;
+        if (is_pinned) continue;
         site_ = allocation.host_site;
         note({.cause = Cause::leaked_allocation, .evidence = Amount{allocation.bytes}});
     }

@@ -89,7 +89,9 @@ void RuntimeServer::launch(const wire::Launch& request, std::uint64_t payload_by
         .block = from_wire(request.block),
         .dynamic_shared = saturated(request.dynamic_shared),
         .parameters = Bytes(payload_bytes),
+        .cooperative = request.cooperative != 0,
     };
+    for (const wire::Parameter& parameter : kernel.parameters) work.parameter_offsets.push_back(parameter.offset);
     socket_.receive(work.parameters);
     ++call_.report.launches;
     call_.steering_bytes = 0;
@@ -103,6 +105,11 @@ void RuntimeServer::launch(const wire::Launch& request, std::uint64_t payload_by
     const int threads = static_cast<int>(work.block.volume());
     const std::uint64_t shared_bytes = kernel.static_shared + work.dynamic_shared;
     work.resident_blocks = std::max(resident_blocks(limits_, threads, kernel.registers, shared_bytes), 1);
+    if (std::optional<Finding> refusal = refuse_cooperation(work, limits_)) {
+        note(std::move(*refusal));
+        socket_.reply_error(wire::cooperative_launch_too_large);
+        return;
+    }
     std::uint32_t& largest_shared = call_.largest_shared[request.kernel];
     largest_shared = std::max(largest_shared, work.dynamic_shared);
     enqueue({std::move(work)}, payload_bytes);

@@ -2,15 +2,14 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <array>
 #include <utility>
 
 #include "system/arithmetic.hpp"
-#include "system/digest.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
 #include "system/units.hpp"
 #include "worker/runtime_server.hpp"
+#include "worker/scramble.hpp"
 
 namespace kgrade {
 namespace {
@@ -29,50 +28,56 @@ std::optional<Pitched> pinned_rows(const wire::HostSide& side) {
     return from_wire(side.pinned);
 }
 
-/// Changes the low 23 bits of each word, so that floats stay floats of about the same size.
-void scramble(Bytes& data) {
-    constexpr std::array<std::uint8_t, 4> mantissa_mask{0xFF, 0xFF, 0x7F, 0x00};
-    // Knuth's linear congruential generator, whose top byte is its best.
-    constexpr std::uint64_t multiplier = 6364136223846793005U;
-    constexpr std::uint64_t increment = 1442695040888963407U;
-    std::uint64_t state = random_digest().low;
-    for (std::size_t at = 0; at < data.size(); ++at) {
-        state = state * multiplier + increment;
-        const std::uint64_t top_byte = state >> 56;
-        data[at] ^= static_cast<std::byte>(top_byte & mantissa_mask[at % mantissa_mask.size()]);
-    }
-}
-
 }  // namespace
 
 std::uint64_t RuntimeServer::free_bytes() const { return rules_.scratch_bytes - allocations_.scratch_bytes(); }
 
+/// Pinned memory has the device's address from the start while that costs little. It then takes nothing from what the
+/// program may allocate, since most of it only ever serves copies.
+bool RuntimeServer::has_spare_room(std::uint64_t bytes) const {
+    constexpr std::uint64_t most_spare_bytes = 256 * mebibyte;
+    constexpr std::size_t many_allocations = 64;
+    return bytes <= most_spare_bytes - allocations_.spare_bytes() && allocations_.count() < many_allocations;
+}
+
+/// A user's own program may be trying how much it can have.
+void RuntimeServer::refuse_allocation(std::uint64_t bytes) {
+    const Limit limit{.allowed = rules_.scratch_bytes, .requested = bytes, .in_use = allocations_.scratch_bytes()};
+    if (!rules_.is_users_own) stop_at_limit(Cause::device_memory_limit, limit);
+    note({.cause = Cause::device_memory_limit, .evidence = limit, .severity = Severity::warning});
+    socket_.reply_error(wire::out_of_memory);
+}
+
 void RuntimeServer::allocate(const wire::Allocate& request) {
     const std::uint64_t bytes = request.bytes;
-    if (bytes == 0) stop_malformed();
-    if (bytes > free_bytes()) {
-        const Limit limit{.allowed = rules_.scratch_bytes, .requested = bytes, .in_use = allocations_.scratch_bytes()};
-        stop_at_limit(Cause::device_memory_limit, limit);
+    if (bytes == 0 || request.kind > wire::MemoryKind::pinned_unused) stop_malformed();
+    const bool is_spare = request.kind == wire::MemoryKind::pinned_unused;
+    if (is_spare && !has_spare_room(bytes)) return socket_.reply_result(wire::Allocate::Result{});
+    if (!is_spare && bytes > free_bytes()) return refuse_allocation(bytes);
+    if (allocations_.count() >= allocation_limit && !rules_.is_users_own) {
+        stop_at_limit(Cause::allocation_limit, {.allowed = allocation_limit});
     }
-    if (allocations_.count() >= allocation_limit) stop_at_limit(Cause::allocation_limit, {.allowed = allocation_limit});
-    ++call_.operations;
-    if (has_too_many_operations()) stop_at_limit(Cause::runtime_call_limit, {.allowed = operation_limit});
+    count_runtime_call();
     if (request.in_stream != 0) call_.order.take_turn(stream_);
 
     Buffer buffer{.role = BufferRole::scratch, .bytes = bytes};
-    name_if_traced(buffer);
+    if (request.kind == wire::MemoryKind::device) name_if_traced(buffer);
     std::optional<Address> start = device_.allocate(buffer);
     if (!start) {
         run_queue();  // Delayed frees may be holding the room.
         start = device_.allocate(buffer);
     }
+    if (!start && is_spare) return socket_.reply_result(wire::Allocate::Result{});
     if (!start) {
         throw MachineError(fmt::format("the device has no room for {} bytes, which the assignment allows", bytes));
     }
-    allocations_.add(
-        *start, {.origin = Allocation::Origin::cuda_malloc, .name = buffer.name, .bytes = bytes, .host_site = site_});
+    allocations_.add(*start, {.origin = Allocation::Origin::cuda_malloc,
+                              .name = buffer.name,
+                              .bytes = bytes,
+                              .host_site = site_,
+                              .kind = request.kind});
     if (call_.has_host_output) call_.tracer.allocated(site_, *start);
-    socket_.reply_result(wire::Allocate::Result{.address = *start});
+    socket_.reply_result(wire::Allocate::Result{.address = *start, .unset_word = poison_word});
 }
 
 void RuntimeServer::release(const wire::Release& request) {
@@ -107,6 +112,18 @@ void RuntimeServer::release_scratch() {
     }
 }
 
+/// The call's arguments are kgrade's, and stay.
+void RuntimeServer::reset_device() {
+    count_runtime_call();
+    call_.order.wait_for_device();
+    run_queue();
+    release_scratch();
+    allocations_.remove_variables();
+    device_.reset_variables(module_);
+    for (KernelInfo& kernel : kernels_) kernel.requested_shared_limit.reset();
+    socket_.reply();
+}
+
 void RuntimeServer::require_access(TransferKind kind, Pitched rows, Extent extent) {
     if (std::optional<Finding> refusal = allocations_.refuse(kind, rows, extent)) stop(std::move(*refusal));
 }
@@ -124,15 +141,7 @@ void RuntimeServer::upload(const wire::Upload& request, std::uint64_t payload_by
     } else if (payload_bytes != bytes) {
         stop_malformed();
     }
-    if (call_.mode == CallMode::sampled && payload_bytes > largest_sampled_upload) throw CallEnded{CallEnd::cut_short};
-    // It grows as the bytes arrive, so a claim alone takes no memory.
-    while (work.data.size() < payload_bytes) {
-        const std::uint64_t received = work.data.size();
-        work.data.resize(std::min(payload_bytes, 2 * received + first_upload_piece));
-        socket_.receive(std::span(work.data).subspan(received));
-    }
-
-    call_.tracer.uploaded(work.to.start, work.data);
+    receive_values(work, payload_bytes);
 
     // From pageable memory, cudaMemcpy waits for the copy's turn but not for its end.
     const bool blocking = request.from.blocking != 0;
@@ -142,6 +151,18 @@ void RuntimeServer::upload(const wire::Upload& request, std::uint64_t payload_by
     enqueue({std::move(work)}, payload_bytes);
     if (blocking && !staged) call_.order.wait_for_stream(stream_);
     socket_.reply();
+}
+
+void RuntimeServer::receive_values(Upload& work, std::uint64_t payload_bytes) {
+    if (call_.mode == CallMode::sampled && payload_bytes > largest_sampled_upload) throw CallEnded{CallEnd::cut_short};
+    // It grows as the bytes arrive, so a claim alone takes no memory.
+    while (work.data.size() < payload_bytes) {
+        const std::uint64_t received = work.data.size();
+        work.data.resize(std::min(payload_bytes, 2 * received + first_upload_piece));
+        socket_.receive(std::span(work.data).subspan(received));
+    }
+
+    call_.tracer.uploaded(work.to.start, work.data);
 }
 
 void RuntimeServer::download(const wire::Download& request) {
@@ -165,9 +186,13 @@ void RuntimeServer::download(const wire::Download& request) {
     socket_.begin_reply(bytes);
     if (steers_loop(work.from.start, bytes)) return send_steering(work.from, work.extent);
 
+    count_read_back(bytes);
+    send_rows(work.from, work.extent);
+}
+
+void RuntimeServer::count_read_back(std::uint64_t bytes) {
     if (call_.report.bytes_read_back == 0) call_.report.read_back_site = site_;
     call_.report.bytes_read_back += bytes;
-    send_rows(work.from, work.extent);
 }
 
 /// A search, or an iteration that runs until it converges, reads a flag or a count after each launch, however many
@@ -184,15 +209,19 @@ bool RuntimeServer::steers_loop(Address from, std::uint64_t bytes) {
 
 void RuntimeServer::send_steering(Pitched from, Extent extent) {
     Bytes data(extent.width * extent.rows);
+    device_.download(from, extent, data);
+    pass_on_steering(data);
+    socket_.send(data);
+}
+
+/// Turns the device's bytes into those that the program gets.
+void RuntimeServer::pass_on_steering(Bytes& data) {
     Bytes& steering = call_.report.steering;
     if (steering.size() + data.size() <= call_.replayed.size()) {
         std::ranges::copy(std::span(call_.replayed).subspan(steering.size(), data.size()), data.begin());
-    } else {
-        device_.download(from, extent, data);
     }
     if (call_.read_back == ReadBack::all_scrambled) scramble(data);
     steering.insert(steering.end(), data.begin(), data.end());
-    socket_.send(data);
 }
 
 /// In pieces, so that the size of a request does not set the size of the worker. A piece is several rows, or part of

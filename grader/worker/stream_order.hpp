@@ -26,6 +26,7 @@ public:
     void wait_for_stream(wire::Stream stream);
     void wait_for_event(std::uint64_t event);
     void wait_for_device();
+    [[nodiscard]] const Frontier& waited_for() const { return waited_for_; }
 
     /// `queue` ends with the latest operation. Takes the precedence from each that is ordered against every other,
     /// those yet to be issued too.

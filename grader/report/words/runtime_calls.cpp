@@ -158,6 +158,10 @@ std::optional<FindingWords> runtime_call_words(const Finding& finding) {
         case Cause::pinned_memory_in_kernel:
             return FindingWords{"a kernel is given pinned host memory, which kgrade does not map to the device",
                                 "Copy the data to device memory first."};
+        case Cause::event_time_is_hosts:
+            return FindingWords{"this time is not the card's: the program's events read the host's clock",
+                                "It includes kgrade's own work and, on the emulator, the emulation, so it says nothing "
+                                "of a kernel's speed."};
         case Cause::operation_limit:
             return FindingWords{fmt::format("{} passes the limit of {} launches and copies in one call",
                                             finding.function, limit.allowed)};

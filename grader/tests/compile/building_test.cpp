@@ -100,11 +100,11 @@ TEST_CASE("a library is forbidden, and a call that the runtime lacks is no way o
                                          "extern \"C\" { typedef void* cublasHandle_t; int cublasCreate(void**); }"));
     CHECK(finding_of(library, FindingKind::forbidden_call).where.line == 3);
     CHECK(library.score == 0);
-    const std::string managed = "float* p; if (rows == 3) cudaMallocManaged(&p, 4);\n";
-    const Result right = check_source("add", add_solution(managed + "launch(a, b, c);"), one_shape);
+    const std::string graph = "cudaGraph_t g; if (rows == 3) cudaGraphCreate(&g, 0);\n";
+    const Result right = check_source("add", add_solution(graph + "launch(a, b, c);"), one_shape);
     CHECK_VERDICT(right, not_graded);
-    CHECK_CONTAINS(words_for(finding_of(right, FindingKind::unsupported)).message, "cudaMallocManaged");
-    const Result wrong = check_source("add", add_solution(managed + "launch(a, a, c);"));
+    CHECK_CONTAINS(words_for(finding_of(right, FindingKind::unsupported)).message, "cudaGraphCreate");
+    const Result wrong = check_source("add", add_solution(graph + "launch(a, a, c);"));
     CHECK_VERDICT(wrong, fail);
 }
 
