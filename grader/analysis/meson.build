@@ -1,9 +1,10 @@
-analysis_deps = [judge_dep]
+analysis_deps = [estimate_dep, judge_dep]
 analysis_dep = declare_dependency(
   link_with: static_library(
     'analysis',
     'diagnosis.cpp',
     'error_map.cpp',
+    'estimated_speed.cpp',
     'explain.cpp',
     'line_costs.cpp',
     'next_step.cpp',

@@ -39,6 +39,7 @@ struct Buffer {
     Shape shape;  ///< Empty for scratch.
     /// Some elements of this output may not matter, and only the judge knows which. They may hold anything.
     bool may_stay_unwritten = false;
+    std::uint64_t host_site = 0;  ///< The call in host code that allocated scratch.
 
     [[nodiscard]] bool holds_answers() const { return role == BufferRole::output || role == BufferRole::inout; }
 };
@@ -67,6 +68,8 @@ struct Observations {
     std::vector<Technique> techniques;  ///< Those that were used.
     double clock_ghz = 0;               ///< Of the multiprocessors, straight after a timed call.
     std::vector<FinishedElements> finished;
+    double copy_milliseconds = 0;  ///< Of the copies to and from the host, where they are not in `milliseconds`.
+    std::shared_ptr<const CallCounts> counts;  ///< Of a surveyed call, unless the survey could not tell.
 };
 
 class Device {
@@ -92,6 +95,8 @@ public:
     /// One call of `solve` is `begin_call`, any number of `run` and `download`, then `end_call`. What kernels print
     /// goes to standard output.
     virtual void begin_call(CallMode mode) = 0;
+    /// For the rest of this call, copies to and from the host have a clock of their own.
+    virtual void time_copies_apart() {}
     /// Runs the operations in order and waits for them. After `false` only `end_call` may follow, and the device is
     /// then discarded.
     virtual bool run(std::span<const Operation> operations) = 0;

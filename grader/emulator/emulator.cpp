@@ -18,6 +18,7 @@
 #include "emulator/machine/scheduler.hpp"
 #include "emulator/machine/subjects.hpp"
 #include "emulator/reach/reach.hpp"
+#include "emulator/survey/call_survey.hpp"
 #include "protocol/limits.hpp"
 #include "system/error.hpp"
 
@@ -115,6 +116,7 @@ public:
     }
 
     void begin_download(const CopyToHost& copy) override {
+        if (survey_) survey_->count_download(copy);
         for (const auto& observer : machine_.observers) observer->download_began(copy);
     }
 
@@ -131,13 +133,17 @@ public:
     }
 
     void begin_call(CallMode mode) override {
-        machine_.sampled = mode == CallMode::sampled;
-        if (!machine_.sampled) machine_.work_skipped = false;
+        machine_.sampled = mode == CallMode::sampled || mode == CallMode::surveyed;
+        if (mode != CallMode::sampled) machine_.work_skipped = false;
         machine_.work = 0;
         machine_.printed_bytes = 0;
         machine_.observers = make_observers(machine_, sketches_, machine_.log);
         if (options_.tell_progress) machine_.observers.push_back(watch_progress(machine_, options_.tell_progress));
         complete_ = true;
+        if (mode == CallMode::surveyed) {
+            machine_.observers.clear();
+            survey_.emplace(machine_, sketches_);
+        }
     }
 
     bool run(std::span<const Operation> operations) override {
@@ -150,6 +156,7 @@ public:
     }
 
     Observations end_call() override {
+        if (survey_) return end_survey();
         Observations observations;
         if (complete_) observations.checks = {Check::bounds, Check::alignment};
         for (const auto& observer : machine_.observers) observer->call_ended(observations, complete_);
@@ -162,6 +169,15 @@ public:
     }
 
 private:
+    Observations end_survey() {
+        Observations observations;
+        if (complete_) observations.counts = std::make_shared<CallCounts>(survey_->counts());
+        machine_.observers.clear();
+        machine_.log.take();
+        survey_.reset();
+        return observations;
+    }
+
     /// Rows with no bytes are no work, however many they are.
     static std::uint64_t rows_of(Extent extent) { return extent.width == 0 ? 0 : extent.rows; }
 
@@ -183,6 +199,7 @@ private:
         host_site_ = operation.host_site;
         try {
             for (const auto& observer : machine_.observers) observer->operation_began(operation);
+            if (survey_) survey_->count_transfer(operation);
             std::visit([&](const auto& work) { perform(work); }, operation.work);
             return true;
         } catch (const Unsupported& gap) {
@@ -241,6 +258,7 @@ private:
     void perform(const Launch& launch) {
         require_launchable(launch);
         if (launch.grid.volume() == 0) return;
+        if (survey_) return survey_->count_launch(program_for(launch), launch);
         if (sample_is_spent()) {
             machine_.work_skipped = true;
             return;
@@ -308,8 +326,9 @@ private:
     Sketches sketches_;  ///< Outlives the machine's observers.
     Machine machine_;
     std::map<std::pair<ModuleId, std::string>, Program> programs_;
-    std::uint64_t host_site_ = 0;  ///< Of the operation at hand.
-    bool complete_ = true;         ///< No operation of this call has been cut short.
+    std::optional<CallSurvey> survey_;  ///< During a surveyed call.
+    std::uint64_t host_site_ = 0;       ///< Of the operation at hand.
+    bool complete_ = true;              ///< No operation of this call has been cut short.
 };
 
 }  // namespace

@@ -242,7 +242,8 @@ void SubmissionJudge::complete_result(Examination& examination) const {
     gather_outcomes(result, assignment(), examination.outcomes);
     if (!result.not_graded && result.cases.empty()) result.not_graded = {Reason::too_large_for_emulator};
     quote_source(result, examination.submission);
-    for (Finding& finding : result.findings) finding.function = assignment().function;
+    const bool has_main = examination.program && examination.program->has_main;
+    for (Finding& finding : result.findings) finding.function = has_main ? "main" : assignment().function;
     score_result(result, assignment());
     if (result.verdict == Verdict::not_graded && !result.not_graded) {
         result.not_graded = {result.device == DeviceKind::gpu ? Reason::grader_gap : Reason::emulator_gap};

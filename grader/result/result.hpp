@@ -30,6 +30,8 @@ struct Timing {
     int dropped = 0;
     double flops = 0;  ///< The work that the spec counts for this shape.
     double bytes = 0;
+    /// The median for the copies to and from the host, where `milliseconds` leaves them out.
+    std::optional<double> copy_milliseconds;
 };
 
 struct CaseResult {

@@ -5,6 +5,7 @@
 
 #include <cstddef>
 #include <cstring>
+#include <memory>
 #include <optional>
 #include <span>
 #include <string>
@@ -90,6 +91,11 @@ public:
         write_if_present(value ? &*value : nullptr);
     }
 
+    template <class Value>
+    void write(const std::shared_ptr<const Value>& value) {
+        write_if_present(value.get());
+    }
+
     // A choice goes as one optional value for each of its types.
     template <class... Types>
     void write(const std::variant<Types...>& choice) {
@@ -164,6 +170,13 @@ public:
     template <class Value>
     void read(std::optional<Value>& value) {
         read_if_present<Value>(value);
+    }
+
+    template <class Value>
+    void read(std::shared_ptr<const Value>& value) {
+        std::optional<Value> held;
+        read(held);
+        if (held) value = std::make_shared<const Value>(std::move(*held));
     }
 
     template <class... Types>

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <span>
 
+#include "device/counts.hpp"
 #include "system/descriptor.hpp"
 #include "system/units.hpp"
 #include "worker/binary_form.hpp"
@@ -19,7 +20,7 @@ KGRADE_BINARY_FIELDS(Card, index, name, uuid, architecture, driver_version, memo
 KGRADE_BINARY_FIELDS(ProgramCode, ptx, cubin, resources, has_main)
 KGRADE_BINARY_FIELDS(ProgramRules, scratch_bytes, allow_thrust, allow_cub, is_users_own)
 KGRADE_BINARY_FIELDS(OpenOrder, card, model, instruction_limit, instruments, rules, programs)
-KGRADE_BINARY_FIELDS(Buffer, name, role, bytes, type, shape, may_stay_unwritten)
+KGRADE_BINARY_FIELDS(Buffer, name, role, bytes, type, shape, may_stay_unwritten, host_site)
 KGRADE_BINARY_FIELDS(ArrangeOrder, buffers)
 KGRADE_BINARY_FIELDS(StoreOrder, buffer, data)
 KGRADE_BINARY_FIELDS(Recipe, type, key, stream, low, high, whole, absolute, low_rest, high_rest)
@@ -73,7 +74,31 @@ KGRADE_BINARY_FIELDS(LineCounts, where, instructions, active_lanes, global_loads
 KGRADE_BINARY_FIELDS(KernelProfile, kernel, grid, block, launches, registers, shared_bytes, spill_bytes, occupancy,
                      lines, threads, storing_threads)
 KGRADE_BINARY_FIELDS(FinishedElements, output, indices)
-KGRADE_BINARY_FIELDS(Observations, findings, profiles, checks, milliseconds, techniques, clock_ghz, finished)
+template <>
+struct BinaryFields<Workload> {
+    template <class Archive, class Value>
+    static void visit(Archive& archive, Value& workload) {
+        for (const Tally& tally : tallies) archive.fields(workload.*tally.count);
+    }
+};
+template <>
+struct BinaryFields<Rereads> {
+    template <class Archive, class Value>
+    static void visit(Archive& archive, Value& rereads) {
+        for (auto& sectors : rereads) archive.fields(sectors);
+    }
+};
+KGRADE_BINARY_FIELDS(LineWorkload, where, workload)
+KGRADE_BINARY_FIELDS(CriticalPath, load_waits, cycles)
+KGRADE_BINARY_FIELDS(Overlap, distance, share)
+KGRADE_BINARY_FIELDS(BufferUse, kind, buffer_bytes, sectors, lines, runs, overlaps)
+KGRADE_BINARY_FIELDS(KernelResources, registers, shared_bytes, local_bytes, spill_bytes)
+KGRADE_BINARY_FIELDS(LaunchCounts, kernel, grid, block, launches, resources, code_size, busy_blocks, longest_block,
+                     path, workload, rereads, buffers, lines)
+KGRADE_BINARY_FIELDS(TransferCounts, operations, bytes_read, bytes_written, bytes_uploaded, bytes_read_back)
+KGRADE_BINARY_FIELDS(CallCounts, launches, transfers)
+KGRADE_BINARY_FIELDS(Observations, findings, profiles, checks, milliseconds, techniques, clock_ghz, finished,
+                     copy_milliseconds, counts)
 KGRADE_BINARY_FIELDS(CallReport, end, seen, launches, operations, bytes_read_back, bytes_sent_after, read_back_site,
                      sent, steering, read_back, handed_in, traced)
 KGRADE_BINARY_FIELDS(Comparison, unwritten, wrong, gross, first_unwritten, first_wrong, error_squares, want_squares)

@@ -1,0 +1,48 @@
+// What ptxas makes of a program, as far as that bears on its time. Users have no disassembler, so the assembler's
+// habits are imitated, one to a file. The result says what each PTX instruction costs when a warp reaches it.
+#pragma once
+
+#include <vector>
+
+#include "emulator/assembler/dataflow.hpp"
+
+namespace kgrade::emulator {
+
+/// In machine instructions. The fields mean what they do in a `Workload`.
+struct Cost {
+    float instructions = 0;
+    float float32 = 0;
+    float logic = 0;
+    float float64 = 0;
+    float special = 0;
+    float tensor_products = 0;
+    float division_instructions = 0;
+
+    void add(const Cost& other, float times = 1);
+};
+
+struct Assembled {
+    Cost cost;
+    float latency = 0;         ///< Cycles until its result can be used, unless that comes from memory.
+    bool ends_region = false;  ///< A real branch. No instruction is moved across it.
+    bool predicated = false;   ///< It runs under a predicate, in place of a branch round it.
+    bool reads_only = false;   ///< A load of memory that the kernel never writes, which may pass any store.
+    bool passes_l1_by = false;
+    /// Of a shared access: its width once neighbours are merged into it, or zero if it was merged into another.
+    unsigned bytes = 0;
+    unsigned unrolling = 1;  ///< Of the branch that closes a loop.
+};
+
+/// By instruction.
+using Assembly = std::vector<Assembled>;
+
+Assembly assemble(const Dataflow& flow);
+
+// The steps, in their order.
+Assembled select_instructions(const Instruction& instruction, Purpose purpose);
+void fold_operations(const Dataflow& flow, Assembly& assembly);
+void predicate_short_branches(const Dataflow& flow, Assembly& assembly);
+void merge_shared_accesses(const Dataflow& flow, Assembly& assembly);
+void unroll_small_loops(const Dataflow& flow, Assembly& assembly);
+
+}  // namespace kgrade::emulator

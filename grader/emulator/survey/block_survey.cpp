@@ -1,0 +1,219 @@
+#include "emulator/survey/block_survey.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+#include <vector>
+
+#include "emulator/machine/scheduler.hpp"
+#include "emulator/survey/requests.hpp"
+#include "emulator/survey/skeleton.hpp"
+#include "emulator/survey/warp_clock.hpp"
+
+namespace kgrade::emulator {
+namespace {
+
+// In units of `Machine::work`, beyond what the machine counts.
+constexpr std::uint64_t work_per_timed_instruction = 2;
+constexpr std::uint64_t work_per_request = 20;
+constexpr std::uint64_t work_per_touch = 16;
+
+// One try of a loop that loads, adds and compares-and-swaps in shared memory.
+constexpr double instructions_per_try = 5;
+constexpr double cycles_per_try = 80;
+
+void add_time(CriticalPath& path, const CriticalPath& time, double weight) {
+    path.load_waits += weight * time.load_waits;
+    path.cycles += weight * time.cycles;
+}
+
+Space space_of(const Request& request) {
+    if (request.instruction.space == Space::constant) return Space::constant;
+    const Address address = request.address(first_lane(request.lanes));
+    if (in_window(address, shared_window)) return Space::shared;
+    return in_window(address, local_window) ? Space::local : Space::global;
+}
+
+BufferUse::Kind kind_of_use(AccessKind kind) {
+    if (kind == AccessKind::load) return BufferUse::Kind::read;
+    return kind == AccessKind::store ? BufferUse::Kind::write : BufferUse::Kind::update;
+}
+
+class BlockCounter final : public Observer {
+public:
+    BlockCounter(SurveyedKernel& kernel, const Launch& launch) : kernel_(kernel), runs_(kernel.flow.size()) {
+        for (Pc pc = 0; pc < kernel.flow.size(); ++pc) runs_[pc].space = kernel.flow.at(pc).space;
+        const WarpState fresh{.clock = WarpClock(kernel.flow, kernel.assembly, launch.resources.registers)};
+        for (std::uint64_t thread = 0; thread < launch.block.volume(); thread += warp_size) warps_.push_back(fresh);
+    }
+
+    void ran(const Warp& warp, Pc begin, Pc end, LaneMask lanes) override {
+        WarpState& state = warps_[warp.number];
+        state.skipper.move_to(begin);
+        const double weight = state.skipper.weight();
+        const double threads = weight * std::popcount(lanes);
+        charge(warp, (end - begin) * work_per_timed_instruction);
+        for (Pc pc = begin; pc < end; ++pc) {
+            Runs& runs = runs_[pc];
+            runs.warps += weight;
+            runs.threads += threads;
+            const CriticalPath time = state.clock.advance(pc, runs.space);
+            add_time(state.since_barrier, time, weight);
+            runs.time.cycles += weight * time.cycles;
+            if (time.load_waits > 0) runs_[state.clock.awaited()].time.load_waits += weight * time.load_waits;
+        }
+    }
+
+    void requested(const Request& request) override {
+        const Pc pc = request.warp.pc_of(request.instruction);
+        const Purpose purpose = kernel_.flow.purpose(pc);
+        const Assembled& assembled = kernel_.assembly[pc];
+        if (assembled.bytes == 0 || purpose == Purpose::mbarrier || request.kind == AccessKind::landing) return;
+        WarpState& state = warps_[request.warp.number];
+        state.skipper.move_to(pc);
+        double weight = state.skipper.weight();
+        // The emulator moves a matrix element by element, and a card a word at a time.
+        const bool moves_matrix = purpose == Purpose::matrix_load || purpose == Purpose::matrix_store;
+        if (moves_matrix && request.bytes < word_bytes) weight *= static_cast<double>(request.bytes) / word_bytes;
+
+        charge(request.warp, work_per_request);
+        Workload& workload = counts_.lines[request.instruction.line];
+        const Space space = space_of(request);
+        runs_[pc].space = space;
+        if (space == Space::constant) {
+            count_constant(request, weight, workload);
+        } else if (space == Space::local) {
+            count_local(request, weight, workload);
+        } else if (space == Space::shared) {
+            const double tries =
+                weight * count_shared(request, moves_matrix ? request.bytes : assembled.bytes, weight, workload);
+            workload.instructions += tries * instructions_per_try;
+            workload.retry_instructions += tries * instructions_per_try;
+            workload.retry_cycles += tries * cycles_per_try;
+            workload.cycles += tries * cycles_per_try;
+            state.since_barrier.cycles += tries * cycles_per_try;
+        } else {
+            const RequestLines lines(request);
+            count_global(request, lines, weight, workload);
+            add_touches(request, lines, assembled);
+        }
+    }
+
+    void barrier_opening(const Block&, unsigned) override { end_phase(); }
+
+    void end_round(Warp& warp, Pc end, LaneMask lanes) {
+        WarpState& state = warps_[warp.number];
+        state.skipper.end_round(warp, lanes, end, kernel_.loops.at(end), state.effort);
+    }
+
+    BlockCounts finish(Memory& memory) {
+        end_phase();
+        for (Pc pc = 0; pc < runs_.size(); ++pc) {
+            if (runs_[pc].warps > 0) count_instruction(pc, counts_.lines[kernel_.flow.at(pc).line]);
+        }
+        counts_.footprint = BlockFootprint(std::move(touches_), memory, counts_.lines);
+        return std::move(counts_);
+    }
+
+private:
+    struct WarpState {
+        WarpClock clock;
+        LoopSkipper skipper;
+        CriticalPath since_barrier;
+        unsigned regions_at_barrier = 0;
+        std::uint64_t effort = 0;
+    };
+
+    /// Of one instruction.
+    struct Runs {
+        double warps = 0;
+        double threads = 0;
+        CriticalPath time;
+        Space space = Space::generic;  ///< Of its latest request.
+    };
+
+    void charge(const Warp& warp, std::uint64_t work) {
+        warp.grid.work += work;
+        warps_[warp.number].effort += work;
+    }
+
+    void add_touches(const Request& request, const RequestLines& lines, const Assembled& assembled) {
+        const WarpState& state = warps_[request.warp.number];
+        charge(request.warp, lines.all().size() * work_per_touch);
+        LineTouch touch{.turn = join_words(state.clock.regions() - state.regions_at_barrier, phases_),
+                        .source_line = request.instruction.line,
+                        .jumps = state.skipper.jumps(),
+                        .weight = static_cast<float>(state.skipper.weight()),
+                        .innermost_weight = static_cast<float>(state.skipper.innermost_weight()),
+                        .kind = kind_of_use(request.kind),
+                        .passes_l1_by = assembled.passes_l1_by};
+        for (const RequestLines::Line& line : lines.all()) {
+            touch.line = line.number;
+            touch.sectors = line.sectors();
+            touches_.push_back(touch);
+        }
+    }
+
+    void end_phase() {
+        CriticalPath slowest;
+        for (WarpState& state : warps_) {
+            const CriticalPath time = std::exchange(state.since_barrier, {});
+            if (usual_cycles(time) > usual_cycles(slowest)) slowest = time;
+            state.regions_at_barrier = state.clock.regions();
+        }
+        add_time(counts_.path, slowest, 1);
+        ++phases_;
+    }
+
+    void count_instruction(Pc pc, Workload& workload) const {
+        const Runs& runs = runs_[pc];
+        const Cost& cost = kernel_.assembly[pc].cost;
+        workload.instructions += runs.warps * cost.instructions;
+        workload.thread_instructions += runs.threads * cost.instructions;
+        workload.float32 += runs.warps * cost.float32;
+        workload.logic += runs.warps * cost.logic;
+        workload.float64 += runs.warps * cost.float64;
+        workload.special += runs.warps * cost.special;
+        workload.tensor_products += runs.warps * cost.tensor_products;
+        workload.division_instructions += runs.warps * cost.division_instructions;
+        workload.load_waits += runs.time.load_waits;
+        workload.cycles += runs.time.cycles;
+        if (kernel_.flow.purpose(pc) == Purpose::shuffle) workload.shuffles += runs.warps;
+        if (kernel_.flow.purpose(pc) == Purpose::barrier) workload.barriers += runs.warps;
+    }
+
+    SurveyedKernel& kernel_;
+    std::vector<WarpState> warps_;
+    std::vector<Runs> runs_;
+    std::vector<LineTouch> touches_;
+    std::uint32_t phases_ = 0;
+    BlockCounts counts_;
+};
+
+/// A skeleton runs only under a BlockCounter.
+void end_round(Warp& warp, const Instruction& in, LaneMask lanes) {
+    dynamic_cast<BlockCounter&>(*warp.grid.machine.observers.at(0)).end_round(warp, warp.pc_of(in), lanes);
+    warp.park({in.target, lanes});
+}
+
+}  // namespace
+
+SurveyedKernel::SurveyedKernel(const Program& program)
+    : flow(program), assembly(assemble(flow)), skeleton(skeleton_of(flow, end_round)) {
+    if (skeleton) loops = find_loops(flow, *skeleton);
+}
+
+BlockCounts survey_block(Machine& machine, SurveyedKernel& kernel, const Launch& launch, std::uint64_t index,
+                         std::uint64_t work_limit) {
+    auto owned = std::make_unique<BlockCounter>(kernel, launch);
+    BlockCounter& counter = *owned;
+    machine.observers.clear();
+    machine.observers.push_back(std::move(owned));
+
+    Grid grid(machine, kernel.skeleton.value(), launch, {.count = 1, .warps = most_warps_per_block});
+    grid.sample = {index};
+    run_grid(grid, {.per_block = work_limit, .total = work_limit});
+    return counter.finish(machine.memory);
+}
+
+}  // namespace kgrade::emulator

@@ -1,0 +1,150 @@
+#include "emulator/survey/skeleton.hpp"
+
+#include <set>
+#include <vector>
+
+#include "emulator/machine/access.hpp"
+
+namespace kgrade::emulator {
+namespace {
+
+void do_nothing(Warp&, const Instruction&, LaneMask) {}
+
+template <AccessKind Kind>
+void announce(Warp& warp, const Instruction& in, LaneMask lanes) {
+    warp.grid.notify(&Observer::requested, make_request(warp, in, Kind, lanes));
+}
+
+/// Each block takes itself for the first to arrive.
+void announce_atomic(Warp& warp, const Instruction& in, LaneMask lanes) {
+    announce<AccessKind::update>(warp, in, lanes);
+    if (!in.d) return;
+    for (const unsigned lane : EachLane{lanes}) warp.write(in.d, lane, 0);
+}
+
+/// The operands are as in instructions/async_copy.cpp.
+void announce_copy(Warp& warp, const Instruction& in, LaneMask lanes) {
+    announce<AccessKind::store>(warp, in, lanes);
+    for (const unsigned lane : EachLane{lanes}) {
+        if (warp.read(in.c, lane) == 0) lanes &= ~lane_bit(lane);
+    }
+    if (lanes == 0) return;
+    const Place source{.base = in.b, .offset = warp.read(in.e, 0), .space = Space::global, .bytes = in.bytes};
+    warp.grid.notify(&Observer::requested, make_request(warp, in, AccessKind::load, lanes, source));
+}
+
+bool writes_memory(const Instruction& in, Purpose purpose) {
+    return in.bytes != 0 && !in.sets_rows && purpose != Purpose::matrix_load;
+}
+
+/// The instructions that must really run.
+class Slice {
+public:
+    explicit Slice(const Dataflow& flow) : flow_(flow), kept_(flow.size()), needed_(flow.program.rows) {
+        for (Pc pc = 0; pc < flow.size(); ++pc) need_course_of(pc);
+        while (!waiting_.empty()) {
+            const RowId row = waiting_.back();
+            waiting_.pop_back();
+            for (const Pc writer : flow.writers(row)) keep(writer);
+        }
+    }
+
+    [[nodiscard]] bool has(Pc pc) const { return kept_[pc]; }
+
+private:
+    void need(RowId row) {
+        if (!needed_[row]) waiting_.push_back(row);
+        needed_[row] = true;
+    }
+
+    void need(Operand operand) {
+        for (RowId row = operand.row; row <= operand.last_row(); ++row) need(row);
+    }
+
+    void need_course_of(Pc pc) {
+        const Instruction& in = flow_.at(pc);
+        const Purpose purpose = flow_.purpose(pc);
+        const bool is_unused_shuffle = purpose == Purpose::shuffle;
+        if (purpose == Purpose::mbarrier || (in.flow != Flow::next && !is_unused_shuffle)) keep(pc);
+        if (in.bytes == 0 || purpose == Purpose::parameter) return;
+        need(in.guard);
+        need(in.a);
+        if (purpose == Purpose::load || purpose == Purpose::store || purpose == Purpose::atomic) return;
+        for (const Operand operand : {in.b, in.c, in.e}) need(operand);
+    }
+
+    void keep(Pc pc) {
+        if (kept_[pc]) return;
+        kept_[pc] = true;
+        for (const RowId row : flow_.reads(pc)) need(row);
+        const Instruction& in = flow_.at(pc);
+        if (in.sets_rows || flow_.purpose(pc) == Purpose::atomic) keep_stores_to(in.space);
+    }
+
+    /// Global memory is never written: a block that reads what a kernel wrote finds it unset or unknowable.
+    void keep_stores_to(Space space) {
+        if (space != Space::shared && space != Space::local && space != Space::generic) return;
+        if (!spaces_read_.insert(space).second) return;
+        for (Pc pc = 0; pc < flow_.size(); ++pc) {
+            const Instruction& in = flow_.at(pc);
+            const bool may_alias = in.space == space || in.space == Space::generic || space == Space::generic;
+            if (writes_memory(in, flow_.purpose(pc)) && may_alias && in.space != Space::global) keep(pc);
+            if (flow_.purpose(pc) == Purpose::copy_commit || flow_.purpose(pc) == Purpose::copy_wait) keep(pc);
+        }
+    }
+
+    const Dataflow& flow_;
+    std::vector<bool> kept_;    ///< By instruction.
+    std::vector<bool> needed_;  ///< By row.
+    std::vector<RowId> waiting_;
+    std::set<Space> spaces_read_;
+};
+
+bool lies_in_loop(const Dataflow& flow, Pc pc) {
+    for (Pc end = pc; end < flow.size(); ++end) {
+        if (flow.purpose(end) == Purpose::loop_end && flow.at(end).target <= pc) return true;
+    }
+    return false;
+}
+
+void hollow_out(Instruction& in, Purpose purpose) {
+    switch (purpose) {
+        case Purpose::load: in.run = announce<AccessKind::load>; break;
+        case Purpose::store: in.run = announce<AccessKind::store>; break;
+        case Purpose::atomic: in.run = announce_atomic; break;
+        case Purpose::copy: in.run = announce_copy; break;
+        // Only their own handlers know which lane takes which element.
+        case Purpose::matrix_load:
+        case Purpose::matrix_store: break;
+        default: in = {.run = do_nothing, .line = in.line};
+    }
+}
+
+}  // namespace
+
+std::optional<Program> skeleton_of(const Dataflow& flow, Handler end_round) {
+    if (!flow.program.gaps.empty()) return std::nullopt;
+    const Slice slice(flow);
+    // The copy's local arrays would name the routines of the original.
+    Program skeleton = flow.program;
+    for (LocalArray& array : skeleton.local_arrays) {
+        for (const auto& [function, routine] : flow.program.routines) {
+            if (array.routine == &routine) array.routine = &skeleton.routines.at(function);
+        }
+    }
+
+    for (Pc pc = 0; pc < flow.size(); ++pc) {
+        Instruction& in = skeleton.code[pc];
+        const bool is_global_atomic = flow.purpose(pc) == Purpose::atomic && in.space != Space::shared;
+        // A queue of work, a lock or a compare-and-swap loop.
+        if (is_global_atomic && slice.has(pc) && lies_in_loop(flow, pc)) return std::nullopt;
+        if (is_global_atomic || !slice.has(pc)) hollow_out(in, flow.purpose(pc));
+        if (flow.purpose(pc) == Purpose::loop_end && !in.guard) {
+            in.flow = Flow::pause;
+            in.run = end_round;
+        }
+    }
+    return skeleton;
+}
+
+}  // namespace kgrade::emulator

@@ -1,0 +1,15 @@
+// A program cut down to what decides its branches and addresses. Its other instructions stay in place and do nothing,
+// and its other accesses are announced but touch no memory. So most kernels run many times faster, and make no pages.
+#pragma once
+
+#include <optional>
+
+#include "emulator/assembler/dataflow.hpp"
+
+namespace kgrade::emulator {
+
+/// `end_round` takes the place of each branch that closes a loop. Empty if the program's course depends on the order in
+/// which blocks run, or it has an instruction that the emulator lacks.
+std::optional<Program> skeleton_of(const Dataflow& flow, Handler end_round);
+
+}  // namespace kgrade::emulator

@@ -1,0 +1,382 @@
+#include "estimate/remedies.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "protocol/limits.hpp"
+#include "system/arithmetic.hpp"
+
+namespace kgrade {
+namespace {
+
+/// Below these, a kernel is not said to have the waste at all.
+constexpr double least_excess = 1.5;
+constexpr double least_share = 0.1;
+
+/// Of loads in flight, of outputs to a thread, or of floats in a vector.
+constexpr double usual_step = 4;
+constexpr std::uint32_t usual_block_threads = 256;
+constexpr int usual_registers = 32;
+
+/// A request that is off a line's start takes two.
+double lines_needed(double requests, double bytes) { return requests + bytes / cache_line_bytes; }
+
+double scattered_load_passes(const Workload& work) {
+    return std::max(std::max(work.load_lines, work.load_passes) - lines_needed(work.global_loads, work.load_bytes),
+                    0.0);
+}
+
+double scattered_store_sectors(const Workload& work) {
+    return std::max(work.store_sectors - work.global_stores - work.store_bytes / sector_bytes, 0.0);
+}
+
+double warps_in(const LaunchCounts& counts) { return static_cast<double>(divide_up(counts.block.volume(), warp_size)); }
+
+/// Each tally that a load or its warp causes.
+void scale_loads(Workload& work, double factor) {
+    work.instructions -= (1 - factor) * work.global_loads;
+    work.global_loads *= factor;
+    work.load_bytes *= factor;
+    work.load_passes *= factor;
+    work.load_lines = std::max(factor * work.load_lines, work.first_lines);
+    work.load_sectors = std::max(factor * work.load_sectors, work.first_sectors);
+}
+
+void scale_path(LaunchCounts& counts, double factor) {
+    counts.path.load_waits *= factor;
+    counts.path.cycles *= factor;
+}
+
+/// Blocks then share no sectors of a buffer that they would fill anyway, and use whole lines.
+void tidy_buffers(LaunchCounts& counts, BufferUse::Kind kind, double most_bytes) {
+    for (BufferUse& use : counts.buffers) {
+        if (use.kind != kind) continue;
+        if (use.sectors * sector_bytes > most_bytes) use.overlaps.clear();
+        use.sectors = std::min(use.sectors, most_bytes / sector_bytes);
+        use.lines = use.sectors / sectors_per_line;
+        use.runs = 0;
+    }
+}
+
+/// The same work in `factor` times the blocks.
+void regroup(LaunchCounts& counts, double factor) {
+    counts.busy_blocks = std::max(counts.busy_blocks * factor, 1.0);
+    counts.grid = {static_cast<std::uint32_t>(std::min<double>(std::ceil(counts.busy_blocks), max_grid_x))};
+    counts.longest_block = 1;
+    for (BufferUse& use : counts.buffers) {
+        for (Overlap& overlap : use.overlaps) overlap.distance = std::max(overlap.distance * factor, 1.0);
+    }
+}
+
+// Each of these is false if the launch does not have its waste.
+
+bool coalesce_loads(LaunchCounts& counts) {
+    Workload& work = counts.workload;
+    if (scattered_load_passes(work) <= least_share * work.global_loads) return false;
+    const double lines = std::max(work.global_loads, work.load_bytes / cache_line_bytes);
+    work.load_passes = work.load_lines = lines;
+    work.load_sectors = std::min(work.load_sectors, std::max(work.global_loads, work.load_bytes / sector_bytes));
+    work.first_sectors = std::min(work.first_sectors, work.load_sectors);
+    work.first_lines = std::min(work.first_lines, work.first_sectors * lines / work.load_sectors);
+    counts.rereads = {work.load_sectors - work.first_sectors};
+    tidy_buffers(counts, BufferUse::Kind::read, work.load_bytes);
+    return true;
+}
+
+bool coalesce_stores(LaunchCounts& counts) {
+    Workload& work = counts.workload;
+    if (scattered_store_sectors(work) <= least_share * work.global_stores) return false;
+    work.store_passes = work.store_lines = std::max(work.global_stores, work.store_bytes / cache_line_bytes);
+    work.store_sectors = std::max(work.global_stores, work.store_bytes / sector_bytes);
+    work.partial_sectors = 0;
+    tidy_buffers(counts, BufferUse::Kind::write, work.store_bytes);
+    return true;
+}
+
+/// Where a kernel has both, one index is to blame, so mending either mends the other.
+bool coalesce(LaunchCounts& counts, bool for_loads) {
+    const bool loads = coalesce_loads(counts);
+    const bool stores = coalesce_stores(counts);
+    return for_loads ? loads : stores;
+}
+
+bool pad_shared_arrays(Workload& work) {
+    if (work.bank_conflicts == 0) return false;
+    const double kept = 1 - work.bank_conflicts / (work.shared_load_passes + work.shared_store_passes);
+    work.shared_load_passes *= kept;
+    work.shared_store_passes *= kept;
+    return true;
+}
+
+/// Each first read is stored once, and every load becomes a shared one.
+bool stage_in_shared_memory(LaunchCounts& counts) {
+    Workload& work = counts.workload;
+    const double different_words = work.first_sectors * sector_bytes / sizeof(float);
+    if (work.load_lanes <= 2 * least_excess * different_words) return false;
+    const double staged = different_words / warp_size;
+    const double kept = staged / work.global_loads;
+    work.shared_load_passes += work.global_loads;
+    work.shared_store_passes += staged;
+    work.instructions += 2 * staged;
+    work.global_loads = work.load_passes = work.load_lines = work.first_lines = staged;
+    work.load_sectors = work.first_sectors;
+    work.load_waits *= kept;
+    counts.path.load_waits *= kept;
+    counts.rereads = {};
+    return true;
+}
+
+/// A thread keeps several outputs in registers, and each value that it loads feeds them all.
+bool reuse_in_registers(LaunchCounts& counts) {
+    Workload& work = counts.workload;
+    const double loads = work.global_loads + work.shared_loads;
+    const double arithmetic = work.float32 + work.float64;
+    double buffer_words = 0;
+    for (const BufferUse& use : counts.buffers) {
+        if (use.kind == BufferUse::Kind::read) buffer_words += use.buffer_bytes / sizeof(float);
+    }
+    const bool values_are_shared = arithmetic * warp_size > usual_step * buffer_words;
+    if (!values_are_shared || arithmetic > 2 * usual_step * loads) return false;
+
+    constexpr double kept = 1 / usual_step;
+    work.first_sectors =
+        std::max(kept * work.first_sectors, std::min(work.first_sectors, buffer_words * sizeof(float) / sector_bytes));
+    work.first_lines = std::min(work.first_lines, work.first_sectors);
+    scale_loads(work, kept);
+    work.instructions = std::max(work.instructions - (1 - kept) * work.shared_loads, arithmetic);
+    work.shared_load_passes *= kept;
+    work.load_waits *= kept;
+    scale_path(counts, kept);
+    return true;
+}
+
+/// A quarter of the threads each move four floats at a time.
+bool widen_accesses(LaunchCounts& counts) {
+    Workload& work = counts.workload;
+    const double accesses = work.global_loads + work.global_stores;
+    if (work.narrow_accesses <= accesses / 2) return false;
+    const double saved = work.narrow_accesses * (1 - 1 / usual_step);
+    work.instructions -= saved;
+    // Loads that were in flight together already gain nothing by it.
+    if (work.global_loads > usual_step * work.load_waits) return true;
+    work.load_waits /= usual_step;
+    if (counts.path.load_waits > 2) {
+        counts.path.load_waits /= usual_step;
+    } else {
+        regroup(counts, 1 / usual_step);
+    }
+    return true;
+}
+
+bool load_ahead(LaunchCounts& counts) {
+    Workload& work = counts.workload;
+    if (counts.path.load_waits < 2 || work.global_loads > usual_step * work.load_waits) return false;
+    const double waits = std::max(counts.path.load_waits / usual_step, 1.0);
+    work.load_waits *= waits / counts.path.load_waits;
+    counts.path.load_waits = waits;
+    return true;
+}
+
+bool fill_waves(LaunchCounts& counts, double blocks) {
+    const double factor = blocks / counts.busy_blocks;
+    regroup(counts, factor);
+    scale_path(counts, 1 / factor);
+    return true;
+}
+
+bool enlarge_blocks(LaunchCounts& counts) {
+    const auto threads = static_cast<double>(counts.block.volume());
+    if (2 * threads >= usual_block_threads) return false;
+    const double filled = std::min(threads / warp_size, 1.0);
+    const double factor = threads / usual_block_threads;
+    // Fewer warps issue the same threads' instructions and requests.
+    Workload& work = counts.workload;
+    for (double* tally : {&work.instructions, &work.float32, &work.logic, &work.float64, &work.special,
+                          &work.load_passes, &work.store_passes, &work.shared_load_passes, &work.shared_store_passes}) {
+        *tally *= filled;
+    }
+    counts.resources.shared_bytes =
+        static_cast<std::uint64_t>(static_cast<double>(counts.resources.shared_bytes) / factor);
+    counts.block = {usual_block_threads};
+    regroup(counts, factor);
+    return true;
+}
+
+bool lengthen_blocks(LaunchCounts& counts) {
+    constexpr double few_instructions = 150;
+    if (counts.workload.instructions > few_instructions * warps_in(counts) * counts.busy_blocks) return false;
+    regroup(counts, 1 / usual_step);
+    scale_path(counts, usual_step);
+    return true;
+}
+
+bool drop_idle_blocks(LaunchCounts& counts) {
+    const auto blocks = static_cast<double>(counts.grid.volume());
+    if (blocks < least_excess * counts.busy_blocks) return false;
+    // Each of their warps works out its index, tests it and ends.
+    constexpr double instructions_to_leave = 8;
+    Workload& work = counts.workload;
+    const double idle = (blocks - counts.busy_blocks) * warps_in(counts) * instructions_to_leave;
+    const double kept = std::max(1 - idle / work.instructions, counts.busy_blocks / blocks);
+    work.instructions *= kept;
+    work.logic *= kept;
+    regroup(counts, 1);
+    return true;
+}
+
+bool fill_lanes(LaunchCounts& counts) {
+    Workload& work = counts.workload;
+    const double filled = work.thread_instructions / warp_size / work.instructions;
+    if (filled * least_excess > 1) return false;
+    for (double* tally : {&work.instructions, &work.float32, &work.logic, &work.float64, &work.special,
+                          &work.shared_load_passes, &work.shared_store_passes}) {
+        *tally *= filled;
+    }
+    counts.path.cycles *= filled;
+    return true;
+}
+
+/// Twice the blocks, where their threads alone would allow that.
+bool free_resources(LaunchCounts& counts, const CardDescription& card, const Residency& residency) {
+    const int wanted = 2 * residency.most_blocks;
+    const bool threads_allow = wanted * warps_in(counts) * warp_size <= card.threads_per_multiprocessor;
+    if (!threads_allow || wanted > card.blocks_per_multiprocessor) return false;
+    // Registers that hold a tile of outputs are well spent.
+    const Workload& work = counts.workload;
+    if (work.float32 > usual_step * (work.global_loads + work.shared_loads)) return false;
+    counts.resources.registers =
+        std::min(counts.resources.registers, std::max(counts.resources.registers / 2, usual_registers));
+    counts.resources.shared_bytes /= 2;
+    return true;
+}
+
+bool drop_barriers(LaunchCounts& counts) {
+    Workload& work = counts.workload;
+    // Barriers round a tile that serves many operations are the price of sharing it.
+    constexpr double instructions_between_needless_barriers = 20;
+    const double warps = warps_in(counts) * counts.busy_blocks;
+    if (work.barriers < 3 * warps || work.instructions > instructions_between_needless_barriers * work.barriers)
+        return false;
+    constexpr double instructions_of_step = 5;
+    work.instructions = std::max(work.instructions - instructions_of_step * work.barriers, work.instructions / 2);
+    work.barriers = 0;
+    counts.path = {.load_waits = work.load_waits / warps, .cycles = work.cycles / warps / 2};
+    return true;
+}
+
+bool combine_atomics(LaunchCounts& counts) {
+    Workload& work = counts.workload;
+    double fewest = 0;
+    for (const BufferUse& use : counts.buffers) {
+        if (use.kind == BufferUse::Kind::update) fewest += use.sectors;
+    }
+    const bool in_shared_memory = work.shared_atomic_passes > usual_step * warps_in(counts) * counts.busy_blocks;
+    if (work.atomic_rounds <= least_excess * fewest && !in_shared_memory) return false;
+    work.atomic_rounds = std::min(work.atomic_rounds, fewest);
+    work.shared_atomic_passes = 0;
+    work.instructions -= work.retry_instructions;
+    if (work.cycles > 0) counts.path.cycles *= 1 - work.retry_cycles / work.cycles;
+    return true;
+}
+
+bool use_float32(Workload& work) {
+    if (work.float64 == 0) return false;
+    // The conversions on either side go too.
+    const double conversions = std::min(work.special, 3 * work.float64);
+    work.special -= conversions;
+    work.instructions -= conversions;
+    work.float32 += work.float64;
+    work.float64 = 0;
+    return true;
+}
+
+bool drop_divisions(LaunchCounts& counts) {
+    Workload& work = counts.workload;
+    if (work.division_instructions == 0) return false;
+    const double kept = 1 - work.division_instructions / work.instructions;
+    work.instructions *= kept;
+    work.logic *= kept;
+    work.special *= kept;
+    counts.path.cycles *= kept;
+    return true;
+}
+
+bool keep_in_registers(KernelResources& resources) {
+    if (resources.local_bytes == 0) return false;
+    resources.local_bytes = 0;
+    resources.spill_bytes = 0;
+    return true;
+}
+
+/// The blocks that share data start one after the other.
+bool order_blocks(LaunchCounts& counts, const CardLaunch& launch, const Residency& residency) {
+    for (BufferUse& use : counts.buffers) {
+        for (Overlap& overlap : use.overlaps) overlap.distance = 1;
+    }
+    const auto bytes_of = [&](const LaunchCounts& which) {
+        const DramTraffic traffic = dram_traffic_of(launch.with(which), residency);
+        return traffic.read_bytes + traffic.written_bytes;
+    };
+    return bytes_of(launch.counts) > least_excess * bytes_of(counts);
+}
+
+bool apply_remedy(Waste waste, const CardLaunch& launch, LaunchCounts& counts) {
+    const Residency residency = residency_of(launch);
+    const double full_wave = residency.most_blocks * launch.card.multiprocessors;
+    const double waves = counts.busy_blocks / full_wave;
+    switch (waste) {
+        case Waste::scattered_loads: return coalesce(counts, true);
+        case Waste::scattered_stores: return coalesce(counts, false);
+        case Waste::bank_conflicts: return pad_shared_arrays(counts.workload);
+        case Waste::repeated_loads: return stage_in_shared_memory(counts);
+        case Waste::operand_loads: return reuse_in_registers(counts);
+        case Waste::narrow_accesses: return widen_accesses(counts);
+        case Waste::serial_loads: return load_ahead(counts);
+        case Waste::few_blocks: return waves < 1 && fill_waves(counts, full_wave);
+        case Waste::last_wave: return waves > 1 && fill_waves(counts, std::ceil(waves) * full_wave);
+        case Waste::small_blocks: return enlarge_blocks(counts);
+        case Waste::short_blocks: return lengthen_blocks(counts);
+        case Waste::idle_blocks: return drop_idle_blocks(counts);
+        case Waste::idle_lanes: return fill_lanes(counts);
+        case Waste::low_occupancy: return free_resources(counts, launch.card, residency);
+        case Waste::barriers: return drop_barriers(counts);
+        case Waste::atomics: return combine_atomics(counts);
+        case Waste::float64: return use_float32(counts.workload);
+        case Waste::divisions: return drop_divisions(counts);
+        case Waste::local_memory: return keep_in_registers(counts.resources);
+        case Waste::repeated_traffic: return order_blocks(counts, launch, residency);
+        case Waste::many_launches: break;  // It is no one launch's.
+    }
+    return false;
+}
+
+}  // namespace
+
+std::optional<LaunchCounts> without(Waste waste, const CardLaunch& launch) {
+    if (launch.counts.busy_blocks == 0) return std::nullopt;
+    LaunchCounts counts = launch.counts;
+    if (!apply_remedy(waste, launch, counts) || residency_of(launch.with(counts)).most_blocks == 0) return std::nullopt;
+    return counts;
+}
+
+double waste_in(Waste waste, const Workload& line) {
+    switch (waste) {
+        case Waste::scattered_loads: return scattered_load_passes(line);
+        case Waste::scattered_stores: return scattered_store_sectors(line);
+        case Waste::bank_conflicts: return line.bank_conflicts;
+        case Waste::repeated_loads: return line.load_passes;
+        case Waste::operand_loads: return line.load_passes + line.shared_load_passes;
+        case Waste::narrow_accesses: return line.narrow_accesses;
+        case Waste::serial_loads: return line.load_waits;
+        case Waste::idle_lanes: return line.instructions - line.thread_instructions / warp_size;
+        case Waste::barriers: return line.barriers;
+        case Waste::atomics: return line.atomic_rounds + line.shared_atomic_passes;
+        case Waste::float64: return line.float64;
+        case Waste::divisions: return line.division_instructions;
+        case Waste::local_memory: return line.local_passes;
+        case Waste::repeated_traffic: return line.first_sectors;
+        default: return 0;
+    }
+}
+
+}  // namespace kgrade

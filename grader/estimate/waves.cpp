@@ -1,0 +1,109 @@
+// Puts the limits together. Blocks run in waves, and a wave lasts until its busiest unit is done, or its blocks have
+// got through their chains of waits, and somewhat longer when several of these are close.
+#include <algorithm>
+#include <cmath>
+
+#include "estimate/model.hpp"
+
+namespace kgrade {
+namespace {
+
+/// What an average busy block asks for.
+struct BlockDemand {
+    // Of its own multiprocessor.
+    double l1 = 0;
+    double issue = 0;
+    double float64 = 0;
+    double special = 0;
+    double tensor = 0;
+    double starts = 0;  ///< Its own, and those of the idle blocks beside it.
+
+    // Of what all share.
+    double l2 = 0;
+    double dram = 0;
+    double atomics = 0;
+
+    double waits = 0;
+};
+
+BlockDemand demand_of(const CardLaunch& launch, const LaunchTime& time) {
+    const LaunchCounts& counts = launch.counts;
+    const Workload workload = with_local_memory(counts, counts.workload);
+    const double blocks = std::max(counts.busy_blocks, 1.0);
+    return {
+        .l1 = l1_cycles(launch, workload, time.misses) / blocks,
+        .issue = issue_cycles(launch, workload) / blocks,
+        .float64 = float64_cycles(launch, workload) / blocks,
+        .special = special_cycles(workload) / blocks,
+        .tensor = tensor_cycles(launch, workload) / blocks,
+        .starts = launch.card.block_start_cycles * static_cast<double>(counts.grid.volume()) / blocks,
+        .l2 = l2_cycles(launch, workload, time.misses) / blocks,
+        .dram = dram_cycles(launch.card, launch.fitted, time.traffic) / blocks,
+        .atomics = atomic_cycles(launch, time.residency) / blocks,
+        .waits =
+            launch.fitted.block_turnaround_cycles + counts.path.cycles + counts.path.load_waits * time.load_latency,
+    };
+}
+
+/// Adds `waves` of `blocks` blocks each.
+void add_waves(const CardLaunch& launch, const BlockDemand& block, double waves, double blocks, LaunchTime& time) {
+    const Fitted& fitted = launch.fitted;
+    const double multiprocessors = launch.card.multiprocessors;
+    const double together = std::ceil(blocks / multiprocessors);
+
+    const double units =
+        overlapped(fitted.unit_overlap, {block.l1, block.issue, block.float64, block.special, block.tensor});
+    // A few multiprocessors cannot draw all that L2 can give.
+    const double l2 = block.l2 * std::max(blocks, together * multiprocessors / fitted.l2_port_share);
+    const double memory = overlapped(fitted.memory_overlap, {l2, blocks * block.dram, blocks * block.atomics});
+    // Barriers make a block's warps wait together and then work together, so its own work hides none of its waits.
+    const double lockstep = launch.counts.workload.barriers > 0 ? fitted.barrier_lockstep : 0;
+    const double chain = block.waits + lockstep * units;
+    const double busy = overlapped(fitted.side_overlap, {together * units, memory});
+    const double starts = block.starts * blocks / multiprocessors;
+    time.cycles += waves * std::max(overlapped(fitted.latency_overlap, {busy, chain}), starts);
+
+    const auto add = [&](SpeedLimit limit, double cycles) {
+        time.by_limit[static_cast<std::size_t>(limit)] += waves * cycles;
+    };
+    add(SpeedLimit::l1, together * block.l1);
+    add(SpeedLimit::issue, together * block.issue);
+    add(SpeedLimit::float64, together * block.float64);
+    add(SpeedLimit::special, together * block.special);
+    add(SpeedLimit::tensor, together * block.tensor);
+    add(SpeedLimit::block_starts, starts);
+    add(SpeedLimit::l2, l2);
+    add(SpeedLimit::dram, blocks * block.dram);
+    add(SpeedLimit::atomics, blocks * block.atomics);
+    add(SpeedLimit::latency, block.waits);
+}
+
+}  // namespace
+
+LaunchTime time_of(const CardLaunch& launch) {
+    LaunchTime time{.residency = residency_of(launch)};
+    time.misses = l1_misses_of(launch, time.residency);
+    time.traffic = dram_traffic_of(launch, time.residency);
+    time.load_latency = load_latency(launch, time.misses, time.traffic);
+    const BlockDemand block = demand_of(launch, time);
+
+    const double blocks = std::max(std::round(launch.counts.busy_blocks), 1.0);
+    const double full_waves = std::floor(blocks / time.residency.wave);
+    add_waves(launch, block, full_waves, time.residency.wave, time);
+    const double left_over = blocks - full_waves * time.residency.wave;
+    if (left_over > 0) add_waves(launch, block, 1, left_over, time);
+
+    LaunchTime longest_alone;
+    add_waves(launch, block, launch.counts.longest_block, 1, longest_alone);
+    if (longest_alone.cycles > time.cycles) {
+        time.cycles = longest_alone.cycles;
+        time.by_limit = longest_alone.by_limit;
+    }
+
+    const double fixed = launch_cycles(launch.card);
+    time.by_limit[static_cast<std::size_t>(SpeedLimit::launches)] = fixed;
+    time.cycles += fixed;
+    return time;
+}
+
+}  // namespace kgrade
