@@ -12,6 +12,7 @@
 #include "compile/cache.hpp"
 #include "compile/diagnostics.hpp"
 #include "compile/entry_point.hpp"
+#include "compile/libwb.hpp"
 #include "compile/limits.hpp"
 #include "compile/misfits.hpp"
 #include "compile/missing_symbols.hpp"
@@ -153,7 +154,14 @@ Builder::Builder(Toolchain toolchain, int architecture, std::vector<fs::path> un
 
 Build Builder::build(const Assignment& assignment, const Submission& submission) const {
     if (submission.oversized) return refused(over_limit(Cause::source_size_limit, source_limit));
-    Build build = build_completed(assignment, staff_files_.completed(submission));
+    Submission completed = staff_files_.completed(submission);
+    if (is_libwb_program(completed, assignment)) {
+        if (!assignment.libwb)
+            return refused({.cause = Cause::libwb_layout_missing, .evidence = Quote{assignment.signature()}});
+        completed.has_main = true;
+        completed.macros.push_back({.name = "KGRADE_JUDGES_LIBWB", .value = "1"});
+    }
+    Build build = build_completed(assignment, completed);
     for (Finding& warning : staff_files_.changed_copies(submission)) build.findings.push_back(std::move(warning));
     for (Finding& warning : staff_files_.stand_ins(submission)) build.findings.push_back(std::move(warning));
     return build;
@@ -208,7 +216,9 @@ Program Builder::build_trusted(const Assignment& assignment, const fs::path& fil
         }
         store_program(*built.program, folder);
     };
-    return stored_program(cached_folder("programs", key, build_into));
+    Program program = stored_program(cached_folder("programs", key, build_into));
+    program.has_main = is_libwb_program(staff_files_.completed(submission), assignment);
+    return program;
 }
 
 std::optional<Program> Builder::unoptimised(const Program& built) const {

@@ -13,6 +13,7 @@ compile_dep = declare_dependency(
     'host_compiler.cpp',
     'includes.cpp',
     'instruments.cpp',
+    'libwb.cpp',
     'live_code.cpp',
     'misfits.cpp',
     'missing_symbols.cpp',

@@ -9,6 +9,7 @@
 #include <utility>
 
 #include "compile/includes.hpp"
+#include "compile/libwb.hpp"
 #include "compile/live_code.hpp"
 #include "compile/source_text.hpp"
 #include "system/digest.hpp"
@@ -119,6 +120,7 @@ StaffFiles StaffFiles::load(const Course& course, const Assignment& assignment) 
     StaffFiles staff;
     staff.function_ = assignment.function;
     staff.launcher_ = assignment.launcher;
+    staff.takes_libwb_programs_ = assignment.libwb.has_value();
     const bool in_handout = fs::exists(course.handout_file());
     const std::string& name = assignment.name;
     const fs::path folder = in_handout ? originals_folder(course, name) : course.assignment_folder(name);
@@ -190,6 +192,7 @@ std::string StaffFiles::digest() const {
 }
 
 bool StaffFiles::is_answered_by(std::string_view text) const {
+    if (takes_libwb_programs_ && is_libwb_source(text)) return true;
     if (!supplies_function_) return definition_of(function_, text).has_value();
     return std::ranges::any_of(wanted_,
                                [&](const FunctionText& one) { return definition_of(one.name, text).has_value(); });

@@ -44,7 +44,8 @@ public:
     [[nodiscard]] bool supplies_function() const { return supplies_function_; }
     /// The kernels and device functions that supplied files need and do not define.
     [[nodiscard]] const std::vector<FunctionText>& wanted() const { return wanted_; }
-    /// Whether the text defines something that students are to write: the function, or else one of `wanted`.
+    /// Whether the text defines something that students are to write: the function or a libwb program, or else one of
+    /// `wanted`.
     [[nodiscard]] bool is_answered_by(std::string_view text) const;
     /// Whether the text is that of a supplied file, but for comments and spacing.
     [[nodiscard]] bool is_supplied_text(std::string_view text) const;
@@ -75,6 +76,7 @@ private:
     Files supplied_;
     Files editable_;
     bool supplies_function_ = false;
+    bool takes_libwb_programs_ = false;
     std::vector<FunctionText> wanted_;
 };
 

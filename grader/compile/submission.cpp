@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "compile/functions.hpp"
+#include "compile/libwb.hpp"
 #include "compile/source_text.hpp"
 #include "compile/source_tree.hpp"
 #include "spec/course.hpp"
@@ -17,7 +18,10 @@ namespace kgrade {
 namespace {
 
 /// The blank line keeps a backslash at the end of the file from swallowing what follows its #include.
-void write_source(const fs::path& file, std::string_view text) { write_file(file, compilable_source(text) + "\n\n"); }
+void write_source(const fs::path& file, std::string_view text, bool has_main) {
+    const std::string source = compilable_source(text) + "\n\n";
+    write_file(file, has_main ? with_our_libwb(source) : source);
+}
 
 }  // namespace
 
@@ -49,13 +53,13 @@ std::string Submission::digest() const {
 }
 
 void Submission::write_for_compiler(const fs::path& main_file) const {
-    write_source(main_file, text);
+    write_source(main_file, text, has_main);
     for (const auto& [path, header] : headers) {
         std::string preamble;
         // A student may include the launcher too, to build with a main of their own.
         if (path == launcher) preamble = "#pragma once\n";
         if (supplied.contains(path)) preamble += fmt::format("#line 1 \"{}{}\"\n", supplied_folder_in_log, path);
-        write_source(main_file.parent_path() / path, preamble + header);
+        write_source(main_file.parent_path() / path, preamble + header, has_main);
     }
 }
 

@@ -13,6 +13,8 @@ double own_time(const TimedRun& run) { return run.milliseconds; }
 
 double reference_time(const TimedRun& run) { return run.reference_milliseconds; }
 
+double copy_time(const TimedRun& run) { return run.copy_milliseconds; }
+
 double time_ratio(const TimedRun& run) {
     if (run.milliseconds <= 0) return 0;
     return run.reference_milliseconds / run.milliseconds;
@@ -158,6 +160,7 @@ bool TimingBudget::is_spent_by(const std::vector<TimedRun>& runs) const {
 Timing summarise(const std::vector<TimedRun>& runs) {
     const std::vector<TimedRun> kept = undisturbed(runs);
     const Distribution times(kept, own_time);
+    const double copies = Distribution(kept, copy_time).median();
     return {
         .milliseconds = times.median(),
         .spread = times.spread(),
@@ -165,6 +168,7 @@ Timing summarise(const std::vector<TimedRun>& runs) {
         .ratio = Distribution(kept, time_ratio).median(),
         .samples = static_cast<int>(kept.size()),
         .dropped = static_cast<int>(runs.size() - kept.size()),
+        .copy_milliseconds = copies > 0 ? std::optional(copies) : std::nullopt,
     };
 }
 

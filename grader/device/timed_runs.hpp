@@ -18,6 +18,7 @@ struct TimedRun {
     double clock_ghz = 0;
     double reference_milliseconds = 0;
     double reference_clock_ghz = 0;
+    double copy_milliseconds = 0;
 };
 
 /// Few runs are enough for a steady kernel or a very slow one. One that varies gets more.

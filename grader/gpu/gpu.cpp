@@ -41,6 +41,7 @@ public:
           limits_(card_limits(index)),
           instruments_(instruments, limits_, stream_),
           timer_(instruments_, limits_),
+          copy_timer_(stream_),
           queue_(stream_) {
         require_working();
     }
@@ -119,6 +120,8 @@ public:
         memory_.drop_spares();
         memory_.protect_inputs();
         timed_ = mode == CallMode::timed;
+        copies_apart_ = false;
+        copy_timer_.reset();
         fault_.reset();
         if (timed_) {
             timer_.begin(memory_.argument_ranges());
@@ -127,11 +130,14 @@ public:
         }
     }
 
+    void time_copies_apart() override { copies_apart_ = true; }
+
     bool run(std::span<const Operation> operations) override {
         // Off the clock, each operation is waited for, so that a fault has one owner.
         const std::size_t most_together = timed_ ? most_behind_gate : 1;
         while (!fault_ && !operations.empty()) {
-            const std::span<const Operation> together = operations.first(std::min(operations.size(), most_together));
+            const std::span<const Operation> together =
+                on_one_clock(operations.first(std::min(operations.size(), most_together)));
             const CUresult result = run_together(together);
             if (result != CUDA_SUCCESS) fault_ = finding_for(result, together, limit_seconds_);
             operations = operations.subspan(together.size());
@@ -140,7 +146,7 @@ public:
     }
 
     void download(Pitched from, Extent extent, std::span<std::byte> data) override {
-        EventTimer& events = timer_.events();
+        EventTimer& events = copies_apart_ ? copy_timer_ : timer_.events();
         require(events.enclose([&] { return queue_.queue_download(from, extent, data); }), "copy");
         finish();
         events.add_elapsed();
@@ -148,7 +154,8 @@ public:
 
     Observations end_call() override {
         if (fault_) return {.findings = {*fault_}};
-        Observations seen{.milliseconds = timer_.events().milliseconds()};
+        Observations seen{.milliseconds = timer_.events().milliseconds(),
+                          .copy_milliseconds = copy_timer_.milliseconds()};
         if (timed_) seen.clock_ghz = timer_.clock_ghz();
         for (const auto& [start, mapping] : memory_.all()) {
             if (!mapping.buffer().holds_answers()) continue;
@@ -172,9 +179,20 @@ private:
 
     void finish() { require(driver().cuStreamSynchronize(stream_), "finish its work"); }
 
+    [[nodiscard]] bool is_timed_apart(const Operation& operation) const {
+        return copies_apart_ && std::holds_alternative<Upload>(operation.work);
+    }
+
+    /// The first operation, and those after it that are timed as it is.
+    [[nodiscard]] std::span<const Operation> on_one_clock(std::span<const Operation> operations) const {
+        const auto differs = [&](const Operation& one) { return is_timed_apart(one) != is_timed_apart(operations[0]); };
+        return {operations.begin(), std::ranges::find_if(operations, differs)};
+    }
+
     CUresult run_together(std::span<const Operation> operations) {
         queue_.stage_uploads(operations);
         const QueueWork queue_work = [&] { return queue_.queue(operations); };
+        if (is_timed_apart(operations.front())) return copy_timer_.run(queue_work, limit_seconds_);
         if (timed_) return timer_.run(queue_work, limit_seconds_);
         return timer_.events().run(queue_work, limit_seconds_);
     }
@@ -184,11 +202,13 @@ private:
     DeviceLimits limits_;
     Instruments instruments_;
     ColdTimer timer_;
+    EventTimer copy_timer_;
     OperationQueue queue_;
     double limit_seconds_ = 0;
 
     // Of the current call.
     bool timed_ = false;
+    bool copies_apart_ = false;
     std::optional<Finding> fault_;
 };
 

@@ -1,5 +1,8 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
+
 #include "device/timed_runs.hpp"
 #include "execution/solve_caller.hpp"
 #include "judge/outcome.hpp"
@@ -33,20 +36,36 @@ public:
     /// For a shape that is too large to emulate. A few blocks run, and what they finish is compared.
     Outcome check_launches();
 
-    [[nodiscard]] bool has_costly_draws() const { return unseen_.is_costly(trial_, terms_.authority); }
+    /// They are, too, where each must cross the socket to the host code and back.
+    [[nodiscard]] bool has_costly_draws() const {
+        return unseen_.is_costly(trial_, terms_.authority) || caller_.has_host_output();
+    }
 
 private:
+    void arrange();
+    static bool left_outputs(const CallResult& call);
+    [[nodiscard]] bool has_elements_to_write() const;
     [[nodiscard]] CheckedCall observed(const CallResult& call) const;
     void check_finished_elements(Outcome& outcome, const std::vector<FinishedElements>& finished);
     Trial next_draw();
     void check_fresh_outputs(CheckedCall& checked, const Trial& draw, CallMode mode);
     CheckedCall concluded(CheckedCall checked, const CallResult& call, CallMode mode);
+
+    // case_checker_host_work.cpp
+    std::optional<Finding> find_host_work(CheckedCall& checked, const CallResult& call, CallMode mode);
+    [[nodiscard]] std::uint64_t allowed_bytes() const;
     [[nodiscard]] bool may_compute_on_host(const CallResult& call) const;
     bool host_gave_answer(const CallResult& call);
     bool steering_carried_answer(const CallResult& call);
     bool holds_own_answer();
     CallResult call_with(ReadBack read_back, const Arrays& inputs, CallMode mode);
     CheckedCall check_repeat(const CallResult& call, const Trial& draw, CallMode mode);
+    std::optional<Finding> find_work_on_host_output(const CallResult& call);
+    [[nodiscard]] std::optional<Finding> find_finish_on_host(const CallResult& call, const Arrays& outputs,
+                                                             const Arrays& inputs) const;
+    [[nodiscard]] bool is_image_of_bytes() const;
+    [[nodiscard]] Arrays as_host_holds(Arrays arrays) const;
+    bool survived(const CallResult& call);
 
     SolveCaller& caller_;
     const Problem& problem_;

@@ -4,6 +4,7 @@ judge_dep = declare_dependency(
     'judge',
     'card_fit.cpp',
     'case_checker.cpp',
+    'case_checker_host_work.cpp',
     'case_judge.cpp',
     'case_timer.cpp',
     'device_runs.cpp',

@@ -17,6 +17,7 @@ report_dep = declare_dependency(
     'words/building.cpp',
     'words/card.cpp',
     'words/host.cpp',
+    'words/host_arrays.cpp',
     'words/names.cpp',
     'words/ordering.cpp',
     'words/outputs.cpp',

@@ -71,6 +71,7 @@ Markup finding_html(const FindingView& view, const Submission& submission) {
 
 std::string time_remark(const Timing& time, Rate rate) {
     std::string remark = fmt::format("{:.4g} ms, {}", time.milliseconds, rate_text(time, rate));
+    if (time.copy_milliseconds) remark += fmt::format(", and {:.4g} ms of copies", *time.copy_milliseconds);
     if (time.reference_milliseconds > 0)
         remark += fmt::format("; the reference takes {:.4g} ms", time.reference_milliseconds);
     return remark;

@@ -115,21 +115,26 @@ void put_times(Page& page, const Result& result) {
                  {Align::right, 12},
                  {Align::right, 6}});
     table.add_row({"Time", "median", "spread", "rate", "reference", "ratio", "samples"}, Ink::bold);
-    std::vector<int> dropped;
+    std::vector<Timing> times;
     for (const CaseResult& one : result.cases) {
         if (!one.timing) continue;
         table.add_row(time_row(one.name, *one.timing, result.rate));
-        dropped.push_back(one.timing->dropped);
+        times.push_back(*one.timing);
     }
-    if (dropped.empty()) return;
+    if (times.empty()) return;
     constexpr std::size_t heading_row = 0;
     constexpr std::size_t no_indent = 0;
     page.gap();
     table.put_row_on(page, heading_row, no_indent);
-    for (std::size_t i = 0; i < dropped.size(); ++i) {
+    for (std::size_t i = 0; i < times.size(); ++i) {
         table.put_row_on(page, heading_row + 1 + i, no_indent);
-        if (dropped[i] == 0) continue;
-        page.tab(4).line(counted(dropped[i], "more sample") + " left out as throttled or disturbed", Ink::dim);
+        if (const std::optional<double> copies = times[i].copy_milliseconds) {
+            page.tab(4).line(
+                fmt::format("copies to and from the host take {:.4g} ms more, which does not count", *copies),
+                Ink::dim);
+        }
+        if (times[i].dropped == 0) continue;
+        page.tab(4).line(counted(times[i].dropped, "more sample") + " left out as throttled or disturbed", Ink::dim);
     }
 }
 

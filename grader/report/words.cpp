@@ -16,8 +16,8 @@ FindingWords words_for_cause(const Finding& finding) {
         return {"this showed only on a hidden case or on secret values, so its details are withheld",
                 "Try other shapes with `kgrade check --shape`."};
     }
-    for (const auto group : {building_words, host_words, runtime_call_words, access_words, ordering_words,
-                             stopped_kernel_words, card_words, output_words}) {
+    for (const auto group : {building_words, host_words, host_array_words, runtime_call_words, access_words,
+                             ordering_words, stopped_kernel_words, card_words, output_words}) {
         if (std::optional<FindingWords> words = group(finding)) return std::move(*words);
     }
     const auto& stored = evidence_of<StoredWords>(finding);

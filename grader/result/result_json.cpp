@@ -13,7 +13,8 @@ KGRADE_JSON_FIELDS(LineCounts, where, instructions, active_lanes, global_loads, 
                    threads)
 KGRADE_JSON_FIELDS(KernelProfile, kernel, grid, block, launches, registers, shared_bytes, spill_bytes, occupancy, lines,
                    threads, storing_threads)
-KGRADE_JSON_FIELDS(Timing, milliseconds, spread, reference_milliseconds, ratio, samples, dropped, flops, bytes)
+KGRADE_JSON_FIELDS(Timing, milliseconds, spread, reference_milliseconds, ratio, samples, dropped, flops, bytes,
+                   copy_milliseconds)
 KGRADE_JSON_FIELDS(CaseResult, name, verdict, sizes, hidden, too_slow, printed, timing)
 KGRADE_JSON_FIELDS(Subscore, score, max_score)
 KGRADE_JSON_FIELDS(SpeedObstacle, reason, card, stored_words)

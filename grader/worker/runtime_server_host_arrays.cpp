@@ -50,6 +50,7 @@ void RuntimeServer::take_host_arrays(const CallOrder& order, const std::vector<P
         call_.host_arrays.emplace(place, array);
     }
     call_.has_host_output = order.has_host_output();
+    if (call_.has_host_output) device_.time_copies_apart();
     call_.tracer = ArrayTracer(order.traced);
     socket_.allow_seconds(order.seconds + bytes / least_bytes_per_second);
 }

@@ -47,17 +47,29 @@ foreach name : fs.read('generated/assignments.txt').split()
       build_always_stale: true,
     )
   endif
+  # There is no entry for the function where the stub is a libwb program.
+  has_function = fs.exists('generated' / name + '_entry.cu')
   foreach ending, flags : {'': submission_flags, '-debug': debug_flags}
-    executable(
-      name + ending,
-      'generated' / name + '_entry.cu',
-      originals,
-      cuda_args: flags,
-      objects: [driver.extract_all_objects(recursive: false), description.extract_all_objects(recursive: false)],
-      dependencies: cudart,
-      link_language: 'cpp',
-      link_args: link_flags,
-    )
+    program = {
+      'cuda_args': flags,
+      'include_directories': include_directories('libwb'),
+      'dependencies': cudart,
+      'link_language': 'cpp',
+      'link_args': link_flags,
+    }
+    if has_function
+      objects = [driver.extract_all_objects(recursive: false), description.extract_all_objects(recursive: false)]
+      executable(name + ending, 'generated' / name + '_entry.cu', originals, objects: objects, kwargs: program)
+    endif
+    if fs.exists('generated' / name + '_libwb.cu')
+      executable(
+        name + (has_function ? '-libwb' : '') + ending,
+        'generated' / name + '_libwb.cu',
+        originals,
+        build_by_default: not has_function,
+        kwargs: program,
+      )
+    endif
   endforeach
   check = {
     'args': [kgrade, 'check', '-a', name],

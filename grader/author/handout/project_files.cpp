@@ -3,6 +3,7 @@
 #include "author/handout/native_source.hpp"
 #include "author/handout/public_files.hpp"
 #include "compile/entry_point.hpp"
+#include "compile/libwb.hpp"
 #include "execution/grading_card.hpp"
 #include "spec/settings.hpp"
 #include "system/files.hpp"
@@ -11,6 +12,12 @@
 
 namespace kgrade {
 namespace {
+
+/// The link wraps `main` for every program, and a libwb program's is to run as it is.
+constexpr const char* plain_main = R"(extern "C" int __wrap_main(int count, char** words, char** environment) {
+    return kgrade_main(count, words, environment);
+}
+)";
 
 fs::path student_template() { return data_folder() / "student_template"; }
 
@@ -29,6 +36,8 @@ void write_native_project(const Course& course, const std::vector<std::string>& 
                              "native/assignment.hpp", "native/editor.cuh", "native/require_originals.sh"}) {
         write_file(root / file, read_file(student_template() / file));
     }
+    for (const auto& header : fs::directory_iterator(student_template() / "libwb"))
+        write_file(root / "native/libwb" / header.path().filename(), read_file(header.path()));
     // With these, the native program makes the same inputs as kgrade. The top meson.build installs them.
     for (const char* header : {"values/element.hpp", "values/recipe.hpp"})
         write_file(root / "native" / header, read_file(data_folder() / "grader" / header));
@@ -40,7 +49,12 @@ void write_native_project(const Course& course, const std::vector<std::string>& 
         const StaffFiles staff = StaffFiles::load(course, assignment);
         const fs::path solution = file_to_edit(handout, name).lexically_relative(generated);
         write_file(generated / (name + ".cpp"), native_description(course, assignment));
-        write_file(generated / (name + "_entry.cu"), EntryPoint(assignment).source(solution, staff.completed({})));
+        const EntryPoint entry(assignment);
+        if (assignment.libwb)
+            write_file(generated / (name + "_libwb.cu"), entry.source(solution, {.has_main = true}) + plain_main);
+        if (!assignment.libwb || !is_libwb_program(staff.completed(staff.stub()), assignment)) {
+            write_file(generated / (name + "_entry.cu"), entry.source(solution, staff.completed({})));
+        }
         std::string supplied;
         for (const auto& [path, text] : staff.supplied()) supplied += path + "\n";
         if (!supplied.empty()) write_file(generated / (name + "_supplied.txt"), supplied);

@@ -4,8 +4,6 @@
 
 #include <algorithm>
 
-#include "system/text.hpp"
-
 namespace kgrade {
 namespace {
 
@@ -22,14 +20,22 @@ std::vector<std::string> csv_names(const Assignment& assignment) {
 bool is_volume_with_mask(const Assignment& assignment) {
     const std::vector<FileRole> roles = roles_in_file_order(assignment);
     if (roles.size() != 3 || count_input_files(assignment) != 2 || roles[0].argument->image) return false;
-    return is_volume(*roles[0].argument) && has_fixed_shape(*roles[1].argument);
+    return is_volume(*roles[0].argument) && roles[1].argument->has_fixed_shape();
+}
+
+std::size_t place_in_layout(const LibwbLayout& layout, const Argument& input) {
+    return std::ranges::find(layout.inputs, input.name, &LibwbFile::argument) - layout.inputs.begin();
 }
 
 std::vector<std::string> libwb_names(const Assignment& assignment) {
     if (is_volume_with_mask(assignment)) return {"input.dat", "kernel.dat", "output.dat"};
 
     std::vector<std::string> names;
-    for (std::size_t i = 0; i < count_input_files(assignment); ++i) names.push_back(fmt::format("input{}.raw", i));
+    for (const Argument& argument : assignment.arguments) {
+        if (!argument.has_values()) continue;
+        const std::size_t number = assignment.libwb ? place_in_layout(*assignment.libwb, argument) : names.size();
+        names.push_back(fmt::format("input{}.raw", number));
+    }
     const std::size_t outputs = assignment.outputs().size();
     if (outputs == 1) {
         names.emplace_back("output.raw");
@@ -55,14 +61,17 @@ std::size_t count_input_files(const Assignment& assignment) {
 }
 
 std::vector<std::string> text_file_names(const Assignment& assignment, TextFormat format) {
-    return format == TextFormat::libwb ? libwb_names(assignment) : csv_names(assignment);
+    return format == TextFormat::libwb || format == TextFormat::program ? libwb_names(assignment)
+                                                                        : csv_names(assignment);
 }
 
-bool has_fixed_shape(const Argument& argument) {
-    const auto is_number = [](const std::string& extent) { return parse_integer(extent).has_value(); };
-    return std::all_of(argument.shape.begin(), argument.shape.end(), is_number);
+LibwbFile libwb_file_for(const Assignment& assignment, FileRole role) {
+    const Argument& argument = *role.argument;
+    if (!assignment.libwb) return {.argument = argument.name, .form = usual_libwb_form(argument)};
+    if (role.is_expected) return assignment.libwb->output;
+    return assignment.libwb->inputs.at(place_in_layout(*assignment.libwb, argument));
 }
 
-bool is_volume(const Argument& argument) { return argument.shape.size() > 2 && !has_fixed_shape(argument); }
+bool is_volume(const Argument& argument) { return argument.shape.size() > 2 && !argument.has_fixed_shape(); }
 
 }  // namespace kgrade

@@ -9,7 +9,8 @@
 namespace kgrade {
 
 enum class TextFormat {
-    libwb,  ///< With images of bytes as PPM or PGM, as libwb has them.
+    libwb,    ///< With images of bytes as PPM or PGM, as libwb has them.
+    program,  ///< The same, in the forms and lengths of the spec's libwb layout, which may not tell the sizes.
     csv,
     images,  ///< Every image as PPM or PGM, and the rest as CSV.
 };
@@ -26,13 +27,14 @@ std::vector<FileRole> roles_in_file_order(const Assignment& assignment);
 /// How many of those come before the outputs.
 std::size_t count_input_files(const Assignment& assignment);
 
-/// One for each of `roles_in_file_order`. An image's file has another ending.
+/// One for each of `roles_in_file_order`. An image's file has another ending. libwb's are numbered in the order of the
+/// spec's layout.
 std::vector<std::string> text_file_names(const Assignment& assignment, TextFormat format);
 
-/// Whether its extents are plain numbers, the same in every case.
-bool has_fixed_shape(const Argument& argument);
+/// The spec's entry for it, or else the usual one.
+LibwbFile libwb_file_for(const Assignment& assignment, FileRole role);
 
-/// libwb's format has two extents at most, so ECE408 writes a volume as a vector that starts with its extents.
+/// Whether it is written as a vector that starts with its extents.
 bool is_volume(const Argument& argument);
 
 }  // namespace kgrade

@@ -107,7 +107,7 @@ std::optional<Array> volume_in(const Array& vector, std::size_t rank) {
 
 /// A shape that does not fit is left for `infer_sizes` to explain.
 Array shaped_for(const Argument& argument, Array array, const Sizes& given_sizes) {
-    if (!given_sizes.empty() || has_fixed_shape(argument)) {
+    if (!given_sizes.empty() || argument.has_fixed_shape()) {
         const Shape wanted = argument.shape_at(given_sizes);
         if (can_take_shape(array, wanted)) {
             array.shape = wanted;

@@ -1,5 +1,7 @@
 #include "author/text_files/writing.hpp"
 
+#include <algorithm>
+
 #include "author/text_files/netpbm.hpp"
 #include "dataset/libwb_text.hpp"
 #include "system/files.hpp"
@@ -25,8 +27,21 @@ std::string csv_text(const Array& array) {
     return lines_of_numbers(array, array.shape.back(), ',');
 }
 
-std::string text_of_array(const Assignment& assignment, const Argument& argument, const Array& array,
-                          const Sizes& sizes, TextFormat format) {
+std::string text_for_program(const LibwbFile& file, const Array& array, const Sizes& sizes, bool is_expected) {
+    if (file.form == LibwbForm::matrix) return libwb_text(array);
+    if (file.form == LibwbForm::volume) return libwb_vector_text(array, array.shape);
+    if (file.length.empty()) return libwb_vector_text(array);
+    std::vector<Number> values = array.numbers();
+    const auto length = std::max(evaluate(file.length, sizes), static_cast<std::int64_t>(values.size()));
+    values.resize(length, is_expected || values.empty() ? 0 : values.back());
+    return libwb_vector_text(Array::from_values(array.type, {length}, values));
+}
+
+std::string text_of_array(const Assignment& assignment, FileRole role, const Array& array, const Sizes& sizes,
+                          TextFormat format) {
+    const Argument& argument = *role.argument;
+    if (format == TextFormat::program)
+        return text_for_program(libwb_file_for(assignment, role), array, sizes, role.is_expected);
     if (format != TextFormat::libwb) return csv_text(array);
 
     const bool is_matrix = array.shape.size() == 2 && !holds_only_vectors(assignment, sizes);
@@ -35,8 +50,10 @@ std::string text_of_array(const Assignment& assignment, const Argument& argument
     return libwb_vector_text(array);
 }
 
-bool goes_as_image(const Argument& argument, const Array& array, TextFormat format) {
+bool goes_as_image(const Assignment& assignment, FileRole role, const Array& array, TextFormat format) {
+    const Argument& argument = *role.argument;
     if (!argument.image || !fits_netpbm(array.shape)) return false;
+    if (format == TextFormat::program) return libwb_file_for(assignment, role).form == LibwbForm::image;
     const bool loses_nothing = traits_of(array.type).is_integer;
     return format == TextFormat::images || (format == TextFormat::libwb && loses_nothing);
 }
@@ -52,10 +69,10 @@ std::vector<fs::path> write_text_files(const fs::path& folder, const Assignment&
         const Argument& argument = *roles[i].argument;
         const Array& array = (roles[i].is_expected ? dataset.expected : dataset.inputs).at(argument.name);
         fs::path file = folder / names[i];
-        if (goes_as_image(argument, array, format)) {
+        if (goes_as_image(assignment, roles[i], array, format)) {
             replace_file(file.replace_extension(netpbm_ending(array.shape)), netpbm_file(array));
         } else {
-            replace_file(file, text_of_array(assignment, argument, array, dataset.sizes, format));
+            replace_file(file, text_of_array(assignment, roles[i], array, dataset.sizes, format));
         }
         files.push_back(file);
     }

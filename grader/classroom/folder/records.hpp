@@ -21,6 +21,7 @@ struct Conditions {
     std::string runtime;    ///< Empty where it is not known, as on a login node.
     /// A digest of the card that the emulator is. Empty where a real card decides that, or it is not known.
     std::string emulated_card;
+    std::string host_rules;  ///< See `digest_of_host_rules`.
 
     [[nodiscard]] bool same_cases(const Conditions& other) const {
         return spec == other.spec && datasets == other.datasets;

@@ -33,6 +33,12 @@ bool was_timed_on(const RunRecord& record, const std::string& card) {
     return ran_on_gpu(record) && !record.result.speed_obstacle && record.result.card == card;
 }
 
+/// A first layout changes nothing for what has been built, but a libwb program was not.
+bool meets_other_host_rules(const RunRecord& record, const Conditions& now) {
+    const std::string& then = record.conditions.host_rules;
+    return then != now.host_rules && (!then.empty() || has_kind(record.result.findings, FindingKind::compile_error));
+}
+
 bool is_known_to_differ(const std::string& then, const std::string& now) { return !now.empty() && then != now; }
 
 }  // namespace
@@ -50,9 +56,12 @@ bool machine_cut_short(const Result& result) {
 }
 
 Conditions course_conditions(const Course& course, const Assignment& assignment) {
-    const std::string spec = digest_of_measured_spec(read_file(course.spec_file(assignment.name)));
-    Conditions conditions;
-    conditions.spec = digest_of({spec, std::to_string(course.architecture)}).hex();
+    const std::string toml = read_file(course.spec_file(assignment.name));
+    Conditions conditions{.host_rules = digest_of_host_rules(toml)};
+    conditions.spec = digest_of({digest_of_measured_spec(toml), std::to_string(course.architecture)}).hex();
+    if (assignment.has_host_output() && assignment.host_sums) {
+        conditions.spec = digest_of({conditions.spec, "host_sums"}).hex();
+    }
     const StaffFiles staff = StaffFiles::load(course, assignment);
     if (!staff.empty()) conditions.spec = digest_of({conditions.spec, staff.digest()}).hex();
     conditions.datasets = datasets_digest(course, assignment);
@@ -87,7 +96,7 @@ std::optional<RunReason> reason_to_run(const std::vector<RunRecord>& records, co
 
     const Conditions& then = record->conditions;
     const Conditions& now = criteria.conditions;
-    if (then.spec != now.spec) return RunReason::spec_changed;
+    if (then.spec != now.spec || meets_other_host_rules(*record, now)) return RunReason::spec_changed;
     if (then.datasets != now.datasets) return RunReason::datasets_changed;
 
     const bool on_gpu = ran_on_gpu(*record);

@@ -19,7 +19,7 @@ KGRADE_JSON_FIELDS(PastUpload, digest, modified, submitted, staff_time, parts)
 KGRADE_JSON_FIELDS(PartWork, state, open_question, candidates, file, source, chosen_by_staff, named_for, path, included)
 KGRADE_JSON_FIELDS(Student, id, name, aliases, group, off_roster, upload, origin, files, submitted, marked_late, system,
                    return_name, upload_id, renamed, possible_matches, modified, past_uploads, rival_origin)
-KGRADE_JSON_FIELDS(Conditions, spec, datasets, reference, toolchain, runtime, emulated_card)
+KGRADE_JSON_FIELDS(Conditions, spec, datasets, reference, toolchain, runtime, emulated_card, host_rules)
 KGRADE_JSON_FIELDS(StaffMatch, upload, student)
 KGRADE_JSON_FIELDS(ClassList, course, source, students, strays, staff_matches)
 KGRADE_JSON_FIELDS(RunRecord, time, host, run, conditions, device_code, same_as)

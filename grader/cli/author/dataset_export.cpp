@@ -23,9 +23,11 @@ struct DatasetExportRequest {
 
 TextFormat parse_text_format(const std::string& name) {
     if (name == "libwb") return TextFormat::libwb;
+    if (name == "program") return TextFormat::program;
     if (name == "csv") return TextFormat::csv;
     if (name == "ppm" || name == "pgm") return TextFormat::images;
-    throw InputError(fmt::format("unknown format '{}'; {}", name, suggest(name, {"libwb", "csv", "ppm", "pgm"})));
+    throw InputError(
+        fmt::format("unknown format '{}'; {}", name, suggest(name, {"libwb", "program", "csv", "ppm", "pgm"})));
 }
 
 void require_an_image(const Assignment& assignment) {
@@ -73,7 +75,8 @@ void add_dataset_export_command(Options& program, Options& dataset) {
     dataset.command("export", "Write a dataset's arrays in libwb's text format, as CSV or as images")
         .text("FILE", request->file, "", "The dataset", Options::Need::required)
         .text("--out", request->out, "DIR", "The folder for the files", Options::Need::required)
-        .text("--to", request->format, "libwb|csv|ppm", "The format; libwb by default. ppm writes grey images as PGM")
+        .text("--to", request->format, "libwb|program|csv|ppm",
+              "The format; libwb by default. program is as a libwb program gets them; ppm writes grey images as PGM")
         .text("-a,--assignment", request->assignment, "NAME", "The assignment, if the file does not name it")
         .action([request, &program] { return run_dataset_export(*request, program.course()); });
 }
