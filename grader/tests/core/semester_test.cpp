@@ -7,8 +7,8 @@ using namespace kgrade::testing;
 
 namespace {
 
-constexpr const char* lab_names[] = {"kernel_only", "saxpy", "reduce",  "scan", "histogram",
-                                     "equalise",    "spmv",  "compact", "sort", "hgemm"};
+constexpr const char* lab_names[] = {"copies",   "kernel_only", "saxpy",   "reduce", "scan", "histogram",
+                                     "equalise", "spmv",        "compact", "sort",   "hgemm"};
 
 fs::path semester_folder() { return data_folder() / "examples/semester"; }
 

@@ -1,7 +1,14 @@
+// A grey level that is just a whole number may come out one lower in floats, so no pixel but black has one.
+void move_off_whole_levels(auto image, long pixels) {
+    for (long at = 0; at < pixels; ++at) {
+        auto& blue = image[3 * at + 2];
+        const int hundredths = 21 * image[3 * at] + 71 * image[3 * at + 1] + 7 * blue;
+        if (hundredths > 0 && hundredths % 100 == 0) blue ^= 1;
+    }
+}
+
 // A dull photograph: a sky that brightens downwards, a sun, and some grain. At night the top third is black.
-void generate(kgrade::Random& random, std::string_view pattern, auto image, int height, int width) {
-    if (pattern == "noise") return;
-    const bool is_night = pattern == "night";
+void paint_photograph(kgrade::Random& random, bool is_night, auto image, int height, int width) {
     const long sun_row = random.integer(0, height - 1);
     const long sun_col = random.integer(0, width - 1);
     const long sun_radius = (height + width) / 10;
@@ -20,4 +27,9 @@ void generate(kgrade::Random& random, std::string_view pattern, auto image, int 
             }
         }
     }
+}
+
+void generate(kgrade::Random& random, std::string_view pattern, auto image, int height, int width) {
+    if (pattern != "noise") paint_photograph(random, pattern == "night", image, height, width);
+    move_off_whole_levels(image, static_cast<long>(height) * width);
 }
