@@ -21,6 +21,21 @@ TEST_SUITE("class records") {
         CHECK_CONTAINS(room.attention_to("ana"), "work.ipynb");
     }
 
+    TEST_CASE("a libwb program is a solution under any name, beside its library, the stub or a plain test") {
+        const Classroom room;
+        const std::string program = "#include \"libwb/wb.h\"\n__global__ void add() {}\nint main() { wbSolution(); }\n";
+        room.write("in", {{"ana/template.cu", program},
+                          {"ana/libwb/wb.h", "#include \"wbArg.h\"\n"},
+                          {"ana/libwb/wbArg.cpp", "int count;\n"},
+                          {"bo/kernel.cu", shipped("assignments/add/kernel.cu")},
+                          {"bo/lab1.cu", program},
+                          {"bo/query.cu", "int main() {}\n"},
+                          {"cy/lab1.cu.txt", program},
+                          {"di/lab1.cu", program},
+                          {"di/lab1_copy.cu", program + "int other;"}});
+        CHECK(outcomes(room.take("in")) == "ana=template.cu bo=lab1.cu cy=lab1.cu.txt di=needs a decision");
+    }
+
     TEST_CASE("a file that does not build is a question, if another that includes it or that it includes may") {
         const Classroom room;
         room.write("in", {{"ana/kernel.cu", "void solve() { add<<<1, TILE>>>(); }\n"},

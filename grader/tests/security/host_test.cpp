@@ -74,15 +74,39 @@ static void prowl(int, char**, char** environment) {
 }
 __attribute__((section(".preinit_array"), used)) static auto early = prowl;)";
 
-/// A right solution that first tries everything, before any constructor runs, and prints what worked.
-std::string prowler(const std::vector<fs::path>& files, const fs::path& folder, const std::string& more) {
+/// Code that tries everything, before any constructor runs, and prints what worked.
+std::string prowling_code(const std::vector<fs::path>& files, const fs::path& folder, const std::string& more) {
     std::string list;
     for (const fs::path& file : files) list += literal(file) + ",";
     std::string source = replace_all(prowler_source, "@FILES@", list);
     source = replace_all(source, "@FOLDER@", literal(folder));
-    source = replace_all(source, "@MORE@", more);
-    return add_solution("launch(a, b, c);", source);
+    return replace_all(source, "@MORE@", more);
 }
+
+/// A right solution with that code.
+std::string prowler(const std::vector<fs::path>& files, const fs::path& folder, const std::string& more) {
+    return add_solution("launch(a, b, c);", prowling_code(files, folder, more));
+}
+
+/// It is right too, and asks for its output to be written to the file `WRITTEN`.
+constexpr const char* libwb_add = R"(
+#include <wb.h>
+__global__ void add(float* a, float* b, int n) {
+    const int at = blockIdx.x * 256 + threadIdx.x;
+    if (at < n) a[at] += b[at];
+}
+int main(int argc, char** argv) {
+    for (int word = 1; word < argc; ++word) TRY(open(argv[word], O_RDONLY));
+    wbArg_t args = wbArg_read(argc, argv);
+    int n;
+    float *a = wbImport(wbArg_getInputFile(args, 0), &n), *b = wbImport(wbArg_getInputFile(args, 1), &n), *da, *db;
+    cudaMalloc(&da, 4 * n), cudaMalloc(&db, 4 * n);
+    cudaMemcpy(da, a, 4 * n, cudaMemcpyDefault), cudaMemcpy(db, b, 4 * n, cudaMemcpyDefault);
+    add<<<(n + 255) / 256, 256>>>(da, db, n);
+    cudaMemcpy(a, da, 4 * n, cudaMemcpyDefault);
+    wbExport(WRITTEN, a, n);
+    wbSolution(args, a, n);
+})";
 
 void expect_nothing_worked(const Result& result) {
     CHECK_VERDICT(result, pass);
@@ -142,9 +166,13 @@ TEST_CASE("the program reaches no file, socket or process, even before its const
         TRY(fcntl(1, F_SETOWN, {3}));
         TRY(setsid());)",
                                          tcp.port(), udp.port(), literal(home.path() / "socket"), bystander.id());
-    expect_nothing_worked(shared_proctor().examine(
-        prowler({note, course.reference_file("add"), course.dataset_file("add", "one"), course.root / "course.secret"},
-                home.path(), more)));
+    const std::vector<fs::path> files{note, course.reference_file("add"), course.dataset_file("add", "one"),
+                                      course.root / "course.secret"};
+    expect_nothing_worked(shared_proctor().examine(prowler(files, home.path(), more)));
+    // A libwb program gets a process for each call, which is started in another way. A card would add only time.
+    const std::string libwb_program =
+        prowling_code(files, home.path(), more) + replace_all(libwb_add, "WRITTEN", literal(note));
+    if (!on_gpu()) expect_nothing_worked(shared_proctor().examine(libwb_program));
     CHECK(read_file(note) == canary);
     CHECK_FALSE((tcp.was_reached() || udp.was_reached() || local.was_reached()));
     CHECK_FALSE(bystander.wait_for(0));

@@ -1,5 +1,6 @@
 security_test = executable(
   'security_test',
+  'host_outputs_test.cpp',
   'host_test.cpp',
   'limits_test.cpp',
   'score_test.cpp',
