@@ -71,6 +71,11 @@ DeviceLimits limits_of(const Card& card) {
     return limits;
 }
 
+Card with_multiprocessors(Card card, int multiprocessors) {
+    card.attributes.at(CU_DEVICE_ATTRIBUTE_MULTIPROCESSOR_COUNT) = multiprocessors;
+    return card;
+}
+
 CardSharing sharing_of(const Card& card) {
     const int mode = limits_of(card).attributes[CU_DEVICE_ATTRIBUTE_COMPUTE_MODE];
     if (mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS) return CardSharing::one_process;

@@ -15,6 +15,8 @@ Card card_from_attributes(std::string name, std::uint64_t memory_bytes, std::vec
 
 DeviceLimits limits_of(const Card& card);
 
+Card with_multiprocessors(Card card, int multiprocessors);
+
 /// Who may have a context on a card, as `nvidia-smi --compute-mode` sets it.
 enum class CardSharing { anybody, one_process, nobody };
 

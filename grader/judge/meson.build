@@ -19,6 +19,7 @@ judge_dep = declare_dependency(
     'source_faults.cpp',
     'source_quotes.cpp',
     'submission_judge.cpp',
+    'surveys.cpp',
     'unseen_values.cpp',
     dependencies: judge_deps,
   ),

@@ -11,6 +11,7 @@
 #include "judge/output_check.hpp"
 #include "judge/source_faults.hpp"
 #include "judge/source_quotes.hpp"
+#include "judge/surveys.hpp"
 #include "result/score.hpp"
 #include "result/staff_code_error.hpp"
 #include "system/error.hpp"
@@ -213,6 +214,7 @@ void SubmissionJudge::build_and_emulate(Examination& examination) const {
         const DeviceRun run = device_run(*examination.program, std::nullopt);
         examination.outcomes = run_on_emulator(run);
         name_faults_as_written(examination.outcomes, run, builder());
+        if (surveyed_multiprocessors_) add_counts(run, *surveyed_multiprocessors_, examination.outcomes);
     }
 }
 

@@ -50,6 +50,9 @@ public:
 
     /// The trials come from `problem()`, and run in their order.
     void set_trials(std::vector<Trial> trials, RunPolicy policy);
+    /// From here on, timed cases are surveyed for an estimate. Programs are told that their card has so many
+    /// multiprocessors, since some size their grids by that.
+    void survey_for(int multiprocessors) { surveyed_multiprocessors_ = multiprocessors; }
 
     [[nodiscard]] Judgement examine(const Submission& submission) const;
 
@@ -82,6 +85,7 @@ private:
     std::optional<Program> reference_;  ///< Built only where there is a card.
     std::vector<Trial> trials_;
     RunPolicy policy_;
+    std::optional<int> surveyed_multiprocessors_;
     std::unique_ptr<SharedDraws> draws_;  ///< If the policy shares them.
 };
 

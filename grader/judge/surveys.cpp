@@ -90,18 +90,20 @@ std::vector<KernelProfile> profiles_of(const CallCounts& counts, const DeviceLim
     return profiles;
 }
 
-}  // namespace
-
 bool is_estimated(const Trial& trial, const RunPolicy& policy) {
     if (trial.secret || trial.is_small()) return false;
     return trial.info.scale == Scale::timed || policy.timed == TimedCases::every_case;
 }
 
-void add_counts(const DeviceRun& run, std::vector<Outcome>& emulated) {
+}  // namespace
+
+void add_counts(const DeviceRun& run, int multiprocessors, std::vector<Outcome>& emulated) {
     if (std::ranges::any_of(emulated, [](const Outcome& outcome) { return outcome.status == Status::failed; })) return;
     const Assignment& assignment = run.problem.assignment();
+    SessionSetup setup = run.setup;
+    setup.model = with_multiprocessors(setup.model, multiprocessors);
     try {
-        SolveCaller caller(run.workers, run.setup, assignment, run.programs);
+        SolveCaller caller(run.workers, setup, assignment, run.programs);
         for (Outcome& outcome : emulated) {
             if (!is_estimated(*outcome.trial, run.policy)) continue;
             outcome.counts = survey(caller, *outcome.trial, assignment.limits.timed_seconds);

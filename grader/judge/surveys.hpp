@@ -7,11 +7,8 @@
 
 namespace kgrade {
 
-/// Whether an estimate speaks of this trial: a public one at a shape that the policy would time on a card.
-bool is_estimated(const Trial& trial, const RunPolicy& policy);
-
-/// Gives each such trial's outcome its counts, unless a trial has failed or the survey cannot tell. It throws only if
-/// kgrade is interrupted.
-void add_counts(const DeviceRun& run, std::vector<Outcome>& emulated);
+/// Gives counts to the outcome of each public trial that a card would time, unless a trial has failed or the survey
+/// cannot tell. It throws only if kgrade is interrupted.
+void add_counts(const DeviceRun& run, int multiprocessors, std::vector<Outcome>& emulated);
 
 }  // namespace kgrade

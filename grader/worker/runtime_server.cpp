@@ -83,7 +83,8 @@ CallReport RuntimeServer::call(const CallOrder& order, const std::vector<PlacedB
 
 void RuntimeServer::begin_call(const CallOrder& order) {
     call_ = {
-        .mode = order.mode,
+        // To the program, a survey is a sample.
+        .mode = order.mode == CallMode::surveyed ? CallMode::sampled : order.mode,
         .read_back = order.read_back,
         .sent_bytes_to_keep = order.sent_bytes_to_keep,
         .replayed = order.replayed,

@@ -110,6 +110,7 @@ void RuntimeServer::launch(const wire::Launch& request, std::uint64_t payload_by
         socket_.reply_error(wire::cooperative_launch_too_large);
         return;
     }
+    work.resources = {kernel.registers, kernel.static_shared, kernel.local_bytes, kernel.spill_bytes};
     std::uint32_t& largest_shared = call_.largest_shared[request.kernel];
     largest_shared = std::max(largest_shared, work.dynamic_shared);
     enqueue({std::move(work)}, payload_bytes);

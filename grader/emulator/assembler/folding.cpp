@@ -10,6 +10,9 @@ namespace {
 /// What is left of an integer division once the divisor's reciprocal is known.
 constexpr Cost division_by_reciprocal{.instructions = 11, .logic = 7, .division_instructions = 11};
 
+/// It is an operand of whatever uses it, or is loaded with its neighbour.
+constexpr Cost fixed_constant{.instructions = 0.5};
+
 class Folder {
 public:
     Folder(const Dataflow& flow, Assembly& assembly) : flow_(flow), assembly_(assembly) {}
@@ -17,7 +20,8 @@ public:
     void fold() {
         for (Pc pc = 0; pc < flow_.size(); ++pc) {
             if (flow_.purpose(pc) == Purpose::loop_end) hoist_reciprocals(flow_.at(pc).target, pc);
-            if (flow_.purpose(pc) == Purpose::load && reads_fixed_constant(flow_.at(pc))) drop(pc);
+            if (flow_.purpose(pc) == Purpose::load && reads_fixed_constant(flow_.at(pc)))
+                assembly_[pc] = {.cost = fixed_constant};
             if (flow_.purpose(pc) != Purpose::arithmetic || !flow_.at(pc).d) continue;
             if (is_offset_of_address(pc) || is_part_of_comparison(pc) || is_part_of_sum(pc)) drop(pc);
             if (is_scaled_pointer_sum(pc)) assembly_[pc].cost = {.instructions = 1};
@@ -35,7 +39,6 @@ private:
         return assembly_[pc].cost.division_instructions > 0 && flow_.at(pc).b.kind == Operand::word;
     }
 
-    /// It is then an operand of whatever uses it.
     [[nodiscard]] bool reads_fixed_constant(const Instruction& load) const {
         if (load.space != Space::constant) return false;
         const std::optional<Pc> source = flow_.source_of(load.a);

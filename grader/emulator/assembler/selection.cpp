@@ -16,7 +16,7 @@ constexpr float special_latency = 20;
 constexpr float tensor_latency = 33;
 constexpr float shuffle_latency = 24;
 
-constexpr Cost plain{.instructions = 1};
+constexpr Cost on_any_unit{.instructions = 1};
 constexpr Cost on_float32{.instructions = 1, .float32 = 1};
 constexpr Cost on_logic{.instructions = 1, .logic = 1};
 constexpr Cost on_float64{.instructions = 1, .float64 = 1};
@@ -76,14 +76,21 @@ Cost cost_of_float(const Instruction& in, std::string_view name) {
 Cost cost_of_integer(const Instruction& in, std::string_view name) {
     const bool is_wide = in.a.kind == Operand::wide;
     if (is_among(name, {"div", "rem"})) return is_wide ? wide_division : word_division;
-    if (is_among(name, {"mul", "mad", "mul24", "mad24"})) return repeated(plain, is_wide ? 4 : 1);
+    if (is_among(name, {"mul", "mad", "mul24", "mad24"})) return repeated(on_any_unit, is_wide ? 4 : 1);
     if (is_among(name, {"popc", "clz", "bfind", "brev"})) return on_special;
     return repeated(is_among(name, {"add", "sub", "neg"}) ? addition : on_logic, is_wide ? 2 : 1);
 }
 
+bool reads_special_register(const Instruction& move) {
+    const std::string& source = move.statement->operands.at(1).text;
+    return contains(source, "id") && source.starts_with('%');  // %tid.x, %nctaid.y, %laneid
+}
+
 Cost cost_of_arithmetic(const Instruction& in) {
     const std::string_view name = name_of(in);
-    if (is_among(name, {"", "mov", "cvta", "ld", "bar"})) return {};
+    if (name == "ld" || (name == "mov" && reads_special_register(in)))
+        return on_any_unit;  // The first is of a parameter.
+    if (is_among(name, {"", "mov", "cvta", "bar"})) return {};
     if (is_among(name, {"mma", "wmma"})) return cost_of_product(in);
     if (name == "cvt") return cost_of_conversion(in);
     for (const std::string_view type : {"f32", "f64", "f16", "f16x2", "bf16", "bf16x2"}) {
@@ -107,26 +114,27 @@ Assembled select_instructions(const Instruction& instruction, Purpose purpose) {
             return {.cost = cost, .latency = latency_of(cost)};
         }
         case Purpose::parameter: return {};
-        case Purpose::shuffle: return {.cost = plain, .latency = shuffle_latency};
+        case Purpose::shuffle: return {.cost = on_any_unit, .latency = shuffle_latency};
         case Purpose::matrix_load:
         case Purpose::matrix_store: {
             const std::size_t requests = name_of(instruction) == "ldmatrix" ? 1 : instruction.rows.size();
-            return {.cost = repeated(plain, static_cast<float>(requests)), .bytes = instruction.bytes};
+            return {.cost = repeated(on_any_unit, static_cast<float>(requests)), .bytes = instruction.bytes};
         }
         case Purpose::branch:
         case Purpose::loop_end:
             // The others only keep the emulator's order of blocks.
-            return {.cost = instruction.guard ? plain : Cost{}, .ends_region = static_cast<bool>(instruction.guard)};
+            return {.cost = instruction.guard ? on_any_unit : Cost{},
+                    .ends_region = static_cast<bool>(instruction.guard)};
         case Purpose::call:
         case Purpose::barrier:
-        case Purpose::mbarrier: return {.cost = plain, .ends_region = true, .bytes = instruction.bytes};
+        case Purpose::mbarrier: return {.cost = on_any_unit, .ends_region = true, .bytes = instruction.bytes};
         case Purpose::load:
         case Purpose::copy:
-            return {.cost = plain,
+            return {.cost = on_any_unit,
                     .reads_only = has_modifier(instruction, "nc"),
                     .passes_l1_by = has_modifier(instruction, "cg") || instruction.ordering != Ordering::plain,
                     .bytes = instruction.bytes};
-        default: return {.cost = plain, .bytes = instruction.bytes};
+        default: return {.cost = on_any_unit, .bytes = instruction.bytes};
     }
 }
 

@@ -8,7 +8,7 @@ namespace kgrade::emulator {
 namespace {
 
 constexpr unsigned rounds_unrolled = 4;
-constexpr float largest_unrolled_loop = 50;
+constexpr float largest_unrolled_loop = 42;
 
 /// `i += 4`
 bool steps_by_constant(const Dataflow& flow, Pc pc) {

@@ -48,7 +48,7 @@ CriticalPath WarpClock::advance(Pc pc, Space space) {
     switch (purpose) {
         case Purpose::load:
         case Purpose::matrix_load:
-            if (space != Space::constant || is_issued) result = start_load(pc, space, start);
+            if (space != Space::constant || assembled.bytes != 0) result = start_load(pc, space, start);
             break;
         case Purpose::atomic: result = start_load(pc, space, start); [[fallthrough]];
         case Purpose::store:

@@ -1,0 +1,92 @@
+#include <algorithm>
+
+#include "estimate/estimate.hpp"
+#include "surveyed_call.hpp"
+#include "timed_set.hpp"
+
+using namespace kgrade;
+
+namespace {
+
+constexpr Config thread_for_each{{SurveyedCall::elements / 256}, {256}};
+
+const CardDescription& h100() {
+    static const CardDescription card = shipped_card("h100");
+    return card;
+}
+
+CaseEstimate estimated(const std::string& kernel, Config config, int n = SurveyedCall::elements,
+                       const CardDescription& card = h100()) {
+    return estimate_case(survey_of(kernel, config, n), SurveyedCall::elements, card).value();
+}
+
+bool has_saving(const CaseEstimate& estimate, Waste waste) {
+    const std::vector<Saving>& savings = estimate.launches.at(0).savings;
+    return std::ranges::find(savings, waste, &Saving::waste) != savings.end();
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("model");
+
+TEST_CASE("a plain copy waits for device memory, and is told of no waste that it lacks") {
+    const CaseEstimate estimate = estimated("copy", thread_for_each);
+    CHECK(estimate.limit == SpeedLimit::dram);
+    CHECK(estimate.per_output.global_loads == doctest::Approx(1));
+    CHECK(estimate.per_output.dram_bytes == doctest::Approx(8));
+    for (const Waste waste : {Waste::scattered_loads, Waste::scattered_stores, Waste::few_blocks, Waste::repeated_loads,
+                              Waste::operand_loads, Waste::small_blocks, Waste::atomics, Waste::barriers}) {
+        CHECK_MESSAGE(!has_saving(estimate, waste), name_of(waste));
+    }
+}
+
+TEST_CASE("what a remedy is said to save is near what the mended kernel does save") {
+    const CaseEstimate scattered = estimated("copy_columns", thread_for_each);
+    const Saving& saving = scattered.launches.at(0).savings.at(0);
+    CHECK(saving.waste == Waste::scattered_loads);
+    CHECK(marker_at(saving.lines.at(0).where) == "scattered load");
+    const double mended = estimated("copy", thread_for_each).milliseconds;
+    CHECK((scattered.milliseconds - saving.milliseconds) / mended == doctest::Approx(1).epsilon(0.1));
+}
+
+TEST_CASE("a few blocks wait for their loads, and would gain most from being more") {
+    const CaseEstimate estimate = estimated("stride_through", {{4}, {256}});
+    CHECK(estimate.limit == SpeedLimit::latency);
+    const LaunchEstimate& launch = estimate.launches.at(0);
+    CHECK(marker_at(launch.limits.at(0).lines.at(0).where) == "load");
+    CHECK(launch.savings.at(0).waste == Waste::few_blocks);
+}
+
+TEST_CASE("atomics on one address take turns") {
+    const CaseEstimate estimate = estimated("sum_into_one", thread_for_each);
+    CHECK(estimate.limit == SpeedLimit::atomics);
+    const Saving& saving = estimate.launches.at(0).savings.at(0);
+    CHECK(saving.waste == Waste::atomics);
+    CHECK(marker_at(saving.lines.at(0).where) == "atomic");
+}
+
+TEST_CASE("the card decides: doubles are the limit where it has few lanes for them") {
+    CardDescription gaming_card = h100();
+    gaming_card.float64_lanes = 2;
+    CHECK(estimated("in_doubles", thread_for_each, 8).limit == SpeedLimit::dram);
+    const CaseEstimate estimate = estimated("in_doubles", thread_for_each, 8, gaming_card);
+    CHECK(estimate.limit == SpeedLimit::float64);
+    CHECK(estimate.launches.at(0).savings.at(0).waste == Waste::float64);
+}
+
+TEST_CASE("one block more than the card holds costs a whole wave") {
+    const auto with_blocks = [](std::uint32_t blocks) {
+        return estimated("sum_rolled", {{blocks}, {32}}, 10'000).milliseconds;
+    };
+    const std::uint32_t wave = h100().multiprocessors * h100().blocks_per_multiprocessor;
+    CHECK(with_blocks(wave + 1) > 1.4 * with_blocks(wave));
+}
+
+TEST_CASE("there is no estimate for a card that cannot hold a block") {
+    CallCounts counts = survey_of("copy", thread_for_each, 1000);
+    CHECK(estimate_milliseconds(counts, h100()));
+    counts.launches.at(0).resources.shared_bytes = h100().shared_per_multiprocessor;
+    CHECK(!estimate_milliseconds(counts, h100()));
+}
+
+TEST_SUITE_END();

@@ -1,0 +1,129 @@
+#include "surveyed_call.hpp"
+
+using namespace kgrade;
+using doctest::Approx;
+
+namespace {
+
+constexpr int elements = SurveyedCall::elements;
+
+LaunchCounts launch_counts(const std::string& kernel, Config config, int n) {
+    return survey_of(kernel, config, n).launches.at(0);
+}
+
+Workload workload_at(const LaunchCounts& counts, const std::string& marker) {
+    for (const LineWorkload& line : counts.lines) {
+        if (marker_at(line.where) == marker) return line.workload;
+    }
+    FAIL("no counts at ", marker);
+    return {};
+}
+
+}  // namespace
+
+TEST_SUITE_BEGIN("survey");
+
+TEST_CASE("a loop of half a million rounds is counted exactly, on its lines") {
+    const int n = elements - 77;
+    const LaunchCounts counts = launch_counts("stride_through", one_warp, n);
+    CHECK(workload_at(counts, "load").load_lanes == Approx(n).epsilon(1e-9));
+    CHECK(workload_at(counts, "load").global_stores == 0);
+    CHECK(workload_at(counts, "store").store_bytes == Approx(4.0 * n).epsilon(1e-9));
+}
+
+TEST_CASE("so are nested loops with barriers, one of which counts down") {
+    const int n = 100'000;
+    const Workload work = launch_counts("nested_with_barriers", two_warps, n).workload;
+    CHECK(work.global_loads == Approx(2.0 * n * 33'334).epsilon(1e-9));
+    CHECK(work.barriers == Approx(2.0 * n * 2).epsilon(1e-9));
+}
+
+TEST_CASE("blocks that differ are sampled from all over the grid") {
+    const double blocks = 10'000;
+    const LaunchCounts counts = launch_counts("triangle", {{10'000}, {32}}, 0);
+    CHECK(counts.workload.global_loads == Approx(blocks * (blocks + 1) / 2).epsilon(0.03));
+    CHECK(counts.longest_block == Approx(2).epsilon(0.05));
+}
+
+TEST_CASE("idle blocks are told from busy ones, however few those are") {
+    const LaunchCounts counts = launch_counts("copy", {{1 << 22}, {256}}, 1 << 20);
+    CHECK(counts.busy_blocks == Approx(4096));
+    CHECK(counts.workload.store_lanes == Approx(1 << 20));
+}
+
+TEST_CASE("sectors that the block above has read too are found, with its distance") {
+    const LaunchCounts counts = launch_counts("rows_above", {{16, 4000}, {256}}, 4096);
+    const BufferUse& input = counts.buffers.at(0);
+    REQUIRE(input.kind == BufferUse::Kind::read);
+    REQUIRE(input.overlaps.size() == 1);
+    CHECK(input.overlaps[0].distance == 16);
+    CHECK(input.overlaps[0].share == Approx(0.5));
+    CHECK(counts.buffers.at(1).overlaps.empty());
+}
+
+TEST_CASE("a sector that is read again is classed by the lines read in between") {
+    // Each of 40 lines comes again after the other 39, which is between 32 and 64.
+    const LaunchCounts counts = launch_counts("read_twice", one_warp, 40);
+    CHECK(counts.workload.first_sectors == 160);
+    CHECK(counts.rereads == Rereads{0, 0, 160});
+}
+
+TEST_CASE("shared loads are merged only where their alignment can be proved") {
+    const Workload aligned = launch_counts("aligned_row", one_warp, 0).workload;
+    CHECK(aligned.shared_loads == 8);
+    CHECK(aligned.bank_conflicts == 31);
+    const Workload padded = launch_counts("padded_row", one_warp, 0).workload;
+    CHECK(padded.shared_loads == 32);
+    CHECK(padded.bank_conflicts == 0);
+}
+
+TEST_CASE("loads are in flight together, unless the loop stays rolled or a store may alias them") {
+    const auto loads_per_wait = [](const char* kernel) {
+        return 4096 / launch_counts(kernel, one_warp, 4096).path.load_waits;
+    };
+    CHECK(loads_per_wait("sum_unrolled") == Approx(16).epsilon(0.1));
+    CHECK(loads_per_wait("sum_rolled") == Approx(1).epsilon(0.05));
+    CHECK(loads_per_wait("copy_in_loop") == Approx(1).epsilon(0.05));
+}
+
+TEST_CASE("a branch on the input goes as the input's values say") {
+    const Workload work = launch_counts("store_positive", one_warp, 100'000).workload;
+    CHECK(work.global_loads == Approx(100'000));
+    CHECK(work.global_stores == Approx(50'000).epsilon(0.1));
+}
+
+TEST_CASE("a thousand launches, fills and copies are all counted, from a few surveys") {
+    SurveyedCall call;
+    const Address scratch = call.zeroed(4000);
+    call.run({Copy{{scratch}, {call.in}, {3000}}});
+    for (int launch = 0; launch < 1000; ++launch) call.launch("copy", {{64}, {256}}, call.in, call.out, elements);
+    const CallCounts counts = *call.counts();
+    CHECK(counts.launches.size() < 10);
+    std::uint64_t launches = 0;
+    for (const LaunchCounts& launch : counts.launches) launches += launch.launches;
+    CHECK(launches == 1000);
+    CHECK(counts.transfers.operations == 2);
+    CHECK(counts.transfers.bytes_read == 3000);
+    CHECK(counts.transfers.bytes_written == 7000);
+}
+
+TEST_CASE("there are no counts where the course of a kernel cannot be known") {
+    SurveyedCall call;
+    SUBCASE("blocks take their work from a queue") {
+        call.launch("take_from_queue", {{1000}, {1}}, call.in, call.zeroed(4 * elements), 1000);
+    }
+    SUBCASE("it branches on what an earlier launch wrote") {
+        const Address scratch = call.zeroed(4 * elements);
+        call.launch("copy", {{elements / 256}, {256}}, call.in, scratch, elements);
+        call.launch("store_positive", one_warp, scratch, call.out, 1000);
+    }
+    CHECK(call.counts() == nullptr);
+}
+
+TEST_CASE("a survey reports nothing, even of a kernel that leaves its arrays") {
+    SurveyedCall call;
+    call.launch("store_positive", one_warp, call.in, call.out, elements);
+    CHECK(call.report() == "");
+}
+
+TEST_SUITE_END();
