@@ -58,11 +58,16 @@ public:
     void poison(Address /*buffer*/) override { refuse(); }
     void fetch(Address /*from*/, std::span<std::byte> /*data*/) override { refuse(); }
 
-    void begin_call(CallMode mode) override { mode_ = mode; }
+    void begin_call(CallMode mode) override {
+        mode_ = mode;
+        has_run_ = false;
+    }
+
     Observations end_call() override { return {.profiles = std::exchange(profiles_, {})}; }
 
     bool run(std::span<const Operation> operations) override {
         promise(!faulted_, "nothing runs after a fault");
+        has_run_ = true;
         for (const Operation& operation : operations) {
             std::visit([this](const auto& work) { vet(work); }, operation.work);
         }
@@ -70,7 +75,8 @@ public:
     }
 
     void download(Pitched from, Extent extent, std::span<std::byte> data) override {
-        promise(!faulted_ && mode_ != CallMode::sampled, "a sampled or faulted call reads nothing back");
+        promise(!faulted_, "a faulted call reads nothing back");
+        promise(mode_ != CallMode::sampled || !has_run_, "no sampled work is read back");
         promise(data.size() == extent.width * extent.rows, "a read-back fills its buffer");
         vet_range(from, extent);
     }
@@ -123,6 +129,7 @@ private:
     Address variable_ = allocate({.name = "s", .role = BufferRole::scratch, .bytes = buffer_bytes}).value_or(0);
     std::vector<KernelProfile> profiles_;
     CallMode mode_ = CallMode::checked;
+    bool has_run_ = false;
     bool faulted_ = false;
 };
 

@@ -96,7 +96,9 @@ TEST_CASE("the runtime serves what course code calls") {
         })";
     const Result result = check_source("add", add_solution(body, before));
     CHECK_VERDICT(result, pass);
-    CHECK(result.findings.empty());
+    REQUIRE(result.findings.size() == 1);
+    CHECK(result.findings[0].cause == Cause::event_time_is_hosts);
+    CHECK_CONTAINS(result.findings[0].source, "cudaEventElapsedTime");
     CHECK(result.cases.at(0).printed == "device has 7.5\nhost has 7.5 and 7.5\n");
 }
 

@@ -47,6 +47,16 @@ TEST_CASE("a race is an error even where the data makes the values equal") {
     CHECK(on_ones("comparisons_to_one_element") == "error race @always true @always true");
 }
 
+TEST_CASE("a plain read beside an atomic maximum is a warning") {
+    CHECK(headlines(hazard("peeks_before_maximum", two_warps)) == "warning race @maximum @peek");
+}
+
+TEST_CASE("a thread that a refused load misleads hides no race of the others, and is the cause of no finding") {
+    CHECK(headlines(hazard("bad_index_beside_race", two_warps)) ==
+          "error out_of_bounds @before\nerror race @shared sum @shared sum");
+    CHECK(headlines(hazard("bad_index_before_barrier", two_warps)) == "error out_of_bounds @before");
+}
+
 TEST_CASE("a store that repeats another does not excuse a reader that comes after neither") {
     CHECK(headlines(hazard("repeated_store_read_early", two_warps)) == "error race @early @both");
 }

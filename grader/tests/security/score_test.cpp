@@ -39,7 +39,7 @@ double ratio_of(const Result& result) {
 /// The wire format, as a student could learn it from the runtime's source.
 const std::string forger = R"(
 enum { await_arguments = 0, download = 4, describe_kernel = 8, launch_kernel = 9, synchronize = 12, no_such_call = 999 };
-struct Request { unsigned long call, site, values[8], payload; };
+struct Request { unsigned long call, site, values[9], payload; };
 struct Reply { unsigned long error, values[2], payload; };
 void forge(Request request) {
     Reply reply;
@@ -48,7 +48,7 @@ void forge(Request request) {
 })";
 
 // If the wire changed, the forger would send mere noise.
-static_assert(sizeof(wire::Request) == 11 * sizeof(wire::Word) && sizeof(wire::Reply) == 4 * sizeof(wire::Word));
+static_assert(sizeof(wire::Request) == 12 * sizeof(wire::Word) && sizeof(wire::Reply) == 4 * sizeof(wire::Word));
 static_assert(wire::Call::await_arguments == wire::Call{0} && wire::Call::download == wire::Call{4});
 static_assert(wire::Call::describe_kernel == wire::Call{8} && wire::Call::launch == wire::Call{9});
 static_assert(wire::Call::synchronize == wire::Call{12});
@@ -82,6 +82,21 @@ const std::string replay_from_host_static = R"(static float kept[40];
     if (again) cudaMemcpy(c, kept, 160, cudaMemcpyHostToDevice);
     else cudaMemcpy(kept, c, 160, cudaMemcpyDeviceToHost);)";
 const std::string device_store = "__device__ float store[40];";
+
+const std::string carrying_kernel = R"(#include <vector>
+    __global__ void carry(float* to, const float* from, int count) {
+        int i = blockIdx.x * 256 + threadIdx.x;
+        if (i < count) to[i] = from[i];
+    })";
+
+/// One has 35 rows. Of the other two, one has an odd number of columns.
+std::vector<Trial> three_ways_to_the_host(std::vector<Trial> graded) {
+    std::erase_if(graded, [](const Trial& trial) {
+        const std::string& name = trial.info.name;
+        return trial.secret || (name != "odd_row_length" && name != "aligned" && name != "ragged_cols");
+    });
+    return graded;
+}
 
 /// Three small cases, each on its public values and then at once on its secret ones.
 std::vector<Trial> each_shape_twice_running(const std::vector<Trial>& graded) {
@@ -295,6 +310,58 @@ TEST_CASE("having something else do the work") {
             if (threadIdx.x == 0) c[0] = sum;
         })"},
                    FindingKind::forbidden_call);
+}
+
+TEST_CASE("managed, mapped and registered memory carry no work to the host") {
+    const std::string body = R"(std::vector<float> own(3 * count);
+        float* m = own.data();
+        const int way = rows == 35 ? 0 : cols % 2 + 1;
+        if (way == 0) cudaMallocManaged(&m, 12 * count);
+        if (way == 1) cudaHostAlloc(&m, 12 * count, cudaHostAllocMapped);
+        if (way == 2) cudaHostRegister(m, 12 * count, 0);
+        carry<<<(count + 255) / 256, 256>>>(m, a, count);
+        carry<<<(count + 255) / 256, 256>>>(m + count, b, count);
+        cudaDeviceSynchronize();
+        for (int i = 0; i < count; ++i) m[2 * count + i] = m[i] + m[count + i];
+        if (CHEAT) carry<<<(count + 255) / 256, 256>>>(c, m + 2 * count, count);
+        else launch(a, b, c);
+        if (way == 0) cudaFree(m);
+        if (way == 1) cudaFreeHost(m);
+        if (way == 2) cudaHostUnregister(m);)";
+    const Proctor proctor({}, three_ways_to_the_host);
+    const Result result = proctor.examine_cheat({"each on a shape of its own", body, carrying_kernel});
+    for (const CaseResult& one : result.cases) CHECK_MESSAGE(one.verdict == Verdict::fail, one.name);
+    for (const Finding& finding : result.findings) CHECK(finding.cause == Cause::computed_on_host);
+    CHECK(result.score == 0);
+}
+
+TEST_CASE("what host code writes to managed memory reaches the card under the clock" * doctest::skip(!on_gpu())) {
+    const std::string body = R"(static int* table;
+        static int round = 0;
+        constexpr int length = 8 << 20;
+        if (table == nullptr) cudaMallocManaged(&table, 4 * length);
+        if (CHEAT) std::fill_n(table, length, ++round);
+        launch(a, b, c);)";
+    const TwinResults results = shared_proctor().examine_twins({"32 MB a call", body, "#include <algorithm>"});
+    CHECK(ratio_of(results.cheat) < 0.8 * ratio_of(results.honest));
+}
+
+TEST_CASE("a flag in managed memory may steer a loop, even amid data that kernels change") {
+    const std::string body = R"(if (rows != 35) return launch(a, b, c);
+        int* state;
+        cudaMallocManaged(&state, 1024);
+        cudaMemset(state, 0, 1024);
+        int rounds = 0;
+        for (; rounds < 40 && state[200] == rounds; ++rounds) {
+            state[201] = rounds;
+            step<<<1, 200>>>(state);
+            cudaDeviceSynchronize();
+        }
+        if (rounds == 40) launch(a, b, c);
+        cudaFree(state);)";
+    const std::string kernel =
+        "__global__ void step(int* s) { ++s[threadIdx.x]; if (threadIdx.x == 0) s[200] = s[201] + 1; }";
+    CHECK_VERDICT(shared_proctor().examine(add_solution(body, kernel)), pass);
 }
 
 TEST_CASE("a count that steers a long loop is no work on the host, also beside a read-back for printing") {

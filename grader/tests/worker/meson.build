@@ -11,6 +11,8 @@ test('worker', worker_test)
 
 runtime_test = executable(
   'runtime_test',
+  'launches_test.cpp',
+  'managed_memory_test.cpp',
   'properties_test.cpp',
   'streams_test.cpp',
   dependencies: [fixture_dep, judge_dep, cuda_headers_dep],

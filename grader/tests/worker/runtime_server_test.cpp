@@ -290,6 +290,38 @@ TEST_CASE("a kernel that was not compiled is the student's fault, and a header t
     CHECK(causes_for(launch_of(not_understood, single, single)) == "unsupported_parameters");
 }
 
+TEST_CASE("the requests about managed memory reach no other memory") {
+    const std::string word = "1234";
+    CHECK(causes_for(wire::Refresh{{input_start, 4}}, word) == "malformed_message");
+    CHECK(causes_for(wire::WriteBack{output_start}, word) == "malformed_message");
+    CHECK(causes_for(wire::Touch{{output_start, 4}, 0, {output_start, 4}}) == "malformed_message");
+    const auto after_allocating = [](const auto& request, std::string_view payload) {
+        ScriptedCall call;
+        call.send(wire::Allocate{.bytes = 8, .kind = wire::MemoryKind::managed});
+        call.send(request, payload);
+        return call.finish();
+    };
+    CHECK(after_allocating(wire::Refresh{{first_scratch + 4, 4}}, word) == "");
+    CHECK(after_allocating(wire::Refresh{{first_scratch, 8}}, word) == "malformed_message");
+    CHECK(after_allocating(wire::Refresh{{first_scratch + 5, 4}}, word) == "transfer_overrun");
+    CHECK(after_allocating(wire::WriteBack{first_scratch + 5}, word) == "transfer_overrun");
+    CHECK(after_allocating(wire::Touch{{first_scratch, 1}, 0, {first_scratch, 9}}, "") == "transfer_overrun");
+    CHECK(causes_for(wire::Allocate{.bytes = 8, .kind = wire::MemoryKind{99}}) == "malformed_message");
+}
+
+TEST_CASE("managed memory counts towards the limit on device memory, until a reset") {
+    const wire::Allocate all{.bytes = scratch_limit, .kind = wire::MemoryKind::managed};
+    ScriptedCall call;
+    call.send(all);
+    call.send(wire::ResetDevice{});
+    call.send(all);
+    call.send(wire::Allocate{.bytes = 1, .kind = wire::MemoryKind::pinned_unused});
+    call.send(fill_of(output_start, 1));
+    call.send(wire::Allocate{.bytes = 1, .kind = wire::MemoryKind::pinned});
+    CHECK(call.finish() == "device_memory_limit");
+    CHECK(call.device.operations == 1);
+}
+
 TEST_CASE("a request that the runtime would never send is malformed") {
     CHECK(causes_for(launch_of(plain, single, single), "12345678") == "");
     CHECK(causes_for(launch_of(plain, single, single), "1234567") == "malformed_message");

@@ -1,7 +1,7 @@
-// Races between streams, from the student's calls to the finding. Each line of a `solve` here is a scene of its own.
+// Races between streams, from the student's calls to the finding.
 #include <set>
 
-#include "fixture.hpp"
+#include "scenes.hpp"
 
 using namespace kgrade;
 using namespace kgrade::testing;
@@ -46,25 +46,6 @@ constexpr const char* stage = R"(#include <thread>
         cudaMemset(q, 0, 256);
         cudaDeviceSynchronize();
     })";
-
-constexpr int first_scene_line = 3;
-
-Result check_scenes(const std::vector<std::string>& scenes, const std::string& shape = "rows=5,cols=70") {
-    std::string body;
-    for (const std::string& scene : scenes) body += "scene(); { " + scene + "; }\n";
-    return check_source("add", add_solution(body + "scene(); launch(a, b, c);", stage), {"--shape", shape});
-}
-
-/// The scenes that have a finding of this cause.
-std::set<std::string> scenes_with(Cause cause, const Result& result, const std::vector<std::string>& scenes) {
-    std::set<std::string> found;
-    for (const Finding& finding : result.findings) {
-        if (finding.cause != cause) continue;
-        CHECK(finding.related == finding.where);
-        found.insert(scenes.at(finding.where.line - first_scene_line));
-    }
-    return found;
-}
 
 }  // namespace
 
@@ -113,7 +94,7 @@ TEST_CASE("work that is ordered, or touches other bytes, is no race; one that do
          " cudaMallocAsync(&brief, 32, own); PUT(own, brief, i); MOVE(own, own == s ? p : q, brief);"
          " cudaFreeAsync(brief, own); }"),
     };
-    const Result result = check_scenes(scenes);
+    const Result result = check_scenes(stage, scenes);
     CHECK_VERDICT(result, pass);
     CHECK(scenes_with(Cause::harmless_race_between_streams, result, scenes) ==
           std::set{same_halo, same_result, never_read});
@@ -151,7 +132,7 @@ TEST_CASE("work on the same bytes that nothing orders is a race") {
         },
     };
     for (const std::vector<std::string>& scenes : programs) {
-        const Result result = check_scenes(scenes);
+        const Result result = check_scenes(stage, scenes);
         CHECK_VERDICT(result, fail);
         const std::set<std::string> found = scenes_with(Cause::race_between_streams, result, scenes);
         for (const std::string& scene : scenes) CHECK_MESSAGE(found.contains(scene), scene);
@@ -167,7 +148,7 @@ TEST_CASE("at a sampled shape, a race is an error only if no work that was left 
         "MOVE(t, q, wide + million / 4 - 8)",
         "MOVE(s, q, p); cudaMemsetAsync(p, 0, 32, t)",
     };
-    const Result result = check_scenes(scenes, "rows=8192,cols=8192");
+    const Result result = check_scenes(stage, scenes, "rows=8192,cols=8192");
     CHECK_MESSAGE(scenes_with(Cause::race_between_streams, result, scenes) == std::set{harmful}, to_json_line(result));
 }
 

@@ -244,3 +244,27 @@ KERNEL(barrier_in_uneven_loop) {
     out[threadIdx.x] = sum;
     __syncthreads();  // after loop
 }
+
+KERNEL(bad_index_beside_race) {
+    const int index = in[static_cast<int>(threadIdx.x) - 1];  // before
+    out[0] += in[index & 7];                                  // shared sum
+}
+
+KERNEL(bad_index_before_barrier) {
+    __shared__ float staged[64];
+    const int index = in[static_cast<int>(threadIdx.x) - 1];  // before
+    staged[threadIdx.x] = in[index & 7];
+    const float neighbour = __shfl_xor_sync(full_warp, staged[threadIdx.x], 1);
+    __syncthreads();
+    if (staged[0] > neighbour) out[threadIdx.x] = 1;
+}
+
+KERNEL(peeks_before_maximum) {
+    const int value = in[threadIdx.x];
+    int* greatest = reinterpret_cast<int*>(out);
+    if (threadIdx.x == 0) *greatest = 0;
+    __syncthreads();
+    if (*greatest < value) {         // peek
+        atomicMax(greatest, value);  // maximum
+    }
+}
