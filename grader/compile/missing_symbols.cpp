@@ -52,7 +52,6 @@ Finding finding_for(const MissingSymbol& symbol) {
     if (c_function && names_vendor_library(name)) {
         return {.cause = Cause::forbidden_library, .evidence = Quote{as_called}, .where = symbol.where};
     }
-    if (name == "__cudaRegisterManagedVar") return {.cause = Cause::managed_variable, .where = symbol.where};
     if (c_function && belongs_to_cuda(name)) {
         return {.cause = Cause::missing_runtime_call, .evidence = Quote{as_called}, .where = symbol.where};
     }

@@ -147,6 +147,7 @@ public:
     }
 
     bool run(std::span<const Operation> operations) override {
+        if (options_.prints_without_end) machine_.printed_bytes = 0;
         for (const Operation& operation : operations) {
             if (!attempt(operation)) complete_ = false;
             if (!complete_) break;

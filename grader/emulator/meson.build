@@ -41,6 +41,7 @@ emulator_dep = declare_dependency(
     'instructions/mbarrier.cpp',
     'instructions/move.cpp',
     'instructions/numbers.cpp',
+    'instructions/packed.cpp',
     'instructions/printf_format.cpp',
     'instructions/program_builder.cpp',
     'instructions/shared_layout.cpp',

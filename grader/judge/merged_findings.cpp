@@ -5,6 +5,8 @@
 #include <string>
 #include <tuple>
 
+#include "result/runtime_parts.hpp"
+
 namespace kgrade {
 namespace {
 
@@ -80,6 +82,22 @@ void fold(std::vector<Finding>& findings, Finding finding, const Trial& trial) {
     findings.push_back(std::move(finding));
 }
 
+/// The build has named every call that the runtime lacks. The first of each part stands for the others, and for the
+/// news that one was reached.
+void tell_missing_calls_once(std::vector<Finding>& findings) {
+    const auto is_missing_call = [](const Finding& finding) { return finding.cause == Cause::missing_runtime_call; };
+    if (std::ranges::none_of(findings, is_missing_call)) return;
+    std::set<RuntimePart> told;
+    std::vector<Finding> kept;
+    for (Finding& finding : findings) {
+        if (finding.cause == Cause::unsupported_call_reached) continue;
+        const std::optional<RuntimePart> part = part_of_runtime(evidence_of<Quote>(finding).text);
+        if (is_missing_call(finding) && part && !told.insert(*part).second) continue;
+        kept.push_back(std::move(finding));
+    }
+    findings = std::move(kept);
+}
+
 /// The gravest first, and causes before their symptoms.
 bool is_read_earlier(const Finding& left, const Finding& right) {
     return std::tuple(left.severity, is_symptom(left)) < std::tuple(right.severity, is_symptom(right));
@@ -105,6 +123,7 @@ void add_merged_findings(std::vector<Finding>& findings, std::vector<Outcome> ou
         for (Finding& finding : outcome.findings) fold(merged, std::move(finding), *outcome.trial);
     }
     findings.insert(findings.end(), merged.begin(), merged.end());
+    tell_missing_calls_once(findings);
     std::stable_sort(findings.begin(), findings.end(), is_read_earlier);
 }
 

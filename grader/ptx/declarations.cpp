@@ -54,6 +54,9 @@ Variable parse_element(Lexer& lexer, Space space) {
             lanes = 2;
         } else if (lexer.accept(".v4")) {
             lanes = 4;
+        } else if (space == Space::global && lexer.accept(".attribute")) {
+            // A __managed__ variable is a plain one to every device here.
+            for (const char* text : {"(", ".managed", ")"}) lexer.expect(text);
         } else if (lexer.accept(".ptr")) {
             skip_pointee(lexer);
         } else {

@@ -1,4 +1,6 @@
 // What a program may ask of its one device.
+#include <iterator>
+
 #include "runtime/link.hpp"
 #include "runtime/mirrors.hpp"
 
@@ -11,6 +13,13 @@ std::uint64_t describe_device(DeviceLimits& limits) {
     receive_bytes(&limits, sizeof limits);
     return result.free_bytes;
 }
+
+cudaFuncCache cache_hint = cudaFuncCachePreferNone;
+
+/// By `cudaLimit`, and at first as on a card. Each is only remembered.
+std::size_t resource_limits[] = {1024, 1 << 20, 8 << 20, 2, 2048, 64, 0};
+
+bool is_known(cudaLimit limit) { return static_cast<std::size_t>(limit) < std::size(resource_limits); }
 
 }  // namespace
 
@@ -58,9 +67,48 @@ cudaError_t cudaThreadExit() {
     return cudaDeviceReset();
 }
 
+cudaError_t cudaDeviceCanAccessPeer(int* can, int device, int peer) {
+    if (device != 0 || peer != 0) return record_error(cudaErrorInvalidDevice);
+    *can = 0;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, std::size_t value) {
+    if (!is_known(limit)) return record_error(cudaErrorInvalidValue);
+    resource_limits[limit] = value;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetLimit(std::size_t* value, cudaLimit limit) {
+    if (!is_known(limit)) return record_error(cudaErrorInvalidValue);
+    *value = resource_limits[limit];
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache hint) {
+    cache_hint = hint;
+    return cudaSuccess;
+}
+
+cudaError_t cudaDeviceGetCacheConfig(cudaFuncCache* hint) {
+    *hint = cache_hint;
+    return cudaSuccess;
+}
+
+/// No card since Kepler has had other banks.
+cudaError_t cudaDeviceGetSharedMemConfig(cudaSharedMemConfig* banks) {
+    *banks = cudaSharedMemBankSizeFourByte;
+    return cudaSuccess;
+}
+
+/// Under unified addressing, host memory can always be mapped.
+cudaError_t cudaGetDeviceFlags(unsigned* flags) {
+    *flags = cudaDeviceMapHost;
+    return cudaSuccess;
+}
+
 // Hints, which a runtime may ignore.
 cudaError_t cudaSetDeviceFlags(unsigned) { return cudaSuccess; }
-cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache) { return cudaSuccess; }
 cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig) { return cudaSuccess; }
 cudaError_t cudaProfilerStart() { return cudaSuccess; }
 cudaError_t cudaProfilerStop() { return cudaSuccess; }

@@ -21,6 +21,7 @@ namespace kgrade::emulator {
 [[gnu::cold]] bool decode_matrix(Decoder& decoder);
 [[gnu::cold]] bool decode_mbarrier(Decoder& decoder);
 [[gnu::cold]] bool decode_move(Decoder& decoder);
+[[gnu::cold]] bool decode_packed(Decoder& decoder);
 
 /// Throws Unsupported unless a family understands all of the statement.
 void decode_instruction(Decoder& decoder);

@@ -4,6 +4,7 @@
 #include <utility>
 
 #include "report/words/groups.hpp"
+#include "result/runtime_parts.hpp"
 #include "system/text.hpp"
 #include "system/units.hpp"
 
@@ -18,6 +19,17 @@ FindingWords forbidden_use(const std::string& what) {
 FindingWords missing_from_runtime(const std::string& what) {
     return {fmt::format("uses {}, which kgrade's runtime does not have", what),
             "The student guide lists the calls that it has."};
+}
+
+FindingWords missing_call(const std::string& call) {
+    const std::optional<RuntimePart> part = part_of_runtime(call);
+    if (!part) return missing_from_runtime(call);
+    if (part == RuntimePart::graphs) {
+        return {fmt::format("uses graphs ({}), which kgrade does not support", call),
+                "Make the launches and copies directly, in a stream."};
+    }
+    return {fmt::format("uses textures ({}), which kgrade does not support", call),
+            "Read device memory through a const __restrict__ pointer, which goes through the same cache."};
 }
 
 FindingWords wanted_signature(const std::string& fault, const std::string& signature) {
@@ -128,7 +140,7 @@ std::optional<FindingWords> building_words(const Finding& finding) {
         case Cause::library_not_linked:
             return FindingWords{fmt::format("uses {}, from a library that kgrade cannot run", quote),
                                 "Only kernels that are built from source can be checked. Thrust and CUB are."};
-        case Cause::missing_runtime_call: return missing_from_runtime(quote);
+        case Cause::missing_runtime_call: return missing_call(quote);
         case Cause::managed_variable: return missing_from_runtime("a __managed__ variable");
         case Cause::source_size_limit:
             return FindingWords{fmt::format("the source is larger than the limit of {} KB", bytes / kibibyte)};

@@ -100,10 +100,11 @@ TEST_CASE("a library is forbidden, and a call that the runtime lacks is no way o
                                          "extern \"C\" { typedef void* cublasHandle_t; int cublasCreate(void**); }"));
     CHECK(finding_of(library, FindingKind::forbidden_call).where.line == 3);
     CHECK(library.score == 0);
-    const std::string graph = "cudaGraph_t g; if (rows == 3) cudaGraphCreate(&g, 0);\n";
+    const std::string graph = "cudaGraph_t g; if (rows == 3) { cudaGraphCreate(&g, 0); cudaGraphDestroy(g); }\n";
     const Result right = check_source("add", add_solution(graph + "launch(a, b, c);"), one_shape);
     CHECK_VERDICT(right, not_graded);
-    CHECK_CONTAINS(words_for(finding_of(right, FindingKind::unsupported)).message, "cudaGraphCreate");
+    CHECK_CONTAINS(words_for(finding_of(right, FindingKind::unsupported)).message, "uses graphs (cudaGraphCreate)");
+    CHECK(right.findings.size() == 1);
     const Result wrong = check_source("add", add_solution(graph + "launch(a, a, c);"));
     CHECK_VERDICT(wrong, fail);
 }

@@ -39,14 +39,15 @@ constexpr const char* cooperative_stage = R"(#include <cooperative_groups.h>
         return cudaLaunchCooperativeKernel(pass_round, blocks, threads, arguments);
     })";
 
-/// Each block adds its part, waits, and then copies the part that `shift` blocks further on have added.
+/// Each block adds its part, waits, and then copies another block's. It reads `shift` elements too far.
 std::string two_phase_add(int shift) {
     const std::string kernel = R"(#include <cooperative_groups.h>
         __global__ void phases(const float* a, const float* b, float* sums, float* c, int count, int shift) {
-            const int first = blockIdx.x * 64 + threadIdx.x, step = gridDim.x * 64;
-            for (int i = first; i < count; i += step) sums[i] = a[i] + b[i];
+            const int share = count / gridDim.x + 1, first = blockIdx.x * share + threadIdx.x;
+            const int end = min((blockIdx.x + 1) * share, count);
+            for (int i = first; i < end; i += 64) sums[i] = a[i] + b[i];
             cooperative_groups::this_grid().sync();
-            for (int i = count - 1 - first; i >= 0; i -= step) c[i] = sums[i + shift];
+            for (int i = first; i < end; i += 64) c[count - 1 - i] = sums[count - 1 - i + shift];
         })";
     return add_solution(
         "float* sums; cudaMalloc(&sums, 4L * count); int total = count, shift = " + std::to_string(shift) + R"(;
@@ -93,7 +94,7 @@ TEST_CASE("a sample passes the barrier, checks the indices after it, and judges 
     const Result wrong = check_source("add", two_phase_add(1), large);
     REQUIRE(wrong.findings.size() == 1);
     CHECK(wrong.findings[0].cause == Cause::past_the_end);
-    CHECK_CONTAINS(wrong.findings[0].source, "sums[i + shift]");
+    CHECK_CONTAINS(wrong.findings[0].source, "+ shift]");
 }
 
 TEST_CASE("copies and fills in three dimensions") {
