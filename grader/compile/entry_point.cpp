@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "spec/course.hpp"
 #include "system/text.hpp"
 
@@ -38,6 +40,39 @@ cudaError_t cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 #endif
 )";
 
+/// Textbooks print these properties, which CUDA 13 left only as attributes.
+constexpr const char* textbook_properties = R"(#ifdef __cplusplus
+#include <cuda_runtime.h>
+#if CUDART_VERSION >= 13000
+struct kgrade_device_properties : cudaDeviceProp {
+    int clockRate, memoryClockRate, deviceOverlap, kernelExecTimeoutEnabled, computeMode;
+};
+inline cudaError_t cudaGetDeviceProperties(kgrade_device_properties* all, int device) {
+    const cudaError_t error = cudaGetDeviceProperties(static_cast<cudaDeviceProp*>(all), device);
+    if (error != cudaSuccess) return error;
+    cudaDeviceGetAttribute(&all->clockRate, cudaDevAttrClockRate, device);
+    cudaDeviceGetAttribute(&all->memoryClockRate, cudaDevAttrMemoryClockRate, device);
+    cudaDeviceGetAttribute(&all->deviceOverlap, cudaDevAttrGpuOverlap, device);
+    cudaDeviceGetAttribute(&all->kernelExecTimeoutEnabled, cudaDevAttrKernelExecTimeout, device);
+    return cudaDeviceGetAttribute(&all->computeMode, cudaDevAttrComputeMode, device);
+}
+#define cudaDeviceProp kgrade_device_properties
+#endif
+#endif
+)";
+
+bool reads_dropped_property(const std::string& text) {
+    const std::string members = replace_all(text, "->", ".");
+    return contains_any(
+        members, {".clockRate", ".memoryClockRate", ".deviceOverlap", ".kernelExecTimeoutEnabled", ".computeMode"});
+}
+
+/// If one file does, all must have the same type.
+bool needs_textbook_properties(const Submission& program) {
+    const auto reads_one = [](const auto& file) { return reads_dropped_property(file.second); };
+    return reads_dropped_property(program.text) || std::ranges::any_of(program.headers, reads_one);
+}
+
 /// The linker's --wrap=main gives the student's `main` this name. A unit with relocatable device code has its kernels
 /// registered by a function that nvcc's device linker would write; the build puts the second one in its place.
 constexpr const char* call_of_main = R"(extern "C" int __real_main(int, char**, char**);
@@ -60,8 +95,9 @@ std::string include_line(const std::filesystem::path& file) { return fmt::format
 
 }  // namespace
 
-std::string unit_source(const std::filesystem::path& file, const std::vector<Macro>& macros) {
-    return textbook_calls + definitions_of(macros) + include_line(file);
+std::string unit_source(const std::filesystem::path& file, const Submission& program) {
+    const std::string properties = needs_textbook_properties(program) ? textbook_properties : "";
+    return textbook_calls + properties + definitions_of(program.macros) + include_line(file);
 }
 
 EntryPoint::EntryPoint(const Assignment& assignment)
@@ -78,7 +114,7 @@ Submission EntryPoint::empty_solution() const {
 }
 
 std::string EntryPoint::source(const std::filesystem::path& main_file, const Submission& submission) const {
-    if (submission.has_main) return call_of_main + unit_source(main_file, submission.macros);
+    if (submission.has_main) return call_of_main + unit_source(main_file, submission);
     std::vector<std::string> values;
     values.reserve(parameter_types_.size());
     for (const std::string& type : parameter_types_) {

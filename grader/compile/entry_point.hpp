@@ -34,6 +34,6 @@ private:
 };
 
 /// The file that is compiled for one source of a program with a `main`, in C, C++ or CUDA.
-std::string unit_source(const std::filesystem::path& file, const std::vector<Macro>& macros);
+std::string unit_source(const std::filesystem::path& file, const Submission& program);
 
 }  // namespace kgrade

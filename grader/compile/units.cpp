@@ -56,7 +56,7 @@ void Units::lay_out() const {
     std::string objects = "\n";
     const std::vector<fs::path> files = wrappers();
     for (std::size_t i = 0; i < files.size(); ++i) {
-        const std::string text = unit_source(fs::path("submission") / others_[i], submission_.macros);
+        const std::string text = unit_source(fs::path("submission") / others_[i], submission_);
         write_file(folder_ / "src/graded" / files[i], text);
         objects += files[i].stem().string() + ".o\n";
     }

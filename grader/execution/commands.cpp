@@ -71,11 +71,13 @@ Command program_command(const Program& program, const SessionSetup& setup, int s
     confinement.readable = readable_libraries();
     confinement.hidden = setup.unreadable;
     confinement.readable.push_back(program.executable);
+    confinement.readable.insert(confinement.readable.end(), setup.readable.begin(), setup.readable.end());
     std::vector<std::string> arguments{program.executable.string()};
     arguments.insert(arguments.end(), setup.arguments.begin(), setup.arguments.end());
     return {
         .arguments = std::move(arguments),
         .environment = environment_of({"LD_LIBRARY_PATH"}),
+        .folder = setup.folder,
         .confinement = std::move(confinement),
         .descriptors = {socket},
     };

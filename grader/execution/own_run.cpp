@@ -24,7 +24,11 @@ namespace {
 /// What a launch has done and may yet take, on standard error, once the run has proved long.
 class LaunchMeter {
 public:
-    void hear(const LaunchProgress& progress) { latest_ = progress; }
+    void hear(const LaunchProgress& progress) {
+        if (progress.launch != latest_.launch) earlier_seconds_ += latest_.seconds;
+        latest_ = progress;
+    }
+
     [[nodiscard]] const LaunchProgress& latest() const { return latest_; }
 
     /// A terminal's line is erased, and stays away while the program prints.
@@ -38,6 +42,7 @@ public:
         constexpr double seconds_between_log_lines = 10;
         if (Clock::now() < due_ || !latest_.is_running()) return;
         due_ = deadline_in(on_terminal_ ? seconds_between_redraws : seconds_between_log_lines);
+        advise_once();
         if (!line_) line_.emplace();
         line_->show_share(step(), latest_.share());
     }
@@ -45,13 +50,31 @@ public:
 private:
     static constexpr double quiet_seconds = 2;
 
-    [[nodiscard]] std::string step() const {
-        std::string text = fmt::format("kgrade: emulating {}, launch {}", latest_.kernel, latest_.launch);
-        if (latest_.seconds < 1 || latest_.finished_blocks == 0) return text;
-        return text +
-               fmt::format(", about {} left", duration_text(latest_.seconds / latest_.share() - latest_.seconds));
+    /// Of the launch at hand. 0 until its pace is known.
+    [[nodiscard]] double seconds_left() const {
+        if (latest_.seconds < 1 || latest_.finished_blocks == 0) return 0;
+        return latest_.seconds / latest_.share() - latest_.seconds;
     }
 
+    [[nodiscard]] std::string step() const {
+        std::string text = fmt::format("kgrade: emulating {}, launch {}", latest_.kernel, latest_.launch);
+        if (seconds_left() > 0) text += fmt::format(", about {} left", duration_text(seconds_left()));
+        return text;
+    }
+
+    /// How many launches are yet to come cannot be known, so this does not wait for the limit.
+    void advise_once() {
+        constexpr double long_seconds = 15;
+        if (has_advised_ || earlier_seconds_ + latest_.seconds + seconds_left() < long_seconds) return;
+        has_advised_ = true;
+        line_.reset();
+        std::fputs(
+            "kgrade: this is much work for the emulator. Smaller sizes and fewer repeats show most faults too.\n",
+            stderr);
+    }
+
+    bool has_advised_ = false;
+    double earlier_seconds_ = 0;  ///< Of the launches before the one at hand.
     bool on_terminal_ = isatty(STDERR_FILENO) != 0;
     LaunchProgress latest_;
     std::optional<Progress> line_;
@@ -62,7 +85,6 @@ Command own_program_command(const Program& program, const OwnRunSetup& setup, co
                             int socket) {
     Command command = program_command(program, setup.session, socket);
     command.environment = whole_environment();
-    command.folder = fs::current_path();
     command.input = streams.input();
     command.errors = streams.errors();
     command.called = setup.name;
@@ -70,7 +92,6 @@ Command own_program_command(const Program& program, const OwnRunSetup& setup, co
     Confinement& confinement = command.confinement.value();
     confinement.role = Role::own_program;
     confinement.file_bytes = RLIM_INFINITY;
-    confinement.readable.insert(confinement.readable.end(), setup.readable.begin(), setup.readable.end());
     confinement.readable.insert(confinement.readable.end(), {"/dev/urandom", "/dev/random", "/etc/localtime"});
     confinement.writable = setup.writable;
     confinement.writable.emplace_back("/dev/null");

@@ -14,7 +14,6 @@ namespace kgrade {
 struct OwnRunSetup {
     SessionSetup session;
     std::string name;  ///< What the program is told that it is called.
-    std::vector<fs::path> readable;
     std::vector<fs::path> writable;
     double gpu_seconds = 0;  ///< For all of its work on a card.
     bool shows_progress = true;
@@ -27,7 +26,7 @@ struct OwnRun {
     LaunchProgress last_launch;      ///< On the emulator.
 };
 
-/// In the working folder. Standard error is left at the start of a line. Throws a MachineError.
+/// Standard error is left at the start of a line. Throws a MachineError.
 OwnRun run_own_program(const Program& program, const OwnRunSetup& setup);
 
 }  // namespace kgrade

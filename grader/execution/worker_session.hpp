@@ -17,6 +17,8 @@ struct SessionSetup {
     ProgramRules rules;
     std::vector<fs::path> unreadable;    ///< To the worker and the programs.
     std::vector<std::string> arguments;  ///< For a program's `main`, after its name.
+    fs::path folder = "/";               ///< Where the programs start.
+    std::vector<fs::path> readable;      ///< To the programs, beside their libraries.
 };
 
 struct CallResult : CallReport {

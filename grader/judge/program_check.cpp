@@ -7,8 +7,12 @@
 #include "compile/newer_card.hpp"
 #include "emulator/emulator.hpp"
 #include "execution/own_run.hpp"
+#include "execution/process_session.hpp"
+#include "judge/source_faults.hpp"
 #include "judge/source_quotes.hpp"
 #include "sandbox/confinement.hpp"
+#include "system/error.hpp"
+#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -25,11 +29,12 @@ OwnRunSetup setup_for(const ProgramRequest& request, const Hardware& hardware) {
                   .is_users_own = true},
         .unreadable = request.unreadable,
         .arguments = request.arguments,
+        .folder = fs::current_path(),
+        .readable = request.readable,
     };
     if (request.on_card) session.card = hardware.cards.front();
     return {.session = session,
             .name = "./" + fs::path(request.sources.files.front()).stem().string(),
-            .readable = request.readable,
             .writable = request.writable,
             .gpu_seconds = own_seconds_on_card * request.patience,
             .shows_progress = request.shows_progress};
@@ -72,18 +77,69 @@ void keep_reached_call(std::vector<Finding>& findings) {
     std::erase_if(findings, [&](const Finding& finding) { return is_unreached_call(finding) && !is_there(finding); });
 }
 
+/// The optimiser may have moved a load to another line. So a short run is made again without it, where it has no input,
+/// prints nothing and can change no file.
+void find_lines_as_written(OwnRun& run, const Program& program, const Builder& builder, const OwnRunSetup& first) {
+    constexpr std::uint64_t most_work_to_repeat = 20'000'000;
+    constexpr double host_seconds = 3;
+    if (!has_bad_access(run.seen.findings)) return;
+    if (run.last_launch.earlier_work + run.last_launch.work > most_work_to_repeat) return;
+    SessionSetup setup = first.session;
+    setup.instruction_limit = most_work_to_repeat;
+    setup.rules.is_users_own = false;
+    setup.readable.insert(setup.readable.end(), first.writable.begin(), first.writable.end());
+    try {
+        const std::optional<Program> plain = builder.unoptimised(program);
+        if (!plain) return;
+        const std::unique_ptr<WorkerSession> session = start_process_session(setup);
+        session->open(setup, {&*plain});
+        move_accesses_as_written(run.seen.findings, session->call({.seconds = host_seconds}).seen.findings);
+    } catch (const MachineError&) {
+        // The findings stand without this.
+        throw_if_interrupted();
+    }
+}
+
+/// A launch in a kernel is no mistake, and what the compiler says of many lines is said once.
+std::vector<Finding> building_findings(const std::vector<Finding>& all) {
+    std::vector<Finding> findings;
+    for (Finding finding : all) {
+        const std::string quote = evidence_of<Quote>(finding).text;
+        if (finding.cause == Cause::compiler_error && contains(quote, "requires separate compilation mode")) {
+            const Quote feature{"a launch from device code"};
+            return {{.cause = Cause::missing_runtime_call, .evidence = feature, .where = finding.where}};
+        }
+        if (finding.cause == Cause::library_not_linked && !has_error(all)) return {finding};
+        const auto says_the_same = [&](const Finding& earlier) {
+            return earlier.cause == Cause::compiler_warning && evidence_of<Quote>(earlier).text == quote;
+        };
+        const auto earlier = std::ranges::find_if(findings, says_the_same);
+        if (earlier == findings.end()) {
+            findings.push_back(std::move(finding));
+        } else {
+            ++earlier->count;
+        }
+    }
+    return findings;
+}
+
 void add_run(ProgramResult& result, const Program& program, const Builder& builder, const OwnRunSetup& setup,
              int patience) {
     Descriptor reservation;
     if (setup.session.card) reservation = lock_card(*setup.session.card);
     OwnRun run = run_own_program(program, setup);
+    if (!setup.session.card) find_lines_as_written(run, program, builder, setup);
     result.too_large = too_large_in(run, patience);
     result.exit_status = run.exit_status;
     result.launches = run.launches;
     result.checks = run.seen.checks;
 
     std::vector<Finding>& seen = run.seen.findings;
-    std::erase_if(seen, [](const Finding& finding) { return finding.cause == Cause::host_request_refused; });
+    const bool was_cut_off = has_kind(seen, FindingKind::unsupported) && !run.exit_status;
+    std::erase_if(seen, [&](const Finding& finding) {
+        return finding.cause == Cause::host_request_refused ||
+               (was_cut_off && finding.cause == Cause::race_check_limit);
+    });
     std::vector<Finding*> unplaced;
     unplaced.reserve(seen.size());
     for (Finding& finding : seen) unplaced.push_back(&finding);
@@ -117,8 +173,8 @@ ProgramResult check_program(const ProgramRequest& request, const Course& course)
     if (file_confinement() == FileConfinement::none) result.notices.push_back({.reason = Notice::Reason::no_landlock});
 
     const Builder builder(toolchain, hardware.architecture, request.unreadable);
-    Build build = builder.build_own(files.submission);
-    result.findings = std::move(build.findings);
+    const Build build = builder.build_own(files.submission);
+    result.findings = building_findings(build.findings);
     result.built = build.program.has_value();
     if (build.program) add_run(result, *build.program, builder, setup_for(request, hardware), request.patience);
 

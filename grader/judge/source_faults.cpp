@@ -93,6 +93,20 @@ void take_faults(std::vector<Outcome>& outcomes, Outcome& failed, const std::vec
 
 }  // namespace
 
+bool has_bad_access(const std::vector<Finding>& findings) { return std::ranges::any_of(findings, is_bad_access); }
+
+void move_accesses_as_written(std::vector<Finding>& known, const std::vector<Finding>& plain) {
+    for (Finding& finding : known) {
+        if (has_at_same_line(plain, finding)) continue;
+        const auto is_that_access = [&](const Finding& fault) {
+            return is_same_access(finding, fault) && finding.subject.element == fault.subject.element &&
+                   fault.where.line != 0 && !has_at_same_line(known, fault);
+        };
+        const auto written = std::ranges::find_if(plain, is_that_access);
+        if (written != plain.end()) finding.where = written->where;
+    }
+}
+
 void name_faults_as_written(std::vector<Outcome>& outcomes, const DeviceRun& run, const ProgramBuilder& builder) {
     const std::vector<Outcome*> failed = outcomes_to_rerun(outcomes);
     if (failed.empty()) return;

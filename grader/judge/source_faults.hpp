@@ -12,4 +12,9 @@ namespace kgrade {
 /// `outcomes` are those of `run`, on the emulator.
 void name_faults_as_written(std::vector<Outcome>& outcomes, const DeviceRun& run, const ProgramBuilder& builder);
 
+bool has_bad_access(const std::vector<Finding>& findings);
+/// For a program that may have run otherwise the second time: from `plain`, which its unoptimised build showed, this
+/// takes only the lines of accesses that are known already.
+void move_accesses_as_written(std::vector<Finding>& known, const std::vector<Finding>& plain);
+
 }  // namespace kgrade

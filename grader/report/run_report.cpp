@@ -30,11 +30,15 @@ FindingWords words_in_run(const Finding& finding, const ProgramResult& result) {
     FindingWords words = words_for(finding);
     const Feature feature = evidence_of<EmulatorGap>(finding).feature;
     if (feature == Feature::call_length && result.too_large) return too_large_words(*result.too_large);
-    if (feature == Feature::memory_touched) words.advice = fmt::format("{}.", smaller_or_on_card);
+    if (feature == Feature::memory_touched) {
+        return {"the run is too large for the emulator, which has 1 GiB for the data and what it notes of them",
+                fmt::format("{}.", smaller_or_on_card)};
+    }
     if (finding.cause == Cause::instruction_limit) {
         words.advice += " If it is only long, give it smaller sizes or add --patience 10.";
     }
     if (finding.cause == Cause::failed_assert) words.advice.clear();
+    if (finding.cause == Cause::copy_direction_says_host) words.advice = "It works here, but CUDA leaves it undefined.";
     if (finding.cause == Cause::missing_header) words.advice = "If it is in another folder, name that with -I FOLDER.";
     if (finding.cause == Cause::undefined_symbol) words.advice = "Name all of the program's sources, not only main's.";
     return words;

@@ -60,7 +60,7 @@ void RuntimeServer::allocate(const wire::Allocate& request) {
     count_runtime_call();
     if (request.in_stream != 0) call_.order.take_turn(stream_);
 
-    Buffer buffer{.role = BufferRole::scratch, .bytes = bytes};
+    Buffer buffer{.role = BufferRole::scratch, .bytes = bytes, .host_site = site_};
     if (request.kind == wire::MemoryKind::device) name_if_traced(buffer);
     std::optional<Address> start = device_.allocate(buffer);
     if (!start) {

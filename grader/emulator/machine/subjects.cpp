@@ -59,7 +59,8 @@ void halt_at(Cause cause, const Warp& warp, const Instruction& instruction, unsi
 
 void add_element(Subject& subject, const Region& region, std::int64_t offset, unsigned bytes) {
     const Buffer& buffer = region.buffer;
-    subject.storage = Storage{.kind = storage_kind(region), .name = buffer.name, .shape = buffer.shape};
+    subject.storage = Storage{
+        .kind = storage_kind(region), .name = buffer.name, .shape = buffer.shape, .host_site = buffer.host_site};
     // A place in a warp's stacks is no element of any array in the source.
     if (region.kind == Region::Kind::stack) return;
 

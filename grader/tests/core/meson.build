@@ -5,6 +5,7 @@ core_test = executable(
   'dataset_test.cpp',
   'feedback_test.cpp',
   'judging_test.cpp',
+  'programs_test.cpp',
   'properties_test.cpp',
   'running_test.cpp',
   'semester_test.cpp',
@@ -13,10 +14,10 @@ core_test = executable(
   kwargs: test_program,
 )
 
-foreach suite : ['units', 'properties', 'running', 'assignments', 'commands', 'feedback', 'new from a lab']
+foreach suite : ['units', 'properties', 'running', 'assignments', 'commands', 'programs', 'feedback', 'new from a lab']
   test(suite, core_test, args: '--test-suite=' + suite, kwargs: on_emulator)
 endforeach
 test('the semester is sound', core_test, args: '--test-suite=semester', priority: 1, kwargs: on_emulator)
-foreach suite : ['running', 'assignments', 'semester']
+foreach suite : ['running', 'programs', 'assignments', 'semester']
   test(suite + ' on the GPU', core_test, args: '--test-suite=' + suite, kwargs: on_gpu)
 endforeach

@@ -2,6 +2,7 @@
 #include <random>
 
 #include "emulated_call.hpp"
+#include "ptx/merge.hpp"
 #include "ptx/parser.hpp"
 #include "report/words.hpp"
 
@@ -36,6 +37,32 @@ std::uint32_t clock_before(const std::string& rest) {
 }
 
 }  // namespace
+
+TEST_CASE("merged modules share what is visible, and keep apart their own names and their files") {
+    const std::string first = R"(.version 8.0
+        .extern .func (.param .b32 r) f(); .extern .global .u32 v; .global .b8 $str[1] = {1}; .weak .func w() { ret; }
+        .entry k() { .loc 1 2 3
+        ld.u8 %r, [$str]; }
+        .file 1 "a.cu")";
+    const std::string second = R"(.version 8.0
+        .visible .global .u32 v = 5; .global .b8 $str[1] = {2}; .weak .func w() { trap; }
+        .visible .func (.param .b32 r) f() { .loc 1 4 5, function_name $L, inlined_at 1 6 7
+        ld.u8 %r, [$str]; }
+        .file 1 "b.cu")";
+    CHECK(ptx::merge({first, second}) == R"(.version 8.0
+.visible .func (.param .b32 r) f();
+.global .b8 $str[1] = {1};
+.visible .global .u32 v = 5;
+.global .b8 $str$unit2[1] = {2};
+.weak .func w() { ret; }
+.entry k() { .loc 1 2 3
+        ld.u8 %r, [$str]; }
+.visible .func (.param .b32 r) f() { .loc 2 4 5, function_name $L, inlined_at 2 6 7
+        ld.u8 %r, [$str$unit2]; }
+.file 1 "a.cu"
+.file 2 "b.cu"
+)");
+}
 
 TEST_CASE("a syntax error has a line, a column and a caret") {
     CHECK_THROWS_WITH_AS(ptx::parse(".version 8.0\n.entry k(.param .u64 7) {}"),
