@@ -53,10 +53,17 @@ public:
         buffers_.erase(buffer);
     }
 
-    void store(Address /*buffer*/, std::span<const std::byte> /*data*/) override { refuse(); }
+    void store(Address buffer, std::span<const std::byte> data) override {
+        const Buffer& output = vet_range({buffer, data.size()}, {data.size()});
+        promise(output.holds_answers() && output.bytes == data.size(), "only a whole output is handed in");
+    }
+
+    void fetch(Address from, std::span<std::byte> data) override {
+        promise(vet_range({from, data.size()}, {data.size()}).role == BufferRole::input, "only an input is imported");
+    }
+
     void generate(Address /*buffer*/, const Recipe& /*recipe*/) override { refuse(); }
     void poison(Address /*buffer*/) override { refuse(); }
-    void fetch(Address /*from*/, std::span<std::byte> /*data*/) override { refuse(); }
 
     void begin_call(CallMode mode) override {
         mode_ = mode;
@@ -193,7 +200,7 @@ private:
 };
 
 PlacedBuffer place(Device& device, const std::string& name, BufferRole role) {
-    const Buffer buffer{.name = name, .role = role, .bytes = buffer_bytes};
+    const Buffer buffer{.name = name, .role = role, .bytes = buffer_bytes, .shape = {buffer_bytes / sizeof(float)}};
     return {.buffer = buffer, .start = device.allocate(buffer).value_or(0)};
 }
 
@@ -206,6 +213,12 @@ CallOrder order_in_style(std::uint64_t style) {
         .seconds = 0.05,
     };
     if (style >= first_scrambled_style) order.read_back = ReadBack::scrambled;
+    constexpr std::uint64_t libwb_style = 0x40;
+    if ((style & libwb_style) != 0) {
+        const LibwbView padded{.padded_length = buffer_bytes};
+        order.arguments = {{.buffer = 0, .host_array = true, .libwb = LibwbView{.form = LibwbForm::volume}},
+                           {.buffer = 1, .host_array = true, .is_handed_in = true, .libwb = padded}};
+    }
     return order;
 }
 

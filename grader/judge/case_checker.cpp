@@ -5,6 +5,7 @@
 #include <string>
 
 #include "judge/output_check.hpp"
+#include "system/units.hpp"
 
 namespace kgrade {
 namespace {
@@ -91,6 +92,15 @@ CaseChecker::CaseChecker(SolveCaller& caller, const Problem& problem, UnseenValu
 void CaseChecker::arrange() {
     caller_.arrange(trial_,
                     terms_.authority == Authority::reference ? BufferSet::with_reference : BufferSet::submission_only);
+}
+
+std::size_t CaseChecker::most_timed_runs() const {
+    // They cross the socket twice, at about a second a gigabyte.
+    constexpr std::uint64_t bulky_input_bytes = 256 * mebibyte;
+    constexpr std::size_t runs_on_bulky_inputs = 3;
+    if (caller_.has_host_output() && input_bytes(trial_) > bulky_input_bytes) return runs_on_bulky_inputs;
+    const bool is_costly = caller_.has_host_output() || unseen_.is_costly(trial_, terms_.authority);
+    return is_costly ? most_costly_runs : SIZE_MAX;
 }
 
 bool CaseChecker::left_outputs(const CallResult& call) {

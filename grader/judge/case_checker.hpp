@@ -36,10 +36,8 @@ public:
     /// For a shape that is too large to emulate. A few blocks run, and what they finish is compared.
     Outcome check_launches();
 
-    /// They are, too, where each must cross the socket to the host code and back.
-    [[nodiscard]] bool has_costly_draws() const {
-        return unseen_.is_costly(trial_, terms_.authority) || caller_.has_host_output();
-    }
+    /// Few, where a run's values take far longer to make or to move than its kernels take.
+    [[nodiscard]] std::size_t most_timed_runs() const;
 
 private:
     void arrange();

@@ -155,7 +155,7 @@ CheckedCall CaseChecker::check_repeat(const CallResult& call, const Trial& draw,
 }
 
 /// Such host code has the inputs, and reads the whole output back by right. So the question is whether the output is
-/// what the kernels gave it. A program that runs from its `main` cannot tell a timed call from this one.
+/// what the kernels gave it. Timed calls are spared this, since a libwb program keeps nothing by which to know one.
 std::optional<Finding> CaseChecker::find_work_on_host_output(const CallResult& call) {
     if (!has_elements_to_write() || input_bytes(trial_) <= allowed_bytes()) return std::nullopt;
     const Finding needs_no_kernel{.cause = Cause::output_needs_no_kernel, .evidence = Amount{call.launches}};

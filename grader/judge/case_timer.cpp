@@ -71,7 +71,7 @@ void hold_to_floor(Outcome& outcome, const Timing& timing, const Card& card) {
 void time_case(Outcome& outcome, CaseChecker& checker, const Card& card, CardWatch& watch, TimingBudget budget) {
     SubmissionRuns runs(outcome, checker);
     const auto is_enough = [&](const std::vector<TimedRun>& series) {
-        if (checker.has_costly_draws() && series.size() >= most_costly_runs) return true;
+        if (series.size() >= checker.most_timed_runs()) return true;
         return has_enough_runs(series) || budget.is_spent_by(series);
     };
     const TimingResult result = time_on_quiet_card(runs, watch, is_enough);

@@ -155,7 +155,8 @@ void RuntimeServer::upload(const wire::Upload& request, std::uint64_t payload_by
 
 void RuntimeServer::receive_values(Upload& work, std::uint64_t payload_bytes) {
     if (call_.mode == CallMode::sampled && payload_bytes > largest_sampled_upload) throw CallEnded{CallEnd::cut_short};
-    // It grows as the bytes arrive, so a claim alone takes no memory.
+    // It grows as the bytes arrive, so a claim alone takes no more than addresses.
+    if (call_.has_host_output) work.data.reserve(payload_bytes);
     while (work.data.size() < payload_bytes) {
         const std::uint64_t received = work.data.size();
         work.data.resize(std::min(payload_bytes, 2 * received + first_upload_piece));
@@ -247,8 +248,13 @@ void RuntimeServer::read_back(Pitched from, Extent extent, Bytes& data) {
     const bool is_replayed = call_.read_back == ReadBack::replayed;
     if (is_replayed && call_.read_back_place + data.size() <= call_.replayed.size()) {
         std::ranges::copy(std::span(call_.replayed).subspan(call_.read_back_place, data.size()), data.begin());
+    } else if (is_replayed) {
+        // It need only differ from every other read-back, and a gigabyte of noise takes seconds.
+        Bytes noise(std::min<std::size_t>(data.size(), kibibyte));
+        scramble(noise);
+        std::ranges::copy(noise, data.begin());
     } else {
-        if (!is_replayed) device_.download(from, extent, data);
+        device_.download(from, extent, data);
         if (call_.read_back != ReadBack::faithful) scramble(data);
     }
     call_.read_back_place += padded_bytes;

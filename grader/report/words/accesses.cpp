@@ -96,8 +96,8 @@ std::optional<FindingWords> what_was_accessed(const Finding& finding) {
             return FindingWords{fmt::format("address {:#x}, which is far from every buffer", access.address),
                                 "Look for an index that overflows, or a pointer that was never set."};
         case Cause::use_after_free: {
-            const char* gone =
-                storage.kind == StorageKind::allocation ? " after cudaFree" : " of an earlier call, which is gone";
+            const bool is_programs_own = storage.kind == StorageKind::allocation || storage.made_at.line != 0;
+            const char* gone = is_programs_own ? " after cudaFree" : " of an earlier call, which is gone";
             return FindingWords{storage_name(subject) + gone,
                                 "Free a buffer only after the last launch that uses it, and keep no pointer to it."};
         }

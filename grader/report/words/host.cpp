@@ -26,9 +26,8 @@ std::optional<FindingWords> host_words(const Finding& finding) {
     const std::uint64_t allowed = evidence_of<Limit>(finding).allowed;
     switch (finding.cause) {
         case Cause::host_uses_device_pointer:
-            return FindingWords{
-                "host code reads or writes through a device pointer",
-                "The arrays are in device memory. Only kernels, and calls such as cudaMemcpy, can reach them."};
+            return FindingWords{"host code reads or writes through a device pointer",
+                                "Only kernels, and calls such as cudaMemcpy, can reach an array in device memory."};
         case Cause::host_outside_managed_memory:
             return FindingWords{"host code uses managed or pinned memory outside its bounds, or after it is freed",
                                 "Sizes are in bytes. cudaDeviceReset frees all such memory too."};

@@ -22,9 +22,9 @@ std::optional<FindingWords> transfer_words(const Finding& finding) {
             return FindingWords{"a copy is given a host pointer where its direction calls for a device pointer",
                                 "Check the order, cudaMemcpy(to, from, ...), and which of the two is on the device."};
         case Cause::copy_direction_says_host:
-            return FindingWords{"a copy's direction says 'host' for a pointer that is on the device",
-                                "It works here, but CUDA leaves it undefined. " + finding.function +
-                                    "'s arrays are on the device already."};
+            return FindingWords{
+                "a copy's direction says 'host' for a pointer that is on the device",
+                "It works here, but CUDA leaves it undefined. Check which arrays are on the device already."};
         case Cause::transfer_given_host_pointer:
             return FindingWords{call + " is given a host pointer as device memory"};
         case Cause::transfer_unallocated:

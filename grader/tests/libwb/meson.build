@@ -4,7 +4,7 @@ libwb_test = executable(
   'header_test.cpp',
   'layout_test.cpp',
   'programs_test.cpp',
-  dependencies: [fixture_dep, author_dep],
+  dependencies: [fixture_dep, author_dep, emulator_dep],
   kwargs: test_program,
 )
 
