@@ -1,21 +1,43 @@
-// A 3x3x3 correlation at close to the speed of a copy. Each thread makes a brick of outputs in registers: it reads the
-// planes of the brick and its halo once each, and adds every one to the three planes of outputs that it touches.
-// The caches supply what neighbouring bricks share, so there is no shared memory and no barrier.
+// A 3x3x3 correlation at close to the speed of a copy. Each thread marches a patch of 4 x 4 outputs through z: it reads
+// each plane of the patch and its halo once, and adds it to the three planes of outputs that it touches. The caches
+// supply what neighbouring patches share, so there is no shared memory and no barrier. While one plane is added, the
+// next is on its way to registers, and later ones to L2.
 //
-// The bricks are thin on purpose. Blocks then end quickly and in order, so the card as a whole sweeps through memory
-// much as a copy does, and finds the halos in L2. Marching through long runs of planes reads less but is slower.
-
-#include <cstring>
+// How far a block marches depends on what is scarcer on the card; see `Bricks` and `Slabs`.
 
 namespace {
 
-constexpr int lanes = 32, warps = 4;  // A block's warps lie above each other, and share their halo rows through L1.
-constexpr int brick_x = 4, brick_y = 4, brick_z = 4;
-static_assert(brick_x == 4, "a row of a brick is one float4");
+constexpr int lanes = 32;
+constexpr int patch_x = 4, patch_y = 4;
+static_assert(patch_x == 4, "a row of a patch is one float4");
 
-// Passed by value, the mask arrives in constant memory with the launch and needs no copy of its own.
+// Where memory is the limit, as on an H100. Thin blocks end quickly and in order, so the card as a whole sweeps through
+// memory much as a copy does. It reads each value 1.8 times, but from L2.
+struct Bricks {
+    static constexpr int warps_x = 1, warps_y = 4, planes = 4;
+    static constexpr int blocks_per_multiprocessor = 2;  // So few leave registers for several planes of loads.
+    static constexpr int planes_unrolled = 6, planes_prefetched = 4;
+    static constexpr bool streams_output = true;  // Which leaves L2 to the halos.
+    static constexpr bool alternates = false;
+};
+
+// Where memory is so fast that L2 cannot supply those halos, as on an H200. Wide, deep blocks read each value 1.2
+// times. Every other one marches downwards, so that two neighbours read their common planes at about the same time.
+struct Slabs {
+    static constexpr int warps_x = 4, warps_y = 4, planes = 32;
+    static constexpr int blocks_per_multiprocessor = 1;
+    static constexpr int planes_unrolled = 2, planes_prefetched = 1;
+    static constexpr bool streams_output = false;
+    static constexpr bool alternates = true;
+};
+
 struct Mask {
     float at[3][3][3];
+};
+
+// Passed by value, they arrive in constant memory with the launch and need no copy of their own.
+struct Masks {
+    Mask marching[2];  // Upwards, and downwards.
 };
 
 // Columns x - 1 to x + 4 of one input row, with zeros outside the volume.
@@ -41,63 +63,92 @@ __device__ Row load_row(const float* at, bool exists, int x, int width) {
     return row;
 }
 
-__device__ void unpack(float (&values)[brick_x + 2], const Row& row) {
+__device__ void unpack(float (&values)[patch_x + 2], const Row& row) {
     values[1] = row.own.x, values[2] = row.own.y, values[3] = row.own.z, values[4] = row.own.w;
     values[0] = row.left, values[5] = row.right;
 }
 
-template <bool Aligned>
-__device__ void store_row(float* at, const float (&sums)[brick_x], int x, int width) {
-    if constexpr (Aligned) {
-        // A streaming store leaves L2 to the halos.
-        if (x < width) __stcs(reinterpret_cast<float4*>(at), make_float4(sums[0], sums[1], sums[2], sums[3]));
-    } else {
-        for (int i = 0; i < brick_x; ++i) {
+template <bool Aligned, bool Streaming>
+__device__ void store_row(float* at, const float (&sums)[patch_x], int x, int width) {
+    const float4 four = make_float4(sums[0], sums[1], sums[2], sums[3]);
+    if constexpr (!Aligned) {
+        for (int i = 0; i < patch_x; ++i) {
             if (x + i < width) at[i] = sums[i];
         }
+    } else if constexpr (Streaming) {
+        __stcs(reinterpret_cast<float4*>(at), four);
+    } else {
+        *reinterpret_cast<float4*>(at) = four;
     }
 }
 
-// Asking for only two blocks per multiprocessor frees the registers to have several planes of loads in flight.
-template <bool Aligned>
-__global__ void __launch_bounds__(lanes* warps, 2)
-    conv3d(const float* __restrict__ input, Mask mask, float* __restrict__ output, int depth, int height, int width) {
-    const int x = brick_x * (blockIdx.x * lanes + threadIdx.x);
-    const int y = brick_y * (blockIdx.y * warps + threadIdx.y);
-    const int z = brick_z * blockIdx.z;
-    if (y >= height) return;
-    const auto offset = [&](int plane, int row) { return ((z + plane) * height + y + row) * width + x; };
+__device__ void prefetch_to_l2(const float* at) { asm volatile("prefetch.global.L2 [%0];" ::"l"(at)); }
 
-    Row next[brick_y + 2];
+template <class Block, bool Aligned>
+__global__ void __launch_bounds__(lanes* Block::warps_x* Block::warps_y, Block::blocks_per_multiprocessor)
+    conv3d(const float* __restrict__ input, Masks masks, float* __restrict__ output, int depth, int height, int width) {
+    const int lane = threadIdx.x % lanes;
+    const int x = patch_x * (blockIdx.x * lanes * Block::warps_x + threadIdx.x);
+    const int y = patch_y * (blockIdx.y * Block::warps_y + threadIdx.y);
+    const bool downwards = Block::alternates && blockIdx.z % 2 == 1;
+    const int step = downwards ? -1 : 1;
+    const int z = blockIdx.z * Block::planes + (downwards ? Block::planes - 1 : 0);
+    const Mask& mask = masks.marching[downwards];
+    if (y >= height) return;
+
+    // Planes count from z, in the direction of the march.
+    const auto offset = [&](int plane, int row) { return ((z + step * plane) * height + y + row) * width + x; };
+    const auto exists = [&](int plane, int row) {
+        return unsigned(z + step * plane) < unsigned(depth) && unsigned(y + row) < unsigned(height);
+    };
+    // A warp's patches are 4 rows of 4 cache lines, and 16 lanes ask for one each.
+    const auto prefetch = [&](int plane) {
+        const int row = lane / 4, shift = 32 * (lane % 4) - patch_x * lane;
+        if (row < patch_y && plane <= Block::planes && exists(plane, row) && x + shift < width) {
+            prefetch_to_l2(input + offset(plane, row) + shift);
+        }
+    };
+    Row next[patch_y + 2];
     const auto fetch = [&](int plane) {
 #pragma unroll
-        for (int row = -1; row <= brick_y; ++row) {
-            const bool exists = z + plane >= 0 && z + plane < depth && y + row >= 0 && y + row < height;
-            next[row + 1] = load_row<Aligned>(input + offset(plane, row), exists, x, width);
+        for (int row = -1; row <= patch_y; ++row) {
+            next[row + 1] = load_row<Aligned>(input + offset(plane, row), exists(plane, row), x, width);
         }
     };
     fetch(-1);
+#pragma unroll
+    for (int plane = 0; plane < Block::planes_prefetched; ++plane) prefetch(plane);
 
-    float sums[brick_z][brick_y][brick_x] = {};
+    // The sums for the plane before the one at hand, and for that one itself.
+    float before[patch_y][patch_x] = {}, level[patch_y][patch_x] = {};
+#pragma unroll Block::planes_unrolled
+    for (int plane = -1; plane <= Block::planes; ++plane) {
+        float values[patch_y + 2][patch_x + 2];
 #pragma unroll
-    for (int plane = -1; plane <= brick_z; ++plane) {
-        float values[brick_y + 2][brick_x + 2];
-        for (int row = 0; row < brick_y + 2; ++row) unpack(values[row], next[row]);
-        if (plane < brick_z) fetch(plane + 1);  // In flight during the arithmetic below.
+        for (int row = 0; row < patch_y + 2; ++row) unpack(values[row], next[row]);
+        if (plane < Block::planes) fetch(plane + 1);
+        prefetch(plane + 1 + Block::planes_prefetched);
 
 #pragma unroll
-        for (int row = 0; row < brick_y; ++row) {
+        for (int row = 0; row < patch_y; ++row) {
+            float done[patch_x];
 #pragma unroll
-            for (int tap = 0; tap < 27; ++tap) {
-                const int dz = tap / 9, dy = tap / 3 % 3, dx = tap % 3;
-                const int target = plane + 1 - dz;
-                if (target < 0 || target >= brick_z) continue;
-                for (int i = 0; i < brick_x; ++i)
-                    sums[target][row][i] += mask.at[dz][dy][dx] * values[row + dy][i + dx];
+            for (int i = 0; i < patch_x; ++i) {
+                done[i] = before[row][i], before[row][i] = level[row][i], level[row][i] = 0.0f;
             }
-            const int done = plane - 1;
-            if (done >= 0 && z + done < depth && y + row < height) {
-                store_row<Aligned>(output + offset(done, row), sums[done][row], x, width);
+#pragma unroll
+            for (int tap = 0; tap < 9; ++tap) {
+                const int dy = tap / 3, dx = tap % 3;
+#pragma unroll
+                for (int i = 0; i < patch_x; ++i) {
+                    const float value = values[row + dy][i + dx];
+                    done[i] += mask.at[2][dy][dx] * value;
+                    before[row][i] += mask.at[1][dy][dx] * value;
+                    level[row][i] += mask.at[0][dy][dx] * value;
+                }
+            }
+            if (plane >= 1 && exists(plane - 1, row) && x < width) {
+                store_row<Aligned, Block::streams_output>(output + offset(plane - 1, row), done, x, width);
             }
         }
     }
@@ -105,16 +156,39 @@ __global__ void __launch_bounds__(lanes* warps, 2)
 
 int divide_up(int size, int part) { return (size + part - 1) / part; }
 
+template <class Block, bool Aligned>
+void launch(const float* input, const Masks& masks, float* output, int depth, int height, int width) {
+    const dim3 block(lanes * Block::warps_x, Block::warps_y);
+    const dim3 grid(divide_up(width, patch_x * block.x), divide_up(height, patch_y * block.y),
+                    divide_up(depth, Block::planes));
+    conv3d<Block, Aligned><<<grid, block>>>(input, masks, output, depth, height, width);
+}
+
+// An H100 has 25 GB/s for each multiprocessor, and an H200 36.
+bool memory_outruns_l2() {
+    int device = 0, kilohertz = 0, bits = 0, multiprocessors = 0;
+    cudaGetDevice(&device);
+    cudaDeviceGetAttribute(&kilohertz, cudaDevAttrMemoryClockRate, device);
+    cudaDeviceGetAttribute(&bits, cudaDevAttrGlobalMemoryBusWidth, device);
+    cudaDeviceGetAttribute(&multiprocessors, cudaDevAttrMultiProcessorCount, device);
+    const double bytes_per_second = 2e3 * kilohertz * bits / 8;
+    return bytes_per_second > 30e9 * multiprocessors;
+}
+
 }  // namespace
 
 void solve(const float* input, const float* mask, float* output, int depth, int height, int width) {
-    Mask weights;
-    std::memcpy(weights.at, mask, sizeof(weights.at));
-    const dim3 block(lanes, warps);
-    const dim3 grid(divide_up(width, brick_x * lanes), divide_up(height, brick_y * warps), divide_up(depth, brick_z));
-    if (width % 4 == 0) {
-        conv3d<true><<<grid, block>>>(input, weights, output, depth, height, width);
+    static const bool wants_slabs = memory_outruns_l2();
+    Masks masks;
+    for (int tap = 0; tap < 27; ++tap) {
+        const int dz = tap / 9, dy = tap / 3 % 3, dx = tap % 3;
+        masks.marching[0].at[dz][dy][dx] = masks.marching[1].at[2 - dz][dy][dx] = mask[tap];
+    }
+    if (width % 4 != 0) {
+        launch<Bricks, false>(input, masks, output, depth, height, width);
+    } else if (wants_slabs) {
+        launch<Slabs, true>(input, masks, output, depth, height, width);
     } else {
-        conv3d<false><<<grid, block>>>(input, weights, output, depth, height, width);
+        launch<Bricks, true>(input, masks, output, depth, height, width);
     }
 }
