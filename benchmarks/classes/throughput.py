@@ -2,23 +2,27 @@
 """Times `kgrade grade` on a made-up class, from an empty cache, and watches its memory.
 
 The class is a Canvas download of distinct submissions: the assignment's right examples in turn, and a wrong one in
-every ten. With --compile, it also times `nvcc -c` alone on the same files with the same jobs.
+every ten. On a card, it says how far the ratio moves between copies of one example. With --compile, it also
+times `nvcc -c` alone on the same files with the same jobs.
 """
 
 import argparse
 import csv
+import json
 import os
 import resource
 import shutil
+import statistics
 import subprocess
 import tempfile
 import time
 import zipfile
-from collections import Counter
+from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[2]
+FIRST_ID = 1000
 WRONG_EVERY = 10
 REPORT_EVERY = 40
 POLL_SECONDS = 0.25
@@ -27,28 +31,31 @@ PARENT_FIELD = 1
 RESIDENT_PAGES_FIELD = 21
 
 
+def example_for(assignment: str, number: int) -> Path:
+    examples = ROOT / "assignments" / assignment / "examples"
+    wrong_so_far, place_in_group = divmod(number, WRONG_EVERY)
+    if place_in_group == WRONG_EVERY - 1:
+        wrong = sorted((examples / "wrong").glob("*.cu"))
+        return wrong[wrong_so_far % len(wrong)]
+    right = sorted(examples.glob("*.cu"))
+    return right[(number - wrong_so_far) % len(right)]
+
+
 def make_class(place: Path, assignment: str, students: int) -> dict[str, str]:
     """Returns the verdict that each id should get."""
     for part in ("assignments", "reference", "datasets"):
         shutil.copytree(ROOT / part / assignment, place / "course" / part / assignment)
-    examples = ROOT / "assignments" / assignment / "examples"
-    right = sorted(examples.glob("*.cu"))
-    wrong = sorted((examples / "wrong").glob("*.cu"))
     (place / "sources").mkdir()
     verdicts = {}
     with zipfile.ZipFile(place / "submissions.zip", "w") as download:
         for number in range(students):
-            wrong_so_far, place_in_group = divmod(number, WRONG_EVERY)
-            fails = place_in_group == WRONG_EVERY - 1
-            example = right[(number - wrong_so_far) % len(right)]
-            if fails:
-                example = wrong[wrong_so_far % len(wrong)]
+            example = example_for(assignment, number)
             # A kernel of its own, so that no cache could serve one submission with another's build.
             text = example.read_text() + f"\n__global__ void sign(int* at) {{ *at = {number}; }}\n"
-            name = f"student{number}_{1000 + number}_{70000 + number}_kernel.cu"
+            name = f"student{number}_{FIRST_ID + number}_{70000 + number}_kernel.cu"
             download.writestr(name, text)
             (place / "sources" / name).write_text(text)
-            verdicts[str(1000 + number)] = "fail" if fails else "pass"
+            verdicts[str(FIRST_ID + number)] = "fail" if example.parent.name == "wrong" else "pass"
     return verdicts
 
 
@@ -130,12 +137,24 @@ def time_compiling(place: Path, jobs: int) -> tuple[float, float]:
     return time.monotonic() - start, children_cpu_seconds() - cpu
 
 
+def report_ratios(place: Path, assignment: str) -> None:
+    ratios = defaultdict(list)
+    for record in place.glob("results/store/results/*/*.json"):
+        if ratio := json.loads(record.read_text())["ratio"]:
+            ratios[example_for(assignment, int(record.parent.name) - FIRST_ID).name].append(ratio)
+    for example, copies in sorted(ratios.items()):
+        if len(copies) > 1:
+            mean = statistics.mean(copies)
+            print(f"{example}: ratio {mean:.4f}, deviation {statistics.stdev(copies) / mean:.2%} in {len(copies)}")
+
+
 def measure(place: Path, options: argparse.Namespace) -> None:
     expected = make_class(place, options.assignment, options.students)
     seconds, cpu = time_grading(place, options)
     with (place / "results/grades.csv").open() as table:
         verdicts = {row["id"]: row["verdict"] for row in csv.DictReader(table)}
     print(f"{dict(Counter(verdicts.values()))}; {cpu:.0f} processor seconds")
+    report_ratios(place, options.assignment)
     if verdicts != expected:
         raise SystemExit(f"wrong verdicts for {[key for key in expected if verdicts.get(key) != expected[key]]}")
     if options.compile:
