@@ -25,6 +25,9 @@ namespace kgrade {
 namespace {
 
 constexpr std::size_t most_printed_bytes = 64 * mebibyte;
+/// Waking the worker takes longer than most orders do, so several are sent before their answers are read. The socket
+/// takes so many bytes even if the worker is stuck.
+constexpr std::size_t most_unanswered_bytes = 96 * kibibyte;
 /// For an order that runs no student code.
 constexpr double most_order_seconds = 300;
 /// For listing the cards, or opening one. A driver that must first wake eight cards takes half as long.
@@ -81,6 +84,17 @@ void take_exit_as_return(CallResult& result, Child& program) {
     result.exit_status = ending->status;
 }
 
+/// What the order takes of the socket's buffer, roughly. Empty unless its answer can say only that it failed.
+std::optional<std::size_t> bytes_of_mute_order(const Order& order) {
+    constexpr std::size_t usual_bytes = 2 * kibibyte;
+    if (const auto* store = std::get_if<StoreOrder>(&order)) return usual_bytes + store->data.size();
+    if (std::holds_alternative<ArrangeOrder>(order) || std::holds_alternative<GenerateOrder>(order) ||
+        std::holds_alternative<PoisonOrder>(order)) {
+        return usual_bytes;
+    }
+    return std::nullopt;
+}
+
 class ProcessSession final : public WorkerSession {
 public:
     explicit ProcessSession(const SessionSetup& setup)
@@ -106,12 +120,22 @@ public:
     }
 
     Answer ask(const Order& order) override {
+        const std::optional<std::size_t> bytes = bytes_of_mute_order(order);
+        if (bytes && unanswered_bytes_ + *bytes > most_unanswered_bytes) await_mute_orders();
+        if (bytes && *bytes <= most_unanswered_bytes) {
+            send(order);
+            ++unanswered_orders_;
+            unanswered_bytes_ += *bytes;
+            return {};
+        }
+        await_mute_orders();
         send(order);
         return await_answer(most_order_seconds);
     }
 
     CallResult call(const CallOrder& order) override {
         Served& served = programs_.at(order.program);
+        await_mute_orders();
         send(order);
         if (served.program->has_main) start(served);
         Child& program = *served.process;
@@ -203,6 +227,11 @@ private:
         }
     }
 
+    void await_mute_orders() {
+        for (; unanswered_orders_ > 0; --unanswered_orders_) await_answer(most_order_seconds);
+        unanswered_bytes_ = 0;
+    }
+
     CallReport await_report(const Child& program, double allowed_seconds) {
         const double most_seconds = backstop_seconds(allowed_seconds);
         OwnTime worker_time(worker_.get().id());
@@ -236,6 +265,8 @@ private:
     SessionSetup setup_;
     std::vector<Served> programs_;
     bool has_context_ = false;
+    std::size_t unanswered_orders_ = 0;
+    std::size_t unanswered_bytes_ = 0;
     std::optional<Finding> broken_limit_;  ///< One that kgrade keeps, not the worker. It stops the next call at once.
     Clock::time_point next_thread_count_;
 };

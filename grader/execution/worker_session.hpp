@@ -34,7 +34,8 @@ public:
     /// Starts the programs, which a CallOrder names by their place in this list. They die with the calling thread.
     /// One that has a `main` is instead started afresh by each call.
     virtual void open(const SessionSetup& setup, const std::vector<const Program*>& programs) = 0;
-    /// For the orders that run none of the programs' code.
+    /// For the orders that run none of the programs' code. If one has nothing to answer, its failure may be thrown by a
+    /// later `ask` or `call`, before that is carried out.
     virtual Answer ask(const Order& order) = 0;
     /// Any end but `returned` and `cut_short` comes with a finding. After any but `returned`, the session is of no use.
     virtual CallResult call(const CallOrder& order) = 0;
