@@ -3,6 +3,7 @@
 
 kernel_set.py write DIR [PATTERN]   writes each as DIR/NAME.cu, for `kgrade check`
 kernel_set.py build DIR [PATTERN]   builds DIR/time_kernels, which prints their times on the card at hand
+kernel_set.py record FILE CARD      puts what that printed in times.tsv, in the column CARD
 """
 
 import argparse
@@ -34,14 +35,18 @@ class Kernel:
     source: str
 
 
+def read_table(file: Path) -> list[dict[str, str]]:
+    with file.open(newline="") as table:
+        return list(csv.DictReader(table, delimiter="\t", restval=""))
+
+
 def read_kernels(pattern: str) -> list[Kernel]:
     kernels = []
-    with (HERE / "kernels.tsv").open(newline="") as table:
-        for row in csv.DictReader(table, delimiter="\t"):
-            if not re.search(pattern, row["name"]):
-                continue
-            macros = "".join(f"#define {macro.replace('=', ' ', 1)}\n" for macro in (row["macros"] or "").split())
-            kernels.append(Kernel(row["name"], row["assignment"], macros + (ROOT / row["file"]).read_text()))
+    for row in read_table(HERE / "kernels.tsv"):
+        if not re.search(pattern, row["name"]):
+            continue
+        macros = "".join(f"#define {macro.replace('=', ' ', 1)}\n" for macro in row["macros"].split())
+        kernels.append(Kernel(row["name"], row["assignment"], macros + (ROOT / row["file"]).read_text()))
     return kernels
 
 
@@ -76,13 +81,37 @@ def build(kernels: list[Kernel], folder: Path, architecture: str) -> None:
     subprocess.run([*nvcc, *objects, "-o", folder / "time_kernels"], check=True)
 
 
+def record(printed: Path, card: str) -> None:
+    file = HERE / "times.tsv"
+    rows = {(row["name"], row["case"]): row for row in read_table(file)} if file.exists() else {}
+    for timed in read_table(printed):
+        if timed["output"] != "right":
+            raise SystemExit(f"{timed['name']} is wrong in {timed['case']}, so nothing is recorded")
+        row = rows.setdefault((timed["name"], timed["case"]), {"name": timed["name"], "case": timed["case"]})
+        row[card] = f"{float(timed['milliseconds']):.4g}"
+    columns = list(dict.fromkeys(column for row in rows.values() for column in row))
+    with file.open("w", newline="") as table:
+        writer = csv.DictWriter(table, columns, delimiter="\t", lineterminator="\n")
+        writer.writeheader()
+        writer.writerows(row for _, row in sorted(rows.items()))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
-    parser.add_argument("action", choices=["write", "build"])
-    parser.add_argument("folder", type=Path)
-    parser.add_argument("pattern", nargs="?", default="", help="a regular expression for the kernels' names")
-    parser.add_argument("--architecture", default="90")
+    actions = parser.add_subparsers(dest="action", required=True)
+    for name in ("write", "build"):
+        action = actions.add_parser(name)
+        action.add_argument("folder", type=Path)
+        action.add_argument("pattern", nargs="?", default="", help="a regular expression for the kernels' names")
+    actions.choices["build"].add_argument("--architecture", default="90")
+    recording = actions.add_parser("record")
+    recording.add_argument("file", type=Path)
+    recording.add_argument("card")
     arguments = parser.parse_args()
+    if arguments.action == "record":
+        record(arguments.file, arguments.card)
+        return
+
     kernels = read_kernels(arguments.pattern)
     arguments.folder.mkdir(parents=True, exist_ok=True)
     if arguments.action == "build":

@@ -4,7 +4,6 @@
 
 #include "analysis/diagnosis.hpp"
 #include "analysis/error_map.hpp"
-#include "analysis/next_step.hpp"
 #include "analysis/output_diff.hpp"
 #include "system/error.hpp"
 
@@ -43,7 +42,6 @@ Result explain(const Problem& problem, const Judgement& judgement) {
             throw_if_interrupted();
         }
     }
-    add_next_step(result, problem.assignment());
     return result;
 }
 

@@ -1,178 +1,131 @@
 #include "analysis/speed_advice.hpp"
 
 #include <algorithm>
-#include <optional>
-
-#include "protocol/limits.hpp"
+#include <cmath>
 
 namespace kgrade {
 namespace {
 
-/// Advice that stands for less of the cost is not worth a student's time.
-constexpr double least_weight = 0.1;
+/// Less is not worth a student's time, and is within the model's error.
+constexpr double least_gain = 0.05;
 
-/// Advice about the line that has the most of something. Its weight is yet to be set.
-template <class Measure>
-SpeedAdvice about_worst_line(Slowdown slowdown, const KernelProfile& kernel, Measure measure) {
-    const auto worst = std::max_element(kernel.lines.begin(), kernel.lines.end(),
-                                        [&](const LineCounts& left, const LineCounts& right) {
-                                            return measure(LineCosts(left)) < measure(LineCosts(right));
-                                        });
-    return {.slowdown = slowdown, .where = worst->where, .line = LineCosts(*worst)};
+Bottleneck bottleneck_of(const CaseEstimate& one) {
+    Bottleneck found{.case_name = one.name, .limit = one.limit};
+    double milliseconds = 0;
+    double of_line = 0;
+    for (const LaunchEstimate& launch : one.launches) {
+        const auto time = std::ranges::find(launch.limits, one.limit, &LimitTime::limit);
+        if (time == launch.limits.end()) continue;
+        milliseconds += time->milliseconds;
+        if (time->lines.empty() || time->lines[0].share * time->milliseconds <= of_line) continue;
+        of_line = time->lines[0].share * time->milliseconds;
+        found.line = time->lines[0];
+    }
+    found.share = std::min(1.0, ratio_or_zero(milliseconds, one.milliseconds));
+    if (found.line) found.line->share = of_line / milliseconds;
+    return found;
 }
 
-double idle_lanes_of(const LineCosts& line) { return line.idle_lanes(); }
-
-bool is_scattered(const LineCosts& line) {
-    constexpr double least_wasted_share = 0.4;
-    return line.wasted_sectors() >= least_wasted_share * line.sectors;
-}
-
-std::optional<SpeedAdvice> scattered_access(const KernelProfile& kernel) {
-    SpeedAdvice advice = about_worst_line(Slowdown::scattered_access, kernel,
-                                          [](const LineCosts& line) { return line.wasted_sectors(); });
-    if (!is_scattered(advice.line)) return std::nullopt;
-    advice.weight = ratio_or_zero(advice.line.wasted_sectors(), LineCosts(kernel).sectors);
+/// Leaves the counts and the rung to be added.
+SpeedAdvice advice_on(Waste waste, const Estimate& estimate) {
+    constexpr double most_gain = 0.999;
+    SpeedAdvice advice{.waste = waste};
+    double largest_share = 0;
+    double time_left = 1;
+    std::vector<std::string> gaining_cases;
+    for (const CaseEstimate& one : estimate.cases) {
+        double saved = 0;
+        for (const LaunchEstimate& launch : one.launches) {
+            const auto saving = std::ranges::find(launch.savings, waste, &Saving::waste);
+            if (saving == launch.savings.end()) continue;
+            const double share = ratio_or_zero(saving->milliseconds, one.milliseconds);
+            saved += share;
+            if (share <= largest_share) continue;
+            largest_share = share;
+            advice.launch = launch;
+            advice.where = saving->lines.empty() ? SourceLine{} : saving->lines[0].where;
+        }
+        if (saved >= least_gain) gaining_cases.push_back(one.name);
+        time_left *= 1 - std::min(saved, most_gain);
+    }
+    advice.gain = 1 - std::pow(time_left, 1.0 / static_cast<double>(estimate.cases.size()));
+    if (estimate.cases.size() > 1 && gaining_cases.size() == 1) advice.case_name = gaining_cases[0];
     return advice;
 }
 
-/// A warp that lies in several rows uses whole sectors, but only part of each cache line.
-std::optional<SpeedAdvice> narrow_blocks(const KernelProfile& kernel) {
-    constexpr double least_ideal_lines = 0.75;  // Below this, lanes mostly share their addresses.
-    constexpr double least_excess = 1.8;
-    constexpr double weight_per_excess = 0.1;
-    constexpr double most_weight = 0.5;
-    if (kernel.block.x >= warp_size || kernel.block.x == kernel.block.volume()) return std::nullopt;
-    SpeedAdvice advice =
-        about_worst_line(Slowdown::narrow_blocks, kernel, [](const LineCosts& line) { return line.sectors; });
-    const double touched = advice.line.cache_lines_per_request();
-    const double needed = ideal_cache_lines(advice.line);
-    if (is_scattered(advice.line) || needed < least_ideal_lines || touched < least_excess * needed) return std::nullopt;
-    const double share_of_traffic = ratio_or_zero(advice.line.sectors, LineCosts(kernel).sectors);
-    advice.weight = std::min(most_weight, weight_per_excess * touched / needed) * share_of_traffic;
-    return advice;
+void add_counts(SpeedAdvice& advice, const std::vector<KernelProfile>& profiles) {
+    for (const KernelProfile& kernel : profiles) {
+        if (kernel.kernel != advice.launch.kernel || kernel.block != advice.launch.block) continue;
+        advice.kernel = kernel;
+        const auto line = std::ranges::find(kernel.lines, advice.where, &LineCounts::where);
+        if (line != kernel.lines.end()) advice.line = LineCosts(*line);
+        if (kernel.grid == advice.launch.grid) return;
+    }
 }
 
-std::optional<SpeedAdvice> short_lived_blocks(const KernelProfile& kernel) {
-    constexpr std::uint64_t most_threads = 96;
-    constexpr std::uint64_t least_blocks = 100'000;
-    constexpr double most_instructions = 200;
-    constexpr double usual_weight = 0.5;
-    if (kernel.block.volume() > most_threads || kernel.grid.volume() < least_blocks) return std::nullopt;
-    if (instructions_per_block(kernel) > most_instructions) return std::nullopt;
-    return SpeedAdvice{.slowdown = Slowdown::short_lived_blocks, .weight = usual_weight};
+void merge_scattered_accesses(std::vector<SpeedAdvice>& all) {
+    const auto loads = std::ranges::find(all, Waste::scattered_loads, &SpeedAdvice::waste);
+    const auto stores = std::ranges::find(all, Waste::scattered_stores, &SpeedAdvice::waste);
+    if (loads == all.end() || stores == all.end() || loads->launch.kernel != stores->launch.kernel) return;
+    loads->stores_too = true;
+    loads->gain = std::max(loads->gain, stores->gain);
+    all.erase(stores);
 }
 
-std::optional<SpeedAdvice> too_few_threads(const KernelProfile& kernel) {
-    constexpr double enough_threads = 20'000;
-    constexpr double very_few_threads = 5'000;
-    constexpr double weight_of_few = 0.4;
-    constexpr double weight_of_very_few = 0.8;
-    const double threads = threads_per_launch(kernel);
-    if (threads >= enough_threads) return std::nullopt;
-    const double weight = threads < very_few_threads ? weight_of_very_few : weight_of_few;
-    return SpeedAdvice{.slowdown = Slowdown::too_few_threads, .weight = weight};
+bool mends(const Rung& rung, Waste waste) { return std::ranges::count(rung.removes, waste) > 0; }
+
+/// A step that is meant to save loads is no news to a kernel that makes as few already. Nor is staging data in shared
+/// memory, to one that reads mostly from there.
+bool is_news(const Rung& rung, Waste waste, const WorkPerOutput& own) {
+    constexpr double most_share = 0.8;
+    if (mends(rung, Waste::repeated_loads) && own.shared_loads > own.global_loads) return false;
+    if (!rung.per_output) return true;
+    const RungWork& theirs = *rung.per_output;
+    if (waste == Waste::repeated_loads) return theirs.global_loads <= most_share * own.global_loads;
+    if (waste != Waste::operand_loads) return true;
+    return theirs.global_loads + theirs.shared_loads <= most_share * (own.global_loads + own.shared_loads);
 }
 
-/// Threads that only load a tile, as a halo's do. In a reduction nearly all store nothing, and that is as it should be.
-std::optional<SpeedAdvice> idle_threads(const KernelProfile& kernel) {
-    constexpr double least_storing = 0.15;
-    constexpr double most_storing = 0.8;
-    const double storing = storing_share(kernel);
-    if (storing < least_storing || storing > most_storing || LineCosts(kernel).shared_requests == 0)
-        return std::nullopt;
-    SpeedAdvice advice = about_worst_line(Slowdown::idle_threads, kernel, idle_lanes_of);
-    advice.weight = 1 - storing;
-    return advice;
-}
-
-std::optional<SpeedAdvice> divergence(const KernelProfile& kernel) {
-    constexpr double least_idle_share = 0.25;
-    constexpr double weight_per_idle_share = 0.8;
-    const LineCosts all(kernel);
-    const double idle = ratio_or_zero(all.idle_lanes(), warp_size * all.instructions);
-    if (idle < least_idle_share || idle_threads(kernel)) return std::nullopt;
-    SpeedAdvice advice = about_worst_line(Slowdown::divergence, kernel, idle_lanes_of);
-    advice.weight = weight_per_idle_share * idle;
-    return advice;
-}
-
-std::optional<SpeedAdvice> bank_conflicts(const KernelProfile& kernel) {
-    constexpr double least_conflicts_per_request = 0.5;
-    constexpr double instructions_per_pass = 4;  // What a multiprocessor issues in the time of one pass.
-    SpeedAdvice advice =
-        about_worst_line(Slowdown::bank_conflicts, kernel, [](const LineCosts& line) { return line.bank_conflicts; });
-    if (advice.line.conflicts_per_request() < least_conflicts_per_request) return std::nullopt;
-    const LineCosts all(kernel);
-    const double passes = all.bank_conflicts + all.shared_requests + all.instructions / instructions_per_pass;
-    advice.weight = ratio_or_zero(advice.line.bank_conflicts, passes);
-    return advice;
-}
-
-std::optional<SpeedAdvice> spills(const KernelProfile& kernel) {
-    constexpr double bytes_per_weight = 400;
-    constexpr double most_weight = 0.6;
-    if (kernel.spill_bytes == 0) return std::nullopt;
-    const double weight = std::min(most_weight, static_cast<double>(kernel.spill_bytes) / bytes_per_weight);
-    return SpeedAdvice{.slowdown = Slowdown::spills, .weight = weight};
-}
-
-/// Many registers mean much independent work in each thread, which hides latency as well as many warps do.
-std::optional<SpeedAdvice> low_occupancy(const KernelProfile& kernel) {
-    constexpr double most_occupancy = 0.26;
-    constexpr int most_registers = 64;
-    constexpr double weight_at_no_occupancy = 0.55;
-    if (kernel.occupancy <= 0 || kernel.occupancy > most_occupancy || kernel.registers > most_registers)
-        return std::nullopt;
-    return SpeedAdvice{.slowdown = Slowdown::low_occupancy, .weight = weight_at_no_occupancy - kernel.occupancy};
-}
-
-/// Of all its launches, where the counts cover only a sample of the threads.
-double all_instructions(const KernelProfile& kernel) {
-    const double launched = threads_per_launch(kernel) * static_cast<double>(kernel.launches);
-    return LineCosts(kernel).instructions * ratio_or_zero(launched, static_cast<double>(kernel.threads));
+std::optional<Rung> rung_that_mends(Waste waste, const Result& result) {
+    const std::optional<double> ratio = best_known_ratio(result);
+    if (!ratio) return std::nullopt;
+    for (const Rung& rung : result.estimate->ladder) {
+        if (!is_above(rung, *ratio) || !mends(rung, waste)) continue;
+        if (is_news(rung, waste, result.estimate->cases.front().per_output)) return rung;
+    }
+    return std::nullopt;
 }
 
 }  // namespace
 
-double threads_per_launch(const KernelProfile& kernel) {
-    return static_cast<double>(kernel.grid.volume()) * static_cast<double>(kernel.block.volume());
-}
-
-double instructions_per_block(const KernelProfile& kernel) {
-    return ratio_or_zero(LineCosts(kernel).instructions * static_cast<double>(kernel.block.volume()),
-                         static_cast<double>(kernel.threads));
-}
-
-double storing_share(const KernelProfile& kernel) {
-    return ratio_or_zero(static_cast<double>(kernel.storing_threads), static_cast<double>(kernel.threads));
-}
-
-double ideal_cache_lines(const LineCosts& line) {
-    constexpr double sectors_per_cache_line = 4;
-    return line.ideal_sectors_per_request() / sectors_per_cache_line;
+std::vector<Bottleneck> bottlenecks(const Estimate& estimate) {
+    std::vector<Bottleneck> all;
+    for (const CaseEstimate& one : estimate.cases) {
+        if (!one.launches.empty()) all.push_back(bottleneck_of(one));
+    }
+    return all;
 }
 
 std::vector<SpeedAdvice> speed_advice(const Result& result) {
-    const auto busiest = std::max_element(result.profiles.begin(), result.profiles.end(),
-                                          [](const KernelProfile& left, const KernelProfile& right) {
-                                              return all_instructions(left) < all_instructions(right);
-                                          });
-    if (busiest == result.profiles.end() || busiest->lines.empty()) return {};
-
+    if (!result.estimate || result.estimate->cases.empty()) return {};
     std::vector<SpeedAdvice> all;
-    for (const auto look_for : {scattered_access, narrow_blocks, short_lived_blocks, too_few_threads, idle_threads,
-                                divergence, bank_conflicts, spills, low_occupancy}) {
-        std::optional<SpeedAdvice> advice = look_for(*busiest);
-        if (!advice || advice->weight < least_weight) continue;
-        // On a small shape few threads are all that there is work for.
-        if (advice->slowdown == Slowdown::too_few_threads && !result.profiled_large) continue;
-        advice->kernel = *busiest;
-        all.push_back(std::move(*advice));
+    for (std::size_t number = 0; number < stored_names(Waste{}).size(); ++number) {
+        SpeedAdvice advice = advice_on(static_cast<Waste>(number), *result.estimate);
+        if (advice.gain < least_gain) continue;
+        add_counts(advice, result.profiles);
+        all.push_back(std::move(advice));
     }
-    std::stable_sort(all.begin(), all.end(),
-                     [](const SpeedAdvice& left, const SpeedAdvice& right) { return left.weight > right.weight; });
+    merge_scattered_accesses(all);
+    std::ranges::stable_sort(all, std::greater{}, &SpeedAdvice::gain);
+    if (!all.empty()) all.front().rung = rung_that_mends(all.front().waste, result);
     return all;
 }
+
+std::optional<double> best_known_ratio(const Result& result) {
+    if (result.ratio && !result.speed_obstacle) return result.ratio;
+    return result.estimate ? result.estimate->ratio : std::nullopt;
+}
+
+bool is_above(const Rung& rung, double ratio) { return rung.ratio > (1 + least_gain) * ratio; }
 
 }  // namespace kgrade

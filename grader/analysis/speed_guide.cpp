@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cmath>
 
-#include "analysis/next_step.hpp"
 #include "result/score.hpp"
 
 namespace kgrade {
@@ -106,7 +105,6 @@ void add_speed_guide(Result& result, const Assignment& assignment, const SpeedRe
     } else if (ratio && card->name == record.card.name) {
         guide.likely_points = guide.speed_points * speed_share(assignment.points.curve, *ratio);
         std::erase_if(guide.targets, [&](const SpeedTarget& target) { return target.ratio <= *ratio; });
-        if (!guide.targets.empty()) result.next_step = idea_above(assignment.ladder, *ratio);
     } else {
         guide.targets.clear();
         guide.ceilings = ceilings_on(*card, result, assignment, guide, record.card);

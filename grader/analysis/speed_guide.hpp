@@ -11,7 +11,7 @@ namespace kgrade {
 /// The reference's times and every target, for a handout's statement.
 SpeedGuide full_speed_guide(const Assignment& assignment, const SpeedRecord& record);
 
-/// Adds the guide, and perhaps the next step, to a passing result that had no reference beside it. `card` is the one
+/// Adds the guide to a passing result that had no reference beside it. `card` is the one
 /// that it ran on.
 void add_speed_guide(Result& result, const Assignment& assignment, const SpeedRecord& record,
                      const std::optional<Card>& card);

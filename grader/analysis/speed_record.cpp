@@ -1,5 +1,7 @@
 #include "analysis/speed_record.hpp"
 
+#include <algorithm>
+
 #include "spec/settings.hpp"
 #include "system/files.hpp"
 
@@ -27,6 +29,16 @@ SpeedRecord SpeedRecord::read(const Course& course) {
                                 .milliseconds = time.at("milliseconds").number(0, billion)});
     }
     return record;
+}
+
+std::vector<ReferenceOnCard> SpeedRecord::references(const Assignment& assignment) const {
+    std::vector<ReferenceOnCard> found;
+    for (const ReferenceTime& time : times) {
+        const auto listed = std::ranges::find(assignment.cases, time.case_name, &Case::name);
+        if (time.assignment != assignment.name || listed == assignment.cases.end() || time.milliseconds <= 0) continue;
+        found.push_back({assignment.name, assignment.describe(listed->sizes), time.milliseconds});
+    }
+    return found;
 }
 
 std::string SpeedRecord::text() const {

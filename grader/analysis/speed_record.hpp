@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "device/card.hpp"
+#include "execution/card_file.hpp"
 #include "spec/course.hpp"
 
 namespace kgrade {
@@ -23,6 +24,8 @@ struct SpeedRecord {
     /// Empty where the course is no handout.
     static SpeedRecord read(const Course& course);
     [[nodiscard]] std::string text() const;
+    /// The times of one assignment, as a card's file lists them.
+    [[nodiscard]] std::vector<ReferenceOnCard> references(const Assignment& assignment) const;
 };
 
 }  // namespace kgrade

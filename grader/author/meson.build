@@ -1,4 +1,4 @@
-author_deps = [classroom_dep]
+author_deps = [classroom_dep, tuning_dep]
 author_dep = declare_dependency(
   link_with: static_library(
     'author',
@@ -9,6 +9,7 @@ author_dep = declare_dependency(
     'datasets/reference_solution.cpp',
     'datasets/summary.cpp',
     'handout/assignment_files.cpp',
+    'handout/carried_card.cpp',
     'handout/handout.cpp',
     'handout/native_source.cpp',
     'handout/project_files.cpp',

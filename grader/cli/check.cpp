@@ -7,11 +7,13 @@
 
 #include "analysis/explain.hpp"
 #include "analysis/speed_guide.hpp"
+#include "analysis/speed_outlook.hpp"
 #include "analysis/speed_record.hpp"
 #include "cli/commands.hpp"
 #include "cli/notebook_solutions.hpp"
 #include "cli/solution_files.hpp"
 #include "compile/staff_files.hpp"
+#include "execution/grading_card.hpp"
 #include "judge/submission_judge.hpp"
 #include "report/table.hpp"
 #include "report/terminal.hpp"
@@ -28,6 +30,7 @@ struct CheckRequest {
     std::vector<std::string> files;
     std::string assignment;
     std::string device = "auto";
+    std::string card;
     std::string shape;
     std::string dataset;
     Encoding encoding;
@@ -75,8 +78,11 @@ void set_requested_trials(SubmissionJudge& judge, const CheckRequest& request) {
     }
 }
 
-Result check_one(const SubmissionJudge& judge, const Submission& submission, const SpeedRecord& speed_record) {
-    Result result = explain(judge.problem(), judge.examine(submission));
+Result check_one(const SubmissionJudge& judge, const Submission& submission, const SpeedRecord& speed_record,
+                 const CardFile& estimated_card) {
+    const Judgement judgement = judge.examine(submission);
+    Result result = explain(judge.problem(), judgement);
+    SpeedOutlook(judge, estimated_card).add_to(result, submission, judgement.outcomes);
     // A handout has no reference to time, and has the instructor's record of it instead.
     if (fs::exists(judge.course().reference_file(result.assignment))) return result;
     std::optional<Card> card;
@@ -140,6 +146,7 @@ int check(const CheckRequest& request, const std::string& course_folder) {
     const Course course = Course::locate(course_folder);
 
     // Bad input is refused before any file's work begins.
+    const CardFile card = card_to_estimate_for(course, request.card);
     std::vector<FileToCheck> files;
     const TemporaryFolder cells;
     const std::vector<std::string> paths = solution_files(course, request.files, request.assignment);
@@ -154,13 +161,14 @@ int check(const CheckRequest& request, const std::string& course_folder) {
         parts.workers = workers;
         judges.emplace(file.assignment, std::move(parts));
         set_requested_trials(judges.at(file.assignment), request);
+        judges.at(file.assignment).survey_for(card.description.value().multiprocessors);
     }
     const SpeedRecord speed_record = SpeedRecord::read(course);
 
     ExitStatus worst = exit_done;
     Verdicts verdicts;
     for (const FileToCheck& file : files) {
-        const Result result = check_one(judges.at(file.assignment), file.submission, speed_record);
+        const Result result = check_one(judges.at(file.assignment), file.submission, speed_record, card);
         const bool follows_another = &file != &files.front();
         if (follows_another && !request.json) fmt::print("\n\n");
         print_result(result, request);
@@ -190,11 +198,13 @@ void add_check_command(Options& program) {
         .text("-a,--assignment", request->assignment, "NAME",
               "The assignment or lab, if the file's path does not name it")
         .device(request->device)
+        .text("--card", request->card, "h100|h200|FILE",
+              "The card to estimate for; by default the course's, else the H100")
         .text("--shape", request->shape, "m=8,n=10,k=4", "Run this one shape instead")
         .text("--dataset", request->dataset, "F.h5", "Run this one dataset instead")
         .encoding(request->encoding, "the sources")
         .flag("--json", request->json, "Print one result per line, as JSON")
-        .flag("--explain", request->explain, "Show every finding, and every count behind the speed")
+        .flag("--explain", request->explain, "Show every finding, all of the advice, and every count behind it")
         .action([request, &program] { return check(*request, program.course()); });
 }
 

@@ -6,6 +6,7 @@
 
 #include "cli/commands.hpp"
 #include "cli/solution_files.hpp"
+#include "execution/grading_card.hpp"
 #include "system/encoding.hpp"
 #include "system/error.hpp"
 #include "system/files.hpp"
@@ -27,6 +28,7 @@ struct SweepRequest {
     std::vector<std::string> definitions;
     std::vector<std::string> shapes;
     std::string device = "auto";
+    std::string card;
     std::string out;
     Encoding encoding;
     int jobs = std::min(static_cast<int>(usable_jobs()), most_default_jobs);
@@ -82,6 +84,7 @@ int sweep_command(SweepRequest request, const std::string& course_folder) {
         .files = load_files(request.files, request.encoding),
         .axes = parse_axes(request.definitions),
         .jobs = request.jobs,
+        .card = card_to_estimate_for(course, request.card).description.value(),
     };
     const Assignment assignment = course.assignment(course.choose_assignment(request.assignment, request.files));
     plan.shapes = parse_shapes(assignment, request.shapes);
@@ -108,7 +111,8 @@ void add_sweep_command(Options& program) {
         .text("-a,--assignment", request->assignment, "NAME", "The assignment, if the files' paths do not name it")
         .list("-D,--define", request->definitions, "BX=8,16,32", "A macro and its values; give one -D for each macro")
         .list("--shape", request->shapes, "m=8,n=10,k=4", "Measure at this shape, not the timed ones; may be repeated")
-        .device(request->device, "Where to run; cpu is the emulator, which gives counts")
+        .device(request->device, "Where to run; cpu is the emulator, which gives counts and estimates")
+        .text("--card", request->card, "h100|h200|FILE", "The card to estimate for, where there is no GPU")
         .text("--out", request->out, "DIR", "Also write sweep.csv and sweep.html there")
         .encoding(request->encoding, "the sources")
         .number("-j,--jobs", request->jobs, 1, most_jobs, "Builds at once; by default one for each core, up to 16")

@@ -69,8 +69,13 @@ Card grading_card(const Course& course, const Toolchain& toolchain) {
 }
 
 CardFile card_to_estimate_for(const Course& course, const std::string& choice) {
-    if (!choice.empty()) return chosen_card(choice);
     const std::optional<CardFile> own = own_card_file(course);
+    if (!choice.empty()) {
+        CardFile card = chosen_card(choice);
+        if (own && own->model == card.model)
+            card.references.insert(card.references.end(), own->references.begin(), own->references.end());
+        return card;
+    }
     if (own && own->description) return *own;
     for (const std::optional<Card>& card : {handouts_card(course), card_named(course.card)}) {
         if (!card) continue;

@@ -60,4 +60,16 @@ void quote_source(Result& result, const Submission& submission) {
     }
 }
 
+void restore_file_names(Estimate& estimate, const Submission& submission) {
+    const auto restore = [&](std::vector<LineShare>& lines) {
+        for (LineShare& line : lines) restore_file_name(line.where, submission);
+    };
+    for (CaseEstimate& one : estimate.cases) {
+        for (LaunchEstimate& launch : one.launches) {
+            for (LimitTime& limit : launch.limits) restore(limit.lines);
+            for (Saving& saving : launch.savings) restore(saving.lines);
+        }
+    }
+}
+
 }  // namespace kgrade

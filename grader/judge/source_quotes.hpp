@@ -12,6 +12,8 @@ namespace kgrade {
 void quote_source(Result& result, const Submission& submission);
 /// The same for one finding. An allocation is named after the pointer in the line that made it.
 void quote_source(Finding& finding, const Submission& submission);
+/// An estimate is made after its result, and needs the names alone.
+void restore_file_names(Estimate& estimate, const Submission& submission);
 
 /// All that it names.
 std::vector<SourceLine*> lines_of(Finding& finding);

@@ -9,6 +9,8 @@ report_dep = declare_dependency(
     'page_style.cpp',
     'result_html.cpp',
     'run_report.cpp',
+    'speed_report.cpp',
+    'speed_view.cpp',
     'table.cpp',
     'terminal.cpp',
     'view.cpp',

@@ -88,15 +88,40 @@ Markup cases_html(const ResultView& view) {
     return markup("<h2>Cases</h2>\n<div class=\"scroll\"><table>\n{}</table></div>\n", rows);
 }
 
-Markup advice_html(const ResultView& view, const Submission& submission) {
+Markup estimate_html(const SpeedView& view) {
+    if (view.estimate.empty()) return {};
+    return markup(
+        "<h2>Estimate for the {}</h2>\n<p>{}</p>\n<p class=\"dim\">Not measured, and never in a score. {}</p>\n",
+        view.card, join(view.estimate, " "), view.caveat);
+}
+
+Markup work_html(const SpeedView& view) {
+    const auto row_html = [](const std::vector<std::string>& cells, bool stands_out) {
+        const Markup tag{stands_out ? "th" : "td"};
+        Markup row = markup("<tr><{}>{}", tag, cells.at(0));
+        for (std::size_t i = 1; i < cells.size(); ++i) row += markup("<{} class=\"number\">{}", tag, cells[i]);
+        return row;
+    };
+    if (view.work.empty()) return {};
+    Markup rows;
+    for (const WorkRow& row : view.work) rows += markup("{}\n", row_html(row.cells, row.is_own));
+    return markup("<div class=\"scroll\"><table class=\"sum\"><thead>{}</thead>\n{}</table></div>\n",
+                  row_html(view.work_headings, true), rows);
+}
+
+Markup advice_html(const SpeedView& view, const Submission& submission) {
     constexpr std::size_t most_shown = 3;
     Markup all;
+    if (!view.limits.empty()) all += markup("<p>By a model of the {}: {}</p>\n", view.card, join(view.limits, " "));
     for (std::size_t i = 0; i < std::min(view.advice.size(), most_shown); ++i) {
         const AdviceView& advice = view.advice[i];
-        all += markup("<div class=\"finding note\"><p>{}</p>{}</div>\n", advice.text,
+        Markup body = markup("<h3>{}</h3>\n<p>{}</p>\n", advice.heading, advice.text);
+        if (!advice.idea.empty()) body += markup("<p>{}</p>\n", advice.idea);
+        all += markup("<div class=\"finding note\">{}{}</div>\n", body,
                       excerpt(submission, advice.where.file, {advice.where}));
     }
-    if (!view.result.next_step.empty()) all += markup("<p><b>Next step.</b> {}</p>\n", view.result.next_step);
+    all += work_html(view);
+    if (!view.stored_next_step.empty()) all += markup("<p><b>Next step.</b> {}</p>\n", view.stored_next_step);
     if (all.empty()) return {};
     return markup("<h2>To make it faster</h2>\n{}", all);
 }
@@ -114,7 +139,8 @@ Markup result_html(const ResultView& view, const Submission& submission) {
         page += finding_html(one, submission);
         flagged.insert({one.finding.where, one.finding.related});
     }
-    if (view.wants_advice) page += advice_html(view, submission);
+    page += estimate_html(view.speed);
+    if (view.speed.wants_advice) page += advice_html(view.speed, submission);
     if (!view.fails_as_one && !view.cases.empty()) page += cases_html(view);
     if (view.printed)
         page += markup("<h2>Printed in {}</h2>\n<pre>{}</pre>\n", view.printed->case_name, view.printed->text);

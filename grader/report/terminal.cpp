@@ -6,6 +6,7 @@
 
 #include "report/counts.hpp"
 #include "report/image_picture.hpp"
+#include "report/speed_report.hpp"
 #include "report/table.hpp"
 #include "system/page.hpp"
 #include "system/text.hpp"
@@ -15,7 +16,6 @@ namespace {
 
 constexpr std::size_t findings_shown = 8;
 constexpr std::size_t printed_lines_shown = 12;
-constexpr std::size_t advice_shown = 2;
 constexpr std::size_t score_column = 13;
 
 const char* case_mark(Verdict verdict) {
@@ -138,19 +138,6 @@ void put_times(Page& page, const Result& result) {
     }
 }
 
-void put_advice(Page& page, const ResultView& view, ReportStyle style) {
-    if (view.advice.empty()) return;
-    page.gap().put("What slows it", Ink::bold);
-    const char* hint = style.explain ? "" : "; --explain gives all";
-    page.line(fmt::format(" (counted at {}{})", view.result.profiled_sizes, hint), Ink::dim);
-    const std::size_t shown = style.explain ? view.advice.size() : std::min(view.advice.size(), advice_shown);
-    for (std::size_t i = 0; i < shown; ++i) {
-        const AdviceView& advice = view.advice[i];
-        const std::string place = advice.where.line == 0 ? "The launch" : place_text(advice.where);
-        page.paragraph(place + ": " + advice.text, 2);
-    }
-}
-
 void put_score(Page& page, const Result& result) {
     page.gap();
     if (result.verdict == Verdict::not_graded) {
@@ -195,9 +182,8 @@ std::string terminal_report(const Result& result, ReportStyle style) {
     put_findings(page, view, style);
     if (view.printed) put_printed(page, *view.printed);
     put_times(page, result);
-    if (view.wants_advice || style.explain) put_advice(page, view, style);
+    put_speed(page, view.speed, style.explain);
     if (style.explain) put_counts(page, result);
-    if (!result.next_step.empty()) page.gap().line("Next step", Ink::bold).paragraph(result.next_step, 2);
     if (style.totals || result.verdict == Verdict::not_graded) put_score(page, result);
     return page.text();
 }

@@ -7,7 +7,6 @@
 #include "report/error_picture.hpp"
 #include "report/image_picture.hpp"
 #include "report/table.hpp"
-#include "report/words/speed_advice.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -109,14 +108,12 @@ ResultView::ResultView(Result of)
       findings(view_findings(result)),
       fails_as_one(is_one_failure(result)),
       explanation(errors_in({}, findings)),
-      printed(view_printed(result)) {
+      printed(view_printed(result)),
+      speed(result) {
     for (const CaseResult& one : result.cases) {
         const std::string why = one.too_slow ? too_slow_remark : errors_in(one.name, findings);
         cases.push_back({.result = one, .remark = remark_on(one, result.findings), .explanation = why});
     }
-    for (const SpeedAdvice& one : speed_advice(result)) advice.push_back({one.where, words_for(one)});
-    const bool full_marks = result.ratio && result.speed.max_score > 0 && result.speed.score == result.speed.max_score;
-    wants_advice = result.verdict == Verdict::pass && !full_marks;
 }
 
 std::string place_text(const SourceLine& where) { return fmt::format("{}:{}", where.file, where.line); }

@@ -5,6 +5,7 @@
 #include <string>
 #include <vector>
 
+#include "report/speed_view.hpp"
 #include "report/words.hpp"
 #include "result/result.hpp"
 
@@ -30,11 +31,6 @@ struct CaseView {
     std::string explanation;  ///< A line for each of its errors, for a reader who sees this case alone.
 };
 
-struct AdviceView {
-    SourceLine where;  ///< Empty when it is about the launch.
-    std::string text;
-};
-
 struct PrintedView {
     std::string case_name;
     std::string text;
@@ -52,8 +48,7 @@ struct ResultView {
     bool fails_as_one = false;
     std::string explanation;             ///< As a case's, of the errors that belong to no case.
     std::optional<PrintedView> printed;  ///< Of the first failing case that printed, or else of the first.
-    std::vector<AdviceView> advice;      ///< The weightiest first.
-    bool wants_advice = false;           ///< It is right, and could earn more for speed.
+    SpeedView speed;
 };
 
 /// "kernel.cu:15".

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "report/speed_view.hpp"
 #include "report/words/groups.hpp"
 #include "report/words/speed_guide.hpp"
 #include "result/result_json.hpp"
@@ -140,6 +141,9 @@ std::string to_json_line(const Result& result) {
         words.findings.push_back({said.message, said.advice, said.detail});
     }
     words.notices = notices_of(result);
+    const SpeedView speed(result);
+    words.next_step = speed.next_step();
+    for (const AdviceView& one : speed.advice) words.speed_advice.push_back({one.waste, one.gain, one.where, one.text});
     return result_json(result, words);
 }
 

@@ -79,7 +79,7 @@ struct Result {
     std::optional<double> ratio;  ///< The geometric mean over the timed cases.
 
     // Added by `analysis`.
-    std::string next_step;  ///< The idea of the ladder's next rung, in the instructor's words.
+    std::string next_step;  ///< Only as read from a record. Today's follows from the estimate.
     std::optional<SpeedGuide> speed_guide;
     std::optional<Estimate> estimate;
 };

@@ -30,7 +30,10 @@ KGRADE_JSON_FIELDS(Saving, waste, milliseconds, lines)
 KGRADE_JSON_FIELDS(WorkPerOutput, instructions, global_loads, shared_loads, global_stores, dram_bytes)
 KGRADE_JSON_FIELDS(LaunchEstimate, kernel, grid, block, launches, milliseconds, resident_blocks, waves, limits, savings)
 KGRADE_JSON_FIELDS(CaseEstimate, name, milliseconds, limit, launches, per_output)
-KGRADE_JSON_FIELDS(Estimate, card, ratio, cases)
+KGRADE_JSON_FIELDS(RungWork, instructions, global_loads, shared_loads)
+KGRADE_JSON_FIELDS(Rung, example, ratio, idea, removes, per_output)
+KGRADE_JSON_FIELDS(AdviceWords, waste, gain, where, message)
+KGRADE_JSON_FIELDS(Estimate, card, ratio, speed_points, cases, ladder)
 KGRADE_JSON_FIELDS(Result, format, assignment, file, device, verdict, complete, score, max_score, correctness, speed,
                    ratio, next_step, cases, needs_gpu, findings, checks, card, toolkit, source_digest, rate,
                    profiled_sizes, profiled_large, profiles, estimate)
@@ -77,6 +80,8 @@ void put_words(Json& json, const ResultWords& words) {
         put_field(finding, "advice", said.advice);
         put_field(finding, "detail", said.detail);
     }
+    put_field(json, "next_step", words.next_step);
+    put_field(json, "speed_advice", words.speed_advice);
     put_field(json, "notices", words.notices);
 }
 

@@ -9,6 +9,13 @@
 
 namespace kgrade {
 
+struct AdviceWords {
+    Waste waste = Waste::scattered_loads;
+    double gain = 0;
+    SourceLine where;
+    std::string message;
+};
+
 /// The sentences that stand in the JSON beside the data, for programs that show a result. kgrade falls back on them
 /// only where a record has no data that it knows.
 struct ResultWords {
@@ -16,6 +23,8 @@ struct ResultWords {
     std::vector<std::string> notices;
     std::string speed_obstacle;
     std::string not_graded_reason;
+    std::string next_step;
+    std::vector<AdviceWords> speed_advice;
 };
 
 /// Valid UTF-8 whatever the submission printed. `to_json_line` in report/words.hpp supplies the words.

@@ -9,6 +9,7 @@
 #include <vector>
 
 #include "spec/expression.hpp"
+#include "spec/ladder.hpp"
 #include "spec/libwb_layout.hpp"
 #include "spec/rate.hpp"
 #include "spec/technique.hpp"
@@ -126,13 +127,6 @@ struct Points {
     double correctness = 100;
     double speed = 0;
     std::vector<CurvePoint> curve;
-};
-
-/// One step towards a fast kernel, with the ratio that its example reaches.
-struct Rung {
-    std::string example;
-    double ratio = 0;
-    std::string idea;
 };
 
 /// What one call must do, as expressions of the sizes.

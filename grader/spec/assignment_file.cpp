@@ -173,13 +173,26 @@ bool read_host_sums(const Setting& flag, const Assignment& assignment) {
     return flag.flag();
 }
 
+RungWork read_rung_work(const Setting& table) {
+    constexpr double most = 1e15;
+    table.allow_only({"instructions", "global_loads", "shared_loads"});
+    return {.instructions = table.at("instructions").number(0, most),
+            .global_loads = table.at("global_loads").number(0, most),
+            .shared_loads = table.at("shared_loads").number(0, most)};
+}
+
 std::vector<Rung> read_ladder(const Setting& list) {
     std::vector<Rung> ladder;
     for (const Setting& entry : list.items()) {
-        entry.allow_only({"example", "ratio", "idea"});
-        ladder.push_back({.example = entry.at("example").text(),
-                          .ratio = entry.at("ratio").number(0, largest_ratio),
-                          .idea = entry.at("idea").text()});
+        entry.allow_only({"example", "ratio", "idea", "removes", "per_output"});
+        Rung rung{.example = entry.at("example").text(),
+                  .ratio = entry.at("ratio").number(0, largest_ratio),
+                  .idea = entry.at("idea").text()};
+        if (const auto wastes = entry.find("removes")) {
+            for (const Setting& waste : wastes->items()) rung.removes.push_back(waste.choice<Waste>());
+        }
+        if (const auto table = entry.find("per_output")) rung.per_output = read_rung_work(*table);
+        ladder.push_back(std::move(rung));
     }
     return ladder;
 }

@@ -55,15 +55,18 @@ private:
     /// With one macro or none, the files are the rows of a single panel.
     [[nodiscard]] bool has_panel_per_file() const { return sweep_.axes.size() >= 2; }
 
+    /// Measured or estimated. If not, it shows the use of cache lines.
+    [[nodiscard]] bool shows_rates() const { return sweep_.card || best_ != nullptr; }
+
     [[nodiscard]] std::optional<double> value_of(const Variant& variant) const {
-        if (!sweep_.card) return count_ratios(variant.measurements.at(shape_).kernels).line_use;
-        const std::optional<double> time = variant.milliseconds(shape_);
+        if (!shows_rates()) return count_ratios(variant.measurements.at(shape_).kernels).line_use;
+        const std::optional<double> time = sweep_.milliseconds(variant, shape_);
         if (!time) return std::nullopt;
         return sweep_.rate_at(shape_, *time);
     }
 
     [[nodiscard]] std::string text_of(double value) const {
-        if (sweep_.card) return figure(value);
+        if (shows_rates()) return figure(value);
         return fmt::format("{:.0f}%", 100 * value);
     }
 

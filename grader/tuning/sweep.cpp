@@ -11,11 +11,27 @@ std::optional<double> Variant::milliseconds(std::size_t shape) const {
     return timing->milliseconds;
 }
 
+std::optional<double> Sweep::milliseconds(const Variant& variant, std::size_t shape) const {
+    if (card) return variant.milliseconds(shape);
+    const std::optional<CaseEstimate>& estimate = variant.measurements.at(shape).estimate;
+    if (!estimate) return std::nullopt;
+    return estimate->milliseconds;
+}
+
+std::optional<int> Sweep::rank(const Variant& variant, std::size_t shape) const {
+    const std::optional<double> own = milliseconds(variant, shape);
+    if (!variant.is_right() || !own) return std::nullopt;
+    const auto is_faster = [&](const Variant& other) {
+        return other.is_right() && milliseconds(other, shape).value_or(HUGE_VAL) < *own;
+    };
+    return 1 + static_cast<int>(std::ranges::count_if(variants, is_faster));
+}
+
 const Variant* Sweep::best(std::size_t shape) const {
     const Variant* fastest = nullptr;
     double least = HUGE_VAL;
     for (const Variant& variant : variants) {
-        const std::optional<double> time = variant.milliseconds(shape);
+        const std::optional<double> time = milliseconds(variant, shape);
         if (!variant.is_right() || !time || *time >= least) continue;
         least = *time;
         fastest = &variant;

@@ -24,6 +24,7 @@ constexpr auto stored_names(VariantStatus) {
 struct Measurement {
     std::vector<KernelProfile> kernels;  ///< The one with the most threads first.
     std::optional<Timing> timing;
+    std::optional<CaseEstimate> estimate;
 };
 
 /// Why a right variant lacks a time on a card.
@@ -62,7 +63,8 @@ struct SweptShape {
 struct Sweep {
     std::string assignment;
     Rate rate = Rate::bytes;
-    std::optional<Card> card;  ///< Empty on the emulator, which gives counts and no times.
+    std::optional<Card> card;   ///< Empty on the emulator, which gives counts and estimates.
+    std::string estimated_for;  ///< The label of the estimates' card.
     int architecture = 0;
     std::vector<Axis> axes;
     std::vector<SweptShape> shapes;
@@ -71,6 +73,10 @@ struct Sweep {
     std::string library;                       ///< Its name.
     std::optional<std::string> library_error;  ///< Why it is left out.
 
+    /// What variants are ranked by: the time on the card or, where there is none, the estimate.
+    [[nodiscard]] std::optional<double> milliseconds(const Variant& variant, std::size_t shape) const;
+    /// From 1, among the right ones. Empty for one that is not right, or has no time.
+    [[nodiscard]] std::optional<int> rank(const Variant& variant, std::size_t shape) const;
     /// The fastest right one, or null where none has a time.
     [[nodiscard]] const Variant* best(std::size_t shape) const;
     /// In GB/s or GFLOP/s, as `rate` says.

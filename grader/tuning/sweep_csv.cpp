@@ -72,6 +72,12 @@ void add_counts(NamedCells& row, const CountRatios& counts) {
     row.add("active_lanes", csv_number(counts.active_lanes));
 }
 
+void add_estimate(NamedCells& row, const std::string& card, const std::optional<CaseEstimate>& estimate) {
+    row.add("estimated_for", estimate ? inert_cell(card) : "");
+    row.add("estimated_milliseconds", estimate ? csv_number(estimate->milliseconds) : "");
+    row.add("estimated_limit", estimate ? std::string(name_of(estimate->limit)) : "");
+}
+
 NamedCells csv_row(const Sweep& sweep, std::size_t shape, const Variant& variant) {
     const Measurement& measured = variant.measurements.at(shape);
     NamedCells row;
@@ -86,6 +92,7 @@ NamedCells csv_row(const Sweep& sweep, std::size_t shape, const Variant& variant
     row.add("reason", inert_cell(reason_of(variant)));
     row.add("device", device_of(sweep));
     row.add("format", sweep_csv_format);
+    add_estimate(row, sweep.estimated_for, measured.estimate);
     return row;
 }
 

@@ -59,9 +59,14 @@ Markup table_html(const SweepView& view) {
 Markup quiet_paragraph(std::string_view text) { return markup("<p class=\"quiet\">{}</p>", text); }
 
 Markup charts_html(const Sweep& sweep, std::size_t shape) {
-    const std::string quantity = sweep.card ? words_for(sweep.rate) : "cache line use";
+    const bool is_estimated = !sweep.card && sweep.best(shape) != nullptr;
+    std::string quantity = sweep.card ? words_for(sweep.rate) : "cache line use";
+    if (is_estimated) quantity = "estimated " + words_for(sweep.rate);
     Markup html = markup("<h2>Heat map: {}</h2>{}", quantity, heat_map(sweep, shape));
-    if (!sweep.card) html += quiet_paragraph("These are counts, not speeds. Times and the roofline need a GPU.");
+    if (!sweep.card) {
+        html += quiet_paragraph(fmt::format("These are {}. Times and the roofline need a GPU.",
+                                            is_estimated ? "estimates" : "counts, not speeds"));
+    }
 
     const Markup chart = roofline(sweep, shape);
     if (chart.empty()) return html;

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <span>
 
+#include "analysis/estimated_speed.hpp"
 #include "system/error.hpp"
 #include "system/parallel.hpp"
 #include "system/progress.hpp"
@@ -24,11 +25,12 @@ using ShownTrials = std::span<const Trial>;
 
 Trial trial_at(const SubmissionJudge& judge, const Sizes& sizes) {
     const Assignment& assignment = judge.assignment();
-    const bool on_card = !judge.hardware().cards.empty();
+    // With no card, a small shape is better run in full than estimated.
+    const bool is_emulated = judge.hardware().cards.empty() && scale_for(assignment, sizes) == Scale::small;
     const Case one{
         .name = assignment.describe(sizes),
         .sizes = sizes,
-        .scale = on_card ? Scale::timed : scale_for(assignment, sizes),
+        .scale = is_emulated ? Scale::small : Scale::timed,
     };
     return judge.problem().seeded_trial(one, public_seed);
 }
@@ -50,15 +52,15 @@ ShownTrials set_sweep_trials(SubmissionJudge& judge, const std::vector<Sizes>& s
     return std::span(judge.trials()).last(shown);
 }
 
-std::vector<KernelProfile> kernels_in(const std::vector<Outcome>& outcomes, const Trial& trial) {
-    std::vector<KernelProfile> kernels;
-    for (const Outcome& outcome : outcomes) {
-        if (outcome.trial == &trial) kernels = outcome.profiles;
-    }
+/// Leaves the time to be added.
+Measurement emulated_at(const Trial& trial, const std::vector<Outcome>& outcomes, const CardDescription& card) {
+    const auto outcome = std::ranges::find(outcomes, &trial, &Outcome::trial);
+    if (outcome == outcomes.end()) return {};
+    std::vector<KernelProfile> kernels = outcome->profiles;
     std::stable_sort(kernels.begin(), kernels.end(), [](const KernelProfile& one, const KernelProfile& other) {
         return launched_threads(one) > launched_threads(other);
     });
-    return kernels;
+    return {.kernels = std::move(kernels), .estimate = estimate_of(*outcome, card)};
 }
 
 std::optional<Timing> timing_in(const Result& result, const Trial& trial) {
@@ -99,12 +101,13 @@ std::optional<Untimed> why_untimed(const Variant& variant, const Result& result)
 }
 
 /// Takes a built and emulated submission to the card, if there is one. A card that turns out not to work is dropped.
-Variant finish_variant(Sweep& sweep, const SubmissionJudge& judge, Examination examination, ShownTrials shown) {
+Variant finish_variant(Sweep& sweep, const SubmissionJudge& judge, Examination examination, ShownTrials shown,
+                       const CardDescription& card) {
     Variant variant{.file = examination.submission.name, .macros = examination.submission.macros};
     const bool built = examination.program.has_value();
     // The counts are the emulator's, and a result keeps those of one shape only.
     for (const Trial& trial : shown) {
-        variant.measurements.push_back({.kernels = kernels_in(examination.outcomes, trial)});
+        variant.measurements.push_back(emulated_at(trial, examination.outcomes, card));
     }
 
     const Result result = judge.finish(std::move(examination)).result;
@@ -139,7 +142,7 @@ void add_variants(Sweep& sweep, const SubmissionJudge& judge, const SweepPlan& p
         begun[number] = judge.begin(std::move(submission));
     };
     const auto finish = [&](std::size_t number) {
-        Variant variant = finish_variant(sweep, judge, std::move(begun[number]), shown);
+        Variant variant = finish_variant(sweep, judge, std::move(begun[number]), shown, plan.card);
         progress.finish_item(label_of(variant) + ": " + words_for(variant.status));
         sweep.variants.push_back(std::move(variant));
     };
@@ -179,6 +182,7 @@ Sweep empty_sweep(const SubmissionJudge& judge, const SweepPlan& plan, ShownTria
     Sweep sweep{
         .assignment = assignment.name,
         .rate = assignment.work.rate,
+        .estimated_for = plan.card.name,
         .architecture = hardware.architecture,
         .axes = plan.axes,
     };
@@ -200,6 +204,7 @@ Sweep run_sweep(SubmissionJudge& judge, const SweepPlan& plan) {
     }
     const std::optional<Library> library = find_library(judge.course(), judge.assignment());
     const ShownTrials shown = set_sweep_trials(judge, plan.shapes);
+    judge.survey_for(plan.card.multiprocessors);
 
     Sweep sweep = empty_sweep(judge, plan, shown);
     add_variants(sweep, judge, plan, shown);

@@ -2,6 +2,7 @@
 
 #include <vector>
 
+#include "estimate/card_description.hpp"
 #include "judge/submission_judge.hpp"
 #include "tuning/axes.hpp"
 #include "tuning/sweep.hpp"
@@ -13,6 +14,7 @@ struct SweepPlan {
     std::vector<Axis> axes;
     std::vector<Sizes> shapes;  ///< If empty, the spec's timed ones.
     int jobs = 1;
+    CardDescription card;  ///< To estimate for.
 };
 
 /// Shows its progress on stderr. Throws an InputError, before anything is built, for a macro that a file overrides or

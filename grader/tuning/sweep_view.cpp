@@ -6,6 +6,7 @@
 
 #include "report/table.hpp"
 #include "report/words.hpp"
+#include "report/words/speed_advice.hpp"
 #include "system/text.hpp"
 #include "tuning/counts.hpp"
 #include "tuning/sweep_words.hpp"
@@ -29,13 +30,14 @@ std::string tenths_cell(std::optional<double> value) {
     return fmt::format("{:.1f}", *value);
 }
 
-Texts headings_of(const Sweep& sweep) {
+Texts headings_of(const Sweep& sweep, std::size_t shape) {
     Texts headings;
     for (const Axis& axis : sweep.axes) headings.push_back(axis.name);
     append(headings, {"grid", "block", "regs", "occupancy"});
     if (sweep.card) {
         append(headings, {"ms", "spread", words_for(sweep.rate), "vs CPU", "vs library"});
     } else {
+        if (sweep.best(shape) != nullptr) append(headings, {"est. ms", "rank"});
         append(headings, {"sectors", "sector use", "line use", "conflicts", "lanes"});
     }
     return headings;
@@ -63,6 +65,12 @@ Texts time_cells(const Sweep& sweep, std::size_t shape, const std::optional<Timi
     };
 }
 
+Texts estimate_cells(const Sweep& sweep, std::size_t shape, const Variant& variant) {
+    const std::optional<double> time = sweep.milliseconds(variant, shape);
+    const std::optional<int> rank = sweep.rank(variant, shape);
+    return {time ? figure(*time) : no_figure, rank ? std::to_string(*rank) : no_figure};
+}
+
 Texts count_cells(const CountRatios& counts) {
     return {
         tenths_cell(counts.sectors_per_request),   percent_cell(counts.sector_use),   percent_cell(counts.line_use),
@@ -78,6 +86,7 @@ Texts cells_of(const Sweep& sweep, std::size_t shape, const Variant& variant) {
     if (sweep.card) {
         append(cells, time_cells(sweep, shape, measured.timing));
     } else {
+        if (sweep.best(shape) != nullptr) append(cells, estimate_cells(sweep, shape, variant));
         append(cells, count_cells(count_ratios(measured.kernels)));
     }
     return cells;
@@ -120,15 +129,18 @@ std::string time_and_rate(const Sweep& sweep, std::size_t shape, double millisec
 }
 
 std::string best_sentence(const Sweep& sweep, std::size_t shape, const Variant& best) {
-    constexpr int close_percent = 1;
-    const double least = best.milliseconds(shape).value();
+    // Closer than this, a measurement or an estimate cannot tell two apart.
+    const int close_percent = sweep.card ? 1 : 10;
+    const double least = sweep.milliseconds(best, shape).value();
     int close = 0;
     for (const Variant& other : sweep.variants) {
-        const std::optional<double> time = other.milliseconds(shape);
+        const std::optional<double> time = sweep.milliseconds(other, shape);
         if (&other == &best || !other.is_right() || !time) continue;
         if (*time <= (1 + close_percent / 100.0) * least) ++close;
     }
-    std::string sentence = fmt::format("Best: {}, {}.", label_of(best), time_and_rate(sweep, shape, least));
+    std::string sentence = sweep.card ? fmt::format("Best: {}, {}.", label_of(best), time_and_rate(sweep, shape, least))
+                                      : fmt::format("Best by estimate for the {}: {}, about {} ms.",
+                                                    card_title(sweep.estimated_for), label_of(best), figure(least));
     if (close > 0) sentence += fmt::format(" Within {}% of it: {} more.", close_percent, close);
     return sentence;
 }
@@ -153,7 +165,7 @@ Texts baseline_sentences(const Sweep& sweep, std::size_t shape) {
 SweepView view_of(const Sweep& sweep, std::size_t shape) {
     SweepView view;
     view.title = fmt::format("{} at {}, on the {}", sweep.assignment, sweep.shapes.at(shape).sizes, device_of(sweep));
-    view.headings = headings_of(sweep);
+    view.headings = headings_of(sweep, shape);
 
     const Variant* best = sweep.best(shape);
     Footnotes footnotes;

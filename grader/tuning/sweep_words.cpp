@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "report/words.hpp"
+#include "report/words/speed_advice.hpp"
 
 namespace kgrade {
 namespace {
@@ -21,6 +22,13 @@ std::string untimed_reason(const Untimed& untimed) {
     if (untimed.too_slow) return "it is too slow to finish";
     if (!untimed.obstacle) return "its speed is not measured";
     return "its speed is not measured: " + words_for(*untimed.obstacle);
+}
+
+bool has_estimates(const Sweep& sweep) {
+    for (std::size_t shape = 0; shape < sweep.shapes.size(); ++shape) {
+        if (sweep.best(shape) != nullptr) return true;
+    }
+    return false;
 }
 
 bool has_several_launches(const Sweep& sweep) {
@@ -74,10 +82,15 @@ std::string legend_of(const Sweep& sweep) {
     constexpr const char* of_times =
         "Times are medians from a cold L2 cache. The two 'vs' columns are speed-ups: above 1 is faster.";
     constexpr const char* of_counts =
-        "Times need a GPU; these are the emulator's counts. Sectors are per global request, and bank conflicts per "
+        "Measured times need a GPU; the counts are the emulator's. Sectors are per global request, and bank conflicts "
+        "per "
         "shared one. Use is the share of the 32-byte sectors, or 128-byte lines, touched that the warp needs. Lanes is "
         "the share of a warp at work.";
     std::string legend = sweep.card ? of_times : of_counts;
+    if (!sweep.card && has_estimates(sweep)) {
+        legend += fmt::format(" The rank is by an estimate for the {}. {}", card_title(sweep.estimated_for),
+                              usual_error_sentence());
+    }
     if (has_several_launches(sweep)) {
         legend += " A + marks a call with other launches too; the one with the most threads is shown.";
     }

@@ -5,6 +5,7 @@
 #include <functional>
 #include <set>
 
+#include "author/handout/carried_card.hpp"
 #include "author/handout/public_files.hpp"
 #include "system/error.hpp"
 
@@ -66,6 +67,7 @@ void write_handout(const Course& course, const std::vector<std::string>& names, 
             "The README tells students to unpack your copy of kgrade. For a git command instead, set source = \"URL\" "
             "in course.toml.");
     }
+    const CardFile card = card_to_carry(course, assignments, record, tell);
     const Course handout{.root = folder};
     write_all_or_nothing(folder, [&] {
         for (const Lab& lab : labs) {
@@ -73,6 +75,7 @@ void write_handout(const Course& course, const std::vector<std::string>& names, 
         }
         for (const std::string& name : assignments) write_assignment_files(course, name, record, handout);
         write_project_files(course, assignments, record, handout);
+        write_file(handout.card_file(), card.text());
         write_file(folder / "README.md", handout_readme(course, labs, handout, wheel));
     });
 }

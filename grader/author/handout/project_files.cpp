@@ -4,7 +4,6 @@
 #include "author/handout/public_files.hpp"
 #include "compile/entry_point.hpp"
 #include "compile/libwb.hpp"
-#include "execution/grading_card.hpp"
 #include "spec/settings.hpp"
 #include "system/files.hpp"
 #include "system/installation.hpp"
@@ -72,7 +71,6 @@ void write_project_files(const Course& course, const std::vector<std::string>& n
     write_file(root / ".gitignore", "/build/\n.cache/\n");
     write_file(root / "course.toml", public_course_settings(course));
     write_file(handout.handout_file(), record.text());
-    if (!record.card.attributes.empty()) write_file(handout.card_file(), reported_card_text(record.card));
 }
 
 }  // namespace kgrade

@@ -26,9 +26,10 @@ Result public_result(const Result& whole, const Assignment& assignment) {
         if (is_of_whole_program || !result.findings[at].cases.empty()) findings.push_back(result.findings[at]);
     }
     result.findings = std::move(findings);
-    // A submission is timed only once its hidden cases have passed too.
+    // A submission is timed, or estimated, only once its hidden cases have passed too.
     for (CaseResult& one : result.cases) one.timing.reset();
     result.next_step.clear();
+    if (result.cases.size() < whole.cases.size()) result.estimate.reset();
     // They are those of the cases that ran to their end, hidden ones among them.
     result.checks.clear();
     // It is set only where no case failed.

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "analysis/next_step.hpp"
+#include "analysis/speed_outlook.hpp"
 #include "result/score.hpp"
 #include "system/error.hpp"
 
@@ -66,7 +66,7 @@ private:
             result.speed_obstacle =
                 SpeedObstacle{.reason = SpeedObstacle::Reason::not_the_class_card, .card = result.card};
         score_result(result, rules_.assignment);
-        add_next_step(result, rules_.assignment);
+        apply_spec_to_estimate(result, rules_.assignment);
     }
 
     /// Whether the result may be of the wrong file, which another of the student's would have mended.

@@ -10,6 +10,7 @@
 #include "classroom/run/device_code.hpp"
 #include "classroom/run/pending.hpp"
 #include "classroom/run/pipeline.hpp"
+#include "execution/grading_card.hpp"
 #include "judge/submission_judge.hpp"
 #include "system/error.hpp"
 #include "system/job_limits.hpp"
@@ -70,6 +71,7 @@ KnownCode prepare_judge(SubmissionJudge& judge, std::size_t jobs) {
     const auto do_task = [&](std::size_t task) {
         if (task == trials_task) {
             judge.set_trials(judge.problem().graded_trials(course.secret()), grade_policy);
+            judge.survey_for(card_to_estimate_for(course).description.value().multiprocessors);
         } else {
             const std::size_t place = task - 1;
             digests[place] = device_code_of(judge, files[place]);

@@ -7,7 +7,9 @@
 #include <utility>
 
 #include "analysis/explain.hpp"
+#include "analysis/speed_outlook.hpp"
 #include "classroom/run/device_code.hpp"
+#include "execution/grading_card.hpp"
 #include "report/words.hpp"
 #include "system/error.hpp"
 #include "system/progress.hpp"
@@ -24,6 +26,7 @@ class Pipeline {
 public:
     Pipeline(const SubmissionJudge& judge, const ResultFolder& folder, const PipelineOrder& order)
         : judge_(judge),
+          outlook_(judge, card_to_estimate_for(judge.course())),
           folder_(folder),
           order_(order),
           cards_(judge.hardware().cards.size()),
@@ -112,8 +115,10 @@ private:
     }
 
     void finish(Work work, std::size_t card) {
+        const Submission submission = work.examination.submission;
         const Judgement judgement = judge_.finish(std::exchange(work.examination, {}), card);
         work.record.result = explain(judge_.problem(), judgement);
+        outlook_.add_to(work.record.result, submission, judgement.outcomes);
         work.record.time = std::time(nullptr);
         // The signal that stops a job also reaches the submission, which must not be charged with a crash.
         throw_if_interrupted();
@@ -127,6 +132,7 @@ private:
     }
 
     const SubmissionJudge& judge_;
+    SpeedOutlook outlook_;
     const ResultFolder& folder_;
     const PipelineOrder& order_;
     std::size_t cards_;

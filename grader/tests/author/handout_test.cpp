@@ -1,6 +1,7 @@
 #include <set>
 
 #include "analysis/speed_guide.hpp"
+#include "author/handout/carried_card.hpp"
 #include "author/handout/public_files.hpp"
 #include "compile/toolchain.hpp"
 #include "device/card_models.hpp"
@@ -38,7 +39,6 @@ std::set<std::string> telling_lines_of_solutions(const fs::path& root) {
 Assignment straight_matmul() {
     Assignment matmul = Course::open(data_folder()).assignment("matmul");
     matmul.points = {.correctness = 70, .speed = 30, .curve = {{.ratio = 0.75, .share = 1}}};
-    matmul.ladder = {{.ratio = 0.1, .idea = "first idea"}, {.ratio = 0.6, .idea = "second idea"}};
     return matmul;
 }
 
@@ -95,6 +95,8 @@ TEST_CASE("a handout holds no reference, example, hidden case or secret, and che
     const Ran checked = run_kgrade({"check", "--device", "cpu"}, out);
     CHECK(checked.status == 0);
     CHECK_CONTAINS(checked.out, "Speed is graded on the Grader, where the reference takes 0.5 ms");
+    CHECK_CONTAINS(checked.out, "Estimate for the H100");
+    CHECK_CONTAINS(checked.out, "of the 30 speed points");
     CHECK(run_kgrade({"check", "--shape", "rows=3,cols=70", "--device", "cpu"}, out / "datasets").status == 0);
     CHECK_CONTAINS(run_kgrade({"check"}, root).err, "name the file");
 
@@ -107,18 +109,22 @@ TEST_CASE("a handout holds no reference, example, hidden case or secret, and che
 TEST_CASE("a handout is built for the card that it was written on, or else for the one that its course names") {
     const TemporaryFolder folder;
     const Course course{.root = data_folder(), .card = "H200"};
-    const auto card_in_handout = [&](const char* name, const SpeedRecord& record) {
-        const fs::path root = folder.path() / name;
-        write_project_files(course, {"add"}, record, {.root = root});
-        return grading_card(Course::open(root), {.architectures = {80, 90}});
+    const auto handout_for = [&](const char* name, const SpeedRecord& record) {
+        const Course handout{.root = folder.path() / name};
+        write_project_files(course, {"add"}, record, handout);
+        write_file(handout.card_file(), card_to_carry(course, {}, record, [](const std::string&) {}).text());
+        return Course::open(handout.root);
     };
-    CHECK(card_in_handout("named", {}).name == "NVIDIA H200");
+    const Toolchain toolchain{.architectures = {80, 90}};
+    const Course named = handout_for("named", {});
+    CHECK(grading_card(named, toolchain).name == "NVIDIA H200");
+    CHECK(CardFile::read(named.card_file()).description.value().name == "h200");
 
-    Card slice = typical_card(90);
-    slice.name = "NVIDIA H200 MIG 1g.18gb";
-    const Card described = card_in_handout("described", {.card = slice});
-    CHECK(described.name == slice.name);
-    CHECK(described.attributes == slice.attributes);
+    Card at_hand = typical_card(90);
+    at_hand.attributes.back() = 7;
+    const Course described = handout_for("described", {.card = at_hand});
+    CHECK(grading_card(described, toolchain).attributes == at_hand.attributes);
+    CHECK(CardFile::read(described.card_file()).description.value().name == "h100");
 }
 
 TEST_CASE("the time that a score needs earns that score") {
@@ -133,7 +139,6 @@ TEST_CASE("students see points on the grading card's model, and a share of the c
     const Result same = guided(recorded.card);
     CHECK_CONTAINS(notices_of(same).at(0),
                    "about 15.0 of the 30 speed points. 22.5 points need 5.333 ms; 30 points need 4 ms.");
-    CHECK(same.next_step == "second idea");
     CHECK(same.speed.score == 0);
     CHECK(notices_of(guided(Card{.name = "Laptop", .peak_bytes_per_second = 2e11, .peak_flops = 30e12})).at(0) ==
           "As a guide only: timed reaches 50% of this card's ceiling of 30000 GFLOP/s in float32. Speed is graded on "

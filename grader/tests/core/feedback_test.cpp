@@ -71,27 +71,31 @@ TEST_CASE("a larger output is drawn as a map, equal rows once") {
                        "\n         2-17 " + std::string(30, '?'));
 }
 
-TEST_CASE("the report says why blocks 8 wide are slower than blocks 32 wide") {
-    const std::string narrow =
-        terminal_report(check_example("add", "coalesced.cu", "#define BX 8\n#define BY 8\n"), {});
-    CHECK_CONTAINS(narrow, "blocks are 8 wide, so a warp's 32 threads lie in 4 rows");
-    CHECK_CONTAINS(narrow, "4194304 blocks of 64 threads");
-    CHECK(speed_advice(check_example("add", "coalesced.cu", "#define BX 32\n#define BY 8\n")).empty());
+TEST_CASE("a slow kernel gets an estimate, its limit, and advice at its line with the counts behind it") {
+    const Result result = check_example("gemv", "naive.cu");
+    REQUIRE(result.estimate.has_value());
+    CHECK(result.estimate->card == "h100");
+    CHECK(result.estimate->ratio.value() == doctest::Approx(0.21).epsilon(0.05));
+    const std::vector<SpeedAdvice> advice = speed_advice(result);
+    REQUIRE(advice.size() >= 2);
+    CHECK_CONTAINS(words_for(advice[0]), "moves 16.5 sectors of 32 bytes, where 2.5 would hold");
+    CHECK(advice[0].where.file == result.file);
+    CHECK(advice[0].rung.value().example == "block_per_row.cu");
+    CHECK_CONTAINS(words_for(advice[1]), "only 64 blocks of 256 threads");
+    CHECK_CONTAINS(terminal_report(result, {.explain = true}), "0 bytes spilled, 100% theoretical");
+
+    const WorkPerOutput& counted = result.estimate->cases.at(0).per_output;
+    const RungWork listed = result.estimate->ladder.at(0).per_output.value();
+    CHECK(counted.global_loads == doctest::Approx(listed.global_loads).epsilon(0.01));
+    CHECK(counted.instructions == doctest::Approx(listed.instructions).epsilon(0.25));
 }
 
-TEST_CASE("the report says what a halo's idle threads cost, and what a scattered access does") {
-    CHECK_CONTAINS(words_for(speed_advice(check_example("conv3d", "halo_threads.cu")).at(0)),
-                   "of the threads make an output");
-    const Result scattered = check_example("gemv", "naive.cu");
-    CHECK_CONTAINS(words_for(speed_advice(scattered).at(0)), "sectors of 32 bytes");
-    CHECK_CONTAINS(terminal_report(scattered, {.explain = true}), "0 bytes spilled, 100% theoretical");
-}
-
-TEST_CASE("a small shape's grid is not called too small") {
-    const Result result = check_source("matmul", shipped("assignments/matmul/examples/register_tiles.cu"),
-                                       {"--shape", "m=256,n=256,k=128"});
-    REQUIRE_FALSE(result.profiles.empty());
-    CHECK_FALSE(contains(terminal_report(result, {}), "too few"));
+TEST_CASE("a large shape of the user's is estimated for the card that is chosen, with no points") {
+    const Result result = check_source("add", shipped("assignments/add/examples/flat.cu"),
+                                       {"--shape", "rows=8192,cols=8192", "--card", "h200"});
+    REQUIRE(result.estimate.has_value());
+    CHECK(result.estimate->card == "h200");
+    CHECK_FALSE(result.estimate->speed_points.has_value());
 }
 
 TEST_CASE("a required technique must be seen in use") {

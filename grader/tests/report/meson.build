@@ -1,5 +1,6 @@
 report_test = executable(
   'report_test',
+  'card_file_test.cpp',
   'explain_test.cpp',
   'output_kinds_test.cpp',
   'record_test.cpp',

@@ -1,6 +1,5 @@
 #include "result/score.hpp"
 
-#include "analysis/next_step.hpp"
 #include "fixture.hpp"
 #include "report/view.hpp"
 
@@ -12,7 +11,6 @@ Assignment two_cases() {
     Assignment assignment;
     assignment.cases = {{.name = "light", .weight = 1}, {.name = "heavy", .scale = Scale::timed, .weight = 3}};
     assignment.points = {.correctness = 70, .speed = 30, .curve = {{0.2, 0.5}, {0.8, 1}}};
-    assignment.ladder = {{.ratio = 0.3, .idea = "use tiles"}, {.ratio = 2, .idea = "use registers"}};
     return assignment;
 }
 
@@ -34,12 +32,6 @@ Result with_verdicts(Verdict light, Verdict heavy) {
 Result scored(Result result) {
     score_result(result, two_cases());
     return result;
-}
-
-std::string next_step_for(const Result& unscored) {
-    Result result = scored(unscored);
-    add_next_step(result, two_cases());
-    return result.next_step;
 }
 
 }  // namespace
@@ -82,14 +74,4 @@ TEST_CASE("work that no kernel does earns nothing, even in the cases that pass")
     Result result = timed_at(0.5);
     result.findings = {{Cause::computed_on_host}};
     CHECK(score_text(scored(result)) == "0 of 100");
-}
-
-TEST_CASE("the next step is the first rung that is clearly faster, while there are points to gain") {
-    CHECK(next_step_for(timed_at(0.1)) == "use tiles");
-    CHECK(next_step_for(timed_at(0.29)) == "use registers");
-    CHECK(next_step_for(timed_at(0.9)).empty());
-    CHECK(next_step_for(with_verdicts(Verdict::fail, Verdict::pass)).empty());
-    Result on_another_card = timed_at(0.1);
-    on_another_card.speed_obstacle = {.reason = SpeedObstacle::Reason::not_the_course_card};
-    CHECK(next_step_for(on_another_card).empty());
 }

@@ -57,6 +57,23 @@ TEST_CASE("the best row is the fastest right one, and a wrong one keeps its time
     CHECK_CONTAINS(text, "[2] bad_launch: the work that solve queues is refused by the GPU: too large");
 }
 
+TEST_CASE("with no card, the right rows are ranked by their estimates") {
+    Sweep sweep = made_up_sweep();
+    sweep.card.reset();
+    sweep.estimated_for = "h200";
+    const double estimates[] = {3, 5, 1};
+    for (std::size_t row = 0; row < std::size(estimates); ++row) {
+        sweep.variants[row].measurements[0].timing.reset();
+        sweep.variants[row].measurements[0].estimate = CaseEstimate{.milliseconds = estimates[row]};
+    }
+    const std::string text = squeezed(sweep_report(sweep, false));
+    CHECK_CONTAINS(text, " 50% 3.00 1 - - - - - best\n");
+    CHECK_CONTAINS(text, " 50% 5.00 2 - - - - -\n");
+    CHECK_CONTAINS(text, " 50% 1.00 - - - - - - wrong");
+    CHECK_CONTAINS(text, "Best by estimate for the H200: =<b>.cu BX=-8, about 3.00 ms.");
+    CHECK_CONTAINS(sweep_page(sweep), "Heat map: estimated GB/s");
+}
+
 TEST_CASE("a right variant without a time, and a library that is left out, each say why") {
     Sweep sweep = made_up_sweep();
     sweep.variants[0].measurements[0].timing.reset();

@@ -1,3 +1,4 @@
+#include "execution/card_file.hpp"
 #include "fixture.hpp"
 #include "system/csv.hpp"
 #include "system/error.hpp"
@@ -228,7 +229,8 @@ TEST_CASE("right, wrong and unlaunchable combinations each get their row") {
     CHECK(swept.cell(2, "sectoruse") == "0.5");
     CHECK(swept.cell(3, "status") == "cannot launch");
     CHECK_CONTAINS(swept.ran.out, "blocks of 512 x 4 x 1 threads");
-    CHECK(swept.cell(1, "best") == (on_gpu() ? "1" : "0"));
+    CHECK(swept.cell(1, "best") == "1");
+    CHECK(swept.cell(1, "estimatedfor") == "h100");
     for (const char* key : {"milliseconds", "vscpu"}) {
         CHECK(swept.cell(1, key).empty() == !on_gpu());
         CHECK(swept.cell(2, key).empty() == !on_gpu());
@@ -260,6 +262,24 @@ TEST_CASE("bad input is refused before anything is built") {
     CHECK_CONTAINS(refusal({"-D", "BY=8,16"}), "flat.cu never uses the value of BY");
     CHECK_CONTAINS(refusal({"--out", "README.md"}), "cannot write to the folder README.md");
     CHECK_CONTAINS(refusal({"assignments/gemv/examples/naive.cu"}), "add -a");
+}
+
+TEST_CASE("calibrate describes a card, and says so when there is none") {
+    const TemporaryFolder folder;
+    const fs::path file = folder.path() / "card.toml";
+    CHECK_CONTAINS(run_kgrade({"calibrate", "--out", folder.path() / "missing/card.toml"}).err, "cannot write to");
+    if (on_gpu()) {
+        REQUIRE(run_kgrade({"calibrate", "--out", file}).status == 0);
+        const CardDescription card = CardFile::read(file).description.value();
+        CHECK(card.l1_latency_cycles < card.l2_latency_cycles);
+        CHECK(card.l2_latency_cycles < card.dram_latency_cycles);
+        CHECK(card.dram_read_gbs < card.l2_read_gbs);
+    } else {
+        const Ran ran = run_kgrade({"calibrate", "--out", file}, {}, {"CUDA_VISIBLE_DEVICES="});
+        CHECK(ran.status == 3);
+        CHECK_CONTAINS(ran.err, "calibrate measures a GPU");
+        CHECK_FALSE(fs::exists(file));
+    }
 }
 
 TEST_CASE("bench measures a card, and says so when there is none") {
