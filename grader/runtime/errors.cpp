@@ -40,6 +40,7 @@ constexpr Wording wordings[] = {
     KGRADE_WORDING(cudaErrorInvalidDevice, "invalid device ordinal"),
     KGRADE_WORDING(cudaErrorInvalidResourceHandle, "invalid resource handle"),
     KGRADE_WORDING(cudaErrorLaunchOutOfResources, "too many resources requested for launch"),
+    KGRADE_WORDING(cudaErrorHostMemoryAlreadyRegistered, "part or all of the requested memory range is already mapped"),
     KGRADE_WORDING(cudaErrorHostMemoryNotRegistered, "pointer does not correspond to a registered memory region"),
     KGRADE_WORDING(cudaErrorCooperativeLaunchTooLarge, "too many blocks in cooperative launch"),
 };

@@ -28,9 +28,10 @@ cudaError_t allocate_mirrored(void** pointer, Mirror::Kind kind, std::size_t byt
 }
 
 /// It waits for the device, since no copy or kernel may still be using the pages.
-cudaError_t unpin(void* pointer, Mirror::Kind kind, cudaError_t otherwise) {
+cudaError_t unpin(void* pointer, Mirror::Kind kind) {
     const Mirror* mirror = mirror_at(pointer);
-    if (mirror == nullptr || mirror->kind != kind || mirror->host() != pointer) return record_error(otherwise);
+    if (mirror == nullptr || mirror->kind != kind || mirror->host() != pointer)
+        return record_error(cudaErrorInvalidValue);
     const cudaError_t error = cudaDeviceSynchronize();
     remove_mirror(*mirror);
     return error;
@@ -86,21 +87,23 @@ cudaError_t cudaMallocHost(void** pointer, size_t bytes) {
 cudaError_t cudaFreeHost(void* pointer) {
     KGRADE_API_CALL;
     if (pointer == nullptr) return cudaSuccess;
-    return unpin(pointer, Mirror::Kind::pinned, cudaErrorInvalidValue);
+    return unpin(pointer, Mirror::Kind::pinned);
 }
 
 cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
     KGRADE_API_CALL;
-    const Mirror* known = mirror_at(pointer);
+    const Mirror* known = mirror_among(pointer, bytes);
     const bool is_allocated_here = known != nullptr && known->kind != Mirror::Kind::registered;
     if (pointer == nullptr || bytes == 0 || is_allocated_here) return record_error(cudaErrorInvalidValue);
+    if (known != nullptr) return record_error(cudaErrorHostMemoryAlreadyRegistered);
     add_mirror(std::make_unique<Mirror>(pointer, bytes)).flags = flags;
     return cudaSuccess;
 }
 
 cudaError_t cudaHostUnregister(void* pointer) {
     KGRADE_API_CALL;
-    return unpin(pointer, Mirror::Kind::registered, cudaErrorHostMemoryNotRegistered);
+    if (mirror_at(pointer) == nullptr) return record_error(cudaErrorHostMemoryNotRegistered);
+    return unpin(pointer, Mirror::Kind::registered);
 }
 
 cudaError_t cudaHostGetDevicePointer(void** device_pointer, void* host, unsigned flags) {
@@ -134,6 +137,7 @@ cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const vo
         attributes->devicePointer = const_cast<void*>(pointer);
     } else {
         attributes->type = cudaMemoryTypeUnregistered;
+        attributes->hostPointer = const_cast<void*>(pointer);
         attributes->device = cudaInvalidDeviceId;
     }
     return cudaSuccess;

@@ -88,12 +88,18 @@ cudaError_t copy_on_host(Rows to, Rows from, wire::Extent extent) {
     return cudaSuccess;
 }
 
+/// Whether a copy takes this side for the device's. It may do so with pinned memory.
+bool counts_as_device(Rows rows, bool direction_says_so) {
+    if (rows.mirror != nullptr && direction_says_so) rows.mirror->share();
+    return direction_says_so || rows.is_shared();
+}
+
 /// Reports a direction that the pointers contradict, and returns whether the copy can still be made.
 bool check_direction(Rows to, Rows from, cudaMemcpyKind kind) {
     if (kind == cudaMemcpyDefault) return true;
-    const bool says_to_device = to.is_shared() || kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
-    const bool says_from_device =
-        from.is_shared() || kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
+    const bool says_both = kind == cudaMemcpyDeviceToDevice;
+    const bool says_to_device = counts_as_device(to, says_both) || kind == cudaMemcpyHostToDevice;
+    const bool says_from_device = counts_as_device(from, says_both) || kind == cudaMemcpyDeviceToHost;
     if ((says_to_device && !to.on_device()) || (says_from_device && !from.on_device())) {
         report(wire::HostFault::host_pointer_as_device);
         return false;

@@ -92,10 +92,11 @@ void forget_mirrors() {
     for (const auto& entry : mirror_table().live) entry.second->expire();
 }
 
-Mirror* mirror_at(const void* host) {
-    Mirror* mirror = mirror_before(address_of(host));
-    if (mirror == nullptr || address_of(host) - address_of(mirror->host()) >= mirror->bytes) return nullptr;
-    return mirror;
+Mirror* mirror_at(const void* host) { return mirror_among(host, 1); }
+
+Mirror* mirror_among(const void* host, std::uint64_t bytes) {
+    Mirror* mirror = mirror_before(address_of(host) + bytes - 1);
+    return mirror != nullptr && overlap(on_host(*mirror), {address_of(host), bytes}) ? mirror : nullptr;
 }
 
 bool has_had_mirrors() { return any_mirror_made; }

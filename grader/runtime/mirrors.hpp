@@ -9,7 +9,7 @@
 
 namespace kgrade::runtime {
 
-/// It replaces any registration that it overlaps.
+/// It replaces any registration of memory that was there before.
 Mirror& add_mirror(std::unique_ptr<Mirror> mirror);
 /// Frees it on the device too.
 void remove_mirror(const Mirror& mirror);
@@ -20,6 +20,8 @@ void forget_mirrors();
 
 /// The one that holds this address of the host's, or null.
 Mirror* mirror_at(const void* host);
+/// One that holds any of these bytes, or null.
+Mirror* mirror_among(const void* host, std::uint64_t bytes);
 /// For use anywhere: false as long as the program has had none.
 bool has_had_mirrors();
 /// Whether the address is just outside one, or in one that was freed.

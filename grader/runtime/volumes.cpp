@@ -16,10 +16,15 @@ struct Volume {
         return static_cast<char*>(memory.ptr) + rows * memory.pitch + corner.x;
     }
 
-    /// The height of the slices matters only where there are several.
+    /// A lone slice need not state its height.
     [[nodiscard]] bool holds(cudaExtent extent) const {
-        const bool is_flat = corner.z == 0 && extent.depth == 1;
-        return corner.x + extent.width <= memory.pitch && (is_flat || corner.y + extent.height <= memory.ysize);
+        const bool is_open_ended = memory.ysize == 0 && corner.z == 0 && extent.depth == 1;
+        return corner.x + extent.width <= memory.pitch && (is_open_ended || corner.y + extent.height <= memory.ysize);
+    }
+
+    /// Whether the extent's rows, or its slices, would run into each other here.
+    [[nodiscard]] bool is_too_tight_for(cudaExtent extent) const {
+        return extent.width > memory.pitch || (extent.depth > 1 && extent.height > memory.ysize);
     }
 
     [[nodiscard]] bool has_whole_slices(cudaExtent extent) const { return extent.height == memory.ysize; }
@@ -46,9 +51,7 @@ cudaError_t copy_volume(const cudaMemcpy3DParms* job, Copy copy) {
     const Volume to{job->dstPtr, job->dstPos};
     const Volume from{job->srcPtr, job->srcPos};
     if (to.memory.ptr == nullptr || from.memory.ptr == nullptr) return record_error(cudaErrorInvalidValue);
-    if (extent.width > to.memory.pitch || extent.width > from.memory.pitch) {
-        return record_error(cudaErrorInvalidPitchValue);
-    }
+    if (to.is_too_tight_for(extent) || from.is_too_tight_for(extent)) return record_error(cudaErrorInvalidPitchValue);
     if (!to.holds(extent) || !from.holds(extent)) return record_error(cudaErrorInvalidValue);
 
     const bool whole_slices = to.has_whole_slices(extent) && from.has_whole_slices(extent);

@@ -123,7 +123,8 @@ TEST_CASE("copies and fills in three dimensions") {
         "assert(host[1][0][1] == 38 && host[2][1][2] == 59 && host[1][2][1] == 26 && host[2][1][3] == 38)",
         "cudaMemset3D(volume, 0, {2, 2, 3}); cudaMemcpy3D(&down);"
         "assert(host[2][1][1] == 0 && host[2][2][0] == 40 && host[2][1][2] == 37 && host[3][0][0] == 45)",
-        "up.extent.height = 4; assert(cudaMemcpy3D(&up) == cudaErrorInvalidValue)",
+        "up.extent.height = 4; assert(cudaMemcpy3D(&up) == cudaErrorInvalidPitchValue)",
+        "up.srcPos.x = 1; assert(cudaMemcpy3D(&up) == cudaErrorInvalidValue)",
     };
     const Result result = check_scenes(stage, scenes);
     CHECK_VERDICT(result, pass);

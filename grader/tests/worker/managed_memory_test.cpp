@@ -101,6 +101,11 @@ TEST_CASE("host code and kernels see each other's writes") {
         "fclose(file); move<<<1, 1>>>(m + 1, m); WAIT; assert(memcmp(m + 1, \"\\177ELF\", 4) == 0)",
         "twice<<<1, 1>>>(m); WAIT; assert(std::ifstream(library_file()).read((char*)m, 4 * n).gcount() == 4 * n)",
         "memcpy(m, \"done\", 4); move<<<1, 1>>>(m + 1, m); WAIT; assert(fwrite(m + 1, 1, 4, stdout) == 4)",
+        "static char own[64]; OK(cudaHostRegister(own + 8, 8, 0));"
+        "assert(cudaHostRegister(own, 9, 0) == cudaErrorHostMemoryAlreadyRegistered);"
+        "assert(cudaHostUnregister(own) == cudaErrorHostMemoryNotRegistered); OK(cudaHostUnregister(own + 8))",
+        "int* h; cudaMallocHost(&h, 8); OK(cudaMemcpy(h, m + 3, 8, cudaMemcpyDeviceToDevice)); assert(h[1] == 4); "
+        "cudaFreeHost(h)",
         "cudaPointerAttributes is; cudaPointerGetAttributes(&is, m + 3); assert(is.type == cudaMemoryTypeManaged);"
         "cudaPointerGetAttributes(&is, d); assert(is.type == cudaMemoryTypeDevice);"
         "cudaPointerGetAttributes(&is, &is); assert(is.type == cudaMemoryTypeUnregistered)",
