@@ -105,7 +105,7 @@ public:
             contested = rival_of_host(touch, touch.nearby).has_value();
         } else if (rival->manner.vouches) {
             heard_.add(party_of(rival->toucher).precedence.past);
-        } else {
+        } else if (racing_host_sites_.insert(touch.host_site).second) {
             report_host_race(touch, *rival, region);
         }
     }
@@ -519,6 +519,7 @@ private:
     Frontier heard_;
     std::map<RaceKey, Race> races_;
     std::map<Address, Race*> disputes_;  ///< Bytes that rivals have written, and that nothing has read since.
+    std::set<std::uint64_t> racing_host_sites_;  ///< Only some of each one's touches are seen, so none is counted.
     std::uint64_t followed_bytes_ = 0;
     bool gave_up_ = false;
 
