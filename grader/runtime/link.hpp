@@ -72,6 +72,8 @@ inline void* pointer_to(std::uint64_t address) { return reinterpret_cast<void*>(
 /// For a signal's handler to call. The innermost frame in this program, which passes over the C library's when memcpy
 /// faults or abort is called.
 std::uint64_t faulting_site();
+/// Of the running call of `solve`. Those pages are read-only.
+bool is_in_host_input(std::uint64_t address);
 
 // host_arrays.cpp
 

@@ -96,6 +96,7 @@ cudaError_t cudaHostRegister(void* pointer, size_t bytes, unsigned flags) {
     const bool is_allocated_here = known != nullptr && known->kind != Mirror::Kind::registered;
     if (pointer == nullptr || bytes == 0 || is_allocated_here) return record_error(cudaErrorInvalidValue);
     if (known != nullptr) return record_error(cudaErrorHostMemoryAlreadyRegistered);
+    if (is_in_host_input(address_of(pointer))) flags |= cudaHostRegisterReadOnly;
     add_mirror(std::make_unique<Mirror>(pointer, bytes)).flags = flags;
     return cudaSuccess;
 }

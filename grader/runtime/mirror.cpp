@@ -229,7 +229,7 @@ void Mirror::expire() {
 
 /// Host code may have written other words meanwhile, and those stay.
 void Mirror::refresh_if_registered() {
-    if (kind != Kind::registered) return;
+    if (kind != Kind::registered || (flags & cudaHostRegisterReadOnly) != 0) return;
     for (std::size_t chunk = 0; chunk < chunks_.size(); ++chunk) {
         if (!chunks_[chunk].stale) continue;
         const Run run = run_of(chunk);

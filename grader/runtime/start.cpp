@@ -40,12 +40,6 @@ std::list<HostArgument> host_arguments;
 char* argument_bytes = nullptr;
 std::uint64_t argument_size = 0;
 
-bool is_in_host_input(std::uint64_t address) {
-    return std::any_of(host_arguments.begin(), host_arguments.end(), [&](const HostArgument& argument) {
-        return !argument.is_output && address - address_of(argument.array.start) < argument.array.page_bytes;
-    });
-}
-
 bool is_in_program(std::uint64_t address) {
     return address >= address_of(&__executable_start) && address < address_of(&etext);
 }
@@ -144,6 +138,12 @@ void call_solve() {
 }
 
 }  // namespace
+
+bool is_in_host_input(std::uint64_t address) {
+    return std::any_of(host_arguments.begin(), host_arguments.end(), [&](const HostArgument& argument) {
+        return !argument.is_output && address - address_of(argument.array.start) < argument.array.page_bytes;
+    });
+}
 
 __attribute__((noinline)) std::uint64_t faulting_site() {
     constexpr int most_frames = 48;

@@ -95,6 +95,7 @@ private:
     void receive_values(Upload& work, std::uint64_t payload_bytes);
     void download(const wire::Download& request);
     bool steers_loop(Address from, std::uint64_t bytes);
+    bool take_steering_bytes(std::uint64_t bytes);
     void send_steering(Pitched from, Extent extent);
     void pass_on_steering(Bytes& data);
     void count_read_back(std::uint64_t bytes);

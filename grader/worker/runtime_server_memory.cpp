@@ -17,6 +17,7 @@ namespace {
 constexpr std::size_t most_delayed_frees = 8;
 constexpr std::uint64_t largest_sampled_upload = 64 * mebibyte;
 constexpr std::uint64_t first_upload_piece = mebibyte;
+constexpr std::uint64_t most_steering_bytes = 16;
 constexpr std::uint64_t download_piece = 16 * mebibyte;
 
 Pitched from_wire(wire::Pitched rows) { return {.start = rows.start, .pitch = rows.pitch}; }
@@ -199,10 +200,13 @@ void RuntimeServer::count_read_back(std::uint64_t bytes) {
 /// A search, or an iteration that runs until it converges, reads a flag or a count after each launch, however many
 /// there are. Such a word is no part of an argument's array.
 bool RuntimeServer::steers_loop(Address from, std::uint64_t bytes) {
-    constexpr std::uint64_t most_steering_bytes = 16;
     const Allocation& source = allocations_.holding(from);
     if (call_.has_host_output) return false;
     if (call_.report.launches == 0 || (source.is_argument() && source.bytes > most_steering_bytes)) return false;
+    return take_steering_bytes(bytes);
+}
+
+bool RuntimeServer::take_steering_bytes(std::uint64_t bytes) {
     if (call_.steering_bytes + bytes > most_steering_bytes) return false;
     call_.steering_bytes += bytes;
     return true;

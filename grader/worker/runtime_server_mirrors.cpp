@@ -94,14 +94,14 @@ void RuntimeServer::refresh(const wire::Refresh& request, std::uint64_t payload_
 void RuntimeServer::pass_on_changes(const wire::Refresh& request, const Bytes& held, Bytes& data) {
     WordPlaces changed = changed_words(held, data);
     WordPlaces steering;
-    if (steers_loop(request.bytes.start, changed.size() * compared_bytes)) {
+    if (take_steering_bytes(changed.size() * compared_bytes)) {
         steering = std::exchange(changed, {});
     } else {
         constexpr std::uint64_t wide_value_bytes = 8;
         const std::uint64_t wanted = (request.wanted - request.bytes.start) / wide_value_bytes;
         const auto is_wanted = [&](std::uint64_t place) { return place / wide_value_bytes == wanted; };
         std::ranges::copy_if(changed, std::back_inserter(steering), is_wanted);
-        if (steers_loop(request.bytes.start, steering.size() * compared_bytes)) {
+        if (take_steering_bytes(steering.size() * compared_bytes)) {
             std::erase_if(changed, is_wanted);
         } else {
             steering.clear();

@@ -20,6 +20,7 @@ struct Manner {
     bool peekable = false;   ///< An update that a plain read may precede, as a first guess or to spare it.
     bool vouches = false;    ///< It can tell another kernel that what came before it is done.
     bool redundant = false;  ///< A write of the value that a rival has read or written there.
+    bool system_wide = false;
 
     friend bool operator==(const Manner&, const Manner&) = default;
 };

@@ -286,6 +286,7 @@ private:
             using enum AtomicOperation;
             const auto operation = instruction.detail.as<AtomicOperation>();
             manner.action = Action::update;
+            manner.system_wide = instruction.system_wide;
             manner.peekable = operation == compare_and_swap || operation == min || operation == max;
             manner.vouches = has_fenced_ || instruction.ordering == Ordering::releasing || operation == exchange;
         }
@@ -448,14 +449,16 @@ private:
 
     // Host code.
 
-    /// A kernel's touch of one of the bytes that the host has not waited for. What a kernel polls, host code may set.
+    /// A kernel's touch of one of the bytes that the host has not waited for. What a kernel polls, host code may set,
+    /// and its use of what a kernel updates system-wide is taken to be atomic too.
     [[nodiscard]] std::optional<HostRival> rival_of_host(const HostTouch& touch, Range bytes) const {
         Frontier awaited = touch.awaited;
         awaited.add(heard_);
         std::optional<HostRival> found;
         history_.for_each_layer(bytes, [&](Address granule, const Layer& layer) {
             const bool is_sure_read = layer.manner.plain && !layer.manner.doubtful;
-            const bool conflicts = changes(layer.manner) || (touch.writes && is_sure_read);
+            const bool conflicts =
+                (changes(layer.manner) && !layer.manner.system_wide) || (touch.writes && is_sure_read);
             if (found || !conflicts || layer.latest_number <= awaited.latest[layer.chain]) return;
             const Address end = std::min(granule + granule_bytes, bytes.start + bytes.bytes);
             for (Address address = std::max(granule, bytes.start); address < end && !found; ++address) {
@@ -518,7 +521,7 @@ private:
     std::array<std::vector<std::uint32_t>, most_chains> partly_seen_;
     Frontier heard_;
     std::map<RaceKey, Race> races_;
-    std::map<Address, Race*> disputes_;  ///< Bytes that rivals have written, and that nothing has read since.
+    std::map<Address, Race*> disputes_;          ///< Bytes that rivals have written, and that nothing has read since.
     std::set<std::uint64_t> racing_host_sites_;  ///< Only some of each one's touches are seen, so none is counted.
     std::uint64_t followed_bytes_ = 0;
     bool gave_up_ = false;

@@ -138,6 +138,7 @@ void decode_update(Decoder& decoder) {
     const AtomicOperation operation = take_atomic_operation(decoder);
     Instruction in{.run = run_atomic,
                    .type = decoder.take_type(),
+                   .system_wide = decoder.take("sys"),
                    .space = decoder.take_space(),
                    .ordering = decoder.take_ordering(Ordering::relaxed),
                    .detail = operation};

@@ -130,6 +130,7 @@ struct Instruction {
     bool sets_rows = false;    ///< As a load does; a store reads them.
     bool speculative = false;  ///< A load that the compiler may have added. See linker/speculation.hpp.
     bool is_flag = false;      ///< A volatile access that carries a signal, and no data. See linker/flags.hpp.
+    bool system_wide = false;  ///< An atomic that is so against host code's too.
     Space space = Space::generic;
     Ordering ordering = Ordering::plain;
     std::uint8_t bytes = 0;    ///< For each lane.

@@ -23,6 +23,7 @@ constexpr const char* managed_stage = R"(#include <dlfcn.h>
     __global__ void twice(int* p) { p[blockIdx.x * blockDim.x + threadIdx.x] *= 2; }
     __global__ void move(int* to, const int* from) { to[threadIdx.x] = from[threadIdx.x]; }
     __global__ void tally(int* p) { atomicAdd(p, 1); }
+    __global__ void tally_with_host(int* p) { atomicAdd_system(p, 1); }
     __global__ void bump() { counter += shorts[2]; }
     __global__ void walk(Node* node) { for (; node; node = node->next) ++node->values[0]; }
     __global__ void flip(unsigned char* p) { p[threadIdx.x] = p[threadIdx.x] == 0xAD ? 1 : 2; }
@@ -112,6 +113,7 @@ TEST_CASE("host code and kernels see each other's writes") {
         // Without a wait: other bytes of the same page, bytes that are only read, and what a flag vouches for.
         "twice<<<1, 8>>>(m); m[8] += m[9]; m[n - 1] = 0; WAIT; assert(m[7] == 14 && m[8] == 17)",
         "move<<<1, 8>>>(d, m); assert(m[3] == 3)",
+        "tally_with_host<<<1, 8>>>(m); __sync_fetch_and_add(m, 1); WAIT; assert(*m == 9)",
         "publish<<<1, 1>>>(m, m + 1); while (*(volatile int*)(m + 1) != -1) {} assert(*m == 5)",
         "twice<<<1, 8, 0, s>>>(m); cudaEvent_t e; cudaEventCreate(&e); cudaEventRecord(e, s);"
         "twice<<<1, 8, 0, s>>>(m + 8); cudaEventSynchronize(e); assert(m[7] == 14)",
