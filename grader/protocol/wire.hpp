@@ -386,6 +386,7 @@ enum class HostFault : Word {
     unsupported_call,
     request_refused,
     event_time_read,
+    no_room_for_mirror,
 };
 
 /// It can only count against the sender.

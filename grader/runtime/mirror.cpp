@@ -23,7 +23,7 @@ std::uint64_t page_start(std::uint64_t address) { return address - address % get
 std::uint64_t page_end(std::uint64_t address) { return page_start(address + getpagesize() - 1); }
 
 void require_memory(bool granted) {
-    if (!granted) report(wire::HostFault::host_memory);
+    if (!granted) report(wire::HostFault::no_room_for_mirror);
 }
 
 /// Of the whole pages that these bytes lie in.
@@ -41,8 +41,7 @@ Pages::Pages(std::uint64_t wanted, std::uint64_t bytes) : bytes_(bytes) {
     const std::uint64_t lead = wanted - page_start(wanted);
     void* pages = mmap(pointer_to(page_start(wanted)), lead + bytes, PROT_READ | PROT_WRITE,
                        MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
-    require_memory(pages != MAP_FAILED);
-    data_ = static_cast<char*>(pages) + lead;
+    if (pages != MAP_FAILED) data_ = static_cast<char*>(pages) + lead;
 }
 
 Pages::Pages(Pages&& other) noexcept : data_(std::exchange(other.data_, nullptr)), bytes_(other.bytes_) {}
@@ -66,7 +65,9 @@ Mirror::Mirror(Kind of_kind, std::uint64_t size, wire::Allocate::Result on_devic
       device_(on_device),
       own_pages_(device_limits().addresses.holds(on_device.address) ? on_device.address : 0, size),
       host_(own_pages_.data()) {
+    if (kind == Kind::pinned && host_ == nullptr) report(wire::HostFault::host_memory);
     if (kind == Kind::pinned) return;
+    require_memory(host_ != nullptr);
     make_chunks({});
     protect_pages(host_, bytes, Access::none);
     if (kind == Kind::variable) expire();
@@ -76,7 +77,6 @@ Mirror::Mirror(void* registered, std::uint64_t size)
     : kind(Kind::registered), bytes(size), host_(static_cast<char*>(registered)) {}
 
 void Mirror::make_chunks(Chunk each) {
-    twin_ = Pages(0, bytes);
     chunk_bytes_ = std::min(page_end(bytes / usual_chunks + 1), wire::longest_refresh);
     chunks_.assign(chunk_at(address_of(host_) + bytes - 1) + 1, each);
 }
@@ -116,6 +116,8 @@ void Mirror::protect(std::size_t chunk, Access access) {
 
 void Mirror::prepare_twin(std::size_t chunk) {
     if (std::exchange(chunks_[chunk].has_twin, true)) return;
+    if (twin_.data() == nullptr) twin_ = Pages(0, bytes);
+    require_memory(twin_.data() != nullptr);
     const auto unset = static_cast<std::uint32_t>(device_.unset_word);
     const Run run = run_of(chunk);
     for (std::uint64_t at = run.begin; at < run.end; ++at) {

@@ -19,6 +19,7 @@ class Pages {
 public:
     Pages() = default;
     /// They hold `wanted` and the bytes after it if that place is free, or else as many at the same offset in a page.
+    /// With no room for them, `data` is null.
     Pages(std::uint64_t wanted, std::uint64_t bytes);
     Pages(Pages&& other) noexcept;
     Pages& operator=(Pages&& other) noexcept;

@@ -27,6 +27,8 @@ Finding finding_for(const wire::ReportFault& report, DeviceRange device) {
         case HostFault::host_input_written: return {Cause::host_writes_input};
         case HostFault::host_memory:
             return {.cause = Cause::host_memory_limit, .evidence = Limit{.allowed = host_memory_gb * gibibyte}};
+        case HostFault::no_room_for_mirror:
+            return {.cause = Cause::managed_memory_too_large, .evidence = Limit{.allowed = host_memory_gb * gibibyte}};
         case HostFault::host_pointer_as_device: return {Cause::copy_direction_wants_device};
         case HostFault::device_pointer_as_host: return {Cause::copy_direction_says_host};
         case HostFault::unknown_symbol: return {Cause::unknown_symbol};

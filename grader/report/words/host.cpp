@@ -53,6 +53,12 @@ std::optional<FindingWords> host_words(const Finding& finding) {
                                             finding.function, seconds)};
         case Cause::host_memory_limit:
             return FindingWords{fmt::format("host code passes the limit of {} GB of memory", allowed / gibibyte)};
+        case Cause::managed_memory_too_large:
+            return FindingWords{
+                fmt::format("kgrade has no room for so much managed or mapped memory: it keeps up to two copies among "
+                            "host code's {} GB",
+                            allowed / gibibyte),
+                "That is no fault in the program. Memory from cudaMalloc takes none of that room."};
         case Cause::print_limit:
             return FindingWords{fmt::format("the program prints more than the limit of {} MB", allowed / mebibyte)};
         case Cause::thread_limit:

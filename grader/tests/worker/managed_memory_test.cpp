@@ -150,11 +150,13 @@ TEST_CASE("touching what a kernel may still be using is a race at the host's lin
                    "while the launch of move on line 4 may still be reading it");
 }
 
-TEST_CASE("managed memory has the faults of other memory" * doctest::skip(on_gpu())) {
+TEST_CASE("managed memory has the faults of other memory, but kgrade's copies of it are none" *
+          doctest::skip(on_gpu())) {
     const std::string body = R"(int* m; cudaMallocManaged(&m, 4096); m[0] = 1;
         if (rows == 4) { cudaFree(m); printf("%d", m[0]); }
         if (rows == 35) m[1024] = 1;
         if (rows == 1 && cols == 1) test<<<1, 1>>>(m, 1);
+        if (rows == 37) { cudaMallocManaged(&m, 3L << 30); m[0] = 1; }
         launch(a, b, c);)";
     const std::string before = "#include <cstdio>\n__global__ void test(int* p, int i) { if (p[i] > 0) p[0] = 2; }";
     std::set<std::pair<Cause, int>> found;
@@ -163,5 +165,6 @@ TEST_CASE("managed memory has the faults of other memory" * doctest::skip(on_gpu
     }
     CHECK(found == std::set<std::pair<Cause, int>>{{Cause::host_outside_managed_memory, 4},
                                                    {Cause::host_outside_managed_memory, 5},
+                                                   {Cause::managed_memory_too_large, 7},
                                                    {Cause::unset_branch, 0}});
 }
