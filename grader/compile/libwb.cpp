@@ -45,6 +45,13 @@ bool is_libwb_program(const Submission& submission, const Assignment& assignment
     return is_libwb_source(text) && !defines_function_of(assignment, text);
 }
 
+std::string libwb_output_type(const Assignment& assignment) {
+    const LibwbFile& output = assignment.libwb.value().output;
+    if (output.form == LibwbForm::image) return "image";
+    if (traits_of(assignment.argument(output.argument).type).is_integer) return "integral_vector";
+    return output.form == LibwbForm::matrix ? "matrix" : "vector";
+}
+
 std::string with_our_libwb(std::string_view text) {
     std::vector<std::string> lines;
     for (const std::string_view line : split(text, '\n')) {

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "compile/libwb.hpp"
 #include "protocol/wire.hpp"
 #include "result/staff_code_error.hpp"
 #include "system/error.hpp"
@@ -72,10 +73,7 @@ std::vector<std::string> libwb_command_line(const Assignment& assignment) {
     for (std::size_t input = 0; input < layout.inputs.size(); ++input) {
         inputs.push_back(wire::input_file_prefix + std::to_string(input));
     }
-    std::string type =
-        traits_of(assignment.argument(layout.output.argument).type).is_integer ? "integral_vector" : "vector";
-    if (layout.output.form == LibwbForm::image) type = "image";
-    return {"-i", join(inputs, ","), "-e", "expected", "-t", type};
+    return {"-i", join(inputs, ","), "-e", "expected", "-t", libwb_output_type(assignment)};
 }
 
 /// A program that gives up after a refused launch has made that one mistake, not two.

@@ -4,6 +4,8 @@
 #include <map>
 
 #include "author/handout/public_files.hpp"
+#include "author/text_files/writing.hpp"
+#include "compile/libwb.hpp"
 #include "system/files.hpp"
 #include "system/installation.hpp"
 #include "system/text.hpp"
@@ -90,13 +92,18 @@ std::string handout_readme(const Course& course, const std::vector<Lab>& labs, c
     const Assignment first = course.assignment(labs.front().parts.front().name);
     const Case& example = *std::ranges::find(first.cases, false, &Case::hidden);
     const bool is_the_only_one = labs.size() == 1 && labs.front().parts.size() == 1;
+    const StaffFiles staff = StaffFiles::load(course, first);
+    const bool takes_files = first.libwb && is_libwb_program(staff.completed(staff.stub()), first);
+    const std::string export_line = fmt::format("kgrade dataset export datasets/{}/{}.h5 --to program --out data\n", first.name, example.name);
     const std::map<std::string, std::string> blanks{
         {"@GET@", std::string(trim(how_to_get_kgrade(course, wheel)))},
         {"@ASSIGNMENTS@", list_of_tasks(course, labs, handout)},
         {"@UPLOADS@", what_to_upload(course, labs, handout)},
         {"@NAME@", first.name},
         {"@WHICH@", is_the_only_one ? "" : " -a " + first.name},
-        {"@CASE@", example.name},
+        {"@EXPORT@", takes_files ? export_line : ""},
+        {"@CASE@", takes_files ? words_for_program(first, example, "data") : example.name},
+        {"@OTHERS@", takes_files ? "" : "a case, or a shape; "},
         {"@SHAPE@", replace_all(first.describe(example.sizes), " ", ",")},
     };
     std::string text = read_file(data_folder() / "student_template/README.md.in");

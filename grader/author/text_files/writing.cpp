@@ -1,10 +1,15 @@
 #include "author/text_files/writing.hpp"
 
+#include <fmt/core.h>
+
 #include <algorithm>
+#include <map>
 
 #include "author/text_files/netpbm.hpp"
+#include "compile/libwb.hpp"
 #include "dataset/libwb_text.hpp"
 #include "system/files.hpp"
+#include "system/text.hpp"
 #include "values/number_text.hpp"
 
 namespace kgrade {
@@ -50,11 +55,11 @@ std::string text_of_array(const Assignment& assignment, FileRole role, const Arr
     return libwb_vector_text(array);
 }
 
-bool goes_as_image(const Assignment& assignment, FileRole role, const Array& array, TextFormat format) {
+bool goes_as_image(const Assignment& assignment, FileRole role, const Shape& shape, TextFormat format) {
     const Argument& argument = *role.argument;
-    if (!argument.image || !fits_netpbm(array.shape)) return false;
+    if (!argument.image || !fits_netpbm(shape)) return false;
     if (format == TextFormat::program) return libwb_file_for(assignment, role).form == LibwbForm::image;
-    const bool loses_nothing = traits_of(array.type).is_integer;
+    const bool loses_nothing = traits_of(argument.type).is_integer;
     return format == TextFormat::images || (format == TextFormat::libwb && loses_nothing);
 }
 
@@ -69,7 +74,7 @@ std::vector<fs::path> write_text_files(const fs::path& folder, const Assignment&
         const Argument& argument = *roles[i].argument;
         const Array& array = (roles[i].is_expected ? dataset.expected : dataset.inputs).at(argument.name);
         fs::path file = folder / names[i];
-        if (goes_as_image(assignment, roles[i], array, format)) {
+        if (goes_as_image(assignment, roles[i], array.shape, format)) {
             replace_file(file.replace_extension(netpbm_ending(array.shape)), netpbm_file(array));
         } else {
             replace_file(file, text_of_array(assignment, roles[i], array, dataset.sizes, format));
@@ -77,6 +82,22 @@ std::vector<fs::path> write_text_files(const fs::path& folder, const Assignment&
         files.push_back(file);
     }
     return files;
+}
+
+std::string words_for_program(const Assignment& assignment, const Case& one, const fs::path& folder) {
+    const std::vector<FileRole> roles = roles_in_file_order(assignment);
+    const std::vector<std::string> names = text_file_names(assignment, TextFormat::program);
+    std::map<std::string, std::string> inputs;
+    std::string expected;
+    for (std::size_t i = 0; i < roles.size(); ++i) {
+        const Shape shape = roles[i].argument->shape_at(one.sizes);
+        fs::path file = folder / names[i];
+        if (goes_as_image(assignment, roles[i], shape, TextFormat::program)) file.replace_extension(netpbm_ending(shape));
+        (roles[i].is_expected ? expected : inputs[roles[i].argument->name]) = file.string();
+    }
+    std::vector<std::string> in_order;
+    for (const LibwbFile& input : assignment.libwb.value().inputs) in_order.push_back(inputs.at(input.argument));
+    return fmt::format("-i {} -e {} -t {}", join(in_order, ","), expected, libwb_output_type(assignment));
 }
 
 }  // namespace kgrade

@@ -12,6 +12,7 @@
 #include "execution/grading_card.hpp"
 #include "problem/problem.hpp"
 #include "system/encoding.hpp"
+#include "compile/libwb.hpp"
 #include "system/files.hpp"
 #include "system/parallel.hpp"
 #include "system/text.hpp"
@@ -27,8 +28,9 @@ std::string without_spaces(std::string text) {
     return text;
 }
 
-/// Those of the kernels, where students write nothing else.
+/// Those of the kernels, where students write nothing else. A libwb program has none.
 std::vector<std::string> signatures_to_state(const Assignment& assignment, const StaffFiles& staff) {
+    if (is_libwb_program(staff.completed(staff.stub()), assignment)) return {};
     if (!staff.supplies_function()) return {assignment.signature()};
     std::vector<std::string> heads;
     heads.reserve(staff.wanted().size());
@@ -160,8 +162,9 @@ void validate_assignment(SubmissionJudge& judge, const SayRemark& say) {
     };
     const Assignment& assignment = judge.assignment();
     const auto say_each = [&](const std::vector<Remark>& remarks) { std::ranges::for_each(remarks, say); };
+    const bool has_signature = !signatures_to_state(assignment, judge.staff_files()).empty();
     say_each_or(text_faults(judge.course(), assignment, judge.staff_files()),
-                Remark::ok("statement", "gives the signature"));
+                Remark::ok("statement", has_signature ? "gives the signature" : "is there"));
     say_each(review_staff_files(judge.course(), assignment, judge.staff_files()));
 
     DatasetFaults dataset_faults;

@@ -1,6 +1,7 @@
 // The spec's `libwb`, the text files that follow it, and what counts as a libwb program.
 #include "author/text_files/reading.hpp"
 #include "author/text_files/writing.hpp"
+#include "classroom/folder/rerun_criteria.hpp"
 #include "compile/libwb.hpp"
 #include "fixture.hpp"
 #include "spec/measured_spec.hpp"
@@ -58,6 +59,19 @@ TEST_CASE("a layout leaves what was measured of other solutions as it is") {
     CHECK(digest_of_host_rules(with_layout) != digest_of_host_rules(with_layout + "\nhost_sums = true"));
 }
 
+TEST_CASE("a first layout runs again only what did not build, and another layout runs everything") {
+    const auto runs_again = [](const std::string& rules_then, std::vector<Finding> findings) {
+        RunRecord record;
+        record.conditions.host_rules = rules_then;
+        record.result = {.verdict = Verdict::fail, .findings = std::move(findings)};
+        return reason_to_run({record}, "", {.conditions = {.host_rules = "now"}}).has_value();
+    };
+    CHECK_FALSE(runs_again("", {{Cause::wrong_values}}));
+    CHECK(runs_again("", {{Cause::libwb_layout_missing}}));
+    CHECK(runs_again("then", {{Cause::wrong_values}}));
+    CHECK_FALSE(runs_again("now", {{Cause::compiler_error}}));
+}
+
 TEST_CASE("files are numbered as the layout has them, and padded only for a program") {
     const Assignment gather = gather_with(padded_layout);
     const auto vector_of = [](ElementType type, const std::vector<double>& values) {
@@ -73,6 +87,7 @@ TEST_CASE("files are numbered as the layout has them, and padded only for a prog
     CHECK(read_text_files({folder.path()}, gather, {}).sizes == dataset.sizes);
     write_text_files(folder.path(), gather, dataset, TextFormat::program);
     CHECK(read_file(folder.path() / "input1.raw") == "3\n5\n6\n6\n");
+    CHECK(words_for_program(gather, gather.cases[0], "d") == "-i d/input0.raw,d/input1.raw -e d/output.raw -t vector");
 }
 
 TEST_CASE("a libwb program has the header and a main, and not the assignment's function") {
