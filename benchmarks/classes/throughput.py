@@ -3,7 +3,7 @@
 
 The class is a Canvas download of distinct submissions: the assignment's right examples in turn, and a wrong one in
 every ten. On a card, it says how far the ratio moves between copies of one example. With --compile, it also
-times `nvcc -c` alone on the same files with the same jobs.
+times `nvcc -c` alone on the same files with the same jobs. With --libwb, each is made into a whole libwb program.
 """
 
 import argparse
@@ -30,6 +30,32 @@ POLL_SECONDS = 0.25
 PARENT_FIELD = 1
 RESIDENT_PAGES_FIELD = 21
 
+LIBWB_MAIN = """
+int main(int argc, char** argv) {
+    wbArg_t args = wbArg_read(argc, argv);
+    int m, n, k;
+    float* a = (float*)wbImport(wbArg_getInputFile(args, 0), &m, &k);
+    float* b = (float*)wbImport(wbArg_getInputFile(args, 1), &k, &n);
+    float* c = (float*)malloc(sizeof(float) * m * n);
+    wbLog(TRACE, "a is ", m, " x ", k);
+    float *device_a, *device_b, *device_c;
+    cudaMalloc(&device_a, sizeof(float) * m * k);
+    cudaMalloc(&device_b, sizeof(float) * k * n);
+    cudaMalloc(&device_c, sizeof(float) * m * n);
+    cudaMemcpy(device_a, a, sizeof(float) * m * k, cudaMemcpyHostToDevice);
+    cudaMemcpy(device_b, b, sizeof(float) * k * n, cudaMemcpyHostToDevice);
+    launch(device_a, device_b, device_c, m, n, k);
+    cudaMemcpy(c, device_c, sizeof(float) * m * n, cudaMemcpyDeviceToHost);
+    cudaFree(device_a), cudaFree(device_b), cudaFree(device_c);
+    wbSolution(args, c, m, n);
+    free(a), free(b), free(c);
+}
+"""
+
+
+def as_libwb_program(solution: str) -> str:
+    return "#include <wb.h>\n" + solution.replace("solve(", "launch(") + LIBWB_MAIN
+
 
 def example_for(assignment: str, number: int) -> Path:
     examples = ROOT / "assignments" / assignment / "examples"
@@ -41,7 +67,7 @@ def example_for(assignment: str, number: int) -> Path:
     return right[(number - wrong_so_far) % len(right)]
 
 
-def make_class(place: Path, assignment: str, students: int) -> dict[str, str]:
+def make_class(place: Path, assignment: str, students: int, libwb: bool) -> dict[str, str]:
     """Returns the verdict that each id should get."""
     for part in ("assignments", "reference", "datasets"):
         shutil.copytree(ROOT / part / assignment, place / "course" / part / assignment)
@@ -52,7 +78,9 @@ def make_class(place: Path, assignment: str, students: int) -> dict[str, str]:
             example = example_for(assignment, number)
             # A kernel of its own, so that no cache could serve one submission with another's build.
             text = example.read_text() + f"\n__global__ void sign(int* at) {{ *at = {number}; }}\n"
-            name = f"student{number}_{FIRST_ID + number}_{70000 + number}_kernel.cu"
+            name = f"student{number}_{FIRST_ID + number}_{70000 + number}_{'template' if libwb else 'kernel'}.cu"
+            if libwb:
+                text = as_libwb_program(text)
             download.writestr(name, text)
             (place / "sources" / name).write_text(text)
             verdicts[str(FIRST_ID + number)] = "fail" if example.parent.name == "wrong" else "pass"
@@ -129,6 +157,7 @@ def time_grading(place: Path, options: argparse.Namespace) -> tuple[float, float
 def time_compiling(place: Path, jobs: int) -> tuple[float, float]:
     def compile_one(source: Path) -> None:
         command = ["nvcc", "-O3", "-arch=sm_80", "-c", str(source), "-o", str(source.with_suffix(".o"))]
+        command += ["-I", str(ROOT / "student_template/libwb"), "-DKGRADE_JUDGES_LIBWB"]
         subprocess.run(command, check=False, capture_output=True)
 
     start, cpu = time.monotonic(), children_cpu_seconds()
@@ -149,7 +178,7 @@ def report_ratios(place: Path, assignment: str) -> None:
 
 
 def measure(place: Path, options: argparse.Namespace) -> None:
-    expected = make_class(place, options.assignment, options.students)
+    expected = make_class(place, options.assignment, options.students, options.libwb)
     seconds, cpu = time_grading(place, options)
     with (place / "results/grades.csv").open() as table:
         verdicts = {row["id"]: row["verdict"] for row in csv.DictReader(table)}
@@ -172,9 +201,12 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=0)
     parser.add_argument("--timeout", type=float, default=3600, help="seconds after which to report and stop")
     parser.add_argument("--compile", action="store_true")
+    parser.add_argument("--libwb", action="store_true")
     parser.add_argument("--unconfined", action="store_true", help="for a host without Landlock")
     parser.add_argument("--keep", type=Path, help="a new folder in which to leave the class and its results")
     options = parser.parse_args()
+    if options.libwb and options.assignment != "matmul":
+        parser.error("--libwb is for matmul")
     options.kgrade = options.kgrade.resolve()
     with tempfile.TemporaryDirectory() as scratch:
         measure(options.keep.resolve() if options.keep else Path(scratch), options)

@@ -94,7 +94,8 @@ std::string handout_readme(const Course& course, const std::vector<Lab>& labs, c
     const bool is_the_only_one = labs.size() == 1 && labs.front().parts.size() == 1;
     const StaffFiles staff = StaffFiles::load(course, first);
     const bool takes_files = first.libwb && is_libwb_program(staff.completed(staff.stub()), first);
-    const std::string export_line = fmt::format("kgrade dataset export datasets/{}/{}.h5 --to program --out data\n", first.name, example.name);
+    const std::string export_line =
+        fmt::format("kgrade dataset export datasets/{}/{}.h5 --to program --out data\n", first.name, example.name);
     const std::map<std::string, std::string> blanks{
         {"@GET@", std::string(trim(how_to_get_kgrade(course, wheel)))},
         {"@ASSIGNMENTS@", list_of_tasks(course, labs, handout)},

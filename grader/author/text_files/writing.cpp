@@ -92,7 +92,8 @@ std::string words_for_program(const Assignment& assignment, const Case& one, con
     for (std::size_t i = 0; i < roles.size(); ++i) {
         const Shape shape = roles[i].argument->shape_at(one.sizes);
         fs::path file = folder / names[i];
-        if (goes_as_image(assignment, roles[i], shape, TextFormat::program)) file.replace_extension(netpbm_ending(shape));
+        if (goes_as_image(assignment, roles[i], shape, TextFormat::program))
+            file.replace_extension(netpbm_ending(shape));
         (roles[i].is_expected ? expected : inputs[roles[i].argument->name]) = file.string();
     }
     std::vector<std::string> in_order;

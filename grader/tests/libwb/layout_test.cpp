@@ -63,7 +63,7 @@ TEST_CASE("a first layout runs again only what did not build, and another layout
     const auto runs_again = [](const std::string& rules_then, std::vector<Finding> findings) {
         RunRecord record;
         record.conditions.host_rules = rules_then;
-        record.result = {.verdict = Verdict::fail, .findings = std::move(findings)};
+        record.result = {.findings = std::move(findings), .verdict = Verdict::fail};
         return reason_to_run({record}, "", {.conditions = {.host_rules = "now"}}).has_value();
     };
     CHECK_FALSE(runs_again("", {{Cause::wrong_values}}));
