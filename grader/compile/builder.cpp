@@ -245,6 +245,8 @@ void Builder::locate(const Program& program, const std::vector<Finding*>& findin
         look_up(std::exchange(finding->related_host_site, 0), finding->related);
         std::optional<Storage>& storage = finding->subject.storage;
         if (storage) look_up(std::exchange(storage->host_site, 0), storage->made_at);
+        auto* unset = finding->evidence.find<UnsetValue>();
+        if (unset != nullptr) look_up(std::exchange(unset->host_site, 0), unset->made_at);
     }
 }
 

@@ -27,6 +27,8 @@ namespace {
 
 /// Many blocks that each finish are wasteful, not endless, so a call may take this many times a block's limit.
 constexpr std::uint64_t blocks_worth_per_call = 10;
+constexpr std::uint64_t fair_tries_per_limit = 20;
+constexpr std::uint64_t users_tries_per_limit = 100;
 constexpr std::uint64_t work_per_launch = 200;
 constexpr std::uint64_t launched_instructions_per_work = 8;
 constexpr std::uint64_t copied_bytes_per_work = 4;
@@ -138,6 +140,7 @@ public:
         machine_.work = 0;
         machine_.printed_bytes = 0;
         machine_.observers = make_observers(machine_, sketches_, machine_.log);
+        if (options_.is_users_own) machine_.observers.push_back(watch_unset_copies(machine_, machine_.log));
         if (options_.tell_progress) machine_.observers.push_back(watch_progress(machine_, options_.tell_progress));
         complete_ = true;
         if (mode == CallMode::surveyed) {
@@ -147,7 +150,7 @@ public:
     }
 
     bool run(std::span<const Operation> operations) override {
-        if (options_.prints_without_end) machine_.printed_bytes = 0;
+        if (options_.is_users_own) machine_.printed_bytes = 0;
         for (const Operation& operation : operations) {
             if (!attempt(operation)) complete_ = false;
             if (!complete_) break;
@@ -319,6 +322,7 @@ private:
     [[nodiscard]] WorkLimits work_limits() const {
         WorkLimits limits{.per_block = options_.instruction_limit,
                           .total = options_.instruction_limit * blocks_worth_per_call};
+        limits.fair_try = limits.total / (options_.is_users_own ? users_tries_per_limit : fair_tries_per_limit);
         if (machine_.sampled) limits.total = std::min(machine_.work + sampled_work_per_launch, sampled_work_per_call);
         return limits;
     }

@@ -16,8 +16,9 @@ struct EmulatorOptions {
     /// The work, in about warp instructions, that one block may take before it counts as endless.
     std::uint64_t instruction_limit = 200'000'000;
     std::function<void(const LaunchProgress&)> tell_progress;  ///< If anyone waits to hear.
-    bool prints_without_end =
-        false;  ///< The limit on printing holds between two waits, as on a card, and not for a call.
+    /// A whole program, which a user waits for. What it copies back stands for its outputs, a hopeless launch is given
+    /// up sooner, and the limit on printing holds between two waits, as on a card.
+    bool is_users_own = false;
 };
 
 /// A device that interprets PTX on the CPU, a warp at a time.

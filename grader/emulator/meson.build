@@ -19,6 +19,7 @@ emulator_dep = declare_dependency(
     'checks/stream_races.cpp',
     'checks/techniques.cpp',
     'checks/traffic.cpp',
+    'checks/unset_copies.cpp',
     'checks/unset_outputs.cpp',
     'emulator.cpp',
     'instructions/async_copy.cpp',

@@ -100,24 +100,35 @@ void find_lines_as_written(OwnRun& run, const Program& program, const Builder& b
     }
 }
 
-/// A launch in a kernel is no mistake, and what the compiler says of many lines is said once.
+/// A launch in a kernel is no mistake, and a library is named once.
 std::vector<Finding> building_findings(const std::vector<Finding>& all) {
-    std::vector<Finding> findings;
-    for (Finding finding : all) {
-        const std::string quote = evidence_of<Quote>(finding).text;
-        if (finding.cause == Cause::compiler_error && contains(quote, "requires separate compilation mode")) {
+    for (const Finding& finding : all) {
+        if (contains(evidence_of<Quote>(finding).text, "requires separate compilation mode")) {
             const Quote feature{"a launch from device code"};
             return {{.cause = Cause::missing_runtime_call, .evidence = feature, .where = finding.where}};
         }
         if (finding.cause == Cause::library_not_linked && !has_error(all)) return {finding};
-        const auto says_the_same = [&](const Finding& earlier) {
-            return earlier.cause == Cause::compiler_warning && evidence_of<Quote>(earlier).text == quote;
-        };
-        const auto earlier = std::ranges::find_if(findings, says_the_same);
+    }
+    return all;
+}
+
+/// An unrolled loop makes several calls of one line, and a compiler may say the same of many lines.
+bool repeats(const Finding& finding, const Finding& earlier) {
+    if (finding.cause != earlier.cause || finding.severity != earlier.severity) return false;
+    if (evidence_of<Quote>(finding).text != evidence_of<Quote>(earlier).text) return false;
+    if (finding.cause == Cause::compiler_warning) return true;
+    const bool is_of_host_code = finding.where.line != 0 && !finding.subject.actor && !finding.subject.storage;
+    return is_of_host_code && finding.kind != FindingKind::unsupported && finding.where == earlier.where;
+}
+
+std::vector<Finding> without_repeats(const std::vector<Finding>& all) {
+    std::vector<Finding> findings;
+    for (const Finding& finding : all) {
+        const auto earlier = std::ranges::find_if(findings, [&](const Finding& one) { return repeats(finding, one); });
         if (earlier == findings.end()) {
-            findings.push_back(std::move(finding));
+            findings.push_back(finding);
         } else {
-            ++earlier->count;
+            earlier->count += finding.count;
         }
     }
     return findings;
@@ -178,6 +189,7 @@ ProgramResult check_program(const ProgramRequest& request, const Course& course)
     result.built = build.program.has_value();
     if (build.program) add_run(result, *build.program, builder, setup_for(request, hardware), request.patience);
 
+    result.findings = without_repeats(result.findings);
     for (Finding& finding : result.findings) quote_as_typed(finding, files);
     std::ranges::stable_sort(result.findings, {}, &Finding::severity);
     result.verdict = verdict_of(result);

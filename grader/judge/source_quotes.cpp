@@ -37,7 +37,7 @@ std::set<std::string> files_quoted_in_other_encodings(const std::vector<Finding>
 
 std::vector<SourceLine*> lines_of(Finding& finding) {
     std::vector<SourceLine*> lines{&finding.where, &finding.related};
-    if (auto* unset = finding.evidence.find<UnsetValue>()) lines.push_back(&unset->where);
+    if (auto* unset = finding.evidence.find<UnsetValue>()) lines.insert(lines.end(), {&unset->where, &unset->made_at});
     if (finding.subject.storage) lines.push_back(&finding.subject.storage->made_at);
     return lines;
 }

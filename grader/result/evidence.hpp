@@ -109,6 +109,8 @@ struct UnsetValue {
     UnsetKind kind = UnsetKind::variable;
     std::string name;  ///< Of the shared array or the output.
     SourceLine where;
+    SourceLine made_at;           ///< Of scratch, as in its `Storage`.
+    std::uint64_t host_site = 0;  ///< Likewise.
 };
 
 enum class Feature {

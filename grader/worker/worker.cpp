@@ -64,7 +64,7 @@ void Worker::open_device(const OpenOrder& order, const DeviceLimits& limits) {
             .memory_bytes = limits.memory_bytes,
             .instruction_limit = order.instruction_limit,
             .tell_progress = order.rules.is_users_own ? tell_kgrade : nullptr,
-            .prints_without_end = order.rules.is_users_own,
+            .is_users_own = order.rules.is_users_own,
         });
     } else if (gpu_ == nullptr) {
         std::unique_ptr<Gpu> opened = open_gpu(*order.card, order.instruments);

@@ -13,6 +13,8 @@ namespace kgrade::emulator {
 std::unique_ptr<Observer> watch_races(const Machine& machine, FindingLog& log);
 std::unique_ptr<Observer> watch_stream_races(const Machine& machine, FindingLog& log);
 std::unique_ptr<Observer> watch_unset_outputs(const Machine& machine, FindingLog& log);
+/// Only where there are no outputs.
+std::unique_ptr<Observer> watch_unset_copies(const Machine& machine, FindingLog& log);
 std::unique_ptr<Observer> watch_sampled_outputs(const Machine& machine, Sketches& sketches, FindingLog& log);
 std::unique_ptr<Observer> watch_barriers(FindingLog& log);
 std::unique_ptr<Observer> watch_costs();

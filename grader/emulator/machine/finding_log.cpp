@@ -38,7 +38,9 @@ bool FindingLog::has_error_at(FindingKind kind, const SourceLine& line) const {
 std::vector<Finding> FindingLog::take() {
     std::vector<Finding> kept;
     for (const Finding& finding : findings_) {
-        const bool outranked = finding.severity == Severity::warning && has_error_at(finding.kind, finding.where);
+        const bool is_of_host_code = finding.cause == Cause::copies_back_unwritten;
+        const bool outranked =
+            finding.severity == Severity::warning && !is_of_host_code && has_error_at(finding.kind, finding.where);
         if (!outranked) kept.push_back(finding);
     }
     findings_.clear();

@@ -70,7 +70,10 @@ Origin Grid::origin(UnsetKind kind, const SourceLine& where, const Region* regio
     Origin& known = known_origins_[{kind, &where, region}];
     if (known == is_set) {
         UnsetValue source{.kind = kind, .where = where};
-        if (region != nullptr) source.name = region->buffer.name;
+        if (region != nullptr) {
+            source.name = region->buffer.name;
+            source.host_site = region->buffer.host_site;
+        }
         known = machine.origins.record(source);
     }
     return known;

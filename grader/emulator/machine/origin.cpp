@@ -5,6 +5,7 @@ namespace kgrade::emulator {
 bool Origins::Order::operator()(const UnsetValue& a, const UnsetValue& b) const {
     if (a.kind != b.kind) return a.kind < b.kind;
     if (a.where != b.where) return a.where < b.where;
+    if (a.host_site != b.host_site) return a.host_site < b.host_site;
     return a.name < b.name;
 }
 

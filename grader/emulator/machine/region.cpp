@@ -82,6 +82,13 @@ Page& Region::find_page(std::uint64_t offset) {
     return *recent_;
 }
 
+Origin Region::origin_at(std::uint64_t offset) const {
+    const auto found = pages_.find(offset & ~(page_bytes_ - 1));
+    if (found == pages_.end()) return background_ == Background::poison ? never_written : is_set;
+    const Page& page = found->second;
+    return page.marks.empty() ? is_set : page.origin_of(offset - page.offset, word_bytes);
+}
+
 Page& Region::make_page(std::uint64_t offset) {
     if (footprint_.bytes > footprint_limit) throw Unsupported{Feature::memory_touched};
     Page& page = pages_[offset];

@@ -60,6 +60,8 @@ public:
         return find_page(offset);
     }
     [[nodiscard]] const std::unordered_map<std::uint64_t, Page>& pages() const { return pages_; }
+    /// Of the word at `offset`. It makes no page.
+    [[nodiscard]] Origin origin_at(std::uint64_t offset) const;
 
     [[nodiscard]] bool holds(Address address, std::uint64_t bytes) const {
         // An address before the start wraps round to a huge offset.

@@ -29,8 +29,6 @@ constexpr std::uint64_t restarted_block_bytes_per_work = 4096;
 constexpr std::uint64_t poisoned_bytes_per_work = 64;
 constexpr std::uint64_t new_page_bytes_per_work = 4;
 
-constexpr std::uint64_t fair_tries_per_limit = 20;
-
 class Scheduler {
 public:
     Scheduler(Grid& grid, const WorkLimits& limits)
@@ -127,7 +125,7 @@ private:
     /// The launch has had a fair try, and would pass the limit even if every other block were as cheap as any so far.
     [[nodiscard]] bool is_hopeless() const {
         if (runs_sample() || cheapest_block_ == 0) return false;
-        if (grid_.work - work_at_start_ < limits_.total / fair_tries_per_limit) return false;
+        if (grid_.work - work_at_start_ < limits_.fair_try) return false;
         return blocks_ - started_ > limits_.total / cheapest_block_;
     }
 

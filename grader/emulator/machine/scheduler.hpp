@@ -8,6 +8,7 @@ namespace kgrade::emulator {
 struct WorkLimits {
     std::uint64_t per_block = 0;  ///< With no block finishing. More counts as endless.
     std::uint64_t total = 0;      ///< The value that `work` may reach.
+    std::uint64_t fair_try = 0;   ///< What a launch may do before it is given up as hopeless.
 };
 
 /// Runs a launch, the same way every time. Blocks run one after the other, and a warp runs until it has to wait.

@@ -147,7 +147,10 @@ FindingWords unset_source(const UnsetValue& source, const SourceLine& used_on) {
                     "element that is read, with 0 outside the array's edge, and call __syncthreads() before reading."};
         case UnsetKind::scratch:
             return {
-                fmt::format("an element of a cudaMalloc buffer that nothing has written when {} reads it", line),
+                fmt::format(
+                    "an element of {} that nothing has written when {} reads it",
+                    storage_name({.storage = Storage{.kind = StorageKind::allocation, .made_at = source.made_at}}),
+                    line),
                 "cudaMalloc does not clear memory. Fill the buffer first, with cudaMemset, cudaMemcpy or a kernel."};
         case UnsetKind::output:
             return {fmt::format("the garbage that {} starts with, which {} reads", source.name, line),
@@ -178,6 +181,12 @@ std::optional<std::string> unset_use(const Finding& finding) {
 }  // namespace
 
 std::optional<FindingWords> access_words(const Finding& finding) {
+    if (finding.cause == Cause::copies_back_unwritten) {
+        return FindingWords{
+            fmt::format("this copies back {} that nothing has written, starting with {}",
+                        counted(evidence_of<Amount>(finding).value, "element"), element_name(finding.subject)),
+            "They hold garbage. If host code uses them, check that the grid covers all of the data."};
+    }
     if (const std::optional<std::string> use = unset_use(finding)) {
         FindingWords words = unset_source(evidence_of<UnsetValue>(finding), finding.where);
         words.message = *use + " " + words.message;

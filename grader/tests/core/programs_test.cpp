@@ -150,6 +150,36 @@ TEST_CASE("findings follow the output, and name an allocation by its line" * doc
     CHECK_CONTAINS(ran.err, "src/faulty.cu:15: note: ");
 }
 
+TEST_CASE("garbage that is copied back is an error only where the copy holds nothing else" * doctest::skip(on_gpu())) {
+    const ProgramFolder program({{"garbage.cu", R"(__global__ void count(int* sum) { atomicAdd(sum, 1); }
+        __global__ void mark(int* marks) { marks[threadIdx.x] = 1; }
+        __global__ void twice(int* from, int* to) { to[threadIdx.x] = 2 * from[threadIdx.x]; }
+        int main() {
+            int host[40], *sum, *doubled;
+            int* marks; cudaMalloc(&marks, sizeof host);
+            cudaMalloc(&sum, sizeof(int));
+            cudaMalloc(&doubled, sizeof host);
+            count<<<1, 32>>>(sum);
+            cudaMemcpy(host, sum, sizeof(int), cudaMemcpyDeviceToHost);
+            mark<<<1, 32>>>(marks);
+            cudaMemcpy(host, marks, 32 * sizeof(int), cudaMemcpyDeviceToHost);
+            cudaMemcpy(host, marks, sizeof host, cudaMemcpyDeviceToHost);
+            twice<<<1, 40>>>(marks, doubled);
+            cudaMemcpy(host, doubled, sizeof host, cudaMemcpyDeviceToHost);
+            cudaDeviceReset();
+        })"}});
+    const Ran ran = program.run("garbage.cu");
+    CHECK_CONTAINS(
+        ran.err,
+        "garbage.cu:1: error: element 0 of sum (allocated at garbage.cu:7) is computed from an element of the "
+        "buffer allocated at garbage.cu:7 that nothing has written");
+    CHECK_CONTAINS(ran.err,
+                   "garbage.cu:13: warning: this copies back 8 elements that nothing has written, starting "
+                   "with element 32 of marks");
+    CHECK_CONTAINS(ran.err, "garbage.cu:3: warning: element 32 of doubled");
+    CHECK_CONTAINS(ran.err, "kgrade: 1 error, 2 warnings.");
+}
+
 TEST_CASE("a launch that is too large is given up early, with what to do" * doctest::skip(on_gpu())) {
     const ProgramFolder program({{"large.cu", R"(
         __global__ void churn(float* x, int n) {

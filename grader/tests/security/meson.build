@@ -3,6 +3,7 @@ security_test = executable(
   'host_outputs_test.cpp',
   'host_test.cpp',
   'limits_test.cpp',
+  'own_program_test.cpp',
   'score_test.cpp',
   'structured_test.cpp',
   'twins.cpp',
