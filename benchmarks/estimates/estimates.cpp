@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "estimate/estimate.hpp"
+#include "system/stored_names.hpp"
 #include "tests/estimate/recount.hpp"
 
 namespace kgrade {

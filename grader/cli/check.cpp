@@ -161,7 +161,7 @@ int check(const CheckRequest& request, const std::string& course_folder) {
         parts.workers = workers;
         judges.emplace(file.assignment, std::move(parts));
         set_requested_trials(judges.at(file.assignment), request);
-        judges.at(file.assignment).survey_for(card.description.value().multiprocessors);
+        judges.at(file.assignment).survey_for(card.description.value());
     }
     const SpeedRecord speed_record = SpeedRecord::read(course);
 

@@ -46,6 +46,8 @@ public:
     /// was written. The executable, the cubin and the resources stay those of `built`, which came from `build`. Empty
     /// if it cannot be made.
     [[nodiscard]] virtual std::optional<Program> unoptimised(const Program& built) const = 0;
+    /// What ptxas reports of the same PTX for another architecture. Empty if it cannot be assembled for that.
+    [[nodiscard]] virtual std::optional<std::string> resources_for(const Program& built, int architecture) const = 0;
     /// Gives each finding that has only a host site its source line.
     virtual void locate(const Program& program, const std::vector<Finding*>& findings) const = 0;
     /// Changes with anything but the submission that goes into a program.
@@ -64,6 +66,7 @@ public:
     [[nodiscard]] Build build(const Assignment& assignment, const Submission& submission) const override;
     [[nodiscard]] Program build_trusted(const Assignment& assignment, const fs::path& file) const override;
     [[nodiscard]] std::optional<Program> unoptimised(const Program& built) const override;
+    [[nodiscard]] std::optional<std::string> resources_for(const Program& built, int architecture) const override;
     void locate(const Program& program, const std::vector<Finding*>& findings) const override;
     [[nodiscard]] const std::string& fingerprint() const override { return fingerprint_; }
 

@@ -53,10 +53,11 @@ struct CriticalPath {
     double cycles = 0;      ///< All else.
 };
 
-/// Sectors that a block reads again, by how many other cache lines it has read in between: up to
-/// `lines_of_first_reuse`, up to twice that, and so on. The last also has the reads that pass L1 by.
-using Rereads = std::array<double, 10>;
-constexpr double lines_of_first_reuse = 16;
+/// Sectors that a block comes back to, after it has touched about so many other cache lines.
+struct Reuse {
+    double lines_between = 0;
+    double sectors = 0;
+};
 
 /// A part of a block's sectors that an earlier block touches too, and no nearer one.
 struct Overlap {
@@ -73,7 +74,7 @@ struct BufferUse {
     // Different ones within each block, summed over the blocks.
     double sectors = 0;
     double lines = 0;
-    double runs = 0;                ///< Stretches of sectors, less those that go on from the block before.
+    double runs = 0;                ///< Stretches of sectors that are moved together, less those that go on from the block before.
     std::vector<Overlap> overlaps;  ///< Nearest first.
 };
 
@@ -92,7 +93,8 @@ struct LaunchCounts {
     double longest_block = 1;  ///< Its instructions, over those of an average busy block.
     CriticalPath path;         ///< Of an average busy block.
     Workload workload;
-    Rereads rereads{};
+    std::vector<Reuse> rereads;   ///< Soonest first.
+    std::vector<Reuse> rewrites;  ///< Likewise.
     std::vector<BufferUse> buffers;
     std::vector<LineWorkload> lines;  ///< `workload` by source line.
 };
@@ -109,6 +111,7 @@ struct TransferCounts {
 struct CallCounts {
     std::vector<LaunchCounts> launches;  ///< In the order of the call.
     TransferCounts transfers;
+    bool launches_may_overlap = false;  ///< Since they are in several streams.
 };
 
 }  // namespace kgrade

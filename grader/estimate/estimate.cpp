@@ -29,7 +29,12 @@ bool can_run(const CardLaunch& launch) {
     return residency_of(launch).most_blocks > 0 && !lacks_tensor_cores;
 }
 
-/// Empty if the card cannot run one of them.
+/// For a launch of another stream, which the model cannot set beside it.
+bool leaves_room(const CardLaunch& launch) {
+    return launch.counts.busy_blocks < residency_of(launch).most_blocks * launch.card.multiprocessors;
+}
+
+/// Empty if the card cannot run one of them, or may run several at once.
 std::optional<std::vector<Series>> series_of(const CallCounts& counts, const CardDescription& card,
                                              const Fitted& fitted) {
     std::vector<Series> all;
@@ -42,8 +47,8 @@ std::optional<std::vector<Series>> series_of(const CallCounts& counts, const Car
         // A call starts from a cold cache. A later launch whose buffers fit finds them there.
         double bytes = 0;
         for (const BufferUse& use : counted.buffers) bytes += use.buffer_bytes;
-        launch.starts_cold = all.empty() || bytes > fitted.usable_l2 * card.l2_bytes;
-        if (!can_run(launch)) return std::nullopt;
+        launch.starts_cold = all.empty() || bytes > card.l2_bytes;
+        if (!can_run(launch) || (counts.launches_may_overlap && leaves_room(launch))) return std::nullopt;
 
         const auto series = std::ranges::find_if(all, [&](const Series& one) { return is_alike(one.front().counts); });
         (series == all.end() ? all.emplace_back() : *series).push_back(launch);
@@ -60,7 +65,7 @@ double limit_in(SpeedLimit limit, const CardLaunch& launch, const LaunchTime& ti
     switch (limit) {
         case SpeedLimit::dram: return line.first_sectors + line.store_bytes / sector_bytes + line.atomic_rounds;
         case SpeedLimit::l2: return l2_cycles(launch, line, time.misses);
-        case SpeedLimit::l1: return l1_cycles(launch, line, time.misses);
+        case SpeedLimit::l1: return l1_cycles(launch, line);
         case SpeedLimit::issue: return line.instructions;
         case SpeedLimit::float64: return line.float64;
         case SpeedLimit::special: return line.special;
@@ -189,7 +194,7 @@ std::optional<double> estimate_milliseconds(const CallCounts& counts, const Card
                                             const Fitted& fitted) {
     const std::optional<std::vector<Series>> all = series_of(counts, card, fitted);
     if (!all) return std::nullopt;
-    double cycles = time_of(counts.transfers, card, fitted).cycles;
+    double cycles = time_of(counts.transfers, card).cycles;
     for (const Series& series : *all) {
         for (const CardLaunch& launch : series) cycles += cycles_of(launch);
     }
@@ -204,7 +209,7 @@ std::optional<CaseEstimate> estimate_case(const CallCounts& counts, double outpu
     WorkPerOutput& work = estimate.per_output;
     for (const Series& series : *all) estimate.launches.push_back(estimate_series(series, work));
     if (counts.transfers.operations > 0) {
-        const LaunchTime time = time_of(counts.transfers, card, fitted);
+        const LaunchTime time = time_of(counts.transfers, card);
         work.dram_bytes += time.traffic.read_bytes + time.traffic.written_bytes;
         estimate.launches.push_back({.launches = static_cast<std::uint64_t>(counts.transfers.operations),
                                      .milliseconds = milliseconds_of(time.cycles, card),

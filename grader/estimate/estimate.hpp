@@ -16,7 +16,7 @@ struct CallCounts;
 constexpr double median_error = 0.12;
 constexpr double error_of_nine_in_ten = 0.30;
 
-/// Empty where the card could not run the call.
+/// Empty where the card could not run the call, or might run several of its launches at once.
 std::optional<double> estimate_milliseconds(const CallCounts& counts, const CardDescription& card,
                                             const Fitted& fitted = {});
 

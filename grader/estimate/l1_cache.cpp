@@ -14,7 +14,7 @@ double l1_bytes_of(const CardLaunch& launch, const Residency& residency) {
     const double of_block =
         static_cast<double>(launch.counts.resources.shared_bytes) + launch.card.shared_reserved_per_block;
     const double left = launch.card.shared_per_multiprocessor - residency.most_blocks * of_block;
-    return launch.fitted.usable_l1 * (least_l1_bytes + left);
+    return least_l1_bytes + left;
 }
 
 /// Blocks from all over the grid meet on a multiprocessor. Of those that want a sector, only one fetches it.
@@ -40,16 +40,6 @@ L1Misses l1_misses_of(const CardLaunch& launch, const Residency& residency) {
     const double capacity = l1_bytes_of(launch, residency);
     L1Misses misses{.local = share_evicted(local_bytes_of(counts, residency.blocks), capacity)};
 
-    double reread = 0;
-    double missed = 0;
-    double lines_between = lines_of_first_reuse;
-    for (const double sectors : counts.rereads) {
-        reread += sectors;
-        missed += sectors * share_evicted(lines_between * cache_line_bytes * residency.blocks, capacity);
-        lines_between *= 2;
-    }
-    if (reread > 0) misses.rereads = missed / reread;
-
     double read = 0;
     double fetched = 0;
     for (const BufferUse& use : counts.buffers) {
@@ -58,6 +48,12 @@ L1Misses l1_misses_of(const CardLaunch& launch, const Residency& residency) {
         fetched += use.sectors * share_fetched(use, counts.busy_blocks, residency.blocks);
     }
     if (read > 0) misses.first_reads = fetched / read;
+
+    // Blocks that share lines take less room together.
+    if (const double reread = sectors_of(counts.rereads); reread > 0) {
+        const double evicted = sectors_evicted(counts.rereads, std::max(residency.blocks * misses.first_reads, 1.0), capacity);
+        misses.rereads = std::min((evicted + counts.workload.uncached_sectors) / reread, 1.0);
+    }
     return misses;
 }
 

@@ -19,23 +19,46 @@ double fewest_sectors(const CardLaunch& launch, const BufferUse& use) {
     return std::min(use.sectors, use.buffer_bytes / sector_bytes / static_cast<double>(launch.series));
 }
 
-double bytes_of_blocks(const CardLaunch& launch, double blocks) {
-    double sectors = 0;
-    for (const BufferUse& use : launch.counts.buffers) sectors += sectors_of_blocks(launch, use, blocks);
-    return sectors * sector_bytes;
+/// The room that so many neighbouring blocks take in L2, which keeps whole lines.
+double room_of_blocks(const CardLaunch& launch, double blocks) {
+    double bytes = 0;
+    for (const BufferUse& use : launch.counts.buffers) {
+        const double lines = sectors_of_blocks(launch, use, blocks) * use.lines / use.sectors;
+        bytes += std::min(lines * cache_line_bytes, use.buffer_bytes);
+    }
+    return bytes;
 }
 
-double usable_l2_bytes(const CardLaunch& launch) { return launch.fitted.usable_l2 * launch.card.l2_bytes; }
 
-double sectors_moved(const CardLaunch& launch, const Residency& residency, const BufferUse& use) {
-    double sectors = own_sectors(use);
+
+struct Fetched {
+    double sectors = 0;  ///< That cross.
+    double followed = 0;  ///< That cross for another block of the same wave.
+};
+
+Fetched fetched_for(const CardLaunch& launch, const Residency& residency, const BufferUse& use) {
+    Fetched fetched{.sectors = own_sectors(use)};
     for (const Overlap& overlap : use.overlaps) {
-        // Blocks of one wave run side by side, and only the first of them can miss.
+        // What every block of a wave reads is never pushed out.
+        const double between = room_of_blocks(launch, std::max(overlap.distance, residency.wave));
+        const double evicted = overlap.share * use.sectors * share_evicted(std::min(between, use.buffer_bytes), launch.card.l2_bytes);
+        // Blocks of one wave run side by side. The first to want a sector misses, and the others catch up with it.
         const double leading = std::min(overlap.distance / residency.wave, 1.0);
-        const double between = bytes_of_blocks(launch, std::max(overlap.distance, residency.wave));
-        sectors += overlap.share * use.sectors * leading * share_evicted(between, usable_l2_bytes(launch));
+        fetched.sectors += evicted * leading;
+        // The first wave finds nothing there.
+        const double cold = (overlap.share * use.sectors - evicted) * residency.wave / std::max(launch.counts.busy_blocks, residency.wave);
+        fetched.followed += (evicted + cold) * (1 - leading);
     }
-    return std::max(sectors, fewest_sectors(launch, use));
+    fetched.sectors = std::max(fetched.sectors, fewest_sectors(launch, use));
+    
+    return fetched;
+}
+
+/// Device memory takes as long for a short run of bytes as for one of some length.
+void add_sectors(const CardLaunch& launch, double sectors, double runs, double& bytes, DramTraffic& traffic) {
+    constexpr double softness = 3;
+    bytes += sectors * sector_bytes;
+    traffic.lost_bytes += overlapped(softness, {sectors * sector_bytes, runs * launch.fitted.shortest_dram_run}) - sectors * sector_bytes;
 }
 
 }  // namespace
@@ -50,17 +73,36 @@ double sectors_of_blocks(const CardLaunch& launch, const BufferUse& use, double 
 
 DramTraffic dram_traffic_of(const CardLaunch& launch, const Residency& residency) {
     const LaunchCounts& counts = launch.counts;
+    const Workload& work = counts.workload;
+    const double capacity = launch.card.l2_bytes;
     DramTraffic traffic;
     for (const BufferUse& use : counts.buffers) {
         if (!launch.starts_cold) break;
-        const double sectors = sectors_moved(launch, residency, use);
-        if (use.kind != BufferUse::Kind::write) traffic.read_bytes += sectors * sector_bytes;
-        if (use.kind != BufferUse::Kind::read) traffic.written_bytes += sectors * sector_bytes;
-        traffic.runs += std::min(use.runs * sectors / use.sectors, sectors);
+        const Fetched fetched = fetched_for(launch, residency, use);
+        const double runs = use.runs * fetched.sectors / use.sectors;
+        if (use.kind != BufferUse::Kind::write) add_sectors(launch, fetched.sectors, runs, traffic.read_bytes, traffic);
+        if (use.kind != BufferUse::Kind::read) add_sectors(launch, fetched.sectors, runs, traffic.written_bytes, traffic);
+        if (use.kind != BufferUse::Kind::read) continue;
+        traffic.first_reads += fetched.sectors / work.first_sectors;
+        traffic.followed_reads += fetched.followed / work.first_sectors;
+    }
+
+    // A block loses its own lines when its wave touches too many. Blocks that share lines take less room together.
+    const double blocks = room_of_blocks(launch, residency.wave) / std::max(room_of_blocks(launch, 1), 1.0);
+    if (const double reread = sectors_evicted(counts.rereads, blocks, capacity); reread > 0) {
+        add_sectors(launch, reread, reread * work.load_lines / work.load_sectors, traffic.read_bytes, traffic);
+        traffic.rereads = reread / sectors_of(counts.rereads);
+    }
+    if (const double rewritten = sectors_evicted(counts.rewrites, blocks, capacity); rewritten > 0) {
+        const double runs = rewritten * work.store_lines / work.store_sectors;
+        add_sectors(launch, rewritten, runs, traffic.written_bytes, traffic);
+        // The rest of a sector has to be read before a part of it can be written.
+        const double partial = work.partial_sectors / work.store_sectors;
+        add_sectors(launch, partial * rewritten, partial * runs, traffic.read_bytes, traffic);
     }
 
     const double local_bytes = with_local_memory(counts, counts.workload).local_passes * cache_line_bytes;
-    const double evicted = share_evicted(local_bytes_of(counts, residency.wave), usable_l2_bytes(launch));
+    const double evicted = share_evicted(local_bytes_of(counts, residency.wave), capacity);
     traffic.read_bytes += evicted * local_bytes / 2;
     traffic.written_bytes += evicted * local_bytes / 2;
     return traffic;

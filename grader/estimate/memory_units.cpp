@@ -5,29 +5,41 @@
 
 namespace kgrade {
 
-double l1_cycles(const CardLaunch& launch, const Workload& workload, const L1Misses& misses) {
-    const Fitted& fitted = launch.fitted;
-    const double global = std::max(workload.load_passes, fitted.passes_per_line * workload.load_lines) +
-                          std::max(workload.store_passes, workload.store_lines) + workload.atomic_rounds;
-    const double fills = fitted.passes_per_fill * misses.lines(workload);
-    const double shared = workload.shared_load_passes + workload.shared_store_passes + workload.shuffles +
-                          fitted.shared_atomic_cost * workload.shared_atomic_passes;
-    return (global + fills + shared + workload.local_passes) * cache_line_bytes / launch.card.shared_bytes_per_cycle;
+namespace {
+
+// What L2 takes for each, where reading a sector is 1. Measured on an H100 and an H200.
+constexpr double least_for_line_read = 1.8;
+constexpr double for_sector_written = 2;
+constexpr double more_for_partial_sector = 0.5;
+constexpr double least_for_line_written = 3.6;
+constexpr double for_atomic_round = 2.7;
+
+constexpr double cycles_per_constant_read = 2;
+
+}  // namespace
+
+double l1_cycles(const CardLaunch& launch, const Workload& workload) {
+    
+    const double global = workload.load_passes + workload.store_passes + workload.atomic_rounds;
+    
+    const double shared = workload.shared_load_passes + workload.shared_store_passes + workload.shuffles + workload.shared_atomic_passes;
+    const double passes = global + shared + workload.local_passes;
+    // The constant cache works beside it.
+    return std::max(passes * cache_line_bytes / launch.card.shared_bytes_per_cycle, cycles_per_constant_read * workload.constant_reads);
 }
 
 double l2_cycles(const CardLaunch& launch, const Workload& workload, const L1Misses& misses) {
-    const Fitted& fitted = launch.fitted;
-    const double reads = std::max(misses.sectors(workload), fitted.l2_line_sectors * misses.lines(workload));
+    const double reads = std::max(misses.sectors(workload), least_for_line_read * misses.lines(workload));
     const double stored = workload.store_sectors + workload.local_passes * sectors_per_line / 2;
-    const double writes = fitted.l2_store_cost * stored + fitted.l2_partial_cost * workload.partial_sectors;
-    const double updates = fitted.atomic_cost * workload.atomic_rounds;
-    return (reads + writes + updates) * sector_bytes * launch.card.clock_ghz / launch.card.l2_read_gbs;
+    const double writes = std::max(for_sector_written * stored + more_for_partial_sector * workload.partial_sectors, least_for_line_written * workload.store_lines);
+    const double sectors = reads + writes + for_atomic_round * workload.atomic_rounds;
+    return sectors * sector_bytes * launch.card.clock_ghz / launch.card.l2_read_gbs;
 }
 
-double dram_cycles(const CardDescription& card, const Fitted& fitted, const DramTraffic& traffic) {
+double dram_cycles(const CardDescription& card, const DramTraffic& traffic) {
     // Reads and writes that come together lose time when the bus turns round, which a copy measures.
     const double copied = std::min(traffic.read_bytes, traffic.written_bytes);
-    const double read = traffic.read_bytes - copied + fitted.dram_run_bytes * traffic.runs;
+    const double read = traffic.read_bytes - copied + traffic.lost_bytes;
     const double written = traffic.written_bytes - copied;
     return card.clock_ghz *
            (2 * copied / card.dram_copy_gbs + read / card.dram_read_gbs + written / card.dram_write_gbs);

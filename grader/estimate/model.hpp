@@ -3,6 +3,7 @@
 
 #include <array>
 #include <initializer_list>
+#include <vector>
 
 #include "device/counts.hpp"
 #include "estimate/card_description.hpp"
@@ -29,6 +30,10 @@ struct CardLaunch {
 double overlapped(double overlap, std::initializer_list<double> times);
 /// The share of reads that miss in a cache, when `bytes` pass through it between a use and the next.
 double share_evicted(double bytes, double capacity);
+
+/// The same for a block's reuse, when `blocks` like it share the cache. A line takes its full room, however little of it is used.
+double sectors_evicted(const std::vector<Reuse>& reuse, double blocks, double capacity);
+double sectors_of(const std::vector<Reuse>& reuse);
 
 // residency.cpp
 struct Residency {
@@ -60,7 +65,11 @@ L1Misses l1_misses_of(const CardLaunch& launch, const Residency& residency);
 struct DramTraffic {
     double read_bytes = 0;
     double written_bytes = 0;
-    double runs = 0;  ///< Stretches of neighbouring bytes.
+    double lost_bytes = 0;  ///< What could have been read in the time that short, scattered accesses lose.
+    // Shares of reads.
+    double first_reads = 0;     ///< That miss.
+    double followed_reads = 0;  ///< First reads that another block of the wave has missed a moment before.
+    double rereads = 0;         ///< That miss.
 };
 DramTraffic dram_traffic_of(const CardLaunch& launch, const Residency& residency);
 /// The different sectors that so many neighbouring blocks touch.
@@ -73,9 +82,9 @@ double float64_cycles(const CardLaunch& launch, const Workload& workload);
 double special_cycles(const Workload& workload);
 double tensor_cycles(const CardLaunch& launch, const Workload& workload);
 // memory_units.cpp
-double l1_cycles(const CardLaunch& launch, const Workload& workload, const L1Misses& misses);
+double l1_cycles(const CardLaunch& launch, const Workload& workload);
 double l2_cycles(const CardLaunch& launch, const Workload& workload, const L1Misses& misses);
-double dram_cycles(const CardDescription& card, const Fitted& fitted, const DramTraffic& traffic);
+double dram_cycles(const CardDescription& card, const DramTraffic& traffic);
 // atomics.cpp
 double atomic_cycles(const CardLaunch& launch, const Residency& residency);
 
@@ -99,6 +108,6 @@ LaunchTime time_of(const CardLaunch& launch);
 
 // transfers.cpp
 double launch_cycles(const CardDescription& card);
-LaunchTime time_of(const TransferCounts& transfers, const CardDescription& card, const Fitted& fitted);
+LaunchTime time_of(const TransferCounts& transfers, const CardDescription& card);
 
 }  // namespace kgrade

@@ -15,9 +15,21 @@ double overlapped(double overlap, std::initializer_list<double> times) {
 
 double share_evicted(double bytes, double capacity) {
     // Warps drift apart and lines fall into sets, so a cache begins to lose lines before it is full.
-    constexpr double steepness = 3;
+    constexpr double steepness = 6;
     const double pressure = std::pow(bytes / capacity, steepness);
     return pressure / (1 + pressure);
+}
+
+double sectors_evicted(const std::vector<Reuse>& reuse, double blocks, double capacity) {
+    double sectors = 0;
+    for (const Reuse& part : reuse) sectors += part.sectors * share_evicted(part.lines_between * cache_line_bytes * blocks, capacity);
+    return sectors;
+}
+
+double sectors_of(const std::vector<Reuse>& reuse) {
+    double sectors = 0;
+    for (const Reuse& part : reuse) sectors += part.sectors;
+    return sectors;
 }
 
 }  // namespace kgrade

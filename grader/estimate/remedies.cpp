@@ -78,7 +78,8 @@ bool coalesce_loads(LaunchCounts& counts) {
     work.load_sectors = std::min(work.load_sectors, std::max(work.global_loads, work.load_bytes / sector_bytes));
     work.first_sectors = std::min(work.first_sectors, work.load_sectors);
     work.first_lines = std::min(work.first_lines, work.first_sectors * lines / work.load_sectors);
-    counts.rereads = {work.load_sectors - work.first_sectors};
+    work.cold_batches = std::min(work.load_batches, work.first_lines);
+    counts.rereads.clear();
     tidy_buffers(counts, BufferUse::Kind::read, work.load_bytes);
     return true;
 }
@@ -89,6 +90,7 @@ bool coalesce_stores(LaunchCounts& counts) {
     work.store_passes = work.store_lines = std::max(work.global_stores, work.store_bytes / cache_line_bytes);
     work.store_sectors = std::max(work.global_stores, work.store_bytes / sector_bytes);
     work.partial_sectors = 0;
+    counts.rewrites.clear();
     tidy_buffers(counts, BufferUse::Kind::write, work.store_bytes);
     return true;
 }
@@ -122,7 +124,8 @@ bool stage_in_shared_memory(LaunchCounts& counts) {
     work.load_sectors = work.first_sectors;
     work.load_waits *= kept;
     counts.path.load_waits *= kept;
-    counts.rereads = {};
+    work.cold_batches = work.load_batches = std::min(work.load_batches, staged);
+    counts.rereads.clear();
     return true;
 }
 
@@ -273,9 +276,10 @@ bool combine_atomics(LaunchCounts& counts) {
     const bool in_shared_memory = work.shared_atomic_passes > usual_step * warps_in(counts) * counts.busy_blocks;
     if (work.atomic_rounds <= least_excess * fewest && !in_shared_memory) return false;
     work.atomic_rounds = std::min(work.atomic_rounds, fewest);
+    
     work.shared_atomic_passes = 0;
+    counts.path.cycles *= 1 - work.retry_instructions / work.instructions;
     work.instructions -= work.retry_instructions;
-    if (work.cycles > 0) counts.path.cycles *= 1 - work.retry_cycles / work.cycles;
     return true;
 }
 

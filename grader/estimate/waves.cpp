@@ -24,6 +24,7 @@ struct BlockDemand {
     double atomics = 0;
 
     double waits = 0;
+    
 };
 
 BlockDemand demand_of(const CardLaunch& launch, const LaunchTime& time) {
@@ -31,17 +32,16 @@ BlockDemand demand_of(const CardLaunch& launch, const LaunchTime& time) {
     const Workload workload = with_local_memory(counts, counts.workload);
     const double blocks = std::max(counts.busy_blocks, 1.0);
     return {
-        .l1 = l1_cycles(launch, workload, time.misses) / blocks,
+        .l1 = l1_cycles(launch, workload) / blocks,
         .issue = issue_cycles(launch, workload) / blocks,
         .float64 = float64_cycles(launch, workload) / blocks,
         .special = special_cycles(workload) / blocks,
         .tensor = tensor_cycles(launch, workload) / blocks,
         .starts = launch.card.block_start_cycles * static_cast<double>(counts.grid.volume()) / blocks,
         .l2 = l2_cycles(launch, workload, time.misses) / blocks,
-        .dram = dram_cycles(launch.card, launch.fitted, time.traffic) / blocks,
+        .dram = dram_cycles(launch.card, time.traffic) / blocks,
         .atomics = atomic_cycles(launch, time.residency) / blocks,
-        .waits =
-            launch.fitted.block_turnaround_cycles + counts.path.cycles + counts.path.load_waits * time.load_latency,
+        .waits = launch.fitted.block_turnaround_cycles + launch.fitted.chain_slack * counts.path.cycles + counts.path.load_waits * time.load_latency,
     };
 }
 
@@ -55,13 +55,14 @@ void add_waves(const CardLaunch& launch, const BlockDemand& block, double waves,
         overlapped(fitted.unit_overlap, {block.l1, block.issue, block.float64, block.special, block.tensor});
     // A few multiprocessors cannot draw all that L2 can give.
     const double l2 = block.l2 * std::max(blocks, together * multiprocessors / fitted.l2_port_share);
-    const double memory = overlapped(fitted.memory_overlap, {l2, blocks * block.dram, blocks * block.atomics});
-    // Barriers make a block's warps wait together and then work together, so its own work hides none of its waits.
+    const double memory = overlapped(fitted.memory_overlap, {l2, blocks * block.dram / fitted.dram_headroom, blocks * block.atomics});
+    const double queued = overlapped(fitted.queue_overlap, {memory, block.waits});
+    // Barriers make a block's warps wait together and then work together, so only other blocks can fill its waits.
     const double lockstep = launch.counts.workload.barriers > 0 ? fitted.barrier_lockstep : 0;
-    const double chain = block.waits + lockstep * units;
-    const double busy = overlapped(fitted.side_overlap, {together * units, memory});
+    const double unfilled = lockstep * std::min(block.waits, units) / std::sqrt(together);
     const double starts = block.starts * blocks / multiprocessors;
-    time.cycles += waves * std::max(overlapped(fitted.latency_overlap, {busy, chain}), starts);
+    const double working = overlapped(fitted.latency_overlap, {together * units, queued}) + unfilled;
+    time.cycles += waves * std::max({working, starts, blocks * block.dram});
 
     const auto add = [&](SpeedLimit limit, double cycles) {
         time.by_limit[static_cast<std::size_t>(limit)] += waves * cycles;
@@ -100,7 +101,7 @@ LaunchTime time_of(const CardLaunch& launch) {
         time.by_limit = longest_alone.by_limit;
     }
 
-    const double fixed = launch_cycles(launch.card);
+    const double fixed = launch_cycles(launch.card) + launch.fitted.launch_ramp_cycles;
     time.by_limit[static_cast<std::size_t>(SpeedLimit::launches)] = fixed;
     time.cycles += fixed;
     return time;

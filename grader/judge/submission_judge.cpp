@@ -214,7 +214,7 @@ void SubmissionJudge::build_and_emulate(Examination& examination) const {
         const DeviceRun run = device_run(*examination.program, std::nullopt);
         examination.outcomes = run_on_emulator(run);
         name_faults_as_written(examination.outcomes, run, builder());
-        if (surveyed_multiprocessors_) add_counts(run, *surveyed_multiprocessors_, examination.outcomes);
+        if (surveyed_card_) add_counts(run, builder(), *surveyed_card_, examination.outcomes);
     }
 }
 

@@ -4,6 +4,7 @@
 #include <optional>
 #include <vector>
 
+#include "estimate/card_description.hpp"
 #include "judge/judge_parts.hpp"
 #include "judge/outcome.hpp"
 #include "judge/run_policy.hpp"
@@ -50,9 +51,8 @@ public:
 
     /// The trials come from `problem()`, and run in their order.
     void set_trials(std::vector<Trial> trials, RunPolicy policy);
-    /// From here on, timed cases are surveyed for an estimate. Programs are told that their card has so many
-    /// multiprocessors, since some size their grids by that.
-    void survey_for(int multiprocessors) { surveyed_multiprocessors_ = multiprocessors; }
+    /// From here on, timed cases are surveyed for an estimate on that card.
+    void survey_for(const CardDescription& card) { surveyed_card_ = card; }
 
     [[nodiscard]] Judgement examine(const Submission& submission) const;
 
@@ -85,7 +85,7 @@ private:
     std::optional<Program> reference_;  ///< Built only where there is a card.
     std::vector<Trial> trials_;
     RunPolicy policy_;
-    std::optional<int> surveyed_multiprocessors_;
+    std::optional<CardDescription> surveyed_card_;
     std::unique_ptr<SharedDraws> draws_;  ///< If the policy shares them.
 };
 

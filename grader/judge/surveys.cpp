@@ -97,15 +97,23 @@ bool is_estimated(const Trial& trial, const RunPolicy& policy) {
 
 }  // namespace
 
-void add_counts(const DeviceRun& run, int multiprocessors, std::vector<Outcome>& emulated) {
+void add_counts(const DeviceRun& run, const ProgramBuilder& builder, const CardDescription& card, std::vector<Outcome>& emulated) {
     if (std::ranges::any_of(emulated, [](const Outcome& outcome) { return outcome.status == Status::failed; })) return;
+    const auto is_wanted = [&](const Outcome& outcome) { return is_estimated(*outcome.trial, run.policy); };
+    if (std::ranges::none_of(emulated, is_wanted)) return;
+
     const Assignment& assignment = run.problem.assignment();
-    SessionSetup setup = run.setup;
-    setup.model = with_multiprocessors(setup.model, multiprocessors);
     try {
-        SolveCaller caller(run.workers, setup, assignment, run.programs);
+        // Some programs size their grids by the card, and ptxas may spend other registers on it.
+        SessionSetup setup = run.setup;
+        setup.model = with_multiprocessors(setup.model, card.multiprocessors);
+        Program program = *run.programs.submission;
+        if (card.architecture != setup.model.architecture) {
+            program.resources = builder.resources_for(program, card.architecture).value_or(program.resources);
+        }
+        SolveCaller caller(run.workers, setup, assignment, {.submission = &program});
         for (Outcome& outcome : emulated) {
-            if (!is_estimated(*outcome.trial, run.policy)) continue;
+            if (!is_wanted(outcome)) continue;
             outcome.counts = survey(caller, *outcome.trial, assignment.limits.timed_seconds);
             if (!outcome.counts) return;
             if (outcome.profiles.empty()) outcome.profiles = profiles_of(*outcome.counts, limits_of(run.setup.model));

@@ -3,12 +3,13 @@
 
 #include <vector>
 
+#include "estimate/card_description.hpp"
 #include "judge/device_runs.hpp"
 
 namespace kgrade {
 
 /// Gives counts to the outcome of each public trial that a card would time, unless a trial has failed or the survey
 /// cannot tell. It throws only if kgrade is interrupted.
-void add_counts(const DeviceRun& run, int multiprocessors, std::vector<Outcome>& emulated);
+void add_counts(const DeviceRun& run, const ProgramBuilder& builder, const CardDescription& card, std::vector<Outcome>& emulated);
 
 }  // namespace kgrade

@@ -204,7 +204,7 @@ Sweep run_sweep(SubmissionJudge& judge, const SweepPlan& plan) {
     }
     const std::optional<Library> library = find_library(judge.course(), judge.assignment());
     const ShownTrials shown = set_sweep_trials(judge, plan.shapes);
-    judge.survey_for(plan.card.multiprocessors);
+    judge.survey_for(plan.card);
 
     Sweep sweep = empty_sweep(judge, plan, shown);
     add_variants(sweep, judge, plan, shown);

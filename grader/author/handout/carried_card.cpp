@@ -35,7 +35,7 @@ std::vector<ReferenceOnCard> references_without_card(const Course& course, const
     std::vector<Trial> trials = judge.problem().public_trials();
     std::erase_if(trials, [](const Trial& trial) { return trial.info.scale != Scale::timed; });
     judge.set_trials(std::move(trials), check_policy);
-    judge.survey_for(card.description.value().multiprocessors);
+    judge.survey_for(card.description.value());
     return references_on(card, judge);
 }
 

@@ -71,7 +71,7 @@ KnownCode prepare_judge(SubmissionJudge& judge, std::size_t jobs) {
     const auto do_task = [&](std::size_t task) {
         if (task == trials_task) {
             judge.set_trials(judge.problem().graded_trials(course.secret()), grade_policy);
-            judge.survey_for(card_to_estimate_for(course).description.value().multiprocessors);
+            judge.survey_for(card_to_estimate_for(course).description.value());
         } else {
             const std::size_t place = task - 1;
             digests[place] = device_code_of(judge, files[place]);

@@ -19,6 +19,7 @@ Assembly assemble(const Dataflow& flow) {
     predicate_short_branches(flow, assembly);
     merge_shared_accesses(flow, assembly);
     unroll_small_loops(flow, assembly);
+    count_busy_registers(flow, assembly);
     return assembly;
 }
 

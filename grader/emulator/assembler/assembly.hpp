@@ -30,6 +30,7 @@ struct Assembled {
     bool passes_l1_by = false;
     /// Of a shared access: its width once neighbours are merged into it, or zero if it was merged into another.
     unsigned bytes = 0;
+    int busy_registers = 0;  ///< Those that hold other values while it runs.
     unsigned unrolling = 1;  ///< Of the branch that closes a loop.
 };
 
@@ -44,5 +45,6 @@ void fold_operations(const Dataflow& flow, Assembly& assembly);
 void predicate_short_branches(const Dataflow& flow, Assembly& assembly);
 void merge_shared_accesses(const Dataflow& flow, Assembly& assembly);
 void unroll_small_loops(const Dataflow& flow, Assembly& assembly);
+void count_busy_registers(const Dataflow& flow, Assembly& assembly);
 
 }  // namespace kgrade::emulator

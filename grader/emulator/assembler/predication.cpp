@@ -9,6 +9,8 @@ namespace kgrade::emulator {
 namespace {
 
 constexpr float most_predicated_instructions = 8;
+/// Where a branch stays, and may part a warp's lanes.
+constexpr float instructions_to_rejoin = 1.5;
 /// Bounds the search where many instructions cost nothing.
 constexpr Pc longest_predicated_span = 64;
 
@@ -45,7 +47,11 @@ void predicate_short_branches(const Dataflow& flow, Assembly& assembly) {
     for (Pc branch = 0; branch < flow.size(); ++branch) {
         if (flow.purpose(branch) != Purpose::branch || !flow.at(branch).guard) continue;
         const std::optional<Pc> end = end_of_short_choice(flow, assembly, branch);
-        if (!end || leaves_loop_or_kernel(flow, branch)) continue;
+        if (leaves_loop_or_kernel(flow, branch)) continue;
+        if (!end) {
+            assembly[branch].cost.instructions += instructions_to_rejoin;
+            continue;
+        }
 
         // The branch, which every warp reaches, takes over their issue.
         Cost issued;

@@ -10,7 +10,7 @@ namespace kgrade::emulator {
 namespace {
 
 // In cycles.
-constexpr float plain_latency = 5;
+constexpr float plain_latency = 4;
 constexpr float float64_latency = 9;
 constexpr float special_latency = 20;
 constexpr float tensor_latency = 33;

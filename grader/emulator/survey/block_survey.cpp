@@ -18,9 +18,8 @@ constexpr std::uint64_t work_per_timed_instruction = 2;
 constexpr std::uint64_t work_per_request = 20;
 constexpr std::uint64_t work_per_touch = 16;
 
-// One try of a loop that loads, adds and compares-and-swaps in shared memory.
-constexpr double instructions_per_try = 5;
-constexpr double cycles_per_try = 80;
+/// Of a loop that loads, adds and compares-and-swaps in shared memory.
+constexpr double cycles_per_try = 90;
 
 void add_time(CriticalPath& path, const CriticalPath& time, double weight) {
     path.load_waits += weight * time.load_waits;
@@ -61,6 +60,9 @@ public:
             add_time(state.since_barrier, time, weight);
             runs.time.cycles += weight * time.cycles;
             if (time.load_waits > 0) runs_[state.clock.awaited()].time.load_waits += weight * time.load_waits;
+            for (; timed_touches_ < touches_.size() && touches_[timed_touches_].turn == pc; ++timed_touches_) {
+                touches_[timed_touches_].turn = join_words(state.clock.turn(), phases_);
+            }
         }
     }
 
@@ -85,13 +87,8 @@ public:
         } else if (space == Space::local) {
             count_local(request, weight, workload);
         } else if (space == Space::shared) {
-            const double tries =
-                weight * count_shared(request, moves_matrix ? request.bytes : assembled.bytes, weight, workload);
-            workload.instructions += tries * instructions_per_try;
-            workload.retry_instructions += tries * instructions_per_try;
-            workload.retry_cycles += tries * cycles_per_try;
-            workload.cycles += tries * cycles_per_try;
-            state.since_barrier.cycles += tries * cycles_per_try;
+            const unsigned bytes = moves_matrix ? request.bytes : assembled.bytes;
+            if (const unsigned tries = count_shared(request, bytes, weight, workload)) add_tries(request, tries, weight);
         } else {
             const RequestLines lines(request);
             count_global(request, lines, weight, workload);
@@ -120,7 +117,7 @@ private:
         WarpClock clock;
         LoopSkipper skipper;
         CriticalPath since_barrier;
-        unsigned regions_at_barrier = 0;
+        
         std::uint64_t effort = 0;
     };
 
@@ -132,6 +129,13 @@ private:
         Space space = Space::generic;  ///< Of its latest request.
     };
 
+    /// The atomics on shared floats since the last barrier.
+    struct Contest {
+        std::map<Word, double> updates;  ///< By address.
+        double tries = 0;
+        std::uint32_t line = 0;
+    };
+
     void charge(const Warp& warp, std::uint64_t work) {
         warp.grid.work += work;
         warps_[warp.number].effort += work;
@@ -140,7 +144,9 @@ private:
     void add_touches(const Request& request, const RequestLines& lines, const Assembled& assembled) {
         const WarpState& state = warps_[request.warp.number];
         charge(request.warp, lines.all().size() * work_per_touch);
-        LineTouch touch{.turn = join_words(state.clock.regions() - state.regions_at_barrier, phases_),
+        // Its turn is known only once the clock has come to it.
+        LineTouch touch{.turn = request.warp.pc_of(request.instruction),
+ .warp = request.warp.number,
                         .source_line = request.instruction.line,
                         .jumps = state.skipper.jumps(),
                         .weight = static_cast<float>(state.skipper.weight()),
@@ -154,12 +160,31 @@ private:
         }
     }
 
+    void add_tries(const Request& request, unsigned tries, double weight) {
+        warps_[request.warp.number].since_barrier.cycles += weight * tries * cycles_per_try;
+        counts_.lines[request.instruction.line].cycles += weight * tries * cycles_per_try;
+        contest_.line = request.instruction.line;
+        contest_.tries += weight * tries;
+        for (const unsigned lane : EachLane{request.lanes}) contest_.updates[request.low[lane]] += weight;
+    }
+
+    /// The updates of one word follow each other whichever warp makes them, and meanwhile the other warps try in vain.
+    CriticalPath settle_contest() {
+        const Contest contest = std::exchange(contest_, {});
+        if (contest.tries == 0) return {};
+        double hottest = 0;
+        for (const auto& [address, updates] : contest.updates) hottest = std::max(hottest, updates);
+        const double rivals = static_cast<double>(warps_.size()) * hottest / contest.tries;
+        count_tries(contest.tries * std::max(rivals / 2 - 1, 0.0), counts_.lines[contest.line]);
+        return {.cycles = hottest * cycles_per_try};
+    }
+
     void end_phase() {
-        CriticalPath slowest;
+        CriticalPath slowest = settle_contest();
         for (WarpState& state : warps_) {
             const CriticalPath time = std::exchange(state.since_barrier, {});
             if (usual_cycles(time) > usual_cycles(slowest)) slowest = time;
-            state.regions_at_barrier = state.clock.regions();
+            state.clock.begin_phase();
         }
         add_time(counts_.path, slowest, 1);
         ++phases_;
@@ -186,6 +211,8 @@ private:
     std::vector<WarpState> warps_;
     std::vector<Runs> runs_;
     std::vector<LineTouch> touches_;
+    std::size_t timed_touches_ = 0;
+    Contest contest_;
     std::uint32_t phases_ = 0;
     BlockCounts counts_;
 };

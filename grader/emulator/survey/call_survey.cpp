@@ -14,6 +14,7 @@ constexpr std::uint64_t work_for_first_launch = 3'000'000;
 /// After this much, a launch like an earlier one is taken to be the same.
 constexpr std::uint64_t work_for_repeats = 10'000'000;
 constexpr std::uint64_t work_for_call = 30'000'000;
+constexpr std::size_t most_surveyed_launches = 256;
 constexpr std::size_t longest_surveyed_kernel = 50'000;
 
 /// The first two, and then each that follows four times as many as the one before it.
@@ -34,6 +35,7 @@ void CallSurvey::count_launch(const Program& program, const Launch& launch) {
         return;
     }
 
+    if (counts_.launches.size() == most_surveyed_launches) throw Halt{};
     if (launch.cooperative || program.code.size() > longest_surveyed_kernel) throw Halt{};
     SurveyedKernel& kernel = kernels_.try_emplace(&program, program).first->second;
     if (!kernel.skeleton) throw Halt{};
@@ -51,7 +53,7 @@ void CallSurvey::count_launch(const Program& program, const Launch& launch) {
 
 void CallSurvey::count_download(const CopyToHost& copy) { counts_.transfers.bytes_read_back = bytes_of(copy.extent); }
 
-void CallSurvey::count_transfer(const Operation& operation) {
+void CallSurvey::count_operation(const Operation& operation) {
     TransferCounts& transfers = counts_.transfers;
     if (const auto* upload = std::get_if<Upload>(&operation.work)) {
         if (upload->by_host_code) return;
@@ -62,6 +64,9 @@ void CallSurvey::count_transfer(const Operation& operation) {
         transfers.bytes_read += bytes_of(copy->extent);
         transfers.bytes_written += bytes_of(copy->extent);
     } else {
+        if (operation.precedence && !operation.precedence->follows_all_earlier && !counts_.launches.empty()) {
+            counts_.launches_may_overlap = true;
+        }
         return;
     }
     ++transfers.operations;

@@ -18,8 +18,8 @@ public:
 
     /// Throws Halt or Unsupported where it cannot tell what a card would do. The program must outlive the survey.
     void count_launch(const Program& program, const Launch& launch);
-    /// Launches are passed over.
-    void count_transfer(const Operation& operation);
+    /// Comes first, for every operation. A launch still needs `count_launch`.
+    void count_operation(const Operation& operation);
     void count_download(const CopyToHost& copy);
     [[nodiscard]] const CallCounts& counts() const { return counts_; }
 

@@ -4,12 +4,12 @@
 #include <bit>
 #include <utility>
 
-#include "emulator/program/lanes.hpp"
+#include "emulator/machine/grid.hpp"
 
 namespace kgrade::emulator {
 namespace {
 
-constexpr SectorMask last_sector = 1U << (sectors_per_line - 1);
+
 
 double weight_of(unsigned sectors, const std::array<float, sectors_per_line>& weights) {
     double sum = 0;
@@ -17,19 +17,31 @@ double weight_of(unsigned sectors, const std::array<float, sectors_per_line>& we
     return sum;
 }
 
-std::size_t reuse_class(double lines_between) {
-    std::size_t place = 0;
-    for (double reach = lines_of_first_reuse; lines_between > reach && place + 1 < Rereads{}.size(); reach *= 2)
-        ++place;
-    return place;
-}
-
 }  // namespace
 
-/// Marks the latest read of each line, in a Fenwick tree, so the marks after a read count the lines read since.
-class BlockFootprint::ReadOrder {
+void ReuseCounts::add(Reuse reuse) {
+    const auto place = std::bit_width(static_cast<std::uint64_t>(reuse.lines_between) / lines_of_first_class);
+    Reuse& sum = sums_[std::min<std::size_t>(place, sums_.size() - 1)];
+    sum.lines_between += reuse.lines_between * reuse.sectors;
+    sum.sectors += reuse.sectors;
+}
+
+void ReuseCounts::add(const ReuseCounts& other, double times) {
+    for (const Reuse& reuse : other.classes()) add({reuse.lines_between, times * reuse.sectors});
+}
+
+std::vector<Reuse> ReuseCounts::classes() const {
+    std::vector<Reuse> all;
+    for (const Reuse& sum : sums_) {
+        if (sum.sectors > 0) all.push_back({sum.lines_between / sum.sectors, sum.sectors});
+    }
+    return all;
+}
+
+/// Marks the latest touch of each line, in a Fenwick tree, so the marks after a touch count the lines touched since.
+class BlockFootprint::TouchOrder {
 public:
-    explicit ReadOrder(std::size_t touches) : sums_(touches + 1) {}
+    explicit TouchOrder(std::size_t touches) : sums_(touches + 1) {}
 
     void add(std::uint32_t number, int marks) {
         total_ += marks;
@@ -50,54 +62,88 @@ private:
 BlockFootprint::BlockFootprint(std::vector<LineTouch> touches, Memory& memory,
                                std::map<std::uint32_t, Workload>& workloads) {
     std::ranges::stable_sort(touches, {}, &LineTouch::turn);
-    ReadOrder order(touches.size());
+    TouchOrder order(touches.size());
+    struct Batch {
+        std::uint64_t turn = UINT64_MAX;
+        bool is_cold = false;
+    };
+    std::array<Batch, most_warps_per_block> batches;
     std::uint32_t number = 0;
+    std::uint64_t turn = 0;
     for (const LineTouch& touch : touches) {
-        ++number;
+        if (std::exchange(turn, touch.turn) != touch.turn) turn_began_at_ = number + 1;
         Line& line = lines_[touch.line];
-        const auto kind = static_cast<std::size_t>(touch.kind);
-        if (touch.kind == BufferUse::Kind::read) count_rereads(touch, number, line, order);
-        const unsigned fresh = touch.sectors & ~line.sectors[kind];
-        if (fresh == 0) continue;
-
-        const Region* region = memory.nearest(touch.line * cache_line_bytes);
-        if (region != nullptr) line.buffer = region->start;
-        BufferUse& use = uses[{line.buffer, touch.kind}];
-        use.kind = touch.kind;
-        use.buffer_bytes = region == nullptr ? 0 : static_cast<double>(region->buffer.bytes);
-        const double sectors = static_cast<double>(touch.weight) * std::popcount(fresh);
-        use.sectors += sectors;
-        if (line.sectors[kind] == 0) use.lines += touch.weight;
-        line.sectors[kind] |= fresh;
-        for (const unsigned sector : EachLane{fresh}) line.weights[sector] = touch.weight;
-
+        const unsigned fresh = touch.sectors & ~line.sectors[static_cast<std::size_t>(touch.kind)];
+        if (touch.kind != BufferUse::Kind::update) count_reuse(touch, ++number, line, order);
+        if (fresh != 0) count_new_sectors(touch, line, memory);
         if (touch.kind != BufferUse::Kind::read) continue;
+
         Workload& workload = workloads[touch.source_line];
-        workload.first_sectors += sectors;
-        workload.first_lines += touch.weight;
+        if (fresh != 0) {
+            workload.first_sectors += static_cast<double>(touch.weight) * std::popcount(fresh);
+            workload.first_lines += touch.weight;
+            line.arrival = touch.turn;
+        }
+        if (touch.passes_l1_by) workload.uncached_sectors += static_cast<double>(touch.weight) * std::popcount(touch.sectors & ~fresh);
+
+        Batch& batch = batches[touch.warp];
+        if (batch.turn != touch.turn) {
+            batch = {touch.turn};
+            workload.load_batches += touch.weight;
+        }
+        // A line that another warp has only just asked for takes as long.
+        if (line.arrival == touch.turn && !std::exchange(batch.is_cold, true)) workload.cold_batches += touch.weight;
     }
 }
 
-void BlockFootprint::count_rereads(const LineTouch& touch, std::uint32_t number, Line& line, ReadOrder& order) {
-    // Rounds of a loop that were left out lie between two reads that have a jump between them.
-    const double stretch = line.jumps == touch.jumps ? 1 : touch.innermost_weight;
-    std::uint32_t earlier = 0;
-    std::size_t place = 0;
-    for (const unsigned sector : EachLane{touch.sectors}) {
-        const std::uint32_t read_at = std::exchange(line.sector_read_at[sector], number);
-        if (read_at == 0) continue;
-        if (std::exchange(earlier, read_at) != read_at) place = reuse_class(stretch * order.marks_after(read_at));
-        rereads[touch.passes_l1_by ? rereads.size() - 1 : place] += touch.weight;
+void BlockFootprint::count_new_sectors(const LineTouch& touch, Line& line, Memory& memory) {
+    const Region* region = memory.nearest(touch.line * cache_line_bytes);
+    if (region != nullptr) line.buffer = region->start;
+    BufferUse& use = uses[{line.buffer, touch.kind}];
+    use.kind = touch.kind;
+    use.buffer_bytes = region == nullptr ? 0 : static_cast<double>(region->buffer.bytes);
+
+    SectorMask& known = line.sectors[static_cast<std::size_t>(touch.kind)];
+    if (known == 0) use.lines += touch.weight;
+    for (const unsigned sector : EachLane{static_cast<LaneMask>(touch.sectors & ~known)}) {
+        use.sectors += touch.weight;
+        line.weights[sector] = touch.weight;
+        line.turns[sector] = touch.turn;
     }
-    if (line.read_at != 0) order.add(line.read_at, -1);
+    known |= touch.sectors;
+}
+
+void BlockFootprint::count_reuse(const LineTouch& touch, std::uint32_t number, Line& line, TouchOrder& order) {
+    // Rounds of a loop that were left out lie between two touches that have a jump between them.
+    const double stretch = line.jumps == touch.jumps ? 1 : touch.innermost_weight;
+    ReuseCounts& counts = touch.kind == BufferUse::Kind::read ? rereads : rewrites;
+    const SectorMask known = line.sectors[static_cast<std::size_t>(touch.kind)];
+    std::uint32_t earlier = 0;
+    double between = 0;
+    for (const unsigned sector : EachLane{touch.sectors}) {
+        const std::uint32_t touched_at = std::exchange(line.sector_touched_at[sector], number);
+        if (!has_lane(known, sector)) continue;
+        // A sector that is still on its way cannot be pushed out.
+        if (std::exchange(earlier, touched_at) != touched_at) {
+            between = touched_at >= turn_began_at_ ? 0 : stretch * order.marks_after(touched_at);
+        }
+        counts.add({between, touch.weight});
+    }
+    if (line.touched_at != 0) order.add(line.touched_at, -1);
     order.add(number, 1);
-    line.read_at = number;
+    line.touched_at = number;
     line.jumps = touch.jumps;
 }
 
 SectorMask BlockFootprint::sectors_in(std::uint64_t line, std::size_t kind) const {
     const auto found = lines_.find(line);
     return found == lines_.end() ? 0 : found->second.sectors[kind];
+}
+
+bool BlockFootprint::has_in_turn(std::uint64_t sector, std::size_t kind, std::uint64_t turn) const {
+    const auto found = lines_.find(sector / sectors_per_line);
+    const unsigned place = sector % sectors_per_line;
+    return found != lines_.end() && has_lane(found->second.sectors[kind], place) && found->second.turns[place] == turn;
 }
 
 std::map<UseKey, double> BlockFootprint::take_overlap(const BlockFootprint& earlier) {
@@ -119,12 +165,17 @@ std::map<UseKey, double> BlockFootprint::run_starts(const BlockFootprint& before
     std::map<UseKey, double> shares;
     for (const auto& [number, line] : lines_) {
         for (std::size_t kind = 0; kind < kinds; ++kind) {
-            if (line.sectors[kind] == 0) continue;
-            unsigned following = (line.sectors[kind] | before.sectors_in(number, kind)) << 1U;
-            if (((sectors_in(number - 1, kind) | before.sectors_in(number - 1, kind)) & last_sector) != 0)
-                following |= 1U;
-            const UseKey key{line.buffer, static_cast<BufferUse::Kind>(kind)};
-            shares[key] += weight_of(line.sectors[kind] & ~following, line.weights) / uses.at(key).sectors;
+            for (const unsigned place : EachLane{line.sectors[kind]}) {
+                const std::uint64_t previous = number * sectors_per_line + place - 1;
+                // Device memory is read two sectors at a time.
+                const bool is_second_of_pair = place % 2 == 1 && has_lane(line.sectors[kind], place - 1);
+                const bool follows_block = has_lane(before.sectors_in(previous / sectors_per_line, kind), previous % sectors_per_line);
+                // L2 gathers what is written to a line.
+                const bool is_gathered = kind != static_cast<std::size_t>(BufferUse::Kind::read) && place > 0 && has_lane(line.sectors[kind], place - 1);
+                if (is_second_of_pair || is_gathered || follows_block || has_in_turn(previous, kind, line.turns[place])) continue;
+                const UseKey key{line.buffer, static_cast<BufferUse::Kind>(kind)};
+                shares[key] += line.weights[place] / uses.at(key).sectors;
+            }
         }
     }
     return shares;

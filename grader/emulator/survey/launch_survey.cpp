@@ -83,8 +83,8 @@ private:
         counts_.path.cycles += weight * block.path.cycles;
         busy_instructions_ += weight * instructions_of(block);
         most_instructions_ = std::max(most_instructions_, instructions_of(block));
-        for (std::size_t i = 0; i < counts_.rereads.size(); ++i)
-            counts_.rereads[i] += weight * block.footprint.rereads[i];
+        rereads_.add(block.footprint.rereads, weight);
+        rewrites_.add(block.footprint.rewrites, weight);
         for (const auto& [key, use] : block.footprint.uses) {
             BufferUse& total = uses_[key];
             total.kind = use.kind;
@@ -143,6 +143,8 @@ private:
             counts_.path.cycles /= counts_.busy_blocks;
             counts_.longest_block = most_instructions_ * counts_.busy_blocks / busy_instructions_;
         }
+        counts_.rereads = rereads_.classes();
+        counts_.rewrites = rewrites_.classes();
         for (auto& [key, use] : uses_) counts_.buffers.push_back(std::move(use));
 
         std::map<SourceLine, Workload> in_source_order;
@@ -163,6 +165,8 @@ private:
     LaunchCounts counts_;
     std::map<std::uint32_t, Workload> lines_;
     std::map<UseKey, BufferUse> uses_;
+    ReuseCounts rereads_;
+    ReuseCounts rewrites_;
     double busy_instructions_ = 0;
     double most_instructions_ = 0;
 };

@@ -15,10 +15,12 @@ namespace {
 constexpr unsigned rounds_to_watch = 3;
 /// After the first jump, one round fills the cache again. After the second, one ends the loop.
 constexpr unsigned rounds_beside_stretch = 2;
-constexpr std::uint64_t shortest_stretch = 2;
-/// Enough for a thread that walks along a row of floats to cross a cache line.
+/// A thread that walks along a row of floats crosses a cache line in the longest stretch, and a sector in the usual one.
 constexpr std::uint64_t longest_stretch = 32;
-constexpr std::uint64_t effort_of_stretch = 160'000;
+constexpr std::uint64_t usual_stretch = 8;
+constexpr std::uint64_t shortest_stretch = 2;
+constexpr std::uint64_t effort_of_long_stretch = 160'000;
+constexpr std::uint64_t effort_of_usual_stretch = 800'000;
 /// Warps whose loops differ by a round or two still jump to the same place.
 constexpr std::uint64_t jump_unit = 8;
 constexpr int deepest_condition = 4;
@@ -55,6 +57,11 @@ Loop describe_loop(const Dataflow& flow, const Program& skeleton, Pc end) {
         if (written.insert(result.row).second && read.contains(result.row)) loop.watched.push_back(result);
     }
     return loop;
+}
+
+unsigned stretch_for(std::uint64_t effort_of_round) {
+    if (effort_of_round * usual_stretch > effort_of_usual_stretch) return shortest_stretch;
+    return std::bit_floor(std::clamp(effort_of_long_stretch / (1 + effort_of_round), usual_stretch, longest_stretch));
 }
 
 /// As wide as the operand, with its sign.
@@ -124,10 +131,7 @@ void LoopSkipper::watch(Warp& warp, LaneMask lanes, Loop& loop, Visit& visit, st
             left = std::min(left.value_or(UINT64_MAX), magnitude_of(gap) / magnitude_of(pace));
         }
     }
-    if (loop.stretch == 0) {
-        const std::uint64_t affordable = effort_of_stretch / (1 + effort_of_round * warp.block.warps.size());
-        loop.stretch = std::bit_floor(std::clamp(affordable, shortest_stretch, longest_stretch));
-    }
+    if (loop.stretch == 0) loop.stretch = stretch_for(effort_of_round * warp.block.warps.size());
     if (!left || *left < 2 * loop.stretch + rounds_beside_stretch) return;
 
     // What moves unevenly, such as the number of a buffer, stays as it is.

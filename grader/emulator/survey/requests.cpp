@@ -10,6 +10,11 @@ namespace {
 
 /// A word from each of the 32 banks.
 constexpr unsigned bytes_of_pass = 128;
+/// Four lines are looked up at once, unless two meet in the table.
+constexpr double passes_to_find_line = 0.36;
+/// A load, and a compare-and-swap.
+constexpr double passes_per_try = 3.4;
+constexpr double instructions_per_try = 5;
 
 enum class Repeats : std::uint8_t { share_a_pass, take_turns };
 
@@ -45,12 +50,11 @@ struct Passes {
     unsigned fewest = 0;  ///< With no two lanes in one bank.
 };
 
-/// Wide accesses go half or a quarter of a warp at a time, or twice that where the lanes of a load pair up.
-Passes passes_of(const Request& request, unsigned bytes) {
+/// Wide accesses go half or a quarter of a warp at a time, or twice that where the lanes of a shared load pair up.
+Passes passes_of(const Request& request, unsigned bytes, bool may_pair) {
     const unsigned unit = std::clamp(bytes, word_bytes, 4 * word_bytes);
     unsigned group = bytes_of_pass / unit;
-    const bool may_pair = group < warp_size && request.kind == AccessKind::load;
-    if (may_pair && (lanes_pair_up(request, 1) || lanes_pair_up(request, 2))) group *= 2;
+    if (may_pair && group < warp_size && (lanes_pair_up(request, 1) || lanes_pair_up(request, 2))) group *= 2;
 
     Passes passes;
     for (unsigned first = 0; first < warp_size; first += group) {
@@ -135,6 +139,7 @@ void count_global(const Request& request, const RequestLines& lines, double weig
         workload.atomics += weight;
         workload.atomic_lanes += weight * lanes;
         workload.atomic_rounds += weight * atomic_rounds_of(request);
+        
         return;
     }
 
@@ -153,7 +158,7 @@ void count_global(const Request& request, const RequestLines& lines, double weig
     const auto line_count = static_cast<double>(lines.all().size());
     const bool is_dense = bytes == lanes * request.bytes && sectors <= bytes / sector_bytes + 2;
     if (request.bytes <= word_bytes && is_dense && lanes > 1) workload.narrow_accesses += weight;
-    const double passes = passes_of(request, request.bytes).taken;
+    const double passes = std::max<double>(passes_of(request, request.bytes, false).taken, passes_to_find_line * line_count);
 
     if (request.kind == AccessKind::load) {
         workload.global_loads += weight;
@@ -173,6 +178,12 @@ void count_global(const Request& request, const RequestLines& lines, double weig
     workload.partial_sectors += weight * (sectors - full_sectors);
 }
 
+void count_tries(double tries, Workload& workload) {
+    workload.shared_atomic_passes += tries * passes_per_try;
+    workload.instructions += tries * instructions_per_try;
+    workload.retry_instructions += tries * instructions_per_try;
+}
+
 unsigned count_shared(const Request& request, unsigned bytes, double weight, Workload& workload) {
     if (request.kind == AccessKind::update) {
         const unsigned turns = deepest_bank(request, request.lanes, word_bytes, Repeats::take_turns);
@@ -180,12 +191,12 @@ unsigned count_shared(const Request& request, unsigned bytes, double weight, Wor
             workload.shared_atomic_passes += weight * (is_combined_in_warp(request) ? 1 : turns);
             return 0;
         }
-        // Floats take a load and a compare-and-swap, until each lane has had its turn.
-        workload.shared_atomic_passes += weight * 2 * turns;
-        return most_on_one_address(request, request.lanes);
+        // Floats are tried again until each lane has had its turn.
+        count_tries(weight * turns, workload);
+        return turns;
     }
 
-    const Passes passes = passes_of(request, bytes);
+    const Passes passes = passes_of(request, bytes, request.kind == AccessKind::load);
     workload.bank_conflicts += weight * (passes.taken - passes.fewest);
     if (request.kind == AccessKind::load) {
         workload.shared_loads += weight;

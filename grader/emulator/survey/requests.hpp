@@ -29,8 +29,9 @@ private:
 
 // Each adds the request to `workload`, `weight` times.
 void count_global(const Request& request, const RequestLines& lines, double weight, Workload& workload);
-/// `bytes` is the width that ptxas gives it. Returns how often the warp has to try again, for an atomic.
+/// `bytes` is the width that ptxas gives it. For an atomic on floats, it returns how many tries the warp needs alone.
 unsigned count_shared(const Request& request, unsigned bytes, double weight, Workload& workload);
+void count_tries(double tries, Workload& workload);
 void count_constant(const Request& request, double weight, Workload& workload);
 void count_local(const Request& request, double weight, Workload& workload);
 

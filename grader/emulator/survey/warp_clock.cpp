@@ -8,13 +8,17 @@ namespace {
 // In cycles. That of a global load only decides what overlaps with what: its waits are counted as trips, which the
 // model prices.
 constexpr double usual_load_latency = 500;
-constexpr double on_chip_latency = 28;
+constexpr double on_chip_latency = 24;
 constexpr double branch_latency = 12;
 constexpr double barrier_latency = 20;
 constexpr double cycles_to_issue_access = 3;
 
-/// About half of a thread's registers are free for loads, and ptxas takes 32 if it can use them.
-constexpr int fewest_words_in_flight = 16;
+/// ptxas takes so many if it can use them.
+constexpr int least_registers = 32;
+/// The other free registers hold the loads' addresses, or values that have arrived.
+constexpr double share_of_free_registers = 0.55;
+constexpr double fewest_words_in_flight = 4;
+constexpr double fewest_words_on_chip = 12;
 /// A thread has only seven predicates, so a load under one counts for this many words.
 constexpr std::size_t words_of_predicated_load = 2;
 
@@ -32,7 +36,7 @@ void WarpClock::Arrival::include(const Arrival& other) {
 WarpClock::WarpClock(const Dataflow& flow, const Assembly& assembly, int registers)
     : flow_(flow),
       assembly_(assembly),
-      words_in_flight_(std::max(registers / 2, fewest_words_in_flight)),
+      registers_(std::max(registers, least_registers)),
       rows_(flow.program.rows) {}
 
 CriticalPath WarpClock::advance(Pc pc, Space space) {
@@ -42,6 +46,7 @@ CriticalPath WarpClock::advance(Pc pc, Space space) {
     for (const RowId row : flow_.reads(pc)) start.include(rows_[row]);
     if (purpose == Purpose::copy_wait || purpose == Purpose::mbarrier) start.include(wait_for_copies(pc));
 
+    latest_start_ = std::max(now_, start.ready);
     Arrival result = start;
     result.ready += assembled.latency;
     const bool is_issued = assembled.cost.instructions > 0 || assembled.predicated;
@@ -78,10 +83,12 @@ CriticalPath WarpClock::advance(Pc pc, Space space) {
         now_ += purpose == Purpose::barrier ? barrier_latency : branch_latency;
         region_start_ = now_;
         rounds_in_region_ = 0;
-        ++regions_;
+        
     }
     return {.load_waits = waited / usual_load_latency, .cycles = now_ - before - waited};
 }
+
+unsigned WarpClock::turn() const { return static_cast<unsigned>(std::max(latest_start_ - phase_start_, 0.0) / usual_load_latency); }
 
 WarpClock::Arrival WarpClock::start_load(Pc pc, Space space, Arrival start) {
     Window& window = window_of(space);
@@ -89,10 +96,13 @@ WarpClock::Arrival WarpClock::start_load(Pc pc, Space space, Arrival start) {
     if (space != Space::constant && !assembly_[pc].reads_only) start.include(window.latest_store);
 
     const std::size_t words = std::max(in.rows.size(), assembly_[pc].predicated ? words_of_predicated_load : 1);
-    while (!window.words.empty() && window.words.size() + words > words_in_flight_) {
+    const double free_registers = registers_ - assembly_[pc].busy_registers;
+    const auto room = static_cast<std::size_t>(std::max(share_of_free_registers * free_registers, space == Space::global ? fewest_words_in_flight : fewest_words_on_chip));
+    while (!window.words.empty() && window.words.size() + words > room) {
         start.include(window.words.front());
         window.words.pop_front();
     }
+    latest_start_ = start.ready;
     if (space == Space::global) {
         start.ready += usual_load_latency;
         start.loaded = start.ready;

@@ -18,8 +18,9 @@ public:
     CriticalPath advance(Pc pc, Space space);
     /// The load that the latest wait was for.
     [[nodiscard]] Pc awaited() const { return awaited_; }
-    /// How many regions have ended.
-    [[nodiscard]] unsigned regions() const { return regions_; }
+    /// When the latest instruction started, in trips to global memory since the phase began.
+    [[nodiscard]] unsigned turn() const;
+    void begin_phase() { phase_start_ = now_; }
 
 private:
     /// When a value can be used.
@@ -43,11 +44,12 @@ private:
 
     const Dataflow& flow_;
     const Assembly& assembly_;
-    std::size_t words_in_flight_;
+    int registers_;
 
     double now_ = 0;
     double region_start_ = 0;
-    unsigned regions_ = 0;
+    double phase_start_ = 0;
+    double latest_start_ = 0;
     unsigned rounds_in_region_ = 0;
     Pc awaited_ = 0;
     std::vector<Arrival> rows_;

@@ -28,6 +28,7 @@ estimate_test = executable(
   '../emulator/emulated_call.cpp',
   'model_test.cpp',
   'survey_test.cpp',
+  'timed_set_test.cpp',
   cpp_args: [
     '-DSOURCE_FOLDER="@0@"'.format(meson.current_source_dir()),
     '-DBUILD_FOLDER="@0@"'.format(meson.current_build_dir()),

@@ -89,4 +89,12 @@ TEST_CASE("there is no estimate for a card that cannot hold a block") {
     CHECK(!estimate_milliseconds(counts, h100()));
 }
 
+TEST_CASE("nor for small launches that may run side by side") {
+    CallCounts small = survey_of("stride_through", {{4}, {256}}, 1000);
+    CallCounts large = survey_of("copy", thread_for_each, SurveyedCall::elements);
+    small.launches_may_overlap = large.launches_may_overlap = true;
+    CHECK(!estimate_milliseconds(small, h100()));
+    CHECK(estimate_milliseconds(large, h100()));
+}
+
 TEST_SUITE_END();

@@ -62,7 +62,7 @@ StoredCounts recount(const TimedSet& set, const std::function<bool(const std::st
         const std::vector<ListedKernel>& kernels = entry.second;
         SubmissionJudge judge(course_with(entry.first), entry.first, DeviceChoice::cpu);
         judge.set_trials(timed_trials(judge.problem(), set), probe_policy);
-        judge.survey_for(set.cards.front().multiprocessors);
+        judge.survey_for(set.cards.front());
         run_in_parallel({.count = kernels.size(), .work = [&](std::size_t item) {
                              const Examination examination = judge.begin(kernels[item].submission);
                              const std::lock_guard lock(mutex);

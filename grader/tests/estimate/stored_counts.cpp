@@ -5,7 +5,7 @@
 #include <concepts>
 #include <sstream>
 #include <stdexcept>
-#include <tuple>
+
 
 #include "system/stored_names.hpp"
 #include "system/text.hpp"
@@ -13,7 +13,7 @@
 namespace kgrade {
 namespace {
 
-/// Calls `column(name, fields...)` for each column between the names and the buffers.
+/// Calls `column(name, fields...)` for each column that has a fixed number of fields.
 template <class Column>
 void each_column(LaunchCounts& launch, TransferCounts& transfers, Column column) {
     column("launches", launch.launches);
@@ -28,7 +28,7 @@ void each_column(LaunchCounts& launch, TransferCounts& transfers, Column column)
     column("longest_block", launch.longest_block);
     column("path", launch.path.load_waits, launch.path.cycles);
     for (const Tally& tally : tallies) column(tally.name, launch.workload.*tally.count);
-    std::apply([&](auto&... sectors) { column("rereads", sectors...); }, launch.rereads);
+    
     column("transfers", transfers.operations, transfers.bytes_read, transfers.bytes_written, transfers.bytes_uploaded);
 }
 
@@ -49,6 +49,21 @@ std::string text_of(const BufferUse& use) {
     return text;
 }
 
+std::string text_of(const std::vector<Reuse>& classes) {
+    std::vector<std::string> pairs;
+    for (const Reuse& reuse : classes) pairs.push_back(fmt::format("{:.0f} {}", reuse.lines_between, text_of(reuse.sectors)));
+    return join(pairs, " ");
+}
+
+std::vector<Reuse> parse_reuse(std::istream& cells) {
+    std::string cell;
+    std::getline(cells, cell, '\t');
+    std::istringstream words(cell);
+    std::vector<Reuse> classes;
+    for (Reuse reuse; words >> reuse.lines_between >> reuse.sectors;) classes.push_back(reuse);
+    return classes;
+}
+
 BufferUse parse_use(const std::string& text) {
     std::istringstream words(text);
     std::string kind;
@@ -66,7 +81,8 @@ std::string counts_heading() {
     LaunchCounts launch;
     TransferCounts transfers;
     each_column(launch, transfers, [&](const char* name, auto&...) { heading += fmt::format("\t{}", name); });
-    return heading + "\tbuffers (kind, bytes, sectors, lines, runs, then each overlap's distance and share)\n";
+    return heading + "\trereads (lines between, sectors)\trewrites"
+ "\tbuffers (kind, bytes, sectors, lines, runs, then each overlap's distance and share)\n";
 }
 
 std::string counts_rows(const KernelCase& name, const CallCounts& counts) {
@@ -76,6 +92,7 @@ std::string counts_rows(const KernelCase& name, const CallCounts& counts) {
         rows += name.kernel + '\t' + name.case_name;
         each_column(launch, transfers,
                     [&](const char*, auto&... fields) { rows += '\t' + join(std::vector{text_of(fields)...}, " "); });
+        rows += '\t' + text_of(launch.rereads) + '\t' + text_of(launch.rewrites);
         for (const BufferUse& use : launch.buffers) rows += '\t' + text_of(use);
         rows += '\n';
     }
@@ -97,6 +114,8 @@ StoredCounts parse_counts(std::string_view table) {
         if (!cells) throw std::runtime_error("a row of the stored counts is damaged: " + row);
         launch.kernel = "kernel";
         cells.ignore();
+        launch.rereads = parse_reuse(cells);
+        launch.rewrites = parse_reuse(cells);
         for (std::string cell; std::getline(cells, cell, '\t');) launch.buffers.push_back(parse_use(cell));
     }
     return stored;

@@ -61,11 +61,13 @@ TEST_CASE("sectors that the block above has read too are found, with its distanc
     CHECK(counts.buffers.at(1).overlaps.empty());
 }
 
-TEST_CASE("a sector that is read again is classed by the lines read in between") {
-    // Each of 40 lines comes again after the other 39, which is between 32 and 64.
+TEST_CASE("a sector that is read again is known by the lines read in between") {
+    // Each of 40 lines comes again after the other 39.
     const LaunchCounts counts = launch_counts("read_twice", one_warp, 40);
     CHECK(counts.workload.first_sectors == 160);
-    CHECK(counts.rereads == Rereads{0, 0, 160});
+    REQUIRE(counts.rereads.size() == 1);
+    CHECK(counts.rereads[0].lines_between == 39);
+    CHECK(counts.rereads[0].sectors == 160);
 }
 
 TEST_CASE("shared loads are merged only where their alignment can be proved") {

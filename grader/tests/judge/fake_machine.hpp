@@ -97,6 +97,7 @@ public:
     [[nodiscard]] Program build_trusted(const Assignment& assignment, const fs::path& file) const override;
     /// There is one only for a source that holds "debuggable".
     [[nodiscard]] std::optional<Program> unoptimised(const Program& built) const override;
+    [[nodiscard]] std::optional<std::string> resources_for(const Program&, int) const override { return std::nullopt; }
     /// A host site is its line.
     void locate(const Program& program, const std::vector<Finding*>& findings) const override;
     [[nodiscard]] const std::string& fingerprint() const override { return fingerprint_; }

@@ -1,0 +1,46 @@
+// The model against times from real cards. After a change to the survey, count again as docs/estimates.md says.
+#include <doctest/doctest.h>
+
+#include <set>
+
+#include "estimate/estimate.hpp"
+#include "recount.hpp"
+
+using namespace kgrade;
+
+TEST_SUITE_BEGIN("timed set");
+
+TEST_CASE("estimates are as near to both cards' times as the report says") {
+    const TimedSet set = TimedSet::load();
+    for (const bool held_out : {true, false}) {
+        for (std::size_t card = 0; card < timed_cards.size(); ++card) {
+            INFO(std::string(timed_cards[card]), std::string(held_out ? ", held out" : ", fitted"));
+            const Accuracy accuracy = accuracy_of(set, set.part(held_out, true), card);
+            CHECK(accuracy.times >= 100);
+            CHECK(accuracy.withheld == 0);
+            CHECK(accuracy.median_error <= median_error);
+            CHECK(accuracy.error_of_nine_in_ten <= error_of_nine_in_ten);
+            CHECK(accuracy.pairs_in_order >= 0.97);
+        }
+    }
+}
+
+TEST_CASE("the stored counts are those that a check makes today") {
+    const std::set<std::string> kernels{"add.grid_2d.16_16_1", "add.copy_then_add.1_1", "gemv.block_tree.256_0", "gemv.atomic_sums.128_0", "matmul.patches.128_8_8_1_4", "matmul.example.tiled", "conv3d.example.marching", "conv3d.many_launches.8_27"};
+    const TimedSet set = TimedSet::load();
+    const StoredCounts fresh = recount(set, [&](const std::string& kernel) { return kernels.contains(kernel); });
+    std::size_t compared = 0;
+    for (const auto& entry : set.counts) {
+        const KernelCase& name = entry.first;
+        if (!kernels.contains(name.kernel)) continue;
+        INFO(name.kernel, " ", name.case_name);
+        REQUIRE(fresh.contains(name));
+        // Another toolkit may write slightly different PTX.
+        const double stored = estimate_milliseconds(entry.second, set.cards.front()).value();
+        CHECK(estimate_milliseconds(fresh.at(name), set.cards.front()).value() / stored == doctest::Approx(1).epsilon(0.02));
+        ++compared;
+    }
+    CHECK(compared >= 2 * kernels.size());
+}
+
+TEST_SUITE_END();
