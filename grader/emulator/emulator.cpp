@@ -203,7 +203,7 @@ private:
         host_site_ = operation.host_site;
         try {
             for (const auto& observer : machine_.observers) observer->operation_began(operation);
-            if (survey_) survey_->count_transfer(operation);
+            if (survey_) survey_->count_operation(operation);
             std::visit([&](const auto& work) { perform(work); }, operation.work);
             return true;
         } catch (const Unsupported& gap) {

@@ -81,22 +81,16 @@ struct BinaryFields<Workload> {
         for (const Tally& tally : tallies) archive.fields(workload.*tally.count);
     }
 };
-template <>
-struct BinaryFields<Rereads> {
-    template <class Archive, class Value>
-    static void visit(Archive& archive, Value& rereads) {
-        for (auto& sectors : rereads) archive.fields(sectors);
-    }
-};
 KGRADE_BINARY_FIELDS(LineWorkload, where, workload)
 KGRADE_BINARY_FIELDS(CriticalPath, load_waits, cycles)
 KGRADE_BINARY_FIELDS(Overlap, distance, share)
 KGRADE_BINARY_FIELDS(BufferUse, kind, buffer_bytes, sectors, lines, runs, overlaps)
 KGRADE_BINARY_FIELDS(KernelResources, registers, shared_bytes, local_bytes, spill_bytes)
+KGRADE_BINARY_FIELDS(Reuse, lines_between, sectors)
 KGRADE_BINARY_FIELDS(LaunchCounts, kernel, grid, block, launches, resources, code_size, busy_blocks, longest_block,
-                     path, workload, rereads, buffers, lines)
+                     path, workload, rereads, rewrites, buffers, lines)
 KGRADE_BINARY_FIELDS(TransferCounts, operations, bytes_read, bytes_written, bytes_uploaded, bytes_read_back)
-KGRADE_BINARY_FIELDS(CallCounts, launches, transfers)
+KGRADE_BINARY_FIELDS(CallCounts, launches, transfers, launches_may_overlap)
 KGRADE_BINARY_FIELDS(Observations, findings, profiles, checks, milliseconds, techniques, clock_ghz, finished,
                      copy_milliseconds, counts)
 KGRADE_BINARY_FIELDS(CallReport, end, seen, launches, operations, bytes_read_back, bytes_sent_after, read_back_site,
