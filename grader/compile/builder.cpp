@@ -232,6 +232,16 @@ std::optional<Program> Builder::unoptimised(const Program& built) const {
     return program;
 }
 
+std::optional<std::string> Builder::resources_for(const Program& built, int architecture) const {
+    if (!built.folder || architecture < architecture_ || !toolchain_.supports(architecture)) return std::nullopt;
+    const fs::path& folder = built.folder->path();
+    write_file(folder / "build/variant.ptx", built.ptx);
+    write_file(folder / variant_file, fmt::format("-cubin -arch={} -Xptxas=-v\n", architecture_name(architecture)));
+    Finished ninja = run_ninja(folder, "graded/assembled");
+    if (!ninja.ending.succeeded()) return std::nullopt;
+    return std::move(ninja.output);
+}
+
 void Builder::locate(const Program& program, const std::vector<Finding*>& findings) const {
     constexpr std::size_t most_lookups = 40;
     std::map<std::uint64_t, SourceLine> lines;
