@@ -7,6 +7,7 @@ emulator_dep = declare_dependency(
     'assembler/folding.cpp',
     'assembler/merging.cpp',
     'assembler/predication.cpp',
+    'assembler/registers.cpp',
     'assembler/selection.cpp',
     'assembler/unrolling.cpp',
     'checks/barriers.cpp',
