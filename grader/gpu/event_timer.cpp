@@ -44,8 +44,7 @@ CUresult EventTimer::enclose(const QueueWork& queue_work) {
 }
 
 CUresult EventTimer::await(double limit_seconds) {
-    const double seconds_left = limit_seconds - charged_seconds_;
-    const CUresult result = poll_stop(seconds_left + grace_seconds);
+    const CUresult result = poll_stop(limit_seconds - charged_seconds_);
     if (result != CUDA_SUCCESS) return result;
     add_elapsed();
     if (charged_seconds_ > limit_seconds) return CUDA_ERROR_NOT_READY;
@@ -69,13 +68,19 @@ CUresult EventTimer::poll_stop(double seconds) {
     // A virtual machine's card is paused with it.
     AwakeClock clock;
     double waited = 0;
+    double most_wait = seconds + grace_seconds;
     while (true) {
         // The clock is read first, so that a host that was stalled still takes one last look.
         waited += clock.lap();
         const CUresult result = driver().cuEventQuery(stop_);
-        if (result != CUDA_ERROR_NOT_READY || waited > seconds) return result;
+        if (result != CUDA_ERROR_NOT_READY || waited > most_wait) return result;
         throw_if_interrupted();
-        if (waited > spinning_seconds) std::this_thread::sleep_for(polling_pause);
+        if (waited <= spinning_seconds) continue;
+
+        const bool has_started = driver().cuEventQuery(start_) == CUDA_SUCCESS;
+        waited += clock.lap();
+        if (has_started) most_wait = std::min(most_wait, waited + seconds);
+        std::this_thread::sleep_for(polling_pause);
     }
 }
 

@@ -90,6 +90,7 @@ CaseJudge::CaseJudge(SolveCaller& caller, Machine& machine, const Problem& probl
     : caller_(caller), machine_(machine), problem_(problem), unseen_(problem, draws), allowance_(allowance) {}
 
 Outcome CaseJudge::run(const Trial& trial, WhenToTime when) {
+    if (trial.secret && repeated_cases_.contains(trial.info.name)) return {.trial = &trial, .status = Status::passed};
     Outcome outcome = check_and_time(trial, when, seconds_for(trial));
     if (needs_repeat(outcome)) outcome = repeat(std::move(outcome), when);
     served_.push_back({&trial, when});
@@ -105,14 +106,16 @@ Outcome CaseJudge::run(const Trial& trial, WhenToTime when) {
     return outcome;
 }
 
-Outcome CaseJudge::run_after_hang(const Trial& trial, WhenToTime when) {
-    const Outcome brief = check_and_time(trial, WhenToTime::never, reduced_seconds_for(trial));
-    if (brief.status != Status::too_slow || !ran_out_of_time(brief)) return run(trial, when);
+std::optional<Outcome> CaseJudge::try_briefly(const Trial& trial) {
+    Outcome brief = check_and_time(trial, WhenToTime::never, reduced_seconds_for(trial));
+    if (brief.status != Status::too_slow) return std::nullopt;
+    caller_.restart();
     served_.clear();
     rule_out_machine(brief);
-    // The emulator's finding says why.
-    return {.trial = &trial, .status = Status::too_slow};
+    return brief;
 }
+
+bool CaseJudge::expects_overrun(const Trial& trial) const { return pace_.expects_overrun(trial, seconds_for(trial)); }
 
 Authority CaseJudge::authority_for(const Trial& trial, WhenToTime when) const {
     if (!caller_.card() || !caller_.has_reference()) return Authority::oracle;
@@ -146,8 +149,8 @@ Outcome CaseJudge::check_and_time(const Trial& trial, WhenToTime when, double se
     const std::optional<Card>& card = caller_.card();
     if (!card && !trial.is_small()) return checker.check_launches();
 
-    if (when == WhenToTime::if_right && any_draw_will_do(trial, terms.authority) && pace_.expects_very_slow(trial)) {
-        if (std::optional<Outcome> outcome = judge_by_one_call(checker, caller_)) return std::move(*outcome);
+    if (!trial.is_small() && any_draw_will_do(trial, terms.authority) && pace_.expects_very_slow(trial)) {
+        if (std::optional<Outcome> outcome = judge_on_new_values(checker, trial, when)) return std::move(*outcome);
     }
 
     CheckedCall first = checker.check();
@@ -161,6 +164,21 @@ Outcome CaseJudge::check_and_time(const Trial& trial, WhenToTime when, double se
     return std::move(first.outcome);
 }
 
+/// One call on values that the submission cannot know, in place of two. Empty if the trial's own call is still needed.
+std::optional<Outcome> CaseJudge::judge_on_new_values(CaseChecker& checker, const Trial& trial, WhenToTime when) {
+    if (when == WhenToTime::if_right) return judge_by_one_call(checker, caller_);
+    // Only a public large case runs twice. Where host code has the output, a timed call is spared some of the guards.
+    if (trial.secret || trial.info.scale != Scale::large || caller_.has_host_output()) return std::nullopt;
+
+    CheckedCall call = checker.check_timed();
+    pace_.note(call);
+    if (call.returned) finished_cases_.insert(trial.info.name);
+    if (call.outcome.status != Status::passed) return std::move(call.outcome);
+    repeated_cases_.insert(trial.info.name);
+    if (!is_very_slow(call)) return std::nullopt;
+    return std::move(call.outcome);
+}
+
 bool CaseJudge::needs_repeat(const Outcome& outcome) const {
     const std::optional<DoubtedFinding> doubted = doubt_about(outcome);
     if (!doubted) return false;
@@ -172,24 +190,25 @@ bool CaseJudge::needs_repeat(const Outcome& outcome) const {
 }
 
 /// A card's limit is on its own clock. With no other program there, only a mishap makes a call overrun it, and the call
-/// then ends soon on a new worker. One that has finished before may be near the limit, and gets all of it.
-bool CaseJudge::short_repeat_will_do(const Outcome& outcome) {
+/// then ends soon on a new worker. One that has ever finished may be near the limit, and is never sure.
+bool CaseJudge::is_sure_time_out(const Outcome& outcome) {
+    const Trial& trial = *outcome.trial;
     const bool card_timed_out = std::ranges::count(outcome.findings, Cause::gpu_time_limit, &Finding::cause) > 0;
-    return card_timed_out && !finished_cases_.contains(outcome.trial->info.name) && is_quiet_now(caller_);
+    if (!card_timed_out || finished_cases_.contains(trial.info.name) || !is_quiet_now(caller_)) return false;
+    if (expects_overrun(trial)) return true;
+
+    const Outcome brief = check_and_time(trial, WhenToTime::never, reduced_seconds_for(trial));
+    caller_.restart();
+    return ran_out_of_time(brief) && !finished_cases_.contains(trial.info.name);
 }
 
 /// The failure may come of what the program kept from earlier cases, so the new one first serves those again.
 Outcome CaseJudge::repeat(Outcome first, WhenToTime when) {
-    const Trial& trial = *first.trial;
     caller_.restart();
-    const bool is_short = short_repeat_will_do(first);
+    if (is_sure_time_out(first)) return first;
     for (const ServedTrial& earlier : served_)
         check_and_time(*earlier.trial, earlier.when, seconds_for(*earlier.trial));
-    Outcome second = check_and_time(trial, when, is_short ? reduced_seconds_for(trial) : seconds_for(trial));
-    if (!is_short || !ran_out_of_time(second)) return second;
-    // It ended once, and so is no hang.
-    if (finished_cases_.contains(trial.info.name)) return repeat(std::move(second), when);
-    return first;  // Which names the whole limit.
+    return check_and_time(*first.trial, when, seconds_for(*first.trial));
 }
 
 void CaseJudge::rule_out_machine(const Outcome& outcome) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <optional>
 #include <set>
 #include <string>
 #include <vector>
@@ -32,8 +33,11 @@ public:
 
     /// On the trial's own values. On a card it may then be timed on fresh ones.
     Outcome run(const Trial& trial, WhenToTime when);
-    /// The same for a timed case that the emulator has seen hang. A short try stands for the repeat.
-    Outcome run_after_hang(const Trial& trial, WhenToTime when);
+    /// For a timed case that is expected not to finish: one call under the shorter limit, which is not repeated. Empty
+    /// unless that was too slow, and the trial must then be run.
+    std::optional<Outcome> try_briefly(const Trial& trial);
+    /// Whether the submission's calls so far show it to need far more than the trial's limit.
+    [[nodiscard]] bool expects_overrun(const Trial& trial) const;
 
 private:
     struct ServedTrial {
@@ -47,8 +51,9 @@ private:
     [[nodiscard]] double reduced_seconds_for(const Trial& trial) const;
     [[nodiscard]] double timing_milliseconds() const;
     Outcome check_and_time(const Trial& trial, WhenToTime when, double seconds);
+    std::optional<Outcome> judge_on_new_values(CaseChecker& checker, const Trial& trial, WhenToTime when);
     [[nodiscard]] bool needs_repeat(const Outcome& outcome) const;
-    bool short_repeat_will_do(const Outcome& outcome);
+    bool is_sure_time_out(const Outcome& outcome);
     Outcome repeat(Outcome first, WhenToTime when);
     void rule_out_machine(const Outcome& outcome);
     void reduce_allowance_after(const Outcome& outcome);
@@ -61,6 +66,7 @@ private:
     Pace pace_;
     std::set<std::string> timed_out_cases_;  ///< They have failed, whatever their other trials do.
     std::set<std::string> finished_cases_;   ///< A call has returned at their sizes.
+    std::set<std::string> repeated_cases_;   ///< They have passed on new values, which stands for a secret repeat.
     std::vector<ServedTrial> served_;        ///< Those that the running program may have kept something from.
     bool overran_own_time_ = false;          ///< Twice in one case.
 };

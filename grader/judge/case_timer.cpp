@@ -5,7 +5,6 @@
 namespace kgrade {
 namespace {
 
-/// A call whose time averages out its own noise, and which would take seconds of the card to repeat.
 constexpr double very_slow_milliseconds = 500;
 
 /// More may be a search for the best kernel, which later calls at the shape would not repeat.
@@ -82,25 +81,38 @@ void time_case(Outcome& outcome, CaseChecker& checker, const Card& card, CardWat
     if (outcome.status == Status::passed) hold_to_floor(outcome, outcome.timing.value(), card);
 }
 
+bool is_very_slow(const CheckedCall& call) {
+    return call.times.milliseconds >= very_slow_milliseconds && is_hopeless(call.times);
+}
+
 void Pace::note(const CheckedCall& call) {
-    const Trial& trial = *call.outcome.trial;
-    // The time of a small case is mostly that of starting a kernel.
-    if (trial.is_small() || work_of(trial) < most_work_) return;
-    most_work_ = work_of(trial);
-    milliseconds_ = is_plain_work(call) ? call.times.milliseconds : 0;
+    // Any shorter call is mostly the start of its kernels.
+    constexpr double least_telling_milliseconds = 0.2;
+    const double work = work_of(*call.outcome.trial);
+    if (!call.returned || work < most_work_) return;
+    most_work_ = work;
+    const bool is_telling = is_plain_work(call) && call.times.milliseconds >= least_telling_milliseconds;
+    milliseconds_ = is_telling ? call.times.milliseconds : 0;
+}
+
+double Pace::expected_milliseconds(const Trial& trial) const {
+    return most_work_ > 0 ? milliseconds_ * work_of(trial) / most_work_ : 0;
 }
 
 bool Pace::expects_very_slow(const Trial& trial) const {
-    return most_work_ > 0 && milliseconds_ * work_of(trial) / most_work_ >= very_slow_milliseconds;
+    return expected_milliseconds(trial) >= very_slow_milliseconds;
+}
+
+bool Pace::expects_overrun(const Trial& trial, double limit_seconds) const {
+    constexpr double margin = 2;
+    return expected_milliseconds(trial) / 1e3 >= margin * limit_seconds;
 }
 
 std::optional<Outcome> judge_by_one_call(CaseChecker& checker, CardWatch& watch) {
     if (!is_quiet_now(watch)) return std::nullopt;
     CheckedCall call = checker.check_timed();
     if (call.outcome.status != Status::passed) return std::move(call.outcome);
-
-    const bool is_very_slow = call.times.milliseconds >= very_slow_milliseconds && is_hopeless(call.times);
-    if (!is_very_slow || !is_plain_work(call) || !is_quiet_now(watch)) return std::nullopt;
+    if (!is_very_slow(call) || !is_plain_work(call) || !is_quiet_now(watch)) return std::nullopt;
     add_timing(call.outcome, summarise({call.times}));
     return std::move(call.outcome);
 }

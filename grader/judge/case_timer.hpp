@@ -10,14 +10,21 @@ namespace kgrade {
 /// timed call is checked too, and one that is wrong fails a case that had passed.
 void time_case(Outcome& outcome, CaseChecker& checker, const Card& card, CardWatch& watch, TimingBudget budget);
 
-/// Tells from one submission's checked calls where a call will be very slow. It only chooses the order of the calls,
-/// and no time or verdict comes of it.
+/// Whether a call's time averages out its own noise, and repeating it would take seconds of the card.
+bool is_very_slow(const CheckedCall& call);
+
+/// Tells from one submission's calls how long a larger one will take, if the work goes at the same rate. No time is
+/// ever scored from it.
 class Pace {
 public:
     void note(const CheckedCall& call);
     [[nodiscard]] bool expects_very_slow(const Trial& trial) const;
+    /// By a wide margin.
+    [[nodiscard]] bool expects_overrun(const Trial& trial, double limit_seconds) const;
 
 private:
+    [[nodiscard]] double expected_milliseconds(const Trial& trial) const;
+
     double most_work_ = 0;  ///< Of any call so far.
     double milliseconds_ = 0;
 };

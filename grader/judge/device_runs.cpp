@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "estimate/estimate.hpp"
 #include "judge/case_judge.hpp"
 #include "judge/gather.hpp"
 #include "result/score.hpp"
@@ -31,15 +32,35 @@ bool is_settled_by(const std::vector<Outcome>& outcomes, const Trial& trial) {
     });
 }
 
-bool is_hang(const Finding& finding) {
-    return finding.cause == Cause::endless_loop || finding.cause == Cause::host_time_limit;
+bool never_ends(const Finding& finding) {
+    return finding.cause == Cause::endless_loop || finding.cause == Cause::host_time_limit ||
+           finding.cause == Cause::operation_limit || finding.cause == Cause::runtime_call_limit;
 }
 
-bool hung_in(const std::vector<Outcome>& outcomes, const Trial& trial) {
-    return std::ranges::any_of(outcomes, [&](const Outcome& outcome) {
-        return outcome.trial == &trial && outcome.status != Status::failed &&
-               std::ranges::any_of(outcome.findings, is_hang);
-    });
+/// The estimate comes of the code that runs at this very shape, which a smaller case's time cannot speak for.
+bool is_estimated_to_overrun(const DeviceRun& run, const Outcome& emulated) {
+    constexpr double margin = 3;
+    if (!emulated.counts || !run.surveyed_card) return false;
+    const double seconds = estimate_milliseconds(*emulated.counts, *run.surveyed_card).value_or(0) / 1e3;
+    return seconds >= margin * run.problem.assignment().limits.timed_seconds;
+}
+
+/// A timed case that cannot finish earns the same however long it is waited for. The emulator may have shown that, or
+/// its estimate and the card's pace together. A short try on the card has the last word.
+Outcome run_trial(CaseJudge& judge, const DeviceRun& run, const Trial& trial, WhenToTime when,
+                  const std::vector<Outcome>& emulated) {
+    const auto seen = std::ranges::find(emulated, &trial, &Outcome::trial);
+    if (trial.info.scale != Scale::timed || seen == emulated.end() || seen->status == Status::failed) {
+        return judge.run(trial, when);
+    }
+    const bool hangs = std::ranges::any_of(seen->findings, never_ends);
+    if (hangs || (judge.expects_overrun(trial) && is_estimated_to_overrun(run, *seen))) {
+        if (std::optional<Outcome> brief = judge.try_briefly(trial)) {
+            if (hangs) brief->findings.clear();  // The emulator's says why.
+            return std::move(*brief);
+        }
+    }
+    return judge.run(trial, when);
 }
 
 bool no_case_can_earn(const DeviceRun& run, std::vector<Outcome> outcomes) {
@@ -61,12 +82,8 @@ WhenToTime when_to_time(const Trial& trial, TimedCases timed, const std::vector<
     return WhenToTime::if_right;
 }
 
-struct CardAttempt {
-    std::vector<Outcome> outcomes;
-    bool began_on_used_worker = false;
-};
-
-CardAttempt attempt_on_card(const DeviceRun& run, const std::vector<Outcome>& emulated) {
+/// Empty after a failure that a new worker must confirm.
+std::optional<std::vector<Outcome>> attempt_on_card(const DeviceRun& run, const std::vector<Outcome>& emulated) {
     Allowance allowance = Allowance::full;
     if (run.policy.hurries_after_failure && any_failed(emulated)) allowance = Allowance::reduced;
     SolveCaller caller(run.workers, run.setup, run.problem.assignment(), run.programs);
@@ -78,20 +95,17 @@ CardAttempt attempt_on_card(const DeviceRun& run, const std::vector<Outcome>& em
         const bool is_settled = is_settled_by(emulated, trial) || is_settled_by(outcomes, trial);
         if (is_settled && when != WhenToTime::even_if_wrong) continue;
         if (run.only_small && !trial.is_small()) continue;
-        outcomes.push_back(hung_in(emulated, trial) ? judge.run_after_hang(trial, when) : judge.run(trial, when));
+        outcomes.push_back(run_trial(judge, run, trial, when, emulated));
+        const bool is_in_doubt = failed_once(outcomes.back()) && caller.began_on_used_worker();
+        if (is_in_doubt && run.policy.confirms_failures) return std::nullopt;
     }
-    return {.outcomes = std::move(outcomes), .began_on_used_worker = caller.began_on_used_worker()};
+    return outcomes;
 }
 
 /// Empty if the attempt must be made again.
 std::optional<std::vector<Outcome>> first_attempt_on_card(const DeviceRun& run, const std::vector<Outcome>& emulated) {
     try {
-        CardAttempt attempt = attempt_on_card(run, emulated);
-        const std::vector<Outcome>& outcomes = attempt.outcomes;
-        const bool in_doubt =
-            attempt.began_on_used_worker && std::any_of(outcomes.begin(), outcomes.end(), failed_once);
-        if (in_doubt && run.policy.confirms_failures) return std::nullopt;
-        return std::move(attempt.outcomes);
+        return attempt_on_card(run, emulated);
     } catch (const MachineError&) {
         return std::nullopt;
     }
@@ -112,7 +126,7 @@ std::vector<Outcome> run_on_own_card(const DeviceRun& run, const std::vector<Out
     if (outcomes) return std::move(*outcomes);
 
     run.workers.release(card);
-    return attempt_on_card(run, emulated).outcomes;
+    return attempt_on_card(run, emulated).value();
 }
 
 std::vector<Outcome> run_on_any_card(DeviceRun run, const std::vector<Outcome>& emulated,

@@ -1,8 +1,10 @@
 // Which trials run on each device, and which of them are timed.
 #pragma once
 
+#include <optional>
 #include <vector>
 
+#include "estimate/card_description.hpp"
 #include "execution/device_error.hpp"
 #include "execution/hardware.hpp"
 #include "execution/solve_caller.hpp"
@@ -22,7 +24,8 @@ struct DeviceRun {
     SessionSetup setup;
     SolvePrograms programs;
     SharedDraws* draws = nullptr;  ///< For timed runs, if other submissions will get them too.
-    bool only_small = false;       ///< The larger trials are left out.
+    std::optional<CardDescription> surveyed_card;
+    bool only_small = false;  ///< The larger trials are left out.
 };
 
 /// One outcome for each trial. After a first MachineError, such as a kill from outside, all are tried again.

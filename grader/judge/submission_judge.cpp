@@ -186,6 +186,7 @@ DeviceRun SubmissionJudge::device_run(const Program& program, const std::optiona
         .setup = session_setup(card),
         .programs = programs,
         .draws = draws_.get(),
+        .surveyed_card = surveyed_card_,
     };
 }
 

@@ -1,6 +1,9 @@
 // What a hopeless submission costs of the card, and that its grade is the same for it.
 #include <algorithm>
 
+#include "device/card_models.hpp"
+#include "device/counts.hpp"
+#include "execution/grading_card.hpp"
 #include "fake_course.hpp"
 
 using namespace kgrade;
@@ -30,6 +33,33 @@ Script needing(int rows, double seconds) {
         if (seconds > call.seconds) reply.result.seen.findings.back().evidence = TimeLimit{call.seconds};
     };
 }
+
+/// A submission whose calls on the card take so long, and whose survey shows one warp with a chain of instructions.
+struct Crawling : Hopeless {
+    Crawling() {
+        const CardDescription card = card_to_estimate_for(course).description.value();
+        model = typical_card(card.architecture);
+        judge().survey_for(card);
+        machine->submission = [this, card](const FakeCall& call, FakeReply& reply) {
+            for (const int rows : {small_rows, other_small_rows}) needing(rows, small_seconds)(call, reply);
+            needing(large_rows, large_seconds)(call, reply);
+            needing(timed_rows, timed_seconds)(call, reply);
+            if (call.rows == large_rows && is_wrong_when_large && call.on_card) reply.output.at(77) = 7;
+            if (call.mode != CallMode::surveyed) return;
+            LaunchCounts launch{
+                .grid = {1, 1, 1}, .block = {32, 1, 1}, .resources = {.registers = 32}, .busy_blocks = 1};
+            launch.path.cycles = surveyed_seconds * card.clock_ghz * 1e9;
+            launch.workload.instructions = launch.path.cycles / 8;
+            reply.result.seen.counts = std::make_shared<CallCounts>(CallCounts{.launches = {launch}});
+        };
+    }
+
+    double small_seconds = 0.1;
+    double large_seconds = 20;
+    double timed_seconds = 200;
+    double surveyed_seconds = 200;
+    bool is_wrong_when_large = false;
+};
 
 }  // namespace
 
@@ -92,6 +122,76 @@ TEST_CASE_FIXTURE(Hopeless, "a kernel whose large case was slow too gets one cal
         examine();
         CHECK(calls_on_card(timed_rows).size() == 3);
     }
+}
+
+TEST_CASE_FIXTURE(Crawling, "a very slow large case runs once, on new values") {
+    SUBCASE("and earns no speed points by it") {
+        CHECK(examine().score == 60);
+        CHECK(calls_on_card(large_rows).size() == 1);
+    }
+    SUBCASE("and is checked in every element") {
+        is_wrong_when_large = true;
+        CHECK(case_named(examine(), "large").verdict == Verdict::fail);
+        CHECK(calls_on_card(large_rows).size() == 1);
+    }
+    SUBCASE("but on its own too if it turns out to be quick") {
+        large_seconds = 0.01;
+        examine();
+        CHECK(calls_on_card(large_rows).size() == 2);
+    }
+    CHECK(calls_on_card(large_rows).front().timed());
+}
+
+TEST_CASE_FIXTURE(Crawling, "a timed case is cut short only if the pace, the estimate and a short try all agree") {
+    SUBCASE("as they do") {
+        const Result result = examine();
+        CHECK(limits_at(timed_rows) == Seconds{2});
+        CHECK(case_named(result, "timed").too_slow);
+        CHECK(finding_of(result, FindingKind::timeout).costs_speed_only);
+        CHECK(result.score == 60);
+    }
+    SUBCASE("the estimate sees a faster path at that shape") {
+        surveyed_seconds = timed_seconds = 4;
+        CHECK(examine().score == 60.01);
+    }
+    SUBCASE("the estimate is wrong") {
+        large_seconds = 2;
+        timed_seconds = 4;
+        CHECK(examine().score == 60.01);
+    }
+    SUBCASE("both are wrong") {
+        timed_seconds = 0.001;
+        CHECK(examine().score == 100);
+    }
+    SUBCASE("the pace alone spares the repeat") {
+        surveyed_seconds = 30;
+        CHECK(case_named(examine(), "timed").too_slow);
+        CHECK(limits_at(timed_rows) == Seconds{20});
+    }
+}
+
+TEST_CASE_FIXTURE(Hopeless, "the short repeat of a time-out does not serve the earlier cases again") {
+    machine->submission = needing(timed_rows, 21);
+    examine();
+    CHECK(limits_at(timed_rows) == Seconds{20, 2});
+    CHECK(calls_on_card(large_rows).size() == 2);
+}
+
+TEST_CASE_FIXTURE(Hopeless, "a hang that comes of an earlier case stands, though the short repeat ends") {
+    machine->submission = [&](const FakeCall& call, FakeReply& reply) {
+        const std::vector<FakeCall> large = calls_on_card(large_rows);
+        if (!large.empty() && large.back().session == call.session) needing(timed_rows, 21)(call, reply);
+    };
+    CHECK(case_named(examine(), "timed").too_slow);
+    CHECK(limits_at(timed_rows) == Seconds{20, 2, 20});
+}
+
+TEST_CASE_FIXTURE(Hopeless, "a storm of launches that the emulator has counted is not waited for on the card") {
+    machine->submission = [&](const FakeCall& call, FakeReply& reply) {
+        if (call.rows == timed_rows) reply.stop_with(Cause::operation_limit);
+    };
+    CHECK(examine().score == 60);
+    CHECK(limits_at(timed_rows) == Seconds{2});
 }
 
 TEST_CASE_FIXTURE(Hopeless, "a kernel that varies gets no more runs than fit in two seconds") {

@@ -66,7 +66,7 @@ SubmissionJudge& FakeCourse::judge() {
     judge_.emplace(JudgeParts{
         .course = course,
         .problem = problem ? problem() : sum_problem(*this),
-        .hardware = {.cards = cards, .card_demanded = card_demanded},
+        .hardware = {.cards = cards, .model = model, .card_demanded = card_demanded},
         .builder = std::make_shared<FakeBuilder>(),
         .workers = std::make_shared<WorkerPool>(machine),
     });

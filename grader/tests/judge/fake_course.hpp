@@ -25,6 +25,7 @@ struct FakeCourse {
 
     std::shared_ptr<FakeMachine> machine = std::make_shared<FakeMachine>();
     std::vector<Card> cards;  ///< One, to begin with.
+    Card model;               ///< What the emulator is. Only a survey needs one.
     bool card_demanded = false;
     Course course;
     RunPolicy policy = grade_policy;
