@@ -12,6 +12,7 @@
 #include "result/circumstances.hpp"
 #include "result/finding.hpp"
 #include "result/profile.hpp"
+#include "result/warp_request.hpp"
 #include "values/element.hpp"
 #include "values/recipe.hpp"
 
@@ -49,6 +50,7 @@ enum class CallMode {
     timed,     ///< As `checked`, from a cold cache and under the clock. GPU only.
     sampled,   ///< The shape is too large to emulate: at most a few blocks run. Emulator only.
     surveyed,  ///< As sampled, but for counts alone: nothing is checked, and its findings mean nothing.
+    traced,    ///< As checked, but it records the way of each value, and its findings mean nothing. Emulator only.
 };
 
 /// Some elements of an output that a sampled call has finished: nothing that it left out can have changed them.
@@ -58,6 +60,7 @@ struct FinishedElements {
 };
 
 struct CallCounts;
+struct Trace;
 
 /// What a device saw between `begin_call` and `end_call`.
 struct Observations {
@@ -70,6 +73,8 @@ struct Observations {
     std::vector<FinishedElements> finished;
     double copy_milliseconds = 0;  ///< Of the copies to and from the host, where they are not in `milliseconds`.
     std::shared_ptr<const CallCounts> counts;  ///< Of a surveyed call, unless the survey could not tell.
+    std::vector<WarpRequest> warp_requests;
+    std::shared_ptr<const Trace> trace;  ///< Of a traced call, unless it grew too long.
 };
 
 class Device {

@@ -191,6 +191,7 @@ CheckedCall CaseChecker::observed(const CallResult& call) const {
         .trial = &trial_,
         .findings = seen.findings,
         .profiles = seen.profiles,
+        .warp_requests = seen.warp_requests,
         .checks = seen.checks,
         .techniques = seen.techniques,
         .launches = call.launches,

@@ -1,6 +1,7 @@
 #include "judge/gather.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <map>
 #include <tuple>
 
@@ -105,6 +106,24 @@ void gather_profile(Result& result, const Assignment& assignment, const std::vec
     result.profiled_sizes = assignment.describe(best->trial->info.sizes);
 }
 
+/// Each line's come from the public case that says most about speed, of those in which the line ran.
+void gather_warp_requests(Result& result, const Assignment& assignment, const std::vector<Outcome>& outcomes) {
+    std::vector<const Outcome*> ranked;
+    for (const Outcome& outcome : outcomes) {
+        if (!outcome.trial->secret) ranked.push_back(&outcome);
+    }
+    std::ranges::stable_sort(ranked, std::greater(), [](const Outcome* one) { return profile_rank(*one->trial); });
+    std::map<SourceLine, const Outcome*> sources;
+    for (const Outcome* outcome : ranked) {
+        for (const WarpRequest& request : outcome->warp_requests) {
+            if (sources.try_emplace(request.where, outcome).first->second != outcome) continue;
+            if (result.warp_requests.size() == most_warp_requests) return;
+            result.warp_requests.push_back(request);
+            result.warp_requests.back().sizes = assignment.describe(outcome->trial->info.sizes);
+        }
+    }
+}
+
 }  // namespace
 
 void gather_outcomes(Result& result, const Assignment& assignment, std::vector<Outcome> outcomes) {
@@ -112,6 +131,7 @@ void gather_outcomes(Result& result, const Assignment& assignment, std::vector<O
     result.checks = common_checks(outcomes);
     add_missing_techniques(result, assignment, outcomes);
     gather_profile(result, assignment, outcomes);
+    gather_warp_requests(result, assignment, outcomes);
     for (const CaseOutcomes& group : grouped_by_case(outcomes)) gather_case(result, assignment, group);
     add_merged_findings(result.findings, std::move(outcomes));
 }

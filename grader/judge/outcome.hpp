@@ -29,6 +29,7 @@ struct Outcome {
     std::vector<Finding> findings;
     std::string printed;
     std::vector<KernelProfile> profiles;
+    std::vector<WarpRequest> warp_requests;
     std::vector<Check> checks;
     std::optional<Timing> timing;
     std::optional<SpeedObstacle> speed_obstacle;

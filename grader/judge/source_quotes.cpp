@@ -38,6 +38,8 @@ std::set<std::string> files_quoted_in_other_encodings(const std::vector<Finding>
 std::vector<SourceLine*> lines_of(Finding& finding) {
     std::vector<SourceLine*> lines{&finding.where, &finding.related};
     if (auto* unset = finding.evidence.find<UnsetValue>()) lines.insert(lines.end(), {&unset->where, &unset->made_at});
+    if (auto* span = finding.evidence.find<BarrierSpan>())
+        lines.insert(lines.end(), {&span->begins_at, &span->ends_at});
     if (finding.subject.storage) lines.push_back(&finding.subject.storage->made_at);
     return lines;
 }
@@ -55,6 +57,7 @@ void quote_source(Result& result, const Submission& submission) {
     for (KernelProfile& profile : result.profiles) {
         for (LineCounts& line : profile.lines) restore_file_name(line.where, submission);
     }
+    for (WarpRequest& request : result.warp_requests) restore_file_name(request.where, submission);
     for (const std::string& file : files_quoted_in_other_encodings(result.findings)) {
         result.notices.push_back({.reason = Notice::Reason::source_not_utf8, .name = file});
     }

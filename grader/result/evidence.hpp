@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -91,6 +92,19 @@ struct UnorderedWork {
     StreamWork later;
 };
 
+enum class SpanEnd { unknown, barrier, kernel_end };
+
+constexpr auto stored_names(SpanEnd) { return std::array{"unknown", "barrier", "kernel_end"}; }
+
+/// Of a race within a block: the stretch between two barriers of the whole block that holds both accesses. A barrier
+/// has no line if the threads waited on different ones.
+struct BarrierSpan {
+    std::uint64_t barriers_passed = 0;  ///< With none, the stretch begins with the kernel.
+    SourceLine begins_at;
+    SpanEnd end = SpanEnd::unknown;
+    SourceLine ends_at;
+};
+
 struct BadAccess {
     std::uint64_t bytes = 0;
     bool straddles_end = false;  ///< Its first elements are in bounds.
@@ -162,6 +176,8 @@ struct EmulatorGap {
     friend bool operator==(const EmulatorGap&, const EmulatorGap&) = default;
 };
 
+struct Story;
+
 /// The subject names the output and the first element at fault, which `got` and `want` are of.
 struct WrongOutput {
     std::uint64_t elements = 0;  ///< At fault.
@@ -171,8 +187,9 @@ struct WrongOutput {
     std::optional<double> allowed_error;  ///< Only where every error is small enough for that to matter.
     std::vector<Diagnosis> diagnoses;
     std::optional<ErrorMap> map;
-    std::uint64_t ignored = 0;  ///< Elements that do not matter.
-    bool unchanged = false;     ///< The argument is in/out, and `got` is the value that it came with.
+    std::uint64_t ignored = 0;           ///< Elements that do not matter.
+    bool unchanged = false;              ///< The argument is in/out, and `got` is the value that it came with.
+    std::shared_ptr<const Story> story;  ///< Of one element at fault, if the data could be followed.
 };
 
 struct WrongShape {
@@ -192,8 +209,8 @@ struct StoredWords {
     std::string detail;
 };
 
-using Evidence =
-    OneOf<Quote, Amount, Limit, TimeLimit, ProgramEnd, HostTraffic, MemoryTransfer, SharedOptIn, LaunchNeeds, BadAccess,
-          UnsetValue, EmulatorGap, WrongOutput, TooFast, Technique, StoredWords, UnorderedWork, NeededCard, WrongShape>;
+using Evidence = OneOf<Quote, Amount, Limit, TimeLimit, ProgramEnd, HostTraffic, MemoryTransfer, SharedOptIn,
+                       LaunchNeeds, BadAccess, UnsetValue, EmulatorGap, WrongOutput, TooFast, Technique, StoredWords,
+                       UnorderedWork, NeededCard, WrongShape, BarrierSpan>;
 
 }  // namespace kgrade

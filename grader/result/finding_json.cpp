@@ -10,10 +10,7 @@
 #include "values/array.hpp"
 
 namespace kgrade {
-namespace {
 
-/// JSON has no NaN and no infinity, and a wrong output often has. Those go as text. A whole number that a double would
-/// round, or print rounded, goes as an integer.
 Json any_number(Number value) {
     constexpr Number largest_exact = 0x1p53;
     const auto rounded = static_cast<double>(value);
@@ -28,6 +25,8 @@ Number any_number_in(const Json& json) {
     if (json.is_string()) return std::strtod(json.get_ref<const std::string&>().c_str(), nullptr);
     return json.get<Number>();
 }
+
+namespace {
 
 constexpr std::size_t digits_per_pixel = 6;
 
@@ -61,7 +60,7 @@ std::string storable_source(const std::string& line) { return is_utf8(line) ? li
 constexpr std::array evidence_names{"quote",        "amount",          "limit",         "time_limit",   "program_end",
                                     "host_traffic", "memory_transfer", "shared_opt_in", "launch_needs", "bad_access",
                                     "unset_value",  "emulator_gap",    "wrong_output",  "too_fast",     "technique",
-                                    "stored_words", "unordered_work",  "needed_card",   "wrong_shape"};
+                                    "stored_words", "unordered_work",  "needed_card",   "wrong_shape",  "barrier_span"};
 
 }  // namespace
 
@@ -85,6 +84,7 @@ KGRADE_JSON_FIELDS(SharedOptIn, requested, allowed, architecture)
 KGRADE_JSON_FIELDS(LaunchNeeds, allowed_threads, registers)
 KGRADE_JSON_FIELDS(StreamWork, kind, kernel, writes, on_default_stream)
 KGRADE_JSON_FIELDS(UnorderedWork, earlier, later)
+KGRADE_JSON_FIELDS(BarrierSpan, barriers_passed, begins_at, end, ends_at)
 KGRADE_JSON_FIELDS(BadAccess, bytes, straddles_end, address)
 KGRADE_JSON_FIELDS(UnsetValue, kind, name, where, made_at)
 KGRADE_JSON_FIELDS(EmulatorGap, feature, name, syntax_error, limit)

@@ -55,6 +55,20 @@ void to_json(Json& json, const SourceLine& value);
 void from_json(const Json& json, SourceLine& value);
 void to_json(Json& json, const Dim3& value);
 void from_json(const Json& json, Dim3& value);
+void to_json(Json& json, const Storage& value);
+void from_json(const Json& json, Storage& value);
+void to_json(Json& json, const Actor& value);
+void from_json(const Json& json, Actor& value);
+void to_json(Json& json, const KernelLaunch& value);
+void from_json(const Json& json, KernelLaunch& value);
+struct TracedCase;
+void to_json(Json& json, const TracedCase& value);
+void from_json(const Json& json, TracedCase& value);
+
+/// JSON has no NaN and no infinity, and a wrong output often has. Those go as text. A whole number that a double would
+/// round, or print rounded, goes as an integer.
+Json any_number(Number value);
+Number any_number_in(const Json& json);
 
 struct Result;
 /// As `result_from_json`, for JSON that is parsed already. It lets Json's own exceptions through.

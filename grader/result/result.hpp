@@ -2,6 +2,7 @@
 // follow from them and the spec, and `score_result` can work them out again at any time.
 #pragma once
 
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +12,8 @@
 #include "result/finding.hpp"
 #include "result/profile.hpp"
 #include "result/speed_guide.hpp"
+#include "result/traced_case.hpp"
+#include "result/warp_request.hpp"
 #include "spec/rate.hpp"
 
 namespace kgrade {
@@ -64,6 +67,7 @@ struct Result {
     std::vector<KernelProfile> profiles;
     std::string profiled_sizes;
     bool profiled_large = false;  ///< Whether that shape is large enough to fill a card.
+    std::vector<WarpRequest> warp_requests;
     std::vector<Notice> notices;
     std::optional<SpeedObstacle> speed_obstacle;
     std::optional<NotGraded> not_graded;  ///< If set, nothing short of a failure counts as a grade.
@@ -82,6 +86,8 @@ struct Result {
     std::string next_step;  ///< Only as read from a record. Today's follows from the estimate.
     std::optional<SpeedGuide> speed_guide;
     std::optional<Estimate> estimate;
+    std::optional<TracedCase> traced_case;
+    std::shared_ptr<const Story> element;  ///< The one that the user asked about.
 };
 
 }  // namespace kgrade

@@ -13,6 +13,8 @@ KGRADE_JSON_FIELDS(LineCounts, where, instructions, active_lanes, global_loads, 
                    threads)
 KGRADE_JSON_FIELDS(KernelProfile, kernel, grid, block, launches, registers, shared_bytes, spill_bytes, occupancy, lines,
                    threads, storing_threads)
+KGRADE_JSON_FIELDS(WarpRequest, where, launch, actor, storage, element_bytes, lane_bytes, lead, lanes, offsets, cost,
+                   least_cost, sizes)
 KGRADE_JSON_FIELDS(Timing, milliseconds, spread, reference_milliseconds, ratio, samples, dropped, flops, bytes,
                    copy_milliseconds)
 KGRADE_JSON_FIELDS(CaseResult, name, verdict, sizes, hidden, too_slow, printed, timing)
@@ -36,7 +38,7 @@ KGRADE_JSON_FIELDS(AdviceWords, waste, gain, where, message)
 KGRADE_JSON_FIELDS(Estimate, card, ratio, speed_points, cases, ladder)
 KGRADE_JSON_FIELDS(Result, format, assignment, file, device, verdict, complete, score, max_score, correctness, speed,
                    ratio, next_step, cases, needs_gpu, findings, checks, card, toolkit, source_digest, rate,
-                   profiled_sizes, profiled_large, profiles, estimate)
+                   profiled_sizes, profiled_large, profiles, estimate, warp_requests, traced_case)
 KGRADE_JSON_FIELDS(TooLarge, kernel, launch, blocks, launch_seconds, patience)
 KGRADE_JSON_FIELDS(ProgramResult, format, files, device, card, toolkit, verdict, built, exit_status, launches, findings,
                    checks, too_large)

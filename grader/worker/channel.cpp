@@ -55,13 +55,21 @@ KGRADE_BINARY_FIELDS(SharedOptIn, requested, allowed, architecture)
 KGRADE_BINARY_FIELDS(LaunchNeeds, allowed_threads, registers)
 KGRADE_BINARY_FIELDS(StreamWork, kind, kernel, writes, on_default_stream)
 KGRADE_BINARY_FIELDS(UnorderedWork, earlier, later)
+KGRADE_BINARY_FIELDS(BarrierSpan, barriers_passed, begins_at, end, ends_at)
 KGRADE_BINARY_FIELDS(BadAccess, bytes, straddles_end, address)
 KGRADE_BINARY_FIELDS(UnsetValue, kind, name, where, made_at, host_site)
 KGRADE_BINARY_FIELDS(EmulatorGap, feature, name, syntax_error, limit)
 KGRADE_BINARY_FIELDS(DeclaredArray, name, extents)
 KGRADE_BINARY_FIELDS(Diagnosis, pattern, input, axis_order, size, other_size, terms, terms_summed, arrays, written)
 KGRADE_BINARY_FIELDS(ErrorMap, rows_per_mark, columns_per_mark, marks, got, want, got_pixels, want_pixels)
-KGRADE_BINARY_FIELDS(WrongOutput, elements, compared, got, want, allowed_error, diagnoses, map, ignored, unchanged)
+template <>
+struct BinaryFields<WrongOutput> {
+    template <class Archive, class Value>
+    static void visit(Archive& archive, Value& wrong) {
+        archive.fields(wrong.elements, wrong.compared, wrong.got, wrong.want, wrong.allowed_error, wrong.diagnoses,
+                       wrong.map, wrong.ignored, wrong.unchanged);
+    }
+};
 KGRADE_BINARY_FIELDS(TooFast, milliseconds, floor_milliseconds)
 KGRADE_BINARY_FIELDS(StoredWords, message, advice, detail)
 KGRADE_BINARY_FIELDS(Finding, cause, subject, evidence, where, related, kind, severity, count, host_site,
@@ -73,6 +81,8 @@ KGRADE_BINARY_FIELDS(LineCounts, where, instructions, active_lanes, global_loads
                      threads)
 KGRADE_BINARY_FIELDS(KernelProfile, kernel, grid, block, launches, registers, shared_bytes, spill_bytes, occupancy,
                      lines, threads, storing_threads)
+KGRADE_BINARY_FIELDS(WarpRequest, where, launch, actor, storage, element_bytes, lane_bytes, lead, lanes, offsets, cost,
+                     least_cost, sizes)
 KGRADE_BINARY_FIELDS(FinishedElements, output, indices)
 template <>
 struct BinaryFields<Workload> {
@@ -91,8 +101,14 @@ KGRADE_BINARY_FIELDS(LaunchCounts, kernel, grid, block, launches, resources, cod
                      path, workload, rereads, rewrites, buffers, lines)
 KGRADE_BINARY_FIELDS(TransferCounts, operations, bytes_read, bytes_written, bytes_uploaded, bytes_read_back)
 KGRADE_BINARY_FIELDS(CallCounts, launches, transfers, launches_may_overlap)
-KGRADE_BINARY_FIELDS(Observations, findings, profiles, checks, milliseconds, techniques, clock_ghz, finished,
-                     copy_milliseconds, counts)
+template <>
+struct BinaryFields<Observations> {
+    template <class Archive, class Value>
+    static void visit(Archive& archive, Value& seen) {
+        archive.fields(seen.findings, seen.profiles, seen.checks, seen.milliseconds, seen.techniques, seen.clock_ghz,
+                       seen.finished, seen.copy_milliseconds, seen.counts, seen.warp_requests);
+    }
+};
 KGRADE_BINARY_FIELDS(CallReport, end, seen, launches, operations, bytes_read_back, bytes_sent_after, read_back_site,
                      sent, steering, read_back, handed_in, traced)
 KGRADE_BINARY_FIELDS(Comparison, unwritten, wrong, gross, first_unwritten, first_wrong, error_squares, want_squares)

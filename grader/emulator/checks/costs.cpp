@@ -1,11 +1,13 @@
-// What each source line costs: instructions, active lanes, sectors and bank conflicts.
+// What each source line costs: instructions, active lanes, sectors and bank conflicts, and its costliest requests.
 #include <algorithm>
 #include <array>
 #include <bit>
 #include <map>
 #include <memory>
+#include <utility>
 #include <vector>
 
+#include "emulator/checks/costliest_requests.hpp"
 #include "emulator/checks/observers.hpp"
 #include "emulator/checks/traffic.hpp"
 
@@ -24,7 +26,8 @@ struct Account {
 struct CountedKernel {
     const Program* program;
     KernelProfile profile;
-    std::vector<Account> accounts;  ///< By instruction.
+    std::vector<Account> accounts;   ///< By instruction.
+    std::vector<RequestRank> ranks;  ///< By instruction: the highest that has been offered.
 };
 
 /// The threads of a block that have been counted.
@@ -38,7 +41,8 @@ struct CountedLanes {
     const std::vector<SourceLine>& lines = grid.program.module->lines;
     CountedKernel kernel{
         .program = &grid.program,
-        .profile = {.kernel = grid.launch.kernel, .grid = grid.launch.grid, .block = grid.launch.block, .launches = 0}};
+        .profile = {.kernel = grid.launch.kernel, .grid = grid.launch.grid, .block = grid.launch.block, .launches = 0},
+        .ranks = std::vector<RequestRank>(code.size())};
 
     // The profile has the kernel's own lines, in the order of the source.
     std::map<SourceLine, std::uint32_t> positions;
@@ -101,6 +105,7 @@ public:
     }
 
     void requested(const Request& request) override {
+        cost_ = {};
         if (current_ == nullptr || request.kind == AccessKind::landing) return;
         const Account account = current_->accounts[request.warp.pc_of(request.instruction)];
         LineCounts& counts = current_->profile.lines[account.line];
@@ -111,11 +116,24 @@ public:
             count_global(request, counts);
         } else if (in_window(address, shared_window)) {
             ++counts.shared_requests;
-            counts.bank_conflicts += bank_conflicts(request);
+            const unsigned conflicts = bank_conflicts(request);
+            counts.bank_conflicts += conflicts;
+            const unsigned least = fewest_passes(request);
+            cost_ = {.actual = least + conflicts, .least = least};
         }
     }
 
+    void accessing(const Access& access) override {
+        if (cost_.actual == 0) return;
+        const Request& request = access.request;
+        const RequestCost cost = std::exchange(cost_, {});
+        const RequestRank rank = rank_of(cost, request.lanes);
+        RequestRank& highest = current_->ranks[request.warp.pc_of(request.instruction)];
+        if (rank > highest && costliest_.offer(request, *access.region, cost)) highest = rank;
+    }
+
     void call_ended(Observations& observations, bool) override {
+        observations.warp_requests = costliest_.take();
         if (misleading_) return;
         for (CountedKernel& kernel : kernels_) {
             std::erase_if(kernel.profile.lines, [](const LineCounts& counts) { return counts.instructions == 0; });
@@ -138,6 +156,7 @@ private:
 
     void count_global(const Request& request, LineCounts& counts) {
         const GlobalTraffic traffic = global_traffic(request);
+        cost_ = {.actual = traffic.sectors, .least = traffic.ideal_sectors};
         counts.cache_lines += traffic.cache_lines;
         counts.ideal_sectors += traffic.ideal_sectors;
         if (request.kind == AccessKind::load) {
@@ -152,6 +171,8 @@ private:
         storing |= request.lanes;
     }
 
+    CostliestRequests costliest_;
+    RequestCost cost_;  ///< Of the request at hand, until its first access names its array.
     std::vector<CountedKernel> kernels_;
     CountedKernel* current_ = nullptr;
     std::vector<CountedLanes> counted_;  ///< By slot.

@@ -67,15 +67,10 @@ std::optional<Severity> severity_with_volatile(const Conflict& conflict) {
     return Severity::warning;
 }
 
-Action action_of(const Party& party) {
-    if (party.kind == AccessKind::load) return Action::read;
-    return party.kind == AccessKind::update ? Action::update : Action::write;
-}
-
 Actor actor_for(const Party& party, const Grid& grid) {
     return {.thread = grid.thread_index(party.moment.thread),
             .block = grid.block_index(party.moment.block),
-            .action = action_of(party)};
+            .action = action_of(party.kind)};
 }
 
 Cause cause_of(const Conflict& conflict, Severity severity) {

@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <bit>
 #include <cstring>
+#include <deque>
 #include <map>
 #include <memory>
 #include <optional>
@@ -13,6 +14,7 @@
 #include <variant>
 #include <vector>
 
+#include "emulator/checks/barrier_spans.hpp"
 #include "emulator/checks/history.hpp"
 #include "emulator/checks/observers.hpp"
 #include "emulator/checks/race_verdict.hpp"
@@ -69,6 +71,7 @@ public:
 
     void launch_began(const Grid&) override {
         causality_.begin_launch();
+        spans_.begin_launch();
         reported_.clear();
         shared_.clear();
         // Global memory's histories are kept for the disputes in them, while there is room.
@@ -84,8 +87,15 @@ public:
         for (const auto& entry : reported_) log_.add(*entry.second);
     }
 
-    void block_began(const Block& block) override { causality_.begin_block(block); }
-    void barrier_opening(const Block& block, unsigned id) override { causality_.open_barrier(block, id); }
+    void block_began(const Block& block) override {
+        causality_.begin_block(block);
+        spans_.begin_block(block);
+    }
+    void block_ended(const Block& block) override { spans_.end_block(block); }
+    void barrier_opening(const Block& block, unsigned id) override {
+        causality_.open_barrier(block, id);
+        spans_.open_barrier(block, id);
+    }
     void grid_barrier_opened() override { causality_.open_grid_barrier(); }
     void lanes_met(const Warp& warp, const Instruction&, LaneMask lanes, LaneMask) override {
         causality_.meet(warp, lanes);
@@ -396,6 +406,7 @@ private:
             ++finding->count;
         } else {
             finding = describe(conflict, *severity, word);
+            spans_.place(*finding, access_->request.warp.block);
         }
     }
 
@@ -410,6 +421,7 @@ private:
             return no_dispute;
         }
         disputes_.push_back({*describe(conflict, Severity::error, word)});
+        spans_.place(disputes_.back().finding, access_->request.warp.block);
         number = disputes_.size();
         return number;
     }
@@ -457,11 +469,12 @@ private:
     const Machine& machine_;
     FindingLog& log_;
     Causality causality_;
+    BarrierSpans spans_;
     PageHistories shared_;
     PageHistories global_;
     std::uint64_t history_bytes_ = 0;
     bool gave_up_ = false;
-    std::vector<Dispute> disputes_;
+    std::deque<Dispute> disputes_;
     std::map<std::pair<const SourceLine*, const SourceLine*>, DisputeNumber> dispute_numbers_;
 
     // Of the launch.

@@ -96,8 +96,17 @@ GlobalTraffic global_traffic(const Request& request) {
     return sectors.traffic();
 }
 
+unsigned fewest_passes(const Request& request) {
+    if (request.bytes <= word_bytes) return 1;
+    const unsigned lanes_per_pass = bytes_per_pass / request.bytes;
+    unsigned passes = 0;
+    for (unsigned first = 0; first < warp_size; first += lanes_per_pass) {
+        if ((request.lanes & (first_lanes(lanes_per_pass) << first)) != 0) ++passes;
+    }
+    return passes;
+}
+
 unsigned bank_conflicts(const Request& request) {
-    // Wide accesses go half or a quarter of a warp at a time.
     const unsigned unit_shift = std::countr_zero(std::max(request.bytes, word_bytes));
     const unsigned lanes_per_pass = bytes_per_pass >> unit_shift;
     unsigned conflicts = 0;

@@ -13,6 +13,8 @@ struct GlobalTraffic {
 
 GlobalTraffic global_traffic(const Request& request);
 
+/// Through shared memory. Wide accesses go half or a quarter of a warp at a time.
+unsigned fewest_passes(const Request& request);
 /// The passes through shared memory beyond the fewest possible.
 unsigned bank_conflicts(const Request& request);
 

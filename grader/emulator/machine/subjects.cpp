@@ -43,6 +43,11 @@ Actor actor_of(const Warp& warp, unsigned lane) {
     return {.thread = warp.grid.thread_index(warp.thread(lane)), .block = warp.block.index};
 }
 
+Action action_of(AccessKind kind) {
+    if (kind == AccessKind::load) return Action::read;
+    return kind == AccessKind::update ? Action::update : Action::write;
+}
+
 Finding finding_at(Cause cause, const Warp& warp, const Instruction& instruction, unsigned lane) {
     Finding finding{cause};
     finding.subject.launch = launch_of(warp.grid);

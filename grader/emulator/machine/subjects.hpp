@@ -1,6 +1,7 @@
 // The machine's threads and memory as the subjects of findings. Findings are rare, so these are `cold`.
 #pragma once
 
+#include "emulator/machine/observer.hpp"
 #include "emulator/machine/warp.hpp"
 #include "result/finding.hpp"
 
@@ -8,6 +9,7 @@ namespace kgrade::emulator {
 
 [[gnu::cold]] KernelLaunch launch_of(const Grid& grid);
 Actor actor_of(const Warp& warp, unsigned lane);
+Action action_of(AccessKind kind);
 
 /// About the lane's thread, at the instruction's line.
 [[gnu::cold]] Finding finding_at(Cause cause, const Warp& warp, const Instruction& instruction, unsigned lane);
