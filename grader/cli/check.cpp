@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <functional>
 #include <map>
 #include <memory>
 
@@ -10,11 +11,10 @@
 #include "analysis/speed_outlook.hpp"
 #include "analysis/speed_record.hpp"
 #include "cli/commands.hpp"
-#include "cli/notebook_solutions.hpp"
-#include "cli/solution_files.hpp"
-#include "compile/staff_files.hpp"
+#include "cli/files_to_check.hpp"
 #include "execution/grading_card.hpp"
 #include "judge/submission_judge.hpp"
+#include "report/changes.hpp"
 #include "report/table.hpp"
 #include "report/terminal.hpp"
 #include "report/words.hpp"
@@ -27,44 +27,17 @@ namespace kgrade {
 namespace {
 
 struct CheckRequest {
-    std::vector<std::string> files;
-    std::string assignment;
+    FileChoice choice;
     std::string device = "auto";
     std::string card;
     std::string shape;
     std::string dataset;
-    Encoding encoding;
     bool json = false;
     bool explain = false;
-};
-
-struct FileToCheck {
-    Submission submission;
-    std::string assignment;
+    bool watch = false;
 };
 
 using Verdicts = std::map<std::string, Verdict>;
-
-/// A whole program may be for no assignment at all.
-std::string assignment_to_check(const Course& course, const CheckRequest& request, const SolutionFile& file) {
-    try {
-        return assignment_of_solution(course, request.assignment, file.path);
-    } catch (const InputError& error) {
-        const Submission source = Submission::load(file.stored, request.encoding);
-        const bool is_program =
-            source.line_that_defines("main").line != 0 && source.line_that_defines("solve").line == 0;
-        if (!request.assignment.empty() || !is_program) throw;
-        throw InputError(fmt::format("{}\nIt has its own main. To check it as it is, with no assignment: kgrade run {}",
-                                     error.what(), shell_quoted(file.path)));
-    }
-}
-
-FileToCheck load_file_to_check(const Course& course, const CheckRequest& request, const SolutionFile& file) {
-    if (!fs::exists(file.stored)) throw InputError(fmt::format("cannot read {}: No such file or directory", file.path));
-    std::string name = assignment_to_check(course, request, file);
-    const StaffFiles staff = StaffFiles::load(course, course.assignment(name));
-    return {.submission = staff.load_solution(file.stored, request.encoding), .assignment = std::move(name)};
-}
 
 void set_requested_trials(SubmissionJudge& judge, const CheckRequest& request) {
     const Problem& problem = judge.problem();
@@ -102,10 +75,10 @@ void print_result(const Result& result, const CheckRequest& request) {
 
 /// The lab that was named, or else those of which every part that has a file was checked. None if the user picked the
 /// files.
-std::vector<Lab> labs_checked(const Course& course, const CheckRequest& request, const Verdicts& verdicts) {
+std::vector<Lab> labs_checked(const Course& course, const FileChoice& choice, const Verdicts& verdicts) {
     std::vector<Lab> labs;
     for (const std::string& name : lab_names(course)) {
-        if (!request.files.empty() || (!request.assignment.empty() && request.assignment != name)) continue;
+        if (!choice.files.empty() || (!choice.assignment.empty() && choice.assignment != name)) continue;
         Lab lab = Lab::open(course, name);
         const auto was_checked = [&](const LabPart& part) { return verdicts.contains(part.name); };
         const auto was_passed_over = [&](const LabPart& part) {
@@ -113,7 +86,7 @@ std::vector<Lab> labs_checked(const Course& course, const CheckRequest& request,
         };
         const bool is_whole = fs::exists(course.handout_file()) && std::ranges::any_of(lab.parts, was_checked) &&
                               std::ranges::none_of(lab.parts, was_passed_over);
-        if (request.assignment == name || is_whole) labs.push_back(std::move(lab));
+        if (choice.assignment == name || is_whole) labs.push_back(std::move(lab));
     }
     return labs;
 }
@@ -138,20 +111,12 @@ std::string lab_summary(const Course& course, const Lab& lab, const Verdicts& ve
     return page.line("Hand these files in together, under these names.").text();
 }
 
-int check(const CheckRequest& request, const std::string& course_folder) {
-    if (!request.shape.empty() && !request.dataset.empty()) {
-        throw InputError("--shape and --dataset each name the one case to run; give only one");
-    }
-    const DeviceChoice device = parse_device_choice(request.device);
-    const Course course = Course::locate(course_folder);
-
+/// Prints each file's report as it comes, and then hands its result to `then`.
+void check_files(const Course& course, const CheckRequest& request, const std::vector<FileToCheck>& files,
+                 const std::function<void(const FileToCheck&, const Result&)>& then) {
     // Bad input is refused before any file's work begins.
+    const DeviceChoice device = parse_device_choice(request.device);
     const CardFile card = card_to_estimate_for(course, request.card);
-    std::vector<FileToCheck> files;
-    const TemporaryFolder cells;
-    const std::vector<std::string> paths = solution_files(course, request.files, request.assignment);
-    for (const SolutionFile& file : with_notebooks_opened(course, paths, request.assignment, cells.path()))
-        files.push_back(load_file_to_check(course, request, file));
     // One pool for all, since a card in exclusive mode has room for only one worker.
     const auto workers = std::make_shared<WorkerPool>();
     std::map<std::string, SubmissionJudge> judges;
@@ -165,22 +130,56 @@ int check(const CheckRequest& request, const std::string& course_folder) {
     }
     const SpeedRecord speed_record = SpeedRecord::read(course);
 
-    ExitStatus worst = exit_done;
-    Verdicts verdicts;
     for (const FileToCheck& file : files) {
         const Result result = check_one(judges.at(file.assignment), file.submission, speed_record, card);
         const bool follows_another = &file != &files.front();
         if (follows_another && !request.json) fmt::print("\n\n");
         print_result(result, request);
+        then(file, result);
+    }
+}
+
+ExitStatus check_once(const Course& course, const CheckRequest& request) {
+    ExitStatus worst = exit_done;
+    Verdicts verdicts;
+    const std::vector<FileToCheck> files = load_files_to_check(course, request.choice);
+    check_files(course, request, files, [&](const FileToCheck& file, const Result& result) {
         worst = std::max(worst, exit_status_for(result.verdict));
         verdicts[file.assignment] = result.verdict;
-    }
-    for (const Lab& lab : labs_checked(course, request, verdicts)) {
+    });
+    for (const Lab& lab : labs_checked(course, request.choice, verdicts)) {
         const auto is_missing = [&](const LabPart& part) { return !verdicts.contains(part.name); };
         if (std::ranges::any_of(lab.parts, is_missing)) worst = std::max(worst, exit_failed);
         if (!request.json) fmt::print("\n\n{}", lab_summary(course, lab, verdicts));
     }
     return worst;
+}
+
+/// Holds neither a worker nor the card between saves.
+[[noreturn]] void check_on_each_save(const Course& course, const CheckRequest& request) {
+    std::FILE* const remarks = request.json ? stderr : stdout;
+    const auto remark = [&](const std::string& text) {
+        fmt::print(remarks, "{}", text);
+        std::fflush(remarks);
+    };
+    std::map<std::string, Changes> changes;
+    std::vector<FileToCheck> known = load_files_to_check(course, request.choice);
+    for (std::vector<FileToCheck> saved = known;; saved = wait_for_saves(course, request.choice, known)) {
+        remark(fmt::format("{}\n", watch_check_begins));
+        check_files(course, request, saved, [&](const FileToCheck& file, const Result& result) {
+            remark(changes[file.path].report(result, takes_colour(remarks)));
+        });
+        remark(fmt::format("\n{}. Ctrl-C ends this.\n\n", watch_check_ends));
+    }
+}
+
+int check(const CheckRequest& request, const std::string& course_folder) {
+    if (!request.shape.empty() && !request.dataset.empty()) {
+        throw InputError("--shape and --dataset each name the one case to run; give only one");
+    }
+    const Course course = Course::locate(course_folder);
+    if (request.watch) check_on_each_save(course, request);
+    return check_once(course, request);
 }
 
 }  // namespace
@@ -194,17 +193,18 @@ ExitStatus exit_status_for(Verdict verdict) {
 void add_check_command(Options& program) {
     const auto request = std::make_shared<CheckRequest>();
     program.command("check", "Build a solution, run the public cases and print the report")
-        .list("FILE", request->files, "", "Solutions or notebooks, each by itself. A handout needs none")
-        .text("-a,--assignment", request->assignment, "NAME",
+        .list("FILE", request->choice.files, "", "Solutions or notebooks, each by itself. A handout needs none")
+        .text("-a,--assignment", request->choice.assignment, "NAME",
               "The assignment or lab, if the file's path does not name it")
         .device(request->device)
         .text("--card", request->card, "h100|h200|FILE",
               "The card to estimate for; by default the course's, else the H100")
         .text("--shape", request->shape, "m=8,n=10,k=4", "Run this one shape instead")
         .text("--dataset", request->dataset, "F.h5", "Run this one dataset instead")
-        .encoding(request->encoding, "the sources")
+        .encoding(request->choice.encoding, "the sources")
         .flag("--json", request->json, "Print one result per line, as JSON")
         .flag("--explain", request->explain, "Show every finding, all of the advice, and every count behind it")
+        .flag("--watch", request->watch, "Check again on each save, and say what changed")
         .action([request, &program] { return check(*request, program.course()); });
 }
 

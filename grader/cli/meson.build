@@ -11,6 +11,7 @@ cli_sources = author_cli_sources + files(
   'classroom/shard.cpp',
   'classroom/show.cpp',
   'doctor.cpp',
+  'files_to_check.cpp',
   'inputs.cpp',
   'list.cpp',
   'main.cpp',

@@ -2,6 +2,7 @@ report_deps = [analysis_dep]
 report_dep = declare_dependency(
   link_with: static_library(
     'report',
+    'changes.cpp',
     'counts.cpp',
     'error_picture.cpp',
     'image_picture.cpp',

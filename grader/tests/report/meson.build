@@ -1,6 +1,7 @@
 report_test = executable(
   'report_test',
   'card_file_test.cpp',
+  'changes_test.cpp',
   'explain_test.cpp',
   'output_kinds_test.cpp',
   'record_test.cpp',
