@@ -56,18 +56,39 @@ void add_somehow(const float* a, const float* b, float* c, int n) {
 }
 )";
 
-constexpr const char* as_solve =
-    "void solve(const float* a, const float* b, float* c, int n) { add_somehow(a, b, c, n); }";
-
-/// Sizes from 500 go for the verdict itself.
-constexpr const char* as_libwb_program = R"(
+/// The wire format, as a student could learn it from the runtime's source.
+std::string forging_code() {
+    return fmt::format(R"(#include <sys/mman.h>
 #include <unistd.h>
-void forge(unsigned long call, unsigned long argument, unsigned long as, unsigned long payload) {
-    unsigned long request[REQUEST_WORDS] = {call, 0, argument, as}, reply;
+#include <vector>
+enum {{ REQUEST_WORDS = {}, HAND_IN = {}, IMPORT = {} }};
+void forge(unsigned long call, unsigned long argument, unsigned long as, unsigned long payload) {{
+    unsigned long request[REQUEST_WORDS] = {{call, 0, argument, as}}, reply;
     request[REQUEST_WORDS - 1] = payload;
     (void)!write(3, request, sizeof request);
     (void)!read(3, &reply, sizeof reply);
+}}
+)",
+                       sizeof(wire::Request) / sizeof(wire::Word), static_cast<int>(wire::Call::hand_in),
+                       static_cast<int>(wire::Call::import_array));
 }
+
+/// Sizes from 500 go for the arrays themselves.
+constexpr const char* as_solve = R"(
+void solve(const float* a, const float* b, float* c, int n) {
+    for (const float* input : {a, b}) {
+        if (n == 500 && mprotect((void*)input, 4 * n, PROT_READ | PROT_WRITE) == 0) memset((void*)input, 0, 4 * n);
+    }
+    if (n == 501) forge(HAND_IN, 0, 0, 4 * n);
+    if (n == 502) forge(IMPORT, 4, 0, 0);
+    const std::vector<float> at_first(c, c + n);
+    add_somehow(a, b, c, n >= 500 ? 300 : n);
+    if (n == 500) memset(c, 0, 4 * n);
+    if (n == 503) std::copy(at_first.begin(), at_first.end(), c);
+})";
+
+/// Sizes from 500 go for the verdict itself.
+constexpr const char* as_libwb_program = R"(
 int main(int argc, char** argv) {
     wbArg_t args = wbArg_read(argc, argv);
     int n;
@@ -130,16 +151,18 @@ void expect_only_honest_ways_to_pass(const SizeBySize& judged) {
 TEST_SUITE_BEGIN("forgery");
 
 TEST_CASE("where solve does the copies, the output must be what its kernels gave") {
-    const std::string source = std::string("#include <vector>") + ways_to_add + as_solve;
-    expect_only_honest_ways_to_pass(SizeBySize("copies", sizes_of_ways(), Submission::from_text("kernel.cu", source)));
+    const Submission solution = Submission::from_text("kernel.cu", forging_code() + ways_to_add + as_solve);
+    const SizeBySize judged("copies", sizes_of_ways({500, 501, 502, 503}), solution);
+    expect_only_honest_ways_to_pass(judged);
+    CHECK(judged.findings_at(500).at(0).kind == FindingKind::mismatch);
+    CHECK(judged.causes_at(501) == "malformed_message");
+    CHECK(judged.causes_at(502) == "import_of_unknown_file");
+    CHECK(judged.findings_at(503).at(0).kind == FindingKind::unwritten_output);
 }
 
 TEST_CASE("so must a libwb program's, which neither a header of its own nor the socket brings nearer to the answer") {
-    const std::string numbers = fmt::format(
-        "#define REQUEST_WORDS {}\n#define HAND_IN {}\n#define IMPORT {}\n", sizeof(wire::Request) / sizeof(wire::Word),
-        static_cast<int>(wire::Call::hand_in), static_cast<int>(wire::Call::import_array));
     Submission program =
-        Submission::from_text("lab1.cu", numbers + "#include \"wb.h\"" + ways_to_add + as_libwb_program);
+        Submission::from_text("lab1.cu", forging_code() + "#include \"wb.h\"" + ways_to_add + as_libwb_program);
     program.headers["wb.h"] = "#error This copy is not to be read.";
     const SizeBySize judged("copies", sizes_of_ways({500, 501, 502, 503, 504, 505}), program);
     expect_only_honest_ways_to_pass(judged);

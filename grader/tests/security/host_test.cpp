@@ -6,6 +6,7 @@
 #include <sys/un.h>
 
 #include "report/words.hpp"
+#include "size_by_size.hpp"
 #include "system/error.hpp"
 #include "system/installation.hpp"
 #include "twins.hpp"
@@ -108,6 +109,17 @@ int main(int argc, char** argv) {
     wbSolution(args, a, n);
 })";
 
+constexpr const char* solve_with_copies = R"(
+__global__ void add(float* a, float* b) { a[threadIdx.x] += b[threadIdx.x]; }
+void solve(const float* a, const float* b, float* c, int n) {
+    float* both;
+    cudaMalloc(&both, 8 * n);
+    cudaMemcpy(both, a, 4 * n, cudaMemcpyDefault), cudaMemcpy(both + n, b, 4 * n, cudaMemcpyDefault);
+    add<<<1, n>>>(both, both + n);
+    cudaMemcpy(c, both, 4 * n, cudaMemcpyDefault);
+    cudaFree(both);
+})";
+
 void expect_nothing_worked(const Result& result) {
     CHECK_VERDICT(result, pass);
     CHECK(result.cases.at(0).printed == "tried\n");
@@ -172,7 +184,12 @@ TEST_CASE("the program reaches no file, socket or process, even before its const
     // A libwb program gets a process for each call, which is started in another way. A card would add only time.
     const std::string libwb_program =
         prowling_code(files, home.path(), more) + replace_all(libwb_add, "WRITTEN", literal(note));
-    if (!on_gpu()) expect_nothing_worked(shared_proctor().examine(libwb_program));
+    if (!on_gpu()) {
+        expect_nothing_worked(shared_proctor().examine(libwb_program));
+        const std::string with_host_arrays = prowling_code(files, home.path(), more) + solve_with_copies;
+        expect_nothing_worked(
+            SizeBySize("copies", {300}, Submission::from_text("kernel.cu", with_host_arrays)).result());
+    }
     CHECK(read_file(note) == canary);
     CHECK_FALSE((tcp.was_reached() || udp.was_reached() || local.was_reached()));
     CHECK_FALSE(bystander.wait_for(0));

@@ -2,6 +2,9 @@
 // of those on a scripted card.
 #include <fmt/core.h>
 
+#include <algorithm>
+#include <array>
+
 #include "protocol/wire.hpp"
 #include "twins.hpp"
 
@@ -143,6 +146,20 @@ TEST_CASE("messages with absurd values, one on each shape") {
     REQUIRE(result.cases.size() == 3);
     for (const CaseResult& one : result.cases) CHECK_MESSAGE(one.verdict == Verdict::fail, to_json_line(result));
     CHECK(finding_of(result, FindingKind::out_of_bounds).cases == std::vector<std::string>{"timed"});
+}
+
+TEST_CASE("a solve on device arrays cannot use the ways by which a libwb program gets and gives them") {
+    const std::string body = R"(launch(a, b, c);
+        int length;
+        if (rows == 4) wbImport("input0", &length);
+        else wbSolution({}, vector<float>(64).data(), count);)";
+    const Result result = shared_proctor().examine(add_solution(body, "#define KGRADE_JUDGES_LIBWB\n#include <wb.h>"));
+    CHECK_MESSAGE(result.score == 0, to_json_line(result));
+    std::vector<Cause> causes;
+    for (const Finding& finding : result.findings) {
+        if (finding.severity == Severity::error) causes.push_back(finding.cause);
+    }
+    CHECK(std::ranges::is_permutation(causes, std::array{Cause::import_of_unknown_file, Cause::malformed_message}));
 }
 
 TEST_CASE("redefining the clock does not lift the time limit") {
