@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <climits>
 
 #include "spec/spec_reading.hpp"
 #include "system/error.hpp"
@@ -37,6 +38,9 @@ std::string read_length(const Setting& setting, const Argument& argument, const 
         } catch (const InputError& error) {
             setting.fail(fmt::format("in the case {}: {}", one.name, error.what()));
         }
+        if (padded > INT_MAX) {
+            setting.fail(fmt::format("in the case {} this is {}, and libwb counts in an int", one.name, padded));
+        }
         if (padded >= elements) continue;
         setting.fail(fmt::format("in the case {} this is {}, and {} has {} elements", one.name, padded, argument.name,
                                  elements));
@@ -47,6 +51,7 @@ std::string read_length(const Setting& setting, const Argument& argument, const 
 /// A name, or a table with the name.
 LibwbFile read_libwb_file(const Setting& entry, const std::vector<std::string>& names, const Assignment& assignment,
                           const Sizes& largest) {
+    if (entry.is_list()) entry.fail("give one name here, with no brackets around it");
     if (!entry.is_text()) entry.allow_only({"name", "form", "length"});
     const Setting name = entry.is_text() ? entry : entry.at("name");
     const Argument& argument = assignment.argument(name.word_among(names));

@@ -46,6 +46,8 @@ TEST_CASE("a layout that no program could meet is refused") {
     CHECK_REFUSED(gather_from(R"({ name = "x", form = "image" }, "where")"), "image = true");
     CHECK_REFUSED(gather_from(R"("x", { name = "where", length = "n" })"),
                   "in the case plain this is 2, and where has 3");
+    CHECK_REFUSED(gather_from(R"("x", { name = "where", length = "m * 1000000000" })"), "libwb counts in an int");
+    CHECK_REFUSED(gather_with(R"(libwb = { inputs = ["x", "where"], output = ["y"] })"), "no brackets");
     CHECK_REFUSED(gather_with(padded_layout, "int32", "int64"), "where is of int64");
     CHECK_REFUSED(gather_with(padded_layout, R"("input", shape)", R"("inout", shape)"), "wbSolution takes one output");
     CHECK_REFUSED(gather_with("host_sums = true"), "host_compute_bytes");
