@@ -8,6 +8,7 @@
 #include "judge/program_check.hpp"
 #include "report/run_report.hpp"
 #include "system/error.hpp"
+#include "system/installation.hpp"
 #include "system/page.hpp"
 #include "system/text.hpp"
 
@@ -64,15 +65,19 @@ void keep_staff_files_away(ProgramRequest& program, const Course& course) {
             program.unreadable.push_back(fs::canonical(path));
         }
     }
-    // Nothing can be hidden in a folder that may be written.
+    // Nothing can be hidden in a folder that may be written. Later grades rest on kgrade's own files too.
+    std::vector<fs::path> guarded = program.unreadable;
+    guarded.insert(guarded.end(), {cache_folder(), helper_folder(), data_folder()});
     const auto holds_staff_files = [&](const fs::path& folder) {
-        return std::ranges::any_of(program.unreadable, [&](const fs::path& path) { return lies_within(path, folder); });
+        return std::ranges::any_of(guarded, [&](const fs::path& path) { return lies_within(path, folder); });
     };
     for (const fs::path& folder : program.writable) {
         if (holds_staff_files(folder)) program.readable.push_back(folder);
     }
     if (std::erase_if(program.writable, holds_staff_files) == 0) return;
-    remark("the program may not write in a folder that holds the course's solutions; if it must, run it elsewhere");
+    remark(
+        "the program may not write in a folder that holds the course's solutions, kgrade or its cache; if it must, run "
+        "it elsewhere");
 }
 
 int run_program(const RunRequest& request, const std::string& course_folder) {

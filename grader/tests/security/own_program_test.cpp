@@ -82,4 +82,18 @@ open("../course/course.toml", O_RDONLY)
     CHECK_FALSE(bystander.wait_for(0));
 }
 
+TEST_CASE("beside a staff course, a folder that holds the cache is not for writing" * doctest::skip(on_gpu())) {
+    const TemporaryFolder home;
+    copy_course("add", home.path() / "course");
+    fs::create_directories(home.path() / "work");
+    // The folders are settled before any source is read, so nothing need be built.
+    const auto remarks_with = [&](const char* cache) {
+        return run_kgrade({"run", "absent.cu", "--course", "../course"}, home.path() / "work",
+                          {"KGRADE_CACHE=" + (home.path() / cache).string()})
+            .err;
+    };
+    CHECK_CONTAINS(remarks_with("work/cache"), "the program may not write in a folder that holds");
+    CHECK_FALSE(contains(remarks_with("cache"), "may not write"));
+}
+
 TEST_SUITE_END();
