@@ -25,7 +25,11 @@ namespace {
 class LaunchMeter {
 public:
     void hear(const LaunchProgress& progress) {
-        if (progress.launch != latest_.launch) earlier_seconds_ += latest_.seconds;
+        if (progress.launch != latest_.launch) {
+            earlier_seconds_ += latest_.seconds;
+            // Host code's own time makes no launch a long one.
+            due_ = std::max(due_, deadline_in(quiet_seconds - earlier_seconds_));
+        }
         latest_ = progress;
     }
 
@@ -78,7 +82,7 @@ private:
     bool on_terminal_ = isatty(STDERR_FILENO) != 0;
     LaunchProgress latest_;
     std::optional<Progress> line_;
-    Clock::time_point due_ = deadline_in(quiet_seconds);
+    Clock::time_point due_;
 };
 
 Command own_program_command(const Program& program, const OwnRunSetup& setup, const PassedStreams& streams,
