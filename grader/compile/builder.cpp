@@ -171,12 +171,7 @@ Build Builder::build_own(const Submission& program) const {
     Assignment unlimited;
     unlimited.allowed_libraries = {"thrust", "cub"};
     unlimited.limits.device_memory_mb = std::numeric_limits<int>::max();
-    Build build = build_completed(unlimited, program);
-    for (Finding& finding : build.findings) {
-        if (finding.cause != Cause::forbidden_library) continue;
-        finding = {.cause = Cause::library_not_linked, .evidence = finding.evidence, .where = finding.where};
-    }
-    return build;
+    return build_completed(unlimited, program);
 }
 
 Build Builder::build_completed(const Assignment& assignment, const Submission& submission) const {
@@ -279,8 +274,10 @@ BuildAttempt Builder::attempt(const Assignment& assignment, const Submission& su
     std::vector<MissingSymbol> missing;
     if (!ninja.ending.succeeded() && !has_error(findings)) missing = missing_symbols(log);
     if (!missing.empty()) {
+        const bool is_users_own = !submission.units.empty();
         for (const MissingSymbol& symbol : missing) {
-            if (!Units::is_registration(symbol.name)) findings.push_back(finding_for(symbol));
+            if (Units::is_registration(symbol.name)) continue;
+            findings.push_back(is_users_own ? finding_in_own_program(symbol) : finding_for(symbol));
         }
         if (has_error(findings)) {
             name_misfit(findings, assignment, submission);

@@ -61,6 +61,22 @@ inline cudaError_t cudaGetDeviceProperties(kgrade_device_properties* all, int de
 #endif
 )";
 
+/// Textbooks use the shuffles and votes that take no mask, which cards from sm_70 on lack.
+constexpr const char* textbook_warp_calls = R"(#if __CUDA_ARCH__ >= 700
+#define KGRADE_WITHOUT_MASK(call) \
+    template <class T, class... Rest> \
+    [[deprecated("kgrade supplies this, but nvcc needs " #call "_sync and a mask")]] \
+    __device__ __forceinline__ auto call(T value, Rest... rest) { return call##_sync(__activemask(), value, rest...); }
+KGRADE_WITHOUT_MASK(__shfl)
+KGRADE_WITHOUT_MASK(__shfl_up)
+KGRADE_WITHOUT_MASK(__shfl_down)
+KGRADE_WITHOUT_MASK(__shfl_xor)
+#define __any(predicate) __any_sync(__activemask(), predicate)
+#define __all(predicate) __all_sync(__activemask(), predicate)
+#define __ballot(predicate) __ballot_sync(__activemask(), predicate)
+#endif
+)";
+
 bool reads_dropped_property(const std::string& text) {
     const std::string members = replace_all(text, "->", ".");
     return contains_any(
@@ -97,7 +113,9 @@ std::string include_line(const std::filesystem::path& file) { return fmt::format
 
 std::string unit_source(const std::filesystem::path& file, const Submission& program) {
     const std::string properties = needs_textbook_properties(program) ? textbook_properties : "";
-    return textbook_calls + properties + definitions_of(program.macros) + include_line(file);
+    // What is graded must also build with the handout's own flags, for the course's card.
+    const std::string warp_calls = program.units.empty() ? "" : textbook_warp_calls;
+    return textbook_calls + properties + warp_calls + definitions_of(program.macros) + include_line(file);
 }
 
 EntryPoint::EntryPoint(const Assignment& assignment)

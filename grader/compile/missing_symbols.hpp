@@ -21,5 +21,7 @@ std::vector<MissingSymbol> missing_device_symbols(std::string_view log);
 
 /// `forbidden_call` for a library's function, `unsupported` for CUDA's own, and `compile_error` for the rest.
 Finding finding_for(const MissingSymbol& symbol);
+/// Where no assignment forbids anything, a library's function is `unsupported` too.
+Finding finding_in_own_program(const MissingSymbol& symbol);
 
 }  // namespace kgrade

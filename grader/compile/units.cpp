@@ -20,6 +20,14 @@ bool is_cuda_source(const fs::path& file, const std::string& text) {
     return file.extension() == ".cu" || (file.extension() != ".c" && contains(live_code(text), "<<<"));
 }
 
+/// Pragmas alone mean the same on one thread, so only the header asks for OpenMP.
+bool uses_openmp(const Submission& program) {
+    const auto includes_header = [](const auto& file) {
+        return contains_any(live_code(file.second), {"<omp.h>", "\"omp.h\""});
+    };
+    return std::ranges::any_of(program.headers, includes_header);
+}
+
 }  // namespace
 
 Units::Units(const Submission& submission, fs::path folder) : submission_(submission), folder_(std::move(folder)) {
@@ -46,6 +54,15 @@ void Units::lay_out() const {
     const fs::path copies = fs::path(sources_from_build) / "submission";
     // __FILE__ then reads as its author wrote it.
     std::string options = fmt::format("-Xcompiler=-fmacro-prefix-map={}/=\n", copies.string());
+    std::string objects = "\n";
+    // A program of one's own gets what its makefile would have asked for. A graded one has the handout's flags.
+    if (!submission_.units.empty()) {
+        options += "--extended-lambda\n--expt-relaxed-constexpr\n";
+        if (uses_openmp(submission_)) {
+            options += "-Xcompiler=-fopenmp\n";
+            objects += "--no-as-needed -lgomp\n";
+        }
+    }
     if (share_device_code()) options += "-rdc=true\n";
     for (const std::string& folder : submission_.include_folders) {
         if (fs::path(folder).is_relative()) fs::create_directories(folder_ / "src/graded/submission" / folder);
@@ -53,7 +70,6 @@ void Units::lay_out() const {
     }
     write_file(folder_ / "build/options.txt", options);
 
-    std::string objects = "\n";
     const std::vector<fs::path> files = wrappers();
     for (std::size_t i = 0; i < files.size(); ++i) {
         const std::string text = unit_source(fs::path("submission") / others_[i], submission_);

@@ -60,9 +60,11 @@ std::optional<TooLarge> too_large_in(const OwnRun& run, int patience) {
     return size;
 }
 
-bool is_unreached_call(const Finding& finding) { return finding.cause == Cause::missing_runtime_call; }
+bool is_unreached_call(const Finding& finding) {
+    return finding.cause == Cause::missing_runtime_call || finding.cause == Cause::library_not_linked;
+}
 
-/// The build names each call that the runtime lacks, and the run the line of the one that was reached. Only that one
+/// The build names each call that kgrade lacks, and the run the line of the one that was reached. Only that one
 /// matters.
 void keep_reached_call(std::vector<Finding>& findings) {
     const auto reached = std::ranges::find(findings, Cause::unsupported_call_reached, &Finding::cause);
@@ -100,15 +102,15 @@ void find_lines_as_written(OwnRun& run, const Program& program, const Builder& b
     }
 }
 
-/// A launch in a kernel is no mistake, and a library is named once.
-std::vector<Finding> building_findings(const std::vector<Finding>& all) {
+/// A launch in a kernel is no mistake, and errors come before any call that kgrade lacks.
+std::vector<Finding> building_findings(std::vector<Finding> all) {
     for (const Finding& finding : all) {
         if (contains(evidence_of<Quote>(finding).text, "requires separate compilation mode")) {
             const Quote feature{"a launch from device code"};
             return {{.cause = Cause::missing_runtime_call, .evidence = feature, .where = finding.where}};
         }
-        if (finding.cause == Cause::library_not_linked && !has_error(all)) return {finding};
     }
+    if (has_error(all)) std::erase_if(all, is_unreached_call);
     return all;
 }
 

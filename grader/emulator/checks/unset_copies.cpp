@@ -19,8 +19,9 @@ public:
 
     void unset_stored(const Access& access, unsigned lane, unsigned /*word*/, Origin origin) override {
         if (!access.region->is_global() || origin < first_recorded) return;
-        SourceLine& line = stored_on_[{access.region->start, origin}];
-        if (line.line == 0) line = access.request.warp.where(access.request.instruction, lane);
+        Store& first = stored_on_[{access.region->start, origin}];
+        if (first.where.line != 0) return;
+        first = {.where = access.request.warp.where(access.request.instruction, lane), .bytes = access.request.bytes};
     }
 
     void download_began(const CopyToHost& copy) override {
@@ -35,7 +36,8 @@ public:
                                   .offset = static_cast<std::uint64_t>(words.first_offset),
                                   .bytes = std::min(words.words * word_bytes, copy.extent.width * copy.extent.rows)};
         Finding finding{.cause = Cause::copies_back_unwritten, .evidence = part, .host_site = copy.host_site};
-        add_element(finding.subject, *region, words.first_offset, word_bytes);
+        // A copy does not show how large an element is.
+        add_element(finding.subject, *region, words.first_offset, 1);
         log_.add(std::move(finding));
     }
 
@@ -51,6 +53,11 @@ public:
     }
 
 private:
+    struct Store {
+        SourceLine where;
+        unsigned bytes = word_bytes;
+    };
+
     struct Words {
         std::int64_t first_offset = 0;
         std::uint64_t words = 0;
@@ -90,12 +97,13 @@ private:
             const UnsetValue& source = machine_.origins[origin];
             // A read that came before its write is the race's doing, and is reported as that.
             if (log_.has_error_at(FindingKind::race, source.where)) continue;
-            Finding finding{.cause = Cause::unset_output, .where = source.where, .count = unset.words};
             const auto stored = stored_on_.find({region.start, origin});
-            if (stored != stored_on_.end()) finding.where = stored->second;
+            const Store store = stored == stored_on_.end() ? Store{.where = source.where} : stored->second;
+            const std::uint64_t elements = std::max<std::uint64_t>(unset.words * word_bytes / store.bytes, 1);
+            Finding finding{.cause = Cause::unset_output, .where = store.where, .count = elements};
             const bool may_be_meant = source.kind == UnsetKind::nan_literal;
             if (may_be_meant || !survey.is_all_computed_from_garbage) finding.severity = Severity::warning;
-            add_element(finding.subject, region, unset.first_offset, word_bytes);
+            add_element(finding.subject, region, unset.first_offset, store.bytes);
             machine_.origins.explain(finding, origin);
             log_.add(std::move(finding));
         }
@@ -103,7 +111,7 @@ private:
 
     const Machine& machine_;
     FindingLog& log_;
-    std::map<std::pair<Address, Origin>, SourceLine> stored_on_;  ///< The first such line for each region.
+    std::map<std::pair<Address, Origin>, Store> stored_on_;  ///< The first such store to each region.
     std::set<Origin> reported_;
     bool has_launched_ = false;  ///< Until then, a program can only be timing its copies.
 };

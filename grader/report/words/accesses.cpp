@@ -182,10 +182,10 @@ std::optional<std::string> unset_use(const Finding& finding) {
 
 std::optional<FindingWords> access_words(const Finding& finding) {
     if (finding.cause == Cause::copies_back_unwritten) {
-        return FindingWords{
-            fmt::format("this copies back {} that nothing has written, starting with {}",
-                        counted(evidence_of<Amount>(finding).value, "element"), element_name(finding.subject)),
-            "They hold garbage. If host code uses them, check that the grid covers all of the data."};
+        const MemoryTransfer part = evidence_of<MemoryTransfer>(finding);
+        return FindingWords{fmt::format("this copies back {} that nothing has written, starting at byte {} of {}",
+                                        counted(part.bytes, "byte"), part.offset, storage_name(finding.subject)),
+                            "They hold garbage. If host code uses them, check that the grid covers all of the data."};
     }
     if (const std::optional<std::string> use = unset_use(finding)) {
         FindingWords words = unset_source(evidence_of<UnsetValue>(finding), finding.where);

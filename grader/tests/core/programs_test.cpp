@@ -135,6 +135,38 @@ TEST_CASE("a program that fails by itself has status 1, and its work is checked 
     CHECK_CONTAINS(ran.err, "no errors. The program ended with status 7, after 1 launch");
 }
 
+TEST_CASE("a textbook's program runs with its old calls and OpenMP, up to the library that would draw its result") {
+    const ProgramFolder program({{"book.cu", R"(#include <cstdio>
+        #include <omp.h>
+        extern "C" { void glutInit(int*, char**); void glFlush(); void cublasInit(); }
+        template <class Step> __global__ void total(int* sums, Step step) {
+            int sum = step(threadIdx.x);
+            for (int lanes = 16; lanes > 0; lanes /= 2) sum += __shfl_down(sum, lanes);
+            const int odd = __popc(__ballot(threadIdx.x % 2));
+            if (threadIdx.x == 0) *sums = sum + odd;
+        }
+        int main(int count, char** words) {
+            int* sums;
+            cudaMallocManaged(&sums, 2 * sizeof(int));
+            if (count > 1) cublasInit();
+            #pragma omp parallel num_threads(2)
+            {
+                const int times = omp_get_thread_num() + 1;
+                total<<<1, 32>>>(sums + times - 1, [=] __device__(int lane) { return times * lane; });
+            }
+            cudaDeviceSynchronize();
+            printf("%d %d\n", sums[0], sums[1]);
+            glutInit(&count, words);
+            glFlush();
+        })"}});
+    const Ran ran = program.run("book.cu");
+    INFO(ran.err);
+    CHECK(ran.status == 3);
+    CHECK(ran.out == "512 1008\n");
+    CHECK_CONTAINS(ran.err, "book.cu:21: note: uses glutInit");
+    CHECK_FALSE(contains_any(ran.err, {"glFlush", "cublasInit", "error:"}));
+}
+
 TEST_CASE("findings follow the output, and name an allocation by its line" * doctest::skip(on_gpu())) {
     const ProgramFolder program({
         {"src/faulty.cu", faulty_program},
@@ -153,19 +185,19 @@ TEST_CASE("findings follow the output, and name an allocation by its line" * doc
 TEST_CASE("garbage that is copied back is an error only where the copy holds nothing else" * doctest::skip(on_gpu())) {
     const ProgramFolder program({{"garbage.cu", R"(__global__ void count(int* sum) { atomicAdd(sum, 1); }
         __global__ void mark(int* marks) { marks[threadIdx.x] = 1; }
-        __global__ void twice(int* from, int* to) { to[threadIdx.x] = 2 * from[threadIdx.x]; }
+        __global__ void twice(int* from, double* to) { to[threadIdx.x] = 2 * from[threadIdx.x]; }
         int main() {
-            int host[40], *sum, *doubled;
+            int host[40], *sum; double wide[40], *doubled;
             int* marks; cudaMalloc(&marks, sizeof host);
             cudaMalloc(&sum, sizeof(int));
-            cudaMalloc(&doubled, sizeof host);
+            cudaMalloc(&doubled, sizeof wide);
             count<<<1, 32>>>(sum);
             cudaMemcpy(host, sum, sizeof(int), cudaMemcpyDeviceToHost);
             mark<<<1, 32>>>(marks);
             cudaMemcpy(host, marks, 32 * sizeof(int), cudaMemcpyDeviceToHost);
             cudaMemcpy(host, marks, sizeof host, cudaMemcpyDeviceToHost);
             twice<<<1, 40>>>(marks, doubled);
-            cudaMemcpy(host, doubled, sizeof host, cudaMemcpyDeviceToHost);
+            cudaMemcpy(wide, doubled, sizeof wide, cudaMemcpyDeviceToHost);
             cudaDeviceReset();
         })"}});
     const Ran ran = program.run("garbage.cu");
@@ -174,8 +206,8 @@ TEST_CASE("garbage that is copied back is an error only where the copy holds not
         "garbage.cu:1: error: element 0 of sum (allocated at garbage.cu:7) is computed from an element of the "
         "buffer allocated at garbage.cu:7 that nothing has written");
     CHECK_CONTAINS(ran.err,
-                   "garbage.cu:13: warning: this copies back 8 elements that nothing has written, starting "
-                   "with element 32 of marks");
+                   "garbage.cu:13: warning: this copies back 32 bytes that nothing has written, starting "
+                   "at byte 128 of marks");
     CHECK_CONTAINS(ran.err, "garbage.cu:3: warning: element 32 of doubled");
     CHECK_CONTAINS(ran.err, "kgrade: 1 error, 2 warnings.");
 }
