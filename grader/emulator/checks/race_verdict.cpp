@@ -110,7 +110,8 @@ Finding describe_race(const Conflict& conflict, Severity severity, const Access&
     finding.subject.actor = actor_for(conflict.later, grid);
     finding.subject.second_actor = actor_for(conflict.earlier, grid);
     const Page& page = *access.page;
-    add_element(finding.subject, *access.region, page.offset + offset - page.lead, access.request.bytes);
+    add_element(finding.subject, *access.region, page.offset + offset - page.lead, access.request.bytes,
+                widest_element(access.request));
     return finding;
 }
 

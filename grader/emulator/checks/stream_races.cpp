@@ -299,7 +299,9 @@ private:
         if (!can_be_written) return;
 
         const Request& request = access.request;
-        Touched touched{.manner = manner_of(request), .region = &region, .element_bytes = request.bytes};
+        Touched touched{.manner = manner_of(request),
+                        .region = &region,
+                        .element_bytes = std::min(request.bytes, widest_element(request))};
         // What the compiler added to a load may lie between the bytes that the source reads.
         const std::uint64_t in_source = bytes_in_source(request);
         unsigned first = 0;
@@ -506,7 +508,7 @@ private:
                         .related_host_site = earlier.site};
         if (byte.region != nullptr) {
             const auto offset = static_cast<std::int64_t>(byte.start - byte.region->start);
-            add_element(finding.subject, *byte.region, offset, byte.element_bytes);
+            add_element(finding.subject, *byte.region, offset, byte.element_bytes, byte.element_bytes);
         }
         return races_[key] = {.finding = std::move(finding)};
     }

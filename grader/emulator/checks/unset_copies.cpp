@@ -21,7 +21,8 @@ public:
         if (!access.region->is_global() || origin < first_recorded) return;
         Store& first = stored_on_[{access.region->start, origin}];
         if (first.where.line != 0) return;
-        first = {.where = access.request.warp.where(access.request.instruction, lane), .bytes = access.request.bytes};
+        first = {.where = access.request.warp.where(access.request.instruction, lane),
+                 .element_bytes = std::min(access.request.bytes, widest_element(access.request))};
     }
 
     void download_began(const CopyToHost& copy) override {
@@ -55,7 +56,7 @@ public:
 private:
     struct Store {
         SourceLine where;
-        unsigned bytes = word_bytes;
+        unsigned element_bytes = word_bytes;
     };
 
     struct Words {
@@ -99,11 +100,11 @@ private:
             if (log_.has_error_at(FindingKind::race, source.where)) continue;
             const auto stored = stored_on_.find({region.start, origin});
             const Store store = stored == stored_on_.end() ? Store{.where = source.where} : stored->second;
-            const std::uint64_t elements = std::max<std::uint64_t>(unset.words * word_bytes / store.bytes, 1);
+            const std::uint64_t elements = std::max<std::uint64_t>(unset.words * word_bytes / store.element_bytes, 1);
             Finding finding{.cause = Cause::unset_output, .where = store.where, .count = elements};
             const bool may_be_meant = source.kind == UnsetKind::nan_literal;
             if (may_be_meant || !survey.is_all_computed_from_garbage) finding.severity = Severity::warning;
-            add_element(finding.subject, region, unset.first_offset, store.bytes);
+            add_element(finding.subject, region, unset.first_offset, store.element_bytes, store.element_bytes);
             machine_.origins.explain(finding, origin);
             log_.add(std::move(finding));
         }

@@ -69,7 +69,7 @@ Finding refused_access(Cause cause, const Request& request, const Region& region
     const bool straddles_end = skipped != 0 && request.instruction.added_bytes == 0;
 
     Finding finding = access_finding(cause, request, lane);
-    add_element(finding.subject, region, offset, request.bytes);
+    add_element(finding.subject, region, offset, request.bytes, widest_element(request));
     finding.evidence = BadAccess{.bytes = request.bytes, .straddles_end = straddles_end};
     return finding;
 }

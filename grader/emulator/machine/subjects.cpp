@@ -21,10 +21,11 @@ StorageKind storage_kind(const Region& region) {
     return StorageKind::local;
 }
 
-std::int64_t element_size(const Region& region, unsigned access_bytes) {
+std::int64_t element_size(const Region& region, unsigned access_bytes, unsigned widest) {
     if (storage_kind(region) == StorageKind::argument) return static_cast<std::int64_t>(size_of(region.buffer.type));
-    // Its type is unknown, so a wide access is taken for a vector of words, or of less if they do not fill it.
-    return std::gcd(region.buffer.bytes, std::min(access_bytes, word_bytes));
+    // Its type is unknown, so a wide access is taken for a vector of the widest elements, or of less if they do not
+    // fill it.
+    return std::gcd(region.buffer.bytes, std::min(access_bytes, widest));
 }
 
 /// Rounds towards minus infinity, so that the bytes just before an array are element -1.
@@ -62,14 +63,22 @@ void halt_at(Cause cause, const Warp& warp, const Instruction& instruction, unsi
     warp.grid.machine.halt(std::move(finding));
 }
 
-void add_element(Subject& subject, const Region& region, std::int64_t offset, unsigned bytes) {
+unsigned widest_element(const Request& request) {
+    const Instruction& instruction = request.instruction;
+    if (instruction.type.bits != ptx::b64.bits || instruction.type.kind == Type::untyped) return word_bytes;
+    // The compiler joins neighbouring words into one long integer where it knows their alignment.
+    const bool may_be_joined = !instruction.type.is_float() && instruction.space != Space::global;
+    return may_be_joined ? word_bytes : sizeof(double);
+}
+
+void add_element(Subject& subject, const Region& region, std::int64_t offset, unsigned bytes, unsigned widest) {
     const Buffer& buffer = region.buffer;
     subject.storage = Storage{
         .kind = storage_kind(region), .name = buffer.name, .shape = buffer.shape, .host_site = buffer.host_site};
     // A place in a warp's stacks is no element of any array in the source.
     if (region.kind == Region::Kind::stack) return;
 
-    const std::int64_t size = element_size(region, bytes);
+    const std::int64_t size = element_size(region, bytes, widest);
     if (buffer.shape.empty()) subject.storage->shape = {static_cast<std::int64_t>(buffer.bytes) / size};
     const std::int64_t element = divide_down(offset, size);
     const bool is_scalar_variable = element == 0 && buffer.bytes == bytes && region.kind != Region::Kind::buffer;

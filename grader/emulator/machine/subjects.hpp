@@ -17,7 +17,10 @@ Action action_of(AccessKind kind);
 [[noreturn, gnu::cold]] void halt_at(Cause cause, const Warp& warp, const Instruction& instruction, unsigned lane,
                                      Evidence evidence = {});
 
+/// The bytes of the widest element that the access shows its array to have, where the array's type is unknown.
+unsigned widest_element(const Request& request);
 /// Adds the storage and the element that an access of `bytes` touches. The offset may be out of bounds.
-[[gnu::cold]] void add_element(Subject& subject, const Region& region, std::int64_t offset, unsigned bytes);
+[[gnu::cold]] void add_element(Subject& subject, const Region& region, std::int64_t offset, unsigned bytes,
+                               unsigned widest = word_bytes);
 
 }  // namespace kgrade::emulator

@@ -75,9 +75,9 @@ void finish(int* x) { step<<<1, 1>>>(x); both<<<1, 1>>>(x); }
 constexpr const char* faulty_program = R"(#include <cstdio>
 #include "kernels.cuh"
 int main() {
-    float *ones, *sums;
+    float* ones; double* sums;
     cudaMalloc(&ones, 100 * sizeof(float));
-    cudaMalloc((void**)&sums, 90 * sizeof(float));
+    cudaMalloc((void**)&sums, 90 * sizeof(double));
     cudaMemset(ones, 0, 100 * sizeof(float));
     cudaEvent_t start, end;
     cudaEventCreate(&start);
@@ -164,13 +164,14 @@ TEST_CASE("a textbook's program runs with its old calls and OpenMP, up to the li
     CHECK(ran.status == 3);
     CHECK(ran.out == "512 1008\n");
     CHECK_CONTAINS(ran.err, "book.cu:21: note: uses glutInit");
+    CHECK_CONTAINS(ran.err, "nvcc needs __shfl_down_sync");
     CHECK_FALSE(contains_any(ran.err, {"glFlush", "cublasInit", "error:"}));
 }
 
 TEST_CASE("findings follow the output, and name an allocation by its line" * doctest::skip(on_gpu())) {
     const ProgramFolder program({
         {"src/faulty.cu", faulty_program},
-        {"src/kernels.cuh", "__global__ void copy(float* from, float* to) {\nto[threadIdx.x] = from[threadIdx.x];\n}"},
+        {"src/kernels.cuh", "__global__ void copy(float* from, double* to) {\nto[threadIdx.x] = from[threadIdx.x];\n}"},
     });
     const Ran ran = program.run("src/faulty.cu");
     CHECK(ran.status == 1);
