@@ -75,14 +75,12 @@ std::string checks_of(const ProgramResult& result) {
 
 std::string run_report(const ProgramResult& result, bool colour) {
     Page page(colour);
-    for (const Finding& finding : result.findings) {
+    for (std::size_t place = 0; place < result.findings.size(); ++place) {
+        const Finding& finding = result.findings[place];
         const FindingWords words = words_in_run(finding, result);
-        const std::string place = finding.where.line == 0 ? "kgrade" : place_text(finding.where);
-        page.gap().whole(place + ": ", Ink::bold).whole(name_of(finding.severity), ink_of(finding.severity));
-        page.whole(fmt::format(": {} [{}]", replace_all(words.message, "\n", " "), name_of(finding.kind))).end_line();
-        put_source_lines(page, finding);
-        if (finding.count > 1) page.paragraph(fmt::format("{} times.", finding.count), 2, Ink::dim);
+        put_start_of_finding(page, finding, words, "kgrade");
         page.paragraph(words.advice, 2);
+        if (finding.count > 1) page.paragraph(fmt::format("{} times.", finding.count), 2, Ink::dim);
         if (!words.detail.empty()) page.block(words.detail, "    ");
     }
     page.gap();

@@ -15,6 +15,8 @@ namespace kgrade {
 namespace {
 
 constexpr std::size_t findings_shown = 8;
+constexpr std::size_t findings_in_brief = 3;
+constexpr std::size_t cases_in_brief = 6;
 constexpr std::size_t printed_lines_shown = 12;
 constexpr std::size_t score_column = 13;
 
@@ -32,7 +34,7 @@ void put_heading(Page& page, const ResultView& view) {
     page.gap();
 }
 
-void put_cases(Page& page, const ResultView& view) {
+void put_table_of_cases(Page& page, const ResultView& view) {
     Table table(std::vector<Column>(4, {Align::left}));
     for (const CaseView& one : view.cases) {
         const Verdict verdict = one.result.verdict;
@@ -40,8 +42,25 @@ void put_cases(Page& page, const ResultView& view) {
             {{case_mark(verdict), ink_of(verdict)}, one.result.name, {one.result.sizes, Ink::dim}, one.remark});
     }
     table.put_on(page, 2);
+}
 
+void put_cases_by_verdict(Page& page, const Result& result) {
+    for (const Verdict verdict : {Verdict::pass, Verdict::fail, Verdict::not_graded}) {
+        std::vector<std::string> names;
+        for (const CaseResult& one : result.cases) {
+            if (one.verdict == verdict) names.push_back(one.name);
+        }
+        if (names.empty()) continue;
+        page.tab(2).put(case_mark(verdict), ink_of(verdict)).line("  " + join(names, ", "));
+    }
+}
+
+void put_cases(Page& page, const ResultView& view, ReportStyle style) {
     const Result& result = view.result;
+    if (style.brief && result.verdict == Verdict::fail && result.cases.size() > cases_in_brief) {
+        return put_cases_by_verdict(page, result);
+    }
+    put_table_of_cases(page, view);
     if (!result.needs_gpu.empty() && !result.cases.empty()) {
         page.paragraph("Too large to run in full without a GPU: " + join(result.needs_gpu, ", "), 2, Ink::dim);
     }
@@ -57,11 +76,19 @@ void put_source_line(Page& page, const SourceLine& where, const std::string& tex
     page.put(fmt::format("  {:>5} | ", label), Ink::dim).line(text);
 }
 
-void put_finding(Page& page, const FindingView& view, ReportStyle style) {
-    page.gap().put(view.heading, ink_of(view.finding.severity)).line(view.place, Ink::bold);
-    put_source_lines(page, view.finding);
-    for (const std::string_view part : split(view.words.message, '\n')) page.paragraph(part, 2);
-    page.paragraph(view.scope, 2, Ink::dim).paragraph(view.words.advice, 2);
+/// A finding's line and the related one, in the order that they stand in the file.
+void put_source_lines(Page& page, const Finding& finding) {
+    const std::string& file = finding.where.file;
+    const bool related_first = finding.related.file == file && finding.related.line < finding.where.line;
+    if (related_first) put_source_line(page, finding.related, finding.related_source, file);
+    put_source_line(page, finding.where, finding.source, file);
+    if (related_first || finding.related == finding.where) return;
+    put_source_line(page, finding.related, finding.related_source, file);
+}
+
+void put_finding(Page& page, const FindingView& view, const std::string& file, ReportStyle style) {
+    put_start_of_finding(page, view.finding, view.words, file);
+    page.paragraph(view.words.advice, 2).paragraph(view.scope, 2, Ink::dim).paragraph(view.consequences, 2, Ink::dim);
     if (view.words.detail.empty() || (view.detail_is_redundant && !style.explain)) return;
     constexpr std::string_view margin = "    ";
     if (style.colour && view.image() != nullptr) {
@@ -74,10 +101,15 @@ void put_finding(Page& page, const FindingView& view, ReportStyle style) {
 }
 
 void put_findings(Page& page, const ResultView& view, ReportStyle style) {
-    const std::size_t count = view.findings.size();
-    const std::size_t shown = style.explain ? count : std::min(count, findings_shown);
-    for (std::size_t i = 0; i < shown; ++i) put_finding(page, view.findings[i], style);
-    if (shown < count) page.gap().line(counted(count - shown, "more finding") + "; --explain shows all.", Ink::dim);
+    const std::size_t most = style.brief ? findings_in_brief : findings_shown;
+    std::size_t shown = 0;
+    for (const FindingView& one : view.findings) {
+        if (!style.explain && shown == most) continue;
+        put_finding(page, one, view.result.file, style);
+        ++shown;
+    }
+    const std::size_t left_out = view.findings.size() - shown;
+    if (left_out > 0) page.gap().line(counted(left_out, "more finding") + "; --explain shows all.", Ink::dim);
 }
 
 void put_printed(Page& page, const PrintedView& printed) {
@@ -165,20 +197,17 @@ Ink ink_of(Severity severity) {
     return severity == Severity::warning ? Ink::yellow : Ink::bold;
 }
 
-void put_source_lines(Page& page, const Finding& finding) {
-    const std::string& file = finding.where.file;
-    const bool related_first = finding.related.file == file && finding.related.line < finding.where.line;
-    if (related_first) put_source_line(page, finding.related, finding.related_source, file);
-    put_source_line(page, finding.where, finding.source, file);
-    if (related_first || finding.related == finding.where) return;
-    put_source_line(page, finding.related, finding.related_source, file);
+void put_start_of_finding(Page& page, const Finding& finding, const FindingWords& words, const std::string& file) {
+    page.gap().whole(headline_place(finding, file), Ink::bold);
+    page.whole(name_of(finding.severity), ink_of(finding.severity)).whole(headline_message(finding, words)).end_line();
+    put_source_lines(page, finding);
 }
 
 std::string terminal_report(const Result& result, ReportStyle style) {
     const ResultView view(result);
     Page page(style.colour);
     put_heading(page, view);
-    if (!view.fails_as_one) put_cases(page, view);
+    if (!view.fails_as_one) put_cases(page, view, style);
     put_findings(page, view, style);
     if (view.printed) put_printed(page, *view.printed);
     put_times(page, result);

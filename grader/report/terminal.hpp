@@ -11,6 +11,7 @@ namespace kgrade {
 struct ReportStyle {
     bool colour = false;
     bool explain = false;  ///< Every finding and every count, not only the ones that matter most.
+    bool brief = false;    ///< For one screen: what is left out is there to be had with `explain`.
     bool totals = true;    ///< The closing lines, with the points and the verdict.
 };
 
@@ -18,7 +19,7 @@ std::string terminal_report(const Result& result, ReportStyle style);
 
 Ink ink_of(Verdict verdict);
 Ink ink_of(Severity severity);
-/// A finding's line and the related one, in the order that they stand in the file.
-void put_source_lines(Page& page, const Finding& finding);
+/// The headline, which is never cut since editors read it, and the lines of source that the finding is about.
+void put_start_of_finding(Page& page, const Finding& finding, const FindingWords& words, const std::string& file);
 
 }  // namespace kgrade

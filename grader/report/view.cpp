@@ -34,6 +34,8 @@ std::vector<FindingView> view_findings(const Result& result) {
     bool cause_named = false;
     for (const Finding& finding : result.findings) {
         FindingView view{.finding = finding, .words = words_for(finding), .scope = scope_of(finding, result)};
+        view.headline = fmt::format("{}{}{}", headline_place(finding, result.file), name_of(finding.severity),
+                                    headline_message(finding, view.words));
         view.heading = fmt::format("{}: {}", name_of(finding.severity), name_of(finding.kind));
         if (finding.where.line != 0) view.place = " at " + place_text(finding.where);
         view.detail_is_redundant = cause_named && view.words.advice.empty();
@@ -55,7 +57,7 @@ std::string remark_on(const CaseResult& one, const std::vector<Finding>& finding
     return join(kinds, ", ");
 }
 
-/// The errors of this case, and those that belong to none.
+/// The errors of this case and those that belong to none, with the warnings that explain them.
 std::string errors_in(const std::string& case_name, const std::vector<FindingView>& views) {
     std::vector<std::string> lines;
     for (const FindingView& view : views) {
@@ -71,12 +73,12 @@ std::string errors_in(const std::string& case_name, const std::vector<FindingVie
 }
 
 bool is_one_failure(const Result& result) {
-    if (result.findings.empty()) return false;
+    const auto first = std::ranges::find(result.findings, Severity::error, &Finding::severity);
+    if (first == result.findings.end()) return false;
     for (const CaseResult& one : result.cases) {
         if (one.verdict != Verdict::fail) return false;
     }
-    const Finding& first = result.findings.front();
-    return first.cases.empty() || first.cause == Cause::no_kernel_launched;
+    return first->cases.empty() || first->cause == Cause::no_kernel_launched;
 }
 
 std::optional<PrintedView> view_printed(const Result& result) {
@@ -111,9 +113,18 @@ ResultView::ResultView(Result of)
       printed(view_printed(result)),
       speed(result) {
     for (const CaseResult& one : result.cases) {
-        const std::string why = one.too_slow ? too_slow_remark : errors_in(one.name, findings);
+        std::string why = one.too_slow ? too_slow_remark : errors_in(one.name, findings);
+        if (one.verdict == Verdict::pass) why.clear();
         cases.push_back({.result = one, .remark = remark_on(one, result.findings), .explanation = why});
     }
+}
+
+std::string headline_place(const Finding& finding, const std::string& file) {
+    return (finding.where.line == 0 ? file : place_text(finding.where)) + ": ";
+}
+
+std::string headline_message(const Finding& finding, const FindingWords& words) {
+    return fmt::format(": {} [{}]", replace_all(words.message, "\n", " "), name_of(finding.kind));
 }
 
 std::string place_text(const SourceLine& where) { return fmt::format("{}:{}", where.file, where.line); }

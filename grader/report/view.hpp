@@ -14,9 +14,11 @@ namespace kgrade {
 struct FindingView {
     Finding finding;
     FindingWords words;
-    std::string heading;  ///< "error: race".
-    std::string place;    ///< " at kernel.cu:15", or empty.
-    std::string scope;    ///< "In readable (m=8 n=10), 96 times, and in 9 other cases."
+    std::string headline;      ///< "kernel.cu:15: error: thread 3 reads ... [race]", as a compiler would have it.
+    std::string heading;       ///< "error: race".
+    std::string place;         ///< " at kernel.cu:15", or empty.
+    std::string scope;         ///< "In readable (m=8 n=10), 96 times, and in 9 other cases."
+    std::string consequences;  ///< A sentence on the findings that are folded under it, if any are.
     /// Its picture of wrong values adds nothing, since their cause stands above it.
     bool detail_is_redundant = false;
 
@@ -50,6 +52,11 @@ struct ResultView {
     std::optional<PrintedView> printed;  ///< Of the first failing case that printed, or else of the first.
     SpeedView speed;
 };
+
+/// The start of a `FindingView::headline`. `file` stands in for a place that is unknown.
+std::string headline_place(const Finding& finding, const std::string& file);
+/// Its rest, from after the severity.
+std::string headline_message(const Finding& finding, const FindingWords& words);
 
 /// "kernel.cu:15".
 std::string place_text(const SourceLine& where);

@@ -29,13 +29,30 @@ TEST_CASE("the terminal and the page say the same of a result") {
     const std::string terminal = terminal_report(result, {});
     const std::string page = result_html(ResultView(result), Submission::from_text("kernel.cu", "a < b")).text;
     for (const char* part :
-         {"error: out_of_bounds at kernel.cu:1", "In ragged (n=33), 5 times, and in 1 other case.", "from ragged"}) {
+         {"outside a local array", "kernel.cu:1", "In ragged (n=33), 5 times, and in 1 other case.", "from ragged"}) {
         CHECK_CONTAINS(terminal, part);
         CHECK_CONTAINS(page, part);
     }
     CHECK_CONTAINS(page, "&lt;b&gt;from ragged");
     CHECK_CONTAINS(page, "a &lt; b");
     CHECK_FALSE(contains(terminal + page, "from one"));
+}
+
+TEST_CASE("a finding starts as a compiler's line does, however long, and with the file alone if it has no line") {
+    Result result = with_an_overrun();
+    const std::string long_name(120, 'f');
+    result.findings.push_back({.cause = Cause::solve_missing, .evidence = Quote{"void " + long_name + "()"}});
+    const std::string report = terminal_report(result, {});
+    CHECK_CONTAINS(report, "\nkernel.cu:1: error: thread 1 of block 1 writes outside a local array [out_of_bounds]\n");
+    CHECK_CONTAINS(report, "\nkernel.cu: error: there is no function named solve; it must be: void " + long_name +
+                               "() [compile_error]\n");
+}
+
+TEST_CASE("a brief report of a failure lists many cases by verdict") {
+    Result result = with_an_overrun();
+    for (const char* name : {"a", "b", "c", "d"}) result.cases.push_back({.name = name, .verdict = Verdict::fail});
+    CHECK_CONTAINS(terminal_report(result, {.brief = true}), "  pass  one\n  FAIL  ragged, wide, a, b, c, d\n\n");
+    CHECK_CONTAINS(terminal_report(result, {}), "  FAIL  wide    n=99  out_of_bounds\n");
 }
 
 TEST_CASE("a case is explained by its own errors") {
@@ -45,7 +62,9 @@ TEST_CASE("a case is explained by its own errors") {
     CHECK(view.cases.at(2).explanation.starts_with("out_of_bounds at kernel.cu:1, as in ragged: thread"));
 }
 
-TEST_CASE("the report keeps to its width and prints no control character, whatever the student wrote") {
+TEST_CASE(
+    "but for headlines, the report keeps to its width, and it prints no control character, whatever the student "
+    "wrote") {
     Result result = with_an_overrun();
     const std::string wide_letters = replace_all(std::string(90, 'x'), "x", "\u5B57");
     const std::string nasty = "\x1B[2J\r\xFF" + wide_letters + " " + std::string(300, 'y');
@@ -54,7 +73,9 @@ TEST_CASE("the report keeps to its width and prints no control character, whatev
     result.findings = {
         {.evidence = StoredWords{nasty, nasty, nasty}, .where = {nasty, 3}, .cases = {"ragged"}, .source = nasty}};
     const std::string report = terminal_report(result, {});
-    for (const std::string_view line : split(report, '\n')) CHECK(display_width(line) <= page_width);
+    for (const std::string_view line : split(report, '\n')) {
+        if (!line.ends_with("[crash]")) CHECK(display_width(line) <= page_width);
+    }
     CHECK(report.find_first_of("\x1B\r\xFF") == std::string::npos);
     CHECK_CONTAINS(terminal_report(result, {.colour = true}), "\x1B[1;31mFAIL");
 }
