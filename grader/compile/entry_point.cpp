@@ -61,7 +61,8 @@ inline cudaError_t cudaGetDeviceProperties(kgrade_device_properties* all, int de
 #endif
 )";
 
-/// Textbooks use the shuffles and votes that take no mask, which cards from sm_70 on lack.
+/// Textbooks use the shuffles that take no mask, which cards from sm_70 on lack. The votes are still declared, and only
+/// a macro could replace them, which would break the headers that have an __all of their own.
 constexpr const char* textbook_warp_calls = R"(#if __CUDA_ARCH__ >= 700
 #define KGRADE_WITHOUT_MASK(call) \
     template <class T, class... Rest> \
@@ -71,9 +72,6 @@ KGRADE_WITHOUT_MASK(__shfl)
 KGRADE_WITHOUT_MASK(__shfl_up)
 KGRADE_WITHOUT_MASK(__shfl_down)
 KGRADE_WITHOUT_MASK(__shfl_xor)
-#define __any(predicate) __any_sync(__activemask(), predicate)
-#define __all(predicate) __all_sync(__activemask(), predicate)
-#define __ballot(predicate) __ballot_sync(__activemask(), predicate)
 #endif
 )";
 

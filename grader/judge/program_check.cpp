@@ -74,9 +74,12 @@ void keep_reached_call(std::vector<Finding>& findings) {
     }
     const SourceLine line = reached->where;
     const auto is_there = [&](const Finding& finding) { return is_unreached_call(finding) && finding.where == line; };
-    if (std::ranges::none_of(findings, is_there)) return;
+    const auto named = std::ranges::find_if(findings, is_there);
+    if (named == findings.end()) return;
+    const Finding call = *named;
     findings.erase(reached);
-    std::erase_if(findings, [&](const Finding& finding) { return is_unreached_call(finding) && !is_there(finding); });
+    std::erase_if(findings, is_unreached_call);
+    findings.push_back(call);
 }
 
 /// The optimiser may have moved a load to another line. So a short run is made again without it, where it has no input,

@@ -137,13 +137,13 @@ TEST_CASE("a program that fails by itself has status 1, and its work is checked 
 
 TEST_CASE("a textbook's program runs with its old calls and OpenMP, up to the library that would draw its result") {
     const ProgramFolder program({{"book.cu", R"(#include <cstdio>
+        #include <cooperative_groups.h>
         #include <omp.h>
         extern "C" { void glutInit(int*, char**); void glFlush(); void cublasInit(); }
         template <class Step> __global__ void total(int* sums, Step step) {
             int sum = step(threadIdx.x);
             for (int lanes = 16; lanes > 0; lanes /= 2) sum += __shfl_down(sum, lanes);
-            const int odd = __popc(__ballot(threadIdx.x % 2));
-            if (threadIdx.x == 0) *sums = sum + odd;
+            if (cooperative_groups::this_thread_block().thread_rank() == 0) *sums = sum;
         }
         int main(int count, char** words) {
             int* sums;
@@ -156,13 +156,12 @@ TEST_CASE("a textbook's program runs with its old calls and OpenMP, up to the li
             }
             cudaDeviceSynchronize();
             printf("%d %d\n", sums[0], sums[1]);
-            glutInit(&count, words);
-            glFlush();
+            glutInit(&count, words); glFlush();
         })"}});
     const Ran ran = program.run("book.cu");
     INFO(ran.err);
     CHECK(ran.status == 3);
-    CHECK(ran.out == "512 1008\n");
+    CHECK(ran.out == "496 992\n");
     CHECK_CONTAINS(ran.err, "book.cu:21: note: uses glutInit");
     CHECK_CONTAINS(ran.err, "nvcc needs __shfl_down_sync");
     CHECK_FALSE(contains_any(ran.err, {"glFlush", "cublasInit", "error:"}));
