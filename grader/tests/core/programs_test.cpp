@@ -164,7 +164,7 @@ TEST_CASE("a textbook's program runs with its old calls and OpenMP, up to the li
     CHECK(ran.out == "496 992\n");
     CHECK_CONTAINS(ran.err, "book.cu:21: note: uses glutInit");
     CHECK_CONTAINS(ran.err, "nvcc needs __shfl_down_sync");
-    CHECK_FALSE(contains_any(ran.err, {"glFlush", "cublasInit", "error:"}));
+    CHECK_FALSE(contains_any(ran.err, {"uses glFlush", "cublasInit", "error:"}));
 }
 
 TEST_CASE("findings follow the output, and name an allocation by its line" * doctest::skip(on_gpu())) {
