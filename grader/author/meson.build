@@ -25,6 +25,7 @@ author_dep = declare_dependency(
     'validation/guesses.cpp',
     'validation/handed_out.cpp',
     'validation/mirror.cpp',
+    'validation/rung_work.cpp',
     'validation/uploads.cpp',
     'validation/validate.cpp',
     'validation/weak_checker.cpp',

@@ -6,6 +6,8 @@
 #include <set>
 #include <tuple>
 
+#include "analysis/estimated_speed.hpp"
+#include "author/validation/rung_work.hpp"
 #include "classroom/folder/rerun_criteria.hpp"
 #include "report/words.hpp"
 #include "system/error.hpp"
@@ -73,12 +75,14 @@ std::string first_failure_text(const Result& result) {
     return why_not_graded(result);
 }
 
-Result result_of_example(const SubmissionJudge& judge, const ExampleSolution& example, const Submission& submission) {
+Result result_of_example(const SubmissionJudge& judge, const ExampleSolution& example, const Submission& submission,
+                         const CardDescription& card) {
     Judgement judgement = judge.examine(submission);
     if (machine_cut_short(judgement.result) && !judgement.course_at_fault) {
         throw MachineError(
             fmt::format("{} could not be judged: {}", example.file.string(), why_not_graded(judgement.result)));
     }
+    judgement.result.estimate = estimate_speed(judgement.outcomes, card);
     return std::move(judgement.result);
 }
 
@@ -125,11 +129,17 @@ Remark review_stub(const std::string& name, const Result& result) {
                                        *result.score, join(passed, ", ")));
 }
 
-Remark review_right_example(const std::string& name, const Result& result) {
+Remark review_right_example(const std::string& name, const Result& result, const std::vector<Rung>& ladder) {
     if (result.verdict == Verdict::fail)
         return Remark::error(name, "should pass, but fails with " + unmeant_failure_text(result));
     if (has_kind(result.findings, FindingKind::too_fast))
         return Remark::error(name, "is right, but earns no speed points: " + failure_text(*costly_finding(result)));
+    const auto rung = std::ranges::find_if(ladder, [&](const Rung& one) {
+        return name == "examples/" + one.example || name == "examples/" + one.example + ".cu";
+    });
+    if (rung != ladder.end() && result.estimate) {
+        if (auto fault = rung_work_fault(name, *rung, result.estimate->cases.front().per_output)) return *fault;
+    }
     if (!result.ratio) return Remark::ok(name, "passes");
     return Remark::ok(name, fmt::format("passes, at {:.3f} times the reference's speed", *result.ratio));
 }
@@ -182,7 +192,8 @@ std::vector<ExampleSolution> example_solutions_of(const Course& course, const st
     return examples;
 }
 
-Remark review_example(const SubmissionJudge& judge, const TrialUploads& uploads, const ExampleSolution& example) {
+Remark review_example(const SubmissionJudge& judge, const TrialUploads& uploads, const ExampleSolution& example,
+                      const CardDescription& card) {
     const std::string& name = example.name;
     if (!fs::exists(example.file)) return Remark::error(name, example.file.string() + " is missing");
     const Submission submission = Submission::load(example.file);
@@ -199,12 +210,12 @@ Remark review_example(const SubmissionJudge& judge, const TrialUploads& uploads,
     const std::string& part = judge.assignment().name;
     const SolutionChoice choice = uploads.hand_in({{part, submission}});
     if (!choice.submissions.contains(part)) return Remark::error(name, why_not_taken(choice, part));
-    const Result result = result_of_example(judge, example, choice.submissions.at(part));
+    const Result result = result_of_example(judge, example, choice.submissions.at(part), card);
     if (result.verdict == Verdict::not_graded)
         return Remark::error(name, "cannot be judged: " + first_failure_text(result));
     if (example.role == ExampleRole::reference) return review_reference(name, result);
     if (example.role == ExampleRole::stub) return review_stub(name, result);
-    if (example.role == ExampleRole::right) return review_right_example(name, result);
+    if (example.role == ExampleRole::right) return review_right_example(name, result, judge.assignment().ladder);
     return review_wrong_example(name, result, claim);
 }
 

@@ -22,7 +22,8 @@ struct ExampleSolution {
 std::vector<ExampleSolution> example_solutions_of(const Course& course, const std::string& assignment);
 
 /// Hands it in, and runs what intake takes on the judge's trials. Throws a MachineError if the machine keeps it from
-/// being judged.
-Remark review_example(const SubmissionJudge& judge, const TrialUploads& uploads, const ExampleSolution& example);
+/// being judged. `card` is what the judge surveys for, if it does.
+Remark review_example(const SubmissionJudge& judge, const TrialUploads& uploads, const ExampleSolution& example,
+                      const CardDescription& card);
 
 }  // namespace kgrade

@@ -138,11 +138,13 @@ std::string sound_datasets_text(const Assignment& assignment) {
                        counted(assignment.cases.size() - hidden, "public case"), hidden);
 }
 
-void review_examples(const SubmissionJudge& judge, const SayRemark& say) {
+void review_examples(SubmissionJudge& judge, const SayRemark& say) {
+    const CardDescription card = card_to_estimate_for(judge.course()).description.value();
+    if (!judge.assignment().ladder.empty()) judge.survey_for(card);
     const std::vector<ExampleSolution> examples = example_solutions_of(judge.course(), judge.assignment().name);
     std::vector<Remark> remarks(examples.size());
     const TrialUploads uploads(judge.course(), Lab::of_one(judge.assignment()));
-    const auto review = [&](std::size_t i) { remarks[i] = review_example(judge, uploads, examples[i]); };
+    const auto review = [&](std::size_t i) { remarks[i] = review_example(judge, uploads, examples[i], card); };
     const auto say_in_order = [&](std::size_t i) { say(remarks[i]); };
     run_in_parallel({.count = examples.size(), .work = review, .then = say_in_order});
 

@@ -1,5 +1,6 @@
 #include <cmath>
 
+#include "author/validation/rung_work.hpp"
 #include "author/validation/weak_data.hpp"
 #include "fixture.hpp"
 #include "function_oracle.hpp"
@@ -248,6 +249,22 @@ TEST_CASE("a new assignment is sound, and each way of spoiling it is named") {
                              "did you mean 'mismatch'?", "NOT SOUND: 9 errors"}) {
         CHECK_CONTAINS(spoilt.out, part);
     }
+}
+
+TEST_CASE("a rung with no counts, or wrong ones, is offered the line that ends the warning") {
+    const auto rung_with = [](const std::string& counts) {
+        const std::string listed = ", per_output = { global_loads = 2, shared_loads = 0, instructions = 25 }";
+        return parse_assignment("add", replace_all(shipped("assignments/add/assignment.toml"), listed, counts), "spec")
+            .ladder.at(0);
+    };
+    const WorkPerOutput counted{.instructions = 12345.6, .global_loads = 0.0625};
+    const Remark missing = rung_work_fault("a.cu", rung_with(""), counted).value();
+    CHECK_CONTAINS(missing.message, "has no counts");
+    CHECK(missing.line_to_add == "per_output = { global_loads = 0.0625, shared_loads = 0, instructions = 12300 }");
+    const Rung mended = rung_with(", " + missing.line_to_add);
+    CHECK_FALSE(rung_work_fault("a.cu", mended, counted).has_value());
+    CHECK_CONTAINS(rung_work_fault("a.cu", mended, {.instructions = 12345.6, .global_loads = 1}).value().message,
+                   "has the wrong counts");
 }
 
 TEST_CASE("a required technique is read, and a misspelt one gets its line and a suggestion") {

@@ -1,0 +1,15 @@
+// The counts that a ladder gives for its examples, which students see beside their own.
+#pragma once
+
+#include <optional>
+#include <string>
+
+#include "author/validation/remark.hpp"
+#include "result/estimate.hpp"
+
+namespace kgrade {
+
+/// A warning with the line to put in, if the rung has no `per_output` or one that is far from `counted`.
+std::optional<Remark> rung_work_fault(const std::string& subject, const Rung& rung, const WorkPerOutput& counted);
+
+}  // namespace kgrade
