@@ -8,6 +8,8 @@ namespace {
 
 /// Less is not worth a student's time, and is within the model's error.
 constexpr double least_gain = 0.05;
+/// Beside a larger gain, the model's smaller ones are often that same one, seen from another side.
+constexpr double least_further_gain = 0.1;
 
 Bottleneck bottleneck_of(const CaseEstimate& one) {
     Bottleneck found{.case_name = one.name, .limit = one.limit};
@@ -117,7 +119,10 @@ std::vector<SpeedAdvice> speed_advice(const Result& result) {
     }
     merge_scattered_accesses(all);
     std::ranges::stable_sort(all, std::greater{}, &SpeedAdvice::gain);
-    if (!all.empty()) all.front().rung = rung_that_mends(all.front().waste, result);
+    if (all.empty()) return all;
+    const auto is_slight = [](const SpeedAdvice& one) { return one.gain < least_further_gain; };
+    all.erase(std::find_if(all.begin() + 1, all.end(), is_slight), all.end());
+    all.front().rung = rung_that_mends(all.front().waste, result);
     return all;
 }
 

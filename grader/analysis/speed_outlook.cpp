@@ -38,7 +38,11 @@ void SpeedOutlook::add_to(Result& result, const Submission& submission, const st
     if (result.verdict == Verdict::fail) return;
     try {
         result.estimate = estimate_speed(outcomes, card_.description.value());
-        if (!result.estimate) return;
+        if (!result.estimate) {
+            result.estimate_withheld =
+                result.verdict == Verdict::pass && judge_.assignment().points.speed > 0 && !is_at_own_shape(result);
+            return;
+        }
         restore_file_names(*result.estimate, submission);
         if (result.card == card_.model) drop_refuted_accounts(result);
         if (!is_at_own_shape(result)) result.estimate->ratio = ratio_of(result);

@@ -32,6 +32,58 @@ double scattered_store_sectors(const Workload& work) {
 
 double warps_in(const LaunchCounts& counts) { return static_cast<double>(divide_up(counts.block.volume(), warp_size)); }
 
+double all_warps(const LaunchCounts& counts) { return warps_in(counts) * counts.busy_blocks; }
+
+double summed(const LaunchCounts& counts, BufferUse::Kind kind, double BufferUse::*field) {
+    double sum = 0;
+    for (const BufferUse& use : counts.buffers) sum += use.kind == kind ? use.*field : 0;
+    return sum;
+}
+
+/// Integer multiply-adds have no tally, so a kernel without floats is given all that is neither logic nor an access.
+double arithmetic_in(const Workload& work) {
+    if (work.float32 + work.float64 > 0) return work.float32 + work.float64;
+    const double accesses = work.global_loads + work.global_stores + work.shared_loads + work.shared_stores;
+    return std::max(work.instructions - work.logic - accesses, 0.0);
+}
+
+/// What is neither arithmetic nor a load: counting, guards and addresses.
+void halve_overhead(Workload& work) {
+    work.instructions -=
+        std::max(work.instructions - arithmetic_in(work) - work.global_loads - work.shared_loads, 0.0) / 2;
+    work.logic /= 2;
+}
+
+/// Whether each value of the inputs is loaded for several sums, as in a matrix product or a stencil. A tree of partial
+/// sums or a table to look things up in is also read often, but does not count.
+bool sums_share_values(const LaunchCounts& counts) {
+    constexpr double least_uses = 3;
+    constexpr double least_loads_of_integer = 32;
+    const Workload& work = counts.workload;
+    const double bytes = summed(counts, BufferUse::Kind::read, &BufferUse::buffer_bytes);
+    const double words = bytes / sizeof(float);
+    if (work.load_bytes <= least_uses * bytes && work.shared_load_lanes <= least_uses * warp_size * work.shared_stores)
+        return false;
+    const double floats = work.float32 + work.float64;
+    if (floats == 0) return work.load_lanes + work.shared_load_lanes > least_loads_of_integer * words;
+    return floats * work.thread_instructions / work.instructions > least_uses * words;
+}
+
+/// Whether a block updates the same memory over and over.
+bool has_uncombined_atomics(const LaunchCounts& counts) {
+    return counts.workload.atomic_rounds > least_excess * summed(counts, BufferUse::Kind::update, &BufferUse::sectors);
+}
+
+/// Its threads each load a few values, and spend the rest of their time on combining them with each other's.
+bool is_short_reduction(const LaunchCounts& counts) {
+    constexpr double few = 8;
+    const Workload& work = counts.workload;
+    const double warps = all_warps(counts);
+    const bool few_threads_write = few * (work.store_lanes + work.atomic_lanes) <= warps * warp_size;
+    const bool threads_combine = work.barriers + work.shuffles > warps / 2;
+    return few_threads_write && threads_combine && work.global_loads <= few * warps;
+}
+
 /// Each tally that a load or its warp causes.
 void scale_loads(Workload& work, double factor) {
     work.instructions -= (1 - factor) * work.global_loads;
@@ -68,6 +120,13 @@ void regroup(LaunchCounts& counts, double factor) {
     }
 }
 
+/// The same work in this many blocks.
+void spread(LaunchCounts& counts, double blocks) {
+    const double factor = blocks / counts.busy_blocks;
+    regroup(counts, factor);
+    scale_path(counts, 1 / factor);
+}
+
 // Each of these is false if the launch does not have its waste.
 
 bool coalesce_loads(LaunchCounts& counts) {
@@ -96,9 +155,11 @@ bool coalesce_stores(LaunchCounts& counts) {
 }
 
 /// Where a kernel has both, one index is to blame, so mending either mends the other.
-bool coalesce(LaunchCounts& counts, bool for_loads) {
+bool coalesce(LaunchCounts& counts, double full_wave, bool for_loads) {
     const bool loads = coalesce_loads(counts);
     const bool stores = coalesce_stores(counts);
+    // A run that was one thread's is then shared among many.
+    if (counts.busy_blocks < full_wave) spread(counts, full_wave);
     return for_loads ? loads : stores;
 }
 
@@ -114,7 +175,8 @@ bool pad_shared_arrays(Workload& work) {
 bool stage_in_shared_memory(LaunchCounts& counts) {
     Workload& work = counts.workload;
     const double different_words = work.first_sectors * sector_bytes / sizeof(float);
-    if (work.load_lanes <= 2 * least_excess * different_words) return false;
+    const bool warps_share = work.load_bytes > least_excess * work.first_sectors * sector_bytes;
+    if (!warps_share || work.load_lanes <= 2 * least_excess * different_words) return false;
     const double staged = different_words / warp_size;
     const double kept = staged / work.global_loads;
     work.shared_load_passes += work.global_loads;
@@ -131,22 +193,22 @@ bool stage_in_shared_memory(LaunchCounts& counts) {
 
 /// A thread keeps several outputs in registers, and each value that it loads feeds them all.
 bool reuse_in_registers(LaunchCounts& counts) {
+    constexpr double registers_of_large_tile = 100;
     Workload& work = counts.workload;
-    const double loads = work.global_loads + work.shared_loads;
-    const double arithmetic = work.float32 + work.float64;
-    double buffer_words = 0;
-    for (const BufferUse& use : counts.buffers) {
-        if (use.kind == BufferUse::Kind::read) buffer_words += use.buffer_bytes / sizeof(float);
-    }
-    const bool values_are_shared = arithmetic * warp_size > usual_step * buffer_words;
-    if (!values_are_shared || arithmetic > 2 * usual_step * loads) return false;
+    const double uses_of_load = arithmetic_in(work) / (work.global_loads + work.shared_loads);
+    if (!sums_share_values(counts) || uses_of_load > 2 * usual_step) return false;
+    const bool has_tile = uses_of_load > 2 * least_excess;
+    if (has_tile && (counts.resources.registers >= registers_of_large_tile || counts.resources.spill_bytes > 0))
+        return false;
 
-    constexpr double kept = 1 / usual_step;
-    work.first_sectors =
-        std::max(kept * work.first_sectors, std::min(work.first_sectors, buffer_words * sizeof(float) / sector_bytes));
+    // A tile needs four times the outputs to do with half the loads.
+    const double kept = uses_of_load > least_excess ? 0.5 : 1 / usual_step;
+    const double all_sectors = summed(counts, BufferUse::Kind::read, &BufferUse::buffer_bytes) / sector_bytes;
+    work.first_sectors = std::max(kept * work.first_sectors, std::min(work.first_sectors, all_sectors));
     work.first_lines = std::min(work.first_lines, work.first_sectors);
+    halve_overhead(work);
     scale_loads(work, kept);
-    work.instructions = std::max(work.instructions - (1 - kept) * work.shared_loads, arithmetic);
+    work.instructions -= (1 - kept) * work.shared_loads;
     work.shared_load_passes *= kept;
     work.load_waits *= kept;
     scale_path(counts, kept);
@@ -158,10 +220,14 @@ bool widen_accesses(LaunchCounts& counts) {
     Workload& work = counts.workload;
     const double accesses = work.global_loads + work.global_stores;
     if (work.narrow_accesses <= accesses / 2) return false;
+    // There the gain is from fewer threads or atomics, which wider loads alone do not bring.
+    if (is_short_reduction(counts) || has_uncombined_atomics(counts)) return false;
     const double saved = work.narrow_accesses * (1 - 1 / usual_step);
     work.instructions -= saved;
     // Loads that were in flight together already gain nothing by it.
     if (work.global_loads > usual_step * work.load_waits) return true;
+    // Nor does a tile that is awaited at a barrier, however it is loaded.
+    if (work.barriers >= 2 * work.load_waits && counts.path.load_waits > 2) return true;
     work.load_waits /= usual_step;
     if (counts.path.load_waits > 2) {
         counts.path.load_waits /= usual_step;
@@ -181,9 +247,7 @@ bool load_ahead(LaunchCounts& counts) {
 }
 
 bool fill_waves(LaunchCounts& counts, double blocks) {
-    const double factor = blocks / counts.busy_blocks;
-    regroup(counts, factor);
-    scale_path(counts, 1 / factor);
+    spread(counts, blocks);
     return true;
 }
 
@@ -205,11 +269,40 @@ bool enlarge_blocks(LaunchCounts& counts) {
     return true;
 }
 
+/// What each block adds to a result that many share is then added a quarter as often.
+void merge_updates(LaunchCounts& counts) {
+    const double sectors = summed(counts, BufferUse::Kind::update, &BufferUse::sectors);
+    const double bytes = summed(counts, BufferUse::Kind::update, &BufferUse::buffer_bytes);
+    if (sectors < 2 * usual_step * std::ceil(bytes / sector_bytes)) return;
+    counts.workload.atomic_rounds /= usual_step;
+    for (BufferUse& use : counts.buffers) {
+        if (use.kind != BufferUse::Kind::update) continue;
+        use.sectors /= usual_step;
+        use.lines /= usual_step;
+    }
+}
+
 bool lengthen_blocks(LaunchCounts& counts) {
     constexpr double few_instructions = 150;
-    if (counts.workload.instructions > few_instructions * warps_in(counts) * counts.busy_blocks) return false;
+    Workload& work = counts.workload;
+    if (has_uncombined_atomics(counts)) return false;
+    if (is_short_reduction(counts)) {
+        // All but the loads and their sums is paid once by each thread.
+        constexpr double instructions_of_term = 4;
+        const double terms = std::min(instructions_of_term * work.global_loads / work.instructions, 1.0);
+        work.instructions *= terms + (1 - terms) / usual_step;
+        for (double* tally : {&work.logic, &work.special, &work.barriers, &work.shuffles, &work.shared_load_passes,
+                              &work.shared_store_passes, &work.shared_atomic_passes}) {
+            *tally /= usual_step;
+        }
+        counts.path.load_waits *= 2;
+    } else if (work.instructions <= few_instructions * all_warps(counts)) {
+        scale_path(counts, usual_step);
+    } else {
+        return false;
+    }
+    merge_updates(counts);
     regroup(counts, 1 / usual_step);
-    scale_path(counts, usual_step);
     return true;
 }
 
@@ -246,7 +339,7 @@ bool free_resources(LaunchCounts& counts, const CardDescription& card, const Res
     if (!threads_allow || wanted > card.blocks_per_multiprocessor) return false;
     // Registers that hold a tile of outputs are well spent.
     const Workload& work = counts.workload;
-    if (work.float32 > usual_step * (work.global_loads + work.shared_loads)) return false;
+    if (work.float32 > least_excess * (work.global_loads + work.shared_loads)) return false;
     counts.resources.registers =
         std::min(counts.resources.registers, std::max(counts.resources.registers / 2, usual_registers));
     counts.resources.shared_bytes /= 2;
@@ -257,7 +350,7 @@ bool drop_barriers(LaunchCounts& counts) {
     Workload& work = counts.workload;
     // Barriers round a tile that serves many operations are the price of sharing it.
     constexpr double instructions_between_needless_barriers = 20;
-    const double warps = warps_in(counts) * counts.busy_blocks;
+    const double warps = all_warps(counts);
     if (work.barriers < 3 * warps || work.instructions > instructions_between_needless_barriers * work.barriers)
         return false;
     constexpr double instructions_of_step = 5;
@@ -269,14 +362,9 @@ bool drop_barriers(LaunchCounts& counts) {
 
 bool combine_atomics(LaunchCounts& counts) {
     Workload& work = counts.workload;
-    double fewest = 0;
-    for (const BufferUse& use : counts.buffers) {
-        if (use.kind == BufferUse::Kind::update) fewest += use.sectors;
-    }
-    const bool in_shared_memory = work.shared_atomic_passes > usual_step * warps_in(counts) * counts.busy_blocks;
-    if (work.atomic_rounds <= least_excess * fewest && !in_shared_memory) return false;
-    work.atomic_rounds = std::min(work.atomic_rounds, fewest);
-    
+    // Those in shared memory that need no retries are a block's own counters, which is the remedy already.
+    if (!has_uncombined_atomics(counts) && work.retry_instructions == 0) return false;
+    work.atomic_rounds = std::min(work.atomic_rounds, summed(counts, BufferUse::Kind::update, &BufferUse::sectors));
     work.shared_atomic_passes = 0;
     counts.path.cycles *= 1 - work.retry_instructions / work.instructions;
     work.instructions -= work.retry_instructions;
@@ -305,15 +393,45 @@ bool drop_divisions(LaunchCounts& counts) {
     return true;
 }
 
-bool keep_in_registers(KernelResources& resources) {
+bool keep_in_registers(LaunchCounts& counts) {
+    KernelResources& resources = counts.resources;
     if (resources.local_bytes == 0) return false;
+    // An array's loops are unrolled for that.
+    if (resources.spill_bytes == 0) halve_overhead(counts.workload);
     resources.local_bytes = 0;
     resources.spill_bytes = 0;
     return true;
 }
 
+/// No load then has a store before it that might change what it reads, so several are in flight together.
+bool store_once(LaunchCounts& counts) {
+    Workload& work = counts.workload;
+    const double needed = summed(counts, BufferUse::Kind::write, &BufferUse::sectors) * sector_bytes;
+    if (work.store_bytes <= usual_step * needed) return false;
+    const double kept = needed / work.store_bytes;
+    work.instructions -= (1 - kept) * work.global_stores;
+    for (double* tally : {&work.global_stores, &work.store_lanes, &work.store_bytes, &work.store_sectors,
+                          &work.store_lines, &work.store_passes, &work.partial_sectors}) {
+        *tally *= kept;
+    }
+    counts.rewrites.clear();
+    load_ahead(counts);
+    return true;
+}
+
+/// The counts have no number of such requests, so each is taken to feed one operation.
+bool read_through_l1(Workload& work) {
+    if (work.constant_reads <= least_excess * arithmetic_in(work)) return false;
+    work.load_passes += arithmetic_in(work);
+    work.constant_reads = 0;
+    return true;
+}
+
 /// The blocks that share data start one after the other.
 bool order_blocks(LaunchCounts& counts, const CardLaunch& launch, const Residency& residency) {
+    const LaunchTime time = time_of(launch);
+    // No order suits every buffer, so shorter waits alone are not to be promised.
+    if (2 * time.by_limit[static_cast<std::size_t>(SpeedLimit::dram)] < time.cycles) return false;
     for (BufferUse& use : counts.buffers) {
         for (Overlap& overlap : use.overlaps) overlap.distance = 1;
     }
@@ -329,8 +447,8 @@ bool apply_remedy(Waste waste, const CardLaunch& launch, LaunchCounts& counts) {
     const double full_wave = residency.most_blocks * launch.card.multiprocessors;
     const double waves = counts.busy_blocks / full_wave;
     switch (waste) {
-        case Waste::scattered_loads: return coalesce(counts, true);
-        case Waste::scattered_stores: return coalesce(counts, false);
+        case Waste::scattered_loads: return coalesce(counts, full_wave, true);
+        case Waste::scattered_stores: return coalesce(counts, full_wave, false);
         case Waste::bank_conflicts: return pad_shared_arrays(counts.workload);
         case Waste::repeated_loads: return stage_in_shared_memory(counts);
         case Waste::operand_loads: return reuse_in_registers(counts);
@@ -347,8 +465,10 @@ bool apply_remedy(Waste waste, const CardLaunch& launch, LaunchCounts& counts) {
         case Waste::atomics: return combine_atomics(counts);
         case Waste::float64: return use_float32(counts.workload);
         case Waste::divisions: return drop_divisions(counts);
-        case Waste::local_memory: return keep_in_registers(counts.resources);
+        case Waste::local_memory: return keep_in_registers(counts);
         case Waste::repeated_traffic: return order_blocks(counts, launch, residency);
+        case Waste::repeated_stores: return store_once(counts);
+        case Waste::varied_constants: return read_through_l1(counts.workload);
         case Waste::many_launches: break;  // It is no one launch's.
     }
     return false;
@@ -379,6 +499,8 @@ double waste_in(Waste waste, const Workload& line) {
         case Waste::divisions: return line.division_instructions;
         case Waste::local_memory: return line.local_passes;
         case Waste::repeated_traffic: return line.first_sectors;
+        case Waste::repeated_stores: return line.store_lanes;
+        case Waste::varied_constants: return line.constant_reads;
         default: return 0;
     }
 }

@@ -27,6 +27,7 @@ void put_limits(Page& page, const SpeedView& view) {
 
 void put_advice(Page& page, const SpeedView& view, bool in_full) {
     constexpr std::size_t usually_shown = 2;
+    if (!view.why_no_advice.empty()) page.gap().paragraph(view.why_no_advice, 0, Ink::dim);
     if (view.advice.empty()) return;
     const std::size_t shown = in_full ? view.advice.size() : std::min(view.advice.size(), usually_shown);
     const char* more = shown < view.advice.size() ? "; --explain gives all" : "";

@@ -67,7 +67,7 @@ AdviceView view_advice(const SpeedAdvice& advice) {
     if (advice.where.line == 0 && !advice.launch.kernel.empty())
         place += " of " + readable_symbol(advice.launch.kernel);
     AdviceView view{.waste = advice.waste, .gain = advice.gain, .where = advice.where, .text = words_for(advice)};
-    view.heading = fmt::format("{}, about {}% of the time", place, rough_percent(advice.gain));
+    view.heading = fmt::format("{}, to save about {}% of the time", place, rough_percent(advice.gain));
     if (!advice.case_name.empty()) view.heading += fmt::format(" (all from {})", advice.case_name);
     if (advice.rung) {
         view.idea = fmt::format("One way, which reaches {} times the reference's speed: {}",
@@ -116,6 +116,11 @@ SpeedView::SpeedView(const Result& result) {
     wants_advice = result.verdict != Verdict::fail && !has_full_marks;
     if (!result.estimate || result.estimate->cases.empty()) {
         stored_next_step = result.next_step;
+        if (result.estimate_withheld) {
+            why_no_advice =
+                "There is no estimate, and so no advice on speed. kgrade's model cannot follow every program: for "
+                "one, work that depends on what a kernel has computed. --explain gives the counts for each line.";
+        }
         return;
     }
 
@@ -129,6 +134,13 @@ SpeedView::SpeedView(const Result& result) {
     }
     for (const Bottleneck& one : bottlenecks(*result.estimate)) limits.push_back(limit_sentence(one, cases.size() > 1));
     for (const SpeedAdvice& one : speed_advice(result)) advice.push_back(view_advice(one));
+    constexpr double nearly_all_points = 0.97;
+    const bool would_earn_all = result.estimate->speed_points >= nearly_all_points * result.speed.max_score;
+    if (limits.empty()) {
+        why_no_advice = "The measured time is far from what kgrade's model expects, so it offers no advice.";
+    } else if (advice.empty() && (is_scored || !would_earn_all)) {
+        why_no_advice = "None of the changes that kgrade's model knows would save more than a few percent.";
+    }
 
     const std::string of_case = cases.size() > 1 ? " of " + cases.front().name : "";
     work_headings = {"For each output" + of_case, "global loads", "shared loads", "instructions", "ratio"};

@@ -12,7 +12,7 @@ struct AdviceView {
     Waste waste = Waste::scattered_loads;
     double gain = 0;
     SourceLine where;     ///< Empty when it is about the launch.
-    std::string heading;  ///< "kernel.cu:15, about 60% of the time".
+    std::string heading;  ///< "kernel.cu:15, to save about 60% of the time".
     std::string text;     ///< What the kernel does, and what to change.
     std::string idea;     ///< The ladder's way of doing that, as a sentence, or empty.
 };
@@ -33,6 +33,7 @@ struct SpeedView {
     std::string caveat;                 ///< How far to trust them.
     std::vector<std::string> limits;    ///< A sentence for each timed case.
     std::vector<AdviceView> advice;     ///< The largest gain first.
+    std::string why_no_advice;          ///< Empty where there is some, or none is to be expected.
     std::vector<std::string> work_headings;
     std::vector<WorkRow> work;       ///< Slowest first.
     std::vector<std::string> ideas;  ///< Of every rung.

@@ -86,6 +86,7 @@ struct Result {
     std::string next_step;  ///< Only as read from a record. Today's follows from the estimate.
     std::optional<SpeedGuide> speed_guide;
     std::optional<Estimate> estimate;
+    bool estimate_withheld = false;  ///< It is right and has timed cases, but the model cannot tell. Not stored.
     std::optional<TracedCase> traced_case;
     std::shared_ptr<const Story> element;  ///< The one that the user asked about.
 };

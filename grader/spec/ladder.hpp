@@ -20,7 +20,7 @@ enum class Waste {
     few_blocks,        ///< The grid cannot fill the card. Without: the same work, spread over all of it.
     last_wave,         ///< The grid fills the card, but its last wave does not.
     small_blocks,      ///< Blocks of under 128 threads. Without: the same warps in blocks of 256.
-    short_blocks,      ///< Each thread does very little. Without: four times the work in a quarter of the blocks.
+    short_blocks,      ///< Each thread does very little. Without: four times the work in a quarter of the threads.
     idle_blocks,       ///< Blocks that touch no global memory.
     idle_lanes,        ///< Warps run with some lanes off.
     low_occupancy,     ///< Registers or shared memory keep warps off the multiprocessor.
@@ -31,14 +31,16 @@ enum class Waste {
     local_memory,      ///< Spills, and arrays that are indexed at run time.
     repeated_traffic,  ///< The same bytes cross from device memory more than once.
     many_launches,     ///< Without: one launch.
+    repeated_stores,   ///< A running sum lies in global memory. Without: each element is stored once.
+    varied_constants,  ///< A warp's threads read different addresses of constant memory. Without: through L1.
 };
 
 constexpr auto stored_names(Waste) {
-    return std::array{"scattered_loads", "scattered_stores", "bank_conflicts", "repeated_loads", "operand_loads",
-                      "narrow_accesses", "serial_loads",     "few_blocks",     "last_wave",      "small_blocks",
-                      "short_blocks",    "idle_blocks",      "idle_lanes",     "low_occupancy",  "barriers",
-                      "atomics",         "float64",          "divisions",      "local_memory",   "repeated_traffic",
-                      "many_launches"};
+    return std::array{"scattered_loads", "scattered_stores", "bank_conflicts",  "repeated_loads", "operand_loads",
+                      "narrow_accesses", "serial_loads",     "few_blocks",      "last_wave",      "small_blocks",
+                      "short_blocks",    "idle_blocks",      "idle_lanes",      "low_occupancy",  "barriers",
+                      "atomics",         "float64",          "divisions",       "local_memory",   "repeated_traffic",
+                      "many_launches",   "repeated_stores",  "varied_constants"};
 }
 
 /// What a kernel's threads do for each element of the outputs, in the first timed case.

@@ -38,9 +38,11 @@ std::string scattered_words(const SpeedAdvice& advice, const char* verb) {
                   "Each access of a warp here moves {:.3g} sectors of 32 bytes, where {:.3g} would hold what it uses.",
                   advice.line->sectors_per_request(), advice.line->ideal_sectors_per_request())
             : "Each access of a warp here touches more cache lines than it needs.";
+    const char* more_threads =
+        advice.launch.waves < 1 ? " Do that by sharing each thread's work among many, since the card is not full." : "";
     return fmt::format(
-        "{} Let neighbouring threads (threadIdx.x) {} neighbouring addresses, unless the data picks them.", evidence,
-        verb);
+        "{} Let neighbouring threads (threadIdx.x) {} neighbouring addresses, unless the data picks them.{}", evidence,
+        verb, more_threads);
 }
 
 std::string bank_conflict_words(const SpeedAdvice& advice) {
@@ -102,8 +104,9 @@ std::string words_for(const SpeedAdvice& advice) {
             return "Each thread moves 4 bytes or fewer at a time. Move 16 at once, as a float4 or an int4, where the "
                    "address is aligned for it.";
         case Waste::serial_loads:
-            return "Each thread waits for one load before it asks for the next, so too few bytes are on their way. "
-                   "Load several values before you use or store any of them.";
+            return "Warps wait here for a load with nothing else to do, so too few bytes are on their way. Ask "
+                   "earlier: "
+                   "load several rounds' values before you use any, or the next round's before you work on this one's.";
         case Waste::few_blocks:
             return fmt::format("It has only {}, which leaves much of the card idle. Share the work among more blocks.",
                                blocks_of(launch));
@@ -119,8 +122,8 @@ std::string words_for(const SpeedAdvice& advice) {
                 blocks_of(launch));
         case Waste::short_blocks:
             return fmt::format(
-                "Each of its {} does so little that starting and ending it takes much of its time. Give each thread "
-                "several elements, in fewer blocks.",
+                "In its {}, each thread has so few elements that what it pays once, to start and to finish, takes much "
+                "of its time. Use fewer threads, and give each about four times the elements.",
                 blocks_of(launch));
         case Waste::idle_blocks:
             return fmt::format(
@@ -145,6 +148,12 @@ std::string words_for(const SpeedAdvice& advice) {
         case Waste::repeated_traffic:
             return "The same bytes cross to or from device memory several times. Do more with them while they are on "
                    "the chip: in one pass, or in larger tiles.";
+        case Waste::repeated_stores:
+            return "The same elements of global memory are stored here again and again, and the loads wait behind "
+                   "those stores. Keep the running value in a local variable, and store it once.";
+        case Waste::varied_constants:
+            return "The threads of a warp read different addresses of constant memory here, and it serves them one "
+                   "at a time. Keep this array in global or shared memory.";
         case Waste::many_launches: break;
     }
     return fmt::format("It is launched {} times, and each launch has a fixed cost. Let one launch do the work of many.",

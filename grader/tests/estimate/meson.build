@@ -26,6 +26,7 @@ timed_set_dep = declare_dependency(
 estimate_test = executable(
   'estimate_test',
   '../emulator/emulated_call.cpp',
+  'advice_test.cpp',
   'model_test.cpp',
   'survey_test.cpp',
   'timed_set_test.cpp',

@@ -78,7 +78,7 @@ TEST_CASE("an estimate gives way to a time from the same card, and advice to ful
     CHECK_CONTAINS(report_of(result), "Estimate for the H100");
     result.card = "NVIDIA H100 80GB HBM3";
     CHECK_FALSE(contains(report_of(result), "Estimate for"));
-    CHECK_CONTAINS(report_of(result), "a.cu:7, about 40% of the time");
+    CHECK_CONTAINS(report_of(result), "a.cu:7, to save about 40% of the time");
 
     result.cases.back().timing->ratio = 0.9;
     score_result(result, laddered());
@@ -88,7 +88,7 @@ TEST_CASE("an estimate gives way to a time from the same card, and advice to ful
 
 TEST_CASE("advice is ordered by its gain over all launches, and a small gain gets none") {
     Result result = estimated(
-        {saving_at(Waste::barriers, 3, 7), saving_at(Waste::float64, 2, 8), saving_at(Waste::divisions, 0.3, 9)});
+        {saving_at(Waste::barriers, 3, 7), saving_at(Waste::float64, 2, 8), saving_at(Waste::divisions, 0.8, 9)});
     std::vector<LaunchEstimate>& launches = result.estimate->cases[0].launches;
     launches.push_back({.savings = {saving_at(Waste::float64, 2.5, 20)}});
     const std::vector<SpeedAdvice> advice = speed_advice(result);
@@ -97,6 +97,22 @@ TEST_CASE("advice is ordered by its gain over all launches, and a small gain get
     CHECK(advice[0].gain == doctest::Approx(0.45));
     CHECK(advice[0].where.line == 20);
     CHECK(advice[1].waste == Waste::barriers);
+
+    CHECK(speed_advice(estimated({saving_at(Waste::divisions, 0.8, 9)})).size() == 1);
+    CHECK(speed_advice(estimated({saving_at(Waste::divisions, 0.3, 9)})).empty());
+}
+
+TEST_CASE("a kernel that could earn more is told why it gets no advice") {
+    Result result = estimated({});
+    CHECK_CONTAINS(report_of(result), "None of the changes");
+    result.estimate->speed_points = 30;
+    CHECK_FALSE(contains(report_of(result), "None of the changes"));
+    result.estimate->cases[0].launches.clear();
+    CHECK_CONTAINS(report_of(result), "far from what kgrade's model expects");
+    result.estimate.reset();
+    CHECK_FALSE(contains(report_of(result), "no estimate"));
+    result.estimate_withheld = true;
+    CHECK_CONTAINS(report_of(result), "There is no estimate");
 }
 
 TEST_CASE("a gain in one case of two counts as the score would count it, and the case is named") {
@@ -136,7 +152,7 @@ TEST_CASE("the advice survives being stored, and is text on a page") {
     const Result result = estimated({saving_at(Waste::repeated_loads, 5, 2)});
     const Result stored = result_from_json(to_json_line(result));
     CHECK(report_of(stored, {.explain = true}) == report_of(result, {.explain = true}));
-    CHECK_CONTAINS(stored.next_step, "a.cu:2, about 50% of the time");
+    CHECK_CONTAINS(stored.next_step, "a.cu:2, to save about 50% of the time");
     CHECK_CONTAINS(stored.next_step, "Use <tiles>.");
 
     const std::string page = result_html(ResultView(stored), Submission::from_text("a.cu", "one\ntwo\n")).text;
