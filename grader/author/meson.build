@@ -10,6 +10,7 @@ author_dep = declare_dependency(
     'datasets/summary.cpp',
     'handout/assignment_files.cpp',
     'handout/carried_card.cpp',
+    'handout/editor_files.cpp',
     'handout/handout.cpp',
     'handout/native_source.cpp',
     'handout/project_files.cpp',

@@ -32,7 +32,7 @@ std::string public_course_settings(const Course& course) {
 void write_native_project(const Course& course, const std::vector<std::string>& names, const Course& handout) {
     const fs::path& root = handout.root;
     for (const char* file : {"meson.build", "meson_options.txt", "native/meson.build", "native/main.cpp",
-                             "native/assignment.hpp", "native/editor.cuh", "native/require_originals.sh"}) {
+                             "native/assignment.hpp", "native/require_originals.sh"}) {
         write_file(root / file, read_file(student_template() / file));
     }
     for (const auto& header : fs::directory_iterator(student_template() / "libwb"))
@@ -66,8 +66,7 @@ void write_project_files(const Course& course, const std::vector<std::string>& n
                          const Course& handout) {
     const fs::path& root = handout.root;
     write_native_project(course, names, handout);
-    // Nearer to the stubs than build/compile_commands.json, whose nvcc flags clangd cannot follow.
-    write_file(root / "assignments/compile_flags.txt", read_file(student_template() / "compile_flags.txt"));
+    write_editor_files(names, handout);
     write_file(root / ".gitignore", "/build/\n.cache/\n");
     write_file(root / "course.toml", public_course_settings(course));
     write_file(handout.handout_file(), record.text());

@@ -21,6 +21,9 @@ void write_assignment_files(const Course& course, const std::string& name, const
 /// What students find in an assignment's folder: the stub as `main_file`, and staff's other files beside it.
 void write_sources(const StaffFiles& staff, const std::filesystem::path& main_file);
 
+/// clangd's settings, and VS Code's tasks.
+void write_editor_files(const std::vector<std::string>& names, const Course& handout);
+
 /// What the assignments share: the settings and the Meson project.
 void write_project_files(const Course& course, const std::vector<std::string>& names, const SpeedRecord& record,
                          const Course& handout);

@@ -147,27 +147,3 @@ TEST_CASE("students see points on the grading card's model, and a share of the c
 }
 
 TEST_SUITE_END();
-
-TEST_CASE("clangd understands a solution in a handout, and still sees mistakes" * doctest::test_suite("clangd")) {
-    const TemporaryFolder folder;
-    REQUIRE(run_kgrade({"handout", "gemv", "--out", folder.path(), "--device", "cpu"}).status == 0);
-    // What `meson setup` does, without its seconds.
-    fs::create_directories(folder.path() / "build/native");
-    fs::create_directory_symlink(Toolchain::find().cuda_include, folder.path() / "build/native/toolkit-headers");
-    const auto clangd = [&](const std::string& source) {
-        write_file(folder.path() / "assignments/gemv/kernel.cu", source);
-        return run_program({"clangd", "--log=error", "--check-lines=1", "--check=assignments/gemv/kernel.cu"},
-                           folder.path());
-    };
-    for (const char* file : {"kernel.cu", "examples/warp_per_row.cu", "examples/shared_x.cu"}) {
-        const Ran ran = clangd(shipped(std::string("assignments/gemv/") + file));
-        CHECK_MESSAGE(ran.status == 0, ran.err);
-    }
-    const Ran tensor_cores = clangd(R"(#include <mma.h>
-        __global__ void f(const __half* a, float* c) {
-            nvcuda::wmma::fragment<nvcuda::wmma::accumulator, 16, 16, 16, float> sum;
-            nvcuda::wmma::fill_fragment(sum, __half2float(a[0] * a[1]));
-        })");
-    CHECK_MESSAGE(tensor_cores.status == 0, tensor_cores.err);
-    CHECK_CONTAINS(clangd("__global__ void f(int* p) { *p = threadIdx.w; }").err, "no member named 'w'");
-}

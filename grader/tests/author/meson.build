@@ -2,6 +2,7 @@ authoring_test = executable(
   'authoring_test',
   'agreement_test.cpp',
   'dataset_tool_test.cpp',
+  'editor_test.cpp',
   'element_files_test.cpp',
   'guide_test.cpp',
   'handout_test.cpp',
