@@ -193,10 +193,14 @@ TEST_CASE_FIXTURE(Format1, "grade resumes in the old folder, and gives the same 
     for (const char* name : {"results/policy.toml", "results/adjustments.csv"}) kept[name] = text(name);
     fs::remove(path("results/grades.csv"));
     grade();
-    // A new run's words do not take the function to be called `solve`.
-    CHECK(replace_all(text("results/grades.csv"), "the solution can reach", "solve can reach") ==
-          text("expected/grades.csv"));
-    CHECK(export_to({"canvas", "--template", "templates/canvas.csv"}) == text("expected/canvas.csv"));
+    // One student uses managed memory, which that release could not grade.
+    CHECK(text("results/grades.csv") ==
+          replace_all(text("expected/grades.csv"),
+                      "not_graded,,110,no,not graded,,,,,,,kernel.cu,,was not graded: solve can reach a CUDA call that "
+                      "kgrade does not support,",
+                      "pass,80,80,no,graded,80,,,,,,kernel.cu,,,"));
+    CHECK(export_to({"canvas", "--template", "templates/canvas.csv"}) ==
+          replace_all(text("expected/canvas.csv"), "student10,A,4.00,", "student10,A,4.00,50.00"));
     for (const auto& file : kept) CHECK(text(file.first) == file.second);
 }
 
