@@ -57,10 +57,11 @@ TEST_CASE("a user's own program has its folder and what it is given, and nothing
     const TemporaryFolder home;
     const fs::path work = home.path() / "work";
     write_file(work / "prowler.cu", own_prowler);
-    for (const char* file : {"work/mine.txt", "given.txt", "other.txt", "allowed/old.txt", "course/course.toml"}) {
+    for (const char* file : {"work/mine.txt", "given.txt", "other.txt", "allowed/old.txt"}) {
         write_file(home.path() / file, "# kept");
     }
     copy_course("add", home.path() / "course");
+    write_file(home.path() / "course/course.toml", "format = 1");
     fs::create_symlink("../other.txt", work / "link.txt");
     const Descriptor nowhere(open("/dev/null", O_WRONLY | O_CLOEXEC));
     Child bystander({{"/bin/sleep", "600"}}, nowhere.get());
