@@ -28,6 +28,12 @@ const Named* namesake_in(const std::vector<Named>& all, const Named& one) {
     return found == all.end() ? nullptr : &*found;
 }
 
+std::string some_of(const std::vector<std::string>& cases) {
+    constexpr std::size_t most_named = 4;
+    if (cases.size() <= most_named) return join(cases, ", ");
+    return fmt::format("{} and {} others", cases.front(), cases.size() - 1);
+}
+
 void add_changed_cases(std::vector<Change>& changes, const Result& before, const Result& after) {
     std::vector<std::string> mended;
     std::vector<std::string> broken;
@@ -37,8 +43,8 @@ void add_changed_cases(std::vector<Change>& changes, const Result& before, const
         if (now.verdict == Verdict::fail) broken.push_back(now.name);
         if (now.verdict == Verdict::pass && earlier != nullptr) mended.push_back(now.name);
     }
-    if (!mended.empty()) changes.push_back({"Now passing: " + join(mended, ", "), Ink::green});
-    if (!broken.empty()) changes.push_back({"Now failing: " + join(broken, ", "), Ink::red});
+    if (!mended.empty()) changes.push_back({"Now passing: " + some_of(mended), Ink::green});
+    if (!broken.empty()) changes.push_back({"Now failing: " + some_of(broken), Ink::red});
 }
 
 /// Takes out of both lists the pairs that are `alike`.
