@@ -26,17 +26,40 @@ std::optional<ErrorMap> map_for(const Finding& finding, const Argument& output, 
     return std::nullopt;
 }
 
+std::shared_ptr<const Story> story_for(const Finding& finding, const Stories& stories) {
+    const Mark mark = finding.cause == Cause::unwritten_elements ? Mark::unwritten : Mark::wrong;
+    for (const std::shared_ptr<const Story>& story : stories.of_faults) {
+        const bool is_of_output = story->element.storage.name == finding.subject.storage.value().name;
+        if (is_of_output && story->mark == mark && !finding.hidden) return story;
+    }
+    return nullptr;
+}
+
+void point_at(const Slip& slip, Finding& finding, const Submission& submission) {
+    finding.where = slip.deed.where;
+    finding.source = submission.line_text(finding.where);
+}
+
 }  // namespace
 
-Result explain(const Problem& problem, const Judgement& judgement) {
+Result explain(const Problem& problem, const Judgement& judgement, const StoryWishes& wishes) {
+    return explain(problem, judgement, tell_stories(problem, judgement.outcomes, judgement.rerun.get(), wishes));
+}
+
+Result explain(const Problem& problem, const Judgement& judgement, const Stories& stories) {
     Result result = judgement.result;
+    result.traced_case = stories.whole_case;
+    result.element = stories.element;
     for (Finding& finding : result.findings) {
         auto* wrong = finding.evidence.find<WrongOutput>();
-        if (wrong == nullptr || !finding.subject.storage || finding.cause == Cause::coarse_values) continue;
+        if (wrong == nullptr || !finding.subject.storage) continue;
+        wrong->story = story_for(finding, stories);
+        if (has_slip(finding) && judgement.rerun) point_at(*slip_of(finding), finding, judgement.rerun->submission());
+        if (finding.cause == Cause::coarse_values) continue;
         try {
             const Argument& output = problem.assignment().argument(finding.subject.storage->name);
             wrong->map = map_for(finding, output, judgement.outcomes);
-            wrong->diagnoses = diagnose(finding.cause, output, judgement.outcomes, problem);
+            if (!has_slip(finding)) wrong->diagnoses = diagnose(finding.cause, output, judgement.outcomes, problem);
         } catch (const std::exception&) {
             // The finding stands without them.
             throw_if_interrupted();

@@ -18,6 +18,7 @@
 #include "report/table.hpp"
 #include "report/terminal.hpp"
 #include "report/words.hpp"
+#include "report/words/story.hpp"
 #include "spec/lab.hpp"
 #include "system/error.hpp"
 #include "system/page.hpp"
@@ -32,6 +33,7 @@ struct CheckRequest {
     std::string card;
     std::string shape;
     std::string dataset;
+    std::string element;
     bool json = false;
     bool explain = false;
     bool watch = false;
@@ -51,10 +53,20 @@ void set_requested_trials(SubmissionJudge& judge, const CheckRequest& request) {
     }
 }
 
+StoryWishes wishes_of(const CheckRequest& request, const SubmissionJudge& judge) {
+    if (request.element.empty()) return {};
+    const Trial* trial = trial_to_read(judge.trials());
+    if (trial == nullptr) {
+        throw InputError(
+            "--element needs a case that has elements and is small enough to emulate; give a smaller --shape");
+    }
+    return {.trial = trial, .element = parse_element(request.element, *trial)};
+}
+
 Result check_one(const SubmissionJudge& judge, const Submission& submission, const SpeedRecord& speed_record,
-                 const CardFile& estimated_card) {
+                 const CardFile& estimated_card, const StoryWishes& wishes) {
     const Judgement judgement = judge.examine(submission);
-    Result result = explain(judge.problem(), judgement);
+    Result result = explain(judge.problem(), judgement, wishes);
     SpeedOutlook(judge, estimated_card).add_to(result, submission, judgement.outcomes);
     // A handout has no reference to time, and has the instructor's record of it instead.
     if (fs::exists(judge.course().reference_file(result.assignment))) return result;
@@ -69,6 +81,7 @@ void print_result(const Result& result, const CheckRequest& request) {
         fmt::print("{}\n", to_json_line(result));
     } else {
         fmt::print("{}", terminal_report(result, {.colour = stdout_takes_colour(), .explain = request.explain}));
+        if (!request.element.empty()) fmt::print("\n{}\n", element_text(result, request.element));
     }
     std::fflush(stdout);
 }
@@ -131,7 +144,8 @@ void check_files(const Course& course, const CheckRequest& request, const std::v
     const SpeedRecord speed_record = SpeedRecord::read(course);
 
     for (const FileToCheck& file : files) {
-        const Result result = check_one(judges.at(file.assignment), file.submission, speed_record, card);
+        const SubmissionJudge& judge = judges.at(file.assignment);
+        const Result result = check_one(judge, file.submission, speed_record, card, wishes_of(request, judge));
         const bool follows_another = &file != &files.front();
         if (follows_another && !request.json) fmt::print("\n\n");
         print_result(result, request);
@@ -202,6 +216,8 @@ void add_check_command(Options& program) {
         .text("--shape", request->shape, "m=8,n=10,k=4", "Run this one shape instead")
         .text("--dataset", request->dataset, "F.h5", "Run this one dataset instead")
         .encoding(request->choice.encoding, "the sources")
+        .text("--element", request->element, "'c[3][2]'",
+              "Tell how this element is made, in the readable case or at --shape")
         .flag("--json", request->json, "Print one result per line, as JSON")
         .flag("--explain", request->explain, "Show every finding, all of the advice, and every count behind it")
         .flag("--watch", request->watch, "Check again on each save, and say what changed")

@@ -19,6 +19,7 @@
 #include "emulator/machine/subjects.hpp"
 #include "emulator/reach/reach.hpp"
 #include "emulator/survey/call_survey.hpp"
+#include "emulator/trace/tracer.hpp"
 #include "protocol/limits.hpp"
 #include "system/error.hpp"
 
@@ -143,6 +144,12 @@ public:
         if (options_.is_users_own) machine_.observers.push_back(watch_unset_copies(machine_, machine_.log));
         if (options_.tell_progress) machine_.observers.push_back(watch_progress(machine_, options_.tell_progress));
         complete_ = true;
+        if (mode == CallMode::traced) {
+            std::unique_ptr<Follower> follower = follow_values(machine_);
+            machine_.follower = follower.get();
+            machine_.observers.clear();
+            machine_.observers.push_back(std::move(follower));
+        }
         if (mode == CallMode::surveyed) {
             machine_.observers.clear();
             survey_.emplace(machine_, sketches_);
@@ -165,6 +172,7 @@ public:
         if (complete_) observations.checks = {Check::bounds, Check::alignment};
         for (const auto& observer : machine_.observers) observer->call_ended(observations, complete_);
         machine_.observers.clear();
+        machine_.follower = nullptr;
 
         observations.findings = machine_.log.take();
         const bool saw_everything = !machine_.sampled && !has_kind(observations.findings, FindingKind::unsupported);

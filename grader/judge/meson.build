@@ -15,6 +15,7 @@ judge_dep = declare_dependency(
     'output_check.cpp',
     'output_findings.cpp',
     'program_check.cpp',
+    'rerun.cpp',
     'sent_values.cpp',
     'source_faults.cpp',
     'source_quotes.cpp',

@@ -22,7 +22,7 @@ bool is_bad_access(const Finding& finding) {
 /// What undefined behaviour in a kernel may turn into.
 bool may_hide_a_fault(const Finding& finding) {
     if (finding.severity != Severity::error) return false;
-    return is_bad_access(finding) || finding.kind == FindingKind::mismatch ||
+    return is_bad_access(finding) || finding.kind == FindingKind::mismatch || finding.kind == FindingKind::precision ||
            finding.kind == FindingKind::uninitialized || finding.cause == Cause::unwritten_elements ||
            finding.cause == Cause::trap || finding.cause == Cause::endless_loop;
 }
@@ -107,9 +107,10 @@ void move_accesses_as_written(std::vector<Finding>& known, const std::vector<Fin
     }
 }
 
-void name_faults_as_written(std::vector<Outcome>& outcomes, const DeviceRun& run, const ProgramBuilder& builder) {
+std::optional<Program> name_faults_as_written(std::vector<Outcome>& outcomes, const DeviceRun& run,
+                                              const ProgramBuilder& builder) {
     const std::vector<Outcome*> failed = outcomes_to_rerun(outcomes);
-    if (failed.empty()) return;
+    if (failed.empty()) return std::nullopt;
     std::vector<Trial> trials;
     trials.reserve(failed.size());
     for (const Outcome* outcome : failed) trials.push_back(*outcome->trial);
@@ -117,8 +118,8 @@ void name_faults_as_written(std::vector<Outcome>& outcomes, const DeviceRun& run
     setup.instruction_limit /= rerun_limit_divisor;
 
     try {
-        const std::optional<Program> program = builder.unoptimised(*run.programs.submission);
-        if (!program) return;
+        std::optional<Program> program = builder.unoptimised(*run.programs.submission);
+        if (!program) return std::nullopt;
         const std::vector<Outcome> reruns = run_on_emulator({.problem = run.problem,
                                                              .trials = trials,
                                                              .policy = run.policy,
@@ -126,9 +127,11 @@ void name_faults_as_written(std::vector<Outcome>& outcomes, const DeviceRun& run
                                                              .setup = setup,
                                                              .programs = {.submission = &*program}});
         for (std::size_t i = 0; i < failed.size(); ++i) take_faults(outcomes, *failed[i], reruns.at(i).findings);
+        return program;
     } catch (const MachineError&) {
         // The verdict stands without this.
         throw_if_interrupted();
+        return std::nullopt;
     }
 }
 

@@ -2,6 +2,7 @@
 // failing cases run once more on a build without it. That explains a failure, and never makes or clears one.
 #pragma once
 
+#include <optional>
 #include <vector>
 
 #include "compile/builder.hpp"
@@ -9,8 +10,9 @@
 
 namespace kgrade {
 
-/// `outcomes` are those of `run`, on the emulator.
-void name_faults_as_written(std::vector<Outcome>& outcomes, const DeviceRun& run, const ProgramBuilder& builder);
+/// `outcomes` are those of `run`, on the emulator. It gives that build, if it made one.
+std::optional<Program> name_faults_as_written(std::vector<Outcome>& outcomes, const DeviceRun& run,
+                                              const ProgramBuilder& builder);
 
 bool has_bad_access(const std::vector<Finding>& findings);
 /// For a program that may have run otherwise the second time: from `plain`, which its unoptimised build showed, this

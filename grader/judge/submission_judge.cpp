@@ -9,6 +9,7 @@
 #include "judge/device_runs.hpp"
 #include "judge/gather.hpp"
 #include "judge/output_check.hpp"
+#include "judge/rerun.hpp"
 #include "judge/source_faults.hpp"
 #include "judge/source_quotes.hpp"
 #include "judge/surveys.hpp"
@@ -41,6 +42,7 @@ void leave_ungraded(Examination& examination, const std::exception& error) {
     examination.result.findings.clear();
     examination.outcomes.clear();
     examination.program.reset();
+    examination.rerun.reset();
 }
 
 ProgramRules rules_of(const Assignment& assignment) {
@@ -103,7 +105,8 @@ Judgement SubmissionJudge::finish(Examination examination, std::size_t card) con
     complete_result(examination);
     return {.result = std::move(examination.result),
             .outcomes = std::move(examination.outcomes),
-            .course_at_fault = examination.course_at_fault};
+            .course_at_fault = examination.course_at_fault,
+            .rerun = std::move(examination.rerun)};
 }
 
 TrustedRun SubmissionJudge::run_trusted(const Program& program, const Trial& trial, const std::optional<Card>& card,
@@ -214,7 +217,8 @@ void SubmissionJudge::build_and_emulate(Examination& examination) const {
     } else if (policy_.emulates_before_card || !has_card()) {
         const DeviceRun run = device_run(*examination.program, std::nullopt);
         examination.outcomes = run_on_emulator(run);
-        name_faults_as_written(examination.outcomes, run, builder());
+        examination.rerun = std::make_shared<Rerun>(run, builder(), examination.submission, *examination.program,
+                                                    name_faults_as_written(examination.outcomes, run, builder()));
         if (surveyed_card_) add_counts(run, builder(), *surveyed_card_, examination.outcomes);
     }
 }

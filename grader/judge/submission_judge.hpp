@@ -14,6 +14,7 @@
 namespace kgrade {
 
 struct DeviceRun;
+class Rerun;
 
 /// A submission part of the way through: built, and run on the emulator.
 struct Examination {
@@ -22,6 +23,7 @@ struct Examination {
     std::optional<Program> program;  ///< Empty when nothing more can be run.
     std::vector<Outcome> outcomes;
     bool course_at_fault = false;
+    std::shared_ptr<const Rerun> rerun;  ///< If it has run on the emulator.
 };
 
 /// A scored result, and the runs that it was drawn from. `analysis` reads those to explain it.
@@ -29,6 +31,7 @@ struct Judgement {
     Result result;
     std::vector<Outcome> outcomes;  ///< They point to the judge's trials.
     bool course_at_fault = false;   ///< It is not graded because staff's code or data failed, and not the machine.
+    std::shared_ptr<const Rerun> rerun;
 };
 
 /// Judges submissions to one assignment. Once it has its trials, it serves many threads. A fault of the machine makes

@@ -56,6 +56,19 @@ public:
         return is_one_pass() ? answer_in_one_pass(query, output) : answer_by_range(query, output);
     }
 
+    [[nodiscard]] std::vector<double> probe(const OracleQuery& query,
+                                            std::span<const Alteration> alterations) const override {
+        const Argument& output = assignment_.argument(query.output);
+        StaffCall call = is_one_pass() ? one_pass_call(query, output) : range_call(query, output);
+        call.indices = query.indices;
+        call.request.real_bytes = sizeof(double);
+        for (const Alteration& one : alterations) call.changes.push_back({one.argument, one.index, one.value});
+        const std::vector<std::byte> bytes = program_.run(call).parcels.at(0);
+        std::vector<double> values(bytes.size() / sizeof(double));
+        for (std::size_t i = 0; i < values.size(); ++i) values[i] = load_element<double>(bytes.data(), i);
+        return values;
+    }
+
 private:
     [[nodiscard]] StaffCall start_call(Task task, const OracleQuery& query, const Argument& output) const {
         StaffCall call(task, assignment_.describe(query.sizes));
@@ -66,7 +79,7 @@ private:
         return call;
     }
 
-    [[nodiscard]] OracleAnswer answer_in_one_pass(const OracleQuery& query, const Argument& output) const {
+    [[nodiscard]] StaffCall one_pass_call(const OracleQuery& query, const Argument& output) const {
         StaffCall call = start_call(Task::one_pass, query, output);
         for (const Argument& argument : assignment_.arguments) {
             StaffCall::Passed& array =
@@ -77,6 +90,11 @@ private:
             array.is_writable = true;
             if (!traits_of(argument.type).is_integer) array.source.held_type = real_type(query.precision);
         }
+        return call;
+    }
+
+    [[nodiscard]] OracleAnswer answer_in_one_pass(const OracleQuery& query, const Argument& output) const {
+        const StaffCall call = one_pass_call(query, output);
         const StaffReply reply = program_.run(call);
         const ElementType held = call.arrays().at(call.request.output).source.held_type;
         return {
@@ -86,7 +104,7 @@ private:
         };
     }
 
-    [[nodiscard]] OracleAnswer answer_by_range(const OracleQuery& query, const Argument& output) const {
+    [[nodiscard]] StaffCall range_call(const OracleQuery& query, const Argument& output) const {
         StaffCall call = start_call(Task::range, query, output);
         call.indices = query.indices;
         const std::uint64_t count = element_count(output.shape_at(query.sizes));
@@ -109,9 +127,15 @@ private:
             const bool few_reads = reads * recipe_cost < static_cast<double>(array.source.count);
             if (array.values->recipe && few_reads) array.source.origin = oracle_program::Origin::recipe;
         }
+        return call;
+    }
+
+    [[nodiscard]] OracleAnswer answer_by_range(const OracleQuery& query, const Argument& output) const {
+        const StaffCall call = range_call(query, output);
         const StaffReply reply = program_.run(call);
         const std::vector<std::byte>& bytes = reply.parcels.at(0);
-        if (is_extended) return {numbers_in<long double>(bytes), reply.seconds};
+        if (call.request.real_bytes > static_cast<int>(sizeof(double)))
+            return {numbers_in<long double>(bytes), reply.seconds};
         if (query.precision == Precision::float64) return {numbers_in<double>(bytes), reply.seconds};
         return {numbers_in<float>(bytes), reply.seconds};
     }

@@ -28,6 +28,13 @@ struct OracleAnswer {
     double seconds = 0;  ///< Of the oracle's own loop alone. That of one pass is for all outputs together.
 };
 
+/// Another value for one element of an input.
+struct Alteration {
+    std::uint64_t argument = 0;  ///< Its place in the assignment.
+    std::int64_t index = 0;
+    double value = 0;
+};
+
 /// The oracle, the generator or the checker crashed, went outside an array, or went past a limit.
 class OracleError : public InputError {
 public:
@@ -41,6 +48,12 @@ public:
 
     /// Throws an OracleError.
     [[nodiscard]] virtual OracleAnswer answer(const OracleQuery& query) const = 0;
+    /// The query's `indices` under each alteration by itself, one list after another. The inputs must have their bytes.
+    /// It stops short after a moment, and gives none if it cannot answer many at once.
+    [[nodiscard]] virtual std::vector<double> probe(const OracleQuery& /*query*/,
+                                                    std::span<const Alteration> /*alterations*/) const {
+        return {};
+    }
     /// Of the source, for a dataset's provenance.
     [[nodiscard]] virtual std::string digest() const = 0;
     /// For messages.

@@ -36,6 +36,7 @@ void send_call(StaffProcess& process, const Request& request, const StaffCall& c
     }
     process.send(std::as_bytes(call.indices));
     process.send(std::as_bytes(std::span(call.pattern)));
+    process.send(std::as_bytes(std::span(call.changes)));
 }
 
 std::string words_for_ending(const Ending& ending) {
@@ -128,6 +129,7 @@ Request StaffProgram::completed_request(const StaffCall& call) const {
     request.sources = static_cast<int>(call.arrays().size());
     request.index_count = call.indices.size();
     request.pattern_bytes = call.pattern.size();
+    request.change_count = call.changes.size();
     // Before its first element, it may pass over every array.
     request.stalled_seconds = limits_.stalled_seconds + seconds_per_step * (call.flops + static_cast<double>(elements));
     request.memory_bytes = std::min(limits_.memory_bytes + memory_per_element * elements, limits_.most_memory_bytes);

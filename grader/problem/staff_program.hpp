@@ -56,6 +56,7 @@ public:
     oracle_program::Request request;  ///< The counts of what follows it, and the limits, are filled in when it is sent.
     std::span<const std::uint64_t> indices;
     std::string pattern;
+    std::vector<oracle_program::Change> changes;
     double flops = 0;                              ///< That may come before the first new element.
     std::function<void(double share)> show_share;  ///< For an oracle; it may be empty.
 

@@ -127,12 +127,14 @@ void to_json(Json& json, const WrongOutput& value) {
     NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, allowed_error, diagnoses, map)
     if (value.ignored > 0) KGRADE_JSON_PUT(ignored)
     if (value.unchanged) KGRADE_JSON_PUT(unchanged)
+    put_story(json, "story", value.story);
 }
 
 void from_json(const Json& json, WrongOutput& value) {
     NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, elements, compared, allowed_error, diagnoses, map, ignored, unchanged)
     value.got = any_number_in(json.at("got"));
     value.want = any_number_in(json.at("want"));
+    take_story(json, "story", value.story);
 }
 
 namespace {

@@ -61,6 +61,11 @@ void to_json(Json& json, const Actor& value);
 void from_json(const Json& json, Actor& value);
 void to_json(Json& json, const KernelLaunch& value);
 void from_json(const Json& json, KernelLaunch& value);
+void to_json(Json& json, const Storage& value);
+void from_json(const Json& json, Storage& value);
+void put_story(Json& json, const char* name, const std::shared_ptr<const Story>& story);
+void take_story(const Json& json, const char* name, std::shared_ptr<const Story>& story);
+
 struct TracedCase;
 void to_json(Json& json, const TracedCase& value);
 void from_json(const Json& json, TracedCase& value);

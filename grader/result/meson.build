@@ -6,6 +6,7 @@ result_dep = declare_dependency(
     'finding_json.cpp',
     'result_json.cpp',
     'score.cpp',
+    'story_json.cpp',
     'traced_case_json.cpp',
     dependencies: [result_deps, json_dep],
   ),

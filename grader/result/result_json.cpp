@@ -100,6 +100,7 @@ std::string result_json(const Result& result, const ResultWords& words) {
     put_words(json, words);
     put_field(json, "speed_obstacle", words.speed_obstacle);
     put_field(json, "not_graded_reason", words.not_graded_reason);
+    put_story(json, "element", result.element);
     put_circumstances(json["circumstances"], result);
     return line_of(json);
 }
@@ -117,6 +118,7 @@ Result result_in(const Json& json) {
                                      result_format));
     }
     Result result = json.get<Result>();
+    take_story(json, "element", result.element);
     if (json.contains("circumstances")) {
         take_circumstances(json.at("circumstances"), result);
     } else {

@@ -8,6 +8,7 @@
 #include <span>
 
 #include "device/counts.hpp"
+#include "device/trace.hpp"
 #include "system/descriptor.hpp"
 #include "system/units.hpp"
 #include "worker/binary_form.hpp"
@@ -59,15 +60,13 @@ KGRADE_BINARY_FIELDS(BarrierSpan, barriers_passed, begins_at, end, ends_at)
 KGRADE_BINARY_FIELDS(BadAccess, bytes, straddles_end, address)
 KGRADE_BINARY_FIELDS(UnsetValue, kind, name, where, made_at, host_site)
 KGRADE_BINARY_FIELDS(EmulatorGap, feature, name, syntax_error, limit)
-KGRADE_BINARY_FIELDS(DeclaredArray, name, extents)
-KGRADE_BINARY_FIELDS(Diagnosis, pattern, input, axis_order, size, other_size, terms, terms_summed, arrays, written)
-KGRADE_BINARY_FIELDS(ErrorMap, rows_per_mark, columns_per_mark, marks, got, want, got_pixels, want_pixels)
+/// Without what `analysis` adds, which no worker has.
 template <>
 struct BinaryFields<WrongOutput> {
     template <class Archive, class Value>
     static void visit(Archive& archive, Value& wrong) {
-        archive.fields(wrong.elements, wrong.compared, wrong.got, wrong.want, wrong.allowed_error, wrong.diagnoses,
-                       wrong.map, wrong.ignored, wrong.unchanged);
+        archive.fields(wrong.elements, wrong.compared, wrong.got, wrong.want, wrong.allowed_error, wrong.ignored,
+                       wrong.unchanged);
     }
 };
 KGRADE_BINARY_FIELDS(TooFast, milliseconds, floor_milliseconds)
@@ -102,13 +101,19 @@ KGRADE_BINARY_FIELDS(LaunchCounts, kernel, grid, block, launches, resources, cod
 KGRADE_BINARY_FIELDS(TransferCounts, operations, bytes_read, bytes_written, bytes_uploaded, bytes_read_back)
 KGRADE_BINARY_FIELDS(CallCounts, launches, transfers, launches_may_overlap)
 template <>
-struct BinaryFields<Observations> {
-    template <class Archive, class Value>
-    static void visit(Archive& archive, Value& seen) {
-        archive.fields(seen.findings, seen.profiles, seen.checks, seen.milliseconds, seen.techniques, seen.clock_ghz,
-                       seen.finished, seen.copy_milliseconds, seen.counts, seen.warp_requests);
-    }
-};
+constexpr bool goes_in_bulk<TraceStep> = true;
+template <>
+constexpr bool goes_in_bulk<ByteRun> = true;
+KGRADE_BINARY_FIELDS(Detour, left, right, thread, line, access_line, place, offset, held, within, tested,
+                     tested_indices, address_indices, bytes, writes, ends_loop, is_compared)
+KGRADE_BINARY_FIELDS(Snapshot, place, data, runs)
+KGRADE_BINARY_FIELDS(TracedPlace, storage, bytes, is_given)
+KGRADE_BINARY_FIELDS(TracedTransfer, kind, place, offset, bytes, host_site, first_later_step, carried)
+KGRADE_BINARY_FIELDS(TracedBlock, launch, index)
+KGRADE_BINARY_FIELDS(TracedLaunch, launch, host_site)
+KGRADE_BINARY_FIELDS(Trace, steps, lines, transfers, places, launches, blocks, detours, has_every_detour, remains)
+KGRADE_BINARY_FIELDS(Observations, findings, profiles, checks, milliseconds, techniques, clock_ghz, finished,
+                     copy_milliseconds, counts, warp_requests, trace)
 KGRADE_BINARY_FIELDS(CallReport, end, seen, launches, operations, bytes_read_back, bytes_sent_after, read_back_site,
                      sent, steering, read_back, handed_in, traced)
 KGRADE_BINARY_FIELDS(Comparison, unwritten, wrong, gross, first_unwritten, first_wrong, error_squares, want_squares)

@@ -44,6 +44,11 @@ void append_sent(Bytes& sent, const Operation& operation) {
     sent.resize(round_up(sent.size(), sizeof(std::uint64_t)));
 }
 
+CallMode as_program_sees(CallMode mode) {
+    if (mode == CallMode::surveyed) return CallMode::sampled;
+    return mode == CallMode::traced ? CallMode::checked : mode;
+}
+
 Allocation allocation_for(const Buffer& argument) {
     Allocation allocation{.origin = Allocation::Origin::output, .name = argument.name, .bytes = argument.bytes};
     if (argument.role == BufferRole::input) allocation.origin = Allocation::Origin::input;
@@ -83,8 +88,7 @@ CallReport RuntimeServer::call(const CallOrder& order, const std::vector<PlacedB
 
 void RuntimeServer::begin_call(const CallOrder& order) {
     call_ = {
-        // To the program, a survey is a sample.
-        .mode = order.mode == CallMode::surveyed ? CallMode::sampled : order.mode,
+        .mode = as_program_sees(order.mode),
         .read_back = order.read_back,
         .sent_bytes_to_keep = order.sent_bytes_to_keep,
         .replayed = order.replayed,

@@ -166,6 +166,8 @@ void decode_update(Decoder& decoder) {
 
 }  // namespace
 
+bool is_atomic_update(const Instruction& in) { return in.run == run_atomic; }
+
 bool decode_atomic(Decoder& decoder) {
     if (decoder.is_one_of({"atom", "red"})) {
         decode_update(decoder);

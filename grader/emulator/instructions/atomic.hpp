@@ -2,6 +2,8 @@
 
 #include <cstdint>
 
+#include "emulator/program/instruction.hpp"
+
 namespace kgrade::emulator {
 
 /// The `detail` of an atomic instruction.
@@ -17,5 +19,7 @@ enum class AtomicOperation : std::uint8_t {
     exchange,
     compare_and_swap,
 };
+
+bool is_atomic_update(const Instruction& instruction);
 
 }  // namespace kgrade::emulator

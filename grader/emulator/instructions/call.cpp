@@ -43,6 +43,9 @@ void copy_slots(Warp& warp, unsigned lane, FrameSlots to, FrameSlots from) {
         const std::uint64_t source = from.base + from.slots[i].offset;
         if (bytes == 0 || std::max(target, source) + bytes > stack_bytes) continue;
         warp.stack->copy(own_stack + target, *warp.stack, own_stack + source, bytes);
+        if (Follower* follower = warp.grid.machine.follower) {
+            follower->passed(warp, own_stack + target, own_stack + source, bytes);
+        }
         warp.grid.work += work_per_slot + bytes / slot_bytes_per_work;
     }
 }
@@ -172,6 +175,10 @@ Instruction return_instruction(const ptx::Function& function) {
     if (function.is_kernel) return exit_instruction();
     return {.run = run_return, .flow = Flow::leave};
 }
+
+bool is_call(const Instruction& in) { return in.run == run_call; }
+
+bool is_return(const Instruction& in) { return in.run == run_return; }
 
 const CallSite& site_of(const Warp& warp, const Instruction& call) {
     return warp.grid.program.calls[call.detail.as<CallDetail>().site];

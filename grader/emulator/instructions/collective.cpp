@@ -219,6 +219,10 @@ Collective take_reduction(Decoder& decoder) {
 
 bool is_shuffle(const Instruction& in) { return in.run == run_shuffle; }
 
+unsigned lane_shuffled_to(const Warp& warp, const Instruction& in, unsigned lane) {
+    return shuffle_source(warp, in, lane).value_or(lane);
+}
+
 bool decode_collective(Decoder& decoder) {
     const std::string_view name = decoder.name();
     if (name == "activemask") {

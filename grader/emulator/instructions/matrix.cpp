@@ -370,6 +370,11 @@ void decode_load_tiles(Decoder& decoder) {
 
 bool is_matrix_product(const Instruction& in) { return in.run == run_multiply; }
 
+ProductFragments fragments_of_product(const Instruction& in) {
+    return {product_fragment(in, Matrix::a), product_fragment(in, Matrix::b), addend_fragment(in),
+            product_fragment(in, Matrix::accumulator)};
+}
+
 bool decode_matrix(Decoder& decoder) {
     if (!decoder.is_one_of({"mma", "wmma", "ldmatrix"})) return false;
     decoder.drop({"sync", "aligned"});

@@ -128,6 +128,11 @@ void emit_unpacking(Decoder& decoder, Operand to, Operand word, Type type, unsig
         {.d = to, .a = word, .formula = extract_part, .type = unpaired, .detail = PartPosition{shift}});
 }
 
+std::optional<unsigned> shift_of_part(const Instruction& in) {
+    if (in.formula != append_part && in.formula != extract_part) return std::nullopt;
+    return in.detail.as<PartPosition>().shift;
+}
+
 bool decode_move(Decoder& decoder) {
     const std::string_view name = decoder.name();
     if (name == "mov") {

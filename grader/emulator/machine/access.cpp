@@ -296,6 +296,7 @@ void load(Request& request, std::span<const RowId> rows) {
             load_values(walk.access, word, warp.rows[rows[word]]);
             load_marks(walk.access, word, rows[word]);
             load_lineage(walk.access, word, rows[word]);
+            if (Follower* follower = warp.grid.machine.follower) follower->loaded(walk.access, word, rows[word]);
         }
     }
     for (const unsigned lane : EachLane{walk.refused}) {

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "emulator/machine/finding_log.hpp"
+#include "emulator/machine/follower.hpp"
 #include "emulator/machine/memory.hpp"
 #include "emulator/machine/observer.hpp"
 
@@ -32,6 +33,7 @@ struct Machine {
     // Of the current call.
     FindingLog log;
     std::vector<std::unique_ptr<Observer>> observers;
+    Follower* follower = nullptr;  ///< The one observer of a traced call.
     bool sampled = false;
     /// One unit is a plain warp instruction. Whatever takes the emulator longer counts for more, so that a limit on
     /// work is roughly one on time, and yet does not depend on the computer's speed or load.

@@ -42,7 +42,11 @@ void hold_meeting(Warp& warp, std::span<const Path> paths) {
             meeting.groups[lane] = group;
         }
         trace_lineage(warp, in, path.lanes);
-        in.run(warp, in, path.lanes);
+        if (Follower* follower = warp.grid.machine.follower) {
+            follower->follow(warp, in, path.lanes);
+        } else {
+            in.run(warp, in, path.lanes);
+        }
         warp.park({path.pc + 1, path.lanes});
     }
 }

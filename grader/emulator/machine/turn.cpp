@@ -30,13 +30,18 @@ inline LaneMask guarded_lanes(Warp& warp, const Instruction& instruction, LaneMa
 /// Runs up to the horizon or the first instruction with another flow than `next`, and says where that is.
 Pc run_straight(Warp& warp, Pc begin, Pc horizon, LaneMask lanes) {
     const Instruction* code = warp.grid.program.code.data();
+    Follower* const follower = warp.grid.machine.follower;
     Pc pc = begin;
     for (; pc < horizon && code[pc].flow == Flow::next; ++pc) {
         const Instruction& instruction = code[pc];
         const LaneMask active = guarded_lanes(warp, instruction, lanes);
         if (active == 0) continue;
         trace_lineage(warp, instruction, active);
-        instruction.run(warp, instruction, active);
+        if (follower != nullptr) [[unlikely]] {
+            follower->follow(warp, instruction, active);
+        } else {
+            instruction.run(warp, instruction, active);
+        }
     }
     // The instruction that stopped the run is counted with it.
     const Pc end = pc < horizon ? pc + 1 : pc;
@@ -66,6 +71,9 @@ Turn run_path(Warp& warp, const Leader& leader, std::uint64_t turn_end) {
         }
 
         const LaneMask taken = guarded_lanes(warp, instruction, lanes);
+        if (grid.machine.follower != nullptr && instruction.guard) {
+            grid.machine.follower->branching(warp, instruction, lanes, taken);
+        }
         if (taken == 0) {
             ++pc;
             continue;

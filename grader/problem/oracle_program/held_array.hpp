@@ -99,6 +99,24 @@ public:
         return group_ + (index - (group << group_shift_)) * held_bytes_;
     }
 
+    // Of an array that has its memory.
+    [[nodiscard]] double value_at(long index) const {
+        double value = 0;
+        convert_to<double>(source_.held_type, element(index), &value, 1);
+        return value;
+    }
+    /// Gives the bytes that were there, for `restore`.
+    std::uint64_t change(long index, double value) {
+        std::uint64_t before = 0;
+        std::memcpy(&before, element(index), held_bytes_);
+        visit_element_type(source_.held_type, [&](auto zero) {
+            const auto converted = static_cast<decltype(zero)>(value);
+            std::memcpy(element(index), &converted, sizeof converted);
+        });
+        return before;
+    }
+    void restore(long index, std::uint64_t before) { std::memcpy(element(index), &before, held_bytes_); }
+
     bool is_what_its_recipe_makes() {
         if (source_.origin != Origin::recipe) return false;
         for (long first = 0; first < count; first += per_group()) {

@@ -5,6 +5,7 @@
 #include <sys/resource.h>
 
 #include <cstdio>
+#include <cstring>
 #include <deque>
 #include <optional>
 #include <string>
@@ -49,6 +50,8 @@ public:
         receive_bytes(indices_.data(), indices_.size() * sizeof(long));
         pattern_.resize(request_.pattern_bytes);
         receive_bytes(pattern_.data(), pattern_.size());
+        changes_.resize(request_.change_count);
+        receive_bytes(changes_.data(), changes_.size() * sizeof(Change));
         current = this;
     }
     Service(const Service&) = delete;
@@ -56,6 +59,7 @@ public:
     ~Service() { current = nullptr; }
 
     void serve() {
+        if (!changes_.empty()) return serve_changes();
         switch (request_.task) {
             case Task::describe: return answer({kgrade_is_one_pass ? "1" : "0"});
             case Task::range: return indices_.empty() ? serve_whole_range() : serve_chosen_elements();
@@ -143,6 +147,45 @@ private:
         answer({values});
     }
 
+    /// One pass may write any array, so each run starts from a copy of them all.
+    void serve_changes() {
+        constexpr double most_seconds = 0.25;
+        const bool is_one_pass = request_.task == Task::one_pass;
+        std::vector<std::string> firsts;
+        for (const HeldArray& array : arrays_) firsts.emplace_back(is_one_pass ? bytes_of(*array.memory()) : "");
+        const FencedMemory element(1, request_.output_count, sizeof(double));
+        std::vector<double> values;
+        {
+            Watch watch(request_, arrays_, &element);
+            const double start = seconds_on(CLOCK_PROCESS_CPUTIME_ID);
+            for (const Change& change : changes_) {
+                // The processor's clock is slow to read, and never ahead of the other.
+                if (watch.seconds() > most_seconds && seconds_on(CLOCK_PROCESS_CPUTIME_ID) - start > most_seconds)
+                    break;
+                HeldArray& changed = arrays_.at(change.source);
+                const std::uint64_t before = changed.change(change.index, change.value);
+                if (is_one_pass) run();
+                for (const long index : indices_) {
+                    values.push_back(is_one_pass ? arrays_.at(request_.output).value_at(index)
+                                                 : run_for(index, element));
+                }
+                changed.restore(change.index, before);
+                for (const HeldArray& array : arrays_)
+                    firsts[array.place()].copy(static_cast<char*>(array.data), SIZE_MAX);
+                watch.note_finished_call();
+            }
+        }
+        answer({{reinterpret_cast<const char*>(values.data()), values.size() * sizeof(double)}});
+    }
+
+    [[nodiscard]] double run_for(long index, const FencedMemory& element) const {
+        double value = 0;
+        std::memcpy(element.data(), &value, sizeof value);
+        run(element.data(), index, index + 1);
+        std::memcpy(&value, element.data(), sizeof value);
+        return value;
+    }
+
     std::vector<std::string_view> changed_arrays() {
         std::vector<std::string_view> parcels;
         for (HeldArray& array : arrays_) {
@@ -167,6 +210,7 @@ private:
     std::vector<kgrade_source*> sources_;
     std::vector<long> indices_;
     std::string pattern_;
+    std::vector<Change> changes_;
     std::string objection_;
     double seconds_ = 0;
     std::uint64_t draws_ = 0;

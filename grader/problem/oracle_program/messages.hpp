@@ -1,6 +1,6 @@
 // What kgrade and the process of an oracle, a generator or a checker send each other.
 //
-//   kgrade:       a Request; for each array a Source and its bytes; the indices; the pattern
+//   kgrade:       a Request; for each array a Source and its bytes; the indices; the pattern; the Changes
 //   the process:  any number of Replies that are `working`, and one more; if it is `answered`, its parcels, each as a
 //   64-bit length and so many bytes
 #pragma once
@@ -33,11 +33,19 @@ struct Request {
     std::uint64_t output_count = 0;
     std::uint64_t index_count = 0;  ///< 0 for every element.
     std::uint64_t pattern_bytes = 0;
+    /// With any, an oracle is run once for each, and the one parcel has the chosen elements of each run, as doubles.
+    std::uint64_t change_count = 0;
     std::uint64_t random_key = 0;
     std::uint64_t random_stream = 0;
     double stalled_seconds = 0;  ///< The processor time that may pass with no new element.
     std::uint64_t memory_bytes = 0;
     double seconds_between_reports = 0;  ///< Of processor time. With 0, no Reply is `working`.
+};
+
+struct Change {
+    std::uint64_t source = 0;
+    std::int64_t index = 0;
+    double value = 0;
 };
 
 enum class Origin { zeros, bytes, recipe };

@@ -5,6 +5,7 @@
 #include "report/error_picture.hpp"
 #include "report/words/groups.hpp"
 #include "report/words/names.hpp"
+#include "report/words/story.hpp"
 #include "system/text.hpp"
 #include "values/array.hpp"
 #include "values/number_text.hpp"
@@ -126,6 +127,15 @@ std::string wrong_output_message(const Finding& finding, const Storage& output, 
     return message;
 }
 
+/// What is wrong with the output then opens the advice.
+FindingWords with_cause_first(const Finding& finding, const Story& story, const FindingWords& symptom) {
+    FindingWords words = slip_words(story);
+    const bool is_of_other_case = !finding.cases.empty() && finding.cases[0] != story.case_name;
+    if (is_of_other_case) words.message += fmt::format(" (with {})", story.sizes);
+    words.advice = trim(fmt::format("So {}. {} {}", symptom.message, words.advice, symptom.advice));
+    return words;
+}
+
 FindingWords wrong_output_words(const Finding& finding) {
     const Storage output = finding.subject.storage.value_or(Storage{});
     const auto& wrong = evidence_of<WrongOutput>(finding);
@@ -137,6 +147,7 @@ FindingWords wrong_output_words(const Finding& finding) {
     }
     for (const Diagnosis& diagnosis : wrong.diagnoses) advice.push_back(diagnosis_words(diagnosis, output.name));
     FindingWords words{wrong_output_message(finding, output, wrong), join(advice, " ")};
+    if (has_slip(finding)) words = with_cause_first(finding, *wrong.story, words);
     if (wrong.map) words.detail = error_picture(*wrong.map, output);
     return words;
 }

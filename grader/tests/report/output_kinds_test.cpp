@@ -15,11 +15,11 @@ using namespace kgrade::testing;
 namespace {
 
 /// Turns the right values of an output into what a submission leaves.
-using Slip = std::function<void(std::vector<Number>& values, const Trial& trial)>;
+using Spoiling = std::function<void(std::vector<Number>& values, const Trial& trial)>;
 
 /// Two small cases of a lab whose arguments end in `h` and `w`, run by a submission that makes one slip.
 struct SlippedLab {
-    SlippedLab(const std::string& arguments, const FunctionOracle::Formula& formula, const Slip& slip)
+    SlippedLab(const std::string& arguments, const FunctionOracle::Formula& formula, const Spoiling& slip)
         : assignment(parse_assignment("lab", spec_with(arguments), "spec")),
           problem(assignment, {std::make_shared<FunctionOracle>(assignment, formula)}),
           output(*assignment.outputs().at(0)) {

@@ -1,0 +1,278 @@
+// Holds the terms that an element was made of against those that it needs.
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/story/slips.hpp"
+
+namespace kgrade {
+namespace {
+
+using ProductList = std::vector<const Products::value_type*>;
+
+/// Those of `terms` that have elements, and that `others` lacks.
+ProductList terms_not_in(const Products& terms, const Products& others) {
+    ProductList list;
+    for (const auto& term : terms) {
+        if (!term.first.empty() && !others.contains(term.first)) list.push_back(&term);
+    }
+    return list;
+}
+
+bool differ(double made, double needed) {
+    constexpr double rounding = 1e-3;
+    return std::fabs(made - needed) > rounding * std::fabs(needed);
+}
+
+double constant_in(const Products& terms) { return terms.contains({}) ? terms.at({}).factor : 0; }
+
+class Difference {
+public:
+    Difference(const Inquiry& inquiry, const Account& account)
+        : inquiry_(inquiry),
+          flow_(inquiry.flow),
+          account_(account),
+          made_(account.made.value()),
+          needed_(*account.needed()),
+          way_(flow_.ancestors(account.root.value().addends, false)),
+          missing_(terms_not_in(needed_, made_.terms)),
+          extra_(terms_not_in(made_.terms, needed_)) {}
+
+    [[nodiscard]] std::optional<Slip> find(const std::optional<Misindexing>& misindexing) const {
+        if (misindexing) return misindexing->is_of_output ? misplaced(misindexing) : misread_by(*misindexing);
+        if (std::optional<Slip> slip = never_copied()) return slip;
+        // The check for unset values has said where that one comes from.
+        if (made_.has_unset) return std::nullopt;
+        if (!missing_.empty() && !extra_.empty()) return exchanged();
+        if (!missing_.empty()) return lost(*missing_[0], false);
+        if (!extra_.empty()) return surplus();
+        if (std::optional<Slip> slip = wrong_weight()) return slip;
+        return lossy_conversion(flow_, way_);
+    }
+
+private:
+    [[nodiscard]] Term term(const Products::value_type& one) const { return flow_.term_of(one.first, one.second); }
+
+    [[nodiscard]] Deed writer() const {
+        const TraceStep& last = flow_.step(account_.root->addends[0].step);
+        return last.kind == TraceKind::store ? flow_.deed_of(last) : Deed{};
+    }
+
+    /// The reads by which an element enters, from where it was given.
+    [[nodiscard]] std::vector<const TraceStep*> reads_of(InputElement element) const {
+        std::vector<const TraceStep*> reads;
+        for (const StepId id : flow_.ancestors(account_.root->addends, true)) {
+            const std::vector<InputElement> read = flow_.inputs_read_by(flow_.step(id));
+            if (std::ranges::find(read, element) != read.end()) reads.push_back(&flow_.step(id));
+        }
+        return reads;
+    }
+
+    /// The read that picked the wrong element: from the input, or from a tile that did hold the right one.
+    [[nodiscard]] Deed read_at_fault(InputElement wanted, InputElement found) const {
+        for (const StepId id : way_) {
+            const TraceStep& load = flow_.step(id);
+            if (load.kind != TraceKind::load || flow_.step(load.a).kind != TraceKind::store) continue;
+            if (flow_.input_of({id}) != found) continue;
+            const auto holds_wanted = [&](const TraceStep& store) {
+                return store.kind == TraceKind::store && store.place == load.place &&
+                       store.thread / threads_per_traced_block == load.thread / threads_per_traced_block &&
+                       flow_.input_of({store.a, store.within}) == wanted;
+            };
+            const std::vector<TraceStep>& steps = flow_.trace().steps;
+            if (std::any_of(steps.begin(), steps.begin() + id, holds_wanted)) return flow_.deed_of(load);
+        }
+        const std::vector<const TraceStep*> reads = reads_of(found);
+        return reads.empty() ? writer() : flow_.deed_of(*reads[0]);
+    }
+
+    [[nodiscard]] Slip misread(InputElement wanted, InputElement found) const {
+        return {.kind = Slip::Kind::misread,
+                .deed = read_at_fault(wanted, found),
+                .wanted = flow_.spot_of(wanted),
+                .found = flow_.spot_of(found)};
+    }
+
+    [[nodiscard]] std::optional<Slip> misread_by(const Misindexing& rule) const {
+        const std::vector<std::string>& arrays = rule.displacement.arrays;
+        for (const auto* lacking : missing_) {
+            for (const InputElement& wanted : lacking->first) {
+                const Spot spot = flow_.spot_of(wanted);
+                if (std::ranges::find(arrays, spot.storage.name) == arrays.end()) continue;
+                const std::optional<std::int64_t> index = rule.moved(spot.storage.shape, wanted.index);
+                if (!index || *index == wanted.index || reads_of({wanted.argument, *index}).empty()) continue;
+                Slip slip = misread(wanted, {wanted.argument, *index});
+                slip.displacement = rule.displacement;
+                return slip;
+            }
+        }
+        return std::nullopt;
+    }
+
+    [[nodiscard]] std::optional<Slip> misplaced(const std::optional<Misindexing>& rule) const {
+        const std::optional<std::uint64_t> owner = rightful_owner(inquiry_, account_);
+        if (!owner) return std::nullopt;
+        Slip slip{.kind = Slip::Kind::misplaced, .deed = writer(), .wanted = inquiry_.output_spot(*owner)};
+        if (rule) slip.displacement = rule->displacement;
+        return slip;
+    }
+
+    /// A variable that still has its first value stands where an input belongs.
+    [[nodiscard]] std::optional<Slip> never_copied() const {
+        for (const VoidTerm& zero : made_.void_terms) {
+            const TraceStep& origin = flow_.step(zero.origin.step);
+            if (origin.kind != TraceKind::found || flow_.place(origin.place).storage.kind != StorageKind::constant)
+                continue;
+            const auto fills_it = [&](const TracedTransfer& one) { return one.bytes > 0 && one.place == origin.place; };
+            const auto transfer = std::ranges::find_if(flow_.trace().transfers, fills_it);
+            const auto reads_it = [&](StepId id) { return flow_.step(id).a == zero.origin.step; };
+            const auto load = std::ranges::find_if(way_, reads_it);
+            if (missing_.empty() || load == way_.end()) continue;
+            if (transfer != flow_.trace().transfers.end() && transfer->first_later_step <= *load) continue;
+            Slip slip{.kind = Slip::Kind::never_copied,
+                      .deed = flow_.deed_of(flow_.step(*load)),
+                      .found = flow_.spot_of(flow_.step(*load), inquiry_.form())};
+            if (transfer != flow_.trace().transfers.end()) slip.other = flow_.host_deed(transfer->host_site);
+            return slip;
+        }
+        return std::nullopt;
+    }
+
+    [[nodiscard]] std::optional<Slip> lost(const Products::value_type& lacking, bool only_if_replaced) const {
+        std::optional<Slip> slip =
+            fate_of(inquiry_, account_, lacking.first, lacking.second.is_count, only_if_replaced);
+        if (!slip && only_if_replaced) return std::nullopt;
+        if (!slip) return Slip{.kind = Slip::Kind::other_formula, .deed = last_arithmetic()};
+        slip->terms = {term(lacking)};
+        if (missing_.size() > 1) slip->terms.push_back(term(*missing_.back()));
+        slip->count = missing_.size();
+        slip->total = needed_.size();
+        if (slip->deed.where.line == 0) slip->deed = writer();
+        return slip;
+    }
+
+    /// Some terms are lacking, and others are there in their place.
+    [[nodiscard]] std::optional<Slip> exchanged() const {
+        const Factors& lacking = missing_[0]->first;
+        const auto is_as_long = [&](const auto* one) { return one->first.size() == lacking.size(); };
+        if (std::ranges::none_of(extra_, is_as_long))
+            return Slip{.kind = Slip::Kind::other_formula, .deed = last_arithmetic()};
+        if (std::optional<Slip> slip = lost(*missing_[0], true)) return slip;
+
+        std::optional<Slip> of_other_array;
+        for (const auto* stray : extra_) {
+            Factors wanted;
+            Factors found;
+            std::ranges::set_difference(lacking, stray->first, std::back_inserter(wanted));
+            std::ranges::set_difference(stray->first, lacking, std::back_inserter(found));
+            if (wanted.size() != 1 || found.size() != 1) continue;
+            if (wanted[0].argument == found[0].argument) {
+                if (lacking.size() == 1 && rightful_owner(inquiry_, account_)) break;
+                return misread(wanted[0], found[0]);
+            }
+            if (!of_other_array) of_other_array = misread(wanted[0], found[0]);
+        }
+        if (std::optional<Slip> slip = misplaced(std::nullopt)) return slip;
+        if (of_other_array) return of_other_array;
+        return Slip{.kind = Slip::Kind::other_formula, .deed = last_arithmetic()};
+    }
+
+    [[nodiscard]] Deed last_arithmetic() const {
+        const auto computes = [&](StepId id) { return flow_.step(id).kind >= TraceKind::add; };
+        const auto last = std::find_if(way_.rbegin(), way_.rend(), computes);
+        return last == way_.rend() ? writer() : flow_.deed_of(flow_.step(*last));
+    }
+
+    [[nodiscard]] std::optional<Slip> surplus() const {
+        const auto& [factors, weight] = *extra_[0];
+        Slip slip{
+            .kind = Slip::Kind::term_extra, .deed = writer(), .terms = {term(*extra_[0])}, .count = extra_.size()};
+        const std::vector<const TraceStep*> reads = reads_of(factors.back());
+        if (!reads.empty()) slip.deed = flow_.deed_of(*reads[0]);
+        if (!weight.is_count) return slip;
+        // The test that let it through, or else the update that its value steered.
+        const TraceStep& one = flow_.step(flow_.origin_of({weight.constant}).step);
+        slip.deed = flow_.deed_of(flow_.step(weight.scaled_at));
+        for (const StepId id : flow_.ancestors({{one.because}}, false)) {
+            const TraceStep& test = flow_.step(id);
+            if (test.kind != TraceKind::compare) continue;
+            slip.deed = flow_.deed_of(test);
+            slip.compared = {static_cast<double>(number_of(flow_.step(test.a).bits, test.from)),
+                             static_cast<double>(number_of(flow_.step(test.b).bits, test.from))};
+        }
+        return slip;
+    }
+
+    [[nodiscard]] Slip repeated(const Products::value_type& one) const {
+        Slip slip{.kind = Slip::Kind::term_repeated, .deed = writer(), .terms = {term(one)}, .count = one.second.times};
+        slip.terms[0].factor = needed_.at(one.first).factor;
+        const std::vector<const TraceStep*> reads = reads_of(one.first[0]);
+        if (reads.size() > 1) {
+            slip.other = flow_.deed_of(*reads[0]);
+            slip.deed = flow_.deed_of(*reads[1]);
+            return slip;
+        }
+        // It was read once, so two of its ways meet again.
+        const std::vector<bool> carries = flow_.descendants(one.first[0], false);
+        for (const StepId id : way_) {
+            const TraceStep& step = flow_.step(id);
+            if (step.kind != TraceKind::add || !carries[step.a] || !carries[step.b]) continue;
+            slip.deed = flow_.deed_of(step);
+            break;
+        }
+        return slip;
+    }
+
+    [[nodiscard]] std::optional<Slip> wrong_weight() const {
+        for (const auto& one : made_.terms) {
+            const auto& [factors, weight] = one;
+            if (factors.empty() || !differ(weight.factor, needed_.at(factors).factor)) continue;
+            if (weight.times > 1 && !differ(weight.factor / weight.times, needed_.at(factors).factor))
+                return repeated(one);
+            const bool is_scaled = weight.scaled_at != no_step;
+            return Slip{.kind = Slip::Kind::wrong_factor,
+                        .deed = is_scaled ? flow_.deed_of(flow_.step(weight.scaled_at)) : last_arithmetic(),
+                        .terms = {term(one), flow_.term_of(factors, needed_.at(factors))}};
+        }
+        if (!made_.terms.contains({}) || !differ(constant_in(made_.terms), constant_in(needed_))) return std::nullopt;
+        const Weight& constant = made_.terms.at({});
+        const TraceStep& origin = flow_.step(flow_.origin_of({constant.constant}).step);
+        Slip slip{.kind = Slip::Kind::wrong_start, .deed = writer(), .terms = {{.factor = constant.factor}}};
+        if (origin.kind == TraceKind::constant) slip.deed = flow_.deed_of(origin);
+        if (origin.kind == TraceKind::transfer)
+            slip.deed = flow_.host_deed(flow_.trace().transfers.at(origin.via).host_site);
+        return slip;
+    }
+
+    const Inquiry& inquiry_;
+    const Flow& flow_;
+    const Account& account_;
+    const Expansion& made_;
+    const Products& needed_;
+    std::vector<StepId> way_;
+    ProductList missing_;
+    ProductList extra_;
+};
+
+/// Where there are no terms to compare, an input that the answer depends on may still be seen not to arrive.
+std::optional<Slip> lost_dependence(const Inquiry& inquiry, const Account& account, const std::vector<StepId>& way) {
+    if (account.need == nullptr || !account.need->elements) return std::nullopt;
+    const std::vector<InputElement> arrived = inquiry.flow.inputs_among(way);
+    std::vector<InputElement> absent;
+    std::ranges::set_difference(*account.need->elements, arrived, std::back_inserter(absent));
+    if (absent.empty() || arrived.empty()) return std::nullopt;
+    std::optional<Slip> slip = fate_of(inquiry, account, {absent[0]}, true);
+    const bool is_sure = slip && slip->kind == Slip::Kind::term_unread && slip->is_unread_by_all;
+    return is_sure ? slip : std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Slip> slip_of_value(const Inquiry& inquiry, const Account& account,
+                                  const std::optional<Misindexing>& misindexing) {
+    if (account.made && account.needed() != nullptr) return Difference(inquiry, account).find(misindexing);
+    const std::vector<StepId> way = inquiry.flow.ancestors(account.root.value().addends, true);
+    if (std::optional<Slip> slip = doubtful_arithmetic(inquiry.flow, way)) return slip;
+    return lost_dependence(inquiry, account, way);
+}
+
+}  // namespace kgrade

@@ -1,0 +1,276 @@
+// Elements that nothing wrote, and values from memory that nothing wrote.
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "analysis/story/slips.hpp"
+
+namespace kgrade {
+namespace {
+
+/// Some bytes of a place.
+struct Where {
+    std::uint32_t place = 0;
+    std::uint64_t offset = 0;
+};
+
+/// Where the element would have had to be written: in the memory that it was copied from, if it was.
+Where home_of(const Flow& flow, const Root& root) {
+    const Source origin = flow.origin_of(root.addends[0]);
+    const TraceStep& made = flow.step(origin.step);
+    if (made.kind == TraceKind::found && !flow.place(made.place).is_given) return {made.place, origin.within};
+    if (made.kind == TraceKind::transfer) {
+        return {made.place, flow.trace().transfers.at(made.via).offset + origin.within};
+    }
+    return {root.place, root.offset};
+}
+
+TransferKind kind_for_story(Carriage carriage) {
+    if (carriage == Carriage::fill) return TransferKind::fill;
+    return carriage == Carriage::download ? TransferKind::copy_from : TransferKind::copy_to;
+}
+
+Slip cut_short(const Flow& flow, const TracedTransfer& transfer, Spot left_out, std::uint64_t total) {
+    return {.kind = Slip::Kind::short_transfer,
+            .deed = flow.host_deed(transfer.host_site),
+            .found = std::move(left_out),
+            .count = transfer.bytes,
+            .total = total,
+            .transfer = kind_for_story(transfer.kind)};
+}
+
+/// The one copy or fill of the place, if it starts at the start and ends before these bytes do.
+std::optional<Slip> transfer_short_of(const Flow& flow, Where where, unsigned bytes) {
+    const TracedTransfer* only = nullptr;
+    for (const TracedTransfer& transfer : std::span(flow.trace().transfers).subspan(1)) {
+        if (transfer.kind == Carriage::download || transfer.place != where.place) continue;
+        if (only != nullptr) return std::nullopt;
+        only = &transfer;
+    }
+    if (only == nullptr || only->offset != 0 || only->bytes >= where.offset + bytes) return std::nullopt;
+    return cut_short(flow, *only, flow.spot_in(where.place, where.offset, bytes), flow.place(where.place).bytes);
+}
+
+/// For an element in host memory that no download has reached.
+std::optional<Slip> download_short_of(const Inquiry& inquiry, std::uint64_t element) {
+    const Flow& flow = inquiry.flow;
+    const auto is_download = [](const TracedTransfer& one) { return one.kind == Carriage::download; };
+    if (std::ranges::count_if(flow.trace().transfers, is_download) != 1) return std::nullopt;
+    const TracedTransfer& download = *std::ranges::find_if(flow.trace().transfers, is_download);
+    const Bytes& whole = inquiry.diff.got->bytes;
+    const Bytes& data = download.carried.data;
+    const bool is_left_out = data.size() < (element + 1) * size_of(inquiry.diff.output->type);
+    if (!is_left_out || flow.place(download.place).bytes < whole.size()) return std::nullopt;
+    if (!std::equal(data.begin(), data.end(), whole.begin())) return std::nullopt;
+    return cut_short(flow, download, inquiry.output_spot(element), whole.size());
+}
+
+std::vector<const TraceStep*> stores_to(const Flow& flow, std::uint32_t place) {
+    std::vector<const TraceStep*> stores;
+    for (const TraceStep& step : flow.trace().steps) {
+        if (step.kind == TraceKind::store && step.place == place) stores.push_back(&step);
+    }
+    return stores;
+}
+
+/// Of the threads that would have stored there, the one that missed by least.
+const Detour* nearest_miss(const Inquiry& inquiry, Where where, std::uint64_t element) {
+    const Detour* nearest = nullptr;
+    for (const Detour& detour : inquiry.flow.trace().detours) {
+        if (!detour.writes || detour.place != where.place || where.offset - detour.offset >= detour.bytes) continue;
+        if (runs_into_next_row(detour, inquiry.diff.output->shape, static_cast<std::int64_t>(element))) continue;
+        const auto miss = [](const Detour& one) { return std::fabs(one.left - one.right); };
+        if (nearest == nullptr || miss(detour) < miss(*nearest)) nearest = &detour;
+    }
+    return nearest;
+}
+
+/// Another buffer that ends with the right values in it.
+std::optional<Spot> buffer_with_answer(const Inquiry& inquiry, std::uint32_t home) {
+    const Expectation& output = *inquiry.diff.output;
+    const std::size_t size = size_of(output.type);
+    for (const Snapshot& remains : inquiry.flow.trace().remains) {
+        if (remains.place == home || remains.data.size() < output.want.size() * size) continue;
+        bool is_right = !stores_to(inquiry.flow, remains.place).empty();
+        for (std::size_t i = 0; is_right && i < output.want.size(); ++i) {
+            const Number value = element_at(output.type, remains.data.data(), i);
+            is_right = !output.matters(i) || within(output.bound, value, output.want[i], output.scale_at(i));
+        }
+        if (is_right) return inquiry.flow.spot_in(remains.place, 0, size);
+    }
+    return std::nullopt;
+}
+
+/// An index of the launch that has several values, and that the store's address is not worked out from.
+std::string unused_index(const Deed& first, const Deed& second, Indices used) {
+    const Actor one = first.actor.value();
+    const Actor other = second.actor.value();
+    const std::array<std::pair<bool, const char*>, 6> indices{{{one.thread.x != other.thread.x, "threadIdx.x"},
+                                                               {one.thread.y != other.thread.y, "threadIdx.y"},
+                                                               {one.thread.z != other.thread.z, "threadIdx.z"},
+                                                               {one.block.x != other.block.x, "blockIdx.x"},
+                                                               {one.block.y != other.block.y, "blockIdx.y"},
+                                                               {one.block.z != other.block.z, "blockIdx.z"}}};
+    std::string unused;
+    for (unsigned bit = 0; bit < indices.size(); ++bit) {
+        if (!indices[bit].first) continue;
+        if ((used >> bit & 1U) != 0) return {};
+        unused = indices[bit].second;
+    }
+    return unused;
+}
+
+std::optional<Slip> collision_among(const Inquiry& inquiry, const std::vector<const TraceStep*>& stores) {
+    const Flow& flow = inquiry.flow;
+    const auto launch_of = [&](const TraceStep& step) {
+        return flow.trace().blocks.at(step.thread / threads_per_traced_block).launch;
+    };
+    for (const TraceStep* store : stores) {
+        const TraceStep& earlier = flow.step(store->c);
+        if (earlier.kind != TraceKind::store || earlier.thread == store->thread || earlier.line != store->line)
+            continue;
+        if (launch_of(earlier) != launch_of(*store)) continue;
+        Slip slip{.kind = Slip::Kind::index_collides,
+                  .deed = flow.deed_of(*store),
+                  .other = flow.deed_of(earlier),
+                  .found = flow.spot_of(*store, inquiry.form())};
+        slip.unused_index = unused_index(slip.deed, *slip.other, store->indices);
+        return slip;
+    }
+    return std::nullopt;
+}
+
+/// The extents of the written part, if that is a box at the origin or the first so many elements.
+std::optional<Shape> written_corner(const std::set<std::uint64_t>& written, const Shape& shape) {
+    Shape corner(shape.size());
+    for (const std::uint64_t element : written) {
+        const Shape position = position_of(element, shape);
+        for (std::size_t axis = 0; axis < shape.size(); ++axis)
+            corner[axis] = std::max(corner[axis], position[axis] + 1);
+    }
+    if (element_count(corner) == written.size()) return corner;
+    if (*written.rbegin() + 1 == written.size()) return Shape{static_cast<std::int64_t>(written.size())};
+    return std::nullopt;
+}
+
+bool is_crosswise(const KernelLaunch& launch, const Shape& corner, const Shape& shape) {
+    if (shape.size() < 2 || corner.size() != shape.size()) return false;
+    const auto covers = [&](Dim3 grid) {
+        const std::int64_t across = std::int64_t{grid.x} * launch.block.x;
+        const std::int64_t down = std::int64_t{grid.y} * launch.block.y;
+        const std::int64_t rows = shape[shape.size() - 2];
+        const bool x_runs_across =
+            corner.back() == std::min<std::int64_t>(shape.back(), std::int64_t{launch.grid.x} * launch.block.x);
+        return x_runs_across ? across >= shape.back() && down >= rows : across >= rows && down >= shape.back();
+    };
+    return !covers(launch.grid) && covers({launch.grid.y, launch.grid.x});
+}
+
+/// No thread was given the element, and `stores` are those of the others.
+std::optional<Slip> slip_of_coverage(const Inquiry& inquiry, const std::vector<const TraceStep*>& stores,
+                                     std::uint64_t element) {
+    const Flow& flow = inquiry.flow;
+    const Expectation& output = *inquiry.diff.output;
+    const auto is_atomic = [](const TraceStep* store) { return store->is_atomic; };
+    if (std::ranges::any_of(stores, is_atomic)) return std::nullopt;
+    if (std::optional<Slip> collision = collision_among(inquiry, stores)) return collision;
+
+    std::set<std::uint64_t> written;
+    for (const TraceStep* store : stores) {
+        for (unsigned byte = 0; byte < store->bytes; ++byte)
+            written.insert((store->offset + byte) / size_of(output.type));
+    }
+    if (*written.rbegin() >= output.want.size()) return std::nullopt;
+    const TraceStep& last = *stores.back();
+    const std::optional<Shape> corner = written_corner(written, output.shape);
+    if (!corner || output.any_order) {
+        const auto next = written.upper_bound(element);
+        return Slip{.kind = Slip::Kind::index_skips,
+                    .deed = flow.deed_of(last),
+                    .found = inquiry.output_spot(next == written.end() ? *written.rbegin() : *next),
+                    .count = written.size()};
+    }
+    const TracedLaunch& launch =
+        flow.trace().launches.at(flow.trace().blocks.at(last.thread / threads_per_traced_block).launch);
+    if (!flow.trace().has_every_detour) return std::nullopt;
+    Slip slip{.kind = Slip::Kind::grid_too_small,
+              .deed = flow.host_deed(launch.host_site),
+              .other = flow.deed_of(last),
+              .extents = *corner,
+              .is_crosswise = is_crosswise(launch.launch, *corner, output.shape)};
+    slip.deed.launch = launch.launch;
+    return slip;
+}
+
+}  // namespace
+
+bool runs_into_next_row(const Detour& detour, const Shape& shape, std::int64_t element) {
+    if (!detour.is_compared || (detour.address_indices & ~detour.tested_indices) == 0) return false;
+    const double index = std::max(detour.left, detour.right);
+    const double bound = std::min(detour.left, detour.right);
+    const Shape position = position_of(element, shape);
+    if (bound < 0) return shape.size() > 1;
+    if (std::ranges::find(position, index) != position.end()) return false;
+    const auto is_bound = [&](std::int64_t extent) { return bound == extent || bound == extent - 1; };
+    return shape.size() > 1 && std::any_of(shape.begin() + 1, shape.end(), is_bound);
+}
+
+Slip slip_at(Slip::Kind kind, const Flow& flow, const Detour& detour) {
+    Slip slip{.kind = kind,
+              .deed = flow.deed_of(detour.thread, detour.line),
+              .other = flow.deed_of(detour.thread, detour.access_line),
+              .ends_loop = detour.ends_loop};
+    if (detour.is_compared && std::isfinite(detour.left + detour.right)) slip.compared = {detour.left, detour.right};
+    return slip;
+}
+
+bool is_untouched(const Inquiry& inquiry, const Account& account) {
+    if (!account.root || account.root->addends.size() != 1) return false;
+    const Source source = account.root->addends[0];
+    const TraceKind kind = inquiry.flow.step(source.step).kind;
+    return kind == TraceKind::found || kind == TraceKind::transfer;
+}
+
+std::optional<Slip> slip_of_gap(const Inquiry& inquiry, const Account& account) {
+    const Flow& flow = inquiry.flow;
+    if (!account.root) return download_short_of(inquiry, account.element);
+    const Where home = home_of(flow, *account.root);
+    const unsigned size = size_of(inquiry.diff.output->type);
+    const std::vector<const TraceStep*> stores = stores_to(flow, home.place);
+    const auto is_atomic = [](const TraceStep* store) { return store->is_atomic; };
+    if (std::ranges::all_of(stores, is_atomic)) {
+        if (std::optional<Slip> slip = transfer_short_of(flow, home, size)) return slip;
+    }
+    // Only where the memory is laid out as the output is.
+    if (home.offset != account.element * size) return std::nullopt;
+    const Detour* miss = inquiry.diff.output->any_order ? nullptr : nearest_miss(inquiry, home, account.element);
+    if (miss != nullptr) return slip_at(Slip::Kind::turned_away, flow, *miss);
+    if (!stores.empty()) return slip_of_coverage(inquiry, stores, account.element);
+    if (flow.trace().launches.empty()) return std::nullopt;
+    return Slip{.kind = Slip::Kind::never_stored, .found = buffer_with_answer(inquiry, home.place)};
+}
+
+std::optional<Slip> slip_of_memory(const Inquiry& inquiry, const Account& account) {
+    const Flow& flow = inquiry.flow;
+    for (const StepId id : flow.ancestors(account.root.value().addends, true)) {
+        const TraceStep& load = flow.step(id);
+        if (load.kind != TraceKind::load || flow.step(load.a).kind != TraceKind::found) continue;
+        const Where where{flow.step(load.a).place, load.within};
+        const TracedPlace& place = flow.place(where.place);
+        if (place.is_given || place.storage.kind == StorageKind::shared) continue;
+        if (std::optional<Slip> slip = transfer_short_of(flow, where, load.bytes)) return slip;
+        const bool lasts = place.storage.kind != StorageKind::argument;
+        if (!flow.follows_a_call() || !lasts) continue;
+        Spot found = flow.spot_in(where.place, where.offset, load.bytes);
+        return Slip{.kind = Slip::Kind::earlier_call, .deed = flow.deed_of(load), .found = std::move(found)};
+    }
+    return std::nullopt;
+}
+
+std::optional<Slip> right_values_elsewhere(const Inquiry& inquiry, std::uint32_t home) {
+    const std::optional<Spot> elsewhere = buffer_with_answer(inquiry, home);
+    if (!elsewhere || inquiry.diff.cells.size() == 1) return std::nullopt;
+    return Slip{.kind = Slip::Kind::never_stored, .found = elsewhere};
+}
+
+}  // namespace kgrade

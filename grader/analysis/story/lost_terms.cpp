@@ -1,0 +1,264 @@
+// Follows a term that an element lacks, forwards from its inputs, to where it was lost.
+#include <algorithm>
+#include <cmath>
+#include <set>
+
+#include "analysis/story/slips.hpp"
+
+namespace kgrade {
+namespace {
+
+class Search {
+public:
+    Search(const Inquiry& inquiry, const Account& account, const Factors& factors, bool is_count)
+        : inquiry_(inquiry),
+          flow_(inquiry.flow),
+          steps_(flow_.trace().steps),
+          root_(account.root.value()),
+          way_(flow_.ancestors(root_.addends, is_count)),
+          wanted_(factors.at(0)),
+          is_single_(factors.size() == 1) {
+        for (const StepId id : way_) {
+            if (steps_[id].kind < TraceKind::load) continue;
+            threads_.insert(steps_[id].thread);
+            blocks_.insert(steps_[id].thread / threads_per_traced_block);
+        }
+        // The factor to follow is one that does not arrive even in another term.
+        const std::vector<InputElement> arrived = flow_.inputs_among(way_);
+        const auto absent =
+            std::ranges::find_if(factors, [&](auto one) { return !std::ranges::binary_search(arrived, one); });
+        if (absent != factors.end()) wanted_ = *absent;
+        carries_ = flow_.descendants(wanted_, is_count);
+        is_read_ = carries_any(TraceKind::load);
+        narrow_to_product(factors);
+    }
+
+    /// A store on the element's way, or in its own place, went over the term.
+    [[nodiscard]] std::optional<Slip> replaced() const {
+        std::vector<StepId> stores;
+        std::ranges::copy_if(way_, std::back_inserter(stores),
+                             [&](StepId id) { return steps_[id].kind == TraceKind::store; });
+        for (auto id = stores.rbegin(); id != stores.rend(); ++id) {
+            if (carries_[*id]) continue;
+            // A tile is used again, and its older values are meant to go. An element in global memory is not.
+            const bool looks_further = flow_.place(steps_[*id].place).storage.kind != StorageKind::shared;
+            for (const TraceStep* store = &steps_[*id]; store->kind == TraceKind::store; store = &steps_[store->c]) {
+                if (went_over_term(*store)) return replacement(*store);
+                if (!looks_further) break;
+            }
+        }
+        return std::nullopt;
+    }
+
+    [[nodiscard]] std::optional<Slip> any_fate() const {
+        if (std::optional<Slip> slip = dropped()) return slip;
+        if (std::optional<Slip> slip = replaced()) return slip;
+        if (std::optional<Slip> slip = skipped()) return slip;
+        if (std::optional<Slip> slip = stranded()) return slip;
+        return unread();
+    }
+
+private:
+    /// If the product was made at all, only what comes of that counts.
+    void narrow_to_product(const Factors& factors) {
+        if (factors.size() != 2) return;
+        std::vector<bool> of_product(steps_.size());
+        for (StepId id = 1; id < steps_.size(); ++id) {
+            const TraceStep& step = steps_[id];
+            of_product[id] =
+                of_product[step.a] || of_product[step.b] || (step.kind != TraceKind::store && of_product[step.c]);
+            const bool multiplies = step.kind == TraceKind::multiply || step.kind == TraceKind::multiply_add;
+            if (!multiplies || !carries_[id] || of_product[id]) continue;
+            const std::optional<InputElement> left = flow_.input_of({step.a});
+            const std::optional<InputElement> right = flow_.input_of({step.b});
+            of_product[id] =
+                left && right && std::min(*left, *right) == factors[0] && std::max(*left, *right) == factors[1];
+            is_product_ = is_product_ || of_product[id];
+        }
+        if (is_product_) carries_ = std::move(of_product);
+    }
+
+    [[nodiscard]] bool holds_term(Source source) const {
+        if (steps_.at(source.step).kind >= TraceKind::load) return carries_[source.step];
+        return !is_product_ && flow_.input_at(source) == wanted_;
+    }
+
+    [[nodiscard]] bool went_over_term(const TraceStep& store) const {
+        return holds_term({store.c, steps_[store.c].kind == TraceKind::found ? store.offset : 0});
+    }
+
+    [[nodiscard]] Slip replacement(const TraceStep& store) const {
+        Slip slip{.kind = Slip::Kind::term_replaced,
+                  .deed = flow_.deed_of(store),
+                  .found = flow_.spot_of(store, inquiry_.form())};
+        if (steps_[store.c].kind == TraceKind::store) slip.other = flow_.deed_of(steps_[store.c]);
+        return slip;
+    }
+
+    [[nodiscard]] bool is_of_writer(const TraceStep& step) const {
+        return std::ranges::any_of(root_.addends, [&](const Source& one) {
+            return steps_[one.step].kind == TraceKind::store && steps_[one.step].thread == step.thread;
+        });
+    }
+
+    /// A thread that has a part in the element had the term in a register, and did no more with it.
+    [[nodiscard]] std::optional<Slip> dropped() const {
+        std::map<ThreadId, StepId> last;
+        std::set<ThreadId> passed_on;
+        for (StepId id = 1; id < steps_.size(); ++id) {
+            const TraceStep& step = steps_[id];
+            if (!carries_[id] || !threads_.contains(step.thread)) continue;
+            last[step.thread] = id;
+            if (step.kind == TraceKind::store) passed_on.insert(step.thread);
+        }
+        for (const auto& [thread, id] : last) {
+            const TraceStep& step = steps_[id];
+            if (passed_on.contains(thread) || step.kind == TraceKind::compare || step.because != no_step) continue;
+            if (!is_of_writer(step) && !is_product_ && inquiry_.diff.cells.size() > 1) continue;
+            if (is_passed_by_shuffle() || is_tested()) continue;
+            return Slip{.kind = Slip::Kind::term_dropped, .deed = flow_.deed_of(step)};
+        }
+        return std::nullopt;
+    }
+
+    [[nodiscard]] bool carries_any(TraceKind kind) const {
+        for (StepId id = 1; id < steps_.size(); ++id) {
+            if (carries_[id] && steps_[id].kind == kind) return true;
+        }
+        return false;
+    }
+
+    [[nodiscard]] bool is_passed_by_shuffle() const { return carries_any(TraceKind::shuffle); }
+    [[nodiscard]] bool is_tested() const { return carries_any(TraceKind::compare); }
+
+    /// The higher, the better it explains the loss. 0 for one that does not.
+    [[nodiscard]] int rank_of(const Detour& detour) const {
+        if (detour.writes) return detour.tested != no_step && carries_.at(detour.tested) ? 4 : 0;
+        bool holds = false;
+        for (std::uint32_t byte = 0; byte < detour.bytes && !holds; ++byte)
+            holds = holds_term({detour.held, detour.within + byte});
+        if (!holds) return 0;
+        const Spot wanted = flow_.spot_of(wanted_);
+        const bool is_input = steps_[detour.held].kind < TraceKind::load;
+        if (is_input && runs_into_next_row(detour, wanted.storage.shape, wanted.element)) return 0;
+        if (threads_.contains(detour.thread)) return detour.ends_loop ? 3 : 2;
+        // In a grid that covers an input, a thread of any block may be the one for this element.
+        const bool is_nearby = blocks_.contains(detour.thread / threads_per_traced_block);
+        return is_input && (is_nearby || !is_read_) ? 1 : 0;
+    }
+
+    /// Whether a thread of the element's blocks did fetch the input, so that others which did not are of no account.
+    [[nodiscard]] bool was_stored_nearby() const {
+        for (StepId id = 1; id < steps_.size(); ++id) {
+            const TraceStep& step = steps_[id];
+            if (!carries_[id] || step.kind != TraceKind::store) continue;
+            if (step.place != root_.place && blocks_.contains(step.thread / threads_per_traced_block)) return true;
+        }
+        return false;
+    }
+
+    [[nodiscard]] std::optional<Slip> skipped() const {
+        const bool was_fetched = was_stored_nearby();
+        const Detour* best = nullptr;
+        std::tuple<bool, int, double> best_rank;
+        for (const Detour& detour : flow_.trace().detours) {
+            const int rank = rank_of(detour);
+            if (rank == 0) continue;
+            const bool is_input = steps_[detour.held].kind < TraceKind::load;
+            if (!detour.writes && is_input && was_fetched && !is_of_writer({.thread = detour.thread})) continue;
+            if (!detour.writes && !is_input && !is_last_stop(detour.held)) continue;
+            const std::tuple<bool, int, double> order{true, rank, -std::fabs(detour.left - detour.right)};
+            if (order <= best_rank) continue;
+            best = &detour;
+            best_rank = order;
+        }
+        if (best == nullptr) return std::nullopt;
+        Slip slip = slip_at(Slip::Kind::term_skipped, flow_, *best);
+        slip.wanted = flow_.spot_of(wanted_);
+        if (!best->writes && steps_[best->held].kind == TraceKind::store) {
+            slip.found = flow_.spot_of(steps_[best->held], inquiry_.form());
+        }
+        const auto stores_output = [&](const TraceStep& step) {
+            return step.kind == TraceKind::store && step.thread == best->thread && step.place == root_.place;
+        };
+        slip.is_bystander = threads_.contains(best->thread) && inquiry_.diff.cells.size() > 1 && !best->writes &&
+                            best->tested == no_step && !best->ends_loop && !slip.found &&
+                            std::ranges::none_of(steps_, stores_output);
+        return slip;
+    }
+
+    /// Whether no thread with a part in the element read what this store left.
+    [[nodiscard]] bool is_last_stop(StepId store) const {
+        return std::none_of(steps_.begin() + store, steps_.end(), [&](const TraceStep& step) {
+            return step.kind == TraceKind::load && step.a == store && (is_of_writer(step) || passes_on(step));
+        });
+    }
+
+    [[nodiscard]] bool passes_on(const TraceStep& load) const {
+        return threads_.contains(load.thread) && inquiry_.diff.cells.size() == 1;
+    }
+
+    /// The furthest that it gets: a buffer on the way to the output, if it reaches one.
+    [[nodiscard]] std::optional<Slip> stranded() const {
+        const TraceStep* furthest = nullptr;
+        int furthest_rank = 0;
+        for (StepId id = 1; id < steps_.size(); ++id) {
+            const TraceStep& step = steps_[id];
+            const bool is_stop = step.kind == TraceKind::store || step.kind == TraceKind::shuffle;
+            if (!carries_[id] || !is_stop) continue;
+            const bool is_nearby = blocks_.contains(step.thread / threads_per_traced_block);
+            int rank = is_nearby ? 2 : 1;
+            if (step.kind == TraceKind::store && step.place == root_.place) rank = 1;
+            if (step.kind == TraceKind::store && step.place != root_.place &&
+                flow_.place(step.place).storage.kind != StorageKind::shared) {
+                rank = 3;
+            }
+            // A factor that only other elements use tells nothing.
+            if (rank < furthest_rank || (rank == 1 && !is_product_ && !is_single_)) continue;
+            furthest = &step;
+            furthest_rank = rank;
+        }
+        if (furthest == nullptr) return std::nullopt;
+        Slip slip{.kind = Slip::Kind::term_stranded, .deed = flow_.deed_of(*furthest)};
+        if (furthest->kind == TraceKind::store) slip.found = flow_.spot_of(*furthest, inquiry_.form());
+        return slip;
+    }
+
+    [[nodiscard]] std::optional<Slip> unread() const {
+        Slip slip{.kind = Slip::Kind::term_unread, .wanted = flow_.spot_of(wanted_)};
+        for (StepId id = 1; id < steps_.size(); ++id) {
+            if (carries_[id] && steps_[id].kind == TraceKind::load && threads_.contains(steps_[id].thread))
+                return std::nullopt;
+        }
+        // The line that reads the array's other elements.
+        for (const StepId id : way_) {
+            const std::vector<InputElement> read = flow_.inputs_read_by(steps_[id]);
+            if (!read.empty() && read[0].argument == wanted_.argument) slip.deed = flow_.deed_of(steps_[id]);
+        }
+        slip.is_unread_by_all = !is_read_;
+        return slip;
+    }
+
+    const Inquiry& inquiry_;
+    const Flow& flow_;
+    const std::vector<TraceStep>& steps_;
+    const Root& root_;
+    std::vector<StepId> way_;
+    std::set<ThreadId> threads_;  ///< That have a part in the element.
+    std::set<std::uint32_t> blocks_;
+    InputElement wanted_;
+    bool is_single_;             ///< The term is that one element.
+    std::vector<bool> carries_;  ///< For each step, whether the term has a part in it.
+    bool is_read_ = false;       ///< By any thread.
+    bool is_product_ = false;    ///< `carries_` is of the whole product.
+};
+
+}  // namespace
+
+std::optional<Slip> fate_of(const Inquiry& inquiry, const Account& account, const Factors& factors, bool is_count,
+                            bool only_if_replaced) {
+    const Search search(inquiry, account, factors, is_count);
+    return only_if_replaced ? search.replaced() : search.any_fate();
+}
+
+}  // namespace kgrade

@@ -1,0 +1,348 @@
+#include "analysis/story/stories.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <numeric>
+#include <set>
+
+#include "analysis/story/telling.hpp"
+#include "system/error.hpp"
+#include "system/text.hpp"
+
+namespace kgrade {
+namespace {
+
+constexpr int most_reruns = 4;
+constexpr std::size_t most_cases_for_a_fault = 2;
+/// An output with no more is looked at whole.
+constexpr std::size_t few_elements = 128;
+constexpr std::size_t elements_in_a_spread = 12;
+constexpr std::size_t most_elements_drawn = 512;
+/// Looking into one element takes a few passes over the trace.
+constexpr std::size_t most_steps_passed = 1'000'000;
+
+using Elements = std::vector<std::uint64_t>;
+
+bool can_be_followed(const Trial& trial) { return !trial.secret && trial.is_small() && !trial.size_of_zero(); }
+
+const Expectation& output_named(const Trial& trial, const std::string& name) {
+    return *std::ranges::find(trial.outputs, name, &Expectation::name);
+}
+
+Elements elements_that_are(Cell kind, const OutputDiff& diff) {
+    Elements elements;
+    for (std::uint64_t i = 0; i < diff.cells.size(); ++i) {
+        if (diff.cells[i] == kind) elements.push_back(i);
+    }
+    return elements;
+}
+
+Elements spread_of(const Elements& elements, std::size_t count) {
+    Elements spread;
+    const std::size_t taken = std::min(count, elements.size());
+    for (std::size_t i = 0; i < taken; ++i) spread.push_back(elements[i * elements.size() / taken]);
+    return spread;
+}
+
+/// With those whose right value one of them holds, and which it may so have been taken for.
+Elements with_likely_owners(const Elements& elements, const OutputDiff& diff) {
+    constexpr std::size_t most_owners = 2;
+    const Expectation& output = *diff.output;
+    std::set<std::uint64_t> all(elements.begin(), elements.end());
+    for (const std::uint64_t element : elements) {
+        const Number got = diff.got->at(element);
+        std::size_t owners = 0;
+        for (std::uint64_t i = 0; diff.cells[element] == Cell::wrong && i < output.want.size() && owners < most_owners;
+             ++i) {
+            if (!within(output.bound, got, output.want[i], output.scale_at(i))) continue;
+            all.insert(i);
+            ++owners;
+        }
+    }
+    return {all.begin(), all.end()};
+}
+
+Inquiry inquire(const Problem& problem, const Flow& flow, const OutputDiff& diff, const Elements& elements) {
+    Inquiry inquiry{.flow = flow,
+                    .diff = diff,
+                    .needs = find_needs(problem, flow.trial(), *diff.output, with_likely_owners(elements, diff))};
+    for (const std::uint64_t element : elements) {
+        Account account{.element = element, .root = flow.root_of(diff.output->name, element)};
+        const auto need = inquiry.needs.of_element.find(element);
+        if (need != inquiry.needs.of_element.end()) account.need = &need->second;
+        const bool counts =
+            account.needed() != nullptr && traits_of(diff.output->type).is_integer &&
+            std::ranges::all_of(*account.needed(), [](const auto& term) { return term.second.is_count; });
+        if (account.root) account.made = expand(flow, *account.root, inquiry.form(), counts);
+        inquiry.accounts.push_back(std::move(account));
+    }
+    return inquiry;
+}
+
+/// `suspects`, and enough others to see a rule in.
+Elements with_context(const Elements& suspects, const OutputDiff& diff) {
+    std::set<std::uint64_t> all(suspects.begin(), suspects.end());
+    const std::size_t count = diff.cells.size() <= few_elements ? few_elements : elements_in_a_spread;
+    for (const Cell kind : {Cell::wrong, Cell::right}) {
+        for (const std::uint64_t element : spread_of(elements_that_are(kind, diff), count)) all.insert(element);
+    }
+    return {all.begin(), all.end()};
+}
+
+const Account& account_of(const Inquiry& inquiry, std::uint64_t element) {
+    return *std::ranges::find(inquiry.accounts, element, &Account::element);
+}
+
+std::optional<Slip> find_slip(const Inquiry& inquiry, const Account& account, const std::optional<Misindexing>& rule) {
+    if (!account.root) return slip_of_gap(inquiry, account);
+    if (is_untouched(inquiry, account)) {
+        if (std::optional<Slip> slip = slip_of_gap(inquiry, account)) return slip;
+        if (inquiry.diff.cells[account.element] == Cell::unwritten) return std::nullopt;
+    }
+    if (std::optional<Slip> slip = slip_of_memory(inquiry, account)) return slip;
+    if (std::optional<Slip> slip = slip_of_value(inquiry, account, rule)) return slip;
+    return right_values_elsewhere(inquiry, account.root->place);
+}
+
+/// Of the first element whose slip is of the commonest kind.
+Story commonest_story(const Inquiry& inquiry, const Elements& suspects) {
+    const std::optional<Misindexing> rule = find_misindexing(inquiry);
+    std::vector<std::pair<const Account*, Slip>> slips;
+    std::map<Slip::Kind, int> counts;
+    for (const std::uint64_t element : suspects) {
+        const Account& account = account_of(inquiry, element);
+        std::optional<Slip> slip = find_slip(inquiry, account, rule);
+        if (!slip) continue;
+        ++counts[slip->kind];
+        slips.emplace_back(&account, std::move(*slip));
+    }
+    if (slips.empty()) return story_of(inquiry, account_of(inquiry, suspects[0]), std::nullopt);
+    const auto& [account, slip] =
+        *std::ranges::max_element(slips, {}, [&](const auto& one) { return counts[one.second.kind]; });
+    return story_of(inquiry, *account, slip);
+}
+
+/// A small case may be too small to show the rule that a wrong index follows.
+bool leaves_more_to_learn(const Story& story) {
+    if (!story.slip) return true;
+    const Slip::Kind kind = story.slip->kind;
+    return !story.slip->displacement && (kind == Slip::Kind::misread || kind == Slip::Kind::misplaced);
+}
+
+class Teller {
+public:
+    Teller(const Problem& problem, const std::vector<Outcome>& outcomes, const Rerun& rerun)
+        : problem_(problem), outcomes_(outcomes), rerun_(rerun) {
+        for (const Outcome& outcome : outcomes) {
+            if (can_be_followed(*outcome.trial) && !outcome.got.empty()) failures_.push_back(&outcome);
+        }
+        std::ranges::stable_sort(failures_,
+                                 [](auto* left, auto* right) { return makes_better_example(*left, *right); });
+    }
+
+    std::optional<Story> of_fault(const Argument& output, Cell fault) {
+        std::optional<Story> best;
+        std::size_t cases = 0;
+        for (const Outcome* outcome : failures_) {
+            const Expectation& expected = output_named(*outcome->trial, output.name);
+            if (expected.is_judged_whole() && fault == Cell::wrong) return std::nullopt;
+            const OutputDiff judged(*outcome->trial, expected, outcome->got.at(output.name));
+            if (judged.count(fault) == 0) continue;
+            std::optional<Story> story = story_in(*outcome, judged, fault);
+            const bool is_whole = story && !leaves_more_to_learn(*story);
+            if (story && (!best || is_whole || (story->slip && !best->slip))) best = std::move(story);
+            if (is_whole || ++cases == most_cases_for_a_fault) break;
+        }
+        return best;
+    }
+
+    std::optional<Story> of_element(const Trial& trial, const OutputElement& wanted) {
+        const Flow* flow = flow_of(trial);
+        if (flow == nullptr) return std::nullopt;
+        const OutputDiff diff(trial, output_named(trial, wanted.output), flow->got(wanted.output));
+        const Cell cell = diff.cells.at(wanted.index);
+        const bool is_at_fault = cell == Cell::unwritten || (cell == Cell::wrong && !diff.output->is_judged_whole());
+        const Inquiry inquiry =
+            inquire(problem_, *flow, diff, is_at_fault ? with_context({wanted.index}, diff) : Elements{wanted.index});
+        if (is_at_fault) return commonest_story(inquiry, {wanted.index});
+        return story_of(inquiry, inquiry.accounts[0], std::nullopt);
+    }
+
+    std::optional<TracedCase> whole_case() {
+        const Outcome* easiest = failures_.empty() ? nullptr : failures_[0];
+        for (const Outcome& outcome : outcomes_) {
+            const bool is_candidate = failures_.empty() && can_be_followed(*outcome.trial);
+            if (is_candidate && (easiest == nullptr || is_easier(*outcome.trial, *easiest->trial))) easiest = &outcome;
+        }
+        const Flow* flow = easiest == nullptr ? nullptr : flow_of(*easiest->trial);
+        if (flow == nullptr) return std::nullopt;
+        TracedCase traced = begin_case(*flow);
+        for (const Expectation& output : flow->trial().outputs) {
+            const OutputDiff diff(flow->trial(), output, flow->got(output.name));
+            add_outputs(traced, inquire(problem_, *flow, diff, part_to_draw(diff)));
+        }
+        return traced;
+    }
+
+    static bool is_easier(const Trial& left, const Trial& right) {
+        const auto rank = [](const Trial& trial) {
+            return std::tuple(trial.info.name != "readable", !trial.info.whole, trial.bytes);
+        };
+        return rank(left) < rank(right);
+    }
+
+private:
+    static Elements part_to_draw(const OutputDiff& diff) {
+        const auto is_fault = [](Cell cell) { return cell == Cell::wrong || cell == Cell::unwritten; };
+        const std::size_t fault = std::ranges::find_if(diff.cells, is_fault) - diff.cells.begin();
+        const std::size_t count = std::min(diff.cells.size(), most_elements_drawn);
+        const std::size_t first =
+            fault == diff.cells.size() ? 0 : std::min(fault - std::min(fault, count / 2), diff.cells.size() - count);
+        Elements elements(count);
+        std::iota(elements.begin(), elements.end(), first);
+        return elements;
+    }
+
+    std::optional<Story> story_in(const Outcome& outcome, const OutputDiff& judged, Cell fault) {
+        const Flow* flow = flow_of(*outcome.trial);
+        if (flow == nullptr) return std::nullopt;
+        const OutputDiff diff(flow->trial(), *judged.output, flow->got(judged.output->name));
+        Elements suspects = elements_that_are(fault, judged);
+        std::erase_if(suspects, [&](std::uint64_t element) { return diff.cells[element] != fault; });
+        if (suspects.empty()) return std::nullopt;
+        suspects = spread_of(
+            suspects, std::clamp<std::size_t>(most_steps_passed / flow->trace().steps.size(), 1, elements_in_a_spread));
+        return commonest_story(inquire(problem_, *flow, diff, with_context(suspects, diff)), suspects);
+    }
+
+    /// Whether the rerun goes wrong just where the judged run did, or nearly so, as under a race.
+    [[nodiscard]] bool repeats(const Trial& trial, const Arrays& got) const {
+        const auto is_its = [&](const Outcome* outcome) { return outcome->trial == &trial; };
+        const auto failure = std::ranges::find_if(failures_, is_its);
+        if (failure == failures_.end()) return true;
+        std::size_t faults = 0;
+        std::size_t repeated = 0;
+        for (const Expectation& output : trial.outputs) {
+            const OutputDiff judged(trial, output, (*failure)->got.at(output.name));
+            const OutputDiff again(trial, output, got.at(output.name));
+            for (std::size_t i = 0; i < judged.cells.size(); ++i) {
+                if (judged.cells[i] != Cell::wrong && judged.cells[i] != Cell::unwritten) continue;
+                ++faults;
+                if (again.cells[i] == judged.cells[i]) ++repeated;
+            }
+        }
+        return 2 * repeated >= faults;
+    }
+
+    /// The last public one that ran before it, and that may have left something behind.
+    [[nodiscard]] const Trial* trial_before(const Trial& trial) const {
+        const Trial* earlier = nullptr;
+        for (const Outcome& outcome : outcomes_) {
+            if (outcome.trial == &trial) break;
+            if (can_be_followed(*outcome.trial)) earlier = outcome.trial;
+        }
+        return earlier;
+    }
+
+    /// Null if no rerun shows what the judged run did.
+    const Flow* flow_of(const Trial& trial) {
+        const auto [entry, is_new] = flows_.try_emplace(&trial);
+        std::optional<Flow>& flow = entry->second;
+        for (const Rerun::Code code : {Rerun::Code::as_written, Rerun::Code::as_judged}) {
+            if (!is_new || flow || !rerun_.has(code) || ++reruns_ > most_reruns) continue;
+            std::optional<TracedRun> run = rerun_.trace(trial, code);
+            const Trial* earlier = run && !repeats(trial, run->got) ? trial_before(trial) : nullptr;
+            if (earlier != nullptr) run = rerun_.trace(trial, code, earlier);
+            if (run && repeats(trial, run->got))
+                flow.emplace(problem_.assignment(), trial, std::move(*run), rerun_, earlier != nullptr);
+        }
+        return flow ? &*flow : nullptr;
+    }
+
+    const Problem& problem_;
+    const std::vector<Outcome>& outcomes_;
+    const Rerun& rerun_;
+    std::vector<const Outcome*> failures_;  ///< The easiest to read first.
+    std::map<const Trial*, std::optional<Flow>> flows_;
+    int reruns_ = 0;
+};
+
+template <class Work>
+void unless_it_fails(Work work) {
+    try {
+        work();
+    } catch (const std::exception&) {
+        // The result stands without it.
+        throw_if_interrupted();
+    }
+}
+
+}  // namespace
+
+OutputElement parse_element(const std::string& text, const Trial& trial) {
+    const std::string plain = replace_all(replace_all(text, " ", ""), ",", "][");
+    const std::string name = plain.substr(0, plain.find('['));
+    std::vector<std::string> examples;
+    for (const Expectation& output : trial.outputs) examples.push_back(element_name(output.name, output.shape, 0));
+    const auto output = std::ranges::find(trial.outputs, name, &Expectation::name);
+    const InputError no_element(fmt::format("--element takes an element of an output, such as '{}', and not '{}'",
+                                            join(examples, "' or '"), text));
+    if (output == trial.outputs.end()) throw InputError(no_element);
+
+    Shape position;
+    for (std::string_view rest = std::string_view(plain).substr(name.size()); !rest.empty();) {
+        const std::size_t end = rest.find(']');
+        const auto index =
+            rest[0] == '[' && end != std::string_view::npos ? parse_integer(rest.substr(1, end - 1)) : std::nullopt;
+        if (!index) throw InputError(no_element);
+        position.push_back(*index);
+        rest.remove_prefix(end + 1);
+    }
+    // One index counts through all elements, as a kernel's does.
+    Shape shape = output->shape;
+    if (position.empty() && element_count(shape) == 1) position = {0};
+    if (position.size() == 1) shape = {static_cast<std::int64_t>(element_count(shape))};
+    if (position.size() != shape.size()) throw InputError(no_element);
+    OutputElement element{.output = name};
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        if (position[axis] < 0 || position[axis] >= shape[axis]) {
+            throw InputError(fmt::format("there is no {}: in the case {}, the shape of {} is {}. --shape runs another",
+                                         text, trial.info.name, name, describe(output->shape)));
+        }
+        element.index = element.index * shape[axis] + position[axis];
+    }
+    return element;
+}
+
+const Trial* trial_to_read(const std::vector<Trial>& trials) {
+    const Trial* easiest = nullptr;
+    for (const Trial& trial : trials) {
+        if (can_be_followed(trial) && (easiest == nullptr || Teller::is_easier(trial, *easiest))) easiest = &trial;
+    }
+    return easiest;
+}
+
+Stories tell_stories(const Problem& problem, const std::vector<Outcome>& outcomes, const Rerun* rerun,
+                     const StoryWishes& wishes) {
+    Stories stories;
+    if (rerun == nullptr) return stories;
+    Teller teller(problem, outcomes, *rerun);
+    const auto kept = [](std::optional<Story> story) {
+        return story ? std::make_shared<const Story>(std::move(*story)) : nullptr;
+    };
+    if (wishes.element)
+        unless_it_fails([&] { stories.element = kept(teller.of_element(*wishes.trial, *wishes.element)); });
+    for (const Argument* output : problem.assignment().outputs()) {
+        for (const Cell fault : {Cell::wrong, Cell::unwritten}) {
+            unless_it_fails([&] {
+                if (auto story = kept(teller.of_fault(*output, fault))) stories.of_faults.push_back(std::move(story));
+            });
+        }
+    }
+    if (wishes.whole_case) unless_it_fails([&] { stories.whole_case = teller.whole_case(); });
+    return stories;
+}
+
+}  // namespace kgrade

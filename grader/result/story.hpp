@@ -1,0 +1,157 @@
+// How one element of an output was made, what the formula has for it, and where the two part. None of it bears on a
+// verdict, and it is only ever of a public case.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "result/finding.hpp"
+
+namespace kgrade {
+
+/// An element of an array, and its value there.
+struct Spot {
+    Storage storage;
+    std::int64_t element = 0;
+    double value = 0;
+};
+
+/// Who did something, and where. Host code has no actor.
+struct Deed {
+    SourceLine where;
+    std::optional<Actor> actor;
+    KernelLaunch launch;
+};
+
+/// One term of a sum: `factor` times its elements.
+struct Term {
+    double factor = 1;
+    std::vector<Spot> elements;
+    bool is_count = false;  ///< It is `factor` alone, and the elements are why it was added.
+};
+
+struct Sum {
+    std::vector<Term> terms;  ///< The first, if there are many.
+    std::uint64_t length = 0;
+};
+
+/// All that one line did of one kind, on the element's way.
+struct Leg {
+    enum class Kind { read, stored, updated, shuffled, converted, copied, filled, copied_back };
+
+    Kind kind = Kind::read;
+    Deed deed;                 ///< The first.
+    std::optional<Spot> spot;  ///< Likewise.
+    std::uint64_t count = 0;
+};
+
+constexpr auto stored_names(Leg::Kind) {
+    return std::array{"read", "stored", "updated", "shuffled", "converted", "copied", "filled", "copied_back"};
+}
+
+/// How the elements that are used lie to those that are meant.
+struct Displacement {
+    enum class Kind {
+        shifted,     ///< By `steps` along each axis.
+        flipped,     ///< Along the axes whose `steps` are not 0.
+        reordered,   ///< The axes are taken to be stored in the order of `steps`.
+        row_length,  ///< The index is worked out with `steps` as the strides. `size` has the wrong one's value.
+    };
+
+    Kind kind = Kind::shifted;
+    Shape steps;
+    std::string size;
+    std::vector<std::string> arrays;
+};
+
+constexpr auto stored_names(Displacement::Kind) { return std::array{"shifted", "flipped", "reordered", "row_length"}; }
+
+/// The difference between what was done and what is needed. `deed` is the one at fault, and a comment names the other
+/// fields that a kind fills in.
+struct Slip {
+    enum class Kind {
+        // Nothing wrote the element.
+        turned_away,     ///< `compared`, `ends_loop`; `other` is the store that was passed over.
+        grid_too_small,  ///< `extents` are written; `is_crosswise`.
+        index_skips,     ///< `found` is written in its place; `count` elements are.
+        index_collides,  ///< `other` writes `found` too; `unused_index` is one that the address lacks.
+        never_stored,    ///< `found` holds the right values, if anything does.
+        // What memory held.
+        short_transfer,  ///< `transfer` moves `count` of the `total` bytes of `found`, which it leaves out.
+        never_copied,    ///< `found` is read in place of `wanted`.
+        earlier_call,    ///< `found`
+        // The terms.
+        misread,        ///< `found` for `wanted`; `displacement`.
+        misplaced,      ///< It has what `wanted` should; `displacement`.
+        term_skipped,   ///< `terms`, `count` of `total`, `wanted`, `compared`, `ends_loop`, `is_bystander`
+        term_replaced,  ///< `terms`, `count` of `total`; `other` had put it in `found`.
+        term_dropped,   ///< `terms`, `count` of `total`
+        term_stranded,  ///< `terms`, `count` of `total`; it gets as far as `found`.
+        term_unread,    ///< `terms`, `count` of `total`, `wanted`, `is_unread_by_all`
+        term_extra,     ///< `terms`, `count`, `compared`
+        term_repeated,  ///< `terms`, `count` times; `other` reads it too.
+        wrong_start,    ///< `terms` is the constant.
+        wrong_factor,   ///< `terms` as made and as needed.
+        other_formula,
+        // The numbers. `compared` is the value before and after.
+        cut_to_whole,
+        rounded,
+        whole_quotient,   ///< `compared` are divided.
+        taken_as_signed,  ///< `found`
+    };
+
+    Kind kind = Kind::other_formula;
+    Deed deed;
+    std::optional<Deed> other;
+    std::optional<Spot> wanted;
+    std::optional<Spot> found;
+    std::vector<Term> terms;
+    std::uint64_t count = 0;
+    std::uint64_t total = 0;
+    std::vector<double> compared;  ///< Two values, or none.
+    std::optional<Displacement> displacement;
+    Shape extents;
+    std::string unused_index;
+    TransferKind transfer = TransferKind::copy_to;
+    bool ends_loop = false;
+    bool is_bystander = false;  ///< The thread stores nothing in the output itself.
+    bool is_unread_by_all = false;
+    bool is_crosswise = false;  ///< With its x and y exchanged, the grid would be large enough.
+};
+
+constexpr auto stored_names(Slip::Kind) {
+    return std::array{"turned_away",    "grid_too_small", "index_skips",    "index_collides", "never_stored",
+                      "short_transfer", "never_copied",   "earlier_call",   "misread",        "misplaced",
+                      "term_skipped",   "term_replaced",  "term_dropped",   "term_stranded",  "term_unread",
+                      "term_extra",     "term_repeated",  "wrong_start",    "wrong_factor",   "other_formula",
+                      "cut_to_whole",   "rounded",        "whole_quotient", "taken_as_signed"};
+}
+
+struct Story {
+    std::string case_name;
+    std::string sizes;
+    Spot element;
+    double want = 0;
+    Mark mark = Mark::right;
+    std::optional<Deed> writer;
+    std::vector<Leg> route;  ///< In the order of running.
+    /// Empty where it is no sum of products.
+    std::optional<Sum> made;
+    std::optional<Sum> needed;
+    /// The inputs that it comes of, and those on which the formula's answer depends, each as a term of its own.
+    Sum read;
+    std::optional<Sum> depends_on;
+    std::optional<Slip> slip;
+};
+
+/// Null unless the finding is of a wrong output whose cause is known.
+inline const Slip* slip_of(const Finding& finding) {
+    const std::shared_ptr<const Story>& story = evidence_of<WrongOutput>(finding).story;
+    return story && story->slip ? &*story->slip : nullptr;
+}
+
+inline bool has_slip(const Finding& finding) { return slip_of(finding) != nullptr; }
+
+}  // namespace kgrade

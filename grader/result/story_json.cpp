@@ -1,0 +1,45 @@
+#include "result/story.hpp"
+
+#include "result/json_forms.hpp"
+
+namespace kgrade {
+
+void to_json(Json& json, const Spot& value) {
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, storage, element)
+    json["value"] = any_number(value.value);
+}
+
+void from_json(const Json& json, Spot& value) {
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, storage, element)
+    value.value = static_cast<double>(any_number_in(json.at("value")));
+}
+
+KGRADE_JSON_FIELDS(Deed, where, actor, launch)
+KGRADE_JSON_FIELDS(Term, factor, elements, is_count)
+KGRADE_JSON_FIELDS(Sum, terms, length)
+KGRADE_JSON_FIELDS(Leg, kind, deed, spot, count)
+KGRADE_JSON_FIELDS(Displacement, kind, steps, size, arrays)
+KGRADE_JSON_FIELDS(Slip, kind, deed, other, wanted, found, terms, count, total, compared, displacement, extents,
+                   unused_index, transfer, ends_loop, is_bystander, is_unread_by_all, is_crosswise)
+
+void put_story(Json& whole, const char* name, const std::shared_ptr<const Story>& story) {
+    if (!story) return;
+    Json& json = whole[name];
+    const Story& value = *story;
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_PUT, case_name, sizes, element, writer, route, made, needed, read, depends_on, slip)
+    json["want"] = any_number(value.want);
+    json["mark"] = std::string(1, static_cast<char>(value.mark));
+}
+
+void take_story(const Json& whole, const char* name, std::shared_ptr<const Story>& story) {
+    if (!whole.contains(name)) return;
+    const Json& json = whole.at(name);
+    Story value;
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, case_name, sizes, element, writer, route, made, needed, read, depends_on,
+                        slip)
+    value.want = static_cast<double>(any_number_in(json.at("want")));
+    value.mark = static_cast<Mark>(json.at("mark").get_ref<const std::string&>()[0]);
+    story = std::make_shared<const Story>(std::move(value));
+}
+
+}  // namespace kgrade
