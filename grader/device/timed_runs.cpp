@@ -92,8 +92,8 @@ constexpr std::size_t fewest_for_quartiles = runs_of_steady_kernel;
 
 /// A long run averages out its own noise, so fewer are needed.
 std::size_t fewest_runs(double spent_milliseconds) {
-    constexpr double two_runs_above_milliseconds = 50;
-    constexpr double three_runs_above_milliseconds = 15;
+    constexpr double two_runs_above_milliseconds = 30;
+    constexpr double three_runs_above_milliseconds = 12;
     if (spent_milliseconds > two_runs_above_milliseconds) return 2;
     if (spent_milliseconds > three_runs_above_milliseconds) return 3;
     return fewest_for_quartiles;
@@ -139,6 +139,12 @@ std::optional<StopReason> reason_to_stop(const std::vector<TimedRun>& runs) {
 }
 
 bool has_enough_runs(const std::vector<TimedRun>& runs) { return reason_to_stop(runs).has_value(); }
+
+bool is_throttled(double clock_ghz, double full_clock_ghz) {
+    // After throttling, an H200 is back within a step of its best in a tenth of a second, and stays there for a second.
+    constexpr double least_share = 0.985;
+    return clock_ghz < least_share * full_clock_ghz;
+}
 
 bool is_hopeless(const TimedRun& run) {
     constexpr double highest_hopeless_ratio = 0.05;

@@ -37,6 +37,9 @@ constexpr std::size_t runs_of_steady_kernel = 5;
 /// For runs whose values take far longer to make and to send than the kernel takes.
 constexpr std::size_t most_costly_runs = 7;
 
+/// Whether a card should rest before a run is timed on it.
+bool is_throttled(double clock_ghz, double full_clock_ghz);
+
 /// So far behind the reference that a better figure would hardly move its points.
 bool is_hopeless(const TimedRun& run);
 

@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compile/libwb.hpp"
+#include "device/timed_runs.hpp"
 #include "protocol/wire.hpp"
 #include "result/staff_code_error.hpp"
 #include "system/error.hpp"
@@ -252,6 +253,7 @@ std::uint64_t SolveCaller::bytes_to_keep(CallMode mode) const {
 
 CallResult SolveCaller::call(const CallOrder& order) {
     CallResult result = lease().call(order);
+    best_clock_ghz_ = std::max(best_clock_ghz_, result.seen.clock_ghz);
     if (result.end != CallEnd::returned) restart();
     if (order.has_host_output()) require_solution(result);
     return result;
@@ -347,8 +349,7 @@ OutputComparison SolveCaller::compare_on_card(const Trial& trial, const Expectat
     return result;
 }
 
-ReferenceRun SolveCaller::compare_with_reference(const Problem& problem, const Trial& trial, const Arrays& inputs,
-                                                 CallMode mode) {
+Observations SolveCaller::get_answers(const Trial& trial, const Arrays& inputs, CallMode mode) {
     if (mode == CallMode::timed) {
         // The same steps as before the submission's call, so that both meet the same state of the card.
         load(inputs, Slot::want);
@@ -356,7 +357,15 @@ ReferenceRun SolveCaller::compare_with_reference(const Problem& problem, const T
         load(inputs, Slot::want, inputs);
     }
     poison_outputs(Slot::want);
-    const Observations seen = call_reference(trial, Slot::want, mode);
+    return call_reference(trial, Slot::want, mode);
+}
+
+ReferenceRun SolveCaller::compare_with_reference(const Problem& problem, const Trial& trial, const Arrays& inputs,
+                                                 CallMode mode) {
+    Observations seen = get_answers(trial, inputs, mode);
+    // A hungry submission may throttle the card only after its call. Another whole run would do so again.
+    if (mode == CallMode::timed && is_throttled(seen.clock_ghz, best_clock_ghz_))
+        seen = get_answers(trial, inputs, mode);
     ReferenceRun run{.milliseconds = seen.milliseconds.value_or(0), .clock_ghz = seen.clock_ghz};
 
     const bool with_scales = std::ranges::any_of(trial.outputs, needs_scales);

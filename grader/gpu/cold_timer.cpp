@@ -5,6 +5,7 @@
 #include <thread>
 #include <utility>
 
+#include "device/timed_runs.hpp"
 #include "system/units.hpp"
 
 namespace kgrade {
@@ -20,9 +21,8 @@ constexpr std::uint64_t caches_of_ballast = 3;
 constexpr std::uint64_t page_bytes = 64 * kibibyte;
 
 constexpr std::uint64_t clock_reading_ns = 100'000;
-constexpr double least_share_of_full_clock = 0.995;
-constexpr int most_rests = 40;
-constexpr std::chrono::milliseconds one_rest{5};
+constexpr int most_rests = 100;
+constexpr std::chrono::milliseconds one_rest{2};
 
 }  // namespace
 
@@ -75,14 +75,13 @@ double ColdTimer::clock_ghz() {
 
 /// A hungry kernel leaves the card throttled for a moment, which would slow the next one.
 void ColdTimer::await_full_clock() {
-    const auto throttled = [&](double clock) { return clock < least_share_of_full_clock * full_clock_ghz_; };
     double clock = clock_ghz();
-    for (int rest = 0; rest < most_rests && throttled(clock); ++rest) {
+    for (int rest = 0; rest < most_rests && is_throttled(clock, full_clock_ghz_); ++rest) {
         std::this_thread::sleep_for(one_rest);
         clock = clock_ghz();
     }
     // A card that has grown warm does not come back, and must not be waited for each time.
-    if (throttled(clock)) full_clock_ghz_ = clock;
+    if (is_throttled(clock, full_clock_ghz_)) full_clock_ghz_ = clock;
 }
 
 void ColdTimer::make_ballast() {

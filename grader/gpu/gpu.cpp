@@ -9,6 +9,7 @@
 #include "gpu/instruments.hpp"
 #include "gpu/memory.hpp"
 #include "gpu/operation_queue.hpp"
+#include "system/clock.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {
@@ -44,6 +45,7 @@ public:
           copy_timer_(stream_),
           queue_(stream_) {
         require_working();
+        timer_.clock_ghz();  // So that it knows the clock of a rested card.
     }
 
     [[nodiscard]] DeviceRange addresses() const override { return memory_.addresses(); }
@@ -103,7 +105,14 @@ public:
         queue_.clear();
     }
 
-    double contention() override { return instruments_.contention(); }
+    /// A series of timed calls has a look before it and one after, and the one after may serve the next series too.
+    double contention() override {
+        constexpr double seconds_that_a_look_holds = 0.25;
+        if (Clock::now() < alone_until_) return 0;
+        const double share = instruments_.contention();
+        if (share == 0) alone_until_ = deadline_in(seconds_that_a_look_holds);
+        return share;
+    }
 
     Comparison compare(Address got, Address want, Address scale, const Bound& bound) override {
         const Buffer& buffer = memory_.at(got).buffer();
@@ -124,6 +133,7 @@ public:
         copy_timer_.reset();
         fault_.reset();
         if (timed_) {
+            alone_until_ = {};
             timer_.begin(memory_.argument_ranges());
         } else {
             timer_.events().reset();
@@ -205,6 +215,7 @@ private:
     EventTimer copy_timer_;
     OperationQueue queue_;
     double limit_seconds_ = 0;
+    Clock::time_point alone_until_;
 
     // Of the current call.
     bool timed_ = false;

@@ -145,13 +145,13 @@ double CaseJudge::timing_milliseconds() const {
 
 Outcome CaseJudge::check_and_time(const Trial& trial, WhenToTime when, double seconds) {
     const CaseTerms terms{.authority = authority_for(trial, when), .seconds = seconds};
+    if (!trial.is_small() && any_draw_will_do(trial, terms.authority) && pace_.expects_slow(trial)) {
+        if (std::optional<Outcome> outcome = judge_on_new_values(trial, when, terms)) return std::move(*outcome);
+    }
+
     CaseChecker checker(caller_, problem_, unseen_, trial, terms);
     const std::optional<Card>& card = caller_.card();
     if (!card && !trial.is_small()) return checker.check_launches();
-
-    if (!trial.is_small() && any_draw_will_do(trial, terms.authority) && pace_.expects_very_slow(trial)) {
-        if (std::optional<Outcome> outcome = judge_on_new_values(checker, trial, when)) return std::move(*outcome);
-    }
 
     CheckedCall first = checker.check();
     pace_.note(first);
@@ -164,19 +164,29 @@ Outcome CaseJudge::check_and_time(const Trial& trial, WhenToTime when, double se
     return std::move(first.outcome);
 }
 
-/// One call on values that the submission cannot know, in place of two. Empty if the trial's own call is still needed.
-std::optional<Outcome> CaseJudge::judge_on_new_values(CaseChecker& checker, const Trial& trial, WhenToTime when) {
-    if (when == WhenToTime::if_right) return judge_by_one_call(checker, caller_);
-    // Only a public large case runs twice. Where host code has the output, a timed call is spared some of the guards.
-    if (trial.secret || trial.info.scale != Scale::large || caller_.has_host_output()) return std::nullopt;
+/// Spares a slow submission the call on the trial's own values, where it has to run on new ones anyway: under the
+/// clock, or in a large case's secret repeat. Empty if that call is needed after all.
+std::optional<Outcome> CaseJudge::judge_on_new_values(const Trial& trial, WhenToTime when, const CaseTerms& terms) {
+    const bool is_timed = when == WhenToTime::if_right;
+    const bool has_repeat = when == WhenToTime::never && trial.info.scale == Scale::large && !trial.secret;
+    // Where host code has the output, some of the guards need a call that is off the clock.
+    const bool needs_very_slow = has_repeat || caller_.has_host_output();
+    if (!(is_timed || has_repeat) || (needs_very_slow && !pace_.expects_very_slow(trial))) return std::nullopt;
 
-    CheckedCall call = checker.check_timed();
-    pace_.note(call);
-    if (call.returned) finished_cases_.insert(trial.info.name);
-    if (call.outcome.status != Status::passed) return std::move(call.outcome);
-    repeated_cases_.insert(trial.info.name);
-    if (!is_very_slow(call)) return std::nullopt;
-    return std::move(call.outcome);
+    CaseChecker checker(caller_, problem_, unseen_, trial, terms);
+    const TimingBudget budget{.milliseconds = timing_milliseconds()};
+    std::optional<CheckedCall> call =
+        is_timed ? check_by_timing(trial, checker, caller_.card().value(), caller_, budget, pace_)
+                 : checker.check_timed();
+    if (!call) return std::nullopt;
+    pace_.note(*call);
+    if (call->returned) finished_cases_.insert(trial.info.name);
+
+    const bool passed = call->outcome.status == Status::passed;
+    const bool is_guarded = is_very_slow(call->times) || !caller_.has_host_output();
+    if (passed && has_repeat && is_guarded) repeated_cases_.insert(trial.info.name);
+    if (passed && needs_very_slow && !is_very_slow(call->times)) return std::nullopt;
+    return std::move(call->outcome);
 }
 
 bool CaseJudge::needs_repeat(const Outcome& outcome) const {

@@ -51,7 +51,7 @@ private:
     [[nodiscard]] double reduced_seconds_for(const Trial& trial) const;
     [[nodiscard]] double timing_milliseconds() const;
     Outcome check_and_time(const Trial& trial, WhenToTime when, double seconds);
-    std::optional<Outcome> judge_on_new_values(CaseChecker& checker, const Trial& trial, WhenToTime when);
+    std::optional<Outcome> judge_on_new_values(const Trial& trial, WhenToTime when, const CaseTerms& terms);
     [[nodiscard]] bool needs_repeat(const Outcome& outcome) const;
     bool is_sure_time_out(const Outcome& outcome);
     Outcome repeat(Outcome first, WhenToTime when);

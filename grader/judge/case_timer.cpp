@@ -15,12 +15,6 @@ bool is_plain_work(const CheckedCall& call) {
 
 double work_of(const Trial& trial) { return trial.flops + trial.bytes; }
 
-void add_timing(Outcome& outcome, Timing timing) {
-    timing.flops = outcome.trial->flops;
-    timing.bytes = outcome.trial->bytes;
-    outcome.timing = timing;
-}
-
 /// A program that never frees runs out of memory after as many calls as we choose to make.
 bool looks_like_leak(const std::vector<Finding>& findings) {
     return findings.size() == 1 && findings.front().kind == FindingKind::limit;
@@ -57,6 +51,27 @@ private:
     CaseChecker& checker_;
 };
 
+/// Its first run stands for the case's first call, and is judged as strictly.
+class UncheckedRuns final : public TimedWork {
+public:
+    UncheckedRuns(Outcome& outcome, CaseChecker& checker) : outcome_(outcome), checker_(checker) {}
+
+    RunResult run(std::size_t earlier_runs) override {
+        if (first_) return SubmissionRuns(outcome_, checker_).run(earlier_runs);
+        first_ = checker_.check_timed();
+        outcome_ = first_->outcome;
+        if (outcome_.status != Status::passed) return {.end = RunResult::End::failed};
+        return run_that_counts(*first_);
+    }
+
+    [[nodiscard]] const std::optional<CheckedCall>& first() const { return first_; }
+
+private:
+    Outcome& outcome_;
+    CaseChecker& checker_;
+    std::optional<CheckedCall> first_;
+};
+
 void hold_to_floor(Outcome& outcome, const Timing& timing, const Card& card) {
     const double floor = floor_milliseconds(card, timing.flops, timing.bytes);
     if (timing.milliseconds >= floor) return;
@@ -65,25 +80,43 @@ void hold_to_floor(Outcome& outcome, const Timing& timing, const Card& card) {
     outcome.speed_obstacle = {SpeedObstacle::Reason::below_floor};
 }
 
+void add_timing(Outcome& outcome, const TimingResult& result, const Card& card) {
+    if (result.card_busy) outcome.speed_obstacle = {SpeedObstacle::Reason::card_busy};
+    if (!result.timing) return;
+    Timing& timing = outcome.timing.emplace(*result.timing);
+    timing.flops = outcome.trial->flops;
+    timing.bytes = outcome.trial->bytes;
+    if (outcome.status == Status::passed) hold_to_floor(outcome, timing, card);
+}
+
+bool has_all_runs(const std::vector<TimedRun>& series, const CaseChecker& checker, TimingBudget budget) {
+    return series.size() >= checker.most_timed_runs() || has_enough_runs(series) || budget.is_spent_by(series);
+}
+
 }  // namespace
 
 void time_case(Outcome& outcome, CaseChecker& checker, const Card& card, CardWatch& watch, TimingBudget budget) {
     SubmissionRuns runs(outcome, checker);
+    const auto is_enough = [&](const std::vector<TimedRun>& series) { return has_all_runs(series, checker, budget); };
+    add_timing(outcome, time_on_quiet_card(runs, watch, is_enough), card);
+}
+
+std::optional<CheckedCall> check_by_timing(const Trial& trial, CaseChecker& checker, const Card& card, CardWatch& watch,
+                                           TimingBudget budget, const Pace& pace) {
+    Outcome outcome{.trial = &trial};
+    UncheckedRuns runs(outcome, checker);
     const auto is_enough = [&](const std::vector<TimedRun>& series) {
-        if (series.size() >= checker.most_timed_runs()) return true;
-        return has_enough_runs(series) || budget.is_spent_by(series);
+        const bool one_will_do = series.size() == 1 && is_very_slow(series.front()) && pace.expects_very_slow(trial) &&
+                                 is_plain_work(runs.first().value());
+        return one_will_do || has_all_runs(series, checker, budget);
     };
-    const TimingResult result = time_on_quiet_card(runs, watch, is_enough);
-    if (result.card_busy) outcome.speed_obstacle = {SpeedObstacle::Reason::card_busy};
-    if (!result.timing) return;
-
-    add_timing(outcome, *result.timing);
-    if (outcome.status == Status::passed) hold_to_floor(outcome, outcome.timing.value(), card);
+    add_timing(outcome, time_on_quiet_card(runs, watch, is_enough), card);
+    std::optional<CheckedCall> first = runs.first();
+    if (first) first->outcome = std::move(outcome);
+    return first;
 }
 
-bool is_very_slow(const CheckedCall& call) {
-    return call.times.milliseconds >= very_slow_milliseconds && is_hopeless(call.times);
-}
+bool is_very_slow(const TimedRun& run) { return run.milliseconds >= very_slow_milliseconds && is_hopeless(run); }
 
 void Pace::note(const CheckedCall& call) {
     // Any shorter call is mostly the start of its kernels.
@@ -99,6 +132,11 @@ double Pace::expected_milliseconds(const Trial& trial) const {
     return most_work_ > 0 ? milliseconds_ * work_of(trial) / most_work_ : 0;
 }
 
+bool Pace::expects_slow(const Trial& trial) const {
+    constexpr double slow_milliseconds = 10;
+    return expected_milliseconds(trial) >= slow_milliseconds;
+}
+
 bool Pace::expects_very_slow(const Trial& trial) const {
     return expected_milliseconds(trial) >= very_slow_milliseconds;
 }
@@ -106,15 +144,6 @@ bool Pace::expects_very_slow(const Trial& trial) const {
 bool Pace::expects_overrun(const Trial& trial, double limit_seconds) const {
     constexpr double margin = 2;
     return expected_milliseconds(trial) / 1e3 >= margin * limit_seconds;
-}
-
-std::optional<Outcome> judge_by_one_call(CaseChecker& checker, CardWatch& watch) {
-    if (!is_quiet_now(watch)) return std::nullopt;
-    CheckedCall call = checker.check_timed();
-    if (call.outcome.status != Status::passed) return std::move(call.outcome);
-    if (!is_very_slow(call) || !is_plain_work(call) || !is_quiet_now(watch)) return std::nullopt;
-    add_timing(call.outcome, summarise({call.times}));
-    return std::move(call.outcome);
 }
 
 }  // namespace kgrade

@@ -11,13 +11,15 @@ namespace kgrade {
 void time_case(Outcome& outcome, CaseChecker& checker, const Card& card, CardWatch& watch, TimingBudget budget);
 
 /// Whether a call's time averages out its own noise, and repeating it would take seconds of the card.
-bool is_very_slow(const CheckedCall& call);
+bool is_very_slow(const TimedRun& run);
 
 /// Tells from one submission's calls how long a larger one will take, if the work goes at the same rate. No time is
 /// ever scored from it.
 class Pace {
 public:
     void note(const CheckedCall& call);
+    /// So slow that a call which only checks it would take a good part of its time on the card.
+    [[nodiscard]] bool expects_slow(const Trial& trial) const;
     [[nodiscard]] bool expects_very_slow(const Trial& trial) const;
     /// By a wide margin.
     [[nodiscard]] bool expects_overrun(const Trial& trial, double limit_seconds) const;
@@ -29,9 +31,10 @@ private:
     double milliseconds_ = 0;
 };
 
-/// For a case that is expected to be very slow: one timed call on new values, compared with the reference's in every
-/// element, is both its check and its time. Empty if it was not so slow after all, or the card was busy. The case must
-/// then be checked and timed as any other.
-std::optional<Outcome> judge_by_one_call(CaseChecker& checker, CardWatch& watch);
+/// Times a case with no call before the timed ones, which are compared with the reference's in every element. One is
+/// enough if it is very slow, as `pace` expected. Gives the first call, with the whole case's outcome, or nothing if
+/// the card was too busy for any.
+std::optional<CheckedCall> check_by_timing(const Trial& trial, CaseChecker& checker, const Card& card, CardWatch& watch,
+                                           TimingBudget budget, const Pace& pace);
 
 }  // namespace kgrade

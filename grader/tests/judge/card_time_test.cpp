@@ -120,7 +120,41 @@ TEST_CASE_FIXTURE(Hopeless, "a kernel whose large case was slow too gets one cal
     SUBCASE("or another program came meanwhile") {
         machine->contention = {0, 0.5};
         examine();
-        CHECK(calls_on_card(timed_rows).size() == 3);
+        CHECK(calls_on_card(timed_rows).size() == 2);
+    }
+}
+
+TEST_CASE_FIXTURE(Hopeless, "a kernel of tens of milliseconds is checked by its timed calls alone") {
+    Script change = [](const FakeCall&, FakeReply&) {};
+    machine->submission = [&](const FakeCall& call, FakeReply& reply) {
+        needing(large_rows, 0.01)(call, reply);
+        needing(timed_rows, 0.02)(call, reply);
+        if (call.on_card && call.rows == timed_rows) change(call, reply);
+    };
+    SUBCASE("of which two agree") {
+        CHECK(timing_of(examine()).samples == 2);
+        CHECK(calls_on_card(timed_rows).size() == 2);
+    }
+    SUBCASE("the first of which may set things up") {
+        change = [](const FakeCall& call, FakeReply& reply) {
+            if (call.earlier_timed_calls == 0) reply.milliseconds = 900;
+        };
+        CHECK(timing_of(examine()).milliseconds == 20);
+    }
+    SUBCASE("each of which must be right") {
+        for (const std::size_t wrong_call : {0, 1}) {
+            change = [&, before = timed_calls()](const FakeCall& call, FakeReply& reply) {
+                if (call.earlier_timed_calls >= before + wrong_call) reply.output.at(77) = 7;
+            };
+            CHECK(case_named(examine(), "timed").verdict == Verdict::fail);
+        }
+    }
+    SUBCASE("unless the card is too busy for any") {
+        machine->later_contention = 0.5;
+        const Result result = examine();
+        CHECK(case_named(result, "timed").verdict == Verdict::pass);
+        CHECK(obstacle_of(result) == SpeedObstacle::Reason::card_busy);
+        CHECK_FALSE(calls_on_card(timed_rows).at(0).timed());
     }
 }
 

@@ -63,7 +63,8 @@ TEST_CASE("a steady kernel stops at five runs") {
 }
 
 TEST_CASE("a slow kernel stops as soon as a few runs agree") {
-    expect_stop({20}, 3, StopReason::narrow_range);
+    expect_stop({5}, 3, StopReason::narrow_range);
+    expect_stop({16}, 2, StopReason::narrow_range);
     expect_stop({30}, 2, StopReason::narrow_range);
     expect_stop({30, 30.1}, 2, StopReason::narrow_range);
     expect_stop({30, 30.2}, 9, StopReason::long_enough);
@@ -98,10 +99,22 @@ TEST_CASE("throttled and disturbed runs are left out, counted and made up for") 
     SUBCASE("the submission was throttled") {
         fake.machine->submission = once([](FakeReply& reply) { reply.clock_ghz = 1.8; });
     }
-    SUBCASE("the reference was throttled") {
-        fake.machine->reference = once([](FakeReply& reply) { reply.clock_ghz = 1.8; });
+    SUBCASE("the reference was throttled, and again in its repeat") {
+        fake.machine->reference = [](const FakeCall& call, FakeReply& reply) {
+            if (call.earlier_timed_calls == 1 || call.earlier_timed_calls == 2) reply.clock_ghz = 1.8;
+        };
     }
     expect_one_run_dropped(fake);
+}
+
+TEST_CASE("a reference that was throttled is timed again, and the submission is not") {
+    FakeCourse fake;
+    fake.machine->reference = once([](FakeReply& reply) { reply.clock_ghz = 1.8, reply.milliseconds = 1.02; });
+    const Timing timing = timing_of(fake.examine());
+    CHECK(fake.timed_calls() == 5);
+    CHECK(timing.samples == 5);
+    CHECK(timing.ratio == 1);
+    CHECK(std::ranges::count(fake.machine->reference_calls, true, &FakeCall::timed) == 6);
 }
 
 TEST_CASE("a slight dip of the clock is not throttling") {

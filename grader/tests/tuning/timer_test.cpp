@@ -53,6 +53,14 @@ TEST_CASE_FIXTURE(NotedCard, "a timed call meets a rested card and a cold cache,
     CHECK(seen.clock_ghz == 2);
 }
 
+TEST_CASE_FIXTURE(NotedCard, "a look for other programs is always made afresh after a timed call") {
+    gpu().contention();
+    call(CallMode::timed, 1);
+    fake_driver().calls.clear();
+    gpu().contention();
+    CHECK(times_called("watch") == 1);
+}
+
 TEST_CASE_FIXTURE(NotedCard, "a long call goes through the gate in pieces, and only the first is cold") {
     CHECK(call(CallMode::timed, 300).milliseconds.value() == 2);
     CHECK(times_called("hold") == 2);
@@ -77,9 +85,13 @@ TEST_CASE_FIXTURE(NotedCard, "a throttled card is rested, but one that stays slo
     call(CallMode::timed, 1);
     CHECK(times_called("watch") == 4);
 
+    fake_driver().next_clocks_ghz = {1.985};
+    call(CallMode::timed, 1);
+    CHECK(times_called("watch") == 2);
+
     fake_driver().full_clock_ghz = 1.5;
     CHECK(call(CallMode::timed, 1).clock_ghz == 1.5);
-    CHECK(times_called("watch") == 42);
+    CHECK(times_called("watch") == 102);
     call(CallMode::timed, 1);
     CHECK(times_called("watch") == 2);
 }
