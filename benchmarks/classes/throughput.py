@@ -21,6 +21,8 @@ from collections import Counter, defaultdict
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from hopeless import card_holders
+
 ROOT = Path(__file__).resolve().parents[2]
 FIRST_ID = 1000
 WRONG_EVERY = 10
@@ -125,6 +127,7 @@ def time_grading(place: Path, options: argparse.Namespace) -> tuple[float, float
     grader = subprocess.Popen(command, cwd=place, env=os.environ | {"KGRADE_CACHE": str(place / "cache")})
     own = tree = 0.0
     milestone = REPORT_EVERY
+    held: list[bool] = []
 
     def report(label: str) -> int:
         done = len(list(place.glob("results/store/results/*/*.json")))
@@ -132,7 +135,8 @@ def time_grading(place: Path, options: argparse.Namespace) -> tuple[float, float
         if label or done >= milestone:
             print(
                 f"{label or 'so far'}: {done} in {seconds:.1f} s, {seconds / max(done, 1):.3f} s each; "
-                f"peak memory {own:.0f} MB in kgrade, {tree:.0f} MB with its children",
+                f"peak memory {own:.0f} MB in kgrade, {tree:.0f} MB with its children; "
+                f"a card was held for {statistics.mean(held or [0]):.0%} of the time",
                 flush=True,
             )
         return done
@@ -140,6 +144,7 @@ def time_grading(place: Path, options: argparse.Namespace) -> tuple[float, float
     while grader.poll() is None:
         own = max(own, megabytes(grader.pid, "VmHWM"))
         tree = max(tree, tree_megabytes(grader.pid))
+        held.append(grader.pid in card_holders())
         milestones_passed = report("") // REPORT_EVERY
         milestone = (milestones_passed + 1) * REPORT_EVERY
         if time.monotonic() - start > options.timeout:
