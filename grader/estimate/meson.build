@@ -13,6 +13,7 @@ estimate_dep = declare_dependency(
     'overlap.cpp',
     'remedies.cpp',
     'residency.cpp',
+    'traits.cpp',
     'transfers.cpp',
     'waves.cpp',
     dependencies: estimate_deps,

@@ -3,14 +3,13 @@
 #include <algorithm>
 #include <cmath>
 
+#include "estimate/traits.hpp"
 #include "protocol/limits.hpp"
-#include "system/arithmetic.hpp"
 
 namespace kgrade {
 namespace {
 
-/// Below these, a kernel is not said to have the waste at all.
-constexpr double least_excess = 1.5;
+/// Of its requests. With fewer extra passes, a kernel is not said to scatter them.
 constexpr double least_share = 0.1;
 
 /// Of loads in flight, of outputs to a thread, or of floats in a vector.
@@ -30,58 +29,9 @@ double scattered_store_sectors(const Workload& work) {
     return std::max(work.store_sectors - work.global_stores - work.store_bytes / sector_bytes, 0.0);
 }
 
-double warps_in(const LaunchCounts& counts) { return static_cast<double>(divide_up(counts.block.volume(), warp_size)); }
-
-double all_warps(const LaunchCounts& counts) { return warps_in(counts) * counts.busy_blocks; }
-
-double summed(const LaunchCounts& counts, BufferUse::Kind kind, double BufferUse::*field) {
-    double sum = 0;
-    for (const BufferUse& use : counts.buffers) sum += use.kind == kind ? use.*field : 0;
-    return sum;
-}
-
-/// Integer multiply-adds have no tally, so a kernel without floats is given all that is neither logic nor an access.
-double arithmetic_in(const Workload& work) {
-    if (work.float32 + work.float64 > 0) return work.float32 + work.float64;
-    const double accesses = work.global_loads + work.global_stores + work.shared_loads + work.shared_stores;
-    return std::max(work.instructions - work.logic - accesses, 0.0);
-}
-
-/// What is neither arithmetic nor a load: counting, guards and addresses.
-void halve_overhead(Workload& work) {
-    work.instructions -=
-        std::max(work.instructions - arithmetic_in(work) - work.global_loads - work.shared_loads, 0.0) / 2;
-    work.logic /= 2;
-}
-
-/// Whether each value of the inputs is loaded for several sums, as in a matrix product or a stencil. A tree of partial
-/// sums or a table to look things up in is also read often, but does not count.
-bool sums_share_values(const LaunchCounts& counts) {
-    constexpr double least_uses = 3;
-    constexpr double least_loads_of_integer = 32;
-    const Workload& work = counts.workload;
-    const double bytes = summed(counts, BufferUse::Kind::read, &BufferUse::buffer_bytes);
-    const double words = bytes / sizeof(float);
-    if (work.load_bytes <= least_uses * bytes && work.shared_load_lanes <= least_uses * warp_size * work.shared_stores)
-        return false;
-    const double floats = work.float32 + work.float64;
-    if (floats == 0) return work.load_lanes + work.shared_load_lanes > least_loads_of_integer * words;
-    return floats * work.thread_instructions / work.instructions > least_uses * words;
-}
-
-/// Whether a block updates the same memory over and over.
-bool has_uncombined_atomics(const LaunchCounts& counts) {
-    return counts.workload.atomic_rounds > least_excess * summed(counts, BufferUse::Kind::update, &BufferUse::sectors);
-}
-
-/// Its threads each load a few values, and spend the rest of their time on combining them with each other's.
-bool is_short_reduction(const LaunchCounts& counts) {
-    constexpr double few = 8;
-    const Workload& work = counts.workload;
-    const double warps = all_warps(counts);
-    const bool few_threads_write = few * (work.store_lanes + work.atomic_lanes) <= warps * warp_size;
-    const bool threads_combine = work.barriers + work.shuffles > warps / 2;
-    return few_threads_write && threads_combine && work.global_loads <= few * warps;
+void scale_overhead(Workload& work, double factor) {
+    work.instructions -= (1 - factor) * overhead_in(work);
+    work.logic *= factor;
 }
 
 /// Each tally that a load or its warp causes.
@@ -206,7 +156,7 @@ bool reuse_in_registers(LaunchCounts& counts) {
     const double all_sectors = summed(counts, BufferUse::Kind::read, &BufferUse::buffer_bytes) / sector_bytes;
     work.first_sectors = std::max(kept * work.first_sectors, std::min(work.first_sectors, all_sectors));
     work.first_lines = std::min(work.first_lines, work.first_sectors);
-    halve_overhead(work);
+    scale_overhead(work, 0.5);
     scale_loads(work, kept);
     work.instructions -= (1 - kept) * work.shared_loads;
     work.shared_load_passes *= kept;
@@ -355,8 +305,10 @@ bool drop_barriers(LaunchCounts& counts) {
         return false;
     constexpr double instructions_of_step = 5;
     work.instructions = std::max(work.instructions - instructions_of_step * work.barriers, work.instructions / 2);
-    work.barriers = 0;
-    counts.path = {.load_waits = work.load_waits / warps, .cycles = work.cycles / warps / 2};
+    // One barrier joins the warps' results, and the shuffles that make those are waited for too.
+    constexpr double waits_left = 0.75;
+    work.barriers = warps;
+    counts.path.cycles *= waits_left;
     return true;
 }
 
@@ -393,11 +345,28 @@ bool drop_divisions(LaunchCounts& counts) {
     return true;
 }
 
+bool unroll_loops(LaunchCounts& counts) {
+    // For each load and each operation on its value.
+    constexpr double usual_overhead = 3;
+    constexpr double instructions_of_long_loop = 300;
+    Workload& work = counts.workload;
+    const double overhead = overhead_in(work);
+    const double needed = usual_overhead * (work.instructions - overhead);
+    if (overhead - work.division_instructions < 2 * needed) return false;
+    // What a short thread or a tree spends is not a loop's.
+    if (work.instructions < instructions_of_long_loop * (all_warps(counts) + work.barriers + work.shuffles))
+        return false;
+    const double before = work.instructions;
+    scale_overhead(work, (needed + work.division_instructions) / overhead);
+    counts.path.cycles *= work.instructions / before;
+    return true;
+}
+
 bool keep_in_registers(LaunchCounts& counts) {
     KernelResources& resources = counts.resources;
     if (resources.local_bytes == 0) return false;
     // An array's loops are unrolled for that.
-    if (resources.spill_bytes == 0) halve_overhead(counts.workload);
+    if (resources.spill_bytes == 0) scale_overhead(counts.workload, 0.5);
     resources.local_bytes = 0;
     resources.spill_bytes = 0;
     return true;
@@ -469,6 +438,7 @@ bool apply_remedy(Waste waste, const CardLaunch& launch, LaunchCounts& counts) {
         case Waste::repeated_traffic: return order_blocks(counts, launch, residency);
         case Waste::repeated_stores: return store_once(counts);
         case Waste::varied_constants: return read_through_l1(counts.workload);
+        case Waste::index_arithmetic: return unroll_loops(counts);
         case Waste::many_launches: break;  // It is no one launch's.
     }
     return false;
@@ -501,6 +471,7 @@ double waste_in(Waste waste, const Workload& line) {
         case Waste::repeated_traffic: return line.first_sectors;
         case Waste::repeated_stores: return line.store_lanes;
         case Waste::varied_constants: return line.constant_reads;
+        case Waste::index_arithmetic: return line.instructions - line.float32 - line.global_loads - line.shared_loads;
         default: return 0;
     }
 }

@@ -33,14 +33,15 @@ enum class Waste {
     many_launches,     ///< Without: one launch.
     repeated_stores,   ///< A running sum lies in global memory. Without: each element is stored once.
     varied_constants,  ///< A warp's threads read different addresses of constant memory. Without: through L1.
+    index_arithmetic,  ///< Counting, guards and addresses are most of the instructions. Without: loops unrolled.
 };
 
 constexpr auto stored_names(Waste) {
-    return std::array{"scattered_loads", "scattered_stores", "bank_conflicts",  "repeated_loads", "operand_loads",
-                      "narrow_accesses", "serial_loads",     "few_blocks",      "last_wave",      "small_blocks",
-                      "short_blocks",    "idle_blocks",      "idle_lanes",      "low_occupancy",  "barriers",
-                      "atomics",         "float64",          "divisions",       "local_memory",   "repeated_traffic",
-                      "many_launches",   "repeated_stores",  "varied_constants"};
+    return std::array{"scattered_loads", "scattered_stores", "bank_conflicts",   "repeated_loads",  "operand_loads",
+                      "narrow_accesses", "serial_loads",     "few_blocks",       "last_wave",       "small_blocks",
+                      "short_blocks",    "idle_blocks",      "idle_lanes",       "low_occupancy",   "barriers",
+                      "atomics",         "float64",          "divisions",        "local_memory",    "repeated_traffic",
+                      "many_launches",   "repeated_stores",  "varied_constants", "index_arithmetic"};
 }
 
 /// What a kernel's threads do for each element of the outputs, in the first timed case.

@@ -122,8 +122,8 @@ std::string words_for(const SpeedAdvice& advice) {
                 blocks_of(launch));
         case Waste::short_blocks:
             return fmt::format(
-                "In its {}, each thread has so few elements that what it pays once, to start and to finish, takes much "
-                "of its time. Use fewer threads, and give each about four times the elements.",
+                "In its {}, a thread takes so few elements at a time that starting and finishing them is much of its "
+                "work. Let fewer threads share that work, with about four times the elements each.",
                 blocks_of(launch));
         case Waste::idle_blocks:
             return fmt::format(
@@ -154,6 +154,9 @@ std::string words_for(const SpeedAdvice& advice) {
         case Waste::varied_constants:
             return "The threads of a warp read different addresses of constant memory here, and it serves them one "
                    "at a time. Keep this array in global or shared memory.";
+        case Waste::index_arithmetic:
+            return "Most instructions go on indices, guards and counting, and few on the data. Give the inner loops "
+                   "constant bounds and let them unroll (#pragma unroll), and move out of them what does not change.";
         case Waste::many_launches: break;
     }
     return fmt::format("It is launched {} times, and each launch has a fixed cost. Let one launch do the work of many.",
