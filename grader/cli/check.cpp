@@ -12,6 +12,7 @@
 #include "analysis/speed_record.hpp"
 #include "cli/commands.hpp"
 #include "cli/files_to_check.hpp"
+#include "cli/page_file.hpp"
 #include "execution/grading_card.hpp"
 #include "judge/submission_judge.hpp"
 #include "report/changes.hpp"
@@ -34,6 +35,7 @@ struct CheckRequest {
     std::string shape;
     std::string dataset;
     std::string element;
+    std::string html;
     bool json = false;
     bool explain = false;
     bool watch = false;
@@ -54,13 +56,14 @@ void set_requested_trials(SubmissionJudge& judge, const CheckRequest& request) {
 }
 
 StoryWishes wishes_of(const CheckRequest& request, const SubmissionJudge& judge) {
-    if (request.element.empty()) return {};
+    const bool whole_case = !request.html.empty();
+    if (request.element.empty()) return {.whole_case = whole_case};
     const Trial* trial = trial_to_read(judge.trials());
     if (trial == nullptr) {
         throw InputError(
             "--element needs a case that has elements and is small enough to emulate; give a smaller --shape");
     }
-    return {.trial = trial, .element = parse_element(request.element, *trial)};
+    return {.whole_case = whole_case, .trial = trial, .element = parse_element(request.element, *trial)};
 }
 
 Result check_one(const SubmissionJudge& judge, const Submission& submission, const SpeedRecord& speed_record,
@@ -143,6 +146,7 @@ void check_files(const Course& course, const CheckRequest& request, const std::v
     }
     const SpeedRecord speed_record = SpeedRecord::read(course);
 
+    std::vector<CheckedFile> checked;
     for (const FileToCheck& file : files) {
         const SubmissionJudge& judge = judges.at(file.assignment);
         const Result result = check_one(judge, file.submission, speed_record, card, wishes_of(request, judge));
@@ -150,7 +154,9 @@ void check_files(const Course& course, const CheckRequest& request, const std::v
         if (follows_another && !request.json) fmt::print("\n\n");
         print_result(result, request);
         then(file, result);
+        checked.push_back({result, file.submission});
     }
+    if (!request.html.empty()) write_page(request.html, checked);
 }
 
 ExitStatus check_once(const Course& course, const CheckRequest& request) {
@@ -191,6 +197,7 @@ int check(const CheckRequest& request, const std::string& course_folder) {
     if (!request.shape.empty() && !request.dataset.empty()) {
         throw InputError("--shape and --dataset each name the one case to run; give only one");
     }
+    if (!request.html.empty()) require_place_for_page(request.html);
     const Course course = Course::locate(course_folder);
     if (request.watch) check_on_each_save(course, request);
     return check_once(course, request);
@@ -218,6 +225,7 @@ void add_check_command(Options& program) {
         .encoding(request->choice.encoding, "the sources")
         .text("--element", request->element, "'c[3][2]'",
               "Tell how this element is made, in the readable case or at --shape")
+        .text("--html", request->html, "FILE", "Also write the report as a page, which draws what the threads did")
         .flag("--json", request->json, "Print one result per line, as JSON")
         .flag("--explain", request->explain, "Show every finding, all of the advice, and every count behind it")
         .flag("--watch", request->watch, "Check again on each save, and say what changed")

@@ -17,6 +17,7 @@ cli_sources = author_cli_sources + files(
   'main.cpp',
   'notebook_solutions.cpp',
   'options.cpp',
+  'page_file.cpp',
   'run.cpp',
   'solution_files.cpp',
   'sweep.cpp',

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 #include "emulator/emulator.hpp"
 #include "judge/card_fit.hpp"
@@ -43,6 +44,25 @@ void leave_ungraded(Examination& examination, const std::exception& error) {
     examination.outcomes.clear();
     examination.program.reset();
     examination.rerun.reset();
+}
+
+/// They are named as a finding's would be.
+void name_requested_allocations(Examination& examination, const ProgramBuilder& builder) {
+    std::map<std::uint64_t, Storage> named;
+    for (Outcome& outcome : examination.outcomes) {
+        for (WarpRequest& request : outcome.warp_requests) {
+            const std::uint64_t site = request.storage.host_site;
+            if (site == 0) continue;
+            if (!named.contains(site)) {
+                Finding about{.subject = {.storage = request.storage}};
+                builder.locate(examination.program.value(), {&about});
+                quote_source(about, examination.submission);
+                named[site] = about.subject.storage.value();
+            }
+            request.storage.name = named[site].name;
+            request.storage.made_at = named[site].made_at;
+        }
+    }
 }
 
 ProgramRules rules_of(const Assignment& assignment) {
@@ -241,6 +261,7 @@ void SubmissionJudge::locate_findings(Examination& examination) const {
         for (Finding& finding : outcome.findings) findings.push_back(&finding);
     }
     builder().locate(examination.program.value(), findings);
+    name_requested_allocations(examination, builder());
 }
 
 void SubmissionJudge::complete_result(Examination& examination) const {

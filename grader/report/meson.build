@@ -5,9 +5,14 @@ report_dep = declare_dependency(
     'changes.cpp',
     'counts.cpp',
     'error_picture.cpp',
+    'html/arrays_figure.cpp',
+    'html/assets.cpp',
+    'html/listing.cpp',
+    'html/race_figure.cpp',
+    'html/speed_figures.cpp',
+    'html/warp_figure.cpp',
     'image_picture.cpp',
     'markup.cpp',
-    'page_style.cpp',
     'result_html.cpp',
     'run_report.cpp',
     'speed_report.cpp',
@@ -34,3 +39,5 @@ report_dep = declare_dependency(
   ),
   dependencies: report_deps,
 )
+
+install_subdir('html/assets', install_dir: data_folder / 'grader/report/html', install_tag: 'students')

@@ -3,70 +3,25 @@
 #include <algorithm>
 #include <set>
 
+#include "report/html/allowance.hpp"
+#include "report/html/arrays_figure.hpp"
+#include "report/html/assets.hpp"
+#include "report/html/listing.hpp"
+#include "report/html/race_figure.hpp"
+#include "report/html/speed_figures.hpp"
 #include "report/image_picture.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
 namespace {
 
-using FlaggedLines = std::set<SourceLine>;
+/// For all of a page's results. The rest of its 2 MB is for the script, the styles and the grade.
+constexpr std::size_t bytes_for_results = 1'800'000;
+constexpr std::size_t most_advice = 3;
 
-/// The lines of one of the submission's files, without the empty ones at its end.
-std::vector<std::string_view> source_lines(const Submission& submission, const std::string& file) {
-    const auto header = submission.headers.find(file);
-    if (file != submission.name && header == submission.headers.end()) return {};
-    std::string_view text = file == submission.name ? submission.text : header->second;
-    while (text.ends_with('\n')) text.remove_suffix(1);
-    return split(text, '\n');
-}
-
-Markup listed_line(const SourceLine& where, std::string_view text, const FlaggedLines& flagged) {
-    constexpr std::size_t most_bytes = 1000;
-    const Markup attribute{flagged.contains(where) ? " class=\"flagged\"" : ""};
-    return markup("<span data-line=\"{}\"{}>{}\n</span>", where.line, attribute, text.substr(0, most_bytes));
-}
-
-Markup full_listing(const Submission& submission, const std::string& file, const FlaggedLines& flagged) {
-    Markup lines;
-    int number = 0;
-    for (const std::string_view line : source_lines(submission, file))
-        lines += listed_line({file, ++number}, line, flagged);
-    return markup("<h3>{}</h3>\n<pre>{}</pre>\n", file, lines);
-}
-
-/// The flagged lines of a file, with their neighbours.
-Markup excerpt(const Submission& submission, const std::string& file, const FlaggedLines& flagged) {
-    constexpr int context_lines = 2;
-    Markup lines;
-    int number = 0;
-    int last_shown = 0;
-    for (const std::string_view line : source_lines(submission, file)) {
-        ++number;
-        const auto nearest = flagged.lower_bound({file, number - context_lines});
-        if (nearest == flagged.end() || *nearest > SourceLine{file, number + context_lines}) continue;
-        if (last_shown != 0 && last_shown + 1 != number) lines += markup("<span data-line=\"...\">\n</span>");
-        last_shown = number;
-        lines += listed_line({file, number}, line, flagged);
-    }
-    if (lines.empty()) return {};
-    return markup("<pre>{}</pre>\n", lines);
-}
-
-Markup finding_html(const FindingView& view, const Submission& submission) {
-    const Finding& finding = view.finding;
-    const FlaggedLines places{finding.where, finding.related};
-    Markup body = markup("<h3>{}{}</h3>\n<p>{}</p>\n", view.heading, view.place, view.words.message);
-    if (finding.where.line != 0) body += excerpt(submission, finding.where.file, places);
-    if (finding.related.line != 0 && finding.related.file != finding.where.file) {
-        body += markup("<p>And in {}:</p>{}", finding.related.file, excerpt(submission, finding.related.file, places));
-    }
-    if (!view.words.advice.empty()) body += markup("<p>{}</p>\n", view.words.advice);
-    if (!view.scope.empty()) body += markup("<p class=\"dim\">{}</p>\n", view.scope);
-    const ErrorMap* image = view.image();
-    if (image != nullptr) body += image_html(*image, finding.subject.storage.value_or(Storage{}));
-    const std::string detail = image != nullptr ? view.values_beside_image() : view.words.detail;
-    if (!detail.empty()) body += markup("<pre>{}</pre>\n", detail);
-    return markup("<div class=\"finding {}\">{}</div>\n", name_of(finding.severity), body);
+/// A compiler's message can be of any length.
+std::string cut_short(const std::string& text, std::size_t most_bytes) {
+    return text.size() <= most_bytes ? text : text.substr(0, most_bytes) + " [...]";
 }
 
 std::string time_remark(const Timing& time, Rate rate) {
@@ -78,6 +33,7 @@ std::string time_remark(const Timing& time, Rate rate) {
 }
 
 Markup cases_html(const ResultView& view) {
+    if (view.fails_as_one || view.cases.empty()) return {};
     Markup rows;
     for (const CaseView& one : view.cases) {
         const CaseResult& result = one.result;
@@ -85,13 +41,13 @@ Markup cases_html(const ResultView& view) {
         rows += markup("<tr><td>{}<td>{}<td class=\"dim\">{}<td>{}\n", badge(name_of(result.verdict)), result.name,
                        result.sizes, remark);
     }
-    return markup("<h2>Cases</h2>\n<div class=\"scroll\"><table>\n{}</table></div>\n", rows);
+    return markup("<div class=\"scroll\"><table>\n{}</table></div>\n", rows);
 }
 
 Markup estimate_html(const SpeedView& view) {
     if (view.estimate.empty()) return {};
     return markup(
-        "<h2>Estimate for the {}</h2>\n<p>{}</p>\n<p class=\"dim\">Not measured, and never in a score. {}</p>\n",
+        "<p><b>Estimate for the {}.</b> {}</p>\n<p class=\"dim\">Not measured, and never in a score. {}</p>\n",
         view.card, join(view.estimate, " "), view.caveat);
 }
 
@@ -109,48 +65,206 @@ Markup work_html(const SpeedView& view) {
                   row_html(view.work_headings, true), rows);
 }
 
-Markup advice_html(const SpeedView& view, const Submission& submission) {
-    constexpr std::size_t most_shown = 3;
-    Markup all;
-    if (!view.limits.empty()) all += markup("<p>By a model of the {}: {}</p>\n", view.card, join(view.limits, " "));
-    for (std::size_t i = 0; i < std::min(view.advice.size(), most_shown); ++i) {
-        const AdviceView& advice = view.advice[i];
-        Markup body = markup("<h3>{}</h3>\n<p>{}</p>\n", advice.heading, advice.text);
-        if (!advice.idea.empty()) body += markup("<p>{}</p>\n", advice.idea);
-        all += markup("<div class=\"finding note\">{}{}</div>\n", body,
-                      excerpt(submission, advice.where.file, {advice.where}));
+std::vector<MarginNote> margin_notes(const ResultView& view) {
+    constexpr std::size_t most_bytes = 300;
+    std::vector<MarginNote> notes;
+    for (const FindingView& one : view.findings) {
+        const Finding& finding = one.finding;
+        if (finding.where.line == 0) continue;
+        const std::string message(split(one.words.message, '\n').front());
+        notes.push_back({finding.where, finding.severity,
+                         fmt::format("{}: {}", name_of(finding.severity), cut_short(message, most_bytes))});
+        if (finding.related.line == 0 || finding.related == finding.where) continue;
+        notes.push_back(
+            {finding.related, finding.severity, fmt::format("part of the {}{}", name_of(finding.severity), one.place)});
     }
-    all += work_html(view);
-    if (!view.stored_next_step.empty()) all += markup("<p><b>Next step.</b> {}</p>\n", view.stored_next_step);
-    if (all.empty()) return {};
-    return markup("<h2>To make it faster</h2>\n{}", all);
+    if (!view.speed.wants_advice) return notes;
+    for (std::size_t i = 0; i < std::min(view.speed.advice.size(), most_advice); ++i) {
+        const AdviceView& advice = view.speed.advice[i];
+        if (advice.where.line == 0 || std::ranges::count(notes, advice.where, &MarginNote::where) > 0) continue;
+        notes.push_back({advice.where, Severity::note, advice.heading + ". " + advice.text});
+    }
+    return notes;
+}
+
+class ResultHtml {
+public:
+    ResultHtml(const ResultView& view, const Submission& submission, PagePart part)
+        : view_(view),
+          submission_(submission),
+          prefix_(part.count > 1 ? fmt::format("part{}-", part.number) : ""),
+          allowance_(bytes_for_results / part.count) {}
+
+    /// The sections draw on the allowance in the order of their worth.
+    Markup whole() {
+        const Result& result = view_.result;
+        const Markup notices = allowance_.charge(notices_html(allowance_.one_in(8)));
+        const Markup cases = allowance_.charge(cases_html(view_));
+        const Markup speed = allowance_.charge(speed_html());
+        const Markup findings = allowance_.charge(findings_html(allowance_.one_in(3)));
+        const Markup printed = allowance_.charge(printed_html());
+        Markup arrays;
+        if (result.traced_case) arrays = allowance_.charge(arrays_figure(*result.traced_case, allowance_.one_in(2)));
+        const Markup source = annotated_source(submission_, result, margin_notes(view_), prefix_, allowance_);
+
+        add_section("findings", "Findings", findings);
+        add_section("arrays", "Where each output came from", arrays);
+        add_section("speed", "Speed", speed);
+        add_section("source", "Line by line", source);
+        add_section("cases", "Cases", cases);
+        add_section("printed", "What it printed", printed);
+        return markup("{}<nav>{}</nav>\n{}", notices, links_, sections_);
+    }
+
+private:
+    void add_section(const std::string& anchor, const char* heading, const Markup& body) {
+        if (body.empty()) return;
+        links_ += markup("<a href=\"#{}\">{}</a>", prefix_ + anchor, heading);
+        sections_ += markup("<section id=\"{}\"><h2>{}</h2>\n{}</section>\n", prefix_ + anchor, heading, body);
+    }
+
+    [[nodiscard]] Markup notices_html(Allowance allowance) const {
+        Markup all;
+        if (view_.result.verdict == Verdict::not_graded)
+            all += markup("<p>Not graded: {}.</p>\n", why_not_graded(view_.result));
+        for (const std::string& notice : view_.notices) {
+            const Markup paragraph = markup("<p class=\"dim\">{}</p>\n", notice);
+            if (allowance.take(paragraph)) all += paragraph;
+        }
+        return all;
+    }
+
+    [[nodiscard]] Markup printed_html() const {
+        if (!view_.printed) return {};
+        return markup("<p class=\"dim\">In {}.</p>\n<pre tabindex=\"0\">{}</pre>\n", view_.printed->case_name,
+                      view_.printed->text);
+    }
+
+    [[nodiscard]] Markup link_to_line(const SourceLine& where, const std::string& text) const {
+        if (where.line == 0) return markup("{}", text);
+        return markup("<a href=\"#{}\">{}</a>", line_anchor(submission_, where, prefix_), text);
+    }
+
+    [[nodiscard]] Markup places_html(const Finding& finding) const {
+        const std::set<SourceLine> places{finding.where, finding.related};
+        Markup all;
+        if (finding.where.line != 0) all += excerpt(submission_, finding.where.file, places);
+        if (finding.related.line != 0 && finding.related.file != finding.where.file)
+            all +=
+                markup("<p>And in {}:</p>{}", finding.related.file, excerpt(submission_, finding.related.file, places));
+        return all;
+    }
+
+    [[nodiscard]] Markup finding_html(const FindingView& view) const {
+        constexpr std::size_t most_bytes = 6000;
+        const Finding& finding = view.finding;
+        Markup body = markup("<h3>{}", view.heading);
+        if (finding.where.line != 0) body += markup(" at {}", link_to_line(finding.where, place_text(finding.where)));
+        body += markup("</h3>\n<p class=\"message\">{}</p>\n{}{}", cut_short(view.words.message, most_bytes),
+                       places_html(finding), race_figure(finding));
+        if (!view.words.advice.empty()) body += markup("<p>{}</p>\n", view.words.advice);
+        if (!view.scope.empty()) body += markup("<p class=\"dim\">{}</p>\n", view.scope);
+        const ErrorMap* image = view.image();
+        if (image != nullptr) body += image_html(*image, finding.subject.storage.value_or(Storage{}));
+        const std::string detail = image != nullptr ? view.values_beside_image() : view.words.detail;
+        if (!detail.empty()) body += markup("<pre>{}</pre>\n", cut_short(detail, most_bytes));
+        return markup("<article class=\"finding {}\" tabindex=\"-1\">{}</article>\n", name_of(finding.severity), body);
+    }
+
+    [[nodiscard]] Markup findings_html(Allowance allowance) const {
+        Markup all;
+        std::size_t left = view_.findings.size();
+        for (const FindingView& one : view_.findings) {
+            const Markup finding = finding_html(one);
+            if (!allowance.take(finding) && !all.empty()) break;
+            all += finding;
+            --left;
+        }
+        if (left > 0) all += markup("<p class=\"dim\">There is no room for {}.</p>\n", counted(left, "more finding"));
+        return all;
+    }
+
+    [[nodiscard]] Markup advice_html() const {
+        const SpeedView& speed = view_.speed;
+        Markup all;
+        for (std::size_t i = 0; i < std::min(speed.advice.size(), most_advice); ++i) {
+            const AdviceView& advice = speed.advice[i];
+            Markup body = markup("<h3>{}</h3>\n<p>{}</p>\n", link_to_line(advice.where, advice.heading), advice.text);
+            if (!advice.idea.empty()) body += markup("<p>{}</p>\n", advice.idea);
+            if (i == 0 || advice.where != speed.advice[i - 1].where)
+                body += excerpt(submission_, advice.where.file, {advice.where});
+            all += markup("<article class=\"finding note\">{}</article>\n", body);
+        }
+        if (!speed.why_no_advice.empty()) all += markup("<p>{}</p>\n", speed.why_no_advice);
+        all += work_html(speed);
+        if (!speed.stored_next_step.empty()) all += markup("<p><b>Next step.</b> {}</p>\n", speed.stored_next_step);
+        if (all.empty()) return {};
+        return markup("<h3>To make it faster</h3>\n{}", all);
+    }
+
+    [[nodiscard]] Markup speed_html() const {
+        const SpeedView& speed = view_.speed;
+        Markup all = estimate_html(speed);
+        if (!speed.limits.empty())
+            all += markup("<p>By a model of the {}: {}</p>\n", speed.card, join(speed.limits, " "));
+        const Markup figures = markup("{}{}", ladder_figure(view_.result), limits_figure(view_.result));
+        if (!figures.empty()) all += markup("<div class=\"columns\">{}</div>\n", figures);
+        if (speed.wants_advice) all += advice_html();
+        return all;
+    }
+
+    const ResultView& view_;
+    const Submission& submission_;
+    std::string prefix_;
+    Allowance allowance_;
+    Markup links_;
+    Markup sections_;
+};
+
+std::string title_of_check(const Result& result) { return fmt::format("{}: {}", result.assignment, result.file); }
+
+Markup standing_html(const Result& result) {
+    const auto passed = std::ranges::count(result.cases, Verdict::pass, &CaseResult::verdict);
+    Markup standing = badge(name_of(result.verdict));
+    if (result.score) {
+        standing += markup(" &middot; {} &middot; {} of {} pass", score_text(result), passed,
+                           counted(result.cases.size(), "case"));
+    }
+    return markup("{} <span class=\"dim\">&middot; on the {}</span>", standing, device_text(result));
 }
 
 }  // namespace
 
-Markup result_html(const ResultView& view, const Submission& submission) {
-    Markup page;
-    if (view.result.verdict == Verdict::not_graded)
-        page += markup("<p>Not graded: {}.</p>\n", why_not_graded(view.result));
-    for (const std::string& notice : view.notices) page += markup("<p class=\"dim\">{}</p>\n", notice);
-    if (!view.findings.empty()) page += markup("<h2>Findings</h2>\n");
-    FlaggedLines flagged;
-    for (const FindingView& one : view.findings) {
-        page += finding_html(one, submission);
-        flagged.insert({one.finding.where, one.finding.related});
-    }
-    page += estimate_html(view.speed);
-    if (view.speed.wants_advice) page += advice_html(view.speed, submission);
-    if (!view.fails_as_one && !view.cases.empty()) page += cases_html(view);
-    if (view.printed)
-        page += markup("<h2>Printed in {}</h2>\n<pre>{}</pre>\n", view.printed->case_name, view.printed->text);
-    page += markup("<h2>What was graded</h2>\n{}", full_listing(submission, submission.name, flagged));
-    for (const auto& [path, text] : submission.headers) page += full_listing(submission, path, flagged);
-    return page;
+Markup result_html(const ResultView& view, const Submission& submission, PagePart part) {
+    return ResultHtml(view, submission, part).whole();
+}
+
+Markup part_banner(std::size_t number, const std::string& heading) {
+    return markup("<h1 class=\"part\" id=\"part{}\">{}</h1>\n", number, heading);
 }
 
 Markup badge(std::string_view verdict) {
     return markup(R"(<span class="badge {}">{}</span>)", verdict, replace_all(verdict, "_", " "));
+}
+
+std::string check_page(const std::vector<CheckedFile>& files) {
+    const bool has_parts = files.size() != 1;
+    const std::string title = has_parts ? counted(files.size(), "file") + " checked" : title_of_check(files[0].result);
+    Markup contents;
+    Markup parts;
+    std::size_t number = 0;
+    for (const auto& [result, submission] : files) {
+        ++number;
+        if (has_parts) {
+            contents += markup("<p><a href=\"#part{}\">{}</a> &middot; {}</p>\n", number, title_of_check(result),
+                               badge(name_of(result.verdict)));
+            parts += part_banner(number, title_of_check(result));
+        }
+        parts += markup("<p>{}</p>\n{}", standing_html(result),
+                        result_html(ResultView(result), submission, {number, files.size()}));
+    }
+    return html_page(title, markup("<main class=\"check\"><h1>{}</h1>\n{}{}</main>", title, contents, parts),
+                     result_page_assets());
 }
 
 }  // namespace kgrade

@@ -23,14 +23,6 @@ std::string to_digits(double value, int digits) {
 /// An estimate is not worth more.
 std::string two_digits(double value) { return to_digits(value, 2); }
 
-/// To the nearest five, but never all of it.
-int rough_percent(double share) {
-    constexpr int step = 5;
-    constexpr int nearly_all = 99;
-    if (100 * share >= 100 - step) return std::min(nearly_all, static_cast<int>(100 * share));
-    return step * static_cast<int>(std::lround(100 * share / step));
-}
-
 std::vector<std::string> estimate_sentences(const Result& result) {
     const Estimate& estimate = *result.estimate;
     std::vector<std::string> times;
@@ -109,6 +101,13 @@ std::vector<WorkRow> work_rows(const Result& result) {
 }
 
 }  // namespace
+
+int rough_percent(double share) {
+    constexpr int step = 5;
+    constexpr int nearly_all = 99;
+    if (100 * share >= 100 - step) return std::min(nearly_all, static_cast<int>(100 * share));
+    return step * static_cast<int>(std::lround(100 * share / step));
+}
 
 SpeedView::SpeedView(const Result& result) {
     const bool is_scored = result.ratio && !result.speed_obstacle;

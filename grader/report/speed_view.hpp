@@ -44,4 +44,7 @@ struct SpeedView {
     [[nodiscard]] std::string next_step() const;
 };
 
+/// To the nearest five, but never all of it.
+int rough_percent(double share);
+
 }  // namespace kgrade

@@ -63,6 +63,7 @@ void to_json(Json& json, const TracedOutput& value) {
     if (value.actor) {
         json["thread"] = triple_json(value.actor->thread);
         json["block"] = triple_json(value.actor->block);
+        if (!value.actor->action) json["turned_away"] = true;
     }
     if (value.launch != 0) KGRADE_JSON_PUT(launch)
     if (value.where.line != 0) to_json(json, value.where);
@@ -78,6 +79,7 @@ void from_json(const Json& json, TracedOutput& value) {
     value.got = any_number_in(json.at("got"));
     value.want = json.contains("want") ? any_number_in(json.at("want")) : value.got;
     if (json.contains("thread")) value.actor = {triple_in(json.at("thread")), triple_in(json.at("block"))};
+    if (value.actor && !json.contains("turned_away")) value.actor->action = Action::write;
     from_json(json, value.where);
     if (json.contains("read")) value.read = runs_in(json.at("read"));
     if (!json.contains("needed")) return;

@@ -118,13 +118,14 @@ std::vector<ArrayElements> by_array(const TracedCase& traced, const Flow& flow,
     return lists;
 }
 
-void name_actor(TracedOutput& output, TracedCase& traced, const Deed& deed) {
+void name_actor(TracedOutput& output, TracedCase& traced, const Deed& deed, std::optional<Action> action) {
     const auto is_it = [&](const KernelLaunch& one) {
         return one.kernel == deed.launch.kernel && one.grid == deed.launch.grid && one.block == deed.launch.block;
     };
     output.launch = std::ranges::find_if(traced.launches, is_it) - traced.launches.begin();
     if (output.launch == traced.launches.size()) traced.launches.push_back(deed.launch);
     output.actor = deed.actor;
+    if (output.actor) output.actor->action = action;
     output.where = deed.where;
 }
 
@@ -179,10 +180,10 @@ void add_outputs(TracedCase& traced, const Inquiry& inquiry) {
                             .got = inquiry.diff.got->at(account.element),
                             .want = inquiry.diff.output->want.at(account.element)};
         if (const TraceStep* store = store_of(flow, account)) {
-            name_actor(output, traced, flow.deed_of(*store));
+            name_actor(output, traced, flow.deed_of(*store), Action::write);
         } else if (output.mark != Mark::right) {
             const std::optional<Slip> gap = slip_of_gap(inquiry, account);
-            if (gap && gap->kind == Slip::Kind::turned_away) name_actor(output, traced, gap->deed);
+            if (gap && gap->kind == Slip::Kind::turned_away) name_actor(output, traced, gap->deed, std::nullopt);
         }
         const bool has_need = account.need != nullptr && account.need->elements;
         if (has_need) output.needed = by_array(traced, flow, *account.need->elements);

@@ -126,6 +126,9 @@ std::optional<Course> folders_course_nearby(const ResultFolder& folder) {
 void drop_bulky_fields(Result& result) {
     result.profiles.clear();
     result.profiles.shrink_to_fit();
+    result.warp_requests.clear();
+    result.warp_requests.shrink_to_fit();
+    result.traced_case.reset();
     for (CaseResult& one : result.cases) {
         one.printed.clear();
         one.printed.shrink_to_fit();

@@ -38,8 +38,8 @@ public:
     [[nodiscard]] Grade grade(const Student& student) const;
     /// With this in place of their row of adjustments.csv.
     [[nodiscard]] Grade grade(const Student& student, const Adjustment& adjustment) const;
-    /// Everyone's, without profiles and printed text, which would make memory grow with the class. `use_whole` sees
-    /// each one before it loses those.
+    /// Everyone's, without counts, traces and printed text, which would make memory grow with the class. `use_whole`
+    /// sees each one before it loses those.
     [[nodiscard]] std::vector<Grade> grades(const std::function<void(const Grade&)>& use_whole = {}) const;
 
 private:

@@ -7,33 +7,14 @@
 #include "classroom/pages/feedback.hpp"
 #include "classroom/pages/staff.hpp"
 #include "classroom/words/words.hpp"
+#include "report/html/assets.hpp"
 #include "report/markup.hpp"
-#include "report/page_style.hpp"
 #include "report/result_html.hpp"
 #include "report/words.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
 namespace {
-
-/// Sorts and filters the table of students.
-constexpr const char* student_table_script = R"js(
-const table = document.getElementById("students"), rows = [...table.tBodies[0].rows], heads = [...table.tHead.rows[0].cells];
-heads.forEach((head, column) => head.addEventListener("click", () => {
-  const sign = head.getAttribute("aria-sort") === "ascending" ? -1 : 1;
-  heads.forEach(other => other.removeAttribute("aria-sort"));
-  head.setAttribute("aria-sort", sign > 0 ? "ascending" : "descending");
-  const text = row => row.cells[column].textContent;
-  const blank = row => head.classList.contains("number") ? isNaN(parseFloat(text(row))) : !text(row);
-  const order = head.classList.contains("number") ? (a, b) => parseFloat(a) - parseFloat(b)
-                                                  : new Intl.Collator(undefined, {numeric: true}).compare;
-  rows.sort((a, b) => blank(a) - blank(b) || sign * order(text(a), text(b)) || 0);
-  table.tBodies[0].append(...rows);
-}));
-document.getElementById("filter").addEventListener("input", event => {
-  for (const row of rows) row.hidden = !row.textContent.toLowerCase().includes(event.target.value.toLowerCase());
-});
-)js";
 
 Markup link_to(const Student& student, const std::string& text) {
     std::string address = replace_all(file_name_for(student.id), "%", "%25");
@@ -207,7 +188,7 @@ Markup statistics_of_parts(const Gradebook& book, const ClassStatistics& statist
     Markup sections;
     for (std::size_t at = 0; at < statistics.parts.size(); ++at) {
         const PartStatistics& part = statistics.parts[at];
-        sections += part_banner(static_cast<int>(at) + 1, part.name + ": " + book.parts()[at].assignment.title);
+        sections += part_banner(at + 1, part.name + ": " + book.parts()[at].assignment.title);
         sections += markup("<p class=\"dim\">{}</p>\n<div class=\"columns\">{}</div>\n{}", tallies_text(part.statuses),
                            speed_histogram(part), cases_and_mistakes(part));
     }
@@ -323,7 +304,7 @@ std::string class_page(const Gradebook& book, const std::vector<Grade>& grades) 
         page += statistics_of_parts(book, statistics);
     }
     page += file_table(book.list());
-    return html_page(book.title() + ": the class", page, {result_page_style, student_table_script});
+    return html_page(book.title() + ": the class", page, class_page_assets());
 }
 
 }  // namespace kgrade

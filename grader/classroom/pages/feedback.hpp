@@ -3,7 +3,6 @@
 
 #include "classroom/grades/gradebook.hpp"
 #include "classroom/words/words.hpp"
-#include "report/markup.hpp"
 #include "system/page.hpp"
 
 namespace kgrade {
@@ -18,8 +17,6 @@ std::string words_of_question(const Question& question);
 std::string why_no_result(const Grade& grade, const PartGrade& part);
 /// "scan: Prefix sums".
 std::string part_heading(const PartGrade& part);
-/// What starts a part's section of a page. Its anchor is "part1" for the first.
-Markup part_banner(int number, const std::string& heading);
 /// "Its 100 points count as 25 of the lab's."
 std::string words_of_weight(const PartGrade& part);
 

@@ -1,8 +1,8 @@
 #include "classroom/grades/redaction.hpp"
 #include "classroom/pages/feedback.hpp"
 #include "classroom/words/words.hpp"
+#include "report/html/assets.hpp"
 #include "report/markup.hpp"
-#include "report/page_style.hpp"
 #include "report/result_html.hpp"
 
 namespace kgrade {
@@ -27,34 +27,28 @@ Markup sum_table(const std::vector<GradeLine>& lines, std::size_t linked = 0) {
     return markup("<table class=\"sum\">\n{}</table>\n", rows);
 }
 
-Markup part_report(const Gradebook& book, const Grade& grade, const PartGrade& part) {
+Markup part_report(const Gradebook& book, const Grade& grade, const PartGrade& part, PagePart place = {}) {
     if (!part.record) return markup("<p>{}</p>\n", why_no_result(grade, part));
     Markup report;
     if (part.question) report += markup("<p>{}</p>\n", words_of_question(*part.question));
     const Submission source = part.lost_source() ? Submission() : book.folder().source_of(*grade.student, part.name());
-    report += result_html(ResultView(for_student(part.record->result)), source);
+    report += result_html(ResultView(for_student(part.record->result)), source, place);
     return report;
 }
 
 Markup part_sections(const Gradebook& book, const Grade& grade) {
     Markup sections;
-    int number = 0;
+    std::size_t number = 0;
     for (const PartGrade& part : grade.parts) {
         sections += part_banner(++number, part_heading(part));
         sections += markup("<p>{} &middot; {}</p>\n{}{}{}", badge(name_of(part.status())), words_of_weight(part),
-                           where_it_ran(part), sum_table(result_lines(part)), part_report(book, grade, part));
+                           where_it_ran(part), sum_table(result_lines(part)),
+                           part_report(book, grade, part, {number, grade.parts.size()}));
     }
     return sections;
 }
 
 }  // namespace
-
-Markup part_banner(int number, const std::string& heading) {
-    return markup(
-        "<h1 id=\"part{}\" style=\"font-size:1.35rem;margin-top:3rem;padding-top:1rem;border-top:2px solid "
-        "var(--rule)\">{}</h1>\n",
-        number, heading);
-}
 
 std::string feedback_html(const Gradebook& book, const Grade& grade) {
     const Student& student = *grade.student;
@@ -67,7 +61,7 @@ std::string feedback_html(const Gradebook& book, const Grade& grade) {
         const PartGrade& part = grade.parts.front();
         page += markup("{}{}{}", where_it_ran(part), sum_table(lines), part_report(book, grade, part));
     }
-    return html_page(book.title() + ": " + full_name(student), page, {result_page_style});
+    return html_page(book.title() + ": " + full_name(student), page, result_page_assets());
 }
 
 }  // namespace kgrade

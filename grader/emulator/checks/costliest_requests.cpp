@@ -14,7 +14,7 @@ constexpr unsigned row_bytes = 128;
 
 WarpRequest lanes_of(const Request& request, const Region& region, RequestCost cost) {
     Subject subject;
-    add_element(subject, region, 0, request.bytes);
+    add_element(subject, region, 0, request.bytes, widest_element(request));
     WarpRequest kept{.launch = launch_of(request.warp.grid),
                      .actor = actor_of(request.warp, 0),
                      .storage = subject.storage.value_or(Storage{}),
@@ -31,10 +31,11 @@ WarpRequest lanes_of(const Request& request, const Region& region, RequestCost c
 
 }  // namespace
 
-RequestRank rank_of(RequestCost cost, LaneMask lanes) {
+RequestRank rank_of(const Request& request, RequestCost cost) {
     // Counting bits is a call on processors without an instruction for it.
-    const unsigned active = lanes == all_lanes ? warp_size : std::popcount(lanes);
-    return (cost.actual - cost.least) * (warp_size + 1) + active;
+    const unsigned active = request.lanes == all_lanes ? warp_size : std::popcount(request.lanes);
+    const bool in_first_block = request.warp.block.index == Dim3{0, 0, 0};
+    return 2 * ((cost.actual - cost.least) * (warp_size + 1) + active) + (in_first_block ? 1 : 0);
 }
 
 bool CostliestRequests::offer(const Request& request, const Region& region, RequestCost cost) {
@@ -43,11 +44,11 @@ bool CostliestRequests::offer(const Request& request, const Region& region, Requ
     }
     const SourceLine& where = request.warp.where(request.instruction, first_lane(request.lanes));
     const Action action = action_of(request.kind);
-    const std::tuple key(where, action, region.buffer.name);
+    const std::tuple key(where, action, region.buffer.name, region.buffer.host_site);
     if (where.line == 0 || (kept_.size() == most_warp_requests && !kept_.contains(key))) return true;
 
     Kept& kept = kept_[key];
-    const RequestRank rank = rank_of(cost, request.lanes);
+    const RequestRank rank = rank_of(request, cost);
     if (rank <= kept.rank) return true;
     kept = {rank, lanes_of(request, region, cost)};
     kept.request.where = where;

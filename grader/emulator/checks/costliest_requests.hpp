@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <map>
 #include <string>
 #include <tuple>
@@ -16,9 +17,10 @@ struct RequestCost {
     unsigned least = 0;
 };
 
-/// A greater one shows more: it wastes more, or as much with more lanes.
+/// A greater one shows more: it wastes more, or as much with more lanes, or in the first block, whose indices
+/// are the easiest to follow.
 using RequestRank = unsigned;
-RequestRank rank_of(RequestCost cost, LaneMask lanes);
+RequestRank rank_of(const Request& request, RequestCost cost);
 
 /// Keeps one request for each line, array and action.
 class CostliestRequests {
@@ -34,8 +36,8 @@ private:
         WarpRequest request;
     };
 
-    /// By line, action and the array's name.
-    std::map<std::tuple<SourceLine, Action, std::string>, Kept> kept_;
+    /// By line, action and the array's name or the call that allocated it.
+    std::map<std::tuple<SourceLine, Action, std::string, std::uint64_t>, Kept> kept_;
 };
 
 }  // namespace kgrade::emulator

@@ -127,7 +127,7 @@ public:
         if (cost_.actual == 0) return;
         const Request& request = access.request;
         const RequestCost cost = std::exchange(cost_, {});
-        const RequestRank rank = rank_of(cost, request.lanes);
+        const RequestRank rank = rank_of(request, cost);
         RequestRank& highest = current_->ranks[request.warp.pc_of(request.instruction)];
         if (rank > highest && costliest_.offer(request, *access.region, cost)) highest = rank;
     }

@@ -1,0 +1,33 @@
+#pragma once
+
+#include <algorithm>
+#include <cstddef>
+
+#include "report/markup.hpp"
+
+namespace kgrade {
+
+/// The bytes that some part of a page may still take.
+class Allowance {
+public:
+    explicit Allowance(std::size_t bytes) : left_(bytes) {}
+
+    /// False, and nothing is taken, if it does not fit.
+    bool take(const Markup& markup) {
+        if (markup.text.size() > left_) return false;
+        left_ -= markup.text.size();
+        return true;
+    }
+    /// For what is shown whether it fits or not.
+    Markup charge(Markup markup) {
+        left_ -= std::min(left_, markup.text.size());
+        return markup;
+    }
+    /// A share of what is left. What is made with it is still to be charged here.
+    [[nodiscard]] Allowance one_in(std::size_t parts) const { return Allowance(left_ / parts); }
+
+private:
+    std::size_t left_;
+};
+
+}  // namespace kgrade
