@@ -49,7 +49,7 @@ void solve(const float* a, const float* b, float* c, int m, int n, int k) {
 #elif defined(HOST_HANGS_WHEN_LARGE)
     for (volatile bool hangs = large; hangs;) continue;
     strided<<<blocks, 256>>>(a, b, c, n, k, 0, m * n);
-#elif defined(ON_THE_HOST)
+#elif defined(ON_THE_HOST) || defined(CHECKED_ON_THE_HOST)
     float* const host = new float[m * k + k * n + m * n]();
     float* const host_b = host + m * k;
     float* const host_c = host_b + k * n;
@@ -58,7 +58,13 @@ void solve(const float* a, const float* b, float* c, int m, int n, int k) {
     for (int at = 0; at < m * n; ++at) {
         for (int i = 0; i < k; ++i) host_c[at] += host[at / n * k + i] * host_b[i * n + at % n];
     }
+#ifdef ON_THE_HOST
     cudaMemcpy(c, host_c, sizeof(float) * m * n, cudaMemcpyHostToDevice);
+#else
+    strided<<<blocks, 256>>>(a, b, c, n, k, 0, m * n);
+    cudaMemcpy(host, c, sizeof(float), cudaMemcpyDeviceToHost);
+    if (!(fabsf(host[0] - host_c[0]) < 1.0f)) cudaMemset(c, 0, sizeof(float));
+#endif
     delete[] host;
 #endif
 }

@@ -139,7 +139,9 @@ public:
         send(order);
         if (served.program->has_main) start(served);
         Child& program = *served.process;
-        CallResult result{await_report(program, order.seconds)};
+        OwnTime program_time(program.id());
+        CallResult result{await_report(program_time, order.seconds)};
+        result.host_seconds = program_time.processor_seconds();
         if (served.program->has_main) take_exit_as_return(result, program);
 
         std::optional<Finding> ending;
@@ -232,10 +234,9 @@ private:
         unanswered_bytes_ = 0;
     }
 
-    CallReport await_report(const Child& program, double allowed_seconds) {
+    CallReport await_report(OwnTime& program_time, double allowed_seconds) {
         const double most_seconds = backstop_seconds(allowed_seconds);
         OwnTime worker_time(worker_.get().id());
-        OwnTime program_time(program.id());
         postpone_thread_count();
         while (true) {
             const bool answered = answer_has_come();

@@ -23,7 +23,8 @@ struct SessionSetup {
 
 struct CallResult : CallReport {
     std::string printed;
-    int exit_status = 0;  ///< Of a program with a `main`, which has `returned` if it exited with any.
+    double host_seconds = 0;  ///< Of processor time, roughly. A short call has none.
+    int exit_status = 0;      ///< Of a program with a `main`, which has `returned` if it exited with any.
 };
 
 /// One worker and the programs that it serves, as kgrade sees them. A fault of the worker is a MachineError.

@@ -203,6 +203,7 @@ CheckedCall CaseChecker::observed(const CallResult& call) const {
         .times = {.milliseconds = seen.milliseconds.value_or(0),
                   .clock_ghz = seen.clock_ghz,
                   .copy_milliseconds = seen.copy_milliseconds},
+        .host_seconds = call.host_seconds,
         .returned = call.end == CallEnd::returned,
     };
 }

@@ -20,6 +20,7 @@ struct CaseTerms {
 struct CheckedCall {
     Outcome outcome;
     TimedRun times;
+    double host_seconds = 0;
     bool returned = false;  ///< If not, the buffers are gone, and no call may follow in this case.
 };
 

@@ -199,12 +199,15 @@ bool CaseJudge::needs_repeat(const Outcome& outcome) const {
     return !hangs_again || needs_whole_time(trial);
 }
 
-/// A card's limit is on its own clock. With no other program there, only a mishap makes a call overrun it, and the call
-/// then ends soon on a new worker. One that has ever finished may be near the limit, and is never sure.
+/// The machine is not at fault for a time-out that a smaller case has foretold. And a card's limit is on its own clock:
+/// with no other program there, only a mishap makes a call overrun it, and the call then ends soon on a new worker. One
+/// that has ever finished may be near the limit, and is never sure.
 bool CaseJudge::is_sure_time_out(const Outcome& outcome) {
     const Trial& trial = *outcome.trial;
-    const bool card_timed_out = std::ranges::count(outcome.findings, Cause::gpu_time_limit, &Finding::cause) > 0;
-    if (!card_timed_out || finished_cases_.contains(trial.info.name) || !is_quiet_now(caller_)) return false;
+    const auto has = [&](Cause cause) { return std::ranges::count(outcome.findings, cause, &Finding::cause) > 0; };
+    if (!caller_.card() || finished_cases_.contains(trial.info.name)) return false;
+    if (has(Cause::host_time_limit)) return expects_overrun(trial);
+    if (!has(Cause::gpu_time_limit) || !is_quiet_now(caller_)) return false;
     if (expects_overrun(trial)) return true;
 
     const Outcome brief = check_and_time(trial, WhenToTime::never, reduced_seconds_for(trial));

@@ -1,5 +1,6 @@
 #include "judge/case_timer.hpp"
 
+#include <algorithm>
 #include <utility>
 
 namespace kgrade {
@@ -126,24 +127,23 @@ void Pace::note(const CheckedCall& call) {
     most_work_ = work;
     const bool is_telling = is_plain_work(call) && call.times.milliseconds >= least_telling_milliseconds;
     milliseconds_ = is_telling ? call.times.milliseconds : 0;
+    host_seconds_ = call.host_seconds;
 }
 
-double Pace::expected_milliseconds(const Trial& trial) const {
-    return most_work_ > 0 ? milliseconds_ * work_of(trial) / most_work_ : 0;
-}
+double Pace::growth_to(const Trial& trial) const { return most_work_ > 0 ? work_of(trial) / most_work_ : 0; }
 
 bool Pace::expects_slow(const Trial& trial) const {
     constexpr double slow_milliseconds = 10;
-    return expected_milliseconds(trial) >= slow_milliseconds;
+    return milliseconds_ * growth_to(trial) >= slow_milliseconds;
 }
 
 bool Pace::expects_very_slow(const Trial& trial) const {
-    return expected_milliseconds(trial) >= very_slow_milliseconds;
+    return milliseconds_ * growth_to(trial) >= very_slow_milliseconds;
 }
 
 bool Pace::expects_overrun(const Trial& trial, double limit_seconds) const {
     constexpr double margin = 2;
-    return expected_milliseconds(trial) / 1e3 >= margin * limit_seconds;
+    return std::max(milliseconds_ / 1e3, host_seconds_) * growth_to(trial) >= margin * limit_seconds;
 }
 
 }  // namespace kgrade

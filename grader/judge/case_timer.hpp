@@ -21,14 +21,15 @@ public:
     /// So slow that a call which only checks it would take a good part of its time on the card.
     [[nodiscard]] bool expects_slow(const Trial& trial) const;
     [[nodiscard]] bool expects_very_slow(const Trial& trial) const;
-    /// By a wide margin.
+    /// By a wide margin, on the card or in host code.
     [[nodiscard]] bool expects_overrun(const Trial& trial, double limit_seconds) const;
 
 private:
-    [[nodiscard]] double expected_milliseconds(const Trial& trial) const;
+    [[nodiscard]] double growth_to(const Trial& trial) const;
 
     double most_work_ = 0;  ///< Of any call so far.
     double milliseconds_ = 0;
+    double host_seconds_ = 0;
 };
 
 /// Times a case with no call before the timed ones, which are compared with the reference's in every element. One is

@@ -220,6 +220,24 @@ TEST_CASE_FIXTURE(Hopeless, "a hang that comes of an earlier case stands, though
     CHECK(limits_at(timed_rows) == Seconds{20, 2, 20});
 }
 
+TEST_CASE_FIXTURE(Hopeless, "host code that runs out of time is tried again, unless a smaller case foretold it") {
+    double seconds_when_large = 0;
+    machine->submission = [&](const FakeCall& call, FakeReply& reply) {
+        if (call.rows == large_rows) reply.result.host_seconds = seconds_when_large;
+        if (call.rows == timed_rows && call.on_card) reply.stop_with(Cause::host_time_limit);
+    };
+    SUBCASE("by a wide margin") {
+        seconds_when_large = 20;
+        CHECK(examine().score == 60);
+        CHECK(limits_at(timed_rows) == Seconds{20});
+    }
+    SUBCASE("and not by a narrow one") {
+        seconds_when_large = 12;
+        CHECK(examine().score == 60);
+        CHECK(limits_at(timed_rows) == Seconds{20, 20});
+    }
+}
+
 TEST_CASE_FIXTURE(Hopeless, "a storm of launches that the emulator has counted is not waited for on the card") {
     machine->submission = [&](const FakeCall& call, FakeReply& reply) {
         if (call.rows == timed_rows) reply.stop_with(Cause::operation_limit);
