@@ -61,13 +61,21 @@ inline cudaError_t cudaGetDeviceProperties(kgrade_device_properties* all, int de
 #endif
 )";
 
-/// Textbooks use the shuffles that take no mask, which cards from sm_70 on lack. The votes are still declared, and only
-/// a macro could replace them, which would break the headers that have an __all of their own.
-constexpr const char* textbook_warp_calls = R"(#if __CUDA_ARCH__ >= 700
+/// Textbooks use the shuffles and votes that take no mask, which cards from sm_70 on lack. The toolkit's votes have
+/// been declared under other names: see `own_program_options`.
+constexpr const char* textbook_warp_calls = R"(#undef __any
+#undef __all
+#undef __ballot
+#ifdef __CUDACC__
 #define KGRADE_WITHOUT_MASK(call) \
     template <class T, class... Rest> \
     [[deprecated("kgrade supplies this, but nvcc needs " #call "_sync and a mask")]] \
     __device__ __forceinline__ auto call(T value, Rest... rest) { return call##_sync(__activemask(), value, rest...); }
+KGRADE_WITHOUT_MASK(__any)
+KGRADE_WITHOUT_MASK(__all)
+KGRADE_WITHOUT_MASK(__ballot)
+#endif
+#if __CUDA_ARCH__ >= 700
 KGRADE_WITHOUT_MASK(__shfl)
 KGRADE_WITHOUT_MASK(__shfl_up)
 KGRADE_WITHOUT_MASK(__shfl_down)
@@ -108,6 +116,12 @@ std::string definitions_of(const std::vector<Macro>& macros) {
 std::string include_line(const std::filesystem::path& file) { return fmt::format("#include \"{}\"\n", file.string()); }
 
 }  // namespace
+
+std::string own_program_options() {
+    // The renaming holds only in what nvcc includes by itself. Later headers have an __all of their own.
+    return "--extended-lambda\n--expt-relaxed-constexpr\n"
+           "-D__any=kgrade_dropped_any\n-D__all=kgrade_dropped_all\n-D__ballot=kgrade_dropped_ballot\n";
+}
 
 std::string unit_source(const std::filesystem::path& file, const Submission& program) {
     const std::string properties = needs_textbook_properties(program) ? textbook_properties : "";

@@ -35,5 +35,7 @@ private:
 
 /// The file that is compiled for one source of a program with a `main`, in C, C++ or CUDA.
 std::string unit_source(const std::filesystem::path& file, const Submission& program);
+/// What nvcc needs for such files of a program that is no assignment's, one option a line.
+std::string own_program_options();
 
 }  // namespace kgrade

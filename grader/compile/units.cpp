@@ -57,7 +57,7 @@ void Units::lay_out() const {
     std::string objects = "\n";
     // A program of one's own gets what its makefile would have asked for. A graded one has the handout's flags.
     if (!submission_.units.empty()) {
-        options += "--extended-lambda\n--expt-relaxed-constexpr\n";
+        options += own_program_options();
         if (uses_openmp(submission_)) {
             options += "-Xcompiler=-fopenmp\n";
             objects += "--no-as-needed -lgomp\n";

@@ -143,6 +143,7 @@ TEST_CASE("a textbook's program runs with its old calls and OpenMP, up to the li
         template <class Step> __global__ void total(int* sums, Step step) {
             int sum = step(threadIdx.x);
             for (int lanes = 16; lanes > 0; lanes /= 2) sum += __shfl_down(sum, lanes);
+            sum += __popc(__ballot(threadIdx.x % 2)) + 2 * __any(threadIdx.x == 3) + __all(threadIdx.x);
             if (cooperative_groups::this_thread_block().thread_rank() == 0) *sums = sum;
         }
         int main(int count, char** words) {
@@ -161,8 +162,8 @@ TEST_CASE("a textbook's program runs with its old calls and OpenMP, up to the li
     const Ran ran = program.run("book.cu");
     INFO(ran.err);
     CHECK(ran.status == 3);
-    CHECK(ran.out == "496 992\n");
-    CHECK_CONTAINS(ran.err, "book.cu:21: note: uses glutInit");
+    CHECK(ran.out == "514 1010\n");
+    CHECK_CONTAINS(ran.err, "book.cu:22: note: uses glutInit");
     CHECK_CONTAINS(ran.err, "nvcc needs __shfl_down_sync");
     CHECK_FALSE(contains_any(ran.err, {"uses glFlush", "cublasInit", "error:"}));
 }
