@@ -15,9 +15,10 @@ constexpr double special_lanes = 16;
 }  // namespace
 
 double issue_cycles(const CardLaunch& launch, const Workload& workload) {
-    
-    const double slots = workload.float32 + launch.fitted.slots_per_instruction * (workload.instructions - workload.float32);
-    return std::max({slots / schedulers, workload.logic * warp_size / logic_lanes, workload.float32 * warp_size / launch.card.float32_lanes});
+    const double slots =
+        workload.float32 + launch.fitted.slots_per_instruction * (workload.instructions - workload.float32);
+    return std::max({slots / schedulers, workload.logic * warp_size / logic_lanes,
+                     workload.float32 * warp_size / launch.card.float32_lanes});
 }
 
 double float64_cycles(const CardLaunch& launch, const Workload& workload) {

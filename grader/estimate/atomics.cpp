@@ -1,5 +1,5 @@
-// Each slice of L2 carries out its atomics one after the other, and takes longer when they are on the same word. So they
-// are only as parallel as the addresses that a wave of blocks updates are spread.
+// Each slice of L2 carries out its atomics one after the other, and takes longer when they are on the same word. So
+// they are only as parallel as the addresses that a wave of blocks updates are spread.
 #include <algorithm>
 
 #include "estimate/model.hpp"
@@ -19,7 +19,8 @@ double atomic_cycles(const CardLaunch& launch, const Residency& residency) {
         sectors += in_wave;
         words += std::min(in_wave * sector_bytes, use.buffer_bytes) / sizeof(float);
     }
-    const double share = std::max(1 / std::max(words, 1.0), share_for_other_word / std::max(sectors / sectors_of_slice, 1.0));
+    const double share =
+        std::max(1 / std::max(words, 1.0), share_for_other_word / std::max(sectors / sectors_of_slice, 1.0));
     return share * launch.counts.workload.atomic_rounds * launch.card.same_address_atomic_ns * launch.card.clock_ghz;
 }
 

@@ -14,6 +14,7 @@ namespace {
 constexpr std::size_t most_lines = 3;
 constexpr double least_line_share = 0.05;
 constexpr double least_saving = 0.01;
+constexpr double least_share_to_overlap = 0.1;
 constexpr std::uint64_t fewest_launches_to_merge = 4;
 
 /// The surveyed launches of one kernel with one grid and block.
@@ -29,9 +30,24 @@ bool can_run(const CardLaunch& launch) {
     return residency_of(launch).most_blocks > 0 && !lacks_tensor_cores;
 }
 
-/// For a launch of another stream, which the model cannot set beside it.
-bool leaves_room(const CardLaunch& launch) {
-    return launch.counts.busy_blocks < residency_of(launch).most_blocks * launch.card.multiprocessors;
+double cycles_of(const CardLaunch& launch) {
+    return static_cast<double>(launch.counts.launches) * time_of(launch).cycles;
+}
+
+/// Whether enough of the time goes to launches that leave room for those of another stream. The model cannot set
+/// launches side by side.
+bool would_gain_by_overlap(const std::vector<Series>& all) {
+    double total = 0;
+    double leaving_room = 0;
+    for (const Series& series : all) {
+        for (const CardLaunch& launch : series) {
+            const double cycles = cycles_of(launch);
+            total += cycles;
+            if (launch.counts.busy_blocks < residency_of(launch).most_blocks * launch.card.multiprocessors)
+                leaving_room += cycles;
+        }
+    }
+    return leaving_room > least_share_to_overlap * total;
 }
 
 /// Empty if the card cannot run one of them, or may run several at once.
@@ -48,16 +64,13 @@ std::optional<std::vector<Series>> series_of(const CallCounts& counts, const Car
         double bytes = 0;
         for (const BufferUse& use : counted.buffers) bytes += use.buffer_bytes;
         launch.starts_cold = all.empty() || bytes > card.l2_bytes;
-        if (!can_run(launch) || (counts.launches_may_overlap && leaves_room(launch))) return std::nullopt;
+        if (!can_run(launch)) return std::nullopt;
 
         const auto series = std::ranges::find_if(all, [&](const Series& one) { return is_alike(one.front().counts); });
         (series == all.end() ? all.emplace_back() : *series).push_back(launch);
     }
+    if (counts.launches_may_overlap && would_gain_by_overlap(all)) return std::nullopt;
     return all;
-}
-
-double cycles_of(const CardLaunch& launch) {
-    return static_cast<double>(launch.counts.launches) * time_of(launch).cycles;
 }
 
 double limit_in(SpeedLimit limit, const CardLaunch& launch, const LaunchTime& time, const Workload& written) {

@@ -51,7 +51,8 @@ L1Misses l1_misses_of(const CardLaunch& launch, const Residency& residency) {
 
     // Blocks that share lines take less room together.
     if (const double reread = sectors_of(counts.rereads); reread > 0) {
-        const double evicted = sectors_evicted(counts.rereads, std::max(residency.blocks * misses.first_reads, 1.0), capacity);
+        const double evicted =
+            sectors_evicted(counts.rereads, std::max(residency.blocks * misses.first_reads, 1.0), capacity);
         misses.rereads = std::min((evicted + counts.workload.uncached_sectors) / reread, 1.0);
     }
     return misses;

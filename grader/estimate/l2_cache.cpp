@@ -29,10 +29,8 @@ double room_of_blocks(const CardLaunch& launch, double blocks) {
     return bytes;
 }
 
-
-
 struct Fetched {
-    double sectors = 0;  ///< That cross.
+    double sectors = 0;   ///< That cross.
     double followed = 0;  ///< That cross for another block of the same wave.
 };
 
@@ -41,16 +39,18 @@ Fetched fetched_for(const CardLaunch& launch, const Residency& residency, const 
     for (const Overlap& overlap : use.overlaps) {
         // What every block of a wave reads is never pushed out.
         const double between = room_of_blocks(launch, std::max(overlap.distance, residency.wave));
-        const double evicted = overlap.share * use.sectors * share_evicted(std::min(between, use.buffer_bytes), launch.card.l2_bytes);
+        const double evicted =
+            overlap.share * use.sectors * share_evicted(std::min(between, use.buffer_bytes), launch.card.l2_bytes);
         // Blocks of one wave run side by side. The first to want a sector misses, and the others catch up with it.
         const double leading = std::min(overlap.distance / residency.wave, 1.0);
         fetched.sectors += evicted * leading;
         // The first wave finds nothing there.
-        const double cold = (overlap.share * use.sectors - evicted) * residency.wave / std::max(launch.counts.busy_blocks, residency.wave);
+        const double cold = (overlap.share * use.sectors - evicted) * residency.wave /
+                            std::max(launch.counts.busy_blocks, residency.wave);
         fetched.followed += (evicted + cold) * (1 - leading);
     }
     fetched.sectors = std::max(fetched.sectors, fewest_sectors(launch, use));
-    
+
     return fetched;
 }
 
@@ -58,7 +58,8 @@ Fetched fetched_for(const CardLaunch& launch, const Residency& residency, const 
 void add_sectors(const CardLaunch& launch, double sectors, double runs, double& bytes, DramTraffic& traffic) {
     constexpr double softness = 3;
     bytes += sectors * sector_bytes;
-    traffic.lost_bytes += overlapped(softness, {sectors * sector_bytes, runs * launch.fitted.shortest_dram_run}) - sectors * sector_bytes;
+    traffic.lost_bytes +=
+        overlapped(softness, {sectors * sector_bytes, runs * launch.fitted.shortest_dram_run}) - sectors * sector_bytes;
 }
 
 }  // namespace
@@ -81,7 +82,8 @@ DramTraffic dram_traffic_of(const CardLaunch& launch, const Residency& residency
         const Fetched fetched = fetched_for(launch, residency, use);
         const double runs = use.runs * fetched.sectors / use.sectors;
         if (use.kind != BufferUse::Kind::write) add_sectors(launch, fetched.sectors, runs, traffic.read_bytes, traffic);
-        if (use.kind != BufferUse::Kind::read) add_sectors(launch, fetched.sectors, runs, traffic.written_bytes, traffic);
+        if (use.kind != BufferUse::Kind::read)
+            add_sectors(launch, fetched.sectors, runs, traffic.written_bytes, traffic);
         if (use.kind != BufferUse::Kind::read) continue;
         traffic.first_reads += fetched.sectors / work.first_sectors;
         traffic.followed_reads += fetched.followed / work.first_sectors;

@@ -19,19 +19,21 @@ constexpr double cycles_per_constant_read = 2;
 }  // namespace
 
 double l1_cycles(const CardLaunch& launch, const Workload& workload) {
-    
     const double global = workload.load_passes + workload.store_passes + workload.atomic_rounds;
-    
-    const double shared = workload.shared_load_passes + workload.shared_store_passes + workload.shuffles + workload.shared_atomic_passes;
+
+    const double shared =
+        workload.shared_load_passes + workload.shared_store_passes + workload.shuffles + workload.shared_atomic_passes;
     const double passes = global + shared + workload.local_passes;
     // The constant cache works beside it.
-    return std::max(passes * cache_line_bytes / launch.card.shared_bytes_per_cycle, cycles_per_constant_read * workload.constant_reads);
+    return std::max(passes * cache_line_bytes / launch.card.shared_bytes_per_cycle,
+                    cycles_per_constant_read * workload.constant_reads);
 }
 
 double l2_cycles(const CardLaunch& launch, const Workload& workload, const L1Misses& misses) {
     const double reads = std::max(misses.sectors(workload), least_for_line_read * misses.lines(workload));
     const double stored = workload.store_sectors + workload.local_passes * sectors_per_line / 2;
-    const double writes = std::max(for_sector_written * stored + more_for_partial_sector * workload.partial_sectors, least_for_line_written * workload.store_lines);
+    const double writes = std::max(for_sector_written * stored + more_for_partial_sector * workload.partial_sectors,
+                                   least_for_line_written * workload.store_lines);
     const double sectors = reads + writes + for_atomic_round * workload.atomic_rounds;
     return sectors * sector_bytes * launch.card.clock_ghz / launch.card.l2_read_gbs;
 }

@@ -31,7 +31,8 @@ double overlapped(double overlap, std::initializer_list<double> times);
 /// The share of reads that miss in a cache, when `bytes` pass through it between a use and the next.
 double share_evicted(double bytes, double capacity);
 
-/// The same for a block's reuse, when `blocks` like it share the cache. A line takes its full room, however little of it is used.
+/// The same for a block's reuse, when `blocks` like it share the cache. A line takes its full room, however little of
+/// it is used.
 double sectors_evicted(const std::vector<Reuse>& reuse, double blocks, double capacity);
 double sectors_of(const std::vector<Reuse>& reuse);
 

@@ -22,7 +22,8 @@ double share_evicted(double bytes, double capacity) {
 
 double sectors_evicted(const std::vector<Reuse>& reuse, double blocks, double capacity) {
     double sectors = 0;
-    for (const Reuse& part : reuse) sectors += part.sectors * share_evicted(part.lines_between * cache_line_bytes * blocks, capacity);
+    for (const Reuse& part : reuse)
+        sectors += part.sectors * share_evicted(part.lines_between * cache_line_bytes * blocks, capacity);
     return sectors;
 }
 

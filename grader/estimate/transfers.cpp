@@ -16,8 +16,7 @@ double launch_cycles(const CardDescription& card) {
 
 LaunchTime time_of(const TransferCounts& transfers, const CardDescription& card) {
     LaunchTime time{.traffic = {.read_bytes = transfers.bytes_read, .written_bytes = transfers.bytes_written}};
-    const double moving =
-        dram_cycles(card, time.traffic) + card.clock_ghz * transfers.bytes_uploaded / upload_gbs;
+    const double moving = dram_cycles(card, time.traffic) + card.clock_ghz * transfers.bytes_uploaded / upload_gbs;
     const double fixed = transfers.operations * launch_cycles(card);
     time.by_limit[static_cast<std::size_t>(SpeedLimit::dram)] = moving;
     time.by_limit[static_cast<std::size_t>(SpeedLimit::launches)] = fixed;

@@ -24,7 +24,6 @@ struct BlockDemand {
     double atomics = 0;
 
     double waits = 0;
-    
 };
 
 BlockDemand demand_of(const CardLaunch& launch, const LaunchTime& time) {
@@ -41,7 +40,8 @@ BlockDemand demand_of(const CardLaunch& launch, const LaunchTime& time) {
         .l2 = l2_cycles(launch, workload, time.misses) / blocks,
         .dram = dram_cycles(launch.card, time.traffic) / blocks,
         .atomics = atomic_cycles(launch, time.residency) / blocks,
-        .waits = launch.fitted.block_turnaround_cycles + launch.fitted.chain_slack * counts.path.cycles + counts.path.load_waits * time.load_latency,
+        .waits = launch.fitted.block_turnaround_cycles + launch.fitted.chain_slack * counts.path.cycles +
+                 counts.path.load_waits * time.load_latency,
     };
 }
 
@@ -55,7 +55,8 @@ void add_waves(const CardLaunch& launch, const BlockDemand& block, double waves,
         overlapped(fitted.unit_overlap, {block.l1, block.issue, block.float64, block.special, block.tensor});
     // A few multiprocessors cannot draw all that L2 can give.
     const double l2 = block.l2 * std::max(blocks, together * multiprocessors / fitted.l2_port_share);
-    const double memory = overlapped(fitted.memory_overlap, {l2, blocks * block.dram / fitted.dram_headroom, blocks * block.atomics});
+    const double memory =
+        overlapped(fitted.memory_overlap, {l2, blocks * block.dram / fitted.dram_headroom, blocks * block.atomics});
     const double queued = overlapped(fitted.queue_overlap, {memory, block.waits});
     // Barriers make a block's warps wait together and then work together, so only other blocks can fill its waits.
     const double lockstep = launch.counts.workload.barriers > 0 ? fitted.barrier_lockstep : 0;

@@ -97,7 +97,8 @@ bool is_estimated(const Trial& trial, const RunPolicy& policy) {
 
 }  // namespace
 
-void add_counts(const DeviceRun& run, const ProgramBuilder& builder, const CardDescription& card, std::vector<Outcome>& emulated) {
+void add_counts(const DeviceRun& run, const ProgramBuilder& builder, const CardDescription& card,
+                std::vector<Outcome>& emulated) {
     if (std::ranges::any_of(emulated, [](const Outcome& outcome) { return outcome.status == Status::failed; })) return;
     const auto is_wanted = [&](const Outcome& outcome) { return is_estimated(*outcome.trial, run.policy); };
     if (std::ranges::none_of(emulated, is_wanted)) return;

@@ -10,6 +10,7 @@ namespace kgrade {
 
 /// Gives counts to the outcome of each public trial that a card would time, unless a trial has failed or the survey
 /// cannot tell. It throws only if kgrade is interrupted.
-void add_counts(const DeviceRun& run, const ProgramBuilder& builder, const CardDescription& card, std::vector<Outcome>& emulated);
+void add_counts(const DeviceRun& run, const ProgramBuilder& builder, const CardDescription& card,
+                std::vector<Outcome>& emulated);
 
 }  // namespace kgrade

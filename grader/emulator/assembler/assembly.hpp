@@ -22,6 +22,9 @@ struct Cost {
 };
 
 struct Assembled {
+    /// The `unrolling` of a loop of which nothing is left.
+    static constexpr unsigned written_out = ~0U;
+
     Cost cost;
     float latency = 0;         ///< Cycles until its result can be used, unless that comes from memory.
     bool ends_region = false;  ///< A real branch. No instruction is moved across it.

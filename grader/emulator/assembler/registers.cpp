@@ -13,7 +13,8 @@ constexpr int always_busy = 4;
 bool takes_register(const Dataflow& flow, RowId row) {
     if (flow.writers(row).empty()) return false;
     const Instruction& writer = flow.at(flow.writers(row).front());
-    const bool is_parameter = name_of(writer) == "cvta" || (name_of(writer) == "ld" && (writer.bytes == 0 || writer.space == Space::constant));
+    const bool is_parameter = name_of(writer) == "cvta" ||
+                              (name_of(writer) == "ld" && (writer.bytes == 0 || writer.space == Space::constant));
     return writer.d.kind != Operand::predicate && !is_parameter;
 }
 
@@ -35,7 +36,7 @@ void count_busy_registers(const Dataflow& flow, Assembly& assembly) {
     for (Assembled& assembled : assembly) assembled.busy_registers = always_busy;
     // From the last on, so that an inner loop has the last word.
     for (Pc end = flow.size(); end-- > 0;) {
-        if (flow.purpose(end) != Purpose::loop_end) continue;
+        if (flow.purpose(end) != Purpose::loop_end || assembly[end].unrolling == Assembled::written_out) continue;
         const Pc start = flow.at(end).target;
         const int busy = always_busy + kept_through_loop(flow, start, end);
         for (Pc pc = start; pc < end; ++pc) assembly[pc].busy_registers = busy;

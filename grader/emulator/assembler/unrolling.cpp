@@ -1,6 +1,8 @@
-// nvcc unrolls a small loop four times, and ptxas then four times more. That spreads the cost of counting, and lets the
-// loads of several rounds be in flight together.
+// nvcc unrolls a small loop four times, and ptxas then four times more. Of a loop with a few rounds that are known, it
+// leaves nothing. Either spreads the cost of counting, and lets the loads of several rounds be in flight together.
 #include <algorithm>
+#include <cstdint>
+#include <optional>
 
 #include "emulator/assembler/assembly.hpp"
 
@@ -9,6 +11,18 @@ namespace {
 
 constexpr unsigned rounds_unrolled = 4;
 constexpr float largest_unrolled_loop = 42;
+constexpr std::int64_t most_rounds_written_out = 6;
+constexpr float largest_loop_written_out = 150;
+
+/// A loop whose only branch is the test at its end, and whose rounds can be counted beforehand.
+struct CountedLoop {
+    Pc start = 0;
+    Pc step = 0;  ///< Of its counter.
+    Pc comparison = 0;
+    Pc test = 0;
+    float instructions = 0;
+    bool has_predicated_code = false;
+};
 
 /// `i += 4`
 bool steps_by_constant(const Dataflow& flow, Pc pc) {
@@ -16,20 +30,54 @@ bool steps_by_constant(const Dataflow& flow, Pc pc) {
     return name_of(in) == "add" && !in.type.is_float() && in.d.row == in.a.row && flow.constant(in.b);
 }
 
-/// Its only branch is the test at its end, and its rounds can be counted beforehand.
-bool is_small_counted_loop(const Dataflow& flow, const Assembly& assembly, Pc start, Pc test) {
-    if (flow.purpose(test) != Purpose::branch) return false;
-    float instructions = 0;
+std::optional<CountedLoop> counted_loop(const Dataflow& flow, const Assembly& assembly, Pc start, Pc test) {
+    if (flow.purpose(test) != Purpose::branch) return std::nullopt;
+    CountedLoop loop{.start = start, .test = test};
     for (Pc pc = start; pc < test; ++pc) {
         const Instruction& in = flow.at(pc);
-        if (in.flow == Flow::branch || assembly[pc].ends_region) return false;
-        if (in.statement != nullptr && in.statement->keeps_loop_rolled) return false;
-        instructions += assembly[pc].cost.instructions;
+        if (assembly[pc].ends_region || (in.statement != nullptr && in.statement->keeps_loop_rolled))
+            return std::nullopt;
+        if (in.flow == Flow::branch) loop.has_predicated_code = true;
+        loop.instructions += assembly[pc].cost.instructions;
     }
     const std::optional<Pc> comparison = flow.source_of(flow.at(test).guard);
-    if (!comparison || instructions > largest_unrolled_loop) return false;
-    const auto counts = [&](Pc writer) { return writer >= start && writer < test && steps_by_constant(flow, writer); };
-    return std::ranges::any_of(flow.writers(flow.at(*comparison).a.row), counts);
+    if (!comparison) return std::nullopt;
+    loop.comparison = *comparison;
+    for (const Pc writer : flow.writers(flow.at(*comparison).a.row)) {
+        if (writer < start || writer >= test || !steps_by_constant(flow, writer)) continue;
+        loop.step = writer;
+        return loop;
+    }
+    return std::nullopt;
+}
+
+/// Of a literal, or a register that is only ever given one.
+std::optional<std::int32_t> literal_in(const Dataflow& flow, Operand operand) {
+    const std::optional<Pc> source = flow.source_of(operand);
+    const bool is_moved = source && name_of(flow.at(*source)) == "mov";
+    const std::optional<Word> value = flow.constant(is_moved ? flow.at(*source).a : operand);
+    if (!value) return std::nullopt;
+    return static_cast<std::int32_t>(*value);
+}
+
+bool has_few_known_rounds(const Dataflow& flow, const CountedLoop& loop) {
+    const Instruction& step = flow.at(loop.step);
+    const std::span<const Pc> writers = flow.writers(step.d.row);
+    if (writers.size() != 2 || name_of(flow.at(writers.front())) != "mov") return false;
+    const std::optional<std::int32_t> first = literal_in(flow, flow.at(writers.front()).a);
+    const std::optional<std::int32_t> last = literal_in(flow, flow.at(loop.comparison).b);
+    const std::int64_t pace = literal_in(flow, step.b).value_or(0);
+    return first && last && pace != 0 && (std::int64_t{*last} - *first) / pace <= most_rounds_written_out;
+}
+
+/// Keeps that share of the instructions that count the rounds.
+void thin_out_counting(const Dataflow& flow, const CountedLoop& loop, float share, Assembly& assembly) {
+    for (Pc pc = loop.start; pc <= loop.test; ++pc) {
+        if (pc != loop.test && pc != loop.comparison && !steps_by_constant(flow, pc)) continue;
+        Cost spread;
+        spread.add(assembly[pc].cost, share);
+        assembly[pc] = {.cost = spread};
+    }
 }
 
 }  // namespace
@@ -37,20 +85,19 @@ bool is_small_counted_loop(const Dataflow& flow, const Assembly& assembly, Pc st
 void unroll_small_loops(const Dataflow& flow, Assembly& assembly) {
     for (Pc end = 1; end < flow.size(); ++end) {
         if (flow.purpose(end) != Purpose::loop_end) continue;
-        const Pc start = flow.at(end).target;
         const Pc test = end - 1;
         assembly[end].ends_region = true;
-        if (flow.purpose(test) == Purpose::branch)
-            assembly[test].ends_region = false;  // The two are one branch on a card.
-        if (!is_small_counted_loop(flow, assembly, start, test)) continue;
+        // The two are one branch on a card.
+        if (flow.purpose(test) == Purpose::branch) assembly[test].ends_region = false;
+        const std::optional<CountedLoop> loop = counted_loop(flow, assembly, flow.at(end).target, test);
+        if (!loop) continue;
 
-        assembly[end].unrolling = rounds_unrolled;
-        const std::optional<Pc> comparison = flow.source_of(flow.at(test).guard);
-        for (Pc pc = start; pc <= test; ++pc) {
-            if (pc != test && pc != comparison && !steps_by_constant(flow, pc)) continue;
-            Cost spread;
-            spread.add(assembly[pc].cost, 1.0F / rounds_unrolled);
-            assembly[pc] = {.cost = spread};
+        if (loop->instructions <= largest_loop_written_out && has_few_known_rounds(flow, *loop)) {
+            assembly[end].unrolling = Assembled::written_out;
+            thin_out_counting(flow, *loop, 0, assembly);
+        } else if (loop->instructions <= largest_unrolled_loop && !loop->has_predicated_code) {
+            assembly[end].unrolling = rounds_unrolled;
+            thin_out_counting(flow, *loop, 1.0F / rounds_unrolled, assembly);
         }
     }
 }

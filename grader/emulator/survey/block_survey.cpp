@@ -5,9 +5,11 @@
 #include <utility>
 #include <vector>
 
+#include "emulator/machine/access.hpp"
 #include "emulator/machine/scheduler.hpp"
 #include "emulator/survey/requests.hpp"
 #include "emulator/survey/skeleton.hpp"
+#include "emulator/survey/tickets.hpp"
 #include "emulator/survey/warp_clock.hpp"
 
 namespace kgrade::emulator {
@@ -40,7 +42,8 @@ BufferUse::Kind kind_of_use(AccessKind kind) {
 
 class BlockCounter final : public Observer {
 public:
-    BlockCounter(SurveyedKernel& kernel, const Launch& launch) : kernel_(kernel), runs_(kernel.flow.size()) {
+    BlockCounter(SurveyedKernel& kernel, const Launch& launch, std::uint64_t index)
+        : kernel_(kernel), index_(index), blocks_(launch.grid.volume()), runs_(kernel.flow.size()) {
         for (Pc pc = 0; pc < kernel.flow.size(); ++pc) runs_[pc].space = kernel.flow.at(pc).space;
         const WarpState fresh{.clock = WarpClock(kernel.flow, kernel.assembly, launch.resources.registers)};
         for (std::uint64_t thread = 0; thread < launch.block.volume(); thread += warp_size) warps_.push_back(fresh);
@@ -88,7 +91,8 @@ public:
             count_local(request, weight, workload);
         } else if (space == Space::shared) {
             const unsigned bytes = moves_matrix ? request.bytes : assembled.bytes;
-            if (const unsigned tries = count_shared(request, bytes, weight, workload)) add_tries(request, tries, weight);
+            if (const unsigned tries = count_shared(request, bytes, weight, workload))
+                add_tries(request, tries, weight);
         } else {
             const RequestLines lines(request);
             count_global(request, lines, weight, workload);
@@ -101,6 +105,19 @@ public:
     void end_round(Warp& warp, Pc end, LaneMask lanes) {
         WarpState& state = warps_[warp.number];
         state.skipper.end_round(warp, lanes, end, kernel_.loops.at(end), state.effort);
+    }
+
+    void take_tickets(Warp& warp, const Instruction& in, LaneMask lanes) {
+        const Request request = make_request(warp, in, AccessKind::update, lanes);
+        requested(request);
+        const bool takes_one = has_modifier(in, "inc");
+        const auto count_of = [&](unsigned lane) { return takes_one ? 1 : warp.read(in.b, lane); };
+        std::map<Address, std::uint64_t> totals;
+        for (const unsigned lane : EachLane{lanes}) totals[request.address(lane)] += count_of(lane);
+        for (const auto& [address, total] : totals) tickets_.try_emplace(address, index_, blocks_, total);
+        for (const unsigned lane : EachLane{lanes}) {
+            warp.write(in.d, lane, tickets_.at(request.address(lane)).take(count_of(lane)));
+        }
     }
 
     BlockCounts finish(Memory& memory) {
@@ -117,7 +134,6 @@ private:
         WarpClock clock;
         LoopSkipper skipper;
         CriticalPath since_barrier;
-        
         std::uint64_t effort = 0;
     };
 
@@ -146,7 +162,7 @@ private:
         charge(request.warp, lines.all().size() * work_per_touch);
         // Its turn is known only once the clock has come to it.
         LineTouch touch{.turn = request.warp.pc_of(request.instruction),
- .warp = request.warp.number,
+                        .warp = request.warp.number,
                         .source_line = request.instruction.line,
                         .jumps = state.skipper.jumps(),
                         .weight = static_cast<float>(state.skipper.weight()),
@@ -208,31 +224,44 @@ private:
     }
 
     SurveyedKernel& kernel_;
+    const std::uint64_t index_;
+    const std::uint64_t blocks_;
     std::vector<WarpState> warps_;
     std::vector<Runs> runs_;
     std::vector<LineTouch> touches_;
     std::size_t timed_touches_ = 0;
     Contest contest_;
+    std::map<Address, Tickets> tickets_;
     std::uint32_t phases_ = 0;
     BlockCounts counts_;
 };
 
 /// A skeleton runs only under a BlockCounter.
+BlockCounter& counter_of(const Warp& warp) { return dynamic_cast<BlockCounter&>(*warp.grid.machine.observers.at(0)); }
+
 void end_round(Warp& warp, const Instruction& in, LaneMask lanes) {
-    dynamic_cast<BlockCounter&>(*warp.grid.machine.observers.at(0)).end_round(warp, warp.pc_of(in), lanes);
+    counter_of(warp).end_round(warp, warp.pc_of(in), lanes);
     warp.park({in.target, lanes});
 }
+
+void take_tickets(Warp& warp, const Instruction& in, LaneMask lanes) { counter_of(warp).take_tickets(warp, in, lanes); }
 
 }  // namespace
 
 SurveyedKernel::SurveyedKernel(const Program& program)
-    : flow(program), assembly(assemble(flow)), skeleton(skeleton_of(flow, end_round)) {
-    if (skeleton) loops = find_loops(flow, *skeleton);
+    : flow(program), assembly(assemble(flow)), skeleton(skeleton_of(flow, {end_round, take_tickets})) {
+    if (!skeleton) return;
+    loops = find_loops(flow, *skeleton);
+    // A jump over rounds would not move the counter on.
+    const auto draws = [](const Instruction& in) { return in.run == take_tickets; };
+    for (auto& [end, loop] : loops) {
+        if (std::any_of(&skeleton->code[flow.at(end).target], &skeleton->code[end], draws)) loop = {};
+    }
 }
 
 BlockCounts survey_block(Machine& machine, SurveyedKernel& kernel, const Launch& launch, std::uint64_t index,
                          std::uint64_t work_limit) {
-    auto owned = std::make_unique<BlockCounter>(kernel, launch);
+    auto owned = std::make_unique<BlockCounter>(kernel, launch, index);
     BlockCounter& counter = *owned;
     machine.observers.clear();
     machine.observers.push_back(std::move(owned));

@@ -9,8 +9,6 @@
 namespace kgrade::emulator {
 namespace {
 
-
-
 double weight_of(unsigned sectors, const std::array<float, sectors_per_line>& weights) {
     double sum = 0;
     for (const unsigned sector : EachLane{sectors}) sum += weights[sector];
@@ -84,7 +82,8 @@ BlockFootprint::BlockFootprint(std::vector<LineTouch> touches, Memory& memory,
             workload.first_lines += touch.weight;
             line.arrival = touch.turn;
         }
-        if (touch.passes_l1_by) workload.uncached_sectors += static_cast<double>(touch.weight) * std::popcount(touch.sectors & ~fresh);
+        if (touch.passes_l1_by)
+            workload.uncached_sectors += static_cast<double>(touch.weight) * std::popcount(touch.sectors & ~fresh);
 
         Batch& batch = batches[touch.warp];
         if (batch.turn != touch.turn) {
@@ -161,6 +160,20 @@ std::map<UseKey, double> BlockFootprint::take_overlap(const BlockFootprint& earl
     return shares;
 }
 
+std::map<UseKey, Address> BlockFootprint::lowest_addresses() const {
+    std::map<UseKey, Address> lowest;
+    for (const auto& [number, line] : lines_) {
+        for (std::size_t kind = 0; kind < kinds; ++kind) {
+            if (line.sectors[kind] == 0) continue;
+            const Address address = number * cache_line_bytes;
+            Address& known =
+                lowest.try_emplace({line.buffer, static_cast<BufferUse::Kind>(kind)}, address).first->second;
+            known = std::min(known, address);
+        }
+    }
+    return lowest;
+}
+
 std::map<UseKey, double> BlockFootprint::run_starts(const BlockFootprint& before) const {
     std::map<UseKey, double> shares;
     for (const auto& [number, line] : lines_) {
@@ -169,10 +182,13 @@ std::map<UseKey, double> BlockFootprint::run_starts(const BlockFootprint& before
                 const std::uint64_t previous = number * sectors_per_line + place - 1;
                 // Device memory is read two sectors at a time.
                 const bool is_second_of_pair = place % 2 == 1 && has_lane(line.sectors[kind], place - 1);
-                const bool follows_block = has_lane(before.sectors_in(previous / sectors_per_line, kind), previous % sectors_per_line);
+                const bool follows_block =
+                    has_lane(before.sectors_in(previous / sectors_per_line, kind), previous % sectors_per_line);
                 // L2 gathers what is written to a line.
-                const bool is_gathered = kind != static_cast<std::size_t>(BufferUse::Kind::read) && place > 0 && has_lane(line.sectors[kind], place - 1);
-                if (is_second_of_pair || is_gathered || follows_block || has_in_turn(previous, kind, line.turns[place])) continue;
+                const bool is_gathered = kind != static_cast<std::size_t>(BufferUse::Kind::read) && place > 0 &&
+                                         has_lane(line.sectors[kind], place - 1);
+                if (is_second_of_pair || is_gathered || follows_block || has_in_turn(previous, kind, line.turns[place]))
+                    continue;
                 const UseKey key{line.buffer, static_cast<BufferUse::Kind>(kind)};
                 shares[key] += line.weights[place] / uses.at(key).sectors;
             }

@@ -20,7 +20,8 @@ using SectorMask = std::uint8_t;
 /// One request's part in one cache line.
 struct LineTouch {
     std::uint64_t line = 0;  ///< Its address, over the size of a line.
-    /// When it would happen if the warps ran side by side, which they do not here. A warp's batch of loads has one turn.
+    /// When it would happen if the warps ran side by side, which they do not here. A warp's batch of loads has one
+    /// turn.
     std::uint64_t turn = 0;
     std::uint32_t warp = 0;
     std::uint32_t source_line = 0;
@@ -56,8 +57,11 @@ public:
 
     /// Takes out the sectors that `earlier` has too. For each use, it gives their share of all that the block had.
     std::map<UseKey, double> take_overlap(const BlockFootprint& earlier);
-    /// For each use, the share of its sectors that go on neither from one that this block fetches in the same turn, nor from one of the block before it.
+    /// For each use, the share of its sectors that go on neither from one that this block fetches in the same turn, nor
+    /// from one of the block before it.
     [[nodiscard]] std::map<UseKey, double> run_starts(const BlockFootprint& before) const;
+    /// For each use, the first byte of its lowest cache line.
+    [[nodiscard]] std::map<UseKey, Address> lowest_addresses() const;
 
     std::map<UseKey, BufferUse> uses;  ///< With no runs or overlaps.
     ReuseCounts rereads;

@@ -14,6 +14,26 @@ constexpr std::uint64_t most_spread_blocks = 48;
 constexpr double inner_place = 0.55;
 /// A flat grid hides its rows and planes. Their lengths are most often powers of two.
 constexpr std::uint64_t farthest_guessed_neighbour = 4096;
+/// In units of `Machine::work`. A block that takes more is run again, with less of each loop.
+constexpr std::uint64_t work_for_unhurried_block = 5'000'000;
+/// The first, one from a slice, an idle one, and a neighbour along each axis.
+constexpr std::uint64_t fewest_further_blocks = 6;
+
+double own_share(const BufferUse& use) {
+    double own = 1;
+    for (const Overlap& overlap : use.overlaps) own -= overlap.share;
+    return own;
+}
+
+/// How many times over the sectors that no neighbour has shown would fill their buffer.
+double unexplained_passes(const BufferUse& use) {
+    return own_share(use) * use.sectors * sector_bytes / use.buffer_bytes;
+}
+
+bool has_unexplained_overlap(const BufferUse& use) {
+    constexpr double sampling_margin = 1.02;
+    return use.buffer_bytes > 0 && unexplained_passes(use) > sampling_margin;
+}
 
 double instructions_of(const BlockCounts& block) {
     double sum = 0;
@@ -31,15 +51,19 @@ public:
         : machine_(machine), kernel_(kernel), launch_(launch), effective_(effective), budget_(budget) {}
 
     LaunchCounts survey() {
-        const std::uint64_t work_before = machine_.work;
         const std::uint64_t inner =
             linear({inner_index(effective_.x), inner_index(effective_.y), inner_index(effective_.z)});
         BlockCounts inner_block = run(inner);
-        const std::uint64_t affordable = budget_.enough / (machine_.work - work_before);
-        add_sample(inner_block, std::clamp<std::uint64_t>(affordable / 2, 1, most_spread_blocks));
+        const std::uint64_t affordable = budget_.enough / work_of_block_;
+        if (has_work_left_for(fewest_further_blocks)) {
+            add_sample(inner_block, std::clamp<std::uint64_t>(affordable / 2, 1, most_spread_blocks));
+        } else {
+            add(inner_block, static_cast<double>(effective_.volume()));
+        }
         const std::uint64_t idle = launch_.grid.volume() - effective_.volume();
         if (idle > 0) add(run(launch_.grid.volume() - 1), static_cast<double>(idle));
         find_overlaps(inner, inner_block.footprint, affordable / 2);
+        for (auto& [key, use] : uses_) add_far_overlap(use);
         return totals();
     }
 
@@ -48,7 +72,26 @@ private:
         return (std::uint64_t{at.z} * launch_.grid.y + at.y) * launch_.grid.x + at.x;
     }
 
-    BlockCounts run(std::uint64_t index) { return survey_block(machine_, kernel_, launch_, index, budget_.limit); }
+    BlockCounts run_within(std::uint64_t index, std::uint64_t limit) {
+        const std::uint64_t before = machine_.work;
+        BlockCounts block = survey_block(machine_, kernel_, launch_, index, limit);
+        work_of_block_ = std::max(work_of_block_, machine_.work - before);
+        return block;
+    }
+
+    BlockCounts run(std::uint64_t index) {
+        try {
+            return run_within(index, std::min(budget_.limit, machine_.work + work_for_unhurried_block));
+        } catch (const SampleEnd&) {
+            shorten_stretches(kernel_.loops);
+            return run_within(index, budget_.limit);
+        }
+    }
+
+    [[nodiscard]] bool has_work_left_for(std::uint64_t blocks) const {
+        constexpr std::uint64_t margin = 4;  // A quarter more.
+        return machine_.work + blocks * (work_of_block_ + work_of_block_ / margin) <= budget_.limit;
+    }
 
     /// By its number within the effective corner.
     BlockCounts run_effective(std::uint64_t number) {
@@ -102,10 +145,13 @@ private:
             if (distances.size() < affordable && launch_.grid.volume() == launch_.grid.x) distances.insert(distance);
         }
         if (inner == 0) note_runs(footprint, {});
+        const auto is_unexplained = [](const auto& entry) { return has_unexplained_overlap(entry.second); };
         for (const std::uint64_t distance : distances) {
-            if (distance > inner || (distance > 1 && !has_unexplained_overlap())) return;
+            if (distance > inner || !has_work_left_for(1)) return;
+            if (distance > 1 && std::ranges::none_of(uses_, is_unexplained)) return;
             const BlockCounts earlier = run(inner - distance);
             if (distance == 1) note_runs(footprint, earlier.footprint);
+            if (distance == 1 && distances.size() < affordable) distances.merge(laps_of(footprint, earlier.footprint));
             for (const auto& [key, share] : footprint.take_overlap(earlier.footprint)) {
                 const auto use = uses_.find(key);
                 if (use != uses_.end()) use->second.overlaps.push_back({static_cast<double>(distance), share});
@@ -113,22 +159,35 @@ private:
         }
     }
 
+    /// Blocks that stride through a buffer come round to the same sectors after so many of them.
+    [[nodiscard]] static std::set<std::uint64_t> laps_of(const BlockFootprint& footprint,
+                                                         const BlockFootprint& before) {
+        std::set<std::uint64_t> laps;
+        const std::map<UseKey, Address> earlier = before.lowest_addresses();
+        for (const auto& [key, address] : footprint.lowest_addresses()) {
+            if (!earlier.contains(key) || earlier.at(key) >= address) continue;
+            const auto lap =
+                static_cast<std::uint64_t>(footprint.uses.at(key).buffer_bytes) / (address - earlier.at(key));
+            if (lap > 1) laps.insert({lap, lap + 1});
+        }
+        return laps;
+    }
+
+    /// Scattered sectors that no neighbour shares are shared with blocks from all over the grid.
+    void add_far_overlap(BufferUse& use) const {
+        constexpr double least_own_share = 0.9;
+        constexpr double most_sectors_of_line = 3;
+        if (!has_unexplained_overlap(use) || own_share(use) < least_own_share) return;
+        if (use.sectors > most_sectors_of_line * use.lines) return;
+        const double passes = unexplained_passes(use);
+        use.overlaps.push_back({std::ceil(counts_.busy_blocks / passes), own_share(use) * (1 - 1 / passes)});
+    }
+
     void note_runs(const BlockFootprint& footprint, const BlockFootprint& before) {
         for (const auto& [key, share] : footprint.run_starts(before)) {
             const auto use = uses_.find(key);
             if (use != uses_.end()) use->second.runs = share * use->second.sectors;
         }
-    }
-
-    /// Whether the sectors that no neighbour has shown yet are more than their buffer holds.
-    [[nodiscard]] bool has_unexplained_overlap() const {
-        constexpr double sampling_margin = 1.02;
-        return std::ranges::any_of(uses_, [](const auto& entry) {
-            const BufferUse& use = entry.second;
-            double own = 1;
-            for (const Overlap& overlap : use.overlaps) own -= overlap.share;
-            return own * use.sectors * sector_bytes > sampling_margin * use.buffer_bytes;
-        });
     }
 
     LaunchCounts totals() {
@@ -161,6 +220,7 @@ private:
     const Launch& launch_;
     const Dim3 effective_;
     const SurveyBudget budget_;
+    std::uint64_t work_of_block_ = 1;  ///< The most that one has taken.
 
     LaunchCounts counts_;
     std::map<std::uint32_t, Workload> lines_;

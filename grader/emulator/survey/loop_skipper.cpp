@@ -15,7 +15,8 @@ namespace {
 constexpr unsigned rounds_to_watch = 3;
 /// After the first jump, one round fills the cache again. After the second, one ends the loop.
 constexpr unsigned rounds_beside_stretch = 2;
-/// A thread that walks along a row of floats crosses a cache line in the longest stretch, and a sector in the usual one.
+/// A thread that walks along a row of floats crosses a cache line in the longest stretch, and a sector in the usual
+/// one.
 constexpr std::uint64_t longest_stretch = 32;
 constexpr std::uint64_t usual_stretch = 8;
 constexpr std::uint64_t shortest_stretch = 2;
@@ -80,6 +81,10 @@ Loops find_loops(const Dataflow& flow, const Program& skeleton) {
         if (flow.purpose(pc) == Purpose::loop_end) loops[pc] = describe_loop(flow, skeleton, pc);
     }
     return loops;
+}
+
+void shorten_stretches(Loops& loops) {
+    for (auto& [end, loop] : loops) loop.stretch = shortest_stretch;
 }
 
 double LoopSkipper::weight() const {

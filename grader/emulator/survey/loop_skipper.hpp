@@ -25,6 +25,9 @@ using Loops = std::map<Pc, Loop>;
 /// `skeleton` says which of the program's instructions run.
 Loops find_loops(const Dataflow& flow, const Program& skeleton);
 
+/// From here on, the fewest rounds stand for the rest.
+void shorten_stretches(Loops& loops);
+
 /// One warp's.
 class LoopSkipper {
 public:

@@ -139,7 +139,7 @@ void count_global(const Request& request, const RequestLines& lines, double weig
         workload.atomics += weight;
         workload.atomic_lanes += weight * lanes;
         workload.atomic_rounds += weight * atomic_rounds_of(request);
-        
+
         return;
     }
 
@@ -158,7 +158,8 @@ void count_global(const Request& request, const RequestLines& lines, double weig
     const auto line_count = static_cast<double>(lines.all().size());
     const bool is_dense = bytes == lanes * request.bytes && sectors <= bytes / sector_bytes + 2;
     if (request.bytes <= word_bytes && is_dense && lanes > 1) workload.narrow_accesses += weight;
-    const double passes = std::max<double>(passes_of(request, request.bytes, false).taken, passes_to_find_line * line_count);
+    const double passes =
+        std::max<double>(passes_of(request, request.bytes, false).taken, passes_to_find_line * line_count);
 
     if (request.kind == AccessKind::load) {
         workload.global_loads += weight;

@@ -107,6 +107,14 @@ bool lies_in_loop(const Dataflow& flow, Pc pc) {
     return false;
 }
 
+bool is_global_atomic(const Dataflow& flow, Pc pc) {
+    return flow.purpose(pc) == Purpose::atomic && flow.at(pc).space != Space::shared;
+}
+
+bool counts_up(const Instruction& atomic) {
+    return !atomic.type.is_float() && (has_modifier(atomic, "add") || has_modifier(atomic, "inc"));
+}
+
 void hollow_out(Instruction& in, Purpose purpose) {
     switch (purpose) {
         case Purpose::load: in.run = announce<AccessKind::load>; break;
@@ -122,9 +130,16 @@ void hollow_out(Instruction& in, Purpose purpose) {
 
 }  // namespace
 
-std::optional<Program> skeleton_of(const Dataflow& flow, Handler end_round) {
+std::optional<Program> skeleton_of(const Dataflow& flow, SkeletonHandlers handlers) {
     if (!flow.program.gaps.empty()) return std::nullopt;
     const Slice slice(flow);
+    bool has_queue = false;
+    for (Pc pc = 0; pc < flow.size(); ++pc) {
+        if (!is_global_atomic(flow, pc) || !slice.has(pc) || !lies_in_loop(flow, pc)) continue;
+        if (!counts_up(flow.at(pc))) return std::nullopt;  // A lock, or a compare-and-swap loop.
+        has_queue = true;
+    }
+
     // The copy's local arrays would name the routines of the original.
     Program skeleton = flow.program;
     for (LocalArray& array : skeleton.local_arrays) {
@@ -135,13 +150,11 @@ std::optional<Program> skeleton_of(const Dataflow& flow, Handler end_round) {
 
     for (Pc pc = 0; pc < flow.size(); ++pc) {
         Instruction& in = skeleton.code[pc];
-        const bool is_global_atomic = flow.purpose(pc) == Purpose::atomic && in.space != Space::shared;
-        // A queue of work, a lock or a compare-and-swap loop.
-        if (is_global_atomic && slice.has(pc) && lies_in_loop(flow, pc)) return std::nullopt;
-        if (is_global_atomic || !slice.has(pc)) hollow_out(in, flow.purpose(pc));
+        if (is_global_atomic(flow, pc) || !slice.has(pc)) hollow_out(in, flow.purpose(pc));
+        if (has_queue && is_global_atomic(flow, pc) && slice.has(pc) && counts_up(in)) in.run = handlers.take_tickets;
         if (flow.purpose(pc) == Purpose::loop_end && !in.guard) {
             in.flow = Flow::pause;
-            in.run = end_round;
+            in.run = handlers.end_round;
         }
     }
     return skeleton;

@@ -8,8 +8,14 @@
 
 namespace kgrade::emulator {
 
-/// `end_round` takes the place of each branch that closes a loop. Empty if the program's course depends on the order in
-/// which blocks run, or it has an instruction that the emulator lacks.
-std::optional<Program> skeleton_of(const Dataflow& flow, Handler end_round);
+/// What takes the place of two kinds of instruction.
+struct SkeletonHandlers {
+    Handler end_round;     ///< A branch that closes a loop.
+    Handler take_tickets;  ///< An atomic addition by which a kernel's blocks share out their work.
+};
+
+/// Empty if the program's course depends on the order in which blocks run, or it has an instruction that the emulator
+/// lacks.
+std::optional<Program> skeleton_of(const Dataflow& flow, SkeletonHandlers handlers);
 
 }  // namespace kgrade::emulator

@@ -34,10 +34,7 @@ void WarpClock::Arrival::include(const Arrival& other) {
 }
 
 WarpClock::WarpClock(const Dataflow& flow, const Assembly& assembly, int registers)
-    : flow_(flow),
-      assembly_(assembly),
-      registers_(std::max(registers, least_registers)),
-      rows_(flow.program.rows) {}
+    : flow_(flow), assembly_(assembly), registers_(std::max(registers, least_registers)), rows_(flow.program.rows) {}
 
 CriticalPath WarpClock::advance(Pc pc, Space space) {
     const Assembled& assembled = assembly_[pc];
@@ -83,12 +80,13 @@ CriticalPath WarpClock::advance(Pc pc, Space space) {
         now_ += purpose == Purpose::barrier ? barrier_latency : branch_latency;
         region_start_ = now_;
         rounds_in_region_ = 0;
-        
     }
     return {.load_waits = waited / usual_load_latency, .cycles = now_ - before - waited};
 }
 
-unsigned WarpClock::turn() const { return static_cast<unsigned>(std::max(latest_start_ - phase_start_, 0.0) / usual_load_latency); }
+unsigned WarpClock::turn() const {
+    return static_cast<unsigned>(std::max(latest_start_ - phase_start_, 0.0) / usual_load_latency);
+}
 
 WarpClock::Arrival WarpClock::start_load(Pc pc, Space space, Arrival start) {
     Window& window = window_of(space);
@@ -97,7 +95,9 @@ WarpClock::Arrival WarpClock::start_load(Pc pc, Space space, Arrival start) {
 
     const std::size_t words = std::max(in.rows.size(), assembly_[pc].predicated ? words_of_predicated_load : 1);
     const double free_registers = registers_ - assembly_[pc].busy_registers;
-    const auto room = static_cast<std::size_t>(std::max(share_of_free_registers * free_registers, space == Space::global ? fewest_words_in_flight : fewest_words_on_chip));
+    const auto room =
+        static_cast<std::size_t>(std::max(share_of_free_registers * free_registers,
+                                          space == Space::global ? fewest_words_in_flight : fewest_words_on_chip));
     while (!window.words.empty() && window.words.size() + words > room) {
         start.include(window.words.front());
         window.words.pop_front();

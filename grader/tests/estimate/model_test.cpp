@@ -9,6 +9,7 @@ using namespace kgrade;
 namespace {
 
 constexpr Config thread_for_each{{SurveyedCall::elements / 256}, {256}};
+constexpr Config thread_for_four{{SurveyedCall::elements / 1024}, {256}};
 
 const CardDescription& h100() {
     static const CardDescription card = shipped_card("h100");
@@ -30,9 +31,9 @@ bool has_saving(const CaseEstimate& estimate, Waste waste) {
 TEST_SUITE_BEGIN("model");
 
 TEST_CASE("a plain copy waits for device memory, and is told of no waste that it lacks") {
-    const CaseEstimate estimate = estimated("copy", thread_for_each);
+    const CaseEstimate estimate = estimated("copy_quads", thread_for_four);
     CHECK(estimate.limit == SpeedLimit::dram);
-    CHECK(estimate.per_output.global_loads == doctest::Approx(1));
+    CHECK(estimate.per_output.global_loads == doctest::Approx(0.25));
     CHECK(estimate.per_output.dram_bytes == doctest::Approx(8));
     for (const Waste waste : {Waste::scattered_loads, Waste::scattered_stores, Waste::few_blocks, Waste::repeated_loads,
                               Waste::operand_loads, Waste::small_blocks, Waste::atomics, Waste::barriers}) {
@@ -68,8 +69,8 @@ TEST_CASE("atomics on one address take turns") {
 TEST_CASE("the card decides: doubles are the limit where it has few lanes for them") {
     CardDescription gaming_card = h100();
     gaming_card.float64_lanes = 2;
-    CHECK(estimated("in_doubles", thread_for_each, 8).limit == SpeedLimit::dram);
-    const CaseEstimate estimate = estimated("in_doubles", thread_for_each, 8, gaming_card);
+    CHECK(estimated("in_doubles", thread_for_four, 8).limit == SpeedLimit::dram);
+    const CaseEstimate estimate = estimated("in_doubles", thread_for_four, 8, gaming_card);
     CHECK(estimate.limit == SpeedLimit::float64);
     CHECK(estimate.launches.at(0).savings.at(0).waste == Waste::float64);
 }
@@ -94,6 +95,11 @@ TEST_CASE("nor for small launches that may run side by side") {
     CallCounts large = survey_of("copy", thread_for_each, SurveyedCall::elements);
     small.launches_may_overlap = large.launches_may_overlap = true;
     CHECK(!estimate_milliseconds(small, h100()));
+    CHECK(estimate_milliseconds(large, h100()));
+
+    // One that is soon over hardly matters, whatever it runs beside.
+    large.launches.at(0).launches = 10;
+    large.launches.push_back(small.launches.at(0));
     CHECK(estimate_milliseconds(large, h100()));
 }
 

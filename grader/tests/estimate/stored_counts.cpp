@@ -6,7 +6,6 @@
 #include <sstream>
 #include <stdexcept>
 
-
 #include "system/stored_names.hpp"
 #include "system/text.hpp"
 
@@ -28,7 +27,7 @@ void each_column(LaunchCounts& launch, TransferCounts& transfers, Column column)
     column("longest_block", launch.longest_block);
     column("path", launch.path.load_waits, launch.path.cycles);
     for (const Tally& tally : tallies) column(tally.name, launch.workload.*tally.count);
-    
+
     column("transfers", transfers.operations, transfers.bytes_read, transfers.bytes_written, transfers.bytes_uploaded);
 }
 
@@ -51,7 +50,8 @@ std::string text_of(const BufferUse& use) {
 
 std::string text_of(const std::vector<Reuse>& classes) {
     std::vector<std::string> pairs;
-    for (const Reuse& reuse : classes) pairs.push_back(fmt::format("{:.0f} {}", reuse.lines_between, text_of(reuse.sectors)));
+    for (const Reuse& reuse : classes)
+        pairs.push_back(fmt::format("{:.0f} {}", reuse.lines_between, text_of(reuse.sectors)));
     return join(pairs, " ");
 }
 
@@ -81,8 +81,9 @@ std::string counts_heading() {
     LaunchCounts launch;
     TransferCounts transfers;
     each_column(launch, transfers, [&](const char* name, auto&...) { heading += fmt::format("\t{}", name); });
-    return heading + "\trereads (lines between, sectors)\trewrites"
- "\tbuffers (kind, bytes, sectors, lines, runs, then each overlap's distance and share)\n";
+    return heading +
+           "\trereads (lines between, sectors)\trewrites"
+           "\tbuffers (kind, bytes, sectors, lines, runs, then each overlap's distance and share)\n";
 }
 
 std::string counts_rows(const KernelCase& name, const CallCounts& counts) {

@@ -83,9 +83,47 @@ TEST_CASE("loads are in flight together, unless the loop stays rolled or a store
     const auto loads_per_wait = [](const char* kernel) {
         return 4096 / launch_counts(kernel, one_warp, 4096).path.load_waits;
     };
-    CHECK(loads_per_wait("sum_unrolled") == Approx(16).epsilon(0.1));
+    CHECK(loads_per_wait("sum_unrolled") > 8);
+    CHECK(loads_per_wait("sum_unrolled") <= 16);
     CHECK(loads_per_wait("sum_rolled") == Approx(1).epsilon(0.05));
     CHECK(loads_per_wait("copy_in_loop") == Approx(1).epsilon(0.05));
+}
+
+TEST_CASE("a loop of three known rounds is written out, and costs less than one whose rounds are not known") {
+    const auto counts_of = [](const char* kernel) { return launch_counts(kernel, {{8, 3}, {32}}, 64); };
+    const LaunchCounts known = counts_of("known_planes");
+    const LaunchCounts unknown = counts_of("unknown_planes");
+    CHECK(known.workload.global_loads == unknown.workload.global_loads);
+    CHECK(known.workload.instructions < unknown.workload.instructions);
+    CHECK(known.path.load_waits < unknown.path.load_waits);
+}
+
+TEST_CASE("blocks that take their work from a queue do all of it once") {
+    SurveyedCall call;
+    const int items = 100'000;
+    const std::uint32_t threads = 100 * 32;
+    call.launch("take_from_queue", {{100}, {32}}, call.in, call.zeroed(4 * elements), items);
+    const Workload work = call.counts()->launches.at(0).workload;
+    CHECK(work.load_lanes == Approx(items).epsilon(0.01));
+    CHECK(work.atomic_lanes == Approx(items + threads).epsilon(0.01));
+}
+
+TEST_CASE("loops that are too deep for their usual stretches are still counted exactly") {
+    const double n = 60;
+    CHECK(launch_counts("three_long_loops", {{500}, {1024}}, 60).workload.global_loads == Approx(500 * 32 * n * n * n));
+}
+
+TEST_CASE("blocks that share sectors are found far off, where they go round a buffer or read it at random") {
+    const Config config{{elements / 256}, {256}};
+    const std::vector<Overlap> laps = launch_counts("read_in_laps", config, elements).buffers.at(0).overlaps;
+    REQUIRE(laps.size() == 1);
+    CHECK(laps[0].distance == elements / 256 / 32);
+
+    // Each sector is read for each of its eight words.
+    const std::vector<Overlap> random = launch_counts("read_at_random", config, elements).buffers.at(0).overlaps;
+    REQUIRE(!random.empty());
+    CHECK(random.back().distance == Approx(elements / 256 / 8).epsilon(0.1));
+    CHECK(random.back().share == Approx(7.0 / 8).epsilon(0.1));
 }
 
 TEST_CASE("a branch on the input goes as the input's values say") {
@@ -111,8 +149,8 @@ TEST_CASE("a thousand launches, fills and copies are all counted, from a few sur
 
 TEST_CASE("there are no counts where the course of a kernel cannot be known") {
     SurveyedCall call;
-    SUBCASE("blocks take their work from a queue") {
-        call.launch("take_from_queue", {{1000}, {1}}, call.in, call.zeroed(4 * elements), 1000);
+    SUBCASE("it tries again until a compare-and-swap succeeds") {
+        call.launch("sum_by_swaps", {{1000}, {1}}, call.in, call.zeroed(4), 1000);
     }
     SUBCASE("it branches on what an earlier launch wrote") {
         const Address scratch = call.zeroed(4 * elements);

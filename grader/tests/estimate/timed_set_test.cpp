@@ -26,7 +26,9 @@ TEST_CASE("estimates are as near to both cards' times as the report says") {
 }
 
 TEST_CASE("the stored counts are those that a check makes today") {
-    const std::set<std::string> kernels{"add.grid_2d.16_16_1", "add.copy_then_add.1_1", "gemv.block_tree.256_0", "gemv.atomic_sums.128_0", "matmul.patches.128_8_8_1_4", "matmul.example.tiled", "conv3d.example.marching", "conv3d.many_launches.8_27"};
+    const std::set<std::string> kernels{
+        "add.grid_2d.16_16_1",        "add.copy_then_add.1_1", "gemv.block_tree.256_0",   "gemv.atomic_sums.128_0",
+        "matmul.patches.128_8_8_1_4", "matmul.example.tiled",  "conv3d.example.marching", "conv3d.many_launches.8_27"};
     const TimedSet set = TimedSet::load();
     const StoredCounts fresh = recount(set, [&](const std::string& kernel) { return kernels.contains(kernel); });
     std::size_t compared = 0;
@@ -37,7 +39,8 @@ TEST_CASE("the stored counts are those that a check makes today") {
         REQUIRE(fresh.contains(name));
         // Another toolkit may write slightly different PTX.
         const double stored = estimate_milliseconds(entry.second, set.cards.front()).value();
-        CHECK(estimate_milliseconds(fresh.at(name), set.cards.front()).value() / stored == doctest::Approx(1).epsilon(0.02));
+        CHECK(estimate_milliseconds(fresh.at(name), set.cards.front()).value() / stored ==
+              doctest::Approx(1).epsilon(0.02));
         ++compared;
     }
     CHECK(compared >= 2 * kernels.size());

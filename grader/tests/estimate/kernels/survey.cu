@@ -66,8 +66,9 @@ KERNEL(aligned_row) { sum_shared_row<32>(in, out); }
 KERNEL(padded_row) { sum_shared_row<33>(in, out); }
 
 KERNEL(sum_unrolled) {
+    const float* row = in + threadIdx.x * n;
     float sum = 0;
-    for (int i = 0; i < n; ++i) sum += in[i * 32 + threadIdx.x];
+    for (int i = 0; i < n; ++i) sum += row[i];
     out[threadIdx.x] = sum;
 }
 
@@ -100,8 +101,68 @@ KERNEL(take_from_queue) {
     }
 }
 
+KERNEL(sum_by_swaps) {
+    int* sum = reinterpret_cast<int*>(out);
+    int seen = 0;
+    for (int expected = 1; seen != expected;) {
+        expected = seen;
+        seen = atomicCAS(sum, expected, expected + n);
+    }
+}
+
+KERNEL(copy_quads) {
+    const int i = global_id();
+    if (i < n / 4) reinterpret_cast<float4*>(out)[i] = reinterpret_cast<const float4*>(in)[i];
+}
+
+KERNEL(read_in_laps) {
+    const unsigned i = global_id();
+    out[i] = in[(i * 32 + i / (n / 32)) % n];
+}
+
+KERNEL(read_at_random) {
+    const unsigned i = global_id();
+    out[i] = in[(i * 2654435761U >> 7) % n];
+}
+
+KERNEL(three_long_loops) {
+    float sum = 0;
+    for (int i = 0; i < n; ++i) {
+        for (int j = 0; j < n; ++j) {
+#pragma unroll 1
+            for (int k = 0; k < n; ++k) sum += in[(i * n + j) * n + k + threadIdx.x];
+        }
+    }
+    out[global_id()] = sum;
+}
+
+__constant__ float weights[3][3][3];
+
+// nvcc unrolls the two inner loops, and leaves the outer one to ptxas.
+template <bool KnownPlanes>
+__device__ void sum_cube(const float* in, float* out, int n) {
+    const int x = threadIdx.x, y = blockIdx.x, z = blockIdx.y;
+    if (x >= n || y >= n || z >= n) return;
+    float sum = 0;
+    for (int i = 0; i < (KnownPlanes ? 3 : gridDim.y); ++i) {
+        for (int j = 0; j < 3; ++j) {
+            for (int k = 0; k < 3; ++k) {
+                const int zi = z + i - 1, yj = y + j - 1, xk = x + k - 1;
+                if (zi >= 0 && zi < n && yj >= 0 && yj < n && xk >= 0 && xk < n) {
+                    sum += weights[i][j][k] * in[(zi * n + yj) * n + xk];
+                }
+            }
+        }
+    }
+    out[x] = sum;
+}
+
+KERNEL(known_planes) { sum_cube<true>(in, out, n); }
+KERNEL(unknown_planes) { sum_cube<false>(in, out, n); }
+
 KERNEL(in_doubles) {
-    double value = in[global_id()];
+    const float4 quad = reinterpret_cast<const float4*>(in)[global_id()];
+    double value = quad.x + quad.y + quad.z + quad.w;
     for (int i = 0; i < n; ++i) value = value * 0.5 + 1;  // doubles
     out[global_id()] = value;
 }
