@@ -4,6 +4,8 @@
 #include <cmath>
 
 #include "estimate/model.hpp"
+#include "protocol/limits.hpp"
+#include "system/arithmetic.hpp"
 
 namespace kgrade {
 namespace {
@@ -30,6 +32,8 @@ BlockDemand demand_of(const CardLaunch& launch, const LaunchTime& time) {
     const LaunchCounts& counts = launch.counts;
     const Workload workload = with_local_memory(counts, counts.workload);
     const double blocks = std::max(counts.busy_blocks, 1.0);
+    const auto warps = static_cast<double>(divide_up(counts.block.volume(), warp_size));
+    const double turnaround = launch.fitted.block_turnaround_cycles + warps * launch.fitted.warp_turnaround_cycles;
     return {
         .l1 = l1_cycles(launch, workload) / blocks,
         .issue = issue_cycles(launch, workload) / blocks,
@@ -40,8 +44,8 @@ BlockDemand demand_of(const CardLaunch& launch, const LaunchTime& time) {
         .l2 = l2_cycles(launch, workload, time.misses) / blocks,
         .dram = dram_cycles(launch.card, time.traffic) / blocks,
         .atomics = atomic_cycles(launch, time.residency) / blocks,
-        .waits = launch.fitted.block_turnaround_cycles + launch.fitted.chain_slack * counts.path.cycles +
-                 counts.path.load_waits * time.load_latency,
+        .waits =
+            turnaround + launch.fitted.chain_slack * counts.path.cycles + counts.path.load_waits * time.load_latency,
     };
 }
 
