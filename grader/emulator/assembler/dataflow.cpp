@@ -1,6 +1,9 @@
 #include "emulator/assembler/dataflow.hpp"
 
 #include <algorithm>
+#include <cstdio>
+#include <string>
+#include <utility>
 
 #include "emulator/linker/register_flow.hpp"
 #include "system/text.hpp"
@@ -45,6 +48,23 @@ bool has_modifier(const Instruction& instruction, std::string_view modifier) {
     if (instruction.statement == nullptr) return false;
     const auto parts = split(instruction.statement->opcode, '.');
     return std::find(parts.begin(), parts.end(), modifier) != parts.end();
+}
+
+MatrixSizes matrix_sizes_of(const Instruction& instruction) {
+    MatrixSizes sizes{};
+    for (const std::string_view modifier : split(instruction.statement->opcode, '.')) {
+        // NOLINTNEXTLINE(cert-err34-c): the decoder has accepted the sizes
+        if (std::sscanf(std::string(modifier).c_str(), "m%hhun%hhuk%hhu", &sizes.m, &sizes.n, &sizes.k) == 3) break;
+    }
+    return sizes;
+}
+
+MatrixTiles tiles_of(const Instruction& transfer) {
+    const MatrixSizes sizes = matrix_sizes_of(transfer);
+    unsigned lines = has_modifier(transfer, "b") ? sizes.k : sizes.m;
+    unsigned length = has_modifier(transfer, "a") ? sizes.k : sizes.n;
+    if (has_modifier(transfer, "col")) std::swap(lines, length);
+    return {.down = lines / matrix_rows_per_tile, .across = length * transfer.bytes / MatrixTiles::line_bytes};
 }
 
 Dataflow::Dataflow(const Program& of_program)

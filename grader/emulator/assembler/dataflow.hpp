@@ -6,6 +6,7 @@
 #include <string_view>
 #include <vector>
 
+#include "emulator/instructions/fragment.hpp"
 #include "emulator/program/program.hpp"
 
 namespace kgrade::emulator {
@@ -32,6 +33,18 @@ enum class Purpose : std::uint8_t {
 /// `ld` for `ld.global.f32`. Empty for an instruction that only serves another.
 std::string_view name_of(const Instruction& instruction);
 bool has_modifier(const Instruction& instruction, std::string_view modifier);
+
+/// Of an `mma` or a `wmma`.
+MatrixSizes matrix_sizes_of(const Instruction& instruction);
+
+/// A card moves the matrix of a `wmma` load or store in tiles, each of eight lines of 16 bytes.
+struct MatrixTiles {
+    static constexpr unsigned line_bytes = 16;
+
+    unsigned down = 0;
+    unsigned across = 0;
+};
+MatrixTiles tiles_of(const Instruction& transfer);
 
 /// It goes by rows alone, whatever the order of instructions. The program must outlive it.
 class Dataflow {

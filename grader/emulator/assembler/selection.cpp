@@ -1,6 +1,5 @@
 // The machine instructions for one PTX instruction, taken alone.
 #include <algorithm>
-#include <cstdio>
 #include <initializer_list>
 
 #include "emulator/assembler/assembly.hpp"
@@ -42,16 +41,19 @@ Cost repeated(const Cost& cost, float times) {
 
 Cost cost_of_product(const Instruction& in) {
     constexpr float products_per_instruction = 16 * 8 * 16;
-    float products = 0;
-    for (const std::string_view modifier : split(in.statement->opcode, '.')) {
-        unsigned m = 0;
-        unsigned n = 0;
-        unsigned k = 0;
-        // NOLINTNEXTLINE(cert-err34-c): the decoder has accepted the sizes
-        if (std::sscanf(std::string(modifier).c_str(), "m%un%uk%u", &m, &n, &k) == 3) products = float(m * n * k);
-    }
+    const MatrixSizes sizes = matrix_sizes_of(in);
+    auto products = static_cast<float>(sizes.m * sizes.n * sizes.k);
     if (has_modifier(in, "tf32")) products *= 2;
     return {.instructions = std::max(products / products_per_instruction, 1.0F), .tensor_products = products};
+}
+
+Cost cost_of_matrix_transfer(const Instruction& in, Purpose purpose) {
+    constexpr float tiles_of_ldmatrix = 4;
+    if (name_of(in) == "ldmatrix") return on_any_unit;
+    const MatrixTiles tiles = tiles_of(in);
+    const bool becomes_ldmatrix = purpose == Purpose::matrix_load && in.space == Space::shared && in.bytes < word_bytes;
+    return repeated(on_any_unit,
+                    static_cast<float>(tiles.down * tiles.across) / (becomes_ldmatrix ? tiles_of_ldmatrix : 1));
 }
 
 Cost cost_of_conversion(const Instruction& in) {
@@ -116,10 +118,8 @@ Assembled select_instructions(const Instruction& instruction, Purpose purpose) {
         case Purpose::parameter: return {};
         case Purpose::shuffle: return {.cost = on_any_unit, .latency = shuffle_latency};
         case Purpose::matrix_load:
-        case Purpose::matrix_store: {
-            const std::size_t requests = name_of(instruction) == "ldmatrix" ? 1 : instruction.rows.size();
-            return {.cost = repeated(on_any_unit, static_cast<float>(requests)), .bytes = instruction.bytes};
-        }
+        case Purpose::matrix_store:
+            return {.cost = cost_of_matrix_transfer(instruction, purpose), .bytes = instruction.bytes};
         case Purpose::branch:
         case Purpose::loop_end:
             // The others only keep the emulator's order of blocks.

@@ -77,7 +77,7 @@ public:
         WarpState& state = warps_[request.warp.number];
         state.skipper.move_to(pc);
         double weight = state.skipper.weight();
-        // The emulator moves a matrix element by element, and a card a word at a time.
+        // The emulator moves a transposed tile element by element, and a card a word at a time.
         const bool moves_matrix = purpose == Purpose::matrix_load || purpose == Purpose::matrix_store;
         if (moves_matrix && request.bytes < word_bytes) weight *= static_cast<double>(request.bytes) / word_bytes;
 
@@ -118,6 +118,12 @@ public:
         for (const unsigned lane : EachLane{lanes}) {
             warp.write(in.d, lane, tickets_.at(request.address(lane)).take(count_of(lane)));
         }
+    }
+
+    /// Where the answer hangs on what an earlier kernel wrote, either will do.
+    void settle_choice(Warp& warp, const Instruction& in, LaneMask lanes) const {
+        kernel_.flow.at(warp.pc_of(in)).run(warp, in, lanes);
+        for (const unsigned lane : EachLane{lanes & warp.unset(in.d)}) warp.write(in.d, lane, 1);
     }
 
     BlockCounts finish(Memory& memory) {
@@ -245,11 +251,14 @@ void end_round(Warp& warp, const Instruction& in, LaneMask lanes) {
 }
 
 void take_tickets(Warp& warp, const Instruction& in, LaneMask lanes) { counter_of(warp).take_tickets(warp, in, lanes); }
+void settle_choice(Warp& warp, const Instruction& in, LaneMask lanes) {
+    counter_of(warp).settle_choice(warp, in, lanes);
+}
 
 }  // namespace
 
 SurveyedKernel::SurveyedKernel(const Program& program)
-    : flow(program), assembly(assemble(flow)), skeleton(skeleton_of(flow, {end_round, take_tickets})) {
+    : flow(program), assembly(assemble(flow)), skeleton(skeleton_of(flow, {end_round, take_tickets, settle_choice})) {
     if (!skeleton) return;
     loops = find_loops(flow, *skeleton);
     // A jump over rounds would not move the counter on.

@@ -1,5 +1,6 @@
 #include "emulator/survey/skeleton.hpp"
 
+#include <algorithm>
 #include <set>
 #include <vector>
 
@@ -31,6 +32,25 @@ void announce_copy(Warp& warp, const Instruction& in, LaneMask lanes) {
     if (lanes == 0) return;
     const Place source{.base = in.b, .offset = warp.read(in.e, 0), .space = Space::global, .bytes = in.bytes};
     warp.grid.notify(&Observer::requested, make_request(warp, in, AccessKind::load, lanes, source));
+}
+
+/// The emulator deals a fragment out to the lanes in a way of its own, which would show conflicts that a card has not.
+template <AccessKind Kind>
+void announce_fragment(Warp& warp, const Instruction& in, LaneMask lanes) {
+    const MatrixTiles tiles = tiles_of(in);
+    Request request = make_request(warp, in, Kind, lanes);
+    request.bytes = word_bytes;
+    const Address start = request.address(first_lane(lanes));
+    const std::uint64_t pitch = warp.read(in.b, first_lane(lanes)) * in.bytes;
+    for (unsigned tile = 0; tile < tiles.down * tiles.across; ++tile) {
+        for (unsigned lane = 0; lane < warp_size; ++lane) {
+            const unsigned line = tile % tiles.down * matrix_rows_per_tile + lane / lanes_per_matrix_row;
+            const unsigned offset =
+                tile / tiles.down * MatrixTiles::line_bytes + lane % lanes_per_matrix_row * word_bytes;
+            request.set_address(lane, start + line * pitch + offset);
+        }
+        warp.grid.notify(&Observer::requested, request);
+    }
 }
 
 bool writes_memory(const Instruction& in, Purpose purpose) {
@@ -115,15 +135,37 @@ bool counts_up(const Instruction& atomic) {
     return !atomic.type.is_float() && (has_modifier(atomic, "add") || has_modifier(atomic, "inc"));
 }
 
+/// Whether both ways from a branch soon meet again, with nothing on them that the rest of the survey depends on.
+bool is_slight_choice(const Dataflow& flow, const Slice& slice, Pc branch) {
+    constexpr Pc longest_choice = 32;
+    if (flow.purpose(branch) != Purpose::branch) return false;
+    Pc end = flow.at(branch).target;
+    for (Pc pc = branch + 1; pc < end && end - branch <= longest_choice; ++pc) {
+        if (flow.purpose(pc) == Purpose::branch) {
+            end = std::max(end, flow.at(pc).target);
+        } else if (flow.purpose(pc) != Purpose::arithmetic || slice.has(pc)) {
+            return false;
+        }
+    }
+    return end - branch <= longest_choice;
+}
+
+bool decides_only_slight_choices(const Dataflow& flow, const Slice& slice, Pc pc) {
+    if (name_of(flow.at(pc)) != "setp" || !slice.has(pc)) return false;
+    const auto is_slight = [&](Pc reader) { return !slice.has(reader) || is_slight_choice(flow, slice, reader); };
+    return std::ranges::all_of(flow.readers(flow.at(pc).d.row), is_slight);
+}
+
 void hollow_out(Instruction& in, Purpose purpose) {
     switch (purpose) {
         case Purpose::load: in.run = announce<AccessKind::load>; break;
         case Purpose::store: in.run = announce<AccessKind::store>; break;
         case Purpose::atomic: in.run = announce_atomic; break;
         case Purpose::copy: in.run = announce_copy; break;
-        // Only their own handlers know which lane takes which element.
         case Purpose::matrix_load:
-        case Purpose::matrix_store: break;
+            if (name_of(in) == "wmma") in.run = announce_fragment<AccessKind::load>;
+            break;
+        case Purpose::matrix_store: in.run = announce_fragment<AccessKind::store>; break;
         default: in = {.run = do_nothing, .line = in.line};
     }
 }
@@ -152,6 +194,7 @@ std::optional<Program> skeleton_of(const Dataflow& flow, SkeletonHandlers handle
         Instruction& in = skeleton.code[pc];
         if (is_global_atomic(flow, pc) || !slice.has(pc)) hollow_out(in, flow.purpose(pc));
         if (has_queue && is_global_atomic(flow, pc) && slice.has(pc) && counts_up(in)) in.run = handlers.take_tickets;
+        if (decides_only_slight_choices(flow, slice, pc)) in.run = handlers.settle_choice;
         if (flow.purpose(pc) == Purpose::loop_end && !in.guard) {
             in.flow = Flow::pause;
             in.run = handlers.end_round;

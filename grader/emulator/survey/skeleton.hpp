@@ -8,10 +8,11 @@
 
 namespace kgrade::emulator {
 
-/// What takes the place of two kinds of instruction.
+/// What takes the place of three kinds of instruction.
 struct SkeletonHandlers {
-    Handler end_round;     ///< A branch that closes a loop.
-    Handler take_tickets;  ///< An atomic addition by which a kernel's blocks share out their work.
+    Handler end_round;      ///< A branch that closes a loop.
+    Handler take_tickets;   ///< An atomic addition by which a kernel's blocks share out their work.
+    Handler settle_choice;  ///< A comparison that decides only between two short stretches of arithmetic.
 };
 
 /// Empty if the program's course depends on the order in which blocks run, or it has an instruction that the emulator

@@ -126,6 +126,23 @@ TEST_CASE("blocks that share sectors are found far off, where they go round a bu
     CHECK(random.back().share == Approx(7.0 / 8).epsilon(0.1));
 }
 
+TEST_CASE("a fragment's rows meet in the banks unless they are padded") {
+    const Workload padded = launch_counts("load_fragment", one_warp, 72).workload;
+    CHECK(padded.shared_load_passes == 4);
+    CHECK(padded.bank_conflicts == 0);
+    CHECK(launch_counts("load_fragment", one_warp, 64).workload.shared_load_passes == 4 * 8);
+}
+
+TEST_CASE("what an earlier launch wrote may choose between two ways to divide") {
+    SurveyedCall call;
+    const Address scratch = call.zeroed(4 * elements);
+    call.launch("copy", {{elements / 256}, {256}}, call.in, scratch, elements);
+    call.launch("divide_what_was_written", one_warp, scratch, call.out, 1000);
+    const std::shared_ptr<const CallCounts> counts = call.counts();
+    REQUIRE(counts != nullptr);
+    CHECK(counts->launches.at(1).workload.store_lanes == 32);
+}
+
 TEST_CASE("a branch on the input goes as the input's values say") {
     const Workload work = launch_counts("store_positive", one_warp, 100'000).workload;
     CHECK(work.global_loads == Approx(100'000));

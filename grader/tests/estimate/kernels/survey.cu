@@ -1,3 +1,5 @@
+#include <mma.h>
+
 #include "../../emulator/kernels/kernel.cuh"
 
 KERNEL(copy) {
@@ -159,6 +161,21 @@ __device__ void sum_cube(const float* in, float* out, int n) {
 
 KERNEL(known_planes) { sum_cube<true>(in, out, n); }
 KERNEL(unknown_planes) { sum_cube<false>(in, out, n); }
+
+KERNEL(divide_what_was_written) {
+    const auto* words = reinterpret_cast<const unsigned long long*>(in);
+    out[global_id()] = words[global_id()] / n;
+}
+
+KERNEL(load_fragment) {
+    namespace wmma = nvcuda::wmma;
+    __shared__ __align__(32) half tile[16 * 72];
+    wmma::fragment<wmma::matrix_a, 16, 16, 16, half, wmma::row_major> part;
+    tile[threadIdx.x] = in[0];
+    __syncwarp();
+    wmma::load_matrix_sync(part, tile, n);
+    out[threadIdx.x] = part.x[0];
+}
 
 KERNEL(in_doubles) {
     const float4 quad = reinterpret_cast<const float4*>(in)[global_id()];
