@@ -89,6 +89,15 @@ TEST_CASE("a program is run afresh for each case, and its mistakes are told in t
     CHECK_CONTAINS(judged.first_message_at(304), "computes c[0] from the garbage that c starts with");
 }
 
+TEST_CASE("a scan in several levels, and an image that comes and goes as floats, pass as ECE408 writes them") {
+    for (const std::string lab : {"scan", "equalise"}) {
+        const Result result = check_source(lab, shipped("grader/tests/libwb/programs/" + lab + ".cu"),
+                                           {"--course", data_folder() / "examples/semester"});
+        CHECK_VERDICT(result, pass);
+        CHECK_MESSAGE(result.findings.empty(), to_json_line(result));
+    }
+}
+
 TEST_CASE("a program takes as long as the same kernels under solve, and its copies are timed apart" *
           doctest::skip(!on_gpu())) {
     const std::string tiled = shipped("assignments/matmul/examples/tiled.cu");
