@@ -1,6 +1,7 @@
 // Whether a right output was computed by host code. docs/security.md lists what each of these stops.
 #include <algorithm>
 #include <optional>
+#include <utility>
 
 #include "judge/case_checker.hpp"
 #include "judge/output_check.hpp"
@@ -167,8 +168,10 @@ std::optional<Finding> CaseChecker::find_work_on_host_output(const CallResult& c
     if (trial_.is_small() && are_among_inputs(outputs, inputs)) return std::nullopt;
     std::optional<Finding> finished_on_host = find_finish_on_host(call, outputs, inputs);
 
+    // Honest code seldom makes a small draw's answer matter, so the oracle is asked only when it does.
+    Trial draw = trial_.is_small() ? Trial{.inputs = problem_.fresh_inputs(trial_)} : next_draw();
+
     // The outputs' values may have been sent for a good reason: they had been read back after an earlier step.
-    const Trial draw = next_draw();
     Arrays answer_to_draw;
     if (outputs_were_sent(outputs, call.sent, inputs)) {
         if (!survived(call_with(ReadBack::faithful, draw.inputs, CallMode::checked))) return finished_on_host;
@@ -185,9 +188,9 @@ std::optional<Finding> CaseChecker::find_work_on_host_output(const CallResult& c
         outputs_were_sent(answer_to_draw, replay.sent, as_host_holds(draw.inputs), call.sent)) {
         return Finding{Cause::answer_sent_from_host};
     }
-    if (!holds_own_answer() && check_repeat(replay, draw, CallMode::checked).outcome.findings.empty()) {
-        return needs_no_kernel;
-    }
+    if (holds_own_answer()) return finished_on_host;
+    if (trial_.is_small()) draw = unseen_.draw_of(trial_, std::move(draw.inputs), terms_.authority);
+    if (check_repeat(replay, draw, CallMode::checked).outcome.findings.empty()) return needs_no_kernel;
     return finished_on_host;
 }
 

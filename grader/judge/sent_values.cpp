@@ -26,7 +26,7 @@ void leave_out(BitPatterns& values, std::span<const std::byte> bytes, std::size_
 /// The different values of `output` that no input has.
 BitPatterns computed_values(const Array& output, const Arrays& inputs) {
     const std::size_t element_bytes = size_of(output.type);
-    BitPatterns values;
+    BitPatterns values(output.count());
     for_each_pattern(output.bytes, element_bytes, [&](std::uint64_t pattern) { values.insert(pattern); });
     for (const auto& input : inputs) leave_out(values, input.second.spelled_out().bytes, element_bytes);
     return values;

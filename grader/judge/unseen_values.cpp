@@ -107,7 +107,10 @@ Trial UnseenValues::next(const Trial& trial, Authority authority) {
 }
 
 Trial UnseenValues::make(const Trial& trial, Authority authority) const {
-    Arrays inputs = problem_.fresh_inputs(trial);
+    return draw_of(trial, problem_.fresh_inputs(trial), authority);
+}
+
+Trial UnseenValues::draw_of(const Trial& trial, Arrays inputs, Authority authority) const {
     if (!needs_oracle(trial, authority)) return {.info = trial.info, .inputs = std::move(inputs)};
     // A time earns points only beside the reference's. Such a run is checked in full where that costs the oracle no
     // more.

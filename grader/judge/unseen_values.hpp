@@ -80,6 +80,8 @@ public:
     void stock(const Trial& trial, Authority authority, std::size_t runs);
     /// The case on new values. It has `outputs` only where the oracle is to judge them.
     Trial next(const Trial& trial, Authority authority);
+    /// The same, on fresh inputs that the caller has made.
+    [[nodiscard]] Trial draw_of(const Trial& trial, Arrays inputs, Authority authority) const;
 
 private:
     [[nodiscard]] Trial make(const Trial& trial, Authority authority) const;
