@@ -1,170 +1,108 @@
 #include "analysis/diagnosis.hpp"
 
 #include <algorithm>
-#include <span>
+#include <cmath>
 
-#include "analysis/rival_formulas.hpp"
-#include "analysis/unwritten_patterns.hpp"
-#include "system/text.hpp"
+#include "analysis/output_diff.hpp"
+#include "system/error.hpp"
 
 namespace kgrade {
 namespace {
 
-/// The channels of a pixel and the fields of a record have no border.
-bool has_border_along(const Argument& output, std::size_t axis) {
-    constexpr std::size_t channel_axis = 2;
-    constexpr std::int64_t most_fields = 4;
-    if (output.image && axis == channel_axis) return false;
-    return parse_integer(output.shape[axis]).value_or(most_fields + 1) > most_fields;
-}
-
-bool is_on_border(const Shape& position, const Shape& shape, const Argument& output) {
-    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
-        const bool is_at_an_end = position[axis] == 0 || position[axis] + 1 == shape[axis];
-        if (is_at_an_end && has_border_along(output, axis)) return true;
-    }
-    return false;
-}
-
-bool only_the_border(std::span<const OutputDiff> cases, const Argument& output) {
-    constexpr std::size_t least_inner_elements = 32;
-    std::size_t inner_elements = 0;
-    bool border_is_wrong = false;
-    for (const OutputDiff& diff : cases) {
-        const Shape& shape = diff.output->shape;
+/// A spread of the wrong elements, and of the right ones, which must stay right.
+std::vector<std::uint64_t> witnesses_in(const OutputDiff& diff) {
+    constexpr std::size_t most_of_each_kind = 48;
+    std::vector<std::uint64_t> witnesses;
+    for (const Cell kind : {Cell::wrong, Cell::right}) {
+        const std::size_t step = diff.count(kind) / most_of_each_kind + 1;
+        std::size_t seen = 0;
         for (std::size_t i = 0; i < diff.cells.size(); ++i) {
-            if (diff.cells[i] == Cell::ignored) continue;
-            const bool right = diff.cells[i] == Cell::right;
-            if (is_on_border(position_of(i, shape), shape, output)) {
-                if (!right) border_is_wrong = true;
-                continue;
+            if (diff.cells[i] != kind) continue;
+            if (seen % step == 0) witnesses.push_back(i);
+            ++seen;
+        }
+    }
+    return witnesses;
+}
+
+bool has_values_at(const OutputDiff& diff, const std::vector<std::uint64_t>& indices,
+                   const std::vector<Number>& values) {
+    const Expectation& output = *diff.output;
+    // These are sums of other terms, so the true scale is only a guide to their rounding. A short float's bound is wide
+    // enough as it is.
+    const double scale_margin = traits_of(output.type).is_short_float() ? 1 : 8;
+    for (std::size_t i = 0; i < indices.size(); ++i) {
+        const double scale = scale_margin * std::max<Number>(output.scale_at(indices[i]), std::fabs(values[i]));
+        if (!within(output.bound, diff.got->at(indices[i]), rounded_to(output.type, values[i]), scale)) return false;
+    }
+    return true;
+}
+
+/// The same inputs' bytes in other shapes. The emulator gives zero for a read past an input's end.
+bool is_answer_at(const Sizes& sizes, const OutputDiff& diff, const Problem& problem) {
+    constexpr std::uint64_t most_elements = 4 << 20;
+    // A few numbers can agree by chance.
+    constexpr std::ptrdiff_t least_telling_elements = 6;
+    Arrays inputs = diff.trial->inputs;
+    std::vector<std::uint64_t> indices = witnesses_in(diff);
+    try {
+        for (const Argument& argument : problem.assignment().arguments) {
+            const Shape shape = argument.shape_at(sizes);
+            const std::uint64_t count = element_count(shape);
+            if (count > most_elements) return false;
+            if (argument.name == diff.output->name)
+                std::erase_if(indices, [&](std::uint64_t index) { return index >= count; });
+            if (!argument.is_array() || !argument.has_values()) continue;
+            inputs[argument.name].shape = shape;
+            inputs[argument.name].bytes.resize(count * size_of(argument.type));
+        }
+        const auto is_telling = [&](std::uint64_t index) {
+            return diff.cells[index] == Cell::wrong && diff.got->at(index) != 0;
+        };
+        if (std::ranges::count_if(indices, is_telling) < least_telling_elements) return false;
+        return has_values_at(diff, indices,
+                             problem.oracle().evaluate(diff.output->name, sizes, inputs, Precision::float64, indices));
+    } catch (const InputError&) {
+        // The assignment has no meaning at those sizes.
+        return false;
+    }
+}
+
+std::optional<Diagnosis> swapped_sizes(const OutputDiff& diff, const Problem& problem) {
+    const Sizes& given = diff.trial->info.sizes;
+    for (auto first = given.begin(); first != given.end(); ++first) {
+        for (auto second = std::next(first); second != given.end(); ++second) {
+            Sizes sizes = given;
+            std::swap(sizes[first->first], sizes[second->first]);
+            if (sizes == given || !is_answer_at(sizes, diff, problem)) continue;
+            Diagnosis found{.pattern = Pattern::sizes_swapped, .size = first->first, .other_size = second->first};
+            for (const Argument& argument : problem.assignment().arguments) {
+                if (argument.is_array()) found.arrays.push_back({.name = argument.name, .extents = argument.shape});
             }
-            if (!right) return false;
-            ++inner_elements;
+            return found;
         }
-    }
-    return border_is_wrong && inner_elements >= least_inner_elements;
-}
-
-/// Every usual tile divides such sizes, so a missing guard cannot show there.
-bool all_round(const Sizes& sizes) {
-    constexpr int longest_usual_tile = 32;
-    const auto is_round = [](const Sizes::value_type& size) { return size.second % longest_usual_tile == 0; };
-    return std::all_of(sizes.begin(), sizes.end(), is_round);
-}
-
-/// Whether the cases pass just where these two sizes are equal. Square cases tend to be round ones too, so it takes a
-/// round case that fails, or no uneven one that passes.
-bool passes_only_where_equal(const std::string& first, const std::string& second,
-                             const std::vector<const Outcome*>& outcomes) {
-    bool square_passes = false;
-    bool uneven_passes = false;
-    bool round_fails = false;
-    for (const Outcome* outcome : outcomes) {
-        const Sizes& sizes = outcome->trial->info.sizes;
-        const bool equal = sizes.at(first) == sizes.at(second);
-        if (outcome->status == Status::failed) {
-            if (equal) return false;
-            if (all_round(sizes)) round_fails = true;
-        } else if (!equal) {
-            uneven_passes = true;
-        } else if (sizes.at(first) > 1) {
-            square_passes = true;
-        }
-    }
-    return square_passes && (round_fails || !uneven_passes);
-}
-
-bool only_uneven_shapes(const std::vector<const Outcome*>& outcomes) {
-    const Sizes& sizes = outcomes.front()->trial->info.sizes;
-    for (auto first = sizes.begin(); first != sizes.end(); ++first) {
-        for (auto second = std::next(first); second != sizes.end(); ++second) {
-            if (passes_only_where_equal(first->first, second->first, outcomes)) return true;
-        }
-    }
-    return false;
-}
-
-/// Each try takes many calls of the oracle, so only the first few cases get one.
-std::optional<Diagnosis> first_rival_formula(std::span<const OutputDiff> cases, const Problem& problem) {
-    constexpr std::size_t most_tried = 6;
-    constexpr std::size_t least_wrong = 3;
-    constexpr double most_bytes = 1e6;
-    std::size_t tried = 0;
-    for (const OutputDiff& diff : cases) {
-        if (diff.count(Cell::wrong) < least_wrong || diff.trial->bytes > most_bytes) continue;
-        if (std::optional<Diagnosis> found = rival_formula(diff, problem)) return found;
-        if (++tried == most_tried) break;
     }
     return std::nullopt;
-}
-
-/// Of the runs that got this output wrong, the smallest first.
-std::vector<OutputDiff> diffs_of(const std::string& output, const std::vector<const Outcome*>& outcomes) {
-    std::vector<OutputDiff> diffs;
-    for (const Outcome* outcome : outcomes) {
-        if (std::optional<OutputDiff> diff = diff_of(*outcome, output)) diffs.push_back(std::move(*diff));
-    }
-    std::stable_sort(diffs.begin(), diffs.end(), [](const OutputDiff& left, const OutputDiff& right) {
-        return left.trial->bytes < right.trial->bytes;
-    });
-    return diffs;
-}
-
-/// An in/out array's cases, with the elements that still hold what they came with as unwritten ones, or as ones that
-/// tell nothing if that is right. Empty unless that accounts for every error.
-std::vector<OutputDiff> as_left_alone(std::vector<OutputDiff> cases) {
-    for (OutputDiff& diff : cases) {
-        const Array& before = diff.trial->inputs.at(diff.output->name);
-        for (std::size_t i = 0; i < diff.cells.size(); ++i) {
-            if (diff.got->at(i) != before.at(i)) continue;
-            diff.cells[i] = diff.cells[i] == Cell::wrong ? Cell::unwritten : Cell::ignored;
-        }
-        if (diff.count(Cell::wrong) > 0) return {};
-    }
-    return cases;
-}
-
-/// Whether an element's place says which thread makes it, and from which neighbours. In a histogram or a compaction,
-/// the data says that.
-bool follows_the_grid(const Argument& output, const Problem& problem) {
-    return !problem.oracle().is_one_pass() && output.counted_by.empty();
 }
 
 }  // namespace
 
 std::vector<Diagnosis> diagnose(Cause cause, const Argument& output, const std::vector<Outcome>& outcomes,
                                 const Problem& problem) {
-    std::vector<const Outcome*> evidence;
+    constexpr std::size_t most_tried = 4;
+    constexpr double most_bytes = 1e6;
+    // Other inputs may have a structure, without which the formula means nothing.
+    if (problem.has_generator() || cause != Cause::wrong_values) return {};
+    std::size_t tried = 0;
     for (const Outcome& outcome : outcomes) {
         const Trial& trial = *outcome.trial;
-        const bool judged = outcome.status == Status::passed || outcome.status == Status::failed;
-        // A case with a size of 0 passes or fails for reasons of its own.
-        if (judged && trial.is_small() && !trial.secret && !trial.size_of_zero()) evidence.push_back(&outcome);
+        if (trial.secret || !trial.kept_inputs.empty() || trial.bytes > most_bytes) continue;
+        const std::optional<OutputDiff> diff = diff_of(outcome, output.name);
+        if (!diff) continue;
+        if (std::optional<Diagnosis> found = swapped_sizes(*diff, problem)) return {*found};
+        if (++tried == most_tried) break;
     }
-    const std::vector<OutputDiff> cases = diffs_of(output.name, evidence);
-    if (cases.empty()) return {};
-
-    std::vector<OutputDiff> with_gaps;
-    if (cause == Cause::unwritten_elements) with_gaps = cases;
-    if (output.kind == ArgumentKind::inout) with_gaps = as_left_alone(cases);
-    const bool places_tell = follows_the_grid(output, problem);
-
-    if (cause == Cause::wrong_values) {
-        // An array that is left alone fits many a rival: to a transposition in place, it is the result transposed.
-        const std::optional<Diagnosis> rival = with_gaps.empty() ? first_rival_formula(cases, problem) : std::nullopt;
-        if (rival) return {*rival};
-    }
-    std::optional<Diagnosis> gap;
-    if (places_tell && output.is_fixed_array() && !with_gaps.empty()) gap = unwritten_pattern(with_gaps);
-    if (cause == Cause::wrong_values && !gap && places_tell && only_the_border(cases, output)) {
-        return {Diagnosis{Pattern::only_border}};
-    }
-    std::vector<Diagnosis> diagnoses;
-    // A generator's cases differ in more than their sizes.
-    if (!problem.has_generator() && only_uneven_shapes(evidence)) diagnoses.push_back({Pattern::only_uneven_shapes});
-    if (gap) diagnoses.push_back(*gap);
-    return diagnoses;
+    return {};
 }
 
 }  // namespace kgrade

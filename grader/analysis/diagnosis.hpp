@@ -1,8 +1,7 @@
-// Names the bug from the pattern of the errors. It knows no assignment: it works from the spec's shapes and the oracle.
-// A wrong guess sends a student the wrong way, so each diagnosis is given only when the evidence fits it exactly.
+// The one mistake that no single element's story shows: two sizes that have changed places, so that every index is
+// wrong at once. It is named only where the oracle, given the sizes the other way round, makes just the same values.
 #pragma once
 
-#include <string>
 #include <vector>
 
 #include "judge/outcome.hpp"
@@ -11,8 +10,7 @@
 
 namespace kgrade {
 
-/// The patterns that an output's wrong values fit or, for `unwritten_elements`, its gaps. Only small public cases are
-/// evidence.
+/// At most one. Only small public cases are evidence.
 std::vector<Diagnosis> diagnose(Cause cause, const Argument& output, const std::vector<Outcome>& outcomes,
                                 const Problem& problem);
 

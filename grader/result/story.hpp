@@ -57,6 +57,7 @@ struct Displacement {
         shifted,     ///< By `steps` along each axis.
         flipped,     ///< Along the axes whose `steps` are not 0.
         reordered,   ///< The axes are taken to be stored in the order of `steps`.
+        exchanged,   ///< Element [i][j] is taken for [j][i].
         row_length,  ///< The index is worked out with `steps` as the strides. `size` has the wrong one's value.
     };
 
@@ -66,7 +67,9 @@ struct Displacement {
     std::vector<std::string> arrays;
 };
 
-constexpr auto stored_names(Displacement::Kind) { return std::array{"shifted", "flipped", "reordered", "row_length"}; }
+constexpr auto stored_names(Displacement::Kind) {
+    return std::array{"shifted", "flipped", "reordered", "exchanged", "row_length"};
+}
 
 /// The difference between what was done and what is needed. `deed` is the one at fault, and a comment names the other
 /// fields that a kind fills in.
@@ -83,14 +86,14 @@ struct Slip {
         never_copied,    ///< `found` is read in place of `wanted`.
         earlier_call,    ///< `found`
         // The terms.
-        misread,        ///< `found` for `wanted`; `displacement`.
+        misread,        ///< `found` for `wanted`; `displacement`; `other` is a copy that may have brought it.
         misplaced,      ///< It has what `wanted` should; `displacement`.
         term_skipped,   ///< `terms`, `count` of `total`, `wanted`, `compared`, `ends_loop`, `is_bystander`
         term_replaced,  ///< `terms`, `count` of `total`; `other` had put it in `found`.
         term_dropped,   ///< `terms`, `count` of `total`
         term_stranded,  ///< `terms`, `count` of `total`; it gets as far as `found`.
         term_unread,    ///< `terms`, `count` of `total`, `wanted`, `is_unread_by_all`
-        term_extra,     ///< `terms`, `count`, `compared`
+        term_extra,     ///< `terms`, `count`, `compared`; it comes by way of `found`.
         term_repeated,  ///< `terms`, `count` times; `other` reads it too.
         wrong_start,    ///< `terms` is the constant.
         wrong_factor,   ///< `terms` as made and as needed.

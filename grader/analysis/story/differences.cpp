@@ -25,6 +25,20 @@ bool differ(double made, double needed) {
 
 double constant_in(const Products& terms) { return terms.contains({}) ? terms.at({}).factor : 0; }
 
+Deed writer_of(const Flow& flow, const Account& account) {
+    const TraceStep& last = flow.step(account.root.value().addends[0].step);
+    return last.kind == TraceKind::store ? flow.deed_of(last) : Deed{};
+}
+
+std::optional<Slip> misplaced_value(const Inquiry& inquiry, const Account& account, std::optional<std::uint64_t> owner,
+                                    const std::optional<Misindexing>& rule) {
+    if (!owner) return std::nullopt;
+    Slip slip{
+        .kind = Slip::Kind::misplaced, .deed = writer_of(inquiry.flow, account), .wanted = inquiry.output_spot(*owner)};
+    if (rule) slip.displacement = rule->displacement;
+    return slip;
+}
+
 class Difference {
 public:
     Difference(const Inquiry& inquiry, const Account& account)
@@ -42,7 +56,9 @@ public:
         if (std::optional<Slip> slip = never_copied()) return slip;
         // The check for unset values has said where that one comes from.
         if (made_.has_unset) return std::nullopt;
+        if (std::optional<Slip> slip = times_zero()) return slip;
         if (!missing_.empty() && !extra_.empty()) return exchanged();
+        if (std::optional<Slip> slip = one_array_for_two()) return slip;
         if (!missing_.empty()) return lost(*missing_[0], false);
         if (!extra_.empty()) return surplus();
         if (std::optional<Slip> slip = wrong_weight()) return slip;
@@ -52,10 +68,7 @@ public:
 private:
     [[nodiscard]] Term term(const Products::value_type& one) const { return flow_.term_of(one.first, one.second); }
 
-    [[nodiscard]] Deed writer() const {
-        const TraceStep& last = flow_.step(account_.root->addends[0].step);
-        return last.kind == TraceKind::store ? flow_.deed_of(last) : Deed{};
-    }
+    [[nodiscard]] Deed writer() const { return writer_of(flow_, account_); }
 
     /// The reads by which an element enters, from where it was given.
     [[nodiscard]] std::vector<const TraceStep*> reads_of(InputElement element) const {
@@ -86,10 +99,17 @@ private:
     }
 
     [[nodiscard]] Slip misread(InputElement wanted, InputElement found) const {
-        return {.kind = Slip::Kind::misread,
-                .deed = read_at_fault(wanted, found),
-                .wanted = flow_.spot_of(wanted),
-                .found = flow_.spot_of(found)};
+        Slip slip{.kind = Slip::Kind::misread,
+                  .deed = read_at_fault(wanted, found),
+                  .wanted = flow_.spot_of(wanted),
+                  .found = flow_.spot_of(found)};
+        // It may be a copy that took the wrong elements. Of two reads of one element, the later is the odd one.
+        const std::vector<const TraceStep*> reads = reads_of(found);
+        if (reads.empty() || reads.back()->via == 0) return slip;
+        const TracedTransfer& copy = flow_.trace().transfers.at(reads.back()->via);
+        const bool is_whole_copy = copy.bytes == flow_.place(copy.place).bytes;
+        if (wanted.argument != found.argument || !is_whole_copy) slip.other = flow_.host_deed(copy.host_site);
+        return slip;
     }
 
     [[nodiscard]] std::optional<Slip> misread_by(const Misindexing& rule) const {
@@ -109,11 +129,7 @@ private:
     }
 
     [[nodiscard]] std::optional<Slip> misplaced(const std::optional<Misindexing>& rule) const {
-        const std::optional<std::uint64_t> owner = rightful_owner(inquiry_, account_);
-        if (!owner) return std::nullopt;
-        Slip slip{.kind = Slip::Kind::misplaced, .deed = writer(), .wanted = inquiry_.output_spot(*owner)};
-        if (rule) slip.displacement = rule->displacement;
-        return slip;
+        return misplaced_value(inquiry_, account_, rightful_owner(inquiry_, account_), rule);
     }
 
     /// A variable that still has its first value stands where an input belongs.
@@ -135,6 +151,27 @@ private:
             return slip;
         }
         return std::nullopt;
+    }
+
+    [[nodiscard]] std::optional<Slip> one_array_for_two() const {
+        if (missing_.size() != 1 || missing_[0]->first.size() != 1) return std::nullopt;
+        const InputElement wanted = missing_[0]->first[0];
+        for (const auto& [factors, weight] : made_.terms) {
+            if (factors.size() == 1 && weight.times == 2 && factors[0].argument != wanted.argument)
+                return misread(wanted, factors[0]);
+        }
+        return std::nullopt;
+    }
+
+    /// A needed term is there whole, and is then multiplied by a constant 0.
+    [[nodiscard]] std::optional<Slip> times_zero() const {
+        if (missing_.empty()) return std::nullopt;
+        const auto zero = std::ranges::find(made_.void_terms, missing_[0]->first, &VoidTerm::factors);
+        if (zero == made_.void_terms.end() || flow_.step(zero->origin.step).kind != TraceKind::constant)
+            return std::nullopt;
+        return Slip{.kind = Slip::Kind::wrong_factor,
+                    .deed = flow_.deed_of(flow_.step(zero->origin.step)),
+                    .terms = {flow_.term_of(zero->factors, {.factor = 0}), term(*missing_[0])}};
     }
 
     [[nodiscard]] std::optional<Slip> lost(const Products::value_type& lacking, bool only_if_replaced) const {
@@ -182,13 +219,30 @@ private:
         return last == way_.rend() ? writer() : flow_.deed_of(flow_.step(*last));
     }
 
+    /// Where the element comes by way of a buffer between two kernels, the read of that is at fault.
+    [[nodiscard]] Slip with_partial_result(Slip slip, InputElement element) const {
+        const std::vector<bool> carries = flow_.descendants(element, false);
+        for (const StepId id : way_) {
+            const TraceStep& load = flow_.step(id);
+            if (load.kind != TraceKind::load || !carries[id] || load.is_atomic != 0 || flow_.input_of({id})) continue;
+            if (load.place == account_.root->place || flow_.place(load.place).storage.kind == StorageKind::shared)
+                continue;
+            slip.deed = flow_.deed_of(load);
+            slip.found = flow_.spot_of(load, inquiry_.form());
+        }
+        return slip;
+    }
+
     [[nodiscard]] std::optional<Slip> surplus() const {
         const auto& [factors, weight] = *extra_[0];
         Slip slip{
             .kind = Slip::Kind::term_extra, .deed = writer(), .terms = {term(*extra_[0])}, .count = extra_.size()};
-        const std::vector<const TraceStep*> reads = reads_of(factors.back());
+        // A window's stray term is owed to the index of the large array, and not to that of its weights.
+        const InputElement stray = std::ranges::max(
+            factors, {}, [&](InputElement one) { return element_count(flow_.spot_of(one).storage.shape); });
+        const std::vector<const TraceStep*> reads = reads_of(stray);
         if (!reads.empty()) slip.deed = flow_.deed_of(*reads[0]);
-        if (!weight.is_count) return slip;
+        if (!weight.is_count) return with_partial_result(std::move(slip), stray);
         // The test that let it through, or else the update that its value steered.
         const TraceStep& one = flow_.step(flow_.origin_of({weight.constant}).step);
         slip.deed = flow_.deed_of(flow_.step(weight.scaled_at));
@@ -217,7 +271,8 @@ private:
             const TraceStep& step = flow_.step(id);
             if (step.kind != TraceKind::add || !carries[step.a] || !carries[step.b]) continue;
             slip.deed = flow_.deed_of(step);
-            break;
+            const bool is_last_kernel = slip.deed.launch.kernel == writer().launch.kernel;
+            return is_last_kernel ? with_partial_result(std::move(slip), one.first[0]) : slip;
         }
         return slip;
     }
@@ -271,6 +326,12 @@ std::optional<Slip> slip_of_value(const Inquiry& inquiry, const Account& account
                                   const std::optional<Misindexing>& misindexing) {
     if (account.made && account.needed() != nullptr) return Difference(inquiry, account).find(misindexing);
     const std::vector<StepId> way = inquiry.flow.ancestors(account.root.value().addends, true);
+    for (std::uint64_t owner = 0; misindexing && misindexing->is_of_output && owner < inquiry.diff.cells.size();
+         ++owner) {
+        const auto place = misindexing->moved(inquiry.diff.output->shape, static_cast<std::int64_t>(owner));
+        if (place == static_cast<std::int64_t>(account.element))
+            return misplaced_value(inquiry, account, owner, misindexing);
+    }
     if (std::optional<Slip> slip = doubtful_arithmetic(inquiry.flow, way)) return slip;
     return lost_dependence(inquiry, account, way);
 }

@@ -1,8 +1,8 @@
 // Wrong indices that follow a rule. Each usual rule is tried against the terms of every account.
 #include <algorithm>
+#include <numeric>
 #include <set>
 
-#include "analysis/rearranged.hpp"
 #include "analysis/story/slips.hpp"
 
 namespace kgrade {
@@ -14,6 +14,12 @@ constexpr std::size_t most_shifts_tried = 64;
 
 using MovedIndex = std::optional<std::int64_t>;
 
+Shape axes_in_order(std::size_t rank) {
+    Shape order(rank);
+    std::iota(order.begin(), order.end(), 0);
+    return order;
+}
+
 MovedIndex if_inside(std::int64_t index, const Shape& shape) {
     if (index < 0 || index >= static_cast<std::int64_t>(element_count(shape))) return std::nullopt;
     return index;
@@ -22,6 +28,7 @@ MovedIndex if_inside(std::int64_t index, const Shape& shape) {
 MovedIndex moved_by(const Displacement& rule, const Shape& shape, std::int64_t index) {
     if (shape.size() != rule.steps.size()) return std::nullopt;
     Shape position = position_of(index, shape);
+    if (rule.kind == Displacement::Kind::exchanged) std::ranges::reverse(position);
     std::int64_t by_strides = 0;
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
         by_strides += position[axis] * rule.steps[axis];
@@ -32,9 +39,12 @@ MovedIndex moved_by(const Displacement& rule, const Shape& shape, std::int64_t i
         if (position[axis] < 0 || position[axis] >= shape[axis]) return std::nullopt;
     }
     if (rule.kind == Displacement::Kind::row_length) return if_inside(by_strides, shape);
-    Axes order = axes_in_order(shape.size());
-    if (rule.kind == Displacement::Kind::reordered) order.assign(rule.steps.begin(), rule.steps.end());
-    return offset_in(order, position, shape);
+    std::int64_t offset = 0;
+    for (const std::int64_t axis :
+         rule.kind == Displacement::Kind::reordered ? rule.steps : axes_in_order(shape.size())) {
+        offset = offset * shape[axis] + position[axis];
+    }
+    return offset;
 }
 
 Displacement shift_between(std::int64_t from, std::int64_t to, const Shape& shape) {
@@ -49,9 +59,10 @@ std::vector<Displacement> usual_rules(const Shape& shape, const Sizes& sizes) {
     using Kind = Displacement::Kind;
     std::vector<Displacement> rules;
     if (shape.size() > most_reordered_axes) return rules;
-    for (Axes order = axes_in_order(shape.size()); std::next_permutation(order.begin(), order.end());) {
-        rules.push_back({.kind = Kind::reordered, .steps = {order.begin(), order.end()}});
+    for (Shape order = axes_in_order(shape.size()); std::next_permutation(order.begin(), order.end());) {
+        rules.push_back({.kind = Kind::reordered, .steps = order});
     }
+    if (shape.size() == 2) rules.push_back({.kind = Kind::exchanged, .steps = {1, 0}});
     for (unsigned axes = (1U << shape.size()) - 1; axes > 0; --axes) {
         Displacement& flip = rules.emplace_back(Displacement{.kind = Kind::flipped});
         for (std::size_t axis = 0; axis < shape.size(); ++axis) flip.steps.push_back(axes >> axis & 1U);
@@ -86,6 +97,7 @@ public:
     }
 
     [[nodiscard]] std::optional<Misindexing> find() const {
+        if (known_.empty()) return by_values();
         std::set<std::uint32_t> used;
         bool has_strays = false;
         for (const Account* account : known_) {
@@ -189,6 +201,27 @@ private:
                 return moved_by(rule, output.shape, move.first) == move.second;
             };
             if (!std::ranges::all_of(moves, fits_move)) continue;
+            rule.arrays = {output.name};
+            return misindexing(std::move(rule), true);
+        }
+        return std::nullopt;
+    }
+
+    /// Where there are no terms, all of the right values may still be seen in other places.
+    [[nodiscard]] std::optional<Misindexing> by_values() const {
+        constexpr std::size_t fewest_telling_values = 5;
+        const Expectation& output = *inquiry_.diff.output;
+        if (output.is_judged_whole()) return std::nullopt;
+        for (Displacement& rule : usual_rules(output.shape, inquiry_.flow.trial().info.sizes)) {
+            std::set<Number> moved_values;
+            std::size_t i = 0;
+            for (; i < output.want.size(); ++i) {
+                const MovedIndex place = moved_by(rule, output.shape, static_cast<std::int64_t>(i));
+                if (!place || !within(output.bound, inquiry_.diff.got->at(*place), output.want[i], output.scale_at(i)))
+                    break;
+                if (inquiry_.diff.cells[*place] == Cell::wrong) moved_values.insert(output.want[i]);
+            }
+            if (i < output.want.size() || moved_values.size() < fewest_telling_values) continue;
             rule.arrays = {output.name};
             return misindexing(std::move(rule), true);
         }

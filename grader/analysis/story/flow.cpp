@@ -149,7 +149,8 @@ std::optional<Root> Flow::sum_on_host(const Array& values) const {
         root.addends.push_back(root_in(last->carried, i * size).addends[0]);
     }
     constexpr double rounding = 1e-5;
-    if (root.addends.empty() || !(std::fabs(sum - values.at(0)) <= rounding * scale)) return std::nullopt;
+    const bool is_sum = std::isnan(sum) ? std::isnan(values.at(0)) : std::fabs(sum - values.at(0)) <= rounding * scale;
+    if (root.addends.empty() || !is_sum) return std::nullopt;
     return root;
 }
 

@@ -247,12 +247,22 @@ std::optional<Slip> slip_of_gap(const Inquiry& inquiry, const Account& account) 
     if (miss != nullptr) return slip_at(Slip::Kind::turned_away, flow, *miss);
     if (!stores.empty()) return slip_of_coverage(inquiry, stores, account.element);
     if (flow.trace().launches.empty()) return std::nullopt;
-    return Slip{.kind = Slip::Kind::never_stored, .found = buffer_with_answer(inquiry, home.place)};
+    Slip slip{.kind = Slip::Kind::never_stored, .found = buffer_with_answer(inquiry, home.place)};
+    if (slip.found && account.root->download != 0) {
+        slip.deed = flow.host_deed(flow.trace().transfers.at(account.root->download).host_site);
+    }
+    return slip;
 }
 
 std::optional<Slip> slip_of_memory(const Inquiry& inquiry, const Account& account) {
     const Flow& flow = inquiry.flow;
-    for (const StepId id : flow.ancestors(account.root.value().addends, true)) {
+    const Root& root = account.root.value();
+    // A copy may end within the element.
+    if (root.via != 0 && root.addends.size() == 1) {
+        if (std::optional<Slip> slip = transfer_short_of(flow, {root.place, root.offset}, inquiry.form().bytes))
+            return slip;
+    }
+    for (const StepId id : flow.ancestors(root.addends, true)) {
         const TraceStep& load = flow.step(id);
         if (load.kind != TraceKind::load || flow.step(load.a).kind != TraceKind::found) continue;
         const Where where{flow.step(load.a).place, load.within};

@@ -39,11 +39,11 @@ public:
         std::ranges::copy_if(way_, std::back_inserter(stores),
                              [&](StepId id) { return steps_[id].kind == TraceKind::store; });
         for (auto id = stores.rbegin(); id != stores.rend(); ++id) {
-            if (carries_[*id]) continue;
             // A tile is used again, and its older values are meant to go. An element in global memory is not.
-            const bool looks_further = flow_.place(steps_[*id].place).storage.kind != StorageKind::shared;
-            for (const TraceStep* store = &steps_[*id]; store->kind == TraceKind::store; store = &steps_[store->c]) {
-                if (went_over_term(*store)) return replacement(*store);
+            const bool looks_further = is_single_ || flow_.place(steps_[*id].place).storage.kind != StorageKind::shared;
+            for (StepId store = *id; steps_[store].kind == TraceKind::store && !carries_[store];
+                 store = steps_[store].c) {
+                if (went_over_term(steps_[store])) return replacement(steps_[store]);
                 if (!looks_further) break;
             }
         }
@@ -51,6 +51,8 @@ public:
     }
 
     [[nodiscard]] std::optional<Slip> any_fate() const {
+        // What does arrive, in some other form, was not lost on the way.
+        if (std::ranges::any_of(root_.addends, [&](const Source& one) { return carries_[one.step]; })) return skipped();
         if (std::optional<Slip> slip = dropped()) return slip;
         if (std::optional<Slip> slip = replaced()) return slip;
         if (std::optional<Slip> slip = skipped()) return slip;
@@ -160,14 +162,15 @@ private:
     [[nodiscard]] std::optional<Slip> skipped() const {
         const bool was_fetched = was_stored_nearby();
         const Detour* best = nullptr;
-        std::tuple<bool, int, double> best_rank;
+        std::tuple<int, bool, double> best_rank;
         for (const Detour& detour : flow_.trace().detours) {
             const int rank = rank_of(detour);
             if (rank == 0) continue;
             const bool is_input = steps_[detour.held].kind < TraceKind::load;
             if (!detour.writes && is_input && was_fetched && !is_of_writer({.thread = detour.thread})) continue;
             if (!detour.writes && !is_input && !is_last_stop(detour.held)) continue;
-            const std::tuple<bool, int, double> order{true, rank, -std::fabs(detour.left - detour.right)};
+            const std::tuple<int, bool, double> order{rank, is_of_writer({.thread = detour.thread}),
+                                                      -std::fabs(detour.left - detour.right)};
             if (order <= best_rank) continue;
             best = &detour;
             best_rank = order;

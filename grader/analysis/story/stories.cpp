@@ -15,6 +15,8 @@ namespace kgrade {
 namespace {
 
 constexpr int most_reruns = 4;
+/// Unoptimised code takes several times the steps.
+constexpr double most_bytes_as_written = 100e3;
 constexpr std::size_t most_cases_for_a_fault = 2;
 /// An output with no more is looked at whole.
 constexpr std::size_t few_elements = 128;
@@ -251,7 +253,8 @@ private:
         const auto [entry, is_new] = flows_.try_emplace(&trial);
         std::optional<Flow>& flow = entry->second;
         for (const Rerun::Code code : {Rerun::Code::as_written, Rerun::Code::as_judged}) {
-            if (!is_new || flow || !rerun_.has(code) || ++reruns_ > most_reruns) continue;
+            const bool is_too_slow = code == Rerun::Code::as_written && trial.bytes > most_bytes_as_written;
+            if (!is_new || flow || is_too_slow || !rerun_.has(code) || ++reruns_ > most_reruns) continue;
             std::optional<TracedRun> run = rerun_.trace(trial, code);
             const Trial* earlier = run && !repeats(trial, run->got) ? trial_before(trial) : nullptr;
             if (earlier != nullptr) run = rerun_.trace(trial, code, earlier);
@@ -268,6 +271,17 @@ private:
     std::map<const Trial*, std::optional<Flow>> flows_;
     int reruns_ = 0;
 };
+
+/// Values in the wrong places leave gaps, and what leaves gaps may spoil the elements beside them.
+void keep_one_cause(std::optional<Slip>& of_wrong, std::optional<Slip>& of_unwritten) {
+    if (!of_wrong || !of_unwritten) return;
+    const bool is_one_slip = of_wrong->kind == of_unwritten->kind || of_unwritten->kind == Slip::Kind::index_collides;
+    if (of_wrong->kind == Slip::Kind::misplaced && of_wrong->displacement) {
+        of_unwritten.reset();
+    } else if (is_one_slip) {
+        of_wrong.reset();
+    }
+}
 
 template <class Work>
 void unless_it_fails(Work work) {
@@ -335,11 +349,13 @@ Stories tell_stories(const Problem& problem, const std::vector<Outcome>& outcome
     if (wishes.element)
         unless_it_fails([&] { stories.element = kept(teller.of_element(*wishes.trial, *wishes.element)); });
     for (const Argument* output : problem.assignment().outputs()) {
-        for (const Cell fault : {Cell::wrong, Cell::unwritten}) {
-            unless_it_fails([&] {
-                if (auto story = kept(teller.of_fault(*output, fault))) stories.of_faults.push_back(std::move(story));
-            });
-        }
+        std::optional<Story> wrong;
+        std::optional<Story> unwritten;
+        unless_it_fails([&] { wrong = teller.of_fault(*output, Cell::wrong); });
+        unless_it_fails([&] { unwritten = teller.of_fault(*output, Cell::unwritten); });
+        if (wrong && unwritten) keep_one_cause(wrong->slip, unwritten->slip);
+        if (wrong) stories.of_faults.push_back(kept(std::move(wrong)));
+        if (unwritten) stories.of_faults.push_back(kept(std::move(unwritten)));
     }
     if (wishes.whole_case) unless_it_fails([&] { stories.whole_case = teller.whole_case(); });
     return stories;

@@ -21,6 +21,9 @@ constexpr std::uint64_t most_detour_instructions = 4'000'000;
 constexpr std::size_t most_detours = 200'000;
 constexpr std::uint64_t most_followed_rows = 200'000;
 
+/// The moves between the join of `a && b` and the branch on its result.
+constexpr Pc longest_short_circuit_end = 8;
+
 using FollowedRow = std::array<Followed, warp_size>;
 
 struct Compared {
@@ -41,6 +44,7 @@ struct WarpShadow {
     std::unordered_map<Pc, std::array<Compared, warp_size>> tests;  ///< By `Followed::test`.
     /// What decided each lane's last branch. A compiler turns `a && b` into a branch on a constant, after one on `a`.
     FollowedRow last_branch;
+    std::array<Pc, warp_size> last_join{};
     LaneMask steered = 0;
     std::array<Steering, warp_size> steering;
 };
@@ -158,7 +162,9 @@ public:
         WarpShadow& shadow = *now_.shadow;
         for (const unsigned lane : EachLane{lanes}) {
             const Followed guard = held(in.guard.row, lane);
-            if (guard.test != 0) shadow.last_branch[lane] = guard;
+            const bool ends_short_circuit = guard.test == 0 && pc - shadow.last_join[lane] <= longest_short_circuit_end;
+            if (!ends_short_circuit) shadow.last_branch[lane] = guard;
+            shadow.last_join[lane] = fork.join;
             if (fork.has_accesses) note_detours(lane, has_lane(taken, lane) ? pc + 1 : in.target, fork.join);
             if (guard.step == no_step) continue;
             shadow.steered |= lane_bit(lane);

@@ -164,7 +164,9 @@ private:
     [[nodiscard]] FindingWords never_stored() const {
         if (slip_.found) {
             return {fmt::format("the right values end up in {}, and not in {}", found_array(), output_),
-                    fmt::format("Copy them to {0}, or have the last kernel write to {0}.", output_)};
+                    slip_.deed.where.line != 0
+                        ? "This copy takes another buffer."
+                        : fmt::format("Copy them to {0}, or have the last kernel write to {0}.", output_)};
         }
         return {fmt::format("no kernel stores anything in {}", output_),
                 "Check that a kernel has the store, and that the launch passes its pointers in the kernel's order."};
@@ -176,9 +178,7 @@ private:
         const char* advice = "The count is in bytes: the number of elements times the size of one.";
         if (slip_.count == sizeof(void*) && slip_.count != elements)
             advice = "The count is in bytes. sizeof of a pointer is 8, however long its array is.";
-        return {fmt::format("{} only {} of the {} bytes of {}, and leaves out {}", verb, slip_.count, slip_.total,
-                            found_array(), found_),
-                advice};
+        return {fmt::format("{} only {} of the {} bytes of {}", verb, slip_.count, slip_.total, found_array()), advice};
     }
 
     [[nodiscard]] FindingWords never_copied() const {
@@ -215,6 +215,7 @@ private:
                        ? "transposed, column by column"
                        : fmt::format("with its axes swapped, as {} for [z][y][x]", lettered_subscripts(rule.steps));
         }
+        if (rule.kind == Kind::exchanged) return "with row and column exchanged";
         const auto named = [&](std::int64_t length) {
             return rule.size.empty() ? std::to_string(length) : fmt::format("{}={}", rule.size, length);
         };
@@ -242,6 +243,11 @@ private:
         if (!slip_.displacement) {
             const bool is_other_array =
                 slip_.found.value_or(Spot{}).storage.name != slip_.wanted.value_or(Spot{}).storage.name;
+            if (slip_.other) {
+                return {
+                    fmt::format("{}: this line reads it from memory that the copy at {} filled", example, other_line()),
+                    "Check what that copy takes, and then the pointer and the index here."};
+            }
             return {fmt::format("this line reads the wrong {}: {}", is_other_array ? "array" : "element", example),
                     is_other_array ? "Check which array it names, and the order of the launch's arguments."
                                    : fmt::format("Work its index out by hand for {}.", doer_)};
@@ -307,6 +313,13 @@ private:
 
     [[nodiscard]] FindingWords term_unread() const {
         const char* who = slip_.is_unread_by_all ? "no thread reads" : "none of the threads that work on it reads";
+        const std::uint64_t threads = slip_.deed.launch.grid.volume() * slip_.deed.launch.block.volume();
+        const auto element = static_cast<std::uint64_t>(slip_.wanted.value_or(Spot{}).element);
+        if (slip_.is_unread_by_all && element > 0 && threads > 1 && element % threads == 0) {
+            return {fmt::format("{}: no thread reads {}, and {} is launched with only {}", lack(), wanted_,
+                                slip_.deed.launch.kernel, grid_text(slip_.deed.launch)),
+                    "Round the number of blocks up, or let each thread go on in steps of the whole grid."};
+        }
         return {fmt::format("{}: {} {}", lack(), who, wanted_),
                 "Check where the index starts, how far each step goes, and that the loop or the grid covers the whole "
                 "input."};
@@ -322,12 +335,24 @@ private:
                                                                  compared(0), compared(1))),
                 "Check the condition or the index against the statement."};
         }
+        if (slip_.found) {
+            return {
+                fmt::format("{} takes in {}{}, which the formula does not have for it, as this line reads {}", element_,
+                            term(), others, found_),
+                "That partial result holds more than belongs here. Check which one is read, and what went into it."};
+        }
         return {fmt::format("{} takes in {}{}, which the formula does not have for it", element_, term(), others),
-                "Check where the loop or the window starts and ends, and that what falls outside is left out."};
+                "Check where the loop or the window starts and ends, and that each index is within its own axis."};
     }
 
     [[nodiscard]] FindingWords term_repeated() const {
-        const std::string start = fmt::format("{} takes in {} {} times", element_, term(), slip_.count);
+        const std::string start =
+            fmt::format("{} takes in {} {}", element_, term(),
+                        slip_.count == 2 ? "twice" : fmt::format("over and over ({} times)", slip_.count));
+        if (slip_.found) {
+            return {fmt::format("{}: this line reads {}, which holds it too", start, found_),
+                    "Check which partial result is read, and what went into it."};
+        }
         if (!slip_.other)
             return {start + ": it is in both of the values that this line adds",
                     "Check which partial results each step adds."};
@@ -343,14 +368,19 @@ private:
     [[nodiscard]] FindingWords wrong_start() const {
         return {fmt::format("{} has the right terms, but {} is added to them", element_,
                             slip_.terms.empty() ? "a constant" : term_text(slip_.terms[0])),
-                "Check the value that the sum starts from, and what stands in for elements outside the array."};
+                slip_.deed.actor
+                    ? "Check the value that the sum starts from, and what stands in for elements outside the array."
+                    : "cudaMemset gives its value to every byte, and not to every element."};
     }
 
     [[nodiscard]] FindingWords wrong_factor() const {
         if (slip_.terms.size() != 2) return other_formula();
+        const bool is_cut = slip_.terms[0].factor == std::trunc(slip_.terms[1].factor);
         return {fmt::format("{} has the right elements, but a wrong factor: {} where the formula has {}", element_,
                             term_text(slip_.terms[0]), term_text(slip_.terms[1])),
-                "Check what is multiplied, divided or subtracted, against the statement's formula."};
+                is_cut
+                    ? "That is the right factor without its fraction: look for an int, or a division of two integers."
+                    : "Check what is multiplied, divided or subtracted, against the statement's formula."};
     }
 
     [[nodiscard]] FindingWords other_formula() const {

@@ -3,6 +3,7 @@
 #include "fixture.hpp"
 #include "report/terminal.hpp"
 #include "report/words/speed_advice.hpp"
+#include "report/words/story.hpp"
 
 using namespace kgrade;
 using namespace kgrade::testing;
@@ -13,54 +14,38 @@ Result check_example(const std::string& assignment, const std::string& file, con
     return check_source(assignment, before + shipped("assignments/" + assignment + "/examples/" + file));
 }
 
-std::string all_advice(const Result& result) {
-    std::string text;
-    for (const Finding& finding : result.findings) text += words_for(finding).advice + "\n";
-    return text;
-}
-
 }  // namespace
 
 TEST_SUITE_BEGIN("feedback");
 
-TEST_CASE("each pattern of errors gets its own diagnosis, and no other") {
-    const struct {
-        const char* assignment;
-        const char* example;
-        const char* words;
-    } patterns[] = {
-        {"add", "grid_rounds_down", "last partial tile is unwritten"},
-        {"add", "one_block", "Only the first block"},
-        {"matmul", "result_transposed", "result is transposed"},
-        {"matmul", "b_transposed", "with b transposed"},
-        {"matmul", "sizes_swapped", "with k and n swapped"},
-        {"matmul", "grid_axes_swapped", "grid is too small"},
-        {"gemv", "last_columns_dropped", "last terms of each sum are missing"},
-        {"conv3d", "mask_flipped", "mask flipped along every axis"},
-        {"conv3d", "mask_axes_swapped", "mask[x][y][z] is read"},
-        {"conv3d", "border_clamped", "Only the border"},
-        {"add", "half_precision", "coarser than"},
-    };
-    for (const auto& pattern : patterns) {
-        const std::string advice =
-            all_advice(check_example(pattern.assignment, std::string("wrong/") + pattern.example + ".cu"));
-        INFO(std::string(pattern.example), ": ", advice);
-        for (const auto& other : patterns) CHECK(contains(advice, other.words) == (&other == &pattern));
-        if (contains(pattern.example, "grid_axes")) CHECK_CONTAINS(advice, "Only non-square shapes fail");
-    }
+TEST_CASE("two sizes that have changed places are named") {
+    const std::string source = shipped("assignments/matmul/examples/wrong/sizes_swapped.cu");
+    const Finding finding =
+        finding_of(check_source("matmul", source, {"--shape", "m=8,n=10,k=4"}), FindingKind::mismatch);
+    CHECK_CONTAINS(words_for(finding).message + words_for(finding).advice, "with k and n swapped");
 }
 
-TEST_CASE("errors that fit no pattern get no diagnosis, but still their picture") {
-    const Result result = check_source("add", add_solution("launch(a, a, c);"));
+TEST_CASE("a sum in half precision is named at the line that rounds") {
+    const std::string source = shipped("assignments/add/examples/wrong/half_precision.cu");
+    const Finding finding =
+        finding_of(check_source("add", source, {"--shape", "rows=8,cols=9"}), FindingKind::precision);
+    CHECK_CONTAINS(words_for(finding).message, "rounds a value to a 16-bit float");
+    CHECK_CONTAINS(finding.source, "half");
+}
+
+TEST_CASE("wrong values get their cause and their picture, and the element that is asked for its story") {
+    const Result result = check_source("add", add_solution("launch(a, a, c);"), {"--element", "c[2][3]"});
+    REQUIRE(result.element);
+    CHECK_CONTAINS(story_text(*result.element), "b[2][3]");
     const Finding finding = finding_of(result, FindingKind::mismatch);
     const FindingWords words = words_for(finding);
-    CHECK(words.advice.empty());
+    CHECK_CONTAINS(words.message, "wrong array: c[0][0] gets a[0][0] where the formula needs b[0][0]");
     CHECK(finding.cases.at(0) == "readable");
     constexpr std::string_view title = "your c (* wrong)";
     REQUIRE(words.detail.starts_with(title));
     const std::string cells = words.detail.substr(title.size());
     const auto starred = std::count(cells.begin(), cells.end(), '*');
-    CHECK(words.message.starts_with(std::to_string(starred) + " of the 40"));
+    CHECK(evidence_of<WrongOutput>(finding).elements == static_cast<std::uint64_t>(starred));
 }
 
 TEST_CASE("a larger output is drawn as a map, equal rows once") {

@@ -21,3 +21,11 @@ test('the semester is sound', core_test, args: '--test-suite=semester', priority
 foreach suite : ['running', 'programs', 'assignments', 'semester']
   test(suite + ' on the GPU', core_test, args: '--test-suite=' + suite, kwargs: on_gpu)
 endforeach
+
+story_test = executable(
+  'story_test',
+  'story_test.cpp',
+  dependencies: [fixture_dep, analysis_dep, report_dep],
+  kwargs: test_program,
+)
+test('stories', story_test, kwargs: on_emulator)

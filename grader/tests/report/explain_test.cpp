@@ -38,11 +38,10 @@ double row_sum(const Arrays& inputs, std::uint64_t row, std::uint64_t first_term
     return sum;
 }
 
-std::shared_ptr<FunctionOracle> row_sum_oracle(const Assignment& assignment, const std::function<void()>& on_zero) {
-    return std::make_shared<FunctionOracle>(assignment, [on_zero](const OracleQuery& query, std::uint64_t row) {
-        for (const double value : query.inputs.at("a").values()) {
-            if (value == 0) on_zero();
-        }
+std::shared_ptr<FunctionOracle> row_sum_oracle(const Assignment& assignment,
+                                               const std::function<void()>& at_other_sizes) {
+    return std::make_shared<FunctionOracle>(assignment, [at_other_sizes](const OracleQuery& query, std::uint64_t row) {
+        if (query.sizes.at("rows") != rows) at_other_sizes();
         return row_sum(query.inputs, row, 0);
     });
 }
@@ -73,10 +72,11 @@ Judgement judgement_of(const Assignment& assignment, const std::vector<Outcome>&
     return judgement;
 }
 
-/// A submission that leaves out the first term, under an oracle that calls `on_zero` for an input of 0.
+/// A submission that leaves out the first term, under an oracle that calls `at_other_sizes` where its sizes are not
+/// those of the case.
 struct SkipsFirstTerm {
-    explicit SkipsFirstTerm(const std::function<void()>& on_zero)
-        : problem(assignment, {row_sum_oracle(assignment, on_zero)}),
+    explicit SkipsFirstTerm(const std::function<void()>& at_other_sizes)
+        : problem(assignment, {row_sum_oracle(assignment, at_other_sizes)}),
           trial(problem.seeded_trial(assignment.cases.at(0), "seed")),
           judgement(judgement_of(assignment, {failed_run(trial, sums_without_first_term(trial))})) {}
 
@@ -87,13 +87,6 @@ struct SkipsFirstTerm {
 };
 
 }  // namespace
-
-TEST_CASE("a rival formula that fits is named") {
-    const SkipsFirstTerm run([] {});
-    const FindingWords words = words_for(explain(run.problem, run.judgement).findings.at(0));
-    CHECK(words.advice == "The first term of each sum is missing. Does the loop over terms start at 0?");
-    CHECK(words.detail.ends_with(" XXXXXXXXXXXXX"));
-}
 
 TEST_CASE("where two devices go wrong in different ways, each finding has the map of its own run") {
     const SkipsFirstTerm run([] {});

@@ -1,7 +1,6 @@
 // What is said and shown of wrong outputs that are in/out, images, or only partly judged.
 #include <functional>
 
-#include "analysis/diagnosis.hpp"
 #include "analysis/error_map.hpp"
 #include "fixture.hpp"
 #include "function_oracle.hpp"
@@ -42,13 +41,6 @@ struct SlippedLab {
             bytes = "h * w")";
     }
 
-    [[nodiscard]] std::string patterns() const {
-        std::string names;
-        for (const Diagnosis& one : diagnose(Cause::wrong_values, output, outcomes, problem))
-            names += name_of(one.pattern);
-        return names;
-    }
-
     /// With the map of one case.
     [[nodiscard]] Result result(std::size_t place) const {
         const Subject subject{.storage = Storage{StorageKind::argument, output.name, trials[place].outputs[0].shape},
@@ -83,36 +75,9 @@ void lose_red(std::vector<Number>& values, const Trial& /*trial*/) {
 
 }  // namespace
 
-TEST_CASE("an in/out array whose end is left alone has a grid that falls short") {
-    const auto whole_tiles_only = [](std::vector<Number>& values, const Trial& trial) {
-        for (std::size_t i = values.size() / 64 * 64; i < values.size(); ++i) values[i] = trial.inputs.at("x").at(i);
-    };
-    const char* vector = R"({ name = "x", kind = "inout", shape = ["h * w"] })";
-    CHECK(SlippedLab(vector, doubled, whole_tiles_only).patterns() == "partial_tile_unwritten");
-
-    const auto and_one_wrong = [&](std::vector<Number>& values, const Trial& trial) {
-        whole_tiles_only(values, trial);
-        values[7] = 100;
-    };
-    CHECK(SlippedLab(vector, doubled, and_one_wrong).patterns() == "");
-}
-
-TEST_CASE("a reversal in place that does nothing is not said to read its input flipped") {
-    const auto reversed = [](const OracleQuery& query, std::uint64_t index) {
-        return query.inputs.at("x").at(query.inputs.at("x").count() - 1 - index);
-    };
-    const auto nothing = [](std::vector<Number>& values, const Trial& trial) {
-        values = trial.inputs.at("x").numbers();
-    };
-    CHECK(SlippedLab(R"({ name = "x", kind = "inout", shape = ["h * w"] })", reversed, nothing).patterns() == "");
-}
-
-TEST_CASE("an output in any order gets no diagnosis and no map") {
+TEST_CASE("an output in any order gets no map") {
     const auto first_wrong = [](std::vector<Number>& values, const Trial&) { values[0] = 100; };
-    CHECK(SlippedLab(R"({ name = "x", kind = "inout", shape = ["h * w"] })", doubled, first_wrong).patterns() ==
-          "only_border");
     const SlippedLab lab(R"({ name = "x", kind = "inout", shape = ["h * w"], order = "any" })", doubled, first_wrong);
-    CHECK(lab.patterns() == "");
     CHECK_FALSE(diff_of(lab.outcomes[0], "x").has_value());
 }
 
@@ -135,8 +100,6 @@ TEST_CASE("an image's key names what does not matter only where there is any") {
                            R"(region = [[4, "h"], [0, "w"], [0, 3]] })"),
                    "dark grey does not matter");
 }
-
-TEST_CASE("an image's channels have no border") { CHECK(SlippedLab(colour_image, orange, lose_red).patterns() == ""); }
 
 TEST_CASE("a wrong image is kept, and drawn in colour, in letters and on a page") {
     const SlippedLab lab(colour_image, orange, lose_red);

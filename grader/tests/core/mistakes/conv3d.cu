@@ -1,0 +1,45 @@
+// Mistake number N is made at width = 5 + N. A comment "N: words" is on the line that its story must blame.
+__constant__ float weights[27];
+__constant__ float few_weights[27];
+__constant__ float no_weights[27];
+
+template <int mistake>
+__global__ void convolve(const float* input, float* output, int depth, int height, int width) {
+    const int x = threadIdx.x, y = threadIdx.y, z = blockIdx.x;
+    float sum = 0;
+    for (int tap = 0; tap < 27; ++tap) {
+        const int from_z = z + tap / 9 - 1, from_y = y + tap / 3 % 3 - 1;
+        const int from_x = x + tap % 3 - (mistake == 4 ? 0 : 1);
+        const int at = (from_z * height + from_y) * width + from_x;
+        if constexpr (mistake == 7) {
+            if (at < 0 || at >= depth * height * width) continue;
+        } else {
+            if (from_z < 0 || from_z >= depth || from_y < 0 || from_y >= height) continue;
+            if (from_x < (mistake == 8 ? 1 : 0) || from_x >= width) continue;  // 8: this test keeps thread (0, 0) of block 0 from using
+        }
+        float weight = weights[tap];  // 1: __constant__ weights still holds a value from an earlier call
+        if constexpr (mistake == 2) weight = few_weights[tap];
+        if constexpr (mistake == 3) weight = no_weights[tap];    // 3: nothing is ever copied to __constant__ no_weights
+        if constexpr (mistake == 5) weight = weights[26 - tap];  // 5: mask is read flipped along every axis
+        if constexpr (mistake == 6)
+            weight = weights[tap % 3 * 9 + tap / 3 % 3 * 3 + tap / 9];  // 6: as [x][y][z] for [z][y][x]
+        const float value = input[at];  // 4: input is read shifted by [0][0][+1]  // 7: which the formula does not have
+        sum += weight * value;
+    }
+    if constexpr (mistake == 9) sum /= 27;      // 9: / 27 where the formula has
+    if constexpr (mistake == 10) sum *= 1 / 2;  // 10: a wrong factor: 0 * input
+    output[(z * height + y) * width + x] = sum;
+}
+
+void solve(const float* input, const float* mask, float* output, int depth, int height, int width) {
+    const int mistake = width - 5;
+    if (mistake != 1) cudaMemcpyToSymbol(weights, mask, 27 * sizeof(float));
+    static bool is_first_call = true;
+    if (mistake == 1 && is_first_call) cudaMemcpyToSymbol(weights, mask, 27 * sizeof(float));
+    is_first_call = false;
+    cudaMemcpyToSymbol(few_weights, mask, 20);  // 2: this copy moves only 20 of the 108 bytes
+    const decltype(&convolve<0>) kernels[] = {convolve<0>, convolve<0>, convolve<2>, convolve<3>,
+                                              convolve<4>, convolve<5>, convolve<6>, convolve<7>,
+                                              convolve<8>, convolve<9>, convolve<10>};
+    kernels[mistake]<<<depth, dim3(width, height)>>>(input, output, depth, height, width);
+}

@@ -1,0 +1,25 @@
+// Mistake number N is made at n = 600 + N. A comment "N: words" is on the line that its story must blame.
+template <int mistake>
+__global__ void count(const unsigned char* data, unsigned* bins, int n) {
+    __shared__ unsigned own_bins[256];
+    own_bins[threadIdx.x] = 0;
+    __syncthreads();
+    const int stride = mistake == 2 ? blockDim.x : blockDim.x * gridDim.x;
+    for (int at = blockIdx.x * blockDim.x + threadIdx.x; at < n; at += stride) {
+        const unsigned char value = data[at];  // 1: no thread reads data[5  // 2: twice
+        if constexpr (mistake == 3) {
+            if (value > 100) continue;  // 3: this test keeps
+        }
+        atomicAdd(&own_bins[value], 1);
+        if (mistake == 1) break;
+    }
+    __syncthreads();
+    atomicAdd(&bins[threadIdx.x], own_bins[threadIdx.x]);
+}
+
+void solve(const unsigned char* data, unsigned int* bins, int n) {
+    const int mistake = n - 600;
+    cudaMemset(bins, mistake == 4 ? 1 : 0, 256 * sizeof(unsigned));  // 4: is added to them
+    const decltype(&count<0>) kernels[] = {count<0>, count<1>, count<2>, count<3>, count<0>};
+    kernels[mistake]<<<2, 256>>>(data, bins, n);
+}

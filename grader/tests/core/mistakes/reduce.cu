@@ -1,0 +1,54 @@
+// A libwb program. Mistake number N is made at n = 150 + N. A comment "N: words" is on the line that its story must
+// blame.
+#include <wb.h>
+
+constexpr int BLOCK = 64;
+
+template <int mistake>
+__global__ void tree(const float* x, float* totals, int n) {
+    __shared__ float sums[BLOCK];
+    const int own = threadIdx.x;
+    float sum = 0;
+    for (int at = blockIdx.x * BLOCK + own; at < n; at += mistake == 2 ? BLOCK : BLOCK * gridDim.x) {
+        sum += x[at];  // 2: takes in x[64] twice  // 6: no thread reads x[128]
+        if (mistake == 6) break;
+    }
+    sums[own] = sum;
+    for (int half = BLOCK / 2; half > (mistake == 1 ? 1 : 0); half /= 2) {  // 1: this loop ends too early
+        __syncthreads();
+        if constexpr (mistake == 3) {
+            if (own < half) sums[own] = sums[own + half];  // 3: overwrites
+        } else {
+            if (own < half) sums[own] += sums[own + half];
+        }
+    }
+    if (own == 0) totals[blockIdx.x] = sums[0];  // 7: gets as far as element 1 of totals
+}
+
+__global__ void by_shuffles(const float* x, float* totals, int n) {
+    float sum = 0;
+    for (int at = blockIdx.x * 32 + threadIdx.x; at < n; at += 64) sum += x[at];
+    for (int step = 8; step > 0; step /= 2) sum += __shfl_down_sync(~0U, sum, step);  // 4: at this shuffle
+    if (threadIdx.x == 0) atomicAdd(totals, sum);
+}
+
+int main(int argc, char** argv) {
+    const wbArg_t args = wbArg_read(argc, argv);
+    int n;
+    float* values = static_cast<float*>(wbImport(wbArg_getInputFile(args, 0), &n));
+    const int mistake = n - 150;
+    float* x;
+    float* totals;
+    cudaMalloc(&x, n * sizeof(float));
+    cudaMalloc(&totals, 2 * sizeof(float));
+    cudaMemset(totals, 0, 2 * sizeof(float));
+    cudaMemcpy(x, values, mistake == 5 ? n : n * sizeof(float), cudaMemcpyHostToDevice);  // 5: moves only 155 of the 620 bytes
+    const decltype(&tree<0>) kernels[] = {tree<0>, tree<1>, tree<2>, tree<3>, by_shuffles, tree<0>, tree<6>, tree<0>};
+    kernels[mistake]<<<2, mistake == 4 ? 32 : BLOCK>>>(x, totals, n);
+    float both[2] = {};
+    cudaMemcpy(both, totals, mistake == 7 ? sizeof(float) : sizeof both, cudaMemcpyDeviceToHost);
+    float sum = both[0] + both[1];
+    wbSolution(args, &sum, 1);
+    cudaFree(x);
+    cudaFree(totals);
+}

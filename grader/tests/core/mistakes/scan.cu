@@ -1,0 +1,45 @@
+// Mistake number N is made at n = 150 + N. A comment "N: words" is on the line that its story must blame.
+constexpr int BLOCK = 64;
+
+template <int mistake>
+__global__ void scan_blocks(const float* x, float* y, float* totals, int n) {
+    __shared__ float sums[BLOCK];
+    const int own = threadIdx.x, at = blockIdx.x * BLOCK + own;
+    sums[own] = at < n ? x[at] : 0;
+    for (int step = 1; step < (mistake == 3 ? BLOCK / 2 : BLOCK); step *= 2) {  // 3: this loop ends too early
+        __syncthreads();
+        const float before = own >= step ? sums[own - step] : 0;
+        __syncthreads();
+        sums[own] += before;
+    }
+    if (at < n) y[at] = sums[own];
+    if (own == BLOCK - 1) totals[blockIdx.x] = sums[own];  // 1: gets as far as element 0 of totals
+}
+
+template <int mistake>
+__global__ void add_totals(float* y, const float* totals, int n) {
+    const int at = blockIdx.x * BLOCK + threadIdx.x;
+    if (at >= n) return;
+    for (int block = 0; block < blockIdx.x + (mistake == 2 ? 1 : 0); ++block) {
+        const float total = totals[block];          // 2: element 0 of totals
+        if constexpr (mistake == 6) y[at] = total;  // 6: this store to y[64] overwrites
+        if constexpr (mistake != 6) y[at] += total;
+    }
+}
+
+void solve(const float* x, float* y, int n) {
+    const int mistake = n - 150;
+    const int blocks = (n + BLOCK - 1) / BLOCK;
+    float* totals;
+    float* spare;
+    cudaMalloc(&totals, blocks * sizeof(float));
+    cudaMalloc(&spare, n * sizeof(float));
+    float* sums = mistake == 4 || mistake == 5 ? spare : y;  // -4: the right values end up in spare
+    (mistake == 3 ? scan_blocks<3> : scan_blocks<0>)<<<blocks, BLOCK>>>(x, sums, totals, n);
+    if (mistake == 2) add_totals<2><<<blocks, BLOCK>>>(sums, totals, n);
+    if (mistake == 6) add_totals<6><<<blocks, BLOCK>>>(sums, totals, n);
+    if (mistake != 1 && mistake != 2 && mistake != 6) add_totals<0><<<blocks, BLOCK>>>(sums, totals, n);
+    if (mistake == 5) cudaMemcpy(y, spare, n, cudaMemcpyDeviceToDevice);  // 5: moves only 155 of the 620 bytes of y
+    cudaFree(totals);
+    cudaFree(spare);
+}
