@@ -77,7 +77,7 @@ std::vector<std::string> work_cells(const std::string& name, const RungWork& wor
     return {name, count_cell(work.global_loads), count_cell(work.shared_loads), count_cell(work.instructions), ratio};
 }
 
-std::vector<WorkRow> work_rows(const Result& result) {
+std::vector<WorkRow> work_rows(const Result& result, const std::optional<Rung>& advised) {
     const Estimate& estimate = *result.estimate;
     const std::optional<double> ratio = best_known_ratio(result);
     std::vector<WorkRow> rows;
@@ -85,7 +85,8 @@ std::vector<WorkRow> work_rows(const Result& result) {
     for (const Rung& rung : estimate.ladder) {
         if (!rung.per_output) continue;
         const std::string name = replace_all(replace_all(rung.example, ".cu", ""), "_", " ");
-        rows.push_back({.cells = work_cells(name, *rung.per_output, two_digits(rung.ratio)), .is_near = !ratio});
+        const bool is_near = !ratio || (advised && advised->example == rung.example);
+        rows.push_back({.cells = work_cells(name, *rung.per_output, two_digits(rung.ratio)), .is_near = is_near});
         if (ratio && !is_above(rung, *ratio)) own_place = rows.size();
     }
     if (own_place > 0) rows[own_place - 1].is_near = true;
@@ -132,7 +133,8 @@ SpeedView::SpeedView(const Result& result) {
         caveat = usual_error_sentence();
     }
     for (const Bottleneck& one : bottlenecks(*result.estimate)) limits.push_back(limit_sentence(one, cases.size() > 1));
-    for (const SpeedAdvice& one : speed_advice(result)) advice.push_back(view_advice(one));
+    const std::vector<SpeedAdvice> ranked = speed_advice(result);
+    for (const SpeedAdvice& one : ranked) advice.push_back(view_advice(one));
     constexpr double nearly_all_points = 0.97;
     const bool would_earn_all = result.estimate->speed_points >= nearly_all_points * result.speed.max_score;
     if (limits.empty()) {
@@ -143,7 +145,7 @@ SpeedView::SpeedView(const Result& result) {
 
     const std::string of_case = cases.size() > 1 ? " of " + cases.front().name : "";
     work_headings = {"For each output" + of_case, "global loads", "shared loads", "instructions", "ratio"};
-    work = work_rows(result);
+    work = work_rows(result, ranked.empty() ? std::nullopt : ranked.front().rung);
     for (const Rung& rung : result.estimate->ladder)
         ideas.push_back(fmt::format("{}: {}", two_digits(rung.ratio), rung.idea));
 }

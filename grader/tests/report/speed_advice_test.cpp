@@ -146,6 +146,8 @@ TEST_CASE("the student's work for each output stands between its neighbours on t
     CHECK_CONTAINS(report_of(result),
                    "ratio plain 2,000 0 9,000 0.1 yours 1,000 0 7,000 0.2 tiles 100 2,000 5,000 0.3 Correct");
     CHECK_CONTAINS(report_of(result, {.explain = true}), "large patches 20 100 1,500 0.8");
+    CHECK_CONTAINS(report_of(estimated({saving_at(Waste::operand_loads, 5, 4)})),
+                   "0.3 patches 50 500 2,000 0.5 Correct");
 }
 
 TEST_CASE("the advice survives being stored, and is text on a page") {
