@@ -5,6 +5,7 @@
 #include "analysis/diagnosis.hpp"
 #include "analysis/error_map.hpp"
 #include "analysis/output_diff.hpp"
+#include "result/order.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {
@@ -38,6 +39,7 @@ std::shared_ptr<const Story> story_for(const Finding& finding, const Stories& st
 void point_at(const Slip& slip, Finding& finding, const Submission& submission) {
     finding.where = slip.deed.where;
     finding.source = submission.line_text(finding.where);
+    finding.is_root = slip.displacement.has_value();
 }
 
 }  // namespace
@@ -65,6 +67,7 @@ Result explain(const Problem& problem, const Judgement& judgement, const Stories
             throw_if_interrupted();
         }
     }
+    put_causes_first(result.findings);
     return result;
 }
 

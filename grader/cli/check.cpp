@@ -83,7 +83,9 @@ void print_result(const Result& result, const CheckRequest& request) {
     if (request.json) {
         fmt::print("{}\n", to_json_line(result));
     } else {
-        fmt::print("{}", terminal_report(result, {.colour = stdout_takes_colour(), .explain = request.explain}));
+        fmt::print("{}", terminal_report(
+                             result,
+                             {.colour = stdout_takes_colour(), .explain = request.explain, .brief = !request.explain}));
         if (!request.element.empty()) fmt::print("\n{}\n", element_text(result, request.element));
     }
     std::fflush(stdout);

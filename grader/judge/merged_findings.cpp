@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <set>
 #include <string>
-#include <tuple>
 
+#include "result/order.hpp"
 #include "result/runtime_parts.hpp"
 
 namespace kgrade {
@@ -15,10 +15,6 @@ bool is_wrong_value(const Finding& finding) {
 }
 
 bool is_unwritten(const Finding& finding) { return finding.kind == FindingKind::unwritten_output; }
-
-bool is_symptom(const Finding& finding) {
-    return finding.kind == FindingKind::mismatch || finding.kind == FindingKind::precision || is_unwritten(finding);
-}
 
 std::string output_of(const Finding& symptom) { return symptom.subject.storage.value_or(Storage{}).name; }
 
@@ -54,7 +50,7 @@ void unify_wrong_values(std::vector<Outcome>& outcomes) {
 
 bool did_nothing(const Outcome& outcome) {
     if (outcome.launches > 0) return false;
-    if (outcome.operations == 0) return std::ranges::all_of(outcome.findings, is_symptom);
+    if (outcome.operations == 0) return std::ranges::all_of(outcome.findings, is_about_output);
     return outcome.status != Status::passed && std::ranges::all_of(outcome.findings, is_unwritten);
 }
 
@@ -63,7 +59,7 @@ bool same_fault(const Finding& left, const Finding& right) {
     // Either side of a race may be met first.
     if (left.kind == FindingKind::race && left.where == right.related && left.related == right.where) return true;
     if (left.where != right.where) return false;
-    if (is_symptom(left)) return output_of(left) == output_of(right);
+    if (is_about_output(left)) return output_of(left) == output_of(right);
     if (left.kind != FindingKind::unsupported) return true;
     // Each thing that is missing is named, even where several share a line.
     return left.cause == right.cause && evidence_of<EmulatorGap>(left) == evidence_of<EmulatorGap>(right);
@@ -98,11 +94,6 @@ void tell_missing_calls_once(std::vector<Finding>& findings) {
     findings = std::move(kept);
 }
 
-/// The gravest first, and causes before their symptoms.
-bool is_read_earlier(const Finding& left, const Finding& right) {
-    return std::tuple(left.severity, is_symptom(left)) < std::tuple(right.severity, is_symptom(right));
-}
-
 }  // namespace
 
 void unify_untouched_stub(std::vector<Outcome>& outcomes) {
@@ -124,7 +115,7 @@ void add_merged_findings(std::vector<Finding>& findings, std::vector<Outcome> ou
     }
     findings.insert(findings.end(), merged.begin(), merged.end());
     tell_missing_calls_once(findings);
-    std::stable_sort(findings.begin(), findings.end(), is_read_earlier);
+    put_causes_first(findings);
 }
 
 }  // namespace kgrade

@@ -11,7 +11,7 @@ namespace kgrade {
 void unify_untouched_stub(std::vector<Outcome>& outcomes);
 
 /// Adds each fault that the outcomes show once, with the cases that show it. All the findings are then put in the order
-/// of reading, and cut to as many as anyone would read.
+/// of reading.
 void add_merged_findings(std::vector<Finding>& findings, std::vector<Outcome> outcomes);
 
 }  // namespace kgrade

@@ -1,4 +1,4 @@
-judge_deps = [estimate_dep, execution_dep]
+judge_deps = [clues_dep, estimate_dep, execution_dep]
 judge_dep = declare_dependency(
   link_with: static_library(
     'judge',

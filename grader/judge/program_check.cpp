@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "clues/clues.hpp"
 #include "compile/builder.hpp"
 #include "compile/newer_card.hpp"
 #include "emulator/emulator.hpp"
@@ -164,15 +165,19 @@ void add_run(ProgramResult& result, const Program& program, const Builder& build
     keep_reached_call(result.findings);
 }
 
-void quote_as_typed(Finding& finding, const ProgramFiles& files) {
-    quote_source(finding, files.submission);
-    finding.function = "main";
-    for (SourceLine* line : lines_of(finding)) line->file = files.as_typed(line->file);
+void explain_findings(ProgramResult& result, const ProgramFiles& files) {
+    for (Finding& finding : result.findings) quote_source(finding, files.submission);
+    add_clues(result.findings, {.submission = files.submission, .has_failed = result.exit_status.value_or(0) != 0});
+    for (Finding& finding : result.findings) {
+        finding.function = "main";
+        for (SourceLine* line : lines_of(finding)) line->file = files.as_typed(line->file);
+    }
 }
 
 Verdict verdict_of(const ProgramResult& result) {
-    if (has_error(result.findings) || result.exit_status.value_or(0) != 0) return Verdict::fail;
-    return result.exit_status ? Verdict::pass : Verdict::not_graded;
+    if (has_error(result.findings)) return Verdict::fail;
+    if (!result.exit_status || has_kind(result.findings, FindingKind::unsupported)) return Verdict::not_graded;
+    return *result.exit_status == 0 ? Verdict::pass : Verdict::fail;
 }
 
 }  // namespace
@@ -195,8 +200,7 @@ ProgramResult check_program(const ProgramRequest& request, const Course& course)
     if (build.program) add_run(result, *build.program, builder, setup_for(request, hardware), request.patience);
 
     result.findings = without_repeats(result.findings);
-    for (Finding& finding : result.findings) quote_as_typed(finding, files);
-    std::ranges::stable_sort(result.findings, {}, &Finding::severity);
+    explain_findings(result, files);
     result.verdict = verdict_of(result);
     return result;
 }

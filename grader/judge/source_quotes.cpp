@@ -41,6 +41,7 @@ std::vector<SourceLine*> lines_of(Finding& finding) {
     if (auto* span = finding.evidence.find<BarrierSpan>())
         lines.insert(lines.end(), {&span->begins_at, &span->ends_at});
     if (finding.subject.storage) lines.push_back(&finding.subject.storage->made_at);
+    if (finding.clue) lines.push_back(&finding.clue->where);
     return lines;
 }
 

@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <map>
 
+#include "clues/clues.hpp"
 #include "emulator/emulator.hpp"
 #include "judge/card_fit.hpp"
 #include "judge/device_runs.hpp"
@@ -271,7 +272,9 @@ void SubmissionJudge::complete_result(Examination& examination) const {
     if (!result.not_graded && result.cases.empty()) result.not_graded = {Reason::too_large_for_emulator};
     quote_source(result, examination.submission);
     const bool has_main = examination.program && examination.program->has_main;
-    for (Finding& finding : result.findings) finding.function = has_main ? "main" : assignment().function;
+    const std::string entry = has_main ? "main" : assignment().function;
+    add_clues(result.findings, {examination.submission, entry, &assignment(), result.cases});
+    for (Finding& finding : result.findings) finding.function = entry;
     score_result(result, assignment());
     if (result.verdict == Verdict::not_graded && !result.not_graded) {
         result.not_graded = {result.device == DeviceKind::gpu ? Reason::grader_gap : Reason::emulator_gap};

@@ -28,6 +28,7 @@ FindingWords too_large_words(const TooLarge& size) {
 /// The usual words, but for those that speak of an assignment or of limits that the user can lift.
 FindingWords words_in_run(const Finding& finding, const ProgramResult& result) {
     FindingWords words = words_for(finding);
+    if (finding.clue) return words;
     const Feature feature = evidence_of<EmulatorGap>(finding).feature;
     if (feature == Feature::call_length && result.too_large) return too_large_words(*result.too_large);
     if (feature == Feature::memory_touched) {
@@ -79,13 +80,15 @@ std::string run_report(const ProgramResult& result, bool colour) {
         const Finding& finding = result.findings[place];
         const FindingWords words = words_in_run(finding, result);
         put_start_of_finding(page, finding, words, "kgrade");
+        if (finding.folded) continue;
         page.paragraph(words.advice, 2);
         if (finding.count > 1) page.paragraph(fmt::format("{} times.", finding.count), 2, Ink::dim);
+        page.paragraph(consequences_of(place, result.findings), 2, Ink::dim);
         if (!words.detail.empty()) page.block(words.detail, "    ");
     }
     page.gap();
     for (const Notice& notice : result.notices) page.paragraph(words_for(notice), 0, Ink::yellow);
-    const char* mark = result.verdict == Verdict::not_graded ? "not run to its end; " : "";
+    const char* mark = result.verdict == Verdict::not_graded ? "not checked to its end; " : "";
     page.whole(fmt::format("kgrade: {}{}. ", mark, tally_of(result.findings)), ink_of(result.verdict));
     page.whole(outcome_of(result)).end_line().paragraph(checks_of(result), 0, Ink::dim);
     return page.text();

@@ -89,8 +89,9 @@ void put_source_lines(Page& page, const Finding& finding) {
 void put_finding(Page& page, const FindingView& view, const std::string& file, ReportStyle style) {
     put_start_of_finding(page, view.finding, view.words, file);
     page.paragraph(view.words.advice, 2).paragraph(view.scope, 2, Ink::dim).paragraph(view.consequences, 2, Ink::dim);
-    if (view.words.detail.empty() || (view.detail_is_redundant && !style.explain)) return;
     constexpr std::string_view margin = "    ";
+    if (style.explain && !view.words.more.empty()) page.gap().block(view.words.more, margin);
+    if (view.words.detail.empty() || (view.detail_is_redundant && !style.explain)) return;
     if (style.colour && view.image() != nullptr) {
         put_image(page.gap(), *view.image(), view.finding.subject.storage.value_or(Storage{}), margin.size());
         const std::string values = view.values_beside_image();
@@ -104,7 +105,7 @@ void put_findings(Page& page, const ResultView& view, ReportStyle style) {
     const std::size_t most = style.brief ? findings_in_brief : findings_shown;
     std::size_t shown = 0;
     for (const FindingView& one : view.findings) {
-        if (!style.explain && shown == most) continue;
+        if (!style.explain && (one.finding.folded || shown == most)) continue;
         put_finding(page, one, view.result.file, style);
         ++shown;
     }

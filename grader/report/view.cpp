@@ -7,6 +7,8 @@
 #include "report/error_picture.hpp"
 #include "report/image_picture.hpp"
 #include "report/table.hpp"
+#include "report/words/names.hpp"
+#include "result/order.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -36,9 +38,10 @@ std::vector<FindingView> view_findings(const Result& result) {
         FindingView view{.finding = finding, .words = words_for(finding), .scope = scope_of(finding, result)};
         view.headline = fmt::format("{}{}{}", headline_place(finding, result.file), name_of(finding.severity),
                                     headline_message(finding, view.words));
+        view.consequences = consequences_of(views.size(), result.findings);
         view.heading = fmt::format("{}: {}", name_of(finding.severity), name_of(finding.kind));
         if (finding.where.line != 0) view.place = " at " + place_text(finding.where);
-        view.detail_is_redundant = cause_named && view.words.advice.empty();
+        view.detail_is_redundant = cause_named && is_about_output(finding) && view.words.advice.empty();
         if (finding.severity == Severity::error && finding.where.line != 0) cause_named = true;
         views.push_back(std::move(view));
     }
@@ -62,7 +65,7 @@ std::string errors_in(const std::string& case_name, const std::vector<FindingVie
     std::vector<std::string> lines;
     for (const FindingView& view : views) {
         const Finding& finding = view.finding;
-        if (finding.severity != Severity::error) continue;
+        if (finding.severity != Severity::error && !finding.is_root) continue;
         if (!finding.cases.empty() && !shows_in(finding, case_name)) continue;
         std::string line = std::string(name_of(finding.kind)) + view.place;
         // The message describes the first case that shows it.
@@ -125,6 +128,18 @@ std::string headline_place(const Finding& finding, const std::string& file) {
 
 std::string headline_message(const Finding& finding, const FindingWords& words) {
     return fmt::format(": {} [{}]", replace_all(words.message, "\n", " "), name_of(finding.kind));
+}
+
+std::string consequences_of(std::size_t place, const std::vector<Finding>& findings) {
+    if (findings[place].folded) return {};
+    std::vector<std::string> named;
+    for (std::size_t next = place + 1; next < findings.size() && findings[next].folded; ++next) {
+        const Finding& symptom = findings[next];
+        std::string name(name_of(symptom.kind));
+        if (symptom.where.line != 0) name += " on " + line_name(symptom.where, findings[place].where);
+        if (std::ranges::find(named, name) == named.end()) named.push_back(std::move(name));
+    }
+    return named.empty() ? "" : fmt::format("Likely from this too: {}.", join(named, ", "));
 }
 
 std::string place_text(const SourceLine& where) { return fmt::format("{}:{}", where.file, where.line); }

@@ -57,6 +57,8 @@ struct ResultView {
 std::string headline_place(const Finding& finding, const std::string& file);
 /// Its rest, from after the severity.
 std::string headline_message(const Finding& finding, const FindingWords& words);
+/// "Likely from this too: race on line 9, mismatch.", for the finding at `place`. Empty if none is folded under it.
+std::string consequences_of(std::size_t place, const std::vector<Finding>& findings);
 
 /// "kernel.cu:15".
 std::string place_text(const SourceLine& where);

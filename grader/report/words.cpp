@@ -2,7 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <utility>
+
 #include "report/speed_view.hpp"
+#include "report/words/clues.hpp"
 #include "report/words/groups.hpp"
 #include "report/words/speed_guide.hpp"
 #include "result/result_json.hpp"
@@ -25,10 +28,22 @@ FindingWords words_for_cause(const Finding& finding) {
     return {stored.message, stored.advice, stored.detail};
 }
 
+/// The clue comes first. What a compiler said then only bears it out.
+FindingWords with_clue(FindingWords words, const Finding& finding, const Clue& clue) {
+    std::optional<ClueWords> said = compiler_clue_words(clue);
+    if (said && !said->statement.empty()) words.detail = "nvcc: " + std::exchange(words.message, "");
+    if (!said) said = run_clue_words(finding, clue);
+    if (!said) return words;
+    if (!said->statement.empty()) words.message = said->statement + (words.message.empty() ? "" : ": ") + words.message;
+    words.advice = said->remedy;
+    return words;
+}
+
 }  // namespace
 
 FindingWords words_for(const Finding& finding) {
     FindingWords words = words_for_cause(finding);
+    if (finding.clue) words = with_clue(std::move(words), finding, *finding.clue);
     if (finding.costs_speed_only) words.advice = "On a timed case this costs the speed points, and nothing else.";
     return words;
 }

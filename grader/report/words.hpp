@@ -13,6 +13,7 @@ struct FindingWords {
     std::string message;  ///< What happened, in the assignment's terms. Starts in lower case, no full stop.
     std::string advice;   ///< What to do about it, in whole sentences.
     std::string detail;   ///< Preformatted lines, such as an error map.
+    std::string more;     ///< Likewise, but only for a reader who asks for everything.
 };
 
 FindingWords words_for(const Finding& finding);

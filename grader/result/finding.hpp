@@ -2,9 +2,11 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
+#include "result/clue.hpp"
 #include "result/evidence.hpp"
 #include "result/subject.hpp"
 #include "system/stored_names.hpp"
@@ -105,6 +107,11 @@ struct Finding {
     bool hidden = false;             ///< Seen only on hidden cases or secret values, which it may reveal. For staff.
     bool costs_speed_only = false;   ///< Slowness on a timed case, which fails no case.
     std::string function = "solve";  ///< What the assignment calls the host function that kgrade calls.
+
+    // Filled in once all findings are known.
+    std::optional<Clue> clue;
+    bool is_root = false;  ///< It is known to account for the other faults of its cases, even if it is only a warning.
+    bool folded = false;   ///< It follows from the nearest finding before it that is not folded.
 };
 
 /// The finding's evidence, or blank evidence if it has another type, as in a record that someone has edited.

@@ -6,6 +6,7 @@
 #include <cstdlib>
 
 #include "result/json_forms.hpp"
+#include "result/signs.hpp"
 #include "system/unicode.hpp"
 #include "values/array.hpp"
 
@@ -70,6 +71,8 @@ KGRADE_JSON_FIELDS(Storage, kind, name, shape, made_at)
 KGRADE_JSON_FIELDS(Actor, thread, block, action)
 KGRADE_JSON_FIELDS(KernelLaunch, kernel, grid, block)
 KGRADE_JSON_FIELDS(Subject, launch, actor, second_actor, storage, element)
+
+KGRADE_JSON_FIELDS(Clue, sign, where, name, code, other, value, bound)
 
 KGRADE_JSON_FIELDS(Quote, text)
 KGRADE_JSON_FIELDS(Amount, value)
@@ -198,6 +201,9 @@ void to_json(Json& json, const Finding& value) {
     json["evidence"] = evidence_json(value.evidence);
     if (value.costs_speed_only) KGRADE_JSON_PUT(costs_speed_only)
     if (value.function != Finding{}.function) KGRADE_JSON_PUT(function)
+    if (value.clue) KGRADE_JSON_PUT(clue)
+    if (value.is_root) KGRADE_JSON_PUT(is_root)
+    if (value.folded) KGRADE_JSON_PUT(folded)
 }
 
 void from_json(const Json& json, Finding& value) {
@@ -206,7 +212,7 @@ void from_json(const Json& json, Finding& value) {
     const std::optional<Cause> cause = from_name<Cause>(json.value("cause", ""));
     if (!cause) return take_words(json, value);
     value.cause = *cause;
-    NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, subject, costs_speed_only, function)
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, subject, costs_speed_only, function, clue, is_root, folded)
     take_evidence(json.at("evidence"), value.evidence);
 }
 

@@ -4,6 +4,7 @@ result_dep = declare_dependency(
     'result',
     'finding.cpp',
     'finding_json.cpp',
+    'order.cpp',
     'result_json.cpp',
     'score.cpp',
     'story_json.cpp',

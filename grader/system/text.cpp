@@ -141,14 +141,20 @@ std::string counted(std::uint64_t count, std::string_view noun) {
     return fmt::format("{} {}{}", count, noun, count == 1 ? "" : "s");
 }
 
+std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& choices) {
+    const auto distance_to = [&](const std::string& choice) { return edit_distance(word, choice); };
+    const auto nearest = std::ranges::min_element(choices, {}, distance_to);
+    if (nearest == choices.end()) return std::nullopt;
+    const std::size_t distance = distance_to(*nearest);
+    constexpr std::size_t most_slips = 2;
+    if (distance > most_slips || distance >= word.size()) return std::nullopt;
+    return *nearest;
+}
+
 std::string suggest(std::string_view word, const std::vector<std::string>& choices) {
     if (choices.empty()) return "there are none to choose from";
-    const auto nearest = std::min_element(choices.begin(), choices.end(), [&](const auto& left, const auto& right) {
-        return edit_distance(word, left) < edit_distance(word, right);
-    });
-    const std::size_t distance = edit_distance(word, *nearest);
-    constexpr std::size_t most_slips = 2;
-    if (distance <= most_slips && distance < word.size()) return fmt::format("did you mean '{}'?", *nearest);
+    if (const std::optional<std::string> nearest = closest(word, choices))
+        return fmt::format("did you mean '{}'?", *nearest);
     return "the choices are " + join(choices, ", ");
 }
 

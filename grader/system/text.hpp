@@ -41,6 +41,9 @@ std::string shell_quoted(std::string_view text);
 /// "1 row", "3 rows".
 std::string counted(std::uint64_t count, std::string_view noun);
 
+/// The choice that `word` could be a slip for.
+std::optional<std::string> closest(std::string_view word, const std::vector<std::string>& choices);
+
 /// "did you mean 'x'?" when a choice is close to `word`, and otherwise the list of choices.
 std::string suggest(std::string_view word, const std::vector<std::string>& choices);
 

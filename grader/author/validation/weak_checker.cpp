@@ -29,8 +29,8 @@ std::optional<Remark> remark_on_garbage(const std::vector<Trial>& trials, std::s
     const auto passes_in = [&](const Trial& trial) {
         const Expectation& output = trial.outputs[number];
         const GuessResult result = try_guess(trial, output, [&](std::size_t) { return garbage.value(output.type); });
-        if (result == GuessResult::fails) return Sign::absent;
-        return result == GuessResult::passes ? Sign::suggestive : Sign::untestable;
+        if (result == GuessResult::fails) return Indication::absent;
+        return result == GuessResult::passes ? Indication::suggestive : Indication::untestable;
     };
     try {
         if (!find_weak_cases(trials, passes_in)) return std::nullopt;

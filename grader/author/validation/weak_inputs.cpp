@@ -91,7 +91,7 @@ private:
 
     [[nodiscard]] std::optional<Remark> remark_if_nan() const {
         const std::optional<WeakCases> cases = find_weak_cases(trials_, [&](const Trial& trial) {
-            return trial.inputs.at(input_.name).first_nan() ? Sign::conclusive : Sign::absent;
+            return trial.inputs.at(input_.name).first_nan() ? Indication::conclusive : Indication::absent;
         });
         if (!cases) return std::nullopt;
         return Remark::warning("inputs", fmt::format("{} holds a NaN {}. Two right ways to write a maximum differ on "
@@ -133,19 +133,19 @@ private:
         return find_weak_cases(trials_, [&](const Trial& trial) { return sign_in(trial, test); });
     }
 
-    [[nodiscard]] Sign sign_in(const Trial& trial, const Test& test) const {
+    [[nodiscard]] Indication sign_in(const Trial& trial, const Test& test) const {
         const Array& array = trial.inputs.at(input_.name);
-        if (array.count() < 2) return Sign::untestable;
+        if (array.count() < 2) return Indication::untestable;
 
         const Match match = test(array, trial);
-        if (match == Match::cannot_tell) return Sign::untestable;
+        if (match == Match::cannot_tell) return Indication::untestable;
         if (match == Match::no) {
             // A case for reading has a range of its own, and so cannot clear the others.
-            if (trial.info.whole) return Sign::untestable;
-            return Sign::absent;
+            if (trial.info.whole) return Indication::untestable;
+            return Indication::absent;
         }
-        if (array.count() < fewest_telling_elements || !is_imported(array, trial)) return Sign::suggestive;
-        return Sign::conclusive;
+        if (array.count() < fewest_telling_elements || !is_imported(array, trial)) return Indication::suggestive;
+        return Indication::conclusive;
     }
 
     /// What the spec or the generator makes of one case is weak by luck, or on purpose.

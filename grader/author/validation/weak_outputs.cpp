@@ -20,14 +20,14 @@ constexpr double other_order_margin = 4;
 
 bool has_chosen_values(const Case& one) { return !one.values.empty() || !one.pattern.empty(); }
 
-Sign sign_of(GuessResult result, const Expectation& output, const Trial& trial) {
-    if (result == GuessResult::untestable) return Sign::untestable;
-    if (result == GuessResult::fails) return Sign::absent;
+Indication sign_of(GuessResult result, const Expectation& output, const Trial& trial) {
+    if (result == GuessResult::untestable) return Indication::untestable;
+    if (result == GuessResult::fails) return Indication::absent;
     // The transpose of one row is a copy of it, and that is no fault of the tolerance.
-    if (result == GuessResult::is_the_answer || has_chosen_values(trial.info)) return Sign::suggestive;
+    if (result == GuessResult::is_the_answer || has_chosen_values(trial.info)) return Indication::suggestive;
     // Few of the elements may matter, or a checker may see nothing to do.
-    if (!output.is_plain || output.want.size() < fewest_telling_elements) return Sign::suggestive;
-    return Sign::conclusive;
+    if (!output.is_plain || output.want.size() < fewest_telling_elements) return Indication::suggestive;
+    return Indication::conclusive;
 }
 
 GuessResult try_copy(const Array& input, const Expectation& output, const Trial& trial) {
@@ -68,13 +68,13 @@ bool overflows(const Expectation& output, const Trial& trial, const Oracle& orac
     return false;
 }
 
-Sign answer_exceeds_its_scale(const Expectation& output, const Trial& /*trial*/) {
+Indication answer_exceeds_its_scale(const Expectation& output, const Trial& /*trial*/) {
     constexpr double room_for_rounding = 1.01;
     for (std::size_t place = 0; place < output.want.size(); ++place) {
         const bool exceeds = std::fabs(output.want[place]) > room_for_rounding * std::fabs(output.scale_at(place));
-        if (exceeds && output.matters(place)) return Sign::conclusive;
+        if (exceeds && output.matters(place)) return Indication::conclusive;
     }
-    return Sign::absent;
+    return Indication::absent;
 }
 
 /// What the formula gives in float32, against what it should.
@@ -134,7 +134,7 @@ public:
     }
 
 private:
-    using Test = std::function<Sign(const Expectation&, const Trial&)>;
+    using Test = std::function<Indication(const Expectation&, const Trial&)>;
     using Attempt = std::function<GuessResult(const Expectation&, const Trial&)>;
 
     /// A checker may take one of several outputs for working space.
@@ -200,7 +200,7 @@ private:
 
     [[nodiscard]] std::optional<Remark> remark_if_overflow() const {
         const std::optional<WeakCases> cases = cases_where([&](const Expectation& output, const Trial& trial) {
-            return overflows(output, trial, problem_.oracle()) ? Sign::conclusive : Sign::absent;
+            return overflows(output, trial, problem_.oracle()) ? Indication::conclusive : Indication::absent;
         });
         if (!cases) return std::nullopt;
         const std::string fault =

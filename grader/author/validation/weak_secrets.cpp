@@ -42,14 +42,14 @@ std::optional<Remark> remark_if_timed_runs_repeat(const Problem& problem, const 
 
 std::optional<Remark> remark_if_answers_repeat(const std::vector<Trial>& trials) {
     const auto repeats_public_answers = [&](const Trial& trial) {
-        if (!trial.secret || trial.info.hidden || !trial.is_small()) return Sign::untestable;
+        if (!trial.secret || trial.info.hidden || !trial.is_small()) return Indication::untestable;
         const auto is_its_case = [&](const Trial& other) {
             return !other.secret && other.info.name == trial.info.name;
         };
         const Trial& open = *std::ranges::find_if(trials, is_its_case);
         const bool is_same =
             std::ranges::equal(trial.outputs, open.outputs, {}, &Expectation::want, &Expectation::want);
-        return is_same ? Sign::suggestive : Sign::absent;
+        return is_same ? Indication::suggestive : Indication::absent;
     };
     if (!find_weak_cases(trials, repeats_public_answers)) return std::nullopt;
     return Remark::warning("inputs",

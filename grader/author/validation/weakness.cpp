@@ -16,17 +16,17 @@ std::string WeakCases::text() const {
 }
 
 std::optional<WeakCases> find_weak_cases(const std::vector<Trial>& trials,
-                                         const std::function<Sign(const Trial&)>& sign_in) {
+                                         const std::function<Indication(const Trial&)>& sign_in) {
     WeakCases conclusive;
     bool some_case_has_it = false;
     bool some_case_is_free = false;
     for (const Trial& trial : trials) {
-        const Sign sign = sign_in(trial);
-        if (sign == Sign::absent) some_case_is_free = true;
-        if (sign == Sign::suggestive || sign == Sign::conclusive) some_case_has_it = true;
+        const Indication sign = sign_in(trial);
+        if (sign == Indication::absent) some_case_is_free = true;
+        if (sign == Indication::suggestive || sign == Indication::conclusive) some_case_has_it = true;
         // A case has two trials, on public and on secret values.
         const bool is_named = std::ranges::count(conclusive.names, trial.info.name) > 0;
-        if (sign == Sign::conclusive && !is_named) conclusive.names.push_back(trial.info.name);
+        if (sign == Indication::conclusive && !is_named) conclusive.names.push_back(trial.info.name);
     }
     if (some_case_has_it && !some_case_is_free) return WeakCases{};
     if (conclusive.names.empty()) return std::nullopt;

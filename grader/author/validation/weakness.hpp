@@ -15,7 +15,7 @@ namespace kgrade {
 constexpr std::uint64_t fewest_telling_elements = 16;
 
 /// What one case shows of a weakness.
-enum class Sign {
+enum class Indication {
     untestable,  ///< The case cannot tell.
     absent,
     suggestive,  ///< Counts if no case is free of it.
@@ -33,6 +33,6 @@ struct WeakCases {
 
 /// Empty where the weakness is not established.
 std::optional<WeakCases> find_weak_cases(const std::vector<Trial>& trials,
-                                         const std::function<Sign(const Trial&)>& sign_in);
+                                         const std::function<Indication(const Trial&)>& sign_in);
 
 }  // namespace kgrade

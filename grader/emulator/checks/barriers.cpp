@@ -1,4 +1,4 @@
-// Barriers that only part of a block reaches, and masks that name lanes which never come.
+// Barriers that only part of a block reaches, and masks that do not name the lanes which come.
 #include <map>
 #include <memory>
 #include <optional>
@@ -76,6 +76,7 @@ public:
     }
 
     void lanes_met(const Warp& warp, const Instruction& instruction, LaneMask lanes, LaneMask absent) override {
+        if (instruction.flow == Flow::meet && instruction.e) check_own_masks(warp, instruction, lanes);
         if (absent == 0) return;
         constexpr Cause cause = Cause::absent_lane_in_mask;
         const Topic topic{.cause = cause};
@@ -91,6 +92,19 @@ public:
     }
 
 private:
+    void check_own_masks(const Warp& warp, const Instruction& instruction, LaneMask lanes) {
+        constexpr Cause cause = Cause::lane_outside_own_mask;
+        const Topic topic{.cause = cause};
+        for (const unsigned lane : EachLane{lanes}) {
+            const auto mask = static_cast<LaneMask>(warp.read(instruction.e, lane));
+            if (has_lane(mask, lane)) continue;
+            if (log_.count_repeat(cause, warp.where(instruction, lane), topic)) return;
+            Finding finding = finding_at(cause, warp, instruction, lane);
+            finding.evidence = Amount{mask};
+            return log_.add(std::move(finding), topic);
+        }
+    }
+
     /// Cards count warps at any barrier, so warps on different lines get through while their counts agree.
     void report_mismatch(const Block& block, const Waiters& waiters) {
         std::unique_ptr<Finding>& finding = mismatches_[block.slot];

@@ -7,8 +7,8 @@
 namespace kgrade::emulator {
 namespace {
 
-/// An address below this is a null pointer with an index added.
-constexpr Address null_page_end = 16 * mebibyte;
+/// An address below this is a null pointer with an index added. The host program's own variables come next.
+constexpr Address null_page_end = 4 * mebibyte;
 /// An index that reaches this far past the end has most likely wrapped round.
 constexpr std::uint64_t wrapped_index_bytes = 4 * gibibyte;
 

@@ -24,21 +24,15 @@ const char* bounds_advice(Cause cause, const Storage& storage) {
     if (storage.kind == StorageKind::shared && element_count(storage.shape) == 0) {
         return "An extern __shared__ array gets its size, in bytes, from the launch: <<<grid, block, bytes>>>.";
     }
-    if (storage.kind == StorageKind::shared) {
-        return "Compare the array's size with the largest index that a thread can compute. Shared arrays are "
-               "indexed within the block, and the size of a dynamic one is given in bytes.";
-    }
     if (storage.kind == StorageKind::argument && element_count(storage.shape) == 0) {
         return "An array may be empty, and then has no first element either. Test the size before any access.";
     }
-    if (cause == Cause::before_the_start) return "Test that the index is not negative before the access.";
+    if (cause == Cause::before_the_start) return "Work out how its index comes to be negative.";
     if (cause == Cause::far_past_the_end) {
         return "An index this large is usually a negative number in unsigned arithmetic, such as threadIdx.x - 1.";
     }
-    if (storage.kind != StorageKind::argument)
-        return "Compare the largest index with the size, which is allocated in bytes.";
-    return "The grid usually has more threads than the array has elements. Test each index against its own "
-           "dimension before every access, loads included.";
+    if (storage.kind != StorageKind::argument) return "Compare the array's size with the largest index that is used.";
+    return "Work out the index for that thread, and compare each part of it with the array's extents.";
 }
 
 FindingWords overrun(const Finding& finding, const Storage& storage) {
@@ -58,6 +52,8 @@ FindingWords overrun(const Finding& finding, const Storage& storage) {
 }
 
 std::string alignment_advice(const Storage& storage, const BadAccess& access) {
+    if (access.bytes <= sizeof(float))
+        return "A value must start at a multiple of its size. Look for an offset in bytes.";
     const std::string rule = "A vector such as float4 must start at a multiple of its size. ";
     if (storage.kind == StorageKind::shared || storage.kind == StorageKind::local) {
         return rule + fmt::format(
@@ -65,6 +61,7 @@ std::string alignment_advice(const Storage& storage, const BadAccess& access) {
                           "__align__({}). Its rows and the index must be multiples of the vector's length too.",
                           access.bytes);
     }
+    if (storage.shape.size() < 2) return rule + "So the index of its first element must be a multiple of its length.";
     return rule +
            "Rows do so only when their length is a multiple of the vector's, so keep a scalar path for the other "
            "sizes.";
@@ -72,9 +69,8 @@ std::string alignment_advice(const Storage& storage, const BadAccess& access) {
 
 const char* host_pointer_advice(const Subject& subject) {
     if (subject.actor && subject.actor->action == Action::read) {
-        return "A kernel cannot read the host's memory. Copy the data to the device first, with cudaMemcpy or "
-               "cudaMemcpyToSymbol. The name of a __device__ or __constant__ array is a host address in host code: "
-               "use it inside the kernel instead of passing it.";
+        return "A kernel cannot read the host's memory. Give it a buffer from cudaMalloc, and copy the data there "
+               "first.";
     }
     return "A kernel cannot write the host's memory. Give it a buffer from cudaMalloc.";
 }
@@ -105,7 +101,7 @@ std::optional<FindingWords> what_was_accessed(const Finding& finding) {
         case Cause::kernel_null_pointer:
             return FindingWords{
                 "through a null pointer",
-                "Check that the pointer is set, by cudaMalloc(&pointer, bytes) for one, before the launch."};
+                "Check that the pointer is set before the launch. A cudaMalloc of 0 bytes leaves it null."};
         case Cause::kernel_host_pointer:
             return FindingWords{"through a pointer that is not to device memory", host_pointer_advice(subject)};
         case Cause::misaligned_access: {
@@ -143,15 +139,15 @@ FindingWords unset_source(const UnsetValue& source, const SourceLine& used_on) {
         case UnsetKind::shared:
             return {fmt::format("an element of __shared__ {} that no thread has written when {} reads it", source.name,
                                 line),
-                    "Shared memory starts with garbage, which spoils a sum even when multiplied by zero. Write every "
-                    "element that is read, with 0 outside the array's edge, and call __syncthreads() before reading."};
+                    "Shared memory starts with garbage, which spoils a sum even when multiplied by zero. Compare the "
+                    "elements that the block's threads write with those that they read."};
         case UnsetKind::scratch:
-            return {
-                fmt::format(
-                    "an element of {} that nothing has written when {} reads it",
-                    storage_name({.storage = Storage{.kind = StorageKind::allocation, .made_at = source.made_at}}),
-                    line),
-                "cudaMalloc does not clear memory. Fill the buffer first, with cudaMemset, cudaMemcpy or a kernel."};
+            return {fmt::format(
+                        "an element of {} that nothing has written when {} reads it",
+                        storage_name({.storage = Storage{.kind = StorageKind::allocation, .made_at = source.made_at}}),
+                        line),
+                    "cudaMalloc does not clear memory. A cudaMemset, a cudaMemcpy or a kernel must first fill all that "
+                    "is read."};
         case UnsetKind::output:
             return {fmt::format("the garbage that {} starts with, which {} reads", source.name, line),
                     "An output does not start at zero. Add up in a variable and assign with =, or clear the output "
@@ -185,7 +181,7 @@ std::optional<FindingWords> access_words(const Finding& finding) {
         const MemoryTransfer part = evidence_of<MemoryTransfer>(finding);
         return FindingWords{fmt::format("this copies back {} that nothing has written, starting at byte {} of {}",
                                         counted(part.bytes, "byte"), part.offset, storage_name(finding.subject)),
-                            "They hold garbage. If host code uses them, check that the grid covers all of the data."};
+                            "They hold garbage. That matters if host code uses them."};
     }
     if (const std::optional<std::string> use = unset_use(finding)) {
         FindingWords words = unset_source(evidence_of<UnsetValue>(finding), finding.where);

@@ -1,7 +1,10 @@
 #include <fmt/core.h>
 
+#include <bit>
+
 #include "report/words/groups.hpp"
 #include "report/words/names.hpp"
+#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -47,8 +50,7 @@ const char* race_advice(const Finding& finding) {
                    "thread's access. If they all add to one element, use atomicAdd or a reduction.";
         case Cause::race_within_block:
             if (!shared) return "Put __syncthreads() between the two, or combine the threads' values with atomicAdd.";
-            return "Put __syncthreads() between the two. A loop that refills a tile needs one after the tile is "
-                   "written, and another after it has been read.";
+            return "A __syncthreads() that every thread reaches must come between the two, each time round.";
         default: return nullptr;
     }
 }
@@ -89,6 +91,14 @@ FindingWords cooperative_grid_words(const Finding& finding) {
                         finding.subject.launch.value_or(KernelLaunch{}).kernel, blocks.requested, blocks.allowed),
             "Launch at most cudaOccupancyMaxActiveBlocksPerMultiprocessor times multiProcessorCount blocks, and let "
             "each stride over the data."};
+}
+
+FindingWords own_mask_words(const Finding& finding) {
+    const std::uint64_t mask = evidence_of<Amount>(finding).value;
+    return {fmt::format("the mask {:#x} names only {}, and leaves out {}, which runs this call too", mask,
+                        counted(std::popcount(mask), "lane"), actor_name(finding.subject)),
+            "CUDA leaves that undefined, though a card may get it right. The mask has a bit for each lane that takes "
+            "part: 0xffffffff for all 32."};
 }
 
 std::string deadlock_message(const Finding& finding) {
@@ -134,6 +144,7 @@ std::optional<FindingWords> ordering_words(const Finding& finding) {
                             evidence_of<Amount>(finding).value),
                 "A card may wait for it for ever. Let the whole warp run the call, or take the mask from "
                 "__ballot_sync before the branch."};
+        case Cause::lane_outside_own_mask: return own_mask_words(finding);
         case Cause::deadlock:
             return FindingWords{deadlock_message(finding),
                                 "Every thread that a barrier counts on must reach that same barrier."};

@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include "protocol/limits.hpp"
 #include "report/words/groups.hpp"
 #include "report/words/names.hpp"
 #include "system/units.hpp"
@@ -13,14 +14,33 @@ std::string transferred_memory(const Finding& finding) {
     return storage.kind == StorageKind::allocation ? storage_name(finding.subject) : storage.name;
 }
 
+/// A negative number has become this, in a size_t.
+bool was_negative(std::uint64_t bytes) { return static_cast<std::int64_t>(bytes) < 0; }
+
+constexpr const char* negative_size_advice =
+    "A size so large is a negative number in a size_t. Look for an int that overflows, or a difference below 0.";
+
+std::string overrun_advice(const MemoryTransfer& transfer) {
+    if (was_negative(transfer.bytes)) return negative_size_advice;
+    if (transfer.offset != 0) return "A pointer moves by elements, and a size counts bytes. Check both.";
+    for (const std::uint64_t times : {2, 4, 8}) {
+        if (transfer.bytes != times * transfer.storage_bytes) continue;
+        return fmt::format("That is {} times as much. Each size is the number of elements times the size of one.",
+                           times);
+    }
+    return "Compare this size with the one that the array has.";
+}
+
 std::optional<FindingWords> transfer_words(const Finding& finding) {
     const auto& transfer = evidence_of<MemoryTransfer>(finding);
     const std::string call = transfer.kind == TransferKind::fill ? "cudaMemset" : "a copy";
     const char* verb = transfer.kind == TransferKind::copy_from ? "reads" : "writes";
     switch (finding.cause) {
         case Cause::copy_direction_wants_device:
-            return FindingWords{"a copy is given a host pointer where its direction calls for a device pointer",
-                                "Check the order, cudaMemcpy(to, from, ...), and which of the two is on the device."};
+            return FindingWords{
+                "a copy is given a host pointer where its direction calls for a device pointer",
+                "The order is cudaMemcpy(to, from, bytes, kind), and the kind names the two the other way "
+                "round: HostToDevice is for a `to` on the device."};
         case Cause::copy_direction_says_host:
             return FindingWords{
                 "a copy's direction says 'host' for a pointer that is on the device",
@@ -34,7 +54,7 @@ std::optional<FindingWords> transfer_words(const Finding& finding) {
             return FindingWords{
                 fmt::format("{} {} {} bytes from byte {} of {}, which has {}", call, verb, transfer.bytes,
                             transfer.offset, transferred_memory(finding), transfer.storage_bytes),
-                "Sizes are in bytes: the number of elements times the size of one."};
+                overrun_advice(transfer)};
         case Cause::transfer_writes_input:
             return FindingWords{fmt::format("{} writes to the input {}", call, transferred_memory(finding)),
                                 "Inputs are read-only, and already on the device."};
@@ -42,7 +62,28 @@ std::optional<FindingWords> transfer_words(const Finding& finding) {
     }
 }
 
-std::string all_extents(Dim3 size) { return fmt::format("{} x {} x {}", size.x, size.y, size.z); }
+/// As ints, since one that passes an int's range was a negative number.
+std::string all_extents(Dim3 size) {
+    return fmt::format("{} x {} x {}", static_cast<int>(size.x), static_cast<int>(size.y), static_cast<int>(size.z));
+}
+
+bool has_negative_extent(Dim3 size) { return static_cast<int>(size.x | size.y | size.z) < 0; }
+
+constexpr const char* negative_extent_advice =
+    "It is negative: look for an int that overflows, or a difference below 0.";
+
+std::string block_advice(Dim3 block) {
+    if (has_negative_extent(block)) return negative_extent_advice;
+    if (block.volume() == 0) return "A block needs at least 1 thread along each axis.";
+    if (block.volume() <= max_block_threads) return fmt::format("A block is at most {} deep.", max_block_z);
+    return fmt::format("That is {} threads, and a block holds at most {} in all.", block.volume(), max_block_threads);
+}
+
+const char* grid_advice(Dim3 grid) {
+    if (has_negative_extent(grid)) return negative_extent_advice;
+    return "A grid's y and z go up to 65535, and its x up to 2147483647. Put the long side on x, or give each block "
+           "more work.";
+}
 
 std::optional<FindingWords> launch_words(const Finding& finding) {
     const KernelLaunch launch = finding.subject.launch.value_or(KernelLaunch{});
@@ -64,17 +105,12 @@ std::optional<FindingWords> launch_words(const Finding& finding) {
             return FindingWords{launch.kernel + " was not compiled for the device",
                                 "A kernel must exist whether or not __CUDA_ARCH__ is defined."};
         case Cause::bad_block:
-            return refused(fmt::format("blocks of {} threads", all_extents(launch.block)),
-                           "A block holds 1 to 1024 threads in all, and is at most 64 deep. The grid comes first in "
-                           "<<<grid, block>>>.");
+            return refused(fmt::format("blocks of {} threads", all_extents(launch.block)), block_advice(launch.block));
         case Cause::grid_too_large:
-            return refused(
-                fmt::format("a grid of {} blocks", all_extents(launch.grid)),
-                "A grid's y and z go up to 65535, and its x up to 2147483647. Put the long side on x, or give "
-                "each block more work.");
+            return refused(fmt::format("a grid of {} blocks", all_extents(launch.grid)), grid_advice(launch.grid));
         case Cause::empty_grid:
             return refused(fmt::format("a grid of {} blocks", all_extents(launch.grid)),
-                           "If it should run, round the grid up: (size + block - 1) / block.");
+                           "If it should run, see why that size comes to 0. If there is no work, skip the launch.");
         case Cause::past_launch_bounds:
             return refused(
                 fmt::format("{} threads a block, past its __launch_bounds__ of {}", threads, needs.allowed_threads),
@@ -173,7 +209,8 @@ std::optional<FindingWords> runtime_call_words(const Finding& finding) {
         case Cause::device_memory_limit:
             return FindingWords{
                 fmt::format("cudaMalloc of {} bytes, with {} not yet freed, passes the limit of {} MB of device memory",
-                            limit.requested, limit.in_use, limit.allowed / mebibyte)};
+                            limit.requested, limit.in_use, limit.allowed / mebibyte),
+                was_negative(limit.requested) ? negative_size_advice : ""};
         case Cause::frees_argument:
             return FindingWords{
                 fmt::format("{} frees {}, which belongs to its caller", finding.function, transferred_memory(finding)),
@@ -183,7 +220,10 @@ std::optional<FindingWords> runtime_call_words(const Finding& finding) {
         case Cause::unknown_symbol:
             return FindingWords{
                 "a call is given something other than a __constant__ or __device__ variable as its symbol",
-                "Pass the variable itself, without '&' or quotes."};
+                "The symbol is the variable itself, with no '&' or quotes. It is first in cudaMemcpyToSymbol, and "
+                "second "
+                "in cudaMemcpyFromSymbol. Other device memory takes cudaMemcpy."};
+        case Cause::misused_call: return FindingWords{};
         case Cause::shared_opt_in_too_large:
             return FindingWords{
                 fmt::format("cudaFuncSetAttribute asks for {} bytes of shared memory, but a block on sm_{} can have {}",

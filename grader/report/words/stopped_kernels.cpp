@@ -35,8 +35,7 @@ std::string missing_feature(const EmulatorGap& gap) {
 std::optional<FindingWords> stopped_kernel_words(const Finding& finding) {
     const std::string thread = actor_name(finding.subject);
     const char* check_the_loop =
-        "Check that the loop's variable moves towards its bound on every pass, and that its step cannot be zero. "
-        "An unsigned variable is always >= 0.";
+        "Check that the loop's variable moves towards its bound on every pass, and that its step cannot be zero.";
     switch (finding.cause) {
         case Cause::endless_loop: return FindingWords{thread + " is in a loop that never ends", check_the_loop};
         case Cause::instruction_limit:

@@ -1,0 +1,131 @@
+#include "clues/clues.hpp"
+
+#include <algorithm>
+#include <set>
+
+#include "clues/searches.hpp"
+#include "result/order.hpp"
+#include "system/text.hpp"
+
+namespace kgrade::clues {
+namespace {
+
+/// More would not be read.
+constexpr std::size_t most_findings_studied = 20;
+constexpr std::size_t most_slips_told = 5;
+
+Scene scene_of(const Finding& finding, const Outline& source, const ClueSetting& setting) {
+    Sizes sizes;
+    if (setting.assignment != nullptr && !finding.cases.empty()) {
+        const auto first = std::ranges::find(setting.cases, finding.cases.front(), &CaseResult::name);
+        for (const std::string_view size :
+             split(first == setting.cases.end() ? "" : std::string_view(first->sizes), ' ')) {
+            const std::vector<std::string_view> sides = split(size, '=');
+            if (sides.size() == 2) sizes[std::string(sides[0])] = parse_integer(sides[1]).value_or(0);
+        }
+    }
+    return {source, setting.assignment, std::move(sizes)};
+}
+
+bool is_in_use(const SourceLine& where, const Outline& source) {
+    return std::ranges::count(source.used_functions(), source.function_at(where)) > 0;
+}
+
+/// The sandbox stops the program within the C library, where no line is known.
+std::optional<Clue> clue_to_process(const Finding& finding, const Scene& scene) {
+    if (finding.cause != Cause::process_limit) return std::nullopt;
+    for (const Function* function : scene.source().used_functions()) {
+        for (const Call& call : function->calls) {
+            if (!call.name->is_any({"system", "popen", "fork"})) continue;
+            return Clue{Sign::starts_process, call.name->place(), std::string(call.name->text)};
+        }
+    }
+    return std::nullopt;
+}
+
+void add_clue(Finding& finding, const Scene& scene) {
+    for (const auto search : {clue_to_access, clue_to_race, clue_to_barrier, clue_to_unset_value, clue_to_pointer,
+                              clue_to_launch, clue_to_process}) {
+        if (!finding.clue) finding.clue = search(finding, scene);
+    }
+    if (!finding.clue) return;
+    if (finding.where.line == 0) finding.where = finding.clue->where;
+    // These account for faults in other arrays and cases too.
+    const Sign sign = finding.clue->sign;
+    const bool reaches_far =
+        sign == Sign::grid_rounds_down || sign == Sign::lacks_shared || sign == Sign::read_beside_atomic;
+    if (reaches_far && finding.severity == Severity::error) finding.is_root = true;
+}
+
+/// Of the submission's behaviour, as against its build or a rule of the course.
+bool is_failure_in_run(const Finding& finding) {
+    const std::set<FindingKind> others{FindingKind::compile_error, FindingKind::forbidden_call,
+                                       FindingKind::host_compute, FindingKind::missing_technique, FindingKind::limit};
+    return finding.severity == Severity::error && !others.contains(finding.kind) &&
+           finding.cause != Cause::no_kernel_launched;
+}
+
+void add_slips(std::vector<Finding>& findings, const Scene& scene, bool has_failed) {
+    std::vector<Slip> slips = slips_in_host_calls(findings, scene);
+    const std::size_t host_slips = slips.size();
+    for (Slip& slip : slips_in_statements(scene)) slips.push_back(std::move(slip));
+
+    std::set<Sign> told;
+    std::set<SourceLine> lines;
+    for (std::size_t place = 0; place < slips.size() && lines.size() < most_slips_told; ++place) {
+        const Clue& clue = slips[place].clue;
+        if ((!has_failed && !slips[place].is_always_wrong) || !lines.insert(clue.where).second) continue;
+        const bool is_of_call = place < host_slips;
+        const bool is_first = told.insert(clue.sign).second;
+        if (!is_first && !is_of_call) continue;
+        auto finding = std::ranges::find_if(findings, [&](const Finding& one) {
+            return is_of_call && is_failure_in_run(one) && !one.hidden && !one.subject.actor && one.where == clue.where;
+        });
+        if (finding == findings.end()) {
+            finding = findings.insert(
+                finding, {.cause = is_of_call ? Cause::misused_call : Cause::misleading_code, .where = clue.where});
+        }
+        finding->clue = clue;
+        finding->is_root = has_failed && is_first;
+    }
+}
+
+void study_run(std::vector<Finding>& findings, const Outline& source, const ClueSetting& setting) {
+    const auto is_told = [](const Finding& finding) { return is_failure_in_run(finding) && !finding.hidden; };
+    const auto failure = std::ranges::find_if(findings, is_told);
+    const bool has_failed = setting.has_failed || failure != findings.end();
+    const Scene first_failure = scene_of(failure == findings.end() ? Finding{} : *failure, source, setting);
+
+    for (std::size_t place = 0; place < std::min(findings.size(), most_findings_studied); ++place) {
+        Finding& finding = findings[place];
+        add_clue(finding, scene_of(finding, source, setting));
+        if (std::optional<Clue> clue = clue_to_warning(finding, source)) {
+            finding.clue = std::move(clue);
+            finding.is_root = has_failed && is_in_use(finding.where, source);
+        }
+    }
+    add_slips(findings, first_failure, has_failed);
+}
+
+}  // namespace
+}  // namespace kgrade::clues
+
+namespace kgrade {
+
+void add_clues(std::vector<Finding>& findings, const ClueSetting& setting) {
+    const clues::Outline source(setting.submission, setting.entry);
+    if (has_kind(findings, FindingKind::compile_error)) {
+        clues::study_compiler_errors(findings, source);
+    } else {
+        clues::study_run(findings, source, setting);
+    }
+    for (Finding& finding : findings) {
+        if (!finding.clue) continue;
+        if (finding.related.line == 0 && finding.clue->where != finding.where) finding.related = finding.clue->where;
+        finding.source = setting.submission.line_text(finding.where);
+        finding.related_source = setting.submission.line_text(finding.related);
+    }
+    put_causes_first(findings);
+}
+
+}  // namespace kgrade

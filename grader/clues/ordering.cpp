@@ -1,0 +1,230 @@
+// What leaves two accesses unordered, and what keeps threads from a barrier.
+#include <algorithm>
+
+#include "clues/searches.hpp"
+
+namespace kgrade::clues {
+namespace {
+
+bool has_barrier(Code code) {
+    return has_any(code, {"__syncthreads", "__syncthreads_or", "__syncthreads_count", "sync"});
+}
+
+bool have_same_subscripts(const Use& left, const Use& right) {
+    return std::ranges::equal(left.subscripts, right.subscripts, same_code);
+}
+
+/// Blocks first.
+std::vector<std::string> coordinates_that_differ(const Actor& one, const Actor& other) {
+    std::vector<std::string> names;
+    const auto compare = [&](const std::string& name, Dim3 left, Dim3 right) {
+        if (left.x != right.x) names.push_back(name + ".x");
+        if (left.y != right.y) names.push_back(name + ".y");
+        if (left.z != right.z) names.push_back(name + ".z");
+    };
+    compare("blockIdx", one.block, other.block);
+    if (names.empty()) compare("threadIdx", one.thread, other.thread);
+    return names;
+}
+
+class RaceStudy {
+public:
+    RaceStudy(const Finding& finding, const Scene& scene, const Function& function)
+        : finding_(finding),
+          later_(finding.subject.actor.value()),
+          earlier_(finding.subject.second_actor.value()),
+          scene_(scene),
+          source_(scene.source()),
+          function_(function),
+          here_(scene.uses_on_line(finding.subject.storage.value(), finding.where)),
+          there_(scene.uses_on_line(finding.subject.storage.value(), finding.related)) {}
+
+    [[nodiscard]] std::optional<Clue> clue() const {
+        if (here_.empty() || there_.empty()) return std::nullopt;
+        if (auto clue = read_beside_atomic()) return clue;
+        const bool both_write = later_.action == Action::write && earlier_.action == Action::write;
+        const bool is_one_line = finding_.where == finding_.related;
+        const std::vector<Use>& written = later_.action == Action::write ? here_ : there_;
+        const auto store =
+            std::ranges::find_if(written, [](const Use& one) { return one.is_assigned || one.is_updated; });
+        if (store != written.end()) {
+            const auto is_that_element = [&](const Use& one) { return have_same_subscripts(one, *store); };
+            const bool is_one_element =
+                std::ranges::all_of(here_, is_that_element) && std::ranges::all_of(there_, is_that_element);
+            const bool is_update = store->is_updated || std::ranges::count_if(written, is_that_element) > 1;
+            if (store->variable->is_shared() && store->variable->is_scalar() && is_set_by_all(*store)) {
+                return Clue{.sign = Sign::shared_scalar, .where = store->variable->name->place(), .name = name()};
+            }
+            if ((both_write && is_one_line) || (is_one_element && is_update && (is_one_line || !is_one_block()))) {
+                return clue_to_one_element(*store, is_update);
+            }
+        }
+        if (both_write || !is_one_block() || finding_.severity != Severity::error) return std::nullopt;
+        return clue_to_missing_barrier();
+    }
+
+private:
+    [[nodiscard]] std::string name() const { return std::string(here_.front().name->text); }
+    [[nodiscard]] bool is_one_block() const { return later_.block == earlier_.block; }
+
+    [[nodiscard]] bool index_depends_on(const Use& use, std::string_view start) const {
+        return std::ranges::any_of(use.subscripts, [&](Code index) { return source_.depends_on(index, start); });
+    }
+
+    /// As a variable of each thread's own would be. One that a single thread sets is meant to be shared.
+    [[nodiscard]] bool is_set_by_all(const Use& store) const {
+        const auto picks_one_thread = [](const Test* test) { return has_any(test->condition, {"==", "!=", "!"}); };
+        const auto is_set_so = [&](const Use& use) {
+            return use.is_assigned && std::ranges::none_of(function_.tests_over(*use.name), picks_one_thread);
+        };
+        return store.subscripts.empty() &&
+               std::ranges::any_of(scene_.uses_of(finding_.subject.storage.value(), function_, function_.body),
+                                   is_set_so);
+    }
+
+    [[nodiscard]] std::optional<Clue> clue_to_one_element(const Use& store, bool is_update) const {
+        Clue clue{.sign = Sign::lost_update, .where = store.name->place(), .name = name()};
+        const std::vector<std::string> differing = coordinates_that_differ(later_, earlier_);
+        const bool is_from_data = index_depends_on(store, "[") || index_depends_on(store, "atomic");
+        if (differing.empty() || (is_from_data && !is_update)) return std::nullopt;
+        if (is_from_data || !function_.is_kernel) return is_update ? std::optional(clue) : std::nullopt;
+
+        const auto is_ignored = [&](const std::string& coordinate) { return !index_depends_on(store, coordinate); };
+        if (std::ranges::all_of(differing, is_ignored)) {
+            // Threads that each bring a value of their own are meant to update one element.
+            if (is_update && source_.depends_on(function_.body, differing.front())) return clue;
+            if (is_update && store.subscripts.empty()) return clue;
+            clue.sign = Sign::index_ignores_coordinate;
+            clue.other = differing.front();
+            return clue;
+        }
+        if (auto step = step_of_one_block(store)) return step;
+        const bool is_for_group =
+            index_depends_on(store, "/") || index_depends_on(store, "%") || index_depends_on(store, ">>");
+        if (is_for_group && is_update) return clue;
+        if (store.subscripts.size() != 1) return std::nullopt;
+        const auto index_in = [&](const Actor& actor) {
+            const KernelLaunch& launch = finding_.subject.launch.value();
+            return scene_.in_thread(function_, source_.launches_of(function_), launch, actor)
+                .value_of(store.subscripts[0]);
+        };
+        const std::optional<std::int64_t> index = index_in(later_);
+        if (!index || index != index_in(earlier_)) return std::nullopt;
+        const Code definition = source_.resolved(store.subscripts[0]);
+        return Clue{.sign = is_for_group ? Sign::whole_group_stores : Sign::same_index,
+                    .where = definition[0].place(),
+                    .name = name(),
+                    .code = text_of(definition),
+                    .value = *index};
+    }
+
+    /// Of a loop in which each thread of the grid starts at its own place, and all go on to the same end.
+    [[nodiscard]] std::optional<Clue> step_of_one_block(const Use& store) const {
+        const Variable* counter = store.subscripts.size() == 1 ? source_.variable(bare(store.subscripts[0])) : nullptr;
+        if (is_one_block() || counter == nullptr || counter->assigned.size() != 1) return std::nullopt;
+        const Code step = counter->assigned.front();
+        if (step.empty() || !step.data()[-1].is("+=") || !source_.depends_on(counter->initial, "blockIdx"))
+            return std::nullopt;
+        const KernelLaunch& launch = finding_.subject.launch.value();
+        const std::optional<std::int64_t> length =
+            scene_.in_thread(function_, source_.launches_of(function_), launch, later_).value_of(step);
+        const std::int64_t threads = std::int64_t{launch.grid.x} * launch.block.x;
+        if (!length || *length >= threads || source_.depends_on(step, "blockIdx")) return std::nullopt;
+        for (const Test* test : function_.tests_over(*store.name)) {
+            const std::vector<Code> sides = split_at(test->condition, {"<"});
+            if (sides.size() != 2 || source_.depends_on(sides[1], "blockIdx")) return std::nullopt;
+        }
+        return Clue{.sign = Sign::step_shorter_than_grid,
+                    .where = source_.resolved(step).front().place(),
+                    .code = text_of(source_.resolved(step)),
+                    .value = *length,
+                    .bound = threads};
+    }
+
+    /// The atomic's own result is dropped, and a plain read of the counter picks a place instead.
+    [[nodiscard]] std::optional<Clue> read_beside_atomic() const {
+        if (later_.action != Action::update && earlier_.action != Action::update) return std::nullopt;
+        const Use& update = (later_.action == Action::update ? here_ : there_).front();
+        const Use& read = (later_.action == Action::update ? there_ : here_).front();
+        if (update.statement.empty() || !update.statement.front().text.starts_with("atomic")) return std::nullopt;
+        for (const Token& token : function_.body) {
+            if (!token.is("[")) continue;
+            const auto has_the_read = [&](Code part) { return holds(part, *read.name); };
+            if (std::ranges::none_of(source_.sources_of(inside(token)), has_the_read)) continue;
+            return Clue{Sign::read_beside_atomic, read.name->place(), name(), "", text_of(update.statement.first(1))};
+        }
+        return std::nullopt;
+    }
+
+    [[nodiscard]] std::optional<Clue> clue_to_missing_barrier() const {
+        const Token* first = std::min(here_.front().name, there_.front().name);
+        const Token* second = std::max(here_.front().name, there_.front().name);
+        Code loop;
+        for (const Test* test : function_.tests_over(*first)) {
+            const bool has_both = test->form == Test::Form::loop && holds(test->governed, *second);
+            if (has_both && (loop.empty() || test->governed.size() < loop.size())) loop = test->governed;
+        }
+        if (first == second) {
+            if (here_.size() == 1 || here_.front().statement.data() != here_.back().statement.data())
+                return std::nullopt;
+            if (loop.empty() || has_barrier(loop)) return Clue{Sign::reads_and_writes_at_once, first->place(), name()};
+            return Clue{Sign::loop_without_barrier, loop.front().place(), name()};
+        }
+        Clue clue{.where = first->place(), .name = name(), .value = first->line, .bound = second->line};
+        if (!has_barrier({first, second})) {
+            clue.sign = Sign::no_barrier_between;
+            return clue;
+        }
+        if (loop.empty() || has_barrier({loop.data(), first}) || has_barrier({second, loop.data() + loop.size()})) {
+            return std::nullopt;
+        }
+        clue.sign = Sign::no_barrier_before_next_pass;
+        return clue;
+    }
+
+    const Finding& finding_;
+    const Actor& later_;
+    const Actor& earlier_;
+    const Scene& scene_;
+    const Outline& source_;
+    const Function& function_;
+    std::vector<Use> here_;
+    std::vector<Use> there_;
+};
+
+std::optional<Clue> test_over_barrier(const SourceLine& where, const Outline& source) {
+    const Function* function = source.function_at(where);
+    const Code line = source.line(where);
+    const auto barrier = std::ranges::find(line, "__syncthreads", &Token::text);
+    if (function == nullptr || barrier == line.end()) return std::nullopt;
+    std::vector<const Test*> tests = function->tests_over(*barrier);
+    std::erase_if(tests, [&](const Test* test) { return !source.depends_on(test->condition, "threadIdx"); });
+    if (tests.empty()) return std::nullopt;
+    const Code condition = tests.front()->condition;
+    const Sign sign =
+        tests.front()->form == Test::Form::early_exit ? Sign::exit_before_barrier : Sign::barrier_under_test;
+    return Clue{.sign = sign, .where = condition.front().place(), .code = text_of(condition), .value = where.line};
+}
+
+}  // namespace
+
+std::optional<Clue> clue_to_race(const Finding& finding, const Scene& scene) {
+    const Subject& subject = finding.subject;
+    if (finding.kind != FindingKind::race || !subject.actor || !subject.second_actor) return std::nullopt;
+    if (finding.severity != Severity::error && finding.cause != Cause::race_of_unread_writes) return std::nullopt;
+    const Function* function = scene.source().function_at(finding.where);
+    if (!subject.storage || !subject.launch || function == nullptr) return std::nullopt;
+    if (function != scene.source().function_at(finding.related)) return std::nullopt;
+    std::optional<Clue> clue = RaceStudy(finding, scene, *function).clue();
+    // A spare element that nothing reads needs no mending.
+    if (clue && finding.severity != Severity::error && clue->sign != Sign::shared_scalar) return std::nullopt;
+    return clue;
+}
+
+std::optional<Clue> clue_to_barrier(const Finding& finding, const Scene& scene) {
+    if (finding.kind != FindingKind::barrier_divergence) return std::nullopt;
+    if (auto clue = test_over_barrier(finding.where, scene.source())) return clue;
+    return test_over_barrier(finding.related, scene.source());
+}
+
+}  // namespace kgrade::clues

@@ -1,0 +1,145 @@
+#include "result/order.hpp"
+
+#include <algorithm>
+#include <optional>
+#include <tuple>
+
+#include "result/story.hpp"
+
+namespace kgrade {
+namespace {
+
+/// A fault can bring on only those of a later stage.
+enum class Stage {
+    root,
+    root_in_output,
+    host_call,
+    unset_address,
+    access,
+    barrier,
+    race,
+    unset_value,
+    stopped,
+    traced_output,  ///< It is known how the element went wrong.
+    output,
+    apart,
+};
+
+Stage stage_of(const Finding& finding) {
+    if (finding.is_root) return is_about_output(finding) ? Stage::root_in_output : Stage::root;
+    if (is_about_output(finding)) return has_slip(finding) ? Stage::traced_output : Stage::output;
+    switch (finding.kind) {
+        case FindingKind::bad_launch:
+        case FindingKind::bad_call: return Stage::host_call;
+        case FindingKind::out_of_bounds:
+        case FindingKind::misaligned:
+        case FindingKind::input_modified:
+        case FindingKind::host_pointer: return Stage::access;
+        case FindingKind::barrier_divergence: return Stage::barrier;
+        case FindingKind::race: return Stage::race;
+        case FindingKind::uninitialized:
+            return finding.cause == Cause::unset_address ? Stage::unset_address : Stage::unset_value;
+        case FindingKind::crash:
+        case FindingKind::timeout: return Stage::stopped;
+        default: return Stage::apart;
+    }
+}
+
+/// A finding with no cases holds for all. A root need not be seen in the very case that its symptom speaks of.
+bool show_together(const Finding& cause, const Finding& symptom) {
+    if (cause.cases.empty() || symptom.cases.empty()) return true;
+    const auto shows_cause = [&](const std::string& name) { return std::ranges::count(cause.cases, name) > 0; };
+    return cause.is_root ? std::ranges::any_of(symptom.cases, shows_cause) : shows_cause(symptom.cases.front());
+}
+
+bool have_same_storage(const Finding& left, const Finding& right) {
+    const std::optional<Storage>& one = left.subject.storage;
+    const std::optional<Storage>& other = right.subject.storage;
+    return one && other && one->name == other->name && one->made_at == other->made_at;
+}
+
+bool reads_unset(const Finding& finding, UnsetKind kind) {
+    return finding.kind == FindingKind::uninitialized && evidence_of<UnsetValue>(finding).kind == kind;
+}
+
+bool reads_unset_part_of(const Finding& finding, const Finding& cause) {
+    if (finding.kind != FindingKind::uninitialized || !cause.subject.storage) return false;
+    const auto& unset = evidence_of<UnsetValue>(finding);
+    if (unset.kind == UnsetKind::scratch) return unset.made_at == cause.subject.storage->made_at;
+    return unset.name == cause.subject.storage->name;
+}
+
+bool root_explains(const Finding& root, const Finding& symptom) {
+    if (root.kind == FindingKind::compile_error) return symptom.kind == FindingKind::compile_error;
+    if (symptom.kind == FindingKind::compile_warning) return symptom.where == root.where;
+    return stage_of(symptom) != Stage::apart;
+}
+
+bool explains(const Finding& cause, const Finding& symptom) {
+    // A student is told nothing of a hidden finding, not even what it has to do with another.
+    if (cause.hidden || symptom.hidden) return false;
+    if (stage_of(cause) >= stage_of(symptom) || !show_together(cause, symptom)) return false;
+    if (cause.is_root) return root_explains(cause, symptom);
+
+    const bool is_error = cause.severity == Severity::error;
+    const Stage stage = stage_of(symptom);
+    if (is_about_output(symptom)) return is_error;
+    switch (stage_of(cause)) {
+        case Stage::host_call: return is_error && reads_unset(symptom, UnsetKind::scratch);
+        case Stage::unset_address: return stage == Stage::access;
+        case Stage::access:
+            return (stage == Stage::race && have_same_storage(cause, symptom)) || reads_unset_part_of(symptom, cause);
+        case Stage::barrier:
+            if (reads_unset(symptom, UnsetKind::absent_lane)) return true;
+            if (cause.cause == Cause::absent_lane_in_mask || cause.cause == Cause::lane_outside_own_mask) return false;
+            return reads_unset(symptom, UnsetKind::shared) || (is_error && stage == Stage::race);
+        case Stage::race: return is_error && reads_unset_part_of(symptom, cause);
+        default: return false;
+    }
+}
+
+bool is_read_earlier(const Finding& left, const Finding& right) {
+    const auto rank = [](const Finding& one) {
+        const bool leads = one.is_root && !one.hidden;
+        const bool is_untraced = stage_of(one) == Stage::output;
+        return std::tuple(!leads, leads ? Severity::error : one.severity, is_about_output(one), is_untraced);
+    };
+    return rank(left) < rank(right);
+}
+
+/// The place of the finding that this one goes back to, which is its own if nothing explains it.
+std::size_t first_cause_of(std::size_t place, const std::vector<Finding>& findings) {
+    const auto explains_it = [&](const Finding& cause) { return explains(cause, findings[place]); };
+    const auto cause = std::ranges::find_if(findings, explains_it);
+    return cause == findings.end() ? place : first_cause_of(cause - findings.begin(), findings);
+}
+
+}  // namespace
+
+bool is_about_output(const Finding& finding) {
+    return finding.kind == FindingKind::mismatch || finding.kind == FindingKind::precision ||
+           finding.kind == FindingKind::unwritten_output;
+}
+
+void put_causes_first(std::vector<Finding>& findings) {
+    std::stable_sort(findings.begin(), findings.end(), is_read_earlier);
+    std::vector<std::size_t> causes;
+    causes.reserve(findings.size());
+    for (std::size_t place = 0; place < findings.size(); ++place) causes.push_back(first_cause_of(place, findings));
+
+    // A cause stands where the gravest of it and its symptoms stood.
+    std::vector<Finding> ordered;
+    std::vector<bool> is_placed(findings.size());
+    for (const std::size_t cause : causes) {
+        if (is_placed[cause]) continue;
+        is_placed[cause] = true;
+        ordered.emplace_back(std::move(findings[cause])).folded = false;
+        for (std::size_t place = 0; place < findings.size(); ++place) {
+            if (place != cause && causes[place] == cause)
+                ordered.emplace_back(std::move(findings[place])).folded = true;
+        }
+    }
+    findings = std::move(ordered);
+}
+
+}  // namespace kgrade

@@ -1,0 +1,87 @@
+#include "tests/clues/study.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+Finding error_at(int number, const std::string& words) {
+    return {Cause::compiler_error, {}, Quote{words}, line(number)};
+}
+
+}  // namespace
+
+TEST_CASE("a compiler's error is put in plain words, at the line that is to be mended") {
+    struct Sample {
+        const char* source;
+        int line;
+        const char* words;
+        const char* clue;
+    };
+    const Sample samples[] = {
+        {"void f() {\n  int a = 1\uFF1B\n  a++;\n}", 3, "expected a \";\"", "full_width_mark:2"},
+        {"void f() {\n  puts(\u201Cx\u201D);\n}", 2, "extended character", "typeset_mark:2"},
+        {"void f() {\n  int a = 1 // \uFF1B\n  a++;\n}", 3, "expected a \";\"", "missing_semicolon:2"},
+        {"void f() {\n  if (1)\n    g() h();\n}", 3, "expected a \";\"", ""},
+        {"void f() {\n  if (1) {\n    g();\n}\nvoid h() {\n}", 5, "expected a \";\"", "unclosed_brace:2"},
+        {"void f() {\n  if (1)\n    g();\n  }\n}", 5, "expected a declaration", "unopened_brace:4"},
+        {"void k() {}\nvoid f() {\n  k<<<1, 1>>>();\n}", 3, "a host function call cannot be configured",
+         "lacks_global:1"},
+        {"_global_ void k() {}", 1, "this declaration has no storage class", "misspelt_name:1"},
+        {"void f(int total) { totl = 1; }", 1, "identifier \"totl\" is undefined", ""},
+        {"void f(int columns) { colums = 1; }", 1, "identifier \"colums\" is undefined", "misspelt_name:1"},
+        {"void f() {\n  { int z; }\n  z = 1; }", 3, "identifier \"z\" is undefined", "out_of_scope:2"},
+        {"void f() { std::span<int> s; }", 1, "namespace \"std\" has no member \"span\"", "newer_language:1"},
+        {"#define N 4;\nvoid f() { int q[N]; }", 2, "expected a \"]\"", "macro_with_punctuation:1"},
+        {"void f(int n) { __shared__ int s[n]; }", 1, "expression must have a constant value",
+         "shared_of_variable_size:1"},
+        {"void f() { int* p, q;\n g(q); }", 2, "argument of type \"int\" is incompatible with", "star_of_first_name:1"},
+        {"void f(int* p) { p[0][1] = 2; }", 1, "expression must have pointer-to-object type", "flat_array:1"},
+        {"void f(int* p) { atomicAdd(p[0], 1); }", 1, "no instance of \"atomicAdd\"", "atomic_without_address:1"},
+        {"void f() { int i = threadIdx.X; }", 1, "class \"uint3\" has no member \"X\"", "coordinate_without_axis:1"},
+    };
+    for (const Sample& sample : samples) {
+        CHECK_MESSAGE(first_clue(sample.source, {error_at(sample.line, sample.words)}) == sample.clue, sample.source);
+    }
+}
+
+TEST_CASE("the errors that follow from a slip of syntax fold under it, and the compiler's words stay") {
+    const std::vector<Finding> findings =
+        studied("void f() {\n  g(1\uFF09;\n  h();\n}", {error_at(2, "expected a \")\""), error_at(3, "expected more")});
+    CHECK(words_for(findings.at(0)).message == "this line has a full-width '\uFF09' where ')' belongs");
+    CHECK(words_for(findings.at(0)).detail == "nvcc: expected a \")\"");
+    CHECK(findings.at(1).folded);
+}
+
+TEST_CASE("a header of NVIDIA's samples is called one") {
+    const auto clue_to = [](const char* words) {
+        return first_clue("", {{Cause::missing_header, {}, Quote{words}, line(1)}});
+    };
+    CHECK(clue_to("helper_cuda.h: No such file or directory") == "samples_header:1");
+    CHECK(clue_to("mine.h: No such file or directory").empty());
+}
+
+TEST_CASE("a warning goes before a failure only if it tells of wrong behaviour, in code that runs") {
+    const std::string source = "void solve() {\n  dim3 block = (8, 8);\n}\nvoid unused() {\n  1 == 2;\n}";
+    const auto first_cause = [&](int number, const char* words) {
+        return studied(source, {{Cause::wrong_values}, {Cause::compiler_warning, {}, Quote{words}, line(number)}})
+            .at(0)
+            .cause;
+    };
+    CHECK(first_cause(2, "expression has no effect") == Cause::compiler_warning);
+    CHECK(first_cause(5, "expression has no effect") == Cause::wrong_values);
+    CHECK(first_cause(2, "variable \"block\" was declared but never referenced") == Cause::wrong_values);
+}
+
+TEST_CASE("every sign has words, and is stored with its finding") {
+    for (std::size_t number = 0; number < stored_names(Sign{}).size(); ++number) {
+        Result result;
+        result.findings = {{.cause = Cause::misleading_code, .is_root = true}};
+        result.findings[0].clue = Clue{static_cast<Sign>(number), line(2), "p", "q", "r", 3, 4};
+        const FindingWords words = words_for(result.findings[0]);
+        CHECK_MESSAGE(!(words.message + words.advice).empty(), name_of(static_cast<Sign>(number)));
+        const Finding stored = result_from_json(to_json_line(result)).findings.at(0);
+        CHECK(words_for(stored).message + words_for(stored).advice == words.message + words.advice);
+        CHECK(stored.is_root);
+    }
+}

@@ -1,0 +1,122 @@
+#include "tests/clues/study.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+/// `body` starts on line 5.
+std::string host_with(const std::string& body) {
+    return "__constant__ float weights[3];\n"
+           "__global__ void total(const float* in, float* out, int rows, int cols) {}\n"
+           "void solve(const float* grid, float* sums, int rows, int cols) {\n"
+           "    float* spare; char* flags;\n" +
+           body + "\n}\n";
+}
+
+std::string clue_to_failure(const std::string& body) { return first_clue(host_with(body), {{Cause::wrong_values}}); }
+
+}  // namespace
+
+TEST_CASE("a size is called a count of elements only where it is one") {
+    for (const char* body :
+         {"cudaMemset(sums, 0, rows);", "int size = rows * cols; cudaMemcpy(spare, grid, size, kind);",
+          "cudaMemcpyToSymbol(weights, grid, 3);",
+          "cudaMalloc(&spare, count * sizeof(float)); cudaMemset(spare, 0, count);"}) {
+        CHECK_MESSAGE(clue_to_failure(body) == "elements_for_bytes:5", body);
+    }
+    for (const char* body :
+         {"cudaMemset(sums, 0, rows * 4);", "cudaMemset(sums, 0, rows << 2);",
+          "int size = rows * sizeof *sums; cudaMemset(sums, 0, size);", "cudaMemset(flags, 1, rows);",
+          "cudaMemcpyToSymbol(weights, grid, sizeof(weights));", "cudaMalloc(&spare, 4096);"}) {
+        CHECK_MESSAGE(clue_to_failure(body).empty(), body);
+    }
+}
+
+TEST_CASE("a call that is given the wrong thing is named") {
+    const std::pair<const char*, std::string> calls[] = {
+        {"cudaMemcpyToSymbol(weights, grid, sizeof(grid));", "sizeof_a_pointer"},
+        {"cudaMemcpy(weights, grid, 12, cudaMemcpyDefault);", "symbol_as_pointer"},
+        {"cudaMemcpyToSymbol(weights, grid, 12, cudaMemcpyDeviceToDevice);", "kind_as_offset"},
+        {"total<<<1, 1>>>(weights, sums, rows, cols);", "symbol_as_argument"},
+        {"total<<<1, 1>>>(grid, sums, cols, rows);", "arguments_in_other_order"},
+        {"cudaMalloc((void**)spare, 12);", "allocation_without_address"},
+        {"cudaMalloc(&sums, 20);", "allocation_over_argument"},
+        {"cudaMemcpy(&spare, grid, rows * sizeof(float), kind);", "address_of_pointer"},
+        {"cudaMemset(sums, 20, 0);", "fill_of_no_bytes"},
+        {"cudaMemset(sums, 1, 20);", "fill_sets_bytes"},
+    };
+    for (const auto& [body, sign] : calls) CHECK(clue_to_failure(body) == sign + ":5");
+    CHECK(clue_to_failure("cudaMemcpyToSymbol(weights, grid, 12, 0, cudaMemcpyDeviceToDevice);").empty());
+}
+
+TEST_CASE("a wrong call that happens to work is a warning, and one that is never made is nothing") {
+    const std::vector<Finding> findings = studied(host_with("cudaMemset(sums, 20, 0);"), {});
+    REQUIRE(findings.size() == 1);
+    CHECK(findings[0].severity == Severity::warning);
+    CHECK_FALSE(findings[0].is_root);
+    CHECK(studied(host_with("}\nint main() { float* p; cudaMemset(p, 20, 0);"), {}).empty());
+}
+
+TEST_CASE("a wrong call at which the run stops is one finding") {
+    const std::vector<Finding> findings = studied(host_with("cudaMemcpy(weights, grid, 12, cudaMemcpyDeviceToDevice);"),
+                                                  {{.cause = Cause::copy_direction_wants_device, .where = line(5)}});
+    REQUIRE(findings.size() == 1);
+    CHECK(words_for(findings[0]).advice == "Use cudaMemcpyToSymbol(weights, from, bytes).");
+}
+
+TEST_CASE("a pointer on the wrong side is named") {
+    const auto clue_to = [](const std::string& body, Cause cause, int on) {
+        return first_clue(replace_all(host_with(body), "{}", "{ out[0] = in[0]; }"),
+                          {{.cause = cause, .where = line(on)}});
+    };
+    const std::string launch = "total<<<1, 1>>>(own, sums, rows, cols);";
+    CHECK(clue_to("float own[4]; " + launch, Cause::kernel_host_pointer, 2) == "host_memory_as_argument:5");
+    CHECK(clue_to("float* own = 0; " + launch, Cause::kernel_null_pointer, 2) == "null_as_argument:5");
+    CHECK(clue_to("float* own = 0; cudaMalloc(&own, 0); " + launch, Cause::kernel_null_pointer, 2).empty());
+    CHECK(clue_to("float own[5]; cudaMemcpy(own, sums, 20, cudaMemcpyHostToDevice);",
+                  Cause::copy_direction_wants_device, 5) == "download_called_upload:5");
+}
+
+TEST_CASE("sizes that solve names in another order come before what they cause") {
+    const std::vector<Finding> findings =
+        studied("void solve(const float* g, float* s, int cols, int rows) {}", {{Cause::past_the_end}});
+    CHECK(words_for(findings.at(0)).message == "solve names its parameters cols, rows where it is given rows, cols");
+    CHECK(findings.at(1).folded);
+}
+
+TEST_CASE("a refused launch is traced to its arithmetic") {
+    const auto clue_to = [](const std::string& configuration, Cause cause) {
+        return first_clue(
+            host_with("int big = 1 << 30;\ntotal<<<" + configuration + ">>>(grid, sums, rows, cols);"),
+            {{.cause = cause, .subject = {.launch = KernelLaunch{"total", {8}, {2000}}}, .where = line(6)}});
+    };
+    CHECK(clue_to("ceil(rows / 8), 8", Cause::empty_grid) == "grid_rounds_down:6");
+    CHECK(clue_to("(rows - 5) / 8, 8", Cause::empty_grid).empty());
+    CHECK(clue_to("(big * cols + 7) / 8, 8", Cause::grid_too_large) == "int_overflow:6");
+    CHECK(clue_to("(size_t)big * cols, 8", Cause::grid_too_large).empty());
+    CHECK(clue_to("8, (rows + 7) / 8", Cause::bad_block) == "grid_and_block_swapped:6");
+    CHECK(clue_to("8, 2000", Cause::bad_block).empty());
+}
+
+TEST_CASE("a whole program's first finding is the cause, and a hazard that works is a warning") {
+    const TemporaryFolder folder;
+    write_file(folder.path() / "main.cu", R"(__constant__ float gains[2];
+__global__ void spread(int* out) { out[threadIdx.x] = __shfl_sync(0xff, threadIdx.x, 0); }
+__global__ void spread_well(int* out) { if (threadIdx.x < 8) out[threadIdx.x] = __shfl_sync(0xff, threadIdx.x, 0); }
+__global__ void scale(const float* by, int* out) { out[0] = by[1]; }
+int main() {
+    int* out;
+    cudaMalloc(&out, 32 * sizeof(int));
+    spread<<<1, 32>>>(out);
+    spread_well<<<1, 32>>>(out);
+    scale<<<1, 1>>>(gains, out);
+    cudaDeviceSynchronize();
+}
+)");
+    const std::string said = run_kgrade({"run", "main.cu", "--device", "cpu"}, folder.path()).err;
+    CHECK_MESSAGE(said.starts_with("main.cu:10: warning: scale is given gains"), said);
+    CHECK_CONTAINS(said, "main.cu:4: error: thread 0 of block 0 reads through a pointer that is not to device memory");
+    CHECK_CONTAINS(said, "main.cu:2: warning: the mask 0xff names only 8 lanes, and leaves out thread 8");
+    CHECK_FALSE(contains(said, "main.cu:3"));
+}

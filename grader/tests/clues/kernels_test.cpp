@@ -1,0 +1,162 @@
+#include "tests/clues/study.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+const KernelLaunch two_blocks{"total", {2}, {8}};
+const Storage grid{StorageKind::argument, "grid", {5, 3}};
+const Storage sums{StorageKind::argument, "sums", {5}};
+const Storage tile{StorageKind::shared, "tile", {8}};
+
+/// `body` starts on line 4. The kernel has names of its own for all that it is given.
+std::string kernel_with(const std::string& body) {
+    return "__global__ void total(const float* in, float* out, int h, int w) {\n"
+           "    __shared__ float tile[8];\n"
+           "    const int t = threadIdx.x, r = blockIdx.x * blockDim.x + t;\n" +
+           body +
+           "\n}\nvoid solve(const float* grid, float* sums, int rows, int cols) {\n"
+           "    total<<<2, 8>>>(grid, sums, rows, cols);\n}\n";
+}
+
+Actor thread(std::uint32_t number, Action action) { return {{number % 8, 0, 0}, {number / 8, 0, 0}, action}; }
+
+Finding overrun(const Storage& storage, std::int64_t element, std::uint32_t by, int on = 4) {
+    return {
+        .cause = element < 0 ? Cause::before_the_start : Cause::past_the_end,
+        .subject = {.launch = two_blocks, .actor = thread(by, Action::read), .storage = storage, .element = element},
+        .where = line(on)};
+}
+
+Finding race(const Storage& storage, Actor later, int on, Actor earlier, int earlier_on) {
+    return {.cause = later.block == earlier.block ? Cause::race_within_warp : Cause::race_between_blocks,
+            .subject = {two_blocks, later, earlier, storage, 1},
+            .where = line(on),
+            .related = line(earlier_on)};
+}
+
+std::string clue_in(const std::string& body, const Finding& finding) {
+    return first_clue(kernel_with(body), {finding});
+}
+
+}  // namespace
+
+TEST_CASE("a guard is called missing only where no test has to do with the index") {
+    CHECK(clue_in("out[r] = 0;", overrun(sums, 5, 5)) == "untested_index:4");
+    CHECK(clue_in("if (r < h) out[r + 1] = 0;", overrun(sums, 5, 4)) == "index_beyond_tests:4");
+    CHECK(clue_in("if (r < h) out[r - 1] = 0;", overrun(sums, -1, 0)) == "negative_index:4");
+    CHECK(clue_in("float v = in[r * w + 1];\nif (r < h) out[r] = v;", overrun(grid, 16, 5)) == "test_elsewhere:5");
+}
+
+TEST_CASE("a test that lets too much through is named, in any of its spellings") {
+    for (const char* body : {"if (r <= h) out[r] = 0;", "if (r > h) return; out[r] = 0;", "if (!(h < r)) out[r] = 0;",
+                             "bool ok = r <= h; float v = ok ? out[r] : 0;"}) {
+        CHECK_MESSAGE(clue_in(body, overrun(sums, 5, 5)) == "test_off_by_one:4", body);
+    }
+    CHECK(clue_in("if (r < h) for (int c = 0; c <= w; c++) tile[t] = in[r * w + c];", overrun(grid, 15, 4)) ==
+          "test_off_by_one:4");
+    CHECK(clue_in("if (r < h || t < w) out[r] = 0;", overrun(sums, 8, 8)) == "tests_joined_wrongly:4");
+    CHECK(clue_in("if (r >= h && t >= w) return; out[r] = 0;", overrun(sums, 8, 8)) == "tests_joined_wrongly:4");
+
+    const Finding loose = studied(kernel_with("if (r < h * w)\nout[r] = 0;"), {overrun(sums, 5, 5, 5)}).at(0);
+    CHECK(words_for(loose).message ==
+          "the test `r < h * w` lets `r` reach 14, where the last index is 4: thread 5 of block 0 reads sums[5], but "
+          "sums has 5 elements");
+    CHECK(loose.related_source == "if (r < h * w)");
+}
+
+TEST_CASE("behind a guard that is right, the length of a row is blamed") {
+    CHECK(clue_in("if (r < h) out[r] = in[r * h];", overrun(grid, 15, 3)) == "wrong_row_length:4");
+}
+
+TEST_CASE("there is no clue where the text and the run disagree") {
+    CHECK(clue_in("out[r] = 0;", overrun(sums, 7, 5)).empty());
+    CHECK(clue_in("if (r < h) out[r] = 0;", overrun(sums, 5, 5)).empty());
+    CHECK(clue_in("out += 3; out[r] = 0;", overrun(sums, 5, 5)).empty());
+}
+
+TEST_CASE("a shared array is held against the block") {
+    CHECK(clue_in("tile[r] = 0;", overrun(tile, 8, 8)) == "grid_index_in_shared:3");
+    const Storage small{StorageKind::shared, "small", {4}};
+    CHECK(clue_in("__shared__ float small[2][2];\nsmall[t][0] = 0;", overrun(small, 4, 2, 5)) ==
+          "block_larger_than_array:4");
+}
+
+TEST_CASE("a race says which barrier is missing") {
+    const Actor reader = thread(0, Action::read);
+    const Actor writer = thread(1, Action::write);
+    CHECK(clue_in("tile[t] = 1;\nout[r] = tile[1];", race(tile, reader, 5, writer, 4)) == "no_barrier_between:4");
+    CHECK(clue_in("for (int p = 0; p < w; p++) { tile[t] = p;\n__syncthreads();\nout[r] += tile[1]; }",
+                  race(tile, writer, 4, reader, 6)) == "no_barrier_before_next_pass:4");
+    CHECK(clue_in("for (int s = 4; s; s /= 2)\nif (t < s) tile[t] += tile[t + s];", race(tile, reader, 5, writer, 5)) ==
+          "loop_without_barrier:4");
+    CHECK(clue_in("for (int s = 4; s; s /= 2) {\ntile[t] += tile[t ^ s]; __syncthreads(); }",
+                  race(tile, reader, 5, writer, 5)) == "reads_and_writes_at_once:5");
+}
+
+TEST_CASE("a race for one element tells an update from an index that is wrong") {
+    const Finding of_blocks = race(sums, thread(9, Action::write), 4, thread(1, Action::write), 4);
+    CHECK(clue_in("out[t] += in[r];", of_blocks) == "lost_update:4");
+    CHECK(clue_in("out[t] = 1;", of_blocks) == "index_ignores_coordinate:4");
+    CHECK(clue_in("out[blockIdx.x + t] = 1;", race(sums, thread(8, Action::write), 4, thread(1, Action::write), 4)) ==
+          "same_index:4");
+    CHECK(clue_in("for (int i = r; i < h; i += blockDim.x) out[i] += 1;", of_blocks) == "step_shorter_than_grid:4");
+    const Finding of_lanes = race(sums, thread(2, Action::write), 4, thread(3, Action::write), 4);
+    CHECK(clue_in("out[t / 2] = in[t];", of_lanes) == "whole_group_stores:4");
+    CHECK(clue_in("int at = *out; tile[at] = 1;\natomicAdd(out, 1);",
+                  race(sums, thread(0, Action::update), 5, thread(1, Action::read), 4)) == "read_beside_atomic:4");
+    CHECK(clue_in("__shared__ float sum;\nsum = r;", race({StorageKind::shared, "sum"}, thread(0, Action::write), 5,
+                                                          thread(1, Action::write), 5)) == "shared_scalar:4");
+}
+
+TEST_CASE("a barrier is traced to the test that depends on the thread") {
+    const Finding left{.cause = Cause::left_before_barrier, .where = line(5)};
+    CHECK(clue_in("if (r >= h) return;\n__syncthreads();", left) == "exit_before_barrier:4");
+    CHECK(clue_in("if (r < h) {\n__syncthreads(); }", left) == "barrier_under_test:4");
+    CHECK(clue_in("if (w > 0) {\n__syncthreads(); }", left).empty());
+}
+
+TEST_CASE("an unset value is traced to its declaration or its store") {
+    const auto unset = [](UnsetKind kind) {
+        return Finding{.cause = Cause::unset_output,
+                       .subject = {.launch = KernelLaunch{"total", {2}, {4}}},
+                       .evidence = UnsetValue{.kind = kind, .name = "tile", .where = line(5)},
+                       .where = line(5)};
+    };
+    CHECK(clue_in("float own[8]; own[t] = 1; __syncthreads();\nout[r] = own[0];", unset(UnsetKind::local)) ==
+          "lacks_shared:4");
+    CHECK(clue_in("float own[8]; own[1] = 1; __syncthreads();\nout[r] = own[0];", unset(UnsetKind::local)).empty());
+    CHECK(clue_in("float sum;\nout[r] = sum + 1;", unset(UnsetKind::variable)) == "declared_without_value:4");
+    CHECK(clue_in("if (r < h) tile[t] = 1;\nout[0] = tile[7];", unset(UnsetKind::shared)) == "store_skipped:4");
+    CHECK(clue_in("tile[t] = 1;\nout[0] = tile[7];", unset(UnsetKind::shared)) == "too_few_threads_fill:4");
+    CHECK(clue_in("\natomicAdd(&tile[t], 1);", unset(UnsetKind::shared)) == "shared_never_set:2");
+}
+
+TEST_CASE("code that misleads is told of only when the run fails") {
+    const std::pair<const char*, const char*> bodies[] = {
+        {"if (r < h); out[r] = 0;", "empty_body:4"},
+        {"out[r] = 1 / 3 * in[r];", "fraction_is_zero:4"},
+        {"#define WIDE 8 + 2\nout[r * WIDE] = 0;", "macro_without_parentheses:5"},
+        {"extern __shared__ float p[];\nextern __shared__ float q[]; p[t] = q[t];", "extern_arrays_overlap:5"},
+        {"out[r] = in[r] * 1 / 3 + 1.0f / 3;", ""},
+    };
+    for (const auto& [body, clue] : bodies) {
+        CHECK(clue_in(body, {Cause::wrong_values}) == clue);
+        CHECK(studied(kernel_with(body), {}).empty());
+    }
+}
+
+TEST_CASE("a source that is cut off anywhere, or nested without end, is studied without harm") {
+    const std::string source = kernel_with("for (int c = 0; c <= w; c++) if (r < h) out[r] += t ? in[r * w + c] : 0;");
+    for (std::size_t length = 0; length < source.size(); ++length) {
+        for (const std::string& text : {source.substr(0, length), std::string(source).erase(length, 1)}) {
+            CHECK_FALSE(studied(text, {overrun(grid, 15, 4)}).empty());
+            CHECK(studied(text,
+                          {{.cause = Cause::compiler_error, .evidence = Quote{"expected a \";\""}, .where = line(4)}})
+                      .size() == 1);
+        }
+    }
+    CHECK(clue_in(replace_all(std::string(5000, 'x'), "x", "if (r) ") + "out[r] = 0;", {Cause::wrong_values}).empty());
+    CHECK(clue_in("int p = p + q, q = p; out[p] = 0;", overrun(sums, 5, 5)) == "index_beyond_tests:4");
+}

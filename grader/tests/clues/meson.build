@@ -1,0 +1,11 @@
+clues_test = executable(
+  'clues_test',
+  'compiler_test.cpp',
+  'host_test.cpp',
+  'kernels_test.cpp',
+  'order_test.cpp',
+  dependencies: fixture_dep,
+  kwargs: test_program,
+)
+
+test('clues', clues_test, kwargs: on_emulator)

@@ -1,0 +1,58 @@
+#include "result/order.hpp"
+
+#include "report/terminal.hpp"
+#include "tests/clues/study.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+Finding seen(Cause cause, std::vector<std::string> cases = {"small"}) {
+    return {.cause = cause, .cases = std::move(cases)};
+}
+
+/// The causes, with the folded ones in parentheses.
+std::string order_of(std::vector<Finding> findings) {
+    put_causes_first(findings);
+    std::vector<std::string> names;
+    for (const Finding& one : findings) {
+        const std::string name(name_of(one.cause));
+        names.push_back(one.folded ? "(" + name + ")" : name);
+    }
+    return join(names, " ");
+}
+
+}  // namespace
+
+TEST_CASE("a wrong value folds under an error of its own case, and under no other") {
+    CHECK(order_of({seen(Cause::wrong_values), seen(Cause::past_the_end)}) == "past_the_end (wrong_values)");
+    CHECK(order_of({seen(Cause::wrong_values), seen(Cause::past_the_end, {"large"})}) == "past_the_end wrong_values");
+    CHECK(order_of({seen(Cause::race_in_lockstep), seen(Cause::wrong_values)}) == "wrong_values race_in_lockstep");
+    CHECK(order_of({seen(Cause::past_the_end), seen(Cause::race_within_block)}) == "past_the_end race_within_block");
+}
+
+TEST_CASE("a warning stands where the error that it explains would") {
+    Finding unset = seen(Cause::unset_output);
+    unset.evidence = UnsetValue{.kind = UnsetKind::shared};
+    CHECK(order_of({unset, seen(Cause::wrong_values), seen(Cause::left_before_barrier)}) ==
+          "left_before_barrier (unset_output) (wrong_values)");
+}
+
+TEST_CASE("a root leaves alone what it cannot cause, and what is hidden") {
+    Finding root = seen(Cause::misused_call, {});
+    root.is_root = true;
+    Finding hidden = seen(Cause::wrong_values);
+    hidden.hidden = true;
+    CHECK(order_of({seen(Cause::missing_technique), hidden, seen(Cause::past_the_end), root}) ==
+          "misused_call (past_the_end) missing_technique wrong_values");
+}
+
+TEST_CASE("what is folded takes one line, until all is asked for") {
+    Result result;
+    result.findings = {seen(Cause::kernel_null_pointer), seen(Cause::no_work_queued)};
+    put_causes_first(result.findings);
+    CHECK_CONTAINS(terminal_report(result, {}), "Likely from this too: unwritten_output.");
+    CHECK_FALSE(contains(terminal_report(result, {}), "queues no work"));
+    CHECK_CONTAINS(terminal_report(result, {.explain = true}), "queues no work");
+}
