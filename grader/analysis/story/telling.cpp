@@ -8,7 +8,7 @@ namespace {
 
 constexpr std::size_t most_terms_told = 64;
 constexpr std::size_t most_legs = 24;
-constexpr std::uint64_t most_values_kept = 4096;
+constexpr std::uint64_t most_values_kept = 256;
 constexpr std::size_t most_reads_kept = 100'000;
 
 Mark mark_of_cell(Cell cell) {

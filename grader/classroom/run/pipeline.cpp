@@ -52,6 +52,7 @@ private:
         const Student* student = nullptr;
         RunRecord record;
         Examination examination;
+        Stories stories;
         std::shared_ptr<TemporaryFolder> build_folder;  ///< Held so that the writer is the one to remove it.
     };
 
@@ -107,6 +108,9 @@ private:
                   .examination = judge_.begin(folder_.source_of(student, judge_.assignment().name))};
         const auto& program = work.examination.program;
         if (!program) return work;
+        // Told here, so that no card waits for the emulator.
+        work.stories = tell_stories(judge_.problem(), work.examination.outcomes, work.examination.rerun.get(),
+                                    {.whole_case = true});
         work.build_folder = program->folder;
         work.record.device_code = device_code_digest(program->ptx);
         const auto known = order_.known_code.find(work.record.device_code);
@@ -117,7 +121,7 @@ private:
     void finish(Work work, std::size_t card) {
         const Submission submission = work.examination.submission;
         const Judgement judgement = judge_.finish(std::exchange(work.examination, {}), card);
-        work.record.result = explain(judge_.problem(), judgement);
+        work.record.result = explain(judge_.problem(), judgement, work.stories);
         outlook_.add_to(work.record.result, submission, judgement.outcomes);
         work.record.time = std::time(nullptr);
         // The signal that stops a job also reaches the submission, which must not be charged with a crash.

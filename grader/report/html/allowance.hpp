@@ -14,7 +14,10 @@ public:
 
     /// False, and nothing is taken, if it does not fit.
     bool take(const Markup& markup) {
-        if (markup.text.size() > left_) return false;
+        if (markup.text.size() > left_) {
+            ran_out_ = true;
+            return false;
+        }
         left_ -= markup.text.size();
         return true;
     }
@@ -25,9 +28,11 @@ public:
     }
     /// A share of what is left. What is made with it is still to be charged here.
     [[nodiscard]] Allowance one_in(std::size_t parts) const { return Allowance(left_ / parts); }
+    [[nodiscard]] bool ran_out() const { return ran_out_; }
 
 private:
     std::size_t left_;
+    bool ran_out_ = false;
 };
 
 }  // namespace kgrade

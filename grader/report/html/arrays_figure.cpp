@@ -13,7 +13,9 @@
 namespace kgrade {
 namespace {
 
-constexpr std::int64_t most_cells = 1024;
+constexpr std::int64_t most_cells = 4096;
+/// A larger array is drawn as small squares, which keep its shape in sight.
+constexpr std::int64_t most_cells_with_values = 256;
 constexpr int cell_digits = 4;
 
 /// By element.
@@ -22,27 +24,27 @@ using TableCells = std::map<std::int64_t, Markup>;
 /// How an array is cut into rows, and the rows into tables.
 struct ArrayLayout {
     explicit ArrayLayout(const Shape& shape) : elements(static_cast<std::int64_t>(element_count(shape))) {
-        constexpr std::int64_t most_columns = 40;
-        constexpr std::int64_t wrapped_columns = 16;
-        is_wrapped = shape.size() < 2 || shape.back() > most_columns;
-        columns = std::max<std::int64_t>(1, is_wrapped ? std::min(elements, wrapped_columns) : shape.back());
+        constexpr std::int64_t most_columns_of_values = 24;
+        constexpr std::int64_t most_columns_of_squares = 160;
+        const std::int64_t width = shape.size() < 2 ? 0 : shape.back();
+        has_squares = elements > most_cells_with_values || width > most_columns_of_values;
+        is_wrapped = width == 0 || width > most_columns_of_squares;
+        const std::int64_t wrapped_columns = has_squares ? 64 : 16;
+        columns = is_wrapped ? std::clamp<std::int64_t>(elements, 1, wrapped_columns) : width;
         rows = (elements + columns - 1) / columns;
         rows_per_plane = std::max<std::int64_t>(1, is_wrapped ? rows : shape[shape.size() - 2]);
     }
 
     std::int64_t elements;
+    bool has_squares = false;
     bool is_wrapped = false;  ///< Its rows are not the array's own, and go by the flat index of their first elements.
     std::int64_t columns = 1;
     std::int64_t rows = 0;
     std::int64_t rows_per_plane = 1;
 };
 
-/// All of a small array's, and of a large one those that have a wanted element.
 std::set<std::int64_t> rows_to_show(const ArrayLayout& layout, const std::set<std::int64_t>& wanted) {
     std::set<std::int64_t> rows;
-    if (layout.elements <= most_cells) {
-        for (std::int64_t row = 0; row < layout.rows; ++row) rows.insert(row);
-    }
     for (const std::int64_t element : wanted) {
         if (std::ssize(rows) * layout.columns >= most_cells) break;
         if (element >= 0 && element < layout.elements) rows.insert(element / layout.columns);
@@ -69,16 +71,20 @@ Markup array_tables(const TracedArray& array, const std::string& title, const st
         for (std::int64_t at = first; at < std::min(first + layout.columns, layout.elements); ++at) rows += cell(at);
     }
     Markup heads;
-    for (std::int64_t column = 0; column < layout.columns; ++column)
-        heads += markup(layout.is_wrapped && layout.rows > 1 ? "<th>+{}" : "<th>{}", column);
+    constexpr std::int64_t squares_per_head = 8;
+    const std::int64_t step = layout.has_squares ? squares_per_head : 1;
+    for (std::int64_t column = 0; column < layout.columns; column += step) {
+        heads += markup("<th colspan=\"{}\">{}{}", std::min(step, layout.columns - column),
+                        layout.is_wrapped && layout.rows > 1 ? "+" : "", column);
+    }
     Markup tables;
     for (const auto& [plane, rows] : planes) {
         const bool has_planes = array.shape.size() > 2 && !layout.is_wrapped;
         const Markup caption = has_planes ? markup("<caption>{}</caption>", plane_name(array, plane)) : Markup{};
         tables += markup("<table>{}<tr><th>{}{}</table>\n", caption, heads, rows);
     }
-    return markup("<h3>{} <small>{}{}</small></h3>\n<div class=\"planes\">{}</div>", title, describe(array.shape),
-                  std::ssize(shown) < layout.rows ? ", in part" : "", tables);
+    return markup("<h3>{} <small>{}{}</small></h3>\n<div class=\"planes{}\">{}</div>", title, describe(array.shape),
+                  std::ssize(shown) < layout.rows ? ", in part" : "", layout.has_squares ? " squares" : "", tables);
 }
 
 bool was_written_by_actor(const TracedOutput& output) { return output.actor && output.actor->action; }
@@ -135,14 +141,18 @@ Markup output_cell(const TracedCase& traced, const TracedOutput& output, Allowan
         story += markup(R"( data-launch="{}" data-block="{}" data-thread="{}")", output.launch,
                         triple_text(output.actor->block), triple_text(output.actor->thread));
     }
-    if (output.read) story += markup(" data-read=\"{}\"", keys_text(*output.read));
-    if (output.needed) story += markup(" data-needed=\"{}\"", keys_text(*output.needed));
+    const std::string read = output.read ? keys_text(*output.read) : "";
+    if (output.read) story += markup(" data-read=\"{}\"", read);
+    if (output.needed) {
+        const std::string needed = keys_text(*output.needed);
+        story += markup(" data-needed=\"{}\"", output.read && needed == read ? "read" : needed);
+    }
     return markup("<td class=\"{}\"{}>{}", mark_class(output.mark), allowance.take(story) ? story : Markup{},
                   has_value(output) ? shown_number(output.got, cell_digits) : "·");
 }
 
 /// By array. The outputs at fault are the first to draw on the allowance.
-std::map<std::uint32_t, TableCells> output_cells(const TracedCase& traced, Allowance allowance) {
+std::map<std::uint32_t, TableCells> output_cells(const TracedCase& traced, Allowance& allowance) {
     std::map<std::uint32_t, TableCells> cells;
     for (const bool at_fault : {true, false}) {
         for (const TracedOutput& output : traced.outputs) {
@@ -169,7 +179,10 @@ std::map<std::uint32_t, std::set<std::int64_t>> used_elements(const TracedCase& 
 }
 
 Markup input_html(const TracedArray& array, std::uint32_t number, const std::string& title,
-                  const std::set<std::int64_t>& used) {
+                  std::set<std::int64_t> used) {
+    // Only a very large one is cut down to the rows that are used.
+    const auto elements = static_cast<std::int64_t>(element_count(array.shape));
+    for (std::int64_t element = 0; elements <= most_cells && element < elements; ++element) used.insert(element);
     const auto cell = [&](std::int64_t element) {
         const bool is_known = element < std::ssize(array.values);
         return markup("<td data-key=\"{}:{}\">{}", number, element,
@@ -204,7 +217,8 @@ Markup launches_html(const TracedCase& traced) {
 }  // namespace
 
 Markup arrays_figure(const TracedCase& traced, Allowance allowance) {
-    const std::map<std::uint32_t, TableCells> cells = output_cells(traced, allowance.one_in(2));
+    Allowance for_stories = allowance.one_in(2);
+    const std::map<std::uint32_t, TableCells> cells = output_cells(traced, for_stories);
     if (cells.empty()) return {};
     Markup outputs;
     for (const auto& [number, of_array] : cells) {
@@ -220,12 +234,14 @@ Markup arrays_figure(const TracedCase& traced, Allowance allowance) {
         const Markup input = input_html(array, number, is_output ? array.name + ", before" : array.name, used[number]);
         if (allowance.take(input)) inputs += input;
     }
-    return markup(R"(<p class="dim">In {} ({}). Choose an output, by a click or with the arrow keys.</p>
+    return markup(R"(<p class="dim">In {} ({}). Choose an output, by a click or with the arrow keys.{}</p>
 <div class="arrays">{}<div class="tables">{}<div class="story"><p class="said" aria-live="polite"></p>
 <div class="launch"></div><p class="key reads"></p></div></div>
 <div class="tables">{}</div></div>
 )",
-                  traced.name, traced.sizes, launches_html(traced), outputs, inputs);
+                  traced.name, traced.sizes,
+                  for_stories.ran_out() || allowance.ran_out() ? " The page has no room for all of this case." : "",
+                  launches_html(traced), outputs, inputs);
 }
 
 }  // namespace kgrade

@@ -58,6 +58,11 @@ TEST_SUITE("instructor guide") {
         const std::string feedback = read_file(*this / "results/feedback/4411.txt");
         CHECK_CONTAINS(feedback, "c[3][9]");
         CHECK_FALSE((contains(feedback, "covert") || contains(feedback, "one index off")));
+        for (const char* file : {"results/feedback/4410.html", "results/feedback/4411.html"}) {
+            const std::string page = read_file(*this / file);
+            for (const char* view : {"class=\"warp\"", " wrote it at "}) CHECK_MESSAGE(contains(page, view), view);
+            CHECK_FALSE(contains(page, "covert"));
+        }
         const std::string shown = run({"show", "results", "bo"}).out;
         for (const char* part : {"covert", "one index off", "History", "if (i < count - 1)"})
             CHECK_CONTAINS(shown, part);

@@ -102,7 +102,7 @@ function squares(noun, extents, chosen, busy) {
   const columns = Math.min(x, warpSize);
   const longestSide = Math.max(columns, (end - first) / columns);
   box.style.setProperty("--columns", String(columns));
-  box.style.setProperty("--size", `${Math.max(5, Math.min(22, Math.floor(176 / longestSide)))}px`);
+  box.style.setProperty("--size", `${Math.max(5, Math.min(22, Math.floor(240 / longestSide)))}px`);
 
   const axes = z > 1 ? 3 : y > 1 ? 2 : 1;
   const index = words(chosen).slice(0, axes).join(", ");
@@ -129,7 +129,8 @@ const standings = {
  * @param {HTMLElement} output
  */
 function standingsFor(output) {
-  const { read, needed } = output.dataset;
+  const read = output.dataset.read;
+  const needed = output.dataset.needed === "read" ? read : output.dataset.needed;
   /** @type {Map<string, string>} */
   const found = new Map();
   for (const key of words(read)) found.set(key, needed === undefined ? "read" : "extra");
