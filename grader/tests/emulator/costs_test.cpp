@@ -119,3 +119,39 @@ TEST_CASE("a sampled block that is too long to finish gives no finding and no co
     CHECK(call.report() == "");
     CHECK(call.observations.profiles.empty());
 }
+
+TEST_CASE("each line keeps its most wasteful request, lane by lane") {
+    EmulatedCall call(compiled("costs"));
+    const Address in = call.input("in", {2048});
+    for (const int stride : {1, 16, 2}) call.launch("strided", {{1}, {24}}, in, call.output("out", {24}), 3, stride);
+    call.launch("banked_vectors", one_warp, call.output("vectors", {32}), 2);
+    CHECK(call.report() == "");
+    const auto request_at = [&](const std::string& marker) {
+        for (const WarpRequest& request : call.observations.warp_requests) {
+            if (marker_at(request.where) == marker) return request;
+        }
+        return WarpRequest{};
+    };
+
+    const WarpRequest load = request_at("load");
+    CHECK(load.storage.name == "in");
+    CHECK(load.actor.action == Action::read);
+    CHECK(load.lanes == 0xFF'FFFF);
+    REQUIRE(load.offsets.size() == 24);
+    CHECK(load.offsets[2] == 4 * (3 + 2 * 16));
+    CHECK(load.cost == 24);
+    CHECK(load.least_cost == 3);
+
+    const WarpRequest store = request_at("banks");
+    CHECK(store.storage.kind == StorageKind::shared);
+    CHECK(store.lane_bytes == 16);
+    CHECK(store.cost == 8);
+    CHECK(store.least_cost == 4);
+}
+
+TEST_CASE("a request that leaves its array is not kept") {
+    EmulatedCall call(compiled("costs"));
+    call.launch("strided", one_warp, call.input("in", {16}), call.output("out", {32}), 0, 1);
+    CHECK(headlines(call.report()) == "error out_of_bounds @load");
+    for (const WarpRequest& request : call.observations.warp_requests) CHECK(request.storage.name == "out");
+}

@@ -20,6 +20,25 @@ TEST_CASE("a race names both threads and both lines, once") {
           "writes it on the same line, with nothing to say which comes first");
 }
 
+TEST_CASE("a race within a block lies between two of its barriers") {
+    // The barriers that it has passed, then the two lines relative to the finding's, or 0 for none.
+    const auto span_in = [](const std::string& kernel, Config config, SpanEnd end) -> std::vector<int> {
+        EmulatedCall call(compiled("hazards"));
+        call.launch(kernel, config, call.input("in", {192}), call.output("out", {192}), 192);
+        call.report();
+        const Finding& race = call.observations.findings.at(0);
+        const auto* span = race.evidence.find<BarrierSpan>();
+        if (span == nullptr) return {};
+        CHECK(span->end == end);
+        const auto away = [&](const SourceLine& where) { return where.line == 0 ? 0 : where.line - race.where.line; };
+        return {static_cast<int>(span->barriers_passed), away(span->begins_at), away(span->ends_at)};
+    };
+    CHECK(span_in("no_barrier_after_stores", two_warps, SpanEnd::kernel_end) == std::vector{0, 0, 0});
+    CHECK(span_in("rival_stores_are_read", two_warps, SpanEnd::barrier) == std::vector{0, 0, 1});
+    CHECK(span_in("single_buffered", two_warps, SpanEnd::barrier) == std::vector{1, -1, -1});
+    CHECK(span_in("blocks_share_output", {{2}, {32}}, SpanEnd::unknown).empty());
+}
+
 TEST_CASE("races in shared memory, whichever thread happened to run first") {
     CHECK(headlines(hazard("lucky_order", two_warps)) == "error race @later @first");
     CHECK(headlines(hazard("single_buffered", two_warps, 192)) == "error race @read @refill");

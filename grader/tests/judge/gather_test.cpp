@@ -38,6 +38,26 @@ TEST_CASE("a fault is said once, with the cases that show it, and before its sym
     CHECK(result.findings[1].cases == Names{"small"});
 }
 
+TEST_CASE("a line's lanes come from its largest case, and never from secret values") {
+    FakeCourse fake;
+    fake.cards.clear();
+    fake.secret = "a secret";
+    std::map<int, int> calls;
+    fake.machine->submission = [&](const FakeCall& call, FakeReply& reply) {
+        // A case runs on its public values first.
+        const bool is_repeat = ++calls[call.rows] > 1;
+        std::vector<WarpRequest>& requests = reply.result.seen.warp_requests;
+        requests.push_back({.where = {stub_name, 1}, .offsets = {call.rows}});
+        if (call.rows == small_rows) requests.push_back({.where = {stub_name, is_repeat ? 3 : 2}});
+    };
+    const Result result = fake.examine();
+    REQUIRE(calls[small_rows] > 1);
+    REQUIRE(result.warp_requests.size() == 2);
+    CHECK(result.warp_requests[0].offsets == std::vector<std::int64_t>{timed_rows});
+    CHECK(result.warp_requests[1].where.line == 2);
+    CHECK(result.warp_requests[1].sizes == case_named(result, "small").sizes);
+}
+
 TEST_CASE("each wrong output has its own finding and its own cause") {
     FakeCourse fake;
     fake.machine->submission = [](const FakeCall& call, FakeReply& reply) {

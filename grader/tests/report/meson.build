@@ -4,6 +4,7 @@ report_test = executable(
   'changes_test.cpp',
   'explain_test.cpp',
   'output_kinds_test.cpp',
+  'page_test.cpp',
   'record_test.cpp',
   'score_test.cpp',
   'speed_advice_test.cpp',
@@ -15,3 +16,4 @@ report_test = executable(
 
 test('reports', report_test)
 test('layers', find_program('layers_test.sh'), args: meson.project_source_root() / '.ci/layers.py')
+test('browser', find_program('browser_test.py'), args: kgrade, kwargs: on_emulator)
