@@ -135,6 +135,22 @@ TEST_CASE("a program that fails by itself has status 1, and its work is checked 
     CHECK_CONTAINS(ran.err, "no errors. The program ended with status 7, after 1 launch");
 }
 
+TEST_CASE("a program that has run on with unknown values neither passes nor fails" * doctest::skip(on_gpu())) {
+    const ProgramFolder program({{"video.cu", R"(
+        __global__ void next(int* x) { asm("vadd.u32.u32.u32 %0, %1, 1;" : "=r"(*x) : "r"(threadIdx.x)); }
+        int main() {
+            int* x;
+            cudaMallocManaged(&x, sizeof(int));
+            next<<<1, 1>>>(x);
+            cudaDeviceSynchronize();
+            return *x != 1;
+        })"}});
+    const Ran ran = program.run("video.cu");
+    CHECK(ran.status == 3);
+    CHECK_CONTAINS(ran.err, "kgrade: not checked to its end");
+    CHECK_CONTAINS(ran.err, "The program ended with status 1");
+}
+
 TEST_CASE("a textbook's program runs with its old calls and OpenMP, up to the library that would draw its result") {
     const ProgramFolder program({{"book.cu", R"(#include <cstdio>
         #include <cooperative_groups.h>
