@@ -27,6 +27,18 @@ std::optional<ErrorMap> map_for(const Finding& finding, const Argument& output, 
     return std::nullopt;
 }
 
+void add_map_and_diagnosis(const Finding& finding, WrongOutput& wrong, const Problem& problem,
+                           const std::vector<Outcome>& outcomes) {
+    try {
+        const Argument& output = problem.assignment().argument(finding.subject.storage.value().name);
+        wrong.map = map_for(finding, output, outcomes);
+        wrong.diagnoses = diagnose(finding.cause, output, outcomes, problem);
+    } catch (const std::exception&) {
+        // The finding stands without them.
+        throw_if_interrupted();
+    }
+}
+
 std::shared_ptr<const Story> story_for(const Finding& finding, const Stories& stories) {
     const Mark mark = finding.cause == Cause::unwritten_elements ? Mark::unwritten : Mark::wrong;
     for (const std::shared_ptr<const Story>& story : stories.of_faults) {
@@ -36,10 +48,18 @@ std::shared_ptr<const Story> story_for(const Finding& finding, const Stories& st
     return nullptr;
 }
 
+/// Whether it also accounts for any bad access, race or unset value that goes with it.
+bool is_root(const Slip& slip) {
+    if (slip.displacement || slip.kind == Slip::Kind::short_transfer) return true;
+    if (slip.kind == Slip::Kind::index_collides) return !slip.unused_index.empty();
+    if (slip.kind != Slip::Kind::term_repeated || !slip.other) return false;
+    return slip.other->where == slip.deed.where && slip.other->actor.value().block != slip.deed.actor.value().block;
+}
+
 void point_at(const Slip& slip, Finding& finding, const Submission& submission) {
     finding.where = slip.deed.where;
     finding.source = submission.line_text(finding.where);
-    finding.is_root = slip.displacement.has_value();
+    finding.is_root = is_root(slip);
 }
 
 }  // namespace
@@ -55,17 +75,14 @@ Result explain(const Problem& problem, const Judgement& judgement, const Stories
     for (Finding& finding : result.findings) {
         auto* wrong = finding.evidence.find<WrongOutput>();
         if (wrong == nullptr || !finding.subject.storage) continue;
+        if (finding.cause != Cause::coarse_values) add_map_and_diagnosis(finding, *wrong, problem, judgement.outcomes);
+        // Under swapped sizes, a story would show only one of the indices that they spoil.
+        if (!wrong->diagnoses.empty()) {
+            finding.is_root = true;
+            continue;
+        }
         wrong->story = story_for(finding, stories);
         if (has_slip(finding) && judgement.rerun) point_at(*slip_of(finding), finding, judgement.rerun->submission());
-        if (finding.cause == Cause::coarse_values) continue;
-        try {
-            const Argument& output = problem.assignment().argument(finding.subject.storage->name);
-            wrong->map = map_for(finding, output, judgement.outcomes);
-            if (!has_slip(finding)) wrong->diagnoses = diagnose(finding.cause, output, judgement.outcomes, problem);
-        } catch (const std::exception&) {
-            // The finding stands without them.
-            throw_if_interrupted();
-        }
     }
     put_causes_first(result.findings);
     return result;

@@ -73,8 +73,21 @@ std::vector<const TraceStep*> stores_to(const Flow& flow, std::uint32_t place) {
     return stores;
 }
 
+/// Whether the same test, on the same values, keeps another thread from an element that a third does write. It then
+/// only shares out the work, as for the threads of a halo.
+bool shares_out_work(const Flow& flow, const Detour& miss, const std::vector<const TraceStep*>& stores) {
+    std::set<std::uint32_t> written;
+    for (const TraceStep* store : stores) written.insert(store->offset);
+    return std::ranges::any_of(flow.trace().detours, [&](const Detour& other) {
+        const bool is_alike = other.line == miss.line && other.left == miss.left && other.right == miss.right;
+        return is_alike && miss.is_compared && other.writes && other.place == miss.place &&
+               written.contains(other.offset);
+    });
+}
+
 /// Of the threads that would have stored there, the one that missed by least.
-const Detour* nearest_miss(const Inquiry& inquiry, Where where, std::uint64_t element) {
+const Detour* nearest_miss(const Inquiry& inquiry, Where where, std::uint64_t element,
+                           const std::vector<const TraceStep*>& stores) {
     const Detour* nearest = nullptr;
     for (const Detour& detour : inquiry.flow.trace().detours) {
         if (!detour.writes || detour.place != where.place || where.offset - detour.offset >= detour.bytes) continue;
@@ -82,21 +95,26 @@ const Detour* nearest_miss(const Inquiry& inquiry, Where where, std::uint64_t el
         const auto miss = [](const Detour& one) { return std::fabs(one.left - one.right); };
         if (nearest == nullptr || miss(detour) < miss(*nearest)) nearest = &detour;
     }
-    return nearest;
+    return nearest != nullptr && !shares_out_work(inquiry.flow, *nearest, stores) ? nearest : nullptr;
 }
 
-/// Another buffer that ends with the right values in it.
-std::optional<Spot> buffer_with_answer(const Inquiry& inquiry, std::uint32_t home) {
+/// Another buffer ends with the right values in it.
+std::optional<Slip> answer_left_in_buffer(const Inquiry& inquiry, std::uint32_t home) {
+    const Flow& flow = inquiry.flow;
     const Expectation& output = *inquiry.diff.output;
     const std::size_t size = size_of(output.type);
-    for (const Snapshot& remains : inquiry.flow.trace().remains) {
+    for (const Snapshot& remains : flow.trace().remains) {
         if (remains.place == home || remains.data.size() < output.want.size() * size) continue;
-        bool is_right = !stores_to(inquiry.flow, remains.place).empty();
+        const std::vector<const TraceStep*> stores = stores_to(flow, remains.place);
+        bool is_right = !stores.empty();
         for (std::size_t i = 0; is_right && i < output.want.size(); ++i) {
             const Number value = element_at(output.type, remains.data.data(), i);
             is_right = !output.matters(i) || within(output.bound, value, output.want[i], output.scale_at(i));
         }
-        if (is_right) return inquiry.flow.spot_in(remains.place, 0, size);
+        if (!is_right) continue;
+        return Slip{.kind = Slip::Kind::never_stored,
+                    .deed = flow.deed_of(*stores.back()),
+                    .found = flow.spot_in(remains.place, 0, size)};
     }
     return std::nullopt;
 }
@@ -198,6 +216,8 @@ std::optional<Slip> slip_of_coverage(const Inquiry& inquiry, const std::vector<c
               .other = flow.deed_of(last),
               .extents = *corner,
               .is_crosswise = is_crosswise(launch.launch, *corner, output.shape)};
+    // The launch may be staff's.
+    if (slip.deed.where.line == 0) slip.deed.where = slip.other->where;
     slip.deed.launch = launch.launch;
     return slip;
 }
@@ -243,11 +263,12 @@ std::optional<Slip> slip_of_gap(const Inquiry& inquiry, const Account& account) 
     }
     // Only where the memory is laid out as the output is.
     if (home.offset != account.element * size) return std::nullopt;
-    const Detour* miss = inquiry.diff.output->any_order ? nullptr : nearest_miss(inquiry, home, account.element);
+    const Detour* miss =
+        inquiry.diff.output->any_order ? nullptr : nearest_miss(inquiry, home, account.element, stores);
     if (miss != nullptr) return slip_at(Slip::Kind::turned_away, flow, *miss);
     if (!stores.empty()) return slip_of_coverage(inquiry, stores, account.element);
     if (flow.trace().launches.empty()) return std::nullopt;
-    Slip slip{.kind = Slip::Kind::never_stored, .found = buffer_with_answer(inquiry, home.place)};
+    Slip slip = answer_left_in_buffer(inquiry, home.place).value_or(Slip{.kind = Slip::Kind::never_stored});
     if (slip.found && account.root->download != 0) {
         slip.deed = flow.host_deed(flow.trace().transfers.at(account.root->download).host_site);
     }
@@ -278,9 +299,8 @@ std::optional<Slip> slip_of_memory(const Inquiry& inquiry, const Account& accoun
 }
 
 std::optional<Slip> right_values_elsewhere(const Inquiry& inquiry, std::uint32_t home) {
-    const std::optional<Spot> elsewhere = buffer_with_answer(inquiry, home);
-    if (!elsewhere || inquiry.diff.cells.size() == 1) return std::nullopt;
-    return Slip{.kind = Slip::Kind::never_stored, .found = elsewhere};
+    // One right value may well be a partial result that is then spoilt.
+    return inquiry.diff.cells.size() > 1 ? answer_left_in_buffer(inquiry, home) : std::nullopt;
 }
 
 }  // namespace kgrade

@@ -29,6 +29,11 @@ using Elements = std::vector<std::uint64_t>;
 
 bool can_be_followed(const Trial& trial) { return !trial.secret && trial.is_small() && !trial.size_of_zero(); }
 
+/// Where every size is 1, most mistakes look alike.
+bool is_trivial(const Trial& trial) {
+    return std::ranges::all_of(trial.info.sizes, [](const auto& size) { return size.second == 1; });
+}
+
 const Expectation& output_named(const Trial& trial, const std::string& name) {
     return *std::ranges::find(trial.outputs, name, &Expectation::name);
 }
@@ -142,6 +147,8 @@ public:
         }
         std::ranges::stable_sort(failures_,
                                  [](auto* left, auto* right) { return makes_better_example(*left, *right); });
+        std::stable_partition(failures_.begin(), failures_.end(),
+                              [](const Outcome* outcome) { return !is_trivial(*outcome->trial); });
     }
 
     std::optional<Story> of_fault(const Argument& output, Cell fault) {

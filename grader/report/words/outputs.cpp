@@ -148,6 +148,13 @@ FindingWords wrong_output_words(const Finding& finding) {
     for (const Diagnosis& diagnosis : wrong.diagnoses) advice.push_back(diagnosis_words(diagnosis, output.name));
     FindingWords words{wrong_output_message(finding, output, wrong), join(advice, " ")};
     if (has_slip(finding)) words = with_cause_first(finding, *wrong.story, words);
+    if (finding.is_root && !wrong.diagnoses.empty()) {
+        const Diagnosis& swap = wrong.diagnoses[0];
+        words = {fmt::format("the result is what you get with {} and {} swapped", swap.size, swap.other_size),
+                 fmt::format("So {}. Books differ in which size has which letter; here it is {}.", words.message,
+                             declarations(swap.arrays))};
+    }
+    if (wrong.story) words.more = story_text(*wrong.story);
     if (wrong.map) words.detail = error_picture(*wrong.map, output);
     return words;
 }

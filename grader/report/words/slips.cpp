@@ -129,17 +129,15 @@ private:
         const std::string whole =
             slip_.extents.size() == shape.size() ? describe(shape) : std::to_string(element_count(shape));
         const std::string message = fmt::format(
-            "no thread is given {}: this launch has {}, which write only the first {} of the {} elements of {}",
-            element_, grid_text(slip_.deed.launch), describe(slip_.extents), whole, output_);
+            "no thread is given {}: {} is launched with {}, which write only the first {} of the {} elements of {}",
+            element_, slip_.deed.launch.kernel, grid_text(slip_.deed.launch), describe(slip_.extents), whole, output_);
         if (slip_.is_crosswise) {
-            return {
-                message,
-                "The grid's x and y are the wrong way round for the kernel's indices: exchanged, they would cover it."};
+            return {"the grid's x and y are the wrong way round for the kernel's row and column, so " + message,
+                    "The axis that the kernel takes its column from must count the columns, and the other the rows."};
         }
-        return {
-            message,
-            "Along each axis the grid needs (size + share - 1) / share blocks, where share is what one block covers "
-            "and size is what the kernel's index runs over."};
+        return {message,
+                "Along each axis the grid needs (size + share - 1) / share blocks, where share is what one block "
+                "covers and size is what the kernel's index runs over."};
     }
 
     [[nodiscard]] FindingWords index_skips() const {
@@ -164,7 +162,7 @@ private:
     [[nodiscard]] FindingWords never_stored() const {
         if (slip_.found) {
             return {fmt::format("the right values end up in {}, and not in {}", found_array(), output_),
-                    slip_.deed.where.line != 0
+                    !slip_.deed.actor
                         ? "This copy takes another buffer."
                         : fmt::format("Copy them to {0}, or have the last kernel write to {0}.", output_)};
         }
@@ -238,8 +236,22 @@ private:
         return "Arrays are stored row by row: the index is row * (length of a row) + column.";
     }
 
+    /// Where a tile is filled at one line and read at another, either index may be the wrong one.
+    [[nodiscard]] std::string by_way_of_tile() const {
+        for (const Leg& leg : story_.route) {
+            const bool reads_it = leg.kind == Leg::Kind::read && leg.spot && slip_.found &&
+                                  leg.spot->storage.name == slip_.found->storage.name;
+            if (reads_it && leg.deed.where != slip_.deed.where) {
+                return fmt::format(", so the index here does not match the load at {}",
+                                   line_name(leg.deed.where, slip_.deed.where));
+            }
+        }
+        return "";
+    }
+
     [[nodiscard]] FindingWords misread() const {
-        const std::string example = fmt::format("{} gets {} where the formula needs {}", element_, found_, wanted_);
+        const std::string example =
+            fmt::format("{} gets {} where the formula needs {}{}", element_, found_, wanted_, by_way_of_tile());
         if (!slip_.displacement) {
             const bool is_other_array =
                 slip_.found.value_or(Spot{}).storage.name != slip_.wanted.value_or(Spot{}).storage.name;

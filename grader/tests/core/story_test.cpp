@@ -19,16 +19,16 @@ struct Blame {
     std::string words;
 };
 
-/// By the mistake's number. A minus before that says that no line is at fault.
+/// By the mistake's number.
 std::map<int, Blame> blames_in(const std::string& source) {
-    const std::regex comment(R"(// (-?)(\d+): (.*?)(?=  //|$))");
+    const std::regex comment(R"(// (\d+): (.*?)(?=  //|$))");
     std::map<int, Blame> blames;
     int number = 0;
     for (const std::string_view line : split(source, '\n')) {
         ++number;
         const std::cregex_iterator end;
         for (std::cregex_iterator match(line.data(), line.data() + line.size(), comment); match != end; ++match) {
-            blames[std::stoi(match->str(2))] = {match->length(1) == 0 ? number : 0, match->str(3)};
+            blames[std::stoi(match->str(1))] = {number, match->str(2)};
         }
     }
     return blames;
@@ -74,7 +74,6 @@ public:
             const FindingWords words = slip_words(**story);
             CHECK_CONTAINS(words.message + ". " + words.advice, blame.words);
             CHECK((*story)->slip->deed.where.line == blame.line);
-            if (getenv("SHOW")) fmt::print("{} @{}: {}\n", entry.first, (*story)->slip->deed.where.line, words.message);
         }
     }
 

@@ -108,6 +108,11 @@ KERNEL(one_block_s_worth) {
     if (row < m && col < n) c[row * n + col] = dot(a, b, row, col, n, k);  // 14: does not use blockIdx.x
 }
 
+KERNEL(with_spare_threads) {
+    const int row = blockIdx.y * TILE + threadIdx.y, col = blockIdx.x * 4 + threadIdx.x;
+    if (threadIdx.x < 4 && row < m && col < n) c[row * n + col] = dot(a, b, row, col, n, k);
+}
+
 template <int mistake>
 KERNEL(tiled) {
     PLACE
@@ -160,6 +165,7 @@ void solve(const float* a, const float* b, float* c, int m, int n, int k) {
         case 18: return tiled<18><<<grid, block>>>(a, b, c, m, n, k);
         case 19: return tiled<19><<<grid, block>>>(a, b, c, m, n, k);
         case 20: return tiled<20><<<grid, block>>>(a, b, c, m, n, k);
+        case 21: return with_spare_threads<<<grid, block>>>(a, b, c, m, n, k);  // 21: no thread is given c[0][8]
         default: return tiled<0><<<grid, block>>>(a, b, c, m, n, k);
     }
 }

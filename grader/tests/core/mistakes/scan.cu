@@ -23,7 +23,7 @@ __global__ void add_totals(float* y, const float* totals, int n) {
     for (int block = 0; block < blockIdx.x + (mistake == 2 ? 1 : 0); ++block) {
         const float total = totals[block];          // 2: element 0 of totals
         if constexpr (mistake == 6) y[at] = total;  // 6: this store to y[64] overwrites
-        if constexpr (mistake != 6) y[at] += total;
+        if constexpr (mistake != 6) y[at] += total;  // 4: the right values end up in spare
     }
 }
 
@@ -34,7 +34,7 @@ void solve(const float* x, float* y, int n) {
     float* spare;
     cudaMalloc(&totals, blocks * sizeof(float));
     cudaMalloc(&spare, n * sizeof(float));
-    float* sums = mistake == 4 || mistake == 5 ? spare : y;  // -4: the right values end up in spare
+    float* sums = mistake == 4 || mistake == 5 ? spare : y;
     (mistake == 3 ? scan_blocks<3> : scan_blocks<0>)<<<blocks, BLOCK>>>(x, sums, totals, n);
     if (mistake == 2) add_totals<2><<<blocks, BLOCK>>>(sums, totals, n);
     if (mistake == 6) add_totals<6><<<blocks, BLOCK>>>(sums, totals, n);
