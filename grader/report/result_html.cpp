@@ -10,6 +10,7 @@
 #include "report/html/race_figure.hpp"
 #include "report/html/speed_figures.hpp"
 #include "report/image_picture.hpp"
+#include "report/words/story.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -22,6 +23,11 @@ constexpr std::size_t most_advice = 3;
 /// A compiler's message can be of any length.
 std::string cut_short(const std::string& text, std::size_t most_bytes) {
     return text.size() <= most_bytes ? text : text.substr(0, most_bytes) + " [...]";
+}
+
+Markup folded_html(const std::string& summary, const Markup& body) {
+    if (body.empty()) return {};
+    return markup("<details class=\"folded\"><summary>{}</summary>\n{}</details>\n", summary, body);
 }
 
 std::string time_remark(const Timing& time, Rate rate) {
@@ -71,10 +77,11 @@ std::vector<MarginNote> margin_notes(const ResultView& view) {
     for (const FindingView& one : view.findings) {
         const Finding& finding = one.finding;
         if (finding.where.line == 0) continue;
-        const std::string message(split(one.words.message, '\n').front());
+        const std::string message = finding.folded ? "likely a symptom of another finding"
+                                                   : std::string(split(one.words.message, '\n').front());
         notes.push_back({finding.where, finding.severity,
                          fmt::format("{}: {}", name_of(finding.severity), cut_short(message, most_bytes))});
-        if (finding.related.line == 0 || finding.related == finding.where) continue;
+        if (finding.folded || finding.related.line == 0 || finding.related == finding.where) continue;
         notes.push_back(
             {finding.related, finding.severity, fmt::format("part of the {}{}", name_of(finding.severity), one.place)});
     }
@@ -103,11 +110,14 @@ public:
         const Markup speed = allowance_.charge(speed_html());
         const Markup findings = allowance_.charge(findings_html(allowance_.one_in(3)));
         const Markup printed = allowance_.charge(printed_html());
+        Markup element;
+        if (result.element) element = allowance_.charge(markup("<pre>{}</pre>\n", story_text(*result.element)));
         Markup arrays;
         if (result.traced_case) arrays = allowance_.charge(arrays_figure(*result.traced_case, allowance_.one_in(2)));
         const Markup source = annotated_source(submission_, result, margin_notes(view_), prefix_, allowance_);
 
         add_section("findings", "Findings", findings);
+        add_section("element", "One element", element);
         add_section("arrays", "Where each output came from", arrays);
         add_section("speed", "Speed", speed);
         add_section("source", "Line by line", source);
@@ -168,19 +178,32 @@ private:
         if (image != nullptr) body += image_html(*image, finding.subject.storage.value_or(Storage{}));
         const std::string detail = image != nullptr ? view.values_beside_image() : view.words.detail;
         if (!detail.empty()) body += markup("<pre>{}</pre>\n", cut_short(detail, most_bytes));
+        if (!view.words.more.empty())
+            body += folded_html("More", markup("<pre>{}</pre>", cut_short(view.words.more, most_bytes)));
         return markup("<article class=\"finding {}\" tabindex=\"-1\">{}</article>\n", name_of(finding.severity), body);
     }
 
+    /// The causes are the first to draw on the allowance, and the first of them is always shown.
     [[nodiscard]] Markup findings_html(Allowance allowance) const {
-        Markup all;
-        std::size_t left = view_.findings.size();
-        for (const FindingView& one : view_.findings) {
-            const Markup finding = finding_html(one);
-            if (!allowance.take(finding) && !all.empty()) break;
-            all += finding;
-            --left;
+        const std::vector<FindingView>& findings = view_.findings;
+        std::vector<Markup> shown(findings.size());
+        for (const bool folded : {false, true}) {
+            for (std::size_t i = 0; i < findings.size() && !allowance.ran_out(); ++i) {
+                if (findings[i].finding.folded != folded) continue;
+                const Markup finding = finding_html(findings[i]);
+                if (allowance.take(finding) || i == 0) shown[i] = finding;
+            }
         }
-        if (left > 0) all += markup("<p class=\"dim\">There is no room for {}.</p>\n", counted(left, "more finding"));
+        Markup all;
+        for (std::size_t next = 0; next < findings.size();) {
+            const std::size_t cause = next++;
+            Markup symptoms;
+            for (; next < findings.size() && findings[next].finding.folded; ++next) symptoms += shown[next];
+            all += markup("{}{}", shown[cause], folded_html(findings[cause].consequences, symptoms));
+        }
+        const auto left_out = std::ranges::count_if(shown, &Markup::empty);
+        if (left_out > 0)
+            all += markup("<p class=\"dim\">There is no room for {}.</p>\n", counted(left_out, "more finding"));
         return all;
     }
 

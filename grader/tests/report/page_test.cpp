@@ -112,6 +112,19 @@ TEST_CASE("a race is drawn between its barriers, in the order of its lines") {
     CHECK(race_figure({Cause::race_with_host}).empty());
 }
 
+TEST_CASE("symptoms are folded under their cause") {
+    Result result;
+    for (const std::string message : {"first cause", "a symptom", "second cause"}) {
+        result.findings.push_back({.evidence = StoredWords{message}, .folded = message == "a symptom"});
+    }
+    const std::string page = result_html(ResultView(result), {}).text;
+    const std::string_view folded = between(page, "<details class=\"folded\">", "</details>");
+    CHECK(occurrences(folded, "<article") == 1);
+    CHECK_CONTAINS(folded, "a symptom");
+    CHECK(page.find("first cause") < page.find("a symptom"));
+    CHECK(page.find("a symptom") < page.find("second cause"));
+}
+
 TEST_CASE("a stored result gives the same page, and its elements take little room") {
     Result result{.file = "kernel.cu", .findings = {race_of({0, 0, 0})}};
     result.findings[0].evidence = BarrierSpan{2, {"kernel.cu", 4}, SpanEnd::kernel_end};
