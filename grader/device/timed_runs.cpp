@@ -99,6 +99,17 @@ std::size_t fewest_runs(double spent_milliseconds) {
     return fewest_for_quartiles;
 }
 
+/// A slow kernel that is hungry for power leaves the card in another state after each run, and the reference meets
+/// that. More runs would only upset the card further, at a tenth of a second each.
+bool is_slow_and_steady(const std::vector<TimedRun>& runs) {
+    constexpr std::size_t fewest = 3;
+    constexpr double slow_milliseconds = 20;
+    constexpr double steady_range_factor = 1.006;
+    if (runs.size() < fewest) return false;
+    const Distribution times(runs, own_time);
+    return times.least() > slow_milliseconds && times.greatest() <= steady_range_factor * times.least();
+}
+
 /// The figure that points come from.
 RunFigure scored_figure(const TimedRun& run) {
     if (run.reference_milliseconds > 0) return time_ratio;
@@ -122,6 +133,7 @@ std::optional<StopReason> reason_to_stop(const std::vector<TimedRun>& runs) {
     // One run may have been held up by a suspended job, so the longest cannot end the series.
     const double longest_milliseconds = Distribution(runs, own_time).greatest();
     if (spent_milliseconds - longest_milliseconds > most_milliseconds) return StopReason::time_limit;
+    if (is_slow_and_steady(runs)) return StopReason::steady_work;
 
     const std::vector<TimedRun> kept = undisturbed(runs);
     if (kept.size() < fewest_runs(spent_milliseconds)) return std::nullopt;

@@ -27,6 +27,7 @@ enum class StopReason {
     time_limit,      ///< The most time that anything gets.
     long_enough,     ///< The runs vary, but they are slow, and there are several.
     narrow_range,    ///< A few slow runs all agree.
+    steady_work,     ///< Slow runs agree in their own time, so only the reference varies.
     precise_median,  ///< The median's standard error is small.
 };
 

@@ -70,6 +70,15 @@ TEST_CASE("a slow kernel stops as soon as a few runs agree") {
     expect_stop({30, 30.2}, 9, StopReason::long_enough);
 }
 
+TEST_CASE("a slow and steady kernel is not run again and again for the reference's sake") {
+    FakeCourse fake;
+    fake.machine->submission = taking({25, 25.1});
+    fake.machine->reference = taking({2.52, 2.56, 2.5});
+    const Timing timing = timing_of(fake.examine());
+    CHECK(fake.timed_calls() == 3);
+    CHECK(timing.reference_milliseconds == 2.52);
+}
+
 TEST_CASE("a slow kernel that varies stops at seven runs") {
     expect_stop({100, 102, 98, 104, 96}, 7, StopReason::long_enough);
 }
