@@ -33,14 +33,17 @@ BlockDemand demand_of(const CardLaunch& launch, const LaunchTime& time) {
     const Workload workload = with_local_memory(counts, counts.workload);
     const double blocks = std::max(counts.busy_blocks, 1.0);
     const auto warps = static_cast<double>(divide_up(counts.block.volume(), warp_size));
-    const double turnaround = launch.fitted.block_turnaround_cycles + warps * launch.fitted.warp_turnaround_cycles;
+    // An idle block holds a place too, until its warps have started and ended.
+    const double starts = static_cast<double>(counts.grid.volume()) / blocks;
+    const double turnaround =
+        starts * (launch.fitted.block_turnaround_cycles + warps * launch.fitted.warp_turnaround_cycles);
     return {
         .l1 = l1_cycles(launch, workload) / blocks,
         .issue = issue_cycles(launch, workload) / blocks,
         .float64 = float64_cycles(launch, workload) / blocks,
         .special = special_cycles(workload) / blocks,
         .tensor = tensor_cycles(launch, workload) / blocks,
-        .starts = launch.card.block_start_cycles * static_cast<double>(counts.grid.volume()) / blocks,
+        .starts = launch.card.block_start_cycles * starts,
         .l2 = l2_cycles(launch, workload, time.misses) / blocks,
         .dram = dram_cycles(launch.card, time.traffic) / blocks,
         .atomics = atomic_cycles(launch, time.residency) / blocks,

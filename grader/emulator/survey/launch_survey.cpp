@@ -62,7 +62,9 @@ public:
         }
         const std::uint64_t idle = launch_.grid.volume() - effective_.volume();
         if (idle > 0) add(run(launch_.grid.volume() - 1), static_cast<double>(idle));
+        const std::map<UseKey, Address> lowest = inner_block.footprint.lowest_addresses();
         find_overlaps(inner, inner_block.footprint, affordable / 2);
+        find_creeping_updates(inner, lowest);
         for (auto& [key, use] : uses_) add_far_overlap(use);
         return totals();
     }
@@ -171,6 +173,31 @@ private:
             if (lap > 1) laps.insert({lap, lap + 1});
         }
         return laps;
+    }
+
+    /// Blocks that each update the next word share a sector with the block before, but not with the whole of their row
+    /// of the grid. It is the row before that has had the other sectors.
+    void find_creeping_updates(std::uint64_t inner, const std::map<UseKey, Address>& lowest) {
+        constexpr std::uint64_t words_of_line = cache_line_bytes / word_bytes;
+        const auto seems_fixed = [](const auto& entry) {
+            constexpr double nearly_all = 0.99;
+            const BufferUse& use = entry.second;
+            return use.kind == BufferUse::Kind::update && use.overlaps.size() == 1 && use.overlaps[0].distance == 1 &&
+                   use.overlaps[0].share > nearly_all;
+        };
+        if (launch_.grid.volume() == launch_.grid.x || inner % launch_.grid.x < words_of_line) return;
+        if (std::ranges::none_of(uses_, seems_fixed) || !has_work_left_for(1)) return;
+
+        const std::map<UseKey, Address> earlier = run(inner - words_of_line).footprint.lowest_addresses();
+        for (auto& entry : uses_) {
+            auto& [key, use] = entry;
+            if (!seems_fixed(entry) || !earlier.contains(key) || earlier.at(key) >= lowest.at(key)) continue;
+            const double sectors_onward =
+                static_cast<double>(lowest.at(key) - earlier.at(key)) / sector_bytes / words_of_line;
+            const double moving = std::min(sectors_onward * counts_.busy_blocks / use.sectors, use.overlaps[0].share);
+            use.overlaps[0].share -= moving;
+            use.overlaps.push_back({static_cast<double>(launch_.grid.x), moving});
+        }
     }
 
     /// Scattered sectors that no neighbour shares are shared with blocks from all over the grid.

@@ -83,6 +83,13 @@ TEST_CASE("one block more than the card holds costs a whole wave") {
     CHECK(with_blocks(wave + 1) > 1.4 * with_blocks(wave));
 }
 
+TEST_CASE("large idle blocks keep busy ones waiting for a place") {
+    const std::uint32_t needed = SurveyedCall::elements / 1024;
+    const CaseEstimate oversized = estimated("copy", {{4 * needed}, {1024}});
+    CHECK(oversized.limit == SpeedLimit::latency);
+    CHECK(oversized.milliseconds > 1.8 * estimated("copy", {{needed}, {1024}}).milliseconds);
+}
+
 TEST_CASE("there is no estimate for a card that cannot hold a block") {
     CallCounts counts = survey_of("copy", thread_for_each, 1000);
     CHECK(estimate_milliseconds(counts, h100()));

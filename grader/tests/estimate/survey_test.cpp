@@ -61,6 +61,14 @@ TEST_CASE("sectors that the block above has read too are found, with its distanc
     CHECK(counts.buffers.at(1).overlaps.empty());
 }
 
+TEST_CASE("blocks that update neighbouring words move on to a new sector with every eighth") {
+    const BufferUse sums = launch_counts("sum_into_column", {{4096, 64}, {32}}, 0).buffers.at(1);
+    REQUIRE(sums.overlaps.size() == 2);
+    CHECK(sums.overlaps[0].share == Approx(7.0 / 8));
+    CHECK(sums.overlaps[1].distance == 4096);
+    CHECK(sums.overlaps[1].share == Approx(1.0 / 8));
+}
+
 TEST_CASE("a sector that is read again is known by the lines read in between") {
     // Each of 40 lines comes again after the other 39.
     const LaunchCounts counts = launch_counts("read_twice", one_warp, 40);

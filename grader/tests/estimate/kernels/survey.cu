@@ -90,6 +90,8 @@ KERNEL(sum_into_one) {
     atomicAdd(out, value);  // atomic
 }
 
+KERNEL(sum_into_column) { atomicAdd(out + blockIdx.x, in[threadIdx.x]); }
+
 KERNEL(store_positive) {
     for (int i = 0; i < n; ++i) {
         if (in[i * 32] > 0) out[i * 32 + threadIdx.x] = 1;
