@@ -41,6 +41,7 @@ double loss_of(const TimedSet& set, const Fitted& fitted) {
         const auto counts = set.counts.find(kernel.name);
         if (kernel.held_out || counts == set.counts.end()) continue;
         for (std::size_t card = 0; card < set.cards.size(); ++card) {
+            if (!kernel.was_timed_on(card)) continue;
             const double estimated = estimate_milliseconds(counts->second, set.cards[card], fitted).value();
             loss += std::hypot(std::log(estimated / kernel.milliseconds[card]), small_error) - small_error;
         }
@@ -77,8 +78,9 @@ void print_errors(const TimedSet& set) {
     fmt::print("families\tshape\tcard\ttimes\twithheld\tmedian\tnine in ten\tworst\tpairs in order\n");
     for (const bool held_out : {true, false}) {
         for (const bool at_timed_shape : {true, false}) {
-            const std::vector<TimedKernel> kernels = set.part(held_out, at_timed_shape);
             for (std::size_t card = 0; card < set.cards.size(); ++card) {
+                const std::vector<TimedKernel> kernels = set.part(held_out, at_timed_shape, card);
+                if (kernels.empty()) continue;
                 const Accuracy accuracy = accuracy_of(set, kernels, card);
                 fmt::print("{}\t{}\t{}\t{}\t{}\t{:.1f}%\t{:.1f}%\t{:.0f}%\t{:.1f}%\n", held_out ? "held out" : "fitted",
                            at_timed_shape ? "timed" : "ragged", timed_cards[card], accuracy.times, accuracy.withheld,
@@ -94,6 +96,7 @@ void list_times(const TimedSet& set) {
         const auto counts = set.counts.find(kernel.name);
         if (counts == set.counts.end()) continue;
         for (std::size_t card = 0; card < set.cards.size(); ++card) {
+            if (!kernel.was_timed_on(card)) continue;
             const CaseEstimate estimate = estimate_case(counts->second, 1, set.cards[card]).value();
             fmt::print("{}\t{}\t{}\t{}\t{:.4g}\t{:.4g}", kernel.name.kernel, kernel.name.case_name,
                        kernel.held_out ? "held out" : "fitted", timed_cards[card], kernel.milliseconds[card],

@@ -95,9 +95,10 @@ WarpClock::Arrival WarpClock::start_load(Pc pc, Space space, Arrival start) {
 
     const std::size_t words = std::max(in.rows.size(), assembly_[pc].predicated ? words_of_predicated_load : 1);
     const double free_registers = registers_ - assembly_[pc].busy_registers;
-    const auto room =
-        static_cast<std::size_t>(std::max(share_of_free_registers * free_registers,
-                                          space == Space::global ? fewest_words_in_flight : fewest_words_on_chip));
+    const double words_of_fewest_loads =
+        fewest_words_in_flight * (assembly_[pc].predicated ? words_of_predicated_load : 1);
+    const double fewest = space == Space::global ? words_of_fewest_loads : fewest_words_on_chip;
+    const auto room = static_cast<std::size_t>(std::max(share_of_free_registers * free_registers, fewest));
     while (!window.words.empty() && window.words.size() + words > room) {
         start.include(window.words.front());
         window.words.pop_front();

@@ -8,6 +8,7 @@
 
 #include "estimate/estimate.hpp"
 #include "execution/card_file.hpp"
+#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -67,21 +68,23 @@ TimedSet TimedSet::load_times() {
     std::string row;
     std::getline(rows, row);
     while (std::getline(rows, row)) {
-        std::istringstream cells(row);
-        TimedKernel kernel;
-        cells >> kernel.name.kernel >> kernel.name.case_name;
-        for (double& milliseconds : kernel.milliseconds) cells >> milliseconds;
-        if (!cells) throw std::runtime_error("times.tsv has a damaged row: " + row);
+        const std::vector<std::string_view> cells = split(row, '\t');
+        if (cells.size() != 2 + timed_cards.size()) throw std::runtime_error("times.tsv has a damaged row: " + row);
+        TimedKernel kernel{.name = {std::string(cells[0]), std::string(cells[1])}};
+        for (std::size_t card = 0; card < timed_cards.size(); ++card) {
+            const std::string cell(cells[2 + card]);
+            kernel.milliseconds[card] = cell.empty() ? std::nan("") : std::stod(cell);
+        }
         kernel.held_out = held_out.contains(kernel.name.family());
         set.kernels.push_back(kernel);
     }
     return set;
 }
 
-std::vector<TimedKernel> TimedSet::part(bool held_out, bool at_timed_shape) const {
+std::vector<TimedKernel> TimedSet::part(bool held_out, bool at_timed_shape, std::size_t card) const {
     std::vector<TimedKernel> chosen = kernels;
     std::erase_if(chosen, [&](const TimedKernel& one) {
-        return one.held_out != held_out || one.is_at_timed_shape() != at_timed_shape;
+        return one.held_out != held_out || one.is_at_timed_shape() != at_timed_shape || !one.was_timed_on(card);
     });
     return chosen;
 }

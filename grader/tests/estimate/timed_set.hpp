@@ -3,6 +3,7 @@
 #pragma once
 
 #include <array>
+#include <cmath>
 #include <string>
 #include <vector>
 
@@ -18,9 +19,10 @@ CardDescription shipped_card(const std::string& label);
 
 struct TimedKernel {
     KernelCase name;
-    std::array<double, timed_cards.size()> milliseconds{};
-    bool held_out = false;  ///< Its family had no part in the fit.
+    std::array<double, timed_cards.size()> milliseconds{};  ///< NaN for a card that has not timed it.
+    bool held_out = false;                                  ///< Its family had no part in the fit.
 
+    [[nodiscard]] bool was_timed_on(std::size_t card) const { return !std::isnan(milliseconds.at(card)); }
     /// The others are at a ragged shape that is some eight times smaller.
     [[nodiscard]] bool is_at_timed_shape() const { return name.case_name != "large_ragged"; }
 };
@@ -31,7 +33,7 @@ struct TimedSet {
     /// With no counts.
     static TimedSet load_times();
 
-    [[nodiscard]] std::vector<TimedKernel> part(bool held_out, bool at_timed_shape) const;
+    [[nodiscard]] std::vector<TimedKernel> part(bool held_out, bool at_timed_shape, std::size_t card) const;
 
     std::array<CardDescription, timed_cards.size()> cards;
     std::vector<TimedKernel> kernels;
@@ -48,7 +50,7 @@ struct Accuracy {
     double pairs_in_order = 0;
 };
 
-/// `card` is a place in `timed_cards`.
+/// `card` is a place in `timed_cards`. It must have timed all of the kernels, and there must be some.
 Accuracy accuracy_of(const TimedSet& set, const std::vector<TimedKernel>& kernels, std::size_t card);
 
 }  // namespace kgrade

@@ -12,10 +12,14 @@ TEST_SUITE_BEGIN("timed set");
 
 TEST_CASE("estimates are as near to both cards' times as the report says") {
     const TimedSet set = TimedSet::load();
+    std::size_t parts = 0;
     for (const bool held_out : {true, false}) {
         for (std::size_t card = 0; card < timed_cards.size(); ++card) {
             INFO(std::string(timed_cards[card]), std::string(held_out ? ", held out" : ", fitted"));
-            const Accuracy accuracy = accuracy_of(set, set.part(held_out, true), card);
+            const std::vector<TimedKernel> kernels = set.part(held_out, true, card);
+            if (held_out && kernels.empty()) continue;
+            const Accuracy accuracy = accuracy_of(set, kernels, card);
+            ++parts;
             CHECK(accuracy.times >= 100);
             CHECK(accuracy.withheld == 0);
             CHECK(accuracy.median_error <= median_error);
@@ -23,6 +27,7 @@ TEST_CASE("estimates are as near to both cards' times as the report says") {
             CHECK(accuracy.pairs_in_order >= 0.97);
         }
     }
+    CHECK(parts > timed_cards.size());
 }
 
 TEST_CASE("the stored counts are those that a check makes today") {
