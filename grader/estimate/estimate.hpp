@@ -11,10 +11,10 @@ namespace kgrade {
 
 struct CallCounts;
 
-/// Half of all estimates are off by less than this share of the time, and nine in ten by less than the second. The
-/// tests hold the model to both.
+/// Half of all estimates are off by less than this share of the time, and nine in ten by less than the second. Both
+/// are above what was measured on unseen kernels, which docs/performance.md gives.
 constexpr double median_error = 0.12;
-constexpr double error_of_nine_in_ten = 0.30;
+constexpr double error_of_nine_in_ten = 0.35;
 
 /// Empty where the card could not run the call, or might run several of its launches at once.
 std::optional<double> estimate_milliseconds(const CallCounts& counts, const CardDescription& card,

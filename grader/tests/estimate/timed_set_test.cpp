@@ -10,7 +10,9 @@ using namespace kgrade;
 
 TEST_SUITE_BEGIN("timed set");
 
-TEST_CASE("estimates are as near to both cards' times as the report says") {
+TEST_CASE("estimates meet the targets on both cards, which are no looser than what the report says") {
+    constexpr double target_for_nine_in_ten = 0.30;
+    static_assert(target_for_nine_in_ten <= error_of_nine_in_ten);
     const TimedSet set = TimedSet::load();
     std::size_t parts = 0;
     for (const bool held_out : {true, false}) {
@@ -23,7 +25,7 @@ TEST_CASE("estimates are as near to both cards' times as the report says") {
             CHECK(accuracy.times >= 100);
             CHECK(accuracy.withheld == 0);
             CHECK(accuracy.median_error <= median_error);
-            CHECK(accuracy.error_of_nine_in_ten <= error_of_nine_in_ten);
+            CHECK(accuracy.error_of_nine_in_ten <= target_for_nine_in_ten);
             CHECK(accuracy.pairs_in_order >= 0.97);
         }
     }
