@@ -1,8 +1,12 @@
 #include "execution/card_file.hpp"
 
+#include <set>
+
+#include "analysis/reference_times.hpp"
 #include "device/card_models.hpp"
 #include "execution/grading_card.hpp"
 #include "fixture.hpp"
+#include "system/installation.hpp"
 
 using namespace kgrade;
 using namespace kgrade::testing;
@@ -80,4 +84,17 @@ TEST_CASE_FIXTURE(CourseFolder, "measurements alone do not change what the emula
     course.architecture = 75;
     write_file(course.card_file(), calibrated("NVIDIA H200").text());
     CHECK(grading_card(course, {.architectures = {75, 90}}).architecture == 75);
+}
+
+TEST_CASE("the shipped cards have timed the references as they are now") {
+    const Course course = Course::open(data_folder());
+    for (const std::string label : {"h100", "h200"}) {
+        std::set<std::string> timed;
+        for (const ReferenceOnCard& one : card_to_estimate_for(course, label).references) {
+            CHECK_MESSAGE(one.source == reference_source(course, one.assignment), "on an ", label,
+                          ", run: kgrade calibrate -a ", one.assignment);
+            timed.insert(one.assignment);
+        }
+        CHECK(timed.size() == course.assignment_names().size());
+    }
 }
