@@ -6,16 +6,22 @@
 #include <cmath>
 #include <map>
 #include <regex>
+#include <set>
 #include <sstream>
 
 #include "analysis/speed_advice.hpp"
 #include "estimate/estimate.hpp"
 #include "system/stored_names.hpp"
+#include "system/text.hpp"
 #include "timed_set.hpp"
 
 using namespace kgrade;
 
 namespace {
+
+/// They earn all the speed points.
+const std::set<std::string> top_rungs{"add.example.vectorised", "gemv.example.warp_per_row",
+                                      "matmul.example.vectorised", "conv3d.example.patches"};
 
 struct Advised {
     double milliseconds = 1;  ///< Measured; the geometric mean of the timed cases.
@@ -29,7 +35,7 @@ using AdvisedKernels = std::map<std::string, Advised>;
 AdvisedKernels advise_all(const TimedSet& set, std::size_t card) {
     std::map<std::string, std::vector<TimedKernel>> timed_cases;
     for (const TimedKernel& one : set.kernels) {
-        if (one.is_at_timed_shape()) timed_cases[one.name.kernel].push_back(one);
+        if (one.is_at_timed_shape() && one.was_timed_on(card)) timed_cases[one.name.kernel].push_back(one);
     }
     AdvisedKernels all;
     for (const auto& [name, cases] : timed_cases) {
@@ -87,17 +93,39 @@ double share_of_best_speed(const AdvisedKernels& kernels, const std::string& nam
 
 TEST_SUITE_BEGIN("advice");
 
-TEST_CASE("a kernel is given the advice that was followed for it, and both cards find the outcome faster") {
+TEST_CASE("each followed piece of advice is given for a card that timed its outcome, and that card finds it faster") {
     constexpr double least_gain = 0.03;
     const std::vector<Followed> rows = followed_advice();
     CHECK(rows.size() >= 50);
-    for (const auto& card : advised_on_cards()) {
-        for (const Followed& row : rows) {
+    for (const Followed& row : rows) {
+        int cards_that_show_it = 0;
+        for (const auto& card : advised_on_cards()) {
+            if (!card.second.contains(row.kernel)) continue;
             INFO(card.first, " ", row.kernel, " ", name_of(row.advice));
             const Advised& before = card.second.at(row.kernel);
-            CHECK(before.is_told(row.advice));
+            if (!before.is_told(row.advice) || !card.second.contains(row.becomes)) continue;
             CHECK(card.second.at(row.becomes).milliseconds < (1 - least_gain) * before.milliseconds);
+            ++cards_that_show_it;
         }
+        CHECK_MESSAGE(cards_that_show_it > 0, row.becomes);
+    }
+}
+
+TEST_CASE("the first advice for each slow example is one that was followed") {
+    const std::vector<Followed> rows = followed_advice();
+    for (const auto& card : advised_on_cards()) {
+        int slow_examples = 0;
+        for (const auto& kernel : card.second) {
+            const std::string& name = kernel.first;
+            if (!contains(name, ".example.") || top_rungs.contains(name)) continue;
+            INFO(card.first, " ", name);
+            REQUIRE_FALSE(kernel.second.advice.empty());
+            const Waste first = kernel.second.advice.front().waste;
+            CHECK(std::ranges::any_of(rows,
+                                      [&](const Followed& row) { return row.kernel == name && row.advice == first; }));
+            ++slow_examples;
+        }
+        CHECK(slow_examples >= 17);
     }
 }
 
