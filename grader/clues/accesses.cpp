@@ -280,16 +280,29 @@ private:
         return clue;
     }
 
-    /// Whether a test that governs the access has to do with a variable of the index.
-    [[nodiscard]] bool is_tested_in_part(const Axis& axis) const {
-        const auto is_in_index = [&](const Token& token) {
+    [[nodiscard]] bool shares_variable(Code code, const Axis& axis) const {
+        return std::ranges::any_of(code, [&](const Token& token) {
             const Variable* variable = source_.variable(token);
             const bool is_own = variable != nullptr ? !variable->is_parameter : token.text.starts_with("threadIdx");
             return is_own && has_any(axis.index, {token.text});
+        });
+    }
+
+    /// The index has an offset, and no comparison bounds any part of it on the side where it is outside.
+    [[nodiscard]] bool is_open_at_edge(const Axis& axis) const {
+        const auto could_close_it = [&](const Comparison& test) {
+            const Code side = is_too_low(axis) ? test.high : test.low;
+            const bool ends_offsets = !is_too_low(axis) && !source_.depends_on(side, "threadIdx");
+            return !ends_offsets && shares_variable(side, axis);
         };
+        return source_.depends_on(axis.index, "-") && std::ranges::none_of(comparisons_, could_close_it);
+    }
+
+    /// Whether a test that governs the access has to do with a variable of the index.
+    [[nodiscard]] bool is_tested_in_part(const Axis& axis) const {
         for (const Test* test : function_.tests_over(*use_.name)) {
             for (const Code part : source_.sources_of(test->condition)) {
-                if (std::ranges::any_of(part, is_in_index)) return true;
+                if (shares_variable(part, axis)) return true;
             }
         }
         return false;
@@ -314,11 +327,12 @@ private:
         const bool is_computed = !source_.depends_on(axis.index, "[") && !source_.depends_on(axis.index, "min") &&
                                  !source_.depends_on(axis.index, "max") && !source_.depends_on(axis.index, "?");
         const bool is_untested = is_of_grid && is_computed && !is_tested_in_part(axis);
-        if (is_too_low(axis)) {
-            if (axis.value) return clue_at(Sign::negative_index, definition, axis);
-            if (!is_untested || !source_.depends_on(axis.index, "-")) return std::nullopt;
-            return clue_at(Sign::untested_neighbour, definition, axis);
+        if (!axis.value && is_of_grid && is_computed && is_open_at_edge(axis)) {
+            return clue_at(is_too_low(axis) ? Sign::untested_neighbour : Sign::untested_far_neighbour, definition,
+                           axis);
         }
+        if (is_too_low(axis))
+            return axis.value ? std::optional(clue_at(Sign::negative_index, definition, axis)) : std::nullopt;
 
         std::vector<Comparison> everywhere;
         for (const Test& test : function_.tests) {

@@ -65,8 +65,25 @@ bool is_failure_in_run(const Finding& finding) {
            finding.cause != Cause::no_kernel_launched;
 }
 
+/// Where threads place values in a buffer, two that come to the same place leave another empty.
+void note_collisions(std::vector<Finding>& findings) {
+    for (Finding& race : findings) {
+        const Subject& subject = race.subject;
+        const auto writes = [](const std::optional<Actor>& actor) { return actor && actor->action == Action::write; };
+        if (race.kind != FindingKind::race || race.clue || race.where != race.related || !subject.storage) continue;
+        if (!writes(subject.actor) || !writes(subject.second_actor) || subject.storage->made_at.line == 0) continue;
+        const auto is_hole = [&](const Finding& other) {
+            return !other.hidden && evidence_of<UnsetValue>(other).made_at == subject.storage->made_at;
+        };
+        if (std::ranges::none_of(findings, is_hole)) continue;
+        race.clue = Clue{Sign::collision_leaves_hole, race.where, subject.storage->name};
+        race.is_root = true;
+    }
+}
+
 void add_slips(std::vector<Finding>& findings, const Scene& scene, bool has_failed) {
     std::vector<Slip> slips = slips_in_host_calls(findings, scene);
+    for (Slip& slip : slips_in_launches(scene)) slips.push_back(std::move(slip));
     const std::size_t host_slips = slips.size();
     for (Slip& slip : slips_in_statements(scene)) slips.push_back(std::move(slip));
 
@@ -79,8 +96,12 @@ void add_slips(std::vector<Finding>& findings, const Scene& scene, bool has_fail
         const bool is_first = told.insert(clue.sign).second;
         if (!is_first && !is_of_call) continue;
         auto finding = std::ranges::find_if(findings, [&](const Finding& one) {
-            return is_of_call && is_failure_in_run(one) && !one.hidden && !one.subject.actor && one.where == clue.where;
+            return is_of_call && is_failure_in_run(one) && !one.hidden && !one.subject.actor && !is_about_output(one) &&
+                   one.where == clue.where;
         });
+        for (Finding& other : findings) {
+            if (other.cause == Cause::compiler_warning && other.where == clue.where) other.is_root = false;
+        }
         if (finding == findings.end()) {
             finding = findings.insert(
                 finding, {.cause = is_of_call ? Cause::misused_call : Cause::misleading_code, .where = clue.where});
@@ -104,6 +125,7 @@ void study_run(std::vector<Finding>& findings, const Outline& source, const Clue
             finding.is_root = has_failed && is_in_use(finding.where, source);
         }
     }
+    note_collisions(findings);
     add_slips(findings, first_failure, has_failed);
 }
 

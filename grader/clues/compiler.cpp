@@ -291,11 +291,13 @@ std::optional<Clue> clue_on_line(const Finding& error, Code line, const Outline&
 }
 
 std::optional<Clue> launch_of_plain_function(const Finding& error, const Outline& source) {
-    if (!contains(words_of(error), "call cannot be configured")) return std::nullopt;
+    if (!contains_any(words_of(error), {"call cannot be configured", "calling a __device__ function"}))
+        return std::nullopt;
     const Code line = source.line(error.where);
     const auto opening = std::ranges::find(line, "<<<", &Token::text);
     if (opening == line.end() || opening == line.begin() || !opening[-1].is_name()) return std::nullopt;
     const Function* function = source.function_named(opening[-1].text);
+    if (function != nullptr && function->is_kernel) return std::nullopt;
     return Clue{Sign::lacks_global, function != nullptr ? function->name->place() : error.where,
                 std::string(opening[-1].text)};
 }

@@ -250,7 +250,7 @@ private:
             const std::vector<Use> uses = scene_.uses_of(*finding.subject.storage, kernel, kernel.body);
             if (uses.empty() || !has_any(uses[0].variable->type, {"extern"}) || scene_.value_of(bytes) == 0) continue;
             if (!lacks_element_size(bytes, *uses[0].variable)) continue;
-            Clue clue = clue_at(Sign::elements_for_bytes, launch, uses[0].variable, source_.resolved(bytes));
+            Clue clue = clue_at(Sign::elements_for_bytes, launch, uses[0].variable, bytes);
             clue.other.clear();
             clue.value = uses[0].variable->element_bytes();
             return Slip{clue};

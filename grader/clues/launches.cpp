@@ -39,19 +39,39 @@ bool follows_the_data(Code code, const Outline& source) {
                                [&](Code part) { return std::ranges::any_of(part, is_parameter); });
 }
 
-std::optional<Clue> clue_to_block(const Call& launch, const Finding& finding, const Outline& source) {
-    const Code grid = launch.configuration[0];
-    const Code block = launch.configuration[1];
-    if (block.empty() || !follows_the_data(block, source)) return std::nullopt;
-    const bool are_swapped = finding.subject.launch.value_or(KernelLaunch{}).grid.volume() > 1 &&
-                             !follows_the_data(grid, source) && source.depends_on(block, "/");
-    return Clue{.sign = are_swapped ? Sign::grid_and_block_swapped : Sign::block_follows_data,
-                .where = block.front().place(),
-                .code = text_of(block),
-                .other = text_of(grid)};
+std::optional<Clue> clue_to_block(Code block, const Outline& source) {
+    if (!follows_the_data(block, source)) return std::nullopt;
+    return Clue{.sign = Sign::block_follows_data, .where = block.front().place(), .code = text_of(block)};
+}
+
+/// The second figure is worked out as a number of blocks is, and the first is fixed as a block is.
+bool seem_swapped(Code grid, Code block, const Scene& scene) {
+    const Outline& source = scene.source();
+    if (grid.empty() || follows_the_data(grid, source) || scene.value_of(grid) == 1) return false;
+    if (!follows_the_data(block, source) || !source.depends_on(block, "/")) return false;
+    const auto is_capped_or_rounded = [&](Code part) {
+        const Code after_division = {std::ranges::find(part, "/", &Token::text), part.end()};
+        return has_any(part, {"min", "?"}) || has_any(after_division, {"*"});
+    };
+    const Variable* named = source.variable(bare(block));
+    if (named != nullptr && named->definition().empty()) return false;
+    return std::ranges::none_of(source.sources_of(block), is_capped_or_rounded);
 }
 
 }  // namespace
+
+std::vector<Slip> slips_in_launches(const Scene& scene) {
+    std::vector<Slip> slips;
+    for (const Function* function : scene.source().used_functions()) {
+        for (const Call& call : function->calls) {
+            const std::vector<Code>& figures = call.configuration;
+            if (figures.size() < 2 || !seem_swapped(figures[0], figures[1], scene)) continue;
+            slips.push_back(
+                {{Sign::grid_and_block_swapped, call.name->place(), "", text_of(figures[1]), text_of(figures[0])}});
+        }
+    }
+    return slips;
+}
 
 std::optional<Clue> clue_to_launch(const Finding& finding, const Scene& scene) {
     const Outline& source = scene.source();
@@ -65,7 +85,7 @@ std::optional<Clue> clue_to_launch(const Finding& finding, const Scene& scene) {
     };
     if (std::ranges::count_if(function->calls, is_it) != 1) return std::nullopt;
     const Call& launch = *std::ranges::find_if(function->calls, is_it);
-    if (finding.cause == Cause::bad_block) return clue_to_block(launch, finding, source);
+    if (finding.cause == Cause::bad_block) return clue_to_block(launch.configuration[1], source);
     if (finding.cause != Cause::empty_grid && finding.cause != Cause::grid_too_large) return std::nullopt;
     if (auto overflow = scene.overflow_behind(launch.configuration[0])) return overflow;
     return finding.cause == Cause::empty_grid ? division_to_zero(launch.configuration[0], scene) : std::nullopt;

@@ -24,6 +24,7 @@ struct Slip {
 
 // `findings` are all of the run's, and `scene` is that of its first failure.
 std::vector<Slip> slips_in_host_calls(const std::vector<Finding>& findings, const Scene& scene);
+std::vector<Slip> slips_in_launches(const Scene& scene);
 std::vector<Slip> slips_in_statements(const Scene& scene);
 
 /// Gives the compiler's errors and warnings their clues, and marks the roots among them.

@@ -86,6 +86,29 @@ std::optional<Clue> clue_to_shared(const Finding& finding, const Function& funct
                 .bound = *count};
 }
 
+/// It goes to one launch, whose kernel is the one that reads it, and to no other call but cudaFree.
+std::optional<Clue> clue_to_buffer(const UnsetValue& unset, const Function& kernel, const Scene& scene) {
+    const Outline& source = scene.source();
+    const Function* host = source.function_at(unset.made_at);
+    const std::vector<const Call*> launches = source.launches_of(kernel);
+    if (host == nullptr || launches.size() != 1) return std::nullopt;
+    for (std::size_t place = 0; place < kernel.parameters.size(); ++place) {
+        const Variable* buffer = source.variable(launches[0]->arguments[place]);
+        const Variable* parameter = kernel.parameters[place];
+        if (buffer == nullptr || parameter == nullptr || buffer->stars != 1) continue;
+        const std::string_view name = buffer->name->text;
+        if (!has_any(source.line(unset.made_at), {name}) || !has_any(source.line(unset.where), {parameter->name->text}))
+            continue;
+        const auto is_other_use = [&](const Token& token) {
+            if (!token.is(name) || &token == buffer->name || token.place() == unset.made_at) return false;
+            return &token < launches[0]->name;
+        };
+        if (std::ranges::any_of(host->body, is_other_use) || !stores_to(*parameter, kernel, source).empty()) continue;
+        return Clue{Sign::buffer_never_filled, unset.made_at, std::string(name)};
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Clue> clue_to_unset_value(const Finding& finding, const Scene& scene) {
@@ -97,6 +120,7 @@ std::optional<Clue> clue_to_unset_value(const Finding& finding, const Scene& sce
         case UnsetKind::nan_literal:
         case UnsetKind::local: return clue_to_variable(*unset, *function, scene.source());
         case UnsetKind::shared: return clue_to_shared(finding, *function, scene);
+        case UnsetKind::scratch: return clue_to_buffer(*unset, *function, scene);
         default: return std::nullopt;
     }
 }

@@ -34,6 +34,7 @@ FindingWords with_clue(FindingWords words, const Finding& finding, const Clue& c
     if (said && !said->statement.empty()) words.detail = "nvcc: " + std::exchange(words.message, "");
     if (!said) said = run_clue_words(finding, clue);
     if (!said) return words;
+    if (finding.cause == Cause::misleading_code || finding.cause == Cause::misused_call) words.message.clear();
     if (!said->statement.empty()) words.message = said->statement + (words.message.empty() ? "" : ": ") + words.message;
     words.advice = said->remedy;
     return words;

@@ -17,6 +17,7 @@ enum class Stage {
     unset_address,
     access,
     barrier,
+    traced_race,  ///< It has a clue.
     race,
     unset_value,
     stopped,
@@ -36,7 +37,7 @@ Stage stage_of(const Finding& finding) {
         case FindingKind::input_modified:
         case FindingKind::host_pointer: return Stage::access;
         case FindingKind::barrier_divergence: return Stage::barrier;
-        case FindingKind::race: return Stage::race;
+        case FindingKind::race: return finding.clue ? Stage::traced_race : Stage::race;
         case FindingKind::uninitialized:
             return finding.cause == Cause::unset_address ? Stage::unset_address : Stage::unset_value;
         case FindingKind::crash:
@@ -83,16 +84,20 @@ bool explains(const Finding& cause, const Finding& symptom) {
 
     const bool is_error = cause.severity == Severity::error;
     const Stage stage = stage_of(symptom);
+    const bool is_race = symptom.kind == FindingKind::race;
     if (is_about_output(symptom)) return is_error;
     switch (stage_of(cause)) {
         case Stage::host_call: return is_error && reads_unset(symptom, UnsetKind::scratch);
         case Stage::unset_address: return stage == Stage::access;
         case Stage::access:
-            return (stage == Stage::race && have_same_storage(cause, symptom)) || reads_unset_part_of(symptom, cause);
+            return (is_race && have_same_storage(cause, symptom)) || reads_unset_part_of(symptom, cause);
         case Stage::barrier:
             if (reads_unset(symptom, UnsetKind::absent_lane)) return true;
             if (cause.cause == Cause::absent_lane_in_mask || cause.cause == Cause::lane_outside_own_mask) return false;
-            return reads_unset(symptom, UnsetKind::shared) || (is_error && stage == Stage::race);
+            return reads_unset(symptom, UnsetKind::shared) || (is_error && is_race);
+        case Stage::traced_race:
+            if (is_race) return symptom.severity != Severity::error && have_same_storage(cause, symptom);
+            return reads_unset_part_of(symptom, cause);
         case Stage::race: return is_error && reads_unset_part_of(symptom, cause);
         default: return false;
     }
@@ -107,11 +112,25 @@ bool is_read_earlier(const Finding& left, const Finding& right) {
     return rank(left) < rank(right);
 }
 
+/// Whether the later finding would only say again what the earlier has said.
+bool repeats(const Finding& later, const Finding& earlier) {
+    if (later.hidden || earlier.hidden || later.kind != earlier.kind) return false;
+    if (later.cause == Cause::output_out_of_reach) return later.where == earlier.where;
+    if (!later.clue || !earlier.clue || later.clue->sign != earlier.clue->sign) return false;
+    if (!later.clue->code.empty()) return later.clue->code == earlier.clue->code;
+    return later.kind == FindingKind::race && later.clue->bound != 0 && later.clue->bound == earlier.clue->bound;
+}
+
 /// The place of the finding that this one goes back to, which is its own if nothing explains it.
 std::size_t first_cause_of(std::size_t place, const std::vector<Finding>& findings) {
-    const auto explains_it = [&](const Finding& cause) { return explains(cause, findings[place]); };
-    const auto cause = std::ranges::find_if(findings, explains_it);
-    return cause == findings.end() ? place : first_cause_of(cause - findings.begin(), findings);
+    // Each step leads to an earlier stage, or to an earlier place in the same one.
+    for (std::size_t other = 0; other < findings.size(); ++other) {
+        const bool could_repeat = other < place && stage_of(findings[other]) <= stage_of(findings[place]);
+        if (explains(findings[other], findings[place]) || (could_repeat && repeats(findings[place], findings[other]))) {
+            return first_cause_of(other, findings);
+        }
+    }
+    return place;
 }
 
 }  // namespace

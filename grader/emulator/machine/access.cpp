@@ -30,7 +30,9 @@ constexpr Word misalignment(Word address, Word bytes) { return address & (bytes 
 UnsetKind unset_kind_in(const Region& region) {
     if (region.kind == Region::Kind::shared) return UnsetKind::shared;
     if (region.kind == Region::Kind::stack) return UnsetKind::local;
-    return region.is_output() ? UnsetKind::output : UnsetKind::scratch;
+    // What is unset in an in/out array, or in a copy, has come from elsewhere.
+    const bool is_as_it_started = region.buffer.role != BufferRole::inout && region.site_of_source == 0;
+    return region.is_output() && is_as_it_started ? UnsetKind::output : UnsetKind::scratch;
 }
 
 bool is_unknowable(const Access& access) {

@@ -72,7 +72,7 @@ Origin Grid::origin(UnsetKind kind, const SourceLine& where, const Region* regio
         UnsetValue source{.kind = kind, .where = where};
         if (region != nullptr) {
             source.name = region->buffer.name;
-            source.host_site = region->buffer.host_site;
+            source.host_site = region->site_of_source != 0 ? region->site_of_source : region->buffer.host_site;
         }
         known = machine.origins.record(source);
     }

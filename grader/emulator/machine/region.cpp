@@ -124,6 +124,7 @@ void Region::drop_pages() {
 }
 
 void Region::poison() {
+    site_of_source = 0;
     background_ = Background::poison;
     // Shared memory is poisoned for every block, so a lone page is worth keeping.
     if (pages_.size() > 1) drop_pages();
@@ -202,6 +203,7 @@ void Region::read(std::uint64_t offset, std::span<std::byte> data) {
 }
 
 void Region::copy(std::uint64_t offset, Region& from, std::uint64_t from_offset, std::uint64_t bytes) {
+    if (is_output() && bytes == buffer.bytes) site_of_source = from.buffer.host_site;
     for (std::uint64_t done = 0; done < bytes;) {
         const Run source = from.first_run(from_offset + done, bytes - done);
         const Run target = first_run(offset + done, source.bytes);

@@ -86,6 +86,8 @@ public:
     const Buffer buffer;
     const Address start;
     bool freed = false;
+    /// Of an output that has been copied whole from a cudaMalloc buffer: the call that made that. Else 0.
+    std::uint64_t site_of_source = 0;
 
 private:
     /// What untouched pages hold.

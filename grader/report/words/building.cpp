@@ -101,7 +101,7 @@ std::optional<FindingWords> building_words(const Finding& finding) {
     switch (finding.cause) {
         case Cause::compiler_error:
         case Cause::compiler_warning: return FindingWords{quote};
-        case Cause::misleading_code: return FindingWords{};
+        case Cause::misleading_code: return FindingWords{"this line does not do what it seems to"};
         case Cause::unfinished_source:
             return FindingWords{quote, "The file ends in the middle of something: look for a missing '}' or ';'."};
         case Cause::missing_header:

@@ -22,7 +22,7 @@ const char* race_advice(const Finding& finding) {
                        "__syncthreads() between the two.";
             }
             return "That does no harm while the values are equal, as when threads raise one flag. If it is not meant, "
-                   "the work is done twice: test each index against its own dimension.";
+                   "two threads have been given one index.";
         case Cause::race_of_unread_writes:
             return "Nothing was seen to read it afterwards, so that does no harm if it is a spare element. Otherwise "
                    "give each thread an element of its own.";

@@ -36,20 +36,23 @@ ClueWords loose_test_words(const Finding& finding, const Clue& clue) {
 }
 
 std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& clue) {
+    constexpr const char* at_an_edge =
+        "At an edge, some neighbours do not exist. Test each coordinate against 0 and against its own size.";
     const Storage storage = finding.subject.storage.value_or(Storage{});
     switch (clue.sign) {
         case Sign::untested_index:
-            return ClueWords{"", fmt::format("No test of `{}` guards this line, and the grid has more threads than "
-                                             "there are elements. Let only the threads that are inside the array "
-                                             "make the access, be it a load or a store.{}",
-                                             clue.name,
-                                             storage.kind == StorageKind::argument
-                                                 ? ""
-                                                 : " If every thread is meant to, the array is too small.")};
+            return ClueWords{
+                "",
+                fmt::format("No test of `{}` guards this line. A thread for which it is {} or more must "
+                            "skip the access, be it a load or a store.{}",
+                            clue.name, clue.bound,
+                            storage.kind == StorageKind::argument ? "" : " If none should, the array is too small.")};
         case Sign::untested_neighbour:
             return ClueWords{fmt::format("no test keeps {} from being negative", index_with_definition(clue)),
-                             "At an edge, some neighbours do not exist. Test each coordinate against 0 and against "
-                             "its own size."};
+                             at_an_edge};
+        case Sign::untested_far_neighbour:
+            return ClueWords{fmt::format("no test keeps {} below {}", index_with_definition(clue), clue.bound),
+                             at_an_edge};
         case Sign::negative_index:
             return ClueWords{fmt::format("the index {} comes to {}", index_with_definition(clue), clue.value),
                              "If it may be negative, as at an edge, test it before the access. Keep it in an int for "
@@ -88,7 +91,7 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
                              "Arrays are stored row by row, so an index is row * columns + column, with the columns "
                              "of that very array."};
         case Sign::block_larger_than_array:
-            return ClueWords{fmt::format("the block has {} threads along {}, and {} has room for {}", clue.value,
+            return ClueWords{fmt::format("the block has {} threads along {}, where {} has room for {}", clue.value,
                                          clue.name, storage.name, clue.bound),
                              "Give the block and the array their sizes from one constant."};
         default: return std::nullopt;
@@ -149,6 +152,11 @@ std::optional<ClueWords> ordering_clue_words(const Finding& finding, const Clue&
                             clue.name, clue.other),
                 fmt::format("{} returns the value that it found, and only that is the thread's own. Use it.",
                             clue.other)};
+        case Sign::collision_leaves_hole:
+            return ClueWords{
+                fmt::format("two threads write one element of {}, while another of its elements is never written",
+                            clue.name.empty() ? "a buffer" : clue.name),
+                "Each needs a place of its own. If the place comes from comparing values, see what equal values get."};
         case Sign::reads_and_writes_at_once:
             return ClueWords{
                 fmt::format("one statement reads elements of {} that other threads write in it", clue.name),
@@ -196,6 +204,11 @@ std::optional<ClueWords> unset_clue_words(const Finding& finding, const Clue& cl
             return ClueWords{
                 fmt::format("{} is declared on {} with no value", clue.name, line),
                 "A variable in a kernel starts with garbage, not zero. Give it a value where it is declared."};
+        case Sign::buffer_never_filled:
+            return ClueWords{"",
+                             fmt::format("Nothing copies to {} or clears it before the launch, and cudaMalloc leaves "
+                                         "garbage there. Fill it with cudaMemcpy or cudaMemset.",
+                                         clue.name)};
         case Sign::shared_never_set:
             return ClueWords{fmt::format("nothing gives __shared__ {} a first value", clue.name),
                              "Shared memory starts with garbage, not zeros. Let the block's threads fill or clear it, "
@@ -295,11 +308,11 @@ std::optional<ClueWords> host_call_clue_words(const Clue& clue) {
                 "That suits 0. For another value, use a kernel or a copy."};
         case Sign::symbol_as_pointer: return symbol_as_pointer_words(clue);
         case Sign::symbol_as_argument:
-            return ClueWords{fmt::format("{} is given {}, whose address in host code is that of a stand-in on the host",
-                                         call, clue.name),
-                             fmt::format("A __constant__ or __device__ variable cannot be passed so. Use {} by its "
-                                         "name inside the kernel, and drop the parameter.",
-                                         clue.name)};
+            return ClueWords{
+                fmt::format("{} is given the host's address for {}, a __constant__ or __device__ variable, "
+                            "and no kernel can use that",
+                            call, clue.name),
+                fmt::format("Use {} by its name inside the kernel, and drop the parameter.", clue.name)};
         case Sign::kind_as_offset:
             return ClueWords{fmt::format("{} takes {} for an offset in bytes", call, clue.code),
                              fmt::format("The fourth argument is the offset, and the kind comes after it: "

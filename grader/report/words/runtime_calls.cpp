@@ -223,7 +223,7 @@ std::optional<FindingWords> runtime_call_words(const Finding& finding) {
                 "The symbol is the variable itself, with no '&' or quotes. It is first in cudaMemcpyToSymbol, and "
                 "second "
                 "in cudaMemcpyFromSymbol. Other device memory takes cudaMemcpy."};
-        case Cause::misused_call: return FindingWords{};
+        case Cause::misused_call: return FindingWords{"this call is given the wrong thing"};
         case Cause::shared_opt_in_too_large:
             return FindingWords{
                 fmt::format("cudaFuncSetAttribute asks for {} bytes of shared memory, but a block on sm_{} can have {}",

@@ -78,6 +78,30 @@ TEST_CASE("a pointer on the wrong side is named") {
                   Cause::copy_direction_wants_device, 5) == "download_called_upload:5");
 }
 
+TEST_CASE("a buffer is called unfilled only if nothing touches it before the launch") {
+    const auto clue_after = [](const std::string& call) {
+        const std::string body = "cudaMalloc(&spare, 4);\n" + call + "total<<<1, 1>>>(spare, sums, rows, cols);";
+        const UnsetValue unset{.kind = UnsetKind::scratch, .where = line(2), .made_at = line(5)};
+        return first_clue(replace_all(host_with(body), "{}", "{ out[0] = in[0]; }"),
+                          {{Cause::unset_output, {}, unset, line(2)}});
+    };
+    CHECK(clue_after("") == "buffer_never_filled:5");
+    CHECK(clue_after("fill(spare);").empty());
+}
+
+TEST_CASE("garbage that is copied into an output is blamed on the buffer that it came from") {
+    const Result result = check_source("add", R"(__global__ void twice(float* c) { c[0] *= 2; }
+void solve(const float* a, const float* b, float* c, int rows, int cols) {
+    float* spare;
+    cudaMalloc(&spare, sizeof(float) * rows * cols);
+    cudaMemcpy(c, spare, sizeof(float) * rows * cols, cudaMemcpyDeviceToDevice);
+    twice<<<1, 1>>>(c);
+})",
+                                       {"--shape", "rows=1,cols=1"});
+    CHECK_CONTAINS(words_for(finding_of(result, FindingKind::uninitialized)).message,
+                   "the buffer allocated at kernel.cu:4");
+}
+
 TEST_CASE("sizes that solve names in another order come before what they cause") {
     const std::vector<Finding> findings =
         studied("void solve(const float* g, float* s, int cols, int rows) {}", {{Cause::past_the_end}});
@@ -96,6 +120,7 @@ TEST_CASE("a refused launch is traced to its arithmetic") {
     CHECK(clue_to("(big * cols + 7) / 8, 8", Cause::grid_too_large) == "int_overflow:6");
     CHECK(clue_to("(size_t)big * cols, 8", Cause::grid_too_large).empty());
     CHECK(clue_to("8, (rows + 7) / 8", Cause::bad_block) == "grid_and_block_swapped:6");
+    CHECK(clue_to("8, (rows + 31) / 32 * 32", Cause::bad_block) == "block_follows_data:6");
     CHECK(clue_to("8, 2000", Cause::bad_block).empty());
 }
 
@@ -115,7 +140,7 @@ int main() {
 }
 )");
     const std::string said = run_kgrade({"run", "main.cu", "--device", "cpu"}, folder.path()).err;
-    CHECK_MESSAGE(said.starts_with("main.cu:10: warning: scale is given gains"), said);
+    CHECK_MESSAGE(said.starts_with("main.cu:10: warning: scale is given the host's address for gains"), said);
     CHECK_CONTAINS(said, "main.cu:4: error: thread 0 of block 0 reads through a pointer that is not to device memory");
     CHECK_CONTAINS(said, "main.cu:2: warning: the mask 0xff names only 8 lanes, and leaves out thread 8");
     CHECK_FALSE(contains(said, "main.cu:3"));

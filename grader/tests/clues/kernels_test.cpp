@@ -66,6 +66,23 @@ TEST_CASE("a test that lets too much through is named, in any of its spellings")
     CHECK(loose.related_source == "if (r < h * w)");
 }
 
+TEST_CASE("of a window's coordinates, the one that lacks a test on that side is named") {
+    const auto window = [](const std::string& test) {
+        return "for (int p = -1; p < 2; p++) for (int q = -1; q < 2; q++) { int y = r + p, x = t + q; if (" + test +
+               ") out[0] += in[y * w + x]; }";
+    };
+    CHECK(studied(kernel_with(window("y >= 0 && y < h && x < w")), {overrun(grid, -1, 0)}).at(0).clue.value().name ==
+          "x");
+    CHECK(clue_in(window("y >= 0 && x >= 0 && x < w"), overrun(grid, 15, 4)) == "untested_far_neighbour:4");
+}
+
+TEST_CASE("one mistake on several lines is told once") {
+    const std::vector<Finding> findings =
+        studied(kernel_with("tile[t] = out[r];\nout[r] = 0;"), {overrun(sums, 5, 5), overrun(sums, 5, 5, 5)});
+    CHECK_FALSE(findings.at(0).folded);
+    CHECK(findings.at(1).folded);
+}
+
 TEST_CASE("behind a guard that is right, the length of a row is blamed") {
     CHECK(clue_in("if (r < h) out[r] = in[r * h];", overrun(grid, 15, 3)) == "wrong_row_length:4");
 }
