@@ -201,7 +201,8 @@ bool CaseJudge::needs_repeat(const Outcome& outcome) const {
 
 /// The machine is not at fault for a time-out that a smaller case has foretold. And a card's limit is on its own clock:
 /// with no other program there, only a mishap makes a call overrun it, and the call then ends soon on a new worker. One
-/// that has ever finished may be near the limit, and is never sure.
+/// that has ever finished may be near the limit, and is never sure. Nor is a `large` case that is expected to outlast
+/// the short try and yet may finish, since the other program may have just left.
 bool CaseJudge::is_sure_time_out(const Outcome& outcome) {
     const Trial& trial = *outcome.trial;
     const auto has = [&](Cause cause) { return std::ranges::count(outcome.findings, cause, &Finding::cause) > 0; };
@@ -209,6 +210,7 @@ bool CaseJudge::is_sure_time_out(const Outcome& outcome) {
     if (has(Cause::host_time_limit)) return expects_overrun(trial);
     if (!has(Cause::gpu_time_limit) || !is_quiet_now(caller_)) return false;
     if (expects_overrun(trial)) return true;
+    if (needs_whole_time(trial) && pace_.expects_overrun(trial, reduced_seconds_for(trial))) return false;
 
     const Outcome brief = check_and_time(trial, WhenToTime::never, reduced_seconds_for(trial));
     caller_.restart();

@@ -24,7 +24,7 @@ enum class Allowance {
 /// is in doubt too, and the machine's limits are lower than ours, it is a MachineError.
 ///
 /// A case that fails by running out of time reduces the allowance of those after it. That never decides a `large` case,
-/// which may be slow and yet right. Nor does the repeat of a time-out on a quiet card take the whole limit again.
+/// which may be slow and yet right. The repeat of a time-out on a quiet card seldom takes the whole limit again.
 class CaseJudge {
 public:
     /// The trials that it runs must outlive it.

@@ -289,6 +289,15 @@ TEST_CASE_FIXTURE(Hopeless, "a slow case that another program pushed over its li
     CHECK(limits_at(large_rows) == Seconds{20, 20, 20});
 }
 
+TEST_CASE_FIXTURE(Hopeless, "so does one whose pace foretells a slow finish, though the other program has left") {
+    machine->submission = [&](const FakeCall& call, FakeReply& reply) {
+        for (const int rows : {small_rows, other_small_rows}) needing(rows, 0.8)(call, reply);
+        needing(large_rows, calls_on_card(large_rows).size() == 1 ? 28 : 14)(call, reply);
+    };
+    CHECK(case_named(examine(), "large").verdict == Verdict::pass);
+    CHECK(limits_at(large_rows) == Seconds{20, 20});
+}
+
 TEST_CASE_FIXTURE(Hopeless, "so does one that has finished before") {
     machine->submission = [&](const FakeCall& call, FakeReply& reply) {
         needing(large_rows, calls_on_card(large_rows).size() == 2 ? 21 : 19)(call, reply);
