@@ -53,10 +53,13 @@ TEST_CASE_FIXTURE(TwoBuilds, "an access that the optimiser moved is named where 
     CHECK(reruns() == 1);
 }
 
-TEST_CASE_FIXTURE(TwoBuilds, "accesses that the optimiser removed come before their symptom, in their order") {
+TEST_CASE_FIXTURE(TwoBuilds, "accesses that the optimiser removed keep their order, and the first has the symptom") {
     is_wrong = true;
     unoptimised = {fault_at(8), fault_at(11)};
-    CHECK(lines_of(judged()) == std::vector{8, 11, 0});
+    const Result result = judged();
+    REQUIRE(lines_of(result) == std::vector{8, 0, 11});
+    CHECK(result.findings[1].folded);
+    CHECK_FALSE(result.findings[2].folded);
 }
 
 TEST_CASE_FIXTURE(TwoBuilds, "what only an unoptimised build would do is no fault") {
