@@ -137,11 +137,10 @@ Remark review_right_example(const std::string& name, const Result& result, const
     const auto rung = std::ranges::find_if(ladder, [&](const Rung& one) {
         return name == "examples/" + one.example || name == "examples/" + one.example + ".cu";
     });
-    if (rung != ladder.end() && result.estimate) {
-        if (auto fault = rung_work_fault(name, *rung, result.estimate->cases.front().per_output)) return *fault;
-    }
-    if (!result.ratio) return Remark::ok(name, "passes");
-    return Remark::ok(name, fmt::format("passes, at {:.3f} times the reference's speed", *result.ratio));
+    Remark passed = Remark::ok(name, "passes");
+    if (result.ratio) passed.message += fmt::format(", at {:.3f} times the reference's speed", *result.ratio);
+    if (rung == ladder.end() || !result.estimate) return passed;
+    return rung_work_fault(passed, *rung, result.estimate->cases.front().per_output).value_or(passed);
 }
 
 Remark review_wrong_example(const std::string& name, const Result& result, const Claim& claim) {

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <string>
 
 namespace kgrade {
 namespace {
@@ -18,7 +19,7 @@ double to_three_digits(double count) { return std::stod(fmt::format("{:.3g}", co
 
 }  // namespace
 
-std::optional<Remark> rung_work_fault(const std::string& subject, const Rung& rung, const WorkPerOutput& counted) {
+std::optional<Remark> rung_work_fault(const Remark& passed, const Rung& rung, const WorkPerOutput& counted) {
     const std::optional<RungWork>& listed = rung.per_output;
     if (listed && is_near_count(listed->global_loads, counted.global_loads) &&
         is_near_count(listed->shared_loads, counted.shared_loads) &&
@@ -26,8 +27,8 @@ std::optional<Remark> rung_work_fault(const std::string& subject, const Rung& ru
         return std::nullopt;
     }
     Remark remark = Remark::warning(
-        subject, fmt::format("passes, but its rung {} counts for students to set beside their own. Give it:",
-                             listed ? "has the wrong" : "has no"));
+        passed.subject, fmt::format("{}, but its rung {} counts for students to set beside their own. Give it:",
+                                    passed.message, listed ? "has the wrong" : "has no"));
     remark.line_to_add = fmt::format("per_output = {{ global_loads = {}, shared_loads = {}, instructions = {} }}",
                                      to_three_digits(counted.global_loads), to_three_digits(counted.shared_loads),
                                      to_three_digits(counted.instructions));

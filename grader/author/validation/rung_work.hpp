@@ -2,14 +2,14 @@
 #pragma once
 
 #include <optional>
-#include <string>
 
 #include "author/validation/remark.hpp"
 #include "result/estimate.hpp"
 
 namespace kgrade {
 
-/// A warning with the line to put in, if the rung has no `per_output` or one that is far from `counted`.
-std::optional<Remark> rung_work_fault(const std::string& subject, const Rung& rung, const WorkPerOutput& counted);
+/// A warning with the line to put in, if the rung has no `per_output` or one that is far from `counted`. It goes on
+/// from `passed`, the remark that the example would otherwise get.
+std::optional<Remark> rung_work_fault(const Remark& passed, const Rung& rung, const WorkPerOutput& counted);
 
 }  // namespace kgrade

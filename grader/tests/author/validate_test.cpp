@@ -258,12 +258,13 @@ TEST_CASE("a rung with no counts, or wrong ones, is offered the line that ends t
             .ladder.at(0);
     };
     const WorkPerOutput counted{.instructions = 12345.6, .global_loads = 0.0625};
-    const Remark missing = rung_work_fault("a.cu", rung_with(""), counted).value();
-    CHECK_CONTAINS(missing.message, "has no counts");
+    const Remark passed = Remark::ok("a.cu", "passes, at 0.210 times the reference's speed");
+    const Remark missing = rung_work_fault(passed, rung_with(""), counted).value();
+    CHECK_CONTAINS(missing.message, "0.210 times the reference's speed, but its rung has no counts");
     CHECK(missing.line_to_add == "per_output = { global_loads = 0.0625, shared_loads = 0, instructions = 12300 }");
     const Rung mended = rung_with(", " + missing.line_to_add);
-    CHECK_FALSE(rung_work_fault("a.cu", mended, counted).has_value());
-    CHECK_CONTAINS(rung_work_fault("a.cu", mended, {.instructions = 12345.6, .global_loads = 1}).value().message,
+    CHECK_FALSE(rung_work_fault(passed, mended, counted).has_value());
+    CHECK_CONTAINS(rung_work_fault(passed, mended, {.instructions = 12345.6, .global_loads = 1}).value().message,
                    "has the wrong counts");
 }
 
