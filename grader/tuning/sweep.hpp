@@ -27,7 +27,7 @@ struct Measurement {
     std::optional<CaseEstimate> estimate;
 };
 
-/// Why a right variant lacks a time on a card.
+/// Why a right variant lacks a time on a card, or is seen by the emulator never to end.
 struct Untimed {
     bool too_slow = false;
     std::optional<SpeedObstacle> obstacle;

@@ -90,9 +90,13 @@ VariantStatus failure_status(const Variant& variant, bool built) {
 }
 
 std::optional<Untimed> why_untimed(const Variant& variant, const Result& result) {
+    if (result.device != DeviceKind::gpu) {
+        // The emulator too can see that a launch never ends.
+        if (std::ranges::none_of(result.findings, &Finding::costs_speed_only)) return std::nullopt;
+        return Untimed{.too_slow = true};
+    }
     const auto has_time = [](const Measurement& one) { return one.timing.has_value(); };
-    const bool all_timed = std::all_of(variant.measurements.begin(), variant.measurements.end(), has_time);
-    if (all_timed || result.device != DeviceKind::gpu) return std::nullopt;
+    if (std::ranges::all_of(variant.measurements, has_time)) return std::nullopt;
     const auto too_slow = [](const CaseResult& one) { return one.too_slow; };
     return Untimed{
         .too_slow = std::any_of(result.cases.begin(), result.cases.end(), too_slow),

@@ -83,9 +83,8 @@ std::string legend_of(const Sweep& sweep) {
         "Times are medians from a cold L2 cache. The two 'vs' columns are speed-ups: above 1 is faster.";
     constexpr const char* of_counts =
         "Measured times need a GPU; the counts are the emulator's. Sectors are per global request, and bank conflicts "
-        "per "
-        "shared one. Use is the share of the 32-byte sectors, or 128-byte lines, touched that the warp needs. Lanes is "
-        "the share of a warp at work.";
+        "per shared one. Use is the share of the 32-byte sectors, or 128-byte lines, touched that the warp needs. "
+        "Lanes is the share of a warp at work.";
     std::string legend = sweep.card ? of_times : of_counts;
     if (!sweep.card && has_estimates(sweep)) {
         legend += fmt::format(" The rank is by an estimate for the {}. {}", card_title(sweep.estimated_for),

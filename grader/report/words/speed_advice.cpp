@@ -105,8 +105,8 @@ std::string words_for(const SpeedAdvice& advice) {
                    "address is aligned for it.";
         case Waste::serial_loads:
             return "Warps wait here for a load with nothing else to do, so too few bytes are on their way. Ask "
-                   "earlier: "
-                   "load several rounds' values before you use any, or the next round's before you work on this one's.";
+                   "earlier: load several rounds' values before you use any, or the next round's before you work on "
+                   "this one's.";
         case Waste::few_blocks:
             return fmt::format("It has only {}, which leaves much of the card idle. Share the work among more blocks.",
                                blocks_of(launch));

@@ -238,6 +238,14 @@ TEST_CASE("right, wrong and unlaunchable combinations each get their row") {
     }
 }
 
+TEST_CASE("a combination that never ends at the swept shape says so" * doctest::skip(on_gpu())) {
+    const std::string source = replace_all(
+        strided_add, "if (row <", "for (int at = 0; at < 2; at += cols != 3000) asm volatile(\"\");\nif (row <");
+    const Swept swept = sweep_of(source, {"-DBX=32", "-DBY=4", "-DSTEP=1", "--shape", "rows=3000,cols=3000"});
+    CHECK(swept.cell(1, "reason") == "it is too slow to finish");
+    CHECK(swept.cell(1, "best") == "0");
+}
+
 TEST_CASE("each shape has its own launch, and a sweep with nothing right fails") {
     const std::string source =
         "#define BX 32\n#define BY 2\nstatic_assert(STEP < 3, \"too far\");" + std::string(strided_add);
