@@ -58,10 +58,9 @@ public:
 
 private:
     [[nodiscard]] bool could_be_at_fault(const Use& use) const {
-        // But for an argument, the emulator counts in words.
+        // But for an argument, the emulator takes the size of an element from the access.
         const int bytes = use.variable->element_bytes();
-        if (use.subscripts.empty() || (storage_.kind != StorageKind::argument && (bytes == 0 || bytes > 4)))
-            return false;
+        if (use.subscripts.empty() || (storage_.kind != StorageKind::argument && bytes == 0)) return false;
         if (use.name[-1].is("&") && has_any(use.statement, {"reinterpret_cast", "float4", "float2", "int4"}))
             return false;
         const std::optional<std::int64_t> index = scene_.value_of(use.subscripts[0]);

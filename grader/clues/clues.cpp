@@ -5,6 +5,7 @@
 
 #include "clues/searches.hpp"
 #include "result/order.hpp"
+#include "system/error.hpp"
 #include "system/text.hpp"
 
 namespace kgrade::clues {
@@ -135,11 +136,16 @@ void study_run(std::vector<Finding>& findings, const Outline& source, const Clue
 namespace kgrade {
 
 void add_clues(std::vector<Finding>& findings, const ClueSetting& setting) {
-    const clues::Outline source(setting.submission, setting.entry);
-    if (has_kind(findings, FindingKind::compile_error)) {
-        clues::study_compiler_errors(findings, source);
-    } else {
-        clues::study_run(findings, source, setting);
+    try {
+        const clues::Outline source(setting.submission, setting.entry);
+        if (has_kind(findings, FindingKind::compile_error)) {
+            clues::study_compiler_errors(findings, source);
+        } else {
+            clues::study_run(findings, source, setting);
+        }
+    } catch (const std::exception&) {
+        // The findings stand without the rest of their clues.
+        throw_if_interrupted();
     }
     for (Finding& finding : findings) {
         if (!finding.clue) continue;

@@ -12,6 +12,7 @@ namespace {
 
 // These keep the work small in a source that is made to slow it.
 constexpr std::size_t most_bytes_studied = 100'000;
+constexpr std::size_t most_steps = 1'000'000;
 constexpr int deepest_statement = 60;
 constexpr int longest_chain_of_names = 8;
 
@@ -264,7 +265,8 @@ void Outline::note_changes(const Function& function) {
     for (std::size_t at = 0; at < body.size(); ++at) {
         const Variable* known = variable(body[at]);
         if (known == nullptr || known->name == &body[at]) continue;
-        Variable& changed = const_cast<Variable&>(*known);
+        const auto is_it = [&](const auto& entry) { return entry.second == known; };
+        Variable& changed = *std::find_if(by_name_.lower_bound(known->name->text), by_name_.end(), is_it)->second;
         // The body has a brace on either side.
         const Token& before = (&body[at])[-1];
         const Token& after = (&body[at])[1];
@@ -285,6 +287,7 @@ void Outline::find_used_functions() {
     std::set<std::string_view> names;
     std::set<const Function*> reached;
     for (bool has_grown = true; std::exchange(has_grown, false);) {
+        spend(functions_.size());
         for (const Function& function : functions_) {
             const bool is_start = entry_ == nullptr ? !function.name->is("main") : &function == entry_;
             if (!(is_start || names.contains(function.name->text)) || !reached.insert(&function).second) continue;
@@ -295,6 +298,11 @@ void Outline::find_used_functions() {
     for (const Function& function : functions_) {
         if (reached.contains(&function)) used_.push_back(&function);
     }
+}
+
+void Outline::spend(std::size_t steps) const {
+    steps_ += steps;
+    if (steps_ > most_steps) throw TooIntricate{};
 }
 
 Code Outline::file(const std::string& name) const {
@@ -326,6 +334,7 @@ const Function* Outline::function_at(const SourceLine& where) const {
 std::vector<const Call*> Outline::launches_of(const Function& kernel) const {
     std::vector<const Call*> launches;
     for (const Function* function : used_) {
+        spend(1 + function->calls.size());
         for (const Call& call : function->calls) {
             const bool fits = call.name->is(kernel.name->text) && call.arguments.size() == kernel.parameters.size();
             if (fits && !call.configuration.empty()) launches.push_back(&call);
@@ -337,7 +346,9 @@ std::vector<const Call*> Outline::launches_of(const Function& kernel) const {
 const Variable* Outline::variable(const Token& use) const {
     const Variable* innermost = nullptr;
     const auto [first, last] = by_name_.equal_range(without_member(use.text));
+    spend(1);
     for (auto entry = first; entry != last; ++entry) {
+        spend(1);
         const Variable& one = *entry->second;
         if (!one.scope.empty() && !holds(one.scope, use)) continue;
         const bool is_nearer = innermost == nullptr || innermost->scope.empty() ||
@@ -376,6 +387,7 @@ std::vector<Code> Outline::sources_of(Code code) const {
             add(macro(token.text));
             const Variable* named = variable(token);
             if (named == nullptr) continue;
+            spend(named->assigned.size());
             add(named->initial);
             for (const Code value : named->assigned) add(value);
         }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <deque>
+#include <exception>
 #include <map>
 #include <optional>
 #include <string>
@@ -61,6 +62,9 @@ struct Function {
     [[nodiscard]] std::vector<const Test*> tests_over(const Token& token) const;
 };
 
+/// Thrown by an `Outline` that has done more work than an honest source needs.
+struct TooIntricate : std::exception {};
+
 class Outline {
 public:
     /// `entry` is the function that is called first.
@@ -114,6 +118,7 @@ private:
     void read_declaration(Code statement, Code scope);
     void note_changes(const Function& function);
     void find_used_functions();
+    void spend(std::size_t steps) const;
 
     std::deque<File> files_;
     std::map<std::string_view, std::vector<Token>> macros_;
@@ -122,6 +127,7 @@ private:
     std::multimap<std::string_view, Variable*> by_name_;
     std::vector<const Function*> used_;
     const Function* entry_ = nullptr;
+    mutable std::size_t steps_ = 0;
 };
 
 /// Of a type that CUDA has built in. 0 for any other.

@@ -51,7 +51,9 @@ void put_cases_by_verdict(Page& page, const Result& result) {
             if (one.verdict == verdict) names.push_back(one.name);
         }
         if (names.empty()) continue;
-        page.tab(2).put(case_mark(verdict), ink_of(verdict)).line("  " + join(names, ", "));
+        page.tab(2)
+            .put(case_mark(verdict), ink_of(verdict))
+            .line(fmt::format(" {:>3}: {}", names.size(), join(names, ", ")));
     }
 }
 

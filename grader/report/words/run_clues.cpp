@@ -71,10 +71,9 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
                 fmt::format("`{}` counts across the grid, but each block has a shared array of its own", clue.name),
                 "Index a __shared__ array by the thread's place in its block, as threadIdx gives it."};
         case Sign::test_elsewhere:
-            return ClueWords{fmt::format("the test `{}` on {} does not cover this access", clue.code,
-                                         line_name(clue.where, finding.where)),
-                             "Each load and store needs it. If a __syncthreads() follows, keep that outside the test, "
-                             "and let a thread that has nothing to load use 0."};
+            return ClueWords{"", fmt::format("The test `{}` on {} does not guard this access, and each load and store "
+                                             "needs it. A thread that has nothing to load can use 0.",
+                                             clue.code, line_name(clue.where, finding.where))};
         case Sign::test_off_by_one:
             return ClueWords{
                 fmt::format("the test `{}` is off by one, and lets `{}` reach {}", clue.code, clue.name, clue.bound),

@@ -164,6 +164,11 @@ TEST_CASE("code that misleads is told of only when the run fails") {
     }
 }
 
+TEST_CASE("the study of a source that is made to slow it is given up") {
+    const std::string changes = replace_all(std::string(2000, 'x'), "x", "n = n + 1; cudaMemset(out, 0, n);");
+    CHECK(clue_in("int n = 0; if (r < h); out[r] = 0;" + changes, {Cause::wrong_values}).empty());
+}
+
 TEST_CASE("a source that is cut off anywhere, or nested without end, is studied without harm") {
     const std::string source = kernel_with("for (int c = 0; c <= w; c++) if (r < h) out[r] += t ? in[r * w + c] : 0;");
     for (std::size_t length = 0; length < source.size(); ++length) {

@@ -56,8 +56,8 @@ TEST_CASE("a wrong or missing signature shows the right one, under either linkag
 TEST_CASE("an unclosed brace is not taken for a wrong signature") {
     const Finding finding =
         finding_of(check_source("add", add_solution("if (count > 0) {")), FindingKind::compile_error);
-    CHECK(finding.where.line == 4);
-    CHECK_CONTAINS(words_for(finding).advice, "missing '}'");
+    CHECK(finding.cause == Cause::unfinished_source);
+    CHECK_CONTAINS(words_for(finding).message, "a '}' is missing");
 }
 
 TEST_CASE("a file as students really save it passes") {

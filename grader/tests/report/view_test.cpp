@@ -51,7 +51,8 @@ TEST_CASE("a finding starts as a compiler's line does, however long, and with th
 TEST_CASE("a brief report of a failure lists many cases by verdict") {
     Result result = with_an_overrun();
     for (const char* name : {"a", "b", "c", "d"}) result.cases.push_back({.name = name, .verdict = Verdict::fail});
-    CHECK_CONTAINS(terminal_report(result, {.brief = true}), "  pass  one\n  FAIL  ragged, wide, a, b, c, d\n\n");
+    CHECK_CONTAINS(terminal_report(result, {.brief = true}),
+                   "  pass   1: one\n  FAIL   6: ragged, wide, a, b, c, d\n\n");
     CHECK_CONTAINS(terminal_report(result, {}), "  FAIL  wide    n=99  out_of_bounds\n");
 }
 
