@@ -1,6 +1,7 @@
 #include "estimate/estimate.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <functional>
 #include <map>
 #include <vector>
@@ -50,7 +51,7 @@ bool would_gain_by_overlap(const std::vector<Series>& all) {
     return leaving_room > least_share_to_overlap * total;
 }
 
-/// Empty if the card cannot run one of them, or may run several at once.
+/// Empty if the card cannot run one of them, or may run several at once, or if the counts give no time.
 std::optional<std::vector<Series>> series_of(const CallCounts& counts, const CardDescription& card,
                                              const Fitted& fitted) {
     std::vector<Series> all;
@@ -64,7 +65,7 @@ std::optional<std::vector<Series>> series_of(const CallCounts& counts, const Car
         double bytes = 0;
         for (const BufferUse& use : counted.buffers) bytes += use.buffer_bytes;
         launch.starts_cold = all.empty() || bytes > card.l2_bytes;
-        if (!can_run(launch)) return std::nullopt;
+        if (!can_run(launch) || !std::isfinite(cycles_of(launch))) return std::nullopt;
 
         const auto series = std::ranges::find_if(all, [&](const Series& one) { return is_alike(one.front().counts); });
         (series == all.end() ? all.emplace_back() : *series).push_back(launch);

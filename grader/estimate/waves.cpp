@@ -4,8 +4,7 @@
 #include <cmath>
 
 #include "estimate/model.hpp"
-#include "protocol/limits.hpp"
-#include "system/arithmetic.hpp"
+#include "estimate/traits.hpp"
 
 namespace kgrade {
 namespace {
@@ -28,22 +27,35 @@ struct BlockDemand {
     double waits = 0;
 };
 
+/// Of the launch's instructions. Idle blocks run all over the card, also where no busy one does. A busy block's warp
+/// issues at most one in each cycle of its path.
+double share_beside_busy_blocks(const CardLaunch& launch) {
+    const LaunchCounts& counts = launch.counts;
+    const double multiprocessors_in_use = std::max(counts.busy_blocks, 1.0) / launch.card.multiprocessors;
+    const double of_busy_blocks = all_warps(counts) * counts.path.cycles;
+    if (multiprocessors_in_use >= 1 || of_busy_blocks >= counts.workload.instructions) return 1;
+    if (counts.busy_blocks >= static_cast<double>(counts.grid.volume())) return 1;
+    return std::lerp(of_busy_blocks / counts.workload.instructions, 1.0, multiprocessors_in_use);
+}
+
 BlockDemand demand_of(const CardLaunch& launch, const LaunchTime& time) {
     const LaunchCounts& counts = launch.counts;
     const Workload workload = with_local_memory(counts, counts.workload);
     const double blocks = std::max(counts.busy_blocks, 1.0);
-    const auto warps = static_cast<double>(divide_up(counts.block.volume(), warp_size));
+    const auto all_blocks = static_cast<double>(counts.grid.volume());
+    const double places = time.residency.most_blocks * launch.card.multiprocessors;
     // An idle block holds a place too, until its warps have started and ended.
-    const double starts = static_cast<double>(counts.grid.volume()) / blocks;
+    const double turns = 1 + (all_blocks - blocks) / std::max(blocks, places);
     const double turnaround =
-        starts * (launch.fitted.block_turnaround_cycles + warps * launch.fitted.warp_turnaround_cycles);
+        turns * (launch.fitted.block_turnaround_cycles + warps_in(counts) * launch.fitted.warp_turnaround_cycles);
+    const double beside = share_beside_busy_blocks(launch);
     return {
         .l1 = l1_cycles(launch, workload) / blocks,
-        .issue = issue_cycles(launch, workload) / blocks,
+        .issue = beside * issue_cycles(launch, workload) / blocks,
         .float64 = float64_cycles(launch, workload) / blocks,
-        .special = special_cycles(workload) / blocks,
+        .special = beside * special_cycles(workload) / blocks,
         .tensor = tensor_cycles(launch, workload) / blocks,
-        .starts = launch.card.block_start_cycles * starts,
+        .starts = launch.card.block_start_cycles * all_blocks / blocks,
         .l2 = l2_cycles(launch, workload, time.misses) / blocks,
         .dram = dram_cycles(launch.card, time.traffic) / blocks,
         .atomics = atomic_cycles(launch, time.residency) / blocks,

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <limits>
 
 #include "estimate/estimate.hpp"
 #include "surveyed_call.hpp"
@@ -88,6 +89,22 @@ TEST_CASE("large idle blocks keep busy ones waiting for a place") {
     const CaseEstimate oversized = estimated("copy", {{4 * needed}, {1024}});
     CHECK(oversized.limit == SpeedLimit::latency);
     CHECK(oversized.milliseconds > 1.8 * estimated("copy", {{needed}, {1024}}).milliseconds);
+}
+
+TEST_CASE("idle blocks start all over the card, however few are busy") {
+    const std::uint32_t blocks = 1 << 20;
+    const double starts = blocks * h100().block_start_cycles / h100().multiprocessors / h100().clock_ghz / 1e6;
+    for (const int busy : {0, 1, 64, 500}) {
+        INFO(busy);
+        CHECK(estimated("copy", {{blocks}, {256}}, busy * 256).milliseconds / starts ==
+              doctest::Approx(1).epsilon(0.1));
+    }
+}
+
+TEST_CASE("there is no estimate from counts that are no numbers") {
+    CallCounts counts = survey_of("copy", thread_for_each, 1000);
+    counts.launches.at(0).path.cycles = std::numeric_limits<double>::infinity();
+    CHECK(!estimate_milliseconds(counts, h100()));
 }
 
 TEST_CASE("there is no estimate for a card that cannot hold a block") {
