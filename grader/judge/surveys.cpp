@@ -12,18 +12,37 @@
 namespace kgrade {
 namespace {
 
+double bytes_of(const Expectation& output) {
+    return static_cast<double>(element_count(output.shape) * size_of(output.type));
+}
+
+/// Whether the counts write too little of a large output, as when the work falls to a block or a launch that was not
+/// surveyed. An array that is changed in place or only partly filled need not be written.
+bool missed_the_work(const CallCounts& counts, const Trial& trial) {
+    constexpr double least_share = 0.1;
+    constexpr double bytes_of_large_output = 1 << 20;
+    double written = counts.transfers.bytes_written + counts.transfers.bytes_uploaded;
+    for (const LaunchCounts& launch : counts.launches) {
+        const Workload& work = launch.workload;
+        written += static_cast<double>(launch.launches) * (work.store_bytes + work.atomic_rounds * sector_bytes);
+    }
+    return std::ranges::any_of(trial.outputs, [&](const Expectation& output) {
+        const bool is_filled = output.is_plain && !trial.inputs.contains(output.name);
+        return is_filled && bytes_of(output) >= bytes_of_large_output && written < least_share * bytes_of(output);
+    });
+}
+
 /// A survey ends at the first copy to the host. That is the end of the work only if it fetches a whole output.
 bool fetched_an_output(const CallCounts& counts, const Trial& trial) {
-    return std::ranges::any_of(trial.outputs, [&](const Expectation& output) {
-        return counts.transfers.bytes_read_back ==
-               static_cast<double>(element_count(output.shape) * size_of(output.type));
-    });
+    return std::ranges::any_of(
+        trial.outputs, [&](const Expectation& output) { return counts.transfers.bytes_read_back == bytes_of(output); });
 }
 
 std::shared_ptr<const CallCounts> survey(SolveCaller& caller, const Trial& trial, double seconds) {
     caller.arrange(trial, BufferSet::submission_only);
     const CallResult call = caller.call_submission(trial.inputs, CallMode::surveyed, seconds);
     if (!call.seen.counts || call.seen.counts->launches.empty() || has_error(call.seen.findings)) return nullptr;
+    if (missed_the_work(*call.seen.counts, trial)) return nullptr;
     if (!caller.has_host_output()) return call.end == CallEnd::returned ? call.seen.counts : nullptr;
 
     // Such a call's uploads are off the clock.

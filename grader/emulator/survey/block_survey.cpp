@@ -19,6 +19,7 @@ namespace {
 constexpr std::uint64_t work_per_timed_instruction = 2;
 constexpr std::uint64_t work_per_request = 20;
 constexpr std::uint64_t work_per_touch = 16;
+constexpr std::uint64_t work_per_further_counter = 64;
 
 /// Of a loop that loads, adds and compares-and-swaps in shared memory.
 constexpr double cycles_per_try = 90;
@@ -114,6 +115,7 @@ public:
         const auto count_of = [&](unsigned lane) { return takes_one ? 1 : warp.read(in.b, lane); };
         std::map<Address, std::uint64_t> totals;
         for (const unsigned lane : EachLane{lanes}) totals[request.address(lane)] += count_of(lane);
+        charge(warp, (totals.size() - 1) * work_per_further_counter);
         for (const auto& [address, total] : totals) tickets_.try_emplace(address, index_, blocks_, total);
         for (const unsigned lane : EachLane{lanes}) {
             warp.write(in.d, lane, tickets_.at(request.address(lane)).take(count_of(lane)));

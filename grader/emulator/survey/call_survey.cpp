@@ -16,6 +16,8 @@ constexpr std::uint64_t work_for_repeats = 10'000'000;
 constexpr std::uint64_t work_for_call = 30'000'000;
 constexpr std::size_t most_surveyed_launches = 256;
 constexpr std::size_t longest_surveyed_kernel = 50'000;
+/// Days of a card's time. Counts far beyond it would overflow.
+constexpr double most_thread_instructions = 9e18;
 
 /// The first two, and then each that follows four times as many as the one before it.
 bool is_worth_surveying(std::uint64_t earlier_launches) {
@@ -47,6 +49,7 @@ void CallSurvey::count_launch(const Program& program, const Launch& launch) {
     } catch (const SampleEnd&) {
         throw Halt{};
     }
+    if (!(counts_.launches.back().workload.thread_instructions < most_thread_instructions)) throw Halt{};
     machine_.observers.clear();
     machine_.work_skipped = true;
 }

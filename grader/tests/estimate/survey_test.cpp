@@ -185,6 +185,15 @@ TEST_CASE("there are no counts where the course of a kernel cannot be known") {
     CHECK(call.counts() == nullptr);
 }
 
+TEST_CASE("nor where they would overflow, or fill the memory") {
+    SurveyedCall call;
+    SUBCASE("the loops would take years") { call.launch("three_long_loops", one_warp, call.in, call.out, 1 << 30); }
+    SUBCASE("each of a million words is a counter") {
+        call.launch("draw_from_each_word", {{1}, {1024}}, call.in, call.zeroed(4 << 20), 1 << 20);
+    }
+    CHECK(call.counts() == nullptr);
+}
+
 TEST_CASE("a survey reports nothing, even of a kernel that leaves its arrays") {
     SurveyedCall call;
     call.launch("store_positive", one_warp, call.in, call.out, elements);

@@ -1,9 +1,11 @@
 // The model against times from real cards. After a change to the survey, count again as docs/estimates.md says.
 #include <doctest/doctest.h>
 
+#include <algorithm>
 #include <set>
 
 #include "estimate/estimate.hpp"
+#include "judge/submission_judge.hpp"
 #include "recount.hpp"
 
 using namespace kgrade;
@@ -51,6 +53,25 @@ TEST_CASE("the stored counts are those that a check makes today") {
         ++compared;
     }
     CHECK(compared >= 2 * kernels.size());
+}
+
+TEST_CASE("there are no counts where the block that does the work was not surveyed") {
+    const Submission submission = Submission::from_text("kernel.cu", R"(
+        __global__ void add(const float* a, const float* b, float* c, int n) {
+            if (blockIdx.x + 1 != gridDim.x) return;
+            for (int i = threadIdx.x; i < n; i += blockDim.x) c[i] = a[i] + b[i];
+        }
+        void solve(const float* a, const float* b, float* c, int rows, int cols) {
+            add<<<100000, 256>>>(a, b, c, rows * cols);
+        })");
+    SubmissionJudge judge(Course::open(TimedSet::folder().parent_path().parent_path()), "add", DeviceChoice::cpu);
+    const std::vector<Case>& cases = judge.assignment().cases;
+    judge.set_trials({judge.problem().public_trial(*std::ranges::find(cases, Scale::timed, &Case::scale))},
+                     probe_policy);
+    judge.survey_for(shipped_card("h100"));
+    const Examination examination = judge.begin(submission);
+    REQUIRE(examination.outcomes.at(0).status == Status::launches_only);
+    CHECK(examination.outcomes.at(0).counts == nullptr);
 }
 
 TEST_SUITE_END();

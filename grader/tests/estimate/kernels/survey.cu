@@ -105,6 +105,12 @@ KERNEL(take_from_queue) {
     }
 }
 
+KERNEL(draw_from_each_word) {
+    for (int i = global_id(); i < n; i += blockDim.x) {
+        if (atomicAdd(reinterpret_cast<int*>(out) + i, 1) < 0) out[0] = 1;
+    }
+}
+
 KERNEL(sum_by_swaps) {
     int* sum = reinterpret_cast<int*>(out);
     int seen = 0;
