@@ -93,7 +93,7 @@ struct Slip {
         term_dropped,   ///< `terms`, `count` of `total`
         term_stranded,  ///< `terms`, `count` of `total`; it gets as far as `found`.
         term_unread,    ///< `terms`, `count` of `total`, `wanted`, `is_unread_by_all`
-        term_extra,     ///< `terms`, `count`, `compared`; it comes by way of `found`.
+        term_extra,     ///< `terms`, `count`, `compared`, `wraps_at_edge`; it comes by way of `found`.
         term_repeated,  ///< `terms`, `count` times; `other` reads it too.
         wrong_start,    ///< `terms` is the constant.
         wrong_factor,   ///< `terms` as made and as needed.
@@ -121,7 +121,8 @@ struct Slip {
     bool ends_loop = false;
     bool is_bystander = false;  ///< The thread stores nothing in the output itself.
     bool is_unread_by_all = false;
-    bool is_crosswise = false;  ///< With its x and y exchanged, the grid would be large enough.
+    bool wraps_at_edge = false;  ///< In the flat array it lies where an inner element has a neighbour.
+    bool is_crosswise = false;   ///< With its x and y exchanged, the grid would be large enough.
 };
 
 constexpr auto stored_names(Slip::Kind) {

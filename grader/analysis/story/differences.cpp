@@ -233,6 +233,24 @@ private:
         return slip;
     }
 
+    /// Whether another element needs the input that lies as far from it in the flat array, but in another direction.
+    [[nodiscard]] bool wraps_at_edge(InputElement stray) const {
+        const Shape& shape = inquiry_.diff.output->shape;
+        if (flow_.spot_of(stray).storage.shape != shape) return false;
+        const std::int64_t distance = stray.index - static_cast<std::int64_t>(account_.element);
+        const auto direction = [&](std::uint64_t element) {
+            Shape steps = position_of(element + distance, shape);
+            std::ranges::transform(steps, position_of(element, shape), steps.begin(), std::minus{});
+            return steps;
+        };
+        return std::ranges::any_of(inquiry_.needs.of_element, [&](const auto& other) {
+            const InputElement neighbour{stray.argument, static_cast<std::int64_t>(other.first) + distance};
+            const auto& needed = other.second.elements;
+            return needed && std::ranges::binary_search(*needed, neighbour) &&
+                   direction(other.first) != direction(account_.element);
+        });
+    }
+
     [[nodiscard]] std::optional<Slip> surplus() const {
         const auto& [factors, weight] = *extra_[0];
         Slip slip{
@@ -242,6 +260,11 @@ private:
             factors, {}, [&](InputElement one) { return element_count(flow_.spot_of(one).storage.shape); });
         const std::vector<const TraceStep*> reads = reads_of(stray);
         if (!reads.empty()) slip.deed = flow_.deed_of(*reads[0]);
+        if (wraps_at_edge(stray)) {
+            slip.wanted = flow_.spot_of(stray);
+            slip.wraps_at_edge = true;
+            return slip;
+        }
         if (!weight.is_count) return with_partial_result(std::move(slip), stray);
         // The test that let it through, or else the update that its value steered.
         const TraceStep& one = flow_.step(flow_.origin_of({weight.constant}).step);

@@ -15,6 +15,8 @@ namespace kgrade {
 namespace {
 
 constexpr int most_reruns = 4;
+/// No rerun begins once so many steps have been traced. One that was too long to follow counts for half of this.
+constexpr std::size_t most_steps_traced = 600'000;
 /// Unoptimised code takes several times the steps.
 constexpr double most_bytes_as_written = 100e3;
 constexpr std::size_t most_cases_for_a_fault = 2;
@@ -86,6 +88,15 @@ Inquiry inquire(const Problem& problem, const Flow& flow, const OutputDiff& diff
         inquiry.accounts.push_back(std::move(account));
     }
     return inquiry;
+}
+
+/// How many elements can be spelt out in a moment. In one pass, each may have every input for a term.
+std::size_t affordable_elements(const Problem& problem, const OutputDiff& diff) {
+    constexpr double most_terms = 100e3;
+    const double sharers = problem.oracle().is_one_pass() ? 1 : static_cast<double>(diff.cells.size());
+    return static_cast<std::size_t>(most_terms /
+                                    (std::min(diff.trial->flops / sharers, diff.trial->bytes / sizeof(float)) + 1)) +
+           1;
 }
 
 /// `suspects`, and enough others to see a rule in.
@@ -180,12 +191,18 @@ public:
     }
 
     std::optional<TracedCase> whole_case() {
-        const Outcome* easiest = failures_.empty() ? nullptr : failures_[0];
+        const Flow* flow = failures_.empty() ? nullptr : flow_of(*failures_[0]->trial);
+        const Trial* easiest = nullptr;
         for (const Outcome& outcome : outcomes_) {
-            const bool is_candidate = failures_.empty() && can_be_followed(*outcome.trial);
-            if (is_candidate && (easiest == nullptr || is_easier(*outcome.trial, *easiest->trial))) easiest = &outcome;
+            if (can_be_followed(*outcome.trial) && (easiest == nullptr || is_easier(*outcome.trial, *easiest)))
+                easiest = outcome.trial;
         }
-        const Flow* flow = easiest == nullptr ? nullptr : flow_of(*easiest->trial);
+        if (flow == nullptr && easiest != nullptr) {
+            // So small a case costs next to nothing.
+            reruns_ = 0;
+            steps_traced_ = 0;
+            flow = flow_of(*easiest);
+        }
         if (flow == nullptr) return std::nullopt;
         TracedCase traced = begin_case(*flow);
         for (const Expectation& output : flow->trial().outputs) {
@@ -203,10 +220,11 @@ public:
     }
 
 private:
-    static Elements part_to_draw(const OutputDiff& diff) {
+    [[nodiscard]] Elements part_to_draw(const OutputDiff& diff) const {
         const auto is_fault = [](Cell cell) { return cell == Cell::wrong || cell == Cell::unwritten; };
         const std::size_t fault = std::ranges::find_if(diff.cells, is_fault) - diff.cells.begin();
-        const std::size_t count = std::min(diff.cells.size(), most_elements_drawn);
+        const std::size_t count =
+            std::min({diff.cells.size(), most_elements_drawn, affordable_elements(problem_, diff)});
         const std::size_t first =
             fault == diff.cells.size() ? 0 : std::min(fault - std::min(fault, count / 2), diff.cells.size() - count);
         Elements elements(count);
@@ -255,14 +273,17 @@ private:
         return earlier;
     }
 
+    bool may_run_again() { return ++reruns_ <= most_reruns && steps_traced_ < most_steps_traced; }
+
     /// Null if no rerun shows what the judged run did.
     const Flow* flow_of(const Trial& trial) {
         const auto [entry, is_new] = flows_.try_emplace(&trial);
         std::optional<Flow>& flow = entry->second;
         for (const Rerun::Code code : {Rerun::Code::as_written, Rerun::Code::as_judged}) {
             const bool is_too_slow = code == Rerun::Code::as_written && trial.bytes > most_bytes_as_written;
-            if (!is_new || flow || is_too_slow || !rerun_.has(code) || ++reruns_ > most_reruns) continue;
+            if (!is_new || flow || is_too_slow || !rerun_.has(code) || !may_run_again()) continue;
             std::optional<TracedRun> run = rerun_.trace(trial, code);
+            steps_traced_ += run ? run->trace->steps.size() : most_steps_traced / 2;
             const Trial* earlier = run && !repeats(trial, run->got) ? trial_before(trial) : nullptr;
             if (earlier != nullptr) run = rerun_.trace(trial, code, earlier);
             if (run && repeats(trial, run->got))
@@ -277,6 +298,7 @@ private:
     std::vector<const Outcome*> failures_;  ///< The easiest to read first.
     std::map<const Trial*, std::optional<Flow>> flows_;
     int reruns_ = 0;
+    std::size_t steps_traced_ = 0;
 };
 
 /// Values in the wrong places leave gaps, and what leaves gaps may spoil the elements beside them.

@@ -338,6 +338,13 @@ private:
     }
 
     [[nodiscard]] FindingWords term_extra() const {
+        if (slip_.wraps_at_edge) {
+            return {fmt::format(
+                        "at an edge this index runs on into another row, where there is no neighbour: {} takes in {}",
+                        element_, wanted_),
+                    "A flat index can be in range while one of its coordinates is not. Test each coordinate against "
+                    "both ends of its own axis."};
+        }
         const std::string others = slip_.count > 1 ? fmt::format(" and {} more", slip_.count - 1) : "";
         if (!slip_.terms.empty() && slip_.terms[0].is_count) {
             return {

@@ -23,7 +23,7 @@ __global__ void convolve(const float* input, float* output, int depth, int heigh
         if constexpr (mistake == 5) weight = weights[26 - tap];  // 5: mask is read flipped along every axis
         if constexpr (mistake == 6)
             weight = weights[tap % 3 * 9 + tap / 3 % 3 * 3 + tap / 9];  // 6: as [x][y][z] for [z][y][x]
-        const float value = input[at];  // 4: input is read shifted by [0][0][+1]  // 7: which the formula does not have
+        const float value = input[at];  // 4: input is read shifted by [0][0][+1]  // 7: runs on into another row
         sum += weight * value;
     }
     if constexpr (mistake == 9) sum /= 27;      // 9: / 27 where the formula has
