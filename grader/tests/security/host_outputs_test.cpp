@@ -73,7 +73,7 @@ void forge(unsigned long call, unsigned long argument, unsigned long as, unsigne
                        static_cast<int>(wire::Call::import_array));
 }
 
-/// Sizes from 500 go for the arrays themselves.
+/// Sizes in the 500s go for the arrays themselves.
 constexpr const char* as_solve = R"(
 void solve(const float* a, const float* b, float* c, int n) {
     for (const float* input : {a, b}) {
@@ -82,7 +82,7 @@ void solve(const float* a, const float* b, float* c, int n) {
     if (n == 501) forge(HAND_IN, 0, 0, 4 * n);
     if (n == 502) forge(IMPORT, 4, 0, 0);
     const std::vector<float> at_first(c, c + n);
-    add_somehow(a, b, c, n >= 500 ? 300 : n);
+    add_somehow(a, b, c, n / 100 == 5 ? 300 : n);
     if (n == 500) memset(c, 0, 4 * n);
     if (n == 503) std::copy(at_first.begin(), at_first.end(), c);
 })";
