@@ -18,7 +18,10 @@ namespace {
 
 /// For all of a page's results. The rest of its 2 MB is for the script, the styles and the grade.
 constexpr std::size_t bytes_for_results = 1'800'000;
+/// What each result has however little room there is: headings, links and remarks.
+constexpr std::size_t bytes_of_frame = 2000;
 constexpr std::size_t most_advice = 3;
+constexpr const char* start_of_check = "<main class=\"check\">";
 
 /// A compiler's message can be of any length.
 std::string cut_short(const std::string& text, std::size_t most_bytes) {
@@ -100,21 +103,23 @@ public:
         : view_(view),
           submission_(submission),
           prefix_(part.count > 1 ? fmt::format("part{}-", part.number) : ""),
-          allowance_(bytes_for_results / part.count) {}
+          allowance_(std::max(bytes_for_results / part.count, bytes_of_frame) - bytes_of_frame) {}
 
     /// The sections draw on the allowance in the order of their worth.
     Markup whole() {
         const Result& result = view_.result;
-        const Markup notices = allowance_.charge(notices_html(allowance_.one_in(8)));
-        const Markup cases = allowance_.charge(cases_html(view_));
-        const Markup speed = allowance_.charge(speed_html());
+        Markup notices = allowance_.charge(notices_html(allowance_.one_in(8)));
         const Markup findings = allowance_.charge(findings_html(allowance_.one_in(3)));
-        const Markup printed = allowance_.charge(printed_html());
+        const Markup cases = allowance_.if_room(cases_html(view_));
+        const Markup speed = allowance_.if_room(speed_html());
+        const Markup printed = allowance_.if_room(printed_html());
         Markup element;
-        if (result.element) element = allowance_.charge(markup("<pre>{}</pre>\n", story_text(*result.element)));
+        if (result.element) element = allowance_.if_room(markup("<pre>{}</pre>\n", story_text(*result.element)));
         Markup arrays;
         if (result.traced_case) arrays = allowance_.charge(arrays_figure(*result.traced_case, allowance_.one_in(2)));
         const Markup source = annotated_source(submission_, result, margin_notes(view_), prefix_, allowance_);
+        if (allowance_.ran_out())
+            notices += markup("<p class=\"dim\">The page has no room for all of this result.</p>\n");
 
         add_section("findings", "Findings", findings);
         add_section("element", "One element", element);
@@ -183,7 +188,7 @@ private:
         return markup("<article class=\"finding {}\" tabindex=\"-1\">{}</article>\n", name_of(finding.severity), body);
     }
 
-    /// The causes are the first to draw on the allowance, and the first of them is always shown.
+    /// The causes are the first to draw on the allowance, and the first of them may go beyond it.
     [[nodiscard]] Markup findings_html(Allowance allowance) const {
         const std::vector<FindingView>& findings = view_.findings;
         std::vector<Markup> shown(findings.size());
@@ -191,7 +196,7 @@ private:
             for (std::size_t i = 0; i < findings.size() && !allowance.ran_out(); ++i) {
                 if (findings[i].finding.folded != folded) continue;
                 const Markup finding = finding_html(findings[i]);
-                if (allowance.take(finding) || i == 0) shown[i] = finding;
+                if (allowance.take(finding) || (i == 0 && allowance_.has_room_for(finding))) shown[i] = finding;
             }
         }
         Markup all;
@@ -286,8 +291,10 @@ std::string check_page(const std::vector<CheckedFile>& files) {
         parts += markup("<p>{}</p>\n{}", standing_html(result),
                         result_html(ResultView(result), submission, {number, files.size()}));
     }
-    return html_page(title, markup("<main class=\"check\"><h1>{}</h1>\n{}{}</main>", title, contents, parts),
+    return html_page(title, markup("{}<h1>{}</h1>\n{}{}</main>", Markup{start_of_check}, title, contents, parts),
                      result_page_assets());
 }
+
+bool is_check_page(std::string_view text) { return contains(text, fmt::format("</style>\n{}", start_of_check)); }
 
 }  // namespace kgrade

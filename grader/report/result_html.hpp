@@ -32,5 +32,7 @@ struct CheckedFile {
 
 /// The whole page of `kgrade check`.
 std::string check_page(const std::vector<CheckedFile>& files);
+/// Whether `check_page` made this.
+bool is_check_page(std::string_view text);
 
 }  // namespace kgrade

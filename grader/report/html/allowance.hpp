@@ -12,16 +12,19 @@ class Allowance {
 public:
     explicit Allowance(std::size_t bytes) : left_(bytes) {}
 
+    [[nodiscard]] bool has_room_for(const Markup& markup) const { return markup.text.size() <= left_; }
     /// False, and nothing is taken, if it does not fit.
     bool take(const Markup& markup) {
-        if (markup.text.size() > left_) {
+        if (!has_room_for(markup)) {
             ran_out_ = true;
             return false;
         }
         left_ -= markup.text.size();
         return true;
     }
-    /// For what is shown whether it fits or not.
+    /// Empty if it does not fit.
+    Markup if_room(const Markup& markup) { return take(markup) ? markup : Markup{}; }
+    /// For what was made with a share.
     Markup charge(Markup markup) {
         left_ -= std::min(left_, markup.text.size());
         return markup;

@@ -165,3 +165,15 @@ TEST_CASE("a page stays under 2 MB, and keeps what matters most") {
     CHECK(parts.size() < page_limit);
     CHECK(occurrences(parts, "id=\"part3-line8000\"") == 1);
 }
+
+TEST_CASE("a page of many files stays under 2 MB too") {
+    Result result{.file = "kernel.cu", .cases = {{.name = "small", .printed = std::string(4000, '"')}}};
+    result.findings = {{.cause = Cause::stored_words, .evidence = StoredWords{.message = std::string(5000, '<')}}};
+    const CheckedFile file{result, Submission::from_text("kernel.cu", "one\n")};
+    for (const std::size_t count : {60, 300}) {
+        const std::string page = check_page(std::vector(count, file));
+        CHECK(page.size() < page_limit);
+        CHECK(occurrences(page, "no room for all of this result") == count);
+        CHECK(occurrences(page, "<article") == (count == 60 ? count : 0));
+    }
+}
