@@ -148,7 +148,6 @@ void check_files(const Course& course, const CheckRequest& request, const std::v
     }
     const SpeedRecord speed_record = SpeedRecord::read(course);
 
-    std::vector<CheckedFile> checked;
     for (const FileToCheck& file : files) {
         const SubmissionJudge& judge = judges.at(file.assignment);
         const Result result = check_one(judge, file.submission, speed_record, card, wishes_of(request, judge));
@@ -156,19 +155,20 @@ void check_files(const Course& course, const CheckRequest& request, const std::v
         if (follows_another && !request.json) fmt::print("\n\n");
         print_result(result, request);
         then(file, result);
-        checked.push_back({result, file.submission});
     }
-    if (!request.html.empty()) write_page(request.html, checked);
 }
 
 ExitStatus check_once(const Course& course, const CheckRequest& request) {
     ExitStatus worst = exit_done;
     Verdicts verdicts;
+    std::vector<CheckedFile> checked;
     const std::vector<FileToCheck> files = load_files_to_check(course, request.choice);
     check_files(course, request, files, [&](const FileToCheck& file, const Result& result) {
         worst = std::max(worst, exit_status_for(result.verdict));
         verdicts[file.assignment] = result.verdict;
+        checked.push_back({result, file.submission});
     });
+    if (!request.html.empty()) write_page(request.html, checked);
     for (const Lab& lab : labs_checked(course, request.choice, verdicts)) {
         const auto is_missing = [&](const LabPart& part) { return !verdicts.contains(part.name); };
         if (std::ranges::any_of(lab.parts, is_missing)) worst = std::max(worst, exit_failed);
@@ -185,12 +185,20 @@ ExitStatus check_once(const Course& course, const CheckRequest& request) {
         std::fflush(remarks);
     };
     std::map<std::string, Changes> changes;
+    std::map<std::string, CheckedFile> latest;
     std::vector<FileToCheck> known = load_files_to_check(course, request.choice);
     for (std::vector<FileToCheck> saved = known;; saved = wait_for_saves(course, request.choice, known)) {
         remark(fmt::format("{}\n", watch_check_begins));
         check_files(course, request, saved, [&](const FileToCheck& file, const Result& result) {
             remark(changes[file.path].report(result, takes_colour(remarks)));
+            latest[file.path] = {result, file.submission};
         });
+        if (!request.html.empty()) {
+            std::vector<CheckedFile> all;
+            all.reserve(known.size());
+            for (const FileToCheck& file : known) all.push_back(latest.at(file.path));
+            write_page(request.html, all);
+        }
         remark(fmt::format("\n{}. Ctrl-C ends this.\n\n", watch_check_ends));
     }
 }

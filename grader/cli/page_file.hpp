@@ -7,10 +7,10 @@
 
 namespace kgrade {
 
-/// Throws an InputError if a page at `path` would take the place of something else, as with `--html kernel.cu`.
+/// Throws an InputError if a page at `path` would take the place of anything but an earlier one.
 void require_place_for_page(const fs::path& path);
 
-/// Also says so, on stderr.
+/// Follows a link. Says what it wrote, on stderr.
 void write_page(const fs::path& path, const std::vector<CheckedFile>& files);
 
 }  // namespace kgrade

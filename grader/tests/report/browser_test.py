@@ -129,11 +129,14 @@ class Pages(unittest.TestCase):
             "#" + page.locator("#part1-source [open] > summary").get_attribute("id"), link.get_attribute("href")
         )
 
-    def test_a_source_is_not_written_over(self) -> None:
-        ran = run_kgrade(self.folder, "check", "-a", "matmul", "--html", "racing.cu")
-        self.assertEqual(ran.returncode, 2)
-        self.assertIn("would write over racing.cu", ran.stderr)
-        self.assertEqual((self.folder / "racing.cu").read_text(), RACING)
+    def test_only_an_earlier_page_of_a_check_is_written_over(self) -> None:
+        (self.folder / "essay.html").write_text("<!doctype html><h1>My lab report</h1>")
+        for name in ["racing.cu", "essay.html", "class/results/index.html"]:
+            before = (self.folder / name).read_text()
+            ran = run_kgrade(self.folder, "check", "-a", "matmul", "--html", name)
+            self.assertEqual(ran.returncode, 2)
+            self.assertIn(f"would write over {name}", ran.stderr)
+            self.assertEqual((self.folder / name).read_text(), before)
 
     def test_a_students_text_stays_text(self) -> None:
         page = self.open("wrong.html")

@@ -1,5 +1,6 @@
 #include "report/changes.hpp"
 
+#include <algorithm>
 #include <csignal>
 
 #include "fixture.hpp"
@@ -78,23 +79,34 @@ TEST_CASE("a save that does not compile mends nothing, and is passed over") {
     CHECK_CONTAINS(said_of_last({wrong, broken, passing_in(4)}), "It compiles now.\n  Now passing: ragged");
 }
 
-TEST_CASE("check --watch follows a header that is saved, and outlasts a file that is missing") {
+TEST_CASE("check --watch follows a header that is saved, outlasts a missing file and keeps its page whole") {
     const TemporaryFolder folder;
     const fs::path kernel = folder.path() / "kernel.cu";
     const fs::path log = folder.path() / "log";
     write_file(folder.path() / "times.h", "#define TIMES 0\n");
     write_file(kernel, add_solution("for (int i = 0; i < TIMES; ++i) launch(a, b, c);", "#include \"times.h\"\n"));
-    Child watch({.arguments = {helper_folder() / "kgrade", "check", kernel, "-a", "add", "--device", "cpu", "--shape",
-                               "rows=2,cols=3", "--watch"},
+    const fs::path unsaved = folder.path() / "unsaved.cu";
+    write_file(unsaved, "#error\n");
+    const fs::path page = folder.path() / "page.html";
+    const fs::path link = folder.path() / "link.html";
+    write_file(page, "");
+    fs::create_symlink(page, link);
+    Child watch({.arguments = {helper_folder() / "kgrade", "check", kernel, unsaved, "--html", link, "-a", "add",
+                               "--device", "cpu", "--shape", "rows=2,cols=3", "--watch"},
                  .environment = whole_environment(),
                  .folder = data_folder()},
                 log);
-    const auto wait_until_said = [&](const std::string& text) {
+    const auto wait_until_said = [&](const std::string& text, int times = 1) {
+        const auto was_said = [&] {
+            const std::string said = read_file(log);
+            const auto has_text = [&](std::string_view line) { return contains(line, text); };
+            return std::ranges::count_if(split(said, '\n'), has_text) >= times;
+        };
         constexpr double patience_seconds = 120;
         const Clock::time_point deadline = deadline_in(patience_seconds);
-        while (!contains(read_file(log), text) && Clock::now() < deadline && !watch.wait_for(0.05)) {
+        while (!was_said() && Clock::now() < deadline && !watch.wait_for(0.05)) {
         }
-        REQUIRE_MESSAGE(contains(read_file(log), text), read_file(log));
+        REQUIRE_MESSAGE(was_said(), read_file(log));
     };
     wait_until_said(watch_check_ends);
     fs::rename(kernel, folder.path() / "aside");
@@ -102,6 +114,9 @@ TEST_CASE("check --watch follows a header that is saved, and outlasts a file tha
     write_file(folder.path() / "times.h", "#define TIMES 1\n");
     fs::rename(folder.path() / "aside", kernel);
     wait_until_said("Now passing");
+    wait_until_said(watch_check_ends, 2);
+    CHECK_CONTAINS(read_file(page), "TIMES 1");
+    CHECK_CONTAINS(read_file(page), "unsaved.cu");
     kill(watch.id(), SIGINT);
     CHECK(watch.wait_for(60).value_or(Ending{}).signal == SIGINT);
 }
