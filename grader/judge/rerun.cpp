@@ -1,5 +1,6 @@
 #include "judge/rerun.hpp"
 
+#include <set>
 #include <utility>
 
 namespace kgrade {
@@ -12,6 +13,20 @@ bool is_in_order(const Trace& trace) {
         if (step.a >= id || step.b >= id || step.c >= id || step.because >= id) return false;
     }
     return !trace.steps.empty();
+}
+
+std::vector<Storage> storage_written_in(const Trace& trace) {
+    std::set<std::uint32_t> places;
+    for (const TraceStep& step : trace.steps) {
+        if (step.kind == TraceKind::store) places.insert(step.place);
+    }
+    for (const TracedTransfer& transfer : trace.transfers) {
+        if (transfer.bytes > 0 && transfer.kind != Carriage::download) places.insert(transfer.place);
+    }
+    std::vector<Storage> written;
+    written.reserve(places.size());
+    for (const std::uint32_t place : places) written.push_back(trace.places.at(place).storage);
+    return written;
 }
 
 }  // namespace
@@ -38,10 +53,16 @@ std::optional<TracedRun> Rerun::trace(const Trial& trial, Code code, const Trial
         CallResult result = caller.call_submission(one.inputs, CallMode::traced, host_seconds);
         return result.end == CallEnd::returned ? std::move(result.seen.trace) : nullptr;
     };
-    if (earlier != nullptr && !call(*earlier)) return std::nullopt;
+    std::vector<Storage> written_before;
+    if (earlier != nullptr) {
+        const std::shared_ptr<const Trace> first = call(*earlier);
+        if (!first) return std::nullopt;
+        written_before = storage_written_in(*first);
+    }
     std::shared_ptr<const Trace> trace = call(trial);
     if (!trace || !is_in_order(*trace)) return std::nullopt;
-    return TracedRun{.trace = std::move(trace), .got = caller.fetch_outputs()};
+    return TracedRun{
+        .trace = std::move(trace), .got = caller.fetch_outputs(), .written_before = std::move(written_before)};
 }
 
 SourceLine Rerun::line_at(std::uint64_t host_site) const {

@@ -2,6 +2,7 @@
 
 #include <memory>
 #include <optional>
+#include <vector>
 
 #include "compile/submission.hpp"
 #include "device/trace.hpp"
@@ -12,6 +13,7 @@ namespace kgrade {
 struct TracedRun {
     std::shared_ptr<const Trace> trace;
     Arrays got;
+    std::vector<Storage> written_before;  ///< By the earlier call, if there was one.
 };
 
 /// Runs a judged submission again on the emulator, to follow its data. The judge must outlive it.

@@ -6,7 +6,6 @@
 namespace kgrade {
 namespace {
 
-constexpr std::uint64_t most_expansion_work = 1'000'000;
 constexpr int deepest_product = 64;
 constexpr std::size_t most_factors = 4;
 constexpr unsigned byte_width = 8;
@@ -34,7 +33,7 @@ public:
         while (!open.empty()) {
             const Open next = open.back();
             open.pop_back();
-            if (++work_ > most_expansion_work) throw NoSum{};
+            spend(1);
             take(next, open, sum, depth);
         }
         return sum;
@@ -49,6 +48,11 @@ private:
         StepId user;
         double sign;
     };
+
+    /// A value that is used twice in each round, as in a compensated sum, doubles its addends each time.
+    void spend(std::uint64_t work) const {
+        if (!flow_.affords_expansion(work)) throw NoSum{};
+    }
 
     void take(const Open& next, std::vector<Open>& open, Addends& sum, int depth) {
         const Source origin = flow_.origin_of(next.source);
@@ -132,7 +136,7 @@ private:
         };
         note(flow_.origin_of(source, note).step);
         const std::vector<StepId> steps = flow_.ancestors({{reason}}, false);
-        work_ += steps.size();
+        spend(steps.size());
         Factors inputs;
         // Of several elements in one word, it is the one that was taken out.
         for (const StepId id : steps) {
@@ -163,8 +167,7 @@ private:
         const TraceStep& step = flow_.step(id);
         const Addends lefts = sum_at({step.a}, step.from, id, depth + 1);
         const Addends rights = sum_at({step.b}, step.from, id, depth + 1);
-        work_ += lefts.size() * rights.size();
-        if (work_ > most_expansion_work) throw NoSum{};
+        spend(lefts.size() * rights.size());
         Addends products;
         for (const Addend& left : lefts) {
             for (const Addend& right : rights) products.push_back(times(left, right, id));
@@ -186,7 +189,6 @@ private:
 
     const Flow& flow_;
     bool counts_;
-    std::uint64_t work_ = 0;
 };
 
 }  // namespace

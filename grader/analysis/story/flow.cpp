@@ -4,6 +4,7 @@
 #include <cmath>
 #include <cstring>
 #include <queue>
+#include <stdexcept>
 #include <string_view>
 
 #include "judge/source_quotes.hpp"
@@ -12,6 +13,9 @@ namespace kgrade {
 namespace {
 
 constexpr unsigned bits_per_byte = 8;
+// Each takes about a tenth of a second.
+constexpr std::uint64_t most_moves_followed = 20'000'000;
+constexpr std::uint64_t most_expansion_work = 1'000'000;
 
 std::string_view as_text(const Bytes& bytes) { return {reinterpret_cast<const char*>(bytes.data()), bytes.size()}; }
 
@@ -60,6 +64,18 @@ Flow::Flow(const Assignment& assignment, const Trial& trial, TracedRun run, cons
     for (const TracedTransfer& transfer : trace().transfers) {
         of_transfer_.push_back(transfer.kind == Carriage::upload ? match_of(transfer) : std::nullopt);
     }
+}
+
+bool Flow::was_written_before(const Storage& storage) const {
+    return std::ranges::any_of(run_.written_before, [&](const Storage& one) {
+        if (one.kind != storage.kind) return false;
+        return one.kind == StorageKind::allocation ? one.host_site == storage.host_site : one.name == storage.name;
+    });
+}
+
+bool Flow::affords_expansion(std::uint64_t work) const {
+    expansion_work_ += work;
+    return expansion_work_ <= most_expansion_work;
 }
 
 /// A libwb program has its integers as floats. A few bytes could be anything, unless they are an input's first.
@@ -156,6 +172,7 @@ std::optional<Root> Flow::sum_on_host(const Array& values) const {
 
 Source Flow::origin_of(Source source, const std::function<void(StepId)>& passed) const {
     while (only_moves(step(source.step).kind)) {
+        if (++moves_followed_ > most_moves_followed) throw std::length_error("a value is moved too often to follow");
         const TraceStep& move = step(source.step);
         if (passed) passed(source.step);
         if (move.kind != TraceKind::pair) {

@@ -40,11 +40,15 @@ public:
     [[nodiscard]] const Assignment& assignment() const { return assignment_; }
     [[nodiscard]] const Trial& trial() const { return trial_; }
     [[nodiscard]] const Array& got(const std::string& output) const { return run_.got.at(output); }
-    [[nodiscard]] bool follows_a_call() const { return follows_a_call_; }
+    /// By an earlier call in the same process.
+    [[nodiscard]] bool was_written_before(const Storage& storage) const;
+    /// Counts the work of multiplying out, for all elements together. False once there has been too much.
+    [[nodiscard]] bool affords_expansion(std::uint64_t work) const;
 
     /// Empty where host code made it in a way that cannot be told.
     [[nodiscard]] std::optional<Root> root_of(const std::string& output, std::uint64_t element) const;
     /// Back through all that only moves a value, to where it was made or given. `passed` is told of each such step.
+    /// Throws once all calls together have gone too far.
     [[nodiscard]] Source origin_of(Source source, const std::function<void(StepId)>& passed = {}) const;
     /// The element that the bytes at an origin are, if they are all of one.
     [[nodiscard]] std::optional<InputElement> input_at(Source origin) const;
@@ -92,6 +96,8 @@ private:
     std::vector<std::optional<Match>> of_place_;
     std::vector<std::optional<Match>> of_transfer_;
     mutable std::map<std::uint64_t, SourceLine> host_lines_;
+    mutable std::uint64_t moves_followed_ = 0;
+    mutable std::uint64_t expansion_work_ = 0;
 };
 
 }  // namespace kgrade

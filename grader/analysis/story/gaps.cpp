@@ -39,6 +39,15 @@ Slip cut_short(const Flow& flow, const TracedTransfer& transfer, Spot left_out, 
             .transfer = kind_for_story(transfer.kind)};
 }
 
+/// A libwb program has its integers as floats.
+bool is_size_of_an_array(const Flow& flow, std::uint64_t bytes) {
+    return std::ranges::any_of(flow.assignment().arguments, [&](const Argument& one) {
+        if (!one.is_array()) return false;
+        const std::uint64_t count = element_count(one.shape_at(flow.trial().info.sizes));
+        return bytes == count * size_of(one.type) || (flow.assignment().libwb && bytes == count * sizeof(float));
+    });
+}
+
 /// The one copy or fill of the place, if it starts at the start and ends before these bytes do.
 std::optional<Slip> transfer_short_of(const Flow& flow, Where where, unsigned bytes) {
     const TracedTransfer* only = nullptr;
@@ -48,6 +57,9 @@ std::optional<Slip> transfer_short_of(const Flow& flow, Where where, unsigned by
         only = &transfer;
     }
     if (only == nullptr || only->offset != 0 || only->bytes >= where.offset + bytes) return std::nullopt;
+    // A whole array in a buffer with room to spare: it is the index that goes too far.
+    if (is_size_of_an_array(flow, only->bytes) && !is_size_of_an_array(flow, flow.place(where.place).bytes))
+        return std::nullopt;
     return cut_short(flow, *only, flow.spot_in(where.place, where.offset, bytes), flow.place(where.place).bytes);
 }
 
@@ -192,6 +204,8 @@ std::optional<Slip> slip_of_coverage(const Inquiry& inquiry, const std::vector<c
     const auto is_atomic = [](const TraceStep* store) { return store->is_atomic; };
     if (std::ranges::any_of(stores, is_atomic)) return std::nullopt;
     if (std::optional<Slip> collision = collision_among(inquiry, stores)) return collision;
+    const auto follows_data = [](const TraceStep* store) { return store->because != no_step; };
+    if (!flow.trace().has_every_detour || std::ranges::any_of(stores, follows_data)) return std::nullopt;
 
     std::set<std::uint64_t> written;
     for (const TraceStep* store : stores) {
@@ -200,6 +214,11 @@ std::optional<Slip> slip_of_coverage(const Inquiry& inquiry, const std::vector<c
     }
     if (*written.rbegin() >= output.want.size()) return std::nullopt;
     const TraceStep& last = *stores.back();
+    // A loop that ends many rounds early is seen to miss only the first element after it.
+    std::uint64_t first_gap = 0;
+    while (written.contains(first_gap)) ++first_gap;
+    if (nearest_miss(inquiry, {last.place, first_gap * size_of(output.type)}, first_gap, stores) != nullptr)
+        return std::nullopt;
     const std::optional<Shape> corner = written_corner(written, output.shape);
     if (!corner || output.any_order) {
         const auto next = written.upper_bound(element);
@@ -210,7 +229,6 @@ std::optional<Slip> slip_of_coverage(const Inquiry& inquiry, const std::vector<c
     }
     const TracedLaunch& launch =
         flow.trace().launches.at(flow.trace().blocks.at(last.thread / threads_per_traced_block).launch);
-    if (!flow.trace().has_every_detour) return std::nullopt;
     Slip slip{.kind = Slip::Kind::grid_too_small,
               .deed = flow.host_deed(launch.host_site),
               .other = flow.deed_of(last),
@@ -229,10 +247,14 @@ bool runs_into_next_row(const Detour& detour, const Shape& shape, std::int64_t e
     const double index = std::max(detour.left, detour.right);
     const double bound = std::min(detour.left, detour.right);
     const Shape position = position_of(element, shape);
-    if (bound < 0) return shape.size() > 1;
-    if (std::ranges::find(position, index) != position.end()) return false;
-    const auto is_bound = [&](std::int64_t extent) { return bound == extent || bound == extent - 1; };
-    return shape.size() > 1 && std::any_of(shape.begin() + 1, shape.end(), is_bound);
+    if (bound >= 0 && std::ranges::find(position, index) != position.end()) return false;
+    for (std::size_t axis = 1; axis < shape.size(); ++axis) {
+        const auto extent = static_cast<double>(shape[axis]);
+        if (bound >= 0 && bound != extent && bound != extent - 1) continue;
+        // In a test such as `column + 1 < width`, what is compared is not the index.
+        if (std::fmod((bound < 0 ? bound : index) - static_cast<double>(position[axis]), extent) == 0) return true;
+    }
+    return false;
 }
 
 Slip slip_at(Slip::Kind kind, const Flow& flow, const Detour& detour) {
@@ -290,8 +312,7 @@ std::optional<Slip> slip_of_memory(const Inquiry& inquiry, const Account& accoun
         const TracedPlace& place = flow.place(where.place);
         if (place.is_given || place.storage.kind == StorageKind::shared) continue;
         if (std::optional<Slip> slip = transfer_short_of(flow, where, load.bytes)) return slip;
-        const bool lasts = place.storage.kind != StorageKind::argument;
-        if (!flow.follows_a_call() || !lasts) continue;
+        if (place.storage.kind == StorageKind::argument || !flow.was_written_before(place.storage)) continue;
         Spot found = flow.spot_in(where.place, where.offset, load.bytes);
         return Slip{.kind = Slip::Kind::earlier_call, .deed = flow.deed_of(load), .found = std::move(found)};
     }

@@ -117,7 +117,7 @@ private:
             const TraceStep& step = steps_[id];
             if (passed_on.contains(thread) || step.kind == TraceKind::compare || step.because != no_step) continue;
             if (!is_of_writer(step) && !is_product_ && inquiry_.diff.cells.size() > 1) continue;
-            if (is_passed_by_shuffle() || is_tested()) continue;
+            if (is_passed_by_shuffle() || is_tested()) return std::nullopt;
             return Slip{.kind = Slip::Kind::term_dropped, .deed = flow_.deed_of(step)};
         }
         return std::nullopt;
@@ -161,6 +161,7 @@ private:
 
     [[nodiscard]] std::optional<Slip> skipped() const {
         const bool was_fetched = was_stored_nearby();
+        const std::vector<bool> is_taken_on = stores_taken_on();
         const Detour* best = nullptr;
         std::tuple<int, bool, double> best_rank;
         for (const Detour& detour : flow_.trace().detours) {
@@ -168,7 +169,7 @@ private:
             if (rank == 0) continue;
             const bool is_input = steps_[detour.held].kind < TraceKind::load;
             if (!detour.writes && is_input && was_fetched && !is_of_writer({.thread = detour.thread})) continue;
-            if (!detour.writes && !is_input && !is_last_stop(detour.held)) continue;
+            if (!detour.writes && !is_input && is_taken_on[detour.held]) continue;
             const std::tuple<int, bool, double> order{rank, is_of_writer({.thread = detour.thread}),
                                                       -std::fabs(detour.left - detour.right)};
             if (order <= best_rank) continue;
@@ -190,11 +191,14 @@ private:
         return slip;
     }
 
-    /// Whether no thread with a part in the element read what this store left.
-    [[nodiscard]] bool is_last_stop(StepId store) const {
-        return std::none_of(steps_.begin() + store, steps_.end(), [&](const TraceStep& step) {
-            return step.kind == TraceKind::load && step.a == store && (is_of_writer(step) || passes_on(step));
-        });
+    /// For each store of the term, whether a thread with a part in the element read what it left.
+    [[nodiscard]] std::vector<bool> stores_taken_on() const {
+        std::vector<bool> is_taken_on(steps_.size());
+        for (const TraceStep& step : steps_) {
+            if (step.kind == TraceKind::load && carries_[step.a] && (passes_on(step) || is_of_writer(step)))
+                is_taken_on[step.a] = true;
+        }
+        return is_taken_on;
     }
 
     [[nodiscard]] bool passes_on(const TraceStep& load) const {

@@ -113,6 +113,21 @@ KERNEL(with_spare_threads) {
     if (threadIdx.x < 4 && row < m && col < n) c[row * n + col] = dot(a, b, row, col, n, k);
 }
 
+KERNEL(guard_on_next_column) {
+    PLACE
+    if (row < m &&
+        col + 1 < n) {  // 22: c[0][12] is never written: its thread, thread (4, 0) of block (1, 0), turns away
+        c[row * n + col] = dot(a, b, row, col, n, k);
+    }
+}
+
+KERNEL(part_of_each_row) {
+    const int row = threadIdx.x;
+    for (int col = 0; col < n / 4; ++col) {  // 23: c[0][3] is never written: thread 0 of block 0 leaves this loop
+        c[row * n + col] = dot(a, b, row, col, n, k);
+    }
+}
+
 template <int mistake>
 KERNEL(tiled) {
     PLACE
@@ -166,6 +181,8 @@ void solve(const float* a, const float* b, float* c, int m, int n, int k) {
         case 19: return tiled<19><<<grid, block>>>(a, b, c, m, n, k);
         case 20: return tiled<20><<<grid, block>>>(a, b, c, m, n, k);
         case 21: return with_spare_threads<<<grid, block>>>(a, b, c, m, n, k);  // 21: no thread is given c[0][8]
+        case 22: return guard_on_next_column<<<grid, block>>>(a, b, c, m, n, k);
+        case 23: return part_of_each_row<<<1, m>>>(a, b, c, m, n, k);
         default: return tiled<0><<<grid, block>>>(a, b, c, m, n, k);
     }
 }

@@ -27,8 +27,25 @@ __global__ void add_totals(float* y, const float* totals, int n) {
     }
 }
 
+__device__ float scale = 1;
+__device__ float carry;
+__device__ float roomy[512];
+
+__global__ void leave_carry() { carry = 1; }
+
+__global__ void add_carry(float* y) {
+    const float scaled = y[threadIdx.x] * scale;
+    y[threadIdx.x] = scaled + carry;  // 7: carry still holds a value from an earlier call
+}
+
+__global__ void past_the_copy(float* y) { y[threadIdx.x] = roomy[threadIdx.x + 200]; }  // 8: no thread reads x[0]
+
 void solve(const float* x, float* y, int n) {
     const int mistake = n - 150;
+    if (mistake == 8) {
+        cudaMemcpyToSymbol(roomy, x, n * sizeof(float));
+        return past_the_copy<<<1, n>>>(y);
+    }
     const int blocks = (n + BLOCK - 1) / BLOCK;
     float* totals;
     float* spare;
@@ -40,6 +57,8 @@ void solve(const float* x, float* y, int n) {
     if (mistake == 6) add_totals<6><<<blocks, BLOCK>>>(sums, totals, n);
     if (mistake != 1 && mistake != 2 && mistake != 6) add_totals<0><<<blocks, BLOCK>>>(sums, totals, n);
     if (mistake == 5) cudaMemcpy(y, spare, n, cudaMemcpyDeviceToDevice);  // 5: moves only 155 of the 620 bytes of y
+    if (mistake == 6) leave_carry<<<1, 1>>>();
+    if (mistake == 7) add_carry<<<1, n>>>(y);
     cudaFree(totals);
     cudaFree(spare);
 }
