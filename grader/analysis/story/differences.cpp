@@ -1,6 +1,7 @@
 // Holds the terms that an element was made of against those that it needs.
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "analysis/story/slips.hpp"
 
@@ -24,6 +25,10 @@ bool differ(double made, double needed) {
 }
 
 double constant_in(const Products& terms) { return terms.contains({}) ? terms.at({}).factor : 0; }
+
+bool has_any_of(const std::vector<InputElement>& elements, std::uint32_t argument) {
+    return std::ranges::find(elements, argument, &InputElement::argument) != elements.end();
+}
 
 Deed writer_of(const Flow& flow, const Account& account) {
     const TraceStep& last = flow.step(account.root.value().addends[0].step);
@@ -56,6 +61,7 @@ public:
         if (std::optional<Slip> slip = never_copied()) return slip;
         // The check for unset values has said where that one comes from.
         if (made_.has_unset) return std::nullopt;
+        if (may_come_by_value()) return std::nullopt;
         if (std::optional<Slip> slip = times_zero()) return slip;
         if (!missing_.empty() && !extra_.empty()) return exchanged();
         if (std::optional<Slip> slip = one_array_for_two()) return slip;
@@ -70,6 +76,15 @@ private:
 
     [[nodiscard]] Deed writer() const { return writer_of(flow_, account_); }
 
+    /// Constants stand where an array of the host's belongs. They may be its values, passed as parameters.
+    [[nodiscard]] bool may_come_by_value() const {
+        if (missing_.empty() || extra_.empty() || extra_[0]->second.constant == no_step) return false;
+        const std::vector<InputElement> arrived = flow_.inputs_among(way_);
+        return std::ranges::any_of(missing_[0]->first, [&](InputElement one) {
+            return flow_.assignment().arguments[one.argument].on_host && !has_any_of(arrived, one.argument);
+        });
+    }
+
     /// The reads by which an element enters, from where it was given.
     [[nodiscard]] std::vector<const TraceStep*> reads_of(InputElement element) const {
         std::vector<const TraceStep*> reads;
@@ -82,17 +97,21 @@ private:
 
     /// The read that picked the wrong element: from the input, or from a tile that did hold the right one.
     [[nodiscard]] Deed read_at_fault(InputElement wanted, InputElement found) const {
+        const auto tile_of = [](const TraceStep& one) {
+            return std::pair(one.place, one.thread / threads_per_traced_block);
+        };
+        std::set<std::pair<std::uint32_t, std::uint32_t>> hold_wanted;
+        StepId seen = 0;
         for (const StepId id : way_) {
             const TraceStep& load = flow_.step(id);
             if (load.kind != TraceKind::load || flow_.step(load.a).kind != TraceKind::store) continue;
             if (flow_.input_of({id}) != found) continue;
-            const auto holds_wanted = [&](const TraceStep& store) {
-                return store.kind == TraceKind::store && store.place == load.place &&
-                       store.thread / threads_per_traced_block == load.thread / threads_per_traced_block &&
-                       flow_.input_of({store.a, store.within}) == wanted;
-            };
-            const std::vector<TraceStep>& steps = flow_.trace().steps;
-            if (std::any_of(steps.begin(), steps.begin() + id, holds_wanted)) return flow_.deed_of(load);
+            for (; seen < id; ++seen) {
+                const TraceStep& store = flow_.step(seen);
+                if (store.kind == TraceKind::store && flow_.input_of({store.a, store.within}) == wanted)
+                    hold_wanted.insert(tile_of(store));
+            }
+            if (hold_wanted.contains(tile_of(load))) return flow_.deed_of(load);
         }
         const std::vector<const TraceStep*> reads = reads_of(found);
         return reads.empty() ? writer() : flow_.deed_of(*reads[0]);
@@ -337,7 +356,8 @@ std::optional<Slip> lost_dependence(const Inquiry& inquiry, const Account& accou
     const std::vector<InputElement> arrived = inquiry.flow.inputs_among(way);
     std::vector<InputElement> absent;
     std::ranges::set_difference(*account.need->elements, arrived, std::back_inserter(absent));
-    if (absent.empty() || arrived.empty()) return std::nullopt;
+    // An array that host code has changed on its way is not recognised.
+    if (absent.empty() || !has_any_of(arrived, absent[0].argument)) return std::nullopt;
     std::optional<Slip> slip = fate_of(inquiry, account, {absent[0]}, true);
     const bool is_sure = slip && slip->kind == Slip::Kind::term_unread && slip->is_unread_by_all;
     return is_sure ? slip : std::nullopt;

@@ -31,8 +31,7 @@ NumberForm form_of(ElementType type);
 
 class Flow {
 public:
-    /// `follows_a_call` says that the process had been called before.
-    Flow(const Assignment& assignment, const Trial& trial, TracedRun run, const Rerun& rerun, bool follows_a_call);
+    Flow(const Assignment& assignment, const Trial& trial, TracedRun run, const Rerun& rerun);
 
     [[nodiscard]] const Trace& trace() const { return *run_.trace; }
     [[nodiscard]] const TraceStep& step(StepId id) const { return trace().steps.at(id); }
@@ -92,7 +91,6 @@ private:
     const Trial& trial_;
     TracedRun run_;
     const Rerun& rerun_;
-    bool follows_a_call_;
     std::vector<std::optional<Match>> of_place_;
     std::vector<std::optional<Match>> of_transfer_;
     mutable std::map<std::uint64_t, SourceLine> host_lines_;

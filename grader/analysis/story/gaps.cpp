@@ -150,16 +150,27 @@ std::string unused_index(const Deed& first, const Deed& second, Indices used) {
     return unused;
 }
 
+/// As where every lane of a warp stores the sum that they have worked out together.
+bool store_one_result(const Flow& flow, const TraceStep& first, const TraceStep& second) {
+    const std::vector<StepId> way = flow.ancestors({{second.a}}, false);
+    const auto is_by_first = [&](StepId id) {
+        return flow.step(id).kind >= TraceKind::load && flow.step(id).thread == first.thread;
+    };
+    return first.bits == second.bits && std::ranges::any_of(way, is_by_first);
+}
+
+std::uint32_t launch_of(const Flow& flow, const TraceStep& step) {
+    return flow.trace().blocks.at(step.thread / threads_per_traced_block).launch;
+}
+
 std::optional<Slip> collision_among(const Inquiry& inquiry, const std::vector<const TraceStep*>& stores) {
     const Flow& flow = inquiry.flow;
-    const auto launch_of = [&](const TraceStep& step) {
-        return flow.trace().blocks.at(step.thread / threads_per_traced_block).launch;
-    };
     for (const TraceStep* store : stores) {
         const TraceStep& earlier = flow.step(store->c);
         if (earlier.kind != TraceKind::store || earlier.thread == store->thread || earlier.line != store->line)
             continue;
-        if (launch_of(earlier) != launch_of(*store)) continue;
+        if (launch_of(flow, earlier) != launch_of(flow, *store)) continue;
+        if (store_one_result(flow, earlier, *store)) return std::nullopt;
         Slip slip{.kind = Slip::Kind::index_collides,
                   .deed = flow.deed_of(*store),
                   .other = flow.deed_of(earlier),
@@ -207,13 +218,16 @@ std::optional<Slip> slip_of_coverage(const Inquiry& inquiry, const std::vector<c
     const auto follows_data = [](const TraceStep* store) { return store->because != no_step; };
     if (!flow.trace().has_every_detour || std::ranges::any_of(stores, follows_data)) return std::nullopt;
 
+    const TraceStep& last = *stores.back();
     std::set<std::uint64_t> written;
-    for (const TraceStep* store : stores) {
-        for (unsigned byte = 0; byte < store->bytes; ++byte)
-            written.insert((store->offset + byte) / size_of(output.type));
+    for (auto store = stores.rbegin(); store != stores.rend(); ++store) {
+        for (unsigned byte = 0; byte < (*store)->bytes; ++byte) {
+            const bool is_new = written.insert(((*store)->offset + byte) / size_of(output.type)).second;
+            // Where launches share the output out, it may be a whole launch that is lacking.
+            if (is_new && launch_of(flow, **store) != launch_of(flow, last)) return std::nullopt;
+        }
     }
     if (*written.rbegin() >= output.want.size()) return std::nullopt;
-    const TraceStep& last = *stores.back();
     // A loop that ends many rounds early is seen to miss only the first element after it.
     std::uint64_t first_gap = 0;
     while (written.contains(first_gap)) ++first_gap;
@@ -227,8 +241,7 @@ std::optional<Slip> slip_of_coverage(const Inquiry& inquiry, const std::vector<c
                     .found = inquiry.output_spot(next == written.end() ? *written.rbegin() : *next),
                     .count = written.size()};
     }
-    const TracedLaunch& launch =
-        flow.trace().launches.at(flow.trace().blocks.at(last.thread / threads_per_traced_block).launch);
+    const TracedLaunch& launch = flow.trace().launches.at(launch_of(flow, last));
     Slip slip{.kind = Slip::Kind::grid_too_small,
               .deed = flow.host_deed(launch.host_site),
               .other = flow.deed_of(last),

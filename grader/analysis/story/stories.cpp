@@ -286,8 +286,7 @@ private:
             steps_traced_ += run ? run->trace->steps.size() : most_steps_traced / 2;
             const Trial* earlier = run && !repeats(trial, run->got) ? trial_before(trial) : nullptr;
             if (earlier != nullptr) run = rerun_.trace(trial, code, earlier);
-            if (run && repeats(trial, run->got))
-                flow.emplace(problem_.assignment(), trial, std::move(*run), rerun_, earlier != nullptr);
+            if (run && repeats(trial, run->got)) flow.emplace(problem_.assignment(), trial, std::move(*run), rerun_);
         }
         return flow ? &*flow : nullptr;
     }

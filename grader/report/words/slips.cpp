@@ -193,7 +193,8 @@ private:
     [[nodiscard]] FindingWords earlier_call() const {
         return {
             fmt::format("{} still holds a value from an earlier call when it is read here for {}", found_, element_),
-            "Called alone, this case is right. Device memory keeps its values between calls, so set it in every call."};
+            "The fault shows only after another call. Device memory keeps its values between calls, so set it in every "
+            "call."};
     }
 
     /// Completes "is read " or "is stored ".
@@ -238,15 +239,14 @@ private:
 
     /// Where a tile is filled at one line and read at another, either index may be the wrong one.
     [[nodiscard]] std::string by_way_of_tile() const {
+        std::vector<SourceLine> loads;
         for (const Leg& leg : story_.route) {
             const bool reads_it = leg.kind == Leg::Kind::read && leg.spot && slip_.found &&
                                   leg.spot->storage.name == slip_.found->storage.name;
-            if (reads_it && leg.deed.where != slip_.deed.where) {
-                return fmt::format(", so the index here does not match the load at {}",
-                                   line_name(leg.deed.where, slip_.deed.where));
-            }
+            if (reads_it) loads.push_back(leg.deed.where);
         }
-        return "";
+        if (loads.size() != 1 || loads[0] == slip_.deed.where) return "";
+        return fmt::format(", so the index here does not match the load at {}", line_name(loads[0], slip_.deed.where));
     }
 
     [[nodiscard]] FindingWords misread() const {
@@ -394,7 +394,8 @@ private:
 
     [[nodiscard]] FindingWords wrong_factor() const {
         if (slip_.terms.size() != 2) return other_formula();
-        const bool is_cut = slip_.terms[0].factor == std::trunc(slip_.terms[1].factor);
+        // A factor of 1 is more likely one that was left out.
+        const bool is_cut = slip_.terms[0].factor != 1 && slip_.terms[0].factor == std::trunc(slip_.terms[1].factor);
         return {fmt::format("{} has the right elements, but a wrong factor: {} where the formula has {}", element_,
                             term_text(slip_.terms[0]), term_text(slip_.terms[1])),
                 is_cut

@@ -69,7 +69,8 @@ public:
             const auto story = std::ranges::find_if(stories.of_faults, has_cause);
             INFO("mistake ", entry.first, ": ",
                  stories.of_faults.empty() ? "" : story_text(*stories.of_faults[0]).substr(0, 600));
-            CHECK((story != stories.of_faults.end()));
+            CHECK_FALSE(stories.of_faults.empty());
+            CHECK((story == stories.of_faults.end()) == (blame.words == "no cause"));
             if (story == stories.of_faults.end()) continue;
             const FindingWords words = slip_words(**story);
             CHECK_CONTAINS(words.message + ". " + words.advice, blame.words);

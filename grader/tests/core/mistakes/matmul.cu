@@ -128,6 +128,14 @@ KERNEL(part_of_each_row) {
     }
 }
 
+// Both lanes of a pair store what they have added up together.
+KERNEL(pairs) {
+    const int at = threadIdx.x / 2;
+    float sum = 0;
+    for (int i = threadIdx.x % 2; i < k; i += 2) sum += a[at / n * k + i] * b[i * n + at % n];
+    c[at] = sum + __shfl_xor_sync(~0U, sum, 1);
+}
+
 template <int mistake>
 KERNEL(tiled) {
     PLACE
@@ -183,6 +191,10 @@ void solve(const float* a, const float* b, float* c, int m, int n, int k) {
         case 21: return with_spare_threads<<<grid, block>>>(a, b, c, m, n, k);  // 21: no thread is given c[0][8]
         case 22: return guard_on_next_column<<<grid, block>>>(a, b, c, m, n, k);
         case 23: return part_of_each_row<<<1, m>>>(a, b, c, m, n, k);
+        case 24: return pairs<<<1, 32>>>(a, b, c, m, n, k);  // 24: only the first 16 of the 572
+        case 25:  // 25: no cause
+            for (int row = 0; row < m - 1; ++row) right<<<1, n>>>(a + row * k, b, c + row * n, 1, n, k);
+            return;
         default: return tiled<0><<<grid, block>>>(a, b, c, m, n, k);
     }
 }
