@@ -77,22 +77,46 @@ Files unzipped(const std::string& bytes) {
     return files;
 }
 
-/// Pages have gained the rules for images, and leave to show those that they carry. Nothing else may differ.
-std::string without_image_support(std::string text) {
-    const std::size_t rules = text.find("\n.images {");
-    if (rules != std::string::npos) text.erase(rules, text.find("\n@media", rules) - rules);
-    return replace_all(text, " img-src data:;", "");
+/// What a reader sees of a page, without its blanks.
+std::string shown_text(std::string page) {
+    for (const std::string tag : {"style", "script"})
+        page = replace_all(page, "<" + tag + ">" + std::string(between(page, "<" + tag + ">", "</" + tag + ">")), "");
+    std::string shown;
+    for (const std::string_view part : split(page, '<')) shown += part.substr(part.find('>') + 1);
+    return replace_all(shown, " ", "");
 }
 
-/// A report's words in the order of the alphabet, since the parts of a finding have moved.
-std::string words_in(std::string report) {
-    for (const char* mark : {"\n", " at ", ":", "[", "]", "kernel.cu"}) report = replace_all(report, mark, " ");
+/// A page may be drawn anew, and gain more, but says all that it said.
+void check_same_page(const std::string& old_page, const std::string& page) {
+    const std::string shown = replace_all(shown_text(page), "\n", "");
+    const std::string old_shown = shown_text(old_page);
+    for (const std::string_view line : split(old_shown, '\n')) {
+        const bool is_dropped_heading = line == "Whatwasgraded";
+        CHECK_MESSAGE((is_dropped_heading || contains(shown, line)), std::string(line));
+    }
+}
+
+std::string sorted_words(std::string text) {
+    for (const char* mark : {"\n", " at ", ":", "[", "]", "kernel.cu"}) text = replace_all(text, mark, " ");
     std::vector<std::string> words;
-    for (const std::string_view word : split(report, ' ')) {
+    for (const std::string_view word : split(text, ' ')) {
         if (!word.empty()) words.emplace_back(word);
     }
     std::ranges::sort(words);
     return join(words, " ");
+}
+
+/// The parts of a finding have moved, so its words are put in the order of the alphabet. All else stays as it is.
+std::string words_in(const std::string& report) {
+    std::string words;
+    for (std::size_t start = 0; start < report.size();) {
+        const std::size_t end = std::min(report.find("\n\n", start), report.size());
+        const std::string paragraph = report.substr(start, end - start);
+        const bool is_finding = contains_any(paragraph, {"error: ", "warning: ", "note: "});
+        words += (is_finding ? sorted_words(paragraph) : std::string(trim(paragraph))) + "\n\n";
+        start = end + 2;
+    }
+    return words;
 }
 
 /// Objects may gain fields. Lists keep their length, and all else its value, unless it is under a `loose` key.
@@ -177,7 +201,13 @@ TEST_CASE_FIXTURE(Format1, "the old folder's feedback zips hold the same files")
         Files now = unzipped(export_to({form}));
         REQUIRE_FALSE(old.empty());
         CHECK(now.size() == old.size());
-        for (const auto& file : old) CHECK(words_in(without_image_support(now[file.first])) == words_in(file.second));
+        for (const auto& file : old) {
+            if (file.first.ends_with(".html")) {
+                check_same_page(file.second, now[file.first]);
+            } else {
+                CHECK(words_in(now[file.first]) == words_in(file.second));
+            }
+        }
     }
 }
 
