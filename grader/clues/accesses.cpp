@@ -245,7 +245,9 @@ private:
             if (slack && *slack <= 0) return clue_at(Sign::tests_joined_wrongly, test.condition, axis);
             if (is_too_low(axis) || (!slack && !(test.is_certain && axis.is_outside()))) continue;
             const std::int64_t reach = slack ? axis.extent + *slack - 1 : axis.value.value_or(0);
-            if (reach == axis.extent && !test.is_strict) return clue_at(Sign::test_off_by_one, test.written, axis);
+            // A bound of unknown value may be far too large, if it has been made the last index already.
+            const bool bound_is_extent = reach == axis.extent && (slack || !has_any(test.high, {"-"}));
+            if (bound_is_extent && !test.is_strict) return clue_at(Sign::test_off_by_one, test.written, axis);
             Clue clue = clue_at(Sign::test_of_other_size, test.written, axis);
             clue.value = reach;
             name_launch(clue, test.high);
@@ -294,7 +296,20 @@ private:
             const bool ends_offsets = !is_too_low(axis) && !source_.depends_on(side, "threadIdx");
             return !ends_offsets && shares_variable(side, axis);
         };
-        return source_.depends_on(axis.index, "-") && std::ranges::none_of(comparisons_, could_close_it);
+        return source_.depends_on(axis.index, "-") && std::ranges::none_of(comparisons_, could_close_it) &&
+               !could_be_bounded_otherwise(axis);
+    }
+
+    /// By a later store, as in a clamp, or by a test that is no plain comparison of ints.
+    [[nodiscard]] bool could_be_bounded_otherwise(const Axis& axis) const {
+        const Variable* index = source_.variable(bare(axis.index));
+        if (index != nullptr && index->definition().empty() && !index->assigned.empty()) return true;
+        const auto is_opaque = [](const Token& token) {
+            return token.is_any({"unsigned", "size_t", "==", "!="}) || (token.is_name() && (&token)[1].is("("));
+        };
+        return std::ranges::any_of(function_.tests_over(*use_.name), [&](const Test* test) {
+            return shares_variable(test->condition, axis) && std::ranges::any_of(test->condition, is_opaque);
+        });
     }
 
     /// Whether a test that governs the access has to do with a variable of the index.
@@ -318,7 +333,7 @@ private:
 
     [[nodiscard]] std::optional<Clue> clue_to_unbounded_axis(const Axis& axis) const {
         const Code definition = source_.resolved(axis.index);
-        if (is_too_low(axis) && axis.value && is_signed_char(axis.index)) {
+        if (is_too_low(axis) && axis.value && is_signed_char(axis.index) && !has_any(definition, {"-"})) {
             return clue_at(Sign::signed_char_index, definition, axis);
         }
         const bool is_of_grid =

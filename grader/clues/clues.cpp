@@ -66,12 +66,22 @@ bool is_failure_in_run(const Finding& finding) {
            finding.cause != Cause::no_kernel_launched;
 }
 
+/// An unsigned number that has passed below 0 is an index far outside its array, or keeps a loop from ending.
+bool could_follow_from_wrapping(const Finding& finding) {
+    if (finding.hidden) return false;
+    if (finding.kind == FindingKind::out_of_bounds) return finding.cause != Cause::past_the_end;
+    return finding.kind == FindingKind::timeout || finding.kind == FindingKind::crash ||
+           finding.kind == FindingKind::host_pointer;
+}
+
 /// Where threads place values in a buffer, two that come to the same place leave another empty.
 void note_collisions(std::vector<Finding>& findings) {
     for (Finding& race : findings) {
         const Subject& subject = race.subject;
         const auto writes = [](const std::optional<Actor>& actor) { return actor && actor->action == Action::write; };
-        if (race.kind != FindingKind::race || race.clue || race.where != race.related || !subject.storage) continue;
+        if (race.kind != FindingKind::race || race.hidden || race.clue || race.where != race.related ||
+            !subject.storage)
+            continue;
         if (!writes(subject.actor) || !writes(subject.second_actor) || subject.storage->made_at.line == 0) continue;
         const auto is_hole = [&](const Finding& other) {
             return !other.hidden && evidence_of<UnsetValue>(other).made_at == subject.storage->made_at;
@@ -83,7 +93,9 @@ void note_collisions(std::vector<Finding>& findings) {
 }
 
 void add_slips(std::vector<Finding>& findings, const Scene& scene, bool has_failed) {
-    std::vector<Slip> slips = slips_in_host_calls(findings, scene);
+    std::vector<Finding> shown = findings;
+    std::erase_if(shown, [](const Finding& finding) { return finding.hidden; });
+    std::vector<Slip> slips = slips_in_host_calls(shown, scene);
     for (Slip& slip : slips_in_launches(scene)) slips.push_back(std::move(slip));
     const std::size_t host_slips = slips.size();
     for (Slip& slip : slips_in_statements(scene)) slips.push_back(std::move(slip));
@@ -118,16 +130,25 @@ void study_run(std::vector<Finding>& findings, const Outline& source, const Clue
     const bool has_failed = setting.has_failed || failure != findings.end();
     const Scene first_failure = scene_of(failure == findings.end() ? Finding{} : *failure, source, setting);
 
-    for (std::size_t place = 0; place < std::min(findings.size(), most_findings_studied); ++place) {
-        Finding& finding = findings[place];
-        add_clue(finding, scene_of(finding, source, setting));
-        if (std::optional<Clue> clue = clue_to_warning(finding, source)) {
-            finding.clue = std::move(clue);
-            finding.is_root = has_failed && is_in_use(finding.where, source);
+    const bool could_have_wrapped = setting.has_failed || std::ranges::any_of(findings, could_follow_from_wrapping);
+
+    const auto study_findings = [&](bool hidden) {
+        std::size_t studied = 0;
+        for (Finding& finding : findings) {
+            if (finding.hidden != hidden || ++studied > most_findings_studied) continue;
+            add_clue(finding, scene_of(finding, source, setting));
+            if (std::optional<Clue> clue = clue_to_warning(finding, source)) {
+                const bool fits = clue->sign != Sign::unsigned_never_negative || could_have_wrapped;
+                finding.clue = std::move(clue);
+                finding.is_root = has_failed && fits && is_in_use(finding.where, source);
+            }
         }
-    }
+    };
+    study_findings(false);
     note_collisions(findings);
     add_slips(findings, first_failure, has_failed);
+    // Last, so that not even the work that they take bears on what a student is told.
+    study_findings(true);
 }
 
 }  // namespace

@@ -9,15 +9,27 @@
 namespace kgrade::clues {
 namespace {
 
+constexpr std::size_t deepest_nesting = 40;
+
 std::size_t length_of_literal(std::string_view text) {
     std::size_t at = 1;
     while (at < text.size() && text[at] != text.front()) at += text[at] == '\\' ? 2 : 1;
     return std::min(at + 1, text.size());
 }
 
+bool starts_number(std::string_view text) {
+    skip_prefix(text, ".");
+    return !text.empty() && is_decimal_digit(text.front());
+}
+
 std::size_t length_of_number(std::string_view text) {
-    const auto is_past = [](char letter) { return !is_identifier_letter(letter) && letter != '.' && letter != '\''; };
-    return std::ranges::find_if(text, is_past) - text.begin();
+    std::size_t at = 1;
+    for (; at < text.size(); ++at) {
+        const char letter = text[at];
+        const bool signs_exponent = (letter == '-' || letter == '+') && contains("eEpP", text.substr(at - 1, 1));
+        if (!is_identifier_letter(letter) && letter != '.' && letter != '\'' && !signs_exponent) break;
+    }
+    return at;
 }
 
 std::size_t length_of_name(std::string_view text) {
@@ -30,7 +42,7 @@ std::size_t length_of_name(std::string_view text) {
 
 std::size_t length_of_token(std::string_view text) {
     if (text.front() == '"' || text.front() == '\'') return length_of_literal(text);
-    if (is_decimal_digit(text.front())) return length_of_number(text);
+    if (starts_number(text)) return length_of_number(text);
     if (is_identifier_letter(text.front())) return length_of_name(text);
     for (const std::string_view mark :
          {"<<<", ">>>", "<<=", ">>=", "<=>", "<<", ">>", "<=", ">=", "==", "!=", "&&", "||",
@@ -55,7 +67,7 @@ bool is_cast(Code type) {
 
 bool Token::is_any(Words words) const { return std::ranges::find(words, text) != words.end(); }
 bool Token::is_name() const { return is_identifier_letter(text.front()) && !is_number(); }
-bool Token::is_number() const { return is_decimal_digit(text.front()); }
+bool Token::is_number() const { return starts_number(text); }
 
 void add_tokens(std::vector<Token>& tokens, std::string_view text, const std::string& file, int line) {
     constexpr std::string_view blanks = " \t\r\f\v";
@@ -71,14 +83,13 @@ void add_tokens(std::vector<Token>& tokens, std::string_view text, const std::st
 }
 
 bool pair_brackets(std::vector<Token>& tokens) {
-    constexpr std::size_t deepest = 40;
     constexpr std::string_view openers = "([{";
     constexpr std::string_view closers = ")]}";
     std::vector<std::size_t> open;
     for (std::size_t at = 0; at < tokens.size(); ++at) {
         const std::string_view text = tokens[at].text;
         if (contains(openers, text)) open.push_back(at);
-        if (open.size() > deepest) return false;
+        if (open.size() > deepest_nesting) return false;
         if (!contains(closers, text)) continue;
         if (open.empty() || openers.find(tokens[open.back()].text) != closers.find(text)) return false;
         tokens[open.back()].length = at + 1 - open.back();
@@ -110,7 +121,8 @@ bool is_plain_name(Code code) { return code.size() == 1 && code.front().is_name(
 Code inside(const Token& opening) { return opening.length < 2 ? Code{} : Code{&opening + 1, opening.length - 2}; }
 
 Code bare(Code code) {
-    while (!code.empty() && code.front().is("(") && code.front().length <= code.size()) {
+    for (std::size_t layer = 0; layer < deepest_nesting && code.size() > 2; ++layer) {
+        if (!code.front().is("(") || code.front().length > code.size()) break;
         const Code rest = code.subspan(code.front().length);
         if (rest.empty()) {
             code = inside(code.front());

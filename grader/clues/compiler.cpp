@@ -36,6 +36,11 @@ constexpr std::string_view cuda_words[] = {
     "cudaDeviceSynchronize",
 };
 
+constexpr std::string_view headers_of_samples[] = {
+    "helper_cuda.h", "helper_cuda_drvapi.h", "helper_cuda_gl.h", "helper_cusolver.h", "helper_functions.h",
+    "helper_gl.h",   "helper_image.h",       "helper_math.h",    "helper_string.h",   "helper_timer.h",
+};
+
 struct Phrase {
     std::string_view words;
     Sign sign;
@@ -160,16 +165,18 @@ std::string letters_of(std::string_view name) {
 }
 
 /// It differs from one of CUDA's only in its underscores and its capitals.
-std::optional<Clue> misspelt_keyword(Code line, const Outline& source) {
+std::optional<Clue> misspelt_keyword(const Finding& error, Code line, const Outline& source) {
     for (const Token& token : line) {
         const std::string_view name = token.text.substr(0, token.text.find('.'));
         const Variable* variable = source.variable(token);
         if (!token.is_name() || (variable != nullptr && variable->name != &token) || source.is_macro(name)) continue;
         for (const std::string_view word : cuda_words) {
             if (name == word || letters_of(name) != letters_of(word)) continue;
-            // As a plain word, it may be the name of a variable.
-            if (variable != nullptr || (word.ends_with("__") && !name.starts_with('_') && &token != line.data()))
-                continue;
+            // As a plain word, it may be a name of the student's own.
+            const bool qualifies =
+                word.ends_with("__") && &token == line.data() && line.size() > 1 && line[1].is_name();
+            const bool is_refused = words_of(error).ends_with("\"" + std::string(name) + "\" is undefined");
+            if (variable != nullptr || !(name.starts_with('_') || qualifies || is_refused)) continue;
             return Clue{.sign = Sign::misspelt_name,
                         .where = token.place(),
                         .name = std::string(name),
@@ -207,6 +214,8 @@ std::optional<Clue> undefined_name(const Finding& error, Code line, const Outlin
     for (const Function* other : source.used_functions()) known.emplace_back(other->name->text);
     // Any short name is close to some other.
     constexpr std::size_t shortest_misspelt = 5;
+    constexpr std::size_t longest_misspelt = 64;
+    if (clue.name.size() > longest_misspelt) return std::nullopt;
     const auto has_its_letters = [&](const std::string& name) { return letters_of(name) == letters_of(clue.name); };
     const auto alike = std::ranges::find_if(known, has_its_letters);
     if (alike != known.end()) clue.other = *alike;
@@ -219,7 +228,8 @@ std::optional<Clue> undefined_name(const Finding& error, Code line, const Outlin
 std::optional<Clue> missing_header(const Finding& error) {
     const std::string& words = words_of(error);
     const std::string header = words.substr(0, words.find(": "));
-    if (header.starts_with("helper_") || header.starts_with("cutil") || contains(header, "/helper_")) {
+    const std::string name_alone = header.substr(header.rfind('/') + 1);
+    if (std::ranges::count(headers_of_samples, name_alone) > 0 || name_alone.starts_with("cutil")) {
         return Clue{Sign::samples_header, error.where, header};
     }
     const std::string letters = letters_of(header);
@@ -264,7 +274,8 @@ std::optional<Clue> clue_on_line(const Finding& error, Code line, const Outline&
         if (called != nullptr && called->is_kernel && next.is("<<") && !has_any(line, {"<"}))
             return clue(Sign::launch_brackets);
         if (token.is("<<<") && !has_any(line, {">>>"}) && has_any(line, {">>"})) return clue(Sign::launch_brackets);
-        if (token.text.starts_with("atomic") && contains(words, token.text) && next.is("(") && next.length > 2) {
+        if (token.text.starts_with("atomic") && contains(words, "no instance of") && contains(words, token.text) &&
+            next.is("(") && next.length > 2) {
             const Code first = split_at(inside(next), {","}).front();
             const Variable* variable = first.empty() ? nullptr : source.variable(first.front());
             const bool is_value = variable != nullptr && (variable->is_scalar() || first.back().is("]"));
@@ -329,7 +340,7 @@ std::optional<Clue> slip_of_syntax(const Finding& error, const Outline& source) 
     const Code file = source.file(error.where.file);
     const Code line = source.line(error.where);
     if (auto clue = foreign_mark(error, file)) return clue;
-    if (auto clue = misspelt_keyword(line, source)) return clue;
+    if (auto clue = misspelt_keyword(error, line, source)) return clue;
     if (auto clue = unpaired_brace(error, file)) return clue;
     if (auto clue = newer_language(error, line)) return clue;
     return missing_semicolon(error, file, line);

@@ -188,12 +188,22 @@ private:
         });
     }
 
+    /// As in `cudaMemcpyToSymbol(table, &buffer, sizeof(buffer))`, which sets a pointer on the device.
+    [[nodiscard]] bool copies_a_pointer(const MemoryCall& memory) const {
+        for (std::size_t place = 0; memory.job != Job::allocate && place < memory.pointers(); ++place) {
+            const Variable* pointer = pointer_in(memory.argument(place));
+            if (pointer == nullptr || pointer->stars == 0) continue;
+            if (takes_address(memory.argument(place))) return true;
+        }
+        return false;
+    }
+
     [[nodiscard]] std::optional<Slip> slip_in_size(const MemoryCall& memory) const {
+        if (copies_a_pointer(memory)) return std::nullopt;
         const Code bytes = memory.bytes();
         for (std::size_t place = 0; place < memory.pointers(); ++place) {
             const Variable* array = pointer_in(memory.argument(place));
             if (array == nullptr || array->is_scalar()) continue;
-            if (memory.job != Job::allocate && takes_address(memory.argument(place)) && array->stars > 0) break;
             if (std::optional<Slip> slip = sizeof_a_pointer(memory, *array)) return slip;
             if (!lacks_element_size(bytes, *array)) continue;
             const bool is_count = is_element_count(bytes, *array);

@@ -19,7 +19,8 @@ std::optional<Clue> division_to_zero(Code code, const Scene& scene) {
             const std::vector<Code> sides = split_at(part, {"/"});
             if (sides.size() != 2 || !is_product(part) || scene.value_of(part) != 0) continue;
             const std::int64_t dividend = scene.value_of(sides[0]).value_or(0);
-            if (dividend <= 0) continue;
+            const bool rounds_up = has_any(scene.source().resolved(sides[0]), {"+"});
+            if (dividend <= 0 || rounds_up) continue;
             return Clue{.sign = Sign::grid_rounds_down,
                         .where = part.front().place(),
                         .code = text_of(part),

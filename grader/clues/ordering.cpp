@@ -73,7 +73,9 @@ private:
 
     /// As a variable of each thread's own would be. One that a single thread sets is meant to be shared.
     [[nodiscard]] bool is_set_by_all(const Use& store) const {
-        const auto picks_one_thread = [](const Test* test) { return has_any(test->condition, {"==", "!=", "!"}); };
+        const auto picks_one_thread = [&](const Test* test) {
+            return has_any(source_.resolved(test->condition), {"==", "!=", "!", "1"});
+        };
         const auto is_set_so = [&](const Use& use) {
             return use.is_assigned && std::ranges::none_of(function_.tests_over(*use.name), picks_one_thread);
         };

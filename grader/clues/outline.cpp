@@ -62,40 +62,6 @@ bool ends_in_exit(Code statement) {
     return !parts.empty() && !parts.back().empty() && parts.back().front().is_any({"return", "continue", "break"});
 }
 
-void read_choices(Function& function, Code code) {
-    std::size_t start = 0;
-    for (std::size_t at = 0; at < code.size(); at += code[at].length) {
-        if (code[at].length > 1) read_choices(function, inside(code[at]));
-        if (code[at].is("?")) {
-            const Code condition = code.subspan(start, at - start);
-            const Code rest = code.subspan(at + 1);
-            const std::size_t colon = find_outside_brackets(rest, {":"});
-            const Code otherwise = rest.subspan(colon);
-            function.tests.push_back({Test::Form::choice, condition, rest.first(colon), true});
-            function.tests.push_back(
-                {Test::Form::choice, condition, otherwise.first(find_outside_brackets(otherwise, {","})), false});
-        }
-        if (code[at].is_any({"=", "+=", "-=", "*=", ",", "?", ":", "return"})) start = at + 1;
-    }
-}
-
-void read_calls(Function& function) {
-    const Code body = function.body;
-    for (std::size_t at = 0; at + 1 < body.size(); ++at) {
-        if (!body[at].is_name()) continue;
-        Call call{.name = &body[at]};
-        Code rest = body.subspan(at + 1);
-        if (rest.front().is("<<<")) {
-            const std::size_t end = find_outside_brackets(rest, {">>>", ";"});
-            call.configuration = split_at(rest.subspan(1, end - 1), {","});
-            rest = rest.subspan(std::min(end + 1, rest.size()));
-        }
-        if (rest.empty() || !rest.front().is("(")) continue;
-        call.arguments = split_at(inside(rest.front()), {","});
-        function.calls.push_back(std::move(call));
-    }
-}
-
 std::string_view without_member(std::string_view name) { return name.substr(0, name.find('.')); }
 
 }  // namespace
@@ -243,7 +209,44 @@ std::size_t Outline::read_loop(Function& function, Code code, int depth) {
     return end;
 }
 
+void Outline::read_choices(Function& function, Code code) const {
+    std::size_t start = 0;
+    for (std::size_t at = 0; at < code.size(); at += code[at].length) {
+        if (code[at].length > 1) read_choices(function, inside(code[at]));
+        if (code[at].is("?")) {
+            const Code condition = code.subspan(start, at - start);
+            const Code rest = code.subspan(at + 1);
+            spend(rest.size());
+            const std::size_t colon = find_outside_brackets(rest, {":"});
+            const Code otherwise = rest.subspan(colon);
+            function.tests.push_back({Test::Form::choice, condition, rest.first(colon), true});
+            function.tests.push_back(
+                {Test::Form::choice, condition, otherwise.first(find_outside_brackets(otherwise, {","})), false});
+        }
+        if (code[at].is_any({"=", "+=", "-=", "*=", ",", "?", ":", "return"})) start = at + 1;
+    }
+}
+
+void Outline::read_calls(Function& function) const {
+    const Code body = function.body;
+    for (std::size_t at = 0; at + 1 < body.size(); ++at) {
+        if (!body[at].is_name()) continue;
+        Call call{.name = &body[at]};
+        Code rest = body.subspan(at + 1);
+        if (rest.front().is("<<<")) {
+            const std::size_t end = find_outside_brackets(rest, {">>>", ";"});
+            spend(end);
+            call.configuration = split_at(rest.subspan(1, end - 1), {","});
+            rest = rest.subspan(std::min(end + 1, rest.size()));
+        }
+        if (rest.empty() || !rest.front().is("(")) continue;
+        call.arguments = split_at(inside(rest.front()), {","});
+        function.calls.push_back(std::move(call));
+    }
+}
+
 void Outline::read_declaration(Code statement, Code scope) {
+    spend(statement.size());
     Code type;
     for (const Code declarator : split_at(statement, {","})) {
         const std::size_t end = end_of_declared_name(declarator, {"=", "[", "(", "{"});
@@ -275,6 +278,7 @@ void Outline::note_changes(const Function& function) {
         if (after.is("=") || is_compound) {
             const Code rest = body.subspan(at + 2);
             changed.assigned.push_back(rest.first(find_outside_brackets(rest, {";", ",", ")"})));
+            spend(changed.assigned.back().size());
         }
         const bool is_counted = after.is_any({"++", "--"}) || before.is_any({"++", "--"});
         const bool sets_member = after.is("=") && contains(body[at].text, ".");
@@ -317,12 +321,14 @@ Code Outline::line(const SourceLine& where) const {
 }
 
 const Function* Outline::function_named(std::string_view name) const {
+    spend(functions_.size());
     const auto has_name = [&](const Function& function) { return function.name->is(name); };
     if (std::ranges::count_if(functions_, has_name) != 1) return nullptr;
     return &*std::ranges::find_if(functions_, has_name);
 }
 
 const Function* Outline::function_at(const SourceLine& where) const {
+    spend(functions_.size());
     for (const Function& function : functions_) {
         if (function.body.empty() || *function.name->file != where.file) continue;
         const Token& closing = *(function.body.data() + function.body.size());
@@ -362,7 +368,9 @@ const Variable* Outline::variable(Code code) const { return is_plain_name(code) 
 
 Code Outline::macro(std::string_view name) const {
     const auto found = macros_.find(name);
-    return found == macros_.end() ? Code{} : Code{found->second};
+    if (found == macros_.end()) return {};
+    spend(found->second.size());
+    return found->second;
 }
 
 Code Outline::resolved(Code code) const {
@@ -371,6 +379,7 @@ Code Outline::resolved(Code code) const {
         const Variable* named = contains(code.front().text, ".") ? nullptr : variable(code);
         const Code definition = named != nullptr ? named->definition() : macro(code.front().text);
         if (definition.empty()) break;
+        spend(definition.size());
         code = bare(definition);
     }
     return code;

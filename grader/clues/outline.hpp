@@ -115,6 +115,8 @@ private:
     std::size_t read_statement(Function& function, Code code, int depth);
     std::size_t read_branch(Function& function, Code code, int depth);
     std::size_t read_loop(Function& function, Code code, int depth);
+    void read_choices(Function& function, Code code) const;
+    void read_calls(Function& function) const;
     void read_declaration(Code statement, Code scope);
     void note_changes(const Function& function);
     void find_used_functions();

@@ -47,7 +47,8 @@ bool is_int(Code factor, const Outline& source) {
     const Variable* variable = source.variable(factor);
     if (variable != nullptr) return has_any(variable->type, {"int"}) && !has_any(variable->type, {"long", "unsigned"});
     const Code value = is_plain_name(factor) ? source.macro(factor.front().text) : factor;
-    return value.size() == 1 && parse_integer(value.front().text).has_value();
+    const std::optional<std::int64_t> literal = value.size() == 1 ? parse_integer(value.front().text) : std::nullopt;
+    return literal && *literal <= std::numeric_limits<int>::max();
 }
 
 }  // namespace
@@ -275,12 +276,14 @@ std::vector<Use> Scene::uses_on_line(const Storage& storage, const SourceLine& w
 
 Use use_at(const Token& name, const Function& function, const Outline& source) {
     Use use{.name = &name, .variable = source.variable(name)};
-    const auto statement = std::ranges::find_if(function.statements, [&](Code one) { return holds(one, name); });
-    if (statement != function.statements.end()) use.statement = *statement;
+    const auto ends_before = [&](Code one) { return &one.back() < &name; };
+    const auto statement = std::partition_point(function.statements.begin(), function.statements.end(), ends_before);
+    if (statement != function.statements.end() && holds(*statement, name)) use.statement = *statement;
     // The body has a brace on either side.
     const Token* before = &name - 1;
     const Token* after = &name + 1;
     for (; after->is("["); after += after->length) use.subscripts.push_back(inside(*after));
+    while (after->is(".") && after[1].is_name()) after += 2;
     if (before->is("*") && use.subscripts.empty()) --before;
     if (before->is("(") && after->is(")") && !before[-1].is_name()) {
         --before;

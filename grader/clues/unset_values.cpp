@@ -91,16 +91,17 @@ std::optional<Clue> clue_to_buffer(const UnsetValue& unset, const Function& kern
     const Outline& source = scene.source();
     const Function* host = source.function_at(unset.made_at);
     const std::vector<const Call*> launches = source.launches_of(kernel);
-    if (host == nullptr || launches.size() != 1) return std::nullopt;
+    if (host == nullptr || launches.size() != 1 || !holds(host->body, *launches[0]->name)) return std::nullopt;
     for (std::size_t place = 0; place < kernel.parameters.size(); ++place) {
         const Variable* buffer = source.variable(launches[0]->arguments[place]);
         const Variable* parameter = kernel.parameters[place];
-        if (buffer == nullptr || parameter == nullptr || buffer->stars != 1) continue;
+        if (buffer == nullptr || parameter == nullptr || buffer->stars != 1 || buffer->scope.empty()) continue;
         const std::string_view name = buffer->name->text;
         if (!has_any(source.line(unset.made_at), {name}) || !has_any(source.line(unset.where), {parameter->name->text}))
             continue;
         const auto is_other_use = [&](const Token& token) {
-            if (!token.is(name) || &token == buffer->name || token.place() == unset.made_at) return false;
+            const bool is_allocated = token.place() == unset.made_at && (&token)[-1].is("&");
+            if (!token.is(name) || &token == buffer->name || is_allocated) return false;
             return &token < launches[0]->name;
         };
         if (std::ranges::any_of(host->body, is_other_use) || !stores_to(*parameter, kernel, source).empty()) continue;

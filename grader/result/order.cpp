@@ -49,8 +49,11 @@ Stage stage_of(const Finding& finding) {
 /// A finding with no cases holds for all. A root need not be seen in the very case that its symptom speaks of.
 bool show_together(const Finding& cause, const Finding& symptom) {
     if (cause.cases.empty() || symptom.cases.empty()) return true;
-    const auto shows_cause = [&](const std::string& name) { return std::ranges::count(cause.cases, name) > 0; };
-    return cause.is_root ? std::ranges::any_of(symptom.cases, shows_cause) : shows_cause(symptom.cases.front());
+    // Only the first case of each is sure to be a public one.
+    const auto shows_in_first_case = [](const Finding& one, const Finding& other) {
+        return std::ranges::count(one.cases, other.cases.front()) > 0;
+    };
+    return shows_in_first_case(cause, symptom) || (cause.is_root && shows_in_first_case(symptom, cause));
 }
 
 bool have_same_storage(const Finding& left, const Finding& right) {

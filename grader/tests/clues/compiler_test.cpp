@@ -28,6 +28,10 @@ TEST_CASE("a compiler's error is put in plain words, at the line that is to be m
         {"void k() {}\nvoid f() {\n  k<<<1, 1>>>();\n}", 3, "a host function call cannot be configured",
          "lacks_global:1"},
         {"_global_ void k() {}", 1, "this declaration has no storage class", "misspelt_name:1"},
+        {"global void k() {}", 1, "this declaration has no storage class", "misspelt_name:1"},
+        {"void f() { g(threadidx.x); }", 1, "identifier \"threadidx\" is undefined", "misspelt_name:1"},
+        {"void atomic_max(int a) {}\nvoid f() { atomic_max(); }", 2, "too few arguments in function call", ""},
+        {"void f(int* p) { atomicMultiply(p, 2); }", 1, "identifier \"atomicMultiply\" is undefined", ""},
         {"void f(int total) { totl = 1; }", 1, "identifier \"totl\" is undefined", ""},
         {"void f(int columns) { colums = 1; }", 1, "identifier \"colums\" is undefined", "misspelt_name:1"},
         {"void f() {\n  { int z; }\n  z = 1; }", 3, "identifier \"z\" is undefined", "out_of_scope:2"},
@@ -58,7 +62,7 @@ TEST_CASE("a header of NVIDIA's samples is called one") {
         return first_clue("", {{Cause::missing_header, {}, Quote{words}, line(1)}});
     };
     CHECK(clue_to("helper_cuda.h: No such file or directory") == "samples_header:1");
-    CHECK(clue_to("mine.h: No such file or directory").empty());
+    CHECK(clue_to("helper_mine.h: No such file or directory").empty());
 }
 
 TEST_CASE("a warning goes before a failure only if it tells of wrong behaviour, in code that runs") {
@@ -71,6 +75,15 @@ TEST_CASE("a warning goes before a failure only if it tells of wrong behaviour, 
     CHECK(first_cause(2, "expression has no effect") == Cause::compiler_warning);
     CHECK(first_cause(5, "expression has no effect") == Cause::wrong_values);
     CHECK(first_cause(2, "variable \"block\" was declared but never referenced") == Cause::wrong_values);
+}
+
+TEST_CASE("a needless test of an unsigned number is blamed only for what wrapping can cause") {
+    const auto first_cause = [](Cause failure) {
+        const Finding warning{Cause::compiler_warning, {}, Quote{"pointless comparison of unsigned integer"}, line(1)};
+        return studied("void solve() { if (x >= 0u) g(); }", {{failure}, warning}).at(0).cause;
+    };
+    CHECK(first_cause(Cause::far_past_the_end) == Cause::compiler_warning);
+    CHECK(first_cause(Cause::race_within_block) == Cause::race_within_block);
 }
 
 TEST_CASE("every sign has words, and is stored with its finding") {

@@ -58,6 +58,19 @@ TEST_CASE("a wrong call that happens to work is a warning, and one that is never
     CHECK(studied(host_with("}\nint main() { float* p; cudaMemset(p, 20, 0);"), {}).empty());
 }
 
+TEST_CASE("a pointer may be copied to one on the device") {
+    const std::string body = "cudaMemcpyToSymbol(table, &spare, sizeof(spare));";
+    CHECK(studied("__device__ float* table;\n" + host_with(body), {}).empty());
+}
+
+TEST_CASE("what only a hidden case shows brings on no warning") {
+    Finding overrun{.cause = Cause::past_the_end, .subject = {.storage = Storage{.made_at = line(5)}}};
+    const std::string source = host_with("cudaMalloc(&spare, rows);");
+    CHECK(first_clue(source, {{Cause::wrong_values}, overrun}) == "elements_for_bytes:5");
+    overrun.hidden = true;
+    CHECK(studied(source, {{Cause::wrong_values}, overrun}).size() == 2);
+}
+
 TEST_CASE("a wrong call at which the run stops is one finding") {
     const std::vector<Finding> findings = studied(host_with("cudaMemcpy(weights, grid, 12, cudaMemcpyDeviceToDevice);"),
                                                   {{.cause = Cause::copy_direction_wants_device, .where = line(5)}});
@@ -116,6 +129,7 @@ TEST_CASE("a refused launch is traced to its arithmetic") {
             {{.cause = cause, .subject = {.launch = KernelLaunch{"total", {8}, {2000}}}, .where = line(6)}});
     };
     CHECK(clue_to("ceil(rows / 8), 8", Cause::empty_grid) == "grid_rounds_down:6");
+    CHECK(clue_to("(rows - 5 + 7) / 8, 8", Cause::empty_grid).empty());
     CHECK(clue_to("(rows - 5) / 8, 8", Cause::empty_grid).empty());
     CHECK(clue_to("(big * cols + 7) / 8, 8", Cause::grid_too_large) == "int_overflow:6");
     CHECK(clue_to("(size_t)big * cols, 8", Cause::grid_too_large).empty());

@@ -74,6 +74,14 @@ TEST_CASE("of a window's coordinates, the one that lacks a test on that side is 
     CHECK(studied(kernel_with(window("y >= 0 && y < h && x < w")), {overrun(grid, -1, 0)}).at(0).clue.value().name ==
           "x");
     CHECK(clue_in(window("y >= 0 && x >= 0 && x < w"), overrun(grid, 15, 4)) == "untested_far_neighbour:4");
+    for (const char* test : {"(unsigned)y < h && x < w", "y != -1 && y < h && x < w"})
+        CHECK(studied(kernel_with(window(test)), {overrun(grid, -1, 0)}).at(0).clue.value_or(Clue{}).name != "y");
+}
+
+TEST_CASE("a char's sign is blamed only if nothing is taken from it") {
+    const Finding below = overrun(sums, -65, 0);
+    CHECK(clue_in("char c = in[r]; out[c] = 0;", below) == "signed_char_index:4");
+    CHECK(clue_in("char c = in[r]; out[c - 'a'] = 0;", below) == "negative_index:4");
 }
 
 TEST_CASE("one mistake on several lines is told once") {
@@ -148,6 +156,7 @@ TEST_CASE("an unset value is traced to its declaration or its store") {
     CHECK(clue_in("if (r < h) tile[t] = 1;\nout[0] = tile[7];", unset(UnsetKind::shared)) == "store_skipped:4");
     CHECK(clue_in("tile[t] = 1;\nout[0] = tile[7];", unset(UnsetKind::shared)) == "too_few_threads_fill:4");
     CHECK(clue_in("\natomicAdd(&tile[t], 1);", unset(UnsetKind::shared)) == "shared_never_set:2");
+    CHECK(clue_in("tile[t].x = 1;\nout[0] = tile[7].x;", unset(UnsetKind::shared)) == "too_few_threads_fill:4");
 }
 
 TEST_CASE("code that misleads is told of only when the run fails") {
@@ -157,6 +166,7 @@ TEST_CASE("code that misleads is told of only when the run fails") {
         {"#define WIDE 8 + 2\nout[r * WIDE] = 0;", "macro_without_parentheses:5"},
         {"extern __shared__ float p[];\nextern __shared__ float q[]; p[t] = q[t];", "extern_arrays_overlap:5"},
         {"out[r] = in[r] * 1 / 3 + 1.0f / 3;", ""},
+        {"#define TINY 1e-5f\nout[r] = in[r] * TINY + 1e-3 / 4 + .1 / 2;", ""},
     };
     for (const auto& [body, clue] : bodies) {
         CHECK(clue_in(body, {Cause::wrong_values}) == clue);
@@ -167,6 +177,10 @@ TEST_CASE("code that misleads is told of only when the run fails") {
 TEST_CASE("the study of a source that is made to slow it is given up") {
     const std::string changes = replace_all(std::string(2000, 'x'), "x", "n = n + 1; cudaMemset(out, 0, n);");
     CHECK(clue_in("int n = 0; if (r < h); out[r] = 0;" + changes, {Cause::wrong_values}).empty());
+    for (const char* piece : {"t<<<,", "t?", "t=", "}int a={"}) {
+        const std::string chain = replace_all(std::string(5000, 'x'), "x", piece);
+        CHECK_MESSAGE(clue_in("if (r < h); out[r] = 0;" + chain + "t;", {Cause::wrong_values}).empty(), piece);
+    }
 }
 
 TEST_CASE("a source that is cut off anywhere, or nested without end, is studied without harm") {
@@ -180,5 +194,6 @@ TEST_CASE("a source that is cut off anywhere, or nested without end, is studied 
         }
     }
     CHECK(clue_in(replace_all(std::string(5000, 'x'), "x", "if (r) ") + "out[r] = 0;", {Cause::wrong_values}).empty());
+    CHECK(clue_in("DROP(out[()]);", overrun(sums, 5, 5)) == "index_beyond_tests:4");
     CHECK(clue_in("int p = p + q, q = p; out[p] = 0;", overrun(sums, 5, 5)) == "index_beyond_tests:4");
 }

@@ -48,6 +48,13 @@ TEST_CASE("a root leaves alone what it cannot cause, and what is hidden") {
           "misused_call (past_the_end) missing_technique wrong_values");
 }
 
+TEST_CASE("folding does not tell that two findings share a later case, which may be hidden") {
+    Finding root = seen(Cause::empty_grid, {"one", "unseen"});
+    root.is_root = true;
+    CHECK(order_of({root, seen(Cause::wrong_values, {"ragged", "one"})}) == "empty_grid (wrong_values)");
+    CHECK(order_of({root, seen(Cause::wrong_values, {"ragged", "unseen"})}) == "empty_grid wrong_values");
+}
+
 TEST_CASE("what is folded takes one line, until all is asked for") {
     Result result;
     result.findings = {seen(Cause::kernel_null_pointer), seen(Cause::no_work_queued)};
