@@ -1,7 +1,6 @@
 // `kgrade run`, as a learner uses it.
 #include <fmt/core.h>
 
-#include <map>
 
 #include "compile/program_files.hpp"
 #include "fixture.hpp"
@@ -15,7 +14,7 @@ namespace {
 
 class ProgramFolder {
 public:
-    explicit ProgramFolder(const std::map<std::string, std::string>& files) {
+    explicit ProgramFolder(std::initializer_list<std::pair<const char*, std::string>> files) {
         for (const auto& [name, text] : files) write_file(path() / name, text);
     }
 
