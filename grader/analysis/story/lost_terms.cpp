@@ -38,13 +38,15 @@ public:
         std::vector<StepId> stores;
         std::ranges::copy_if(way_, std::back_inserter(stores),
                              [&](StepId id) { return steps_[id].kind == TraceKind::store; });
+        std::vector<bool> is_seen(steps_.size());
         for (auto id = stores.rbegin(); id != stores.rend(); ++id) {
             // A tile is used again, and its older values are meant to go. An element in global memory is not.
             const bool looks_further = is_single_ || flow_.place(steps_[*id].place).storage.kind != StorageKind::shared;
             for (StepId store = *id; steps_[store].kind == TraceKind::store && !carries_[store];
                  store = steps_[store].c) {
                 if (went_over_term(steps_[store])) return replacement(steps_[store]);
-                if (!looks_further) break;
+                if (!looks_further || is_seen[store]) break;
+                is_seen[store] = true;
             }
         }
         return std::nullopt;
