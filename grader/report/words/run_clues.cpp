@@ -261,6 +261,12 @@ std::optional<ClueWords> launch_clue_words(const Clue& clue) {
             return ClueWords{fmt::format("the block's size, `{}`, grows with the data", clue.code),
                              "A block holds at most 1024 threads in all. Give it a fixed size, and let the grid grow: "
                              "(size + block - 1) / block."};
+        case Sign::launch_falls_short:
+            return ClueWords{fmt::format("this launch of {} has a fixed size, whose threads take only the first {} of "
+                                         "its elements, but `{}` grows with the data and comes to {}",
+                                         clue.name, clue.bound, clue.code, clue.value),
+                             "Let the threads loop over all of them, or launch more blocks and combine their results "
+                             "in a further step."};
         case Sign::grid_and_block_swapped:
             return ClueWords{
                 fmt::format("`{}` stands where the grid belongs, and `{}` where the block does", clue.other, clue.code),
