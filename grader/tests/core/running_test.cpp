@@ -98,7 +98,9 @@ TEST_CASE("the runtime serves what course code calls") {
     CHECK_VERDICT(result, pass);
     REQUIRE(result.findings.size() == 1);
     CHECK(result.findings[0].cause == Cause::event_time_is_hosts);
-    CHECK_CONTAINS(result.findings[0].source, "cudaEventElapsedTime");
+    const int first_line_of_body = 3;
+    CHECK(result.findings[0].where.line ==
+          first_line_of_body + std::ranges::count(body.substr(0, body.find("cudaEventElapsedTime")), '\n'));
     CHECK(result.cases.at(0).printed == "device has 7.5\nhost has 7.5 and 7.5\n");
 }
 

@@ -258,8 +258,8 @@ TEST_CASE("an ordinary user's own files are as safe as root's" *
     const TemporaryFolder home;
     // A copy that the user can read, wherever the checkout lies.
     copy_course("add", home.path());
-    for (const char* part :
-         {"student_template", "grader/runtime", "grader/protocol", "grader/values", "grader/problem/oracle_program"}) {
+    for (const char* part : {"student_template", "grader/runtime", "grader/protocol", "grader/values",
+                             "grader/problem/oracle_program", "grader/execution/cards"}) {
         fs::create_directories((home.path() / part).parent_path());
         fs::copy(data_folder() / part, home.path() / part, fs::copy_options::recursive);
     }
