@@ -75,8 +75,11 @@ public:
         if (const Warp* warp = first_warp_with_exits(block)) report_exit(*warp, *waiters.first);
     }
 
-    void lanes_met(const Warp& warp, const Instruction& instruction, LaneMask lanes, LaneMask absent) override {
+    void came_to_meet(const Warp& warp, const Instruction& instruction, LaneMask lanes) override {
         if (instruction.flow == Flow::meet && instruction.e) check_own_masks(warp, instruction, lanes);
+    }
+
+    void lanes_met(const Warp& warp, const Instruction& instruction, LaneMask lanes, LaneMask absent) override {
         if (absent == 0) return;
         constexpr Cause cause = Cause::absent_lane_in_mask;
         const Topic topic{.cause = cause};

@@ -34,6 +34,7 @@ void hold_meeting(Warp& warp, std::span<const Path> paths) {
     LaneMask announced = 0;
     for (const Path& path : paths) {
         const Instruction& in = warp.instruction_at(path.pc);
+        warp.grid.notify(&Observer::came_to_meet, warp, in, path.lanes);
         for (const unsigned lane : EachLane{path.lanes}) {
             const LaneMask named = members(warp, in, lane, path.lanes);
             const LaneMask group = named & meeting.lanes;

@@ -79,6 +79,8 @@ public:
     /// While the warps' paths still wait at it.
     virtual void barrier_opening(const Block& /*block*/, unsigned /*barrier*/) {}
     virtual void grid_barrier_opened() {}
+    /// `lanes` run this instruction. They may meet lanes that run another.
+    virtual void came_to_meet(const Warp& /*warp*/, const Instruction& /*instruction*/, LaneMask /*lanes*/) {}
     /// `absent` lanes were named in the mask and are alive, but wait elsewhere for good.
     virtual void lanes_met(const Warp& /*warp*/, const Instruction& /*instruction*/, LaneMask /*lanes*/,
                            LaneMask /*absent*/) {}

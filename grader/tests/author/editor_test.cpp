@@ -62,7 +62,7 @@ TEST_CASE("clangd understands a solution in a handout, and still sees mistakes" 
 TEST_CASE("a handout's VS Code task finds a finding's file and line" * doctest::test_suite("handouts")) {
     const TemporaryFolder folder;
     REQUIRE(run_kgrade({"handout", "add", "--out", folder.path(), "--device", "cpu"}).status == 0);
-    write_file(folder.path() / "assignments/add/kernel.cu", add_solution("launch(a + 1, b, c);"));
+    write_file(folder.path() / "assignments/add/kernel.cu", add_solution("launch(a, a, c);"));
     const nlohmann::json task = nlohmann::json::parse(read_file(folder.path() / ".vscode/tasks.json"))["tasks"][0];
     const std::string report = run_kgrade(task["args"], folder.path()).out;
 
@@ -75,5 +75,5 @@ TEST_CASE("a handout's VS Code task finds a finding's file and line" * doctest::
     CHECK(fs::exists(replace_all(place, "${workspaceFolder}", folder.path().string()) + "/" + part("file")));
     CHECK(part("line") == "1");
     CHECK(part("severity") == "error");
-    CHECK(part("code") == "out_of_bounds");
+    CHECK(part("code") == "mismatch");
 }

@@ -19,7 +19,7 @@ struct LabClass : Classroom {
               {{"sub/assignment.toml", spec},
                {"sub/kernel.cu", stub},
                {"scale/assignment.toml",
-                replace_all(spec, "]\n\ncases", "  { name = \"factor\", kind = \"scalar\" },\n]\n\ncases")},
+                replace_all(spec, "]\n\n# A libwb", "  { name = \"factor\", kind = \"scalar\" },\n]\n\n# A libwb")},
                {"scale/kernel.cu", replace_all(stub, "int cols", "int cols, float factor")}});
         set_parts(R"({ name = "add" }, { name = "sub", weight = 2 }, { name = "scale" })");
         lab = "week";

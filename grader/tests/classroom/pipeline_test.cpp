@@ -2,6 +2,8 @@
 #include "classroom/run/pipeline.hpp"
 
 #include <map>
+#include <mutex>
+#include <thread>
 
 #include "../judge/fake_course.hpp"
 #include "system/error.hpp"
@@ -19,10 +21,17 @@ public:
     std::unique_ptr<WorkerSession> start_worker(const SessionSetup& setup) override {
         return by_uuid.at(setup.card.value().uuid).start_worker(setup);
     }
-    Descriptor reserve(const Card& card) override { return by_uuid.at(card.uuid).reserve(card); }
+    /// Waits for the card, as the real lock does.
+    Descriptor reserve(const Card& card) override {
+        const std::lock_guard lock(queue);
+        FakeMachine& machine = by_uuid.at(card.uuid);
+        while (machine.card_reserved()) std::this_thread::yield();
+        return machine.reserve(card);
+    }
     void sleep(std::chrono::milliseconds /*duration*/) override {}
 
     std::map<std::string, FakeMachine> by_uuid;
+    std::mutex queue;
 };
 
 /// More students than the queues hold. The last one's source does not build.
