@@ -234,6 +234,7 @@ private:
     [[nodiscard]] std::optional<Clue> clue_to_axis(const Axis& axis) const {
         if (axis.index.empty()) return std::nullopt;
         if (auto clue = clue_to_shared_axis(axis)) return clue;
+        if (auto clue = clue_to_buffer_of_blocks(axis)) return clue;
         const std::vector<Comparison> bounds = bounds_of(axis, comparisons_);
         if (bounds.empty()) return clue_to_unbounded_axis(axis);
         const auto could_be_enough = [&](const Comparison& test) {
@@ -278,6 +279,19 @@ private:
         const Dim3 block = launch_.block;
         clue.name = index[0].text.back();
         clue.value = clue.name == "x" ? block.x : clue.name == "y" ? block.y : block.z;
+        return clue;
+    }
+
+    /// A buffer of the student's own has an element for each block, and no test leaves any block out.
+    [[nodiscard]] std::optional<Clue> clue_to_buffer_of_blocks(const Axis& axis) const {
+        const Code index = source_.resolved(axis.index);
+        if (storage_.kind != StorageKind::allocation || !axis.is_outside()) return std::nullopt;
+        if (!is_plain_name(index) || !index[0].is("blockIdx.x") || is_tested_in_part(axis)) return std::nullopt;
+        const auto tests_block = [&](const Comparison& test) { return source_.depends_on(test.written, "blockIdx"); };
+        if (std::ranges::any_of(comparisons_, tests_block)) return std::nullopt;
+        Clue clue = clue_at(Sign::grid_larger_than_buffer, index, axis);
+        clue.value = launch_.grid.x;
+        if (storage_.made_at.line != 0) clue.where = storage_.made_at;
         return clue;
     }
 
@@ -374,6 +388,38 @@ private:
     std::optional<Clue> wrong_row_length_;
 };
 
+/// A subscript of a vector type, whose value times the type's width is the element that the run has found.
+std::optional<Clue> index_of_vectors(const Finding& finding, const Scene& scene, const Function& function) {
+    const Subject& subject = finding.subject;
+    const Outline& source = scene.source();
+    if (finding.cause == Cause::before_the_start || subject.storage.value().kind != StorageKind::argument) {
+        return std::nullopt;
+    }
+    const Scene thread =
+        scene.in_thread(function, source.launches_of(function), subject.launch.value(), subject.actor.value());
+    const auto count = static_cast<std::int64_t>(element_count(subject.storage.value().shape));
+    const Code line = source.line(finding.where);
+    for (std::size_t at = 1; at < line.size(); ++at) {
+        const Variable* pointer = source.variable(line[at - 1]);
+        if (!line[at].is("[") || (pointer == nullptr && !line[at - 1].is(")"))) continue;
+        if (pointer != nullptr && pointer->stars != 1) continue;
+        const Code type = pointer != nullptr ? pointer->type : line.first(at);
+        const std::int64_t index = thread.value_of(inside(line[at])).value_or(-1);
+        for (const std::string_view name : {"float4", "int4", "uint4", "uchar4", "float2", "int2"}) {
+            const std::int64_t width = name.back() - '0';
+            if (!has_any(type, {name}) || index < 0 || index != subject.element.value() / width) continue;
+            if ((index + 1) * width <= count) continue;
+            return Clue{.sign = Sign::index_counts_vectors,
+                        .where = finding.where,
+                        .name = text_of(inside(line[at])),
+                        .other = std::string(name),
+                        .value = index,
+                        .bound = count};
+        }
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Clue> clue_to_access(const Finding& finding, const Scene& scene) {
@@ -383,6 +429,7 @@ std::optional<Clue> clue_to_access(const Finding& finding, const Scene& scene) {
     if (!is_outside || !subject.storage || !subject.element || !subject.actor || !subject.launch) return std::nullopt;
     const Function* function = scene.source().function_at(finding.where);
     if (function == nullptr || element_count(subject.storage->shape) == 0) return std::nullopt;
+    if (auto clue = index_of_vectors(finding, scene, *function)) return clue;
     const std::vector<Use> uses = scene.uses_on_line(*subject.storage, finding.where);
     return uses.empty() ? std::nullopt : AccessStudy(finding, scene, *function, uses).clue_among(uses);
 }

@@ -50,6 +50,8 @@ constexpr Phrase error_phrases[] = {
     {"function call must be configured", Sign::kernel_needs_launch},
     {"must have a void return type", Sign::kernel_returns_value},
     {"initializer not allowed for __shared__", Sign::shared_with_initialiser},
+    {"constexpr __host__ function(\"min\")", Sign::standard_function_in_kernel},
+    {"constexpr __host__ function(\"max\")", Sign::standard_function_in_kernel},
     {"from a __global__ function", Sign::host_function_in_kernel},
     {"from a __device__ function", Sign::host_function_in_kernel},
     {"from a __host__ function", Sign::device_function_on_host},
@@ -57,6 +59,22 @@ constexpr Phrase error_phrases[] = {
     {"\"cudaThreadSynchronize\" is undefined", Sign::removed_call},
     {"\"checkCudaErrors\" is undefined", Sign::samples_header},
     {"type \"void *\" cannot be", Sign::void_pointer_needs_cast},
+    {"requires separate compilation mode", Sign::launch_in_kernel},
+    {"\"__constant__\" variable declaration is not allowed inside", Sign::symbol_in_function},
+    {"\"__device__\" variable declaration is not allowed inside", Sign::symbol_in_function},
+    {"\"__shared__\" variable declaration is not allowed inside a host", Sign::shared_on_host},
+};
+
+/// For an error whose line has shown nothing more exact.
+constexpr Phrase general_phrases[] = {
+    {"\" is undefined", Sign::undeclared_name},
+    {"name followed by \"::\"", Sign::unknown_qualifier},
+    {"no instance of function template", Sign::template_fits_no_call},
+    {"conversion function from \"dim3\"", Sign::dim3_as_number},
+    {"has already been declared in the current scope", Sign::declared_twice},
+    {"must have a constant value", Sign::needs_constant},
+    {"must have integral or", Sign::needs_whole_number},
+    {"user-defined literal operator not found", Sign::letters_after_number},
 };
 
 constexpr Phrase warning_phrases[] = {
@@ -138,6 +156,35 @@ std::optional<Clue> unpaired_brace(const Finding& error, Code file) {
     if (unpaired == nullptr && !open.empty()) unpaired = open.back();
     if (unpaired == nullptr || (error.where.line != 0 && error.where.line < unpaired->line)) return std::nullopt;
     return Clue{.sign = surplus > 0 ? Sign::unclosed_brace : Sign::unopened_brace, .where = unpaired->place()};
+}
+
+/// Both the file and the error's line have more of one than of its partner.
+std::optional<Clue> unpaired_bracket(const Finding& error, Code file, Code line) {
+    for (const auto& [opening, closing] : {std::pair{"(", ")"}, std::pair{"[", "]"}}) {
+        const auto surplus = [](Code code, std::string_view one, std::string_view partner) {
+            return std::ranges::count(code, one, &Token::text) - std::ranges::count(code, partner, &Token::text);
+        };
+        const std::int64_t unclosed = surplus(line, opening, closing);
+        if (unclosed == 0 || unclosed != surplus(file, opening, closing)) continue;
+        return Clue{.sign = Sign::unpaired_bracket,
+                    .where = error.where,
+                    .code = unclosed > 0 ? opening : closing,
+                    .other = unclosed > 0 ? closing : opening};
+    }
+    return std::nullopt;
+}
+
+std::optional<Clue> malformed_statement(const Finding& error, Code line) {
+    for (std::size_t at = 0; at < line.size(); ++at) {
+        if (line[at].is("else") && words_of(error) == "expected a statement")
+            return Clue{Sign::stray_else, error.where};
+        if (!line[at].is("for") || at + 1 == line.size()) continue;
+        const Code head = inside(line[at + 1]);
+        if (has_any(head, {","}) && !has_any(head, {":"}) && std::ranges::count(head, ";", &Token::text) < 2) {
+            return Clue{Sign::commas_in_for, error.where};
+        }
+    }
+    return std::nullopt;
 }
 
 /// The compiler notices at the next line.
@@ -258,6 +305,8 @@ std::optional<Clue> newer_language(const Finding& error, Code line) {
 /// Messages that can mean many things, and what on their line tells which.
 std::optional<Clue> clue_on_line(const Finding& error, Code line, const Outline& source) {
     const std::string& words = words_of(error);
+    const Function* function = source.function_at(error.where);
+    const bool is_in_kernel = function != nullptr && function->is_kernel;
     for (const Token& token : line) {
         const auto clue = [&](Sign sign) { return Clue{sign, token.place(), std::string(token.text)}; };
         const Code macro = source.macro(token.text);
@@ -270,9 +319,16 @@ std::optional<Clue> clue_on_line(const Finding& error, Code line, const Outline&
             contains_any(words, {"uint3", "dim3", "no operator"})) {
             return clue(Sign::coordinate_without_axis);
         }
+        if ((token.is("__global__") && words.starts_with("explicit type is missing")) ||
+            (token.is("return") && words.starts_with("return value type") && is_in_kernel)) {
+            return clue(Sign::kernel_returns_value);
+        }
         const Function* called = source.function_named(token.text);
         if (called != nullptr && called->is_kernel && next.is("<<") && !has_any(line, {"<"}))
             return clue(Sign::launch_brackets);
+        if (token.is(">>>") && next.is(";") && line.size() > 1 && line[1].is("<<<")) {
+            return Clue{Sign::malformed_launch, token.place(), std::string(line[0].text)};
+        }
         if (token.is("<<<") && !has_any(line, {">>>"}) && has_any(line, {">>"})) return clue(Sign::launch_brackets);
         if (token.text.starts_with("atomic") && contains(words, "no instance of") && contains(words, token.text) &&
             next.is("(") && next.length > 2) {
@@ -284,18 +340,9 @@ std::optional<Clue> clue_on_line(const Finding& error, Code line, const Outline&
         const Variable* variable = source.variable(token);
         if (variable == nullptr) continue;
         const bool is_declared_array = variable->name == &token && !variable->extents.empty();
-        if (is_declared_array && contains(words, "must have a constant value")) {
+        const bool lacks_size = variable->is_shared() && words.starts_with("incomplete type");
+        if (is_declared_array && (lacks_size || contains_any(words, {"a constant value", "variable length array"}))) {
             return clue(variable->is_shared() ? Sign::shared_of_variable_size : Sign::array_of_variable_size);
-        }
-        const Function* function = source.function_at(error.where);
-        if (function == nullptr || !holds(function->body, token) || variable->name == &token) continue;
-        const Use use = use_at(token, *function, source);
-        if (contains(words, "pointer-to-object type") && variable->stars == 1 && use.subscripts.size() > 1) {
-            return clue(Sign::flat_array);
-        }
-        if (contains(words, "modifiable lvalue") && has_any(variable->type, {"const"}) &&
-            (use.is_assigned || use.is_updated)) {
-            return clue(Sign::writes_const);
         }
     }
     return std::nullopt;
@@ -342,8 +389,21 @@ std::optional<Clue> slip_of_syntax(const Finding& error, const Outline& source) 
     if (auto clue = foreign_mark(error, file)) return clue;
     if (auto clue = misspelt_keyword(error, line, source)) return clue;
     if (auto clue = unpaired_brace(error, file)) return clue;
+    if (auto clue = unpaired_bracket(error, file, line)) return clue;
+    if (auto clue = malformed_statement(error, line)) return clue;
     if (auto clue = newer_language(error, line)) return clue;
     return missing_semicolon(error, file, line);
+}
+
+/// The compiler cannot read a declaration that starts with an unknown namespace or template, so what that declares is
+/// unknown too.
+std::optional<Clue> unknown_type_of_library(const Finding& error, const Outline& source) {
+    std::optional<Clue> clue = clue_to_library(error, source);
+    const Code line = source.line(error.where);
+    const auto starts_type = [&](const Token& one, const Token& next) {
+        return clue && one.is(clue->name) && next.is_any({"::", "<"});
+    };
+    return std::ranges::adjacent_find(line, starts_type) != line.end() ? clue : std::nullopt;
 }
 
 void move_to_root(Finding& error, const Clue& clue) {
@@ -364,13 +424,18 @@ void study_compiler_errors(std::vector<Finding>& findings, const Outline& source
         std::optional<Clue> root = is_first ? slip_of_syntax(error, source) : std::nullopt;
         if (!root) root = launch_of_plain_function(error, source);
         if (!root) root = star_of_first_name(error, source);
+        if (!root && is_first) root = unknown_type_of_library(error, source);
         is_first = false;
         if (root) return move_to_root(error, *root);
 
         const Code line = source.line(error.where);
-        error.clue = clue_by_phrase(error, error_phrases);
+        error.clue = clue_to_call(error, source);
+        if (!error.clue) error.clue = clue_by_phrase(error, error_phrases);
+        if (!error.clue) error.clue = clue_to_library(error, source);
         if (!error.clue) error.clue = undefined_name(error, line, source);
         if (!error.clue) error.clue = clue_on_line(error, line, source);
+        if (!error.clue) error.clue = clue_to_operand(error, source);
+        if (!error.clue) error.clue = clue_by_phrase(error, general_phrases);
     }
 }
 

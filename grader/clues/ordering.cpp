@@ -41,6 +41,7 @@ public:
 
     [[nodiscard]] std::optional<Clue> clue() const {
         if (here_.empty() || there_.empty()) return std::nullopt;
+        if (auto clue = set_beside_atomic()) return clue;
         if (auto clue = read_beside_atomic()) return clue;
         const bool both_write = later_.action == Action::write && earlier_.action == Action::write;
         const bool is_one_line = finding_.where == finding_.related;
@@ -141,6 +142,22 @@ private:
                     .code = text_of(source_.resolved(step)),
                     .value = *length,
                     .bound = threads};
+    }
+
+    /// One block stores a first value, which is none of the data, while another may have begun to update it.
+    [[nodiscard]] std::optional<Clue> set_beside_atomic() const {
+        if (is_one_block() || (later_.action == Action::update) == (earlier_.action == Action::update)) {
+            return std::nullopt;
+        }
+        const Use& update = (later_.action == Action::update ? here_ : there_).front();
+        const Use& store = (later_.action == Action::update ? there_ : here_).front();
+        const auto is_atomic = [](const Token& token) { return token.text.starts_with("atomic"); };
+        const auto atomic = std::ranges::find_if(update.statement, is_atomic);
+        const std::vector<Code> sides = split_at(store.statement, {"="});
+        if (!store.is_assigned || atomic == update.statement.end() || sides.size() != 2) return std::nullopt;
+        if (store.name > update.name || source_.depends_on(sides[1], "[")) return std::nullopt;
+        return Clue{Sign::set_beside_atomic, store.name->place(), name(), text_of(store.statement),
+                    std::string(atomic->text)};
     }
 
     /// The atomic's own result is dropped, and a plain read of the counter picks a place instead.

@@ -111,6 +111,7 @@ void Outline::read_file(const std::string& name, const std::string& text) {
         const Directive directive = Directive::in(line);
         ++number;
         if (directive.name == "define") read_macro(directive.rest, file.name, number);
+        if (directive.name == "include") included_.push_back(trim(directive.rest));
         if (directive.name.empty()) add_tokens(file.tokens, line, file.name, number);
     }
     if (pair_brackets(file.tokens)) read_top_level(file.tokens);
@@ -240,6 +241,7 @@ void Outline::read_calls(Function& function) const {
             rest = rest.subspan(std::min(end + 1, rest.size()));
         }
         if (rest.empty() || !rest.front().is("(")) continue;
+        call.closing = &rest.front() + rest.front().length - 1;
         call.arguments = split_at(inside(rest.front()), {","});
         function.calls.push_back(std::move(call));
     }
@@ -371,6 +373,18 @@ Code Outline::macro(std::string_view name) const {
     if (found == macros_.end()) return {};
     spend(found->second.size());
     return found->second;
+}
+
+bool Outline::includes(std::string_view header) const {
+    return std::ranges::any_of(
+        included_, [&](std::string_view one) { return one.size() > 2 && one.substr(1, one.size() - 2) == header; });
+}
+
+bool Outline::has_alias(std::string_view name) const {
+    const auto declares_it = [&](const Token& one, const Token& next) { return one.is("namespace") && next.is(name); };
+    return std::ranges::any_of(files_, [&](const File& one) {
+        return std::ranges::adjacent_find(one.tokens, declares_it) != one.tokens.end();
+    });
 }
 
 Code Outline::resolved(Code code) const {

@@ -46,6 +46,7 @@ struct Test {
 
 struct Call {
     const Token* name = nullptr;
+    const Token* closing = nullptr;  ///< The parenthesis after its arguments.
     std::vector<Code> arguments;
     std::vector<Code> configuration;  ///< What stands between <<< and >>>.
 };
@@ -93,6 +94,11 @@ public:
     [[nodiscard]] Code macro(std::string_view name) const;
     [[nodiscard]] bool is_macro(std::string_view name) const { return macros_.contains(name); }
 
+    /// Whether one of the student's own files includes it.
+    [[nodiscard]] bool includes(std::string_view header) const;
+    /// Whether a namespace is declared under that name.
+    [[nodiscard]] bool has_alias(std::string_view name) const;
+
     /// `code`, or the definition that it is the name of, and so on.
     [[nodiscard]] Code resolved(Code code) const;
     /// `code`, and all that goes into the variables and macros that it names.
@@ -124,6 +130,7 @@ private:
 
     std::deque<File> files_;
     std::map<std::string_view, std::vector<Token>> macros_;
+    std::vector<std::string_view> included_;
     std::deque<Function> functions_;
     std::deque<Variable> variables_;
     std::multimap<std::string_view, Variable*> by_name_;

@@ -182,6 +182,38 @@ std::optional<std::int64_t> Scene::value_of(Code code) const {
     return static_cast<std::int64_t>(figure->value);
 }
 
+std::optional<bool> Scene::truth_of(Code condition, int depth) const {
+    const Code code = source_->resolved(condition);
+    if (code.empty() || depth == 0 || has_any(code, {"?"})) return std::nullopt;
+    for (const std::string_view joint : {"||", "&&"}) {
+        const std::vector<Code> parts = split_at(code, {joint});
+        if (parts.size() == 1) continue;
+        const bool decisive = joint == "||";
+        std::optional<bool> outcome = !decisive;
+        for (const Code part : parts) {
+            const std::optional<bool> truth = truth_of(part, depth - 1);
+            if (truth == decisive) return decisive;
+            if (!truth) outcome.reset();
+        }
+        return outcome;
+    }
+    const std::vector<Code> sides = split_at(code, {"<", "<=", ">", ">=", "==", "!="});
+    if (sides.size() == 1 && code.front().is("!")) {
+        const std::optional<bool> truth = truth_of(code.subspan(1), depth - 1);
+        return truth ? std::optional(!*truth) : std::nullopt;
+    }
+    if (sides.size() != 2 || sides[1].empty()) return std::nullopt;
+    const std::optional<std::int64_t> left = value_of(sides[0]);
+    const std::optional<std::int64_t> right = value_of(sides[1]);
+    if (!left || !right) return std::nullopt;
+    // An unsigned operand would make a negative number wrap round.
+    const auto is_signed = [&](const Token& token) { return !token.is_name() || is_int({&token, 1}, *source_); };
+    if (std::min(*left, *right) < 0 && !std::ranges::all_of(code, is_signed)) return std::nullopt;
+    const Token& relation = sides[1].data()[-1];
+    if (*left == *right) return relation.is_any({"<=", ">=", "=="});
+    return relation.is("!=") || relation.text.starts_with(*left < *right ? '<' : '>');
+}
+
 std::optional<Clue> Scene::overflow_behind(Code code) const {
     std::vector<Code> pending = source_->sources_of(code);
     while (!pending.empty()) {

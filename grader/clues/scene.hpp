@@ -34,6 +34,8 @@ public:
 
     /// As in mathematics, so with no overflow and no unsigned type. Empty unless all that it names has one known value.
     [[nodiscard]] std::optional<std::int64_t> value_of(Code code) const;
+    /// How a condition comes out, if that is known.
+    [[nodiscard]] std::optional<bool> truth_of(Code condition, int depth = 6) const;
     /// A product of ints, among all that goes into `code`, whose value no int can hold.
     [[nodiscard]] std::optional<Clue> overflow_behind(Code code) const;
 

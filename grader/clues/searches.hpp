@@ -27,6 +27,11 @@ std::vector<Slip> slips_in_host_calls(const std::vector<Finding>& findings, cons
 std::vector<Slip> slips_in_launches(const Scene& scene);
 std::vector<Slip> slips_in_statements(const Scene& scene);
 
+// Each of these takes one of the compiler's errors.
+std::optional<Clue> clue_to_library(const Finding& error, const Outline& source);
+std::optional<Clue> clue_to_call(const Finding& error, const Outline& source);
+std::optional<Clue> clue_to_operand(const Finding& error, const Outline& source);
+
 /// Gives the compiler's errors and warnings their clues, and marks the roots among them.
 void study_compiler_errors(std::vector<Finding>& findings, const Outline& source);
 /// Of a warning that tells of wrong behaviour, and not just of something unused.

@@ -1,5 +1,6 @@
 // Code that compiles without a word, and does not do what it seems to.
 #include <algorithm>
+#include <set>
 
 #include "clues/searches.hpp"
 #include "system/text.hpp"
@@ -80,6 +81,32 @@ void add_extern_arrays(std::vector<Slip>& slips, const Function& kernel, const O
     }
 }
 
+/// nvcc takes a launch with one figure for one with blocks of a single thread.
+void add_short_launches(std::vector<Slip>& slips, const Function& kernel, const Outline& source) {
+    const auto is_extern_array = [&](const Token& token) {
+        const Variable* array = source.variable(token);
+        return array != nullptr && array->name != &token && array->is_shared() && has_any(array->type, {"extern"});
+    };
+    const auto could_be_several = [&](Code figure) {
+        if (figure.empty() || !source.is_macro(figure.front().text)) return false;
+        return split_at(source.macro(figure.front().text), {","}).size() != 1;
+    };
+    const std::vector<const Call*> launches = source.launches_of(kernel);
+    const auto array = std::ranges::find_if(kernel.body, is_extern_array);
+    for (const Call* launch : launches) {
+        Clue clue{.where = launch->name->place(), .name = std::string(launch->name->text)};
+        if (std::ranges::any_of(launch->configuration, could_be_several)) continue;
+        if (launch->configuration.size() == 1) {
+            clue.sign = Sign::launch_without_block;
+            slips.push_back({clue});
+        } else if (launch->configuration.size() == 2 && array != kernel.body.end() && launches.size() == 1) {
+            clue.sign = Sign::launch_without_bytes;
+            clue.other = array->text;
+            slips.push_back({clue});
+        }
+    }
+}
+
 void add_empty_bodies(std::vector<Slip>& slips, const Function& function) {
     for (const Test& test : function.tests) {
         const Code code = test.governed;
@@ -113,6 +140,71 @@ void add_arithmetic(std::vector<Slip>& slips, const Function& function, const Sc
     }
 }
 
+/// A thread's place in the grid, with CUDA's own coordinates in each other's places.
+void add_grid_indices(std::vector<Slip>& slips, const Function& function) {
+    for (const Code statement : function.statements) {
+        const std::vector<Code> sides = split_at(statement, {"="});
+        const Code index = sides.size() == 2 ? bare(sides[1]) : Code{};
+        std::set<Names> terms;
+        for (const Code term : split_at(index, {"+"})) {
+            Names factors;
+            for (const Code factor : split_at(bare(term), {"*"})) factors.push_back(text_of(factor));
+            std::ranges::sort(factors);
+            terms.insert(factors);
+        }
+        for (const std::string axis : {"x", "y", "z"}) {
+            const std::string thread = "threadIdx." + axis;
+            const std::string block = "blockIdx." + axis;
+            const std::string threads = "blockDim." + axis;
+            const std::set<Names> mistaken[] = {
+                {Names{block, "gridDim." + axis}, Names{thread}},
+                {Names{threads, thread}, Names{block}},
+                {Names{block, thread}, Names{threads}},
+                {Names{block}, Names{threads}, Names{thread}},
+                {Names{block, thread}},
+                {Names{threads, block, thread}},
+            };
+            if (std::ranges::count(mistaken, terms) == 0) continue;
+            slips.push_back({{Sign::blocks_misplaced, index.front().place(), axis, text_of(index)}});
+        }
+    }
+}
+
+/// Whether it is a running total or a bound that only ever moves one way. Any other use might set it.
+bool only_accumulates(const Variable& symbol, const Outline& source) {
+    bool accumulates = false;
+    for (const Function* function : source.used_functions()) {
+        for (const Token& token : function->body) {
+            if (!token.is(symbol.name->text) || source.variable(token) != &symbol) continue;
+            const Use use = use_at(token, *function, source);
+            const bool is_address = use.name[-1].is("&");
+            const Token* opening = use.name - (is_address ? 2 : 1);
+            const bool is_atomics = opening->is("(") && opening[-1].is_any({"atomicAdd", "atomicMax", "atomicMin"});
+            const bool is_read_back = has_any(use.statement, {"cudaMemcpyFromSymbol", "cudaMemcpyFromSymbolAsync"});
+            const auto is_cudas = [](const Token& one) { return one.text.starts_with("cuda"); };
+            const bool is_handed_on = is_address || use.subscripts.size() < symbol.extents.size() ||
+                                      std::ranges::any_of(use.statement, is_cudas) ||
+                                      (opening->is_any({"(", ","}) && use.name[1].is_any({")", ","}));
+            if (use.is_assigned || has_any(use.statement, {"-=", "-"}) ||
+                (is_handed_on && !is_atomics && !is_read_back)) {
+                return false;
+            }
+            accumulates = accumulates || is_atomics || use.is_updated;
+        }
+    }
+    return accumulates;
+}
+
+/// An assignment's function is called many times in one process.
+void add_stale_symbols(std::vector<Slip>& slips, const Scene& scene) {
+    if (scene.assignment() == nullptr || scene.source().entry() == nullptr) return;
+    for (const Variable& symbol : scene.source().variables()) {
+        const bool is_symbol = symbol.scope.empty() && symbol.stars == 0 && has_any(symbol.type, {"__device__"});
+        if (!is_symbol || !only_accumulates(symbol, scene.source())) continue;
+        slips.push_back({{Sign::symbol_never_reset, symbol.name->place(), std::string(symbol.name->text)}});
+    }
+}
+
 }  // namespace
 
 std::vector<Slip> slips_in_statements(const Scene& scene) {
@@ -120,9 +212,12 @@ std::vector<Slip> slips_in_statements(const Scene& scene) {
     add_orders(slips, scene);
     for (const Function* function : scene.source().used_functions()) {
         add_extern_arrays(slips, *function, scene.source());
+        if (function->is_kernel) add_short_launches(slips, *function, scene.source());
         add_empty_bodies(slips, *function);
         add_arithmetic(slips, *function, scene);
+        add_grid_indices(slips, *function);
     }
+    add_stale_symbols(slips, scene);
     return slips;
 }
 

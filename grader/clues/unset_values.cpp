@@ -28,6 +28,22 @@ bool is_used_as_shared(const Variable& array, const Function& function, const Ou
                                [&](const Use& store) { return std::ranges::any_of(store.subscripts, is_threads_own); });
 }
 
+/// Through a pointer, it may be written anywhere.
+bool is_handed_on(const Use& use) {
+    const bool is_atomics = use.name[-1].is("&") && use.name[-3].text.starts_with("atomic");
+    return !is_atomics && (use.name[-1].is("&") || use.subscripts.size() < use.variable->extents.size());
+}
+
+bool is_array_without_store(const Variable& array, const Function& function, const Outline& source) {
+    const auto could_set_it = [&](const Token& token) {
+        if (&token == array.name || source.variable(token) != &array) return false;
+        const Use use = use_at(token, function, source);
+        return use.is_assigned || is_handed_on(use);
+    };
+    return !array.extents.empty() && bytes_of_type(array.type) != 0 &&
+           std::ranges::none_of(function.body, could_set_it);
+}
+
 std::optional<Clue> clue_to_variable(const UnsetValue& unset, const Function& function, const Outline& source) {
     std::vector<const Variable*> without_value;
     for (const Code part : source.sources_of(source.line(unset.where))) {
@@ -36,7 +52,8 @@ std::optional<Clue> clue_to_variable(const UnsetValue& unset, const Function& fu
             if (variable == nullptr || variable->scope.empty() || variable->is_parameter) continue;
             if (is_used_as_shared(*variable, function, source))
                 return clue_at_declaration(Sign::lacks_shared, *variable);
-            if (variable->has_initialiser || variable->is_shared() || !variable->is_scalar()) continue;
+            if (variable->has_initialiser || variable->is_shared()) continue;
+            if (!variable->is_scalar() && !is_array_without_store(*variable, function, source)) continue;
             const auto could_be_skipped = [&](const Use& store) {
                 return function.tests_over(*store.name).size() > function.tests_over(*variable->name).size();
             };
@@ -44,46 +61,106 @@ std::optional<Clue> clue_to_variable(const UnsetValue& unset, const Function& fu
             if (std::ranges::count(without_value, variable) == 0) without_value.push_back(variable);
         }
     }
-    if (without_value.size() != 1 || unset.kind == UnsetKind::local) return std::nullopt;
+    if (without_value.size() != 1) return std::nullopt;
+    if (unset.kind == UnsetKind::local && without_value.front()->is_scalar()) return std::nullopt;
     return clue_at_declaration(Sign::declared_without_value, *without_value.front());
 }
+
+/// Plays one block's stores to a shared array, thread by thread.
+class FillStudy {
+public:
+    FillStudy(const Scene& scene, const Function& kernel, const std::vector<Use>& stores)
+        : scene_(scene), kernel_(kernel), stores_(stores), array_(*stores.front().variable) {}
+
+    /// Only if every store's place, and every test over it, is known for every thread.
+    std::optional<Clue> clue(const KernelLaunch& launch, Dim3 block) {
+        constexpr std::int64_t most_elements = 1 << 16;
+        constexpr std::uint64_t most_stores_played = 5000;
+        const std::int64_t count = scene_.element_count_of(array_).value_or(0);
+        const std::uint64_t threads = launch.block.volume();
+        if (count <= 0 || count > most_elements || threads * stores_.size() > most_stores_played) return std::nullopt;
+        for (const Code extent : array_.extents) extents_.push_back(scene_.value_of(extent).value_or(1));
+        is_set_.resize(count);
+
+        const std::vector<const Call*> launches = scene_.source().launches_of(kernel_);
+        const Dim3 size = launch.block;
+        for (std::uint32_t number = 0; number < threads; ++number) {
+            const Actor actor{{number % size.x, number / size.x % size.y, number / size.x / size.y}, block};
+            const Scene thread = scene_.in_thread(kernel_, launches, launch, actor);
+            if (!std::ranges::all_of(stores_, [&](const Use& store) { return play(store, thread); }))
+                return std::nullopt;
+        }
+        const auto gap = std::find(is_set_.begin(), is_set_.end(), false);
+        if (gap == is_set_.end()) return std::nullopt;
+        const std::int64_t filled = std::count(is_set_.begin(), is_set_.end(), true);
+        const bool is_one_each = stores_.size() == 1 && filled == static_cast<std::int64_t>(threads);
+        return Clue{.sign = is_one_each ? Sign::too_few_threads_fill : Sign::stores_leave_gaps,
+                    .where = stores_.front().name->place(),
+                    .name = std::string(array_.name->text),
+                    .code = element_name(gap - is_set_.begin()),
+                    .other = element_name(std::find(gap, is_set_.end(), true) - is_set_.begin() - 1),
+                    .value = filled,
+                    .bound = count};
+    }
+
+private:
+    /// False if what it does is not known.
+    bool play(const Use& store, const Scene& thread) {
+        bool is_sure = true;
+        for (const Test* test : kernel_.tests_over(*store.name)) {
+            if (test->form == Test::Form::loop) continue;
+            const std::optional<bool> truth = thread.truth_of(test->condition);
+            if (truth == !test->holds) return true;
+            is_sure = is_sure && truth.has_value();
+        }
+        if (!is_sure || store.subscripts.size() != extents_.size()) return false;
+        std::int64_t element = 0;
+        for (std::size_t axis = 0; axis < extents_.size(); ++axis) {
+            const std::int64_t index = thread.value_of(store.subscripts[axis]).value_or(-1);
+            if (index < 0 || index >= extents_[axis]) return false;
+            element = element * extents_[axis] + index;
+        }
+        is_set_[element] = true;
+        return true;
+    }
+
+    [[nodiscard]] std::string element_name(std::int64_t element) const {
+        std::string subscripts;
+        for (std::size_t axis = extents_.size(); axis-- > 0; element /= extents_[axis]) {
+            subscripts.insert(0, "[" + std::to_string(element % extents_[axis]) + "]");
+        }
+        return std::string(array_.name->text) + subscripts;
+    }
+
+    const Scene& scene_;
+    const Function& kernel_;
+    const std::vector<Use>& stores_;
+    const Variable& array_;
+    std::vector<std::int64_t> extents_;
+    std::vector<bool> is_set_;
+};
 
 std::optional<Clue> clue_to_shared(const Finding& finding, const Function& function, const Scene& scene) {
     const Outline& source = scene.source();
     const Storage storage{.kind = StorageKind::shared, .name = evidence_of<UnsetValue>(finding).name};
     const std::vector<Use> uses = scene.uses_of(storage, function, function.body);
-    // Through a pointer, it may be written anywhere.
-    const auto is_handed_on = [](const Use& use) {
-        const bool is_atomics = use.name[-1].is("&") && use.name[-3].text.starts_with("atomic");
-        return !is_atomics && (use.name[-1].is("&") || use.subscripts.size() < use.variable->extents.size());
-    };
     if (uses.empty() || std::ranges::any_of(uses, is_handed_on)) return std::nullopt;
     const Variable& array = *uses.front().variable;
     const std::vector<Use> stores = stores_to(array, function, source);
-    if (stores.empty() && !array.scope.empty()) return clue_at_declaration(Sign::shared_never_set, array);
-    if (stores.size() != 1) return std::nullopt;
+    if (array.scope.empty() && stores.size() != 1) return std::nullopt;
+    if (stores.empty()) return clue_at_declaration(Sign::shared_never_set, array);
 
-    const Use& store = stores.front();
-    const std::vector<const Test*> tests = function.tests_over(*store.name);
-    const auto is_loop = [](const Test* test) { return test->form == Test::Form::loop; };
-    const std::optional<std::int64_t> count = scene.element_count_of(array);
-    const std::optional<KernelLaunch>& launch = finding.subject.launch;
-    const bool is_one_each = store.subscripts.size() == 1 &&
-                             has_any(source.resolved(store.subscripts[0]), {"threadIdx.x"}) &&
-                             is_plain_name(source.resolved(store.subscripts[0]));
+    const std::vector<const Test*> tests = function.tests_over(*stores.front().name);
     const auto is_at_edge = [&](const Test* test) {
-        return !is_loop(test) && source.depends_on(test->condition, "blockIdx");
+        return test->form != Test::Form::loop && source.depends_on(test->condition, "blockIdx");
     };
     const auto guard = std::ranges::find_if(tests, is_at_edge);
-    if (guard != tests.end()) {
-        return Clue{Sign::store_skipped, store.name->place(), storage.name, text_of((*guard)->condition)};
+    if (stores.size() == 1 && guard != tests.end()) {
+        return Clue{Sign::store_skipped, stores.front().name->place(), storage.name, text_of((*guard)->condition)};
     }
-    if (!is_one_each || !count || !launch || launch->block.x >= *count) return std::nullopt;
-    return Clue{.sign = Sign::too_few_threads_fill,
-                .where = store.name->place(),
-                .name = storage.name,
-                .value = launch->block.x,
-                .bound = *count};
+    const std::optional<KernelLaunch>& launch = finding.subject.launch;
+    if (!launch || !function.name->is(launch->kernel.substr(0, launch->kernel.find('<')))) return std::nullopt;
+    return FillStudy(scene, function, stores).clue(*launch, finding.subject.actor.value_or(Actor{}).block);
 }
 
 /// It goes to one launch, whose kernel is the one that reads it, and to no other call but cudaFree.

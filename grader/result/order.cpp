@@ -4,6 +4,7 @@
 #include <optional>
 #include <tuple>
 
+#include "result/signs.hpp"
 #include "result/story.hpp"
 
 namespace kgrade {
@@ -23,12 +24,14 @@ enum class Stage {
     stopped,
     traced_output,  ///< It is known how the element went wrong.
     output,
+    repeated_store,  ///< Threads store one value to one element, which does no harm by itself.
     apart,
 };
 
 Stage stage_of(const Finding& finding) {
     if (finding.is_root) return is_about_output(finding) ? Stage::root_in_output : Stage::root;
     if (is_about_output(finding)) return has_slip(finding) ? Stage::traced_output : Stage::output;
+    if (finding.cause == Cause::race_of_equal_values) return Stage::repeated_store;
     switch (finding.kind) {
         case FindingKind::bad_launch:
         case FindingKind::bad_call: return Stage::host_call;
@@ -89,6 +92,8 @@ bool explains(const Finding& cause, const Finding& symptom) {
     const Stage stage = stage_of(symptom);
     const bool is_race = symptom.kind == FindingKind::race;
     if (is_about_output(symptom)) return is_error;
+    const bool is_of_index = stage_of(cause) == Stage::access || stage_of(cause) == Stage::traced_output;
+    if (stage == Stage::repeated_store && is_of_index && cause.where == symptom.where) return true;
     switch (stage_of(cause)) {
         case Stage::host_call: return is_error && reads_unset(symptom, UnsetKind::scratch);
         case Stage::unset_address: return stage == Stage::access;
@@ -106,18 +111,40 @@ bool explains(const Finding& cause, const Finding& symptom) {
     }
 }
 
-bool is_read_earlier(const Finding& left, const Finding& right) {
-    const auto rank = [](const Finding& one) {
+/// Whether it tells no more than what happened to a thread, or where an index came to lie.
+bool is_bare_symptom(const Finding& finding) {
+    const Stage stage = stage_of(finding);
+    if (stage < Stage::unset_address || stage > Stage::stopped) return false;
+    return !finding.clue || finding.clue->sign == Sign::negative_index ||
+           finding.clue->sign == Sign::index_beyond_tests;
+}
+
+/// A wrong output comes after the faults of the run, except that one with a known cause goes before the bare symptoms
+/// of other cases.
+void sort_for_reading(std::vector<Finding>& findings) {
+    const auto is_traced = [](const Finding& one) { return !one.hidden && stage_of(one) == Stage::traced_output; };
+    const auto first_traced = std::ranges::find_if(findings, is_traced);
+    const std::optional<Finding> traced = first_traced == findings.end() ? std::nullopt : std::optional(*first_traced);
+    const auto rank = [&](const Finding& one) {
         const bool leads = one.is_root && !one.hidden;
-        const bool is_untraced = stage_of(one) == Stage::output;
-        return std::tuple(!leads, leads ? Severity::error : one.severity, is_about_output(one), is_untraced);
+        const bool gives_way = traced && is_bare_symptom(one) && !show_together(one, *traced);
+        return std::tuple(!leads, leads ? Severity::error : one.severity, stage_of(one) == Stage::output, gives_way,
+                          is_about_output(one));
     };
-    return rank(left) < rank(right);
+    std::stable_sort(findings.begin(), findings.end(),
+                     [&](const Finding& left, const Finding& right) { return rank(left) < rank(right); });
+}
+
+bool repeats_compilers_error(const Finding& later, const Finding& earlier) {
+    if (evidence_of<Quote>(later).text != evidence_of<Quote>(earlier).text) return false;
+    if (!later.clue || !earlier.clue) return !later.clue && !earlier.clue;
+    return later.clue->sign == earlier.clue->sign && later.clue->name == earlier.clue->name;
 }
 
 /// Whether the later finding would only say again what the earlier has said.
 bool repeats(const Finding& later, const Finding& earlier) {
     if (later.hidden || earlier.hidden || later.kind != earlier.kind) return false;
+    if (later.cause == Cause::compiler_error) return repeats_compilers_error(later, earlier);
     if (later.cause == Cause::output_out_of_reach) return later.where == earlier.where;
     if (!later.clue || !earlier.clue || later.clue->sign != earlier.clue->sign) return false;
     if (!later.clue->code.empty()) return later.clue->code == earlier.clue->code;
@@ -144,7 +171,7 @@ bool is_about_output(const Finding& finding) {
 }
 
 void put_causes_first(std::vector<Finding>& findings) {
-    std::stable_sort(findings.begin(), findings.end(), is_read_earlier);
+    sort_for_reading(findings);
     std::vector<std::size_t> causes;
     causes.reserve(findings.size());
     for (std::size_t place = 0; place < findings.size(); ++place) causes.push_back(first_cause_of(place, findings));

@@ -89,6 +89,18 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
                                          clue.code, clue.name, clue.value, storage.name, clue.bound),
                              "Arrays are stored row by row, so an index is row * columns + column, with the columns "
                              "of that very array."};
+        case Sign::index_counts_vectors:
+            return ClueWords{
+                fmt::format("`{}` counts whole {}s and comes to {}, but the {} of {} do not fill that {}", clue.name,
+                            clue.other, clue.value, counted(clue.bound, "element"), storage.name, clue.other),
+                fmt::format("Test the index against the number of elements divided by {}, and handle those that are "
+                            "left over one at a time.",
+                            clue.other.back())};
+        case Sign::grid_larger_than_buffer:
+            return ClueWords{fmt::format("each of the grid's {} blocks takes one element of a buffer that has only {}",
+                                         clue.value, clue.bound),
+                             "Work out the buffer's size from the number of blocks: that, times the sizeof of an "
+                             "element."};
         case Sign::block_larger_than_array:
             return ClueWords{fmt::format("the block has {} threads along {}, where {} has room for {}", clue.value,
                                          clue.name, storage.name, clue.bound),
@@ -151,6 +163,12 @@ std::optional<ClueWords> ordering_clue_words(const Finding& finding, const Clue&
                             clue.name, clue.other),
                 fmt::format("{} returns the value that it found, and only that is the thread's own. Use it.",
                             clue.other)};
+        case Sign::set_beside_atomic:
+            return ClueWords{
+                fmt::format("`{}` sets {} inside the kernel that updates it, so it can wipe out another block's {}",
+                            clue.code, clue.name, clue.other),
+                "Blocks run in any order, and __syncthreads() does not reach across them. Give it its first value "
+                "before the launch, with cudaMemset or a kernel of its own."};
         case Sign::collision_leaves_hole:
             return ClueWords{
                 fmt::format("two threads write one element of {}, while another of its elements is never written",
@@ -191,6 +209,10 @@ std::optional<ClueWords> ordering_clue_words(const Finding& finding, const Clue&
     }
 }
 
+std::string first_gap(const Clue& clue) {
+    return fmt::format("the first gap is {}{}", clue.code, clue.other == clue.code ? "" : " to " + clue.other);
+}
+
 std::optional<ClueWords> unset_clue_words(const Finding& finding, const Clue& clue) {
     const std::string line = line_name(clue.where, finding.where);
     switch (clue.sign) {
@@ -217,10 +239,16 @@ std::optional<ClueWords> unset_clue_words(const Finding& finding, const Clue& cl
                              "Shared memory starts with garbage, which spoils a sum even when multiplied by zero. Let "
                              "every thread store its element, with 0 where there is nothing to load."};
         case Sign::too_few_threads_fill:
-            return ClueWords{fmt::format("{} set one element of {} each, and it has {}", counted(clue.value, "thread"),
-                                         clue.name, clue.bound),
-                             "Make the block and the array the same size, or let each thread set several elements, "
-                             "stepping by blockDim.x."};
+            return ClueWords{
+                fmt::format("each thread sets one element of {}, which fills only {} of its {} ({})", clue.name,
+                            clue.value, clue.bound, first_gap(clue)),
+                "Make the block and the array the same size, or let each thread set several elements, in a loop that "
+                "steps by the number of threads in the block."};
+        case Sign::stores_leave_gaps:
+            return ClueWords{fmt::format("this block's stores fill only {} of the {} elements of {} ({})", clue.value,
+                                         clue.bound, clue.name, first_gap(clue)),
+                             "Shared memory starts with garbage. Every element that is read needs a store, with 0 "
+                             "where there is nothing to load."};
         default: return std::nullopt;
     }
 }
@@ -361,6 +389,14 @@ std::optional<ClueWords> statement_clue_words(const Clue& clue) {
                                          "one address",
                                          clue.other, clue.name),
                              "Declare one, and let a pointer for the second start where the first ends."};
+        case Sign::launch_without_block:
+            return ClueWords{
+                fmt::format("the launch of {} gives no size of a block, so each block has one thread", clue.name),
+                "A launch takes two figures: <<<blocks, threads of one block>>>."};
+        case Sign::launch_without_bytes:
+            return ClueWords{fmt::format("the launch of {} gives no size for extern __shared__ {}, so that has none",
+                                         clue.name, clue.other),
+                             "Its size in bytes is the launch's third figure: <<<grid, block, bytes>>>."};
         case Sign::empty_body:
             return ClueWords{fmt::format("the ';' after this `{}` is its whole body", clue.name),
                              "What follows runs once, whatever the test says. Remove the ';'."};
@@ -368,6 +404,19 @@ std::optional<ClueWords> statement_clue_words(const Clue& clue) {
             return ClueWords{fmt::format("{} is pasted in as `{}`, so the operator beside it takes only a part of it",
                                          clue.name, clue.code),
                              fmt::format("Define it in parentheses: #define {} ({}).", clue.name, clue.code)};
+        case Sign::blocks_misplaced:
+            return ClueWords{
+                fmt::format("`{}` does not give each thread its place in the grid", clue.code),
+                fmt::format(
+                    "That is blockIdx.{0} * blockDim.{0} + threadIdx.{0}: the block's number, times the threads "
+                    "of one block, plus the thread's number in it. gridDim is the number of blocks.",
+                    clue.name)};
+        case Sign::symbol_never_reset:
+            return ClueWords{
+                fmt::format("nothing resets __device__ {}, so each call goes on from what the last one left in it",
+                            clue.name),
+                "It gets its first value only once, when the program starts. Set it in every call, before the "
+                "launch, with cudaMemcpyToSymbol."};
         case Sign::fraction_is_zero:
             return ClueWords{fmt::format("`{}` divides whole numbers, and so is 0", clue.code),
                              "Write one of them with a decimal point."};

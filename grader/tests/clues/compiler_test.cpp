@@ -30,9 +30,11 @@ TEST_CASE("a compiler's error is put in plain words, at the line that is to be m
         {"_global_ void k() {}", 1, "this declaration has no storage class", "misspelt_name:1"},
         {"global void k() {}", 1, "this declaration has no storage class", "misspelt_name:1"},
         {"void f() { g(threadidx.x); }", 1, "identifier \"threadidx\" is undefined", "misspelt_name:1"},
-        {"void atomic_max(int a) {}\nvoid f() { atomic_max(); }", 2, "too few arguments in function call", ""},
-        {"void f(int* p) { atomicMultiply(p, 2); }", 1, "identifier \"atomicMultiply\" is undefined", ""},
-        {"void f(int total) { totl = 1; }", 1, "identifier \"totl\" is undefined", ""},
+        {"void atomic_max(int a) {}\nvoid f() { atomic_max(); }", 2, "too few arguments in function call",
+         "wrong_argument_count:2"},
+        {"void f(int* p) { atomicMultiply(p, 2); }", 1, "identifier \"atomicMultiply\" is undefined",
+         "undeclared_name:1"},
+        {"void f(int total) { totl = 1; }", 1, "identifier \"totl\" is undefined", "undeclared_name:1"},
         {"void f(int columns) { colums = 1; }", 1, "identifier \"colums\" is undefined", "misspelt_name:1"},
         {"void f() {\n  { int z; }\n  z = 1; }", 3, "identifier \"z\" is undefined", "out_of_scope:2"},
         {"void f() { std::span<int> s; }", 1, "namespace \"std\" has no member \"span\"", "newer_language:1"},
@@ -47,6 +49,56 @@ TEST_CASE("a compiler's error is put in plain words, at the line that is to be m
     for (const Sample& sample : samples) {
         CHECK_MESSAGE(first_clue(sample.source, {error_at(sample.line, sample.words)}) == sample.clue, sample.source);
     }
+}
+
+TEST_CASE("a refused call, operand or name gets a sentence from the declarations") {
+    struct Sample {
+        const char* body;
+        const char* words;
+        const char* sentence;
+    };
+    const Sample samples[] = {
+        {"k<<<1, 1>>>(a, c);", "too few arguments in function call", "k is given 2 arguments, but takes 3"},
+        {"cudaMemcpy(c, a, 4);", "too few arguments in function call", "cudaMemcpy is given 3 arguments, but takes 4"},
+        {"k(a, c, n)<<<1, 1>>>;", "function call must be configured", "does not have the form k<<<grid, block>>>"},
+        {"k<<<1, 1>>>(a, a, n);",
+         R"(argument of type "const float *" is incompatible with parameter of type "float *")",
+         "argument 2 of k has the type `const float *`, where it takes `float *`, so read-only"},
+        {"k<<<1, 1>>>(&a, c, n);",
+         R"(argument of type "const float **" is incompatible with parameter of type "const float *")",
+         "the address of a pointer"},
+        {"c = x;", R"(a value of type "float" cannot be assigned to an entity of type "float *")", "a single value in"},
+        {"cudaMalloc(c, 4);", R"(no instance of overloaded function "cudaMalloc")", "is given c and not &c"},
+        {"c[0] = a + c;", "expression must have integral or unscoped enum type", "a is a whole array"},
+        {"c[x] = 1;", "expression must have integral or unscoped enum type", "x holds floating point"},
+        {"int t[2][2]; t[n] = 1;", "expression must be a modifiable lvalue", "t takes 2 subscripts, but is given 1"},
+        {"x = n[0];", "expression must have pointer-to-object type", "n is a single value"},
+        {"dim3 b; n = n / b;", R"(no operator "/" matches these operands)", "b is not followed by .x"},
+        {"__shared__ int t[n];", "a variable length array cannot have static storage", "the size of __shared__ t"},
+        {"if (n < (2) { n = 1; }", R"x(expected a ")")x", "a '(' on this line has no ')'"},
+        {"for (int i = 0, i < n, i++) {}", R"("i" has already been declared)", "separated by ';'"},
+        {"wmma::fill_fragment(x, 0);", R"(name followed by "::" must be)", "wmma is in the namespace nvcuda"},
+        {"x = FLT_MAX;", R"(identifier "FLT_MAX" is undefined)", "FLT_MAX comes from <cfloat>"},
+        {"half = 1; int half;", R"(identifier "half" is undefined)", "half is used before it is declared"},
+    };
+    for (const Sample& sample : samples) {
+        const std::string source =
+            "#include <mma.h>\n__global__ void k(const float* in, float* out, int count) {}\n"
+            "void solve(const float* a, float* c, int n, float x) {\n" +
+            std::string(sample.body) + "\n}";
+        CHECK_CONTAINS(words_for(studied(source, {error_at(4, sample.words)}).at(0)).message, sample.sentence);
+    }
+}
+
+TEST_CASE("an error is told once, however many lines have it") {
+    const auto undefined = [](int on, const std::string& name) {
+        return error_at(on, "identifier \"" + name + "\" is undefined");
+    };
+    const std::vector<Finding> findings =
+        studied("void f() {\n  p = 1;\n  q = 1;\n  p++;\n}", {undefined(2, "p"), undefined(3, "q"), undefined(4, "p")});
+    CHECK(findings.at(1).where == line(4));
+    CHECK(findings.at(1).folded);
+    CHECK_FALSE(findings.at(2).folded);
 }
 
 TEST_CASE("the errors that follow from a slip of syntax fold under it, and the compiler's words stay") {

@@ -157,6 +157,55 @@ TEST_CASE("an unset value is traced to its declaration or its store") {
     CHECK(clue_in("tile[t] = 1;\nout[0] = tile[7];", unset(UnsetKind::shared)) == "too_few_threads_fill:4");
     CHECK(clue_in("\natomicAdd(&tile[t], 1);", unset(UnsetKind::shared)) == "shared_never_set:2");
     CHECK(clue_in("tile[t].x = 1;\nout[0] = tile[7].x;", unset(UnsetKind::shared)) == "too_few_threads_fill:4");
+    CHECK(clue_in("float own[2];\nown[t % 2] += 1;", unset(UnsetKind::local)) == "declared_without_value:4");
+    CHECK(clue_in("float own[2]; fill(own);\nown[t % 2] += 1;", unset(UnsetKind::local)).empty());
+
+    const auto said_of = [&](const std::string& stores) {
+        return words_for(studied(kernel_with(stores + "\nout[0] = tile[7];"), {unset(UnsetKind::shared)}).at(0))
+            .message;
+    };
+    CHECK_CONTAINS(said_of("tile[t] = 1;"), "fills only 4 of its 8 (the first gap is tile[4] to tile[7])");
+    CHECK_CONTAINS(said_of("tile[t + 1] = 1; if (t == 0 && r - 1 < h) tile[0] = 1; if (!(t < 3)) tile[t + 3] = 1;"),
+                   "only 6 of the 8 elements of tile (the first gap is tile[5])");
+    for (const char* stores : {"tile[t] = 1; tile[t + 4] = 1;", "tile[t] = 1; if (in[t] > 0) tile[t + 4] = 1;",
+                               "for (int i = t; i < 7; i += 4) tile[i] = 1;"}) {
+        CHECK_FALSE_MESSAGE(contains(said_of(stores), "gap"), stores);
+    }
+}
+
+TEST_CASE("a total that is cleared beside the atomics of other blocks is called so") {
+    const Finding seen = race(sums, thread(8, Action::update), 5, thread(0, Action::write), 4);
+    CHECK(clue_in("if (r == 0) *out = 0;\natomicAdd(out, in[r]);", seen) == "set_beside_atomic:4");
+    CHECK(clue_in("out[r] = in[r];\natomicAdd(out, 1);", seen).empty());
+}
+
+TEST_CASE("an overrun is put down to a vector's width, or to a buffer that is shorter than the grid") {
+    CHECK(clue_in("float4 v = ((const float4*)in)[r];", overrun(grid, 16, 4)) == "index_counts_vectors:4");
+    CHECK(clue_in("float4 v[9]; v[t].x = in[r + 12];", overrun(grid, 16, 4)) != "index_counts_vectors:4");
+    const Storage parts{StorageKind::allocation, "sums", {1}, line(7)};
+    CHECK(clue_in("if (t == 0) out[blockIdx.x] = 1;", overrun(parts, 1, 8)) == "grid_larger_than_buffer:7");
+}
+
+TEST_CASE("a launch that lacks a figure is called so") {
+    const auto clue_with = [](const std::string& figures) {
+        const std::string source = kernel_with("extern __shared__ float p[]; p[t] = 1;");
+        return first_clue(replace_all(source, "2, 8", figures), {{Cause::wrong_values}});
+    };
+    CHECK(clue_with("2") == "launch_without_block:7");
+    CHECK(clue_with("2, 8") == "launch_without_bytes:7");
+    CHECK(clue_with("2, 8, 32").empty());
+}
+
+TEST_CASE("a counter on the device is called stale only if nothing could reset it") {
+    const auto clue_with = [](const std::string& more) {
+        return first_clue("__device__ int next;\n" + kernel_with("out[atomicAdd(&next, 1)] = 1;" + more),
+                          {{Cause::wrong_values}});
+    };
+    CHECK(clue_with("") == "symbol_never_reset:1");
+    for (const char* reset :
+         {"next = 0;", "cudaMemcpyToSymbol(next, in, 4);", "atomicExch(&next, 0);", "clear(next);"}) {
+        CHECK_MESSAGE(clue_with(reset).empty(), reset);
+    }
 }
 
 TEST_CASE("code that misleads is told of only when the run fails") {
@@ -165,6 +214,8 @@ TEST_CASE("code that misleads is told of only when the run fails") {
         {"out[r] = 1 / 3 * in[r];", "fraction_is_zero:4"},
         {"#define WIDE 8 + 2\nout[r * WIDE] = 0;", "macro_without_parentheses:5"},
         {"extern __shared__ float p[];\nextern __shared__ float q[]; p[t] = q[t];", "extern_arrays_overlap:5"},
+        {"int i = threadIdx.x + gridDim.x * blockIdx.x;", "blocks_misplaced:4"},
+        {"int i = blockIdx.y * gridDim.x + blockIdx.x;", ""},
         {"out[r] = in[r] * 1 / 3 + 1.0f / 3;", ""},
         {"#define TINY 1e-5f\nout[r] = in[r] * TINY + 1e-3 / 4 + .1 / 2;", ""},
     };

@@ -1,6 +1,7 @@
 #include "result/order.hpp"
 
 #include "report/terminal.hpp"
+#include "result/story.hpp"
 #include "tests/clues/study.hpp"
 
 using namespace kgrade;
@@ -30,6 +31,22 @@ TEST_CASE("a wrong value folds under an error of its own case, and under no othe
     CHECK(order_of({seen(Cause::wrong_values), seen(Cause::past_the_end, {"large"})}) == "past_the_end wrong_values");
     CHECK(order_of({seen(Cause::race_in_lockstep), seen(Cause::wrong_values)}) == "wrong_values race_in_lockstep");
     CHECK(order_of({seen(Cause::past_the_end), seen(Cause::race_within_block)}) == "past_the_end race_within_block");
+}
+
+TEST_CASE("an output whose cause is known goes before the bare symptoms of other cases") {
+    Story story;
+    story.slip.emplace();
+    Finding traced = seen(Cause::wrong_values);
+    traced.evidence = WrongOutput{.story = std::make_shared<Story>(story)};
+    CHECK(order_of({seen(Cause::past_the_end, {"large"}), traced}) == "wrong_values past_the_end");
+    CHECK(order_of({seen(Cause::past_the_end), traced}) == "past_the_end (wrong_values)");
+}
+
+TEST_CASE("a harmless second store folds under a bad index on its line") {
+    Finding again = seen(Cause::race_of_equal_values);
+    CHECK(order_of({again, seen(Cause::past_the_end)}) == "past_the_end (race_of_equal_values)");
+    again.where = line(9);
+    CHECK(order_of({again, seen(Cause::past_the_end)}) == "past_the_end race_of_equal_values");
 }
 
 TEST_CASE("a warning stands where the error that it explains would") {
