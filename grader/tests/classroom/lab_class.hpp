@@ -15,12 +15,13 @@ struct LabClass : Classroom {
     LabClass() {
         const std::string spec = read_file(*this / "assignments/add/assignment.toml");
         const std::string stub = shipped("assignments/add/kernel.cu");
-        write("assignments",
-              {{"sub/assignment.toml", spec},
-               {"sub/kernel.cu", stub},
-               {"scale/assignment.toml",
-                replace_all(spec, "]\n\n# A libwb", "  { name = \"factor\", kind = \"scalar\" },\n]\n\n# A libwb")},
-               {"scale/kernel.cu", replace_all(stub, "int cols", "int cols, float factor")}});
+        // Its libwb layout has no place for the factor.
+        const std::string with_factor = replace_all(replace_all(spec, "\nlibwb =", "\n# libwb ="), "},\n]\n\n#",
+                                                    "},\n  { name = \"factor\", kind = \"scalar\" },\n]\n\n#");
+        write("assignments", {{"sub/assignment.toml", spec},
+                              {"sub/kernel.cu", stub},
+                              {"scale/assignment.toml", with_factor},
+                              {"scale/kernel.cu", replace_all(stub, "int cols", "int cols, float factor")}});
         set_parts(R"({ name = "add" }, { name = "sub", weight = 2 }, { name = "scale" })");
         lab = "week";
     }
