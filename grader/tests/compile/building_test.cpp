@@ -18,7 +18,7 @@ TEST_CASE("a compile error is one finding at the student's own file and line") {
     const Ran ran = run_kgrade({"check", "lab 2 (final).cu", "-a", "add", "--device", "cpu"}, folder.path());
     CHECK(ran.status == 1);
     CHECK_CONTAINS(ran.out,
-                   "lab 2 (final).cu:3: error: identifier \"total\" is undefined [compile_error]\n"
+                   "lab 2 (final).cu:3: error: total is not declared at this point [compile_error]\n"
                    "      3 | launch(a, b, total);\n");
     CHECK_CONTAINS(ran.out, "0 of 70; 30 more need a GPU");
     CHECK_FALSE(contains(ran.out, "ragged"));
