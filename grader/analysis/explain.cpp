@@ -51,6 +51,8 @@ std::shared_ptr<const Story> story_for(const Finding& finding, const Stories& st
 /// Whether it also accounts for any bad access, race or unset value that goes with it.
 bool is_root(const Slip& slip) {
     if (slip.displacement || slip.kind == Slip::Kind::short_transfer) return true;
+    // A count that is left over goes on into indices.
+    if (slip.kind == Slip::Kind::earlier_call) return true;
     if (slip.kind == Slip::Kind::index_collides) return !slip.unused_index.empty();
     if (slip.kind != Slip::Kind::term_repeated || !slip.other) return false;
     return slip.other->where == slip.deed.where && slip.other->actor.value().block != slip.deed.actor.value().block;

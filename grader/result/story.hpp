@@ -71,12 +71,18 @@ constexpr auto stored_names(Displacement::Kind) {
     return std::array{"shifted", "flipped", "reordered", "exchanged", "row_length"};
 }
 
+/// How an index that lies beyond an edge is brought back inside.
+enum class EdgeRule { clamped, wrapped, mirrored };
+
+constexpr auto stored_names(EdgeRule) { return std::array{"clamped", "wrapped", "mirrored"}; }
+
 /// The difference between what was done and what is needed. `deed` is the one at fault, and a comment names the other
 /// fields that a kind fills in.
 struct Slip {
     enum class Kind {
         // Nothing wrote the element.
         turned_away,     ///< `compared`, `ends_loop`; `other` is the store that was passed over.
+        partial_group,   ///< As `turned_away`. Each thread stores `total` elements, and `count` are left over.
         grid_too_small,  ///< `extents` are written; `is_crosswise`.
         index_skips,     ///< `found` is written in its place; `count` elements are.
         index_collides,  ///< `other` writes `found` too; `unused_index` is one that the address lacks.
@@ -89,6 +95,9 @@ struct Slip {
         misread,        ///< `found` for `wanted`; `displacement`; `other` is a copy that may have brought it.
         misplaced,      ///< It has what `wanted` should; `displacement`.
         term_skipped,   ///< `terms`, `count` of `total`, `wanted`, `compared`, `ends_loop`, `is_bystander`
+        odd_one_out,    ///< As `term_skipped`, in a tree that halves an odd number of partial results.
+        wrong_partial,  ///< `found` for `wanted`, which lies next to it.
+        beyond_edge,    ///< `found` for the cell at `outside`, by `edge_rule`; `count` such terms.
         term_replaced,  ///< `terms`, `count` of `total`; `other` had put it in `found`.
         term_dropped,   ///< `terms`, `count` of `total`
         term_stranded,  ///< `terms`, `count` of `total`; it gets as far as `found`.
@@ -101,6 +110,7 @@ struct Slip {
         // The numbers. `compared` is the value before and after.
         cut_to_whole,
         rounded,
+        narrowed,         ///< To `count` bits.
         whole_quotient,   ///< `compared` are divided.
         taken_as_signed,  ///< `found`
     };
@@ -114,7 +124,11 @@ struct Slip {
     std::uint64_t count = 0;
     std::uint64_t total = 0;
     std::vector<double> compared;  ///< Two values, or none.
+    std::string test;              ///< The comparison of those as it is written, if that is known.
+    std::string relation;          ///< Its operator.
     std::optional<Displacement> displacement;
+    std::optional<EdgeRule> edge_rule;
+    Shape outside;
     Shape extents;
     std::string unused_index;
     TransferKind transfer = TransferKind::copy_to;
@@ -126,11 +140,12 @@ struct Slip {
 };
 
 constexpr auto stored_names(Slip::Kind) {
-    return std::array{"turned_away",    "grid_too_small", "index_skips",    "index_collides", "never_stored",
-                      "short_transfer", "never_copied",   "earlier_call",   "misread",        "misplaced",
-                      "term_skipped",   "term_replaced",  "term_dropped",   "term_stranded",  "term_unread",
-                      "term_extra",     "term_repeated",  "wrong_start",    "wrong_factor",   "other_formula",
-                      "cut_to_whole",   "rounded",        "whole_quotient", "taken_as_signed"};
+    return std::array{"turned_away",   "partial_group",  "grid_too_small", "index_skips",    "index_collides",
+                      "never_stored",  "short_transfer", "never_copied",   "earlier_call",   "misread",
+                      "misplaced",     "term_skipped",   "odd_one_out",    "wrong_partial",  "beyond_edge",
+                      "term_replaced", "term_dropped",   "term_stranded",  "term_unread",    "term_extra",
+                      "term_repeated", "wrong_start",    "wrong_factor",   "other_formula",  "cut_to_whole",
+                      "rounded",       "narrowed",       "whole_quotient", "taken_as_signed"};
 }
 
 struct Story {

@@ -19,8 +19,9 @@ KGRADE_JSON_FIELDS(Term, factor, elements, is_count)
 KGRADE_JSON_FIELDS(Sum, terms, length)
 KGRADE_JSON_FIELDS(Leg, kind, deed, spot, count)
 KGRADE_JSON_FIELDS(Displacement, kind, steps, size, arrays)
-KGRADE_JSON_FIELDS(Slip, kind, deed, other, wanted, found, terms, count, total, compared, displacement, extents,
-                   unused_index, transfer, ends_loop, is_bystander, is_unread_by_all, wraps_at_edge, is_crosswise)
+KGRADE_JSON_FIELDS(Slip, kind, deed, other, wanted, found, terms, count, total, compared, test, relation, displacement,
+                   edge_rule, outside, extents, unused_index, transfer, ends_loop, is_bystander, is_unread_by_all,
+                   wraps_at_edge, is_crosswise)
 
 void put_story(Json& whole, const char* name, const std::shared_ptr<const Story>& story) {
     if (!story) return;

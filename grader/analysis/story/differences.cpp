@@ -63,9 +63,11 @@ public:
         if (made_.has_unset) return std::nullopt;
         if (may_come_by_value()) return std::nullopt;
         if (std::optional<Slip> slip = times_zero()) return slip;
+        if (std::optional<Slip> slip = other_partial_result()) return slip;
         if (!missing_.empty() && !extra_.empty()) return exchanged();
         if (std::optional<Slip> slip = one_array_for_two()) return slip;
         if (!missing_.empty()) return lost(*missing_[0], false);
+        if (std::optional<Slip> slip = beyond_edge()) return slip;
         if (!extra_.empty()) return surplus();
         if (std::optional<Slip> slip = wrong_weight()) return slip;
         return lossy_conversion(flow_, way_);
@@ -270,6 +272,27 @@ private:
         });
     }
 
+    [[nodiscard]] std::optional<Slip> other_partial_result() const {
+        // Terms in place of others come of a tile that is misread, which has words of its own.
+        if (missing_.empty() == extra_.empty() && (!missing_.empty() || !wrong_weight())) return std::nullopt;
+        return wrong_partial_result(inquiry_, account_, way_);
+    }
+
+    [[nodiscard]] std::optional<Slip> beyond_edge() const {
+        if (extra_.empty()) return std::nullopt;
+        std::vector<Factors> terms;
+        for (const auto* one : extra_) terms.push_back(one->first);
+        const std::optional<StandIn> stand_in = find_stand_in(inquiry_, account_, terms);
+        if (!stand_in) return std::nullopt;
+        const std::vector<const TraceStep*> reads = reads_of(stand_in->taken);
+        return Slip{.kind = Slip::Kind::beyond_edge,
+                    .deed = reads.empty() ? writer() : flow_.deed_of(*reads[0]),
+                    .found = flow_.spot_of(stand_in->taken),
+                    .count = extra_.size(),
+                    .edge_rule = stand_in->rule,
+                    .outside = stand_in->outside};
+    }
+
     [[nodiscard]] std::optional<Slip> surplus() const {
         const auto& [factors, weight] = *extra_[0];
         Slip slip{
@@ -323,7 +346,9 @@ private:
         for (const auto& one : made_.terms) {
             const auto& [factors, weight] = one;
             if (factors.empty() || !differ(weight.factor, needed_.at(factors).factor)) continue;
-            if (weight.times > 1 && !differ(weight.factor / weight.times, needed_.at(factors).factor))
+            // In a mean, what is read too often changes the divisor too.
+            if (weight.times > 1 && (!differ(weight.factor / weight.times, needed_.at(factors).factor) ||
+                                     reads_of(factors[0]).size() == weight.times))
                 return repeated(one);
             const bool is_scaled = weight.scaled_at != no_step;
             return Slip{.kind = Slip::Kind::wrong_factor,
@@ -367,15 +392,16 @@ std::optional<Slip> lost_dependence(const Inquiry& inquiry, const Account& accou
 
 std::optional<Slip> slip_of_value(const Inquiry& inquiry, const Account& account,
                                   const std::optional<Misindexing>& misindexing) {
-    if (account.made && account.needed() != nullptr) return Difference(inquiry, account).find(misindexing);
     const std::vector<StepId> way = inquiry.flow.ancestors(account.root.value().addends, true);
+    if (std::optional<Slip> slip = narrowing_on(inquiry.flow, way)) return slip;
+    if (account.made && account.needed() != nullptr) return Difference(inquiry, account).find(misindexing);
     for (std::uint64_t owner = 0; misindexing && misindexing->is_of_output && owner < inquiry.diff.cells.size();
          ++owner) {
         const auto place = misindexing->moved(inquiry.diff.output->shape, static_cast<std::int64_t>(owner));
         if (place == static_cast<std::int64_t>(account.element))
             return misplaced_value(inquiry, account, owner, misindexing);
     }
-    if (std::optional<Slip> slip = doubtful_arithmetic(inquiry.flow, way)) return slip;
+    if (std::optional<Slip> slip = doubtful_arithmetic(inquiry.flow, account.root.value(), way)) return slip;
     return lost_dependence(inquiry, account, way);
 }
 

@@ -53,8 +53,8 @@ NumberForm form_of(ElementType type) {
     return form;
 }
 
-Flow::Flow(const Assignment& assignment, const Trial& trial, TracedRun run, const Rerun& rerun)
-    : assignment_(assignment), trial_(trial), run_(std::move(run)), rerun_(rerun) {
+Flow::Flow(const Assignment& assignment, const Trial& trial, TracedRun run, const Rerun& rerun, Rerun::Code code)
+    : assignment_(assignment), trial_(trial), run_(std::move(run)), rerun_(rerun), code_(code) {
     for (const TracedPlace& one : trace().places) {
         std::optional<Match>& match = of_place_.emplace_back();
         if (!one.is_given || !trial.inputs.contains(one.storage.name)) continue;

@@ -31,7 +31,7 @@ NumberForm form_of(ElementType type);
 
 class Flow {
 public:
-    Flow(const Assignment& assignment, const Trial& trial, TracedRun run, const Rerun& rerun);
+    Flow(const Assignment& assignment, const Trial& trial, TracedRun run, const Rerun& rerun, Rerun::Code code);
 
     [[nodiscard]] const Trace& trace() const { return *run_.trace; }
     [[nodiscard]] const TraceStep& step(StepId id) const { return trace().steps.at(id); }
@@ -39,6 +39,8 @@ public:
     [[nodiscard]] const Assignment& assignment() const { return assignment_; }
     [[nodiscard]] const Trial& trial() const { return trial_; }
     [[nodiscard]] const Array& got(const std::string& output) const { return run_.got.at(output); }
+    [[nodiscard]] bool is_as_written() const { return code_ == Rerun::Code::as_written; }
+    [[nodiscard]] std::string line_text(const SourceLine& where) const { return rerun_.submission().line_text(where); }
     /// By an earlier call in the same process.
     [[nodiscard]] bool was_written_before(const Storage& storage) const;
     /// Counts the work of multiplying out, for all elements together. False once there has been too much.
@@ -91,6 +93,7 @@ private:
     const Trial& trial_;
     TracedRun run_;
     const Rerun& rerun_;
+    Rerun::Code code_;
     std::vector<std::optional<Match>> of_place_;
     std::vector<std::optional<Match>> of_transfer_;
     mutable std::map<std::uint64_t, SourceLine> host_lines_;

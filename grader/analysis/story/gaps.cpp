@@ -1,6 +1,7 @@
 // Elements that nothing wrote, and values from memory that nothing wrote.
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "analysis/story/slips.hpp"
@@ -97,17 +98,53 @@ bool shares_out_work(const Flow& flow, const Detour& miss, const std::vector<con
     });
 }
 
-/// Of the threads that would have stored there, the one that missed by least.
+/// Of the threads that would have stored there, the one that missed by least. One more round of a loop may run into
+/// the share of another thread, so that comes last.
 const Detour* nearest_miss(const Inquiry& inquiry, Where where, std::uint64_t element,
                            const std::vector<const TraceStep*>& stores) {
     const Detour* nearest = nullptr;
     for (const Detour& detour : inquiry.flow.trace().detours) {
         if (!detour.writes || detour.place != where.place || where.offset - detour.offset >= detour.bytes) continue;
         if (runs_into_next_row(detour, inquiry.diff.output->shape, static_cast<std::int64_t>(element))) continue;
-        const auto miss = [](const Detour& one) { return std::fabs(one.left - one.right); };
+        const auto miss = [](const Detour& one) { return std::pair(one.ends_loop, std::fabs(one.left - one.right)); };
         if (nearest == nullptr || miss(detour) < miss(*nearest)) nearest = &detour;
     }
     return nearest != nullptr && !shares_out_work(inquiry.flow, *nearest, stores) ? nearest : nullptr;
+}
+
+/// The bytes from the start on that the first thread stores with no gap.
+std::uint64_t first_share(const std::vector<const TraceStep*>& stores) {
+    std::map<std::uint64_t, unsigned> bytes_at;
+    for (const TraceStep* store : stores) {
+        if (store->thread == stores[0]->thread) bytes_at[store->offset] = store->bytes;
+    }
+    std::uint64_t end = 0;
+    for (const auto& [offset, bytes] : bytes_at) end += offset == end ? bytes : 0;
+    return end;
+}
+
+/// Where threads store several elements side by side, and just those after the last whole group are unwritten, the test
+/// is right to turn the next thread away.
+Slip slip_of_miss(const Inquiry& inquiry, const Detour& miss, const std::vector<const TraceStep*>& stores) {
+    Slip slip = slip_at(Slip::Kind::turned_away, inquiry.flow, miss);
+    const std::size_t size = size_of(inquiry.diff.output->type);
+    const std::uint64_t group_bytes = stores.empty() ? miss.bytes : first_share(stores);
+    const std::vector<Cell>& cells = inquiry.diff.cells;
+    const std::uint64_t group = group_bytes / size;
+    const std::uint64_t rest = group > 1 ? cells.size() % group : 0;
+    if (rest == 0 || inquiry.diff.count(Cell::unwritten) != rest) return slip;
+    if (!std::ranges::all_of(std::span(cells).last(rest), [](Cell cell) { return cell == Cell::unwritten; }))
+        return slip;
+    // A test of each element, such as `i < n - 1`, may turn a thread away in the middle of its group, or at the start.
+    const auto is_by_it = [&](const TraceStep* store) { return store->thread == miss.thread; };
+    const bool stops_one_short =
+        rest == 1 && miss.left + 1 >= static_cast<double>(cells.size()) && std::fabs(miss.left - miss.right) <= 1;
+    if (miss.bytes == size && (std::ranges::any_of(stores, is_by_it) || stops_one_short || cells.size() < 2 * group))
+        return slip;
+    slip.kind = Slip::Kind::partial_group;
+    slip.count = rest;
+    slip.total = group;
+    return slip;
 }
 
 /// Another buffer ends with the right values in it.
@@ -276,6 +313,7 @@ Slip slip_at(Slip::Kind kind, const Flow& flow, const Detour& detour) {
               .other = flow.deed_of(detour.thread, detour.access_line),
               .ends_loop = detour.ends_loop};
     if (detour.is_compared && std::isfinite(detour.left + detour.right)) slip.compared = {detour.left, detour.right};
+    quote_test(slip, flow);
     return slip;
 }
 
@@ -300,7 +338,7 @@ std::optional<Slip> slip_of_gap(const Inquiry& inquiry, const Account& account) 
     if (home.offset != account.element * size) return std::nullopt;
     const Detour* miss =
         inquiry.diff.output->any_order ? nullptr : nearest_miss(inquiry, home, account.element, stores);
-    if (miss != nullptr) return slip_at(Slip::Kind::turned_away, flow, *miss);
+    if (miss != nullptr) return slip_of_miss(inquiry, *miss, stores);
     if (!stores.empty()) return slip_of_coverage(inquiry, stores, account.element);
     if (flow.trace().launches.empty()) return std::nullopt;
     Slip slip = answer_left_in_buffer(inquiry, home.place).value_or(Slip{.kind = Slip::Kind::never_stored});

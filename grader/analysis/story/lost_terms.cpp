@@ -183,6 +183,7 @@ private:
         slip.wanted = flow_.spot_of(wanted_);
         if (!best->writes && steps_[best->held].kind == TraceKind::store) {
             slip.found = flow_.spot_of(steps_[best->held], inquiry_.form());
+            if (is_odd_one_out(*best)) slip.kind = Slip::Kind::odd_one_out;
         }
         const auto stores_output = [&](const TraceStep& step) {
             return step.kind == TraceKind::store && step.thread == best->thread && step.place == root_.place;
@@ -191,6 +192,26 @@ private:
                             best->tested == no_step && !best->ends_loop && !slip.found &&
                             std::ranges::none_of(steps_, stores_output);
         return slip;
+    }
+
+    /// In a round that adds cell i + half to cell i, thread `half` would have taken the term from cell 2 * half, and no
+    /// cell after that one is left over.
+    [[nodiscard]] bool is_odd_one_out(const Detour& miss) const {
+        if (!miss.is_compared || miss.ends_loop || miss.left != miss.right || miss.left < 1) return false;
+        const auto is_own_cell = [&](const Detour& other) {
+            return other.thread == miss.thread && other.line == miss.line && other.right == miss.right &&
+                   other.place == miss.place && other.offset + miss.left * miss.bytes == miss.offset;
+        };
+        if (std::ranges::none_of(flow_.trace().detours, is_own_cell)) return false;
+        const bool is_shared = flow_.place(miss.place).storage.kind == StorageKind::shared;
+        bool is_next_left_over = false;
+        for (const TraceStep& step : steps_) {
+            if (step.place != miss.place || step.offset != miss.offset + miss.bytes) continue;
+            if (is_shared && step.thread / threads_per_traced_block != miss.thread / threads_per_traced_block) continue;
+            if (step.kind == TraceKind::store) is_next_left_over = true;
+            if (step.kind == TraceKind::load) is_next_left_over = false;
+        }
+        return !is_next_left_over;
     }
 
     /// For each store of the term, whether a thread with a part in the element read what it left.

@@ -1,7 +1,10 @@
 // Values that changed on their way, by a conversion or by the type of the arithmetic.
+#include <algorithm>
 #include <cmath>
+#include <limits>
 
 #include "analysis/story/slips.hpp"
+#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -23,7 +26,72 @@ std::optional<Slip> negative_by_type(const Flow& flow, const TraceStep& step, St
         .kind = Slip::Kind::taken_as_signed, .deed = flow.deed_of(step), .found = spot, .compared = {spot.value, seen}};
 }
 
+/// Whether the line itself cuts bits off, with `%` or with an `&` between two operands.
+bool masks_on_purpose(const std::string& line) {
+    const std::string code = replace_all(replace_all(line.substr(0, line.find("//")), " ", ""), "&&", ",");
+    for (std::size_t at = 1; at < code.size(); ++at) {
+        const bool follows_operand = is_identifier_letter(code[at - 1]) || code[at - 1] == ')' || code[at - 1] == ']';
+        if (code[at] == '%' || (code[at] == '&' && follows_operand)) return true;
+    }
+    return false;
+}
+
+/// The bytes of its first operand that the step keeps, if it does no more than drop the others. Otherwise 0. A compiler
+/// turns a variable of one or two bytes into a mask.
+unsigned bytes_kept_by(const Flow& flow, const TraceStep& step) {
+    if (step.kind == TraceKind::store) return step.within == 0 ? step.bytes : 0;
+    if (step.form.is_real() || step.from.is_real()) return 0;
+    if (step.kind == TraceKind::convert) return std::min(step.form.bytes, step.from.bytes);
+    if (step.kind != TraceKind::other || flow.step(step.b).kind != TraceKind::constant) return 0;
+    const std::uint64_t mask = flow.step(step.b).bits;
+    if (step.bits != (flow.step(step.a).bits & mask)) return 0;
+    if (mask == std::numeric_limits<std::uint8_t>::max()) return sizeof(std::uint8_t);
+    return mask == std::numeric_limits<std::uint16_t>::max() ? sizeof(std::uint16_t) : 0;
+}
+
+/// A sum or a product that is put in one or two bytes, where it fits neither with a sign nor without.
+std::optional<Slip> narrowed_at(const Flow& flow, const TraceStep& step) {
+    constexpr unsigned bits_in_byte = 8;
+    const unsigned bytes = bytes_kept_by(flow, step);
+    if (bytes == 0 || bytes > sizeof(std::uint16_t)) return std::nullopt;
+    const TraceStep* made = &flow.step(step.a);
+    // A byte is held in a register of two.
+    for (int hops = 0; hops < 2 && made->kind == TraceKind::convert && bytes_kept_by(flow, *made) > bytes; ++hops)
+        made = &flow.step(made->a);
+    if (made->kind < TraceKind::add || made->kind > TraceKind::divide || made->form.is_real()) return std::nullopt;
+    const double before = result_of(*made);
+    const double values = std::exp2(bytes * bits_in_byte);
+    if (before < values && before >= -values / 2) return std::nullopt;
+    const Deed deed = flow.deed_of(*made);
+    if (masks_on_purpose(flow.line_text(deed.where)) || masks_on_purpose(flow.line_text(flow.deed_of(step).where)))
+        return std::nullopt;
+    return Slip{
+        .kind = Slip::Kind::narrowed, .deed = deed, .count = std::uint64_t{bytes} * bits_in_byte, .compared = {before}};
+}
+
+/// The division of integers whose result the step makes a float, or scales up. Null if there is none.
+const TraceStep* share_used_by(const Flow& flow, const TraceStep& step) {
+    const bool makes_real = step.kind == TraceKind::convert && step.form.is_real();
+    if (!makes_real && step.kind != TraceKind::multiply) return nullptr;
+    for (const auto& [operand, scale] : {std::pair(step.a, step.b), std::pair(step.b, step.a)}) {
+        const TraceStep& quotient = flow.step(flow.origin_of({operand}).step);
+        if (quotient.kind != TraceKind::divide || quotient.form.is_real()) continue;
+        // `i / 32 * 32` rounds down on purpose.
+        if (makes_real || flow.step(scale).bits != flow.step(quotient.b).bits) return &quotient;
+    }
+    return nullptr;
+}
+
 }  // namespace
+
+std::optional<Slip> narrowing_on(const Flow& flow, const std::vector<StepId>& way) {
+    // Optimised code works in as few bits as it can, where the others make no difference.
+    if (!flow.is_as_written()) return std::nullopt;
+    for (const StepId id : way) {
+        if (std::optional<Slip> slip = narrowed_at(flow, flow.step(id))) return slip;
+    }
+    return std::nullopt;
+}
 
 std::optional<Slip> lossy_conversion(const Flow& flow, const std::vector<StepId>& way) {
     for (const StepId id : way) {
@@ -40,7 +108,8 @@ std::optional<Slip> lossy_conversion(const Flow& flow, const std::vector<StepId>
     return std::nullopt;
 }
 
-std::optional<Slip> doubtful_arithmetic(const Flow& flow, const std::vector<StepId>& way) {
+std::optional<Slip> doubtful_arithmetic(const Flow& flow, const Root& root, const std::vector<StepId>& way) {
+    const std::vector<StepId> of_value = flow.ancestors(root.addends, false);
     for (const StepId id : way) {
         const TraceStep& step = flow.step(id);
         if (step.kind == TraceKind::compare || step.kind == TraceKind::convert) {
@@ -48,10 +117,11 @@ std::optional<Slip> doubtful_arithmetic(const Flow& flow, const std::vector<Step
                 if (std::optional<Slip> slip = negative_by_type(flow, step, operand)) return slip;
             }
         }
-        // A share that is worked out in integers, and only then made a float.
-        if (step.kind != TraceKind::convert || !step.form.is_real()) continue;
-        const TraceStep& quotient = flow.step(flow.origin_of({step.a}).step);
-        if (quotient.kind != TraceKind::divide || quotient.form.is_real() || result_of(quotient) != 0) continue;
+        // An index is scaled after a division on purpose.
+        if (step.kind == TraceKind::multiply && !std::ranges::binary_search(of_value, id)) continue;
+        const TraceStep* share = share_used_by(flow, step);
+        if (share == nullptr || result_of(*share) != 0) continue;
+        const TraceStep& quotient = *share;
         const double dividend = operand_of(flow, quotient, quotient.a);
         if (dividend == 0) continue;
         return Slip{.kind = Slip::Kind::whole_quotient,

@@ -72,10 +72,31 @@ std::optional<Slip> slip_of_value(const Inquiry& inquiry, const Account& account
 std::optional<Slip> fate_of(const Inquiry& inquiry, const Account& account, const Factors& factors, bool is_count,
                             bool only_if_replaced = false);
 
+// neighbours.cpp
+/// An element that is read for a cell beyond the edge of its array.
+struct StandIn {
+    EdgeRule rule = EdgeRule::clamped;
+    InputElement taken;
+    Shape outside;
+};
+
+/// That of the first term, if one rule accounts for them all.
+std::optional<StandIn> find_stand_in(const Inquiry& inquiry, const Account& account,
+                                     const std::vector<Factors>& extra_terms);
+/// A read on the way, with whose neighbour in its place the element would have just the terms that it needs.
+std::optional<Slip> wrong_partial_result(const Inquiry& inquiry, const Account& account,
+                                         const std::vector<StepId>& way);
+
+// test_text.cpp
+/// Fills in `test` and `relation`, if just one comparison on the slip's line can be that of `compared`.
+void quote_test(Slip& slip, const Flow& flow);
+
 // numbers.cpp
+/// A whole number on the way that was too large for the one or two bytes that it was kept in.
+std::optional<Slip> narrowing_on(const Flow& flow, const std::vector<StepId>& way);
 /// For an element that has the right terms: a conversion on its way that changed a value.
 std::optional<Slip> lossy_conversion(const Flow& flow, const std::vector<StepId>& way);
 /// For one whose terms cannot be told.
-std::optional<Slip> doubtful_arithmetic(const Flow& flow, const std::vector<StepId>& way);
+std::optional<Slip> doubtful_arithmetic(const Flow& flow, const Root& root, const std::vector<StepId>& way);
 
 }  // namespace kgrade

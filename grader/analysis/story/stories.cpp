@@ -133,6 +133,8 @@ Story commonest_story(const Inquiry& inquiry, const Elements& suspects) {
         const Account& account = account_of(inquiry, element);
         std::optional<Slip> slip = find_slip(inquiry, account, rule);
         if (!slip) continue;
+        // An index that has wrapped round spoils the element that it misses too, and nothing there shows why.
+        if (slip->kind == Slip::Kind::narrowed) return story_of(inquiry, account, slip);
         ++counts[slip->kind];
         slips.emplace_back(&account, std::move(*slip));
     }
@@ -286,7 +288,8 @@ private:
             steps_traced_ += run ? run->trace->steps.size() : most_steps_traced / 2;
             const Trial* earlier = run && !repeats(trial, run->got) ? trial_before(trial) : nullptr;
             if (earlier != nullptr) run = rerun_.trace(trial, code, earlier);
-            if (run && repeats(trial, run->got)) flow.emplace(problem_.assignment(), trial, std::move(*run), rerun_);
+            if (run && repeats(trial, run->got))
+                flow.emplace(problem_.assignment(), trial, std::move(*run), rerun_, code);
         }
         return flow ? &*flow : nullptr;
     }

@@ -127,12 +127,20 @@ std::string wrong_output_message(const Finding& finding, const Storage& output, 
     return message;
 }
 
+/// The finding's own figures are of its first case, and would be taken for those of the story's.
+std::string symptom_in_own_case(const Story& story) {
+    if (story.mark != Mark::wrong) return "";
+    const auto [got, want] = shown_apart(story.element.value, story.want);
+    return fmt::format("So {} is {} there, but should be {}. ", spot_name(story.element), got, want);
+}
+
 /// What is wrong with the output then opens the advice.
 FindingWords with_cause_first(const Finding& finding, const Story& story, const FindingWords& symptom) {
     FindingWords words = slip_words(story);
     const bool is_of_other_case = !finding.cases.empty() && finding.cases[0] != story.case_name;
     if (is_of_other_case) words.message += fmt::format(" (with {})", story.sizes);
-    words.advice = trim(fmt::format("So {}. {} {}", symptom.message, words.advice, symptom.advice));
+    const std::string opening = is_of_other_case ? symptom_in_own_case(story) : fmt::format("So {}. ", symptom.message);
+    words.advice = trim(fmt::format("{}{} {}", opening, words.advice, symptom.advice));
     return words;
 }
 

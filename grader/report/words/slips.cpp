@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <limits>
 
 #include "report/words/names.hpp"
 #include "report/words/story.hpp"
@@ -52,6 +53,7 @@ public:
         using Kind = Slip::Kind;
         switch (slip_.kind) {
             case Kind::turned_away: return turned_away();
+            case Kind::partial_group: return partial_group();
             case Kind::grid_too_small: return grid_too_small();
             case Kind::index_skips: return index_skips();
             case Kind::index_collides: return index_collides();
@@ -62,6 +64,9 @@ public:
             case Kind::misread: return misread();
             case Kind::misplaced: return misplaced();
             case Kind::term_skipped: return term_skipped();
+            case Kind::odd_one_out: return odd_one_out();
+            case Kind::wrong_partial: return wrong_partial();
+            case Kind::beyond_edge: return beyond_edge();
             case Kind::term_replaced: return term_replaced();
             case Kind::term_dropped: return term_dropped();
             case Kind::term_stranded: return term_stranded();
@@ -80,8 +85,10 @@ private:
         return side < slip_.compared.size() ? shown_number(slip_.compared[side], slip_digits) : "?";
     }
 
-    /// ", where it compares 4 with 4".
+    /// ", where it compares 4 with 4", or ", where `i < n` is 4 < 4".
     [[nodiscard]] std::string test() const {
+        if (!slip_.test.empty())
+            return fmt::format(", where `{}` is {} {} {}", slip_.test, compared(0), slip_.relation, compared(1));
         return slip_.compared.empty() ? "" : fmt::format(", where it compares {} with {}", compared(0), compared(1));
     }
 
@@ -122,6 +129,15 @@ private:
             fmt::format("{} is never written: its thread, {}, turns away at this test{}", element_, doer_, test()),
             fmt::format("The grid does have a thread for it, but the condition keeps that thread from the store at {}.",
                         other_line())};
+    }
+
+    [[nodiscard]] FindingWords partial_group() const {
+        return {
+            fmt::format("only whole groups of {} elements are written, and the {} of {} leave {} over: {} is never "
+                        "written, as {} stops at this test{}",
+                        slip_.total, element_count(story_.element.storage.shape), output_, slip_.count, element_, doer_,
+                        test()),
+            "A whole group there would pass the end of the array. Handle the elements that are left one at a time."};
     }
 
     [[nodiscard]] FindingWords grid_too_small() const {
@@ -191,10 +207,12 @@ private:
     }
 
     [[nodiscard]] FindingWords earlier_call() const {
+        const bool is_variable = slip_.found.value_or(Spot{}).storage.kind == StorageKind::device_variable;
         return {
             fmt::format("{} still holds a value from an earlier call when it is read here for {}", found_, element_),
-            "The fault shows only after another call. Device memory keeps its values between calls, so set it in every "
-            "call."};
+            fmt::format("The fault shows only after another call. {}, so set it in every call.",
+                        is_variable ? "A __device__ variable gets its initial value only when the program starts"
+                                    : "Device memory keeps its values between calls")};
     }
 
     /// Completes "is read " or "is stored ".
@@ -299,6 +317,33 @@ private:
                 "Check the condition against the bounds of what it guards."};
     }
 
+    [[nodiscard]] FindingWords odd_one_out() const {
+        const auto half = static_cast<std::int64_t>(slip_.compared.at(0));
+        return {fmt::format("halving an odd count leaves one out: this round takes {} partial results to {}, and "
+                            "nothing adds {}, so {}",
+                            2 * half + 1, half, found_, lack()),
+                "A tree that halves needs a power of two. Start from one, with 0 in the spare cells, or round each "
+                "half up and test that the partner exists."};
+    }
+
+    [[nodiscard]] FindingWords wrong_partial() const {
+        const bool is_after = slip_.found.value_or(Spot{}).element > slip_.wanted.value_or(Spot{}).element;
+        return {fmt::format("this line reads a partial result one place too {}: {} gets {}, and would be right with {}",
+                            is_after ? "late" : "early", element_, found_, wanted_),
+                "Check whether each of those results is meant to include its own part, or only the parts before it."};
+    }
+
+    [[nodiscard]] FindingWords beyond_edge() const {
+        const char* how = "clamped to the edge";
+        if (slip_.edge_rule == EdgeRule::wrapped) how = "wrapped round to the other side";
+        if (slip_.edge_rule == EdgeRule::mirrored) how = "mirrored at the edge";
+        std::string outside = found_array();
+        for (const std::int64_t index : slip_.outside) outside += fmt::format("[{}]", index);
+        return {fmt::format("an index outside {} is {}, where the formula has nothing: {} takes in {} in place of {}",
+                            found_array(), how, element_, found_, outside),
+                "A neighbour outside the array adds nothing. Skip it, or take 0 for it."};
+    }
+
     [[nodiscard]] FindingWords term_replaced() const {
         const std::string earlier =
             slip_.other ? fmt::format("what {} stored there at {}", doer_name(*slip_.other), other_line())
@@ -376,6 +421,10 @@ private:
             return {start + ": it is in both of the values that this line adds",
                     "Check which partial results each step adds."};
         const std::string first = doer_name(*slip_.other);
+        if (first == doer_ && slip_.other->where == slip_.deed.where) {
+            return {fmt::format("{}: {} reads it more than once on this line", start, doer_),
+                    "Check the loop's step, and whether the index is clamped at an edge."};
+        }
         if (first == doer_)
             return {fmt::format("{}: {} reads it at {}, and again here", start, doer_, other_line()),
                     "Check the loop's step, and what the index does at the edges."};
@@ -424,10 +473,19 @@ private:
                                 after, element_),
                     ""};
         }
+        if (slip_.kind == Kind::narrowed) {
+            return {
+                fmt::format("this line works out {}, which is then kept in only {} bits and wraps round, on the way "
+                            "to {}",
+                            compared(0), slip_.count, element_),
+                fmt::format("The variable, cast or array that takes it is a {}. Keep it in an int until it is "
+                            "small enough.",
+                            slip_.count == std::numeric_limits<unsigned char>::digits ? "char" : "short")};
+        }
         if (slip_.kind == Kind::whole_quotient) {
             return {fmt::format("this line divides {} by {} as integers, which gives 0, on the way to {}", compared(0),
                                 compared(1), element_),
-                    "Convert one of the two to float before dividing."};
+                    "Multiply first, or convert one of the two to float before dividing."};
         }
         return {fmt::format("this line takes {} = {} for a signed number, and so for {}", found_,
                             shown_number(slip_.compared.at(0)), shown_number(slip_.compared.at(1))),

@@ -138,6 +138,22 @@ TEST_CASE("a refused launch is traced to its arithmetic") {
     CHECK(clue_to("8, 2000", Cause::bad_block).empty());
 }
 
+TEST_CASE("a launch of a fixed size is named where it has more partial results than threads") {
+    const auto clue_to = [](const std::string& body, const std::string& configuration) {
+        return first_clue("__global__ void finish(float* parts, int count) { int i = threadIdx.x; " + body +
+                              " }\n"
+                              "void solve(const float* grid, float* sums, int rows, int cols) {\n"
+                              "    int blocks = (rows * cols + 1) / 2;\n"
+                              "    finish<<<" +
+                              configuration + ">>>(sums, blocks);\n}\n",
+                          {{Cause::wrong_values}});
+    };
+    CHECK(clue_to("if (i < count) parts[i] = 0;", "1, 4") == "launch_falls_short:4");
+    CHECK(clue_to("if (i < count) parts[i] = 0;", "1, 8").empty());
+    CHECK(clue_to("if (i < count) parts[i] = 0; if (i + 4 < count) parts[i + 4] = 0;", "1, 4").empty());
+    CHECK(clue_to("if (i < count) for (int j = i; j < count; j += 4) parts[j] = 0;", "1, 4").empty());
+}
+
 TEST_CASE("a whole program's first finding is the cause, and a hazard that works is a warning") {
     const TemporaryFolder folder;
     write_file(folder.path() / "main.cu", R"(__constant__ float gains[2];

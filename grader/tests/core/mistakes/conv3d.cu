@@ -31,6 +31,18 @@ __global__ void convolve(const float* input, float* output, int depth, int heigh
     output[(z * height + y) * width + x] = sum;
 }
 
+template <bool wraps>
+__global__ void no_zeros(const float* input, float* output, int depth, int height, int width) {
+    const auto inside = [](int at, int size) { return wraps ? (at + size) % size : min(max(at, 0), size - 1); };
+    float sum = 0;
+    for (int tap = 0; tap < 27; ++tap) {
+        const int z = inside(blockIdx.x + tap / 9 - 1, depth), y = inside(threadIdx.y + tap / 3 % 3 - 1, height);
+        const int at = (z * height + y) * width + inside(threadIdx.x + tap % 3 - 1, width);
+        sum += weights[tap] * input[at];  // 12: is clamped to the edge  // 13: is wrapped round to the other side
+    }
+    output[(blockIdx.x * height + threadIdx.y) * width + threadIdx.x] = sum;
+}
+
 struct Mask {
     float weights[27];
 };
@@ -54,6 +66,7 @@ void solve(const float* input, const float* mask, float* output, int depth, int 
     cudaMemcpyToSymbol(few_weights, mask, 20);  // 2: this copy moves only 20 of the 108 bytes
     const decltype(&convolve<0>) kernels[] = {convolve<0>, convolve<0>, convolve<2>, convolve<3>,
                                               convolve<4>, convolve<5>, convolve<6>, convolve<7>,
-                                              convolve<8>, convolve<9>, convolve<10>};
+                                              convolve<8>, convolve<9>, convolve<10>, nullptr,
+                                              no_zeros<false>, no_zeros<true>};
     kernels[mistake]<<<depth, dim3(width, height)>>>(input, output, depth, height, width);
 }

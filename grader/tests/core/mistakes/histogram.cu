@@ -10,6 +10,11 @@ __global__ void count(const unsigned char* data, unsigned* bins, int n) {
         if constexpr (mistake == 3) {
             if (value > 100) continue;  // 3: this test keeps
         }
+        if constexpr (mistake == 5) {
+            const unsigned char doubled = 2 * value;  // 5: which is then kept in only 8 bits
+            atomicAdd(&own_bins[doubled / 2], 1);
+            continue;
+        }
         atomicAdd(&own_bins[value], 1);
         if (mistake == 1) break;
     }
@@ -20,6 +25,6 @@ __global__ void count(const unsigned char* data, unsigned* bins, int n) {
 void solve(const unsigned char* data, unsigned int* bins, int n) {
     const int mistake = n - 600;
     cudaMemset(bins, mistake == 4 ? 1 : 0, 256 * sizeof(unsigned));  // 4: is added to them
-    const decltype(&count<0>) kernels[] = {count<0>, count<1>, count<2>, count<3>, count<0>};
+    const decltype(&count<0>) kernels[] = {count<0>, count<1>, count<2>, count<3>, count<0>, count<5>};
     kernels[mistake]<<<2, 256>>>(data, bins, n);
 }

@@ -29,7 +29,7 @@ KERNEL(short_loop) {
     PLACE
     if (row >= m || col >= n) return;
     float sum = 0;
-    for (int i = 0; i < k - 1; ++i) {  // 4: this loop ends too early: c[0][0] lacks its term a[0][10] * b[10][0]
+    for (int i = 0; i < k - 1; ++i) {  // 4: before it reads a[0][10], where `i < k - 1` is 10 < 10
         sum += a[row * k + i] * b[i * n + col];
     }
     c[row * n + col] = sum;
@@ -136,6 +136,18 @@ KERNEL(pairs) {
     c[at] = sum + __shfl_xor_sync(~0U, sum, 1);
 }
 
+KERNEL(whole_groups) {
+    const int first = threadIdx.x * 4;
+    if (first + 4 <= m * n) {  // 26: only whole groups of 4 elements are written, and the 598 of c leave 2 over
+        for (int at = first; at < first + 4; ++at) c[at] = dot(a, b, at / n, at % n, n, k);
+    }
+}
+
+KERNEL(two_guards) {
+    PLACE
+    if (row < m && col < n - 1) c[row * n + col] = dot(a, b, row, col, n, k);  // 27: where `col < n - 1` is 12 < 12
+}
+
 template <int mistake>
 KERNEL(tiled) {
     PLACE
@@ -195,6 +207,8 @@ void solve(const float* a, const float* b, float* c, int m, int n, int k) {
         case 25:  // 25: no cause
             for (int row = 0; row < m - 1; ++row) right<<<1, n>>>(a + row * k, b, c + row * n, 1, n, k);
             return;
+        case 26: return whole_groups<<<1, 160>>>(a, b, c, m, n, k);
+        case 27: return two_guards<<<grid, block>>>(a, b, c, m, n, k);
         default: return tiled<0><<<grid, block>>>(a, b, c, m, n, k);
     }
 }

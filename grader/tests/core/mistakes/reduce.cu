@@ -25,6 +25,18 @@ __global__ void tree(const float* x, float* totals, int n) {
     if (own == 0) totals[blockIdx.x] = sums[0];  // 7: gets as far as element 1 of totals
 }
 
+__global__ void any_count(const float* x, float* totals, int n) {
+    __shared__ float sums[BLOCK];
+    float sum = 0;
+    for (int at = blockIdx.x * blockDim.x + threadIdx.x; at < n; at += 2 * blockDim.x) sum += x[at];
+    sums[threadIdx.x] = sum;
+    for (int half = blockDim.x / 2; half > 0; half /= 2) {
+        __syncthreads();
+        if (threadIdx.x < half) sums[threadIdx.x] += sums[threadIdx.x + half];  // 8: takes 3 partial results to 1
+    }
+    if (threadIdx.x == 0) totals[blockIdx.x] = sums[0];
+}
+
 __global__ void by_shuffles(const float* x, float* totals, int n) {
     float sum = 0;
     for (int at = blockIdx.x * 32 + threadIdx.x; at < n; at += 64) sum += x[at];
@@ -43,8 +55,10 @@ int main(int argc, char** argv) {
     cudaMalloc(&totals, 2 * sizeof(float));
     cudaMemset(totals, 0, 2 * sizeof(float));
     cudaMemcpy(x, values, mistake == 5 ? n : n * sizeof(float), cudaMemcpyHostToDevice);  // 5: moves only 155 of the 620 bytes
-    const decltype(&tree<0>) kernels[] = {tree<0>, tree<1>, tree<2>, tree<3>, by_shuffles, tree<0>, tree<6>, tree<0>};
-    kernels[mistake]<<<2, mistake == 4 ? 32 : BLOCK>>>(x, totals, n);
+    const decltype(&tree<0>) kernels[] = {tree<0>, tree<1>, tree<2>, tree<3>, by_shuffles, tree<0>, tree<6>, tree<0>,
+                                          any_count};
+    const int threads = mistake == 8 ? 48 : BLOCK;
+    kernels[mistake]<<<2, mistake == 4 ? 32 : threads>>>(x, totals, n);
     float both[2] = {};
     cudaMemcpy(both, totals, mistake == 7 ? sizeof(float) : sizeof both, cudaMemcpyDeviceToHost);
     float sum = both[0] + both[1];

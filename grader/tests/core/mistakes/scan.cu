@@ -27,6 +27,15 @@ __global__ void add_totals(float* y, const float* totals, int n) {
     }
 }
 
+__global__ void scan_totals(float* totals, int blocks) {
+    for (int block = 1; block < blocks; ++block) totals[block] += totals[block - 1];
+}
+
+__global__ void add_own_total(float* y, const float* totals, int n) {
+    const int at = blockIdx.x * BLOCK + threadIdx.x;
+    if (at < n && blockIdx.x > 0) y[at] += totals[blockIdx.x];  // 9: reads a partial result one place too late
+}
+
 __device__ float scale = 1;
 __device__ float carry;
 __device__ float roomy[512];
@@ -55,7 +64,9 @@ void solve(const float* x, float* y, int n) {
     (mistake == 3 ? scan_blocks<3> : scan_blocks<0>)<<<blocks, BLOCK>>>(x, sums, totals, n);
     if (mistake == 2) add_totals<2><<<blocks, BLOCK>>>(sums, totals, n);
     if (mistake == 6) add_totals<6><<<blocks, BLOCK>>>(sums, totals, n);
-    if (mistake != 1 && mistake != 2 && mistake != 6) add_totals<0><<<blocks, BLOCK>>>(sums, totals, n);
+    if (mistake == 9) scan_totals<<<1, 1>>>(totals, blocks);
+    if (mistake == 9) add_own_total<<<blocks, BLOCK>>>(sums, totals, n);
+    if (mistake != 1 && mistake != 2 && mistake != 6 && mistake != 9) add_totals<0><<<blocks, BLOCK>>>(sums, totals, n);
     if (mistake == 5) cudaMemcpy(y, spare, n, cudaMemcpyDeviceToDevice);  // 5: moves only 155 of the 620 bytes of y
     if (mistake == 6) leave_carry<<<1, 1>>>();
     if (mistake == 7) add_carry<<<1, n>>>(y);

@@ -1,0 +1,124 @@
+// Reads that take a neighbour's place: of a cell beyond an edge, or of the partial result next to the right one.
+#include <algorithm>
+#include <cmath>
+
+#include "analysis/story/slips.hpp"
+
+namespace kgrade {
+namespace {
+
+/// Where the element's partner for `weight` would lie, going by another element that does need that weight.
+std::optional<Shape> partner_position(const Inquiry& inquiry, const Account& account, InputElement weight,
+                                      std::uint32_t argument) {
+    const Shape& shape = inquiry.diff.output->shape;
+    for (const auto& [element, need] : inquiry.needs.of_element) {
+        if (!need.terms) continue;
+        for (const auto& [factors, unused] : *need.terms) {
+            if (factors.size() != 2 || (factors[0] != weight && factors[1] != weight)) continue;
+            const InputElement partner = factors[factors[0] == weight ? 1 : 0];
+            if (partner.argument != argument) continue;
+            Shape position = position_of(account.element, shape);
+            std::ranges::transform(position, position_of(partner.index, shape), position.begin(), std::plus{});
+            std::ranges::transform(position, position_of(element, shape), position.begin(), std::minus{});
+            return position;
+        }
+    }
+    return std::nullopt;
+}
+
+Shape brought_inside(Shape position, const Shape& shape, EdgeRule rule) {
+    for (std::size_t axis = 0; axis < shape.size(); ++axis) {
+        const std::int64_t nearest = std::clamp<std::int64_t>(position[axis], 0, shape[axis] - 1);
+        if (rule == EdgeRule::clamped) position[axis] = nearest;
+        if (rule == EdgeRule::mirrored) position[axis] = 2 * nearest - position[axis];
+        if (rule == EdgeRule::wrapped) position[axis] = (position[axis] % shape[axis] + shape[axis]) % shape[axis];
+    }
+    return position;
+}
+
+std::optional<StandIn> stand_in_by(EdgeRule rule, const Inquiry& inquiry, const Account& account,
+                                   const Factors& factors) {
+    const Shape& shape = inquiry.diff.output->shape;
+    for (std::size_t side = 0; factors.size() == 2 && side < 2; ++side) {
+        const InputElement cell = factors[side];
+        if (inquiry.flow.spot_of(cell).storage.shape != shape) continue;
+        const std::optional<Shape> meant = partner_position(inquiry, account, factors[1 - side], cell.argument);
+        const Shape taken = position_of(cell.index, shape);
+        if (meant && *meant != taken && brought_inside(*meant, shape, rule) == taken)
+            return StandIn{.rule = rule, .taken = cell, .outside = *meant};
+    }
+    return std::nullopt;
+}
+
+/// The last stores before the load to the cells on either side of its own.
+std::vector<StepId> stores_beside(const Flow& flow, StepId load_id) {
+    const TraceStep& load = flow.step(load_id);
+    const bool is_shared = flow.place(load.place).storage.kind == StorageKind::shared;
+    std::vector<StepId> stores;
+    for (StepId id = load_id; id > 0 && stores.size() < 2; --id) {
+        const TraceStep& store = flow.step(id);
+        if (store.kind != TraceKind::store || store.place != load.place || store.bytes != load.bytes) continue;
+        if (is_shared && store.thread / threads_per_traced_block != load.thread / threads_per_traced_block) continue;
+        const bool is_beside = store.offset + store.bytes == load.offset || load.offset + load.bytes == store.offset;
+        if (is_beside && (stores.empty() || flow.step(stores[0]).offset != store.offset)) stores.push_back(id);
+    }
+    return stores;
+}
+
+/// Whether the element would have just the terms that it needs, with the value of `store` for that of `load`.
+bool would_mend(const Inquiry& inquiry, const Account& account, StepId load, StepId store) {
+    constexpr double rounding = 1e-3;
+    const Flow& flow = inquiry.flow;
+    // Values are much cheaper to try than terms.
+    const Number old_value = number_of(flow.step(load).bits, inquiry.form());
+    const Number new_value = number_of(flow.step(store).bits, inquiry.form());
+    const Number got = inquiry.diff.got->at(account.element);
+    const Number error = got - old_value + new_value - inquiry.diff.output->want.at(account.element);
+    if (std::fabs(error) > rounding * (std::fabs(got) + std::fabs(old_value) + std::fabs(new_value))) return false;
+
+    const std::optional<Expansion> taken = expand(flow, {.addends = {{load}}}, inquiry.form(), false);
+    const std::optional<Expansion> beside = expand(flow, {.addends = {{store}}}, inquiry.form(), false);
+    if (!taken || !beside || beside->has_unset) return false;
+    Products rest = account.made.value().terms;
+    for (const auto& [factors, weight] : beside->terms) rest[factors].factor += weight.factor;
+    for (const auto& [factors, weight] : taken->terms) rest[factors].factor -= weight.factor;
+    for (const auto& [factors, weight] : *account.needed()) rest[factors].factor -= weight.factor;
+    return std::ranges::all_of(rest, [](const auto& term) { return std::fabs(term.second.factor) < rounding; });
+}
+
+}  // namespace
+
+std::optional<StandIn> find_stand_in(const Inquiry& inquiry, const Account& account,
+                                     const std::vector<Factors>& extra_terms) {
+    for (const EdgeRule rule : {EdgeRule::clamped, EdgeRule::wrapped, EdgeRule::mirrored}) {
+        const auto fits = [&](const Factors& one) { return stand_in_by(rule, inquiry, account, one).has_value(); };
+        if (std::ranges::all_of(extra_terms, fits)) return stand_in_by(rule, inquiry, account, extra_terms.at(0));
+    }
+    return std::nullopt;
+}
+
+std::optional<Slip> wrong_partial_result(const Inquiry& inquiry, const Account& account,
+                                         const std::vector<StepId>& way) {
+    constexpr int most_loads_tried = 8;
+    const Flow& flow = inquiry.flow;
+    int tried = 0;
+    for (auto id = way.rbegin(); id != way.rend() && tried < most_loads_tried; ++id) {
+        const TraceStep& load = flow.step(*id);
+        if (load.kind != TraceKind::load || load.is_atomic != 0 || load.bytes != inquiry.form().bytes) continue;
+        // A thread that reads back what it stored itself has not picked among the results of others.
+        const TraceStep& held = flow.step(load.a);
+        if (held.kind != TraceKind::store || held.thread == load.thread || load.place == account.root.value().place)
+            continue;
+        ++tried;
+        for (const StepId store : stores_beside(flow, *id)) {
+            if (!would_mend(inquiry, account, *id, store)) continue;
+            return Slip{.kind = Slip::Kind::wrong_partial,
+                        .deed = flow.deed_of(load),
+                        .wanted = flow.spot_of(flow.step(store), inquiry.form()),
+                        .found = flow.spot_of(load, inquiry.form())};
+        }
+    }
+    return std::nullopt;
+}
+
+}  // namespace kgrade
