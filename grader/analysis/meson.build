@@ -22,6 +22,7 @@ analysis_dep = declare_dependency(
     'story/needs.cpp',
     'story/neighbours.cpp',
     'story/numbers.cpp',
+    'story/ordering.cpp',
     'story/stories.cpp',
     'story/telling.cpp',
     'story/test_text.cpp',

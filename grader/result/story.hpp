@@ -96,7 +96,7 @@ struct Slip {
         misplaced,      ///< It has what `wanted` should; `displacement`.
         term_skipped,   ///< `terms`, `count` of `total`, `wanted`, `compared`, `ends_loop`, `is_bystander`
         odd_one_out,    ///< As `term_skipped`, in a tree that halves an odd number of partial results.
-        wrong_partial,  ///< `found` for `wanted`, which lies next to it.
+        wrong_partial,  ///< `found` for `wanted`, which lies next to it and is stored by `other`.
         beyond_edge,    ///< `found` for the cell at `outside`, by `edge_rule`; `count` such terms.
         term_replaced,  ///< `terms`, `count` of `total`; `other` had put it in `found`.
         term_dropped,   ///< `terms`, `count` of `total`
@@ -107,6 +107,7 @@ struct Slip {
         wrong_start,    ///< `terms` is the constant.
         wrong_factor,   ///< `terms` as made and as needed.
         other_formula,
+        never_compared,  ///< `found` stands before the smaller `wanted`, after `count` launches.
         // The numbers. `compared` is the value before and after.
         cut_to_whole,
         rounded,
@@ -144,8 +145,8 @@ constexpr auto stored_names(Slip::Kind) {
                       "never_stored",  "short_transfer", "never_copied",   "earlier_call",   "misread",
                       "misplaced",     "term_skipped",   "odd_one_out",    "wrong_partial",  "beyond_edge",
                       "term_replaced", "term_dropped",   "term_stranded",  "term_unread",    "term_extra",
-                      "term_repeated", "wrong_start",    "wrong_factor",   "other_formula",  "cut_to_whole",
-                      "rounded",       "narrowed",       "whole_quotient", "taken_as_signed"};
+                      "term_repeated", "wrong_start",    "wrong_factor",   "other_formula",  "never_compared",
+                      "cut_to_whole",  "rounded",        "narrowed",       "whole_quotient", "taken_as_signed"};
 }
 
 struct Story {

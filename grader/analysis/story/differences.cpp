@@ -402,6 +402,7 @@ std::optional<Slip> slip_of_value(const Inquiry& inquiry, const Account& account
             return misplaced_value(inquiry, account, owner, misindexing);
     }
     if (std::optional<Slip> slip = doubtful_arithmetic(inquiry.flow, account.root.value(), way)) return slip;
+    if (std::optional<Slip> slip = table_off_by_one(inquiry, account)) return slip;
     return lost_dependence(inquiry, account, way);
 }
 

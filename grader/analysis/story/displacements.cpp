@@ -1,5 +1,6 @@
 // Wrong indices that follow a rule. Each usual rule is tried against the terms of every account.
 #include <algorithm>
+#include <cmath>
 #include <numeric>
 #include <set>
 
@@ -83,8 +84,13 @@ std::vector<Displacement> usual_rules(const Shape& shape, const Sizes& sizes) {
     return rules;
 }
 
-bool has_same_factors(const Products& left, const Products& right) {
-    return std::ranges::equal(left, right, {}, &Products::value_type::first, &Products::value_type::first);
+/// Windows of neighbours may hold the same elements, so the weights count too.
+bool has_same_terms(const Products& left, const Products& right) {
+    constexpr double rounding = 1e-3;
+    return std::ranges::equal(left, right, [&](const auto& one, const auto& other) {
+        const double difference = std::fabs(one.second.factor - other.second.factor);
+        return one.first == other.first && difference <= rounding * std::fabs(one.second.factor);
+    });
 }
 
 class Fitting {
@@ -240,7 +246,7 @@ std::optional<Misindexing> find_misindexing(const Inquiry& inquiry) { return Fit
 std::optional<std::uint64_t> rightful_owner(const Inquiry& inquiry, const Account& account) {
     if (!account.made || account.made->terms.empty() || account.made->has_unset) return std::nullopt;
     for (const auto& [element, need] : inquiry.needs.of_element) {
-        if (element != account.element && need.terms && has_same_factors(*need.terms, account.made->terms))
+        if (element != account.element && need.terms && has_same_terms(*need.terms, account.made->terms))
             return element;
     }
     return std::nullopt;

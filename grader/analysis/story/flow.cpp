@@ -289,6 +289,8 @@ Spot Flow::spot_in(std::uint32_t id, std::uint64_t offset, unsigned element_byte
 }
 
 Spot Flow::spot_of(const TraceStep& access, NumberForm form) const {
+    // The counts behind an output of bytes are wider than it.
+    if (!form.is_real()) form.bytes = std::max(form.bytes, access.bytes);
     Spot spot = spot_in(access.place, access.offset, std::min(access.bytes, form.bytes));
     spot.value = static_cast<double>(number_of(access.bits, form));
     return spot;

@@ -1,6 +1,7 @@
 // Reads that take a neighbour's place: of a cell beyond an edge, or of the partial result next to the right one.
 #include <algorithm>
 #include <cmath>
+#include <set>
 
 #include "analysis/story/slips.hpp"
 
@@ -86,7 +87,58 @@ bool would_mend(const Inquiry& inquiry, const Account& account, StepId load, Ste
     return std::ranges::all_of(rest, [](const auto& term) { return std::fabs(term.second.factor) < rounding; });
 }
 
+/// The load, at an address that data chose, whose value is stored in the element unchanged.
+StepId lookup_for(const Flow& flow, const Account& account) {
+    if (!account.root || account.root->addends.size() != 1) return no_step;
+    StepId id = flow.step(account.root->addends[0].step).a;
+    // A byte is widened to fill its register.
+    while (flow.step(id).kind == TraceKind::part || flow.step(id).kind == TraceKind::convert) id = flow.step(id).a;
+    const TraceStep& load = flow.step(id);
+    const bool is_lookup = load.kind == TraceKind::load && load.because != no_step && load.is_atomic == 0;
+    return is_lookup && flow.step(load.a).kind == TraceKind::store && !flow.input_of({id}) ? id : no_step;
+}
+
+/// The entry on that side of the one that was looked up. Null if there is none.
+const TraceStep* entry_beside(const Flow& flow, StepId lookup, bool is_after) {
+    for (const StepId store : stores_beside(flow, lookup)) {
+        if ((flow.step(store).offset > flow.step(lookup).offset) == is_after) return &flow.step(store);
+    }
+    return nullptr;
+}
+
+bool are_right_beside(const Inquiry& inquiry, bool is_after) {
+    constexpr std::size_t fewest_telling_values = 2;
+    const Expectation& output = *inquiry.diff.output;
+    std::set<Number> mended;
+    for (const Account& account : inquiry.accounts) {
+        const StepId lookup = lookup_for(inquiry.flow, account);
+        if (lookup == no_step) return false;
+        const TraceStep* entry = entry_beside(inquiry.flow, lookup, is_after);
+        if (entry == nullptr) continue;
+        const Number value = number_of(entry->bits, inquiry.form());
+        if (!within(output.bound, value, output.want[account.element], output.scale_at(account.element))) return false;
+        if (inquiry.diff.cells[account.element] == Cell::wrong) mended.insert(value);
+    }
+    return mended.size() >= fewest_telling_values;
+}
+
 }  // namespace
+
+std::optional<Slip> table_off_by_one(const Inquiry& inquiry, const Account& account) {
+    const Flow& flow = inquiry.flow;
+    const StepId lookup = lookup_for(flow, account);
+    if (lookup == no_step) return std::nullopt;
+    for (const bool is_after : {true, false}) {
+        const TraceStep* entry = entry_beside(flow, lookup, is_after);
+        if (entry == nullptr || !are_right_beside(inquiry, is_after)) continue;
+        return Slip{.kind = Slip::Kind::wrong_partial,
+                    .deed = flow.deed_of(flow.step(lookup)),
+                    .other = flow.deed_of(*entry),
+                    .wanted = flow.spot_of(*entry, inquiry.form()),
+                    .found = flow.spot_of(flow.step(lookup), inquiry.form())};
+    }
+    return std::nullopt;
+}
 
 std::optional<StandIn> find_stand_in(const Inquiry& inquiry, const Account& account,
                                      const std::vector<Factors>& extra_terms) {
@@ -114,6 +166,7 @@ std::optional<Slip> wrong_partial_result(const Inquiry& inquiry, const Account& 
             if (!would_mend(inquiry, account, *id, store)) continue;
             return Slip{.kind = Slip::Kind::wrong_partial,
                         .deed = flow.deed_of(load),
+                        .other = flow.deed_of(flow.step(store)),
                         .wanted = flow.spot_of(flow.step(store), inquiry.form()),
                         .found = flow.spot_of(load, inquiry.form())};
         }

@@ -86,6 +86,12 @@ std::optional<StandIn> find_stand_in(const Inquiry& inquiry, const Account& acco
 /// A read on the way, with whose neighbour in its place the element would have just the terms that it needs.
 std::optional<Slip> wrong_partial_result(const Inquiry& inquiry, const Account& account,
                                          const std::vector<StepId>& way);
+/// For a formula with no terms: the element is looked up in a table, and the entries to one side are right for all.
+std::optional<Slip> table_off_by_one(const Inquiry& inquiry, const Account& account);
+
+// ordering.cpp
+/// Two elements that belong side by side, are in the wrong order, and never met in a comparison.
+std::optional<Slip> pair_never_compared(const Inquiry& inquiry);
 
 // test_text.cpp
 /// Fills in `test` and `relation`, if just one comparison on the slip's line can be that of `compared`.

@@ -138,7 +138,7 @@ Story commonest_story(const Inquiry& inquiry, const Elements& suspects) {
         ++counts[slip->kind];
         slips.emplace_back(&account, std::move(*slip));
     }
-    if (slips.empty()) return story_of(inquiry, account_of(inquiry, suspects[0]), std::nullopt);
+    if (slips.empty()) return story_of(inquiry, account_of(inquiry, suspects[0]), pair_never_compared(inquiry));
     const auto& [account, slip] =
         *std::ranges::max_element(slips, {}, [&](const auto& one) { return counts[one.second.kind]; });
     return story_of(inquiry, *account, slip);

@@ -76,6 +76,7 @@ public:
             case Kind::wrong_start: return wrong_start();
             case Kind::wrong_factor: return wrong_factor();
             case Kind::other_formula: return other_formula();
+            case Kind::never_compared: return never_compared();
             default: return changed_number();
         }
     }
@@ -327,10 +328,26 @@ private:
     }
 
     [[nodiscard]] FindingWords wrong_partial() const {
-        const bool is_after = slip_.found.value_or(Spot{}).element > slip_.wanted.value_or(Spot{}).element;
-        return {fmt::format("this line reads a partial result one place too {}: {} gets {}, and would be right with {}",
-                            is_after ? "late" : "early", element_, found_, wanted_),
-                "Check whether each of those results is meant to include its own part, or only the parts before it."};
+        const std::int64_t right = slip_.wanted.value_or(Spot{}).element;
+        const bool is_late = slip_.found.value_or(Spot{}).element > right;
+        return {
+            fmt::format("this line reads a partial result one place too {}, or those results are stored one place off: "
+                        "{} gets {}, and would be right with the one {} it",
+                        is_late ? "late" : "early", element_, found_, is_late ? "before" : "after"),
+            fmt::format("They are stored at {}. Check whether each is meant to include its own part, or only the "
+                        "parts before it.",
+                        other_line())};
+    }
+
+    [[nodiscard]] FindingWords never_compared() const {
+        const auto [larger, smaller] =
+            shown_apart(slip_.found.value_or(Spot{}).value, slip_.wanted.value_or(Spot{}).value);
+        return {
+            fmt::format("{} = {} ends before {} = {}, and no thread ever compares the two, in {}", found_, larger,
+                        wanted_, smaller,
+                        slip_.count == 1 ? "the one launch" : fmt::format("{} launches", slip_.count)),
+            "They belong side by side, so they must meet. Check that there are enough passes, and that each reaches "
+            "all elements, across blocks and in a last, partial run."};
     }
 
     [[nodiscard]] FindingWords beyond_edge() const {

@@ -167,6 +167,10 @@ TEST_CASE("a libwb program that adds up on the host") {
 
 TEST_CASE("counts, by atomics") { Mistakes(second_course, "histogram", "n", 600).check_each(); }
 
+TEST_CASE("a table that is looked up") { Mistakes(second_course, "equalise", "height=8,width", 5).check_each(); }
+
+TEST_CASE("a sort in place") { Mistakes(second_course, "sort", "n", 20).check_each(); }
+
 TEST_CASE("tensor cores") {
     const Mistakes mistakes(second_course, "hgemm", "n=9,k=7,m", 10);
     mistakes.check_each();
