@@ -113,6 +113,7 @@ public:
             }
         }
         std::vector<std::set<std::uint32_t>> groups;
+        groups.reserve(used.size());
         for (const std::uint32_t argument : used) groups.push_back({argument});
         if (!has_strays) return of_output();
         for (const std::set<std::uint32_t>& group : groups) {
@@ -172,7 +173,7 @@ private:
         return changed >= fewest_telling_terms && 3 * explained >= made;
     }
 
-    [[nodiscard]] static Misindexing misindexing(Displacement rule, bool is_of_output) {
+    [[nodiscard]] static Misindexing misindexing(const Displacement& rule, bool is_of_output) {
         return {rule, is_of_output,
                 [rule](const Shape& shape, std::int64_t index) { return moved_by(rule, shape, index); }};
     }
@@ -183,7 +184,7 @@ private:
         for (Displacement& rule : rules) {
             if (!fits(rule, group)) continue;
             for (const std::uint32_t argument : group) rule.arrays.push_back(arguments_[argument].name);
-            return misindexing(std::move(rule), false);
+            return misindexing(rule, false);
         }
         return std::nullopt;
     }
@@ -208,7 +209,7 @@ private:
             };
             if (!std::ranges::all_of(moves, fits_move)) continue;
             rule.arrays = {output.name};
-            return misindexing(std::move(rule), true);
+            return misindexing(rule, true);
         }
         return std::nullopt;
     }
@@ -229,7 +230,7 @@ private:
             }
             if (i < output.want.size() || moved_values.size() < fewest_telling_values) continue;
             rule.arrays = {output.name};
-            return misindexing(std::move(rule), true);
+            return misindexing(rule, true);
         }
         return std::nullopt;
     }
