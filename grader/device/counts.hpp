@@ -74,7 +74,7 @@ struct BufferUse {
     // Different ones within each block, summed over the blocks.
     double sectors = 0;
     double lines = 0;
-    double runs = 0;                ///< Stretches of sectors that are moved together, less those that go on from the block before.
+    double runs = 0;  ///< Stretches of sectors that are moved together, less those that go on from the block before.
     std::vector<Overlap> overlaps;  ///< Nearest first.
 };
 

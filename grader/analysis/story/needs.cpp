@@ -106,6 +106,7 @@ private:
     [[nodiscard]] std::vector<double> ask(const Arrays& inputs, const std::vector<InputElement>& changed,
                                           const NewValue& new_value) const {
         std::vector<Alteration> alterations;
+        alterations.reserve(changed.size());
         for (const InputElement& one : changed) {
             alterations.push_back({one.argument, one.index, new_value(value_in(inputs, one))});
         }
@@ -297,7 +298,7 @@ private:
 
 Needs find_needs(const Problem& problem, const Trial& trial, const Expectation& output,
                  std::span<const std::uint64_t> elements) {
-    const Needs unknown{.was_altered = std::vector<bool>(problem.assignment().arguments.size())};
+    Needs unknown{.was_altered = std::vector<bool>(problem.assignment().arguments.size())};
     if (output.is_judged_whole() || elements.empty()) return unknown;
     try {
         return Prober(problem, trial, output, elements).find();

@@ -82,8 +82,8 @@ std::string term_text(const Term& term, bool as_values) {
     }
     if (term.is_count)
         return fmt::format("{} for {}{}", value_text(term.factor), as_values ? "a " : "", join(parts, ", "));
-    const std::string product = join(parts, " * ");
-    const std::string factor = value_text(term.factor);
+    std::string product = join(parts, " * ");
+    std::string factor = value_text(term.factor);
     if (parts.empty()) return factor;
     if (factor == "1") return product;
     if (factor == "-1") return "-" + product;

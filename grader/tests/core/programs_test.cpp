@@ -1,7 +1,6 @@
 // `kgrade run`, as a learner uses it.
 #include <fmt/core.h>
 
-
 #include "compile/program_files.hpp"
 #include "fixture.hpp"
 #include "result/json_forms.hpp"

@@ -4,6 +4,7 @@
 #include "analysis/error_map.hpp"
 #include "fixture.hpp"
 #include "function_oracle.hpp"
+#include "problem/problem.hpp"
 #include "report/result_html.hpp"
 #include "report/terminal.hpp"
 #include "result/result_json.hpp"

@@ -116,13 +116,13 @@ TEST_CASE("copies and fills in three dimensions") {
         }
         __global__ void mark(cudaPitchedPtr v) { ((char*)v.ptr)[(3 * v.ysize + 2) * v.pitch + 4] = -1; })";
     const Scenes scenes{
-        "assert(volume.pitch >= 5 && volume.xsize == 5 && volume.ysize == 3); mark<<<1, 1>>>(volume);"
-        "cudaMemcpy3D(&down); assert(host[3][2][4] == -1 && host[3][2][3] == 58)",
-        "up.extent = {2, 2, 2}; up.srcPos = {3, 1, 2}; up.dstPos = {1, 0, 1}; cudaMemcpy3DAsync(&up); "
-        "cudaMemcpy3D(&down);"
-        "assert(host[1][0][1] == 38 && host[2][1][2] == 59 && host[1][2][1] == 26 && host[2][1][3] == 38)",
-        "cudaMemset3D(volume, 0, {2, 2, 3}); cudaMemcpy3D(&down);"
-        "assert(host[2][1][1] == 0 && host[2][2][0] == 40 && host[2][1][2] == 37 && host[3][0][0] == 45)",
+        ("assert(volume.pitch >= 5 && volume.xsize == 5 && volume.ysize == 3); mark<<<1, 1>>>(volume);"
+         "cudaMemcpy3D(&down); assert(host[3][2][4] == -1 && host[3][2][3] == 58)"),
+        ("up.extent = {2, 2, 2}; up.srcPos = {3, 1, 2}; up.dstPos = {1, 0, 1}; cudaMemcpy3DAsync(&up); "
+         "cudaMemcpy3D(&down);"
+         "assert(host[1][0][1] == 38 && host[2][1][2] == 59 && host[1][2][1] == 26 && host[2][1][3] == 38)"),
+        ("cudaMemset3D(volume, 0, {2, 2, 3}); cudaMemcpy3D(&down);"
+         "assert(host[2][1][1] == 0 && host[2][2][0] == 40 && host[2][1][2] == 37 && host[3][0][0] == 45)"),
         "up.extent.height = 4; assert(cudaMemcpy3D(&up) == cudaErrorInvalidPitchValue)",
         "up.srcPos.x = 1; assert(cudaMemcpy3D(&up) == cudaErrorInvalidValue)",
     };

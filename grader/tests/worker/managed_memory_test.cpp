@@ -69,57 +69,57 @@ Result check_freely(const Scenes& scenes) {
 TEST_CASE("host code and kernels see each other's writes") {
     const Scenes scenes{
         "twice<<<n / 256, 256>>>(m); WAIT; for (int i = 0; i < n; ++i) assert(m[i] == 2 * i)",
-        "OK(prefetch(m, 4 * n)); OK(cudaStreamAttachMemAsync(s, m)); twice<<<1, 8, 0, s>>>(m); WAIT; assert(m[7] == "
-        "14)",
-        "twice<<<1, 256>>>(m); WAIT; for (int i = 0; i < n; i += 3) m[i] = -1; twice<<<n / 256, 256>>>(m); WAIT;"
-        "for (int i = 0; i < n; ++i) assert(m[i] == (i % 3 == 0 ? -2 : i < 256 ? 4 * i : 2 * i))",
+        ("OK(prefetch(m, 4 * n)); OK(cudaStreamAttachMemAsync(s, m)); twice<<<1, 8, 0, s>>>(m); WAIT; assert(m[7] == "
+         "14)"),
+        ("twice<<<1, 256>>>(m); WAIT; for (int i = 0; i < n; i += 3) m[i] = -1; twice<<<n / 256, 256>>>(m); WAIT;"
+         "for (int i = 0; i < n; ++i) assert(m[i] == (i % 3 == 0 ? -2 : i < 256 ? 4 * i : 2 * i))"),
         // A last byte that equals the poison is written all the same.
-        "unsigned char* p; cudaMallocManaged(&p, 5); memset(p, 0xAD, 5); flip<<<1, 5>>>(p); WAIT;"
-        "assert(p[0] == 1 && p[4] == 1); cudaFree(p)",
-        "counter = 7; shorts[2] = 3; bump<<<1, 1>>>(); WAIT; assert(counter == 10);"
-        "tally<<<1, 4>>>(&counter); int got; OK(cudaMemcpyFromSymbol(&got, counter, 4)); assert(got == 14)",
+        ("unsigned char* p; cudaMallocManaged(&p, 5); memset(p, 0xAD, 5); flip<<<1, 5>>>(p); WAIT;"
+         "assert(p[0] == 1 && p[4] == 1); cudaFree(p)"),
+        ("counter = 7; shorts[2] = 3; bump<<<1, 1>>>(); WAIT; assert(counter == 10);"
+         "tally<<<1, 4>>>(&counter); int got; OK(cudaMemcpyFromSymbol(&got, counter, 4)); assert(got == 14)"),
         // Copies take it for either side, and a plain one has ended when it returns.
-        "int own[2] = {-5, -6}; OK(cudaMemcpy(m + 1, own, 8, cudaMemcpyHostToHost)); assert(m[2] == -6 && m[3] == 3);"
-        "m[9] = -9; OK(cudaMemcpy(d, m + 8, 8, cudaMemcpyHostToDevice)); OK(cudaMemcpy(m, d, 8, "
-        "cudaMemcpyDeviceToHost));"
-        "assert(m[1] == -9); OK(cudaMemset(m + 5, 0, 4)); assert(m[5] == 0 && m[6] == 6)",
-        "int *h, *mapped; cudaHostAlloc(&h, 32, cudaHostAllocMapped); OK(cudaHostGetDevicePointer(&mapped, h, 0));"
-        "assert(mapped == h); std::iota(h, h + 8, 1); twice<<<1, 8>>>(mapped); WAIT; assert(h[7] == 16); "
-        "OK(cudaFreeHost(h))",
+        ("int own[2] = {-5, -6}; OK(cudaMemcpy(m + 1, own, 8, cudaMemcpyHostToHost)); assert(m[2] == -6 && m[3] == 3);"
+         "m[9] = -9; OK(cudaMemcpy(d, m + 8, 8, cudaMemcpyHostToDevice)); OK(cudaMemcpy(m, d, 8, "
+         "cudaMemcpyDeviceToHost));"
+         "assert(m[1] == -9); OK(cudaMemset(m + 5, 0, 4)); assert(m[5] == 0 && m[6] == 6)"),
+        ("int *h, *mapped; cudaHostAlloc(&h, 32, cudaHostAllocMapped); OK(cudaHostGetDevicePointer(&mapped, h, 0));"
+         "assert(mapped == h); std::iota(h, h + 8, 1); twice<<<1, 8>>>(mapped); WAIT; assert(h[7] == 16); "
+         "OK(cudaFreeHost(h))"),
         // A pointer to pinned memory may reach a kernel within other data.
-        "Node *first, *last; cudaMallocManaged(&first, sizeof(Node)); cudaMallocHost(&last, sizeof(Node));"
-        "int* h; cudaMallocHost(&h, 4); *h = 1; *first = {m, last}; *last = {h, nullptr}; walk<<<1, 1>>>(first); WAIT;"
-        "assert(*m == 1 && *h == 2); cudaFree(first); cudaFreeHost(last); cudaFreeHost(h)",
-        "std::vector<int> own(9, 3); int* mapped; OK(cudaHostRegister(&own[1], 32, cudaHostRegisterMapped));"
-        "OK(cudaHostGetDevicePointer(&mapped, &own[2], 0)); twice<<<1, 2>>>(mapped); own[8] = 1; WAIT; own[2] += 1;"
-        "twice<<<1, 2>>>(&own[1]); OK(cudaHostUnregister(&own[1])); assert(own == (std::vector{3, 6, 14, 6, 3, 3, 3, "
-        "3, 1}))",
-        "twice<<<n / 256, 256>>>(m); WAIT; std::thread threads[4];"
-        "for (int t = 0; t < 4; ++t) threads[t] = std::thread([t] { for (int i = t; i < n; i += 4) m[i] -= 2 * i; });"
-        "for (auto& thread : threads) thread.join(); twice<<<1, 1>>>(m); WAIT; assert(std::count(m, m + n, 0) == n)",
+        ("Node *first, *last; cudaMallocManaged(&first, sizeof(Node)); cudaMallocHost(&last, sizeof(Node));"
+         "int* h; cudaMallocHost(&h, 4); *h = 1; *first = {m, last}; *last = {h, nullptr}; walk<<<1, 1>>>(first); WAIT;"
+         "assert(*m == 1 && *h == 2); cudaFree(first); cudaFreeHost(last); cudaFreeHost(h)"),
+        ("std::vector<int> own(9, 3); int* mapped; OK(cudaHostRegister(&own[1], 32, cudaHostRegisterMapped));"
+         "OK(cudaHostGetDevicePointer(&mapped, &own[2], 0)); twice<<<1, 2>>>(mapped); own[8] = 1; WAIT; own[2] += 1;"
+         "twice<<<1, 2>>>(&own[1]); OK(cudaHostUnregister(&own[1])); assert(own == (std::vector{3, 6, 14, 6, 3, 3, 3, "
+         "3, 1}))"),
+        ("twice<<<n / 256, 256>>>(m); WAIT; std::thread threads[4];"
+         "for (int t = 0; t < 4; ++t) threads[t] = std::thread([t] { for (int i = t; i < n; i += 4) m[i] -= 2 * i; });"
+         "for (auto& thread : threads) thread.join(); twice<<<1, 1>>>(m); WAIT; assert(std::count(m, m + n, 0) == n)"),
         // The system reads and writes pages that no instruction has touched.
-        "twice<<<1, 1>>>(m); WAIT; FILE* file = fopen(library_file(), \"rb\"); assert(fread(m, 4, n, file) == n);"
-        "fclose(file); move<<<1, 1>>>(m + 1, m); WAIT; assert(memcmp(m + 1, \"\\177ELF\", 4) == 0)",
+        ("twice<<<1, 1>>>(m); WAIT; FILE* file = fopen(library_file(), \"rb\"); assert(fread(m, 4, n, file) == n);"
+         "fclose(file); move<<<1, 1>>>(m + 1, m); WAIT; assert(memcmp(m + 1, \"\\177ELF\", 4) == 0)"),
         "twice<<<1, 1>>>(m); WAIT; assert(std::ifstream(library_file()).read((char*)m, 4 * n).gcount() == 4 * n)",
         "memcpy(m, \"done\", 4); move<<<1, 1>>>(m + 1, m); WAIT; assert(fwrite(m + 1, 1, 4, stdout) == 4)",
-        "static char own[64]; OK(cudaHostRegister(own + 8, 8, 0));"
-        "assert(cudaHostRegister(own, 9, 0) == cudaErrorHostMemoryAlreadyRegistered);"
-        "assert(cudaHostUnregister(own) == cudaErrorHostMemoryNotRegistered); OK(cudaHostUnregister(own + 8))",
-        "int* h; cudaMallocHost(&h, 8); OK(cudaMemcpy(h, m + 3, 8, cudaMemcpyDeviceToDevice)); assert(h[1] == 4); "
-        "cudaFreeHost(h)",
-        "cudaPointerAttributes is; cudaPointerGetAttributes(&is, m + 3); assert(is.type == cudaMemoryTypeManaged);"
-        "cudaPointerGetAttributes(&is, d); assert(is.type == cudaMemoryTypeDevice);"
-        "cudaPointerGetAttributes(&is, &is); assert(is.type == cudaMemoryTypeUnregistered)",
+        ("static char own[64]; OK(cudaHostRegister(own + 8, 8, 0));"
+         "assert(cudaHostRegister(own, 9, 0) == cudaErrorHostMemoryAlreadyRegistered);"
+         "assert(cudaHostUnregister(own) == cudaErrorHostMemoryNotRegistered); OK(cudaHostUnregister(own + 8))"),
+        ("int* h; cudaMallocHost(&h, 8); OK(cudaMemcpy(h, m + 3, 8, cudaMemcpyDeviceToDevice)); assert(h[1] == 4); "
+         "cudaFreeHost(h)"),
+        ("cudaPointerAttributes is; cudaPointerGetAttributes(&is, m + 3); assert(is.type == cudaMemoryTypeManaged);"
+         "cudaPointerGetAttributes(&is, d); assert(is.type == cudaMemoryTypeDevice);"
+         "cudaPointerGetAttributes(&is, &is); assert(is.type == cudaMemoryTypeUnregistered)"),
         // Without a wait: other bytes of the same page, bytes that are only read, and what a flag vouches for.
         "twice<<<1, 8>>>(m); m[8] += m[9]; m[n - 1] = 0; WAIT; assert(m[7] == 14 && m[8] == 17)",
         "move<<<1, 8>>>(d, m); assert(m[3] == 3)",
         "tally_with_host<<<1, 8>>>(m); __sync_fetch_and_add(m, 1); WAIT; assert(*m == 9)",
         "publish<<<1, 1>>>(m, m + 1); while (*(volatile int*)(m + 1) != -1) {} assert(*m == 5)",
-        "twice<<<1, 8, 0, s>>>(m); cudaEvent_t e; cudaEventCreate(&e); cudaEventRecord(e, s);"
-        "twice<<<1, 8, 0, s>>>(m + 8); cudaEventSynchronize(e); assert(m[7] == 14)",
-        "size_t before, after, all; cudaMemGetInfo(&before, &all); counter = 1; shorts[2] = 1; bump<<<1, 1>>>();"
-        "OK(cudaDeviceReset()); m = d = nullptr; s = nullptr; cudaMemGetInfo(&after, &all);"
-        "assert(after == before + 4 * n + 256); bump<<<1, 1>>>(); WAIT; assert(counter == 7 && shorts[2] == 0)",
+        ("twice<<<1, 8, 0, s>>>(m); cudaEvent_t e; cudaEventCreate(&e); cudaEventRecord(e, s);"
+         "twice<<<1, 8, 0, s>>>(m + 8); cudaEventSynchronize(e); assert(m[7] == 14)"),
+        ("size_t before, after, all; cudaMemGetInfo(&before, &all); counter = 1; shorts[2] = 1; bump<<<1, 1>>>();"
+         "OK(cudaDeviceReset()); m = d = nullptr; s = nullptr; cudaMemGetInfo(&after, &all);"
+         "assert(after == before + 4 * n + 256); bump<<<1, 1>>>(); WAIT; assert(counter == 7 && shorts[2] == 0)"),
     };
     const Result result = check_freely(scenes);
     CHECK_VERDICT(result, pass);
