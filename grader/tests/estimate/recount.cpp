@@ -37,7 +37,7 @@ std::map<std::string, std::vector<ListedKernel>> listed_kernels(
 }
 
 Course course_with(const std::string& assignment) {
-    const Course shipped = Course::open(PROJECT_FOLDER);
+    Course shipped = Course::open(PROJECT_FOLDER);
     if (fs::exists(shipped.spec_file(assignment))) return shipped;
     return Course::open(fs::path(PROJECT_FOLDER) / "examples/semester");
 }

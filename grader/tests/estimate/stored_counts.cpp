@@ -33,7 +33,7 @@ void each_column(LaunchCounts& launch, TransferCounts& transfers, Column column)
 
 /// Four digits, and a short exponent.
 std::string text_of(double number) {
-    const std::string text = fmt::format("{:.4g}", number);
+    std::string text = fmt::format("{:.4g}", number);
     const std::size_t mark = text.find('e');
     if (mark == std::string::npos) return text;
     return fmt::format("{}e{}", text.substr(0, mark), std::stoi(text.substr(mark + 1)));
@@ -50,6 +50,7 @@ std::string text_of(const BufferUse& use) {
 
 std::string text_of(const std::vector<Reuse>& classes) {
     std::vector<std::string> pairs;
+    pairs.reserve(classes.size());
     for (const Reuse& reuse : classes)
         pairs.push_back(fmt::format("{:.0f} {}", reuse.lines_between, text_of(reuse.sectors)));
     return join(pairs, " ");

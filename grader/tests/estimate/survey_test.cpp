@@ -130,7 +130,7 @@ TEST_CASE("blocks that share sectors are found far off, where they go round a bu
     // Each sector is read for each of its eight words.
     const std::vector<Overlap> random = launch_counts("read_at_random", config, elements).buffers.at(0).overlaps;
     REQUIRE(!random.empty());
-    CHECK(random.back().distance == Approx(elements / 256 / 8).epsilon(0.1));
+    CHECK(random.back().distance == Approx(elements / 256.0 / 8).epsilon(0.1));
     CHECK(random.back().share == Approx(7.0 / 8).epsilon(0.1));
 }
 
