@@ -121,7 +121,9 @@ std::vector<Slip> slips_in_launches(const Scene& scene) {
         for (const Call& call : function->calls) {
             const std::vector<Code>& figures = call.configuration;
             if (figures.size() < 2) continue;
-            if (std::optional<Clue> clue = launch_falls_short(call, scene)) slips.push_back({*clue});
+            if (function->tests_over(*call.name).empty()) {
+                if (std::optional<Clue> clue = launch_falls_short(call, scene)) slips.push_back({*clue});
+            }
             if (!seem_swapped(figures[0], figures[1], scene)) continue;
             slips.push_back(
                 {{Sign::grid_and_block_swapped, call.name->place(), "", text_of(figures[1]), text_of(figures[0])}});

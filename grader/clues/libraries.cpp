@@ -73,6 +73,8 @@ std::optional<Clue> clue_to_library(const Finding& error, const Outline& source)
         }
         const Library* library = library_of(token.text);
         if (library == nullptr || is_students_own(token.text, source)) continue;
+        const bool is_used_as_variable = at + 1 < line.size() && line[at + 1].is_any({"=", "/=", ">>=", "]", "["});
+        if (is_used_as_variable) continue;
         if (is_qualified && (at < 2 || !library->space.ends_with(line[at - 2].text))) continue;
         if (!is_qualified) clue.other = library->space;
         if (!source.includes(library->header)) clue.code = library->header;

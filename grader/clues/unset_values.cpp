@@ -30,6 +30,9 @@ bool is_used_as_shared(const Variable& array, const Function& function, const Ou
 
 /// Through a pointer, it may be written anywhere.
 bool is_handed_on(const Use& use) {
+    const Token* opening = use.name - 1;
+    const bool is_stored_through_cast = opening->is("(") && opening[opening->length].is("=");
+    if (is_stored_through_cast) return true;
     const bool is_atomics = use.name[-1].is("&") && use.name[-3].text.starts_with("atomic");
     return !is_atomics && (use.name[-1].is("&") || use.subscripts.size() < use.variable->extents.size());
 }
@@ -93,6 +96,8 @@ public:
         const auto gap = std::find(is_set_.begin(), is_set_.end(), false);
         if (gap == is_set_.end()) return std::nullopt;
         const std::int64_t filled = std::count(is_set_.begin(), is_set_.end(), true);
+        // A spare column against bank conflicts is never read.
+        if (extents_.size() > 1 && filled == count - count / extents_.back()) return std::nullopt;
         const bool is_one_each = stores_.size() == 1 && filled == static_cast<std::int64_t>(threads);
         return Clue{.sign = is_one_each ? Sign::too_few_threads_fill : Sign::stores_leave_gaps,
                     .where = stores_.front().name->place(),

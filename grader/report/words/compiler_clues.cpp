@@ -218,7 +218,8 @@ std::optional<ClueWords> call_clue_words(const Clue& clue) {
                                  in_order};
         case Sign::pointer_to_pointer:
             return ClueWords{mismatch_of_types(clue) + ": the address of a pointer in place of the pointer",
-                             "An array's name is a pointer already, and needs no &."};
+                             "If there is an & before it, remove that. If it is declared with two *s, give it an "
+                             "index, or declare it with one."};
         case Sign::pointer_of_other_type:
             return ClueWords{mismatch_of_types(clue) + ", and they point at different types",
                              "Declare both with the type of the data. A cast converts no values, and suits only "
