@@ -62,7 +62,7 @@ TEST_CASE("verify tells damage from staleness, and generate mends both") {
     const auto verify_one = [&] { return course.dataset({"verify", "datasets/add/tall.h5"}).out; };
     write_file(course.root / "reference/add/solution.cu", shipped("assignments/add/examples/flat.cu"));
     CHECK_CONTAINS(verify_one(), "solution.cu has changed");
-    edit_file(course.root / "assignments/add/assignment.toml", R"(name = "b",)", R"(name = "b", values = [0, 1],)");
+    edit_file(course.root / "assignments/add/assignment.toml", R"("b", kind =)", R"("b", values = [0, 1], kind =)");
     CHECK_CONTAINS(verify_one(), "the values of b are not those");
     edit_file(course.root / "reference/add/oracle.cpp", "+ Real(b", "- Real(b");
     CHECK_CONTAINS(verify_one(), "oracle.cpp has changed");
