@@ -14,7 +14,9 @@
 namespace kgrade {
 namespace {
 
-constexpr int most_reruns = 4;
+constexpr int most_reruns_for_stories = 4;
+/// One for each build. So small a case costs next to nothing.
+constexpr int most_reruns_of_easiest_case = 2;
 /// No rerun begins once so many steps have been traced. One that was too long to follow counts for half of this.
 constexpr std::size_t most_steps_traced = 600'000;
 /// Unoptimised code takes several times the steps.
@@ -30,6 +32,20 @@ constexpr std::size_t most_steps_passed = 1'000'000;
 using Elements = std::vector<std::uint64_t>;
 
 bool can_be_followed(const Trial& trial) { return !trial.secret && trial.is_small() && !trial.size_of_zero(); }
+
+/// Null if none can be followed. `trial_of` gives each item's trial.
+template <class Items, class TrialOf>
+const Trial* easiest_to_follow(const Items& items, TrialOf trial_of) {
+    const auto rank = [](const Trial* trial) {
+        return std::tuple(trial->info.name != "readable", !trial->info.whole, trial->bytes);
+    };
+    const Trial* easiest = nullptr;
+    for (const auto& item : items) {
+        const Trial* trial = trial_of(item);
+        if (can_be_followed(*trial) && (easiest == nullptr || rank(trial) < rank(easiest))) easiest = trial;
+    }
+    return easiest;
+}
 
 /// Where every size is 1, most mistakes look alike.
 bool is_trivial(const Trial& trial) {
@@ -151,6 +167,17 @@ bool leaves_more_to_learn(const Story& story) {
     return !story.slip->displacement && (kind == Slip::Kind::misread || kind == Slip::Kind::misplaced);
 }
 
+struct RerunBudget {
+    int reruns_left = 0;
+    std::size_t steps_traced = 0;
+
+    [[nodiscard]] bool is_spent() const { return reruns_left == 0 || steps_traced >= most_steps_traced; }
+    void charge(const std::optional<TracedRun>& run) {
+        --reruns_left;
+        steps_traced += run ? run->trace->steps.size() : most_steps_traced / 2;
+    }
+};
+
 class Teller {
 public:
     Teller(const Problem& problem, const std::vector<Outcome>& outcomes, const Rerun& rerun)
@@ -181,7 +208,7 @@ public:
     }
 
     std::optional<Story> of_element(const Trial& trial, const OutputElement& wanted) {
-        const Flow* flow = flow_of(trial);
+        const Flow* flow = flow_of(trial, budget_);
         if (flow == nullptr) return std::nullopt;
         const OutputDiff diff(trial, output_named(trial, wanted.output), flow->got(wanted.output));
         const Cell cell = diff.cells.at(wanted.index);
@@ -193,17 +220,11 @@ public:
     }
 
     std::optional<TracedCase> whole_case() {
-        const Flow* flow = failures_.empty() ? nullptr : flow_of(*failures_[0]->trial);
-        const Trial* easiest = nullptr;
-        for (const Outcome& outcome : outcomes_) {
-            if (can_be_followed(*outcome.trial) && (easiest == nullptr || is_easier(*outcome.trial, *easiest)))
-                easiest = outcome.trial;
-        }
+        const Flow* flow = failures_.empty() ? nullptr : flow_of(*failures_[0]->trial, budget_);
+        const Trial* easiest = easiest_to_follow(outcomes_, [](const Outcome& outcome) { return outcome.trial; });
         if (flow == nullptr && easiest != nullptr) {
-            // So small a case costs next to nothing.
-            reruns_ = 0;
-            steps_traced_ = 0;
-            flow = flow_of(*easiest);
+            RerunBudget own_budget{most_reruns_of_easiest_case};
+            flow = flow_of(*easiest, own_budget);
         }
         if (flow == nullptr) return std::nullopt;
         TracedCase traced = begin_case(*flow);
@@ -212,13 +233,6 @@ public:
             add_outputs(traced, inquire(problem_, *flow, diff, part_to_draw(diff)));
         }
         return traced;
-    }
-
-    static bool is_easier(const Trial& left, const Trial& right) {
-        const auto rank = [](const Trial& trial) {
-            return std::tuple(trial.info.name != "readable", !trial.info.whole, trial.bytes);
-        };
-        return rank(left) < rank(right);
     }
 
 private:
@@ -235,7 +249,7 @@ private:
     }
 
     std::optional<Story> story_in(const Outcome& outcome, const OutputDiff& judged, Cell fault) {
-        const Flow* flow = flow_of(*outcome.trial);
+        const Flow* flow = flow_of(*outcome.trial, budget_);
         if (flow == nullptr) return std::nullopt;
         const OutputDiff diff(flow->trial(), *judged.output, flow->got(judged.output->name));
         Elements suspects = elements_that_are(fault, judged);
@@ -275,17 +289,16 @@ private:
         return earlier;
     }
 
-    bool may_run_again() { return ++reruns_ <= most_reruns && steps_traced_ < most_steps_traced; }
-
-    /// Null if no rerun shows what the judged run did.
-    const Flow* flow_of(const Trial& trial) {
+    /// Null if no rerun shows what the judged run did, or the budget allows none.
+    const Flow* flow_of(const Trial& trial, RerunBudget& budget) {
+        if (!flows_.contains(&trial) && budget.is_spent()) return nullptr;
         const auto [entry, is_new] = flows_.try_emplace(&trial);
         std::optional<Flow>& flow = entry->second;
         for (const Rerun::Code code : {Rerun::Code::as_written, Rerun::Code::as_judged}) {
             const bool is_too_slow = code == Rerun::Code::as_written && trial.bytes > most_bytes_as_written;
-            if (!is_new || flow || is_too_slow || !rerun_.has(code) || !may_run_again()) continue;
+            if (!is_new || flow || is_too_slow || !rerun_.has(code) || budget.is_spent()) continue;
             std::optional<TracedRun> run = rerun_.trace(trial, code);
-            steps_traced_ += run ? run->trace->steps.size() : most_steps_traced / 2;
+            budget.charge(run);
             const Trial* earlier = run && !repeats(trial, run->got) ? trial_before(trial) : nullptr;
             if (earlier != nullptr) run = rerun_.trace(trial, code, earlier);
             if (run && repeats(trial, run->got))
@@ -299,8 +312,7 @@ private:
     const Rerun& rerun_;
     std::vector<const Outcome*> failures_;  ///< The easiest to read first.
     std::map<const Trial*, std::optional<Flow>> flows_;
-    int reruns_ = 0;
-    std::size_t steps_traced_ = 0;
+    RerunBudget budget_{most_reruns_for_stories};
 };
 
 /// Values in the wrong places leave gaps, and what leaves gaps may spoil the elements beside them.
@@ -362,11 +374,7 @@ OutputElement parse_element(const std::string& text, const Trial& trial) {
 }
 
 const Trial* trial_to_read(const std::vector<Trial>& trials) {
-    const Trial* easiest = nullptr;
-    for (const Trial& trial : trials) {
-        if (can_be_followed(trial) && (easiest == nullptr || Teller::is_easier(trial, *easiest))) easiest = &trial;
-    }
-    return easiest;
+    return easiest_to_follow(trials, [](const Trial& trial) { return &trial; });
 }
 
 Stories tell_stories(const Problem& problem, const std::vector<Outcome>& outcomes, const Rerun* rerun,
