@@ -15,6 +15,7 @@ emulator_dep = declare_dependency(
     'checks/causality.cpp',
     'checks/costliest_requests.cpp',
     'checks/costs.cpp',
+    'checks/host_races.cpp',
     'checks/progress.cpp',
     'checks/race_verdict.cpp',
     'checks/races.cpp',

@@ -5,10 +5,14 @@
 #include <array>
 #include <cstdint>
 #include <map>
+#include <string>
+#include <string_view>
 #include <vector>
 
 #include "device/operation.hpp"
+#include "result/evidence.hpp"
 #include "result/subject.hpp"
+#include "system/text.hpp"
 
 namespace kgrade::emulator {
 
@@ -25,9 +29,27 @@ struct Manner {
     friend bool operator==(const Manner&, const Manner&) = default;
 };
 
+inline bool changes(Manner manner) { return manner.action != Action::read; }
+
 /// One more than an index into the check's list of operations, so a later one has a higher number.
 using Toucher = std::uint16_t;
 constexpr Toucher no_toucher = 0;
+
+/// An operation that the history follows.
+struct StreamParty {
+    WorkKind kind = WorkKind::launch;
+    std::string_view kernel;  ///< Mangled.
+    std::uint64_t site = 0;
+    bool staged = false;
+    Precedence precedence;
+
+    [[nodiscard]] StreamWork work(Manner manner) const {
+        return {.kind = kind,
+                .kernel = readable_symbol(std::string(kernel)),
+                .writes = changes(manner),
+                .on_default_stream = precedence.on_default_stream};
+    }
+};
 
 constexpr std::uint64_t granule_bytes = 512;
 

@@ -1,6 +1,6 @@
 // Races between launches, copies and fills that no stream, event or wait orders. Each byte that such an operation
 // touches is held against what the others did to it. An operation that is ordered against all others has no
-// precedence, and is not followed. Host code's use of managed memory is held against the same history.
+// precedence, and is not followed.
 #include <algorithm>
 #include <array>
 #include <bit>
@@ -11,18 +11,17 @@
 #include <optional>
 #include <set>
 #include <string>
-#include <string_view>
 #include <tuple>
 #include <variant>
 #include <vector>
 
+#include "emulator/checks/host_races.hpp"
 #include "emulator/checks/observers.hpp"
 #include "emulator/checks/stream_history.hpp"
 #include "emulator/instructions/atomic.hpp"
 #include "emulator/machine/access.hpp"
 #include "emulator/machine/lineage.hpp"
 #include "emulator/machine/subjects.hpp"
-#include "system/text.hpp"
 #include "system/units.hpp"
 
 namespace kgrade::emulator {
@@ -36,8 +35,6 @@ constexpr std::uint64_t followed_bytes_per_transfer = 4 * mebibyte;
 constexpr std::uint64_t followed_bytes_per_sampled_transfer = 128 * kibibyte;
 /// More than this is no spare place for unwanted values.
 constexpr std::size_t most_disputed_bytes = 64 * kibibyte;
-
-bool changes(Manner manner) { return manner.action != Action::read; }
 
 bool could_race(Manner one, Manner other) {
     if (!changes(one) && !changes(other)) return false;
@@ -84,7 +81,7 @@ public:
     void operation_began(const Operation& operation) override {
         const auto* upload = std::get_if<Upload>(&operation.work);
         if (upload != nullptr && upload->by_host_code) return;  // `host_touched` has seen it.
-        Party party{.site = operation.host_site};
+        StreamParty party{.site = operation.host_site};
         std::visit([&](const auto& work) { describe(work, party); }, operation.work);
         begin(party, operation.precedence);
         if (is_busy()) std::visit([&](const auto& work) { follow(work); }, operation.work);
@@ -98,16 +95,8 @@ public:
     }
 
     void host_touched(const HostTouch& touch, bool& contested) override {
-        const Region& region = machine_.memory.region_at(touch.bytes.start);
         if (!touch.writes) settle_disputes({.start = touch.nearby.start, .bytes = touch.nearby.bytes});
-        const std::optional<HostRival> rival = rival_of_host(touch, touch.bytes);
-        if (!rival) {
-            contested = rival_of_host(touch, touch.nearby).has_value();
-        } else if (rival->manner.vouches) {
-            heard_.add(party_of(rival->toucher).precedence.past);
-        } else if (racing_host_sites_.insert(touch.host_site).second) {
-            report_host_race(touch, *rival, region);
-        }
+        contested = host_races_.judge(touch, machine_.memory.region_at(touch.bytes.start), heard_);
     }
 
     void fenced(const Warp&) override { has_fenced_ = true; }
@@ -134,22 +123,10 @@ public:
     }
 
 private:
-    struct Party {
-        WorkKind kind = WorkKind::launch;
-        std::string_view kernel;  ///< Mangled, and held by `kernels_`.
-        std::uint64_t site = 0;
-        bool staged = false;
-        Precedence precedence;
-    };
-
     /// An earlier touch of a byte that nothing orders before the operation at hand.
     struct Rival {
         Toucher toucher;
         Manner manner;
-    };
-
-    struct HostRival : Rival {
-        Address address;
     };
 
     struct Race {
@@ -166,15 +143,15 @@ private:
 
     // Operations.
 
-    void describe(const Launch& launch, Party& party) { party.kernel = *kernels_.insert(launch.kernel).first; }
-    static void describe(const Fill&, Party& party) { party.kind = WorkKind::fill; }
-    static void describe(const Copy&, Party& party) { party.kind = WorkKind::copy; }
-    static void describe(const Upload& upload, Party& party) {
+    void describe(const Launch& launch, StreamParty& party) { party.kernel = *kernels_.insert(launch.kernel).first; }
+    static void describe(const Fill&, StreamParty& party) { party.kind = WorkKind::fill; }
+    static void describe(const Copy&, StreamParty& party) { party.kind = WorkKind::copy; }
+    static void describe(const Upload& upload, StreamParty& party) {
         party.kind = WorkKind::copy;
         party.staged = upload.staged;
     }
 
-    void begin(Party party, const std::optional<Precedence>& precedence) {
+    void begin(StreamParty party, const std::optional<Precedence>& precedence) {
         has_fenced_ = false;
         if (parties_.size() == std::numeric_limits<Toucher>::max()) gave_up_ = true;
         is_followed_ = precedence && !gave_up_;
@@ -190,7 +167,7 @@ private:
 
     [[nodiscard]] bool is_busy() const { return is_followed_ || !disputes_.empty(); }
     [[nodiscard]] const Frontier& past() const { return parties_.back().precedence.past; }
-    [[nodiscard]] const Party& party_of(Toucher toucher) const { return parties_[toucher - 1]; }
+    [[nodiscard]] const StreamParty& party_of(Toucher toucher) const { return parties_[toucher - 1]; }
     [[nodiscard]] bool is_ordered(Toucher toucher) const { return party_of(toucher).precedence.lies_in(past()); }
 
     void note_unseen_writes() {
@@ -399,7 +376,7 @@ private:
     }
 
     /// Kernels that signal each other through memory order themselves. From here on the sender counts as finished.
-    void hear(const Party& sender) {
+    void hear(const StreamParty& sender) {
         heard_.add(sender.precedence.past);
         parties_.back().precedence.past.add(heard_);
     }
@@ -407,7 +384,7 @@ private:
     Cause cause_for(const Rival& rival, const Touched& byte) {
         if (is_harmless(rival, byte)) return Cause::harmless_race_between_streams;
         if (rival.manner.doubtful || byte.manner.doubtful) return Cause::suspected_race_between_streams;
-        const Party& earlier = party_of(rival.toucher);
+        const StreamParty& earlier = party_of(rival.toucher);
         if (earlier.staged) return Cause::race_with_returned_copy;
         const bool reads_a_write = rival.manner.action == Action::write && byte.manner.action == Action::read;
         if (reads_a_write && follows_unseen_rival_of(earlier)) return Cause::suspected_race_between_streams;
@@ -416,7 +393,7 @@ private:
 
     /// Whether the operation at hand has waited for one that `writer` has not, and whose writes were not all seen.
     /// That one may have written the same value.
-    [[nodiscard]] bool follows_unseen_rival_of(const Party& writer) const {
+    [[nodiscard]] bool follows_unseen_rival_of(const StreamParty& writer) const {
         const std::uint32_t own_number = parties_.back().precedence.number();
         for (std::size_t chain = 0; chain < most_chains; ++chain) {
             const std::vector<std::uint32_t>& numbers = partly_seen_[chain];
@@ -449,53 +426,13 @@ private:
         disputes_.erase(first, end);
     }
 
-    // Host code.
-
-    /// A kernel's touch of one of the bytes that the host has not waited for. What a kernel polls, host code may set,
-    /// and its use of what a kernel updates system-wide is taken to be atomic too.
-    [[nodiscard]] std::optional<HostRival> rival_of_host(const HostTouch& touch, Range bytes) const {
-        Frontier awaited = touch.awaited;
-        awaited.add(heard_);
-        std::optional<HostRival> found;
-        history_.for_each_layer(bytes, [&](Address granule, const Layer& layer) {
-            const bool is_sure_read = layer.manner.plain && !layer.manner.doubtful;
-            const bool conflicts =
-                (changes(layer.manner) && !layer.manner.system_wide) || (touch.writes && is_sure_read);
-            if (found || !conflicts || layer.latest_number <= awaited.latest[layer.chain]) return;
-            const Address end = std::min(granule + granule_bytes, bytes.start + bytes.bytes);
-            for (Address address = std::max(granule, bytes.start); address < end && !found; ++address) {
-                const Toucher toucher = layer.touchers[address - granule];
-                if (toucher == no_toucher || party_of(toucher).precedence.lies_in(awaited)) continue;
-                found = HostRival{{toucher, layer.manner}, address};
-            }
-        });
-        return found;
-    }
-
-    void report_host_race(const HostTouch& touch, const HostRival& rival, const Region& region) {
-        const Party& party = party_of(rival.toucher);
-        Finding finding{.cause = Cause::race_with_host,
-                        .evidence = UnorderedWork{work_of(party, rival.manner), {.writes = touch.writes}},
-                        .host_site = touch.host_site,
-                        .related_host_site = party.site};
-        add_element(finding.subject, region, static_cast<std::int64_t>(rival.address - region.start), word_bytes);
-        log_.add(std::move(finding), {.cause = Cause::race_with_host, .name = std::to_string(touch.host_site)});
-    }
-
     // Findings.
-
-    static StreamWork work_of(const Party& party, Manner manner) {
-        return {.kind = party.kind,
-                .kernel = readable_symbol(std::string(party.kernel)),
-                .writes = changes(manner),
-                .on_default_stream = party.precedence.on_default_stream};
-    }
 
     /// Once there are many, a new pair of sites is folded into an earlier race of its cause.
     Race& race_of(Cause cause, const Rival& rival, const Touched& byte) {
         constexpr std::size_t many_races = 64;
-        const Party& earlier = party_of(rival.toucher);
-        const Party& later = parties_.back();
+        const StreamParty& earlier = party_of(rival.toucher);
+        const StreamParty& later = parties_.back();
         const RaceKey key{cause, std::min(earlier.site, later.site), std::max(earlier.site, later.site)};
         if (const auto known = races_.find(key); known != races_.end()) return known->second;
         const auto first_of_cause = races_.lower_bound({cause, 0, 0});
@@ -503,7 +440,7 @@ private:
         if (races_.size() >= many_races && cause_is_known) return first_of_cause->second;
 
         Finding finding{.cause = cause,
-                        .evidence = UnorderedWork{work_of(earlier, rival.manner), work_of(later, byte.manner)},
+                        .evidence = UnorderedWork{earlier.work(rival.manner), later.work(byte.manner)},
                         .host_site = later.site,
                         .related_host_site = earlier.site};
         if (byte.region != nullptr) {
@@ -517,14 +454,14 @@ private:
     FindingLog& log_;
     std::set<std::string> kernels_;
     /// Those that are followed, since the last that was not. While one is, it is the last.
-    std::vector<Party> parties_;
+    std::vector<StreamParty> parties_;
     StreamHistory history_;
     /// Of each chain, the numbers of the operations that may write more than `history_` holds. Rising.
     std::array<std::vector<std::uint32_t>, most_chains> partly_seen_;
     Frontier heard_;
     std::map<RaceKey, Race> races_;
-    std::map<Address, Race*> disputes_;          ///< Bytes that rivals have written, and that nothing has read since.
-    std::set<std::uint64_t> racing_host_sites_;  ///< Only some of each one's touches are seen, so none is counted.
+    std::map<Address, Race*> disputes_;  ///< Bytes that rivals have written, and that nothing has read since.
+    HostRaces host_races_{history_, parties_, log_};
     std::uint64_t followed_bytes_ = 0;
     bool gave_up_ = false;
 
