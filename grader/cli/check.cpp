@@ -138,19 +138,21 @@ void check_files(const Course& course, const CheckRequest& request, const std::v
     // One pool for all, since a card in exclusive mode has room for only one worker.
     const auto workers = std::make_shared<WorkerPool>();
     std::map<std::string, SubmissionJudge> judges;
+    std::map<std::string, StoryWishes> wishes;
     for (const FileToCheck& file : files) {
         if (judges.contains(file.assignment)) continue;
         JudgeParts parts = find_judge_parts(course, file.assignment, device);
         parts.workers = workers;
-        judges.emplace(file.assignment, std::move(parts));
-        set_requested_trials(judges.at(file.assignment), request);
-        judges.at(file.assignment).survey_for(card.description.value());
+        SubmissionJudge& judge = judges.emplace(file.assignment, std::move(parts)).first->second;
+        set_requested_trials(judge, request);
+        judge.survey_for(card.description.value());
+        wishes[file.assignment] = wishes_of(request, judge);
     }
     const SpeedRecord speed_record = SpeedRecord::read(course);
 
     for (const FileToCheck& file : files) {
         const SubmissionJudge& judge = judges.at(file.assignment);
-        const Result result = check_one(judge, file.submission, speed_record, card, wishes_of(request, judge));
+        const Result result = check_one(judge, file.submission, speed_record, card, wishes.at(file.assignment));
         const bool follows_another = &file != &files.front();
         if (follows_another && !request.json) fmt::print("\n\n");
         print_result(result, request);
