@@ -24,7 +24,7 @@ std::map<std::string, std::string> template_files(const Toolchain& toolchain) {
     const fs::path data = data_folder();
     std::map<std::string, std::string> files{{"graded/entry.cu", ""}};
     for (const std::string name : {"meson.build", "meson_options.txt", "graded/meson.build"}) {
-        files[name] = read_file(data / "student_template" / name);
+        files[name] = read_file(student_template() / name);
     }
     for (const std::string folder : {"grader/protocol/", "grader/runtime/"}) {
         for (const auto& entry : fs::directory_iterator(data / folder)) {

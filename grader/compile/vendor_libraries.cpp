@@ -49,11 +49,11 @@ std::map<std::string, std::string> stand_in_headers(const fs::path& toolkit_head
         headers[(meets_denied_one ? "early/" : "late/") + name] = text;
     };
     for (const char* name : headers_left_empty) add(name, "");
-    for (const auto& entry : fs::directory_iterator(data_folder() / "student_template/graded/stand_ins")) {
+    for (const auto& entry : fs::directory_iterator(student_template() / "graded/stand_ins")) {
         add(entry.path().filename().string(), read_file(entry.path()));
     }
     // Early, since an installed libwb could neither be linked nor reach the judge.
-    for (const auto& entry : fs::directory_iterator(data_folder() / "student_template/libwb")) {
+    for (const auto& entry : fs::directory_iterator(student_template() / "libwb")) {
         headers["early/" + entry.path().filename().string()] = read_file(entry.path());
     }
     return headers;

@@ -79,6 +79,8 @@ fs::path data_folder() {
     return folder;
 }
 
+fs::path student_template() { return data_folder() / "student_template"; }
+
 fs::path cache_folder() {
     static const fs::path folder = find_cache_folder();
     return folder;

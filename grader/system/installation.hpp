@@ -13,6 +13,9 @@ std::filesystem::path helper_folder();
 /// Holds student_template/, the runtime's sources and the shipped course, laid out as in the checkout.
 std::filesystem::path data_folder();
 
+/// The project that builds submissions, and the texts of a handout.
+std::filesystem::path student_template();
+
 /// Configured build folders, oracles and references. Safe to delete.
 std::filesystem::path cache_folder();
 

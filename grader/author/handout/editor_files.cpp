@@ -42,7 +42,7 @@ TaskJson watch_task(const std::string& name) {
 }  // namespace
 
 void write_editor_files(const std::vector<std::string>& names, const Course& handout) {
-    const fs::path from = data_folder() / "student_template";
+    const fs::path from = student_template();
     write_file(handout.root / "native/editor.cuh", read_file(from / "native/editor.cuh"));
     // Nearer to the stubs than build/compile_commands.json, whose nvcc flags clangd cannot follow.
     write_file(handout.root / "assignments/compile_flags.txt", read_file(from / "compile_flags.txt"));

@@ -18,8 +18,6 @@ constexpr const char* plain_main = R"(extern "C" int __wrap_main(int count, char
 }
 )";
 
-fs::path student_template() { return data_folder() / "student_template"; }
-
 std::string public_course_settings(const Course& course) {
     TomlTable settings;
     settings.set_integer("format", 1);

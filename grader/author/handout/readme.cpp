@@ -14,7 +14,7 @@ namespace kgrade {
 namespace {
 
 std::string how_to_get_kgrade(const Course& course, const std::string& wheel) {
-    const fs::path texts = data_folder() / "student_template";
+    const fs::path texts = student_template();
     if (!wheel.empty()) {
         return replace_all(read_file(texts / "from_wheel.md.in"), "@WHEEL@", shell_quoted("./" + wheel + "[cuda]"));
     }
@@ -107,7 +107,7 @@ std::string handout_readme(const Course& course, const std::vector<Lab>& labs, c
         {"@OTHERS@", takes_files ? "" : "a case, or a shape; "},
         {"@SHAPE@", replace_all(first.describe(example.sizes), " ", ",")},
     };
-    std::string text = read_file(data_folder() / "student_template/README.md.in");
+    std::string text = read_file(student_template() / "README.md.in");
     for (const auto& [blank, filling] : blanks) text = replace_all(text, blank, filling);
     return text;
 }
