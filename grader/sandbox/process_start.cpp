@@ -3,12 +3,14 @@
 #include <fcntl.h>
 #include <fmt/core.h>
 #include <linux/capability.h>
+#include <sched.h>
 #include <sys/prctl.h>
 #include <sys/resource.h>
 #include <sys/syscall.h>
 #include <sys/wait.h>
 
 #include <algorithm>
+#include <array>
 #include <cerrno>
 #include <climits>
 #include <csignal>
@@ -51,11 +53,16 @@ bool drop_capabilities(std::uint32_t all_but) {
     return syscall(SYS_capset, &header, sets) == 0;
 }
 
+/// A handler of kgrade's must not run here, where it would change kgrade's memory.
 void reset_signals() {
+    for (int number = 1; number < NSIG; ++number) {
+        struct sigaction action {};
+        if (sigaction(number, nullptr, &action) == 0 && action.sa_handler != SIG_IGN) signal(number, SIG_DFL);
+    }
+    for (const int limit_signal : {SIGPIPE, SIGXCPU, SIGXFSZ}) signal(limit_signal, SIG_DFL);
     sigset_t none;
     sigemptyset(&none);
     sigprocmask(SIG_SETMASK, &none, nullptr);
-    for (const int limit_signal : {SIGPIPE, SIGXCPU, SIGXFSZ}) signal(limit_signal, SIG_DFL);
 }
 
 void close_at_exec_from(int first) {
@@ -82,7 +89,8 @@ struct StartFailure {
     int error = 0;
 };
 
-/// Everything that the child needs between fork and exec, where it may not allocate.
+/// Everything that the child needs before its exec. Until then it runs in kgrade's memory, so it may not allocate, and
+/// changes nothing but this.
 class PreparedStart {
 public:
     PreparedStart(const Command& command, int output, int report, std::vector<Descriptor>& held)
@@ -100,16 +108,32 @@ public:
         call_filter_ = make_call_filter(command.confinement->role);
     }
 
-    [[noreturn]] void run_in_child() {
+    /// As posix_spawn does it. A fork would copy kgrade's page tables and hold up all of its threads meanwhile, a dozen
+    /// times for each submission. Gives -1 and sets errno if there is no child.
+    pid_t start_child() {
+        // This thread stands still until the child has no more need of it.
+        alignas(std::max_align_t) std::array<std::byte, 64 * kibibyte> stack;
+        const auto run = [](void* start) { return static_cast<PreparedStart*>(start)->run_in_child(); };
+        sigset_t all;
+        sigset_t before;
+        sigfillset(&all);
+        pthread_sigmask(SIG_SETMASK, &all, &before);
+        const pid_t process = clone(run, stack.data() + stack.size(), CLONE_VM | CLONE_VFORK | SIGCHLD, this);
+        pthread_sigmask(SIG_SETMASK, &before, nullptr);
+        return process;
+    }
+
+private:
+    /// Returns only on failure, with an exit status.
+    int run_in_child() {
         constexpr int cannot_run = 127;  // As a shell has it.
         StartFailure failure;
         failure.step = become_program();
         failure.error = errno;
         [[maybe_unused]] const ssize_t written = write(report_, &failure, sizeof failure);
-        _exit(cannot_run);
+        return cannot_run;
     }
 
-private:
     /// Returns only on failure, with the step that failed.
     const char* become_program() {
         const std::optional<Confinement>& confinement = command_.confinement;
@@ -179,9 +203,8 @@ pid_t start_process(const Command& command, int output, std::vector<Descriptor>&
     PreparedStart start(command, output, report.theirs.get(), held);
     // Where kgrade was started with it ignored, the kernel would keep no child's status.
     signal(SIGCHLD, SIG_DFL);
-    const pid_t process = fork();
+    const pid_t process = start.start_child();
     if (process < 0) throw_thread_refused(std::generic_category().message(errno));
-    if (process == 0) start.run_in_child();
 
     // A successful exec closes the pipe with nothing written.
     report.theirs = Descriptor();

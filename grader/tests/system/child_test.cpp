@@ -1,5 +1,7 @@
 #include "sandbox/child.hpp"
 
+#include <sys/resource.h>
+
 #include <csignal>
 #include <thread>
 
@@ -46,6 +48,28 @@ TEST_CASE("any other child is killed") {
 TEST_CASE("a program that cannot start is the machine's fault") {
     CHECK_THROWS_WITH_AS(run_to_end({.arguments = {"/nowhere/tool"}}, 10),
                          "cannot run /nowhere/tool: No such file or directory", MachineError);
+}
+
+TEST_CASE("starting a child changes none of kgrade's signals, and the child has none blocked") {
+    const auto signals_of = [](const std::string& status) { return std::string(between(status, "SigBlk:", "CapInh")); };
+    const auto earlier = std::signal(SIGUSR1, [](int) {});
+    const std::string before = signals_of(read_kernel_file("/proc/thread-self/status"));
+    const Finished child = run_to_end({.arguments = {"/bin/cat", "/proc/self/status"}}, 10);
+    CHECK_CONTAINS(signals_of(child.output), "\t0000000000000000\nSigIgn");
+    CHECK(signals_of(read_kernel_file("/proc/thread-self/status")) == before);
+    std::signal(SIGUSR1, earlier);
+}
+
+TEST_CASE("a confined child is the first to go when memory runs out, and kgrade keeps its own standing") {
+    const auto own_standing = [] {
+        return std::pair(read_kernel_file("/proc/self/oom_score_adj"), getpriority(PRIO_PROCESS, 0));
+    };
+    const auto before = own_standing();
+    Confinement confinement{.role = Role::compiler, .readable = library_folders(), .background = true};
+    confinement.readable.insert(confinement.readable.end(), {"/bin", "/usr/bin", "/proc"});
+    const Command command{.arguments = {"/bin/cat", "/proc/self/oom_score_adj"}, .confinement = confinement};
+    CHECK(run_to_end(command, 10).output == "1000\n");
+    CHECK(own_standing() == before);
 }
 
 TEST_CASE("a quoted word reaches a program as it is") {
