@@ -136,7 +136,10 @@ WorkerLease& SolveCaller::lease() {
     return *lease_;
 }
 
-double SolveCaller::contention() { return lease().ask(ContentionOrder{}).contention; }
+double SolveCaller::contention() {
+    rested_run_.reset();  // It may be of a series that is thrown away.
+    return lease().ask(ContentionOrder{}).contention;
+}
 
 void SolveCaller::sleep(std::chrono::milliseconds duration) { workers_.machine().sleep(duration); }
 
@@ -145,6 +148,7 @@ void SolveCaller::arrange(const Trial& trial, BufferSet buffers) {
     if (holds_secret_values_ && !trial.secret) restart();
     holds_secret_values_ = trial.secret;
 
+    rested_run_.reset();
     sizes_ = trial.info.sizes;
     arguments_ = BoundArguments(assignment_, sizes_);
     buffers_ = buffers_for(assignment_, arguments_, buffers);
@@ -253,7 +257,8 @@ std::uint64_t SolveCaller::bytes_to_keep(CallMode mode) const {
 
 CallResult SolveCaller::call(const CallOrder& order) {
     CallResult result = lease().call(order);
-    best_clock_ghz_ = std::max(best_clock_ghz_, result.seen.clock_ghz);
+    if (order.mode == CallMode::timed) clock_ghz_ = result.seen.clock_ghz;
+    best_clock_ghz_ = std::max(best_clock_ghz_, clock_ghz_);
     if (result.end != CallEnd::returned) restart();
     if (order.has_host_output()) require_solution(result);
     return result;
@@ -349,7 +354,7 @@ OutputComparison SolveCaller::compare_on_card(const Trial& trial, const Expectat
     return result;
 }
 
-Observations SolveCaller::get_answers(const Trial& trial, const Arrays& inputs, CallMode mode) {
+ReferenceRun SolveCaller::get_answers(const Trial& trial, const Arrays& inputs, CallMode mode) {
     if (mode == CallMode::timed) {
         // The same steps as before the submission's call, so that both meet the same state of the card.
         load(inputs, Slot::want);
@@ -357,17 +362,29 @@ Observations SolveCaller::get_answers(const Trial& trial, const Arrays& inputs, 
         load(inputs, Slot::want, inputs);
     }
     poison_outputs(Slot::want);
-    return call_reference(trial, Slot::want, mode);
+    const Observations seen = call_reference(trial, Slot::want, mode);
+    return {.milliseconds = seen.milliseconds.value_or(0), .clock_ghz = seen.clock_ghz};
+}
+
+bool SolveCaller::is_card_throttled() const { return is_throttled(clock_ghz_, best_clock_ghz_); }
+
+/// A hungry submission may throttle the card only as its call ends, or just after. The reference's run before that call
+/// met the card as the call did, and taking its time spares a rest. Another whole run would throttle the card again.
+ReferenceRun SolveCaller::time_answers(const Trial& trial, const Arrays& inputs) {
+    const std::optional<ReferenceRun> before = std::exchange(rested_run_, std::nullopt);
+    if (before && is_card_throttled()) {
+        get_answers(trial, inputs, CallMode::checked);
+        return *before;
+    }
+    ReferenceRun run = get_answers(trial, inputs, CallMode::timed);
+    if (is_card_throttled()) run = before ? *before : get_answers(trial, inputs, CallMode::timed);
+    if (!is_card_throttled()) rested_run_ = run;
+    return run;
 }
 
 ReferenceRun SolveCaller::compare_with_reference(const Problem& problem, const Trial& trial, const Arrays& inputs,
                                                  CallMode mode) {
-    Observations seen = get_answers(trial, inputs, mode);
-    // A hungry submission may throttle the card only after its call. Another whole run would do so again.
-    if (mode == CallMode::timed && is_throttled(seen.clock_ghz, best_clock_ghz_))
-        seen = get_answers(trial, inputs, mode);
-    ReferenceRun run{.milliseconds = seen.milliseconds.value_or(0), .clock_ghz = seen.clock_ghz};
-
+    ReferenceRun run = mode == CallMode::timed ? time_answers(trial, inputs) : get_answers(trial, inputs, mode);
     const bool with_scales = std::ranges::any_of(trial.outputs, needs_scales);
     if (with_scales) {
         load(problem.magnitudes_of(inputs), Slot::scale, inputs);

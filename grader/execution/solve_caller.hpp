@@ -117,7 +117,9 @@ private:
     void trace_allocations(const Trial& trial);
     CallResult call(const CallOrder& order);
     Observations call_reference(const Trial& trial, Slot outputs, CallMode mode);
-    Observations get_answers(const Trial& trial, const Arrays& inputs, CallMode mode);
+    ReferenceRun get_answers(const Trial& trial, const Arrays& inputs, CallMode mode);
+    ReferenceRun time_answers(const Trial& trial, const Arrays& inputs);
+    [[nodiscard]] bool is_card_throttled() const;
     OutputComparison compare_on_card(const Trial& trial, const Expectation& output);
     Array fetch_elements(std::size_t buffer, std::span<const std::uint64_t> indices);
     Array fetch_all(std::size_t buffer);
@@ -128,7 +130,9 @@ private:
     SolvePrograms programs_;
     std::optional<WorkerLease> lease_;
     std::optional<bool> began_on_used_worker_;
-    double best_clock_ghz_ = 0;  ///< After any timed call.
+    double clock_ghz_ = 0;                    ///< After the last timed call.
+    double best_clock_ghz_ = 0;               ///< After any.
+    std::optional<ReferenceRun> rested_run_;  ///< The reference's, of the last sample, unless it was throttled.
     bool holds_secret_values_ = false;
     bool keeps_what_is_sent_ = false;
     std::optional<std::vector<TracedAllocation>> traced_;

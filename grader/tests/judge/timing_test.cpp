@@ -108,17 +108,52 @@ TEST_CASE("throttled and disturbed runs are left out, counted and made up for") 
     SUBCASE("the submission was throttled") {
         fake.machine->submission = once([](FakeReply& reply) { reply.clock_ghz = 1.8; });
     }
-    SUBCASE("the reference was throttled, and again in its repeat") {
+    SUBCASE("the first run of the reference was throttled, and again in its repeat") {
         fake.machine->reference = [](const FakeCall& call, FakeReply& reply) {
-            if (call.earlier_timed_calls == 1 || call.earlier_timed_calls == 2) reply.clock_ghz = 1.8;
+            if (call.earlier_timed_calls < 2) reply.clock_ghz = 1.8;
         };
     }
     expect_one_run_dropped(fake);
 }
 
-TEST_CASE("a reference that was throttled is timed again, and the submission is not") {
+TEST_CASE("a throttled card costs neither the submission nor the reference another run, once it has had a rested one") {
     FakeCourse fake;
-    fake.machine->reference = once([](FakeReply& reply) { reply.clock_ghz = 1.8, reply.milliseconds = 1.02; });
+    int timed_runs_of_reference = 5;
+    SUBCASE("during the reference's run") {
+        fake.machine->reference = once([](FakeReply& reply) { reply.clock_ghz = 1.8, reply.milliseconds = 1.02; });
+    }
+    SUBCASE("before it, which then only gives the answers") {
+        fake.machine->submission = once([](FakeReply& reply) { reply.clock_ghz = 1.86; });
+        timed_runs_of_reference = 4;
+    }
+    const Timing timing = timing_of(fake.examine());
+    CHECK(fake.timed_calls() == 5);
+    CHECK(timing.samples == 5);
+    CHECK(timing.ratio == 1);
+    CHECK(std::ranges::count(fake.machine->reference_calls, true, &FakeCall::timed) == timed_runs_of_reference);
+}
+
+TEST_CASE("a call that throttles the card is still checked") {
+    FakeCourse fake;
+    fake.machine->submission = once([](FakeReply& reply) { reply.clock_ghz = 1.8, reply.output.back() = 7; });
+    const Result result = fake.examine();
+    CHECK_VERDICT(result, fail);
+}
+
+TEST_CASE("a time of the reference stands for one other run at most") {
+    FakeCourse fake;
+    fake.machine->submission = [](const FakeCall& call, FakeReply& reply) {
+        if (call.timed()) reply.clock_ghz = 1.8;
+    };
+    CHECK(timing_of(fake.examine()).samples == 5);
+    CHECK(std::ranges::count(fake.machine->reference_calls, true, &FakeCall::timed) == 3);
+}
+
+TEST_CASE("a reference that was throttled in its first run is timed again, and the submission is not") {
+    FakeCourse fake;
+    fake.machine->reference = [](const FakeCall& call, FakeReply& reply) {
+        if (call.timed() && call.earlier_timed_calls == 0) reply.clock_ghz = 1.8, reply.milliseconds = 1.02;
+    };
     const Timing timing = timing_of(fake.examine());
     CHECK(fake.timed_calls() == 5);
     CHECK(timing.samples == 5);
