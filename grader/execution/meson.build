@@ -3,6 +3,7 @@ execution_dep = declare_dependency(
   link_with: static_library(
     'execution',
     'card_file.cpp',
+    'card_turn.cpp',
     'commands.cpp',
     'grading_card.cpp',
     'hardware.cpp',

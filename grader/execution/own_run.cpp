@@ -180,10 +180,11 @@ private:
         return watched.back().revents != 0;
     }
 
-    /// The worker charges the program with what a look shows it to have spent or slept, so each shows neither.
+    /// The worker charges the program with what a look shows it to have spent or slept, so each shows neither. The
+    /// card is never lent.
     void excuse_host_code() {
-        std::byte question{};
-        std::span<std::byte> rest(&question, 1);
+        WorkerQuestion question{};
+        std::span<std::byte> rest = std::as_writable_bytes(std::span(&question, 1));
         if (receive_until(looks_.ours.get(), rest, Clock::now()) != Transfer::done) return;
         send_all(looks_.ours.get(), wire_bytes(Activity{.processor_seconds = 0, .asleep = false}));
     }

@@ -5,8 +5,10 @@
 #include <poll.h>
 
 #include <csignal>
+#include <utility>
 
 #include "compile/instruments.hpp"
+#include "execution/card_turn.hpp"
 #include "execution/commands.hpp"
 #include "execution/device_error.hpp"
 #include "execution/open_order.hpp"
@@ -141,6 +143,7 @@ public:
         Child& program = *served.process;
         OwnTime program_time(program.id());
         CallResult result{await_report(program_time, order.seconds)};
+        take_back_card();  // If a limit of kgrade's own has ended the call.
         result.host_seconds = program_time.processor_seconds();
         if (served.program->has_main) take_exit_as_return(result, program);
 
@@ -196,10 +199,31 @@ private:
         return watched[0].revents != 0;
     }
 
-    [[nodiscard]] bool worker_asks_for_look() const {
-        std::byte question{};
-        std::span<std::byte> rest(&question, 1);
-        return receive_until(looks_.ours.get(), rest, Clock::now()) == Transfer::done;
+    [[nodiscard]] std::optional<WorkerQuestion> question_of_worker() const {
+        WorkerQuestion question{};
+        std::span<std::byte> rest = std::as_writable_bytes(std::span(&question, 1));
+        if (receive_until(looks_.ours.get(), rest, Clock::now()) != Transfer::done) return std::nullopt;
+        return question;
+    }
+
+    void lend_card() {
+        if (setup_.turn == nullptr) return;
+        setup_.turn->lend();
+        has_lent_card_ = true;
+    }
+
+    /// Nothing holds the programs to their limits during the wait, so they stand still.
+    void take_back_card() {
+        if (!std::exchange(has_lent_card_, false)) return;
+        signal_programs(SIGSTOP);
+        setup_.turn->take();
+        signal_programs(SIGCONT);
+    }
+
+    void signal_programs(int signal) {
+        for (const Served& served : programs_) {
+            if (served.process && !served.process->has_ended()) kill(served.process->id(), signal);
+        }
     }
 
     /// The submission can start threads between its calls too, so every wait that is long enough counts them.
@@ -247,7 +271,9 @@ private:
             if (broken_limit_) return {.end = CallEnd::stopped, .seen = {.findings = {*broken_limit_}}};
             if (answered) return receive().call;
 
-            if (worker_asks_for_look()) {
+            if (const std::optional<WorkerQuestion> question = question_of_worker()) {
+                if (question == WorkerQuestion::lend_card) lend_card();
+                if (question == WorkerQuestion::take_back_card) take_back_card();
                 send_all(looks_.ours.get(), wire_bytes(program_time.look()));
                 worker_time.excuse_sleep();
             }
@@ -266,6 +292,7 @@ private:
     SessionSetup setup_;
     std::vector<Served> programs_;
     bool has_context_ = false;
+    bool has_lent_card_ = false;
     std::size_t unanswered_orders_ = 0;
     std::size_t unanswered_bytes_ = 0;
     std::optional<Finding> broken_limit_;  ///< One that kgrade keeps, not the worker. It stops the next call at once.

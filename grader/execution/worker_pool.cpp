@@ -7,7 +7,9 @@
 
 namespace kgrade {
 
-void WorkerPool::release(const Card& card) { take(card).reset(); }
+void WorkerPool::release(const Card& card) {
+    while (take(card)) continue;
+}
 
 void WorkerPool::release_all() {
     const std::lock_guard lock(mutex_);
@@ -16,12 +18,16 @@ void WorkerPool::release_all() {
 
 std::unique_ptr<WorkerSession> WorkerPool::take(const Card& card) {
     const std::lock_guard lock(mutex_);
-    return std::move(idle_[card.uuid]);
+    std::vector<std::unique_ptr<WorkerSession>>& workers = idle_[card.uuid];
+    if (workers.empty()) return nullptr;
+    std::unique_ptr<WorkerSession> worker = std::move(workers.back());
+    workers.pop_back();
+    return worker;
 }
 
 void WorkerPool::keep(const Card& card, std::unique_ptr<WorkerSession> worker) {
     const std::lock_guard lock(mutex_);
-    idle_[card.uuid] = std::move(worker);
+    idle_[card.uuid].push_back(std::move(worker));
 }
 
 std::unique_ptr<WorkerSession> WorkerPool::open_new_on(const Card& card, const SessionSetup& setup,
@@ -58,14 +64,19 @@ WorkerLease::WorkerLease(WorkerPool& pool, const SessionSetup& setup, const std:
 }
 
 WorkerLease::~WorkerLease() {
-    if (!card_ || is_spent_ || std::uncaught_exceptions() > 0) return;
-    if (sharing_of(*card_) == CardSharing::one_process) return;
+    if (!card_ || std::uncaught_exceptions() > 0) return;
+    if (!give_back()) pool_.release(*card_);
+}
+
+bool WorkerLease::give_back() {
+    if (is_spent_ || sharing_of(*card_) == CardSharing::one_process) return false;
     try {
         worker_->close();
         pool_.keep(*card_, std::move(worker_));
+        return true;
     } catch (...) {
         // The worker then ends with the lease, which is always safe.
-        return;
+        return false;
     }
 }
 

@@ -9,19 +9,21 @@
 #include <optional>
 #include <set>
 #include <string>
+#include <vector>
 
 #include "execution/machine.hpp"
 
 namespace kgrade {
 
-/// Keeps at most one idle worker for each card. It serves many threads, and may serve the judges of one course.
+/// A card has one worker, and one more for each that has lent it out at the same time. It serves many threads, and may
+/// serve the judges of one course.
 class WorkerPool {
 public:
     explicit WorkerPool(std::shared_ptr<Machine> machine = local_machine()) : machine_(std::move(machine)) {}
 
     [[nodiscard]] Machine& machine() const { return *machine_; }
 
-    /// Ends the card's idle worker, so that the next lease gets a new one.
+    /// Ends the card's idle workers, so that the next lease gets a new one.
     void release(const Card& card);
     void release_all();
 
@@ -32,17 +34,18 @@ private:
     std::unique_ptr<WorkerSession> open_new_on(const Card& card, const SessionSetup& setup,
                                                const std::vector<const Program*>& programs);
     [[nodiscard]] bool is_stuck(const Card& card);
-    /// Null if the card has no idle worker.
+    /// The one that was kept last. Null if the card has no idle worker.
     std::unique_ptr<WorkerSession> take(const Card& card);
     void keep(const Card& card, std::unique_ptr<WorkerSession> worker);
 
     std::shared_ptr<Machine> machine_;
     std::mutex mutex_;
-    std::map<std::string, std::unique_ptr<WorkerSession>> idle_;  ///< By the card's UUID.
-    std::set<std::string> stuck_;                                 ///< Likewise.
+    std::map<std::string, std::vector<std::unique_ptr<WorkerSession>>> idle_;  ///< By the card's UUID.
+    std::set<std::string> stuck_;                                              ///< Likewise.
 };
 
-/// An open session, on one thread. Its worker goes back to the pool if every call returned with no error.
+/// An open session, on one thread. Its worker goes back to the pool if every call returned with no error. If not,
+/// the card's idle workers end too, so that the submission's next lease has none that has served another.
 class WorkerLease {
 public:
     /// Whatever keeps a card from opening is a DeviceError.
@@ -61,6 +64,9 @@ public:
     [[nodiscard]] bool worker_was_used() const { return worker_was_used_; }
 
 private:
+    /// False if the worker cannot be kept.
+    bool give_back();
+
     WorkerPool& pool_;
     std::optional<Card> card_;
     std::unique_ptr<WorkerSession> worker_;

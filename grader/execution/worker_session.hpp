@@ -10,6 +10,8 @@
 
 namespace kgrade {
 
+class CardTurn;
+
 struct SessionSetup {
     std::optional<Card> card;  ///< The emulator if empty.
     Card model;                ///< The card that the programs were built for.
@@ -19,6 +21,7 @@ struct SessionSetup {
     std::vector<std::string> arguments;  ///< For a program's `main`, after its name.
     fs::path folder = "/";               ///< Where the programs start.
     std::vector<fs::path> readable;      ///< To the programs, beside their libraries.
+    CardTurn* turn = nullptr;            ///< If a call may lend the card. It has it back when it returns.
 };
 
 struct CallResult : CallReport {

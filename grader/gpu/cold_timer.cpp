@@ -73,7 +73,6 @@ double ColdTimer::clock_ghz() {
     return clock;
 }
 
-/// A hungry kernel leaves the card throttled for a moment, which would slow the next one.
 void ColdTimer::await_full_clock() {
     double clock = clock_ghz();
     for (int rest = 0; rest < most_rests && is_throttled(clock, full_clock_ghz_); ++rest) {

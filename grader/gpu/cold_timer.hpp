@@ -35,12 +35,13 @@ public:
     CUresult run(const QueueWork& queue_work, double limit_seconds);
     /// Of the multiprocessors, now. Straight after a call, it shows whether that was throttled.
     double clock_ghz();
+    /// A hungry kernel leaves the card throttled for a moment, which would slow the next one. `begin` does this.
+    void await_full_clock();
 
     /// They hold the call's time. Work that needs only a time limit may use them alone.
     EventTimer& events() { return events_; }
 
 private:
-    void await_full_clock();
     void make_ballast();
     void chill_cache();
 

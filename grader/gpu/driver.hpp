@@ -16,7 +16,7 @@ namespace kgrade {
     X(cuDevicePrimaryCtxRetain) X(cuCtxSetCurrent) X(cuCtxResetPersistingL2Cache) \
     X(cuModuleLoadData) X(cuModuleUnload) X(cuModuleGetFunction) X(cuModuleGetGlobal) X(cuFuncSetAttribute) X(cuLaunchKernel) \
     X(cuLaunchCooperativeKernel) \
-    X(cuMemAlloc) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemGetAllocationGranularity) \
+    X(cuMemGetInfo) X(cuMemAlloc) X(cuMemHostAlloc) X(cuMemFreeHost) X(cuMemGetAllocationGranularity) \
     X(cuMemAddressReserve) X(cuMemCreate) X(cuMemRelease) X(cuMemMap) X(cuMemUnmap) X(cuMemSetAccess) \
     X(cuMemcpyHtoDAsync) X(cuMemcpyDtoHAsync) X(cuMemcpyDtoDAsync) X(cuMemcpy2DAsync) \
     X(cuMemsetD8Async) X(cuMemsetD2D8Async) X(cuMemsetD32Async) \

@@ -114,6 +114,20 @@ public:
         return share;
     }
 
+    /// A case may take three quarters of a card, and its worker some more.
+    [[nodiscard]] bool has_room_for_others() const override {
+        constexpr double least_free_share = 0.9;
+        std::size_t free = 0;
+        std::size_t total = 0;
+        require(driver().cuMemGetInfo(&free, &total), "tell its free memory");
+        return static_cast<double>(free) >= least_free_share * static_cast<double>(total);
+    }
+
+    void resume_call() override {
+        alone_until_ = {};
+        if (timed_) timer_.await_full_clock();
+    }
+
     Comparison compare(Address got, Address want, Address scale, const Bound& bound) override {
         const Buffer& buffer = memory_.at(got).buffer();
         const std::uint64_t count = buffer.bytes / size_of(buffer.type);

@@ -20,6 +20,10 @@ public:
     virtual void clear() = 0;
     /// The share of the card's time that other processes take, over the next few milliseconds.
     virtual double contention() = 0;
+    /// Whether so much memory is free that any case which fits the card would fit beside what is held now.
+    [[nodiscard]] virtual bool has_room_for_others() const = 0;
+    /// After other processes have had the card in the middle of a call. A timed one waits until it has rested.
+    virtual void resume_call() = 0;
     /// Three buffers of one type and size, compared in full where they lie.
     virtual Comparison compare(Address got, Address want, Address scale, const Bound& bound) = 0;
     /// Some elements of a buffer, in far less time than a `fetch` of each.

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "estimate/estimate.hpp"
+#include "execution/card_turn.hpp"
 #include "judge/case_judge.hpp"
 #include "judge/gather.hpp"
 #include "result/score.hpp"
@@ -111,20 +112,14 @@ std::optional<std::vector<Outcome>> first_attempt_on_card(const DeviceRun& run, 
     }
 }
 
-Descriptor reserve(Machine& machine, const Card& card) {
-    try {
-        return machine.reserve(card);
-    } catch (const MachineError& error) {
-        throw DeviceError(error.what());
-    }
-}
-
-std::vector<Outcome> run_on_own_card(const DeviceRun& run, const std::vector<Outcome>& emulated) {
+std::vector<Outcome> run_on_own_card(DeviceRun run, const std::vector<Outcome>& emulated) {
     const Card& card = run.setup.card.value();
-    const Descriptor reservation = reserve(run.workers.machine(), card);
+    CardTurn turn(run.workers.machine(), card);
+    run.setup.turn = &turn;
     std::optional<std::vector<Outcome>> outcomes = first_attempt_on_card(run, emulated);
     if (outcomes) return std::move(*outcomes);
 
+    turn.take();  // The worker may have failed while the card was lent.
     run.workers.release(card);
     return attempt_on_card(run, emulated).value();
 }

@@ -31,9 +31,9 @@ struct DeviceRun {
 /// One outcome for each trial. After a first MachineError, such as a kill from outside, all are tried again.
 std::vector<Outcome> run_on_emulator(const DeviceRun& run);
 
-/// Holds the setup's card throughout. Nobody is blamed on the word of a worker that another submission has used: a
-/// failure there is tried again on a new worker, and so is a first MachineError. If the card itself fails, the
-/// other `cards` are tried, and a DeviceError means that all did.
+/// Holds the setup's card, but for long spells of host code. Nobody is blamed on the word of a worker that another
+/// submission has used: a failure there is tried again on a new worker, and so is a first MachineError. If the card
+/// itself fails, the other `cards` are tried, and a DeviceError means that all did.
 ///
 /// A trial that can change no grade has no outcome: a large one of a case that has failed, and every large one where a
 /// finding voids all cases.

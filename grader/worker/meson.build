@@ -4,6 +4,7 @@ worker_dep = declare_dependency(
     'worker',
     'allocation_table.cpp',
     'array_tracer.cpp',
+    'card_loan.cpp',
     'channel.cpp',
     'host_arrays.cpp',
     'host_fault.cpp',

@@ -20,8 +20,7 @@ bool is_ready(int socket, short event) {
 
 }  // namespace
 
-Activity ask_kgrade_to_look() {
-    const std::byte question{};
+Activity ask_kgrade(WorkerQuestion question) {
     Activity activity;
     if (send_all(look_socket, wire_bytes(question)) != Transfer::done ||
         receive_all(look_socket, std::as_writable_bytes(std::span(&activity, 1))) != Transfer::done) {

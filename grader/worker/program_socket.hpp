@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <functional>
 #include <optional>
 #include <span>
@@ -21,13 +22,21 @@ std::span<const std::byte> wire_bytes(const Value& value) {
     return std::as_bytes(std::span(&value, 1));
 }
 
-/// The worker's descriptor for `ask_kgrade_to_look`. A question is one byte, and its answer an Activity.
+/// What the worker asks of kgrade during a call.
+enum class WorkerQuestion : std::uint8_t {
+    look,
+    lend_card,
+    take_back_card,  ///< It is answered once the card is the worker's again.
+};
+
+/// The worker's descriptor for `ask_kgrade`.
 constexpr int look_socket = 4;
 /// Its descriptor for each LaunchProgress, in a run of the user's own.
 constexpr int progress_pipe = 5;
 
-/// What the program that is being called is doing. The worker's confinement hides other processes from it.
-Activity ask_kgrade_to_look();
+/// Each answer is what the program that is being called is doing. The worker's confinement hides other processes from
+/// it.
+Activity ask_kgrade(WorkerQuestion question);
 
 /// The worker's end of a program's socket. It keeps the host code's limit, on its own time: what its threads spend on a
 /// processor, and what they sleep while the worker waits for them. Throws CallEnded when that time is up, or the

@@ -58,8 +58,9 @@ Allocation allocation_for(const Buffer& argument) {
 }  // namespace
 
 RuntimeServer::RuntimeServer(Device& device, const DeviceLimits& limits, const ProgramRules& rules,
-                             const ProgramCode& code, ProgramSocket socket)
+                             const ProgramCode& code, ProgramSocket socket, CardLoan* loan)
     : device_(device),
+      loan_(loan),
       limits_(limits),
       rules_(rules),
       socket_(std::move(socket)),
@@ -86,6 +87,11 @@ CallReport RuntimeServer::call(const CallOrder& order, const std::vector<PlacedB
     return end_call();
 }
 
+Device& RuntimeServer::device() {
+    if (loan_ != nullptr) loan_->end(call_.report.launches);
+    return device_;
+}
+
 void RuntimeServer::begin_call(const CallOrder& order) {
     call_ = {
         .mode = as_program_sees(order.mode),
@@ -96,7 +102,7 @@ void RuntimeServer::begin_call(const CallOrder& order) {
     };
     call_.largest_shared.resize(kernels_.size());
     allocations_.remove_arguments();
-    device_.begin_call(order.mode);
+    device().begin_call(order.mode);
 }
 
 /// The program may name the buffers among them from here on.
@@ -122,11 +128,11 @@ Bytes RuntimeServer::pack_arguments(const std::vector<CallArgument>& arguments,
 CallReport RuntimeServer::end_call() {
     // What was queued before the host code went wrong may hold the first cause.
     const bool ran_away = call_.report.end == CallEnd::stalled || has_too_many_operations();
-    if (!call_.queue.empty() && !ran_away && !call_.is_dry) device_.run(call_.queue);
+    if (!call_.queue.empty() && !ran_away && !call_.is_dry) device().run(call_.queue);
     call_.queue.clear();
 
     CallReport report = std::move(call_.report);
-    report.seen = device_.end_call();
+    report.seen = device().end_call();
     for (Finding& finding : call_.findings) report.seen.findings.push_back(std::move(finding));
     for (KernelProfile& profile : report.seen.profiles) add_resources(profile);
     settle_traces(report);
@@ -227,11 +233,11 @@ void RuntimeServer::enqueue(Operation operation, std::uint64_t data_bytes) {
 
 void RuntimeServer::run_queue() {
     call_.order.settle(call_.queue);
-    const bool faulted = !call_.queue.empty() && !call_.is_dry && !device_.run(call_.queue);
+    const bool faulted = !call_.queue.empty() && !call_.is_dry && !device().run(call_.queue);
     call_.queue.clear();
     call_.queued_bytes = 0;
     if (faulted) throw CallEnded{CallEnd::stopped};
-    for (const Address start : call_.freed) device_.release(start);
+    for (const Address start : call_.freed) device().release(start);
     call_.freed.clear();
 }
 

@@ -12,6 +12,7 @@
 #include "worker/allocation_table.hpp"
 #include "worker/answers.hpp"
 #include "worker/array_tracer.hpp"
+#include "worker/card_loan.hpp"
 #include "worker/host_arrays.hpp"
 #include "worker/orders.hpp"
 #include "worker/program_socket.hpp"
@@ -32,7 +33,7 @@ constexpr std::uint64_t largest_sampled_import = mebibyte;
 class RuntimeServer {
 public:
     RuntimeServer(Device& device, const DeviceLimits& limits, const ProgramRules& rules, const ProgramCode& code,
-                  ProgramSocket socket);
+                  ProgramSocket socket, CardLoan* loan = nullptr);
 
     CallReport call(const CallOrder& order, const std::vector<PlacedBuffer>& buffers);
     /// Frees what the program still holds from cudaMalloc, once it has ended.
@@ -63,6 +64,8 @@ private:
         ArrayTracer tracer;
     };
 
+    /// The only way to it, since the card may be on loan.
+    Device& device();
     void begin_call(const CallOrder& order);
     Bytes pack_arguments(const std::vector<CallArgument>& arguments, const std::vector<PlacedBuffer>& buffers);
     CallReport end_call();
@@ -139,6 +142,7 @@ private:
     void add_resources(KernelProfile& profile) const;
 
     Device& device_;
+    CardLoan* loan_;
     DeviceLimits limits_;
     ProgramRules rules_;
     ProgramSocket socket_;

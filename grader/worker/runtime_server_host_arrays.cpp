@@ -50,7 +50,7 @@ void RuntimeServer::take_host_arrays(const CallOrder& order, const std::vector<P
         call_.host_arrays.emplace(place, array);
     }
     call_.has_host_output = order.has_host_output();
-    if (call_.has_host_output) device_.time_copies_apart();
+    if (call_.has_host_output) device().time_copies_apart();
     call_.tracer = ArrayTracer(order.traced);
     socket_.allow_seconds(order.seconds + bytes / least_bytes_per_second);
 }
@@ -76,7 +76,7 @@ void RuntimeServer::import_array(const wire::ImportArray& request) {
     socket_.begin_reply(sizeof head + given * size);
     socket_.send(wire_bytes(head));
     for (std::uint64_t first = 0; first < given; first += import_piece / size) {
-        const Bytes piece = array.read(device_, *type, first, std::min(import_piece / size, given - first));
+        const Bytes piece = array.read(device(), *type, first, std::min(import_piece / size, given - first));
         if (first == 0) call_.tracer.imported(request.argument, *type, std::span(piece).subspan(array.lead() * size));
         socket_.send(piece);
     }
@@ -110,7 +110,7 @@ void RuntimeServer::hand_in(const wire::HandIn& request, std::uint64_t payload_b
         const WrongShape extents{.wanted = output.buffer().shape};
         note({.cause = Cause::solution_without_extents, .subject = subject_of(output), .evidence = extents});
     }
-    output.write(device_, data);
+    output.write(device(), data);
     call_.tracer.handed_in(request.argument, output.usual_type(), std::span(data).subspan(output.lead() * size));
     call_.report.handed_in = true;
     socket_.reply();

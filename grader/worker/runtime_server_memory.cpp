@@ -63,10 +63,10 @@ void RuntimeServer::allocate(const wire::Allocate& request) {
 
     Buffer buffer{.role = BufferRole::scratch, .bytes = bytes, .host_site = site_};
     if (request.kind == wire::MemoryKind::device) name_if_traced(buffer);
-    std::optional<Address> start = device_.allocate(buffer);
+    std::optional<Address> start = device().allocate(buffer);
     if (!start) {
         run_queue();  // Delayed frees may be holding the room.
-        start = device_.allocate(buffer);
+        start = device().allocate(buffer);
     }
     if (!start && is_spare) return socket_.reply_result(wire::Allocate::Result{});
     if (!start) {
@@ -105,11 +105,11 @@ void RuntimeServer::release(const wire::Release& request) {
 }
 
 void RuntimeServer::release_scratch() {
-    for (const Address start : call_.freed) device_.release(start);
+    for (const Address start : call_.freed) device().release(start);
     call_.freed.clear();
     for (const Address start : allocations_.from_cuda_malloc()) {
         allocations_.remove(start);
-        device_.release(start);
+        device().release(start);
     }
 }
 
@@ -120,7 +120,7 @@ void RuntimeServer::reset_device() {
     run_queue();
     release_scratch();
     allocations_.remove_variables();
-    device_.reset_variables(module_);
+    device().reset_variables(module_);
     for (KernelInfo& kernel : kernels_) kernel.requested_shared_limit.reset();
     socket_.reply();
 }
@@ -181,7 +181,7 @@ void RuntimeServer::download(const wire::Download& request) {
     if (blocking) call_.order.wait_for_stream(stream_);
     if (!blocking || !precedence.follows_all_earlier) work.precedence = precedence;
     run_queue();
-    if (!call_.is_dry) device_.begin_download(work);
+    if (!call_.is_dry) device().begin_download(work);
     if (call_.mode == CallMode::sampled) throw CallEnded{CallEnd::cut_short};
 
     const std::uint64_t bytes = work.extent.width * work.extent.rows;
@@ -214,7 +214,7 @@ bool RuntimeServer::take_steering_bytes(std::uint64_t bytes) {
 
 void RuntimeServer::send_steering(Pitched from, Extent extent) {
     Bytes data(extent.width * extent.rows);
-    device_.download(from, extent, data);
+    device().download(from, extent, data);
     pass_on_steering(data);
     socket_.send(data);
 }
@@ -258,7 +258,7 @@ void RuntimeServer::read_back(Pitched from, Extent extent, Bytes& data) {
         scramble(noise);
         std::ranges::copy(noise, data.begin());
     } else {
-        device_.download(from, extent, data);
+        device().download(from, extent, data);
         if (call_.read_back != ReadBack::faithful) scramble(data);
     }
     call_.read_back_place += padded_bytes;
@@ -291,7 +291,7 @@ void RuntimeServer::fill(const wire::Fill& request) {
 }
 
 void RuntimeServer::find_symbol(const std::string& name) {
-    const std::optional<Range> range = device_.symbol(module_, name);
+    const std::optional<Range> range = device().symbol(module_, name);
     if (!range) stop({Cause::unknown_symbol});
     Allocation variable{.origin = Allocation::Origin::variable, .name = readable_symbol(name), .bytes = range->bytes};
     allocations_.add(range->start, std::move(variable));

@@ -58,11 +58,11 @@ void RuntimeServer::touch(const wire::Touch& request) {
     bool contested = false;
     if (call_.mode != CallMode::timed && !call_.is_dry) {
         run_queue();
-        contested = device_.note_host_touch({.bytes = range_of(request.bytes),
-                                             .writes = request.writes != 0,
-                                             .nearby = range_of(request.nearby),
-                                             .awaited = call_.order.waited_for(),
-                                             .host_site = site_});
+        contested = device().note_host_touch({.bytes = range_of(request.bytes),
+                                              .writes = request.writes != 0,
+                                              .nearby = range_of(request.nearby),
+                                              .awaited = call_.order.waited_for(),
+                                              .host_site = site_});
     }
     socket_.reply_result(wire::Touch::Result{.contested = contested});
 }
@@ -83,7 +83,7 @@ void RuntimeServer::refresh(const wire::Refresh& request, std::uint64_t payload_
         count_read_back(payload_bytes);
         read_back(from, {payload_bytes}, data);
     } else {
-        device_.download(from, {payload_bytes}, data);
+        device().download(from, {payload_bytes}, data);
         if (may_tell_of_inputs) pass_on_changes(request, held, data);
     }
     socket_.reply(data);

@@ -43,6 +43,7 @@ Answer Worker::carry_out(const OpenOrder& order) {
     rules_ = order.rules;
     limits_ = limits_of(order.model);
     open_device(order, limits_);
+    loan_ = std::make_unique<CardLoan>([this] { return lend_card(); }, [this] { take_back_card(); });
     if (gpu_ != nullptr) limits_.addresses = gpu_->addresses();
     for (ServedProgram& program : programs_) {
         if (!program.code.has_main) serve(program);
@@ -52,8 +53,22 @@ Answer Worker::carry_out(const OpenOrder& order) {
 
 void Worker::serve(ServedProgram& program) {
     if (program.server) program.server->release_scratch();
-    const ProgramSocket socket(program.socket.get(), ask_kgrade_to_look);
-    program.server = std::make_unique<RuntimeServer>(*device_, limits_, rules_, program.code, socket);
+    const ProgramSocket socket(program.socket.get(), [this] {
+        loan_->note_look();
+        return ask_kgrade(WorkerQuestion::look);
+    });
+    program.server = std::make_unique<RuntimeServer>(*device_, limits_, rules_, program.code, socket, loan_.get());
+}
+
+bool Worker::lend_card() {
+    if (gpu_ != nullptr && !gpu_->has_room_for_others()) return false;
+    ask_kgrade(WorkerQuestion::lend_card);
+    return true;
+}
+
+void Worker::take_back_card() {
+    ask_kgrade(WorkerQuestion::take_back_card);
+    if (gpu_ != nullptr) gpu_->resume_call();
 }
 
 void Worker::open_device(const OpenOrder& order, const DeviceLimits& limits) {
@@ -133,7 +148,9 @@ Answer Worker::carry_out(const CallOrder& order) {
         serve(program);
     }
     if (gpu_ != nullptr) gpu_->set_time_limit(order.seconds);
+    loan_->begin_call(order.mode == CallMode::timed ? std::optional(program.launches) : std::nullopt);
     Answer answer{.call = program.server->call(order, buffers_)};
+    program.launches = answer.call.launches;
     std::fflush(stdout);
     return answer;
 }

@@ -6,6 +6,7 @@
 #include "gpu/gpu.hpp"
 #include "system/descriptor.hpp"
 #include "worker/answers.hpp"
+#include "worker/card_loan.hpp"
 #include "worker/orders.hpp"
 #include "worker/runtime_server.hpp"
 
@@ -22,6 +23,7 @@ private:
         ProgramCode code;
         Descriptor socket;
         std::unique_ptr<RuntimeServer> server;
+        std::uint64_t launches = 0;  ///< Of its last call.
     };
 
     static Answer carry_out(const ListOrder& order);
@@ -39,11 +41,14 @@ private:
     /// A new server replaces the last run's, so nothing of that run is left.
     void serve(ServedProgram& program);
     void open_device(const OpenOrder& order, const DeviceLimits& limits);
+    bool lend_card();
+    void take_back_card();
     [[nodiscard]] Address start_of(std::size_t buffer) const;
     Gpu& gpu();
 
     std::unique_ptr<Device> device_;
     Gpu* gpu_ = nullptr;  ///< The device, if it is a GPU.
+    std::unique_ptr<CardLoan> loan_;
     DeviceLimits limits_;
     ProgramRules rules_;
     std::vector<ServedProgram> programs_;

@@ -1,5 +1,7 @@
 #include "classroom/run/pipeline.hpp"
 
+#include <malloc.h>
+
 #include <atomic>
 #include <ctime>
 #include <memory>
@@ -14,12 +16,20 @@
 #include "system/error.hpp"
 #include "system/progress.hpp"
 #include "system/threads.hpp"
+#include "system/units.hpp"
 
 namespace kgrade {
 namespace {
 
-/// They take turns, so that one submission's findings are located and explained while the next has the card.
-constexpr std::size_t threads_per_card = 2;
+/// They take turns, so that the card has work while one submission is explained, and others run long host code.
+constexpr std::size_t threads_per_card = 4;
+
+/// Left to itself, malloc keeps as much for each thread as that has ever needed, and a trace needs tens of megabytes.
+void give_large_blocks_back() {
+    constexpr int large_block_bytes = 2 * mebibyte;
+    mallopt(M_MMAP_THRESHOLD, large_block_bytes);
+    mallopt(M_TRIM_THRESHOLD, 2 * large_block_bytes);
+}
 
 /// Builders pass work to the cards, and the cards to one writer, so that no card waits for the disk.
 class Pipeline {
@@ -153,6 +163,7 @@ private:
 }  // namespace
 
 CardTroubles run_pipeline(const SubmissionJudge& judge, const ResultFolder& folder, const PipelineOrder& order) {
+    give_large_blocks_back();
     return Pipeline(judge, folder, order).run();
 }
 

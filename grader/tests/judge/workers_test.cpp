@@ -1,6 +1,10 @@
 // When a card's worker is kept, and when a case or a submission is tried again on a new one.
+#include <cuda.h>
+
 #include <thread>
 
+#include "device/card_limits.hpp"
+#include "execution/card_turn.hpp"
 #include "fake_course.hpp"
 #include "sandbox/lasting_child.hpp"
 #include "system/error.hpp"
@@ -76,6 +80,35 @@ TEST_CASE("a worker that has met a fault is not kept") {
     const Result result = fake.examine();
     CHECK_VERDICT(result, fail);
     CHECK(fake.machine->card_workers_alive == 0);
+}
+
+TEST_CASE("workers that were open at one time are all kept, until one meets a fault") {
+    FakeCourse fake;
+    WorkerPool pool(fake.machine);
+    const SessionSetup setup{.card = fake.cards.front()};
+    const Program program;
+    {
+        const WorkerLease lender(pool, setup, {&program});
+        const WorkerLease borrower(pool, setup, {&program});
+    }
+    CHECK(fake.machine->card_workers_alive == 2);
+    WorkerLease(pool, setup, {&program}).retire();
+    CHECK_FALSE(WorkerLease(pool, setup, {&program}).worker_was_used());
+    CHECK(fake.machine->card_workers_started == 3);
+}
+
+TEST_CASE("a turn on a card is lent and taken back, except in exclusive mode") {
+    FakeCourse fake;
+    Card& card = fake.cards.front();
+    for (const int mode : {CU_COMPUTEMODE_DEFAULT, CU_COMPUTEMODE_EXCLUSIVE_PROCESS}) {
+        card.attributes.resize(attribute_count);
+        card.attributes[CU_DEVICE_ATTRIBUTE_COMPUTE_MODE] = mode;
+        CardTurn turn(*fake.machine, card);
+        turn.lend();
+        CHECK(fake.machine->card_reserved() == (mode == CU_COMPUTEMODE_EXCLUSIVE_PROCESS));
+        turn.take();
+        CHECK(fake.machine->card_reserved());
+    }
 }
 
 TEST_CASE("a failure on a used worker counts only if it repeats on a new one") {

@@ -102,6 +102,12 @@ CUresult cuMemGetAllocationGranularity(size_t* bytes, const CUmemAllocationProp*
     return CUDA_SUCCESS;
 }
 
+CUresult cuMemGetInfo(size_t* free, size_t* total) {
+    *total = 80 * granularity;
+    *free = static_cast<size_t>(fake_driver().free_share * static_cast<double>(*total));
+    return CUDA_SUCCESS;
+}
+
 CUresult cuMemAlloc(CUdeviceptr* start, size_t) {
     *start = granularity;
     return note("allocate");

@@ -27,6 +27,7 @@ struct FakeDriver {
     bool runs_kernels = true;
     float milliseconds = 1;             ///< Between any two events.
     CUresult work_ends = CUDA_SUCCESS;  ///< To every query of an event.
+    double free_share = 1;              ///< Of its memory.
     double full_clock_ghz = 2;
     std::deque<double> next_clocks_ghz;   ///< The next readings, after which the clock is full again.
     std::deque<int> next_written_counts;  ///< What the next looks at margins find, after which they find nothing.

@@ -80,6 +80,21 @@ TEST_CASE_FIXTURE(NotedCard, "scattered elements come in one copy, and leave not
     CHECK(noted_steps() == "upload, gather, download, fill bytes, wait");
 }
 
+TEST_CASE_FIXTURE(NotedCard, "a card is lent only with room to spare, and rests when a timed call has it back") {
+    CHECK(gpu().has_room_for_others());
+    fake_driver().free_share = 0.75;
+    CHECK_FALSE(gpu().has_room_for_others());
+
+    for (const CallMode mode : {CallMode::checked, CallMode::timed}) {
+        gpu().begin_call(mode);
+        fake_driver().calls.clear();
+        fake_driver().next_clocks_ghz = {1.5};
+        gpu().resume_call();
+        CHECK(times_called("watch") == (mode == CallMode::timed ? 2 : 0));
+        gpu().end_call();
+    }
+}
+
 TEST_CASE_FIXTURE(NotedCard, "a throttled card is rested, but one that stays slow is waited for only once") {
     fake_driver().next_clocks_ghz = {1.5, 1.9};
     call(CallMode::timed, 1);

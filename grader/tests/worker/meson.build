@@ -1,5 +1,6 @@
 worker_test = executable(
   'worker_test',
+  'card_loan_test.cpp',
   'channel_test.cpp',
   'kernel_table_test.cpp',
   'runtime_server_test.cpp',
@@ -12,6 +13,7 @@ test('worker', worker_test)
 runtime_test = executable(
   'runtime_test',
   'launches_test.cpp',
+  'long_host_code_test.cpp',
   'managed_memory_test.cpp',
   'properties_test.cpp',
   'streams_test.cpp',
