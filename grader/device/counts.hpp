@@ -75,6 +75,8 @@ struct BufferUse {
     double sectors = 0;
     double lines = 0;
     double runs = 0;  ///< Stretches of sectors that are moved together, less those that go on from the block before.
+    /// Of the times that a block waits for new sectors, the share in which some are this buffer's.
+    double share_of_waits = 0;
     std::vector<Overlap> overlaps;  ///< Nearest first.
 };
 

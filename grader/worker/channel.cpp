@@ -95,7 +95,7 @@ struct BinaryFields<Workload> {
 KGRADE_BINARY_FIELDS(LineWorkload, where, workload)
 KGRADE_BINARY_FIELDS(CriticalPath, load_waits, cycles)
 KGRADE_BINARY_FIELDS(Overlap, distance, share)
-KGRADE_BINARY_FIELDS(BufferUse, kind, buffer_bytes, sectors, lines, runs, overlaps)
+KGRADE_BINARY_FIELDS(BufferUse, kind, buffer_bytes, sectors, lines, runs, share_of_waits, overlaps)
 KGRADE_BINARY_FIELDS(KernelResources, registers, shared_bytes, local_bytes, spill_bytes)
 KGRADE_BINARY_FIELDS(Reuse, lines_between, sectors)
 KGRADE_BINARY_FIELDS(LaunchCounts, kernel, grid, block, launches, resources, code_size, busy_blocks, longest_block,
