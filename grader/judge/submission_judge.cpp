@@ -92,13 +92,21 @@ SubmissionJudge::SubmissionJudge(Course course, const std::string& assignment_na
     : SubmissionJudge(find_judge_parts(std::move(course), assignment_name, device, std::move(also_unreadable))) {}
 
 void SubmissionJudge::set_trials(std::vector<Trial> trials, RunPolicy policy) {
+    set_trials_alone(std::move(trials), policy);
+    build_reference();
+}
+
+void SubmissionJudge::set_trials_alone(std::vector<Trial> trials, RunPolicy policy) {
     trials_ = std::move(trials);
     policy_ = policy;
     draws_ = policy.shares_draws ? std::make_unique<SharedDraws>() : nullptr;
     fit_to_card(trials_, parts_, policy_);
-    if (!has_card()) return;
-    const fs::path reference = course().reference_file(assignment().name);
-    if (!reference_ && fs::exists(reference)) reference_ = builder().build_trusted(assignment(), reference);
+    has_reference_ = has_card() && fs::exists(course().reference_file(assignment().name));
+}
+
+void SubmissionJudge::build_reference() {
+    if (!has_reference_ || reference_) return;
+    reference_ = builder().build_trusted(assignment(), course().reference_file(assignment().name));
 }
 
 Judgement SubmissionJudge::examine(const Submission& submission) const { return finish(begin(submission)); }
@@ -181,7 +189,7 @@ std::optional<SpeedObstacle> SubmissionJudge::speed_obstacle() const {
     if (!contains(hardware().cards.front().name, course().card)) {
         return SpeedObstacle{.reason = Reason::not_the_course_card, .card = course().card};
     }
-    if (!reference_) return SpeedObstacle{Reason::no_reference};
+    if (!has_reference_) return SpeedObstacle{Reason::no_reference};
     return std::nullopt;
 }
 
@@ -201,7 +209,7 @@ SessionSetup SubmissionJudge::session_setup(const std::optional<Card>& card) con
 
 DeviceRun SubmissionJudge::device_run(const Program& program, const std::optional<Card>& card) const {
     SolvePrograms programs{.submission = &program};
-    if (card && reference_) programs.reference = &*reference_;
+    if (card && has_reference_) programs.reference = &reference_.value();
     return {
         .problem = problem(),
         .trials = trials_,

@@ -54,6 +54,9 @@ public:
 
     /// The trials come from `problem()`, and run in their order.
     void set_trials(std::vector<Trial> trials, RunPolicy policy);
+    /// The same in two steps. Submissions may `begin` during the second, but not `finish`.
+    void set_trials_alone(std::vector<Trial> trials, RunPolicy policy);
+    void build_reference();
     /// From here on, timed cases are surveyed for an estimate on that card.
     void survey_for(const CardDescription& card) { surveyed_card_ = card; }
 
@@ -85,7 +88,8 @@ private:
     void complete_result(Examination& examination) const;
 
     JudgeParts parts_;
-    std::optional<Program> reference_;  ///< Built only where there is a card.
+    bool has_reference_ = false;  ///< Only where there is a card.
+    std::optional<Program> reference_;
     std::vector<Trial> trials_;
     RunPolicy policy_;
     std::optional<CardDescription> surveyed_card_;

@@ -14,7 +14,6 @@
 #include "judge/submission_judge.hpp"
 #include "system/error.hpp"
 #include "system/job_limits.hpp"
-#include "system/parallel.hpp"
 #include "system/text.hpp"
 #include "system/unicode.hpp"
 
@@ -62,29 +61,6 @@ std::string hardware_text(const Hardware& hardware) {
     return fmt::format("{} x {}", hardware.cards.size(), hardware.cards[0].name);
 }
 
-/// Sets the judge's trials while the other cores build the course's solutions.
-KnownCode prepare_judge(SubmissionJudge& judge, std::size_t jobs) {
-    const Course& course = judge.course();
-    const std::vector<fs::path> files = course_solutions(course, judge.assignment().name);
-    std::vector<std::string> digests(files.size());
-    constexpr std::size_t trials_task = 0;
-    const auto do_task = [&](std::size_t task) {
-        if (task == trials_task) {
-            judge.set_trials(judge.problem().graded_trials(course.secret()), grade_policy);
-            judge.survey_for(card_to_estimate_for(course).description.value());
-        } else {
-            const std::size_t place = task - 1;
-            digests[place] = device_code_of(judge, files[place]);
-        }
-    };
-    run_in_parallel({.count = files.size() + 1, .work = do_task, .threads = jobs});
-    KnownCode known;
-    for (std::size_t at = 0; at < files.size(); ++at) {
-        if (!digests[at].empty()) known[digests[at]] = files[at].lexically_relative(course.root).string();
-    }
-    return known;
-}
-
 void grade_part(SubmissionJudge& judge, const PartOrder& wanted, const ResultFolder& folder,
                 const RunSettings& settings) {
     const Hardware& hardware = judge.hardware();
@@ -99,7 +75,10 @@ void grade_part(SubmissionJudge& judge, const PartOrder& wanted, const ResultFol
     if (order.students.empty()) return;
     order.jobs = job_count(settings, hardware.cards.size());
     fmt::print(stderr, "Grading with {} on {}.\n", counted(order.jobs, "job"), hardware_text(hardware));
-    order.known_code = prepare_judge(judge, order.jobs);
+    const Course& course = judge.course();
+    judge.set_trials_alone(judge.problem().graded_trials(course.secret()), grade_policy);
+    judge.survey_for(card_to_estimate_for(course).description.value());
+    order.course_solutions = course_solutions(course, judge.assignment().name);
     order.blank_record = {.host = host_name(), .run = settings.run, .conditions = criteria.conditions};
     for (const auto& [trouble, submissions] : run_pipeline(judge, folder, order))
         fmt::print(stderr, "{}: {}\n", counted(submissions, "submission"), printable(trouble));

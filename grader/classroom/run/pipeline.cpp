@@ -4,6 +4,7 @@
 
 #include <atomic>
 #include <ctime>
+#include <future>
 #include <memory>
 #include <optional>
 #include <utility>
@@ -34,7 +35,7 @@ void give_large_blocks_back() {
 /// Builders pass work to the cards, and the cards to one writer, so that no card waits for the disk.
 class Pipeline {
 public:
-    Pipeline(const SubmissionJudge& judge, const ResultFolder& folder, const PipelineOrder& order)
+    Pipeline(SubmissionJudge& judge, const ResultFolder& folder, const PipelineOrder& order)
         : judge_(judge),
           outlook_(judge, card_to_estimate_for(judge.course())),
           folder_(folder),
@@ -44,7 +45,11 @@ public:
           for_writer_(order.jobs + cards_),
           progress_(order.students.size()),
           builders_left_(order.jobs),
-          builders_and_cards_left_(order.jobs + threads_per_card * cards_) {}
+          builders_and_cards_left_(order.jobs + threads_per_card * cards_),
+          reference_built_(std::async(std::launch::deferred, [&judge] { judge.build_reference(); })) {
+        for (const fs::path& file : order.course_solutions)
+            known_code_.emplace_back(std::async(std::launch::deferred, [&] { return device_code_of(judge, file); }));
+    }
 
     CardTroubles run() {
         ThreadGroup threads([this] { stop(); });
@@ -73,6 +78,8 @@ private:
     }
 
     void build_and_emulate() {
+        for (std::size_t place = next_solution_++; place < known_code_.size() && !stopped_; place = next_solution_++)
+            known_code_[place].get();
         while (!stopped_) {
             const std::size_t place = next_student_++;
             if (place >= order_.students.size()) break;
@@ -89,6 +96,7 @@ private:
     }
 
     void time_on(std::size_t card) {
+        reference_built_.get();
         while (!stopped_) {
             std::optional<Work> work = for_cards_.take();
             if (!work) break;
@@ -98,11 +106,22 @@ private:
     }
 
     void write_records() {
-        while (const std::optional<Work> work = for_writer_.take()) {
+        while (std::optional<Work> work = for_writer_.take()) {
+            work->record.same_as = solution_with(work->record.device_code);
             folder_.add(work->student->id, judge_.assignment().name, work->record);
             progress_.advance();
             count_card_troubles(work->record.result);
         }
+    }
+
+    /// Empty if none of the course's solutions has that code.
+    [[nodiscard]] std::string solution_with(const std::string& device_code) const {
+        std::string name;
+        for (std::size_t place = 0; place < known_code_.size() && !device_code.empty(); ++place) {
+            if (known_code_[place].get() == device_code)
+                name = order_.course_solutions[place].lexically_relative(judge_.course().root).string();
+        }
+        return name;
     }
 
     void count_card_troubles(const Result& result) {
@@ -123,8 +142,6 @@ private:
                                     {.whole_case = true});
         work.build_folder = program->folder;
         work.record.device_code = device_code_digest(program->ptx);
-        const auto known = order_.known_code.find(work.record.device_code);
-        if (known != order_.known_code.end()) work.record.same_as = known->second;
         return work;
     }
 
@@ -158,11 +175,16 @@ private:
     std::atomic<std::size_t> builders_left_;
     std::atomic<std::size_t> builders_and_cards_left_;
     std::atomic<bool> stopped_ = false;
+
+    // No student's build waits for these. Each is made by the first thread that asks for it.
+    std::shared_future<void> reference_built_;
+    std::vector<std::shared_future<std::string>> known_code_;  ///< Of each of the course's solutions.
+    std::atomic<std::size_t> next_solution_ = 0;
 };
 
 }  // namespace
 
-CardTroubles run_pipeline(const SubmissionJudge& judge, const ResultFolder& folder, const PipelineOrder& order) {
+CardTroubles run_pipeline(SubmissionJudge& judge, const ResultFolder& folder, const PipelineOrder& order) {
     give_large_blocks_back();
     return Pipeline(judge, folder, order).run();
 }

@@ -10,20 +10,17 @@
 
 namespace kgrade {
 
-/// The course's own files, by the digest of their device code.
-using KnownCode = std::map<std::string, std::string>;
-
 struct PipelineOrder {
-    std::vector<const Student*> students;  ///< Their work on the judge's assignment is run.
-    RunRecord blank_record;                ///< With the fields that are the same for everyone.
-    KnownCode known_code;
+    std::vector<const Student*> students;    ///< Their work on the judge's assignment is run.
+    RunRecord blank_record;                  ///< With the fields that are the same for everyone.
+    std::vector<fs::path> course_solutions;  ///< A record names the one that has the same device code.
     std::size_t jobs = 1;
 };
 
 /// How many submissions ran without the card, or at a smaller shape, by the words that say why.
 using CardTroubles = std::map<std::string, std::size_t>;
 
-/// The judge's trials must be set.
-CardTroubles run_pipeline(const SubmissionJudge& judge, const ResultFolder& folder, const PipelineOrder& order);
+/// The judge's trials must be set. Its reference is built beside the first submissions.
+CardTroubles run_pipeline(SubmissionJudge& judge, const ResultFolder& folder, const PipelineOrder& order);
 
 }  // namespace kgrade

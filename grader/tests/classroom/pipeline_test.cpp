@@ -61,7 +61,7 @@ struct ClassOnTwoCards {
         // So only the cards' threads reach the machine.
         RunPolicy policy = grade_policy;
         policy.emulates_before_card = false;
-        judge.set_trials(judge.problem().public_trials(), policy);
+        judge.set_trials_alone(judge.problem().public_trials(), policy);
         return run_pipeline(judge, folder, order);
     }
 
@@ -113,6 +113,12 @@ TEST_SUITE("class records") {
         SUBCASE("a source is lost") { students.at(5).parts.at("sum").source = "lost"; }
         SUBCASE("nothing can be stored") { write_file(folder.root() / "store/results", "not a folder"); }
         CHECK_THROWS(run());
+    }
+
+    TEST_CASE_FIXTURE(ClassOnTwoCards, "a reference that does not build stops the class before anyone has a record") {
+        write_file(fake.course.reference_file("sum"), "#error");
+        CHECK_THROWS_AS(run(), InputError);
+        for (const Student* student : order.students) CHECK(folder.history(student->id, "sum").records.empty());
     }
 }
 

@@ -11,6 +11,8 @@
 #include <variant>
 
 #include "spec/course.hpp"
+#include "system/error.hpp"
+#include "system/files.hpp"
 #include "system/text.hpp"
 #include "values/array.hpp"
 
@@ -299,7 +301,10 @@ Build FakeBuilder::build(const Assignment& /*assignment*/, const Submission& sub
     return {.findings = {{.cause = Cause::compiler_error, .where = {submission.built_name(), 1}}}};
 }
 
-Program FakeBuilder::build_trusted(const Assignment& /*assignment*/, const fs::path& /*file*/) const { return {}; }
+Program FakeBuilder::build_trusted(const Assignment& /*assignment*/, const fs::path& file) const {
+    if (contains(read_file(file), "#error")) throw InputError(file.string() + " does not build");
+    return {};
+}
 
 std::optional<Program> FakeBuilder::unoptimised(const Program& built) const {
     if (!contains(built.ptx, "debuggable")) return std::nullopt;
