@@ -6,6 +6,7 @@
 
 #include "classroom/folder/class_text.hpp"
 #include "system/error.hpp"
+#include "system/parallel.hpp"
 
 namespace kgrade {
 namespace {
@@ -281,17 +282,15 @@ Grade Gradebook::grade(const Student& student, const Adjustment& adjustment) con
 }
 
 std::vector<Grade> Gradebook::grades(const std::function<void(const Grade&)>& use_whole) const {
-    std::vector<Grade> all;
-    all.reserve(list_.students.size());
-    for (const Student& student : list_.students) {
-        throw_if_interrupted();
-        Grade one = grade(student);
+    std::vector<Grade> all(list_.students.size());
+    const auto grade_one = [&](std::size_t place) {
+        Grade& one = all[place] = grade(list_.students[place]);
         if (use_whole) use_whole(one);
         for (PartGrade& part : one.parts) {
             if (part.record) drop_bulky_fields(part.record->result);
         }
-        all.push_back(std::move(one));
-    }
+    };
+    run_in_parallel({.count = all.size(), .work = grade_one});
     return all;
 }
 

@@ -39,7 +39,7 @@ public:
     /// With this in place of their row of adjustments.csv.
     [[nodiscard]] Grade grade(const Student& student, const Adjustment& adjustment) const;
     /// Everyone's, without counts, traces and printed text, which would make memory grow with the class. `use_whole`
-    /// sees each one before it loses those.
+    /// sees each one before it loses those, on one of many threads.
     [[nodiscard]] std::vector<Grade> grades(const std::function<void(const Grade&)>& use_whole = {}) const;
 
 private:

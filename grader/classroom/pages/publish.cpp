@@ -30,14 +30,15 @@ void write_if_changed(const fs::path& file, const std::string& text) {
 /// Reading the records takes most of the time, so the grades that it reads are returned.
 std::vector<Grade> write_feedback(const Gradebook& book) {
     const fs::path folder = book.folder().root() / "feedback";
-    std::set<fs::path> current;
+    const auto file_of = [&](const Grade& grade, const char* extension) {
+        return folder / (file_name_for(grade.student->id) + extension);
+    };
     std::vector<Grade> grades = book.grades([&](const Grade& grade) {
-        const fs::path page = folder / (file_name_for(grade.student->id) + ".html");
-        const fs::path text = folder / (file_name_for(grade.student->id) + ".txt");
-        write_if_changed(page, feedback_html(book, grade));
-        write_if_changed(text, feedback_text(book, grade));
-        current.insert({page, text});
+        write_if_changed(file_of(grade, ".html"), feedback_html(book, grade));
+        write_if_changed(file_of(grade, ".txt"), feedback_text(book, grade));
     });
+    std::set<fs::path> current;
+    for (const Grade& grade : grades) current.insert({file_of(grade, ".html"), file_of(grade, ".txt")});
     std::error_code missing;
     for (const auto& entry : fs::directory_iterator(folder, missing)) {
         const fs::path extension = entry.path().extension();
