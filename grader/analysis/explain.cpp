@@ -1,5 +1,7 @@
 #include "analysis/explain.hpp"
 
+#include <algorithm>
+#include <array>
 #include <exception>
 
 #include "analysis/diagnosis.hpp"
@@ -50,7 +52,13 @@ std::shared_ptr<const Story> story_for(const Finding& finding, const Stories& st
 
 /// Whether it also accounts for any bad access, race or unset value that goes with it.
 bool is_root(const Slip& slip) {
-    if (slip.displacement || slip.kind == Slip::Kind::short_transfer) return true;
+    using Kind = Slip::Kind;
+    const auto is = [&](Kind kind) { return slip.kind == kind; };
+    if (slip.displacement || slip.misstep) return true;
+    if (std::ranges::any_of(std::array{Kind::short_transfer, Kind::left_behind, Kind::copy_too_early,
+                                       Kind::copy_too_late, Kind::copy_replaced},
+                            is))
+        return true;
     // A count that is left over goes on into indices.
     if (slip.kind == Slip::Kind::earlier_call) return true;
     if (slip.kind == Slip::Kind::index_collides) return !slip.unused_index.empty();
@@ -58,10 +66,12 @@ bool is_root(const Slip& slip) {
     return slip.other->where == slip.deed.where && slip.other->actor.value().block != slip.deed.actor.value().block;
 }
 
-void point_at(const Slip& slip, Finding& finding, const Submission& submission) {
-    finding.where = slip.deed.where;
+/// With no slip, it points at the line that made the value.
+void point_at(const Story& story, Finding& finding, const Submission& submission) {
+    if (!story.slip && !story.working) return;
+    finding.where = story.slip ? story.slip->deed.where : story.worker.value().where;
     finding.source = submission.line_text(finding.where);
-    finding.is_root = is_root(slip);
+    finding.is_root = story.slip && is_root(*story.slip);
 }
 
 }  // namespace
@@ -84,7 +94,7 @@ Result explain(const Problem& problem, const Judgement& judgement, const Stories
             continue;
         }
         wrong->story = story_for(finding, stories);
-        if (has_slip(finding) && judgement.rerun) point_at(*slip_of(finding), finding, judgement.rerun->submission());
+        if (wrong->story && judgement.rerun) point_at(*wrong->story, finding, judgement.rerun->submission());
     }
     put_causes_first(result.findings);
     return result;

@@ -75,7 +75,7 @@ struct TraceStep {
     std::uint8_t bytes = 0;
     NumberForm form;      ///< Of an arithmetic step's result.
     NumberForm from;      ///< Of its operands.
-    Indices indices = 0;  ///< Of a store's address.
+    Indices indices = 0;  ///< Of a store's address, or of a constant.
     std::uint8_t is_atomic = 0;
 };
 
@@ -117,6 +117,10 @@ struct TracedTransfer {
     Snapshot carried;  ///< Of an upload, only the data.
 };
 
+/// Whether a thread leaves a loop at a branch, and how long before an access. A `break` may be several rounds before
+/// it.
+enum class LoopEnd : std::uint8_t { no, just_before, rounds_before };
+
 /// An access that a thread would have made, had it gone the other way at a branch.
 struct Detour {
     double left = 0;  ///< What the test compared.
@@ -133,8 +137,11 @@ struct Detour {
     Indices address_indices = 0;
     std::uint8_t bytes = 0;
     bool writes = false;
-    bool ends_loop = false;
+    LoopEnd ends_loop = LoopEnd::no;
     bool is_compared = false;  ///< Whether `left` and `right` are known.
+
+    [[nodiscard]] bool leaves_loop() const { return ends_loop != LoopEnd::no; }
+    [[nodiscard]] bool is_later() const { return ends_loop == LoopEnd::rounds_before; }
 };
 
 struct TracedBlock {

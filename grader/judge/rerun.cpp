@@ -6,6 +6,10 @@
 namespace kgrade {
 namespace {
 
+constexpr double rerun_host_seconds = 2;
+
+bool may_run(const Trial& trial) { return !trial.secret && trial.is_small(); }
+
 /// Everything that a step names comes before it, so that no walk along the steps can go round.
 bool is_in_order(const Trace& trace) {
     for (StepId id = 1; id < trace.steps.size(); ++id) {
@@ -42,15 +46,13 @@ Rerun::Rerun(const DeviceRun& run, const ProgramBuilder& builder, Submission sub
       as_written_(std::move(as_written)) {}
 
 std::optional<TracedRun> Rerun::trace(const Trial& trial, Code code, const Trial* earlier) const {
-    constexpr double host_seconds = 2;
-    const auto may_run = [](const Trial& one) { return !one.secret && one.is_small(); };
     if (!has(code) || !may_run(trial) || (earlier != nullptr && !may_run(*earlier))) return std::nullopt;
 
     SolveCaller caller(workers_, setup_, assignment_,
                        {.submission = code == Code::as_written ? &as_written_.value() : &program_});
     const auto call = [&](const Trial& one) {
         caller.arrange(one, BufferSet::submission_only);
-        CallResult result = caller.call_submission(one.inputs, CallMode::traced, host_seconds);
+        CallResult result = caller.call_submission(one.inputs, CallMode::traced, rerun_host_seconds);
         return result.end == CallEnd::returned ? std::move(result.seen.trace) : nullptr;
     };
     std::vector<Storage> written_before;
@@ -63,6 +65,14 @@ std::optional<TracedRun> Rerun::trace(const Trial& trial, Code code, const Trial
     if (!trace || !is_in_order(*trace)) return std::nullopt;
     return TracedRun{
         .trace = std::move(trace), .got = caller.fetch_outputs(), .written_before = std::move(written_before)};
+}
+
+std::optional<Arrays> Rerun::outputs(const Trial& trial) const {
+    if (!may_run(trial)) return std::nullopt;
+    SolveCaller caller(workers_, setup_, assignment_, {.submission = &program_});
+    caller.arrange(trial, BufferSet::submission_only);
+    const CallResult result = caller.call_submission(trial.inputs, CallMode::checked, rerun_host_seconds);
+    return result.end == CallEnd::returned ? std::optional(caller.fetch_outputs()) : std::nullopt;
 }
 
 SourceLine Rerun::line_at(std::uint64_t host_site) const {

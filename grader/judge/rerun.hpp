@@ -33,6 +33,9 @@ public:
     /// a secret or a large trial, and if the call does not come to its end or is too long to follow.
     [[nodiscard]] std::optional<TracedRun> trace(const Trial& trial, Code code, const Trial* earlier = nullptr) const;
 
+    /// The same with no trace, of the code as it was judged.
+    [[nodiscard]] std::optional<Arrays> outputs(const Trial& trial) const;
+
     /// Of a call in host code.
     [[nodiscard]] SourceLine line_at(std::uint64_t host_site) const;
     [[nodiscard]] const Submission& submission() const { return submission_; }

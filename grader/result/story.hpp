@@ -76,41 +76,103 @@ enum class EdgeRule { clamped, wrapped, mirrored };
 
 constexpr auto stored_names(EdgeRule) { return std::array{"clamped", "wrapped", "mirrored"}; }
 
+/// Shares of an array that should join, but overlap or leave gaps. Both figures count elements.
+struct Misstep {
+    enum class Kind {
+        of_threads,  ///< Neighbours start `step` apart, and each takes `share`.
+        of_blocks,   ///< Likewise.
+        of_rounds,   ///< A loop moves on by `step`, and in one round the threads take `share` between them.
+    };
+
+    Kind kind = Kind::of_threads;
+    std::uint64_t step = 0;
+    std::uint64_t share = 0;
+};
+
+constexpr auto stored_names(Misstep::Kind) { return std::array{"of_threads", "of_blocks", "of_rounds"}; }
+
+/// Where a name on the line at fault gets its value.
+struct Definition {
+    std::string name;
+    std::string code;
+    SourceLine where;
+    bool is_argument = false;  ///< `code` is passed by the launch there.
+};
+
+/// The order that keys are left in, where it is not the right one.
+enum class KeyOrder {
+    falling,
+    within_runs,   ///< Of `count` keys.
+    by_low_bits,   ///< The lowest `count`.
+    by_high_bits,  ///< From bit `count` up.
+};
+
+constexpr auto stored_names(KeyOrder) { return std::array{"falling", "within_runs", "by_low_bits", "by_high_bits"}; }
+
+/// The arithmetic of one line, on the values that it had.
+struct Working {
+    double value = 0;
+    std::string operation;  ///< Its sign. Empty for a value that the line was given.
+    std::vector<Working> operands;
+};
+
 /// The difference between what was done and what is needed. `deed` is the one at fault, and a comment names the other
 /// fields that a kind fills in.
 struct Slip {
     enum class Kind {
         // Nothing wrote the element.
-        turned_away,     ///< `compared`, `ends_loop`; `other` is the store that was passed over.
+        turned_away,     ///< `compared`, `ends_loop`, `breaks_off`; `other` is the store that was passed over.
         partial_group,   ///< As `turned_away`. Each thread stores `total` elements, and `count` are left over.
-        grid_too_small,  ///< `extents` are written; `is_crosswise`.
-        index_skips,     ///< `found` is written in its place; `count` elements are.
-        index_collides,  ///< `other` writes `found` too; `unused_index` is one that the address lacks.
+        grid_too_small,  ///< `extents` are written; `is_crosswise`; a block has `count` of an axis's `total`.
+        index_skips,     ///< `found` is written in its place; `count` elements are; `misstep`.
+        index_collides,  ///< `other` writes `found` too; `unused_index` is one that the address lacks; `misstep`.
         never_stored,    ///< `found` holds the right values, if anything does.
+        nothing_done,    ///< The call launches and copies nothing. `test` made it return.
+        past_count,      ///< `found` is written in its place, beyond the `count` that matter.
         // What memory held.
-        short_transfer,  ///< `transfer` moves `count` of the `total` bytes of `found`, which it leaves out.
+        left_behind,     ///< As `turned_away`, for `found` in a buffer on the way. `other` reads it later.
+        copy_too_early,  ///< `other` stores in `found` only after it has been copied.
+        copy_too_late,   ///< `other` reads `found` before the copy to it.
+        copy_replaced,   ///< `other` had brought `wanted` to `found`, and nothing had read it.
+        short_transfer,  ///< `transfer` moves `count` of the `total` bytes of `found`; `is_in_pieces`.
         never_copied,    ///< `found` is read in place of `wanted`.
         earlier_call,    ///< `found`
         // The terms.
-        misread,        ///< `found` for `wanted`; `displacement`; `other` is a copy that may have brought it.
-        misplaced,      ///< It has what `wanted` should; `displacement`.
-        term_skipped,   ///< `terms`, `count` of `total`, `wanted`, `compared`, `ends_loop`, `is_bystander`
-        odd_one_out,    ///< As `term_skipped`, in a tree that halves an odd number of partial results.
-        wrong_partial,  ///< `found` for `wanted`, which lies next to it and is stored by `other`.
-        beyond_edge,    ///< `found` for the cell at `outside`, by `edge_rule`; `count` such terms.
-        term_replaced,  ///< `terms`, `count` of `total`; `other` had put it in `found`.
-        term_dropped,   ///< `terms`, `count` of `total`
-        term_stranded,  ///< `terms`, `count` of `total`; it gets as far as `found`.
-        term_unread,    ///< `terms`, `count` of `total`, `wanted`, `is_unread_by_all`
-        term_extra,     ///< `terms`, `count`, `compared`, `wraps_at_edge`; it comes by way of `found`.
-        term_repeated,  ///< `terms`, `count` times; `other` reads it too.
-        wrong_start,    ///< `terms` is the constant.
-        wrong_factor,   ///< `terms` as made and as needed.
+        misread,           ///< `found` for `wanted`; `displacement`; `other` is a copy that may have brought it.
+        misplaced,         ///< It has what `wanted` should; `displacement`.
+        index_stuck,       ///< `found` is read again by the same thread, where `wanted` is next.
+        wrong_entry,       ///< `found` is looked up in a table, where the entry for the value of `wanted` is right.
+        term_skipped,      ///< `terms`, `count` of `total`, `wanted`, `is_bystander`, and as for `turned_away`.
+        odd_one_out,       ///< As `term_skipped`, in a tree that halves an odd number of partial results.
+        wrong_partial,     ///< `found` for `wanted`, which lies next to it and is stored by `other`.
+        beyond_edge,       ///< `found` for the cell at `outside`, by `edge_rule`; `count` such terms.
+        term_replaced,     ///< `terms`, `count` of `total`; `other` had put it in `found`.
+        term_dropped,      ///< `terms`, `count` of `total`
+        term_stranded,     ///< `terms`, `count` of `total`; it gets as far as `found`.
+        term_passed_over,  ///< As `term_stranded`, at a line that reads `extents` of the array, or else `wanted`.
+        launch_lacking,    ///< As `term_stranded`, after `extents` launches from a loop, if it has any.
+        short_shuffles,    ///< `terms`, `count` of `total`; `compared` is the longest distance, and the lane's.
+        term_unread,       ///< `terms`, `count` of `total`, `wanted`, `is_unread_by_all`, `misstep`, `has_no_loop`
+        sum_carried_over,  ///< The thread goes on from what it stored in `found`.
+        added_by_many,     ///< `count` threads each add one and the same partial result.
+        term_extra,        ///< `terms`, `count`, `compared`, `wraps_at_edge`; it comes by way of `found`.
+        term_repeated,     ///< `terms`, `count` times; `other` reads it too; `misstep`.
+        wrong_start,       ///< `terms` is the constant. With `is_index`, it is counted for no input.
+        wrong_factor,      ///< `terms` as made and as needed.
         other_formula,
+        other_scale,  ///< The least and the greatest right values are the factors of `terms`, and become `compared`.
+        // Outputs that are some of an input's elements.
+        no_member,       ///< `found` is a constant, or `is_index` comes of one. `wanted` is lacking.
+        wrong_member,    ///< `found` is kept, though it is `wanted` that was tested.
+        member_lost,     ///< `wanted` is last held in `found`, and `is_overwritten` or not passed on.
+        other_order,     ///< `key_order`, `count`
+        too_few_rounds,  ///< Neighbours are exchanged, in `count` launches, and `found` still stands before `wanted`.
         never_compared,  ///< `found` stands before the smaller `wanted`, after `count` launches.
+        left_unordered,  ///< Likewise, though they were compared.
         // The numbers. `compared` is the value before and after.
         cut_to_whole,
-        rounded,
+        rounded,  ///< To a float of `count` bits.
+        overflowed,
         narrowed,         ///< To `count` bits.
         whole_quotient,   ///< `compared` are divided.
         taken_as_signed,  ///< `found`
@@ -129,11 +191,19 @@ struct Slip {
     std::string relation;          ///< Its operator.
     std::optional<Displacement> displacement;
     std::optional<EdgeRule> edge_rule;
+    std::optional<Misstep> misstep;
+    std::optional<KeyOrder> key_order;
+    std::optional<Definition> definition;  ///< Of a bound in `test`, or of a part of the index.
     Shape outside;
     Shape extents;
     std::string unused_index;
     TransferKind transfer = TransferKind::copy_to;
     bool ends_loop = false;
+    bool breaks_off = false;   ///< It leaves a loop whose later rounds would have gone on to the access.
+    bool has_no_loop = false;  ///< Each thread reads one element on the line.
+    bool is_in_pieces = false;
+    bool is_index = false;
+    bool is_overwritten = false;
     bool is_bystander = false;  ///< The thread stores nothing in the output itself.
     bool is_unread_by_all = false;
     bool wraps_at_edge = false;  ///< In the flat array it lies where an inner element has a neighbour.
@@ -141,12 +211,16 @@ struct Slip {
 };
 
 constexpr auto stored_names(Slip::Kind) {
-    return std::array{"turned_away",   "partial_group",  "grid_too_small", "index_skips",    "index_collides",
-                      "never_stored",  "short_transfer", "never_copied",   "earlier_call",   "misread",
-                      "misplaced",     "term_skipped",   "odd_one_out",    "wrong_partial",  "beyond_edge",
-                      "term_replaced", "term_dropped",   "term_stranded",  "term_unread",    "term_extra",
-                      "term_repeated", "wrong_start",    "wrong_factor",   "other_formula",  "never_compared",
-                      "cut_to_whole",  "rounded",        "narrowed",       "whole_quotient", "taken_as_signed"};
+    return std::array{
+        "turned_away",      "partial_group",  "grid_too_small",   "index_skips",    "index_collides", "never_stored",
+        "nothing_done",     "past_count",     "left_behind",      "copy_too_early", "copy_too_late",  "copy_replaced",
+        "short_transfer",   "never_copied",   "earlier_call",     "misread",        "misplaced",      "index_stuck",
+        "wrong_entry",      "term_skipped",   "odd_one_out",      "wrong_partial",  "beyond_edge",    "term_replaced",
+        "term_dropped",     "term_stranded",  "term_passed_over", "launch_lacking", "short_shuffles", "term_unread",
+        "sum_carried_over", "added_by_many",  "term_extra",       "term_repeated",  "wrong_start",    "wrong_factor",
+        "other_formula",    "other_scale",    "no_member",        "wrong_member",   "member_lost",    "other_order",
+        "too_few_rounds",   "never_compared", "left_unordered",   "cut_to_whole",   "rounded",        "overflowed",
+        "narrowed",         "whole_quotient", "taken_as_signed"};
 }
 
 struct Story {
@@ -163,6 +237,10 @@ struct Story {
     /// The inputs that it comes of, and those on which the formula's answer depends, each as a term of its own.
     Sum read;
     std::optional<Sum> depends_on;
+    /// The line with its last arithmetic, and what that came to.
+    std::optional<Deed> worker;
+    std::optional<Working> working;
+    bool is_in_any_order = false;  ///< So `want` means nothing, and a wrong element is one too many.
     std::optional<Slip> slip;
 };
 

@@ -35,15 +35,6 @@ Deed writer_of(const Flow& flow, const Account& account) {
     return last.kind == TraceKind::store ? flow.deed_of(last) : Deed{};
 }
 
-std::optional<Slip> misplaced_value(const Inquiry& inquiry, const Account& account, std::optional<std::uint64_t> owner,
-                                    const std::optional<Misindexing>& rule) {
-    if (!owner) return std::nullopt;
-    Slip slip{
-        .kind = Slip::Kind::misplaced, .deed = writer_of(inquiry.flow, account), .wanted = inquiry.output_spot(*owner)};
-    if (rule) slip.displacement = rule->displacement;
-    return slip;
-}
-
 class Difference {
 public:
     Difference(const Inquiry& inquiry, const Account& account)
@@ -66,7 +57,9 @@ public:
         if (std::optional<Slip> slip = other_partial_result()) return slip;
         if (!missing_.empty() && !extra_.empty()) return exchanged();
         if (std::optional<Slip> slip = one_array_for_two()) return slip;
+        if (std::optional<Slip> slip = one_element_for_all()) return slip;
         if (!missing_.empty()) return lost(*missing_[0], false);
+        if (std::optional<Slip> slip = sum_carried_over(inquiry_, account_, way_)) return slip;
         if (std::optional<Slip> slip = beyond_edge()) return slip;
         if (!extra_.empty()) return surplus();
         if (std::optional<Slip> slip = wrong_weight()) return slip;
@@ -99,9 +92,7 @@ private:
 
     /// The read that picked the wrong element: from the input, or from a tile that did hold the right one.
     [[nodiscard]] Deed read_at_fault(InputElement wanted, InputElement found) const {
-        const auto tile_of = [](const TraceStep& one) {
-            return std::pair(one.place, one.thread / threads_per_traced_block);
-        };
+        const auto tile_of = [](const TraceStep& one) { return std::pair(one.place, block_of(one.thread)); };
         std::set<std::pair<std::uint32_t, std::uint32_t>> hold_wanted;
         StepId seen = 0;
         for (const StepId id : way_) {
@@ -119,6 +110,11 @@ private:
         return reads.empty() ? writer() : flow_.deed_of(*reads[0]);
     }
 
+    /// By one instruction of one thread, so in a loop.
+    [[nodiscard]] static bool is_read_again(const std::vector<const TraceStep*>& reads) {
+        return reads.size() > 1 && reads[0]->thread == reads[1]->thread && reads[0]->line == reads[1]->line;
+    }
+
     [[nodiscard]] Slip misread(InputElement wanted, InputElement found) const {
         Slip slip{.kind = Slip::Kind::misread,
                   .deed = read_at_fault(wanted, found),
@@ -126,6 +122,11 @@ private:
                   .found = flow_.spot_of(found)};
         // It may be a copy that took the wrong elements. Of two reads of one element, the later is the odd one.
         const std::vector<const TraceStep*> reads = reads_of(found);
+        if (wanted.argument == found.argument && is_read_again(reads)) {
+            slip.kind = Slip::Kind::index_stuck;
+            slip.deed = flow_.deed_of(*reads[1]);
+            return slip;
+        }
         if (reads.empty() || reads.back()->via == 0) return slip;
         const TracedTransfer& copy = flow_.trace().transfers.at(reads.back()->via);
         const bool is_whole_copy = copy.bytes == flow_.place(copy.place).bytes;
@@ -142,6 +143,7 @@ private:
                 const std::optional<std::int64_t> index = rule.moved(spot.storage.shape, wanted.index);
                 if (!index || *index == wanted.index || reads_of({wanted.argument, *index}).empty()) continue;
                 Slip slip = misread(wanted, {wanted.argument, *index});
+                slip.kind = Slip::Kind::misread;
                 slip.displacement = rule.displacement;
                 return slip;
             }
@@ -150,7 +152,8 @@ private:
     }
 
     [[nodiscard]] std::optional<Slip> misplaced(const std::optional<Misindexing>& rule) const {
-        return misplaced_value(inquiry_, account_, rightful_owner(inquiry_, account_), rule);
+        const std::optional<std::uint64_t> owner = rightful_owner(inquiry_, account_);
+        return owner ? std::optional(misplaced_value(inquiry_, account_, *owner, rule)) : std::nullopt;
     }
 
     /// A variable that still has its first value stands where an input belongs.
@@ -184,6 +187,14 @@ private:
         return std::nullopt;
     }
 
+    /// As where a window's loop reads the centre each time.
+    [[nodiscard]] std::optional<Slip> one_element_for_all() const {
+        if (missing_.empty() || made_.terms.size() != 1 || missing_[0]->first.size() != 1) return std::nullopt;
+        const auto& [factors, weight] = *made_.terms.begin();
+        if (factors.size() != 1 || weight.is_count || !is_read_again(reads_of(factors[0]))) return std::nullopt;
+        return misread(missing_[0]->first[0], factors[0]);
+    }
+
     /// A needed term is there whole, and is then multiplied by a constant 0.
     [[nodiscard]] std::optional<Slip> times_zero() const {
         if (missing_.empty()) return std::nullopt;
@@ -195,10 +206,9 @@ private:
                     .terms = {flow_.term_of(zero->factors, {.factor = 0}), term(*missing_[0])}};
     }
 
-    [[nodiscard]] std::optional<Slip> lost(const Products::value_type& lacking, bool only_if_replaced) const {
-        std::optional<Slip> slip =
-            fate_of(inquiry_, account_, lacking.first, lacking.second.is_count, only_if_replaced);
-        if (!slip && only_if_replaced) return std::nullopt;
+    [[nodiscard]] std::optional<Slip> lost(const Products::value_type& lacking, bool only_if_made) const {
+        std::optional<Slip> slip = fate_of(inquiry_, account_, lacking.first, lacking.second.is_count, only_if_made);
+        if (!slip && only_if_made) return std::nullopt;
         if (!slip) return Slip{.kind = Slip::Kind::other_formula, .deed = last_arithmetic()};
         slip->terms = {term(lacking)};
         if (missing_.size() > 1) slip->terms.push_back(term(*missing_.back()));
@@ -246,8 +256,7 @@ private:
         for (const StepId id : way_) {
             const TraceStep& load = flow_.step(id);
             if (load.kind != TraceKind::load || !carries[id] || load.is_atomic != 0 || flow_.input_of({id})) continue;
-            if (load.place == account_.root->place || flow_.place(load.place).storage.kind == StorageKind::shared)
-                continue;
+            if (load.place == account_.root->place || flow_.is_shared(load.place)) continue;
             slip.deed = flow_.deed_of(load);
             slip.found = flow_.spot_of(load, inquiry_.form());
         }
@@ -328,8 +337,15 @@ private:
         if (reads.size() > 1) {
             slip.other = flow_.deed_of(*reads[0]);
             slip.deed = flow_.deed_of(*reads[1]);
+            if (reads[0]->thread == reads[1]->thread) return slip;
+            slip.misstep =
+                misstep_of(flow_, *reads[1], size_of(flow_.assignment().arguments[one.first[0].argument].type), false);
+            const Detour* loop =
+                slip.misstep && slip.misstep->kind == Misstep::Kind::of_rounds ? loop_round(flow_, *reads[1]) : nullptr;
+            if (loop != nullptr) slip.deed.where = slip.other->where = flow_.deed_of(loop->thread, loop->line).where;
             return slip;
         }
+        if (std::optional<Slip> by_many = added_by_many(flow_, way_)) return by_many.value();
         // It was read once, so two of its ways meet again.
         const std::vector<bool> carries = flow_.descendants(one.first[0], false);
         for (const StepId id : way_) {
@@ -360,6 +376,9 @@ private:
         const TraceStep& origin = flow_.step(flow_.origin_of({constant.constant}).step);
         Slip slip{.kind = Slip::Kind::wrong_start, .deed = writer(), .terms = {{.factor = constant.factor}}};
         if (origin.kind == TraceKind::constant) slip.deed = flow_.deed_of(origin);
+        const TraceStep& user = flow_.step(constant.scaled_at);
+        slip.is_index = origin.kind == TraceKind::constant && flow_.step(user.a).is_atomic != 0 &&
+                        constant.factor == constant.times;
         if (origin.kind == TraceKind::transfer)
             slip.deed = flow_.host_deed(flow_.trace().transfers.at(origin.via).host_site);
         return slip;
@@ -375,35 +394,22 @@ private:
     ProductList extra_;
 };
 
-/// Where there are no terms to compare, an input that the answer depends on may still be seen not to arrive.
-std::optional<Slip> lost_dependence(const Inquiry& inquiry, const Account& account, const std::vector<StepId>& way) {
-    if (account.need == nullptr || !account.need->elements) return std::nullopt;
-    const std::vector<InputElement> arrived = inquiry.flow.inputs_among(way);
-    std::vector<InputElement> absent;
-    std::ranges::set_difference(*account.need->elements, arrived, std::back_inserter(absent));
-    // An array that host code has changed on its way is not recognised.
-    if (absent.empty() || !has_any_of(arrived, absent[0].argument)) return std::nullopt;
-    std::optional<Slip> slip = fate_of(inquiry, account, {absent[0]}, true);
-    const bool is_sure = slip && slip->kind == Slip::Kind::term_unread && slip->is_unread_by_all;
-    return is_sure ? slip : std::nullopt;
-}
-
 }  // namespace
+
+Slip misplaced_value(const Inquiry& inquiry, const Account& account, std::uint64_t owner,
+                     const std::optional<Misindexing>& rule) {
+    Slip slip{
+        .kind = Slip::Kind::misplaced, .deed = writer_of(inquiry.flow, account), .wanted = inquiry.output_spot(owner)};
+    if (rule) slip.displacement = rule->displacement;
+    return slip;
+}
 
 std::optional<Slip> slip_of_value(const Inquiry& inquiry, const Account& account,
                                   const std::optional<Misindexing>& misindexing) {
     const std::vector<StepId> way = inquiry.flow.ancestors(account.root.value().addends, true);
     if (std::optional<Slip> slip = narrowing_on(inquiry.flow, way)) return slip;
     if (account.made && account.needed() != nullptr) return Difference(inquiry, account).find(misindexing);
-    for (std::uint64_t owner = 0; misindexing && misindexing->is_of_output && owner < inquiry.diff.cells.size();
-         ++owner) {
-        const auto place = misindexing->moved(inquiry.diff.output->shape, static_cast<std::int64_t>(owner));
-        if (place == static_cast<std::int64_t>(account.element))
-            return misplaced_value(inquiry, account, owner, misindexing);
-    }
-    if (std::optional<Slip> slip = doubtful_arithmetic(inquiry.flow, account.root.value(), way)) return slip;
-    if (std::optional<Slip> slip = table_off_by_one(inquiry, account)) return slip;
-    return lost_dependence(inquiry, account, way);
+    return slip_without_terms(inquiry, account, way, misindexing);
 }
 
 }  // namespace kgrade

@@ -103,7 +103,11 @@ public:
     }
 
     [[nodiscard]] std::optional<Misindexing> find() const {
-        if (known_.empty()) return by_values();
+        if (known_.empty()) {
+            if (std::optional<Misindexing> found = by_values()) return found;
+            const auto has_terms = [](const Account& account) { return account.needed() != nullptr; };
+            return std::ranges::all_of(inquiry_.accounts, has_terms) ? std::nullopt : by_oracle();
+        }
         std::set<std::uint32_t> used;
         bool has_strays = false;
         for (const Account* account : known_) {
@@ -218,7 +222,8 @@ private:
     [[nodiscard]] std::optional<Misindexing> by_values() const {
         constexpr std::size_t fewest_telling_values = 5;
         const Expectation& output = *inquiry_.diff.output;
-        if (output.is_judged_whole()) return std::nullopt;
+        // A sort that runs backwards has words of its own.
+        if (output.is_judged_whole() || std::ranges::is_sorted(output.want)) return std::nullopt;
         for (Displacement& rule : usual_rules(output.shape, inquiry_.flow.trial().info.sizes)) {
             std::set<Number> moved_values;
             std::size_t i = 0;
@@ -231,6 +236,50 @@ private:
             if (i < output.want.size() || moved_values.size() < fewest_telling_values) continue;
             rule.arrays = {output.name};
             return misindexing(rule, true);
+        }
+        return std::nullopt;
+    }
+
+    /// Whether the output is the oracle's, if both it and the input are taken to lie by the rule.
+    [[nodiscard]] bool is_answer_under(const Displacement& rule, const std::string& input) const {
+        const Expectation& output = *inquiry_.diff.output;
+        const Trial& trial = inquiry_.flow.trial();
+        const Array given = trial.inputs.at(input).spelled_out();
+        const auto moved = [&](std::size_t i) {
+            return moved_by(rule, output.shape, static_cast<std::int64_t>(i)).value();
+        };
+        std::vector<Number> values(given.count());
+        for (std::size_t i = 0; i < values.size(); ++i) values[i] = given.at(moved(i));
+        Arrays inputs = trial.inputs;
+        inputs[input] = Array::from_values(given.type, given.shape, values);
+        const std::vector<Number> answers =
+            inquiry_.problem.oracle().evaluate(output.name, trial.info.sizes, inputs, Precision::float64);
+        for (std::size_t i = 0; i < answers.size(); ++i) {
+            const Number answer = rounded_to(output.type, answers[i]);
+            if (!within(output.bound, inquiry_.diff.got->at(moved(i)), answer, output.scale_at(i))) return false;
+        }
+        return true;
+    }
+
+    /// As for an image whose colours are taken in the wrong order, or for three planes.
+    [[nodiscard]] std::optional<Misindexing> by_oracle() const {
+        constexpr std::size_t fewest_telling_elements = 6;
+        const Expectation& output = *inquiry_.diff.output;
+        if (output.is_judged_whole() || inquiry_.diff.count(Cell::wrong) < fewest_telling_elements) return std::nullopt;
+        if (!inquiry_.flow.trial().kept_inputs.empty()) return std::nullopt;
+        std::vector<Displacement> rules = usual_rules(output.shape, {});
+        std::erase_if(rules, [](const Displacement& rule) { return rule.kind == Displacement::Kind::exchanged; });
+        // The formula may not care about some of the axes, which are then not to be named.
+        std::ranges::stable_sort(rules, {}, [](const Displacement& rule) {
+            return rule.kind == Displacement::Kind::flipped ? std::ranges::count(rule.steps, 1) : 0;
+        });
+        for (std::uint32_t place = 0; place < arguments_.size(); ++place) {
+            if (!inquiry_.needs.was_altered[place] || shape_of(place) != output.shape) continue;
+            for (Displacement& rule : rules) {
+                if (!is_answer_under(rule, arguments_[place].name)) continue;
+                rule.arrays = {arguments_[place].name};
+                return misindexing(rule, false);
+            }
         }
         return std::nullopt;
     }

@@ -6,6 +6,7 @@
 #include <queue>
 #include <stdexcept>
 #include <string_view>
+#include <utility>
 
 #include "judge/source_quotes.hpp"
 
@@ -64,6 +65,38 @@ Flow::Flow(const Assignment& assignment, const Trial& trial, TracedRun run, cons
     for (const TracedTransfer& transfer : trace().transfers) {
         of_transfer_.push_back(transfer.kind == Carriage::upload ? match_of(transfer) : std::nullopt);
     }
+    note_host_values();
+}
+
+void Flow::note_host_values() {
+    // A round number, such as 0.25, may as well be written in the source.
+    constexpr std::uint32_t last_digits = 0xff;
+    std::vector<std::uint32_t> repeated;
+    for (std::uint32_t place = 0; place < assignment_.arguments.size(); ++place) {
+        const Argument& argument = assignment_.arguments[place];
+        if (!argument.on_host || !argument.has_values() || argument.type != ElementType::float32) continue;
+        const Array array = trial_.inputs.at(argument.name).spelled_out();
+        for (std::int64_t index = 0; std::cmp_less(index, array.count()); ++index) {
+            const auto bits = load_element<std::uint32_t>(array.bytes.data(), index);
+            if ((bits & last_digits) == 0) continue;
+            if (!host_values_.try_emplace(bits, InputElement{place, index}).second) repeated.push_back(bits);
+        }
+    }
+    for (const std::uint32_t bits : repeated) host_values_.erase(bits);
+}
+
+/// Host code may pass an element as a parameter, or put it elsewhere before it uploads it.
+std::optional<InputElement> Flow::host_element_at(Source origin) const {
+    const TraceStep& made = step(origin.step);
+    std::uint32_t bits = 0;
+    if (made.kind == TraceKind::constant && origin.within == 0 && std::in_range<std::uint32_t>(made.bits)) {
+        bits = static_cast<std::uint32_t>(made.bits);
+    } else if (made.kind == TraceKind::transfer) {
+        const Bytes& sent = trace().transfers.at(made.via).carried.data;
+        if (origin.within + sizeof bits <= sent.size()) std::memcpy(&bits, &sent[origin.within], sizeof bits);
+    }
+    const auto found = host_values_.find(bits);
+    return found == host_values_.end() ? std::nullopt : std::optional(found->second);
 }
 
 bool Flow::was_written_before(const Storage& storage) const {
@@ -194,7 +227,7 @@ std::optional<Flow::Match> Flow::match_at(Source origin) const {
 
 std::optional<InputElement> Flow::input_at(Source origin) const {
     const std::optional<Match> match = match_at(origin);
-    if (!match) return std::nullopt;
+    if (!match) return host_element_at(origin);
     const auto byte = static_cast<std::uint64_t>(match->first + origin.within);
     const std::uint64_t index = byte / match->element_bytes;
     const std::uint64_t count = trial_.inputs.at(assignment_.arguments[match->argument].name).count();
@@ -204,7 +237,11 @@ std::optional<InputElement> Flow::input_at(Source origin) const {
 
 std::vector<InputElement> Flow::inputs_read_by(const TraceStep& load) const {
     std::vector<InputElement> elements;
-    if (load.kind != TraceKind::load || !match_at({load.a})) return elements;
+    if (load.kind == TraceKind::constant) {
+        const auto id = static_cast<StepId>(&load - trace().steps.data());
+        if (const std::optional<InputElement> one = host_element_at({id})) elements.push_back(*one);
+    }
+    if (load.kind != TraceKind::load || step(load.a).kind >= TraceKind::load) return elements;
     for (std::uint32_t byte = 0; byte < load.bytes; ++byte) {
         if (const std::optional<InputElement> one = input_at({load.a, load.within + byte})) elements.push_back(*one);
     }
@@ -255,7 +292,7 @@ std::vector<bool> Flow::descendants(InputElement element, bool with_reasons) con
         }
         has_part[id] = has_part[one.a] || has_part[one.b] || (one.kind != TraceKind::store && has_part[one.c]) ||
                        (with_reasons && has_part[one.because]);
-        if (one.kind != TraceKind::load || has_part[id]) continue;
+        if (has_part[id]) continue;
         const std::vector<InputElement> read = inputs_read_by(one);
         has_part[id] = std::ranges::find(read, element) != read.end();
     }
@@ -297,7 +334,7 @@ Spot Flow::spot_of(const TraceStep& access, NumberForm form) const {
 }
 
 Deed Flow::deed_of(ThreadId thread, std::uint32_t line) const {
-    const TracedBlock& block = trace().blocks.at(thread / threads_per_traced_block);
+    const TracedBlock& block = trace().blocks.at(block_of(thread));
     const KernelLaunch& launch = trace().launches.at(block.launch).launch;
     const std::uint32_t number = thread % threads_per_traced_block;
     const Dim3 index{number % launch.block.x, number / launch.block.x % launch.block.y,
@@ -315,6 +352,14 @@ Deed Flow::host_deed(std::uint64_t host_site) const {
         entry->second = named.where;
     }
     return {.where = entry->second};
+}
+
+Deed Flow::launch_deed(const TraceStep& inside) const {
+    const TracedLaunch& launch = trace().launches.at(launch_of(inside.thread));
+    Deed deed = host_deed(launch.host_site);
+    if (deed.where.line == 0) deed.where = deed_of(inside).where;
+    deed.launch = launch.launch;
+    return deed;
 }
 
 Term Flow::term_of(const Factors& factors, const Weight& weight) const {

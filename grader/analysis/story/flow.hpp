@@ -26,6 +26,9 @@ struct Root {
     std::uint32_t via = 0;       ///< The last copy before that.
 };
 
+/// Into `Trace::blocks`.
+inline std::uint32_t block_of(ThreadId thread) { return thread / threads_per_traced_block; }
+
 Number number_of(std::uint64_t bits, NumberForm form);
 NumberForm form_of(ElementType type);
 
@@ -41,6 +44,12 @@ public:
     [[nodiscard]] const Array& got(const std::string& output) const { return run_.got.at(output); }
     [[nodiscard]] bool is_as_written() const { return code_ == Rerun::Code::as_written; }
     [[nodiscard]] std::string line_text(const SourceLine& where) const { return rerun_.submission().line_text(where); }
+    [[nodiscard]] const Submission& submission() const { return rerun_.submission(); }
+    /// The student's function that is called first.
+    [[nodiscard]] std::string entry() const { return rerun_.has_main() ? "main" : assignment_.function; }
+    /// Into `Trace::launches`.
+    [[nodiscard]] std::uint32_t launch_of(ThreadId thread) const { return trace().blocks.at(block_of(thread)).launch; }
+    [[nodiscard]] bool is_shared(std::uint32_t id) const { return place(id).storage.kind == StorageKind::shared; }
     /// By an earlier call in the same process.
     [[nodiscard]] bool was_written_before(const Storage& storage) const;
     /// Counts the work of multiplying out, for all elements together. False once there has been too much.
@@ -60,7 +69,8 @@ public:
     [[nodiscard]] std::vector<StepId> ancestors(const std::vector<Source>& sources, bool with_reasons) const;
     /// Rising.
     [[nodiscard]] std::vector<InputElement> inputs_among(const std::vector<StepId>& steps) const;
-    /// The elements that a load reads from where they were given, or from a copy of that.
+    /// The elements that a load reads from where they were given, or from a copy of that. A constant that is an element
+    /// passed by value counts as a load.
     [[nodiscard]] std::vector<InputElement> inputs_read_by(const TraceStep& load) const;
     /// For each step, whether the element has a part in it.
     [[nodiscard]] std::vector<bool> descendants(InputElement element, bool with_reasons) const;
@@ -73,6 +83,8 @@ public:
     [[nodiscard]] Deed deed_of(ThreadId thread, std::uint32_t line) const;
     [[nodiscard]] Deed deed_of(const TraceStep& one) const { return deed_of(one.thread, one.line); }
     [[nodiscard]] Deed host_deed(std::uint64_t host_site) const;
+    /// At the line that made it, or else at `inside`, where the launch is staff's.
+    [[nodiscard]] Deed launch_deed(const TraceStep& inside) const;
     [[nodiscard]] Term term_of(const Factors& factors, const Weight& weight) const;
 
 private:
@@ -83,6 +95,8 @@ private:
         std::size_t element_bytes;
     };
 
+    void note_host_values();
+    [[nodiscard]] std::optional<InputElement> host_element_at(Source origin) const;
     [[nodiscard]] std::optional<Match> match_of(const TracedTransfer& upload) const;
     [[nodiscard]] std::optional<Match> match_at(Source origin) const;
     [[nodiscard]] std::optional<Root> root_on_host(const std::string& output, std::uint64_t element) const;
@@ -96,6 +110,8 @@ private:
     Rerun::Code code_;
     std::vector<std::optional<Match>> of_place_;
     std::vector<std::optional<Match>> of_transfer_;
+    /// The floats of the host's inputs, by their bits, if those could be nothing else.
+    std::map<std::uint32_t, InputElement> host_values_;
     mutable std::map<std::uint64_t, SourceLine> host_lines_;
     mutable std::uint64_t moves_followed_ = 0;
     mutable std::uint64_t expansion_work_ = 0;

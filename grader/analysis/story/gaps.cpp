@@ -1,4 +1,4 @@
-// Elements that nothing wrote, and values from memory that nothing wrote.
+// Elements that nothing wrote.
 #include <algorithm>
 #include <cmath>
 #include <map>
@@ -9,12 +9,6 @@
 namespace kgrade {
 namespace {
 
-/// Some bytes of a place.
-struct Where {
-    std::uint32_t place = 0;
-    std::uint64_t offset = 0;
-};
-
 /// Where the element would have had to be written: in the memory that it was copied from, if it was.
 Where home_of(const Flow& flow, const Root& root) {
     const Source origin = flow.origin_of(root.addends[0]);
@@ -24,58 +18,6 @@ Where home_of(const Flow& flow, const Root& root) {
         return {made.place, flow.trace().transfers.at(made.via).offset + origin.within};
     }
     return {root.place, root.offset};
-}
-
-TransferKind kind_for_story(Carriage carriage) {
-    if (carriage == Carriage::fill) return TransferKind::fill;
-    return carriage == Carriage::download ? TransferKind::copy_from : TransferKind::copy_to;
-}
-
-Slip cut_short(const Flow& flow, const TracedTransfer& transfer, Spot left_out, std::uint64_t total) {
-    return {.kind = Slip::Kind::short_transfer,
-            .deed = flow.host_deed(transfer.host_site),
-            .found = std::move(left_out),
-            .count = transfer.bytes,
-            .total = total,
-            .transfer = kind_for_story(transfer.kind)};
-}
-
-/// A libwb program has its integers as floats.
-bool is_size_of_an_array(const Flow& flow, std::uint64_t bytes) {
-    return std::ranges::any_of(flow.assignment().arguments, [&](const Argument& one) {
-        if (!one.is_array()) return false;
-        const std::uint64_t count = element_count(one.shape_at(flow.trial().info.sizes));
-        return bytes == count * size_of(one.type) || (flow.assignment().libwb && bytes == count * sizeof(float));
-    });
-}
-
-/// The one copy or fill of the place, if it starts at the start and ends before these bytes do.
-std::optional<Slip> transfer_short_of(const Flow& flow, Where where, unsigned bytes) {
-    const TracedTransfer* only = nullptr;
-    for (const TracedTransfer& transfer : std::span(flow.trace().transfers).subspan(1)) {
-        if (transfer.kind == Carriage::download || transfer.place != where.place) continue;
-        if (only != nullptr) return std::nullopt;
-        only = &transfer;
-    }
-    if (only == nullptr || only->offset != 0 || only->bytes >= where.offset + bytes) return std::nullopt;
-    // A whole array in a buffer with room to spare: it is the index that goes too far.
-    if (is_size_of_an_array(flow, only->bytes) && !is_size_of_an_array(flow, flow.place(where.place).bytes))
-        return std::nullopt;
-    return cut_short(flow, *only, flow.spot_in(where.place, where.offset, bytes), flow.place(where.place).bytes);
-}
-
-/// For an element in host memory that no download has reached.
-std::optional<Slip> download_short_of(const Inquiry& inquiry, std::uint64_t element) {
-    const Flow& flow = inquiry.flow;
-    const auto is_download = [](const TracedTransfer& one) { return one.kind == Carriage::download; };
-    if (std::ranges::count_if(flow.trace().transfers, is_download) != 1) return std::nullopt;
-    const TracedTransfer& download = *std::ranges::find_if(flow.trace().transfers, is_download);
-    const Bytes& whole = inquiry.diff.got->bytes;
-    const Bytes& data = download.carried.data;
-    const bool is_left_out = data.size() < (element + 1) * size_of(inquiry.diff.output->type);
-    if (!is_left_out || flow.place(download.place).bytes < whole.size()) return std::nullopt;
-    if (!std::equal(data.begin(), data.end(), whole.begin())) return std::nullopt;
-    return cut_short(flow, download, inquiry.output_spot(element), whole.size());
 }
 
 std::vector<const TraceStep*> stores_to(const Flow& flow, std::uint32_t place) {
@@ -106,10 +48,23 @@ const Detour* nearest_miss(const Inquiry& inquiry, Where where, std::uint64_t el
     for (const Detour& detour : inquiry.flow.trace().detours) {
         if (!detour.writes || detour.place != where.place || where.offset - detour.offset >= detour.bytes) continue;
         if (runs_into_next_row(detour, inquiry.diff.output->shape, static_cast<std::int64_t>(element))) continue;
-        const auto miss = [](const Detour& one) { return std::pair(one.ends_loop, std::fabs(one.left - one.right)); };
-        if (nearest == nullptr || miss(detour) < miss(*nearest)) nearest = &detour;
+        const auto miss = [](const Detour& one) {
+            return std::tuple(one.is_later(), one.leaves_loop(), std::fabs(one.left - one.right));
+        };
+        // A thread that returns from within a loop has first stayed in it, at the loop's own test.
+        const bool gives_up =
+            nearest != nullptr && nearest->thread == detour.thread && detour.is_later() && !nearest->leaves_loop();
+        if (nearest == nullptr || gives_up || miss(detour) < miss(*nearest)) nearest = &detour;
     }
     return nearest != nullptr && !shares_out_work(inquiry.flow, *nearest, stores) ? nearest : nullptr;
+}
+
+/// As a counter is, which has no thread of its own, and lacks only its first value.
+bool is_counted_by_many(const Flow& flow, const Detour& miss) {
+    return miss.tested != no_step && std::ranges::any_of(flow.trace().detours, [&](const Detour& other) {
+               return other.writes && other.place == miss.place && other.offset == miss.offset &&
+                      other.thread != miss.thread;
+           });
 }
 
 /// The bytes from the start on that the first thread stores with no gap.
@@ -147,15 +102,16 @@ Slip slip_of_miss(const Inquiry& inquiry, const Detour& miss, const std::vector<
     return slip;
 }
 
-/// Another buffer ends with the right values in it.
-std::optional<Slip> answer_left_in_buffer(const Inquiry& inquiry, std::uint32_t home) {
+/// Another buffer ends with the right values in it. It was last written after that step, if there is one.
+std::optional<Slip> answer_left_in_buffer(const Inquiry& inquiry, std::uint32_t home,
+                                          const TraceStep* after = nullptr) {
     const Flow& flow = inquiry.flow;
     const Expectation& output = *inquiry.diff.output;
     const std::size_t size = size_of(output.type);
     for (const Snapshot& remains : flow.trace().remains) {
         if (remains.place == home || remains.data.size() < output.want.size() * size) continue;
         const std::vector<const TraceStep*> stores = stores_to(flow, remains.place);
-        bool is_right = !stores.empty();
+        bool is_right = !stores.empty() && (after == nullptr || stores.back() > after);
         for (std::size_t i = 0; is_right && i < output.want.size(); ++i) {
             const Number value = element_at(output.type, remains.data.data(), i);
             is_right = !output.matters(i) || within(output.bound, value, output.want[i], output.scale_at(i));
@@ -168,126 +124,33 @@ std::optional<Slip> answer_left_in_buffer(const Inquiry& inquiry, std::uint32_t 
     return std::nullopt;
 }
 
-/// An index of the launch that has several values, and that the store's address is not worked out from.
-std::string unused_index(const Deed& first, const Deed& second, Indices used) {
-    const Actor one = first.actor.value();
-    const Actor other = second.actor.value();
-    const std::array<std::pair<bool, const char*>, 6> indices{{{one.thread.x != other.thread.x, "threadIdx.x"},
-                                                               {one.thread.y != other.thread.y, "threadIdx.y"},
-                                                               {one.thread.z != other.thread.z, "threadIdx.z"},
-                                                               {one.block.x != other.block.x, "blockIdx.x"},
-                                                               {one.block.y != other.block.y, "blockIdx.y"},
-                                                               {one.block.z != other.block.z, "blockIdx.z"}}};
-    std::string unused;
-    for (unsigned bit = 0; bit < indices.size(); ++bit) {
-        if (!indices[bit].first) continue;
-        if ((used >> bit & 1U) != 0) return {};
-        unused = indices[bit].second;
-    }
-    return unused;
-}
-
-/// As where every lane of a warp stores the sum that they have worked out together.
-bool store_one_result(const Flow& flow, const TraceStep& first, const TraceStep& second) {
-    const std::vector<StepId> way = flow.ancestors({{second.a}}, false);
-    const auto is_by_first = [&](StepId id) {
-        return flow.step(id).kind >= TraceKind::load && flow.step(id).thread == first.thread;
-    };
-    return first.bits == second.bits && std::ranges::any_of(way, is_by_first);
-}
-
-std::uint32_t launch_of(const Flow& flow, const TraceStep& step) {
-    return flow.trace().blocks.at(step.thread / threads_per_traced_block).launch;
-}
-
-std::optional<Slip> collision_among(const Inquiry& inquiry, const std::vector<const TraceStep*>& stores) {
-    const Flow& flow = inquiry.flow;
+/// An output that has a count is unwritten at a place that matters, and written at one that does not.
+std::optional<Slip> store_past_count(const Inquiry& inquiry, const std::vector<const TraceStep*>& stores) {
+    const OutputDiff& diff = inquiry.diff;
+    if (diff.output->counted_by.empty()) return std::nullopt;
     for (const TraceStep* store : stores) {
-        const TraceStep& earlier = flow.step(store->c);
-        if (earlier.kind != TraceKind::store || earlier.thread == store->thread || earlier.line != store->line)
-            continue;
-        if (launch_of(flow, earlier) != launch_of(flow, *store)) continue;
-        if (store_one_result(flow, earlier, *store)) return std::nullopt;
-        Slip slip{.kind = Slip::Kind::index_collides,
-                  .deed = flow.deed_of(*store),
-                  .other = flow.deed_of(earlier),
-                  .found = flow.spot_of(*store, inquiry.form())};
-        slip.unused_index = unused_index(slip.deed, *slip.other, store->indices);
-        return slip;
+        const std::uint64_t element = store->offset / size_of(diff.output->type);
+        if (element >= diff.cells.size() || diff.cells[element] != Cell::ignored) continue;
+        return Slip{.kind = Slip::Kind::past_count,
+                    .deed = inquiry.flow.deed_of(*store),
+                    .found = inquiry.output_spot(element),
+                    .count = diff.cells.size() - diff.count(Cell::ignored)};
     }
     return std::nullopt;
 }
 
-/// The extents of the written part, if that is a box at the origin or the first so many elements.
-std::optional<Shape> written_corner(const std::set<std::uint64_t>& written, const Shape& shape) {
-    Shape corner(shape.size());
-    for (const std::uint64_t element : written) {
-        const Shape position = position_of(element, shape);
-        for (std::size_t axis = 0; axis < shape.size(); ++axis)
-            corner[axis] = std::max(corner[axis], position[axis] + 1);
-    }
-    if (element_count(corner) == written.size()) return corner;
-    if (*written.rbegin() + 1 == written.size()) return Shape{static_cast<std::int64_t>(written.size())};
-    return std::nullopt;
-}
-
-bool is_crosswise(const KernelLaunch& launch, const Shape& corner, const Shape& shape) {
-    if (shape.size() < 2 || corner.size() != shape.size()) return false;
-    const auto covers = [&](Dim3 grid) {
-        const std::int64_t across = std::int64_t{grid.x} * launch.block.x;
-        const std::int64_t down = std::int64_t{grid.y} * launch.block.y;
-        const std::int64_t rows = shape[shape.size() - 2];
-        const bool x_runs_across =
-            corner.back() == std::min<std::int64_t>(shape.back(), std::int64_t{launch.grid.x} * launch.block.x);
-        return x_runs_across ? across >= shape.back() && down >= rows : across >= rows && down >= shape.back();
-    };
-    return !covers(launch.grid) && covers({launch.grid.y, launch.grid.x});
-}
-
-/// No thread was given the element, and `stores` are those of the others.
-std::optional<Slip> slip_of_coverage(const Inquiry& inquiry, const std::vector<const TraceStep*>& stores,
-                                     std::uint64_t element) {
-    const Flow& flow = inquiry.flow;
-    const Expectation& output = *inquiry.diff.output;
-    const auto is_atomic = [](const TraceStep* store) { return store->is_atomic; };
-    if (std::ranges::any_of(stores, is_atomic)) return std::nullopt;
-    if (std::optional<Slip> collision = collision_among(inquiry, stores)) return collision;
-    const auto follows_data = [](const TraceStep* store) { return store->because != no_step; };
-    if (!flow.trace().has_every_detour || std::ranges::any_of(stores, follows_data)) return std::nullopt;
-
-    const TraceStep& last = *stores.back();
-    std::set<std::uint64_t> written;
-    for (auto store = stores.rbegin(); store != stores.rend(); ++store) {
-        for (unsigned byte = 0; byte < (*store)->bytes; ++byte) {
-            const bool is_new = written.insert(((*store)->offset + byte) / size_of(output.type)).second;
-            // Where launches share the output out, it may be a whole launch that is lacking.
-            if (is_new && launch_of(flow, **store) != launch_of(flow, last)) return std::nullopt;
-        }
-    }
-    if (*written.rbegin() >= output.want.size()) return std::nullopt;
+/// No thread is seen to turn away from the element, and `stores` are those of the others.
+std::optional<Slip> slip_of_others(const Inquiry& inquiry, const std::vector<const TraceStep*>& stores,
+                                   std::uint64_t element) {
+    if (std::optional<Slip> slip = store_past_count(inquiry, stores)) return slip;
+    const std::size_t size = size_of(inquiry.diff.output->type);
+    const std::set<std::uint64_t> written = elements_of(stores, size);
     // A loop that ends many rounds early is seen to miss only the first element after it.
     std::uint64_t first_gap = 0;
     while (written.contains(first_gap)) ++first_gap;
-    if (nearest_miss(inquiry, {last.place, first_gap * size_of(output.type)}, first_gap, stores) != nullptr)
-        return std::nullopt;
-    const std::optional<Shape> corner = written_corner(written, output.shape);
-    if (!corner || output.any_order) {
-        const auto next = written.upper_bound(element);
-        return Slip{.kind = Slip::Kind::index_skips,
-                    .deed = flow.deed_of(last),
-                    .found = inquiry.output_spot(next == written.end() ? *written.rbegin() : *next),
-                    .count = written.size()};
-    }
-    const TracedLaunch& launch = flow.trace().launches.at(launch_of(flow, last));
-    Slip slip{.kind = Slip::Kind::grid_too_small,
-              .deed = flow.host_deed(launch.host_site),
-              .other = flow.deed_of(last),
-              .extents = *corner,
-              .is_crosswise = is_crosswise(launch.launch, *corner, output.shape)};
-    // The launch may be staff's.
-    if (slip.deed.where.line == 0) slip.deed.where = slip.other->where;
-    slip.deed.launch = launch.launch;
-    return slip;
+    const Where first{stores[0]->place, first_gap * size};
+    const bool is_turned_away = nearest_miss(inquiry, first, first_gap, stores) != nullptr;
+    return slip_of_coverage(inquiry, stores, element, is_turned_away);
 }
 
 }  // namespace
@@ -311,9 +174,9 @@ Slip slip_at(Slip::Kind kind, const Flow& flow, const Detour& detour) {
     Slip slip{.kind = kind,
               .deed = flow.deed_of(detour.thread, detour.line),
               .other = flow.deed_of(detour.thread, detour.access_line),
-              .ends_loop = detour.ends_loop};
+              .ends_loop = detour.leaves_loop(),
+              .breaks_off = detour.is_later()};
     if (detour.is_compared && std::isfinite(detour.left + detour.right)) slip.compared = {detour.left, detour.right};
-    quote_test(slip, flow);
     return slip;
 }
 
@@ -326,8 +189,12 @@ bool is_untouched(const Inquiry& inquiry, const Account& account) {
 
 std::optional<Slip> slip_of_gap(const Inquiry& inquiry, const Account& account) {
     const Flow& flow = inquiry.flow;
-    if (!account.root) return download_short_of(inquiry, account.element);
+    const bool is_idle = flow.trace().launches.empty() && flow.trace().transfers.size() == 1;
+    if (is_idle && inquiry.diff.cells[account.element] == Cell::unwritten)
+        return Slip{.kind = Slip::Kind::nothing_done};
+    if (!account.root) return downloads_short_of(inquiry, account.element);
     const Where home = home_of(flow, *account.root);
+    if (std::optional<Slip> slip = copy_before_store(flow, *account.root, home)) return slip;
     const unsigned size = size_of(inquiry.diff.output->type);
     const std::vector<const TraceStep*> stores = stores_to(flow, home.place);
     const auto is_atomic = [](const TraceStep* store) { return store->is_atomic; };
@@ -338,8 +205,9 @@ std::optional<Slip> slip_of_gap(const Inquiry& inquiry, const Account& account) 
     if (home.offset != account.element * size) return std::nullopt;
     const Detour* miss =
         inquiry.diff.output->any_order ? nullptr : nearest_miss(inquiry, home, account.element, stores);
+    if (miss != nullptr && is_counted_by_many(flow, *miss)) return std::nullopt;
     if (miss != nullptr) return slip_of_miss(inquiry, *miss, stores);
-    if (!stores.empty()) return slip_of_coverage(inquiry, stores, account.element);
+    if (!stores.empty()) return slip_of_others(inquiry, stores, account.element);
     if (flow.trace().launches.empty()) return std::nullopt;
     Slip slip = answer_left_in_buffer(inquiry, home.place).value_or(Slip{.kind = Slip::Kind::never_stored});
     if (slip.found && account.root->download != 0) {
@@ -348,31 +216,11 @@ std::optional<Slip> slip_of_gap(const Inquiry& inquiry, const Account& account) 
     return slip;
 }
 
-std::optional<Slip> slip_of_memory(const Inquiry& inquiry, const Account& account) {
-    const Flow& flow = inquiry.flow;
-    const Root& root = account.root.value();
-    // A copy may end within the element.
-    if (root.via != 0 && root.addends.size() == 1) {
-        if (std::optional<Slip> slip = transfer_short_of(flow, {root.place, root.offset}, inquiry.form().bytes))
-            return slip;
-    }
-    for (const StepId id : flow.ancestors(root.addends, true)) {
-        const TraceStep& load = flow.step(id);
-        if (load.kind != TraceKind::load || flow.step(load.a).kind != TraceKind::found) continue;
-        const Where where{flow.step(load.a).place, load.within};
-        const TracedPlace& place = flow.place(where.place);
-        if (place.is_given || place.storage.kind == StorageKind::shared) continue;
-        if (std::optional<Slip> slip = transfer_short_of(flow, where, load.bytes)) return slip;
-        if (place.storage.kind == StorageKind::argument || !flow.was_written_before(place.storage)) continue;
-        Spot found = flow.spot_in(where.place, where.offset, load.bytes);
-        return Slip{.kind = Slip::Kind::earlier_call, .deed = flow.deed_of(load), .found = std::move(found)};
-    }
-    return std::nullopt;
-}
-
-std::optional<Slip> right_values_elsewhere(const Inquiry& inquiry, std::uint32_t home) {
+std::optional<Slip> right_values_elsewhere(const Inquiry& inquiry, const Root& root, bool only_if_later) {
     // One right value may well be a partial result that is then spoilt.
-    return inquiry.diff.cells.size() > 1 ? answer_left_in_buffer(inquiry, home) : std::nullopt;
+    if (inquiry.diff.cells.size() == 1) return std::nullopt;
+    const std::vector<const TraceStep*> own = stores_to(inquiry.flow, inquiry.flow.step(root.addends[0].step).place);
+    return answer_left_in_buffer(inquiry, root.place, only_if_later && !own.empty() ? own.back() : nullptr);
 }
 
 }  // namespace kgrade

@@ -21,7 +21,7 @@ public:
         for (const StepId id : way_) {
             if (steps_[id].kind < TraceKind::load) continue;
             threads_.insert(steps_[id].thread);
-            blocks_.insert(steps_[id].thread / threads_per_traced_block);
+            blocks_.insert(block_of(steps_[id].thread));
         }
         // The factor to follow is one that does not arrive even in another term.
         const std::vector<InputElement> arrived = flow_.inputs_among(way_);
@@ -29,7 +29,7 @@ public:
             std::ranges::find_if(factors, [&](auto one) { return !std::ranges::binary_search(arrived, one); });
         if (absent != factors.end()) wanted_ = *absent;
         carries_ = flow_.descendants(wanted_, is_count);
-        is_read_ = carries_any(TraceKind::load);
+        is_read_ = carries_any(TraceKind::load) || carries_any(TraceKind::constant);
         narrow_to_product(factors);
     }
 
@@ -41,7 +41,7 @@ public:
         std::vector<bool> is_seen(steps_.size());
         for (auto id = stores.rbegin(); id != stores.rend(); ++id) {
             // A tile is used again, and its older values are meant to go. An element in global memory is not.
-            const bool looks_further = is_single_ || flow_.place(steps_[*id].place).storage.kind != StorageKind::shared;
+            const bool looks_further = is_single_ || !flow_.is_shared(steps_[*id].place);
             for (StepId store = *id; steps_[store].kind == TraceKind::store && !carries_[store];
                  store = steps_[store].c) {
                 if (went_over_term(steps_[store])) return replacement(steps_[store]);
@@ -50,6 +50,12 @@ public:
             }
         }
         return std::nullopt;
+    }
+
+    /// The fates of a term that was there, so that no other was read in its place.
+    [[nodiscard]] std::optional<Slip> fate_once_made() const {
+        if (std::optional<Slip> slip = replaced()) return slip;
+        return is_product_ ? dropped() : std::nullopt;
     }
 
     [[nodiscard]] std::optional<Slip> any_fate() const {
@@ -145,9 +151,10 @@ private:
         const Spot wanted = flow_.spot_of(wanted_);
         const bool is_input = steps_[detour.held].kind < TraceKind::load;
         if (is_input && runs_into_next_row(detour, wanted.storage.shape, wanted.element)) return 0;
-        if (threads_.contains(detour.thread)) return detour.ends_loop ? 3 : 2;
+        if (detour.is_later()) return is_input && is_of_writer({.thread = detour.thread}) ? 1 : 0;
+        if (threads_.contains(detour.thread)) return detour.leaves_loop() ? 3 : 2;
         // In a grid that covers an input, a thread of any block may be the one for this element.
-        const bool is_nearby = blocks_.contains(detour.thread / threads_per_traced_block);
+        const bool is_nearby = blocks_.contains(block_of(detour.thread));
         return is_input && (is_nearby || !is_read_) ? 1 : 0;
     }
 
@@ -156,7 +163,7 @@ private:
         for (StepId id = 1; id < steps_.size(); ++id) {
             const TraceStep& step = steps_[id];
             if (!carries_[id] || step.kind != TraceKind::store) continue;
-            if (step.place != root_.place && blocks_.contains(step.thread / threads_per_traced_block)) return true;
+            if (step.place != root_.place && blocks_.contains(block_of(step.thread))) return true;
         }
         return false;
     }
@@ -189,7 +196,7 @@ private:
             return step.kind == TraceKind::store && step.thread == best->thread && step.place == root_.place;
         };
         slip.is_bystander = threads_.contains(best->thread) && inquiry_.diff.cells.size() > 1 && !best->writes &&
-                            best->tested == no_step && !best->ends_loop && !slip.found &&
+                            best->tested == no_step && !best->leaves_loop() && !slip.found &&
                             std::ranges::none_of(steps_, stores_output);
         return slip;
     }
@@ -197,17 +204,17 @@ private:
     /// In a round that adds cell i + half to cell i, thread `half` would have taken the term from cell 2 * half, and no
     /// cell after that one is left over.
     [[nodiscard]] bool is_odd_one_out(const Detour& miss) const {
-        if (!miss.is_compared || miss.ends_loop || miss.left != miss.right || miss.left < 1) return false;
+        if (!miss.is_compared || miss.leaves_loop() || miss.left != miss.right || miss.left < 1) return false;
         const auto is_own_cell = [&](const Detour& other) {
             return other.thread == miss.thread && other.line == miss.line && other.right == miss.right &&
                    other.place == miss.place && other.offset + miss.left * miss.bytes == miss.offset;
         };
         if (std::ranges::none_of(flow_.trace().detours, is_own_cell)) return false;
-        const bool is_shared = flow_.place(miss.place).storage.kind == StorageKind::shared;
+        const bool is_shared = flow_.is_shared(miss.place);
         bool is_next_left_over = false;
         for (const TraceStep& step : steps_) {
             if (step.place != miss.place || step.offset != miss.offset + miss.bytes) continue;
-            if (is_shared && step.thread / threads_per_traced_block != miss.thread / threads_per_traced_block) continue;
+            if (is_shared && block_of(step.thread) != block_of(miss.thread)) continue;
             if (step.kind == TraceKind::store) is_next_left_over = true;
             if (step.kind == TraceKind::load) is_next_left_over = false;
         }
@@ -236,11 +243,10 @@ private:
             const TraceStep& step = steps_[id];
             const bool is_stop = step.kind == TraceKind::store || step.kind == TraceKind::shuffle;
             if (!carries_[id] || !is_stop) continue;
-            const bool is_nearby = blocks_.contains(step.thread / threads_per_traced_block);
+            const bool is_nearby = blocks_.contains(block_of(step.thread));
             int rank = is_nearby ? 2 : 1;
             if (step.kind == TraceKind::store && step.place == root_.place) rank = 1;
-            if (step.kind == TraceKind::store && step.place != root_.place &&
-                flow_.place(step.place).storage.kind != StorageKind::shared) {
+            if (step.kind == TraceKind::store && step.place != root_.place && !flow_.is_shared(step.place)) {
                 rank = 3;
             }
             // A factor that only other elements use tells nothing.
@@ -249,9 +255,28 @@ private:
             furthest_rank = rank;
         }
         if (furthest == nullptr) return std::nullopt;
-        Slip slip{.kind = Slip::Kind::term_stranded, .deed = flow_.deed_of(*furthest)};
-        if (furthest->kind == TraceKind::store) slip.found = flow_.spot_of(*furthest, inquiry_.form());
-        return slip;
+        if (furthest->kind == TraceKind::shuffle) return stranded_in_warp(*furthest);
+        return slip_of_stranding(inquiry_, way_, static_cast<StepId>(furthest - steps_.data()));
+    }
+
+    /// Shuffles that halve their distance from d join 2 * d lanes.
+    [[nodiscard]] Slip stranded_in_warp(const TraceStep& last) const {
+        constexpr ThreadId lanes = 32;
+        const auto distance_of = [&](const TraceStep& shuffle) {
+            return std::fabs(static_cast<double>(shuffle.thread % lanes) - steps_[shuffle.a].thread % lanes);
+        };
+        double longest = 0;
+        const TraceStep* first = nullptr;
+        for (StepId id = 1; id < steps_.size(); ++id) {
+            const TraceStep& step = steps_[id];
+            if (step.kind != TraceKind::shuffle || step.line != last.line || step.thread / lanes != last.thread / lanes)
+                continue;
+            longest = std::max(longest, distance_of(step));
+            if (first == nullptr && carries_[id]) first = &steps_[step.a];
+        }
+        const double lane = first == nullptr ? 0 : first->thread % lanes;
+        if (lane < 2 * longest || longest == 0) return {.kind = Slip::Kind::term_stranded, .deed = flow_.deed_of(last)};
+        return {.kind = Slip::Kind::short_shuffles, .deed = flow_.deed_of(last), .compared = {longest, lane}};
     }
 
     [[nodiscard]] std::optional<Slip> unread() const {
@@ -261,11 +286,26 @@ private:
                 return std::nullopt;
         }
         // The line that reads the array's other elements.
+        std::vector<const TraceStep*> reads;
         for (const StepId id : way_) {
             const std::vector<InputElement> read = flow_.inputs_read_by(steps_[id]);
-            if (!read.empty() && read[0].argument == wanted_.argument) slip.deed = flow_.deed_of(steps_[id]);
+            if (!read.empty() && read[0].argument == wanted_.argument) reads.push_back(&steps_[id]);
         }
         slip.is_unread_by_all = !is_read_;
+        if (reads.empty()) return slip;
+        slip.deed = flow_.deed_of(*reads.back());
+        if (is_read_) return slip;
+        slip.misstep = misstep_of(flow_, *reads[0], size_of(flow_.assignment().arguments[wanted_.argument].type), true);
+        const Detour* loop = loop_round(flow_, *reads[0]);
+        if (loop != nullptr && slip.misstep && slip.misstep->kind == Misstep::Kind::of_rounds)
+            slip.deed = flow_.deed_of(loop->thread, loop->line);
+        std::set<ThreadId> readers;
+        for (const TraceStep* read : reads) readers.insert(read->thread);
+        const auto ends_loop_of_reader = [&](const Detour& one) {
+            return one.leaves_loop() && one.access_line == reads[0]->line;
+        };
+        slip.has_no_loop = !slip.misstep && readers.size() == reads.size() && reads.size() > 1 &&
+                           std::ranges::none_of(flow_.trace().detours, ends_loop_of_reader);
         return slip;
     }
 
@@ -286,9 +326,9 @@ private:
 }  // namespace
 
 std::optional<Slip> fate_of(const Inquiry& inquiry, const Account& account, const Factors& factors, bool is_count,
-                            bool only_if_replaced) {
+                            bool only_if_made) {
     const Search search(inquiry, account, factors, is_count);
-    return only_if_replaced ? search.replaced() : search.any_fate();
+    return only_if_made ? search.fate_once_made() : search.any_fate();
 }
 
 }  // namespace kgrade

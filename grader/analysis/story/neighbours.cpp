@@ -54,12 +54,12 @@ std::optional<StandIn> stand_in_by(EdgeRule rule, const Inquiry& inquiry, const 
 /// The last stores before the load to the cells on either side of its own.
 std::vector<StepId> stores_beside(const Flow& flow, StepId load_id) {
     const TraceStep& load = flow.step(load_id);
-    const bool is_shared = flow.place(load.place).storage.kind == StorageKind::shared;
+    const bool is_shared = flow.is_shared(load.place);
     std::vector<StepId> stores;
     for (StepId id = load_id; id > 0 && stores.size() < 2; --id) {
         const TraceStep& store = flow.step(id);
         if (store.kind != TraceKind::store || store.place != load.place || store.bytes != load.bytes) continue;
-        if (is_shared && store.thread / threads_per_traced_block != load.thread / threads_per_traced_block) continue;
+        if (is_shared && block_of(store.thread) != block_of(load.thread)) continue;
         const bool is_beside = store.offset + store.bytes == load.offset || load.offset + load.bytes == store.offset;
         if (is_beside && (stores.empty() || flow.step(stores[0]).offset != store.offset)) stores.push_back(id);
     }
@@ -122,9 +122,50 @@ bool are_right_beside(const Inquiry& inquiry, bool is_after) {
     return mended.size() >= fewest_telling_values;
 }
 
+/// The last store before the lookup to the entry with that number. Null if there is none.
+const TraceStep* entry_for(const Flow& flow, StepId lookup, Number number) {
+    const TraceStep& load = flow.step(lookup);
+    for (StepId id = lookup; id > 0; --id) {
+        const TraceStep& store = flow.step(id);
+        if (store.kind != TraceKind::store || store.place != load.place || store.offset != number * load.bytes)
+            continue;
+        if (!flow.is_shared(load.place) || block_of(store.thread) == block_of(load.thread)) return &store;
+    }
+    return nullptr;
+}
+
+/// Whether each element would be right with the entry for the value that the input has in the same place.
+bool are_right_by_own_value(const Inquiry& inquiry, std::uint32_t argument) {
+    const Expectation& output = *inquiry.diff.output;
+    return std::ranges::all_of(inquiry.accounts, [&](const Account& account) {
+        const StepId lookup = lookup_for(inquiry.flow, account);
+        const Spot own = inquiry.flow.spot_of(InputElement{argument, static_cast<std::int64_t>(account.element)});
+        const TraceStep* entry = lookup == no_step ? nullptr : entry_for(inquiry.flow, lookup, own.value);
+        return entry != nullptr && within(output.bound, number_of(entry->bits, inquiry.form()),
+                                          output.want[account.element], output.scale_at(account.element));
+    });
+}
+
+std::optional<Slip> entry_of_other_value(const Inquiry& inquiry, const Account& account, StepId lookup) {
+    const Flow& flow = inquiry.flow;
+    const std::vector<Argument>& arguments = flow.assignment().arguments;
+    for (std::uint32_t place = 0; place < arguments.size(); ++place) {
+        const Argument& input = arguments[place];
+        if (!input.is_array() || !input.has_values() || !traits_of(input.type).is_integer) continue;
+        if (flow.trial().inputs.at(input.name).shape != inquiry.diff.output->shape ||
+            !are_right_by_own_value(inquiry, place))
+            continue;
+        return Slip{.kind = Slip::Kind::wrong_entry,
+                    .deed = flow.deed_of(flow.step(lookup)),
+                    .wanted = flow.spot_of(InputElement{place, static_cast<std::int64_t>(account.element)}),
+                    .found = flow.spot_of(flow.step(lookup), inquiry.form())};
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
-std::optional<Slip> table_off_by_one(const Inquiry& inquiry, const Account& account) {
+std::optional<Slip> wrong_table_entry(const Inquiry& inquiry, const Account& account) {
     const Flow& flow = inquiry.flow;
     const StepId lookup = lookup_for(flow, account);
     if (lookup == no_step) return std::nullopt;
@@ -137,7 +178,7 @@ std::optional<Slip> table_off_by_one(const Inquiry& inquiry, const Account& acco
                     .wanted = flow.spot_of(*entry, inquiry.form()),
                     .found = flow.spot_of(flow.step(lookup), inquiry.form())};
     }
-    return std::nullopt;
+    return entry_of_other_value(inquiry, account, lookup);
 }
 
 std::optional<StandIn> find_stand_in(const Inquiry& inquiry, const Account& account,

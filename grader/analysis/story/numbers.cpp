@@ -9,6 +9,8 @@
 namespace kgrade {
 namespace {
 
+constexpr unsigned bits_in_byte = 8;
+
 double operand_of(const Flow& flow, const TraceStep& step, StepId operand) {
     return static_cast<double>(number_of(flow.step(operand).bits, step.from));
 }
@@ -24,6 +26,31 @@ std::optional<Slip> negative_by_type(const Flow& flow, const TraceStep& step, St
     const Spot spot = flow.spot_of(*input);
     return Slip{
         .kind = Slip::Kind::taken_as_signed, .deed = flow.deed_of(step), .found = spot, .compared = {spot.value, seen}};
+}
+
+/// A sum or a product of ints that the step divides, compares or converts, and takes for another number than it is.
+std::optional<Slip> overflow_in(const Flow& flow, const TraceStep& step, StepId operand) {
+    const TraceStep& made = flow.step(operand);
+    if (made.form.is_real() || made.form.bytes != sizeof(std::int32_t) || step.from.bytes != made.form.bytes)
+        return std::nullopt;
+    // The instructions are the same with a sign and without, so only an input's type and the use can tell.
+    const auto value_of = [&](StepId one) {
+        const std::optional<InputElement> input = flow.input_of({one});
+        return input ? flow.spot_of(*input).value : operand_of(flow, step, one);
+    };
+    double exact = 0;
+    switch (made.kind) {
+        case TraceKind::add: exact = value_of(made.a) + value_of(made.b); break;
+        case TraceKind::subtract: exact = value_of(made.a) - value_of(made.b); break;
+        case TraceKind::multiply: exact = value_of(made.a) * value_of(made.b); break;
+        default: return std::nullopt;
+    }
+    const double seen = operand_of(flow, step, operand);
+    // A constant that is taken away is added as a negative one, and an atomic's result is not recorded.
+    const bool is_unsure = flow.step(made.a).is_atomic != 0 ||
+                           (made.kind == TraceKind::add && flow.step(made.b).kind == TraceKind::constant);
+    if (seen == exact || is_unsure || step.from.is_real()) return std::nullopt;
+    return Slip{.kind = Slip::Kind::overflowed, .deed = flow.deed_of(made), .compared = {exact, seen}};
 }
 
 /// Whether the line itself cuts bits off, with `%` or with an `&` between two operands.
@@ -51,7 +78,6 @@ unsigned bytes_kept_by(const Flow& flow, const TraceStep& step) {
 
 /// A sum or a product that is put in one or two bytes, where it fits neither with a sign nor without.
 std::optional<Slip> narrowed_at(const Flow& flow, const TraceStep& step) {
-    constexpr unsigned bits_in_byte = 8;
     const unsigned bytes = bytes_kept_by(flow, step);
     if (bytes == 0 || bytes > sizeof(std::uint16_t)) return std::nullopt;
     const TraceStep* made = &flow.step(step.a);
@@ -100,9 +126,11 @@ std::optional<Slip> lossy_conversion(const Flow& flow, const std::vector<StepId>
         const double before = operand_of(flow, step, step.a);
         const double after = result_of(step);
         const bool is_coarse = !step.form.is_real() || step.form.bytes < sizeof(float);
-        if (before == after || !is_coarse || !step.from.is_real() || !std::isfinite(before + after)) continue;
+        const bool can_lose = step.from.is_real() ? is_coarse : step.form.is_real();
+        if (before == after || !can_lose || !std::isfinite(before + after)) continue;
         return Slip{.kind = step.form.is_real() ? Slip::Kind::rounded : Slip::Kind::cut_to_whole,
                     .deed = flow.deed_of(step),
+                    .count = std::uint64_t{step.form.bytes} * bits_in_byte,
                     .compared = {before, after}};
     }
     return std::nullopt;
@@ -112,9 +140,11 @@ std::optional<Slip> doubtful_arithmetic(const Flow& flow, const Root& root, cons
     const std::vector<StepId> of_value = flow.ancestors(root.addends, false);
     for (const StepId id : way) {
         const TraceStep& step = flow.step(id);
-        if (step.kind == TraceKind::compare || step.kind == TraceKind::convert) {
+        if (step.kind == TraceKind::compare || step.kind == TraceKind::convert || step.kind == TraceKind::divide ||
+            operand_chosen_by(flow, step) != no_step) {
             for (const StepId operand : {step.a, step.b}) {
                 if (std::optional<Slip> slip = negative_by_type(flow, step, operand)) return slip;
+                if (std::optional<Slip> slip = overflow_in(flow, step, operand)) return slip;
             }
         }
         // An index is scaled after a division on purpose.

@@ -4,6 +4,7 @@
 
 #include <functional>
 #include <optional>
+#include <set>
 #include <span>
 #include <vector>
 
@@ -25,6 +26,7 @@ struct Account {
 
 /// One output of one traced run.
 struct Inquiry {
+    const Problem& problem;
     const Flow& flow;
     const OutputDiff& diff;
     Needs needs;
@@ -38,18 +40,52 @@ struct Inquiry {
     [[nodiscard]] NumberForm form() const { return form_of(diff.output->type); }
 };
 
+/// Some bytes of a place.
+struct Where {
+    std::uint32_t place = 0;
+    std::uint64_t offset = 0;
+};
+
 // gaps.cpp
 /// Whether nothing has written the element since the call began.
 bool is_untouched(const Inquiry& inquiry, const Account& account);
 std::optional<Slip> slip_of_gap(const Inquiry& inquiry, const Account& account);
-/// For a value that comes of memory which no kernel of this call has written: a copy that stops short of it, or an
-/// earlier call.
-std::optional<Slip> slip_of_memory(const Inquiry& inquiry, const Account& account);
-/// `home` is the place of the output.
-std::optional<Slip> right_values_elsewhere(const Inquiry& inquiry, std::uint32_t home);
+/// `only_if_later` asks for a buffer that was written after the one that the root comes from.
+std::optional<Slip> right_values_elsewhere(const Inquiry& inquiry, const Root& root, bool only_if_later);
 /// Whether the thread lies past the end of a row, so that its index names the element only by running on into the next.
 bool runs_into_next_row(const Detour& detour, const Shape& shape, std::int64_t element);
 Slip slip_at(Slip::Kind kind, const Flow& flow, const Detour& detour);
+
+// coverage.cpp
+/// `stores` are those to the rest of the output. `is_turned_away` tells that a test keeps a thread from the first gap.
+std::optional<Slip> slip_of_coverage(const Inquiry& inquiry, const std::vector<const TraceStep*>& stores,
+                                     std::uint64_t element, bool is_turned_away);
+
+// shares.cpp
+/// Those that the loads or stores touch, in an array whose elements have that size.
+std::set<std::uint64_t> elements_of(const std::vector<const TraceStep*>& accesses, std::size_t size);
+/// How the threads of the access's launch fail to share its array out: with gaps, or else with overlaps.
+std::optional<Misstep> misstep_of(const Flow& flow, const TraceStep& access, std::size_t size, bool leaves_gaps);
+/// The test that ends the loop round the access. Null if there is none to be seen.
+const Detour* loop_round(const Flow& flow, const TraceStep& access);
+
+// transfers.cpp
+/// The one copy or fill of the place, if it starts at the start and ends before these bytes do.
+std::optional<Slip> transfer_short_of(const Flow& flow, Where where, unsigned bytes);
+/// For an element in host memory that no download has reached.
+std::optional<Slip> downloads_short_of(const Inquiry& inquiry, std::uint64_t element);
+/// The root was copied from `home` before a kernel stored there.
+std::optional<Slip> copy_before_store(const Flow& flow, const Root& root, Where home);
+/// An input that is uploaded, and overwritten before any kernel runs.
+std::optional<Slip> upload_replaced(const Flow& flow);
+/// For a value that comes of memory which no kernel of this call has written.
+std::optional<Slip> slip_of_memory(const Inquiry& inquiry, const Account& account);
+
+// passes.cpp
+/// A cell on the element's way that a pass from one buffer to another left as it was.
+std::optional<Slip> cell_left_behind(const Inquiry& inquiry, const Account& account);
+/// Why nothing takes a term on from the store that is the furthest it gets.
+Slip slip_of_stranding(const Inquiry& inquiry, const std::vector<StepId>& way, StepId store);
 
 // displacements.cpp
 /// One wrong way of indexing that fits every account.
@@ -64,13 +100,30 @@ std::optional<Misindexing> find_misindexing(const Inquiry& inquiry);
 std::optional<std::uint64_t> rightful_owner(const Inquiry& inquiry, const Account& account);
 
 // differences.cpp
+Slip misplaced_value(const Inquiry& inquiry, const Account& account, std::uint64_t owner,
+                     const std::optional<Misindexing>& rule);
 std::optional<Slip> slip_of_value(const Inquiry& inquiry, const Account& account,
                                   const std::optional<Misindexing>& misindexing);
 
+// sums.cpp
+/// The element has all its own terms, and those of one that its thread stored before it.
+std::optional<Slip> sum_carried_over(const Inquiry& inquiry, const Account& account, const std::vector<StepId>& way);
+/// Several threads on the way add one and the same value atomically.
+std::optional<Slip> added_by_many(const Flow& flow, const std::vector<StepId>& way);
+
+// other_formulas.cpp
+/// For an element whose terms cannot be told. `way` has its reasons.
+std::optional<Slip> slip_without_terms(const Inquiry& inquiry, const Account& account, const std::vector<StepId>& way,
+                                       const std::optional<Misindexing>& misindexing);
+/// The last step of the root's own value that computes. Null if none does.
+const TraceStep* last_arithmetic_of(const Flow& flow, const Root& root);
+/// Empty if the line does too much to spell out, or what has no sign.
+std::optional<Working> working_of(const Flow& flow, const TraceStep& last);
+
 // lost_terms.cpp
-/// What became of a term that the element lacks. `only_if_replaced` asks for no other fate than that.
+/// What became of a term that the element lacks. `only_if_made` asks only for the fates of one that was there.
 std::optional<Slip> fate_of(const Inquiry& inquiry, const Account& account, const Factors& factors, bool is_count,
-                            bool only_if_replaced = false);
+                            bool only_if_made = false);
 
 // neighbours.cpp
 /// An element that is read for a cell beyond the edge of its array.
@@ -86,16 +139,27 @@ std::optional<StandIn> find_stand_in(const Inquiry& inquiry, const Account& acco
 /// A read on the way, with whose neighbour in its place the element would have just the terms that it needs.
 std::optional<Slip> wrong_partial_result(const Inquiry& inquiry, const Account& account,
                                          const std::vector<StepId>& way);
-/// For a formula with no terms: the element is looked up in a table, and the entries to one side are right for all.
-std::optional<Slip> table_off_by_one(const Inquiry& inquiry, const Account& account);
+/// For a formula with no terms: the element is looked up in a table, and other entries are right for all.
+std::optional<Slip> wrong_table_entry(const Inquiry& inquiry, const Account& account);
+
+// members.cpp
+using CopiedElements = std::vector<std::optional<std::int64_t>>;
+
+/// As a minimum or a maximum is: no more than the operand that it returns. Otherwise `no_step`.
+StepId operand_chosen_by(const Flow& flow, const TraceStep& step);
+/// Of an output in any order, the elements that hold one value too many.
+std::vector<std::uint64_t> surplus_elements(const OutputDiff& diff);
+/// For an output that should hold some of an input's elements, as that of a sort or a filter does.
+std::optional<Slip> slip_of_members(const Inquiry& inquiry);
 
 // ordering.cpp
-/// Two elements that belong side by side, are in the wrong order, and never met in a comparison.
-std::optional<Slip> pair_never_compared(const Inquiry& inquiry);
+/// For an output that has the right values, and should have them rising. `copied` gives, for each step, the element of
+/// the keys that its result is.
+std::optional<Slip> slip_of_order(const Inquiry& inquiry, const Array& keys, const CopiedElements& copied);
 
-// test_text.cpp
-/// Fills in `test` and `relation`, if just one comparison on the slip's line can be that of `compared`.
-void quote_test(Slip& slip, const Flow& flow);
+// source_text.cpp
+/// Fills in `test`, `relation` and `definition`, where the text and the run leave no doubt.
+void quote_from_source(Slip& slip, const Flow& flow);
 
 // numbers.cpp
 /// A whole number on the way that was too large for the one or two bytes that it was kept in.

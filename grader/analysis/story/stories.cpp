@@ -6,7 +6,9 @@
 #include <map>
 #include <numeric>
 #include <set>
+#include <utility>
 
+#include "analysis/story/smaller.hpp"
 #include "analysis/story/telling.hpp"
 #include "system/error.hpp"
 #include "system/text.hpp"
@@ -47,9 +49,10 @@ const Trial* easiest_to_follow(const Items& items, TrialOf trial_of) {
     return easiest;
 }
 
-/// Where every size is 1, most mistakes look alike.
+/// Where a size is 0 or none is above 2, most mistakes look alike.
 bool is_trivial(const Trial& trial) {
-    return std::ranges::all_of(trial.info.sizes, [](const auto& size) { return size.second == 1; });
+    return trial.size_of_zero() ||
+           std::ranges::all_of(trial.info.sizes, [](const auto& size) { return size.second <= 2; });
 }
 
 const Expectation& output_named(const Trial& trial, const std::string& name) {
@@ -62,6 +65,12 @@ Elements elements_that_are(Cell kind, const OutputDiff& diff) {
         if (diff.cells[i] == kind) elements.push_back(i);
     }
     return elements;
+}
+
+/// In any order, no element is wrong by itself, but some are one too many.
+Elements elements_at_fault(Cell fault, const OutputDiff& diff) {
+    if (fault == Cell::unwritten || !diff.output->is_judged_whole()) return elements_that_are(fault, diff);
+    return diff.output->by_checker ? Elements{} : surplus_elements(diff);
 }
 
 Elements spread_of(const Elements& elements, std::size_t count) {
@@ -90,7 +99,8 @@ Elements with_likely_owners(const Elements& elements, const OutputDiff& diff) {
 }
 
 Inquiry inquire(const Problem& problem, const Flow& flow, const OutputDiff& diff, const Elements& elements) {
-    Inquiry inquiry{.flow = flow,
+    Inquiry inquiry{.problem = problem,
+                    .flow = flow,
                     .diff = diff,
                     .needs = find_needs(problem, flow.trial(), *diff.output, with_likely_owners(elements, diff))};
     for (const std::uint64_t element : elements) {
@@ -136,8 +146,10 @@ std::optional<Slip> find_slip(const Inquiry& inquiry, const Account& account, co
         if (inquiry.diff.cells[account.element] == Cell::unwritten) return std::nullopt;
     }
     if (std::optional<Slip> slip = slip_of_memory(inquiry, account)) return slip;
+    if (std::optional<Slip> slip = right_values_elsewhere(inquiry, *account.root, true)) return slip;
+    if (std::optional<Slip> slip = cell_left_behind(inquiry, account)) return slip;
     if (std::optional<Slip> slip = slip_of_value(inquiry, account, rule)) return slip;
-    return right_values_elsewhere(inquiry, account.root->place);
+    return right_values_elsewhere(inquiry, *account.root, false);
 }
 
 /// Of the first element whose slip is of the commonest kind.
@@ -154,10 +166,17 @@ Story commonest_story(const Inquiry& inquiry, const Elements& suspects) {
         ++counts[slip->kind];
         slips.emplace_back(&account, std::move(*slip));
     }
-    if (slips.empty()) return story_of(inquiry, account_of(inquiry, suspects[0]), pair_never_compared(inquiry));
+    if (slips.empty()) return story_of(inquiry, account_of(inquiry, suspects[0]), slip_of_members(inquiry));
     const auto& [account, slip] =
         *std::ranges::max_element(slips, {}, [&](const auto& one) { return counts[one.second.kind]; });
     return story_of(inquiry, *account, slip);
+}
+
+bool is_right(const Trial& trial, const Arrays& got) {
+    return std::ranges::all_of(trial.outputs, [&](const Expectation& output) {
+        const OutputDiff diff(trial, output, got.at(output.name));
+        return elements_at_fault(Cell::wrong, diff).empty() && diff.count(Cell::unwritten) == 0;
+    });
 }
 
 /// A small case may be too small to show the rule that a wrong index follows.
@@ -183,7 +202,8 @@ public:
     Teller(const Problem& problem, const std::vector<Outcome>& outcomes, const Rerun& rerun)
         : problem_(problem), outcomes_(outcomes), rerun_(rerun) {
         for (const Outcome& outcome : outcomes) {
-            if (can_be_followed(*outcome.trial) && !outcome.got.empty()) failures_.push_back(&outcome);
+            const Trial& trial = *outcome.trial;
+            if (!trial.secret && trial.is_small() && !outcome.got.empty()) failures_.push_back(&outcome);
         }
         std::ranges::stable_sort(failures_,
                                  [](auto* left, auto* right) { return makes_better_example(*left, *right); });
@@ -196,10 +216,15 @@ public:
         std::size_t cases = 0;
         for (const Outcome* outcome : failures_) {
             const Expectation& expected = output_named(*outcome->trial, output.name);
-            if (expected.is_judged_whole() && fault == Cell::wrong) return std::nullopt;
             const OutputDiff judged(*outcome->trial, expected, outcome->got.at(output.name));
-            if (judged.count(fault) == 0) continue;
-            std::optional<Story> story = story_in(*outcome, judged, fault);
+            if (elements_at_fault(fault, judged).empty()) continue;
+            const Flow* flow = flow_of(*outcome->trial, budget_);
+            std::optional<Story> story = flow != nullptr ? story_in(*flow, judged, fault) : std::nullopt;
+            const bool was_too_long = flow == nullptr || !flow->trace().has_every_detour;
+            if (was_too_long && !(story && story->slip)) {
+                if (std::optional<Story> smaller = in_smaller_case(*outcome->trial, output.name, fault))
+                    story = std::move(smaller);
+            }
             const bool is_whole = story && !leaves_more_to_learn(*story);
             if (story && (!best || is_whole || (story->slip && !best->slip))) best = std::move(story);
             if (is_whole || ++cases == most_cases_for_a_fault) break;
@@ -212,7 +237,8 @@ public:
         if (flow == nullptr) return std::nullopt;
         const OutputDiff diff(trial, output_named(trial, wanted.output), flow->got(wanted.output));
         const Cell cell = diff.cells.at(wanted.index);
-        const bool is_at_fault = cell == Cell::unwritten || (cell == Cell::wrong && !diff.output->is_judged_whole());
+        const bool is_at_fault =
+            cell == Cell::unwritten || std::ranges::binary_search(elements_at_fault(Cell::wrong, diff), wanted.index);
         const Inquiry inquiry =
             inquire(problem_, *flow, diff, is_at_fault ? with_context({wanted.index}, diff) : Elements{wanted.index});
         if (is_at_fault) return commonest_story(inquiry, {wanted.index});
@@ -220,7 +246,8 @@ public:
     }
 
     std::optional<TracedCase> whole_case() {
-        const Flow* flow = failures_.empty() ? nullptr : flow_of(*failures_[0]->trial, budget_);
+        const bool has_failure = !failures_.empty() && can_be_followed(*failures_[0]->trial);
+        const Flow* flow = !has_failure ? nullptr : flow_of(*failures_[0]->trial, budget_);
         const Trial* easiest = easiest_to_follow(outcomes_, [](const Outcome& outcome) { return outcome.trial; });
         if (flow == nullptr && easiest != nullptr) {
             RerunBudget own_budget{most_reruns_of_easiest_case};
@@ -248,16 +275,33 @@ private:
         return elements;
     }
 
-    std::optional<Story> story_in(const Outcome& outcome, const OutputDiff& judged, Cell fault) {
-        const Flow* flow = flow_of(*outcome.trial, budget_);
-        if (flow == nullptr) return std::nullopt;
-        const OutputDiff diff(flow->trial(), *judged.output, flow->got(judged.output->name));
-        Elements suspects = elements_that_are(fault, judged);
-        std::erase_if(suspects, [&](std::uint64_t element) { return diff.cells[element] != fault; });
+    std::optional<Story> story_in(const Flow& flow, const OutputDiff& judged, Cell fault) const {
+        const OutputDiff diff(flow.trial(), *judged.output, flow.got(judged.output->name));
+        Elements suspects = elements_at_fault(fault, diff);
+        const auto is_only_here = [&](std::uint64_t element) { return judged.cells[element] != diff.cells[element]; };
+        if (!std::ranges::all_of(suspects, is_only_here)) std::erase_if(suspects, is_only_here);
         if (suspects.empty()) return std::nullopt;
         suspects = spread_of(
-            suspects, std::clamp<std::size_t>(most_steps_passed / flow->trace().steps.size(), 1, elements_in_a_spread));
-        return commonest_story(inquire(problem_, *flow, diff, with_context(suspects, diff)), suspects);
+            suspects, std::clamp<std::size_t>(most_steps_passed / flow.trace().steps.size(), 1, elements_in_a_spread));
+        return commonest_story(inquire(problem_, flow, diff, with_context(suspects, diff)), suspects);
+    }
+
+    /// For a case that is too long to follow. It is tried once for a submission.
+    std::optional<Story> in_smaller_case(const Trial& trial, const std::string& output, Cell fault) {
+        const auto diff_in = [&](const Trial& one, const Arrays& got) {
+            return OutputDiff(one, output_named(one, output), got.at(output));
+        };
+        if (!std::exchange(has_tried_smaller_, true)) {
+            smaller_ = smaller_trial(problem_, trial, [&](const Trial& one) {
+                const std::optional<Arrays> got = rerun_.outputs(one);
+                return got && !elements_at_fault(fault, diff_in(one, *got)).empty();
+            });
+        }
+        RerunBudget own_budget{1};
+        const Flow* flow = smaller_ ? flow_of(*smaller_, own_budget) : nullptr;
+        if (flow == nullptr) return std::nullopt;
+        const OutputDiff diff(*smaller_, output_named(*smaller_, output), flow->got(output));
+        return story_in(*flow, diff, fault);
     }
 
     /// Whether the rerun goes wrong just where the judged run did, or nearly so, as under a race.
@@ -289,6 +333,16 @@ private:
         return earlier;
     }
 
+    /// What goes right in a first call and wrong in a second has the judged run's fault, wherever it shows.
+    [[nodiscard]] std::optional<TracedRun> after_earlier_call(const Trial& trial, Rerun::Code code,
+                                                              bool is_right_at_first) const {
+        for (const Trial* earlier : {trial_before(trial), is_right_at_first ? &trial : nullptr}) {
+            std::optional<TracedRun> run = earlier != nullptr ? rerun_.trace(trial, code, earlier) : std::nullopt;
+            if (run && (repeats(trial, run->got) || (is_right_at_first && !is_right(trial, run->got)))) return run;
+        }
+        return std::nullopt;
+    }
+
     /// Null if no rerun shows what the judged run did, or the budget allows none.
     const Flow* flow_of(const Trial& trial, RerunBudget& budget) {
         if (!flows_.contains(&trial) && budget.is_spent()) return nullptr;
@@ -299,10 +353,8 @@ private:
             if (!is_new || flow || is_too_slow || !rerun_.has(code) || budget.is_spent()) continue;
             std::optional<TracedRun> run = rerun_.trace(trial, code);
             budget.charge(run);
-            const Trial* earlier = run && !repeats(trial, run->got) ? trial_before(trial) : nullptr;
-            if (earlier != nullptr) run = rerun_.trace(trial, code, earlier);
-            if (run && repeats(trial, run->got))
-                flow.emplace(problem_.assignment(), trial, std::move(*run), rerun_, code);
+            if (run && !repeats(trial, run->got)) run = after_earlier_call(trial, code, is_right(trial, run->got));
+            if (run) flow.emplace(problem_.assignment(), trial, std::move(*run), rerun_, code);
         }
         return flow ? &*flow : nullptr;
     }
@@ -311,6 +363,8 @@ private:
     const std::vector<Outcome>& outcomes_;
     const Rerun& rerun_;
     std::vector<const Outcome*> failures_;  ///< The easiest to read first.
+    bool has_tried_smaller_ = false;
+    std::optional<Trial> smaller_;
     std::map<const Trial*, std::optional<Flow>> flows_;
     RerunBudget budget_{most_reruns_for_stories};
 };

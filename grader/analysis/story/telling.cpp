@@ -138,13 +138,21 @@ Story story_of(const Inquiry& inquiry, const Account& account, std::optional<Sli
                 .element = inquiry.output_spot(account.element),
                 .want = static_cast<double>(inquiry.diff.output->want.at(account.element)),
                 .mark = mark_of(inquiry, account.element),
+                .is_in_any_order = inquiry.diff.output->any_order,
                 .slip = std::move(slip)};
+    if (story.slip) quote_from_source(*story.slip, flow);
+    if (story.is_in_any_order && std::ranges::binary_search(surplus_elements(inquiry.diff), account.element))
+        story.mark = Mark::wrong;
     if (const TraceStep* store = store_of(flow, account)) story.writer = flow.deed_of(*store);
     if (account.made && !account.made->has_unset) story.made = sum_of(flow, account.made->terms);
     if (account.needed() != nullptr) story.needed = sum_of(flow, *account.needed());
     if (account.need != nullptr && account.need->elements) story.depends_on = list_of(flow, *account.need->elements);
     if (!account.root) return story;
 
+    if (const TraceStep* last = last_arithmetic_of(flow, *account.root)) {
+        story.worker = flow.deed_of(*last);
+        if (!story.is_in_any_order) story.working = working_of(flow, *last);
+    }
     const std::vector<StepId> way = flow.ancestors(account.root->addends, true);
     story.read = list_of(flow, flow.inputs_among(way));
     Route route(inquiry);

@@ -12,6 +12,8 @@ namespace {
 
 constexpr Pc end_of_way = ~Pc{0};
 constexpr std::uint64_t longest_way = 6000;
+/// Of a loop that goes on by its own test, as after a `break`.
+constexpr int most_later_rounds = 3;
 /// The frames of its calls lie where no real stack does.
 constexpr Address first_frame = local_window + stack_base / 2;
 constexpr Address frame_spacing = 1 << 20;
@@ -24,6 +26,39 @@ Address generic_address(Bits base, const Instruction& in) {
 
 bool is_of_statement(const Instruction& in, std::string_view start) {
     return in.statement != nullptr && in.statement->opcode.starts_with(start);
+}
+
+/// Where the way from `pc` leaves the routine, if it does so with no test and no access. Else `end_of_way`.
+Pc plain_exit_from(const Program& program, Pc pc) {
+    while (true) {
+        const Instruction& in = program.code[pc];
+        if (in.guard || in.bytes != 0 || is_call(in) || (in.flow == Flow::branch && in.target <= pc)) return end_of_way;
+        if (in.flow == Flow::leave) return pc;
+        pc = in.flow == Flow::branch ? in.target : pc + 1;
+    }
+}
+
+/// Whether the branch is in a loop that an earlier test ends, and a store follows on that before `exit`.
+bool stores_after_loop(const Program& program, Pc branch, Pc exit) {
+    const auto goes_round = [&](Pc pc) {
+        return program.code[pc].flow == Flow::branch && program.code[pc].target <= branch;
+    };
+    Pc loop_end = exit;
+    while (loop_end > branch && !goes_round(loop_end)) --loop_end;
+    if (loop_end == branch) return false;
+    std::set<Pc> open;
+    for (Pc pc = program.code[loop_end].target; pc < branch; ++pc) {
+        if (program.code[pc].flow == Flow::branch && program.code[pc].target > loop_end)
+            open.insert(program.code[pc].target);
+    }
+    while (!open.empty() && *open.begin() < exit) {
+        const Pc pc = open.extract(open.begin()).value();
+        const Instruction& in = program.code[pc];
+        if (is_of_statement(in, "st.") && in.space != Space::local) return true;
+        if (in.flow == Flow::branch && in.target > pc) open.insert(in.target);
+        if ((in.flow != Flow::branch && in.flow != Flow::leave) || in.guard) open.insert(pc + 1);
+    }
+    return false;
 }
 
 }  // namespace
@@ -47,6 +82,9 @@ Fork fork_at(const Program& program, Pc branch) {
         if (in.flow == Flow::branch && in.target > pc) open.insert(in.target);
     }
     fork.join = open.empty() ? end_of_way : *open.begin();
+    const Pc exit = std::min(plain_exit_from(program, branch + 1), plain_exit_from(program, target));
+    fork.skips_past_loop = exit != end_of_way && stores_after_loop(program, branch, exit);
+    if (fork.skips_past_loop) fork.join = exit;
     return fork;
 }
 
@@ -107,6 +145,7 @@ void OtherWays::note_access(const Instruction& in, Address address, unsigned byt
                              .offset = address - region->start,
                              .bytes = bytes,
                              .writes = writes,
+                             .is_later = way_.comes_round,
                              .indices = indices_of(in.a),
                              .where = &warp_->where(*written, lane_)});
 }
@@ -177,7 +216,8 @@ Pc OtherWays::perform(const Instruction& in, Pc pc) {
     return pc + 1;
 }
 
-OtherWay OtherWays::walk(Warp& warp, unsigned lane, Pc branch, Pc start, Pc join, const IndicesOfRow& indices_of) {
+OtherWay OtherWays::walk(Warp& warp, unsigned lane, Pc branch, Pc start, const Fork& fork,
+                         const IndicesOfRow& indices_of) {
     ++walks_;
     warp_ = &warp;
     lane_ = lane;
@@ -187,13 +227,16 @@ OtherWay OtherWays::walk(Warp& warp, unsigned lane, Pc branch, Pc start, Pc join
     way_ = {};
     // It must not bring the real run any closer to its limit.
     const std::uint64_t work = warp.grid.work;
-    for (Pc pc = start; pc != end_of_way && (pc < join || !calls_.empty());) {
+    int rounds = 0;
+    for (Pc pc = start; pc != end_of_way && (pc < fork.join || !calls_.empty());) {
         if (pc == branch && calls_.empty()) {
             way_.comes_round = true;
-            break;
+            // As with `continue` in place of `return`.
+            if (fork.skips_past_loop) pc = start;
+            if (!fork.skips_past_loop && ++rounds > most_later_rounds) break;
         }
         if (++way_.instructions > longest_way) {
-            way_.is_whole = false;
+            if (!way_.comes_round) way_.is_whole = false;
             break;
         }
         pc = perform(program_.code[pc], pc);

@@ -14,7 +14,8 @@ namespace kgrade::emulator {
 /// The two ways out of a branch.
 struct Fork {
     Pc join = 0;
-    bool has_accesses = false;  ///< Or calls, before the join.
+    bool has_accesses = false;     ///< Or calls, before the join.
+    bool skips_past_loop = false;  ///< One way returns from within a loop, and so passes over a store after it.
 };
 
 Fork fork_at(const Program& program, Pc branch);
@@ -24,6 +25,7 @@ struct WouldAccess {
     std::uint64_t offset = 0;
     unsigned bytes = 0;
     bool writes = false;
+    bool is_later = false;  ///< Than the round in which the way began.
     Indices indices = 0;
     const SourceLine* where = nullptr;
 };
@@ -42,7 +44,7 @@ public:
 
     OtherWays(const Program& program, const std::vector<Meaning>& meanings);
 
-    OtherWay walk(Warp& warp, unsigned lane, Pc branch, Pc start, Pc join, const IndicesOfRow& indices_of);
+    OtherWay walk(Warp& warp, unsigned lane, Pc branch, Pc start, const Fork& fork, const IndicesOfRow& indices_of);
 
 private:
     struct Held {

@@ -165,7 +165,7 @@ public:
             const bool ends_short_circuit = guard.test == 0 && pc - shadow.last_join[lane] <= longest_short_circuit_end;
             if (!ends_short_circuit) shadow.last_branch[lane] = guard;
             shadow.last_join[lane] = fork.join;
-            if (fork.has_accesses) note_detours(lane, has_lane(taken, lane) ? pc + 1 : in.target, fork.join);
+            if (fork.has_accesses) note_detours(lane, has_lane(taken, lane) ? pc + 1 : in.target, fork);
             if (guard.step == no_step) continue;
             shadow.steered |= lane_bit(lane);
             shadow.steering[lane] = {.step = guard.step, .join = fork.join, .depth = depth_of(warp, lane)};
@@ -283,6 +283,7 @@ private:
         TraceStep step = new_step(is_unset ? TraceKind::unknown : TraceKind::constant, lane);
         step.bits = now_.warp->read(operand, lane);
         step.because = steering_of(lane);
+        step.indices = held(operand.row, lane).indices;
         return recorder_.add(step);
     }
 
@@ -492,21 +493,22 @@ private:
         recorder_.store(*access.region, offset, in.bytes, step);
     }
 
-    void note_detours(unsigned lane, Pc start, Pc join) {
+    void note_detours(unsigned lane, Pc start, const Fork& fork) {
         Trace& trace = recorder_.trace();
-        if (start >= join) return;
+        if (start >= fork.join) return;
         if (detour_instructions_ > most_detour_instructions || trace.detours.size() > most_detours) {
             trace.has_every_detour = false;
             return;
         }
         Warp& warp = *now_.warp;
-        const OtherWay way = other_ways_->walk(warp, lane, warp.pc_of(*now_.in), start, join,
+        const OtherWay way = other_ways_->walk(warp, lane, warp.pc_of(*now_.in), start, fork,
                                                [&](RowId row) { return held(row, lane).indices; });
         detour_instructions_ += way.instructions;
         if (!way.is_whole) trace.has_every_detour = false;
 
         const Followed decider = now_.shadow->last_branch[lane];
         const Compared compared = decider.test != 0 ? now_.shadow->tests[decider.test][lane] : Compared{};
+        const LoopEnd at_branch = way.comes_round ? LoopEnd::just_before : LoopEnd::no;
         for (const WouldAccess& access : way.accesses) {
             const ShadowByte there = recorder_.shadow().at(*access.region, access.offset);
             trace.detours.push_back({.left = compared.left,
@@ -523,7 +525,7 @@ private:
                                      .address_indices = access.indices,
                                      .bytes = static_cast<std::uint8_t>(access.bytes),
                                      .writes = access.writes,
-                                     .ends_loop = way.comes_round,
+                                     .ends_loop = access.is_later ? LoopEnd::rounds_before : at_branch,
                                      .is_compared = decider.test != 0});
         }
     }

@@ -129,7 +129,7 @@ std::string wrong_output_message(const Finding& finding, const Storage& output, 
 
 /// The finding's own figures are of its first case, and would be taken for those of the story's.
 std::string symptom_in_own_case(const Story& story) {
-    if (story.mark != Mark::wrong) return "";
+    if (story.mark != Mark::wrong || story.is_in_any_order) return "";
     const auto [got, want] = shown_apart(story.element.value, story.want);
     return fmt::format("So {} is {} there, but should be {}. ", spot_name(story.element), got, want);
 }
@@ -144,6 +144,15 @@ FindingWords with_cause_first(const Finding& finding, const Story& story, const 
     return words;
 }
 
+/// For a finding that points at the line which made a wrong value, with no cause known.
+std::string last_working_words(const Story& story) {
+    return fmt::format(
+        "With {}, this line makes {} from {}, where the answer is {}. Hold each of those numbers against the "
+        "statement's formula.",
+        story.sizes, spot_name(story.element), working_text(story.working.value()),
+        shown_apart(story.element.value, story.want).second);
+}
+
 FindingWords wrong_output_words(const Finding& finding) {
     const Storage output = finding.subject.storage.value_or(Storage{});
     const auto& wrong = evidence_of<WrongOutput>(finding);
@@ -154,6 +163,7 @@ FindingWords wrong_output_words(const Finding& finding) {
             "enough for the sums and other steps on the way.");
     }
     for (const Diagnosis& diagnosis : wrong.diagnoses) advice.push_back(diagnosis_words(diagnosis, output.name));
+    if (wrong.story && !wrong.story->slip && wrong.story->working) advice.push_back(last_working_words(*wrong.story));
     FindingWords words{wrong_output_message(finding, output, wrong), join(advice, " ")};
     if (has_slip(finding)) words = with_cause_first(finding, *wrong.story, words);
     if (finding.is_root && !wrong.diagnoses.empty()) {

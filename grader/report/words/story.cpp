@@ -24,8 +24,10 @@ std::string headline_of(const Story& story) {
         case Mark::right: return fmt::format("{} is {}, which is right.", name, value_text(story.element.value));
         case Mark::unwritten: return fmt::format("{} is never written.", name);
         case Mark::ignored: return fmt::format("{} is {}. It has no one right value.", name, got);
-        default: return fmt::format("{} is {}, but should be {}.", name, got, want);
+        default: break;
     }
+    if (story.is_in_any_order) return fmt::format("{} is {}, which is one too many.", name, got);
+    return fmt::format("{} is {}, but should be {}.", name, got, want);
 }
 
 std::string leg_text(const Leg& leg) {
@@ -90,6 +92,19 @@ std::string term_text(const Term& term, bool as_values) {
     const std::string divisor = value_text(1 / term.factor);
     if (divisor.size() < factor.size() && term.factor > 0) return fmt::format("{} / {}", product, divisor);
     return fmt::format("{} * {}", factor, product);
+}
+
+std::string working_text(const Working& working) {
+    if (working.operands.size() != 2) return value_text(working.value);
+    const auto is_sum = [](const Working& one) { return one.operation == "+" || one.operation == "-"; };
+    const auto operand = [](const Working& one, bool needs_brackets) {
+        return needs_brackets ? "(" + working_text(one) + ")" : working_text(one);
+    };
+    const Working& left = working.operands[0];
+    const Working& right = working.operands[1];
+    const bool right_binds_loosely = is_sum(right) || (!right.operands.empty() && !is_sum(working));
+    return fmt::format("{} {} {}", operand(left, is_sum(left) && !is_sum(working)), working.operation,
+                       operand(right, right_binds_loosely));
 }
 
 std::string sum_text(const Sum& sum, std::size_t most_terms, bool as_values) {

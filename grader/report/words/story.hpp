@@ -16,11 +16,13 @@ std::string story_text(const Story& story);
 /// The story that the user asked for, or why there is none.
 std::string element_text(const Result& result, const std::string& asked);
 
-// For the two files of these words.
+// For the files of these words.
 std::string spot_name(const Spot& spot);
 std::string doer_name(const Deed& deed);
 /// "2 * a[0][3] * b[3][1]", or the same with the elements' values.
 std::string term_text(const Term& term, bool as_values = false);
+/// "255 * (7 - 2) / 12".
+std::string working_text(const Working& working);
 /// Its first terms, and dots for the rest.
 std::string sum_text(const Sum& sum, std::size_t most_terms, bool as_values = false);
 

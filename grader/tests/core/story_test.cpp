@@ -85,6 +85,7 @@ public:
         return story_text(*stories.element);
     }
 
+    [[nodiscard]] std::string line(int number) const { return std::string(split(source_, '\n').at(number - 1)); }
     [[nodiscard]] const Trial& trial(int mistake) const { return judge_.trials().at(mistake); }
     [[nodiscard]] const Problem& problem() const { return judge_.problem(); }
 
@@ -167,9 +168,23 @@ TEST_CASE("a libwb program that adds up on the host") {
 
 TEST_CASE("counts, by atomics") { Mistakes(second_course, "histogram", "n", 600).check_each(); }
 
-TEST_CASE("a table that is looked up") { Mistakes(second_course, "equalise", "height=8,width", 5).check_each(); }
+TEST_CASE("a table that is looked up") {
+    const Mistakes mistakes(second_course, "equalise", "height=8,width", 5);
+    mistakes.check_each();
 
-TEST_CASE("a sort in place") { Mistakes(second_course, "sort", "n", 20).check_each(); }
+    INFO("with no cause, the line that makes the value is shown with its numbers");
+    const Story story = *mistakes.stories_of(9).of_faults.at(0);
+    CHECK_CONTAINS(mistakes.line(story.worker.value().where.line), "9: no cause");
+    CHECK(std::regex_match(working_text(story.working.value()), std::regex(R"((255 \* \d+|\d+ \* 255) / 11\d)")));
+}
+
+TEST_CASE("a sort in place") { Mistakes(second_course, "sort", "n", 33).check_each(); }
+
+TEST_CASE("a filter, in any order") { Mistakes(second_course, "compact", "n", 100).check_each(); }
+
+TEST_CASE("copies, and the shares of threads") { Mistakes(second_course, "copies", "n", 300).check_each(); }
+
+TEST_CASE("a warp for each row") { Mistakes(".", "gemv", "rows=6,cols", 70).check_each(); }
 
 TEST_CASE("tensor cores") {
     const Mistakes mistakes(second_course, "hgemm", "n=9,k=7,m", 10);

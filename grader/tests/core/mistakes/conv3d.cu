@@ -47,17 +47,38 @@ struct Mask {
     float weights[27];
 };
 
-// Its arithmetic is right as far as it goes, and the trace cannot know the weights for the mask's.
-__global__ void centre_only(const float* input, Mask mask, float* output) {  // 11: no cause
-    output[threadIdx.x] = mask.weights[13] * input[threadIdx.x];
+template <int mistake>
+__global__ void by_value(const float* input, Mask mask, float* output, int depth, int height, int width) {
+    // There the threads at both ends of a block are a halo's.
+    const int own = mistake == 16 ? blockIdx.y * 6 + threadIdx.x - 1 : threadIdx.x;
+    if (mistake == 16 && (threadIdx.x == 0 || threadIdx.x == 7)) return;
+    float sum = 0;
+    for (int tap = 0; tap < 27; tap += 3) {
+        const int z = blockIdx.x + tap / 9 - 1, y = threadIdx.y + tap / 3 % 3 - 1;
+        if (z < 0 || z >= depth || y < 0 || y >= height) continue;
+        for (int i = 0; i < 3; ++i) {
+            const int x = own + i - 1;
+            if (x < 0 || x >= width) {  // 14: ends a loop whose later rounds are needed  // 15: gives up in the middle of a loop
+                if constexpr (mistake == 14) break;
+                if constexpr (mistake == 15) return;
+                continue;
+            }
+            const int at = mistake == 11 ? 9 * i + tap / 3 % 3 * 3 + tap / 9 : tap + i;
+            sum += mask.weights[at] * input[(z * height + y) * width + x];  // 11: as [x][y][z] for [z][y][x]
+        }
+    }
+    output[(blockIdx.x * height + threadIdx.y) * width + own] = sum;
 }
 
 void solve(const float* input, const float* mask, float* output, int depth, int height, int width) {
     const int mistake = width - 5;
-    if (mistake == 11) {
-        Mask by_value;
-        for (int tap = 0; tap < 27; ++tap) by_value.weights[tap] = mask[tap];
-        return centre_only<<<1, depth * height * width>>>(input, by_value, output);
+    if (mistake == 11 || mistake >= 14) {
+        Mask copy;
+        for (int tap = 0; tap < 27; ++tap) copy.weights[tap] = mask[tap];
+        if (mistake == 16)
+            return by_value<16><<<dim3(depth, (width + 7) / 8), dim3(8, height)>>>(input, copy, output, depth, height, width);  // 16: a block covers 6 of 21 elements along an axis, which takes 4 blocks
+        const auto kernel = mistake == 11 ? by_value<11> : mistake == 14 ? by_value<14> : by_value<15>;
+        return kernel<<<depth, dim3(width, height)>>>(input, copy, output, depth, height, width);
     }
     if (mistake != 1) cudaMemcpyToSymbol(weights, mask, 27 * sizeof(float));
     static bool is_first_call = true;

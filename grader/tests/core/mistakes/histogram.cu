@@ -2,7 +2,7 @@
 template <int mistake>
 __global__ void count(const unsigned char* data, unsigned* bins, int n) {
     __shared__ unsigned own_bins[256];
-    own_bins[threadIdx.x] = 0;
+    for (int bin = threadIdx.x; bin < 256; bin += blockDim.x) own_bins[bin] = 0;
     __syncthreads();
     const int stride = mistake == 2 ? blockDim.x : blockDim.x * gridDim.x;
     for (int at = blockIdx.x * blockDim.x + threadIdx.x; at < n; at += stride) {
@@ -19,12 +19,12 @@ __global__ void count(const unsigned char* data, unsigned* bins, int n) {
         if (mistake == 1) break;
     }
     __syncthreads();
-    atomicAdd(&bins[threadIdx.x], own_bins[threadIdx.x]);
+    atomicAdd(&bins[threadIdx.x], own_bins[threadIdx.x]);  // 6: reads only the first 128 elements of __shared__ own_bins
 }
 
 void solve(const unsigned char* data, unsigned int* bins, int n) {
     const int mistake = n - 600;
     cudaMemset(bins, mistake == 4 ? 1 : 0, 256 * sizeof(unsigned));  // 4: is added to them
-    const decltype(&count<0>) kernels[] = {count<0>, count<1>, count<2>, count<3>, count<0>, count<5>};
-    kernels[mistake]<<<2, 256>>>(data, bins, n);
+    const decltype(&count<0>) kernels[] = {count<0>, count<1>, count<2>, count<3>, count<0>, count<5>, count<0>};
+    kernels[mistake]<<<2, mistake == 6 ? 128 : 256>>>(data, bins, n);
 }

@@ -143,8 +143,8 @@ KERNEL(whole_groups) {
     }
 }
 
-KERNEL(two_guards) {
-    PLACE
+__global__ void two_guards(const float* a, const float* b, float* c, int m, int n, int k) {
+    const int row = blockIdx.y * blockDim.y + threadIdx.y, col = blockIdx.x * blockDim.x + threadIdx.x;
     if (row < m && col < n - 1) c[row * n + col] = dot(a, b, row, col, n, k);  // 27: where `col < n - 1` is 12 < 12
 }
 

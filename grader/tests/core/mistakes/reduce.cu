@@ -40,7 +40,7 @@ __global__ void any_count(const float* x, float* totals, int n) {
 __global__ void by_shuffles(const float* x, float* totals, int n) {
     float sum = 0;
     for (int at = blockIdx.x * 32 + threadIdx.x; at < n; at += 64) sum += x[at];
-    for (int step = 8; step > 0; step /= 2) sum += __shfl_down_sync(~0U, sum, step);  // 4: at this shuffle
+    for (int step = 8; step > 0; step /= 2) sum += __shfl_down_sync(~0U, sum, step);  // 4: leaves out lane 16
     if (threadIdx.x == 0) atomicAdd(totals, sum);
 }
 

@@ -13,7 +13,7 @@ __global__ void scan_blocks(const float* x, float* y, float* totals, int n) {
         sums[own] += before;
     }
     if (at < n) y[at] = sums[own];
-    if (own == BLOCK - 1) totals[blockIdx.x] = sums[own];  // 1: gets as far as element 0 of totals
+    if (own == BLOCK - 1) totals[blockIdx.x] = sums[own];
 }
 
 template <int mistake>
@@ -36,6 +36,27 @@ __global__ void add_own_total(float* y, const float* totals, int n) {
     if (at < n && blockIdx.x > 0) y[at] += totals[blockIdx.x];  // 9: reads a partial result one place too late
 }
 
+__global__ void add_last_total(float* y, const float* totals, int n) {
+    const int at = blockIdx.x * BLOCK + threadIdx.x;
+    if (at < n && blockIdx.x > 0) y[at] += totals[blockIdx.x - 1];  // 10: nothing takes in element 0 of that array
+}
+
+__global__ void one_pass(const float* from, float* to, int distance, int mistake) {
+    const int at = threadIdx.x;
+    if (at < distance && mistake == 11) return;  // 11: this pass does not write
+    to[at] = from[at] + (at >= distance ? from[at - distance] : 0);
+}
+
+void by_passes(const float* x, float* y, int n, int mistake) {
+    float* buffers[2];
+    for (float*& buffer : buffers) cudaMalloc(&buffer, n * sizeof(float));
+    cudaMemcpy(buffers[0], x, n * sizeof(float), cudaMemcpyDeviceToDevice);
+    int pass = 0;
+    for (int distance = 1; distance < (mistake == 12 ? n / 2 : n); distance *= 2, ++pass)
+        one_pass<<<1, n>>>(buffers[pass % 2], buffers[1 - pass % 2], distance, mistake);  // 12: stop too early: after 7 of them
+    cudaMemcpy(y, buffers[pass % 2], n * sizeof(float), cudaMemcpyDeviceToDevice);
+}
+
 __device__ float scale = 1;
 __device__ float carry;
 __device__ float roomy[512];
@@ -51,6 +72,7 @@ __global__ void past_the_copy(float* y) { y[threadIdx.x] = roomy[threadIdx.x + 2
 
 void solve(const float* x, float* y, int n) {
     const int mistake = n - 150;
+    if (mistake >= 11) return by_passes(x, y, n, mistake);
     if (mistake == 8) {
         cudaMemcpyToSymbol(roomy, x, n * sizeof(float));
         return past_the_copy<<<1, n>>>(y);
@@ -61,12 +83,13 @@ void solve(const float* x, float* y, int n) {
     cudaMalloc(&totals, blocks * sizeof(float));
     cudaMalloc(&spare, n * sizeof(float));
     float* sums = mistake == 4 || mistake == 5 ? spare : y;
-    (mistake == 3 ? scan_blocks<3> : scan_blocks<0>)<<<blocks, BLOCK>>>(x, sums, totals, n);
+    (mistake == 3 ? scan_blocks<3> : scan_blocks<0>)<<<blocks, BLOCK>>>(x, sums, totals, n);  // 1: nothing ever reads totals
     if (mistake == 2) add_totals<2><<<blocks, BLOCK>>>(sums, totals, n);
     if (mistake == 6) add_totals<6><<<blocks, BLOCK>>>(sums, totals, n);
+    if (mistake == 10) add_last_total<<<blocks, BLOCK>>>(sums, totals, n);
     if (mistake == 9) scan_totals<<<1, 1>>>(totals, blocks);
     if (mistake == 9) add_own_total<<<blocks, BLOCK>>>(sums, totals, n);
-    if (mistake != 1 && mistake != 2 && mistake != 6 && mistake != 9) add_totals<0><<<blocks, BLOCK>>>(sums, totals, n);
+    if (mistake != 1 && mistake != 2 && mistake != 6 && mistake < 9) add_totals<0><<<blocks, BLOCK>>>(sums, totals, n);
     if (mistake == 5) cudaMemcpy(y, spare, n, cudaMemcpyDeviceToDevice);  // 5: moves only 155 of the 620 bytes of y
     if (mistake == 6) leave_carry<<<1, 1>>>();
     if (mistake == 7) add_carry<<<1, n>>>(y);

@@ -1,0 +1,55 @@
+// Mistake number N is made at cols = 70 + N. A comment "N: words" is on the line that its story must blame.
+template <int mistake>
+__global__ void by_warps(const float* a, const float* x, float* y, int length) {
+    const int lane = threadIdx.x % 32, row = blockIdx.x * 2 + threadIdx.x / 32;
+    float sum = 0;
+    if constexpr (mistake == 2) {
+        sum = a[row * length + lane] * x[lane];  // 2: each thread reads one element here and no more
+    } else {
+        for (int at = lane; at < length; at += mistake == 1 ? 64 : 32) {  // 1: the loop steps by 64 elements, but the threads take 32
+            sum += a[row * length + at] * x[mistake == 3 ? lane : at];    // 3: does not move on with the loop
+        }
+    }
+    for (int distance = mistake == 4 ? 8 : 16; distance > 0; distance /= 2)
+        sum += __shfl_down_sync(~0U, sum, distance);  // 4: join only 16, which leaves out lane 16
+    if constexpr (mistake == 5) {
+        atomicAdd(&y[row], __shfl_sync(~0U, sum, 0));  // 5: 32 threads each add one and the same partial sum
+    } else {
+        if (lane == 0) y[row] = sum;
+    }
+}
+
+__global__ void two_rows(const float* a, const float* x, float* y, int length) {
+    float sum = 0;
+    for (int row = 2 * threadIdx.x; row < 2 * threadIdx.x + 2; ++row) {
+        for (int at = 0; at < length; ++at) sum += a[row * length + at] * x[at];  // 6: not set back to 0
+        y[row] = sum;
+    }
+}
+
+// Its `rows` is not the assignment's.
+__global__ void other_names(const float* a, const float* x, float* y, int cols, int rows) {
+    const int own = threadIdx.x;
+    float sum = 0;
+    for (int at = 0; at < 100; ++at) {
+        if (own < cols && at < rows - 1) sum += a[own * rows + at] * x[at];  // 7: `at < rows - 1` is 76 < 76
+    }
+    y[own] = sum;
+}
+
+__global__ void wrong_row(const float* a, const float* x, float* y, int length) {
+    const int row = threadIdx.x / 2;
+    float sum = 0;
+    for (int at = 0; at < length; ++at) sum += a[row * length + at] * x[at];  // 8: line 41 makes `row` from `threadIdx.x / 2`
+    y[threadIdx.x] = sum;
+}
+
+void solve(const float* a, const float* x, float* y, int rows, int cols) {
+    const int mistake = cols - 70;
+    if (mistake == 5) cudaMemset(y, 0, rows * sizeof(float));
+    if (mistake == 6) return two_rows<<<1, rows / 2>>>(a, x, y, cols);
+    if (mistake == 7) return other_names<<<1, rows>>>(a, x, y, rows, cols);
+    if (mistake == 8) return wrong_row<<<1, rows>>>(a, x, y, cols);
+    const decltype(&by_warps<0>) kernels[] = {by_warps<0>, by_warps<1>, by_warps<2>, by_warps<3>, by_warps<4>, by_warps<5>};
+    kernels[mistake]<<<rows / 2, 64>>>(a, x, y, cols);
+}
