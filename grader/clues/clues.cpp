@@ -45,17 +45,18 @@ std::optional<Clue> clue_to_process(const Finding& finding, const Scene& scene) 
 }
 
 void add_clue(Finding& finding, const Scene& scene) {
-    for (const auto search : {clue_to_access, clue_to_race, clue_to_barrier, clue_to_unset_value, clue_to_pointer,
-                              clue_to_launch, clue_to_process}) {
+    for (const auto search :
+         {clue_to_wide_access, clue_to_access, clue_to_collision, clue_to_race, clue_to_warp_call, clue_to_barrier,
+          clue_to_unset_value, clue_to_pointer, clue_to_launch, clue_to_loop, clue_to_process}) {
         if (!finding.clue) finding.clue = search(finding, scene);
     }
     if (!finding.clue) return;
-    if (finding.where.line == 0) finding.where = finding.clue->where;
+    if (finding.where.line == 0 || finding.kind == FindingKind::timeout) finding.where = finding.clue->where;
     // These account for faults in other arrays and cases too.
-    const Sign sign = finding.clue->sign;
-    const bool reaches_far =
-        sign == Sign::grid_rounds_down || sign == Sign::lacks_shared || sign == Sign::read_beside_atomic;
-    if (reaches_far && finding.severity == Severity::error) finding.is_root = true;
+    const std::set<Sign> reaching_far{Sign::grid_rounds_down,       Sign::lacks_shared,   Sign::read_beside_atomic,
+                                      Sign::step_shorter_than_grid, Sign::tile_over_edge, Sign::wrong_divisor,
+                                      Sign::blocks_overlap,         Sign::bytes_in_index};
+    if (reaching_far.contains(finding.clue->sign) && finding.severity == Severity::error) finding.is_root = true;
 }
 
 /// Of the submission's behaviour, as against its build or a rule of the course.
@@ -92,19 +93,55 @@ void note_collisions(std::vector<Finding>& findings) {
     }
 }
 
+/// Gives the finding the slip's clue, with the faults that are no work of the slip's. False if that is all of them.
+bool weigh_against_faults(Finding& finding, const Slip& slip, const std::vector<Finding>& findings,
+                          const Outline& source) {
+    Clue clue = slip.clue;
+    bool has_own_fault = false;
+    std::size_t weighed = 0;
+    for (const Finding& fault : findings) {
+        if (fault.hidden || fault.kind == FindingKind::compile_warning || is_about_output(fault)) continue;
+        if (++weighed > most_findings_studied) break;
+        if (&fault == &finding || could_bring_on(slip, fault, source)) {
+            has_own_fault = has_own_fault || is_failure_in_run(fault);
+        } else {
+            clue.unexplained.push_back(fault.where);
+        }
+    }
+    const auto is_unexplained = [&](const Finding& fault) {
+        return is_failure_in_run(fault) && !fault.hidden && !is_about_output(fault) &&
+               std::ranges::count(clue.unexplained, fault.where) > 0;
+    };
+    const bool could_be_cause = has_own_fault || std::ranges::none_of(findings, is_unexplained);
+    finding.clue = std::move(clue);
+    return could_be_cause;
+}
+
 void add_slips(std::vector<Finding>& findings, const Scene& scene, bool has_failed) {
     std::vector<Finding> shown = findings;
     std::erase_if(shown, [](const Finding& finding) { return finding.hidden; });
     std::vector<Slip> slips = slips_in_host_calls(shown, scene);
-    for (Slip& slip : slips_in_launches(scene)) slips.push_back(std::move(slip));
+    const auto add = [&](const std::vector<Slip>& more) { slips.insert(slips.end(), more.begin(), more.end()); };
+    if (has_failed) {
+        add(slips_in_pointers(scene));
+        add(slips_in_launches(scene));
+    }
     const std::size_t host_slips = slips.size();
-    for (Slip& slip : slips_in_statements(scene)) slips.push_back(std::move(slip));
+    if (has_failed) {
+        for (const auto search : {slips_in_statements, slips_in_expressions, slips_in_loops, slips_in_tiles})
+            add(search(scene));
+    }
 
     std::set<Sign> told;
     std::set<SourceLine> lines;
     for (std::size_t place = 0; place < slips.size() && lines.size() < most_slips_told; ++place) {
         const Clue& clue = slips[place].clue;
-        if ((!has_failed && !slips[place].is_always_wrong) || !lines.insert(clue.where).second) continue;
+        const auto has_said_it = [&](const Finding& one) {
+            return one.clue && one.clue->sign == Sign::grid_rounds_down && one.clue->where == clue.where;
+        };
+        if ((!has_failed && !slips[place].is_always_wrong) || std::ranges::any_of(shown, has_said_it) ||
+            !lines.insert(clue.where).second)
+            continue;
         const bool is_of_call = place < host_slips;
         const bool is_first = told.insert(clue.sign).second;
         if (!is_first && !is_of_call) continue;
@@ -112,15 +149,20 @@ void add_slips(std::vector<Finding>& findings, const Scene& scene, bool has_fail
             return is_of_call && is_failure_in_run(one) && !one.hidden && !one.subject.actor && !is_about_output(one) &&
                    one.where == clue.where;
         });
-        for (Finding& other : findings) {
-            if (other.cause == Cause::compiler_warning && other.where == clue.where) other.is_root = false;
-        }
         if (finding == findings.end()) {
             finding = findings.insert(
                 finding, {.cause = is_of_call ? Cause::misused_call : Cause::misleading_code, .where = clue.where});
         }
-        finding->clue = clue;
-        finding->is_root = has_failed && is_first;
+        const bool could_be_cause = weigh_against_faults(*finding, slips[place], findings, scene.source());
+        finding->is_root = has_failed && is_first && could_be_cause;
+        for (Finding& other : findings) {
+            // What the run has made of the slip's effects is not the root after all.
+            const bool is_on_its_line = other.cause == Cause::compiler_warning && other.where == clue.where;
+            const bool is_effect = finding->is_root && other.subject.actor && !other.hidden &&
+                                   slips[place].reach == Reach::flow &&
+                                   std::ranges::count(finding->clue->unexplained, other.where) == 0;
+            if (is_on_its_line || is_effect) other.is_root = false;
+        }
     }
 }
 
@@ -139,8 +181,11 @@ void study_run(std::vector<Finding>& findings, const Outline& source, const Clue
             add_clue(finding, scene_of(finding, source, setting));
             if (std::optional<Clue> clue = clue_to_warning(finding, source)) {
                 const bool fits = clue->sign != Sign::unsigned_never_negative || could_have_wrapped;
-                finding.clue = std::move(clue);
-                finding.is_root = has_failed && fits && is_in_use(finding.where, source);
+                const bool is_only_unused = clue->sign == Sign::value_never_used;
+                if (is_only_unused && !(has_failed && is_in_use(finding.where, source))) continue;
+                const bool could_be_cause = weigh_against_faults(finding, {*clue, Reach::onwards}, findings, source);
+                finding.is_root =
+                    has_failed && fits && could_be_cause && !is_only_unused && is_in_use(finding.where, source);
             }
         }
     };

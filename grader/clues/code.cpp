@@ -63,6 +63,17 @@ bool is_cast(Code type) {
     return type.back().is_any({"*", "int", "unsigned", "long", "size_t", "int64_t", "uint64_t", "uint32_t"});
 }
 
+/// Higher for an operator that binds more tightly, and 0 for any other token.
+int binding_of(const Token& token) {
+    int binding = 0;
+    for (const Words level : {Words{"?"}, Words{"||"}, Words{"&&"}, Words{"==", "!="}, Words{"<", "<=", ">", ">="},
+                              Words{"<<", ">>"}, Words{"+", "-"}, Words{"*", "/", "%"}}) {
+        ++binding;
+        if (token.is_any(level)) return binding;
+    }
+    return 0;
+}
+
 }  // namespace
 
 bool Token::is_any(Words words) const { return std::ranges::find(words, text) != words.end(); }
@@ -157,6 +168,18 @@ std::vector<Code> split_at(Code code, Words operators) {
 bool is_product(Code code) {
     return split_at(code, {"+", "-", "<<", ">>", "<", ">", "<=", ">=", "==", "!=", "|", "^", "&&", "||", "?", ","})
                .size() == 1;
+}
+
+bool is_torn(const Token& before, Code piece, const Token& after) {
+    // The brackets of a template look like comparisons.
+    if (!piece.empty() && piece.front().text.ends_with("_cast")) return false;
+    for (std::size_t at = piece.empty() ? 0 : piece.front().length; at + 1 < piece.size(); at += piece[at].length) {
+        const int binding = binding_of(piece[at]);
+        if (binding == 0 || !ends_operand(piece[at - 1])) continue;
+        if (binding_of(before) > binding || binding_of(after) > binding) return true;
+        if (binding_of(before) == binding && before.is_any({"-", "/", "%"})) return true;
+    }
+    return false;
 }
 
 }  // namespace kgrade::clues

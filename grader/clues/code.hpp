@@ -57,5 +57,7 @@ std::size_t find_outside_brackets(Code code, Words words);
 std::vector<Code> split_at(Code code, Words operators);
 /// Whether it has no operator that binds more loosely than `*` does.
 bool is_product(Code code);
+/// Whether an operator on either side would take only a part of `piece`, if that were pasted between them.
+bool is_torn(const Token& before, Code piece, const Token& after);
 
 }  // namespace kgrade::clues

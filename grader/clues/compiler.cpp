@@ -442,8 +442,29 @@ void study_compiler_errors(std::vector<Finding>& findings, const Outline& source
 std::optional<Clue> clue_to_warning(const Finding& finding, const Outline& source) {
     if (finding.cause != Cause::compiler_warning) return std::nullopt;
     std::optional<Clue> clue = clue_by_phrase(finding, warning_phrases);
-    if (!clue || clue->sign != Sign::no_effect) return clue;
     const Code line = source.line(finding.where);
+    const auto named = std::ranges::find(line, quoted_name(finding), &Token::text);
+    const Variable* variable = named == line.end() ? nullptr : source.variable(*named);
+    const Function* function = source.function_at(finding.where);
+    if (variable != nullptr && function != nullptr) {
+        const bool is_unused =
+            contains(words_of(finding), "set but never used") ||
+            (contains(words_of(finding), "never referenced") && function->is_kernel && variable->has_initialiser);
+        if (is_unused) return Clue{Sign::value_never_used, finding.where, quoted_name(finding)};
+        const bool is_buffer = variable->stars == 1 && variable->extents.empty() && function == source.entry();
+        if (clue && clue->sign == Sign::used_before_set && is_buffer) clue->sign = Sign::used_before_allocated;
+    }
+    if (!clue || clue->sign != Sign::no_effect) return clue;
+    for (const Test& test : function == nullptr ? std::vector<Test>{} : function->tests) {
+        if (test.condition.empty() || test.governed.empty() || test.condition[0].line != finding.where.line) continue;
+        if (split_at(test.condition, {","}).size() > 1)
+            return Clue{Sign::comma_in_test, finding.where, "", text_of(test.condition)};
+        const std::vector<Code> parts = split_at(inside(test.governed[0]), {";"});
+        if (parts.size() == 3 && !parts[2].empty() &&
+            !has_any(parts[2], {"=", "++", "--", "+=", "-=", "*=", "/=", "<<=", ">>="})) {
+            return Clue{Sign::step_without_store, finding.where, text_of(parts[2].first(1)), text_of(parts[2])};
+        }
+    }
     for (std::size_t at = 1; at < line.size(); ++at) {
         const bool is_bare_list = line[at].is("(") && line[at - 1].is_any({"=", "<<<", ","});
         if (is_bare_list && split_at(inside(line[at]), {","}).size() > 1) {

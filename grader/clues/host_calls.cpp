@@ -86,7 +86,7 @@ private:
         if (memory.job == Job::copy_with_symbol) {
             const Code offset = call.arguments.size() > 3 ? memory.argument(3) : Code{};
             if (!is_plain_name(offset) || !offset[0].text.starts_with("cudaMemcpy")) return std::nullopt;
-            return Slip{clue_at(Sign::kind_as_offset, call, nullptr, offset), true};
+            return Slip{clue_at(Sign::kind_as_offset, call, nullptr, offset), Reach::memory, true};
         }
         for (std::size_t place = 0; place < memory.pointers(); ++place) {
             const Code argument = memory.argument(place);
@@ -95,7 +95,7 @@ private:
             if (is_symbol(pointer) && (is_on_host || memory.caller == source_.entry())) {
                 Clue clue = clue_at(Sign::symbol_as_pointer, call, pointer);
                 clue.value = static_cast<std::int64_t>(place);
-                return Slip{clue, true};
+                return Slip{clue, Reach::memory, true};
             }
             if (pointer == nullptr || pointer->stars != 1 || !pointer->extents.empty()) continue;
             if (memory.job == Job::allocate) return slip_in_allocation(memory, *pointer);
@@ -103,7 +103,7 @@ private:
                 factors_of(memory.bytes()).size() == 1 && source_.depends_on(memory.bytes(), "sizeof");
             const bool moves_pointer = is_one_thing && !scene_.value_of(memory.bytes());
             if (takes_address(argument) && !moves_pointer)
-                return Slip{clue_at(Sign::address_of_pointer, call, pointer)};
+                return Slip{clue_at(Sign::address_of_pointer, call, pointer), Reach::memory};
         }
         return std::nullopt;
     }
@@ -112,27 +112,28 @@ private:
         const Call& call = *memory.call;
         if (!takes_address(memory.argument(0))) {
             if (pointer.element_bytes() == 0) return std::nullopt;
-            return Slip{clue_at(Sign::allocation_without_address, call, &pointer), true};
+            return Slip{clue_at(Sign::allocation_without_address, call, &pointer), Reach::memory, true};
         }
         if (scene_.argument_for(&pointer) != nullptr)
-            return Slip{clue_at(Sign::allocation_over_argument, call, &pointer)};
+            return Slip{clue_at(Sign::allocation_over_argument, call, &pointer), Reach::memory};
         const bool is_lost =
             pointer.is_parameter && !pointer.is_changed && has_kind(findings_, FindingKind::host_pointer);
-        return is_lost ? std::optional(Slip{clue_at(Sign::allocation_into_copy, call, &pointer)}) : std::nullopt;
+        return is_lost ? std::optional(Slip{clue_at(Sign::allocation_into_copy, call, &pointer), Reach::memory})
+                       : std::nullopt;
     }
 
     [[nodiscard]] std::optional<Slip> slip_in_value(const MemoryCall& fill) const {
         const Variable* pointer = pointer_in(fill.argument(0));
         const Code bytes = fill.bytes();
         if (bytes.size() == 1 && bytes[0].is("0"))
-            return Slip{clue_at(Sign::fill_of_no_bytes, *fill.call, pointer), true};
+            return Slip{clue_at(Sign::fill_of_no_bytes, *fill.call, pointer), Reach::memory, true};
         if (pointer == nullptr || pointer->element_bytes() < 2) return std::nullopt;
         const Code value = source_.resolved(fill.argument(1));
         // These are the bytes of 0, of -1 and of a number that is large enough.
         const std::set<std::int64_t> usual{0, -1, 0xff, 0x7f, 0x3f, 0x80};
         const bool is_limit = has_any(value, {"INT_MAX", "INT_MIN", "FLT_MAX", "FLT_MIN", "INFINITY"});
         if (!is_limit && usual.contains(scene_.value_of(value).value_or(0))) return std::nullopt;
-        return Slip{clue_at(Sign::fill_sets_bytes, *fill.call, pointer, fill.argument(1))};
+        return Slip{clue_at(Sign::fill_sets_bytes, *fill.call, pointer, fill.argument(1)), Reach::values};
     }
 
     /// With each name that stands for a product taken apart in turn.
@@ -210,7 +211,7 @@ private:
             if (!is_count && !(memory.job == Job::allocate && is_overrun(memory))) continue;
             Clue clue = clue_at(Sign::elements_for_bytes, *memory.call, array, source_.resolved(bytes));
             clue.value = array->element_bytes();
-            return Slip{clue, is_count};
+            return Slip{clue, Reach::memory, is_count};
         }
         return memory.job == Job::fill ? short_fill(memory) : std::nullopt;
     }
@@ -223,7 +224,7 @@ private:
             const Variable* measured = source_.variable(bare(factor.subspan(1)));
             if (measured == nullptr || measured->stars == 0 || !measured->extents.empty()) continue;
             if (factors.size() > 1 && array.element_bytes() == sizeof(void*)) continue;
-            return Slip{clue_at(Sign::sizeof_a_pointer, *memory.call, measured, factor), true};
+            return Slip{clue_at(Sign::sizeof_a_pointer, *memory.call, measured, factor), Reach::memory, true};
         }
         return std::nullopt;
     }
@@ -244,14 +245,14 @@ private:
         Clue clue = clue_at(Sign::short_fill, *fill.call, array, fill.bytes());
         clue.bound = scene_.element_count_of(*array).value_or(0) * array->element_bytes();
         clue.value = scene_.value_of(fill.bytes()).value_or(clue.bound);
-        return clue.value < clue.bound ? std::optional(Slip{clue}) : std::nullopt;
+        return clue.value < clue.bound ? std::optional(Slip{clue, Reach::values}) : std::nullopt;
     }
 
     [[nodiscard]] std::optional<Slip> slip_in_launch(const Call& launch, const Function& kernel) const {
         for (const Code argument : launch.arguments) {
             const Variable* passed = pointer_in(bare(argument));
             if (!is_symbol(passed) || (passed->is_scalar() && !takes_address(bare(argument)))) continue;
-            return Slip{clue_at(Sign::symbol_as_argument, launch, passed), true};
+            return Slip{clue_at(Sign::symbol_as_argument, launch, passed), Reach::memory, true};
         }
         if (launch.configuration.size() < 3) return std::nullopt;
         const Code bytes = launch.configuration[2];
@@ -263,7 +264,7 @@ private:
             Clue clue = clue_at(Sign::elements_for_bytes, launch, uses[0].variable, bytes);
             clue.other.clear();
             clue.value = uses[0].variable->element_bytes();
-            return Slip{clue};
+            return Slip{clue, Reach::all};
         }
         return std::nullopt;
     }

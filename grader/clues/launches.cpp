@@ -17,16 +17,41 @@ std::optional<Clue> division_to_zero(Code code, const Scene& scene) {
             for (std::size_t at = 0; at < part.size(); at += part[at].length) {
                 if (part[at].length > 1) pending.push_back(inside(part[at]));
             }
-            const std::vector<Code> sides = split_at(part, {"/"});
+            std::vector<Code> sides = split_at(part, {"/"});
             if (sides.size() != 2 || !is_product(part) || scene.value_of(part) != 0) continue;
+            sides[1] = split_at(sides[1], {"*"}).front();
+            const Code division{part.data(), sides[1].data() + sides[1].size()};
+            if (scene.value_of(division) != 0) continue;
             const std::int64_t dividend = scene.value_of(sides[0]).value_or(0);
             const bool rounds_up = has_any(scene.source().resolved(sides[0]), {"+"});
             if (dividend <= 0 || rounds_up) continue;
             return Clue{.sign = Sign::grid_rounds_down,
                         .where = part.front().place(),
-                        .code = text_of(part),
+                        .code = text_of(division),
                         .value = dividend,
                         .bound = scene.value_of(sides[1]).value_or(0)};
+        }
+    }
+    return std::nullopt;
+}
+
+/// A kernel is given a buffer of the host's own, whose size has come to 0.
+std::optional<Clue> clue_to_empty_buffer(const Finding& finding, const Function& kernel, const Scene& scene) {
+    const Outline& source = scene.source();
+    for (const Call* launch : source.launches_of(kernel)) {
+        const Function* host = source.function_at(launch->name->place());
+        for (std::size_t place = 0; host != nullptr && place < kernel.parameters.size(); ++place) {
+            const Variable* parameter = kernel.parameters[place];
+            const Variable* buffer = source.variable(launch->arguments[place]);
+            if (parameter == nullptr || buffer == nullptr ||
+                !has_any(source.line(finding.where), {parameter->name->text}))
+                continue;
+            for (const Call& call : host->calls) {
+                if (!call.name->is("cudaMalloc") || call.arguments.size() != 2) continue;
+                if (!has_any(call.arguments[0], {buffer->name->text}) || scene.value_of(call.arguments[1]) != 0)
+                    continue;
+                return division_to_zero(call.arguments[1], scene);
+            }
         }
     }
     return std::nullopt;
@@ -41,8 +66,17 @@ bool follows_the_data(Code code, const Outline& source) {
                                [&](Code part) { return std::ranges::any_of(part, is_parameter); });
 }
 
-std::optional<Clue> clue_to_block(Code block, const Outline& source) {
-    if (!follows_the_data(block, source)) return std::nullopt;
+/// Only if it is the part that follows the data that makes the block too large.
+std::optional<Clue> clue_to_block(const Finding& finding, Code block, const Scene& scene) {
+    constexpr std::int64_t most_threads = 1024;
+    const Outline& source = scene.source();
+    std::int64_t fixed_part = 1;
+    for (const Code extent : source.extents_of(block)) {
+        if (follows_the_data(extent, source) || fixed_part > most_threads) continue;
+        fixed_part *= std::clamp<std::int64_t>(scene.value_of(extent).value_or(1), 1, most_threads + 1);
+    }
+    const bool is_too_large = finding.subject.launch.value_or(KernelLaunch{}).block.volume() > most_threads;
+    if (!is_too_large || fixed_part > most_threads || !follows_the_data(block, source)) return std::nullopt;
     return Clue{.sign = Sign::block_follows_data, .where = block.front().place(), .code = text_of(block)};
 }
 
@@ -64,7 +98,7 @@ bool seem_swapped(Code grid, Code block, const Scene& scene) {
 std::vector<Code> indices_bounded_by(const Variable* count, const Function& kernel, const Outline& source) {
     std::vector<Code> indices;
     for (const Test& test : kernel.tests) {
-        if (test.form == Test::Form::loop) continue;
+        if (test.is_loop()) continue;
         for (const Code part : split_at(bare(test.condition), {"&&", "||"})) {
             const std::vector<Code> sides = split_at(bare(part), {"<", ">="});
             const bool is_new = sides.size() == 2 &&
@@ -113,6 +147,21 @@ std::optional<Clue> launch_falls_short(const Call& call, const Scene& scene) {
     return std::nullopt;
 }
 
+/// The kernel counts threads along y, where the block has none, and the grid does not make up for that.
+std::optional<Clue> block_lacks_rows(const Call& call, const Scene& scene) {
+    const Outline& source = scene.source();
+    const Function* kernel = source.function_named(call.name->text);
+    const std::vector<Code> grid = source.extents_of(call.configuration[0]);
+    if (kernel == nullptr || grid.empty() || source.extents_of(call.configuration[1]).size() != 1) return std::nullopt;
+    if (!has_any(kernel->body, {"threadIdx.y"}) || !has_any(kernel->body, {"blockIdx.y"})) return std::nullopt;
+    if (has_any(kernel->body, {"gridDim.y"}) || source.launches_of(*kernel).size() != 1) return std::nullopt;
+    if (grid.size() > 1) {
+        const std::vector<Code> sides = split_at(source.resolved(grid[1]), {"/"});
+        if (sides.size() != 2 || scene.value_of(sides[1]).value_or(1) == 1) return std::nullopt;
+    }
+    return Clue{Sign::block_lacks_axis, call.name->place(), "threadIdx.y", text_of(call.configuration[1])};
+}
+
 }  // namespace
 
 std::vector<Slip> slips_in_launches(const Scene& scene) {
@@ -121,12 +170,16 @@ std::vector<Slip> slips_in_launches(const Scene& scene) {
         for (const Call& call : function->calls) {
             const std::vector<Code>& figures = call.configuration;
             if (figures.size() < 2) continue;
-            if (function->tests_over(*call.name).empty()) {
-                if (std::optional<Clue> clue = launch_falls_short(call, scene)) slips.push_back({*clue});
+            // Under a test that may fail, it may be meant only for sizes that it does cover.
+            const auto is_passed = [&](const Test* test) { return scene.truth_of(test->condition) == test->holds; };
+            if (std::ranges::all_of(function->tests_over(*call.name), is_passed)) {
+                if (std::optional<Clue> clue = launch_falls_short(call, scene)) slips.push_back({*clue, Reach::values});
             }
+            if (std::optional<Clue> clue = block_lacks_rows(call, scene)) slips.push_back({*clue, Reach::coverage});
             if (!seem_swapped(figures[0], figures[1], scene)) continue;
             slips.push_back(
-                {{Sign::grid_and_block_swapped, call.name->place(), "", text_of(figures[1]), text_of(figures[0])}});
+                {{Sign::grid_and_block_swapped, call.name->place(), "", text_of(figures[1]), text_of(figures[0])},
+                 Reach::all});
         }
     }
     return slips;
@@ -139,12 +192,13 @@ std::optional<Clue> clue_to_launch(const Finding& finding, const Scene& scene) {
     if (finding.cause == Cause::device_memory_limit || finding.cause == Cause::transfer_overrun) {
         return scene.overflow_behind(source.line(finding.where));
     }
+    if (finding.cause == Cause::kernel_null_pointer) return clue_to_empty_buffer(finding, *function, scene);
     const auto is_it = [&](const Call& call) {
         return call.configuration.size() > 1 && call.name->line == finding.where.line;
     };
     if (std::ranges::count_if(function->calls, is_it) != 1) return std::nullopt;
     const Call& launch = *std::ranges::find_if(function->calls, is_it);
-    if (finding.cause == Cause::bad_block) return clue_to_block(launch.configuration[1], source);
+    if (finding.cause == Cause::bad_block) return clue_to_block(finding, launch.configuration[1], scene);
     if (finding.cause != Cause::empty_grid && finding.cause != Cause::grid_too_large) return std::nullopt;
     if (auto overflow = scene.overflow_behind(launch.configuration[0])) return overflow;
     return finding.cause == Cause::empty_grid ? division_to_zero(launch.configuration[0], scene) : std::nullopt;

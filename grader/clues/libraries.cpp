@@ -51,6 +51,20 @@ bool is_refused(const Token& name, bool is_qualifier, std::string_view words) {
     return contains(words, "\"" + std::string(name.text) + "\"") && contains_any(words, {"undefined", "has no member"});
 }
 
+/// An everyday word that is not used as a type or a function is more likely a variable that lacks its declaration.
+bool could_be_a_variable(Code line, std::size_t at) {
+    if (!line[at].is_any({"half", "string", "vector", "fragment", "swap", "sort", "fill", "copy", "clamp"}))
+        return false;
+    const auto is_at = [&](std::size_t place, Words words) { return place < line.size() && line[place].is_any(words); };
+    const auto is_name_at = [&](std::size_t place) { return place < line.size() && line[place].is_name(); };
+    if (is_name_at(at + 1) || is_at(at + 1, {"("}) || is_at(at - 1, {"const", "__shared__"})) return false;
+    if (is_at(at + 1, {"<"})) return !line[at].is_any({"vector", "fragment"});
+    if (is_at(at + 1, {")"}))
+        return !is_at(at - 1, {"("}) || !(is_at(at - 2, {"sizeof"}) || is_at(at - 2, {"=", "*", ":"}));
+    const bool starts_declaration = at == 0 || (is_at(at - 1, {"(", ","}) && has_any(line.first(at), {"void"}));
+    return !is_at(at + 1, {"*", "&"}) || !(starts_declaration || is_at(at + 2, {")", ">"}));
+}
+
 bool is_students_own(std::string_view name, const Outline& source) {
     const auto has_name = [&](const Variable& variable) { return variable.name->is(name); };
     return source.function_named(name) != nullptr || std::ranges::any_of(source.variables(), has_name);
@@ -73,8 +87,7 @@ std::optional<Clue> clue_to_library(const Finding& error, const Outline& source)
         }
         const Library* library = library_of(token.text);
         if (library == nullptr || is_students_own(token.text, source)) continue;
-        const bool is_used_as_variable = at + 1 < line.size() && line[at + 1].is_any({"=", "/=", ">>=", "]", "["});
-        if (is_used_as_variable) continue;
+        if (!is_qualified && could_be_a_variable(line, at)) continue;
         if (is_qualified && (at < 2 || !library->space.ends_with(line[at - 2].text))) continue;
         if (!is_qualified) clue.other = library->space;
         if (!source.includes(library->header)) clue.code = library->header;

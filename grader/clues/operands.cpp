@@ -48,8 +48,8 @@ private:
     /// A pointer may have a whole number added to it, and be followed with a *.
     [[nodiscard]] bool is_used_as_number() const {
         const Token& earlier = (&before_)[-1];
-        const bool follows_operand =
-            (earlier.is_name() && !earlier.is_any({"return", "else"})) || earlier.is_number() || earlier.is("]");
+        const bool follows_operand = (earlier.is_name() && !earlier.is_any({"return", "else", "do", "sizeof"})) ||
+                                     earlier.is_number() || earlier.is("]");
         if (before_.is_any({"*", "&"})) return follows_operand;
         if (before_.is_any({"/", "+=", "*="}) || after_.is_any({"*", "/", "%"})) return true;
         if (after_.is("+")) return is_pointer((&after_)[1]);

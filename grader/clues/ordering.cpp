@@ -1,6 +1,8 @@
 // What leaves two accesses unordered, and what keeps threads from a barrier.
 #include <algorithm>
+#include <set>
 
+#include "clues/indices.hpp"
 #include "clues/searches.hpp"
 
 namespace kgrade::clues {
@@ -60,8 +62,10 @@ public:
                 return clue_to_one_element(*store, is_update);
             }
         }
-        if (both_write || !is_one_block() || finding_.severity != Severity::error) return std::nullopt;
-        return clue_to_missing_barrier();
+        if (finding_.severity != Severity::error) return std::nullopt;
+        if (auto clue = pairs_overlap()) return clue;
+        if (!is_one_block()) return barrier_of_one_block();
+        return both_write ? std::nullopt : clue_to_missing_barrier();
     }
 
 private:
@@ -70,6 +74,95 @@ private:
 
     [[nodiscard]] bool index_depends_on(const Use& use, std::string_view start) const {
         return std::ranges::any_of(use.subscripts, [&](Code index) { return source_.depends_on(index, start); });
+    }
+
+    [[nodiscard]] bool is_read_from_memory(Code index) const {
+        const auto is_in_memory = [&](const Token& token) {
+            const Variable* variable = source_.variable(token);
+            return variable != nullptr &&
+                   (!variable->is_scalar() || variable->is_shared() || has_any(variable->type, {"__device__"}));
+        };
+        return std::ranges::any_of(source_.sources_of(index),
+                                   [&](Code part) { return std::ranges::any_of(part, is_in_memory); });
+    }
+
+    /// A loop of updates in which neither the place, nor the value, nor any test has to do with the thread.
+    [[nodiscard]] bool is_same_for_all(const Use& store) const {
+        const std::vector<const Test*> tests = function_.tests_over(*store.name);
+        const auto tells_apart = [&](Code code) {
+            return source_.depends_on(code, "threadIdx") || source_.depends_on(code, "blockIdx");
+        };
+        return !counters_behind(store.subscripts, tests, source_).empty() && !tells_apart(store.statement) &&
+               std::ranges::none_of(tests, tells_apart, &Test::condition);
+    }
+
+    /// Along one axis, a block has more threads than lie between its start and the next block's.
+    [[nodiscard]] std::optional<Clue> blocks_overlap(const Use& store) const {
+        const std::optional<Access> access =
+            finding_.subject.element ? access_at(finding_.where, finding_.subject, later_, scene_) : std::nullopt;
+        if (!access || is_one_block()) return std::nullopt;
+        const Scene first = access->scene.with_block({0, 0, 0}).with_thread({0, 0, 0});
+        const Dim3 block = finding_.subject.launch.value().block;
+        const std::string axis = coordinates_that_differ(later_, earlier_).front();
+        const Dim3 next{axis.ends_with('x'), axis.ends_with('y'), axis.ends_with('z')};
+        const std::int64_t start = access->element_in(first).value_or(0);
+        const std::int64_t per_thread = access->element_in(first.with_thread(next)).value_or(start) - start;
+        const std::int64_t per_block = access->element_in(first.with_block(next)).value_or(start) - start;
+        const std::int64_t threads = next.x * block.x + next.y * block.y + next.z * block.z;
+        if (per_thread <= 0 || per_block % per_thread != 0) return std::nullopt;
+        const std::int64_t step = per_block / per_thread;
+        if (step <= 1 || step >= threads) return std::nullopt;
+        return Clue{.sign = Sign::blocks_overlap,
+                    .where = store.name->place(),
+                    .name = name(),
+                    .other = {axis.back()},
+                    .value = step,
+                    .bound = threads};
+    }
+
+    /// The kernel swaps two elements once, so it is not a barrier that is missing.
+    [[nodiscard]] std::optional<Clue> pairs_overlap() const {
+        std::vector<Use> stores = scene_.uses_of(finding_.subject.storage.value(), function_, function_.body);
+        std::erase_if(stores, [](const Use& use) { return !use.is_assigned; });
+        if (stores.size() != 2 || stores[0].variable != stores[1].variable ||
+            have_same_subscripts(stores[0], stores[1]))
+            return std::nullopt;
+        const std::vector<const Test*> tests = function_.tests_over(*stores[0].name);
+        const auto compares_two = [&](const Test* test) {
+            return split_at(test->condition, {"<", ">"}).size() > 1 &&
+                   source_.depends_on(test->condition, stores[0].name->text);
+        };
+        if (tests != function_.tests_over(*stores[1].name) || std::ranges::any_of(tests, &Test::is_loop) ||
+            std::ranges::none_of(tests, compares_two))
+            return std::nullopt;
+        return Clue{Sign::pairs_overlap, stores[0].name->place(), name()};
+    }
+
+    /// The two accesses are by different blocks, and a barrier stands where it would part them in one.
+    [[nodiscard]] std::optional<Clue> barrier_of_one_block() const {
+        const Token* first = std::min(here_.front().name, there_.front().name);
+        const Token* second = std::max(here_.front().name, there_.front().name);
+        const Code loop = loop_round(*first, *second);
+        const Code between = has_barrier({first, second}) || loop.empty() ? Code{first, second} : loop;
+        const auto barrier = std::ranges::find(between, "__syncthreads", &Token::text);
+        const bool is_for_shared = std::ranges::any_of(between, [&](const Token& token) {
+            const Variable* variable = source_.variable(token);
+            return variable != nullptr && variable->is_shared() && token.line != first->line &&
+                   token.line != second->line;
+        });
+        if (barrier == between.end() || is_for_shared) return std::nullopt;
+        return Clue{
+            .sign = Sign::barrier_of_one_block, .where = barrier->place(), .name = name(), .value = barrier->line};
+    }
+
+    /// The innermost that has both. Empty if there is none.
+    [[nodiscard]] Code loop_round(const Token& first, const Token& second) const {
+        Code loop;
+        for (const Test* test : function_.tests_over(first)) {
+            const bool has_both = test->is_loop() && holds(test->governed, second);
+            if (has_both && (loop.empty() || test->governed.size() < loop.size())) loop = test->governed;
+        }
+        return loop;
     }
 
     /// As a variable of each thread's own would be. One that a single thread sets is meant to be shared.
@@ -88,12 +181,14 @@ private:
     [[nodiscard]] std::optional<Clue> clue_to_one_element(const Use& store, bool is_update) const {
         Clue clue{.sign = Sign::lost_update, .where = store.name->place(), .name = name()};
         const std::vector<std::string> differing = coordinates_that_differ(later_, earlier_);
-        const bool is_from_data = index_depends_on(store, "[") || index_depends_on(store, "atomic");
+        const bool is_from_data =
+            std::ranges::any_of(store.subscripts, [&](Code index) { return is_read_from_memory(index); });
         if (differing.empty() || (is_from_data && !is_update)) return std::nullopt;
         if (is_from_data || !function_.is_kernel) return is_update ? std::optional(clue) : std::nullopt;
 
         const auto is_ignored = [&](const std::string& coordinate) { return !index_depends_on(store, coordinate); };
         if (std::ranges::all_of(differing, is_ignored)) {
+            if (is_update && is_same_for_all(store)) return Clue{Sign::every_thread_repeats, clue.where, name()};
             // Threads that each bring a value of their own are meant to update one element.
             if (is_update && source_.depends_on(function_.body, differing.front())) return clue;
             if (is_update && store.subscripts.empty()) return clue;
@@ -102,6 +197,7 @@ private:
             return clue;
         }
         if (auto step = step_of_one_block(store)) return step;
+        if (auto overlap = blocks_overlap(store)) return overlap;
         const bool is_for_group =
             index_depends_on(store, "/") || index_depends_on(store, "%") || index_depends_on(store, ">>");
         if (is_for_group && is_update) return clue;
@@ -178,11 +274,7 @@ private:
     [[nodiscard]] std::optional<Clue> clue_to_missing_barrier() const {
         const Token* first = std::min(here_.front().name, there_.front().name);
         const Token* second = std::max(here_.front().name, there_.front().name);
-        Code loop;
-        for (const Test* test : function_.tests_over(*first)) {
-            const bool has_both = test->form == Test::Form::loop && holds(test->governed, *second);
-            if (has_both && (loop.empty() || test->governed.size() < loop.size())) loop = test->governed;
-        }
+        const Code loop = loop_round(*first, *second);
         if (first == second) {
             if (here_.size() == 1 || here_.front().statement.data() != here_.back().statement.data())
                 return std::nullopt;
@@ -238,6 +330,44 @@ std::optional<Clue> clue_to_race(const Finding& finding, const Scene& scene) {
     // A spare element that nothing reads needs no mending.
     if (clue && finding.severity != Severity::error && clue->sign != Sign::shared_scalar) return std::nullopt;
     return clue;
+}
+
+std::optional<Clue> clue_to_warp_call(const Finding& finding, const Scene& scene) {
+    constexpr std::uint64_t lanes = 32;
+    const Outline& source = scene.source();
+    const bool reads_absent_lane = evidence_of<UnsetValue>(finding).kind == UnsetKind::absent_lane;
+    const bool is_matrix = evidence_of<EmulatorGap>(finding).feature == Feature::partial_matrix_instruction;
+    const SourceLine& where = reads_absent_lane ? evidence_of<UnsetValue>(finding).where : finding.where;
+    if (!reads_absent_lane && !is_matrix && finding.cause != Cause::absent_lane_in_mask) return std::nullopt;
+    const std::optional<KernelLaunch>& launch = finding.subject.launch;
+    if (launch && launch->block.volume() % lanes != 0) {
+        return Clue{.sign = Sign::block_of_part_warp,
+                    .where = where,
+                    .value = static_cast<std::int64_t>(launch->block.volume())};
+    }
+    const Function* function = source.function_at(where);
+    const Code line = source.line(where);
+    const auto call = std::ranges::find_if(line, [](const Token& token) { return token.text.ends_with("_sync"); });
+    if (function == nullptr || call == line.end() || !launch) return std::nullopt;
+    const Actor actor = finding.subject.actor.value_or(Actor{{0, 0, 0}, {0, 0, 0}});
+    const Scene thread = scene.in_thread(*function, source.launches_of(*function), *launch, actor);
+    const Dim3 size = launch->block;
+    const std::uint32_t first_lane =
+        ((actor.thread.z * size.y + actor.thread.y) * size.x + actor.thread.x) / lanes * lanes;
+    for (const Test* test : function->tests_over(*call)) {
+        const auto parts_warp = [&](const Scene& pass) {
+            std::set<std::optional<bool>> outcomes;
+            for (const std::uint32_t lane : {first_lane, first_lane + std::uint32_t{lanes} - 1}) {
+                outcomes.insert(pass.with_thread(thread_numbered(lane, size)).truth_of(test->condition));
+            }
+            return outcomes.contains(true) && outcomes.contains(false);
+        };
+        if (!first_pass(thread, counters_behind({test->condition}, function->tests_over(*call), source), parts_warp))
+            continue;
+        return Clue{Sign::warp_call_under_test, test->condition[0].place(), std::string(call->text),
+                    text_of(test->condition)};
+    }
+    return std::nullopt;
 }
 
 std::optional<Clue> clue_to_barrier(const Finding& finding, const Scene& scene) {

@@ -1,5 +1,5 @@
-// The functions, variables, tests and calls of a submission, read from its text with no macro expanded. It is made for
-// the plain C that beginners write, and passes over what it does not understand.
+// The functions, variables, tests and calls of a submission, read from its text. It is made for the plain C that
+// beginners write, and passes over what it does not understand.
 #pragma once
 
 #include <deque>
@@ -10,6 +10,7 @@
 #include <vector>
 
 #include "clues/code.hpp"
+#include "clues/macros.hpp"
 #include "compile/submission.hpp"
 
 namespace kgrade::clues {
@@ -22,14 +23,17 @@ struct Variable {
     Code scope;  ///< Empty for one that is outside any function.
     Code initial;
     bool has_initialiser = false;
-    std::vector<Code> assigned;  ///< All else that goes into it.
-    bool is_changed = false;     ///< Other than by `=`.
+    std::vector<Code> assigned;         ///< All else that goes into it.
+    bool is_changed = false;            ///< Other than by `=`.
+    std::vector<const Token*> changes;  ///< Its name, wherever it is changed in any way.
     bool is_parameter = false;
+    std::vector<Code> passed;  ///< Of a parameter, what each call that is no launch gives it.
 
     [[nodiscard]] bool is_scalar() const { return stars == 0 && extents.empty(); }
     [[nodiscard]] bool is_shared() const { return has_any(type, {"__shared__"}); }
     /// Of one element. 0 if that is unknown.
     [[nodiscard]] int element_bytes() const;
+    [[nodiscard]] bool is_unsigned() const { return has_any(type, {"unsigned", "size_t", "uint32_t", "uint"}); }
     /// Its one value. Empty if it has none, or several.
     [[nodiscard]] Code definition() const;
 };
@@ -42,6 +46,8 @@ struct Test {
     Code condition;
     Code governed;
     bool holds = true;
+
+    [[nodiscard]] bool is_loop() const { return form == Form::loop; }
 };
 
 struct Call {
@@ -76,6 +82,8 @@ public:
     /// Without its directives. Empty if there is no such file, or it is too long to study.
     [[nodiscard]] Code file(const std::string& name) const;
     [[nodiscard]] Code line(const SourceLine& where) const;
+    /// The line, and the rest of any statement that runs on before or after it.
+    [[nodiscard]] Code statements_at(const SourceLine& where) const;
 
     /// Those that the entry can reach, or all if it is not in the student's files.
     [[nodiscard]] const std::vector<const Function*>& used_functions() const { return used_; }
@@ -94,6 +102,8 @@ public:
     [[nodiscard]] Code macro(std::string_view name) const;
     [[nodiscard]] bool is_macro(std::string_view name) const { return macros_.contains(name); }
 
+    [[nodiscard]] const std::vector<Tear>& tears() const { return macros_with_arguments_.tears(); }
+
     /// Whether one of the student's own files includes it.
     [[nodiscard]] bool includes(std::string_view header) const;
     /// Whether a namespace is declared under that name.
@@ -101,6 +111,8 @@ public:
 
     /// `code`, or the definition that it is the name of, and so on.
     [[nodiscard]] Code resolved(Code code) const;
+    /// The figures of a grid or a block, which is a dim3 or a single number. Empty if they are not known.
+    [[nodiscard]] std::vector<Code> extents_of(Code size) const;
     /// `code`, and all that goes into the variables and macros that it names.
     [[nodiscard]] std::vector<Code> sources_of(Code code) const;
     /// Whether any of those has a token that starts so.
@@ -124,12 +136,15 @@ private:
     void read_choices(Function& function, Code code) const;
     void read_calls(Function& function) const;
     void read_declaration(Code statement, Code scope);
+    [[nodiscard]] Variable& to_change(const Variable& variable);
     void note_changes(const Function& function);
     void find_used_functions();
+    void note_arguments(const Call& call);
     void spend(std::size_t steps) const;
 
     std::deque<File> files_;
     std::map<std::string_view, std::vector<Token>> macros_;
+    Macros macros_with_arguments_;
     std::vector<std::string_view> included_;
     std::deque<Function> functions_;
     std::deque<Variable> variables_;

@@ -9,23 +9,45 @@
 namespace kgrade::clues {
 
 // Each of these gives nothing for a finding of another sort. `scene` is that of the finding's first case.
+std::optional<Clue> clue_to_wide_access(const Finding& finding, const Scene& scene);
 std::optional<Clue> clue_to_access(const Finding& finding, const Scene& scene);
+std::optional<Clue> clue_to_collision(const Finding& finding, const Scene& scene);
 std::optional<Clue> clue_to_race(const Finding& finding, const Scene& scene);
 std::optional<Clue> clue_to_barrier(const Finding& finding, const Scene& scene);
+std::optional<Clue> clue_to_warp_call(const Finding& finding, const Scene& scene);
 std::optional<Clue> clue_to_unset_value(const Finding& finding, const Scene& scene);
 std::optional<Clue> clue_to_pointer(const Finding& finding, const Scene& scene);
 std::optional<Clue> clue_to_launch(const Finding& finding, const Scene& scene);
+std::optional<Clue> clue_to_loop(const Finding& finding, const Scene& scene);
+
+/// What a slip can bring on, besides a wrong output.
+enum class Reach {
+    flow,      ///< A fault on a line that its own line feeds or guards.
+    onwards,   ///< That, or any on a later line.
+    values,    ///< Unset values in a buffer, and bad indices that are read from one.
+    coverage,  ///< Elements that two threads take, or none.
+    memory,    ///< Any bad use of a buffer.
+    all,
+};
 
 /// A mistake that the source shows, though no check has stopped at its line.
 struct Slip {
     Clue clue;
+    Reach reach = Reach::flow;
     bool is_always_wrong = false;  ///< Any other may be meant, and is told only of a run that fails.
 };
 
 // `findings` are all of the run's, and `scene` is that of its first failure.
 std::vector<Slip> slips_in_host_calls(const std::vector<Finding>& findings, const Scene& scene);
+std::vector<Slip> slips_in_pointers(const Scene& scene);
 std::vector<Slip> slips_in_launches(const Scene& scene);
 std::vector<Slip> slips_in_statements(const Scene& scene);
+std::vector<Slip> slips_in_expressions(const Scene& scene);
+std::vector<Slip> slips_in_loops(const Scene& scene);
+std::vector<Slip> slips_in_tiles(const Scene& scene);
+
+/// `fault` is not about the output.
+bool could_bring_on(const Slip& slip, const Finding& fault, const Outline& source);
 
 // Each of these takes one of the compiler's errors.
 std::optional<Clue> clue_to_library(const Finding& error, const Outline& source);

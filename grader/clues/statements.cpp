@@ -1,4 +1,4 @@
-// Code that compiles without a word, and does not do what it seems to.
+// Statements that compile without a word, and do not do what they seem to.
 #include <algorithm>
 #include <set>
 
@@ -62,7 +62,7 @@ void add_orders(std::vector<Slip>& slips, const Scene& scene) {
     }
     std::erase(orders, std::nullopt);
     // Two such changes may undo each other.
-    if (orders.size() == 1 && could_matter(*orders[0], scene)) slips.push_back({*orders[0]});
+    if (orders.size() == 1 && could_matter(*orders[0], scene)) slips.push_back({*orders[0], Reach::all});
 }
 
 void add_extern_arrays(std::vector<Slip>& slips, const Function& kernel, const Outline& source) {
@@ -76,7 +76,8 @@ void add_extern_arrays(std::vector<Slip>& slips, const Function& kernel, const O
         slips.push_back({{.sign = Sign::extern_arrays_overlap,
                           .where = array->name->place(),
                           .name = std::string(array->name->text),
-                          .other = std::string(first->name->text)}});
+                          .other = std::string(first->name->text)},
+                         Reach::onwards});
         return;
     }
 }
@@ -98,11 +99,11 @@ void add_short_launches(std::vector<Slip>& slips, const Function& kernel, const 
         if (std::ranges::any_of(launch->configuration, could_be_several)) continue;
         if (launch->configuration.size() == 1) {
             clue.sign = Sign::launch_without_block;
-            slips.push_back({clue});
+            slips.push_back({clue, Reach::all});
         } else if (launch->configuration.size() == 2 && array != kernel.body.end() && launches.size() == 1) {
             clue.sign = Sign::launch_without_bytes;
             clue.other = array->text;
-            slips.push_back({clue});
+            slips.push_back({clue, Reach::all});
         }
     }
 }
@@ -115,28 +116,28 @@ void add_empty_bodies(std::vector<Slip>& slips, const Function& function) {
         const Token& next = code.data()[code.size()];
         const bool seems_governed = next.is("{") || next.line == keyword.line || next.indent > keyword.indent;
         if (!code.back().is(";") || keyword.is("while") || next.is_any({"else", "}"}) || !seems_governed) continue;
-        slips.push_back({{.sign = Sign::empty_body, .where = code.back().place(), .name = std::string(keyword.text)}});
+        slips.push_back({{.sign = Sign::empty_body, .where = code.back().place(), .name = std::string(keyword.text)},
+                         Reach::onwards});
     }
 }
 
-void add_arithmetic(std::vector<Slip>& slips, const Function& function, const Scene& scene) {
-    for (const Token& token : function.body) {
-        // The body has a brace on either side.
-        const Token& before = (&token)[-1];
-        const Token& after = (&token)[1];
-        const Code macro = scene.source().macro(token.text);
-        const bool is_sum = split_at(macro, {"+", "-"}).size() > 1;
-        const bool is_torn = is_sum && (before.is_any({"*", "/", "%", "-"}) || after.is_any({"*", "/", "%"}));
-        if (is_torn || (split_at(macro, {"*", "/", "<<"}).size() > 1 && before.is_any({"/", "%"}))) {
-            slips.push_back(
-                {{Sign::macro_without_parentheses, token.place(), std::string(token.text), text_of(macro)}});
-        }
-        const bool is_fraction = token.is("/") && before.is_number() && after.is_number();
-        if (!is_fraction || (&before)[-1].is_any({"*", "/", "%", ")"})) continue;
-        const Code fraction{&before, 3};
-        if (scene.value_of(fraction) == 0 && scene.value_of(fraction.first(1)) != 0) {
-            slips.push_back({{.sign = Sign::fraction_is_zero, .where = token.place(), .code = text_of(fraction)}});
-        }
+/// The statement after a body without braces is indented as that is.
+void add_missing_braces(std::vector<Slip>& slips, const Function& function) {
+    for (const Test& test : function.tests) {
+        const Code code = test.governed;
+        const bool is_whole_statement = test.holds && (test.form == Test::Form::branch || test.is_loop());
+        if (!is_whole_statement || code.size() <= code.front().length + 1 || !code.back().is(";")) continue;
+        const Token& keyword = code.data()[-1];
+        const Token& body = code[code.front().length];
+        const Token& next = code.data()[code.size()];
+        if (body.is_any({"if", "for", "while"}) || next.is_any({"else", "}"}) || body.line == (&body)[-1].line)
+            continue;
+        if (next.line == code.back().line || next.indent != body.indent || body.indent <= keyword.indent) continue;
+        slips.push_back({{.sign = Sign::missing_braces,
+                          .where = next.place(),
+                          .name = std::string(keyword.text),
+                          .value = keyword.line},
+                         Reach::onwards});
     }
 }
 
@@ -185,8 +186,13 @@ bool only_accumulates(const Variable& symbol, const Outline& source) {
             const bool is_handed_on = is_address || use.subscripts.size() < symbol.extents.size() ||
                                       std::ranges::any_of(use.statement, is_cudas) ||
                                       (opening->is_any({"(", ","}) && use.name[1].is_any({")", ","}));
-            if (use.is_assigned || has_any(use.statement, {"-=", "-"}) ||
-                (is_handed_on && !is_atomics && !is_read_back)) {
+            const auto negates = [](const Token& one, const Token& next) {
+                return one.is_any({",", "+="}) && next.is("-");
+            };
+            const bool could_count_down = (is_atomics || use.is_updated) &&
+                                          (has_any(use.statement, {"-=", "--"}) ||
+                                           std::ranges::adjacent_find(use.statement, negates) != use.statement.end());
+            if (use.is_assigned || could_count_down || (is_handed_on && !is_atomics && !is_read_back)) {
                 return false;
             }
             accumulates = accumulates || is_atomics || use.is_updated;
@@ -201,7 +207,8 @@ void add_stale_symbols(std::vector<Slip>& slips, const Scene& scene) {
     for (const Variable& symbol : scene.source().variables()) {
         const bool is_symbol = symbol.scope.empty() && symbol.stars == 0 && has_any(symbol.type, {"__device__"});
         if (!is_symbol || !only_accumulates(symbol, scene.source())) continue;
-        slips.push_back({{Sign::symbol_never_reset, symbol.name->place(), std::string(symbol.name->text)}});
+        slips.push_back(
+            {{Sign::symbol_never_reset, symbol.name->place(), std::string(symbol.name->text)}, Reach::values});
     }
 }
 
@@ -214,7 +221,7 @@ std::vector<Slip> slips_in_statements(const Scene& scene) {
         add_extern_arrays(slips, *function, scene.source());
         if (function->is_kernel) add_short_launches(slips, *function, scene.source());
         add_empty_bodies(slips, *function);
-        add_arithmetic(slips, *function, scene);
+        add_missing_braces(slips, *function);
         add_grid_indices(slips, *function);
     }
     add_stale_symbols(slips, scene);

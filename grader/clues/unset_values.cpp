@@ -1,6 +1,7 @@
 // Which declaration or store leaves a value unset.
 #include <algorithm>
 
+#include "clues/passes.hpp"
 #include "clues/searches.hpp"
 
 namespace kgrade::clues {
@@ -30,9 +31,12 @@ bool is_used_as_shared(const Variable& array, const Function& function, const Ou
 
 /// Through a pointer, it may be written anywhere.
 bool is_handed_on(const Use& use) {
-    const Token* opening = use.name - 1;
-    const bool is_stored_through_cast = opening->is("(") && opening[opening->length].is("=");
-    if (is_stored_through_cast) return true;
+    // As in `reinterpret_cast<float4&>(tile[i])`, `(float4&)tile[i]` and `&(tile[i])`.
+    const bool is_in_parentheses = use.name[-1].is("(");
+    const Token* before = use.name - (is_in_parentheses ? 2 : 1);
+    if ((before->is_any({">", ")"}) && before[-1].is("&")) || (is_in_parentheses && before->is("&"))) return true;
+    // A macro that is not pasted in may do the same.
+    if (is_in_parentheses && use.name[use.name[-1].length - 1].is("=")) return true;
     const bool is_atomics = use.name[-1].is("&") && use.name[-3].text.starts_with("atomic");
     return !is_atomics && (use.name[-1].is("&") || use.subscripts.size() < use.variable->extents.size());
 }
@@ -76,7 +80,7 @@ public:
         : scene_(scene), kernel_(kernel), stores_(stores), array_(*stores.front().variable) {}
 
     /// Only if every store's place, and every test over it, is known for every thread.
-    std::optional<Clue> clue(const KernelLaunch& launch, Dim3 block) {
+    std::optional<Clue> clue(const KernelLaunch& launch, const Actor& reader, const std::vector<Use>& reads) {
         constexpr std::int64_t most_elements = 1 << 16;
         constexpr std::uint64_t most_stores_played = 5000;
         const std::int64_t count = scene_.element_count_of(array_).value_or(0);
@@ -85,19 +89,15 @@ public:
         for (const Code extent : array_.extents) extents_.push_back(scene_.value_of(extent).value_or(1));
         is_set_.resize(count);
 
-        const std::vector<const Call*> launches = scene_.source().launches_of(kernel_);
-        const Dim3 size = launch.block;
+        const Scene reading = scene_.in_thread(kernel_, scene_.source().launches_of(kernel_), launch, reader);
         for (std::uint32_t number = 0; number < threads; ++number) {
-            const Actor actor{{number % size.x, number / size.x % size.y, number / size.x / size.y}, block};
-            const Scene thread = scene_.in_thread(kernel_, launches, launch, actor);
+            const Scene thread = reading.with_thread(thread_numbered(number, launch.block));
             if (!std::ranges::all_of(stores_, [&](const Use& store) { return play(store, thread); }))
                 return std::nullopt;
         }
-        const auto gap = std::find(is_set_.begin(), is_set_.end(), false);
+        const auto gap = gap_that_matters(reading, reads);
         if (gap == is_set_.end()) return std::nullopt;
         const std::int64_t filled = std::count(is_set_.begin(), is_set_.end(), true);
-        // A spare column against bank conflicts is never read.
-        if (extents_.size() > 1 && filled == count - count / extents_.back()) return std::nullopt;
         const bool is_one_each = stores_.size() == 1 && filled == static_cast<std::int64_t>(threads);
         return Clue{.sign = is_one_each ? Sign::too_few_threads_fill : Sign::stores_leave_gaps,
                     .where = stores_.front().name->place(),
@@ -109,24 +109,56 @@ public:
     }
 
 private:
+    /// The start of a gap that the thread reads in. Failing that, of the first that is not in a spare column, such as
+    /// one against bank conflicts.
+    std::vector<bool>::iterator gap_that_matters(const Scene& reading, const std::vector<Use>& reads) {
+        std::optional<std::int64_t> unset;
+        for (const Use& read : reads) {
+            const std::vector<const Test*> tests = kernel_.tests_over(*read.name);
+            const auto meets_gap = [&](const Scene& pass) {
+                const std::optional<std::int64_t> element = element_of(read, pass);
+                if (element && !is_set_[*element] && may_pass(tests, pass)) unset = element;
+                return unset.has_value();
+            };
+            if (first_pass(reading, counters_behind(read.subscripts, tests, scene_.source()), meets_gap)) break;
+        }
+        const std::int64_t row = extents_.back();
+        std::int64_t columns = extents_.size() == 1 ? row : 0;
+        for (std::int64_t element = 0; element < std::ssize(is_set_); ++element) {
+            if (is_set_[element]) columns = std::max(columns, element % row + 1);
+        }
+        for (std::int64_t element = 0; !unset && element < std::ssize(is_set_); ++element) {
+            if (!is_set_[element] && element % row < columns) unset = element;
+        }
+        if (!unset) return is_set_.end();
+        while (*unset % row > 0 && !is_set_[*unset - 1]) --*unset;
+        return is_set_.begin() + *unset;
+    }
+
+    /// Empty if it is not known, or lies outside.
+    [[nodiscard]] std::optional<std::int64_t> element_of(const Use& use, const Scene& thread) const {
+        if (use.subscripts.size() != extents_.size()) return std::nullopt;
+        std::int64_t element = 0;
+        for (std::size_t axis = 0; axis < extents_.size(); ++axis) {
+            const std::int64_t index = thread.value_of(use.subscripts[axis]).value_or(-1);
+            if (index < 0 || index >= extents_[axis]) return std::nullopt;
+            element = element * extents_[axis] + index;
+        }
+        return element;
+    }
+
     /// False if what it does is not known.
     bool play(const Use& store, const Scene& thread) {
         bool is_sure = true;
         for (const Test* test : kernel_.tests_over(*store.name)) {
-            if (test->form == Test::Form::loop) continue;
+            if (test->is_loop()) continue;
             const std::optional<bool> truth = thread.truth_of(test->condition);
             if (truth == !test->holds) return true;
             is_sure = is_sure && truth.has_value();
         }
-        if (!is_sure || store.subscripts.size() != extents_.size()) return false;
-        std::int64_t element = 0;
-        for (std::size_t axis = 0; axis < extents_.size(); ++axis) {
-            const std::int64_t index = thread.value_of(store.subscripts[axis]).value_or(-1);
-            if (index < 0 || index >= extents_[axis]) return false;
-            element = element * extents_[axis] + index;
-        }
-        is_set_[element] = true;
-        return true;
+        const std::optional<std::int64_t> element = is_sure ? element_of(store, thread) : std::nullopt;
+        if (element) is_set_[*element] = true;
+        return element.has_value();
     }
 
     [[nodiscard]] std::string element_name(std::int64_t element) const {
@@ -145,6 +177,15 @@ private:
     std::vector<bool> is_set_;
 };
 
+/// Of any thread of the scene's block.
+bool could_turn_away(const Test& guard, const KernelLaunch& launch, const Scene& scene) {
+    for (std::uint32_t number = launch.block.volume(); number-- > 0;) {
+        if (scene.with_thread(thread_numbered(number, launch.block)).truth_of(guard.condition) != guard.holds)
+            return true;
+    }
+    return false;
+}
+
 std::optional<Clue> clue_to_shared(const Finding& finding, const Function& function, const Scene& scene) {
     const Outline& source = scene.source();
     const Storage storage{.kind = StorageKind::shared, .name = evidence_of<UnsetValue>(finding).name};
@@ -157,15 +198,22 @@ std::optional<Clue> clue_to_shared(const Finding& finding, const Function& funct
 
     const std::vector<const Test*> tests = function.tests_over(*stores.front().name);
     const auto is_at_edge = [&](const Test* test) {
-        return test->form != Test::Form::loop && source.depends_on(test->condition, "blockIdx");
+        return !test->is_loop() && source.depends_on(test->condition, "blockIdx");
     };
     const auto guard = std::ranges::find_if(tests, is_at_edge);
-    if (stores.size() == 1 && guard != tests.end()) {
-        return Clue{Sign::store_skipped, stores.front().name->place(), storage.name, text_of((*guard)->condition)};
-    }
     const std::optional<KernelLaunch>& launch = finding.subject.launch;
-    if (!launch || !function.name->is(launch->kernel.substr(0, launch->kernel.find('<')))) return std::nullopt;
-    return FillStudy(scene, function, stores).clue(*launch, finding.subject.actor.value_or(Actor{}).block);
+    const bool is_of_launch = launch && scene.kernel_of(*launch) == &function;
+    const Actor reader = finding.subject.actor.value_or(Actor{{0, 0, 0}, {0, 0, 0}});
+    if (stores.size() == 1 && guard != tests.end()) {
+        const bool could_skip =
+            !is_of_launch || !finding.subject.actor ||
+            could_turn_away(**guard, *launch, scene.in_thread(function, source.launches_of(function), *launch, reader));
+        if (could_skip)
+            return Clue{Sign::store_skipped, stores.front().name->place(), storage.name, text_of((*guard)->condition)};
+    }
+    if (!is_of_launch) return std::nullopt;
+    const std::vector<Use> reads = scene.uses_on_line(storage, evidence_of<UnsetValue>(finding).where);
+    return FillStudy(scene, function, stores).clue(*launch, reader, reads);
 }
 
 /// It goes to one launch, whose kernel is the one that reads it, and to no other call but cudaFree.

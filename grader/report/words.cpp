@@ -32,7 +32,10 @@ FindingWords words_for_cause(const Finding& finding) {
 FindingWords with_clue(FindingWords words, const Finding& finding, const Clue& clue) {
     std::optional<ClueWords> said = compiler_clue_words(clue);
     if (said && !said->statement.empty()) words.detail = "nvcc: " + std::exchange(words.message, "");
-    if (!said) said = run_clue_words(finding, clue);
+    if (!said) said = memory_clue_words(finding, clue);
+    if (!said) said = ordering_clue_words(finding, clue);
+    if (!said) said = host_clue_words(clue);
+    if (!said) said = code_clue_words(clue);
     if (!said) return words;
     if (finding.cause == Cause::misleading_code || finding.cause == Cause::misused_call) words.message.clear();
     if (!said->statement.empty()) words.message = said->statement + (words.message.empty() ? "" : ": ") + words.message;

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <string>
+#include <vector>
 
 #include "result/place.hpp"
 
@@ -20,6 +21,7 @@ struct Clue {
     std::string other;
     std::int64_t value = 0;
     std::int64_t bound = 0;
+    std::vector<SourceLine> unexplained;  ///< Of a root that the source alone shows: faults that it has no bearing on.
 };
 
 }  // namespace kgrade

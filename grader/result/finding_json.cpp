@@ -72,7 +72,7 @@ KGRADE_JSON_FIELDS(Actor, thread, block, action)
 KGRADE_JSON_FIELDS(KernelLaunch, kernel, grid, block)
 KGRADE_JSON_FIELDS(Subject, launch, actor, second_actor, storage, element)
 
-KGRADE_JSON_FIELDS(Clue, sign, where, name, code, other, value, bound)
+KGRADE_JSON_FIELDS(Clue, sign, where, name, code, other, value, bound, unexplained)
 
 KGRADE_JSON_FIELDS(Quote, text)
 KGRADE_JSON_FIELDS(Amount, value)

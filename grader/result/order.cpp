@@ -79,7 +79,9 @@ bool reads_unset_part_of(const Finding& finding, const Finding& cause) {
 bool root_explains(const Finding& root, const Finding& symptom) {
     if (root.kind == FindingKind::compile_error) return symptom.kind == FindingKind::compile_error;
     if (symptom.kind == FindingKind::compile_warning) return symptom.where == root.where;
-    return stage_of(symptom) != Stage::apart;
+    const bool is_unexplained =
+        root.clue && !is_about_output(symptom) && std::ranges::count(root.clue->unexplained, symptom.where) > 0;
+    return stage_of(symptom) != Stage::apart && !is_unexplained;
 }
 
 bool explains(const Finding& cause, const Finding& symptom) {
@@ -133,6 +135,13 @@ void sort_for_reading(std::vector<Finding>& findings) {
     };
     std::stable_sort(findings.begin(), findings.end(),
                      [&](const Finding& left, const Finding& right) { return rank(left) < rank(right); });
+
+    // Where nothing else is known of a wrong output, a value that is worked out and never used is the best lead.
+    const auto first = std::ranges::find(findings, false, &Finding::hidden);
+    const auto unused = std::find_if(
+        first, findings.end(), [](const Finding& one) { return one.clue && one.clue->sign == Sign::value_never_used; });
+    if (unused != findings.end() && stage_of(*first) == Stage::output && first->evidence.find<WrongOutput>() != nullptr)
+        std::rotate(first, unused, unused + 1);
 }
 
 bool repeats_compilers_error(const Finding& later, const Finding& earlier) {

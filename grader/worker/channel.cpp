@@ -71,7 +71,7 @@ struct BinaryFields<WrongOutput> {
 };
 KGRADE_BINARY_FIELDS(TooFast, milliseconds, floor_milliseconds)
 KGRADE_BINARY_FIELDS(StoredWords, message, advice, detail)
-KGRADE_BINARY_FIELDS(Clue, sign, where, name, code, other, value, bound)
+KGRADE_BINARY_FIELDS(Clue, sign, where, name, code, other, value, bound, unexplained)
 KGRADE_BINARY_FIELDS(Finding, cause, subject, evidence, where, related, kind, severity, count, host_site,
                      related_host_site, cases, source, related_source, hidden, costs_speed_only, function, clue,
                      is_root, folded)

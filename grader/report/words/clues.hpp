@@ -12,8 +12,11 @@ struct ClueWords {
     std::string remedy;     ///< Whole sentences, in place of the finding's own advice.
 };
 
-// Each gives nothing for a sign of the other's.
-std::optional<ClueWords> run_clue_words(const Finding& finding, const Clue& clue);
+// Each gives nothing for a sign of another's.
+std::optional<ClueWords> memory_clue_words(const Finding& finding, const Clue& clue);
+std::optional<ClueWords> ordering_clue_words(const Finding& finding, const Clue& clue);
+std::optional<ClueWords> host_clue_words(const Clue& clue);
+std::optional<ClueWords> code_clue_words(const Clue& clue);
 std::optional<ClueWords> compiler_clue_words(const Clue& clue);
 
 }  // namespace kgrade

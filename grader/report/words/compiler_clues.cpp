@@ -217,7 +217,7 @@ std::optional<ClueWords> call_clue_words(const Clue& clue) {
                              "needs a *." +
                                  in_order};
         case Sign::pointer_to_pointer:
-            return ClueWords{mismatch_of_types(clue) + ": the address of a pointer in place of the pointer",
+            return ClueWords{mismatch_of_types(clue) + ": a pointer to a pointer, which is one * too many",
                              "If there is an & before it, remove that. If it is declared with two *s, give it an "
                              "index, or declare it with one."};
         case Sign::pointer_of_other_type:
@@ -297,6 +297,21 @@ std::optional<ClueWords> warning_clue_words(const Clue& clue) {
                 fmt::format("For a size with several axes, write dim3{}.", clue.code)};
         case Sign::call_without_parentheses:
             return ClueWords{fmt::format("{} is named, but not called", name), fmt::format("Write {}().", name)};
+        case Sign::used_before_allocated:
+            return ClueWords{
+                fmt::format("the pointer {} is used here before anything has allocated memory for it", name),
+                fmt::format("Call cudaMalloc(&{}, bytes) first, if it is for the device.", name)};
+        case Sign::value_never_used:
+            return ClueWords{fmt::format("{} is given a value, but nothing uses it", name),
+                             "If the result should depend on it, look for the line that lacks it."};
+        case Sign::comma_in_test:
+            return ClueWords{
+                fmt::format("`{}` tests only its last part, since a comma drops what stands before it", clue.code),
+                "Join the tests with && or ||."};
+        case Sign::step_without_store:
+            return ClueWords{
+                fmt::format("the loop's step `{}` does not change {}, since its value is not stored", clue.code, name),
+                "Put an = after the operator, as in += or *=."};
         case Sign::undefined_by_warning:
             return ClueWords{"", "C++ leaves the outcome undefined, so the compiler may do anything with it."};
         default: return std::nullopt;

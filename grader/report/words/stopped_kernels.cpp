@@ -65,6 +65,9 @@ std::optional<FindingWords> stopped_kernel_words(const Finding& finding) {
         case Cause::emulator_gap: {
             const auto& gap = evidence_of<EmulatorGap>(finding);
             std::string hint = "That is no fault in the kernel, but only a GPU can judge it.";
+            if (gap.feature == Feature::partial_matrix_instruction) {
+                hint = "CUDA leaves that undefined: all 32 threads of a warp must make the call together.";
+            }
             if (gap.feature == Feature::call_length) hint += " Check that no grid is far larger than its data.";
             return FindingWords{"the emulator does not support " + missing_feature(gap), hint, gap.syntax_error};
         }

@@ -66,7 +66,7 @@ TEST_CASE("a refused call, operand or name gets a sentence from the declarations
          "argument 2 of k has the type `const float *`, where it takes `float *`, so read-only"},
         {"k<<<1, 1>>>(&a, c, n);",
          R"(argument of type "const float **" is incompatible with parameter of type "const float *")",
-         "the address of a pointer"},
+         "a pointer to a pointer"},
         {"c = x;", R"(a value of type "float" cannot be assigned to an entity of type "float *")", "a single value in"},
         {"cudaMalloc(c, 4);", R"(no instance of overloaded function "cudaMalloc")", "is given c and not &c"},
         {"c[0] = a + c;", "expression must have integral or unscoped enum type", "a is a whole array"},

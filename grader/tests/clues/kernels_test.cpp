@@ -44,7 +44,7 @@ std::string clue_in(const std::string& body, const Finding& finding) {
 
 TEST_CASE("a guard is called missing only where no test has to do with the index") {
     CHECK(clue_in("out[r] = 0;", overrun(sums, 5, 5)) == "untested_index:4");
-    CHECK(clue_in("if (r < h) out[r + 1] = 0;", overrun(sums, 5, 4)) == "index_beyond_tests:4");
+    CHECK(clue_in("if (r < h) out[r + 1] = 0;", overrun(sums, 5, 4)) == "test_of_other_index:4");
     CHECK(clue_in("if (r < h) out[r - 1] = 0;", overrun(sums, -1, 0)) == "negative_index:4");
     CHECK(clue_in("float v = in[r * w + 1];\nif (r < h) out[r] = v;", overrun(grid, 16, 5)) == "test_elsewhere:5");
 }
@@ -164,9 +164,9 @@ TEST_CASE("an unset value is traced to its declaration or its store") {
         return words_for(studied(kernel_with(stores + "\nout[0] = tile[7];"), {unset(UnsetKind::shared)}).at(0))
             .message;
     };
-    CHECK_CONTAINS(said_of("tile[t] = 1;"), "fills only 4 of its 8 (the first gap is tile[4] to tile[7])");
+    CHECK_CONTAINS(said_of("tile[t] = 1;"), "fills only 4 of its 8 (one gap is tile[4] to tile[7])");
     CHECK_CONTAINS(said_of("tile[t + 1] = 1; if (t == 0 && r - 1 < h) tile[0] = 1; if (!(t < 3)) tile[t + 3] = 1;"),
-                   "only 6 of the 8 elements of tile (the first gap is tile[5])");
+                   "only 6 of the 8 elements of tile (one gap is tile[7])");
     for (const char* stores : {"tile[t] = 1; tile[t + 4] = 1;", "tile[t] = 1; if (in[t] > 0) tile[t + 4] = 1;",
                                "for (int i = t; i < 7; i += 4) tile[i] = 1;"}) {
         CHECK_FALSE_MESSAGE(contains(said_of(stores), "gap"), stores);

@@ -1,0 +1,118 @@
+#include <fmt/core.h>
+
+#include "report/words/clues.hpp"
+#include "result/signs.hpp"
+
+namespace kgrade {
+namespace {
+
+std::optional<ClueWords> statement_clue_words(const Clue& clue) {
+    switch (clue.sign) {
+        case Sign::parameters_in_other_order:
+            return ClueWords{
+                fmt::format("{} names its parameters {} where it is given {}", clue.name, clue.code, clue.other),
+                "Arguments go by their places, not by their names. Take the order from the statement."};
+        case Sign::arguments_in_other_order:
+            return ClueWords{fmt::format("the launch passes {} where {} takes {}", clue.code, clue.name, clue.other),
+                             "Arguments go by their places, not by their names."};
+        case Sign::extern_arrays_overlap:
+            return ClueWords{fmt::format("{} and {} are the same memory, since all extern __shared__ arrays start at "
+                                         "one address",
+                                         clue.other, clue.name),
+                             "Declare one, and let a pointer for the second start where the first ends."};
+        case Sign::launch_without_block:
+            return ClueWords{
+                fmt::format("the launch of {} gives no size of a block, so each block has one thread", clue.name),
+                "A launch takes two figures: <<<blocks, threads of one block>>>."};
+        case Sign::launch_without_bytes:
+            return ClueWords{fmt::format("the launch of {} gives no size for extern __shared__ {}, so that has none",
+                                         clue.name, clue.other),
+                             "Its size in bytes is the launch's third figure: <<<grid, block, bytes>>>."};
+        case Sign::empty_body:
+            return ClueWords{fmt::format("the ';' after this `{}` is its whole body", clue.name),
+                             "What follows runs once, whatever the test says. Remove the ';'."};
+        case Sign::macro_without_parentheses:
+            return ClueWords{fmt::format("{} is pasted in as `{}`, so the operator beside it takes only a part of it",
+                                         clue.name, clue.code),
+                             fmt::format("Put its whole definition in parentheses: ({}).", clue.code)};
+        case Sign::blocks_misplaced:
+            return ClueWords{
+                fmt::format("`{}` does not give each thread its place in the grid", clue.code),
+                fmt::format(
+                    "That is blockIdx.{0} * blockDim.{0} + threadIdx.{0}: the block's number, times the threads "
+                    "of one block, plus the thread's number in it. gridDim is the number of blocks.",
+                    clue.name)};
+        case Sign::symbol_never_reset:
+            return ClueWords{
+                fmt::format("nothing resets __device__ {}, so each call goes on from what the last one left in it",
+                            clue.name),
+                "It gets its first value only once, when the program starts. Set it in every call, before the "
+                "launch, with cudaMemcpyToSymbol."};
+        case Sign::divides_last_term:
+            return ClueWords{
+                fmt::format("only `{}` is divided, which gives 0, since / is worked out before + and -", clue.code),
+                "To round up, put the whole sum in parentheses: (size + block - 1) / block."};
+        case Sign::ceiling_too_late:
+            return ClueWords{
+                fmt::format("`{}` divides whole numbers, so it has rounded down before ceil() sees it", clue.code),
+                "Round up with (size + block - 1) / block."};
+        case Sign::macro_argument_torn:
+            return ClueWords{
+                fmt::format(
+                    "the macro {} has no parentheses round its parameter, so the argument `{}` is torn apart in `{}`",
+                    clue.name, clue.code, clue.other),
+                "A macro pastes text. In its #define, put each parameter in parentheses wherever it is used."};
+        case Sign::chained_comparison:
+            return ClueWords{
+                fmt::format("`{}` is no test of a range: `{}` gives 0 or 1, and it is that which is compared next",
+                            clue.code, clue.name),
+                fmt::format("Write {} && {}.", clue.name, clue.other)};
+        case Sign::binds_first:
+            return ClueWords{fmt::format("in `{}`, it is `{}` that is worked out first", clue.code, clue.name),
+                             fmt::format("Write {}.", clue.other)};
+        case Sign::reversed_update: return ClueWords{"`=+` stores the value, and adds nothing", "Write +=."};
+        case Sign::missing_braces:
+            return ClueWords{fmt::format("this line is indented under the `{}` on line {}, but without braces that "
+                                         "governs only one statement",
+                                         clue.name, clue.value),
+                             "Put braces round all that belongs to it."};
+        case Sign::fraction_is_zero:
+            return ClueWords{fmt::format("`{}` divides whole numbers, and so is 0", clue.code),
+                             "Write one of them with a decimal point."};
+        default: return std::nullopt;
+    }
+}
+
+std::optional<ClueWords> loop_clue_words(const Clue& clue) {
+    switch (clue.sign) {
+        case Sign::condition_never_changes:
+            return ClueWords{
+                fmt::format("nothing in this loop changes {}, so `{}` holds for ever", clue.name, clue.code),
+                "Check that the loop has a step, and that the step is of this very variable."};
+        case Sign::counter_stuck:
+            return ClueWords{fmt::format("{} gets stuck at {}, which `{}` leaves as it is, and there `{}` still holds",
+                                         clue.name, clue.value, clue.other, clue.code),
+                             "Each pass must move it towards the end. Halving ends at 0, doubling must start from 1, "
+                             "and a step must not be 0."};
+        case Sign::counter_too_narrow:
+            return ClueWords{
+                fmt::format("{} is a single byte, which wraps round before `{}` can fail", clue.name, clue.code),
+                "Count in an int."};
+        case Sign::counter_moves_away:
+            return ClueWords{
+                fmt::format("`{}` moves {} away from the end that `{}` sets", clue.other, clue.name, clue.code),
+                "Turn the step round, or the test."};
+        default: return std::nullopt;
+    }
+}
+
+}  // namespace
+
+std::optional<ClueWords> code_clue_words(const Clue& clue) {
+    for (const auto group : {statement_clue_words, loop_clue_words}) {
+        if (std::optional<ClueWords> words = group(clue)) return words;
+    }
+    return std::nullopt;
+}
+
+}  // namespace kgrade
