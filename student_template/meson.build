@@ -1,11 +1,12 @@
 project(
   'submission',
   'cpp',
-  'cuda',
   meson_version: '>=0.61.0', # Ubuntu 22.04's.
   # Meson's debug types would add -G, which changes the device code and its speed.
   default_options: ['buildtype=plain', 'warning_level=0', 'cpp_std=c++17', 'b_colorout=never'],
 )
+# Named above, nvcc would be tried a second time, as the build machine's compiler. Each try takes seconds.
+add_languages('cuda', native: false)
 
 architecture = get_option('architecture')
 if architecture == 'auto'
