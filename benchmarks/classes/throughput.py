@@ -27,7 +27,9 @@ ROOT = Path(__file__).resolve().parents[2]
 FIRST_ID = 1000
 WRONG_EVERY = 10
 REPORT_EVERY = 40
-POLL_SECONDS = 0.25
+POLL_SECONDS = 0.1
+# Reading all of /proc and counting the records would otherwise take a good part of a core from the class.
+POLLS_PER_COUNT = 10
 # Places in /proc/PID/stat, counted from the field after the command's name.
 PARENT_FIELD = 1
 RESIDENT_PAGES_FIELD = 21
@@ -143,10 +145,11 @@ def time_grading(place: Path, options: argparse.Namespace) -> tuple[float, float
 
     while grader.poll() is None:
         own = max(own, megabytes(grader.pid, "VmHWM"))
-        tree = max(tree, tree_megabytes(grader.pid))
         held.append(grader.pid in card_holders())
-        milestones_passed = report("") // REPORT_EVERY
-        milestone = (milestones_passed + 1) * REPORT_EVERY
+        if len(held) % POLLS_PER_COUNT == 0:
+            tree = max(tree, tree_megabytes(grader.pid))
+            milestones_passed = report("") // REPORT_EVERY
+            milestone = (milestones_passed + 1) * REPORT_EVERY
         if time.monotonic() - start > options.timeout:
             grader.terminate()
             report("cut short")

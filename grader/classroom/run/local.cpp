@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <climits>
 #include <set>
 
@@ -48,14 +47,6 @@ RerunCriteria criteria_here(const SubmissionJudge& judge, const RunSettings& set
     return criteria;
 }
 
-std::size_t job_count(const RunSettings& settings, std::size_t cards) {
-    if (settings.jobs > 0) return settings.jobs;
-    // Each card's thread needs a core to keep it busy.
-    const std::size_t cores = usable_cores();
-    if (cores <= cards) return 1;
-    return std::min(usable_jobs(), cores - cards);
-}
-
 std::string hardware_text(const Hardware& hardware) {
     if (hardware.cards.empty()) return "the emulator alone: " + hardware.why_no_card;
     return fmt::format("{} x {}", hardware.cards.size(), hardware.cards[0].name);
@@ -73,7 +64,7 @@ void grade_part(SubmissionJudge& judge, const PartOrder& wanted, const ResultFol
 
     PipelineOrder order{.students = still_to_run(wanted, folder, criteria, settings).students};
     if (order.students.empty()) return;
-    order.jobs = job_count(settings, hardware.cards.size());
+    order.jobs = settings.jobs > 0 ? settings.jobs : usable_jobs();
     fmt::print(stderr, "Grading with {} on {}.\n", counted(order.jobs, "job"), hardware_text(hardware));
     const Course& course = judge.course();
     judge.set_trials_alone(judge.problem().graded_trials(course.secret()), grade_policy);
