@@ -34,17 +34,23 @@ constexpr std::array constants{
 };
 
 /// It grows with the square of a small error and with the size of a large one, so no single kernel decides the fit.
+/// A kernel counts the same however many cards have timed it.
 double loss_of(const TimedSet& set, const Fitted& fitted) {
-    constexpr double small_error = 0.1;
+    constexpr double small_error = 0.15;
+    constexpr double weight_of_ragged_shape = 0.5;
     double loss = 0;
     for (const TimedKernel& kernel : set.kernels) {
         const auto counts = set.counts.find(kernel.name);
         if (kernel.held_out || counts == set.counts.end()) continue;
+        double sum = 0;
+        double cards = 0;
         for (std::size_t card = 0; card < set.cards.size(); ++card) {
             if (!kernel.was_timed_on(card)) continue;
             const double estimated = estimate_milliseconds(counts->second, set.cards[card], fitted).value();
-            loss += std::hypot(std::log(estimated / kernel.milliseconds[card]), small_error) - small_error;
+            sum += std::hypot(std::log(estimated / kernel.milliseconds[card]), small_error) - small_error;
+            ++cards;
         }
+        if (cards > 0) loss += (kernel.is_at_timed_shape() ? 1 : weight_of_ragged_shape) * sum / cards;
     }
     return loss;
 }

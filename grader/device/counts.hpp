@@ -77,6 +77,7 @@ struct BufferUse {
     double runs = 0;  ///< Stretches of sectors that are moved together, less those that go on from the block before.
     /// Of the times that a block waits for new sectors, the share in which some are this buffer's.
     double share_of_waits = 0;
+    std::vector<Reuse> reuse;       ///< Soonest first. Updates have none.
     std::vector<Overlap> overlaps;  ///< Nearest first.
 };
 
@@ -95,8 +96,6 @@ struct LaunchCounts {
     double longest_block = 1;  ///< Its instructions, over those of an average busy block.
     CriticalPath path;         ///< Of an average busy block.
     Workload workload;
-    std::vector<Reuse> rereads;   ///< Soonest first.
-    std::vector<Reuse> rewrites;  ///< Likewise.
     std::vector<BufferUse> buffers;
     std::vector<LineWorkload> lines;  ///< `workload` by source line.
 };

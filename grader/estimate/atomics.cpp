@@ -10,12 +10,14 @@ double atomic_cycles(const CardLaunch& launch, const Residency& residency) {
     // Measured on an H100 and an H200.
     constexpr double sectors_of_slice = 16;
     constexpr double share_for_other_word = 0.42;
+    // A block ends without waiting for its updates, so some of the wave before are still queued.
+    constexpr double waves_in_flight = 1.2;
 
     double sectors = 0;
     double words = 0;
     for (const BufferUse& use : launch.counts.buffers) {
         if (use.kind != BufferUse::Kind::update) continue;
-        const double in_wave = sectors_of_blocks(launch, use, residency.wave);
+        const double in_wave = sectors_of_blocks(launch, use, waves_in_flight * residency.wave);
         sectors += in_wave;
         words += std::min(in_wave * sector_bytes, use.buffer_bytes) / sizeof(float);
     }

@@ -17,9 +17,21 @@ double l1_bytes_of(const CardLaunch& launch, const Residency& residency) {
     return least_l1_bytes + left;
 }
 
+double share_of_blocks_wanting_sector(const LaunchCounts& counts, const BufferUse& use) {
+    return std::min(use.sectors * sector_bytes / (use.buffer_bytes * counts.busy_blocks), 1.0);
+}
+
+/// A sector stays from one wave to a later one that wants it, unless the waves' own lines push it out.
+double share_unkept(const LaunchCounts& counts, const Residency& residency, double wanted_by, double capacity) {
+    double lines = 0;
+    for (const BufferUse& use : counts.buffers) lines += use.lines;
+    const double bytes_of_wave = residency.blocks * lines * cache_line_bytes / counts.busy_blocks;
+    const double in_first_wave = std::min(residency.wave / counts.busy_blocks, 1.0);
+    return std::lerp(share_evicted(bytes_of_wave / wanted_by, capacity), 1.0, in_first_wave);
+}
+
 /// Blocks from all over the grid meet on a multiprocessor. Of those that want a sector, only one fetches it.
-double share_fetched(const BufferUse& use, double busy_blocks, double neighbours) {
-    const double wanted_by = std::min(use.sectors * sector_bytes / (use.buffer_bytes * busy_blocks), 1.0);
+double share_fetched(double wanted_by, double neighbours) {
     return (1 - std::pow(1 - wanted_by, neighbours)) / (wanted_by * neighbours);
 }
 
@@ -43,18 +55,25 @@ L1Misses l1_misses_of(const CardLaunch& launch, const Residency& residency) {
     double read = 0;
     double fetched = 0;
     for (const BufferUse& use : counts.buffers) {
+        double& unkept = misses.unkept.emplace_back(1);
         if (use.kind != BufferUse::Kind::read || use.buffer_bytes == 0) continue;
+        const double wanted_by = share_of_blocks_wanting_sector(counts, use);
+        unkept = share_unkept(counts, residency, wanted_by, capacity);
         read += use.sectors;
-        fetched += use.sectors * share_fetched(use, counts.busy_blocks, residency.blocks);
+        fetched += use.sectors * unkept * share_fetched(wanted_by, residency.blocks);
     }
     if (read > 0) misses.first_reads = fetched / read;
 
     // Blocks that share lines take less room together.
-    if (const double reread = sectors_of(counts.rereads); reread > 0) {
-        const double evicted =
-            sectors_evicted(counts.rereads, std::max(residency.blocks * misses.first_reads, 1.0), capacity);
-        misses.rereads = std::min((evicted + counts.workload.uncached_sectors) / reread, 1.0);
+    const double blocks = std::max(residency.blocks * misses.first_reads, 1.0);
+    double reread = 0;
+    double evicted = counts.workload.uncached_sectors;
+    for (const BufferUse& use : counts.buffers) {
+        if (use.kind != BufferUse::Kind::read) continue;
+        reread += sectors_of(use.reuse);
+        evicted += sectors_evicted(use.reuse, blocks, capacity);
     }
+    if (reread > 0) misses.rereads = std::min(evicted / reread, 1.0);
     return misses;
 }
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "estimate/model.hpp"
+#include "estimate/traits.hpp"
 
 namespace kgrade {
 namespace {
@@ -35,12 +36,14 @@ struct Fetched {
 };
 
 Fetched fetched_for(const CardLaunch& launch, const Residency& residency, const BufferUse& use) {
+    // L2 is in two halves, and what blocks from all over the card share is held in both.
+    const double capacity = launch.card.l2_bytes / 2;
     Fetched fetched{.sectors = own_sectors(use)};
     for (const Overlap& overlap : use.overlaps) {
         // What every block of a wave reads is never pushed out.
         const double between = room_of_blocks(launch, std::max(overlap.distance, residency.wave));
         const double evicted =
-            overlap.share * use.sectors * share_evicted(std::min(between, use.buffer_bytes), launch.card.l2_bytes);
+            overlap.share * use.sectors * share_evicted(std::min(between, use.buffer_bytes), capacity);
         // Blocks of one wave run side by side. The first to want a sector misses, and the others catch up with it.
         const double leading = std::min(overlap.distance / residency.wave, 1.0);
         fetched.sectors += evicted * leading;
@@ -62,6 +65,46 @@ void add_sectors(const CardLaunch& launch, double sectors, double runs, double& 
         overlapped(softness, {sectors * sector_bytes, runs * launch.fitted.shortest_dram_run}) - sectors * sector_bytes;
 }
 
+/// A block loses its own lines when its wave touches too many. Blocks that share lines take less room together, and
+/// one of them fetches a lost line for all.
+void add_lost_reuse(const CardLaunch& launch, const Residency& residency, DramTraffic& traffic) {
+    const LaunchCounts& counts = launch.counts;
+    const Workload& work = counts.workload;
+    const double blocks = room_of_blocks(launch, residency.wave) / std::max(room_of_blocks(launch, 1), 1.0);
+    double reread = 0;
+    double missed = 0;
+    for (const BufferUse& use : counts.buffers) {
+        if (use.reuse.empty()) continue;
+        const double in_wave = residency.wave * use.sectors / counts.busy_blocks;
+        const double unshared = std::min(sectors_of_blocks(launch, use, residency.wave) / in_wave, 1.0);
+        const double lost = unshared * sectors_evicted(use.reuse, blocks, launch.card.l2_bytes);
+        if (use.kind == BufferUse::Kind::read) {
+            add_sectors(launch, lost, lost * work.load_lines / work.load_sectors, traffic.read_bytes, traffic);
+            reread += sectors_of(use.reuse);
+            missed += lost;
+            continue;
+        }
+        const double runs = lost * work.store_lines / work.store_sectors;
+        add_sectors(launch, lost, runs, traffic.written_bytes, traffic);
+        // The rest of a sector has to be read before a part of it can be written.
+        const double partial = work.partial_sectors / work.store_sectors;
+        add_sectors(launch, partial * lost, partial * runs, traffic.read_bytes, traffic);
+    }
+    if (reread > 0) traffic.rereads = missed / reread;
+}
+
+/// A row of stores that starts inside a sector leaves the rest of it to another. In a long loop with no barrier the
+/// warps drift apart, so that L2 has to complete the sector from device memory.
+double half_written_sectors(const LaunchCounts& counts) {
+    constexpr double rounds_to_drift_apart = 8;
+    const Workload& work = counts.workload;
+    if (work.partial_sectors == 0) return 0;
+    const double straddled = std::min(work.partial_sectors / 2, work.store_sectors - work.partial_sectors);
+    const double different = summed(counts, BufferUse::Kind::write, &BufferUse::sectors) / work.store_sectors;
+    const double rounds = work.global_stores / (all_warps(counts) + work.barriers);
+    return straddled * different * rounds / (rounds + rounds_to_drift_apart);
+}
+
 }  // namespace
 
 double sectors_of_blocks(const CardLaunch& launch, const BufferUse& use, double blocks) {
@@ -74,8 +117,6 @@ double sectors_of_blocks(const CardLaunch& launch, const BufferUse& use, double 
 
 DramTraffic dram_traffic_of(const CardLaunch& launch, const Residency& residency) {
     const LaunchCounts& counts = launch.counts;
-    const Workload& work = counts.workload;
-    const double capacity = launch.card.l2_bytes;
     DramTraffic traffic;
     for (const BufferUse& use : counts.buffers) {
         if (!launch.starts_cold) break;
@@ -84,27 +125,17 @@ DramTraffic dram_traffic_of(const CardLaunch& launch, const Residency& residency
         if (use.kind != BufferUse::Kind::write) add_sectors(launch, fetched.sectors, runs, traffic.read_bytes, traffic);
         if (use.kind != BufferUse::Kind::read)
             add_sectors(launch, fetched.sectors, runs, traffic.written_bytes, traffic);
-        if (use.kind != BufferUse::Kind::read) continue;
-        traffic.first_reads += fetched.sectors / work.first_sectors;
-        traffic.followed_reads += fetched.followed / work.first_sectors;
+        // A block that follows another finds the sector, on average, half way.
+        traffic.first_reads.push_back(std::min((fetched.sectors + fetched.followed / 2) / use.sectors, 1.0));
     }
+    traffic.first_reads.resize(counts.buffers.size());
+    if (launch.starts_cold)
+        traffic.lost_bytes += half_written_sectors(counts) * launch.fitted.half_written_sector_bytes;
 
-    // A block loses its own lines when its wave touches too many. Blocks that share lines take less room together.
-    const double blocks = room_of_blocks(launch, residency.wave) / std::max(room_of_blocks(launch, 1), 1.0);
-    if (const double reread = sectors_evicted(counts.rereads, blocks, capacity); reread > 0) {
-        add_sectors(launch, reread, reread * work.load_lines / work.load_sectors, traffic.read_bytes, traffic);
-        traffic.rereads = reread / sectors_of(counts.rereads);
-    }
-    if (const double rewritten = sectors_evicted(counts.rewrites, blocks, capacity); rewritten > 0) {
-        const double runs = rewritten * work.store_lines / work.store_sectors;
-        add_sectors(launch, rewritten, runs, traffic.written_bytes, traffic);
-        // The rest of a sector has to be read before a part of it can be written.
-        const double partial = work.partial_sectors / work.store_sectors;
-        add_sectors(launch, partial * rewritten, partial * runs, traffic.read_bytes, traffic);
-    }
+    add_lost_reuse(launch, residency, traffic);
 
     const double local_bytes = with_local_memory(counts, counts.workload).local_passes * cache_line_bytes;
-    const double evicted = share_evicted(local_bytes_of(counts, residency.wave), capacity);
+    const double evicted = share_evicted(local_bytes_of(counts, residency.wave), launch.card.l2_bytes);
     traffic.read_bytes += evicted * local_bytes / 2;
     traffic.written_bytes += evicted * local_bytes / 2;
     return traffic;

@@ -55,6 +55,8 @@ struct L1Misses {
     double first_reads = 1;  ///< Of sectors that are new to their block.
     double rereads = 0;
     double local = 0;
+    /// For each of the launch's buffers, the share of a block's first reads that no earlier block has left there.
+    std::vector<double> unkept;
 
     [[nodiscard]] double sectors(const Workload& workload) const;
     [[nodiscard]] double lines(const Workload& workload) const;
@@ -67,10 +69,9 @@ struct DramTraffic {
     double read_bytes = 0;
     double written_bytes = 0;
     double lost_bytes = 0;  ///< What could have been read in the time that short, scattered accesses lose.
-    // Shares of reads.
-    double first_reads = 0;     ///< That miss.
-    double followed_reads = 0;  ///< First reads that another block of the wave has missed a moment before.
-    double rereads = 0;         ///< That miss.
+    /// For each of the launch's buffers, the share of a trip to device memory that a block's first read waits for.
+    std::vector<double> first_reads;
+    double rereads = 0;  ///< The share that misses.
 };
 DramTraffic dram_traffic_of(const CardLaunch& launch, const Residency& residency);
 /// The different sectors that so many neighbouring blocks touch.

@@ -40,6 +40,8 @@ void scale_loads(Workload& work, double factor) {
     work.global_loads *= factor;
     work.load_bytes *= factor;
     work.load_passes *= factor;
+    work.load_batches *= factor;
+    work.cold_batches *= factor;
     work.load_lines = std::max(factor * work.load_lines, work.first_lines);
     work.load_sectors = std::max(factor * work.load_sectors, work.first_sectors);
 }
@@ -47,6 +49,12 @@ void scale_loads(Workload& work, double factor) {
 void scale_path(LaunchCounts& counts, double factor) {
     counts.path.load_waits *= factor;
     counts.path.cycles *= factor;
+}
+
+void drop_reuse(LaunchCounts& counts, BufferUse::Kind kind) {
+    for (BufferUse& use : counts.buffers) {
+        if (use.kind == kind) use.reuse.clear();
+    }
 }
 
 /// Blocks then share no sectors of a buffer that they would fill anyway, and use whole lines.
@@ -88,7 +96,7 @@ bool coalesce_loads(LaunchCounts& counts) {
     work.first_sectors = std::min(work.first_sectors, work.load_sectors);
     work.first_lines = std::min(work.first_lines, work.first_sectors * lines / work.load_sectors);
     work.cold_batches = std::min(work.load_batches, work.first_lines);
-    counts.rereads.clear();
+    drop_reuse(counts, BufferUse::Kind::read);
     tidy_buffers(counts, BufferUse::Kind::read, work.load_bytes);
     return true;
 }
@@ -99,7 +107,7 @@ bool coalesce_stores(LaunchCounts& counts) {
     work.store_passes = work.store_lines = std::max(work.global_stores, work.store_bytes / cache_line_bytes);
     work.store_sectors = std::max(work.global_stores, work.store_bytes / sector_bytes);
     work.partial_sectors = 0;
-    counts.rewrites.clear();
+    drop_reuse(counts, BufferUse::Kind::write);
     tidy_buffers(counts, BufferUse::Kind::write, work.store_bytes);
     return true;
 }
@@ -137,7 +145,7 @@ bool stage_in_shared_memory(LaunchCounts& counts) {
     work.load_waits *= kept;
     counts.path.load_waits *= kept;
     work.cold_batches = work.load_batches = std::min(work.load_batches, staged);
-    counts.rereads.clear();
+    drop_reuse(counts, BufferUse::Kind::read);
     return true;
 }
 
@@ -290,8 +298,15 @@ bool free_resources(LaunchCounts& counts, const CardDescription& card, const Res
     // Registers that hold a tile of outputs are well spent.
     const Workload& work = counts.workload;
     if (work.float32 > least_excess * (work.global_loads + work.shared_loads)) return false;
-    counts.resources.registers =
-        std::min(counts.resources.registers, std::max(counts.resources.registers / 2, usual_registers));
+    int& registers = counts.resources.registers;
+    const int fewer = std::min(registers, std::max(registers / 2, usual_registers));
+    if (fewer < registers && work.load_waits > 0) {
+        // What goes first are the registers of loads in flight, until each load has a wait of its own.
+        constexpr double otherwise_busy = 26;
+        const double shrinking = (registers - otherwise_busy) / (fewer - otherwise_busy);
+        counts.path.load_waits *= std::clamp(work.global_loads / work.load_waits, 1.0, shrinking);
+    }
+    registers = fewer;
     counts.resources.shared_bytes /= 2;
     return true;
 }
@@ -304,7 +319,8 @@ bool drop_barriers(LaunchCounts& counts) {
     if (work.barriers < 3 * warps || work.instructions > instructions_between_needless_barriers * work.barriers)
         return false;
     constexpr double instructions_of_step = 5;
-    work.instructions = std::max(work.instructions - instructions_of_step * work.barriers, work.instructions / 2);
+    const double kept = std::max(1 - instructions_of_step * work.barriers / work.instructions, 0.5);
+    for (double* tally : {&work.instructions, &work.logic, &work.special}) *tally *= kept;
     // One barrier joins the warps' results, and the shuffles that make those are waited for too.
     constexpr double waits_left = 0.75;
     work.barriers = warps;
@@ -383,7 +399,7 @@ bool store_once(LaunchCounts& counts) {
                           &work.store_lines, &work.store_passes, &work.partial_sectors}) {
         *tally *= kept;
     }
-    counts.rewrites.clear();
+    drop_reuse(counts, BufferUse::Kind::write);
     load_ahead(counts);
     return true;
 }

@@ -64,6 +64,16 @@ BlockDemand demand_of(const CardLaunch& launch, const LaunchTime& time) {
     };
 }
 
+/// How far a block's warps wait together and then work together, so that only other blocks can fill their waits.
+/// Barriers make them, and so do lines that one warp fetches for the others.
+double lockstep_of(const CardLaunch& launch) {
+    const Workload& work = launch.counts.workload;
+    const double by_barriers = work.barriers > 0 ? launch.fitted.barrier_lockstep : 0;
+    if (work.cold_batches == 0) return by_barriers;
+    const double fetching_loads = work.first_lines * work.global_loads / work.load_lines;
+    return by_barriers + std::max(1 - fetching_loads / work.cold_batches, 0.0);
+}
+
 /// Adds `waves` of `blocks` blocks each.
 void add_waves(const CardLaunch& launch, const BlockDemand& block, double waves, double blocks, LaunchTime& time) {
     const Fitted& fitted = launch.fitted;
@@ -76,12 +86,11 @@ void add_waves(const CardLaunch& launch, const BlockDemand& block, double waves,
     const double l2 = block.l2 * std::max(blocks, together * multiprocessors / fitted.l2_port_share);
     const double memory =
         overlapped(fitted.memory_overlap, {l2, blocks * block.dram / fitted.dram_headroom, blocks * block.atomics});
-    const double queued = overlapped(fitted.queue_overlap, {memory, block.waits});
-    // Barriers make a block's warps wait together and then work together, so only other blocks can fill its waits.
-    const double lockstep = launch.counts.workload.barriers > 0 ? fitted.barrier_lockstep : 0;
-    const double unfilled = lockstep * std::min(block.waits, units) / std::sqrt(together);
+    const double alone = block.waits + lockstep_of(launch) * std::min(block.waits, units);
+    const double queued = overlapped(fitted.queue_overlap, {memory, alone});
     const double starts = block.starts * blocks / multiprocessors;
-    const double working = overlapped(fitted.latency_overlap, {together * units, queued}) + unfilled;
+    const double overlap = fitted.latency_overlap * std::pow(together, fitted.overlap_of_more_blocks);
+    const double working = overlapped(overlap, {together * units, queued});
     time.cycles += waves * std::max({working, starts, blocks * block.dram});
 
     const auto add = [&](SpeedLimit limit, double cycles) {

@@ -95,11 +95,11 @@ struct BinaryFields<Workload> {
 KGRADE_BINARY_FIELDS(LineWorkload, where, workload)
 KGRADE_BINARY_FIELDS(CriticalPath, load_waits, cycles)
 KGRADE_BINARY_FIELDS(Overlap, distance, share)
-KGRADE_BINARY_FIELDS(BufferUse, kind, buffer_bytes, sectors, lines, runs, share_of_waits, overlaps)
+KGRADE_BINARY_FIELDS(BufferUse, kind, buffer_bytes, sectors, lines, runs, share_of_waits, reuse, overlaps)
 KGRADE_BINARY_FIELDS(KernelResources, registers, shared_bytes, local_bytes, spill_bytes)
 KGRADE_BINARY_FIELDS(Reuse, lines_between, sectors)
 KGRADE_BINARY_FIELDS(LaunchCounts, kernel, grid, block, launches, resources, code_size, busy_blocks, longest_block,
-                     path, workload, rereads, rewrites, buffers, lines)
+                     path, workload, buffers, lines)
 KGRADE_BINARY_FIELDS(TransferCounts, operations, bytes_read, bytes_written, bytes_uploaded, bytes_read_back)
 KGRADE_BINARY_FIELDS(CallCounts, launches, transfers, launches_may_overlap)
 template <>

@@ -101,6 +101,11 @@ Cost cost_of_arithmetic(const Instruction& in) {
     return cost_of_integer(in, name);
 }
 
+/// A rounded quotient or root tests its operands, and branches to a longer routine for the rare ones.
+bool has_slow_path(const Instruction& in) {
+    return is_among(name_of(in), {"div", "rcp", "sqrt"}) && has_modifier(in, "rn");
+}
+
 float latency_of(const Cost& cost) {
     if (cost.tensor_products > 0) return tensor_latency;
     const float others = cost.instructions - cost.special - cost.float64;
@@ -113,7 +118,7 @@ Assembled select_instructions(const Instruction& instruction, Purpose purpose) {
     switch (purpose) {
         case Purpose::arithmetic: {
             const Cost cost = cost_of_arithmetic(instruction);
-            return {.cost = cost, .latency = latency_of(cost)};
+            return {.cost = cost, .latency = latency_of(cost), .ends_region = has_slow_path(instruction)};
         }
         case Purpose::parameter: return {};
         case Purpose::shuffle: return {.cost = on_any_unit, .latency = shuffle_latency};

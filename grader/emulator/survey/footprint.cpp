@@ -15,6 +15,32 @@ double weight_of(unsigned sectors, const std::array<float, sectors_per_line>& we
     return sum;
 }
 
+/// The turns in which a block reads sectors that are new to it. They must be added in their order.
+class WaitsByBuffer {
+public:
+    void add(const LineTouch& touch, Address buffer) {
+        all_.add(touch);
+        of_buffer_[buffer].add(touch);
+    }
+
+    [[nodiscard]] double share_of(Address buffer) const {
+        return std::min(of_buffer_.at(buffer).count / all_.count, 1.0);
+    }
+
+private:
+    struct Turns {
+        std::uint64_t latest = UINT64_MAX;
+        double count = 0;
+
+        void add(const LineTouch& touch) {
+            if (std::exchange(latest, touch.turn) != touch.turn) count += touch.weight;
+        }
+    };
+
+    Turns all_;
+    std::map<Address, Turns> of_buffer_;
+};
+
 }  // namespace
 
 void ReuseCounts::add(Reuse reuse) {
@@ -68,6 +94,7 @@ BlockFootprint::BlockFootprint(std::vector<LineTouch> touches, Memory& memory,
     std::array<Batch, most_warps_per_block> batches;
     std::uint32_t number = 0;
     std::uint64_t turn = 0;
+    WaitsByBuffer waits;
     for (const LineTouch& touch : touches) {
         if (std::exchange(turn, touch.turn) != touch.turn) turn_began_at_ = number + 1;
         Line& line = lines_[touch.line];
@@ -81,6 +108,7 @@ BlockFootprint::BlockFootprint(std::vector<LineTouch> touches, Memory& memory,
             workload.first_sectors += static_cast<double>(touch.weight) * std::popcount(fresh);
             workload.first_lines += touch.weight;
             line.arrival = touch.turn;
+            waits.add(touch, line.buffer);
         }
         if (touch.passes_l1_by)
             workload.uncached_sectors += static_cast<double>(touch.weight) * std::popcount(touch.sectors & ~fresh);
@@ -92,6 +120,9 @@ BlockFootprint::BlockFootprint(std::vector<LineTouch> touches, Memory& memory,
         }
         // A line that another warp has only just asked for takes as long.
         if (line.arrival == touch.turn && !std::exchange(batch.is_cold, true)) workload.cold_batches += touch.weight;
+    }
+    for (auto& [key, use] : uses) {
+        if (use.kind == BufferUse::Kind::read) use.share_of_waits = waits.share_of(key.first);
     }
 }
 
@@ -115,8 +146,8 @@ void BlockFootprint::count_new_sectors(const LineTouch& touch, Line& line, Memor
 void BlockFootprint::count_reuse(const LineTouch& touch, std::uint32_t number, Line& line, TouchOrder& order) {
     // Rounds of a loop that were left out lie between two touches that have a jump between them.
     const double stretch = line.jumps == touch.jumps ? 1 : touch.innermost_weight;
-    ReuseCounts& counts = touch.kind == BufferUse::Kind::read ? rereads : rewrites;
     const SectorMask known = line.sectors[static_cast<std::size_t>(touch.kind)];
+    ReuseCounts* counts = (known & touch.sectors) == 0 ? nullptr : &reuse[{line.buffer, touch.kind}];
     std::uint32_t earlier = 0;
     double between = 0;
     for (const unsigned sector : EachLane{touch.sectors}) {
@@ -126,7 +157,7 @@ void BlockFootprint::count_reuse(const LineTouch& touch, std::uint32_t number, L
         if (std::exchange(earlier, touched_at) != touched_at) {
             between = touched_at >= turn_began_at_ ? 0 : stretch * order.marks_after(touched_at);
         }
-        counts.add({between, touch.weight});
+        counts->add({between, touch.weight});
     }
     if (line.touched_at != 0) order.add(line.touched_at, -1);
     order.add(number, 1);

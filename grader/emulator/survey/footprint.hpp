@@ -63,9 +63,8 @@ public:
     /// For each use, the first byte of its lowest cache line.
     [[nodiscard]] std::map<UseKey, Address> lowest_addresses() const;
 
-    std::map<UseKey, BufferUse> uses;  ///< With no runs or overlaps.
-    ReuseCounts rereads;
-    ReuseCounts rewrites;
+    std::map<UseKey, BufferUse> uses;  ///< With no runs, reuse or overlaps.
+    std::map<UseKey, ReuseCounts> reuse;
 
 private:
     static constexpr std::size_t kinds = 3;

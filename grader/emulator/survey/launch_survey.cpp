@@ -82,10 +82,12 @@ private:
     }
 
     BlockCounts run(std::uint64_t index) {
+        if (is_hurried_) return run_within(index, budget_.limit);
         try {
             return run_within(index, std::min(budget_.limit, machine_.work + work_for_unhurried_block));
         } catch (const SampleEnd&) {
             shorten_stretches(kernel_.loops);
+            is_hurried_ = true;
             return run_within(index, budget_.limit);
         }
     }
@@ -128,14 +130,14 @@ private:
         counts_.path.cycles += weight * block.path.cycles;
         busy_instructions_ += weight * instructions_of(block);
         most_instructions_ = std::max(most_instructions_, instructions_of(block));
-        rereads_.add(block.footprint.rereads, weight);
-        rewrites_.add(block.footprint.rewrites, weight);
+        for (const auto& [key, reuse] : block.footprint.reuse) reuse_[key].add(reuse, weight);
         for (const auto& [key, use] : block.footprint.uses) {
             BufferUse& total = uses_[key];
             total.kind = use.kind;
             total.buffer_bytes = use.buffer_bytes;
             total.sectors += weight * use.sectors;
             total.lines += weight * use.lines;
+            total.share_of_waits += weight * use.share_of_waits;
         }
     }
 
@@ -227,10 +229,10 @@ private:
         if (counts_.busy_blocks > 0) {
             counts_.path.load_waits /= counts_.busy_blocks;
             counts_.path.cycles /= counts_.busy_blocks;
+            for (auto& [key, use] : uses_) use.share_of_waits /= counts_.busy_blocks;
             counts_.longest_block = most_instructions_ * counts_.busy_blocks / busy_instructions_;
         }
-        counts_.rereads = rereads_.classes();
-        counts_.rewrites = rewrites_.classes();
+        for (const auto& [key, reuse] : reuse_) uses_.at(key).reuse = reuse.classes();
         for (auto& [key, use] : uses_) counts_.buffers.push_back(std::move(use));
 
         std::map<SourceLine, Workload> in_source_order;
@@ -248,12 +250,12 @@ private:
     const Dim3 effective_;
     const SurveyBudget budget_;
     std::uint64_t work_of_block_ = 1;  ///< The most that one has taken.
+    bool is_hurried_ = false;          ///< Its loops' stretches are as short as can be.
 
     LaunchCounts counts_;
     std::map<std::uint32_t, Workload> lines_;
     std::map<UseKey, BufferUse> uses_;
-    ReuseCounts rereads_;
-    ReuseCounts rewrites_;
+    std::map<UseKey, ReuseCounts> reuse_;
     double busy_instructions_ = 0;
     double most_instructions_ = 0;
 };

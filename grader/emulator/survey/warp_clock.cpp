@@ -16,7 +16,7 @@ constexpr double cycles_to_issue_access = 3;
 /// ptxas takes so many if it can use them.
 constexpr int least_registers = 32;
 /// The other free registers hold the loads' addresses, or values that have arrived.
-constexpr double share_of_free_registers = 0.55;
+constexpr double share_of_free_registers = 0.65;
 constexpr double fewest_words_in_flight = 4;
 constexpr double fewest_words_on_chip = 12;
 /// A thread has only seven predicates, so a load under one counts for this many words.

@@ -160,6 +160,15 @@ TEST_CASE("no kernel is told to do what it does already") {
     }
 }
 
+TEST_CASE("nor what the cards find to gain next to nothing") {
+    // Their twins are gemv.shared_atomic.256_1, and conv3d.whole_lines.32_8_1 with its 32 registers.
+    for (const auto& card : advised_on_cards()) {
+        INFO(card.first);
+        CHECK_FALSE(card.second.at("gemv.example.block_per_row").is_told(Waste::barriers));
+        CHECK_FALSE(card.second.at("conv3d.whole_lines.32_32_0").is_told(Waste::low_occupancy));
+    }
+}
+
 TEST_CASE("nearly every slow kernel gets advice, and nearly none that is as fast as any") {
     for (const auto& card : advised_on_cards()) {
         std::vector<bool> slow;

@@ -60,11 +60,49 @@ TEST_CASE("a few blocks wait for their loads, and would gain most from being mor
 }
 
 TEST_CASE("atomics on one address take turns") {
-    const CaseEstimate estimate = estimated("sum_into_one", thread_for_each);
+    SurveyedCall call;
+    call.launch("sum_into_one", thread_for_each, call.in, call.zeroed(sizeof(float)), SurveyedCall::elements);
+    const CaseEstimate estimate = estimate_case(*call.counts(), 1, h100()).value();
     CHECK(estimate.limit == SpeedLimit::atomics);
     const Saving& saving = estimate.launches.at(0).savings.at(0);
     CHECK(saving.waste == Waste::atomics);
     CHECK(marker_at(saving.lines.at(0).where) == "atomic");
+}
+
+TEST_CASE("what all blocks come back to is not fetched again for each") {
+    CardDescription small_cache = h100();
+    small_cache.l2_bytes = 4 << 20;
+    const int columns = SurveyedCall::elements / 1024;
+    SurveyedCall call;
+    call.launch("rows_in_turn", {{256}, {256}}, call.in, call.zeroed(sizeof(float) * (columns + 1024)), columns);
+    const CaseEstimate estimate = estimate_case(*call.counts(), SurveyedCall::elements, small_cache).value();
+    CHECK(estimate.per_output.dram_bytes == doctest::Approx(4).epsilon(0.05));
+}
+
+TEST_CASE("waits for a small array that stays in L1 are short, however much else comes from device memory") {
+    const int length = 1024;
+    SurveyedCall call;
+    call.launch("first_thread_sums_vector", thread_for_each, call.in, call.zeroed(sizeof(float) * (length + 1)),
+                length);
+    const CallCounts counts = *call.counts();
+    const LaunchCounts& launch = counts.launches.at(0);
+    CHECK(launch.buffers.at(0).share_of_waits < 0.02);
+    CHECK(launch.buffers.at(1).share_of_waits > 0.98);
+
+    const LaunchEstimate estimate = estimate_case(counts, 1, h100()).value().launches.at(0);
+    const double cycles_of_wait =
+        estimate.milliseconds * 1e6 * h100().clock_ghz / estimate.waves / launch.path.load_waits;
+    CHECK(cycles_of_wait < h100().l2_latency_cycles / 2);
+}
+
+TEST_CASE("stores that straddle sectors cost more in a long loop than with a thread for each") {
+    const auto slowing = [](const char* kernel, Config config) {
+        SurveyedCall call;
+        call.launch(kernel, config, call.in, call.out + sizeof(float), SurveyedCall::elements - 1);
+        return estimate_milliseconds(*call.counts(), h100()).value() / estimated(kernel, config).milliseconds;
+    };
+    CHECK(slowing("stride_through", {{1024}, {256}}) > 1.3);
+    CHECK(slowing("copy", thread_for_each) < 1.15);
 }
 
 TEST_CASE("the card decides: doubles are the limit where it has few lanes for them") {

@@ -42,36 +42,25 @@ std::string text_of(double number) {
 std::string text_of(std::integral auto number) { return std::to_string(number); }
 
 std::string text_of(const BufferUse& use) {
-    std::string text = fmt::format("{} {} {} {} {}", name_of(use.kind), text_of(use.buffer_bytes), text_of(use.sectors),
-                                   text_of(use.lines), text_of(use.runs));
+    std::string text =
+        fmt::format("{} {} {} {} {} {}", name_of(use.kind), text_of(use.buffer_bytes), text_of(use.sectors),
+                    text_of(use.lines), text_of(use.runs), text_of(use.share_of_waits));
     for (const Overlap& overlap : use.overlaps) text += fmt::format(" {} {}", overlap.distance, text_of(overlap.share));
+    text += ';';
+    for (const Reuse& reuse : use.reuse) text += fmt::format(" {:.0f} {}", reuse.lines_between, text_of(reuse.sectors));
     return text;
 }
 
-std::string text_of(const std::vector<Reuse>& classes) {
-    std::vector<std::string> pairs;
-    pairs.reserve(classes.size());
-    for (const Reuse& reuse : classes)
-        pairs.push_back(fmt::format("{:.0f} {}", reuse.lines_between, text_of(reuse.sectors)));
-    return join(pairs, " ");
-}
-
-std::vector<Reuse> parse_reuse(std::istream& cells) {
-    std::string cell;
-    std::getline(cells, cell, '\t');
-    std::istringstream words(cell);
-    std::vector<Reuse> classes;
-    for (Reuse reuse; words >> reuse.lines_between >> reuse.sectors;) classes.push_back(reuse);
-    return classes;
-}
-
 BufferUse parse_use(const std::string& text) {
-    std::istringstream words(text);
+    const std::size_t mark = text.find(';');
+    std::istringstream words(text.substr(0, mark));
     std::string kind;
     BufferUse use;
-    words >> kind >> use.buffer_bytes >> use.sectors >> use.lines >> use.runs;
+    words >> kind >> use.buffer_bytes >> use.sectors >> use.lines >> use.runs >> use.share_of_waits;
     use.kind = from_name<BufferUse::Kind>(kind).value();
     for (Overlap overlap; words >> overlap.distance >> overlap.share;) use.overlaps.push_back(overlap);
+    std::istringstream classes(text.substr(mark + 1));
+    for (Reuse reuse; classes >> reuse.lines_between >> reuse.sectors;) use.reuse.push_back(reuse);
     return use;
 }
 
@@ -83,8 +72,8 @@ std::string counts_heading() {
     TransferCounts transfers;
     each_column(launch, transfers, [&](const char* name, auto&...) { heading += fmt::format("\t{}", name); });
     return heading +
-           "\trereads (lines between, sectors)\trewrites"
-           "\tbuffers (kind, bytes, sectors, lines, runs, then each overlap's distance and share)\n";
+           "\tbuffers (kind, bytes, sectors, lines, runs, share of waits, each overlap's distance and share; "
+           "each reuse's lines between and sectors)\n";
 }
 
 std::string counts_rows(const KernelCase& name, const CallCounts& counts) {
@@ -94,7 +83,6 @@ std::string counts_rows(const KernelCase& name, const CallCounts& counts) {
         rows += name.kernel + '\t' + name.case_name;
         each_column(launch, transfers,
                     [&](const char*, auto&... fields) { rows += '\t' + join(std::vector{text_of(fields)...}, " "); });
-        rows += '\t' + text_of(launch.rereads) + '\t' + text_of(launch.rewrites);
         for (const BufferUse& use : launch.buffers) rows += '\t' + text_of(use);
         rows += '\n';
     }
@@ -116,8 +104,6 @@ StoredCounts parse_counts(std::string_view table) {
         if (!cells) throw std::runtime_error("a row of the stored counts is damaged: " + row);
         launch.kernel = "kernel";
         cells.ignore();
-        launch.rereads = parse_reuse(cells);
-        launch.rewrites = parse_reuse(cells);
         for (std::string cell; std::getline(cells, cell, '\t');) launch.buffers.push_back(parse_use(cell));
     }
     return stored;

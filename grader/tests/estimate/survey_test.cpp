@@ -73,9 +73,10 @@ TEST_CASE("a sector that is read again is known by the lines read in between") {
     // Each of 40 lines comes again after the other 39.
     const LaunchCounts counts = launch_counts("read_twice", one_warp, 40);
     CHECK(counts.workload.first_sectors == 160);
-    REQUIRE(counts.rereads.size() == 1);
-    CHECK(counts.rereads[0].lines_between == 39);
-    CHECK(counts.rereads[0].sectors == 160);
+    const std::vector<Reuse>& rereads = counts.buffers.at(0).reuse;
+    REQUIRE(rereads.size() == 1);
+    CHECK(rereads[0].lines_between == 39);
+    CHECK(rereads[0].sectors == 160);
 }
 
 TEST_CASE("shared loads are merged only where their alignment can be proved") {
@@ -95,6 +96,11 @@ TEST_CASE("loads are in flight together, unless the loop stays rolled or a store
     CHECK(loads_per_wait("sum_unrolled") <= 16);
     CHECK(loads_per_wait("sum_rolled") == Approx(1).epsilon(0.05));
     CHECK(loads_per_wait("copy_in_loop") == Approx(1).epsilon(0.05));
+}
+
+TEST_CASE("no load passes a division, which has a branch in it") {
+    CHECK(launch_counts("two_products", one_warp, 3).path.load_waits == Approx(1).epsilon(0.1));
+    CHECK(launch_counts("two_quotients", one_warp, 3).path.load_waits == Approx(2).epsilon(0.1));
 }
 
 TEST_CASE("a loop of three known rounds is written out, and costs less than one whose rounds are not known") {
@@ -119,6 +125,12 @@ TEST_CASE("blocks that take their work from a queue do all of it once") {
 TEST_CASE("loops that are too deep for their usual stretches are still counted exactly") {
     const double n = 60;
     CHECK(launch_counts("three_long_loops", {{500}, {1024}}, 60).workload.global_loads == Approx(500 * 32 * n * n * n));
+}
+
+TEST_CASE("and so are those whose blocks take most of the survey even then") {
+    const double n = 60;
+    const Workload work = launch_counts("three_scattered_loops", {{8, 8, 8}, {1024}}, 60).workload;
+    CHECK(work.global_loads == Approx(512 * 32 * n * n * n));
 }
 
 TEST_CASE("blocks that share sectors are found far off, where they go round a buffer or read it at random") {

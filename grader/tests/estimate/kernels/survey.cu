@@ -191,3 +191,41 @@ KERNEL(in_doubles) {
     for (int i = 0; i < n; ++i) value = value * 0.5 + 1;  // doubles
     out[global_id()] = value;
 }
+
+KERNEL(three_scattered_loops) {
+    float sum = 0;
+    for (int i = 0; i < n; ++i) {
+        for (int j = 0; j < n; ++j) {
+#pragma unroll 1
+            for (int k = 0; k < n; ++k) sum += in[(i * n + j) * n + k + threadIdx.x * 32];
+        }
+    }
+    out[global_id()] = sum;
+}
+
+// These two have a vector of n floats at the start of `out`, and their sums after it.
+KERNEL(rows_in_turn) {
+    for (int row = blockIdx.x; row < 1024; row += gridDim.x) {
+        float sum = 0;
+        for (int i = threadIdx.x; i < n; i += blockDim.x) sum += in[row * n + i] * out[i];
+        if (threadIdx.x == 0) out[n + row] = sum;
+    }
+}
+
+KERNEL(first_thread_sums_vector) {
+    __shared__ float total;
+    if (threadIdx.x == 0) {
+        float sum = 0;
+#pragma unroll 1
+        for (int i = 0; i < n; i += 8) sum += out[i];
+        total = sum;
+    }
+    __syncthreads();
+    const float value = total * in[global_id()];
+    if (threadIdx.x == 0) out[n] = value;
+    total = value;
+}
+
+KERNEL(two_products) { out[global_id()] = in[global_id()] * n + in[global_id() + 32] * n; }
+
+KERNEL(two_quotients) { out[global_id()] = in[global_id()] / n + in[global_id() + 32] / n; }
