@@ -192,12 +192,14 @@ KERNEL(in_doubles) {
     out[global_id()] = value;
 }
 
+// The stride sets what a block costs to survey: three fit in the budget, but not if each is begun twice.
 KERNEL(three_scattered_loops) {
+    const float* part = in + (blockIdx.y * gridDim.x + blockIdx.x) * 250'000;
     float sum = 0;
     for (int i = 0; i < n; ++i) {
         for (int j = 0; j < n; ++j) {
 #pragma unroll 1
-            for (int k = 0; k < n; ++k) sum += in[(i * n + j) * n + k + threadIdx.x * 32];
+            for (int k = 0; k < n; ++k) sum += part[(i * n + j) * n + k + threadIdx.x * 26];
         }
     }
     out[global_id()] = sum;
