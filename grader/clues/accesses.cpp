@@ -246,7 +246,8 @@ private:
         for (const Comparison& test : comparisons_) {
             const std::int64_t count = scene_.value_of(test.high).value_or(0);
             const std::int64_t divisor = scene_.value_of(sides[1]).value_or(0);
-            if (!is_same_sum(test.low, sides[0]) || !test.is_strict || count % axis.extent != 0) continue;
+            if (!is_same_sum(test.low, sides[0]) || count % axis.extent != 0) continue;
+            if (!test.is_strict && divisor == count / axis.extent) return off_by_one(test, axis);
             if (divisor <= 0 || divisor >= count / axis.extent) continue;
             Clue clue = clue_at(Sign::wrong_divisor, index, axis);
             clue.other = text_of(test.written);

@@ -34,6 +34,10 @@ constexpr Usage usages[] = {
     {"__ballot_sync", "mask, condition"},
     {"__any_sync", "mask, condition"},
     {"__all_sync", "mask, condition"},
+    {"fill_fragment", "fragment, value"},
+    {"load_matrix_sync", "fragment, pointer, stride"},
+    {"store_matrix_sync", "pointer, fragment, stride, mem_row_major"},
+    {"mma_sync", "sum, a, b, sum"},
 };
 
 /// As far as it tells one argument from another.
@@ -112,7 +116,8 @@ std::optional<Clue> wrong_use_of_cuda(const Call& call, std::string_view words, 
               .code = std::string(usage->parameters),
               .value = std::ssize(call.arguments),
               .bound = std::ranges::count(usage->parameters, ',') + 1};
-    const bool fits_none = contains(words, "no instance of") && contains(words, "\"" + clue.name + "\"");
+    const bool fits_none =
+        contains(words, "no instance of") && contains_any(words, {"\"" + clue.name + "\"", "::" + clue.name + "\""});
     if (clue.value < clue.bound && (fits_none || contains(words, "too few arguments"))) return clue;
     if (clue.value != clue.bound) return std::nullopt;
     if (call.name->is("cudaMalloc") && fits_none) {

@@ -46,8 +46,8 @@ std::optional<Clue> clue_to_process(const Finding& finding, const Scene& scene) 
 
 void add_clue(Finding& finding, const Scene& scene) {
     for (const auto search :
-         {clue_to_wide_access, clue_to_access, clue_to_collision, clue_to_race, clue_to_warp_call, clue_to_barrier,
-          clue_to_unset_value, clue_to_pointer, clue_to_launch, clue_to_loop, clue_to_process}) {
+         {clue_to_wide_access, clue_to_part_of_warp, clue_to_access, clue_to_collision, clue_to_race, clue_to_warp_call,
+          clue_to_barrier, clue_to_unset_value, clue_to_pointer, clue_to_launch, clue_to_loop, clue_to_process}) {
         if (!finding.clue) finding.clue = search(finding, scene);
     }
     if (!finding.clue) return;

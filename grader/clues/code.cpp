@@ -176,7 +176,9 @@ bool is_torn(const Token& before, Code piece, const Token& after) {
     for (std::size_t at = piece.empty() ? 0 : piece.front().length; at + 1 < piece.size(); at += piece[at].length) {
         const int binding = binding_of(piece[at]);
         if (binding == 0 || !ends_operand(piece[at - 1])) continue;
-        if (binding_of(before) > binding || binding_of(after) > binding) return true;
+        // It is all one whether a product is shifted, or its last factor.
+        const bool is_taken_early = binding_of(before) > binding && !(before.is("*") && piece[at].is("<<"));
+        if (is_taken_early || binding_of(after) > binding) return true;
         if (binding_of(before) == binding && before.is_any({"-", "/", "%"})) return true;
     }
     return false;

@@ -1,7 +1,9 @@
-// What lies behind a compiler's messages. Its words are the only form in which it gives them, so they are read here.
+// What lies behind a compiler's errors.
 #include <algorithm>
 #include <cctype>
+#include <utility>
 
+#include "clues/messages.hpp"
 #include "clues/searches.hpp"
 #include "system/text.hpp"
 
@@ -41,11 +43,6 @@ constexpr std::string_view headers_of_samples[] = {
     "helper_gl.h",   "helper_image.h",       "helper_math.h",    "helper_string.h",   "helper_timer.h",
 };
 
-struct Phrase {
-    std::string_view words;
-    Sign sign;
-};
-
 constexpr Phrase error_phrases[] = {
     {"function call must be configured", Sign::kernel_needs_launch},
     {"must have a void return type", Sign::kernel_returns_value},
@@ -76,132 +73,6 @@ constexpr Phrase general_phrases[] = {
     {"must have integral or", Sign::needs_whole_number},
     {"user-defined literal operator not found", Sign::letters_after_number},
 };
-
-constexpr Phrase warning_phrases[] = {
-    {"is used before its value is set", Sign::used_before_set},
-    {"cannot be directly written in a host function", Sign::symbol_used_by_host},
-    {"cannot be directly read in a host function", Sign::symbol_used_by_host},
-    {"missing return statement", Sign::missing_return},
-    {"pointless comparison of unsigned integer", Sign::unsigned_never_negative},
-    {"may have been intended", Sign::assignment_as_test},
-    {"expression has no effect", Sign::no_effect},
-    {"subscript out of range", Sign::undefined_by_warning},
-    {"division by zero", Sign::undefined_by_warning},
-    {"integer operation result is out of range", Sign::undefined_by_warning},
-    {"shift count is", Sign::undefined_by_warning},
-    {"returning pointer to local variable", Sign::undefined_by_warning},
-};
-
-const std::string& words_of(const Finding& finding) { return evidence_of<Quote>(finding).text; }
-
-std::string quoted_name(const Finding& finding) {
-    const std::string_view quoted = between(words_of(finding), "\"", "\"");
-    return std::string(quoted.substr(0, quoted.find('(')));
-}
-
-std::optional<Clue> clue_by_phrase(const Finding& finding, std::span<const Phrase> phrases) {
-    for (const Phrase& phrase : phrases) {
-        if (contains(words_of(finding), phrase.words)) return Clue{phrase.sign, finding.where, quoted_name(finding)};
-    }
-    return std::nullopt;
-}
-
-/// The ASCII mark that a word processor or an input method has put this one for. 0 for any other character.
-char ascii_for(std::string_view character) {
-    constexpr std::pair<std::string_view, char> marks[] = {
-        {"\u201C", '"'}, {"\u201D", '"'}, {"\u2018", '\''}, {"\u2019", '\''}, {"\u2212", '-'}, {"\u2013", '-'},
-        {"\u2014", '-'}, {"\u00D7", '*'}, {"\u2217", '*'},  {"\u3001", ','},  {"\u3002", '.'}, {"\u3010", '['},
-        {"\u3011", ']'}, {"\u300A", '<'}, {"\u300B", '>'},  {"\u037E", ';'},  {"\u3000", ' '},
-    };
-    for (const auto& [mark, ascii] : marks) {
-        if (character == mark) return ascii;
-    }
-    // The full-width forms are in ASCII's order. In UTF-8, only their last two bytes differ.
-    if (character < "\uFF01" || character > "\uFF5E" || character.size() != 3) return 0;
-    return static_cast<char>(' ' + (character[1] & 1) * 64 + (character[2] & 63));
-}
-
-std::optional<Clue> foreign_mark(const Finding& error, Code file) {
-    for (const Token& token : file) {
-        const char ascii = ascii_for(token.text);
-        if (ascii == 0 || token.line > error.where.line || token.line + 1 < error.where.line) continue;
-        const Sign sign = token.text >= "\uFF01" ? Sign::full_width_mark : Sign::typeset_mark;
-        return Clue{.sign = sign, .where = token.place(), .code = std::string(token.text), .other = {ascii}};
-    }
-    return std::nullopt;
-}
-
-/// The count says that one is missing, and the indentation where.
-std::optional<Clue> unpaired_brace(const Finding& error, Code file) {
-    const auto surplus = std::ranges::count(file, "{", &Token::text) - std::ranges::count(file, "}", &Token::text);
-    if (surplus == 0) return std::nullopt;
-    std::vector<const Token*> open;
-    const Token* unpaired = nullptr;
-    for (std::size_t at = 0; at < file.size() && unpaired == nullptr; ++at) {
-        const Token& token = file[at];
-        const bool starts_function =
-            token.is_any({"__global__", "void"}) && token.indent == 0 && at > 0 && file[at - 1].line != token.line;
-        if (surplus > 0 && starts_function && !open.empty()) unpaired = open.back();
-        if (token.is("{")) open.push_back(&token);
-        if (!token.is("}")) continue;
-        const bool is_alone = at > 0 && file[at - 1].line != token.line;
-        if (open.empty() || (surplus < 0 && is_alone && token.indent > open.back()->indent)) {
-            unpaired = &token;
-        } else if (surplus > 0 && is_alone && token.indent < open.back()->indent) {
-            unpaired = open.back();
-        } else {
-            open.pop_back();
-        }
-    }
-    if (unpaired == nullptr && !open.empty()) unpaired = open.back();
-    if (unpaired == nullptr || (error.where.line != 0 && error.where.line < unpaired->line)) return std::nullopt;
-    return Clue{.sign = surplus > 0 ? Sign::unclosed_brace : Sign::unopened_brace, .where = unpaired->place()};
-}
-
-/// Both the file and the error's line have more of one than of its partner.
-std::optional<Clue> unpaired_bracket(const Finding& error, Code file, Code line) {
-    for (const auto& [opening, closing] : {std::pair{"(", ")"}, std::pair{"[", "]"}}) {
-        const auto surplus = [](Code code, std::string_view one, std::string_view partner) {
-            return std::ranges::count(code, one, &Token::text) - std::ranges::count(code, partner, &Token::text);
-        };
-        const std::int64_t unclosed = surplus(line, opening, closing);
-        if (unclosed == 0 || unclosed != surplus(file, opening, closing)) continue;
-        return Clue{.sign = Sign::unpaired_bracket,
-                    .where = error.where,
-                    .code = unclosed > 0 ? opening : closing,
-                    .other = unclosed > 0 ? closing : opening};
-    }
-    return std::nullopt;
-}
-
-std::optional<Clue> malformed_statement(const Finding& error, Code line) {
-    for (std::size_t at = 0; at < line.size(); ++at) {
-        if (line[at].is("else") && words_of(error) == "expected a statement")
-            return Clue{Sign::stray_else, error.where};
-        if (!line[at].is("for") || at + 1 == line.size()) continue;
-        const Code head = inside(line[at + 1]);
-        if (has_any(head, {","}) && !has_any(head, {":"}) && std::ranges::count(head, ";", &Token::text) < 2) {
-            return Clue{Sign::commas_in_for, error.where};
-        }
-    }
-    return std::nullopt;
-}
-
-/// The compiler notices at the next line.
-std::optional<Clue> missing_semicolon(const Finding& error, Code file, Code line) {
-    if (!words_of(error).starts_with("expected a \";\"") || line.empty() || line.data() == file.data())
-        return std::nullopt;
-    const Token& last = line.data()[-1];
-    if (!last.is_any({")", "]", "++", "--", "return"}) && !last.is_number() && !last.is_name()) return std::nullopt;
-    if (last.is_any({"else", "do"}) || (!line.front().is_name() && !line.front().is("}"))) return std::nullopt;
-    if (last.is(")")) {
-        const auto closes_there = [&](const Token& token) { return &token + token.length - 1 == &last; };
-        const auto opening = std::ranges::find_if(file, closes_there);
-        if (opening == file.begin() || &*opening == &last || opening[-1].is_any({"if", "for", "while"}))
-            return std::nullopt;
-    }
-    return Clue{.sign = Sign::missing_semicolon, .where = last.place()};
-}
 
 std::string letters_of(std::string_view name) {
     std::string letters;
@@ -254,6 +125,7 @@ std::optional<Clue> undefined_name(const Finding& error, Code line, const Outlin
         if (!variable.name->is(clue.name) || function == nullptr) continue;
         const bool is_in_function = source.function_at(variable.name->place()) == function;
         if (is_in_function && variable.name < &*use) return Clue{Sign::out_of_scope, variable.name->place(), clue.name};
+        if (variable.name == &*use) continue;
         if (is_in_function) return Clue{Sign::defined_too_late, variable.name->place(), clue.name};
         if (function->is_kernel) elsewhere = Clue{Sign::variable_of_other_function, variable.name->place(), clue.name};
     }
@@ -263,7 +135,9 @@ std::optional<Clue> undefined_name(const Finding& error, Code line, const Outlin
     constexpr std::size_t shortest_misspelt = 5;
     constexpr std::size_t longest_misspelt = 64;
     if (clue.name.size() > longest_misspelt) return std::nullopt;
-    const auto has_its_letters = [&](const std::string& name) { return letters_of(name) == letters_of(clue.name); };
+    const auto has_its_letters = [&](const std::string& name) {
+        return letters_of(name) == letters_of(clue.name) || name == "cudaMemcpy" + clue.name;
+    };
     const auto alike = std::ranges::find_if(known, has_its_letters);
     if (alike != known.end()) clue.other = *alike;
     if (alike == known.end() && clue.name.size() >= shortest_misspelt)
@@ -333,6 +207,10 @@ std::optional<Clue> clue_on_line(const Finding& error, Code line, const Outline&
         if (token.text.starts_with("atomic") && contains(words, "no instance of") && contains(words, token.text) &&
             next.is("(") && next.length > 2) {
             const Code first = split_at(inside(next), {","}).front();
+            const Variable* pointer = first.size() == 2 && first[0].is("&") ? source.variable(first[1]) : nullptr;
+            if (pointer != nullptr && !pointer->is_scalar())
+                return Clue{Sign::atomic_on_pointer, token.place(), std::string(token.text), "",
+                            text_of(first.subspan(1))};
             const Variable* variable = first.empty() ? nullptr : source.variable(first.front());
             const bool is_value = variable != nullptr && (variable->is_scalar() || first.back().is("]"));
             return clue(is_value ? Sign::atomic_without_address : Sign::atomic_of_other_type);
@@ -384,15 +262,11 @@ std::optional<Clue> coordinate_on_host(const Finding& error, const Outline& sour
 
 /// After such a slip the compiler has lost its way, so that what else it says is of no use.
 std::optional<Clue> slip_of_syntax(const Finding& error, const Outline& source) {
-    const Code file = source.file(error.where.file);
     const Code line = source.line(error.where);
-    if (auto clue = foreign_mark(error, file)) return clue;
+    if (auto clue = clue_to_foreign_mark(error, source)) return clue;
     if (auto clue = misspelt_keyword(error, line, source)) return clue;
-    if (auto clue = unpaired_brace(error, file)) return clue;
-    if (auto clue = unpaired_bracket(error, file, line)) return clue;
-    if (auto clue = malformed_statement(error, line)) return clue;
     if (auto clue = newer_language(error, line)) return clue;
-    return missing_semicolon(error, file, line);
+    return clue_to_punctuation(error, source);
 }
 
 /// The compiler cannot read a declaration that starts with an unknown namespace or template, so what that declares is
@@ -413,23 +287,49 @@ void move_to_root(Finding& error, const Clue& clue) {
     error.where = clue.where;
 }
 
+/// A function that is no kernel, or a name that is no pointer, spoils only the lines that have to do with it.
+bool follows_from(const Clue& root, const SourceLine& where, const Outline& source) {
+    const Code declared = source.line(root.where);
+    const auto is_declared_there = [&](const Token& token) {
+        const Variable* variable = source.variable(token);
+        return token.is(root.name) || (variable != nullptr && holds(declared, *variable->name));
+    };
+    const bool is_inside =
+        root.sign == Sign::lacks_global && source.function_at(where) == source.function_named(root.name);
+    return where.line == 0 || is_inside || std::ranges::any_of(source.statements_at(where), is_declared_there);
+}
+
 }  // namespace
 
 void study_compiler_errors(std::vector<Finding>& findings, const Outline& source) {
     bool is_first = true;
+    Finding* local_root = nullptr;
     for (Finding& error : findings) {
+        if (local_root != nullptr && local_root->clue) {
+            if (follows_from(*local_root->clue, error.where, source)) continue;
+            local_root->clue->unexplained.push_back(error.where);
+        }
         if (error.cause == Cause::missing_header) error.clue = missing_header(error);
         if (auto clue = coordinate_on_host(error, source)) return move_to_root(error, *clue);
+        if (error.cause == Cause::solve_signature) error.clue = clue_to_declaration(error, source);
         if (error.cause != Cause::compiler_error && error.cause != Cause::unfinished_source) continue;
-        std::optional<Clue> root = is_first ? slip_of_syntax(error, source) : std::nullopt;
-        if (!root) root = launch_of_plain_function(error, source);
+        if (std::exchange(is_first, false)) {
+            std::optional<Clue> root = slip_of_syntax(error, source);
+            if (!root) root = unknown_type_of_library(error, source);
+            if (root) return move_to_root(error, *root);
+        }
+        std::optional<Clue> root = launch_of_plain_function(error, source);
         if (!root) root = star_of_first_name(error, source);
-        if (!root && is_first) root = unknown_type_of_library(error, source);
-        is_first = false;
-        if (root) return move_to_root(error, *root);
+        if (root && local_root == nullptr) {
+            move_to_root(error, *root);
+            local_root = &error;
+            continue;
+        }
 
         const Code line = source.line(error.where);
-        error.clue = clue_to_call(error, source);
+        error.clue = root ? root : clue_to_declaration(error, source);
+        if (error.clue && error.where.line == 0) error.where = error.clue->where;
+        if (!error.clue) error.clue = clue_to_call(error, source);
         if (!error.clue) error.clue = clue_by_phrase(error, error_phrases);
         if (!error.clue) error.clue = clue_to_library(error, source);
         if (!error.clue) error.clue = undefined_name(error, line, source);
@@ -437,45 +337,6 @@ void study_compiler_errors(std::vector<Finding>& findings, const Outline& source
         if (!error.clue) error.clue = clue_to_operand(error, source);
         if (!error.clue) error.clue = clue_by_phrase(error, general_phrases);
     }
-}
-
-std::optional<Clue> clue_to_warning(const Finding& finding, const Outline& source) {
-    if (finding.cause != Cause::compiler_warning) return std::nullopt;
-    std::optional<Clue> clue = clue_by_phrase(finding, warning_phrases);
-    const Code line = source.line(finding.where);
-    const auto named = std::ranges::find(line, quoted_name(finding), &Token::text);
-    const Variable* variable = named == line.end() ? nullptr : source.variable(*named);
-    const Function* function = source.function_at(finding.where);
-    if (variable != nullptr && function != nullptr) {
-        const bool is_unused =
-            contains(words_of(finding), "set but never used") ||
-            (contains(words_of(finding), "never referenced") && function->is_kernel && variable->has_initialiser);
-        if (is_unused) return Clue{Sign::value_never_used, finding.where, quoted_name(finding)};
-        const bool is_buffer = variable->stars == 1 && variable->extents.empty() && function == source.entry();
-        if (clue && clue->sign == Sign::used_before_set && is_buffer) clue->sign = Sign::used_before_allocated;
-    }
-    if (!clue || clue->sign != Sign::no_effect) return clue;
-    for (const Test& test : function == nullptr ? std::vector<Test>{} : function->tests) {
-        if (test.condition.empty() || test.governed.empty() || test.condition[0].line != finding.where.line) continue;
-        if (split_at(test.condition, {","}).size() > 1)
-            return Clue{Sign::comma_in_test, finding.where, "", text_of(test.condition)};
-        const std::vector<Code> parts = split_at(inside(test.governed[0]), {";"});
-        if (parts.size() == 3 && !parts[2].empty() &&
-            !has_any(parts[2], {"=", "++", "--", "+=", "-=", "*=", "/=", "<<=", ">>="})) {
-            return Clue{Sign::step_without_store, finding.where, text_of(parts[2].first(1)), text_of(parts[2])};
-        }
-    }
-    for (std::size_t at = 1; at < line.size(); ++at) {
-        const bool is_bare_list = line[at].is("(") && line[at - 1].is_any({"=", "<<<", ","});
-        if (is_bare_list && split_at(inside(line[at]), {","}).size() > 1) {
-            return Clue{
-                .sign = Sign::comma_for_dim3, .where = finding.where, .code = text_of({&line[at], line[at].length})};
-        }
-        if (line[at].is(";") && line[at - 1].is_any({"__syncthreads", "__syncwarp", "cudaDeviceSynchronize"})) {
-            return Clue{Sign::call_without_parentheses, finding.where, std::string(line[at - 1].text)};
-        }
-    }
-    return clue;
 }
 
 }  // namespace kgrade::clues

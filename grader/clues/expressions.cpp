@@ -7,12 +7,12 @@
 namespace kgrade::clues {
 namespace {
 
-constexpr std::size_t longest_operand = 40;
+constexpr std::ptrdiff_t longest_operand = 40;
 
 /// What runs from `start` up to the first of `ends`, or to the end of its brackets or its statement.
 Code run_from(const Token* start, Words ends) {
     const Token* end = start;
-    while (end < start + longest_operand && !end->is_any({";", ",", ")", "]", "}", ">>>"}) && !end->is_any(ends))
+    while (end - start < longest_operand && !end->is_any({";", ",", ")", "]", "}", ">>>"}) && !end->is_any(ends))
         end += end->length;
     return {start, end};
 }
@@ -39,7 +39,12 @@ public:
         const Token& before = (&token)[-1];
         const Token& after = (&token)[1];
         if (const Code macro = source_.macro(token.text); is_torn(before, macro, after)) {
-            return Clue{Sign::macro_without_parentheses, token.place(), std::string(token.text), text_of(macro)};
+            return Clue{Sign::macro_without_parentheses,
+                        token.place(),
+                        std::string(token.text),
+                        text_of(macro),
+                        "",
+                        macro.front().line};
         }
         if (token.is("/")) return clue_to_division(token);
         if (token.is_any({"ceil", "ceilf"}) && after.is("(")) return ceiling_too_late(inside(after));
@@ -113,7 +118,9 @@ private:
     }
 
     [[nodiscard]] std::optional<Clue> ceiling_too_late(Code argument) const {
-        const Code division = bare(argument);
+        const bool is_cast = argument.size() > 3 && argument[1].is_any({"float", "double"}) && argument[3].is("(") &&
+                             argument[3].length + 3 == argument.size();
+        const Code division = bare(argument.subspan(is_cast ? 3 : 0));
         const std::vector<Code> sides = split_at(division, {"/"});
         if (sides.size() != 2 || !is_product(division) || !is_whole_number(division, source_)) return std::nullopt;
         const std::optional<std::int64_t> dividend = scene_.value_of(sides[0]);
@@ -136,7 +143,7 @@ std::vector<Slip> slips_in_expressions(const Scene& scene) {
     for (const Tear& tear : source.tears()) {
         if (std::ranges::count(source.used_functions(), source.function_at(tear.used_at)) == 0) continue;
         const Sign sign = tear.parameter.empty() ? Sign::macro_without_parentheses : Sign::macro_argument_torn;
-        slips.push_back({{sign, tear.used_at, tear.macro, tear.piece, tear.pasted}});
+        slips.push_back({{sign, tear.used_at, tear.macro, tear.piece, tear.pasted, tear.defined_on}});
     }
     for (const Function* function : source.used_functions()) {
         const ExpressionStudy study(*function, scene);

@@ -65,6 +65,7 @@ private:
         const Variable* variable = source_.variable(bare(factor));
         const std::optional<std::int64_t> value = scene_.value_of(factor);
         if (variable == nullptr || !variable->is_parameter) return std::nullopt;
+        if (source_.depends_on(factor, "threadIdx") || source_.depends_on(factor, "blockIdx")) return std::nullopt;
         const auto is_it = [&](const auto& size) { return size.second == value; };
         return std::ranges::any_of(scene_.sizes(), is_it) ? value : std::nullopt;
     }
@@ -194,7 +195,8 @@ private:
         // But for an argument, the emulator takes the size of an element from the access.
         const bool is_of_unknown_size = storage_.kind != StorageKind::argument && use.variable->element_bytes() == 0;
         if (use.subscripts.empty() || is_of_unknown_size) return false;
-        return !use.name[-1].is("&") || !has_any(use.statement, {"reinterpret_cast", "float4", "float2", "int4"});
+        if (!use.name[-1].is("&")) return true;
+        return !use.name[-2].is("=") && !has_any(use.statement, {"reinterpret_cast", "float4", "float2", "int4"});
     }
 
     /// `call` is null for a use in the kernel itself.

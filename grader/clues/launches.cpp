@@ -68,22 +68,23 @@ bool follows_the_data(Code code, const Outline& source) {
 
 /// Only if it is the part that follows the data that makes the block too large.
 std::optional<Clue> clue_to_block(const Finding& finding, Code block, const Scene& scene) {
-    constexpr std::int64_t most_threads = 1024;
     const Outline& source = scene.source();
     std::int64_t fixed_part = 1;
     for (const Code extent : source.extents_of(block)) {
-        if (follows_the_data(extent, source) || fixed_part > most_threads) continue;
-        fixed_part *= std::clamp<std::int64_t>(scene.value_of(extent).value_or(1), 1, most_threads + 1);
+        if (follows_the_data(extent, source) || fixed_part > most_block_threads) continue;
+        fixed_part *= std::clamp<std::int64_t>(scene.value_of(extent).value_or(1), 1, most_block_threads + 1);
     }
-    const bool is_too_large = finding.subject.launch.value_or(KernelLaunch{}).block.volume() > most_threads;
-    if (!is_too_large || fixed_part > most_threads || !follows_the_data(block, source)) return std::nullopt;
+    const bool is_too_large = finding.subject.launch.value_or(KernelLaunch{}).block.volume() > most_block_threads;
+    if (!is_too_large || fixed_part > most_block_threads || !follows_the_data(block, source)) return std::nullopt;
     return Clue{.sign = Sign::block_follows_data, .where = block.front().place(), .code = text_of(block)};
 }
 
 /// The second figure is worked out as a number of blocks is, and the first is fixed as a block is.
 bool seem_swapped(Code grid, Code block, const Scene& scene) {
     const Outline& source = scene.source();
-    if (grid.empty() || follows_the_data(grid, source) || scene.value_of(grid) == 1) return false;
+    if (grid.empty() || source.depends_on(grid, "gridDim") || follows_the_data(grid, source) ||
+        scene.value_of(grid) == 1)
+        return false;
     if (!follows_the_data(block, source) || !source.depends_on(block, "/")) return false;
     const auto is_capped_or_rounded = [&](Code part) {
         const Code after_division = {std::ranges::find(part, "/", &Token::text), part.end()};

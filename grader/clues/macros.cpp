@@ -42,13 +42,13 @@ std::vector<Token> Macros::paste(Code code, std::size_t at) {
     const std::size_t end = at + 1 + opening.length;
     const Code definition = found->second;
     if (!opening.is("(") || opening.length > longest_macro_use || end == code.size()) return {};
-    if (definition.front().line > name.line) return {};
+    if (definition.front().file == name.file && definition.front().line > name.line) return {};
     const std::vector<Code> parameters = split_at(inside(definition.front()), {","});
     const std::vector<Code> arguments = split_at(inside(opening), {","});
     if (arguments.size() != parameters.size() || !std::ranges::all_of(parameters, is_plain_name)) return {};
 
     const Code body = definition.subspan(definition.front().length);
-    Tear tear{.used_at = name.place(), .macro = std::string(name.text)};
+    Tear tear{.used_at = name.place(), .defined_on = definition.front().line, .macro = std::string(name.text)};
     if (is_torn(code[at - 1], body, code[end])) tear.piece = text_of(body);
     std::vector<Token> pasted;
     for (const Token& token : body) {

@@ -13,6 +13,7 @@ namespace kgrade::clues {
 /// A place where pasting lets an operator take only a part of an argument, or of the macro's own text.
 struct Tear {
     SourceLine used_at;
+    int defined_on = 0;
     std::string macro;
     std::string parameter;  ///< Empty if it is the macro's own text that is torn.
     std::string piece;      ///< What is torn.

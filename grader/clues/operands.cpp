@@ -30,6 +30,12 @@ public:
             sign = Sign::writes_const;
         }
         if (!sign) return std::nullopt;
+        if (sign == Sign::array_assigned) {
+            return Clue{.sign = *sign,
+                        .where = use_.name->place(),
+                        .name = text_of({use_.name, 1}),
+                        .value = has_any(variable_.type, {"__constant__", "__device__"}) ? 1 : 0};
+        }
         return Clue{.sign = *sign,
                     .where = use_.name->place(),
                     .name = text_of({use_.name, 1}),
@@ -63,7 +69,7 @@ private:
         }
         const bool is_stored_to = (use_.is_assigned || use_.is_updated) && !before_.is("*");
         if (says({"modifiable lvalue"}) && !variable_.extents.empty() && is_stored_to) {
-            return Sign::wrong_subscript_count;
+            return given_ == 0 && is_pointer((&after_)[1]) ? Sign::array_assigned : Sign::wrong_subscript_count;
         }
         if (says({"must have arithmetic", "must have integral", "operand types are"}) && is_used_as_number()) {
             return Sign::wrong_subscript_count;

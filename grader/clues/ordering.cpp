@@ -1,6 +1,5 @@
-// What leaves two accesses unordered, and what keeps threads from a barrier.
+// What leaves two accesses unordered.
 #include <algorithm>
-#include <set>
 
 #include "clues/indices.hpp"
 #include "clues/searches.hpp"
@@ -43,6 +42,7 @@ public:
 
     [[nodiscard]] std::optional<Clue> clue() const {
         if (here_.empty() || there_.empty()) return std::nullopt;
+        if (auto clue = one_array_twice()) return clue;
         if (auto clue = set_beside_atomic()) return clue;
         if (auto clue = read_beside_atomic()) return clue;
         const bool both_write = later_.action == Action::write && earlier_.action == Action::write;
@@ -118,6 +118,29 @@ private:
                     .other = {axis.back()},
                     .value = step,
                     .bound = threads};
+    }
+
+    /// The kernel reads through one parameter and writes through another, and a launch passes one array as both.
+    [[nodiscard]] std::optional<Clue> one_array_twice() const {
+        if ((later_.action == Action::read) == (earlier_.action == Action::read)) return std::nullopt;
+        const std::vector<Use>& writers = later_.action == Action::read ? there_ : here_;
+        const std::vector<Use>& readers = later_.action == Action::read ? here_ : there_;
+        const auto store =
+            std::ranges::find_if(writers, [](const Use& one) { return one.is_assigned || one.is_updated; });
+        const auto load = std::ranges::find_if(readers, [](const Use& one) { return !one.is_assigned; });
+        if (store == writers.end() || load == readers.end() || store->variable == load->variable) return std::nullopt;
+        const Storage& storage = finding_.subject.storage.value();
+        const std::vector<const Call*> reading = scene_.launches_for(*load->variable, function_, storage);
+        for (const Call* launch : scene_.launches_for(*store->variable, function_, storage)) {
+            const std::size_t place =
+                std::ranges::find(function_.parameters, store->variable) - function_.parameters.begin();
+            if (std::ranges::count(reading, launch) == 0 || place == function_.parameters.size()) continue;
+            const auto is_that_array = [&](Code one) { return same_code(one, launch->arguments[place]); };
+            if (std::ranges::count_if(launch->arguments, is_that_array) < 2) continue;
+            return Clue{Sign::one_array_twice, launch->name->place(), text_of(launch->arguments[place]),
+                        std::string(load->name->text), std::string(store->name->text)};
+        }
+        return std::nullopt;
     }
 
     /// The kernel swaps two elements once, so it is not a barrier that is missing.
@@ -303,20 +326,6 @@ private:
     std::vector<Use> there_;
 };
 
-std::optional<Clue> test_over_barrier(const SourceLine& where, const Outline& source) {
-    const Function* function = source.function_at(where);
-    const Code line = source.line(where);
-    const auto barrier = std::ranges::find(line, "__syncthreads", &Token::text);
-    if (function == nullptr || barrier == line.end()) return std::nullopt;
-    std::vector<const Test*> tests = function->tests_over(*barrier);
-    std::erase_if(tests, [&](const Test* test) { return !source.depends_on(test->condition, "threadIdx"); });
-    if (tests.empty()) return std::nullopt;
-    const Code condition = tests.front()->condition;
-    const Sign sign =
-        tests.front()->form == Test::Form::early_exit ? Sign::exit_before_barrier : Sign::barrier_under_test;
-    return Clue{.sign = sign, .where = condition.front().place(), .code = text_of(condition), .value = where.line};
-}
-
 }  // namespace
 
 std::optional<Clue> clue_to_race(const Finding& finding, const Scene& scene) {
@@ -330,50 +339,6 @@ std::optional<Clue> clue_to_race(const Finding& finding, const Scene& scene) {
     // A spare element that nothing reads needs no mending.
     if (clue && finding.severity != Severity::error && clue->sign != Sign::shared_scalar) return std::nullopt;
     return clue;
-}
-
-std::optional<Clue> clue_to_warp_call(const Finding& finding, const Scene& scene) {
-    constexpr std::uint64_t lanes = 32;
-    const Outline& source = scene.source();
-    const bool reads_absent_lane = evidence_of<UnsetValue>(finding).kind == UnsetKind::absent_lane;
-    const bool is_matrix = evidence_of<EmulatorGap>(finding).feature == Feature::partial_matrix_instruction;
-    const SourceLine& where = reads_absent_lane ? evidence_of<UnsetValue>(finding).where : finding.where;
-    if (!reads_absent_lane && !is_matrix && finding.cause != Cause::absent_lane_in_mask) return std::nullopt;
-    const std::optional<KernelLaunch>& launch = finding.subject.launch;
-    if (launch && launch->block.volume() % lanes != 0) {
-        return Clue{.sign = Sign::block_of_part_warp,
-                    .where = where,
-                    .value = static_cast<std::int64_t>(launch->block.volume())};
-    }
-    const Function* function = source.function_at(where);
-    const Code line = source.line(where);
-    const auto call = std::ranges::find_if(line, [](const Token& token) { return token.text.ends_with("_sync"); });
-    if (function == nullptr || call == line.end() || !launch) return std::nullopt;
-    const Actor actor = finding.subject.actor.value_or(Actor{{0, 0, 0}, {0, 0, 0}});
-    const Scene thread = scene.in_thread(*function, source.launches_of(*function), *launch, actor);
-    const Dim3 size = launch->block;
-    const std::uint32_t first_lane =
-        ((actor.thread.z * size.y + actor.thread.y) * size.x + actor.thread.x) / lanes * lanes;
-    for (const Test* test : function->tests_over(*call)) {
-        const auto parts_warp = [&](const Scene& pass) {
-            std::set<std::optional<bool>> outcomes;
-            for (const std::uint32_t lane : {first_lane, first_lane + std::uint32_t{lanes} - 1}) {
-                outcomes.insert(pass.with_thread(thread_numbered(lane, size)).truth_of(test->condition));
-            }
-            return outcomes.contains(true) && outcomes.contains(false);
-        };
-        if (!first_pass(thread, counters_behind({test->condition}, function->tests_over(*call), source), parts_warp))
-            continue;
-        return Clue{Sign::warp_call_under_test, test->condition[0].place(), std::string(call->text),
-                    text_of(test->condition)};
-    }
-    return std::nullopt;
-}
-
-std::optional<Clue> clue_to_barrier(const Finding& finding, const Scene& scene) {
-    if (finding.kind != FindingKind::barrier_divergence) return std::nullopt;
-    if (auto clue = test_over_barrier(finding.where, scene.source())) return clue;
-    return test_over_barrier(finding.related, scene.source());
 }
 
 }  // namespace kgrade::clues

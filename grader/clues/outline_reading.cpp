@@ -64,13 +64,19 @@ bool ends_in_exit(Code statement) {
 
 Outline::Outline(const Submission& submission, std::string_view entry) {
     std::size_t bytes = 0;
-    const auto study = [&](const std::string& name, const std::string& text) {
-        if (bytes + text.size() > most_bytes_studied) return;
+    const auto fits = [&](const std::string& text) {
+        if (bytes + text.size() > most_bytes_studied) return false;
         bytes += text.size();
-        read_file(name, text);
+        return true;
     };
-    if (!submission.text.empty()) study(submission.name, submission.text);
-    for (const auto& [path, text] : submission.headers) study(path, text);
+    const bool has_main_file = !submission.text.empty() && fits(submission.text);
+    // Headers come first, for their macros. Of the course's own, no function is the student's to mend.
+    for (const auto& [path, text] : submission.headers) {
+        const std::size_t known = functions_.size();
+        if (fits(text)) read_file(path, text);
+        if (submission.supplied.contains(path)) functions_.resize(known);
+    }
+    if (has_main_file) read_file(submission.name, submission.text);
     for (const Function& function : functions_) note_changes(function);
     entry_ = function_named(entry);
     find_used_functions();

@@ -82,8 +82,7 @@ std::optional<std::int64_t> Scene::value_set_for(const Variable* variable) const
 }
 
 std::optional<std::int64_t> Scene::built_in(std::string_view name) const {
-    constexpr std::int64_t warp_size = 32;
-    if (name == "warpSize") return warp_size;
+    if (name == "warpSize") return lanes_of_warp;
     const auto found = built_in_.find(name);
     return found == built_in_.end() ? std::nullopt : std::optional(found->second);
 }

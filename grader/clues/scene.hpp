@@ -13,6 +13,9 @@
 
 namespace kgrade::clues {
 
+constexpr std::int64_t lanes_of_warp = 32;
+constexpr std::int64_t most_block_threads = 1024;
+
 /// One use of an array, or of a variable in memory.
 struct Use {
     const Token* name = nullptr;

@@ -10,6 +10,7 @@ namespace kgrade::clues {
 
 // Each of these gives nothing for a finding of another sort. `scene` is that of the finding's first case.
 std::optional<Clue> clue_to_wide_access(const Finding& finding, const Scene& scene);
+std::optional<Clue> clue_to_part_of_warp(const Finding& finding, const Scene& scene);
 std::optional<Clue> clue_to_access(const Finding& finding, const Scene& scene);
 std::optional<Clue> clue_to_collision(const Finding& finding, const Scene& scene);
 std::optional<Clue> clue_to_race(const Finding& finding, const Scene& scene);
@@ -50,6 +51,9 @@ std::vector<Slip> slips_in_tiles(const Scene& scene);
 bool could_bring_on(const Slip& slip, const Finding& fault, const Outline& source);
 
 // Each of these takes one of the compiler's errors.
+std::optional<Clue> clue_to_foreign_mark(const Finding& error, const Outline& source);
+std::optional<Clue> clue_to_punctuation(const Finding& error, const Outline& source);
+std::optional<Clue> clue_to_declaration(const Finding& error, const Outline& source);
 std::optional<Clue> clue_to_library(const Finding& error, const Outline& source);
 std::optional<Clue> clue_to_call(const Finding& error, const Outline& source);
 std::optional<Clue> clue_to_operand(const Finding& error, const Outline& source);

@@ -89,6 +89,11 @@ std::optional<Clue> stride_of_tile(const Call& call, const Function& kernel, con
     if (array->extents.size() > 1) clue.bound = scene.value_of(array->extents.back()).value_or(0);
     const Variable* named = source.variable(bare(stride));
     const bool is_size = named != nullptr && scene.argument_behind(*named, kernel) != nullptr;
+    const auto is_packed_by_it = [&](const Token& token) {
+        return source.variable(token) == array && (&token)[1].is("[") &&
+               source.depends_on(inside((&token)[1]), clue.code);
+    };
+    if (is_size && std::ranges::any_of(kernel.body, is_packed_by_it)) return std::nullopt;
     const bool differs = clue.bound != 0 && scene.value_of(stride).value_or(clue.bound) != clue.bound;
     return is_size || differs ? std::optional(clue) : std::nullopt;
 }
@@ -110,6 +115,23 @@ std::optional<Clue> clue_to_wide_access(const Finding& finding, const Scene& sce
         return std::nullopt;
     if (auto clue = index_of_vectors(finding, scene, *function)) return clue;
     return tile_over_edge(finding, scene, *function);
+}
+
+std::optional<Clue> clue_to_part_of_warp(const Finding& finding, const Scene& scene) {
+    const Function* host = scene.source().function_at(finding.where);
+    if (evidence_of<EmulatorGap>(finding).feature != Feature::partial_matrix_instruction || host == nullptr)
+        return std::nullopt;
+    for (const Call& launch : host->calls) {
+        if (launch.configuration.size() < 2 || launch.name->line != finding.where.line) continue;
+        std::int64_t threads = 1;
+        for (const Code extent : scene.source().extents_of(launch.configuration[1])) {
+            threads = std::clamp<std::int64_t>(scene.value_of(extent).value_or(0), 0, most_block_threads) *
+                      std::min(threads, most_block_threads);
+        }
+        if (scene.source().extents_of(launch.configuration[1]).empty() || threads % lanes_of_warp == 0) continue;
+        return Clue{.sign = Sign::block_of_part_warp, .where = finding.where, .value = threads};
+    }
+    return std::nullopt;
 }
 
 std::vector<Slip> slips_in_tiles(const Scene& scene) {

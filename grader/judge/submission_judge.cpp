@@ -281,7 +281,8 @@ void SubmissionJudge::complete_result(Examination& examination) const {
     quote_source(result, examination.submission);
     const bool has_main = examination.program && examination.program->has_main;
     const std::string entry = has_main ? "main" : assignment().function;
-    add_clues(result.findings, {examination.submission, entry, &assignment(), result.cases});
+    const Submission with_headers = staff_files().with_headers(examination.submission);
+    add_clues(result.findings, {with_headers, entry, &assignment(), result.cases});
     for (Finding& finding : result.findings) finding.function = entry;
     score_result(result, assignment());
     if (result.verdict == Verdict::not_graded && !result.not_graded) {

@@ -77,11 +77,11 @@ bool reads_unset_part_of(const Finding& finding, const Finding& cause) {
 }
 
 bool root_explains(const Finding& root, const Finding& symptom) {
+    const bool is_unexplained = root.clue && std::ranges::count(root.clue->unexplained, symptom.where) > 0;
+    if (is_unexplained && !is_about_output(symptom)) return false;
     if (root.kind == FindingKind::compile_error) return symptom.kind == FindingKind::compile_error;
     if (symptom.kind == FindingKind::compile_warning) return symptom.where == root.where;
-    const bool is_unexplained =
-        root.clue && !is_about_output(symptom) && std::ranges::count(root.clue->unexplained, symptom.where) > 0;
-    return stage_of(symptom) != Stage::apart && !is_unexplained;
+    return stage_of(symptom) != Stage::apart;
 }
 
 bool explains(const Finding& cause, const Finding& symptom) {

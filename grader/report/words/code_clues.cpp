@@ -2,6 +2,7 @@
 
 #include "report/words/clues.hpp"
 #include "result/signs.hpp"
+#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -12,6 +13,14 @@ std::optional<ClueWords> statement_clue_words(const Clue& clue) {
             return ClueWords{
                 fmt::format("{} names its parameters {} where it is given {}", clue.name, clue.code, clue.other),
                 "Arguments go by their places, not by their names. Take the order from the statement."};
+        case Sign::wrong_parameter_count:
+            return ClueWords{
+                fmt::format("this has {}, where the assignment gives {}", counted(clue.value, "parameter"), clue.bound),
+                "Copy its first line from the statement."};
+        case Sign::wrong_parameter:
+            return ClueWords{
+                fmt::format("`{}` stands where `{}` belongs", clue.code, clue.other),
+                "Each type must be exactly as the statement has it, with its const. The names are yours to choose."};
         case Sign::arguments_in_other_order:
             return ClueWords{fmt::format("the launch passes {} where {} takes {}", clue.code, clue.name, clue.other),
                              "Arguments go by their places, not by their names."};
@@ -32,9 +41,10 @@ std::optional<ClueWords> statement_clue_words(const Clue& clue) {
             return ClueWords{fmt::format("the ';' after this `{}` is its whole body", clue.name),
                              "What follows runs once, whatever the test says. Remove the ';'."};
         case Sign::macro_without_parentheses:
-            return ClueWords{fmt::format("{} is pasted in as `{}`, so the operator beside it takes only a part of it",
-                                         clue.name, clue.code),
-                             fmt::format("Put its whole definition in parentheses: ({}).", clue.code)};
+            return ClueWords{
+                fmt::format("{} is pasted in as `{}`, so the operator beside it takes only a part of it", clue.name,
+                            clue.code),
+                fmt::format("Put all of its #define on line {} in parentheses: ({}).", clue.value, clue.code)};
         case Sign::blocks_misplaced:
             return ClueWords{
                 fmt::format("`{}` does not give each thread its place in the grid", clue.code),
@@ -57,11 +67,10 @@ std::optional<ClueWords> statement_clue_words(const Clue& clue) {
                 fmt::format("`{}` divides whole numbers, so it has rounded down before ceil() sees it", clue.code),
                 "Round up with (size + block - 1) / block."};
         case Sign::macro_argument_torn:
-            return ClueWords{
-                fmt::format(
-                    "the macro {} has no parentheses round its parameter, so the argument `{}` is torn apart in `{}`",
-                    clue.name, clue.code, clue.other),
-                "A macro pastes text. In its #define, put each parameter in parentheses wherever it is used."};
+            return ClueWords{fmt::format("the #define of {} on line {} has no parentheses round a parameter, so the "
+                                         "argument `{}` is torn apart in `{}`",
+                                         clue.name, clue.value, clue.code, clue.other),
+                             "A macro pastes text. Put each parameter in parentheses wherever it is used."};
         case Sign::chained_comparison:
             return ClueWords{
                 fmt::format("`{}` is no test of a range: `{}` gives 0 or 1, and it is that which is compared next",

@@ -28,6 +28,8 @@ std::optional<ClueWords> syntax_clue_words(const Clue& clue) {
         case Sign::commas_in_for:
             return ClueWords{"the three parts of a for are separated by ';', and not by ','",
                              "Write for (int i = 0; i < n; i++)."};
+        case Sign::test_without_parentheses:
+            return ClueWords{fmt::format("what follows `{}` must be in parentheses", name), ""};
         case Sign::stray_else:
             return ClueWords{"this else does not follow straight after an if and its one statement",
                              "Put braces round all that the if governs, and no ';' after its test or its '}'."};
@@ -126,6 +128,11 @@ std::optional<ClueWords> cuda_clue_words(const Clue& clue) {
                              "Declare it in the kernel that uses it. A function is host code unless it is marked "
                              "__global__ or __device__."};
         case Sign::host_function_in_kernel:
+            if (name.starts_with("cuda")) {
+                return ClueWords{fmt::format("device code calls {}, which is for the host", name),
+                                 "Make the call in host code, around the launch. In a kernel, __syncthreads() waits "
+                                 "for the block's threads."};
+            }
             return ClueWords{fmt::format("device code calls {}, which is a host function", name),
                              "Mark a function of your own __device__. Most of the standard library is for the host "
                              "alone, but kernels have printf, min, max and the functions of <cmath>."};
@@ -153,6 +160,9 @@ std::optional<ClueWords> cuda_clue_words(const Clue& clue) {
         case Sign::atomic_without_address:
             return ClueWords{fmt::format("{} needs the address of what it changes", name),
                              fmt::format("Write {}(&array[index], value).", name)};
+        case Sign::atomic_on_pointer:
+            return ClueWords{fmt::format("{} is given &{}, but {} is a pointer already", name, clue.other, clue.other),
+                             "Drop the &, or give it an index."};
         case Sign::atomic_of_other_type:
             return ClueWords{
                 fmt::format("there is no {} for the types of these arguments", name),
@@ -170,6 +180,31 @@ std::optional<ClueWords> cuda_clue_words(const Clue& clue) {
             return ClueWords{
                 name + " is no longer in CUDA for today's cards",
                 fmt::format("Use {}_sync, with a mask of lanes such as 0xffffffff as its first argument.", name)};
+        default: return std::nullopt;
+    }
+}
+
+std::optional<ClueWords> declaration_clue_words(const Clue& clue) {
+    const std::string& name = clue.name;
+    switch (clue.sign) {
+        case Sign::entry_is_kernel:
+            return ClueWords{fmt::format("{} is declared __global__, but must be a host function", name),
+                             "Remove the __global__. It runs on the host, and launches your kernels."};
+        case Sign::declared_without_type:
+            return ClueWords{fmt::format("{} is declared with no type", name),
+                             "Put one, such as float, before its name."};
+        case Sign::declared_without_size:
+            return ClueWords{
+                fmt::format("{} is declared with empty brackets, where a size belongs", name),
+                "Give each axis a constant size. Only an extern __shared__ array has none, and it has one axis."};
+        case Sign::no_such_fragment:
+            return ClueWords{"there is no fragment with these arguments",
+                             "The usual ones are <matrix_a, 16, 16, 16, half, row_major>, the same for matrix_b, and "
+                             "<accumulator, 16, 16, 16, float>."};
+        case Sign::arrays_too_large:
+            return ClueWords{
+                fmt::format("the {} variables take {} bytes, and at most {} are allowed", name, clue.value, clue.bound),
+                "Make them smaller, and take the data a piece at a time."};
         default: return std::nullopt;
     }
 }
@@ -249,6 +284,10 @@ std::optional<ClueWords> operand_clue_words(const Clue& clue) {
     const std::string& name = clue.name;
     switch (clue.sign) {
         case Sign::wrong_subscript_count: return subscript_count_words(clue);
+        case Sign::array_assigned:
+            return ClueWords{fmt::format("{} is an array, and = cannot copy to one", name),
+                             clue.value == 1 ? fmt::format("Use cudaMemcpyToSymbol({}, from, bytes).", name)
+                                             : "Copy the elements one by one."};
         case Sign::array_without_members:
             return ClueWords{fmt::format("{} is a plain array or pointer, and has no members", name),
                              "If its length is needed, pass that as a parameter."};
@@ -321,8 +360,8 @@ std::optional<ClueWords> warning_clue_words(const Clue& clue) {
 }  // namespace
 
 std::optional<ClueWords> compiler_clue_words(const Clue& clue) {
-    for (const auto group :
-         {syntax_clue_words, cuda_clue_words, call_clue_words, operand_clue_words, warning_clue_words}) {
+    for (const auto group : {syntax_clue_words, cuda_clue_words, declaration_clue_words, call_clue_words,
+                             operand_clue_words, warning_clue_words}) {
         if (std::optional<ClueWords> words = group(clue)) return words;
     }
     return std::nullopt;

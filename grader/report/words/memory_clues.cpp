@@ -42,10 +42,9 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
     switch (clue.sign) {
         case Sign::untested_index:
             return ClueWords{
-                "",
-                fmt::format("No test of `{}` guards this line. A thread for which it is {} or more must "
-                            "skip the access, be it a load or a store.{}",
-                            clue.name, clue.bound,
+                fmt::format("no test of `{}` guards this line", clue.name),
+                fmt::format("A thread for which it is {} or more must skip the access, be it a load or a store.{}",
+                            clue.bound,
                             storage.kind == StorageKind::argument ? "" : " If none should, the array is too small.")};
         case Sign::untested_neighbour:
             return ClueWords{fmt::format("no test keeps {} from being negative", index_with_definition(clue)),
@@ -76,9 +75,9 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
                 fmt::format("`{}` counts across the grid, but each block has a shared array of its own", clue.name),
                 "Index a __shared__ array by the thread's place in its block, as threadIdx gives it."};
         case Sign::test_elsewhere:
-            return ClueWords{"", fmt::format("The test `{}` on {} does not guard this access, and each load and store "
-                                             "needs it. A thread that has nothing to load can use 0.",
-                                             clue.code, line_name(clue.where, finding.where))};
+            return ClueWords{fmt::format("the test `{}` on {} does not guard this access", clue.code,
+                                         line_name(clue.where, finding.where)),
+                             "Each load and store needs it. A thread that has nothing to load can use 0."};
         case Sign::test_off_by_one:
             return ClueWords{
                 fmt::format("the test `{}` is off by one, and lets `{}` reach {}", clue.code, clue.name, clue.bound),
@@ -120,12 +119,10 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
                             clue.name, clue.value),
                 "Test the very expression that is the index. If it is the index that is wrong, mend that."};
         case Sign::axes_crossed:
-            return ClueWords{
-                fmt::format("`{0}` and `{1}` have changed places: the index takes `{0}` along an axis of {2}, but "
-                            "`{3}` holds it to the length of the other axis, and lets it reach {4}",
-                            clue.name, clue.other, clue.bound, clue.code, clue.value),
-                "Either the index or the tests have the two the wrong way round. An index is row * columns + column, "
-                "with row < rows and column < columns."};
+            return ClueWords{fmt::format("`{0}` and `{1}` are the wrong way round in the index or in its tests, so "
+                                         "`{2}` lets `{0}` reach {3} along an axis of {4}",
+                                         clue.name, clue.other, clue.code, clue.value, clue.bound),
+                             "An index is row * columns + column, with row < rows and column < columns."};
         case Sign::index_of_other_array:
             return ClueWords{
                 fmt::format("`{}` runs over the elements of {}, and is no index for {}, which is shorter", clue.name,
@@ -219,10 +216,8 @@ std::optional<ClueWords> unset_clue_words(const Finding& finding, const Clue& cl
                 fmt::format("{} is declared on {} with no value", clue.name, line),
                 "A variable in a kernel starts with garbage, not zero. Give it a value where it is declared."};
         case Sign::buffer_never_filled:
-            return ClueWords{"",
-                             fmt::format("Nothing copies to {} or clears it before the launch, and cudaMalloc leaves "
-                                         "garbage there. Fill it with cudaMemcpy or cudaMemset.",
-                                         clue.name)};
+            return ClueWords{fmt::format("nothing copies to {} or clears it before the launch", clue.name),
+                             "cudaMalloc leaves garbage there. Fill it with cudaMemcpy or cudaMemset."};
         case Sign::shared_never_set:
             return ClueWords{fmt::format("nothing gives __shared__ {} a first value", clue.name),
                              "Shared memory starts with garbage, not zeros. Let the block's threads fill or clear it, "

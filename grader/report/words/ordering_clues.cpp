@@ -111,6 +111,12 @@ std::optional<ClueWords> ordering_clue_words(const Finding& finding, const Clue&
                 fmt::format("If they are there to load a halo, let only the {} inner threads compute and store. If "
                             "not, multiply blockIdx.{} by the block's size.",
                             clue.value, clue.other)};
+        case Sign::one_array_twice:
+            return ClueWords{
+                fmt::format("the launch on {} passes {} both as {}, which is read, and as {}, which is written",
+                            line_name(clue.where, finding.where), clue.name, clue.code, clue.other),
+                "A thread may then read what another has already replaced. Write to a second buffer, and swap the two "
+                "between launches."};
         case Sign::pairs_overlap:
             return ClueWords{
                 fmt::format("one element of {} is in the pairs of two threads that compare and swap at the same time",

@@ -80,6 +80,25 @@ TEST_CASE("a refused call, operand or name gets a sentence from the declarations
         {"wmma::fill_fragment(x, 0);", R"(name followed by "::" must be)", "wmma is in the namespace nvcuda"},
         {"x = FLT_MAX;", R"(identifier "FLT_MAX" is undefined)", "FLT_MAX comes from <cfloat>"},
         {"half = 1; int half;", R"(identifier "half" is undefined)", "half is used before it is declared"},
+        {"if (n < half) x = 1;", R"(identifier "half" is undefined)", "half is not declared"},
+        {"n = half * x;", R"(identifier "half" is undefined)", "half is not declared"},
+        {"const half* p = 0;", R"(identifier "half" is undefined)", "half comes from <cuda_fp16.h>"},
+        {"x = (half)n;", R"(identifier "half" is undefined)", "half comes from <cuda_fp16.h>"},
+        {"return *a % x;", "expression must have integral or unscoped enum type", "x holds floating point"},
+        {"float** p; c = p;", R"(a value of type "float **" cannot be assigned to an entity of type "float *")",
+         "a pointer to a pointer"},
+        {"if n < 2 { x = 1; }", R"(expected a "(")", "what follows `if` must be in parentheses"},
+        {"atomicAdd(&c, x);", R"(no instance of overloaded function "atomicAdd")", "c is a pointer already"},
+        {"float t[2]; t = a;", "expression must be a modifiable lvalue", "= cannot copy to one"},
+        {"__shared__ t[4];", R"(identifier "t" is undefined)", "t is declared with no type"},
+        {"extern __shared__ float t[][];", "an array may not have elements of this type", "t is declared with empty"},
+        {"mma_sync(x, a, c);", R"(no instance of overloaded function "nvcuda::wmma::mma_sync")", "but takes 4"},
+        {"fragment<matrix_a, 9, 9, 9, float> f;", "incomplete type is not allowed", "there is no fragment"},
+        {"f(x);",
+         R"x(calling a __host__ function("std::enable_if< ::std::is_x<T> > ::type  ::std::swap<int> (T &)") from a __global__ function)x",
+         "device code calls std::swap, which"},
+        {"__shared__ float t[99999];", "Entry function '_Z1kv' uses too much shared data (0x10000 bytes, 0xc000 max)",
+         "take 65536 bytes, and at most 49152"},
     };
     for (const Sample& sample : samples) {
         const std::string source =
@@ -107,6 +126,38 @@ TEST_CASE("the errors that follow from a slip of syntax fold under it, and the c
     CHECK(words_for(findings.at(0)).message == "this line has a full-width '\uFF09' where ')' belongs");
     CHECK(words_for(findings.at(0)).detail == "nvcc: expected a \")\"");
     CHECK(findings.at(1).folded);
+}
+
+TEST_CASE("a missing __global__ folds its own errors, and leaves another's to be told") {
+    const std::vector<Finding> findings = studied(
+        "void k() {\n  __syncthreads();\n}\nvoid f() {\n  k<<<1, 1>>>();\n  total = 1;\n  k<<<2, 1>>>();\n}",
+        {error_at(5, "a host function call cannot be configured"), error_at(6, "identifier \"total\" is undefined"),
+         error_at(7, "a host function call cannot be configured")});
+    CHECK((findings.at(1).where == line(7) && findings.at(1).folded));
+    CHECK_FALSE(findings.at(2).folded);
+    CHECK(words_for(findings.at(2)).message == "total is not declared at this point");
+}
+
+TEST_CASE("a wrong signature is held against the right one") {
+    const auto said_of = [](const std::string& parameters) {
+        const Finding wrong{
+            Cause::solve_signature, {}, Quote{"void solve(const float* a, unsigned int* c, int n)"}, line(1)};
+        return words_for(studied("void solve(" + parameters + ") {}", {wrong}).at(0)).message;
+    };
+    CHECK_CONTAINS(said_of("float* a, unsigned* c, int n"), "`float* a` stands where `const float* a` belongs");
+    CHECK_CONTAINS(said_of("const float* a, int n"), "this has 2 parameters, where the assignment gives 3");
+    CHECK(said_of("const float a[], unsigned* c, const long n").starts_with("solve has the wrong signature"));
+}
+
+TEST_CASE("a warning gets a sentence from its line") {
+    const auto clue_to = [](const std::string& body, const char* words) {
+        return first_clue("void solve(int n) { " + body + " }",
+                          {{Cause::wrong_values}, {Cause::compiler_warning, {}, Quote{words}, line(1)}});
+    };
+    CHECK(clue_to("if (n < 2, n > 0) f();", "expression has no effect") == "comma_in_test:1");
+    CHECK(clue_to("for (int s = 1; s < n; s * 2) f();", "expression has no effect") == "step_without_store:1");
+    CHECK(clue_to("float* p; f(p);", "variable \"p\" is used before its value is set") == "used_before_allocated:1");
+    CHECK(clue_to("float p; f(p);", "variable \"p\" is used before its value is set") == "used_before_set:1");
 }
 
 TEST_CASE("a header of NVIDIA's samples is called one") {

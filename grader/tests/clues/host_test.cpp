@@ -136,6 +136,7 @@ TEST_CASE("a refused launch is traced to its arithmetic") {
     CHECK(clue_to("8, (rows + 7) / 8", Cause::bad_block) == "grid_and_block_swapped:6");
     CHECK(clue_to("8, (rows + 31) / 32 * 32", Cause::bad_block) == "block_follows_data:6");
     CHECK(clue_to("8, 2000", Cause::bad_block).empty());
+    CHECK(clue_to("8, dim3(50, 40, rows)", Cause::bad_block).empty());
 }
 
 TEST_CASE("a launch of a fixed size is named where it has more partial results than threads") {
@@ -152,6 +153,51 @@ TEST_CASE("a launch of a fixed size is named where it has more partial results t
     CHECK(clue_to("if (i < count) parts[i] = 0;", "1, 8").empty());
     CHECK(clue_to("if (i < count) parts[i] = 0; if (i + 4 < count) parts[i + 4] = 0;", "1, 4").empty());
     CHECK(clue_to("if (i < count) for (int j = i; j < count; j += 4) parts[j] = 0;", "1, 4").empty());
+}
+
+TEST_CASE("a launch of a fixed size is blamed only where the tests over it let it run") {
+    const auto clue_under = [](const std::string& test) {
+        return first_clue(
+            "__global__ void finish(float* parts, int count) { if (threadIdx.x < count) parts[0] = 0; }\n"
+            "void solve(const float* grid, float* sums, int rows, int cols) {\n"
+            "    int blocks = (rows * cols + 1) / 2;\n" +
+                test + " finish<<<1, 4>>>(sums, blocks);\n}\n",
+            {{Cause::wrong_values}});
+    };
+    CHECK(clue_under("if (blocks <= 4)").empty());
+    CHECK(clue_under("if (is_small(blocks))").empty());
+    CHECK(clue_under("if (blocks > 1)") == "launch_falls_short:4");
+    CHECK(clue_under("if (rows == 0) return;") == "launch_falls_short:4");
+}
+
+TEST_CASE("a pointer is followed from its allocation to its end") {
+    const auto said_of = [](const std::string& body, Cause cause) {
+        return words_for(
+                   studied(host_with("cudaMalloc(&spare, 64);\n" + body), {{.cause = cause, .where = line(6)}}).at(0))
+            .message;
+    };
+    CHECK_CONTAINS(said_of("free(spare);", Cause::host_uses_device_pointer),
+                   "spare points to device memory, but free is");
+    CHECK_CONTAINS(said_of("*sums = 0;", Cause::host_uses_device_pointer),
+                   "sums points to device memory, but this line");
+    CHECK_CONTAINS(said_of("cudaFree(spare); cudaMemcpy(sums, spare, 64, kind);", Cause::transfer_unallocated),
+                   "spare is freed on line 6");
+    CHECK_FALSE(
+        contains(said_of("cudaMemcpy(sums, spare + 99, 64, kind); cudaFree(spare);", Cause::transfer_unallocated),
+                 "is freed on"));
+    CHECK_CONTAINS(said_of("float own[16]; cudaMemcpy(spare, own, 64, cudaMemcpyDeviceToDevice);",
+                           Cause::copy_direction_wants_device),
+                   "own is in the host's memory, but");
+    CHECK(clue_to_failure("sums = spare;") == "pointer_assigned:5");
+    CHECK(clue_to_failure("sums = spare; total<<<1, 1>>>(grid, sums, rows, cols);").empty());
+}
+
+TEST_CASE("a null pointer is traced to a size that has rounded down to 0") {
+    const std::string source = replace_all(
+        host_with("cudaMalloc(&spare, rows / 8 * sizeof(float)); total<<<1, 1>>>(grid, spare, rows, cols);"),
+        "cols) {}", "cols) { *out = 0; }");
+    CHECK_CONTAINS(words_for(studied(source, {{.cause = Cause::kernel_null_pointer, .where = line(2)}}).at(0)).message,
+                   "`rows / 8` rounds down, so 5 / 8 is 0");
 }
 
 TEST_CASE("a whole program's first finding is the cause, and a hazard that works is a warning") {

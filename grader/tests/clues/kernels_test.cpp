@@ -1,46 +1,7 @@
-#include "tests/clues/study.hpp"
+#include "tests/clues/kernel_study.hpp"
 
 using namespace kgrade;
 using namespace kgrade::testing;
-
-namespace {
-
-const KernelLaunch two_blocks{"total", {2}, {8}};
-const Storage grid{StorageKind::argument, "grid", {5, 3}};
-const Storage sums{StorageKind::argument, "sums", {5}};
-const Storage tile{StorageKind::shared, "tile", {8}};
-
-/// `body` starts on line 4. The kernel has names of its own for all that it is given.
-std::string kernel_with(const std::string& body) {
-    return "__global__ void total(const float* in, float* out, int h, int w) {\n"
-           "    __shared__ float tile[8];\n"
-           "    const int t = threadIdx.x, r = blockIdx.x * blockDim.x + t;\n" +
-           body +
-           "\n}\nvoid solve(const float* grid, float* sums, int rows, int cols) {\n"
-           "    total<<<2, 8>>>(grid, sums, rows, cols);\n}\n";
-}
-
-Actor thread(std::uint32_t number, Action action) { return {{number % 8, 0, 0}, {number / 8, 0, 0}, action}; }
-
-Finding overrun(const Storage& storage, std::int64_t element, std::uint32_t by, int on = 4) {
-    return {
-        .cause = element < 0 ? Cause::before_the_start : Cause::past_the_end,
-        .subject = {.launch = two_blocks, .actor = thread(by, Action::read), .storage = storage, .element = element},
-        .where = line(on)};
-}
-
-Finding race(const Storage& storage, Actor later, int on, Actor earlier, int earlier_on) {
-    return {.cause = later.block == earlier.block ? Cause::race_within_warp : Cause::race_between_blocks,
-            .subject = {two_blocks, later, earlier, storage, 1},
-            .where = line(on),
-            .related = line(earlier_on)};
-}
-
-std::string clue_in(const std::string& body, const Finding& finding) {
-    return first_clue(kernel_with(body), {finding});
-}
-
-}  // namespace
 
 TEST_CASE("a guard is called missing only where no test has to do with the index") {
     CHECK(clue_in("out[r] = 0;", overrun(sums, 5, 5)) == "untested_index:4");
@@ -247,4 +208,85 @@ TEST_CASE("a source that is cut off anywhere, or nested without end, is studied 
     CHECK(clue_in(replace_all(std::string(5000, 'x'), "x", "if (r) ") + "out[r] = 0;", {Cause::wrong_values}).empty());
     CHECK(clue_in("DROP(out[()]);", overrun(sums, 5, 5)) == "index_beyond_tests:4");
     CHECK(clue_in("int p = p + q, q = p; out[p] = 0;", overrun(sums, 5, 5)) == "index_beyond_tests:4");
+}
+
+TEST_CASE("an array that is stored to through a cast is not called unset") {
+    const Finding unset = unset_on(5, UnsetKind::shared);
+    for (const char* store :
+         {"reinterpret_cast<float2&>(tile[2 * t]) = two;", "(float2&)tile[2 * t] = two;",
+          "float2& own = reinterpret_cast<float2&>(tile[t]);", "*(float2*)&(tile[t]) = two;", "PAIR(tile[t]) = two;"}) {
+        CHECK_MESSAGE(clue_in(std::string(store) + "\nout[0] = tile[7];", unset).empty(), store);
+    }
+    CHECK(clue_in("out[1] = sqrtf(tile[t]);\nout[0] = tile[7];", unset) == "shared_never_set:2");
+}
+
+TEST_CASE("a spare column is a gap only where it is read") {
+    const Finding unset = unset_on(5, UnsetKind::shared, "wide");
+    const std::string fill = "__shared__ float wide[2][6]; wide[t / 4][t % 4] = 1;\n";
+    CHECK(clue_in(fill + "out[0] = wide[1][3];", unset).empty());
+    CHECK_CONTAINS(said_in(fill + "for (int i = 0; i < 6; i++) out[0] += wide[1][i];", unset),
+                   "wide[1][4] to wide[1][5]");
+    CHECK_CONTAINS(said_in("__shared__ float wide[3][5]; wide[t / 4][t % 4] = 1;\nout[0] = wide[w][in[0]];", unset),
+                   "gap is wide[2][0]");
+}
+
+TEST_CASE("a guard is blamed for a gap only if it turns a thread of that block away") {
+    const Finding unset = unset_on(5, UnsetKind::shared, "wide");
+    CHECK(clue_in("__shared__ float wide[9]; if (r < h) wide[t] = 1;\nout[0] = wide[8];", unset) == "store_skipped:4");
+    CHECK(clue_in("__shared__ float wide[9]; if (r < h * w) wide[t] = 1;\nout[0] = wide[8];", unset) ==
+          "too_few_threads_fill:4");
+}
+
+TEST_CASE("a race that no barrier in the block would mend is told apart") {
+    const Actor first = thread(0, Action::read);
+    const Actor next = thread(1, Action::write);
+    const std::string swap = "if (out[r] > out[r + 1]) { float v = out[r]; out[r] = out[r + 1]; out[r + 1] = v; }";
+    CHECK(clue_in(swap, race(sums, first, 4, next, 4)) == "pairs_overlap:4");
+    CHECK(clue_in("for (int p = 0; p < h; p++) " + swap, race(sums, first, 4, next, 4)) != "pairs_overlap:4");
+
+    const Finding of_blocks = race(sums, first, 6, thread(9, Action::write), 4);
+    CHECK(clue_in("out[t] = 1;\n__syncthreads();\ntile[t] = out[1];", of_blocks) == "barrier_of_one_block:5");
+    CHECK(clue_in("out[t] = 1;\ntile[t] = 0; __syncthreads();\ntile[t] = out[1];", of_blocks).empty());
+
+    const Finding of_lanes = race(sums, first, 4, next, 4);
+    CHECK(clue_in("for (int i = 1; i < h; i++) out[i] += in[i];", of_lanes) == "every_thread_repeats:4");
+    CHECK(clue_in("for (int i = 1; i < h; i++) out[i] += in[t];", of_lanes) == "lost_update:4");
+
+    const std::string in_place = replace_all(kernel_with("out[r] = in[r] + in[r + 1];"), "(grid, sums", "(sums, sums");
+    CHECK(first_clue(in_place, {of_lanes}) == "one_array_twice:7");
+}
+
+TEST_CASE("a shuffle that lacks a lane is traced to the test that parts the warp") {
+    Finding unset = unset_on(5, UnsetKind::absent_lane);
+    const std::string shuffle = "\nout[r] += __shfl_down_sync(~0u, out[r], by);";
+    CHECK(clue_in(shuffle, unset) == "block_of_part_warp:5");
+    unset.subject.launch = KernelLaunch{"total", {1}, {64}};
+    CHECK(clue_in("for (int by = 16; by > 0; by /= 2) if (t < by)" + shuffle, unset) == "warp_call_under_test:4");
+    CHECK(clue_in("for (int by = 16; by > 0; by /= 2) if (t < 32)" + shuffle, unset).empty());
+}
+
+TEST_CASE("a loop is called endless only if its own text shows it") {
+    const Finding stopped{.cause = Cause::instruction_limit,
+                          .subject = {.launch = two_blocks, .actor = thread(0, Action::read)},
+                          .where = line(5)};
+    const std::pair<const char*, const char*> loops[] = {
+        {"for (int s = 4; s >= 0; s /= 2)", "counter_stuck:4"},
+        {"for (int s = 0; s < 8; s *= 2)", "counter_stuck:4"},
+        {"for (int i = r; i < h; i += blockIdx.x)", "counter_stuck:4"},
+        {"int j = 0; for (int i = 0; i < w; j++)", "condition_never_changes:4"},
+        {"int i = t; while (i < h)", "condition_never_changes:4"},
+        {"for (unsigned char v = 0; v <= 255; v++)", "counter_too_narrow:4"},
+        {"for (int i = 0; i < w; i--)", "counter_moves_away:4"},
+        {"for (int s = 4; s > 0; s /= 2)", ""},
+        {"for (int i = w; i > 0; i--)", ""},
+        {"for (unsigned i = w; i < 9; i--)", ""},
+        {"for (int s = 4; s >= 0; s /= 2) if (s == 0) break; else", ""},
+        {"int i = 0; do { i++; } while (i < w);", ""},
+        {"while (out[0] < 1)", ""},
+        {"if (h < 0) for (int s = 0; s < 8; s *= 2)", ""},
+    };
+    for (const auto& [loop, clue] : loops) {
+        const std::string body = std::string(loop) + "\ntile[t] += 1;";
+        CHECK_MESSAGE(clue_in(body, stopped) == clue, body);
+    }
 }

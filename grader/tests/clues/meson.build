@@ -2,8 +2,10 @@ clues_test = executable(
   'clues_test',
   'compiler_test.cpp',
   'host_test.cpp',
+  'indices_test.cpp',
   'kernels_test.cpp',
   'order_test.cpp',
+  'slips_test.cpp',
   dependencies: fixture_dep,
   kwargs: test_program,
 )

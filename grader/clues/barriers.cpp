@@ -1,0 +1,71 @@
+// What keeps threads from a barrier, or lanes from a call that their whole warp must make.
+#include <algorithm>
+#include <set>
+
+#include "clues/passes.hpp"
+#include "clues/searches.hpp"
+
+namespace kgrade::clues {
+namespace {
+
+std::optional<Clue> test_over_barrier(const SourceLine& where, const Outline& source) {
+    const Function* function = source.function_at(where);
+    const Code line = source.line(where);
+    const auto barrier = std::ranges::find(line, "__syncthreads", &Token::text);
+    if (function == nullptr || barrier == line.end()) return std::nullopt;
+    std::vector<const Test*> tests = function->tests_over(*barrier);
+    std::erase_if(tests, [&](const Test* test) { return !source.depends_on(test->condition, "threadIdx"); });
+    if (tests.empty()) return std::nullopt;
+    const Code condition = tests.front()->condition;
+    const Sign sign =
+        tests.front()->form == Test::Form::early_exit ? Sign::exit_before_barrier : Sign::barrier_under_test;
+    return Clue{.sign = sign, .where = condition.front().place(), .code = text_of(condition), .value = where.line};
+}
+
+}  // namespace
+
+std::optional<Clue> clue_to_warp_call(const Finding& finding, const Scene& scene) {
+    constexpr std::uint32_t lanes = lanes_of_warp;
+    const Outline& source = scene.source();
+    const bool reads_absent_lane = evidence_of<UnsetValue>(finding).kind == UnsetKind::absent_lane;
+
+    const SourceLine& where = reads_absent_lane ? evidence_of<UnsetValue>(finding).where : finding.where;
+    if (!reads_absent_lane && finding.cause != Cause::absent_lane_in_mask) return std::nullopt;
+    const std::optional<KernelLaunch>& launch = finding.subject.launch;
+    if (launch && launch->block.volume() % lanes != 0) {
+        return Clue{.sign = Sign::block_of_part_warp,
+                    .where = where,
+                    .value = static_cast<std::int64_t>(launch->block.volume())};
+    }
+    const Function* function = source.function_at(where);
+    const Code line = source.line(where);
+    const auto call = std::ranges::find_if(line, [](const Token& token) { return token.text.ends_with("_sync"); });
+    if (function == nullptr || call == line.end() || !launch) return std::nullopt;
+    const Actor actor = finding.subject.actor.value_or(Actor{{0, 0, 0}, {0, 0, 0}});
+    const Scene thread = scene.in_thread(*function, source.launches_of(*function), *launch, actor);
+    const Dim3 size = launch->block;
+    const std::uint32_t first_lane =
+        ((actor.thread.z * size.y + actor.thread.y) * size.x + actor.thread.x) / lanes * lanes;
+    for (const Test* test : function->tests_over(*call)) {
+        const auto parts_warp = [&](const Scene& pass) {
+            std::set<std::optional<bool>> outcomes;
+            for (const std::uint32_t lane : {first_lane, first_lane + lanes - 1}) {
+                outcomes.insert(pass.with_thread(thread_numbered(lane, size)).truth_of(test->condition));
+            }
+            return outcomes.contains(true) && outcomes.contains(false);
+        };
+        if (!first_pass(thread, counters_behind({test->condition}, function->tests_over(*call), source), parts_warp))
+            continue;
+        return Clue{Sign::warp_call_under_test, test->condition[0].place(), std::string(call->text),
+                    text_of(test->condition)};
+    }
+    return std::nullopt;
+}
+
+std::optional<Clue> clue_to_barrier(const Finding& finding, const Scene& scene) {
+    if (finding.kind != FindingKind::barrier_divergence) return std::nullopt;
+    if (auto clue = test_over_barrier(finding.where, scene.source())) return clue;
+    return test_over_barrier(finding.related, scene.source());
+}
+
+}  // namespace kgrade::clues

@@ -1,0 +1,115 @@
+#include "tests/clues/kernel_study.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+TEST_CASE("an index is followed through pointers, helpers and macros") {
+    const Finding past = overrun(grid, 15, 5);
+    for (const char* body : {"const float* row = in + r * w; tile[t] = row[0];",
+                             "const float* row = &in[r * w]; for (int c = 0; c < w; c++) tile[t] += row[c];",
+                             "int start = r * w; tile[t] = *(in + start + 0);"}) {
+        CHECK_CONTAINS(said_in(body, past), "no test of `r` guards");
+    }
+    CHECK(said_in("#define AT(y, x) ((y) * (w) + (x))\nif (r <= h) tile[t] = in[AT(r, 0)];", overrun(grid, 15, 5, 5))
+              .starts_with("the test `r <= h` is off by one"));
+
+    const std::string helper =
+        "__device__ float at(const float* of, int y, int x, int tall, int wide) {\n"
+        "if (y > tall || x >= wide) return 0;\nreturn of[y * wide + x]; }\n";
+    const std::string source = helper + kernel_with("tile[t] = at(in, r, 1, h, w) + at(in, r + 2, 0, h, w);");
+    CHECK(first_clue(source, {overrun(grid, 15, 3, 3)}) == "test_off_by_one:2");
+    CHECK(first_clue(source, {overrun(sums, 15, 3, 3)}).empty());
+}
+
+TEST_CASE("a pointer that the host moves from buffer to buffer may be any of them") {
+    const std::string source = replace_all(kernel_with("out[r] = 0;"), "total<<<2, 8>>>(grid, sums",
+                                           "float* to = sums; total<<<2, 8>>>(grid, to");
+    CHECK(first_clue(source, {overrun(sums, 5, 5)}) == "untested_index:4");
+}
+
+TEST_CASE("a loop is played to the pass that goes outside") {
+    const auto tree = [](const std::string& start, const std::string& test) {
+        return "for (int s = " + start + "; s > 0; s >>= 1) if (" + test + ") tile[t] += tile[t + s];";
+    };
+    CHECK(clue_in(tree("blockDim.x", "t < s"), overrun(tile, 11, 3)) == "loop_starts_too_far:4");
+    CHECK(clue_in(tree("4", "t <= s"), overrun(tile, 8, 4)) == "test_off_by_one:4");
+    CHECK(clue_in(tree("4", "s < 9"), overrun(tile, 9, 5)) == "index_beyond_tests:4");
+    const Finding clamped = studied(kernel_with("int last = min(r + 1, h);\nfor (int y = r; y <= last; y++) for (int x "
+                                                "= 0; x < w; x++) tile[t] += in[y * w + x];"),
+                                    {overrun(grid, 15, 4, 5)})
+                                .at(0);
+    CHECK_CONTAINS(words_for(clamped).advice, "Its bound comes from `last = min(r + 1, h)`");
+}
+
+TEST_CASE("a test that is near the right one is named") {
+    CHECK(clue_in("if (out[r] > 0 && r < h) tile[t] = 1;", overrun(sums, 5, 5)) == "test_comes_late:4");
+    CHECK(clue_in("if (r < h && out[r + 1] > 0) tile[t] = 1;", overrun(sums, 5, 4)) == "test_of_other_index:4");
+    CHECK(clue_in("int c = t / 2; if (r < w && c < h) tile[t] = in[c * w + r];", overrun(grid, 15, 3)).empty());
+    CHECK(clue_in("if (r < h * w) { int y = r / 2; tile[t] = in[y * w + r % w]; }", overrun(grid, 16, 10)) ==
+          "wrong_divisor:4");
+    CHECK(clue_in("if (r <= h * w) { int y = r / w; tile[t] = in[y * w + r % w]; }", overrun(grid, 15, 15)) ==
+          "test_off_by_one:4");
+    CHECK(clue_in("out[r * sizeof(float)] = 0;", overrun(sums, 8, 2)) == "bytes_in_index:4");
+    CHECK(first_clue(replace_all(kernel_with("if (r < h) out[r] = 0;"), "sums, rows,", "sums, rows * sizeof(float),"),
+                     {overrun(sums, 5, 5)}) == "bytes_as_bound:7");
+}
+
+TEST_CASE("a bound that suits another axis, or another array, is called so") {
+    const Storage wide{StorageKind::argument, "grid", {3, 5}};
+    CHECK(clue_in("if (r < h) for (int c = 0; c < w; c++) tile[t] = in[r * h + c];", overrun(wide, 15, 3)) ==
+          "axes_crossed:4");
+    const Storage few{StorageKind::argument, "grid", {3}};
+    CHECK(clue_in("if (r < h) out[r] = in[r];", overrun(few, 3, 3)) == "index_of_other_array:4");
+    CHECK(clue_in("if (r < h) tile[r] = in[r];", overrun(few, 3, 3)) == "test_of_other_size:4");
+}
+
+TEST_CASE("a thread's index in a buffer of blocks is called so") {
+    const Storage parts{StorageKind::allocation, "sums", {2}, line(7)};
+    CHECK(clue_in("if (t == 0) out[r] = 1;", overrun(parts, 8, 8)) == "thread_index_for_blocks:3");
+    CHECK(clue_in("out[r] = 1;", overrun(parts, 8, 8)) == "untested_index:4");
+}
+
+TEST_CASE("two stores that meet are traced to the coordinate or the block that overreaches") {
+    const auto meeting = [](const Storage& storage, std::int64_t element, std::uint32_t one, std::uint32_t other) {
+        Finding finding = race(storage, thread(one, Action::write), 4, thread(other, Action::write), 4);
+        finding.subject.element = element;
+        return finding;
+    };
+    const Storage matrix{StorageKind::argument, "sums", {5, 3}};
+    CHECK(clue_in("int at = blockIdx.x * w + t; if (at < h * w) out[at] = t;", meeting(matrix, 3, 8, 3)) ==
+          "spills_into_next_row:4");
+    CHECK(clue_in("out[blockIdx.x * 4 + t] = t;", meeting(sums, 4, 8, 4)) == "blocks_overlap:4");
+}
+
+TEST_CASE("a tile of tensor cores is held against the matrix, its array and its first value") {
+    CHECK(clue_in("wmma::store_matrix_sync(in, sum, w, layout);", overrun(grid, 15, 1)) == "tile_over_edge:4");
+    CHECK(clue_in("wmma::store_matrix_sync(in, sum, h, layout);", overrun(grid, 15, 1)).empty());
+
+    const auto with_stride = [](const std::string& stride) {
+        return clue_in("__shared__ half part[16][24];\nload_matrix_sync(a, &part[0][0], " + stride + ");",
+                       {Cause::wrong_values});
+    };
+    CHECK(with_stride("16") == "stride_of_tile:5");
+    CHECK(with_stride("w") == "stride_of_tile:5");
+    CHECK(with_stride("16 + 8").empty());
+
+    const std::string declared = "fragment<accumulator, 16, 16, 16, float> sum;";
+    const Finding unset = unset_on(5, UnsetKind::variable);
+    CHECK(clue_in(declared + "\nmma_sync(sum, a, b, sum);", unset) == "fragment_never_filled:4");
+    CHECK(clue_in(declared + "fill_fragment(sum, 0);\nmma_sync(sum, a, b, sum);", unset).empty());
+
+    const Finding in_part{Cause::emulator_gap, {}, EmulatorGap{Feature::partial_matrix_instruction}, line(7)};
+    CHECK(clue_in("", in_part) == "block_of_part_warp:7");
+    CHECK(first_clue(replace_all(kernel_with(""), "2, 8", "2, dim3(8, 4)"), {in_part}).empty());
+}
+
+TEST_CASE("a header of the course's lends its constants, and is blamed for nothing") {
+    Submission submission = Submission::from_text("kernel.cu", kernel_with("if (r < h) out[r + REACH] = 0;"));
+    submission.headers["lab.cuh"] = "constexpr int REACH = 2;\nfloat third() { return 1 / 3; }\n";
+    submission.supplied = {"lab.cuh"};
+    std::vector<Finding> findings{overrun(sums, 5, 3), overrun(sums, 6, 3)};
+    add_clues(findings, {.submission = submission});
+    REQUIRE(findings.size() == 2);
+    CHECK(findings[0].clue.has_value());
+    CHECK_FALSE(findings[1].clue.has_value());
+}
