@@ -19,6 +19,7 @@ analysis_dep = declare_dependency(
     'story/expansion.cpp',
     'story/flow.cpp',
     'story/gaps.cpp',
+    'story/inquiry.cpp',
     'story/lost_terms.cpp',
     'story/members.cpp',
     'story/needs.cpp',

@@ -49,15 +49,17 @@ public:
 
     [[nodiscard]] std::optional<Slip> find(const std::optional<Misindexing>& misindexing) const {
         if (misindexing) return misindexing->is_of_output ? misplaced(misindexing) : misread_by(*misindexing);
-        if (std::optional<Slip> slip = never_copied()) return slip;
+        if (std::optional<Slip> slip = missing_.empty() ? std::nullopt : never_copied(inquiry_, account_, way_))
+            return slip;
         // The check for unset values has said where that one comes from.
         if (made_.has_unset) return std::nullopt;
         if (may_come_by_value()) return std::nullopt;
         if (std::optional<Slip> slip = times_zero()) return slip;
+        if (std::optional<Slip> slip = blind_count(inquiry_, account_)) return slip;
         if (std::optional<Slip> slip = other_partial_result()) return slip;
         if (!missing_.empty() && !extra_.empty()) return exchanged();
         if (std::optional<Slip> slip = one_array_for_two()) return slip;
-        if (std::optional<Slip> slip = one_element_for_all()) return slip;
+        if (std::optional<Slip> slip = repeats_for_missing()) return slip;
         if (!missing_.empty()) return lost(*missing_[0], false);
         if (std::optional<Slip> slip = sum_carried_over(inquiry_, account_, way_)) return slip;
         if (std::optional<Slip> slip = beyond_edge()) return slip;
@@ -156,27 +158,6 @@ private:
         return owner ? std::optional(misplaced_value(inquiry_, account_, *owner, rule)) : std::nullopt;
     }
 
-    /// A variable that still has its first value stands where an input belongs.
-    [[nodiscard]] std::optional<Slip> never_copied() const {
-        for (const VoidTerm& zero : made_.void_terms) {
-            const TraceStep& origin = flow_.step(zero.origin.step);
-            if (origin.kind != TraceKind::found || flow_.place(origin.place).storage.kind != StorageKind::constant)
-                continue;
-            const auto fills_it = [&](const TracedTransfer& one) { return one.bytes > 0 && one.place == origin.place; };
-            const auto transfer = std::ranges::find_if(flow_.trace().transfers, fills_it);
-            const auto reads_it = [&](StepId id) { return flow_.step(id).a == zero.origin.step; };
-            const auto load = std::ranges::find_if(way_, reads_it);
-            if (missing_.empty() || load == way_.end()) continue;
-            if (transfer != flow_.trace().transfers.end() && transfer->first_later_step <= *load) continue;
-            Slip slip{.kind = Slip::Kind::never_copied,
-                      .deed = flow_.deed_of(flow_.step(*load)),
-                      .found = flow_.spot_of(flow_.step(*load), inquiry_.form())};
-            if (transfer != flow_.trace().transfers.end()) slip.other = flow_.host_deed(transfer->host_site);
-            return slip;
-        }
-        return std::nullopt;
-    }
-
     [[nodiscard]] std::optional<Slip> one_array_for_two() const {
         if (missing_.size() != 1 || missing_[0]->first.size() != 1) return std::nullopt;
         const InputElement wanted = missing_[0]->first[0];
@@ -187,12 +168,16 @@ private:
         return std::nullopt;
     }
 
-    /// As where a window's loop reads the centre each time.
-    [[nodiscard]] std::optional<Slip> one_element_for_all() const {
-        if (missing_.empty() || made_.terms.size() != 1 || missing_[0]->first.size() != 1) return std::nullopt;
-        const auto& [factors, weight] = *made_.terms.begin();
-        if (factors.size() != 1 || weight.is_count || !is_read_again(reads_of(factors[0]))) return std::nullopt;
-        return misread(missing_[0]->first[0], factors[0]);
+    /// Some terms are there several times, and others not at all: one index is at fault for both.
+    [[nodiscard]] std::optional<Slip> repeats_for_missing() const {
+        const auto is_repeated = [](const auto& one) { return !one.first.empty() && one.second.times > 1; };
+        const auto twice = std::ranges::find_if(made_.terms, is_repeated);
+        if (missing_.empty() || twice == made_.terms.end()) return std::nullopt;
+        const bool is_stuck = twice->first.size() == 1 && missing_[0]->first.size() == 1 && !twice->second.is_count &&
+                              is_read_again(reads_of(twice->first[0]));
+        if (is_stuck) return misread(missing_[0]->first[0], twice->first[0]);
+        Slip slip = repeated(*twice);
+        return slip.misstep ? std::optional(slip) : std::nullopt;
     }
 
     /// A needed term is there whole, and is then multiplied by a constant 0.
@@ -227,6 +212,7 @@ private:
         if (std::optional<Slip> slip = lost(*missing_[0], true)) return slip;
 
         std::optional<Slip> of_other_array;
+        std::optional<Slip> of_pair;
         for (const auto* stray : extra_) {
             Factors wanted;
             Factors found;
@@ -235,13 +221,31 @@ private:
             if (wanted.size() != 1 || found.size() != 1) continue;
             if (wanted[0].argument == found[0].argument) {
                 if (lacking.size() == 1 && rightful_owner(inquiry_, account_)) break;
-                return misread(wanted[0], found[0]);
+                Slip slip = misread(wanted[0], found[0]);
+                const bool is_needed_too =
+                    lacking.size() == 2 && std::ranges::binary_search(account_.need->elements.value(), found[0]);
+                if (slip.kind != Slip::Kind::misread || !is_needed_too) return slip;
+                // Either index may be the wrong one.
+                if (!of_pair)
+                    of_pair = Slip{.kind = Slip::Kind::wrong_pair,
+                                   .deed = last_product(),
+                                   .terms = {term(*stray), term(*missing_[0])}};
+                continue;
             }
             if (!of_other_array) of_other_array = misread(wanted[0], found[0]);
         }
         if (std::optional<Slip> slip = misplaced(std::nullopt)) return slip;
+        if (of_pair) return of_pair;
         if (of_other_array) return of_other_array;
         return Slip{.kind = Slip::Kind::other_formula, .deed = last_arithmetic()};
+    }
+
+    [[nodiscard]] Deed last_product() const {
+        const auto multiplies = [&](StepId id) {
+            return flow_.step(id).kind == TraceKind::multiply || flow_.step(id).kind == TraceKind::multiply_add;
+        };
+        const auto last = std::find_if(way_.rbegin(), way_.rend(), multiplies);
+        return last == way_.rend() ? writer() : flow_.deed_of(flow_.step(*last));
     }
 
     [[nodiscard]] Deed last_arithmetic() const {
@@ -337,7 +341,10 @@ private:
         if (reads.size() > 1) {
             slip.other = flow_.deed_of(*reads[0]);
             slip.deed = flow_.deed_of(*reads[1]);
-            if (reads[0]->thread == reads[1]->thread) return slip;
+            if (reads[0]->thread == reads[1]->thread) {
+                if (repeats_only_edges(inquiry_, account_)) slip.edge_rule = EdgeRule::clamped;
+                return slip;
+            }
             slip.misstep =
                 misstep_of(flow_, *reads[1], size_of(flow_.assignment().arguments[one.first[0].argument].type), false);
             const Detour* loop =
@@ -345,7 +352,7 @@ private:
             if (loop != nullptr) slip.deed.where = slip.other->where = flow_.deed_of(loop->thread, loop->line).where;
             return slip;
         }
-        if (std::optional<Slip> by_many = added_by_many(flow_, way_)) return by_many.value();
+        if (std::optional<Slip> by_many = added_by_many(flow_, way_)) return *by_many;
         // It was read once, so two of its ways meet again.
         const std::vector<bool> carries = flow_.descendants(one.first[0], false);
         for (const StepId id : way_) {
@@ -359,6 +366,18 @@ private:
     }
 
     [[nodiscard]] std::optional<Slip> wrong_weight() const {
+        // Two terms may have changed factors, and a value may be added where it should be counted.
+        const auto is_otherwise = [&](const auto& one) {
+            return !one.first.empty() && one.second.times == 1 &&
+                   differ(one.second.factor, needed_.at(one.first).factor);
+        };
+        const auto is_no_count = [&](const auto& one) {
+            return !one.first.empty() && one.second.is_count != needed_.at(one.first).is_count;
+        };
+        const bool are_swapped = made_.terms.size() == 2 && std::ranges::all_of(made_.terms, is_otherwise) &&
+                                 !differ(made_.terms.begin()->second.factor, needed_.rbegin()->second.factor);
+        if (are_swapped || std::ranges::any_of(made_.terms, is_no_count))
+            return Slip{.kind = Slip::Kind::other_formula, .deed = last_arithmetic()};
         for (const auto& one : made_.terms) {
             const auto& [factors, weight] = one;
             if (factors.empty() || !differ(weight.factor, needed_.at(factors).factor)) continue;
@@ -376,9 +395,6 @@ private:
         const TraceStep& origin = flow_.step(flow_.origin_of({constant.constant}).step);
         Slip slip{.kind = Slip::Kind::wrong_start, .deed = writer(), .terms = {{.factor = constant.factor}}};
         if (origin.kind == TraceKind::constant) slip.deed = flow_.deed_of(origin);
-        const TraceStep& user = flow_.step(constant.scaled_at);
-        slip.is_index = origin.kind == TraceKind::constant && flow_.step(user.a).is_atomic != 0 &&
-                        constant.factor == constant.times;
         if (origin.kind == TraceKind::transfer)
             slip.deed = flow_.host_deed(flow_.trace().transfers.at(origin.via).host_site);
         return slip;

@@ -23,6 +23,7 @@ public:
             threads_.insert(steps_[id].thread);
             blocks_.insert(block_of(steps_[id].thread));
         }
+        is_work_of_one_ = threads_.size() == 1 && !is_count && inquiry.diff.cells.size() > 1 && !has_shared_memory();
         // The factor to follow is one that does not arrive even in another term.
         const std::vector<InputElement> arrived = flow_.inputs_among(way_);
         const auto absent =
@@ -64,11 +65,17 @@ public:
         if (std::optional<Slip> slip = dropped()) return slip;
         if (std::optional<Slip> slip = replaced()) return slip;
         if (std::optional<Slip> slip = skipped()) return slip;
+        if (std::optional<Slip> slip = update_missed(inquiry_, root_, carries_)) return slip;
         if (std::optional<Slip> slip = stranded()) return slip;
         return unread();
     }
 
 private:
+    [[nodiscard]] bool has_shared_memory() const {
+        return std::ranges::any_of(flow_.trace().places,
+                                   [](const TracedPlace& one) { return one.storage.kind == StorageKind::shared; });
+    }
+
     /// If the product was made at all, only what comes of that counts.
     void narrow_to_product(const Factors& factors) {
         if (factors.size() != 2) return;
@@ -153,6 +160,7 @@ private:
         if (is_input && runs_into_next_row(detour, wanted.storage.shape, wanted.element)) return 0;
         if (detour.is_later()) return is_input && is_of_writer({.thread = detour.thread}) ? 1 : 0;
         if (threads_.contains(detour.thread)) return detour.leaves_loop() ? 3 : 2;
+        if (is_work_of_one_) return 0;
         // In a grid that covers an input, a thread of any block may be the one for this element.
         const bool is_nearby = blocks_.contains(block_of(detour.thread));
         return is_input && (is_nearby || !is_read_) ? 1 : 0;
@@ -190,7 +198,7 @@ private:
         slip.wanted = flow_.spot_of(wanted_);
         if (!best->writes && steps_[best->held].kind == TraceKind::store) {
             slip.found = flow_.spot_of(steps_[best->held], inquiry_.form());
-            if (is_odd_one_out(*best)) slip.kind = Slip::Kind::odd_one_out;
+            if (is_past_tree(*best)) slip.kind = kind_in_tree(*best);
         }
         const auto stores_output = [&](const TraceStep& step) {
             return step.kind == TraceKind::store && step.thread == best->thread && step.place == root_.place;
@@ -201,15 +209,18 @@ private:
         return slip;
     }
 
-    /// In a round that adds cell i + half to cell i, thread `half` would have taken the term from cell 2 * half, and no
-    /// cell after that one is left over.
-    [[nodiscard]] bool is_odd_one_out(const Detour& miss) const {
+    /// In a round that adds cell i + half to cell i, thread `half` would have taken the term from cell 2 * half.
+    [[nodiscard]] bool is_past_tree(const Detour& miss) const {
         if (!miss.is_compared || miss.leaves_loop() || miss.left != miss.right || miss.left < 1) return false;
         const auto is_own_cell = [&](const Detour& other) {
             return other.thread == miss.thread && other.line == miss.line && other.right == miss.right &&
                    other.place == miss.place && other.offset + miss.left * miss.bytes == miss.offset;
         };
-        if (std::ranges::none_of(flow_.trace().detours, is_own_cell)) return false;
+        return std::ranges::any_of(flow_.trace().detours, is_own_cell);
+    }
+
+    /// Either that is the only cell left over, or there are more, which the tree's first round does not reach.
+    [[nodiscard]] Slip::Kind kind_in_tree(const Detour& miss) const {
         const bool is_shared = flow_.is_shared(miss.place);
         bool is_next_left_over = false;
         for (const TraceStep& step : steps_) {
@@ -218,7 +229,10 @@ private:
             if (step.kind == TraceKind::store) is_next_left_over = true;
             if (step.kind == TraceKind::load) is_next_left_over = false;
         }
-        return !is_next_left_over;
+        if (!is_next_left_over) return Slip::Kind::odd_one_out;
+        const auto is_wider = [&](const Detour& other) { return other.line == miss.line && other.right > miss.right; };
+        return std::ranges::any_of(flow_.trace().detours, is_wider) ? Slip::Kind::term_skipped
+                                                                    : Slip::Kind::narrow_tree;
     }
 
     /// For each store of the term, whether a thread with a part in the element read what it left.
@@ -249,6 +263,7 @@ private:
             if (step.kind == TraceKind::store && step.place != root_.place && !flow_.is_shared(step.place)) {
                 rank = 3;
             }
+            if (is_work_of_one_ && step.place == root_.place && flow_.trace().launches.size() == 1) continue;
             // A factor that only other elements use tells nothing.
             if (rank < furthest_rank || (rank == 1 && !is_product_ && !is_single_)) continue;
             furthest = &step;
@@ -256,7 +271,7 @@ private:
         }
         if (furthest == nullptr) return std::nullopt;
         if (furthest->kind == TraceKind::shuffle) return stranded_in_warp(*furthest);
-        return slip_of_stranding(inquiry_, way_, static_cast<StepId>(furthest - steps_.data()));
+        return slip_of_stranding(inquiry_, way_, carries_, static_cast<StepId>(furthest - steps_.data()));
     }
 
     /// Shuffles that halve their distance from d join 2 * d lanes.
@@ -317,10 +332,11 @@ private:
     std::set<ThreadId> threads_;  ///< That have a part in the element.
     std::set<std::uint32_t> blocks_;
     InputElement wanted_;
-    bool is_single_;             ///< The term is that one element.
-    std::vector<bool> carries_;  ///< For each step, whether the term has a part in it.
-    bool is_read_ = false;       ///< By any thread.
-    bool is_product_ = false;    ///< `carries_` is of the whole product.
+    bool is_single_;               ///< The term is that one element.
+    std::vector<bool> carries_;    ///< For each step, whether the term has a part in it.
+    bool is_work_of_one_ = false;  ///< One thread makes the element, so what others do is for their own.
+    bool is_read_ = false;         ///< By any thread.
+    bool is_product_ = false;      ///< `carries_` is of the whole product.
 };
 
 }  // namespace

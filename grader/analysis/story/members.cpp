@@ -120,7 +120,7 @@ private:
         return slip;
     }
 
-    /// The store was let through by a test of another element than it stores.
+    /// The store was let through by a test of another element than it stores, or keeps one that does not belong.
     [[nodiscard]] std::optional<Slip> wrong_member(Source source) const {
         if (inquiry_.diff.output->counted_by.empty()) return std::nullopt;
         const std::int64_t stored = element_in(source).value();
@@ -128,7 +128,14 @@ private:
         const auto load = std::ranges::find_if(way, [&](StepId id) { return copied_[id] == stored; });
         const std::optional<std::int64_t> tested =
             load == way.end() ? std::nullopt : tested_by(flow_.step(*load).thread);
-        if (!tested || *tested == stored) return std::nullopt;
+        if (!tested || *tested == stored) {
+            const std::vector<Number>& want = inquiry_.diff.output->want;
+            const auto members = std::span(want).first(want.size() - inquiry_.diff.count(Cell::ignored));
+            if (std::ranges::find(members, keys_.at(stored)) != members.end()) return std::nullopt;
+            return Slip{.kind = Slip::Kind::wrong_member,
+                        .deed = flow_.deed_of(flow_.step(source.step)),
+                        .found = flow_.spot_of(InputElement{argument_, stored})};
+        }
         return Slip{.kind = Slip::Kind::wrong_member,
                     .deed = flow_.deed_of(flow_.step(*load)),
                     .wanted = flow_.spot_of(InputElement{argument_, *tested}),

@@ -1,6 +1,7 @@
 // Reads that take a neighbour's place: of a cell beyond an edge, or of the partial result next to the right one.
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 #include "analysis/story/slips.hpp"
@@ -87,6 +88,52 @@ bool would_mend(const Inquiry& inquiry, const Account& account, StepId load, Ste
     return std::ranges::all_of(rest, [](const auto& term) { return std::fabs(term.second.factor) < rounding; });
 }
 
+struct PartialRead {
+    StepId load = no_step;
+    bool is_handed_on = false;
+};
+
+/// The last few loads that pick among the results of others, and then the last that hand one on to another buffer.
+std::vector<PartialRead> partial_results_read(const Inquiry& inquiry, const Account& account,
+                                              const std::vector<StepId>& way) {
+    constexpr std::size_t most_of_each_kind = 8;
+    const Flow& flow = inquiry.flow;
+    const std::uint32_t output = account.root.value().place;
+    const auto reads_result = [&](const TraceStep& load) {
+        return load.kind == TraceKind::load && load.is_atomic == 0 && load.bytes == inquiry.form().bytes &&
+               flow.step(load.a).kind == TraceKind::store && load.place != output;
+    };
+    std::vector<PartialRead> picked;
+    std::vector<PartialRead> handed_on;
+    for (auto id = way.rbegin(); id != way.rend(); ++id) {
+        const TraceStep& step = flow.step(*id);
+        if (reads_result(step) && flow.step(step.a).thread != step.thread && picked.size() < most_of_each_kind)
+            picked.push_back({*id, false});
+        const bool hands_on =
+            step.kind == TraceKind::store && !flow.is_shared(step.place) && reads_result(flow.step(step.a));
+        if (hands_on && handed_on.size() < most_of_each_kind) handed_on.push_back({step.a, true});
+    }
+    picked.insert(picked.end(), handed_on.begin(), handed_on.end());
+    return picked;
+}
+
+/// What the other cells of the load's array hold at that time, the nearest first.
+std::vector<StepId> stores_held_at(const Flow& flow, StepId load_id) {
+    const TraceStep& load = flow.step(load_id);
+    const bool is_shared = flow.is_shared(load.place);
+    std::map<std::pair<std::int64_t, std::uint32_t>, StepId> by_distance;
+    for (StepId id = load_id; id > 0; --id) {
+        const TraceStep& store = flow.trace().steps[id];
+        if (store.kind != TraceKind::store || store.place != load.place || store.bytes != load.bytes) continue;
+        if (store.offset == load.offset || (is_shared && block_of(store.thread) != block_of(load.thread))) continue;
+        by_distance.try_emplace({std::abs(std::int64_t{store.offset} - load.offset), store.offset}, id);
+    }
+    std::vector<StepId> stores;
+    stores.reserve(by_distance.size());
+    for (const auto& [distance, id] : by_distance) stores.push_back(id);
+    return stores;
+}
+
 /// The load, at an address that data chose, whose value is stored in the element unchanged.
 StepId lookup_for(const Flow& flow, const Account& account) {
     if (!account.root || account.root->addends.size() != 1) return no_step;
@@ -110,6 +157,7 @@ bool are_right_beside(const Inquiry& inquiry, bool is_after) {
     constexpr std::size_t fewest_telling_values = 2;
     const Expectation& output = *inquiry.diff.output;
     std::set<Number> mended;
+    std::size_t near_misses = 0;
     for (const Account& account : inquiry.accounts) {
         const StepId lookup = lookup_for(inquiry.flow, account);
         if (lookup == no_step) return false;
@@ -118,8 +166,10 @@ bool are_right_beside(const Inquiry& inquiry, bool is_after) {
         const Number value = number_of(entry->bits, inquiry.form());
         if (!within(output.bound, value, output.want[account.element], output.scale_at(account.element))) return false;
         if (inquiry.diff.cells[account.element] == Cell::wrong) mended.insert(value);
+        if (value != output.want[account.element]) ++near_misses;
     }
-    return mended.size() >= fewest_telling_values;
+    // Entries side by side are much alike, so a table that is a little off in another way is within the bound too.
+    return mended.size() >= fewest_telling_values && 8 * near_misses <= inquiry.accounts.size();
 }
 
 /// The last store before the lookup to the entry with that number. Null if there is none.
@@ -181,6 +231,21 @@ std::optional<Slip> wrong_table_entry(const Inquiry& inquiry, const Account& acc
     return entry_of_other_value(inquiry, account, lookup);
 }
 
+bool repeats_only_edges(const Inquiry& inquiry, const Account& account) {
+    const Shape& shape = inquiry.diff.output->shape;
+    bool has_inner_term = false;
+    for (const auto& [factors, weight] : account.made.value().terms) {
+        if (factors.size() != 1 || inquiry.flow.spot_of(factors[0]).storage.shape != shape) return false;
+        const Shape position = position_of(factors[0].index, shape);
+        bool is_on_edge = false;
+        for (std::size_t axis = 0; axis < shape.size(); ++axis)
+            is_on_edge = is_on_edge || position[axis] == 0 || position[axis] + 1 == shape[axis];
+        if (!is_on_edge && weight.times > 1) return false;
+        has_inner_term = has_inner_term || !is_on_edge;
+    }
+    return has_inner_term;
+}
+
 std::optional<StandIn> find_stand_in(const Inquiry& inquiry, const Account& account,
                                      const std::vector<Factors>& extra_terms) {
     for (const EdgeRule rule : {EdgeRule::clamped, EdgeRule::wrapped, EdgeRule::mirrored}) {
@@ -192,19 +257,12 @@ std::optional<StandIn> find_stand_in(const Inquiry& inquiry, const Account& acco
 
 std::optional<Slip> wrong_partial_result(const Inquiry& inquiry, const Account& account,
                                          const std::vector<StepId>& way) {
-    constexpr int most_loads_tried = 8;
     const Flow& flow = inquiry.flow;
-    int tried = 0;
-    for (auto id = way.rbegin(); id != way.rend() && tried < most_loads_tried; ++id) {
-        const TraceStep& load = flow.step(*id);
-        if (load.kind != TraceKind::load || load.is_atomic != 0 || load.bytes != inquiry.form().bytes) continue;
-        // A thread that reads back what it stored itself has not picked among the results of others.
-        const TraceStep& held = flow.step(load.a);
-        if (held.kind != TraceKind::store || held.thread == load.thread || load.place == account.root.value().place)
-            continue;
-        ++tried;
-        for (const StepId store : stores_beside(flow, *id)) {
-            if (!would_mend(inquiry, account, *id, store)) continue;
+    for (const auto& [id, is_handed_on] : partial_results_read(inquiry, account, way)) {
+        const TraceStep& load = flow.step(id);
+        // Within a tree, some far cell may well make up for a fault elsewhere.
+        for (const StepId store : is_handed_on ? stores_held_at(flow, id) : stores_beside(flow, id)) {
+            if (!would_mend(inquiry, account, id, store)) continue;
             return Slip{.kind = Slip::Kind::wrong_partial,
                         .deed = flow.deed_of(load),
                         .other = flow.deed_of(flow.step(store)),

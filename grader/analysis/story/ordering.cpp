@@ -19,6 +19,7 @@ public:
             if (!compares || !copied[step.a] || !copied[step.b]) continue;
             last_test_ = &step;
             meetings_[std::minmax(given_[*copied[step.a]], given_[*copied[step.b]])] = &step;
+            elements_met_.emplace_back(*copied[step.a], *copied[step.b]);
             note_places(flow_.step(step.a), flow_.step(step.b));
         }
     }
@@ -61,8 +62,11 @@ private:
         constexpr std::size_t shortest_telling_run = 4;
         if (given_.size() != got_.size()) return std::nullopt;
         for (std::size_t length = std::bit_floor(got_.size() - 1); length >= shortest_telling_run; length /= 2) {
-            if (is_sorted_in_runs_of(length))
-                return other_order(KeyOrder::within_runs, flow_.launch_deed(*last_test_), length);
+            if (!is_sorted_in_runs_of(length)) continue;
+            const auto joins_runs = [&](const auto& pair) { return pair.first / length != pair.second / length; };
+            if (std::ranges::any_of(elements_met_, joins_runs))
+                return other_order(KeyOrder::badly_merged, flow_.deed_of(*last_test_), length);
+            return other_order(KeyOrder::within_runs, flow_.launch_deed(*last_test_), length);
         }
         return std::nullopt;
     }
@@ -127,6 +131,7 @@ private:
     const TraceStep* last_test_ = nullptr;
     const TraceStep* last_store_ = nullptr;
     std::map<std::pair<Number, Number>, const TraceStep*> meetings_;  ///< The last comparison of each two keys.
+    std::vector<std::pair<std::size_t, std::size_t>> elements_met_;   ///< By their places in the input.
     bool compares_only_neighbours_ = true;
     std::set<std::uint32_t> neighbours_compared_;  ///< By the offset of the first.
 };

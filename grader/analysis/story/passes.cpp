@@ -84,7 +84,24 @@ std::optional<Slip> cell_left_behind(const Inquiry& inquiry, const Account& acco
     return std::nullopt;
 }
 
-Slip slip_of_stranding(const Inquiry& inquiry, const std::vector<StepId>& way, StepId store_id) {
+std::optional<Slip> update_missed(const Inquiry& inquiry, const Root& root, const std::vector<bool>& carries) {
+    const Flow& flow = inquiry.flow;
+    const TraceStep& own = flow.step(root.addends[0].step);
+    if (own.kind != TraceKind::store) return std::nullopt;
+    for (StepId id = root.addends[0].step; id < carries.size(); ++id) {
+        const TraceStep& store = flow.step(id);
+        if (store.kind != TraceKind::store || store.place != own.place || !carries[id]) continue;
+        if (flow.deed_of(store).launch.kernel == flow.deed_of(own).launch.kernel) return std::nullopt;
+        return Slip{.kind = Slip::Kind::update_missed,
+                    .deed = flow.launch_deed(store),
+                    .found = flow.spot_of(store, inquiry.form()),
+                    .misstep = misstep_of(flow, store, store.bytes, true)};
+    }
+    return std::nullopt;
+}
+
+Slip slip_of_stranding(const Inquiry& inquiry, const std::vector<StepId>& way, const std::vector<bool>& carries,
+                       StepId store_id) {
     const Flow& flow = inquiry.flow;
     const TraceStep& store = flow.step(store_id);
     Slip slip{
@@ -92,7 +109,8 @@ Slip slip_of_stranding(const Inquiry& inquiry, const std::vector<StepId>& way, S
     const std::vector<const TraceStep*> loads = loads_after(flow, store_id);
     const std::set<std::uint64_t> read = elements_of(loads, store.bytes);
     const std::uint64_t cell = store.offset / store.bytes;
-    if (!read.empty() && *read.rbegin() + 1 == read.size() && cell >= read.size() && read.size() > 1) {
+    const bool is_read_elsewhere = std::ranges::any_of(loads, [&](const TraceStep* load) { return carries[load->a]; });
+    if (read.size() > 1 && *read.rbegin() + 1 == read.size() && cell >= read.size() && !is_read_elsewhere) {
         slip.kind = Slip::Kind::term_passed_over;
         slip.other = std::exchange(slip.deed, flow.deed_of(*loads.back()));
         slip.extents = {static_cast<std::int64_t>(read.size())};
@@ -124,6 +142,9 @@ Slip slip_of_stranding(const Inquiry& inquiry, const std::vector<StepId>& way, S
     slip.kind = Slip::Kind::launch_lacking;
     slip.other = std::exchange(slip.deed, flow.launch_deed(store));
     if (repeats > 1) slip.extents = {repeats};
+    const TraceStep& copied = flow.step(way.back());
+    if (copied.kind == TraceKind::store && copied.place == store.place)
+        slip.wanted = flow.spot_of(copied, inquiry.form());
     return slip;
 }
 

@@ -21,6 +21,9 @@ public:
     Sharing(const Flow& flow, const TraceStep& access, std::size_t size, bool leaves_gaps)
         : flow_(flow), access_(access), size_(size), leaves_gaps_(leaves_gaps) {
         const std::uint32_t launch = flow.launch_of(access.thread);
+        const KernelLaunch& extents = flow.trace().launches.at(launch).launch;
+        has_rows_ = extents.grid.volume() > extents.grid.x || extents.block.volume() > extents.block.x;
+        threads_in_row_ = extents.block.x;
         for (const TraceStep& step : flow.trace().steps) {
             if (step.kind == access.kind && step.place == access.place && flow.launch_of(step.thread) == launch)
                 by_thread_[step.thread].push_back(&step);
@@ -31,7 +34,7 @@ public:
         const auto follows_data = [](const TraceStep* one) { return one->because != no_step; };
         if (std::ranges::any_of(by_thread_.begin()->second, follows_data)) return std::nullopt;
         // It is then the start that is at fault, or a test.
-        if (leaves_gaps_ && !is_taken(0)) return std::nullopt;
+        if (leaves_gaps_ && access_.kind == TraceKind::load && !is_taken(0)) return std::nullopt;
         if (std::optional<Misstep> found = of_threads()) return found;
         if (std::optional<Misstep> found = of_blocks()) return found;
         return of_rounds();
@@ -88,14 +91,13 @@ private:
             const ElementSet second = blocks > 1 ? of_block(first_block + distance) : ElementSet{};
             if (second.empty() || *second.begin() <= *first.begin()) continue;
             // A block that goes on to the end is in a loop over the whole grid, whose step is then at fault.
-            if (grid.volume() == blocks && *second.rbegin() == *first.rbegin() && !leaves_gaps_) continue;
+            if (!has_rows_ && *second.rbegin() == *first.rbegin() && !leaves_gaps_) continue;
             const std::uint64_t shift = *second.begin() - *first.begin();
             std::uint64_t stride = 1;
-            for (std::size_t axis = shape.size();
-                 grid.volume() > blocks && axis-- > 1 && shift % (stride * shape[axis]) == 0;)
+            for (std::size_t axis = shape.size(); has_rows_ && axis-- > 1 && shift % (stride * shape[axis]) == 0;)
                 stride *= shape[axis];
             const std::uint64_t share = run_in(first, stride);
-            const bool is_one_piece = grid.volume() > blocks || (share == first.size() && !is_whole_rows(shift));
+            const bool is_one_piece = has_rows_ || (share == first.size() && !is_whole_rows(shift));
             if (!is_one_piece || (leaves_gaps_ && is_taken(*first.begin() + share * stride))) continue;
             if (std::optional<Misstep> found = if_at_odds(Misstep::Kind::of_blocks, shift / stride, share))
                 return found;
@@ -116,7 +118,8 @@ private:
         std::vector<const TraceStep*> starts;
         for (const auto& [thread, accesses] : by_thread_) {
             const auto start = std::ranges::find_if(accesses, is_on_line);
-            if (start != accesses.end()) starts.push_back(*start);
+            const bool is_of_first_row = starts.empty() || thread - starts[0]->thread < threads_in_row_;
+            if (start != accesses.end() && (is_of_first_row || !has_rows_)) starts.push_back(*start);
         }
         const TraceStep& start = *starts.at(0);
         const std::vector<const TraceStep*>& own = by_thread_.at(start.thread);
@@ -137,6 +140,8 @@ private:
     const TraceStep& access_;
     std::size_t size_;
     bool leaves_gaps_;
+    bool has_rows_ = false;  ///< The launch has more than one dimension.
+    std::uint32_t threads_in_row_ = 0;
     std::map<ThreadId, std::vector<const TraceStep*>> by_thread_;
 };
 

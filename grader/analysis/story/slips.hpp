@@ -78,6 +78,8 @@ std::optional<Slip> downloads_short_of(const Inquiry& inquiry, std::uint64_t ele
 std::optional<Slip> copy_before_store(const Flow& flow, const Root& root, Where home);
 /// An input that is uploaded, and overwritten before any kernel runs.
 std::optional<Slip> upload_replaced(const Flow& flow);
+/// A variable that still has its first value stands where an input belongs.
+std::optional<Slip> never_copied(const Inquiry& inquiry, const Account& account, const std::vector<StepId>& way);
 /// For a value that comes of memory which no kernel of this call has written.
 std::optional<Slip> slip_of_memory(const Inquiry& inquiry, const Account& account);
 
@@ -85,7 +87,11 @@ std::optional<Slip> slip_of_memory(const Inquiry& inquiry, const Account& accoun
 /// A cell on the element's way that a pass from one buffer to another left as it was.
 std::optional<Slip> cell_left_behind(const Inquiry& inquiry, const Account& account);
 /// Why nothing takes a term on from the store that is the furthest it gets.
-Slip slip_of_stranding(const Inquiry& inquiry, const std::vector<StepId>& way, StepId store);
+/// `carries` tells, for each step, whether the term has a part in it.
+Slip slip_of_stranding(const Inquiry& inquiry, const std::vector<StepId>& way, const std::vector<bool>& carries,
+                       StepId store);
+/// A launch after the element's last store brings the term to others of the output, and passes over this one.
+std::optional<Slip> update_missed(const Inquiry& inquiry, const Root& root, const std::vector<bool>& carries);
 
 // displacements.cpp
 /// One wrong way of indexing that fits every account.
@@ -108,6 +114,8 @@ std::optional<Slip> slip_of_value(const Inquiry& inquiry, const Account& account
 // sums.cpp
 /// The element has all its own terms, and those of one that its thread stored before it.
 std::optional<Slip> sum_carried_over(const Inquiry& inquiry, const Account& account, const std::vector<StepId>& way);
+/// Where inputs are to be counted, an atomic adds a constant for which no input is the reason.
+std::optional<Slip> blind_count(const Inquiry& inquiry, const Account& account);
 /// Several threads on the way add one and the same value atomically.
 std::optional<Slip> added_by_many(const Flow& flow, const std::vector<StepId>& way);
 
@@ -136,7 +144,10 @@ struct StandIn {
 /// That of the first term, if one rule accounts for them all.
 std::optional<StandIn> find_stand_in(const Inquiry& inquiry, const Account& account,
                                      const std::vector<Factors>& extra_terms);
-/// A read on the way, with whose neighbour in its place the element would have just the terms that it needs.
+/// Whether all terms that are there several times lie on an edge of their array, and some others do not.
+bool repeats_only_edges(const Inquiry& inquiry, const Account& account);
+/// A read on the way, with another cell of whose array in its place the element would have just the terms that it
+/// needs.
 std::optional<Slip> wrong_partial_result(const Inquiry& inquiry, const Account& account,
                                          const std::vector<StepId>& way);
 /// For a formula with no terms: the element is looked up in a table, and other entries are right for all.

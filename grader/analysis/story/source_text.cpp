@@ -101,6 +101,16 @@ private:
         slip.test = clues::text_of(fitting[0].whole);
         slip.relation = fitting[0].relation().text;
         slip.definition = bound_of(fitting[0].right, function);
+        // As in `lane == 0`, it is then the index that decides.
+        const clues::Variable* index =
+            fitting[0].relation().is_any({"==", "!="}) ? source_.variable(fitting[0].left) : nullptr;
+        if (slip.definition || index == nullptr || index->definition().empty()) return;
+        slip.definition = definition_of(*index);
+    }
+
+    static Definition definition_of(const clues::Variable& variable) {
+        return {std::string(variable.name->text), clues::text_of(variable.definition()),
+                variable.definition().front().place()};
     }
 
     /// Only one that is worked out, or that passes under another of the assignment's names, tells anything.
@@ -140,10 +150,7 @@ private:
             if (variable == nullptr || variable->definition().size() < 2) continue;
             if (scene.value_of(variable->definition()) == wrong[0]) named.insert(variable);
         }
-        if (named.size() != 1) return;
-        const Code code = (*named.begin())->definition();
-        slip.definition =
-            Definition{std::string((*named.begin())->name->text), clues::text_of(code), code.front().place()};
+        if (named.size() == 1) slip.definition = definition_of(**named.begin());
     }
 
     const Flow& flow_;

@@ -1,4 +1,4 @@
-// Finished sums that are added where they do not belong.
+// Finished sums and counts that are added where they do not belong.
 #include <algorithm>
 #include <map>
 
@@ -33,6 +33,22 @@ std::optional<Slip> sum_carried_over(const Inquiry& inquiry, const Account& acco
                     .found = flow.spot_of(earlier, inquiry.form())};
     }
     return std::nullopt;
+}
+
+std::optional<Slip> blind_count(const Inquiry& inquiry, const Account& account) {
+    const Flow& flow = inquiry.flow;
+    const Products& made = account.made.value().terms;
+    const auto is_count = [](const auto& term) { return term.second.is_count; };
+    if (inquiry.form().is_real() || made.size() != 1 || !made.contains({}) ||
+        !std::ranges::all_of(*account.needed(), is_count))
+        return std::nullopt;
+    const Weight& constant = made.at({});
+    const TraceStep& user = flow.step(constant.scaled_at);
+    if (flow.step(constant.constant).kind != TraceKind::constant || flow.step(user.a).is_atomic == 0)
+        return std::nullopt;
+    return Slip{.kind = Slip::Kind::blind_count,
+                .deed = flow.deed_of(user),
+                .terms = {{.factor = constant.factor / constant.times}}};
 }
 
 std::optional<Slip> added_by_many(const Flow& flow, const std::vector<StepId>& way) {

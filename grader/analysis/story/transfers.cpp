@@ -125,6 +125,26 @@ std::optional<Slip> upload_replaced(const Flow& flow) {
     return std::nullopt;
 }
 
+std::optional<Slip> never_copied(const Inquiry& inquiry, const Account& account, const std::vector<StepId>& way) {
+    const Flow& flow = inquiry.flow;
+    for (const VoidTerm& zero : account.made.value().void_terms) {
+        const TraceStep& origin = flow.step(zero.origin.step);
+        if (origin.kind != TraceKind::found || flow.place(origin.place).storage.kind != StorageKind::constant) continue;
+        const auto fills_it = [&](const TracedTransfer& one) { return one.bytes > 0 && one.place == origin.place; };
+        const auto transfer = std::ranges::find_if(flow.trace().transfers, fills_it);
+        const auto reads_it = [&](StepId id) { return flow.step(id).a == zero.origin.step; };
+        const auto load = std::ranges::find_if(way, reads_it);
+        if (load == way.end()) continue;
+        if (transfer != flow.trace().transfers.end() && transfer->first_later_step <= *load) continue;
+        Slip slip{.kind = Slip::Kind::never_copied,
+                  .deed = flow.deed_of(flow.step(*load)),
+                  .found = flow.spot_of(flow.step(*load), inquiry.form())};
+        if (transfer != flow.trace().transfers.end()) slip.other = flow.host_deed(transfer->host_site);
+        return slip;
+    }
+    return std::nullopt;
+}
+
 std::optional<Slip> slip_of_memory(const Inquiry& inquiry, const Account& account) {
     const Flow& flow = inquiry.flow;
     const Root& root = account.root.value();

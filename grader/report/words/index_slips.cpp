@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstdlib>
 
 #include "report/words/names.hpp"
 #include "report/words/slips.hpp"
@@ -36,6 +37,7 @@ public:
             case Kind::beyond_edge: return beyond_edge();
             case Kind::index_stuck: return index_stuck();
             case Kind::wrong_entry: return wrong_entry();
+            case Kind::wrong_pair: return wrong_pair();
             default: return std::nullopt;
         }
     }
@@ -142,7 +144,14 @@ private:
 
     [[nodiscard]] FindingWords wrong_partial() const {
         const std::int64_t right = slip_.wanted.value_or(Spot{}).element;
-        const bool is_late = slip_.found.value_or(Spot{}).element > right;
+        const std::int64_t distance = slip_.found.value_or(Spot{}).element - right;
+        if (std::abs(distance) > 1) {
+            return {fmt::format(
+                        "this line reads the wrong partial result: it takes {}, and {} would be right with element {}",
+                        found_, element_, right),
+                    fmt::format("They are stored at {}. Check which of them holds the whole.", other_line())};
+        }
+        const bool is_late = distance > 0;
         return {
             fmt::format("this line reads a partial result one place too {}, or those results are stored one place off: "
                         "{} gets {}, and would be right with the one {} it",
@@ -177,6 +186,13 @@ private:
                 "{} = {}",
                 element_, found_, wanted_, slip_.wanted.value_or(Spot{}).value),
             "Check which value the statement maps through the table."};
+    }
+
+    [[nodiscard]] FindingWords wrong_pair() const {
+        return {fmt::format("this line multiplies two elements that do not belong together: {} gets {}, and lacks {}",
+                            element_, term_text(slip_.terms.at(0)), term_text(slip_.terms.at(1))),
+                "The two indices must run in step. Check each one's start and row length, here and where its tile is "
+                "filled."};
     }
 };
 

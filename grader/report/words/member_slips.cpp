@@ -66,6 +66,11 @@ private:
     }
 
     [[nodiscard]] FindingWords wrong_member() const {
+        if (!slip_.wanted) {
+            return {fmt::format("this line stores {} = {}, which is not one of the elements to keep", found_,
+                                value_of(slip_.found)),
+                    "The count is right, so check which element goes to each place."};
+        }
         return {fmt::format("{} tests {}, but keeps {}, which it reads here", doer_, wanted_, found_),
                 "Use one index for both."};
     }
@@ -94,6 +99,14 @@ private:
                 return {fmt::format("{} is sorted only within runs of {}, and no launch merges those: this is the last",
                                     output_, slip_.count),
                         "The passes must go on until one run covers all keys. A block sorts only its own."};
+            case KeyOrder::badly_merged: {
+                const std::uint64_t keys = element_count(story_.element.storage.shape);
+                const bool is_ragged = keys % slip_.count != 0;
+                return {fmt::format("these comparisons sort runs of {}, but fail to merge them{}", slip_.count,
+                                    is_ragged ? fmt::format(", where the {} keys leave the last run short", keys) : ""),
+                        "Check the partners and the direction in the last merge. A bitonic network needs a power of "
+                        "two, so pad it with the largest value."};
+            }
             case KeyOrder::by_low_bits:
                 return {
                     fmt::format("{} is sorted only by the lowest {} of each key, after the last launch from this line",

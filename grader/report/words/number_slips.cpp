@@ -51,6 +51,13 @@ private:
     }
 
     [[nodiscard]] FindingWords narrowed() const {
+        // The right value fits the output, so a wider type would not mend the last step.
+        if (story_.working && story_.working->value == slip_.compared.at(0)) {
+            return {
+                fmt::format("this line works out {} = {} for {}, which is more than {} bits hold",
+                            working_text(*story_.working), compared(0), element_, slip_.count),
+                "One of those numbers is not what the formula has. Check what is counted, and what it is divided by."};
+        }
         return {
             fmt::format("this line works out {}, which is then kept in only {} bits and wraps round, on the way to {}",
                         compared(0), slip_.count, element_),

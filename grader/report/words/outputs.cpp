@@ -157,7 +157,8 @@ FindingWords wrong_output_words(const Finding& finding) {
     const Storage output = finding.subject.storage.value_or(Storage{});
     const auto& wrong = evidence_of<WrongOutput>(finding);
     std::vector<std::string> advice;
-    if (finding.cause == Cause::coarse_values) {
+    const bool has_other_cause = has_slip(finding) && slip_of(finding)->kind != Slip::Kind::rounded;
+    if (finding.cause == Cause::coarse_values && !has_other_cause) {
         advice.emplace_back(
             "The values are close, but coarser than the assignment allows. Half, bfloat16 and TF32 are not "
             "enough for the sums and other steps on the way.");

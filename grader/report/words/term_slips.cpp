@@ -33,6 +33,9 @@ public:
             case Kind::short_shuffles: return short_shuffles();
             case Kind::sum_carried_over: return sum_carried_over();
             case Kind::added_by_many: return added_by_many();
+            case Kind::narrow_tree: return narrow_tree();
+            case Kind::update_missed: return update_missed();
+            case Kind::blind_count: return blind_count();
             default: return std::nullopt;
         }
     }
@@ -187,6 +190,12 @@ private:
             return {fmt::format("{} takes in its own old value twice", element_),
                     "+= adds the old value already, so the right side must not have it too."};
         }
+        if (slip_.edge_rule) {
+            return {
+                fmt::format("elements on the edge are read again, as when an index outside the array is clamped: {}",
+                            start),
+                "The formula has no term for a neighbour outside the array. Skip it, and do not count it."};
+        }
         if (first == doer_ && slip_.other->where == slip_.deed.where) {
             return {fmt::format("{}: {} reads it more than once on this line", start, doer_),
                     "Check the loop's step, and whether the index is clamped at an edge."};
@@ -200,12 +209,6 @@ private:
     }
 
     [[nodiscard]] FindingWords wrong_start() const {
-        if (slip_.is_index) {
-            return {fmt::format("this line counts towards {} whatever the input holds: neither its index nor a test "
-                                "comes of the data",
-                                element_),
-                    "Count at the element's value, and not at its place."};
-        }
         return {fmt::format("{} has the right terms, but {} is added to them", element_,
                             slip_.terms.empty() ? "a constant" : term_text(slip_.terms[0])),
                 slip_.deed.actor
@@ -253,8 +256,15 @@ private:
     }
 
     [[nodiscard]] FindingWords launch_lacking() const {
+        if (slip_.extents.empty() && slip_.wanted) {
+            return {
+                fmt::format(
+                    "this launch leaves several partial results, and nothing adds them up: only {} is copied on, so {}",
+                    wanted_, lack()),
+                "Launch again on the partial results until one is left, or add each block's with atomicAdd."};
+        }
         if (slip_.extents.empty()) {
-            return {fmt::format("nothing ever reads {} after this launch has filled it, so {}", found_array(), lack()),
+            return {fmt::format("no kernel reads {} after this launch has filled it, so {}", found_array(), lack()),
                     "A step is missing, or is given another buffer. These partial results must still be added in."};
         }
         return {
@@ -282,6 +292,30 @@ private:
         return {fmt::format("{} threads each add one and the same partial sum to {} here, where one should",
                             slip_.count, element_),
                 "Let one thread do it, as under if (threadIdx.x == 0)."};
+    }
+
+    [[nodiscard]] FindingWords narrow_tree() const {
+        const auto half = static_cast<std::int64_t>(slip_.compared.at(0));
+        return {fmt::format("the tree starts too narrow: its first round, at a distance of {}, takes in only the first "
+                            "{} elements of {}, so {}",
+                            half, 2 * half, found_array(), lack()),
+                "The first distance is half the number of partial results."};
+    }
+
+    [[nodiscard]] FindingWords update_missed() const {
+        const FindingWords words{
+            fmt::format("this launch of {} updates {}, but no thread of its {} updates {}: {}",
+                        slip_.deed.launch.kernel, found_, grid_text(slip_.deed.launch), element_, lack()),
+            "Its grid and its blocks must cover all elements, in the same parts as those of the launch before it."};
+        return after_misstep(words, "updates");
+    }
+
+    [[nodiscard]] FindingWords blind_count() const {
+        return {fmt::format("this line adds {} to {} whatever the input holds: neither the amount, the index nor a "
+                            "test comes of the data",
+                            term_text(slip_.terms.at(0)), element_),
+                "Count at the element's value, and not at its place. A block that has counted by itself must add its "
+                "count."};
     }
 };
 

@@ -5,6 +5,7 @@
 #include <regex>
 
 #include "analysis/explain.hpp"
+#include "analysis/story/smaller.hpp"
 #include "fixture.hpp"
 #include "report/words/story.hpp"
 #include "system/installation.hpp"
@@ -184,7 +185,24 @@ TEST_CASE("a filter, in any order") { Mistakes(second_course, "compact", "n", 10
 
 TEST_CASE("copies, and the shares of threads") { Mistakes(second_course, "copies", "n", 300).check_each(); }
 
-TEST_CASE("a warp for each row") { Mistakes(".", "gemv", "rows=6,cols", 70).check_each(); }
+TEST_CASE("a warp for each row") {
+    const Mistakes mistakes(".", "gemv", "rows=6,cols", 70);
+    mistakes.check_each();
+
+    INFO("a long case is made as small as still fails");
+    const Problem& problem = mistakes.problem();
+    const Trial whole = problem.shape_trial(problem.assignment().parse_sizes("rows=40,cols=1100"));
+    const auto smaller = [&](std::int64_t rows, std::int64_t cols) {
+        const auto fails = [&](const Trial& one) {
+            return one.info.sizes.at("rows") >= rows && one.info.sizes.at("cols") >= cols;
+        };
+        const std::optional<Trial> trial = smaller_trial(problem, whole, fails);
+        return trial ? problem.assignment().describe(trial->info.sizes) : "none";
+    };
+    CHECK(smaller(1, 33) == "rows=3 cols=33");
+    CHECK(smaller(4, 34) == "rows=40 cols=129");
+    CHECK(smaller(4, 1025) == "none");
+}
 
 TEST_CASE("tensor cores") {
     const Mistakes mistakes(second_course, "hgemm", "n=9,k=7,m", 10);

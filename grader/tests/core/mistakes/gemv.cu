@@ -7,7 +7,7 @@ __global__ void by_warps(const float* a, const float* x, float* y, int length) {
         sum = a[row * length + lane] * x[lane];  // 2: each thread reads one element here and no more
     } else {
         for (int at = lane; at < length; at += mistake == 1 ? 64 : 32) {  // 1: the loop steps by 64 elements, but the threads take 32
-            sum += a[row * length + at] * x[mistake == 3 ? lane : at];    // 3: does not move on with the loop
+            sum += a[row * length + at] * x[mistake == 3 ? lane : mistake == 9 ? at * 2 % length : at];  // 3: does not move on with the loop  // 9: do not belong together
         }
     }
     for (int distance = mistake == 4 ? 8 : 16; distance > 0; distance /= 2)
@@ -46,10 +46,11 @@ __global__ void wrong_row(const float* a, const float* x, float* y, int length) 
 
 void solve(const float* a, const float* x, float* y, int rows, int cols) {
     const int mistake = cols - 70;
+    if (cols > 79) return;  // 10: `cols > 79` ends the call before anything is written
     if (mistake == 5) cudaMemset(y, 0, rows * sizeof(float));
     if (mistake == 6) return two_rows<<<1, rows / 2>>>(a, x, y, cols);
     if (mistake == 7) return other_names<<<1, rows>>>(a, x, y, rows, cols);
     if (mistake == 8) return wrong_row<<<1, rows>>>(a, x, y, cols);
     const decltype(&by_warps<0>) kernels[] = {by_warps<0>, by_warps<1>, by_warps<2>, by_warps<3>, by_warps<4>, by_warps<5>};
-    kernels[mistake]<<<rows / 2, 64>>>(a, x, y, cols);
+    (mistake == 9 ? by_warps<9> : kernels[mistake % 6])<<<rows / 2, 64>>>(a, x, y, cols);
 }

@@ -19,12 +19,12 @@ __global__ void count(const unsigned char* data, unsigned* bins, int n) {
         if (mistake == 1) break;
     }
     __syncthreads();
-    atomicAdd(&bins[threadIdx.x], own_bins[threadIdx.x]);  // 6: reads only the first 128 elements of __shared__ own_bins
+    atomicAdd(&bins[threadIdx.x], mistake == 7 ? 1 : own_bins[threadIdx.x]);  // 6: reads only the first 128 elements of __shared__ own_bins  // 7: whatever the input holds
 }
 
 void solve(const unsigned char* data, unsigned int* bins, int n) {
     const int mistake = n - 600;
     cudaMemset(bins, mistake == 4 ? 1 : 0, 256 * sizeof(unsigned));  // 4: is added to them
-    const decltype(&count<0>) kernels[] = {count<0>, count<1>, count<2>, count<3>, count<0>, count<5>, count<0>};
+    const decltype(&count<0>) kernels[] = {count<0>, count<1>, count<2>, count<3>, count<0>, count<5>, count<0>, count<7>};
     kernels[mistake]<<<2, mistake == 6 ? 128 : 256>>>(data, bins, n);
 }

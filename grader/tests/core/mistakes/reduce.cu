@@ -10,16 +10,17 @@ __global__ void tree(const float* x, float* totals, int n) {
     const int own = threadIdx.x;
     float sum = 0;
     for (int at = blockIdx.x * BLOCK + own; at < n; at += mistake == 2 ? BLOCK : BLOCK * gridDim.x) {
-        sum += x[at];  // 2: takes in x[64] twice  // 6: no thread reads x[128]
-        if (mistake == 6) break;
+        sum += x[at];  // 2: takes in x[64] twice  // 6: no thread reads x[128]  // 10: but each reads 128
+        if constexpr (mistake == 10) sum += at + BLOCK < n ? x[at + BLOCK] : 0;  
+        if (mistake == 6 || mistake == 10) break;
     }
     sums[own] = sum;
-    for (int half = BLOCK / 2; half > (mistake == 1 ? 1 : 0); half /= 2) {  // 1: this loop ends too early
+    for (int half = BLOCK / (mistake == 9 ? 4 : 2); half > (mistake == 1 ? 1 : 0); half /= 2) {  // 1: this loop ends too early
         __syncthreads();
         if constexpr (mistake == 3) {
             if (own < half) sums[own] = sums[own + half];  // 3: overwrites
         } else {
-            if (own < half) sums[own] += sums[own + half];
+            if (own < half) sums[own] += sums[own + half];  // 9: the tree starts too narrow
         }
     }
     if (own == 0) totals[blockIdx.x] = sums[0];  // 7: gets as far as element 1 of totals
@@ -56,7 +57,7 @@ int main(int argc, char** argv) {
     cudaMemset(totals, 0, 2 * sizeof(float));
     cudaMemcpy(x, values, mistake == 5 ? n : n * sizeof(float), cudaMemcpyHostToDevice);  // 5: moves only 155 of the 620 bytes
     const decltype(&tree<0>) kernels[] = {tree<0>, tree<1>, tree<2>, tree<3>, by_shuffles, tree<0>, tree<6>, tree<0>,
-                                          any_count};
+                                          any_count, tree<9>, tree<10>};
     const int threads = mistake == 8 ? 48 : BLOCK;
     kernels[mistake]<<<2, mistake == 4 ? 32 : threads>>>(x, totals, n);
     float both[2] = {};

@@ -13,7 +13,7 @@ __global__ void scan_blocks(const float* x, float* y, float* totals, int n) {
         sums[own] += before;
     }
     if (at < n) y[at] = sums[own];
-    if (own == BLOCK - 1) totals[blockIdx.x] = sums[own];
+    if (own == BLOCK - 1) totals[blockIdx.x] = sums[mistake == 13 ? 0 : own];  // 13: would be right with element 63
 }
 
 template <int mistake>
@@ -72,7 +72,7 @@ __global__ void past_the_copy(float* y) { y[threadIdx.x] = roomy[threadIdx.x + 2
 
 void solve(const float* x, float* y, int n) {
     const int mistake = n - 150;
-    if (mistake >= 11) return by_passes(x, y, n, mistake);
+    if (mistake == 11 || mistake == 12) return by_passes(x, y, n, mistake);
     if (mistake == 8) {
         cudaMemcpyToSymbol(roomy, x, n * sizeof(float));
         return past_the_copy<<<1, n>>>(y);
@@ -83,13 +83,14 @@ void solve(const float* x, float* y, int n) {
     cudaMalloc(&totals, blocks * sizeof(float));
     cudaMalloc(&spare, n * sizeof(float));
     float* sums = mistake == 4 || mistake == 5 ? spare : y;
-    (mistake == 3 ? scan_blocks<3> : scan_blocks<0>)<<<blocks, BLOCK>>>(x, sums, totals, n);  // 1: nothing ever reads totals
+    (mistake == 3 ? scan_blocks<3> : mistake == 13 ? scan_blocks<13> : scan_blocks<0>)<<<blocks, BLOCK>>>(x, sums, totals, n);  // 1: no kernel reads totals
     if (mistake == 2) add_totals<2><<<blocks, BLOCK>>>(sums, totals, n);
     if (mistake == 6) add_totals<6><<<blocks, BLOCK>>>(sums, totals, n);
     if (mistake == 10) add_last_total<<<blocks, BLOCK>>>(sums, totals, n);
     if (mistake == 9) scan_totals<<<1, 1>>>(totals, blocks);
     if (mistake == 9) add_own_total<<<blocks, BLOCK>>>(sums, totals, n);
-    if (mistake != 1 && mistake != 2 && mistake != 6 && mistake < 9) add_totals<0><<<blocks, BLOCK>>>(sums, totals, n);
+    if (mistake != 1 && mistake != 2 && mistake != 6 && mistake != 9 && mistake != 10)
+        add_totals<0><<<blocks, mistake == 14 ? BLOCK / 2 : BLOCK>>>(sums, totals, n);  // 14: blocks start 64 elements apart, but each updates 32
     if (mistake == 5) cudaMemcpy(y, spare, n, cudaMemcpyDeviceToDevice);  // 5: moves only 155 of the 620 bytes of y
     if (mistake == 6) leave_carry<<<1, 1>>>();
     if (mistake == 7) add_carry<<<1, n>>>(y);
