@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <iterator>
 
+#include "clues/bounds.hpp"
 #include "clues/comparisons.hpp"
 #include "clues/indices.hpp"
 #include "clues/searches.hpp"
@@ -108,7 +109,9 @@ private:
             // A bound of unknown value may be far too large, if it has been made the last index already.
             const bool bound_is_extent = reach == axis.extent && (slack || !has_any(test.high, {"-"}));
             if (bound_is_extent && !test.is_strict) return off_by_one(test, axis);
-            return clue_to_bound(test, axis, reach);
+            Clue clue = clue_at(Sign::test_of_other_size, test.written, axis);
+            clue.value = reach;
+            return with_reason_for_bound(clue, test, axis, access_, storage_);
         }
         return std::nullopt;
     }
@@ -120,64 +123,6 @@ private:
             clue.other = text_of(test.high) + " = " + text_of(bound->definition());
         }
         return clue;
-    }
-
-    /// The test is of the right index, and lets it get as far as `reach`.
-    [[nodiscard]] Clue clue_to_bound(const Comparison& test, const Axis& axis, std::int64_t reach) const {
-        Clue clue = clue_at(Sign::test_of_other_size, test.written, axis);
-        clue.value = reach;
-        const std::vector<const Variable*>& parameters = access_.kernel->parameters;
-        const Variable* parameter = source_.variable(bare(test.high));
-        const std::size_t place = std::ranges::find(parameters, parameter) - parameters.begin();
-        if (parameter != nullptr && place < parameters.size() && access_.launches.size() == 1) {
-            const Call& launch = *access_.launches.front();
-            const Code given = source_.resolved(launch.arguments[place]);
-            const bool is_in_bytes = has_any(given, {"sizeof"}) && !has_any(given, {"/"});
-            if (is_in_bytes) clue.sign = Sign::bytes_as_bound;
-            if (is_in_bytes || source_.launches_of(*access_.kernel).size() > 1) {
-                clue.other = text_of(launch.arguments[place]);
-                clue.where = launch.name->place();
-                return clue;
-            }
-        }
-        if (const Axis* crossed = axis_crossed_with(axis, test)) {
-            clue.sign = Sign::axes_crossed;
-            clue.other = text_of(crossed->index);
-        } else if (const Variable* suited = array_suited_by(axis, test)) {
-            clue.sign = Sign::index_of_other_array;
-            clue.other = suited->name->text;
-        }
-        return clue;
-    }
-
-    /// Each of the two is held below the other's extent.
-    [[nodiscard]] const Axis* axis_crossed_with(const Axis& axis, const Comparison& test) const {
-        for (const Axis& other : access_.axes) {
-            if (&other == &axis || scene_.value_of(test.high) != other.extent) continue;
-            const auto is_held_below_it = [&](const Comparison& one) {
-                return is_same_sum(one.low, other.index) && scene_.value_of(one.high) == axis.extent;
-            };
-            if (std::ranges::any_of(comparisons_, is_held_below_it)) return &other;
-        }
-        return nullptr;
-    }
-
-    /// Another list that has this very index under this test, and whose length the test does fit.
-    [[nodiscard]] const Variable* array_suited_by(const Axis& axis, const Comparison& test) const {
-        if (access_.axes.size() != 1 || storage_.kind != StorageKind::argument) return nullptr;
-        const Code body = access_.kernel->body;
-        for (const Token& token : body) {
-            const Variable* other = (&token)[1].is("[") ? source_.variable(token) : nullptr;
-            if (other == nullptr || other == access_.array || !same_code(inside((&token)[1]), axis.index)) continue;
-            const Argument* argument = scene_.argument_behind(*other, *access_.kernel);
-            if (argument == nullptr || argument->shape.size() != 1 || scene_.sizes().empty()) continue;
-            if (source_.variable((&token)[2]) != source_.variable(axis.index.front())) continue;
-            const std::int64_t length = argument->shape_at(scene_.sizes()).front();
-            const std::optional<std::int64_t> bound = scene_.value_of(test.high);
-            const bool fits = bound ? bound == length : holds(use_.statement, token) && axis.value < length;
-            if (fits && test.is_strict) return other;
-        }
-        return nullptr;
     }
 
     [[nodiscard]] bool counts_across_grid(Code index) const {

@@ -130,7 +130,9 @@ private:
         for (const Code size : sizes) given.insert(size_in(size).value());
         const std::multiset<std::int64_t> wanted(shape.end() - std::ssize(sizes), shape.end());
         if (given == wanted) return true;
-        if (sizes.size() > 1) return false;
+        // An image's last axis, of a fixed number of channels, is not what anyone calls its rows.
+        const auto is_last_extent = [&](const auto& size) { return size.second == shape.back(); };
+        if (sizes.size() > 1 || std::ranges::none_of(scene_.sizes(), is_last_extent)) return false;
         wrong_row_length_ = Clue{.sign = Sign::wrong_row_length,
                                  .where = term.front().place(),
                                  .name = text_of(bare(sizes[0])),

@@ -4,6 +4,7 @@ clues_dep = declare_dependency(
     'clues',
     'accesses.cpp',
     'barriers.cpp',
+    'bounds.cpp',
     'calls.cpp',
     'clues.cpp',
     'code.cpp',

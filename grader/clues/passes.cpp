@@ -44,19 +44,29 @@ public:
         if (counters.empty()) return fits_(scene_);
         const Counter& counter = counters.front();
         std::optional<std::int64_t> value = scene_.value_of(counter.start);
-        if (!value) return finds_pass(counters.subspan(1));
+        if (!value) {
+            is_exact_ = false;
+            return finds_pass(counters.subspan(1));
+        }
         for (; value && --passes_left_ >= 0; value = counter.next_in(scene_)) {
             scene_.set(counter.variable, *value);
-            if (scene_.truth_of(counter.loop->condition) == false) break;
+            const std::optional<bool> goes_on = scene_.truth_of(counter.loop->condition);
+            if (goes_on == false) return false;
+            is_exact_ = is_exact_ && goes_on.has_value();
             if (finds_pass(counters.subspan(1))) return true;
         }
+        is_exact_ = false;
         return false;
     }
+
+    /// Whether the passes played are just those that the loops make.
+    [[nodiscard]] bool is_exact() const { return is_exact_; }
 
 private:
     Scene& scene_;
     const std::function<bool(const Scene&)>& fits_;
     int passes_left_ = most_passes_played;
+    bool is_exact_ = true;
 };
 
 }  // namespace
@@ -117,6 +127,13 @@ std::optional<Scene> first_pass(Scene scene, const std::vector<Counter>& counter
                                 const std::function<bool(const Scene&)>& fits) {
     if (!Play(scene, fits).finds_pass(counters)) return std::nullopt;
     return scene;
+}
+
+bool holds_in_every_pass(Scene scene, const std::vector<Counter>& counters,
+                         const std::function<bool(const Scene&)>& check) {
+    const std::function<bool(const Scene&)> fails = std::not_fn(check);
+    Play play(scene, fails);
+    return !play.finds_pass(counters) && play.is_exact();
 }
 
 bool may_pass(const std::vector<const Test*>& tests, const Scene& scene) {

@@ -30,6 +30,10 @@ std::vector<Counter> counters_behind(const std::vector<Code>& code, const std::v
 std::optional<Scene> first_pass(Scene scene, const std::vector<Counter>& counters,
                                 const std::function<bool(const Scene&)>& fits);
 
+/// False too if not all the passes can be played.
+bool holds_in_every_pass(Scene scene, const std::vector<Counter>& counters,
+                         const std::function<bool(const Scene&)>& check);
+
 /// Whether none of the tests is known to keep the thread out.
 bool may_pass(const std::vector<const Test*>& tests, const Scene& scene);
 

@@ -90,15 +90,24 @@ public:
         is_set_.resize(count);
 
         const Scene reading = scene_.in_thread(kernel_, scene_.source().launches_of(kernel_), launch, reader);
-        for (std::uint32_t number = 0; number < threads; ++number) {
-            const Scene thread = reading.with_thread(thread_numbered(number, launch.block));
-            if (!std::ranges::all_of(stores_, [&](const Use& store) { return play(store, thread); }))
-                return std::nullopt;
+        std::uint64_t played = 0;
+        for (const Use& store : stores_) {
+            const std::vector<Counter> counters =
+                counters_behind(store.subscripts, kernel_.tests_over(*store.name), scene_.source());
+            has_loops_ = has_loops_ || !counters.empty();
+            const auto is_known = [&](const Scene& pass) {
+                return ++played <= most_stores_played && play(store, pass);
+            };
+            for (std::uint32_t number = 0; number < threads; ++number) {
+                if (!holds_in_every_pass(reading.with_thread(thread_numbered(number, launch.block)), counters,
+                                         is_known))
+                    return std::nullopt;
+            }
         }
         const auto gap = gap_that_matters(reading, reads);
         if (gap == is_set_.end()) return std::nullopt;
         const std::int64_t filled = std::count(is_set_.begin(), is_set_.end(), true);
-        const bool is_one_each = stores_.size() == 1 && filled == static_cast<std::int64_t>(threads);
+        const bool is_one_each = stores_.size() == 1 && !has_loops_ && filled == static_cast<std::int64_t>(threads);
         return Clue{.sign = is_one_each ? Sign::too_few_threads_fill : Sign::stores_leave_gaps,
                     .where = stores_.front().name->place(),
                     .name = std::string(array_.name->text),
@@ -122,6 +131,8 @@ private:
             };
             if (first_pass(reading, counters_behind(read.subscripts, tests, scene_.source()), meets_gap)) break;
         }
+        // A loop may be meant to fill no more than the data needs.
+        if (!unset && has_loops_) return is_set_.end();
         const std::int64_t row = extents_.back();
         std::int64_t columns = extents_.size() == 1 ? row : 0;
         for (std::int64_t element = 0; element < std::ssize(is_set_); ++element) {
@@ -175,6 +186,7 @@ private:
     const Variable& array_;
     std::vector<std::int64_t> extents_;
     std::vector<bool> is_set_;
+    bool has_loops_ = false;
 };
 
 /// Of any thread of the scene's block.

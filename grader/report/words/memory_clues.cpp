@@ -130,6 +130,12 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
                 fmt::format(
                     "The test `{}` suits {}. Work out which element of {} belongs with it, and use that index here.",
                     clue.code, clue.other, storage.name)};
+        case Sign::test_of_other_parameter:
+            return ClueWords{
+                fmt::format("the test `{}` lets `{}` reach {}, but that axis of {} has only `{}` = {}", clue.code,
+                            clue.name, clue.value, storage.name, clue.other, clue.bound),
+                fmt::format("Test `{}` against `{}`. If the test is right, `{}` is the wrong index for this array.",
+                            clue.name, clue.other, clue.name)};
         case Sign::bytes_as_bound:
             return ClueWords{
                 fmt::format(
@@ -150,8 +156,9 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
                 fmt::format("the loop starts `{}` at `{}`, which is {}, so in its first pass `{}` is outside for even "
                             "the first thread",
                             clue.other, clue.code, clue.value, clue.name),
-                fmt::format("The array has {} elements. A tree starts at half the number of elements that it adds up.",
-                            clue.bound)};
+                fmt::format(
+                    "The last index is {}.{}", clue.bound - 1,
+                    clue.name == clue.other ? "" : " A tree starts at half the number of elements that it adds up.")};
         case Sign::thread_index_for_blocks:
             return ClueWords{
                 fmt::format("`{}` counts the threads of the grid, but the buffer has one element for each block",
@@ -166,9 +173,9 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
                 "the index."};
         case Sign::spills_into_next_row:
             return ClueWords{
-                fmt::format("no test keeps `{}` below {}, so at {} the index runs on into the next row", clue.name,
-                            clue.bound, clue.value),
-                "Test each coordinate against its own size. A test of the whole index does not see a row end."};
+                fmt::format("no test keeps `{}` below {}, so at {} the index runs on into the next {}", clue.name,
+                            clue.bound, clue.value, storage.shape.size() > 2 ? "row or plane" : "row"),
+                "Test each coordinate against its own size. A test of the whole index does not see where a row ends."};
         case Sign::block_larger_than_array:
             return ClueWords{fmt::format("the block has {} threads along {}, where {} has room for {}", clue.value,
                                          clue.name, storage.name, clue.bound),

@@ -58,9 +58,13 @@ TEST_CASE("a bound that suits another axis, or another array, is called so") {
     const Storage wide{StorageKind::argument, "grid", {3, 5}};
     CHECK(clue_in("if (r < h) for (int c = 0; c < w; c++) tile[t] = in[r * h + c];", overrun(wide, 15, 3)) ==
           "axes_crossed:4");
+    CHECK_CONTAINS(said_in("for (int c = 0; c < h; c++) tile[t] = in[r * w + c];", overrun(grid, 15, 4)),
+                   "lets `c` reach 4, but that axis of grid has only `w` = 3");
+    const Storage image{StorageKind::argument, "grid", {5, 3, 4}};
+    CHECK(clue_in("tile[t] = in[r * h + t];", overrun(image, 64, 12)) != "wrong_row_length:4");
     const Storage few{StorageKind::argument, "grid", {3}};
     CHECK(clue_in("if (r < h) out[r] = in[r];", overrun(few, 3, 3)) == "index_of_other_array:4");
-    CHECK(clue_in("if (r < h) tile[r] = in[r];", overrun(few, 3, 3)) == "test_of_other_size:4");
+    CHECK(clue_in("if (r < h) tile[r] = in[r];", overrun(few, 3, 3)) == "test_of_other_parameter:4");
 }
 
 TEST_CASE("a thread's index in a buffer of blocks is called so") {

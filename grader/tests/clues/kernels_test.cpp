@@ -128,8 +128,10 @@ TEST_CASE("an unset value is traced to its declaration or its store") {
     CHECK_CONTAINS(said_of("tile[t] = 1;"), "fills only 4 of its 8 (one gap is tile[4] to tile[7])");
     CHECK_CONTAINS(said_of("tile[t + 1] = 1; if (t == 0 && r - 1 < h) tile[0] = 1; if (!(t < 3)) tile[t + 3] = 1;"),
                    "only 6 of the 8 elements of tile (one gap is tile[7])");
-    for (const char* stores : {"tile[t] = 1; tile[t + 4] = 1;", "tile[t] = 1; if (in[t] > 0) tile[t + 4] = 1;",
-                               "for (int i = t; i < 7; i += 4) tile[i] = 1;"}) {
+    CHECK_CONTAINS(said_of("for (int i = t; i < 7; i += blockDim.x) tile[i] = 1;"), "only 7 of the 8 elements");
+    for (const char* stores :
+         {"tile[t] = 1; tile[t + 4] = 1;", "tile[t] = 1; if (in[t] > 0) tile[t + 4] = 1;",
+          "for (int i = t; i < 8; i += 4) tile[i] = 1;", "for (int i = t; i < in[0]; i += 4) tile[i] = 1;"}) {
         CHECK_FALSE_MESSAGE(contains(said_of(stores), "gap"), stores);
     }
 }
