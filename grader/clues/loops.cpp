@@ -1,4 +1,4 @@
-// Why a loop does not end.
+// Why a loop does not end, or never begins.
 #include <algorithm>
 
 #include "clues/comparisons.hpp"
@@ -91,6 +91,31 @@ std::optional<Clue> counter_moves_away(const Counter& counter, const Scene& scen
                 text_of(loop.condition), text_of(counter.step)};
 }
 
+/// In the grid's first thread the counter starts below 0, and is compared as an unsigned number, so no pass is made.
+std::optional<Clue> start_wraps(const Counter& counter, const Function& kernel, const Scene& scene) {
+    const Outline& source = scene.source();
+    const std::vector<Comparison> ends = comparisons_in({counter.loop}, source);
+    if (ends.size() != 1 || source.variable(ends[0].low) != counter.variable) return std::nullopt;
+    const auto is_unsigned = [&](const Token& token) {
+        const Variable* variable = source.variable(token);
+        return variable != nullptr ? variable->is_unsigned()
+                                   : token.text.starts_with("threadIdx.") || token.text.starts_with("blockDim.");
+    };
+    if (has_any(ends[0].written, {"(", "["}) || std::ranges::none_of(ends[0].written, is_unsigned)) return std::nullopt;
+    // Any size will do that no start is likely to take away in full.
+    const Dim3 large{most_block_threads, most_block_threads, most_block_threads};
+    const Scene first =
+        scene.in_thread(kernel, source.launches_of(kernel), {.grid = large, .block = large}, {{0, 0, 0}, {0, 0, 0}});
+    const std::int64_t start = first.value_of(counter.start).value_or(0);
+    if (start >= 0 || !may_pass(kernel.tests_over(counter.start.front()), first)) return std::nullopt;
+    return Clue{Sign::start_wraps,
+                counter.start.front().place(),
+                std::string(counter.variable->name->text),
+                text_of(counter.loop->condition),
+                text_of(counter.start),
+                start};
+}
+
 }  // namespace
 
 std::optional<Clue> clue_to_loop(const Finding& finding, const Scene& scene) {
@@ -113,8 +138,10 @@ std::vector<Slip> slips_in_loops(const Scene& scene) {
     for (const Function* function : scene.source().used_functions()) {
         for (const Test& loop : function->tests) {
             const std::optional<Counter> counter = counter_of(loop, *function, scene.source());
-            if (auto clue = counter ? counter_moves_away(*counter, scene) : std::nullopt)
-                slips.push_back({*clue, Reach::onwards});
+            if (!counter) continue;
+            std::optional<Clue> clue = counter_moves_away(*counter, scene);
+            if (!clue && function->is_kernel) clue = start_wraps(*counter, *function, scene);
+            if (clue) slips.push_back({*clue, Reach::onwards});
         }
     }
     return slips;

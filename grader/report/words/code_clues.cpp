@@ -107,6 +107,12 @@ std::optional<ClueWords> loop_clue_words(const Clue& clue) {
             return ClueWords{
                 fmt::format("{} is a single byte, which wraps round before `{}` can fail", clue.name, clue.code),
                 "Count in an int."};
+        case Sign::start_wraps:
+            return ClueWords{fmt::format("in the first thread the loop starts at `{}`, which is {}, but `{}` compares "
+                                         "unsigned numbers, so that wraps round and no pass is made",
+                                         clue.other, clue.value, clue.code),
+                             "An unsigned number is never negative, and threadIdx and blockDim are unsigned too. Keep "
+                             "the coordinates, the counter and the bound in ints."};
         case Sign::counter_moves_away:
             return ClueWords{
                 fmt::format("`{}` moves {} away from the end that `{}` sets", clue.other, clue.name, clue.code),
