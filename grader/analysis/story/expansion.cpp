@@ -198,6 +198,9 @@ std::optional<Expansion> expand(const Flow& flow, const Root& root, NumberForm f
     Expansion expansion;
     try {
         for (const Source& source : root.addends) {
+            // As for the mean of no elements, which has no terms.
+            const TraceStep& origin = flow.step(flow.origin_of(source).step);
+            if (origin.kind == TraceKind::constant && std::isnan(number_of(origin.bits, form))) continue;
             for (Addend& one : expander.sum_at(source, form, source.step, 0)) {
                 if (one.void_origin) {
                     expansion.void_terms.push_back({std::move(one.factors), *one.void_origin});

@@ -54,8 +54,8 @@ std::optional<Slip> cell_left_behind(const Inquiry& inquiry, const Account& acco
     const Flow& flow = inquiry.flow;
     const Root& root = account.root.value();
     // By what was found, in which place and where. The root has no load.
-    using Cell = std::tuple<StepId, std::uint32_t, std::uint64_t>;
-    std::map<Cell, const TraceStep*> readers;
+    using Holding = std::tuple<StepId, std::uint32_t, std::uint64_t>;
+    std::map<Holding, const TraceStep*> readers;
     const TraceStep& last = flow.step(root.addends[0].step);
     if (last.kind == TraceKind::store) readers[{root.addends[0].step, last.place, last.offset}] = nullptr;
     for (const StepId id : flow.ancestors(root.addends, false)) {

@@ -9,7 +9,7 @@ namespace kgrade {
 namespace {
 
 /// Each is just over a usual width of a block or a tile. Only the largest size is tried at more than the first.
-constexpr std::array<std::int64_t, 5> smaller_sizes{3, 9, 33, 129, 513};
+constexpr std::array<std::int64_t, 8> smaller_sizes{3, 9, 17, 33, 65, 129, 257, 513};
 
 std::optional<Trial> trial_at(const Problem& problem, Case info, const std::string& size, std::int64_t value) {
     const std::int64_t unit = problem.assignment().argument(size).multiple_of;

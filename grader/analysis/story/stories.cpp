@@ -42,11 +42,12 @@ const Trial* easiest_to_follow(const Items& items, TrialOf trial_of) {
     return easiest;
 }
 
-/// Where a size is 0 or none is above 2, most mistakes look alike.
-bool is_trivial(const Trial& trial) {
-    return trial.size_of_zero() ||
-           std::ranges::all_of(trial.info.sizes, [](const auto& size) { return size.second <= 2; });
+bool has_no_size_above(const Trial& trial, std::int64_t most) {
+    return std::ranges::all_of(trial.info.sizes, [&](const auto& size) { return size.second <= most; });
 }
+
+/// Where a size is 0 or every size is 1, most mistakes look alike.
+bool is_trivial(const Trial& trial) { return trial.size_of_zero() || has_no_size_above(trial, 1); }
 
 const Expectation& output_named(const Trial& trial, const std::string& name) {
     return *std::ranges::find(trial.outputs, name, &Expectation::name);
@@ -114,7 +115,8 @@ public:
                 if (std::optional<Story> smaller = in_smaller_case(*outcome->trial, output.name, fault))
                     story = std::move(smaller);
             }
-            const bool is_whole = story && !leaves_more_to_learn(*story);
+            // Two elements are out of order in only one way, whatever the cause.
+            const bool is_whole = story && !leaves_more_to_learn(*story) && !has_no_size_above(*outcome->trial, 2);
             if (story && (!best || is_whole || (story->slip && !best->slip))) best = std::move(story);
             if (is_whole || ++cases == most_cases_for_a_fault) break;
         }

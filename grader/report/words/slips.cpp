@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "report/words/names.hpp"
 #include "system/text.hpp"
 #include "values/number_text.hpp"
@@ -14,6 +16,14 @@ constexpr int slip_digits = 6;
 std::string extents_text(Dim3 extents) {
     if (extents.z > 1) return fmt::format("{} x {} x {}", extents.x, extents.y, extents.z);
     return extents.y > 1 ? fmt::format("{} x {}", extents.x, extents.y) : std::to_string(extents.x);
+}
+
+/// Empty unless the number is what a small negative one becomes as an unsigned int.
+std::string wrapping_of(double value) {
+    constexpr double farthest_below_zero = -1024;
+    const double negative = value - 0x1p32;
+    if (negative >= 0 || negative < farthest_below_zero) return "";
+    return fmt::format("; {} is what {} becomes in an unsigned type", shown_number(value), negative);
 }
 
 }  // namespace
@@ -37,10 +47,10 @@ std::string SlipPhrases::compared(std::size_t side) const {
 }
 
 std::string SlipPhrases::test() const {
-    if (!slip_.test.empty())
-        return fmt::format(", where `{}` is {} {} {}{}", slip_.test, compared(0), slip_.relation, compared(1),
-                           definition());
-    return slip_.compared.empty() ? "" : fmt::format(", where it compares {} with {}", compared(0), compared(1));
+    if (slip_.compared.size() != 2) return "";
+    const std::string remark = wrapping_of(std::max(slip_.compared[0], slip_.compared[1])) + definition();
+    if (slip_.test.empty()) return fmt::format(", where it compares {} with {}{}", compared(0), compared(1), remark);
+    return fmt::format(", where `{}` is {} {} {}{}", slip_.test, compared(0), slip_.relation, compared(1), remark);
 }
 
 std::string SlipPhrases::definition() const {

@@ -200,7 +200,7 @@ TEST_CASE("a warp for each row") {
         return trial ? problem.assignment().describe(trial->info.sizes) : "none";
     };
     CHECK(smaller(1, 33) == "rows=3 cols=33");
-    CHECK(smaller(4, 34) == "rows=40 cols=129");
+    CHECK(smaller(4, 34) == "rows=40 cols=65");
     CHECK(smaller(4, 1025) == "none");
 }
 

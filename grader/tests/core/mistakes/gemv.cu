@@ -44,8 +44,17 @@ __global__ void wrong_row(const float* a, const float* x, float* y, int length) 
     y[threadIdx.x] = sum;
 }
 
+__global__ void from_before_the_start(const float* a, const float* x, float* y, unsigned length) {
+    float sum = 0, count = 0;
+    for (unsigned at = blockIdx.x - 1; at < length; ++at) {  // 11: is what -1 becomes in an unsigned type
+        if (int(at) >= 0) sum += a[threadIdx.x * length + at] * x[at], count = 1;
+    }
+    y[threadIdx.x] = sum / count;
+}
+
 void solve(const float* a, const float* x, float* y, int rows, int cols) {
     const int mistake = cols - 70;
+    if (mistake == 11) return from_before_the_start<<<1, rows>>>(a, x, y, cols);
     if (cols > 79) return;  // 10: `cols > 79` ends the call before anything is written
     if (mistake == 5) cudaMemset(y, 0, rows * sizeof(float));
     if (mistake == 6) return two_rows<<<1, rows / 2>>>(a, x, y, cols);
