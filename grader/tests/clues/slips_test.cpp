@@ -82,7 +82,7 @@ TEST_CASE("macros, helpers and loops that lack any one character are studied wit
         "#define AT(y, x) ((y) * w + x)\n"
         "__device__ int up(int a) { return a > 2 ? up(a) : a ^ 1; }\n" +
         kernel_with(
-            "const float* p = &in[AT(r, 0)]; for (int s = w; s >= 0; s /= 2) if (t % 2 * s == 0) out[r] =+ p[up(s)];");
+            "const float* p = &in[AT(r, 0)]; for (int s = w; s > 0; s /= 2) if (t % 2 * s == 0) out[r] =+ p[up(s)];");
     const Finding stopped{Cause::endless_loop, {two_blocks, thread(0, Action::read)}, {}, line(6)};
     const Finding met = race(sums, thread(9, Action::write), 6, thread(1, Action::write), 6);
     for (std::size_t place = 0; place < source.size(); ++place) {

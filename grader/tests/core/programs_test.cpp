@@ -217,10 +217,10 @@ TEST_CASE("garbage that is copied back is an error only where the copy holds not
             cudaDeviceReset();
         })"}});
     const Ran ran = program.run("garbage.cu");
-    CHECK_CONTAINS(
-        ran.err,
-        "garbage.cu:1: error: element 0 of sum (allocated at garbage.cu:7) is computed from an element of the "
-        "buffer allocated at garbage.cu:7 that nothing has written");
+    CHECK_CONTAINS(ran.err,
+                   "garbage.cu:1: error: nothing copies to sum or clears it before the launch: "
+                   "element 0 of sum (allocated at garbage.cu:7) is computed from an element of the "
+                   "buffer allocated at garbage.cu:7 that nothing has written");
     CHECK_CONTAINS(ran.err,
                    "garbage.cu:13: warning: this copies back 32 bytes that nothing has written, starting "
                    "at byte 128 of marks");
