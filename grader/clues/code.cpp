@@ -74,6 +74,14 @@ int binding_of(const Token& token) {
     return 0;
 }
 
+/// Of the `<float>` in `limits<float>::max()` or `static_cast<float>(x)`, which looks like two comparisons. 0 if `code`
+/// does not start so.
+std::size_t length_of_template_arguments(Code code) {
+    if (!code.front().is("<")) return 0;
+    const std::size_t end = find_outside_brackets(code, {">", ">>", "?", "&&", "||"});
+    return end < code.size() && code[end].is_any({">", ">>"}) ? end + 1 : 0;
+}
+
 }  // namespace
 
 bool Token::is_any(Words words) const { return std::ranges::find(words, text) != words.end(); }
@@ -171,9 +179,11 @@ bool is_product(Code code) {
 }
 
 bool is_torn(const Token& before, Code piece, const Token& after) {
-    // The brackets of a template look like comparisons.
-    if (!piece.empty() && piece.front().text.ends_with("_cast")) return false;
     for (std::size_t at = piece.empty() ? 0 : piece.front().length; at + 1 < piece.size(); at += piece[at].length) {
+        if (const std::size_t length = length_of_template_arguments(piece.subspan(at)); length > 0) {
+            at += length - 1;
+            continue;
+        }
         const int binding = binding_of(piece[at]);
         if (binding == 0 || !ends_operand(piece[at - 1])) continue;
         // It is all one whether a product is shifted, or its last factor.

@@ -62,6 +62,8 @@ std::optional<Clue> incomplete_declaration(const Finding& error, const std::stri
         const Variable* variable = source.variable(token);
         if (variable == nullptr || variable->name != &token) continue;
         const Code type = variable->type;
+        // In `float[8] tile`, it is the type that stands where the name belongs.
+        if (bytes_of_type({&token, 1}) != 0) continue;
         if (type.size() == 1 && type[0].is_any({"__shared__", "__constant__", "__device__"})) {
             return Clue{Sign::declared_without_type, error.where, std::string(token.text)};
         }

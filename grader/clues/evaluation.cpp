@@ -11,6 +11,9 @@
 namespace kgrade::clues {
 namespace {
 
+/// Each step reads all of its code, and a loop is played thousands of times.
+constexpr std::size_t longest_expression = 400;
+
 std::optional<Figure> figure_of_literal(std::string_view literal) {
     const std::string digits = replace_all(literal, "'", "");
     const bool is_hexadecimal = digits.starts_with("0x") || digits.starts_with("0X");
@@ -60,7 +63,7 @@ bool is_int(Code factor, const Outline& source) {
 }
 
 std::optional<Figure> Evaluation::of(Code code) {
-    if (code.empty() || --steps_left_ < 0) return std::nullopt;
+    if (code.empty() || code.size() > longest_expression || --steps_left_ < 0) return std::nullopt;
     if (code.size() == 1) return of_token(code.front());
     if (find_outside_brackets(code, {","}) < code.size()) return std::nullopt;
     if (find_outside_brackets(code, {"?"}) < code.size()) return of_choice(code);
@@ -170,7 +173,8 @@ std::optional<Figure> Evaluation::of_call(Code name, Code arguments) {
 std::optional<bool> Evaluation::truth_of(Code condition) {
     const Variable* named = source_.variable(bare(condition));
     const Code code = arguments_.contains(named) ? bare(condition) : source_.resolved(condition);
-    if (code.empty() || --steps_left_ < 0 || has_any(code, {"?"})) return std::nullopt;
+    if (code.empty() || code.size() > longest_expression || --steps_left_ < 0 || has_any(code, {"?"}))
+        return std::nullopt;
     for (const std::string_view joint : {"||", "&&"}) {
         const std::vector<Code> parts = split_at(code, {joint});
         if (parts.size() == 1) continue;

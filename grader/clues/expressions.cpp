@@ -96,7 +96,8 @@ private:
     /// `*count++`, of a kernel's parameter that is used nowhere else.
     [[nodiscard]] std::optional<Clue> pointer_counted(Code code) const {
         const Variable* pointer = source_.variable(code[1]);
-        if (pointer == nullptr || !pointer->is_parameter || !function_.is_kernel) return std::nullopt;
+        if (pointer == nullptr || !pointer->is_parameter || !function_.is_kernel || pointer->changes.size() > 1)
+            return std::nullopt;
         if (std::ranges::count(function_.body, code[1].text, &Token::text) > 1 ||
             std::ranges::any_of(function_.tests_over(code[0]), &Test::is_loop))
             return std::nullopt;
@@ -114,6 +115,8 @@ private:
         const bool rounds_up = (&dividend)[-1].is("+") && above > 1 && scene_.value_of(fraction.last(1)) == above + 1;
         if (ends_sum || rounds_up)
             return Clue{.sign = Sign::divides_last_term, .where = mark.place(), .code = text_of(fraction)};
+        // `256 / width` is how many rows fit a block, and is 0 only for some sizes.
+        if (above != 1 && !fraction[2].is_number()) return std::nullopt;
         return Clue{.sign = Sign::fraction_is_zero, .where = mark.place(), .code = text_of(fraction)};
     }
 

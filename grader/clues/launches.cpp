@@ -153,7 +153,9 @@ std::optional<Clue> block_lacks_rows(const Call& call, const Scene& scene) {
     const Outline& source = scene.source();
     const Function* kernel = source.function_named(call.name->text);
     const std::vector<Code> grid = source.extents_of(call.configuration[0]);
-    if (kernel == nullptr || grid.empty() || source.extents_of(call.configuration[1]).size() != 1) return std::nullopt;
+    const std::vector<Code> block = source.extents_of(call.configuration[1]);
+    // What has no known value may be a dim3, as from a function.
+    if (kernel == nullptr || grid.empty() || block.size() != 1 || !scene.value_of(block[0])) return std::nullopt;
     if (!has_any(kernel->body, {"threadIdx.y"}) || !has_any(kernel->body, {"blockIdx.y"})) return std::nullopt;
     if (has_any(kernel->body, {"gridDim.y"}) || source.launches_of(*kernel).size() != 1) return std::nullopt;
     if (grid.size() > 1) {

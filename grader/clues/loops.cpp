@@ -1,9 +1,11 @@
 // Why a loop does not end, or never begins.
 #include <algorithm>
+#include <cstdint>
 
 #include "clues/comparisons.hpp"
 #include "clues/passes.hpp"
 #include "clues/searches.hpp"
+#include "system/text.hpp"
 
 namespace kgrade::clues {
 namespace {
@@ -21,8 +23,11 @@ std::optional<Clue> condition_never_changes(const Test& loop, const Outline& sou
     for (const Token& token : loop.condition) {
         if (token.is_name() && (&token)[1].is_any({"(", "."})) return std::nullopt;
         const Variable* variable = source.variable(token);
+        const bool is_unknown =
+            variable == nullptr && token.is_name() && !contains(token.text, ".") && !source.is_macro(token.text);
+        if (is_unknown || (variable != nullptr && !variable->is_scalar())) return std::nullopt;
         if (variable == nullptr || has_any(variable->type, {"const", "constexpr"})) continue;
-        if (!variable->is_scalar() || variable->is_shared() || variable->scope.empty()) return std::nullopt;
+        if (variable->is_shared() || variable->scope.empty()) return std::nullopt;
         if (variable->name[-1].is("&") || std::ranges::any_of(variable->changes, is_in_loop)) return std::nullopt;
         if (first == nullptr || first->is_parameter) first = variable;
     }
@@ -34,19 +39,27 @@ std::optional<Clue> condition_never_changes(const Test& loop, const Outline& sou
                 text_of(loop.condition)};
 }
 
+bool holds_for_every_byte(const Counter& counter, Scene scene) {
+    const bool is_signed = !has_any(counter.variable->type, {"unsigned", "uint8_t"});
+    const std::int64_t lowest = is_signed ? INT8_MIN : 0;
+    for (std::int64_t value = lowest; value <= lowest + UINT8_MAX; ++value) {
+        scene.set(counter.variable, value);
+        // How a negative one compares is not known, but it passes any upper bound.
+        const bool has_upper_bound = value < 0 && has_any(counter.loop->condition, {"<", "<="});
+        if (!scene.truth_of(counter.loop->condition).value_or(has_upper_bound)) return false;
+    }
+    return true;
+}
+
 std::optional<Clue> counter_never_arrives(const Counter& counter, Scene scene) {
     // Enough to halve any number down to 0.
     constexpr int most_passes = 64;
-    constexpr std::int64_t largest_byte = 255;
     const Code condition = counter.loop->condition;
     Clue clue{Sign::counter_stuck, condition[0].place(), std::string(counter.variable->name->text), text_of(condition),
               text_of(counter.step)};
     if (counter.variable->element_bytes() == 1) {
-        scene.set(counter.variable, largest_byte);
-        const bool holds_for_largest = scene.truth_of(condition) == true;
-        scene.set(counter.variable, 0);
         clue.sign = Sign::counter_too_narrow;
-        return holds_for_largest && scene.truth_of(condition) == true ? std::optional(clue) : std::nullopt;
+        return holds_for_every_byte(counter, scene) ? std::optional(clue) : std::nullopt;
     }
     std::optional<std::int64_t> value = scene.value_of(counter.start);
     for (int pass = 0; value && pass < most_passes; ++pass) {
@@ -98,16 +111,24 @@ std::optional<Clue> start_wraps(const Counter& counter, const Function& kernel, 
     if (ends.size() != 1 || source.variable(ends[0].low) != counter.variable) return std::nullopt;
     const auto is_unsigned = [&](const Token& token) {
         const Variable* variable = source.variable(token);
-        return variable != nullptr ? variable->is_unsigned()
-                                   : token.text.starts_with("threadIdx.") || token.text.starts_with("blockDim.");
+        return variable != nullptr
+                   ? variable->is_unsigned() && variable->element_bytes() != 1 && variable->element_bytes() != 2
+                   : token.text.starts_with("threadIdx.") || token.text.starts_with("blockDim.");
     };
     if (has_any(ends[0].written, {"(", "["}) || std::ranges::none_of(ends[0].written, is_unsigned)) return std::nullopt;
-    // Any size will do that no start is likely to take away in full.
-    const Dim3 large{most_block_threads, most_block_threads, most_block_threads};
-    const Scene first =
-        scene.in_thread(kernel, source.launches_of(kernel), {.grid = large, .block = large}, {{0, 0, 0}, {0, 0, 0}});
+    // A signed long holds every unsigned int, so the two are compared as signed.
+    if (!counter.variable->is_unsigned() && counter.variable->element_bytes() != sizeof(int)) return std::nullopt;
+    const auto first_thread_of = [&](std::uint32_t side) {
+        const Dim3 size{side, side, side};
+        return scene.in_thread(kernel, source.launches_of(kernel), {.grid = size, .block = size},
+                               {{0, 0, 0}, {0, 0, 0}});
+    };
+    // The launch's sizes are not known, so the start must not depend on them.
+    const Scene first = first_thread_of(most_block_threads);
     const std::int64_t start = first.value_of(counter.start).value_or(0);
-    if (start >= 0 || !may_pass(kernel.tests_over(counter.start.front()), first)) return std::nullopt;
+    if (start >= 0 || start != first_thread_of(1).value_of(counter.start)) return std::nullopt;
+    const bool end_wraps_too = first.value_of(ends[0].high).value_or(0) < 0;
+    if (end_wraps_too || !may_pass(kernel.tests_over(counter.start.front()), first)) return std::nullopt;
     return Clue{Sign::start_wraps,
                 counter.start.front().place(),
                 std::string(counter.variable->name->text),

@@ -12,18 +12,27 @@ constexpr std::size_t longest_macro = 200;
 constexpr std::size_t longest_macro_use = 200;
 constexpr std::size_t most_tokens_pasted = 100'000;
 
+bool opens_needless_parentheses(Code code, std::size_t at, const PlainMacros& plain) {
+    if (at + 2 >= code.size() || !code[at].is("(") || !code[at + 2].is(")")) return false;
+    const Token& lone = code[at + 1];
+    const auto macro = plain.find(lone.text);
+    const bool is_operand = lone.is_name() || lone.is_number();
+    const bool could_be_torn = macro != plain.end() && macro->second.size() != 1;
+    const bool is_call = at > 0 && (code[at - 1].is_name() || code[at - 1].is(">"));
+    const bool is_cast = at + 3 < code.size() && (code[at + 3].is_name() || code[at + 3].is("("));
+    return is_operand && !could_be_torn && !is_call && !is_cast;
+}
+
 /// So that `(row) * (width)` is quoted as `row * width`.
-void drop_needless_parentheses(std::vector<Token>& tokens) {
-    for (std::size_t at = 0; at + 2 < tokens.size(); ++at) {
-        const Token& lone = tokens[at + 1];
-        if (!tokens[at].is("(") || !tokens[at + 2].is(")") || !(lone.is_name() || lone.is_number())) continue;
-        const bool is_call = at > 0 && (tokens[at - 1].is_name() || tokens[at - 1].is(">"));
-        const bool is_cast = at + 3 < tokens.size() && (tokens[at + 3].is_name() || tokens[at + 3].is("("));
-        if (is_call || is_cast) continue;
-        tokens[at].text = lone.text;
-        const auto next = tokens.begin() + static_cast<std::ptrdiff_t>(at) + 1;
-        tokens.erase(next, next + 2);
+std::vector<Token> without_needless_parentheses(Code code, const PlainMacros& plain) {
+    std::vector<Token> kept;
+    for (std::size_t at = 0; at < code.size(); ++at) {
+        kept.push_back(code[at]);
+        if (!opens_needless_parentheses(code, at, plain)) continue;
+        kept.back().text = code[at + 1].text;
+        at += 2;
     }
+    return kept;
 }
 
 }  // namespace
@@ -34,7 +43,7 @@ void Macros::define(std::string_view name, std::vector<Token> tokens) {
     if (!is_new || !is_expression) entry->second.clear();
 }
 
-std::vector<Token> Macros::paste(Code code, std::size_t at) {
+std::vector<Token> Macros::paste(Code code, std::size_t at, const PlainMacros& plain) {
     const Token& name = code[at];
     const auto found = definitions_.find(name.text);
     if (found == definitions_.end() || found->second.empty() || at == 0 || at + 1 == code.size()) return {};
@@ -65,7 +74,8 @@ std::vector<Token> Macros::paste(Code code, std::size_t at) {
             pasted.push_back({one.text, name.file, name.line, name.indent, is_spaced});
         }
     }
-    drop_needless_parentheses(pasted);
+    tokens_pasted_ += pasted.size();
+    pasted = without_needless_parentheses(pasted, plain);
     if (pasted.empty()) return {};
     pasted.front().is_spaced = name.is_spaced;
     tear.pasted = text_of(pasted);
@@ -73,11 +83,11 @@ std::vector<Token> Macros::paste(Code code, std::size_t at) {
     return pasted;
 }
 
-std::vector<Token> Macros::pasted_into(std::vector<Token> tokens) {
+std::vector<Token> Macros::pasted_into(std::vector<Token> tokens, const PlainMacros& plain) {
     for (int depth = 0; depth < deepest_macro && !definitions_.empty(); ++depth) {
         std::vector<Token> next;
-        for (std::size_t at = 0; at < tokens.size() && next.size() <= most_tokens_pasted; ++at) {
-            const std::vector<Token> pasted = paste(tokens, at);
+        for (std::size_t at = 0; at < tokens.size() && tokens_pasted_ <= most_tokens_pasted; ++at) {
+            const std::vector<Token> pasted = paste(tokens, at, plain);
             if (pasted.empty()) {
                 next.push_back(tokens[at]);
             } else {
@@ -85,7 +95,7 @@ std::vector<Token> Macros::pasted_into(std::vector<Token> tokens) {
                 at += tokens[at + 1].length;
             }
         }
-        if (next.size() > most_tokens_pasted || !pair_brackets(next)) break;
+        if (tokens_pasted_ > most_tokens_pasted || !pair_brackets(next)) break;
         tokens = std::move(next);
     }
     return tokens;

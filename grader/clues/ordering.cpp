@@ -152,8 +152,11 @@ private:
             return std::nullopt;
         const std::vector<const Test*> tests = function_.tests_over(*stores[0].name);
         const auto compares_two = [&](const Test* test) {
-            return split_at(test->condition, {"<", ">"}).size() > 1 &&
-                   source_.depends_on(test->condition, stores[0].name->text);
+            std::size_t reads = 0;
+            for (const Code part : source_.sources_of(test->condition)) {
+                reads += std::ranges::count(part, stores[0].name->text, &Token::text);
+            }
+            return split_at(test->condition, {"<", ">"}).size() > 1 && reads >= 2;
         };
         if (tests != function_.tests_over(*stores[1].name) || std::ranges::any_of(tests, &Test::is_loop) ||
             std::ranges::none_of(tests, compares_two))
@@ -207,6 +210,8 @@ private:
         const bool is_from_data =
             std::ranges::any_of(store.subscripts, [&](Code index) { return is_read_from_memory(index); });
         if (differing.empty() || (is_from_data && !is_update)) return std::nullopt;
+        // Cooperative groups give a thread's place under names of their own.
+        if (index_depends_on(store, "thread_rank") || index_depends_on(store, "thread_index")) return std::nullopt;
         if (is_from_data || !function_.is_kernel) return is_update ? std::optional(clue) : std::nullopt;
 
         const auto is_ignored = [&](const std::string& coordinate) { return !index_depends_on(store, coordinate); };

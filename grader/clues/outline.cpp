@@ -28,6 +28,9 @@ int Variable::element_bytes() const { return stars + (extents.empty() ? 0 : 1) >
 
 Code Variable::definition() const {
     if (is_changed || !extents.empty() || is_shared()) return {};
+    // The host can set these through their names alone.
+    const bool is_symbol = has_any(type, {"__constant__", "__device__"}) && !has_any(type, {"const", "constexpr"});
+    if (is_symbol) return {};
     if (is_parameter) return passed.size() == 1 && assigned.empty() ? passed.front() : Code{};
     if (assigned.empty()) return initial;
     return assigned.size() == 1 && !has_initialiser ? assigned.front() : Code{};
@@ -163,12 +166,20 @@ std::vector<Code> Outline::extents_of(Code size) const {
 std::vector<Code> Outline::sources_of(Code code) const {
     std::vector<Code> sources{code};
     std::set<const Token*> seen;
-    const auto add = [&](Code source) {
-        if (!source.empty() && seen.insert(source.data()).second) sources.push_back(source);
+    const auto add = [&](Code found) {
+        if (!found.empty() && seen.insert(found.data()).second) sources.push_back(found);
     };
     for (std::size_t next = 0; next < sources.size(); ++next) {
-        for (const Token& token : Code{sources[next]}) {
+        const Code source = sources[next];
+        for (const Token& token : source) {
             add(macro(token.text));
+            const bool is_called = token.is_name() && &token != &source.back() && (&token)[1].is("(");
+            if (const Function* called = is_called ? function_named(token.text) : nullptr) {
+                spend(called->statements.size());
+                for (const Code statement : called->statements) {
+                    if (statement.front().is("return")) add(statement.subspan(1));
+                }
+            }
             const Variable* named = variable(token);
             if (named == nullptr) continue;
             spend(named->assigned.size() + named->passed.size());

@@ -113,7 +113,7 @@ public:
     [[nodiscard]] Code resolved(Code code) const;
     /// The figures of a grid or a block, which is a dim3 or a single number. Empty if they are not known.
     [[nodiscard]] std::vector<Code> extents_of(Code size) const;
-    /// `code`, and all that goes into the variables and macros that it names.
+    /// `code`, and all that goes into the variables, macros and results of functions that it names.
     [[nodiscard]] std::vector<Code> sources_of(Code code) const;
     /// Whether any of those has a token that starts so.
     [[nodiscard]] bool depends_on(Code code, std::string_view start) const;
@@ -143,7 +143,7 @@ private:
     void spend(std::size_t steps) const;
 
     std::deque<File> files_;
-    std::map<std::string_view, std::vector<Token>> macros_;
+    PlainMacros macros_;
     Macros macros_with_arguments_;
     std::vector<std::string_view> included_;
     std::deque<Function> functions_;

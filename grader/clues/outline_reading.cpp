@@ -96,7 +96,7 @@ void Outline::read_file(const std::string& name, const std::string& text) {
         if (directive.name.empty()) add_tokens(file.tokens, line, file.name, number);
     }
     if (!pair_brackets(file.tokens)) return;
-    file.tokens = macros_with_arguments_.pasted_into(std::move(file.tokens));
+    file.tokens = macros_with_arguments_.pasted_into(std::move(file.tokens), macros_);
     read_top_level(file.tokens);
 }
 

@@ -98,6 +98,9 @@ std::optional<Clue> clue_to_freed(const Finding& finding, const Outline& source)
                        std::ranges::any_of(later.arguments, [&](Code one) { return has_any(one, {name}); });
             });
             if (next == host->calls.end()) continue;
+            // One under a test of its own, as on a path for errors, may never have run.
+            const auto governs_use = [&](const Test* test) { return holds(test->governed, *next->name); };
+            if (!std::ranges::all_of(host->tests_over(*call.name), governs_use)) continue;
             const SourceLine made_at = finding.subject.storage.value_or(Storage{}).made_at;
             const bool is_its_launch =
                 launch && launch->kernel.starts_with(next->name->text) && has_any(source.line(made_at), {name});

@@ -132,6 +132,8 @@ void add_missing_braces(std::vector<Slip>& slips, const Function& function) {
         const Token& next = code.data()[code.size()];
         if (body.is_any({"if", "for", "while"}) || next.is_any({"else", "}"}) || body.line == (&body)[-1].line)
             continue;
+        // Nothing can be meant to follow an exit, and a barrier under the test would be a new fault.
+        if (body.is_any({"return", "continue", "break"}) || (!test.is_loop() && next.is("__syncthreads"))) continue;
         if (next.line == code.back().line || next.indent != body.indent || body.indent <= keyword.indent) continue;
         slips.push_back({{.sign = Sign::missing_braces,
                           .where = next.place(),

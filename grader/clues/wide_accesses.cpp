@@ -66,6 +66,7 @@ std::optional<Clue> unfilled_fragment(const Function& function) {
     for (const Code declaration : function.statements) {
         if (!has_any(declaration, {"accumulator"}) || !declaration.back().is_name()) continue;
         const Token& name = declaration.back();
+        if (!(&name)[-1].is_any({">", ","})) continue;
         const Code rest{&name + 1, function.body.data() + function.body.size()};
         const auto use = std::ranges::find(rest, name.text, &Token::text);
         for (const Call& call : function.calls) {
@@ -94,7 +95,10 @@ std::optional<Clue> stride_of_tile(const Call& call, const Function& kernel, con
                source.depends_on(inside((&token)[1]), clue.code);
     };
     if (is_size && std::ranges::any_of(kernel.body, is_packed_by_it)) return std::nullopt;
-    const bool differs = clue.bound != 0 && scene.value_of(stride).value_or(clue.bound) != clue.bound;
+    const std::int64_t given = scene.value_of(stride).value_or(clue.bound);
+    // As in `tiles[warps][16 * 16]`, a row may hold a whole tile.
+    constexpr std::int64_t fewest_tile_rows = 8;
+    const bool differs = clue.bound != 0 && given != clue.bound && given * fewest_tile_rows > clue.bound;
     return is_size || differs ? std::optional(clue) : std::nullopt;
 }
 

@@ -146,11 +146,13 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
             return ClueWords{fmt::format("`{}` counts bytes, but an index or a pointer moves by elements", clue.code),
                              "Drop the sizeof: the compiler multiplies by it already."};
         case Sign::wrong_divisor:
-            return ClueWords{fmt::format("{} divides by too little, and passes the last index, {}",
-                                         index_with_definition(clue), clue.bound - 1),
-                             fmt::format("To share all that `{}` lets through among {} rows, divide by the length of a "
-                                         "row, which is {} here.",
-                                         clue.other, clue.bound, clue.value)};
+            return ClueWords{
+                fmt::format(
+                    "{} passes the last index, {}, since the divisor is too small for all that `{}` lets through",
+                    index_with_definition(clue), clue.bound - 1, clue.other),
+                fmt::format("To share that among {} rows, divide by {}. If the divisor is the length of a row already, "
+                            "the test has the wrong bound.",
+                            clue.bound, clue.value)};
         case Sign::loop_starts_too_far:
             return ClueWords{
                 fmt::format("the loop starts `{}` at `{}`, which is {}, so in its first pass `{}` is outside for even "

@@ -45,6 +45,7 @@ TEST_CASE("a compiler's error is put in plain words, at the line that is to be m
         {"void f(int* p) { p[0][1] = 2; }", 1, "expression must have pointer-to-object type", "flat_array:1"},
         {"void f(int* p) { atomicAdd(p[0], 1); }", 1, "no instance of \"atomicAdd\"", "atomic_without_address:1"},
         {"void f() { int i = threadIdx.X; }", 1, "class \"uint3\" has no member \"X\"", "coordinate_without_axis:1"},
+        {"void f() { __shared__ float[8] tile; }", 1, "expected an identifier", ""},
     };
     for (const Sample& sample : samples) {
         CHECK_MESSAGE(first_clue(sample.source, {error_at(sample.line, sample.words)}) == sample.clue, sample.source);

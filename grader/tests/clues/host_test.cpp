@@ -185,6 +185,9 @@ TEST_CASE("a pointer is followed from its allocation to its end") {
     CHECK_FALSE(
         contains(said_of("cudaMemcpy(sums, spare + 99, 64, kind); cudaFree(spare);", Cause::transfer_unallocated),
                  "is freed on"));
+    CHECK_FALSE(contains(said_of("if (rows == 0) { cudaFree(spare); return; } cudaMemcpy(sums, spare + 99, 64, kind);",
+                                 Cause::transfer_unallocated),
+                         "is freed on"));
     CHECK_CONTAINS(said_of("float own[16]; cudaMemcpy(spare, own, 64, cudaMemcpyDeviceToDevice);",
                            Cause::copy_direction_wants_device),
                    "own is in the host's memory, but");

@@ -96,10 +96,13 @@ TEST_CASE("a tile of tensor cores is held against the matrix, its array and its 
     CHECK(with_stride("16") == "stride_of_tile:5");
     CHECK(with_stride("w") == "stride_of_tile:5");
     CHECK(with_stride("16 + 8").empty());
+    CHECK(clue_in("__shared__ float part[4][256]; store_matrix_sync(part[t], sum, 16, layout);", {Cause::wrong_values})
+              .empty());
 
     const std::string declared = "fragment<accumulator, 16, 16, 16, float> sum;";
     const Finding unset = unset_on(5, UnsetKind::variable);
     CHECK(clue_in(declared + "\nmma_sync(sum, a, b, sum);", unset) == "fragment_never_filled:4");
+    CHECK(clue_in("fragment<accumulator, 16, 16, 16, float> copy = sum;\nmma_sync(sum, a, b, sum);", unset).empty());
     CHECK(clue_in(declared + "fill_fragment(sum, 0);\nmma_sync(sum, a, b, sum);", unset).empty());
 
     const Finding in_part{Cause::emulator_gap, {}, EmulatorGap{Feature::partial_matrix_instruction}, line(7)};

@@ -245,6 +245,9 @@ TEST_CASE("a race that no barrier in the block would mend is told apart") {
     const std::string swap = "if (out[r] > out[r + 1]) { float v = out[r]; out[r] = out[r + 1]; out[r + 1] = v; }";
     CHECK(clue_in(swap, race(sums, first, 4, next, 4)) == "pairs_overlap:4");
     CHECK(clue_in("for (int p = 0; p < h; p++) " + swap, race(sums, first, 4, next, 4)) != "pairs_overlap:4");
+    CHECK(clue_in("int outer = r; if (outer < h) { out[r] = 0;\nout[r + 1] = 1; }",
+                  race(sums, thread(0, Action::write), 5, next, 4))
+              .empty());
 
     const Finding of_blocks = race(sums, first, 6, thread(9, Action::write), 4);
     CHECK(clue_in("out[t] = 1;\n__syncthreads();\ntile[t] = out[1];", of_blocks) == "barrier_of_one_block:5");
@@ -256,6 +259,20 @@ TEST_CASE("a race that no barrier in the block would mend is told apart") {
 
     const std::string in_place = replace_all(kernel_with("out[r] = in[r] + in[r + 1];"), "(grid, sums", "(sums, sums");
     CHECK(first_clue(in_place, {of_lanes}) == "one_array_twice:7");
+}
+
+TEST_CASE("a thread's place may come from a function, or from its group") {
+    const Finding met = race(sums, thread(1, Action::write), 4, thread(0, Action::write), 4);
+    const std::string helper = "__device__ int place() { return threadIdx.x; } ";
+    CHECK(first_clue(helper + kernel_with("out[place() / 2] = t;"), {met}) == "whole_group_stores:4");
+    CHECK(clue_in("int at = this_grid().thread_rank(); out[at / 2] = t;", met).empty());
+}
+
+TEST_CASE("a variable that the host can set has no known value") {
+    const Finding stopped{Cause::instruction_limit, {two_blocks, thread(0, Action::read)}, {}, line(4)};
+    const std::string kernel = kernel_with("for (int i = 0; i < h; i += step) tile[t] += 1;");
+    CHECK(first_clue("const int step = 0; " + kernel, {stopped}) == "counter_stuck:4");
+    CHECK(first_clue("__constant__ int step = 0; " + kernel, {stopped}).empty());
 }
 
 TEST_CASE("a shuffle that lacks a lane is traced to the test that parts the warp") {
@@ -285,6 +302,11 @@ TEST_CASE("a loop is called endless only if its own text shows it") {
         {"for (int s = 4; s >= 0; s /= 2) if (s == 0) break; else", ""},
         {"int i = 0; do { i++; } while (i < w);", ""},
         {"while (out[0] < 1)", ""},
+        {"for (const float* p = in; p < in + w; p++)", ""},
+        {"Row row = row_of(r); for (float v : row)", ""},
+        {"for (char v = 0; v < 128; v++)", "counter_too_narrow:4"},
+        {"for (unsigned char v = 0; v != 100; v++)", ""},
+        {"for (signed char v = 9; v >= 0; v--)", ""},
         {"if (h < 0) for (int s = 0; s < 8; s *= 2)", ""},
     };
     for (const auto& [loop, clue] : loops) {

@@ -12,6 +12,18 @@ TEST_CASE("an expression that is not grouped as it seems is named, and its right
         {"#define LEAST(a, b) (a) < (b) ? (a) : (b)\nout[r] = 1 + LEAST(h, w);", "macro_without_parentheses:5"},
         {"#define TWICE(a) (2 * (a))\n#define FOUR(a) TWICE(TWICE(a))\nout[r] = FOUR(h + 1) / 3;", ""},
         {"#define PAIRS 4 << 1\nout[r * PAIRS] = 0;", ""},
+        {"#define SIDE 2 * 4\n#define UP(a, b) (((a) + (b) - 1) / (b))\nout[r] = UP(h, SIDE);", ""},
+        {"#define MOST std::numeric_limits<float>::max()\nout[r] = -MOST;", ""},
+        {"#define NEXT static_cast<int>(r) + 1\nout[2 * NEXT] = 0;", "macro_without_parentheses:5"},
+        {"int rows_in_block = max(1, 2 / 3 * w);", "fraction_is_zero:4"},
+        {"const int many = 9; out[r] = 1 / many;", "fraction_is_zero:4"},
+        {"const int many = 9; int rows_in_block = max(1, 8 / many);", ""},
+        {"for (int i = 9 - blockDim.x; i < blockDim.x; i++) out[r] += 1;", ""},
+        {"for (long i = -1; i < blockDim.x; i++) out[r] += 1;", ""},
+        {"unsigned char far = 2; for (int i = -1; i < far; i++) out[r] += 1;", ""},
+        {"unsigned y = r; for (unsigned i = y - 2; i < y - 1; i++) out[r] += 1;", ""},
+        {"if (r >= h)\n  return;\n  out[r] = 0;", ""},
+        {"if (r < h)\n  tile[t] = 0;\n  __syncthreads();", ""},
         {"if (0 <= r < h) out[r] = 0;", "chained_comparison:4"},
         {"if (0 <= r && r < h) out[r] = pick<float>(in) > 0;", ""},
         {"if (t & 1 == 0) out[r] = 0;", "binds_first:4"},
@@ -75,6 +87,7 @@ TEST_CASE("a kernel with rows of threads is held against a block that has none")
     CHECK(clue_with("dim3(1, (rows + 7) / 8), 64") == "block_lacks_axis:7");
     CHECK(clue_with("dim3(1, rows), 64").empty());
     CHECK(clue_with("2, dim3(8, 8)").empty());
+    CHECK(clue_with("2, block_for(rows)").empty());
 }
 
 TEST_CASE("macros, helpers and loops that lack any one character are studied without harm") {
