@@ -41,10 +41,12 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
     const Storage storage = finding.subject.storage.value_or(Storage{});
     switch (clue.sign) {
         case Sign::untested_index:
+            // Released records have this finding's message as the access alone, so the cause opens the advice.
             return ClueWords{
-                fmt::format("no test of `{}` guards this line", clue.name),
-                fmt::format("A thread for which it is {} or more must skip the access, be it a load or a store.{}",
-                            clue.bound,
+                "",
+                fmt::format("No test of `{}` guards this line. A thread for which it is {} or more must "
+                            "skip the access, be it a load or a store.{}",
+                            clue.name, clue.bound,
                             storage.kind == StorageKind::argument ? "" : " If none should, the array is too small.")};
         case Sign::untested_neighbour:
             return ClueWords{fmt::format("no test keeps {} from being negative", index_with_definition(clue)),

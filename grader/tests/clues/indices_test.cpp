@@ -8,7 +8,7 @@ TEST_CASE("an index is followed through pointers, helpers and macros") {
     for (const char* body : {"const float* row = in + r * w; tile[t] = row[0];",
                              "const float* row = &in[r * w]; for (int c = 0; c < w; c++) tile[t] += row[c];",
                              "int start = r * w; tile[t] = *(in + start + 0);"}) {
-        CHECK_CONTAINS(said_in(body, past), "no test of `r` guards");
+        CHECK_CONTAINS(words_for(studied(kernel_with(body), {past}).at(0)).advice, "No test of `r` guards");
     }
     CHECK(said_in("#define AT(y, x) ((y) * (w) + (x))\nif (r <= h) tile[t] = in[AT(r, 0)];", overrun(grid, 15, 5, 5))
               .starts_with("the test `r <= h` is off by one"));

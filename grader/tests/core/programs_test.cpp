@@ -191,8 +191,7 @@ TEST_CASE("findings follow the output, and name an allocation by its line" * doc
     CHECK(ran.status == 1);
     CHECK(ran.out == "done\n");
     CHECK_CONTAINS(ran.err,
-                   "src/kernels.cuh:2: error: no test of `threadIdx.x` guards this line: thread 90 of block 0 writes "
-                   "element 90 of sums (allocated at "
+                   "src/kernels.cuh:2: error: thread 90 of block 0 writes element 90 of sums (allocated at "
                    "src/faulty.cu:6), which has 90 elements [out_of_bounds]");
     CHECK_CONTAINS(ran.err, "src/faulty.cu:5: warning: ");
     CHECK_CONTAINS(ran.err, "src/faulty.cu:15: note: ");
