@@ -7,6 +7,7 @@
 #include "analysis/diagnosis.hpp"
 #include "analysis/error_map.hpp"
 #include "analysis/output_diff.hpp"
+#include "clues/arguments.hpp"
 #include "result/order.hpp"
 #include "system/error.hpp"
 
@@ -91,6 +92,11 @@ Result explain(const Problem& problem, const Judgement& judgement, const Stories
         // Under swapped sizes, a story would show only one of the indices that they spoil.
         if (!wrong->diagnoses.empty()) {
             finding.is_root = true;
+            const Diagnosis& swap = wrong->diagnoses[0];
+            if (judgement.rerun) {
+                point_at_swapped_sizes(finding, swap.size, swap.other_size, judgement.rerun->submission(),
+                                       problem.assignment());
+            }
             continue;
         }
         wrong->story = story_for(finding, stories);

@@ -128,7 +128,8 @@ void add_slips(std::vector<Finding>& findings, const Scene& scene, bool has_fail
     }
     const std::size_t host_slips = slips.size();
     if (has_failed) {
-        for (const auto search : {slips_in_statements, slips_in_expressions, slips_in_loops, slips_in_tiles})
+        for (const auto search : {slips_in_statements, slips_in_arguments, slips_in_private_values,
+                                  slips_in_expressions, slips_in_loops, slips_in_tiles})
             add(search(scene));
     }
 

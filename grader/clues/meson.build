@@ -3,6 +3,7 @@ clues_dep = declare_dependency(
   link_with: static_library(
     'clues',
     'accesses.cpp',
+    'arguments.cpp',
     'barriers.cpp',
     'bounds.cpp',
     'calls.cpp',
@@ -26,6 +27,7 @@ clues_dep = declare_dependency(
     'outline_reading.cpp',
     'passes.cpp',
     'pointers.cpp',
+    'private_values.cpp',
     'punctuation.cpp',
     'reach.cpp',
     'scene.cpp',

@@ -43,6 +43,8 @@ std::vector<Slip> slips_in_host_calls(const std::vector<Finding>& findings, cons
 std::vector<Slip> slips_in_pointers(const Scene& scene);
 std::vector<Slip> slips_in_launches(const Scene& scene);
 std::vector<Slip> slips_in_statements(const Scene& scene);
+std::vector<Slip> slips_in_arguments(const Scene& scene);
+std::vector<Slip> slips_in_private_values(const Scene& scene);
 std::vector<Slip> slips_in_expressions(const Scene& scene);
 std::vector<Slip> slips_in_loops(const Scene& scene);
 std::vector<Slip> slips_in_tiles(const Scene& scene);

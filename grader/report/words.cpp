@@ -39,7 +39,8 @@ FindingWords with_clue(FindingWords words, const Finding& finding, const Clue& c
     if (!said) return words;
     if (finding.cause == Cause::misleading_code || finding.cause == Cause::misused_call) words.message.clear();
     if (!said->statement.empty()) words.message = said->statement + (words.message.empty() ? "" : ": ") + words.message;
-    words.advice = said->remedy;
+    const bool is_of_output = finding.evidence.find<WrongOutput>() != nullptr;
+    words.advice = is_of_output ? words.advice + " " + said->remedy : said->remedy;
     return words;
 }
 

@@ -21,6 +21,17 @@ std::optional<ClueWords> statement_clue_words(const Clue& clue) {
             return ClueWords{
                 fmt::format("`{}` stands where `{}` belongs", clue.code, clue.other),
                 "Each type must be exactly as the statement has it, with its const. The names are yours to choose."};
+        case Sign::arrays_in_other_order:
+            return ClueWords{fmt::format("the launch has its arrays in the wrong order: it passes {} where {} takes {}",
+                                         clue.code, clue.name, clue.other),
+                             "Arguments go by their places. Hold them against the kernel's first line."};
+        case Sign::set_for_one_thread:
+            return ClueWords{
+                fmt::format("{} is not __shared__, so each thread has its own: line {} sets it only for the thread "
+                            "with `{}`, and the others never get that value on line {}",
+                            clue.name, clue.value, clue.code, clue.bound),
+                "Declare it __shared__, and have a __syncthreads() between the store and the reads."};
+        case Sign::sizes_in_other_order:
         case Sign::arguments_in_other_order:
             return ClueWords{fmt::format("the launch passes {} where {} takes {}", clue.code, clue.name, clue.other),
                              "Arguments go by their places, not by their names."};

@@ -1,5 +1,6 @@
 clues_test = executable(
   'clues_test',
+  'arguments_test.cpp',
   'compiler_test.cpp',
   'host_test.cpp',
   'indices_test.cpp',

@@ -1,0 +1,235 @@
+// Launches whose arguments are in another order than the kernel's parameters, where the two have different names.
+#include "clues/arguments.hpp"
+
+#include <algorithm>
+#include <cctype>
+#include <map>
+#include <set>
+
+#include "clues/searches.hpp"
+#include "system/text.hpp"
+
+namespace kgrade::clues {
+namespace {
+
+/// `d_A`, `devA` and `a_gpu` are all `a`.
+std::string stem_of(std::string_view name) {
+    std::string stem;
+    for (const unsigned char letter : name) stem += static_cast<char>(std::tolower(letter));
+    for (const std::string_view prefix : {"device_", "device", "dev_", "dev", "gpu_", "d_"}) {
+        if (stem.starts_with(prefix)) return stem.substr(prefix.size());
+    }
+    for (const std::string_view suffix : {"_device", "_dev", "_gpu", "_d"}) {
+        if (stem.ends_with(suffix)) return stem.substr(0, stem.size() - suffix.size());
+    }
+    return stem;
+}
+
+/// Empty unless the source has just one launch.
+std::optional<std::pair<const Function*, const Call*>> only_launch_in(const Outline& source) {
+    std::vector<std::pair<const Function*, const Call*>> launches;
+    for (const Function* kernel : source.used_functions()) {
+        for (const Call* launch : source.launches_of(*kernel)) launches.emplace_back(kernel, launch);
+    }
+    return launches.size() == 1 ? std::optional(launches[0]) : std::nullopt;
+}
+
+Clue clue_to_places(Sign sign, const Function& kernel, const Call& launch, const std::set<std::size_t>& places) {
+    std::vector<std::string> given;
+    std::vector<std::string> taken;
+    for (const std::size_t place : places) {
+        given.push_back(text_of(launch.arguments[place]));
+        taken.emplace_back(kernel.parameters[place]->name->text);
+    }
+    return {sign, launch.name->place(), std::string(launch.name->text), join(given, ", "), join(taken, ", ")};
+}
+
+class LaunchedArrays {
+public:
+    LaunchedArrays(const Function& kernel, const Call& launch, const Scene& host)
+        : kernel_(kernel), launch_(launch), host_(host), source_(host.source()) {
+        for (std::size_t place = 0; place < kernel.parameters.size(); ++place) {
+            const Argument* array = array_behind(source_.variable(bare(launch.arguments[place])));
+            if (array != nullptr && kernel.parameters[place] != nullptr) given_[place] = array;
+        }
+    }
+
+    [[nodiscard]] std::optional<Clue> clue() const {
+        std::set<std::size_t> places = against_the_flow();
+        if (places.empty()) places = exchanged();
+        if (places.empty()) return std::nullopt;
+        return clue_to_places(Sign::arrays_in_other_order, kernel_, launch_, places);
+    }
+
+private:
+    /// The assignment's array that the pointer is, or the only one that is copied to or from it.
+    [[nodiscard]] const Argument* array_behind(const Variable* pointer) const {
+        if (pointer == nullptr || !pointer->assigned.empty()) return nullptr;
+        if (const Argument* own = host_.argument_for(pointer)) return own->is_array() ? own : nullptr;
+        std::set<const Argument*> partners;
+        for (const Function* function : source_.used_functions()) {
+            for (const Call& call : function->calls) {
+                if (!call.name->text.starts_with("cudaMemcpy") || call.arguments.size() < 3) continue;
+                const Variable* to = source_.variable(bare(call.arguments[0]));
+                const Variable* from = source_.variable(bare(call.arguments[1]));
+                if (to != pointer && from != pointer) continue;
+                const Argument* partner = host_.argument_for(to == pointer ? from : to);
+                // With a copy that goes the wrong way, it is not the launch that is at fault.
+                if (partner == nullptr || !partner->is_array() || (to == pointer) != partner->has_values())
+                    return nullptr;
+                partners.insert(partner);
+            }
+        }
+        return partners.size() == 1 ? *partners.begin() : nullptr;
+    }
+
+    [[nodiscard]] std::vector<Use> uses_of(std::size_t place) const {
+        std::vector<Use> uses;
+        for (const Token& token : kernel_.body) {
+            if (source_.variable(token) == kernel_.parameters[place]) uses.push_back(use_at(token, kernel_, source_));
+        }
+        return uses;
+    }
+
+    /// The kernel only stores in an input, and only reads an output that has no values yet.
+    [[nodiscard]] std::set<std::size_t> against_the_flow() const {
+        const auto only_reads = [](const Use& use) {
+            return !use.subscripts.empty() && !use.is_assigned && !use.is_updated && !use.name[-1].is("&");
+        };
+        std::set<std::size_t> stored_in;
+        std::set<std::size_t> read;
+        for (const auto& [place, array] : given_) {
+            const std::vector<Use> uses = uses_of(place);
+            if (uses.empty()) continue;
+            if (!array->is_output() && std::ranges::all_of(uses, &Use::is_assigned)) stored_in.insert(place);
+            if (!array->has_values() && std::ranges::all_of(uses, only_reads)) read.insert(place);
+        }
+        if (stored_in.size() != 1 || read.size() != 1) return {};
+        return {*stored_in.begin(), *read.begin()};
+    }
+
+    /// What a test over the use holds the variable below.
+    [[nodiscard]] std::optional<std::int64_t> bound_of(const Variable* index, const Use& use,
+                                                       const Scene& scene) const {
+        for (const Test* test : kernel_.tests_over(*use.name)) {
+            for (const Code part : split_at(bare(test->condition), {test->holds ? "&&" : "||"})) {
+                const std::vector<Code> sides = split_at(bare(part), {test->holds ? "<" : ">="});
+                if (sides.size() == 2 && source_.variable(sides[0]) == index) return scene.value_of(sides[1]);
+            }
+        }
+        return std::nullopt;
+    }
+
+    /// The shape that the use runs over, as [h][w] for `p[y * w + x]` under `y < h && x < w`. Empty if it is not known.
+    [[nodiscard]] Shape shape_walked_by(const Use& use) const {
+        if (use.subscripts.size() != 1) return {};
+        Scene scene = host_.in_call(kernel_, launch_);
+        std::map<const Variable*, std::int64_t> bounds;
+        for (const Code part : source_.sources_of(use.subscripts[0])) {
+            for (const Token& token : part) {
+                const Variable* index = source_.variable(token);
+                if (const auto bound = index == nullptr ? std::nullopt : bound_of(index, use, scene))
+                    bounds[index] = *bound;
+            }
+        }
+        for (const auto& bound : bounds) scene.set(bound.first, 0);
+        std::map<std::int64_t, std::int64_t> extent_by_stride;
+        for (const auto& [index, bound] : bounds) {
+            Scene next = scene;
+            next.set(index, 1);
+            extent_by_stride[next.value_of(use.subscripts[0]).value_or(0)] = bound;
+        }
+        Shape shape;
+        std::int64_t elements = 1;
+        for (const auto& [stride, extent] : extent_by_stride) {
+            if (stride != elements || __builtin_mul_overflow(elements, extent, &elements)) return {};
+            shape.insert(shape.begin(), extent);
+        }
+        return shape;
+    }
+
+    /// Whether the parameter is meant for that array and not for its own: by its name, or by the shape that it is read
+    /// in.
+    [[nodiscard]] bool is_meant_for(std::size_t place, const Argument& array) const {
+        if (stem_of(kernel_.parameters[place]->name->text) == stem_of(array.name)) return true;
+        if (host_.sizes().empty()) return false;
+        const Shape shape = array.shape_at(host_.sizes());
+        const std::vector<Use> uses = uses_of(place);
+        return !uses.empty() && shape != given_.at(place)->shape_at(host_.sizes()) &&
+               std::ranges::all_of(uses, [&](const Use& use) { return shape_walked_by(use) == shape; });
+    }
+
+    /// Two inputs, each in the other's place. Those of one shape may well be interchangeable, as in a sum.
+    [[nodiscard]] std::set<std::size_t> exchanged() const {
+        for (const auto& [place, array] : given_) {
+            for (const auto& [other_place, other] : given_) {
+                if (place >= other_place || array->shape == other->shape) continue;
+                if (is_meant_for(place, *other) && is_meant_for(other_place, *array) && !renames_sizes())
+                    return {place, other_place};
+            }
+        }
+        return {};
+    }
+
+    /// As a kernel for matrices that lie column by column does, along with the arrays.
+    [[nodiscard]] bool renames_sizes() const {
+        for (std::size_t place = 0; place < kernel_.parameters.size(); ++place) {
+            const Argument* size = host_.argument_for(source_.variable(bare(launch_.arguments[place])));
+            if (size == nullptr || size->is_array() || kernel_.parameters[place] == nullptr) continue;
+            const std::string name = stem_of(kernel_.parameters[place]->name->text);
+            if (name != size->name && host_.sizes().contains(name)) return true;
+        }
+        return false;
+    }
+
+    const Function& kernel_;
+    const Call& launch_;
+    const Scene& host_;
+    const Outline& source_;
+    std::map<std::size_t, const Argument*> given_;  ///< By their places.
+};
+
+void point_at_launch_of(Finding& finding, const std::set<std::string>& sizes, const Scene& scene) {
+    const Outline& source = scene.source();
+    const auto only = only_launch_in(source);
+    if (!only) return;
+    const auto [kernel, launch] = *only;
+    std::set<std::size_t> places;
+    bool keeps_names = true;
+    for (std::size_t place = 0; place < launch->arguments.size(); ++place) {
+        const Argument* size = scene.argument_for(source.variable(bare(launch->arguments[place])));
+        if (size == nullptr || !sizes.contains(size->name) || kernel->parameters[place] == nullptr) continue;
+        places.insert(place);
+        keeps_names = keeps_names && stem_of(kernel->parameters[place]->name->text) == stem_of(size->name);
+    }
+    if (places.size() != sizes.size()) return;
+    finding.where = keeps_names ? kernel->name->place() : launch->name->place();
+    if (!keeps_names) finding.clue = clue_to_places(Sign::sizes_in_other_order, *kernel, *launch, places);
+}
+
+}  // namespace
+
+std::vector<Slip> slips_in_arguments(const Scene& scene) {
+    // One of several launches may well work the other way round.
+    const auto only = only_launch_in(scene.source());
+    const std::optional<Clue> clue = only ? LaunchedArrays(*only->first, *only->second, scene).clue() : std::nullopt;
+    if (!clue) return {};
+    return {{*clue, Reach::all}};
+}
+
+}  // namespace kgrade::clues
+
+namespace kgrade {
+
+void point_at_swapped_sizes(Finding& finding, const std::string& size, const std::string& other_size,
+                            const Submission& submission, const Assignment& assignment) {
+    try {
+        const clues::Outline source(submission, assignment.function);
+        clues::point_at_launch_of(finding, {size, other_size}, {source, &assignment, {}});
+        finding.source = submission.line_text(finding.where);
+    } catch (const clues::TooIntricate&) {
+        // The finding stands without a line.
+    }
+}
+
+}  // namespace kgrade

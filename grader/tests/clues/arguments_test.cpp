@@ -1,0 +1,77 @@
+#include "clues/arguments.hpp"
+
+#include "tests/clues/kernel_study.hpp"
+
+using namespace kgrade;
+using namespace kgrade::testing;
+
+namespace {
+
+/// The launch is on line 7.
+std::string row_sums_with(const std::string& parameters, const std::string& arguments, const std::string& setup = "") {
+    return "__global__ void total(" + parameters +
+           ") {\n"
+           "    const int r = blockIdx.x * blockDim.x + threadIdx.x;\n"
+           "    if (r >= h) return;\n"
+           "    for (int i = 0; i < w; ++i) out[r] = in[r * w + i];\n}\n"
+           "void solve(const float* grid, float* sums, int rows, int cols) {" +
+           setup + "\n    total<<<2, 8>>>(" + arguments + ");\n}\n";
+}
+
+constexpr const char* own_names = "const float* in, float* out, int h, int w";
+
+}  // namespace
+
+TEST_CASE("an input and an output in each other's places are named at the launch") {
+    const std::string copies =
+        "float *up, *down; cudaMemcpy(up, grid, 4 * rows * cols, cudaMemcpyDefault);"
+        "cudaMemcpy(sums, down, 4 * rows, cudaMemcpyDefault);";
+    const auto clue_with = [&](const std::string& arrays) {
+        return first_clue(row_sums_with(own_names, arrays + ", rows, cols", copies), {{Cause::wrong_values}});
+    };
+    CHECK(clue_with("down, up") == "arrays_in_other_order:7");
+    CHECK(clue_with("sums, (float*)grid") == "arrays_in_other_order:7");
+    CHECK(clue_with("up, down").empty());
+    CHECK(clue_with("grid, sums").empty());
+}
+
+TEST_CASE("two arrays are told apart by the shapes that the kernel walks") {
+    const auto clue_with = [](const std::string& arrays) {
+        const std::string source = row_sums_with(own_names, arrays + ", rows, cols");
+        return first_clue(replace_all(source, "out[r] =", "out[r] +="), {{Cause::wrong_values}});
+    };
+    CHECK(clue_with("sums, (float*)grid") == "arrays_in_other_order:7");
+    CHECK(clue_with("grid, sums").empty());
+}
+
+TEST_CASE("swapped sizes point at the launch, or at a kernel that has their names") {
+    const auto pointed = [](const std::string& parameters) {
+        Finding finding{Cause::wrong_values, {}, WrongOutput{}};
+        const std::string source = row_sums_with(parameters, "grid, sums, rows, cols");
+        point_at_swapped_sizes(finding, "cols", "rows", Submission::from_text("kernel.cu", source), row_sums());
+        return finding;
+    };
+    const Finding at_launch = pointed("const float* in, float* out, int w, int h");
+    CHECK(at_launch.where.line == 7);
+    CHECK_CONTAINS(words_for(at_launch).message, "the launch passes rows, cols where total takes w, h");
+    const Finding at_kernel = pointed("const float* in, float* out, int Rows, int Cols");
+    CHECK(at_kernel.where.line == 1);
+    CHECK_FALSE(at_kernel.clue.has_value());
+}
+
+TEST_CASE("a variable that one thread sets for all must be shared") {
+    const std::pair<const char*, const char*> bodies[] = {
+        {"int start = 0;\nif (t == 0) start = atomicAdd(out, 8);\nout[start + t] = 1;", "set_for_one_thread:4"},
+        {"float top;\nif (threadIdx.x == 0) { top = in[r]; }\n__syncthreads(); out[r] = top;", "set_for_one_thread:4"},
+        {"__shared__ int start;\nif (t == 0) start = atomicAdd(out, 8);\n__syncthreads(); out[start + t] = 1;", ""},
+        {"int own = 0;\nif (t == 0) own = atomicAdd(out, 8);\nout[__shfl_sync(~0U, own, 0) + t] = 1;", ""},
+        {"int own = 0;\nif (t == 0) own = atomicAdd(out, 8);\nif (t == 0) tile[0] = own;", ""},
+        {"float carry = 0;\nif (t == 0) carry = in[0];\nout[r] = in[r] + carry;", ""},
+        {"float carry = 0;\nif (t == 0) { carry = in[0]; tile[0] = 0; }\n__syncthreads(); out[r] = carry;", ""},
+    };
+    for (const auto& [text, clue] : bodies) {
+        const std::string body = text;
+        CHECK_MESSAGE(clue_in(body, {Cause::wrong_values}) == clue, body);
+    }
+    CHECK_CONTAINS(said_in(bodies[0].first, {Cause::wrong_values}), "start is not __shared__");
+}
