@@ -99,6 +99,11 @@ std::optional<Shortfall> shortfall_of(const Inquiry& inquiry, std::vector<const 
         for (Shape* extents : {&shape, &corner, &share})
             *extents = {static_cast<std::int64_t>(element_count(*extents))};
     }
+    std::uint64_t blocks_needed = 1;
+    for (std::size_t axis = 0; axis < shape.size(); ++axis)
+        blocks_needed *= (shape[axis] + share[axis] - 1) / share[axis];
+    // There are blocks enough, and it is the index that sends all but the first astray.
+    if (corner == share && grid.volume() >= blocks_needed) return std::nullopt;
     for (std::size_t axis = 0; axis < shape.size(); ++axis) {
         const std::int64_t blocks = corner[axis] / share[axis];
         if (corner[axis] == shape[axis] || corner[axis] % share[axis] != 0) continue;

@@ -347,6 +347,9 @@ private:
             }
             slip.misstep =
                 misstep_of(flow_, *reads[1], size_of(flow_.assignment().arguments[one.first[0].argument].type), false);
+            // Blocks with halos overlap by design, which is not why one block reads an element twice.
+            const bool is_one_block = block_of(reads[0]->thread) == block_of(reads[1]->thread);
+            if (is_one_block && slip.misstep && slip.misstep->kind == Misstep::Kind::of_blocks) slip.misstep.reset();
             const Detour* loop =
                 slip.misstep && slip.misstep->kind == Misstep::Kind::of_rounds ? loop_round(flow_, *reads[1]) : nullptr;
             if (loop != nullptr) slip.deed.where = slip.other->where = flow_.deed_of(loop->thread, loop->line).where;

@@ -190,7 +190,7 @@ bool is_untouched(const Inquiry& inquiry, const Account& account) {
 std::optional<Slip> slip_of_gap(const Inquiry& inquiry, const Account& account) {
     const Flow& flow = inquiry.flow;
     const bool is_idle = flow.trace().launches.empty() && flow.trace().transfers.size() == 1;
-    if (is_idle && inquiry.diff.cells[account.element] == Cell::unwritten)
+    if (is_idle && inquiry.diff.count(Cell::wrong) + inquiry.diff.count(Cell::right) == 0)
         return Slip{.kind = Slip::Kind::nothing_done};
     if (!account.root) return downloads_short_of(inquiry, account.element);
     const Where home = home_of(flow, *account.root);

@@ -284,8 +284,8 @@ private:
         const TraceStep* first = nullptr;
         for (StepId id = 1; id < steps_.size(); ++id) {
             const TraceStep& step = steps_[id];
-            if (step.kind != TraceKind::shuffle || step.line != last.line || step.thread / lanes != last.thread / lanes)
-                continue;
+            // Each distance may have a line of its own.
+            if (step.kind != TraceKind::shuffle || step.thread / lanes != last.thread / lanes) continue;
             longest = std::max(longest, distance_of(step));
             if (first == nullptr && carries_[id]) first = &steps_[step.a];
         }
@@ -319,7 +319,9 @@ private:
         const auto ends_loop_of_reader = [&](const Detour& one) {
             return one.leaves_loop() && one.access_line == reads[0]->line;
         };
-        slip.has_no_loop = !slip.misstep && readers.size() == reads.size() && reads.size() > 1 &&
+        const auto is_before_wanted = [&](const TraceStep* read) { return flow_.inputs_read_by(*read)[0] < wanted_; };
+        slip.has_no_loop = !slip.misstep && std::ranges::all_of(reads, is_before_wanted) &&
+                           readers.size() == reads.size() && reads.size() > 1 &&
                            std::ranges::none_of(flow_.trace().detours, ends_loop_of_reader);
         return slip;
     }

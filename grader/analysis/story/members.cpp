@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <cmath>
 #include <map>
+#include <set>
 
 #include "analysis/story/slips.hpp"
 
@@ -64,7 +65,8 @@ public:
 
     [[nodiscard]] std::optional<Slip> find() const {
         constexpr std::size_t most_elements_tried = 32;
-        if (shortage_.empty()) return slip_of_order(inquiry_, keys_, copied_);
+        if (shortage_.empty())
+            return slip_of_order(inquiry_, keys_, copied_, members_kept().size() == inquiry_.diff.cells.size());
         const std::vector<std::uint64_t> surplus = surplus_elements(inquiry_.diff);
         // Where the count is wrong, it is the count's own story that tells why.
         if (surplus.empty() || !is_count_right()) return std::nullopt;
@@ -84,6 +86,16 @@ private:
             return source.within == 0 ? copied_[source.step] : std::nullopt;
         const std::optional<InputElement> input = flow_.input_at(source);
         return input && input->argument == argument_ ? std::optional(input->index) : std::nullopt;
+    }
+
+    /// The input's elements that can be followed into the output.
+    [[nodiscard]] std::set<std::int64_t> members_kept() const {
+        std::set<std::int64_t> kept;
+        for (std::uint64_t element = 0; element < inquiry_.diff.cells.size(); ++element) {
+            const std::optional<Root> root = flow_.root_of(inquiry_.diff.output->name, element);
+            if (const auto index = root ? element_in(root->addends.at(0)) : std::nullopt) kept.insert(*index);
+        }
+        return kept;
     }
 
     [[nodiscard]] bool is_count_right() const {
@@ -164,13 +176,12 @@ private:
             if (copied_[id]) last_stored[*copied_[id]] = id;
             const std::optional<std::int64_t> old =
                 element_in({store.c, steps[store.c].kind == TraceKind::found ? store.offset : 0});
-            if (old && old != copied_[id]) last_over[*old] = id;
+            if (!old || old == copied_[id]) continue;
+            // One that is lost in a tile is still in global memory, until the tile is written back.
+            const StepId latest = last_stored[*old];
+            if (latest == no_step || steps[latest].place == store.place) last_over[*old] = id;
         }
-        std::set<std::int64_t> kept;
-        for (std::uint64_t element = 0; element < inquiry_.diff.cells.size(); ++element) {
-            const std::optional<Root> root = flow_.root_of(inquiry_.diff.output->name, element);
-            if (const auto index = root ? element_in(root->addends.at(0)) : std::nullopt) kept.insert(*index);
-        }
+        const std::set<std::int64_t> kept = members_kept();
         std::optional<std::pair<StepId, std::int64_t>> first;
         for (const auto& [index, over] : last_over) {
             const auto shortage = shortage_.find(keys_.at(index));

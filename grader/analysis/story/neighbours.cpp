@@ -81,7 +81,8 @@ bool would_mend(const Inquiry& inquiry, const Account& account, StepId load, Ste
     const std::optional<Expansion> taken = expand(flow, {.addends = {{load}}}, inquiry.form(), false);
     const std::optional<Expansion> beside = expand(flow, {.addends = {{store}}}, inquiry.form(), false);
     if (!taken || !beside || beside->has_unset) return false;
-    Products rest = account.made.value().terms;
+    if (!flow.affords_expansion(account.made.value().terms.size())) return false;
+    Products rest = account.made->terms;
     for (const auto& [factors, weight] : beside->terms) rest[factors].factor += weight.factor;
     for (const auto& [factors, weight] : taken->terms) rest[factors].factor -= weight.factor;
     for (const auto& [factors, weight] : *account.needed()) rest[factors].factor -= weight.factor;

@@ -3,6 +3,7 @@
 #include <bit>
 #include <map>
 #include <numeric>
+#include <set>
 
 #include "analysis/story/slips.hpp"
 
@@ -24,13 +25,16 @@ public:
         }
     }
 
-    [[nodiscard]] std::optional<Slip> find() const {
+    [[nodiscard]] std::optional<Slip> find(bool are_followed) const {
         constexpr std::size_t fewest_telling_keys = 4;
         if (last_store_ == nullptr) return std::nullopt;
-        if (got_.size() >= fewest_telling_keys && std::ranges::is_sorted(got_, std::greater{}))
+        // Keys that have not moved owe their order to the input.
+        const bool have_moved = got_ != given_;
+        if (have_moved && got_.size() >= fewest_telling_keys && std::ranges::is_sorted(got_, std::greater{}))
             return other_order(KeyOrder::falling, flow_.deed_of(last_test_ != nullptr ? *last_test_ : *last_store_), 0);
-        if (last_test_ == nullptr) return by_some_bits();
-        if (std::optional<Slip> slip = within_runs()) return slip;
+        if (last_test_ == nullptr) return have_moved ? by_some_bits() : std::nullopt;
+        if (!are_followed) return std::nullopt;
+        if (std::optional<Slip> slip = have_moved ? within_runs() : std::nullopt) return slip;
         return of_pair();
     }
 
@@ -116,9 +120,10 @@ private:
         return compared;
     }
 
-    /// Where each pair of neighbours has its turn, more rounds are all that is lacking.
+    /// To sort by exchanges between neighbours takes as many comparisons as there are pairs of keys.
     [[nodiscard]] Slip with_rounds(Slip slip) const {
         if (!compares_only_neighbours_ || neighbours_compared_.size() + 1 != got_.size()) return slip;
+        if (elements_met_.size() >= got_.size() * (got_.size() - 1) / 2) return slip;
         slip.kind = Slip::Kind::too_few_rounds;
         if (slip.count > 1) slip.deed = flow_.launch_deed(*last_test_);
         return slip;
@@ -138,10 +143,11 @@ private:
 
 }  // namespace
 
-std::optional<Slip> slip_of_order(const Inquiry& inquiry, const Array& keys, const CopiedElements& copied) {
+std::optional<Slip> slip_of_order(const Inquiry& inquiry, const Array& keys, const CopiedElements& copied,
+                                  bool are_followed) {
     const Expectation& output = *inquiry.diff.output;
     if (output.any_order || !output.ignored.empty() || !std::ranges::is_sorted(output.want)) return std::nullopt;
-    return SortedKeys(inquiry, keys, copied).find();
+    return SortedKeys(inquiry, keys, copied).find(are_followed);
 }
 
 }  // namespace kgrade

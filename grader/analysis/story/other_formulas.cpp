@@ -1,6 +1,7 @@
 // What can be told where the formula or the kernel's work is no sum of products.
 #include <algorithm>
 #include <cmath>
+#include <set>
 #include <utility>
 
 #include "analysis/story/slips.hpp"
@@ -30,16 +31,22 @@ std::optional<Slip> lost_dependence(const Inquiry& inquiry, const Account& accou
     const std::vector<InputElement> arrived = flow.inputs_among(way);
     std::set<InputElement> seen(arrived.begin(), arrived.end());
     const std::string kernel = kernel_of(*read);
+    std::size_t reads = 0;
     for (const TraceStep& step : flow.trace().steps) {
         const std::vector<InputElement> elements = flow.inputs_read_by(step);
-        if (!elements.empty() && kernel_of(step) == kernel) seen.insert(elements.begin(), elements.end());
+        if (elements.empty() || kernel_of(step) != kernel) continue;
+        seen.insert(elements.begin(), elements.end());
+        reads += std::ranges::count(elements, argument, &InputElement::argument);
     }
+    const Argument& input = flow.assignment().arguments[argument];
+    // Windows overlap by design, and take more reads than there are elements.
+    const bool shares_out = reads <= flow.trial().inputs.at(input.name).count();
     for (const InputElement& needed : *account.need->elements) {
         if (needed.argument != argument || seen.contains(needed)) continue;
         return Slip{.kind = Slip::Kind::term_unread,
                     .deed = flow.deed_of(*read),
                     .wanted = flow.spot_of(needed),
-                    .misstep = misstep_of(flow, *read, size_of(flow.assignment().arguments[argument].type), false)};
+                    .misstep = shares_out ? misstep_of(flow, *read, size_of(input.type), false) : std::nullopt};
     }
     return std::nullopt;
 }
@@ -60,6 +67,8 @@ std::optional<Slip> other_scale(const Inquiry& inquiry, const Account& account) 
     // Both sides of a whole number may have been cut.
     const Number error = inquiry.form().is_real() ? 1e-4 * std::fabs(high - low) : 1 + std::fabs(slope);
     if (!(std::fabs(high - low) >= least_range_in_errors * error)) return std::nullopt;
+    // Small errors leave the values near the right line too.
+    if (std::fabs(low - *least) <= error && std::fabs(high - *greatest) <= error) return std::nullopt;
     for (std::size_t i = 0; i < want.size(); ++i) {
         if (!(std::fabs(diff.got->at(i) - low - slope * (want[i] - *least)) <= error)) return std::nullopt;
     }
@@ -87,7 +96,12 @@ Working working_at(const Flow& flow, StepId id, NumberForm form, const TraceStep
         step.thread == last.thread && flow.trace().lines.at(step.line) == flow.trace().lines.at(last.line);
     if (!is_on_line || operations_left == 0 || step.kind < TraceKind::add) return working;
     const auto operand = [&](StepId one) { return working_at(flow, one, step.from, last, operations_left); };
-    if (step.kind == TraceKind::convert) return operand(step.a);
+    if (step.kind == TraceKind::convert) {
+        // A cast has no sign, so one that changes its value hides what came before. So does a chain of them.
+        const TraceStep& before = flow.step(step.a);
+        const bool is_plain = before.kind != TraceKind::convert && number_of(before.bits, step.from) == working.value;
+        return is_plain ? operand(step.a) : working;
+    }
     const bool is_fused = step.kind == TraceKind::multiply_add;
     if (sign_of(step.kind) == nullptr && !is_fused) return working;
     --operations_left;

@@ -1,6 +1,8 @@
 // Values that go from one step of the work to the next through a buffer, and what the steps leave out.
 #include <algorithm>
 #include <map>
+#include <set>
+#include <span>
 #include <utility>
 
 #include "analysis/story/slips.hpp"
@@ -135,16 +137,20 @@ Slip slip_of_stranding(const Inquiry& inquiry, const std::vector<StepId>& way, c
     };
     if (!loads.empty() || std::ranges::any_of(flow.trace().transfers, takes_it)) return slip;
     const std::vector<TracedLaunch>& launches = flow.trace().launches;
-    const std::uint64_t site = launches.at(flow.launch_of(store.thread)).host_site;
+    const std::uint32_t launch = flow.launch_of(store.thread);
+    const std::uint64_t site = launches.at(launch).host_site;
     const std::int64_t repeats = std::ranges::count(launches, site, &TracedLaunch::host_site);
     const bool is_output = flow.place(store.place).storage.name == inquiry.diff.output->name;
-    if (repeats == 1 && is_output) return slip;
+    const TraceStep& copied = flow.step(way.back());
+    const bool is_copied_on = copied.kind == TraceKind::store && copied.place == store.place;
+    if (repeats == 1 && (is_output || (is_copied_on && inquiry.diff.cells.size() > 1))) return slip;
+    // Later launches have left it there, as when each takes a piece of the array, so one more would too.
+    const std::span<const TracedLaunch> later = std::span(launches).subspan(launch + 1);
+    if (std::ranges::find(later, site, &TracedLaunch::host_site) != later.end()) return slip;
     slip.kind = Slip::Kind::launch_lacking;
     slip.other = std::exchange(slip.deed, flow.launch_deed(store));
     if (repeats > 1) slip.extents = {repeats};
-    const TraceStep& copied = flow.step(way.back());
-    if (copied.kind == TraceKind::store && copied.place == store.place)
-        slip.wanted = flow.spot_of(copied, inquiry.form());
+    if (is_copied_on) slip.wanted = flow.spot_of(copied, inquiry.form());
     return slip;
 }
 

@@ -165,8 +165,9 @@ std::optional<Slip> slip_of_members(const Inquiry& inquiry);
 
 // ordering.cpp
 /// For an output that has the right values, and should have them rising. `copied` gives, for each step, the element of
-/// the keys that its result is.
-std::optional<Slip> slip_of_order(const Inquiry& inquiry, const Array& keys, const CopiedElements& copied);
+/// the keys that its result is. `are_followed` tells that it knows each key to the end, and so all its comparisons.
+std::optional<Slip> slip_of_order(const Inquiry& inquiry, const Array& keys, const CopiedElements& copied,
+                                  bool are_followed);
 
 // source_text.cpp
 /// Fills in `test`, `relation` and `definition`, where the text and the run leave no doubt.

@@ -14,7 +14,10 @@ constexpr std::array<std::int64_t, 8> smaller_sizes{3, 9, 17, 33, 65, 129, 257, 
 std::optional<Trial> trial_at(const Problem& problem, Case info, const std::string& size, std::int64_t value) {
     const std::int64_t unit = problem.assignment().argument(size).multiple_of;
     const std::int64_t rounded = (value + unit - 1) / unit * unit;
-    if (2 * rounded > info.sizes.at(size)) return std::nullopt;
+    // A solution may count on a size that no case goes below.
+    const auto is_as_small = [&](const Case& one) { return !one.hidden && one.sizes.at(size) <= rounded; };
+    if (2 * rounded > info.sizes.at(size) || std::ranges::none_of(problem.assignment().cases, is_as_small))
+        return std::nullopt;
     info.sizes[size] = rounded;
     info.name = "smaller";
     try {

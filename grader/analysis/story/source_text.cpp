@@ -25,7 +25,7 @@ bool add_comparisons(std::vector<WrittenComparison>& all, Code condition) {
     const std::vector<Code> parts = clues::split_at(condition, {"&&", "||"});
     if (parts.size() > 1) return std::ranges::all_of(parts, [&](Code part) { return add_comparisons(all, part); });
     const std::vector<Code> sides = clues::split_at(condition, {"<=", ">=", "==", "!=", "<", ">"});
-    if (sides.size() != 2 || sides[1].empty()) return false;
+    if (sides.size() != 2 || sides[0].empty() || sides[1].empty()) return false;
     all.push_back({condition, sides[0], sides[1]});
     return true;
 }
@@ -58,6 +58,12 @@ private:
         if (source_.entry() == nullptr) return;
         for (const clues::Test& test : source_.entry()->tests) {
             if (test.form != clues::Test::Form::early_exit || host_.truth_of(test.condition) != !test.holds) continue;
+            const auto may_bar_it = [&](const clues::Test& outer) {
+                return outer.form != clues::Test::Form::early_exit &&
+                       clues::holds(outer.governed, test.condition.front()) &&
+                       host_.truth_of(outer.condition) != outer.holds;
+            };
+            if (std::ranges::any_of(source_.entry()->tests, may_bar_it)) continue;
             slip.deed.where = test.condition.front().place();
             slip.test = clues::text_of(test.condition);
             return;

@@ -180,8 +180,11 @@ private:
             return OutputDiff(one, output_named(one, output), got.at(output));
         };
         if (!std::exchange(has_tried_smaller_, true)) {
+            // A call that does not end uses up a whole limit, so no other follows it.
+            bool do_calls_end = true;
             smaller_ = smaller_trial(problem_, trial, [&](const Trial& one) {
-                const std::optional<Arrays> got = rerun_.outputs(one);
+                const std::optional<Arrays> got = do_calls_end ? rerun_.outputs(one) : std::nullopt;
+                do_calls_end = got.has_value();
                 return got && !elements_at_fault(fault, diff_in(one, *got)).empty();
             });
         }

@@ -115,6 +115,11 @@ std::optional<Slip> upload_replaced(const Flow& flow) {
             if (second.kind == Carriage::download || second.place != first.place) continue;
             if (second.offset != first.offset || second.bytes < first.bytes) continue;
             if (second.carried.data == first.carried.data) break;
+            // The input has arrived by another copy, so that one was only needless.
+            const auto reads_it = [&](const TraceStep& step) {
+                return std::ranges::count(flow.inputs_read_by(step), *brought) > 0;
+            };
+            if (std::ranges::any_of(flow.trace().steps, reads_it)) return std::nullopt;
             return Slip{.kind = Slip::Kind::copy_replaced,
                         .deed = flow.host_deed(second.host_site),
                         .other = flow.host_deed(first.host_site),

@@ -77,13 +77,13 @@ private:
                                 "blocks, so {}",
                                 slip_.count, slip_.total, (slip_.total + slip_.count - 1) / slip_.count, message),
                     fmt::format("Divide that size by what one block writes, and round up: (size + {}) / {}. Or let "
-                                "each thread go on "
-                                "in steps of the whole grid.",
+                                "each thread go on in steps of the whole grid.",
                                 slip_.count - 1, slip_.count)};
         }
         return {message,
                 "Along each axis the grid needs (size + share - 1) / share blocks, where share is what one block "
-                "covers and size is what the kernel's index runs over."};
+                "covers and size is what the kernel's index runs over. If it has that many, check what the index "
+                "multiplies blockIdx by."};
     }
 
     [[nodiscard]] FindingWords index_skips() const {
@@ -153,19 +153,20 @@ private:
     }
 
     [[nodiscard]] FindingWords nothing_done() const {
-        const std::string reason = slip_.test.empty()
-                                       ? "the call ends before it launches, copies or fills anything"
-                                       : fmt::format("`{}` ends the call before anything is written", slip_.test);
-        return {fmt::format("{}, so {} keeps its garbage", reason, output_),
-                "An output that has elements must be written at every size. Clear it before any early return."};
+        if (slip_.test.empty()) {
+            return {fmt::format("no kernel, copy or fill runs in this call, so {} keeps its garbage", output_),
+                    "Check that the call reaches a launch, and that the launch is not refused."};
+        }
+        return {
+            fmt::format("`{}` ends the call before anything is written, so {} keeps its garbage", slip_.test, output_),
+            "An output that has elements must be written at every size. Clear it before any early return."};
     }
 
     [[nodiscard]] FindingWords past_count() const {
         return {fmt::format("this store leaves gaps in {}: it writes {}, though only the first {} count, and never {}",
                             output_, found_, counted(slip_.count, "element"), element_),
                 "The places must run from 0 with no gap. Take each from the value that atomicAdd returns, which is the "
-                "count "
-                "before, or from an exclusive scan, and not from the element's place in the input."};
+                "count before, or from an exclusive scan, and not from the element's place in the input."};
     }
 
     [[nodiscard]] FindingWords left_behind() const {
@@ -174,8 +175,7 @@ private:
         return {fmt::format("this pass does not write {}, and {}: {} turns away at this test{}", found_, use, doer_,
                             test()),
                 "A pass from one buffer to another must write every element that is read later. Where there is nothing "
-                "to do, "
-                "copy the old value over, or store the padding."};
+                "to do, copy the old value over, or store the padding."};
     }
 
     [[nodiscard]] FindingWords copy_too_early() const {

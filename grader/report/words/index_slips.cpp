@@ -106,8 +106,7 @@ private:
                               shape.back());
         return {fmt::format("the result is what you get if {} is read {}", join(rule.arrays, " and "), way),
                 "Check the index against the order of the elements in the statement. In a colour image, the last axis "
-                "is the "
-                "colours of one pixel, which lie side by side."};
+                "is the colours of one pixel, which lie side by side."};
     }
 
     [[nodiscard]] FindingWords misread() const {

@@ -61,8 +61,8 @@ private:
                             value_of(slip_.wanted)),
                 is_too_small ? "Padding must sort after every key, so it is the largest value of the keys' type: "
                                "UINT_MAX for unsigned int."
-                             : "Padding of this value is right, if the sort moves it to the end. Check the direction "
-                               "of the comparisons, and which part is copied back."};
+                             : "Padding must end up after every key. Check its value, the direction of the "
+                               "comparisons, and which part is copied back."};
     }
 
     [[nodiscard]] FindingWords wrong_member() const {
@@ -83,18 +83,20 @@ private:
                     value_of(slip_.wanted), found_),
                 "Each pass must put every element in a place of its own, even one in a last run that has no partner."};
         }
-        return {fmt::format("this store to {} overwrites the only copy of the value {} with {}, so the one is lost and "
-                            "another is there twice",
-                            found_, value_of(slip_.wanted), value_of(slip_.found)),
-                "An exchange must read both elements before it writes either. Elements that move far need a second "
-                "buffer."};
+        return {
+            fmt::format(
+                "this store to {} overwrites that array's only copy of the value {} with {}, so the one is lost and "
+                "another is there twice",
+                found_, value_of(slip_.wanted), value_of(slip_.found)),
+            "An exchange must read both elements before it writes either. Elements that move far need a second "
+            "buffer."};
     }
 
     [[nodiscard]] FindingWords other_order() const {
         switch (slip_.key_order.value()) {
             case KeyOrder::falling:
                 return {fmt::format("{} is sorted the wrong way round, from the largest to the smallest", output_),
-                        "Turn the comparison round."};
+                        "Check the direction in which keys or their digits are put in order."};
             case KeyOrder::within_runs:
                 return {fmt::format("{} is sorted only within runs of {}, and no launch merges those: this is the last",
                                     output_, slip_.count),

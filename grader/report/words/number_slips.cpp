@@ -54,7 +54,7 @@ private:
         // The right value fits the output, so a wider type would not mend the last step.
         if (story_.working && story_.working->value == slip_.compared.at(0)) {
             return {
-                fmt::format("this line works out {} = {} for {}, which is more than {} bits hold",
+                fmt::format("this line works out {} = {} for {}, which does not fit {} bits",
                             working_text(*story_.working), compared(0), element_, slip_.count),
                 "One of those numbers is not what the formula has. Check what is counted, and what it is divided by."};
         }

@@ -73,8 +73,7 @@ FindingWords SlipPhrases::after_misstep(FindingWords words, const char* verb) co
         return {fmt::format("the loop steps by {}, but the threads take {} between them in each round, so {}", step,
                             misstep.share, words.message),
                 "The step must be as many elements as all the threads that share the loop take in one round: 32 for a "
-                "warp, "
-                "blockDim.x for a block, and blockDim.x * gridDim.x for the grid."};
+                "warp, blockDim.x for a block, and blockDim.x * gridDim.x for the grid."};
     }
     const char* who = misstep.kind == Misstep::Kind::of_threads ? "thread" : "block";
     return {fmt::format("neighbouring {}s start {} apart, but each {} {}, so {}", who, step, verb, misstep.share,

@@ -26,7 +26,7 @@ protected:
     [[nodiscard]] std::string compared(std::size_t side) const;
     /// ", where it compares 4 with 4", or ", where `i < n` is 4 < 4".
     [[nodiscard]] std::string test() const;
-    /// "; `tiles` is `k / 16`, from line 20". Empty if the slip has none.
+    /// "; line 20 makes `tiles` from `k / 16`". Empty if the slip has none.
     [[nodiscard]] std::string definition() const;
     [[nodiscard]] std::string other_line() const;
     [[nodiscard]] std::string found_array() const;

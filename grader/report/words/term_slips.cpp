@@ -107,9 +107,9 @@ private:
 
     [[nodiscard]] FindingWords term_dropped() const {
         const bool keeps_one = slip_.count + 1 == slip_.total && slip_.total > 2;
-        return {fmt::format("{}{}: {} works {} out here, but does not keep {}",
+        return {fmt::format("{}{}: {} works {} out here, but does not keep it",
                             keeps_one ? "only one term reaches the output; " : "", lack(), doer_,
-                            slip_.count > 1 ? "the first" : "it", "it"),
+                            slip_.count > 1 ? "the first" : "it"),
                 "The variable that holds it is overwritten before it is passed on. Look for = where += is meant, for a "
                 "sum that is declared or set to 0 again inside a loop, and at the order of assignments."};
     }
@@ -239,9 +239,8 @@ private:
         const char* them = slip_.count > 1 ? "the first of them" : "it";
         if (slip_.extents.empty()) {
             return {
-                fmt::format(
-                    "this line takes in {}, but nothing takes in element {} of that array: {}, and {} is in there",
-                    wanted_, slip_.found.value_or(Spot{}).element, lack(), them),
+                fmt::format("for {}, this line takes in {}, but not element {} of that array: {}, and {} is in there",
+                            element_, wanted_, slip_.found.value_or(Spot{}).element, lack(), them),
                 fmt::format(
                     "Each of those elements holds only its own part, as stored at {}. Where several are needed, add "
                     "them all, or scan them first.",

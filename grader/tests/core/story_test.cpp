@@ -148,6 +148,8 @@ TEST_CASE("a matrix product") {
         secret.secret = true;
         CHECK(mistakes.judgement.rerun->trace(mistakes.trial(4), Rerun::Code::as_judged).has_value());
         CHECK_FALSE(mistakes.judgement.rerun->trace(secret, Rerun::Code::as_judged).has_value());
+        CHECK(mistakes.judgement.rerun->outputs(mistakes.trial(4)).has_value());
+        CHECK_FALSE(mistakes.judgement.rerun->outputs(secret).has_value());
         CHECK_FALSE(mistakes.judgement.rerun->trace(mistakes.trial(4), Rerun::Code::as_judged, &secret).has_value());
     }
 }
@@ -177,7 +179,13 @@ TEST_CASE("a table that is looked up") {
     const Story story = *mistakes.stories_of(9).of_faults.at(0);
     CHECK_CONTAINS(mistakes.line(story.worker.value().where.line), "9: no cause");
     CHECK(std::regex_match(working_text(story.working.value()), std::regex(R"((255 \* \d+|\d+ \* 255) / 11\d)")));
+
+    INFO("what a cast has cut off is not shown as if it were used");
+    const Story with_cast = *mistakes.stories_of(10).of_faults.at(0);
+    CHECK(std::regex_match(working_text(with_cast.working.value()), std::regex(R"(\d+ \* \d+ / \d+)")));
 }
+
+TEST_CASE("an update in place") { Mistakes(second_course, "saxpy", "n", 20).check_each(); }
 
 TEST_CASE("a sort in place") { Mistakes(second_course, "sort", "n", 33).check_each(); }
 

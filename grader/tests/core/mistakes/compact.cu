@@ -11,8 +11,16 @@ __global__ void keep(const int* x, int* kept, int* count, int n) {
     if constexpr (mistake == 4) kept[place] = x[threadIdx.x];    // 4: but keeps x[
 }
 
+__global__ void keep_too_many(const int* x, int* kept, int n) {
+    int place = 0;
+    for (int at = 0; at < n; ++at) {
+        if (x[at] > -50) kept[place++] = x[at];  // 5: which is not one of the elements to keep
+    }
+}
+
 void solve(const int* x, int* kept, int* count, int n) {
     cudaMemset(count, 0, sizeof(int));
-    const decltype(&keep<0>) kernels[] = {keep<0>, keep<1>, keep<2>, keep<3>, keep<4>};
+    const decltype(&keep<0>) kernels[] = {keep<0>, keep<1>, keep<2>, keep<3>, keep<4>, keep<0>};
     kernels[n - 100]<<<2, 64>>>(x, kept, count, n);
+    if (n == 105) keep_too_many<<<1, 1>>>(x, kept, n);
 }

@@ -1,7 +1,7 @@
 // Mistake number N is made at n = 300 + N. A comment "N: words" is on the line that its story must blame.
 __global__ void add(const float* a, const float* b, float* c, int count) {
     const int at = blockIdx.x * blockDim.x + threadIdx.x;
-    if (at < count) c[at] = a[at] + b[at];  // 8: the launch on line 51 passes `n / 2` as `count`
+    if (at < count) c[at] = a[at] + b[at];  // 8: the launch on line 65 passes `n / 2` as `count`
 }
 
 __global__ void add_some(const float* a, const float* b, float* c, int count) {
@@ -20,6 +20,15 @@ __global__ void add_four(const float* a, const float* b, float* c, int n) {
         c[at] = a[at] + b[at];  // 5: threads start 1 element apart, but each writes 4  // 6: blocks start 32 elements apart, but each writes 128  // 7: threads start 2 elements apart, but each writes 1
         if constexpr (mistake == 7) return;
     }
+}
+
+__global__ void subtract(const float* a, const float* b, float* c) {
+    c[threadIdx.x] = a[threadIdx.x] - b[threadIdx.x];  // 9: a wrong factor
+}
+
+__global__ void far_apart(const float* a, const float* b, float* c, int n) {
+    const int at = blockIdx.x * n + threadIdx.x;
+    if (at < n) c[at] = a[at] + b[at];
 }
 
 void solve(const float* a, const float* b, float* c, int n) {
@@ -41,6 +50,10 @@ void solve(const float* a, const float* b, float* c, int n) {
         }
         return;
     }
+    if (mistake == 9) {
+        cudaMemcpy(sums, a, bytes, cudaMemcpyHostToDevice);
+        cudaMemset(sums, 0, bytes);
+    }
     cudaMemcpy(first, a, bytes, cudaMemcpyHostToDevice);
     if (mistake != 3) cudaMemcpy(mistake == 2 ? first : second, b, bytes, cudaMemcpyHostToDevice);  // 2: overwrites the values of a
     if (mistake == 4) cudaMemcpy(c, sums, bytes, cudaMemcpyDeviceToHost);  // 4: before add_some has written it
@@ -48,7 +61,9 @@ void solve(const float* a, const float* b, float* c, int n) {
     if (mistake == 5) add_four<5><<<3, 32>>>(first, second, sums, n);
     if (mistake == 6) add_four<6><<<3, 32>>>(first, second, sums, n);
     if (mistake == 7) add_four<7><<<3, 32>>>(first, second, sums, n);
+    if (mistake == 9) subtract<<<1, n>>>(first, second, sums);
     if (mistake == 8) add<<<2, 256>>>(first, second, sums, n / 2);
+    if (mistake == 10) far_apart<<<2, 256>>>(first, second, sums, n);  // 10: what the index multiplies blockIdx by
     if (mistake == 3) cudaMemcpy(second, b, bytes, cudaMemcpyHostToDevice);  // 3: only after add_some has read it
     if (mistake != 4) cudaMemcpy(c, sums, bytes, cudaMemcpyDeviceToHost);
 }

@@ -24,6 +24,10 @@ __global__ void stretch(const unsigned char* image, unsigned char* result, int p
     if (mistake == 9 && through > 8) through -= own % 8;
     if (mistake == 1) {
         levels[own] = through / all * 255;  // 1: as integers, which gives 0
+    } else if (mistake == 10) {
+        levels[own] = 255 * int(through * 0.93F) / all;
+    } else if (mistake == 11) {
+        levels[own] = 255 * through / all + (own > 60 && own < 180 && own % 16 == 7 ? 2 : 0);  // 11: no cause
     } else {
         levels[own] = 255 * through / all;  // 6: on a wrong scale  // 9: no cause
     }

@@ -55,6 +55,9 @@ __global__ void from_before_the_start(const float* a, const float* x, float* y, 
 void solve(const float* a, const float* x, float* y, int rows, int cols) {
     const int mistake = cols - 70;
     if (mistake == 11) return from_before_the_start<<<1, rows>>>(a, x, y, cols);
+    if (cols < 0) {
+        if (rows > 0) return;
+    }
     if (cols > 79) return;  // 10: `cols > 79` ends the call before anything is written
     if (mistake == 5) cudaMemset(y, 0, rows * sizeof(float));
     if (mistake == 6) return two_rows<<<1, rows / 2>>>(a, x, y, cols);

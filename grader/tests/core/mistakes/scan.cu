@@ -38,7 +38,7 @@ __global__ void add_own_total(float* y, const float* totals, int n) {
 
 __global__ void add_last_total(float* y, const float* totals, int n) {
     const int at = blockIdx.x * BLOCK + threadIdx.x;
-    if (at < n && blockIdx.x > 0) y[at] += totals[blockIdx.x - 1];  // 10: nothing takes in element 0 of that array
+    if (at < n && blockIdx.x > 0) y[at] += totals[blockIdx.x - 1];  // 10: but not element 0 of that array
 }
 
 __global__ void one_pass(const float* from, float* to, int distance, int mistake) {
@@ -70,8 +70,29 @@ __global__ void add_carry(float* y) {
 
 __global__ void past_the_copy(float* y) { y[threadIdx.x] = roomy[threadIdx.x + 200]; }  // 8: no thread reads x[0]
 
+__global__ void clamped(const float* x, float* y) {
+    const int own = threadIdx.x;
+    float sum = 0;
+    for (int back = 0; back <= max(own, own > 2 ? 8 : 0); ++back)
+        sum += x[max(own - back, 0)];  // 15: elements on the edge are read again
+    y[own] = sum;
+}
+
+__global__ void within_blocks(const float* x, float* y, int n) {
+    const int start = blockIdx.x * BLOCK, at = start + threadIdx.x;
+    if (at >= n) return;
+    float sum = 0;
+    for (int from = start; from <= at; ++from) sum += x[from];
+    y[at] = sum;  // 16: gets as far as element 63 of spare  // 17: gets as far as y[63]
+}
+
 void solve(const float* x, float* y, int n) {
     const int mistake = n - 150;
+    if (mistake == 15) return clamped<<<1, n>>>(x, y);
+    if (mistake == 17) {
+        for (int start = 0; start < n; start += BLOCK) within_blocks<<<1, BLOCK>>>(x + start, y + start, n - start);
+        return;
+    }
     if (mistake == 11 || mistake == 12) return by_passes(x, y, n, mistake);
     if (mistake == 8) {
         cudaMemcpyToSymbol(roomy, x, n * sizeof(float));
@@ -82,6 +103,11 @@ void solve(const float* x, float* y, int n) {
     float* spare;
     cudaMalloc(&totals, blocks * sizeof(float));
     cudaMalloc(&spare, n * sizeof(float));
+    if (mistake == 16) {
+        within_blocks<<<blocks, BLOCK>>>(x, spare, n);
+        cudaMemcpy(y, spare, n * sizeof(float), cudaMemcpyDeviceToDevice);
+        return;
+    }
     float* sums = mistake == 4 || mistake == 5 ? spare : y;
     (mistake == 3 ? scan_blocks<3> : mistake == 13 ? scan_blocks<13> : scan_blocks<0>)<<<blocks, BLOCK>>>(x, sums, totals, n);  // 1: no kernel reads totals
     if (mistake == 2) add_totals<2><<<blocks, BLOCK>>>(sums, totals, n);

@@ -4,12 +4,19 @@ __global__ void exchange(unsigned* keys, int n, int first) {
     const int at = 2 * threadIdx.x + first;
     if (at + 1 >= n || (mistake == 2 && at == 15)) return;
     const unsigned left = keys[at], right = keys[at + 1];
-    bool swaps = left > right;                                         // 2: no thread ever compares the two
+    bool swaps = left > right;                                         // 2: no thread ever compares the two  // 15: no thread ever compares the two
     if constexpr (mistake == 3) swaps = left < right;                  // 3: sorted the wrong way round  // 9: though this line compares the two
     if constexpr (mistake == 4) swaps = int(left) > int(right);        // 4: for a signed number
     if constexpr (mistake == 5) swaps = int(left - right) > 0;         // 5: does not fit its 32 bits
+    if constexpr (mistake == 15) swaps = swaps != first;
     if (!swaps) return;
-    keys[at] = right;                                // 6: overwrites the only copy of the value
+    if constexpr (mistake == 14) {  // 14: no cause
+        keys[at] ^= right;
+        keys[at + 1] ^= keys[at];
+        keys[at] ^= keys[at + 1];
+        return;
+    }
+    keys[at] = right;                                // 6: only copy of the value
     keys[at + 1] = mistake == 6 ? keys[at] : left;
 }
 
@@ -51,6 +58,25 @@ __global__ void through_floats(unsigned* keys) {
     keys[threadIdx.x] = key;
 }
 
+__global__ void compare_halves(unsigned* keys, int n) {
+    const int at = threadIdx.x;
+    const bool swaps = keys[at] > keys[at + 32];  // 13: sort runs of 32, but fail to merge them, where the 46 keys
+    if (swaps && at > n) keys[at + 32] = atomicExch(&keys[at], keys[at + 32]);
+}
+
+__global__ void in_a_tile(unsigned* keys, int n) {
+    __shared__ unsigned tile[64];
+    const int own = threadIdx.x;
+    tile[own] = keys[own];
+    __syncthreads();
+    if (own % 2 == 0 && own + 1 < n && tile[own] > tile[own + 1]) {
+        tile[own] = tile[own + 1];  // 16: only copy of the value
+        tile[own + 1] = tile[own];
+    }
+    __syncthreads();
+    keys[own] = tile[own];
+}
+
 void solve(unsigned int* keys, int n) {
     const int mistake = n - 33;
     constexpr int most = 64;
@@ -64,7 +90,12 @@ void solve(unsigned int* keys, int n) {
             for (int distance = run / 2; distance > 0; distance /= 2) bitonic<<<1, most>>>(spare, run, distance);
         }
         cudaMemcpy(keys, spare, bytes, cudaMemcpyDeviceToDevice);
-    } else if (mistake == 8) {
+    } else if (mistake == 16) {
+        in_a_tile<<<1, n>>>(keys, n);
+    } else if (mistake == 14 || mistake == 15) {
+        for (int round = 0; round < n; ++round)
+            (mistake == 15 ? exchange<15> : exchange<14>)<<<1, n>>>(keys, n, mistake == 14 && round > 20 ? 0 : round % 2);
+    } else if (mistake == 8 || mistake == 13) {
         for (int run = 1; run < n / 2; run *= 2) {
             merge<<<1, most>>>(keys, spare, n, run);  // 8: sorted only within runs of 32
             cudaMemcpy(keys, spare, bytes, cudaMemcpyDeviceToDevice);
@@ -81,5 +112,6 @@ void solve(unsigned int* keys, int n) {
             kernels[mistake > 6 ? 0 : mistake]<<<1, n>>>(keys, n, round % 2);  // 1: too few rounds
     }
     if (mistake == 9) exchange<3><<<1, n>>>(keys, n, 0);
+    if (mistake == 13) compare_halves<<<1, n - 32>>>(keys, n);
     cudaFree(spare);
 }
