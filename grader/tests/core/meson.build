@@ -29,3 +29,10 @@ story_test = executable(
   kwargs: test_program,
 )
 test('stories', story_test, kwargs: on_emulator)
+
+executable(
+  'story_cost',
+  meson.project_source_root() / 'benchmarks/grader/story_cost.cpp',
+  dependencies: analysis_dep,
+  kwargs: test_program,
+)
