@@ -10,11 +10,11 @@
 #include <sys/wait.h>
 
 #include <algorithm>
-#include <array>
 #include <cerrno>
 #include <climits>
 #include <csignal>
 #include <system_error>
+#include <vector>
 
 #include "sandbox/file_rules.hpp"
 #include "sandbox/kernel_interface.hpp"
@@ -111,8 +111,9 @@ public:
     /// As posix_spawn does it. A fork would copy kgrade's page tables and hold up all of its threads meanwhile, a dozen
     /// times for each submission. Gives -1 and sets errno if there is no child.
     pid_t start_child() {
-        // This thread stands still until the child has no more need of it.
-        alignas(std::max_align_t) std::array<std::byte, 64 * kibibyte> stack;
+        // This thread stands still until the child has no more need of it. On the thread's own stack, the frames that
+        // the child never leaves would stay marked for AddressSanitizer.
+        std::vector<std::byte> stack(64 * kibibyte);
         const auto run = [](void* start) { return static_cast<PreparedStart*>(start)->run_in_child(); };
         sigset_t all;
         sigset_t before;
