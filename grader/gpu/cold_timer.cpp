@@ -49,8 +49,12 @@ ColdTimer::ColdTimer(Instruments& instruments, const DeviceLimits& limits)
 
 void ColdTimer::begin(std::vector<Range> arguments) {
     arguments_ = std::move(arguments);
-    chilled_ = false;
     events_.reset();
+    resume();
+}
+
+void ColdTimer::resume() {
+    chilled_ = false;
     // Not every card can pin lines in L2, so a refusal means that there is nothing to undo.
     driver().cuCtxResetPersistingL2Cache();
     await_full_clock();
@@ -73,6 +77,7 @@ double ColdTimer::clock_ghz() {
     return clock;
 }
 
+/// A hungry kernel leaves the card throttled for a moment, which would slow the next one.
 void ColdTimer::await_full_clock() {
     double clock = clock_ghz();
     for (int rest = 0; rest < most_rests && is_throttled(clock, full_clock_ghz_); ++rest) {

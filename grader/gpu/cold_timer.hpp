@@ -30,18 +30,19 @@ public:
 
     /// Starts a call on these buffers. The card must have no work left.
     void begin(std::vector<Range> arguments);
+    /// After others have had the card. The call's next piece meets it as a first one does, whatever they left behind.
+    void resume();
     /// Runs one piece of the call and waits for it, with the result of `EventTimer::await`. Only the first piece
     /// meets a cold cache.
     CUresult run(const QueueWork& queue_work, double limit_seconds);
     /// Of the multiprocessors, now. Straight after a call, it shows whether that was throttled.
     double clock_ghz();
-    /// A hungry kernel leaves the card throttled for a moment, which would slow the next one. `begin` does this.
-    void await_full_clock();
 
     /// They hold the call's time. Work that needs only a time limit may use them alone.
     EventTimer& events() { return events_; }
 
 private:
+    void await_full_clock();
     void make_ballast();
     void chill_cache();
 

@@ -125,7 +125,7 @@ public:
 
     void resume_call() override {
         alone_until_ = {};
-        if (timed_) timer_.await_full_clock();
+        if (timed_) timer_.resume();
     }
 
     Comparison compare(Address got, Address want, Address scale, const Bound& bound) override {

@@ -15,6 +15,12 @@ constexpr int least_pause_milliseconds = 150;
 void CardLoan::begin_call(std::optional<std::uint64_t> timed_launches) {
     timed_launches_ = timed_launches;
     launches_at_use_ = 0;
+    was_lent_after_launches_ = false;
+}
+
+bool CardLoan::may_be_between_launches() const {
+    if (!timed_launches_ || launches_at_use_ == 0) return false;
+    return !trusts_launches_ || launches_at_use_ != *timed_launches_;
 }
 
 void CardLoan::note_look() {
@@ -22,11 +28,13 @@ void CardLoan::note_look() {
     ++looks_since_use_;
     const bool is_long = looks_in_all_ * milliseconds_between_looks >= patient_milliseconds &&
                          looks_since_use_ * milliseconds_between_looks >= least_pause_milliseconds;
-    const bool is_between_launches = timed_launches_ && launches_at_use_ != 0 && launches_at_use_ != *timed_launches_;
-    if (!is_lent_ && is_long && !is_between_launches) is_lent_ = lend_();
+    if (is_lent_ || !is_long || may_be_between_launches()) return;
+    is_lent_ = lend_();
+    if (is_lent_ && timed_launches_ && launches_at_use_ != 0) was_lent_after_launches_ = true;
 }
 
 void CardLoan::end(std::uint64_t launches) {
+    if (was_lent_after_launches_ && launches > launches_at_use_) trusts_launches_ = false;
     looks_since_use_ = 0;
     launches_at_use_ = launches;
     if (std::exchange(is_lent_, false)) take_back_();

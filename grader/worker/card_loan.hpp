@@ -17,13 +17,16 @@ public:
         : lend_(std::move(lend)), take_back_(std::move(take_back)) {}
 
     /// A timed call comes with the number of launches that it is expected to make. The card is not lent between those,
-    /// since each is to find the caches as the one before left them.
+    /// since each is to find the caches as the one before left them. Once a call has launched more after such a loan,
+    /// the number is no longer trusted.
     void begin_call(std::optional<std::uint64_t> timed_launches);
     void note_look();
     /// Before each use of the device, with the call's launches so far.
     void end(std::uint64_t launches);
 
 private:
+    [[nodiscard]] bool may_be_between_launches() const;
+
     std::function<bool()> lend_;
     std::function<void()> take_back_;
     bool is_lent_ = false;
@@ -31,6 +34,8 @@ private:
     int looks_since_use_ = 0;
     std::optional<std::uint64_t> timed_launches_;
     std::uint64_t launches_at_use_ = 0;
+    bool was_lent_after_launches_ = false;  ///< In this call, if it is timed.
+    bool trusts_launches_ = true;
 };
 
 }  // namespace kgrade

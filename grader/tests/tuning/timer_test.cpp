@@ -95,6 +95,17 @@ TEST_CASE_FIXTURE(NotedCard, "a card is lent only with room to spare, and rests 
     }
 }
 
+TEST_CASE_FIXTURE(NotedCard, "a timed call that has the card back meets nothing that others left in its caches") {
+    const std::vector<Operation> piece{{.work = Launch{.kernel = "add"}}};
+    gpu().begin_call(CallMode::timed);
+    gpu().run(piece);
+    gpu().resume_call();
+    fake_driver().calls.clear();
+    gpu().run(piece);
+    CHECK(times_called("read_pieces") == 3);
+    CHECK(gpu().end_call().milliseconds.value() == 2);
+}
+
 TEST_CASE_FIXTURE(NotedCard, "a throttled card is rested, but one that stays slow is waited for only once") {
     fake_driver().next_clocks_ghz = {1.5, 1.9};
     call(CallMode::timed, 1);

@@ -50,3 +50,15 @@ TEST_CASE_FIXTURE(NotedLoan, "a timed call lends the card before its launches an
     CHECK(looks_until_lent(2) > 0);
     CHECK(looks_until_lent(3) == 0);
 }
+
+TEST_CASE_FIXTURE(NotedLoan, "a program that launches more in each timed call has only one of them split by a loan") {
+    for (int call = 0; call < 2; ++call) {
+        loan.begin_call(1);
+        CHECK(looks_until_lent(1) > 0);
+        loan.end(1);
+    }
+    loan.end(2);
+    loan.begin_call(2);
+    CHECK(looks_until_lent(0) > 0);
+    CHECK(looks_until_lent(2) == 0);
+}
