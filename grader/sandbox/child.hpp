@@ -43,7 +43,7 @@ struct Command {
 /// By a process, and by those that it started and waited for.
 struct Spent {
     double processor_seconds = 0;
-    /// Resident, of the largest one. Until its exec, a child counts as large as kgrade is.
+    /// Resident, of the largest one. 0 unless that was larger than kgrade has been.
     std::uint64_t peak_memory_bytes = 0;
     std::uint64_t written_bytes = 0;  ///< To disks. A file system in memory counts nothing.
 };

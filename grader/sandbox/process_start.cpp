@@ -71,6 +71,15 @@ void close_at_exec_from(int first) {
     for (int other = first; other < beyond_usual_descriptors; ++other) fcntl(other, F_SETFD, FD_CLOEXEC);
 }
 
+/// A child starts in kgrade's memory and takes over its peak, so only a clearly higher one is the child's own.
+std::uint64_t own_peak_bytes(const rusage& child) {
+    constexpr std::uint64_t counting_error = 16 * mebibyte;
+    rusage parent{};
+    getrusage(RUSAGE_SELF, &parent);
+    const std::uint64_t peak = child.ru_maxrss * kibibyte;
+    return peak > parent.ru_maxrss * kibibyte + counting_error ? peak : 0;
+}
+
 Spent spent_by(const rusage& usage) {
     constexpr std::uint64_t block_bytes = 512;
     const auto seconds = [](timeval time) {
@@ -78,7 +87,7 @@ Spent spent_by(const rusage& usage) {
     };
     return {
         .processor_seconds = seconds(usage.ru_utime) + seconds(usage.ru_stime),
-        .peak_memory_bytes = usage.ru_maxrss * kibibyte,
+        .peak_memory_bytes = own_peak_bytes(usage),
         .written_bytes = usage.ru_oublock * block_bytes,
     };
 }

@@ -72,6 +72,17 @@ TEST_CASE("a confined child is the first to go when memory runs out, and kgrade 
     CHECK(own_standing() == before);
 }
 
+TEST_CASE("kgrade's own memory is not charged to a child") {
+    const std::string held(64 * mebibyte, 'x');
+    CHECK(run_to_end(shell_script("true"), 10).ending.spent.peak_memory_bytes == 0);
+
+    const std::string own_peak(between(read_kernel_file("/proc/self/status"), "VmHWM:", "kB"));
+    const std::uint64_t more = std::stoull(own_peak) * kibibyte + held.size();
+    const Finished hog =
+        run_to_end(shell_script("dd if=/dev/zero of=/dev/null count=1 bs=" + std::to_string(more)), 60);
+    CHECK(hog.ending.spent.peak_memory_bytes >= more);
+}
+
 TEST_CASE("a quoted word reaches a program as it is") {
     const std::string word = "it's $HOME; *";
     CHECK(run_to_end(Command::in_shell("printf %s " + shell_quoted(word), Stopping::kill), 10).output == word);
