@@ -8,6 +8,11 @@
 namespace kgrade {
 namespace {
 
+Cache l2_of(const CardDescription& card, double share = 1) {
+    constexpr double steepness = 6;
+    return {.bytes = share * card.l2_bytes, .steepness = steepness};
+}
+
 /// Overlap with blocks that the survey did not run shows as more sectors than the buffer has. It is taken to be near.
 double own_sectors(const BufferUse& use) {
     double share = 1;
@@ -37,13 +42,12 @@ struct Fetched {
 
 Fetched fetched_for(const CardLaunch& launch, const Residency& residency, const BufferUse& use) {
     // L2 is in two halves, and what blocks from all over the card share is held in both.
-    const double capacity = launch.card.l2_bytes / 2;
+    const Cache half = l2_of(launch.card, 0.5);
     Fetched fetched{.sectors = own_sectors(use)};
     for (const Overlap& overlap : use.overlaps) {
         // What every block of a wave reads is never pushed out.
         const double between = room_of_blocks(launch, std::max(overlap.distance, residency.wave));
-        const double evicted =
-            overlap.share * use.sectors * share_evicted(std::min(between, use.buffer_bytes), capacity);
+        const double evicted = overlap.share * use.sectors * share_evicted(std::min(between, use.buffer_bytes), half);
         // Blocks of one wave run side by side. The first to want a sector misses, and the others catch up with it.
         const double leading = std::min(overlap.distance / residency.wave, 1.0);
         fetched.sectors += evicted * leading;
@@ -53,7 +57,6 @@ Fetched fetched_for(const CardLaunch& launch, const Residency& residency, const 
         fetched.followed += (evicted + cold) * (1 - leading);
     }
     fetched.sectors = std::max(fetched.sectors, fewest_sectors(launch, use));
-
     return fetched;
 }
 
@@ -70,6 +73,8 @@ void add_sectors(const CardLaunch& launch, double sectors, double runs, double& 
 void add_lost_reuse(const CardLaunch& launch, const Residency& residency, DramTraffic& traffic) {
     const LaunchCounts& counts = launch.counts;
     const Workload& work = counts.workload;
+    // The schedulers favour some warps, so not all of the others get a turn between one's use of a line and its next.
+    constexpr double share_in_step = 0.85;
     const double blocks = room_of_blocks(launch, residency.wave) / std::max(room_of_blocks(launch, 1), 1.0);
     double reread = 0;
     double missed = 0;
@@ -77,7 +82,7 @@ void add_lost_reuse(const CardLaunch& launch, const Residency& residency, DramTr
         if (use.reuse.empty()) continue;
         const double in_wave = residency.wave * use.sectors / counts.busy_blocks;
         const double unshared = std::min(sectors_of_blocks(launch, use, residency.wave) / in_wave, 1.0);
-        const double lost = unshared * sectors_evicted(use.reuse, blocks, launch.card.l2_bytes);
+        const double lost = unshared * sectors_evicted(use.reuse, share_in_step * blocks, l2_of(launch.card));
         if (use.kind == BufferUse::Kind::read) {
             add_sectors(launch, lost, lost * work.load_lines / work.load_sectors, traffic.read_bytes, traffic);
             reread += sectors_of(use.reuse);
@@ -135,7 +140,7 @@ DramTraffic dram_traffic_of(const CardLaunch& launch, const Residency& residency
     add_lost_reuse(launch, residency, traffic);
 
     const double local_bytes = with_local_memory(counts, counts.workload).local_passes * cache_line_bytes;
-    const double evicted = share_evicted(local_bytes_of(counts, residency.wave), launch.card.l2_bytes);
+    const double evicted = share_evicted(local_bytes_of(counts, residency.wave), l2_of(launch.card));
     traffic.read_bytes += evicted * local_bytes / 2;
     traffic.written_bytes += evicted * local_bytes / 2;
     return traffic;

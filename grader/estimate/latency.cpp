@@ -43,6 +43,7 @@ struct BufferWaits {
 };
 
 /// The farthest buffer decides every wait that it has a part in, and the next decides as many of the rest as it can.
+/// The shares add up to less than 1 where some blocks read nothing.
 double mean_wait(std::vector<BufferWaits> buffers) {
     std::ranges::sort(buffers, std::greater{}, &BufferWaits::cycles);
     double left = 1;
@@ -52,7 +53,7 @@ double mean_wait(std::vector<BufferWaits> buffers) {
         cycles += share * buffer.cycles;
         left -= share;
     }
-    return cycles;
+    return left < 1 ? cycles / (1 - left) : 0;
 }
 
 }  // namespace

@@ -28,12 +28,17 @@ struct CardLaunch {
 /// The time that several things take when they overlap, but not perfectly. With an `overlap` of 1 it is their sum, and
 /// the larger that is, the nearer it comes to their greatest.
 double overlapped(double overlap, std::initializer_list<double> times);
-/// The share of reads that miss in a cache, when `bytes` pass through it between a use and the next.
-double share_evicted(double bytes, double capacity);
 
+/// Warps drift apart and lines fall into sets, so a cache loses some lines before it is full, and keeps some after.
+struct Cache {
+    double bytes = 0;
+    double steepness = 0;  ///< Of that change. It is gentler in L1, which far fewer warps share.
+};
+/// The share of reads that miss in a cache, when `bytes` pass through it between a use and the next.
+double share_evicted(double bytes, Cache cache);
 /// The same for a block's reuse, when `blocks` like it share the cache. A line takes its full room, however little of
 /// it is used.
-double sectors_evicted(const std::vector<Reuse>& reuse, double blocks, double capacity);
+double sectors_evicted(const std::vector<Reuse>& reuse, double blocks, Cache cache);
 double sectors_of(const std::vector<Reuse>& reuse);
 
 // residency.cpp

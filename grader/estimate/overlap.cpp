@@ -13,17 +13,15 @@ double overlapped(double overlap, std::initializer_list<double> times) {
     return longest * std::pow(sum, 1 / overlap);
 }
 
-double share_evicted(double bytes, double capacity) {
-    // Warps drift apart and lines fall into sets, so a cache begins to lose lines before it is full.
-    constexpr double steepness = 6;
-    const double pressure = std::pow(bytes / capacity, steepness);
+double share_evicted(double bytes, Cache cache) {
+    const double pressure = std::pow(bytes / cache.bytes, cache.steepness);
     return pressure / (1 + pressure);
 }
 
-double sectors_evicted(const std::vector<Reuse>& reuse, double blocks, double capacity) {
+double sectors_evicted(const std::vector<Reuse>& reuse, double blocks, Cache cache) {
     double sectors = 0;
     for (const Reuse& part : reuse)
-        sectors += part.sectors * share_evicted(part.lines_between * cache_line_bytes * blocks, capacity);
+        sectors += part.sectors * share_evicted(part.lines_between * cache_line_bytes * blocks, cache);
     return sectors;
 }
 

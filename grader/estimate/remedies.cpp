@@ -154,7 +154,8 @@ bool reuse_in_registers(LaunchCounts& counts) {
     constexpr double registers_of_large_tile = 100;
     Workload& work = counts.workload;
     const double uses_of_load = arithmetic_in(work) / (work.global_loads + work.shared_loads);
-    if (!sums_share_values(counts) || uses_of_load > 2 * usual_step) return false;
+    if (!sums_share_values(counts) || most_threads_have_no_output(counts) || uses_of_load > 2 * usual_step)
+        return false;
     const bool has_tile = uses_of_load > 2 * least_excess;
     if (has_tile && (counts.resources.registers >= registers_of_large_tile || counts.resources.spill_bytes > 0))
         return false;

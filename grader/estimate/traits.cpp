@@ -46,6 +46,15 @@ bool sums_share_values(const LaunchCounts& counts) {
     return floats * work.thread_instructions / work.instructions > least_uses * words;
 }
 
+bool most_threads_have_no_output(const LaunchCounts& counts) {
+    constexpr double least_threads_for_output = 4;
+    constexpr double least_inputs_for_output = 32;
+    const double outputs = counts.workload.store_lanes + counts.workload.atomic_lanes;
+    const double inputs = summed(counts, BufferUse::Kind::read, &BufferUse::buffer_bytes) / sizeof(float);
+    return least_threads_for_output * outputs <= all_warps(counts) * warp_size &&
+           least_inputs_for_output * outputs <= inputs;
+}
+
 bool has_uncombined_atomics(const LaunchCounts& counts) {
     return counts.workload.atomic_rounds > least_excess * summed(counts, BufferUse::Kind::update, &BufferUse::sectors);
 }

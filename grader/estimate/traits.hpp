@@ -22,6 +22,8 @@ double overhead_in(const Workload& work);
 /// Whether each value of the inputs is loaded for several sums, as in a matrix product or a stencil. A tree of partial
 /// sums or a table to look things up in is also read often, but does not count.
 bool sums_share_values(const LaunchCounts& counts);
+/// Whether there are few results for so many inputs, and most threads have none, as in a matrix times a vector.
+bool most_threads_have_no_output(const LaunchCounts& counts);
 /// Whether a block updates the same memory over and over.
 bool has_uncombined_atomics(const LaunchCounts& counts);
 /// Whether its threads each load a few values, and spend the rest of their time on combining them with each other's.

@@ -25,6 +25,7 @@ struct BlockDemand {
     double atomics = 0;
 
     double waits = 0;
+    double chain = 0;  ///< Of those, the part for its own instructions.
 };
 
 /// Of the launch's instructions. Idle blocks run all over the card, also where no busy one does. A busy block's warp
@@ -48,6 +49,7 @@ BlockDemand demand_of(const CardLaunch& launch, const LaunchTime& time) {
     const double turns = 1 + (all_blocks - blocks) / std::max(blocks, places);
     const double turnaround =
         turns * (launch.fitted.block_turnaround_cycles + warps_in(counts) * launch.fitted.warp_turnaround_cycles);
+    const double chain = launch.fitted.chain_slack * counts.path.cycles;
     const double beside = share_beside_busy_blocks(launch);
     return {
         .l1 = l1_cycles(launch, workload) / blocks,
@@ -59,8 +61,8 @@ BlockDemand demand_of(const CardLaunch& launch, const LaunchTime& time) {
         .l2 = l2_cycles(launch, workload, time.misses) / blocks,
         .dram = dram_cycles(launch.card, time.traffic) / blocks,
         .atomics = atomic_cycles(launch, time.residency) / blocks,
-        .waits =
-            turnaround + launch.fitted.chain_slack * counts.path.cycles + counts.path.load_waits * time.load_latency,
+        .waits = turnaround + chain + counts.path.load_waits * time.load_latency,
+        .chain = chain,
     };
 }
 
@@ -86,10 +88,13 @@ void add_waves(const CardLaunch& launch, const BlockDemand& block, double waves,
     const double l2 = block.l2 * std::max(blocks, together * multiprocessors / fitted.l2_port_share);
     const double memory =
         overlapped(fitted.memory_overlap, {l2, blocks * block.dram / fitted.dram_headroom, blocks * block.atomics});
-    const double alone = block.waits + lockstep_of(launch) * std::min(block.waits, units);
+    const double held_up = std::min(block.chain + fitted.lockstep_reach * (block.waits - block.chain), units);
+    const double alone = block.waits + lockstep_of(launch) * held_up;
     const double queued = overlapped(fitted.queue_overlap, {memory, alone});
     const double starts = block.starts * blocks / multiprocessors;
-    const double overlap = fitted.latency_overlap * std::pow(together, fitted.overlap_of_more_blocks);
+    const double free_warps = launch.counts.workload.barriers > 0 ? 1 : warps_in(launch.counts);
+    const double overlap = fitted.latency_overlap * std::pow(together, fitted.overlap_of_more_blocks) *
+                           std::pow(free_warps, fitted.overlap_of_free_warps);
     const double working = overlapped(overlap, {together * units, queued});
     time.cycles += waves * std::max({working, starts, blocks * block.dram});
 

@@ -17,8 +17,8 @@ Assembly assemble(const Dataflow& flow) {
     for (Pc pc = 0; pc < flow.size(); ++pc) assembly.push_back(select_instructions(flow.at(pc), flow.purpose(pc)));
     fold_operations(flow, assembly);
     predicate_short_branches(flow, assembly);
-    merge_shared_accesses(flow, assembly);
     unroll_small_loops(flow, assembly);
+    merge_shared_accesses(flow, assembly);
     count_busy_registers(flow, assembly);
     return assembly;
 }

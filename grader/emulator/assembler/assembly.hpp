@@ -33,8 +33,9 @@ struct Assembled {
     bool passes_l1_by = false;
     /// Of a shared access: its width once neighbours are merged into it, or zero if it was merged into another.
     unsigned bytes = 0;
-    int busy_registers = 0;  ///< Those that hold other values while it runs.
-    unsigned unrolling = 1;  ///< Of the branch that closes a loop.
+    float rounds_served = 1;   ///< By one such access, in a loop that is unrolled.
+    float busy_registers = 0;  ///< Those that hold other values while it runs.
+    unsigned unrolling = 1;    ///< Of the branch that closes a loop.
 };
 
 /// By instruction.
@@ -46,8 +47,8 @@ Assembly assemble(const Dataflow& flow);
 Assembled select_instructions(const Instruction& instruction, Purpose purpose);
 void fold_operations(const Dataflow& flow, Assembly& assembly);
 void predicate_short_branches(const Dataflow& flow, Assembly& assembly);
-void merge_shared_accesses(const Dataflow& flow, Assembly& assembly);
 void unroll_small_loops(const Dataflow& flow, Assembly& assembly);
+void merge_shared_accesses(const Dataflow& flow, Assembly& assembly);
 void count_busy_registers(const Dataflow& flow, Assembly& assembly);
 
 }  // namespace kgrade::emulator

@@ -112,4 +112,9 @@ std::optional<Pc> Dataflow::source_of(Operand operand) const {
     return writers_[operand.row].front();
 }
 
+bool Dataflow::steps_by_constant(Pc pc) const {
+    const Instruction& in = at(pc);
+    return name_of(in) == "add" && !in.type.is_float() && in.d.row == in.a.row && constant(in.b);
+}
+
 }  // namespace kgrade::emulator

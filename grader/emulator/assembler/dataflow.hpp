@@ -63,6 +63,8 @@ public:
     [[nodiscard]] std::optional<Pc> source_of(Operand operand) const;
     /// Its low word, if it is a literal or the address of a variable.
     [[nodiscard]] std::optional<Word> constant(Operand operand) const { return constants_[operand.row]; }
+    /// Whether it is like `i += 4`.
+    [[nodiscard]] bool steps_by_constant(Pc pc) const;
     [[nodiscard]] bool is_branch_target(Pc pc) const { return branch_targets_[pc]; }
 
     const Program& program;

@@ -1,6 +1,7 @@
 // Operations that become part of another: of an address, a fused multiply-add or a comparison.
 #include <algorithm>
 #include <set>
+#include <utility>
 
 #include "emulator/assembler/assembly.hpp"
 
@@ -22,7 +23,9 @@ public:
             if (flow_.purpose(pc) == Purpose::loop_end) hoist_reciprocals(flow_.at(pc).target, pc);
             if (flow_.purpose(pc) == Purpose::load && reads_fixed_constant(flow_.at(pc)))
                 assembly_[pc] = {.cost = fixed_constant};
+            forget_changed_sums(pc);
             if (flow_.purpose(pc) != Purpose::arithmetic || !flow_.at(pc).d) continue;
+            if (is_sum_for_address(pc)) share_sum(pc);
             if (is_offset_of_address(pc) || is_part_of_comparison(pc) || is_part_of_sum(pc)) drop(pc);
             if (is_scaled_pointer_sum(pc)) assembly_[pc].cost = {.instructions = 1};
             if (is_word_division(pc) && !divisors_.insert(flow_.at(pc).b.row).second) {
@@ -47,11 +50,34 @@ private:
 
     /// An access has room for a constant offset.
     [[nodiscard]] bool is_offset_of_address(Pc pc) const {
+        return is_sum_for_address(pc) && flow_.constant(flow_.at(pc).b);
+    }
+
+    [[nodiscard]] bool is_sum_for_address(Pc pc) const {
         const Instruction& sum = flow_.at(pc);
-        if (!is(pc, "add") || !flow_.constant(sum.b) || flow_.source_of(sum.d) != pc) return false;
+        if (!is(pc, "add") || flow_.source_of(sum.d) != pc) return false;
         return std::ranges::all_of(flow_.readers(sum.d.row), [&](Pc reader) {
             return flow_.at(reader).bytes != 0 && flow_.at(reader).a.row == sum.d.row;
         });
+    }
+
+    /// nvcc gives each `__ldg` of a loop a pointer of its own, as in `(base + 128) + i`. ptxas makes `base + i` once.
+    void share_sum(Pc pc) {
+        const Instruction& sum = flow_.at(pc);
+        if (sum.d.kind != Operand::wide || flow_.constant(sum.b)) return;
+        const std::optional<Pc> source = flow_.source_of(sum.a);
+        const bool is_offset = source && is(*source, "add") && flow_.constant(flow_.at(*source).b);
+        if (sums_.insert({is_offset ? flow_.at(*source).a.row : sum.a.row, sum.b.row}).second) return;
+        drop(pc);
+        if (is_offset && flow_.readers(sum.a.row).size() == 1) drop(*source);
+    }
+
+    void forget_changed_sums(Pc pc) {
+        if (flow_.is_branch_target(pc)) sums_.clear();
+        for (const RowId row : flow_.writes(pc)) {
+            if (flow_.writers(row).size() > 1)
+                std::erase_if(sums_, [&](const auto& sum) { return sum.first == row || sum.second == row; });
+        }
     }
 
     /// A comparison can join its answer with another predicate, and any predicate can be read negated.
@@ -96,7 +122,8 @@ private:
 
     const Dataflow& flow_;
     Assembly& assembly_;
-    std::set<RowId> divisors_;  ///< Whose reciprocals are known.
+    std::set<RowId> divisors_;                ///< Whose reciprocals are known.
+    std::set<std::pair<RowId, RowId>> sums_;  ///< The pointers and offsets that have been added for an access.
 };
 
 }  // namespace

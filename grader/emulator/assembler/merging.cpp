@@ -1,7 +1,9 @@
 // Shared accesses of one thread to neighbouring words become one of 8 or 16 bytes, where the alignment can be proved.
+// In a loop that ptxas unrolls, so do the loads of neighbouring rounds.
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <span>
 #include <utility>
 #include <vector>
 
@@ -37,10 +39,23 @@ Residue either_of(Residue a, Residue b) {
     return residue(factor_of(residue(std::min(a.modulus, b.modulus), a.remainder - b.remainder)), a.remainder);
 }
 
+/// Of a value that a loop carries round, ptxas knows only how many low bits are zero.
+Residue carried(Residue value) { return residue(factor_of(value), 0); }
+
+/// For each instruction, that of the innermost loop that it is in. Code in no loop is as if written out.
+std::vector<unsigned> unrolling_by_instruction(const Dataflow& flow, const Assembly& assembly) {
+    std::vector<unsigned> unrolling(flow.size(), Assembled::written_out);
+    for (Pc end = flow.size(); end-- > 0;) {
+        if (flow.purpose(end) != Purpose::loop_end) continue;
+        for (Pc pc = flow.at(end).target; pc < end; ++pc) unrolling[pc] = assembly[end].unrolling;
+    }
+    return unrolling;
+}
+
 /// The low bits of every row. Each starts out unreached and only gets vaguer, so the search ends.
 class Residues {
 public:
-    explicit Residues(const Dataflow& flow) : flow_(flow), of_row_(flow.program.rows) {
+    Residues(const Dataflow& flow, const std::vector<unsigned>& unrolling) : flow_(flow), of_row_(flow.program.rows) {
         for (RowId row = 0; row < flow.program.rows; ++row) {
             if (flow.writers(row).empty()) of_row_[row] = Residue{};
             if (const auto value = flow.constant(word_in(row))) of_row_[row] = residue(widest_merge, *value);
@@ -52,13 +67,15 @@ public:
             waiting.pop_back();
             for (const RowId row : flow.writes(pc)) {
                 const std::optional<Residue> result = row == flow.at(pc).d.row ? result_of(flow.at(pc)) : Residue{};
-                if (!result || !widen(row, *result)) continue;
+                const bool is_carried = flow.steps_by_constant(pc) && unrolling[pc] != Assembled::written_out;
+                if (!result || !widen(row, is_carried ? carried(*result) : *result)) continue;
                 waiting.insert(waiting.end(), flow.readers(row).begin(), flow.readers(row).end());
             }
         }
     }
 
     [[nodiscard]] Residue of(Operand operand) const { return of_row_[operand.row].value_or(Residue{}); }
+    [[nodiscard]] Residue written_at(Pc pc) const { return result_of(flow_.at(pc)).value_or(Residue{}); }
 
 private:
     /// False if nothing changes.
@@ -97,7 +114,11 @@ using Neighbours = std::map<Word, Pc>;
 
 class Merger {
 public:
-    Merger(const Dataflow& flow, Assembly& assembly) : flow_(flow), assembly_(assembly), residues_(flow) {}
+    Merger(const Dataflow& flow, Assembly& assembly)
+        : flow_(flow),
+          assembly_(assembly),
+          unrolling_(unrolling_by_instruction(flow, assembly)),
+          residues_(flow, unrolling_) {}
 
     void merge() {
         Purpose latest = Purpose::load;
@@ -108,6 +129,11 @@ public:
             // Loads and stores may alias, and so keep their order.
             if (is_shared && std::exchange(latest, flow_.purpose(pc)) != flow_.purpose(pc)) merge_pending();
             if (is_shared && can_merge(pc)) pending_[{in.a.row, in.bytes}].emplace(low_word(in.offset), pc);
+        }
+        merge_pending();
+        for (Pc end = 0; end < flow_.size(); ++end) {
+            if (flow_.purpose(end) == Purpose::loop_end && assembly_[end].unrolling > 1)
+                merge_rounds(flow_.at(end).target, end);
         }
     }
 
@@ -149,8 +175,35 @@ private:
         }
     }
 
+    void merge_rounds(Pc start, Pc end) {
+        const auto is_shared = [&](Pc pc) { return flow_.at(pc).space == Space::shared && assembly_[pc].bytes != 0; };
+        for (Pc pc = start; pc < end; ++pc) {
+            if (is_shared(pc) && flow_.purpose(pc) != Purpose::load) return;
+        }
+        for (Pc pc = start; pc < end; ++pc) {
+            if (!is_shared(pc) || !can_merge(pc) || !walks_through_vectors(pc, start)) continue;
+            Assembled& load = assembly_[pc];
+            load.rounds_served = static_cast<float>(widest_merge) / static_cast<float>(load.bytes);
+            load.cost.instructions /= load.rounds_served;
+            load.bytes = widest_merge;
+        }
+    }
+
+    /// Whether the load begins at the start of a vector, and goes on in each round from where it left off.
+    [[nodiscard]] bool walks_through_vectors(Pc load, Pc loop_start) const {
+        const std::span<const Pc> writers = flow_.writers(flow_.at(load).a.row);
+        if (writers.size() != 2) return false;
+        const Pc step = writers.back();
+        if (writers.front() >= loop_start || step < load || !flow_.steps_by_constant(step)) return false;
+        if (flow_.constant(flow_.at(step).b) != assembly_[load].bytes) return false;
+        Residue base = residues_.written_at(writers.front());
+        if (unrolling_[load] != Assembled::written_out) base = carried(base);
+        return sum_of(base, residue(widest_merge, low_word(flow_.at(load).offset))) == Residue{widest_merge, 0};
+    }
+
     const Dataflow& flow_;
     Assembly& assembly_;
+    const std::vector<unsigned> unrolling_;
     const Residues residues_;
     std::map<std::pair<RowId, Word>, Neighbours> pending_;  ///< By base register and width.
 };

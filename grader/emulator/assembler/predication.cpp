@@ -9,6 +9,8 @@ namespace kgrade::emulator {
 namespace {
 
 constexpr float most_predicated_instructions = 8;
+/// ptxas goes much further to start a global load early, unless there are further tests on the way.
+constexpr float most_predicated_for_load = 21;
 /// Where a branch stays, and may part a warp's lanes.
 constexpr float instructions_to_rejoin = 1.5;
 /// Bounds the search where many instructions cost nothing.
@@ -23,15 +25,20 @@ bool can_be_predicated(Purpose purpose) {
 std::optional<Pc> end_of_short_choice(const Dataflow& flow, const Assembly& assembly, Pc branch) {
     Pc end = flow.at(branch).target;
     float instructions = 0;
+    bool loads = false;
+    bool tests_again = false;
     for (Pc pc = branch + 1; pc < end; ++pc) {
         if (!can_be_predicated(flow.purpose(pc)) || pc - branch > longest_predicated_span) return std::nullopt;
+        if (flow.purpose(pc) == Purpose::load && flow.at(pc).space == Space::global) loads = true;
         if (flow.purpose(pc) == Purpose::branch) {
             end = std::max(end, flow.at(pc).target);
+            if (flow.at(pc).guard) tests_again = true;
         } else {
             instructions += assembly[pc].cost.instructions;
         }
     }
-    if (instructions > most_predicated_instructions) return std::nullopt;
+    const float most = loads && !tests_again ? most_predicated_for_load : most_predicated_instructions;
+    if (instructions > most) return std::nullopt;
     return end;
 }
 

@@ -1,6 +1,8 @@
 // The registers that a loop keeps from round to round, or for the code round it, are not free for its loads.
 #include <algorithm>
 #include <set>
+#include <span>
+#include <string>
 #include <vector>
 
 #include "emulator/assembler/assembly.hpp"
@@ -9,23 +11,67 @@ namespace kgrade::emulator {
 namespace {
 
 /// For what PTX does not show, such as the stack pointer.
-constexpr int always_busy = 4;
+constexpr float always_busy = 4;
+/// A warp has other registers for integers that are the same in all its lanes, but ptxas uses them only for some.
+constexpr float for_uniform_value = 0.5;
 
-/// Literals, parameters and constants are operands, and take no register.
-bool takes_register(const Dataflow& flow, RowId row) {
+/// Whether its result is a thread's own whatever its operands are.
+bool gives_own_value(const Dataflow& flow, Pc pc) {
+    const Instruction& in = flow.at(pc);
+    if (name_of(in) == "ld") return in.bytes != 0 && in.space != Space::constant;
+    if (name_of(in) == "mov") {
+        const std::string& source = in.statement->operands.at(1).text;
+        if (source.starts_with("%tid") || source.starts_with("%lane")) return true;
+    }
+    return flow.purpose(pc) != Purpose::arithmetic || in.type.is_float();
+}
+
+std::vector<bool> rows_with_own_values(const Dataflow& flow) {
+    std::vector<bool> is_own(flow.program.rows);
+    std::vector<Pc> waiting;
+    for (Pc pc = 0; pc < flow.size(); ++pc) {
+        if (gives_own_value(flow, pc)) waiting.push_back(pc);
+    }
+    while (!waiting.empty()) {
+        const Pc pc = waiting.back();
+        waiting.pop_back();
+        for (const RowId row : flow.writes(pc)) {
+            if (is_own[row]) continue;
+            is_own[row] = true;
+            waiting.insert(waiting.end(), flow.readers(row).begin(), flow.readers(row).end());
+        }
+    }
+    return is_own;
+}
+
+/// Literals, parameters and constants are operands, and take no register. Nor does a pointer that has become an offset.
+bool takes_register(const Dataflow& flow, const Assembly& assembly, RowId row) {
     if (flow.writers(row).empty()) return false;
-    const Instruction& writer = flow.at(flow.writers(row).front());
+    const Pc first = flow.writers(row).front();
+    const Instruction& writer = flow.at(first);
+    const bool is_folded = assembly[first].cost.instructions == 0 && !assembly[first].predicated;
+    if (name_of(writer) == "add" && is_folded) return false;
     const bool is_parameter = name_of(writer) == "cvta" ||
                               (name_of(writer) == "ld" && (writer.bytes == 0 || writer.space == Space::constant));
     return writer.d.kind != Operand::predicate && !is_parameter;
 }
 
-int kept_through_loop(const Dataflow& flow, Pc start, Pc end) {
+/// How much of a register each row takes.
+std::vector<float> room_by_row(const Dataflow& flow, const Assembly& assembly) {
+    const std::vector<bool> is_own = rows_with_own_values(flow);
+    std::vector<float> room(flow.program.rows);
+    for (RowId row = 0; row < flow.program.rows; ++row) {
+        if (takes_register(flow, assembly, row)) room[row] = is_own[row] ? 1 : for_uniform_value;
+    }
+    return room;
+}
+
+float kept_through_loop(const Dataflow& flow, const std::vector<float>& room, Pc start, Pc end) {
     std::set<RowId> seen;
-    int kept = 0;
+    float kept = 0;
     for (Pc pc = start; pc < end; ++pc) {
         for (const RowId row : flow.reads(pc)) {
-            if (seen.insert(row).second && takes_register(flow, row)) ++kept;
+            if (seen.insert(row).second) kept += room[row];
         }
         seen.insert(flow.writes(pc).begin(), flow.writes(pc).end());
     }
@@ -33,9 +79,10 @@ int kept_through_loop(const Dataflow& flow, Pc start, Pc end) {
 }
 
 /// The values from before a loop that it leaves alone, and that are read after it or in the next round of an outer one.
-int kept_past_loop(const Dataflow& flow, Pc start, Pc end, const std::vector<Pc>& outer_starts) {
+float kept_past_loop(const Dataflow& flow, const std::vector<float>& room, Pc start, Pc end,
+                     const std::vector<Pc>& outer_starts) {
     const auto is_inside = [&](Pc pc) { return pc >= start && pc < end; };
-    int kept = 0;
+    float kept = 0;
     for (RowId row = 0; row < flow.program.rows; ++row) {
         const std::span<const Pc> readers = flow.readers(row);
         const std::span<const Pc> writers = flow.writers(row);
@@ -43,7 +90,7 @@ int kept_past_loop(const Dataflow& flow, Pc start, Pc end, const std::vector<Pc>
         const auto reads_it_again = [&](Pc outer) { return writers.front() < outer && readers.back() >= outer; };
         if (readers.back() < end && std::ranges::none_of(outer_starts, reads_it_again)) continue;
         if (std::ranges::any_of(readers, is_inside) || std::ranges::any_of(writers, is_inside)) continue;
-        if (takes_register(flow, row)) ++kept;
+        kept += room[row];
     }
     return kept;
 }
@@ -52,14 +99,15 @@ int kept_past_loop(const Dataflow& flow, Pc start, Pc end, const std::vector<Pc>
 
 void count_busy_registers(const Dataflow& flow, Assembly& assembly) {
     for (Assembled& assembled : assembly) assembled.busy_registers = always_busy;
+    const std::vector<float> room = room_by_row(flow, assembly);
     std::vector<Pc> outer_starts;
     // From the last on, so that an inner loop has the last word.
     for (Pc end = flow.size(); end-- > 0;) {
         if (flow.purpose(end) != Purpose::loop_end || assembly[end].unrolling == Assembled::written_out) continue;
         const Pc start = flow.at(end).target;
         std::erase_if(outer_starts, [&](Pc outer) { return outer > start; });
-        const int busy =
-            always_busy + kept_through_loop(flow, start, end) + kept_past_loop(flow, start, end, outer_starts);
+        const float busy = always_busy + kept_through_loop(flow, room, start, end) +
+                           kept_past_loop(flow, room, start, end, outer_starts);
         outer_starts.push_back(start);
         for (Pc pc = start; pc < end; ++pc) assembly[pc].busy_registers = busy;
     }

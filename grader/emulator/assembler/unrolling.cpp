@@ -1,4 +1,4 @@
-// nvcc unrolls a small loop four times, and ptxas then four times more. Of a loop with a few rounds that are known, it
+// nvcc unrolls a small loop four times, and ptxas then four times more. Of a short loop whose rounds are known, it
 // leaves nothing. Either spreads the cost of counting, and lets the loads of several rounds be in flight together.
 #include <algorithm>
 #include <cstdint>
@@ -11,8 +11,11 @@ namespace {
 
 constexpr unsigned rounds_unrolled = 4;
 constexpr float largest_unrolled_loop = 42;
-constexpr std::int64_t most_rounds_written_out = 6;
-constexpr float largest_loop_written_out = 150;
+// Where the rounds are known.
+constexpr float largest_unrolled_known_loop = 70;
+constexpr float most_instructions_written_out = 400;
+constexpr std::int64_t few_rounds = 6;
+constexpr float largest_loop_of_few_rounds = 150;
 
 /// A loop whose only branch is the test at its end, and whose rounds can be counted beforehand.
 struct CountedLoop {
@@ -23,12 +26,6 @@ struct CountedLoop {
     float instructions = 0;
     bool has_predicated_code = false;
 };
-
-/// `i += 4`
-bool steps_by_constant(const Dataflow& flow, Pc pc) {
-    const Instruction& in = flow.at(pc);
-    return name_of(in) == "add" && !in.type.is_float() && in.d.row == in.a.row && flow.constant(in.b);
-}
 
 std::optional<CountedLoop> counted_loop(const Dataflow& flow, const Assembly& assembly, Pc start, Pc test) {
     if (flow.purpose(test) != Purpose::branch) return std::nullopt;
@@ -44,7 +41,7 @@ std::optional<CountedLoop> counted_loop(const Dataflow& flow, const Assembly& as
     if (!comparison) return std::nullopt;
     loop.comparison = *comparison;
     for (const Pc writer : flow.writers(flow.at(*comparison).a.row)) {
-        if (writer < start || writer >= test || !steps_by_constant(flow, writer)) continue;
+        if (writer < start || writer >= test || !flow.steps_by_constant(writer)) continue;
         loop.step = writer;
         return loop;
     }
@@ -60,20 +57,32 @@ std::optional<std::int32_t> literal_in(const Dataflow& flow, Operand operand) {
     return static_cast<std::int32_t>(*value);
 }
 
-bool has_few_known_rounds(const Dataflow& flow, const CountedLoop& loop) {
+std::optional<std::int64_t> known_rounds(const Dataflow& flow, const CountedLoop& loop) {
     const Instruction& step = flow.at(loop.step);
     const std::span<const Pc> writers = flow.writers(step.d.row);
-    if (writers.size() != 2 || name_of(flow.at(writers.front())) != "mov") return false;
+    if (writers.size() != 2 || name_of(flow.at(writers.front())) != "mov") return std::nullopt;
     const std::optional<std::int32_t> first = literal_in(flow, flow.at(writers.front()).a);
     const std::optional<std::int32_t> last = literal_in(flow, flow.at(loop.comparison).b);
     const std::int64_t pace = literal_in(flow, step.b).value_or(0);
-    return first && last && pace != 0 && (std::int64_t{*last} - *first) / pace <= most_rounds_written_out;
+    if (!first || !last || pace == 0) return std::nullopt;
+    return (std::int64_t{*last} - *first) / pace;
+}
+
+unsigned unrolling_of(const Dataflow& flow, const CountedLoop& loop) {
+    const std::optional<std::int64_t> rounds = known_rounds(flow, loop);
+    if (rounds && *rounds <= few_rounds && loop.instructions <= largest_loop_of_few_rounds)
+        return Assembled::written_out;
+    const float largest = rounds ? largest_unrolled_known_loop : largest_unrolled_loop;
+    if (loop.has_predicated_code || loop.instructions > largest) return 1;
+    if (rounds && static_cast<float>(*rounds) * loop.instructions <= most_instructions_written_out)
+        return Assembled::written_out;
+    return rounds_unrolled;
 }
 
 /// Keeps that share of the instructions that count the rounds.
 void thin_out_counting(const Dataflow& flow, const CountedLoop& loop, float share, Assembly& assembly) {
     for (Pc pc = loop.start; pc <= loop.test; ++pc) {
-        if (pc != loop.test && pc != loop.comparison && !steps_by_constant(flow, pc)) continue;
+        if (pc != loop.test && pc != loop.comparison && !flow.steps_by_constant(pc)) continue;
         Cost spread;
         spread.add(assembly[pc].cost, share);
         assembly[pc] = {.cost = spread};
@@ -92,12 +101,11 @@ void unroll_small_loops(const Dataflow& flow, Assembly& assembly) {
         const std::optional<CountedLoop> loop = counted_loop(flow, assembly, flow.at(end).target, test);
         if (!loop) continue;
 
-        if (loop->instructions <= largest_loop_written_out && has_few_known_rounds(flow, *loop)) {
-            assembly[end].unrolling = Assembled::written_out;
+        const unsigned unrolling = assembly[end].unrolling = unrolling_of(flow, *loop);
+        if (unrolling == Assembled::written_out) {
             thin_out_counting(flow, *loop, 0, assembly);
-        } else if (loop->instructions <= largest_unrolled_loop && !loop->has_predicated_code) {
-            assembly[end].unrolling = rounds_unrolled;
-            thin_out_counting(flow, *loop, 1.0F / rounds_unrolled, assembly);
+        } else if (unrolling > 1) {
+            thin_out_counting(flow, *loop, 1 / static_cast<float>(unrolling), assembly);
         }
     }
 }

@@ -77,7 +77,7 @@ public:
         if (assembled.bytes == 0 || purpose == Purpose::mbarrier || request.kind == AccessKind::landing) return;
         WarpState& state = warps_[request.warp.number];
         state.skipper.move_to(pc);
-        double weight = state.skipper.weight();
+        double weight = state.skipper.weight() / assembled.rounds_served;
         // The emulator moves a transposed tile element by element, and a card a word at a time.
         const bool moves_matrix = purpose == Purpose::matrix_load || purpose == Purpose::matrix_store;
         if (moves_matrix && request.bytes < word_bytes) weight *= static_cast<double>(request.bytes) / word_bytes;

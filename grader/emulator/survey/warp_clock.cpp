@@ -71,7 +71,8 @@ CriticalPath WarpClock::advance(Pc pc, Space space) {
         waited = std::max(start.loaded - now_, 0.0);
         if (waited > 0) awaited_ = start.load;
         now_ = std::max(now_, start.ready);
-        now_ += assembled.bytes != 0 ? cycles_to_issue_access : assembled.cost.instructions + assembled.cost.logic;
+        now_ += assembled.bytes != 0 ? cycles_to_issue_access / assembled.rounds_served
+                                     : assembled.cost.instructions + assembled.cost.logic;
     }
     if (purpose == Purpose::loop_end) ++rounds_in_region_;
     const bool ends_region =

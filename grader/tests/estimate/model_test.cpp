@@ -95,6 +95,13 @@ TEST_CASE("waits for a small array that stays in L1 are short, however much else
     CHECK(cycles_of_wait < h100().l2_latency_cycles / 2);
 }
 
+TEST_CASE("blocks that read nothing do not shorten the waits of those that do") {
+    CallCounts counts = survey_of("stride_through", {{8}, {256}}, SurveyedCall::elements);
+    const double all_read = estimate_milliseconds(counts, h100()).value();
+    counts.launches.at(0).buffers.at(0).share_of_waits /= 2;
+    CHECK(estimate_milliseconds(counts, h100()).value() == doctest::Approx(all_read));
+}
+
 TEST_CASE("stores that straddle sectors cost more in a long loop than with a thread for each") {
     const auto slowing = [](const char* kernel, Config config) {
         SurveyedCall call;

@@ -88,6 +88,11 @@ TEST_CASE("shared loads are merged only where their alignment can be proved") {
     CHECK(padded.bank_conflicts == 0);
 }
 
+TEST_CASE("so are those of neighbouring rounds, unless the loop's pointer itself is not aligned") {
+    CHECK(launch_counts("walk_from_start", one_warp, 0).workload.shared_loads == Approx(60));
+    CHECK(launch_counts("walk_from_inside", one_warp, 0).workload.shared_loads == Approx(240));
+}
+
 TEST_CASE("loads are in flight together, unless the loop stays rolled or a store may alias them") {
     const auto loads_per_wait = [](const char* kernel) {
         return 4096 / launch_counts(kernel, one_warp, 4096).path.load_waits;
@@ -96,6 +101,18 @@ TEST_CASE("loads are in flight together, unless the loop stays rolled or a store
     CHECK(loads_per_wait("sum_unrolled") <= 16);
     CHECK(loads_per_wait("sum_rolled") == Approx(1).epsilon(0.05));
     CHECK(loads_per_wait("copy_in_loop") == Approx(1).epsilon(0.05));
+}
+
+TEST_CASE("guarded loads are in flight together even where their addresses take a dozen instructions") {
+    CHECK(launch_counts("guarded_far_loads", one_warp, 99).path.load_waits == Approx(1).epsilon(0.2));
+}
+
+TEST_CASE("neither 64-bit counters nor the pointers of __ldg crowd out a loop's loads") {
+    const Workload wide = launch_counts("row_by_column", one_warp, 1024).workload;
+    CHECK(wide.global_loads / wide.load_waits > 7);
+    const Workload hinted = launch_counts("dot_with_hints", one_warp, 1 << 16).workload;
+    CHECK(hinted.global_loads / hinted.load_waits > 7);
+    CHECK(hinted.instructions / hinted.global_loads < 2.5);
 }
 
 TEST_CASE("no load passes a division, which has a branch in it") {

@@ -231,3 +231,63 @@ KERNEL(first_thread_sums_vector) {
 KERNEL(two_products) { out[global_id()] = in[global_id()] * n + in[global_id() + 32] * n; }
 
 KERNEL(two_quotients) { out[global_id()] = in[global_id()] / n + in[global_id() + 32] / n; }
+
+/// Reads 240 floats through a pointer that runs `Ahead` bytes ahead. It is in PTX, since nvcc would unroll it.
+template <int Ahead>
+__device__ void walk_shared_row(const float* in, float* out) {
+    __shared__ float row[256];
+    row[threadIdx.x] = in[threadIdx.x];
+    __syncthreads();
+    float sum = 0;
+    asm volatile(R"({
+        .reg .b32 at, round;
+        .reg .f32 value;
+        .reg .pred more;
+        add.s32 at, %1, %2;
+        mov.u32 round, 0;
+    again:
+        ld.shared.f32 value, [at + %3];
+        add.f32 %0, %0, value;
+        add.s32 at, at, 4;
+        add.s32 round, round, 1;
+        setp.ne.s32 more, round, 240;
+        @more bra again;
+    })"
+                 : "+f"(sum)
+                 : "r"(static_cast<unsigned>(__cvta_generic_to_shared(row))), "n"(Ahead), "n"(-Ahead));
+    out[threadIdx.x] = sum;
+}
+
+KERNEL(walk_from_start) { walk_shared_row<16>(in, out); }
+KERNEL(walk_from_inside) { walk_shared_row<12>(in, out); }
+
+KERNEL(guarded_far_loads) {
+    float sum = 0;
+#pragma unroll
+    for (int i = 0; i < 4; ++i) {
+        unsigned at = threadIdx.x + i;
+        if (at >= n) continue;
+#pragma unroll
+        for (int step = 0; step < 12; ++step) asm volatile("mad.lo.u32 %0, %0, %1, %1;" : "+r"(at) : "r"(n));
+        sum += __ldg(in + at % 1024);
+    }
+    out[threadIdx.x] = sum;
+}
+
+KERNEL(dot_with_hints) {
+    float sum = 0;
+    for (int first = 0; first + 64 <= n; first += 64) {
+#pragma unroll
+        for (int i = 0; i < 2; ++i) {
+            sum += __ldg(in + first + 32 * i + threadIdx.x) * __ldg(out + first + 32 * i + threadIdx.x);
+        }
+    }
+    out[threadIdx.x] = sum;
+}
+
+KERNEL(row_by_column) {
+    const size_t length = n, column = threadIdx.x;
+    float sum = 0;
+    for (size_t i = 0; i < length; ++i) sum += in[blockIdx.y * length + i] * out[i * length + column];
+    out[blockIdx.y * length + column] = sum;
+}
