@@ -4,6 +4,7 @@
 
 #include "clues/bounds.hpp"
 #include "clues/comparisons.hpp"
+#include "clues/index_origins.hpp"
 #include "clues/indices.hpp"
 #include "clues/searches.hpp"
 #include "values/array.hpp"
@@ -90,6 +91,7 @@ private:
 
     [[nodiscard]] std::optional<Clue> clue_to_axis(const Axis& axis) const {
         if (axis.index.empty()) return std::nullopt;
+        if (auto clue = clue_to_origin(axis, access_, comparisons_)) return clue;
         if (auto clue = clue_to_shared_axis(axis)) return clue;
         if (auto clue = clue_to_buffer_of_blocks(axis)) return clue;
         const std::vector<Comparison> bounds = bounds_of(axis, comparisons_);

@@ -189,6 +189,18 @@ private:
     std::map<std::size_t, const Argument*> given_;  ///< By their places.
 };
 
+std::optional<Clue> real_passed_as_whole(const Function& kernel, const Call& launch, const Scene& scene) {
+    for (std::size_t place = 0; place < launch.arguments.size(); ++place) {
+        const Variable* given = scene.source().variable(launch.arguments[place]);
+        const Variable* taken = kernel.parameters[place];
+        if (scene.argument_for(given) == nullptr || taken == nullptr || !given->is_scalar() || !taken->is_scalar())
+            continue;
+        if (has_any(given->type, {"float", "double"}) && has_any(taken->type, {"int", "unsigned", "size_t"}))
+            return clue_to_places(Sign::real_passed_as_whole, kernel, launch, {place});
+    }
+    return std::nullopt;
+}
+
 void point_at_launch_of(Finding& finding, const std::set<std::string>& sizes, const Scene& scene) {
     const Outline& source = scene.source();
     const auto only = only_launch_in(source);
@@ -210,11 +222,17 @@ void point_at_launch_of(Finding& finding, const std::set<std::string>& sizes, co
 }  // namespace
 
 std::vector<Slip> slips_in_arguments(const Scene& scene) {
+    std::vector<Slip> slips;
     // One of several launches may well work the other way round.
-    const auto only = only_launch_in(scene.source());
-    const std::optional<Clue> clue = only ? LaunchedArrays(*only->first, *only->second, scene).clue() : std::nullopt;
-    if (!clue) return {};
-    return {{*clue, Reach::all}};
+    if (const auto only = only_launch_in(scene.source())) {
+        if (auto clue = LaunchedArrays(*only->first, *only->second, scene).clue()) slips.push_back({*clue, Reach::all});
+    }
+    for (const Function* kernel : scene.source().used_functions()) {
+        for (const Call* launch : scene.source().launches_of(*kernel)) {
+            if (auto clue = real_passed_as_whole(*kernel, *launch, scene)) slips.push_back({*clue, Reach::flow});
+        }
+    }
+    return slips;
 }
 
 }  // namespace kgrade::clues

@@ -15,6 +15,7 @@ clues_dep = declare_dependency(
     'evaluation.cpp',
     'expressions.cpp',
     'host_calls.cpp',
+    'index_origins.cpp',
     'indices.cpp',
     'launches.cpp',
     'libraries.cpp',

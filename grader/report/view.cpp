@@ -135,6 +135,8 @@ std::string consequences_of(std::size_t place, const std::vector<Finding>& findi
     std::vector<std::string> named;
     for (std::size_t next = place + 1; next < findings.size() && findings[next].folded; ++next) {
         const Finding& symptom = findings[next];
+        const bool says_the_same = symptom.kind == findings[place].kind && symptom.where == findings[place].where;
+        if (says_the_same && symptom.where.line != 0) continue;
         std::string name(name_of(symptom.kind));
         if (symptom.where.line != 0) name += " on " + line_name(symptom.where, findings[place].where);
         if (std::ranges::find(named, name) == named.end()) named.push_back(std::move(name));

@@ -25,6 +25,12 @@ std::optional<ClueWords> statement_clue_words(const Clue& clue) {
             return ClueWords{fmt::format("the launch has its arrays in the wrong order: it passes {} where {} takes {}",
                                          clue.code, clue.name, clue.other),
                              "Arguments go by their places. Hold them against the kernel's first line."};
+        case Sign::real_passed_as_whole:
+            return ClueWords{
+                fmt::format("the launch passes {}, a real number, where {} takes the whole number {}, so "
+                            "its fraction is cut off",
+                            clue.code, clue.name, clue.other),
+                "Give the kernel's parameter the type of its argument, and check the order of the arguments."};
         case Sign::set_for_one_thread:
             return ClueWords{
                 fmt::format("{} is not __shared__, so each thread has its own: line {} sets it only for the thread "

@@ -69,6 +69,20 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
                              fmt::format("If that is the index you mean, test that very expression before the access. "
                                          "If not, check how it is worked out.{}",
                                          storage.kind == StorageKind::argument ? "" : " Or is the array too small?")};
+        case Sign::index_ignores_loop:
+            return ClueWords{
+                fmt::format("{} is indexed by `{}`, though it is `{}` that runs over its elements, in the loop `{}`",
+                            storage.name, clue.name, clue.other, clue.code),
+                fmt::format("As it stands, each round reads the same element of {}.", storage.name)};
+        case Sign::one_before_atomic:
+            return ClueWords{
+                fmt::format("atomicAdd returns the count from before its addition, so `{}` is one place too low",
+                            clue.code),
+                "The first thread gets 0. Use that value as it is."};
+        case Sign::end_not_clamped:
+            return ClueWords{fmt::format("`{}`, which {} makes from `{}`, is not held to the array's length, {}",
+                                         clue.name, line_name(clue.where, finding.where), clue.code, clue.bound),
+                             "The last part may be short, or missing. Take the min of each end and the length."};
         case Sign::signed_char_index:
             return ClueWords{fmt::format("the index `{}` comes from a char, which is signed", clue.name),
                              "Bytes from 128 up are negative in a char. Use unsigned char."};

@@ -75,3 +75,13 @@ TEST_CASE("a variable that one thread sets for all must be shared") {
     }
     CHECK_CONTAINS(said_in(bodies[0].first, {Cause::wrong_values}), "start is not __shared__");
 }
+
+TEST_CASE("a real number that a kernel takes as a whole one is named") {
+    const auto clue_with = [](const std::string& type) {
+        const std::string source =
+            row_sums_with("const float* in, float* out, int h, " + type + " w", "grid, sums, rows, cols");
+        return first_clue(replace_all(source, "int cols", "float cols"), {{Cause::wrong_values}});
+    };
+    CHECK(clue_with("int") == "real_passed_as_whole:7");
+    CHECK(clue_with("double").empty());
+}

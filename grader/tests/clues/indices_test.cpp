@@ -120,3 +120,30 @@ TEST_CASE("a header of the course's lends its constants, and is blamed for nothi
     CHECK(findings[0].clue.has_value());
     CHECK_FALSE(findings[1].clue.has_value());
 }
+
+TEST_CASE("an index that no further test would mend is traced to where it comes from") {
+    CHECK(clue_in("int at = atomicAdd(tile, 1); out[at - 1] = 1;", overrun(sums, -1, 0)) == "one_before_atomic:4");
+    CHECK(clue_in("int at = atomicSub(tile, 1); out[at - 1] = 1;", overrun(sums, -1, 0)) != "one_before_atomic:4");
+
+    const auto with_end = [](const std::string& end) {
+        return clue_in("int from = 4 * r, half = min(from + 2, h);\nint to = " + end +
+                           ";\nfor (int i = half; i < to; ++i) out[i] = 1;",
+                       overrun(sums, 5, 1, 6));
+    };
+    CHECK(with_end("from + 4") == "end_not_clamped:5");
+    CHECK(with_end("min(from + 4, h + 1)") != "end_not_clamped:5");
+
+    Assignment assignment = row_sums();
+    assignment.arguments[0].shape = {"cols"};
+    const auto reads_list = [&](const std::string& body) {
+        std::vector<Finding> findings{overrun({StorageKind::argument, "grid", {3}}, 3, 3)};
+        findings[0].cases = {"small"};
+        add_clues(findings, {.submission = Submission::from_text("kernel.cu", kernel_with(body)),
+                             .entry = "solve",
+                             .assignment = &assignment,
+                             .cases = {{.name = "small", .sizes = "rows=5 cols=3"}}});
+        return findings.at(0).clue.value().sign;
+    };
+    CHECK(reads_list("for (int c = 0; c < w; ++c) out[r] += tile[c] * in[r];") == Sign::index_ignores_loop);
+    CHECK(reads_list("for (int c = 0; c < h; ++c) out[r] += tile[c] * in[r];") == Sign::untested_index);
+}
