@@ -9,6 +9,7 @@
 #include "analysis/output_diff.hpp"
 #include "clues/arguments.hpp"
 #include "result/order.hpp"
+#include "result/signs.hpp"
 #include "system/error.hpp"
 
 namespace kgrade {
@@ -56,9 +57,10 @@ bool is_root(const Slip& slip) {
     using Kind = Slip::Kind;
     const auto is = [&](Kind kind) { return slip.kind == kind; };
     if (slip.displacement || slip.misstep) return true;
-    if (std::ranges::any_of(std::array{Kind::short_transfer, Kind::left_behind, Kind::copy_too_early,
-                                       Kind::copy_too_late, Kind::copy_replaced},
-                            is))
+    if (std::ranges::any_of(
+            std::array{Kind::short_transfer, Kind::left_behind, Kind::copy_too_early, Kind::copy_too_late,
+                       Kind::copy_replaced, Kind::ties_collide, Kind::tail_misplaced},
+            is))
         return true;
     // A count that is left over goes on into indices.
     if (slip.kind == Slip::Kind::earlier_call) return true;
@@ -101,6 +103,15 @@ Result explain(const Problem& problem, const Judgement& judgement, const Stories
         }
         wrong->story = story_for(finding, stories);
         if (wrong->story && judgement.rerun) point_at(*wrong->story, finding, judgement.rerun->submission());
+    }
+    // Equal keys are the reason for what the race alone shows.
+    const auto has_ties = [](const Finding& one) {
+        return has_slip(one) && slip_of(one)->kind == Slip::Kind::ties_collide;
+    };
+    if (std::ranges::any_of(result.findings, has_ties)) {
+        for (Finding& race : result.findings) {
+            if (race.clue && race.clue->sign == Sign::collision_leaves_hole) race.is_root = false;
+        }
     }
     put_causes_first(result.findings);
     return result;

@@ -20,6 +20,7 @@ analysis_dep = declare_dependency(
     'story/flow.cpp',
     'story/gaps.cpp',
     'story/inquiry.cpp',
+    'story/lanes.cpp',
     'story/lost_terms.cpp',
     'story/members.cpp',
     'story/needs.cpp',

@@ -96,12 +96,13 @@ private:
         const auto only_reads = [](const Use& use) {
             return !use.subscripts.empty() && !use.is_assigned && !use.is_updated && !use.name[-1].is("&");
         };
+        const auto stores = [](const Use& use) { return use.is_assigned || use.is_updated; };
         std::set<std::size_t> stored_in;
         std::set<std::size_t> read;
         for (const auto& [place, array] : given_) {
             const std::vector<Use> uses = uses_of(place);
             if (uses.empty()) continue;
-            if (!array->is_output() && std::ranges::all_of(uses, &Use::is_assigned)) stored_in.insert(place);
+            if (!array->is_output() && std::ranges::all_of(uses, stores)) stored_in.insert(place);
             if (!array->has_values() && std::ranges::all_of(uses, only_reads)) read.insert(place);
         }
         if (stored_in.size() != 1 || read.size() != 1) return {};
@@ -152,7 +153,8 @@ private:
     /// in.
     [[nodiscard]] bool is_meant_for(std::size_t place, const Argument& array) const {
         if (stem_of(kernel_.parameters[place]->name->text) == stem_of(array.name)) return true;
-        if (host_.sizes().empty()) return false;
+        // Swapped sizes may give an input the shape of the output.
+        if (host_.sizes().empty() || array.is_output() || given_.at(place)->is_output()) return false;
         const Shape shape = array.shape_at(host_.sizes());
         const std::vector<Use> uses = uses_of(place);
         return !uses.empty() && shape != given_.at(place)->shape_at(host_.sizes()) &&

@@ -126,6 +126,8 @@ struct Slip {
         // Nothing wrote the element.
         turned_away,     ///< `compared`, `ends_loop`, `breaks_off`; `other` is the store that was passed over.
         partial_group,   ///< As `turned_away`. Each thread stores `total` elements, and `count` are left over.
+        tail_misplaced,  ///< This store takes `count` from `found` on, for those after the whole groups of `total`.
+        stored_in_loop,  ///< As `turned_away`, where each round stores anew, and the thread makes none.
         grid_too_small,  ///< `extents` are written; `is_crosswise`; a block has `count` of an axis's `total`.
         index_skips,     ///< `found` is written in its place; `count` elements are; `misstep`.
         index_collides,  ///< `other` writes `found` too; `unused_index` is one that the address lacks; `misstep`.
@@ -141,37 +143,41 @@ struct Slip {
         never_copied,    ///< `found` is read in place of `wanted`.
         earlier_call,    ///< `found`
         // The terms.
-        misread,           ///< `found` for `wanted`; `displacement`; `other` is a copy that may have brought it.
-        misplaced,         ///< It has what `wanted` should; `displacement`.
-        index_stuck,       ///< `found` is read again by the same thread, where `wanted` is next.
-        wrong_pair,        ///< `terms` is a product of two elements that are needed, but not together.
-        wrong_entry,       ///< `found` is looked up in a table, where the entry for the value of `wanted` is right.
-        term_skipped,      ///< `terms`, `count` of `total`, `wanted`, `is_bystander`, and as for `turned_away`.
-        odd_one_out,       ///< As `term_skipped`, in a tree that halves an odd number of partial results.
-        narrow_tree,       ///< As `term_skipped`, in the first round of a tree.
-        wrong_partial,     ///< `found` for `wanted`, which lies next to it and is stored by `other`.
-        beyond_edge,       ///< `found` for the cell at `outside`, by `edge_rule`; `count` such terms.
-        term_replaced,     ///< `terms`, `count` of `total`; `other` had put it in `found`.
-        term_dropped,      ///< `terms`, `count` of `total`
-        term_stranded,     ///< `terms`, `count` of `total`; it gets as far as `found`.
-        term_passed_over,  ///< As `term_stranded`, at a line that reads `extents` of the array, or else `wanted`.
-        launch_lacking,    ///< As `term_stranded`, after `extents` launches of a loop, or a copy of `wanted`.
-        update_missed,     ///< `terms`, `count` of `total`; a launch brings them to others, as `found`; `misstep`.
-        short_shuffles,    ///< `terms`, `count` of `total`; `compared` is the longest distance, and the lane's.
-        term_unread,       ///< `terms`, `count` of `total`, `wanted`, `is_unread_by_all`, `misstep`, `has_no_loop`
-        sum_carried_over,  ///< The thread goes on from what it stored in `found`.
-        added_by_many,     ///< `count` threads each add one and the same partial result.
-        term_extra,        ///< `terms`, `count`, `compared`, `wraps_at_edge`; it comes by way of `found`.
-        term_repeated,     ///< `terms`, `count` times; `other` reads it too; `misstep`, `edge_rule`.
-        wrong_start,       ///< `terms` is the constant.
-        blind_count,       ///< `terms` is a constant that is counted for no input.
-        wrong_factor,      ///< `terms` as made and as needed.
+        misread,              ///< `found` for `wanted`; `displacement`; `other` is a copy that may have brought it.
+        misplaced,            ///< It has what `wanted` should; `displacement`.
+        other_layout,         ///< As `misread` or `misplaced`, by the layout of a fragment that `definition` has.
+        index_stuck,          ///< `found` is read again by the same thread, where `wanted` is next.
+        wrong_pair,           ///< `terms` is a product of two elements that are needed, but not together.
+        wrong_entry,          ///< `found` is looked up in a table, where the entry for the value of `wanted` is right.
+        term_skipped,         ///< `terms`, `count` of `total`, `wanted`, `is_bystander`, and as for `turned_away`.
+        odd_one_out,          ///< As `term_skipped`, in a tree that halves an odd number of partial results.
+        narrow_tree,          ///< As `term_skipped`, in the first round of a tree.
+        wrong_partial,        ///< `found` for `wanted`, which lies next to it and is stored by `other`.
+        beyond_edge,          ///< `found` for the cell at `outside`, by `edge_rule`; `count` such terms.
+        term_replaced,        ///< `terms`, `count` of `total`; `other` had put it in `found`.
+        term_dropped,         ///< `terms`, `count` of `total`
+        term_stranded,        ///< `terms`, `count` of `total`; it gets as far as `found`.
+        term_passed_over,     ///< As `term_stranded`, at a line that reads `extents` of the array, or else `wanted`.
+        launch_lacking,       ///< As `term_stranded`, after `extents` launches of a loop, or a copy of `wanted`.
+        update_missed,        ///< `terms`, `count` of `total`; a launch brings them to others, as `found`; `misstep`.
+        short_shuffles,       ///< `terms`, `count` of `total`; `compared` is the longest distance, and the lane's.
+        shuffle_lacking,      ///< Likewise, but `compared` starts with a distance that is left out.
+        term_kept_by_thread,  ///< `terms`, `count` of `total`; `other` is the lane whose value does go on.
+        term_unread,          ///< `terms`, `count` of `total`, `wanted`, `is_unread_by_all`, `misstep`, `has_no_loop`
+        sum_carried_over,     ///< The thread goes on from what it stored in `found`.
+        added_by_many,        ///< `count` threads each add one and the same partial result.
+        term_extra,           ///< `terms`, `count`, `compared`, `wraps_at_edge`; it comes by way of `found`.
+        term_repeated,        ///< `terms`, `count` times; `other` reads it too; `misstep`, `edge_rule`.
+        wrong_start,          ///< `terms` is the constant.
+        blind_count,          ///< `terms` is a constant that is counted for no input.
+        wrong_factor,         ///< `terms` as made and as needed.
         other_formula,
         other_scale,  ///< The least and the greatest right values are the factors of `terms`, and become `compared`.
         // Outputs that are some of an input's elements.
         no_member,       ///< `found` is a constant, or `is_index` comes of one. `wanted` is lacking.
         wrong_member,    ///< `found` is kept, though it does not belong, or `wanted` was tested.
         member_lost,     ///< `wanted` is last held in `found`, and `is_overwritten` or not passed on.
+        ties_collide,    ///< Equal keys are both stored in `found`, at `other`.
         other_order,     ///< `key_order`, `count`
         too_few_rounds,  ///< Neighbours are exchanged, in `count` launches, and `found` still stands before `wanted`.
         never_compared,  ///< `found` stands before the smaller `wanted`, after `count` launches.
@@ -218,17 +224,27 @@ struct Slip {
 };
 
 constexpr auto stored_names(Slip::Kind) {
-    return std::array{"turned_away",   "partial_group",  "grid_too_small", "index_skips",      "index_collides",
-                      "never_stored",  "nothing_done",   "past_count",     "left_behind",      "copy_too_early",
-                      "copy_too_late", "copy_replaced",  "short_transfer", "never_copied",     "earlier_call",
-                      "misread",       "misplaced",      "index_stuck",    "wrong_pair",       "wrong_entry",
-                      "term_skipped",  "odd_one_out",    "narrow_tree",    "wrong_partial",    "beyond_edge",
-                      "term_replaced", "term_dropped",   "term_stranded",  "term_passed_over", "launch_lacking",
-                      "update_missed", "short_shuffles", "term_unread",    "sum_carried_over", "added_by_many",
-                      "term_extra",    "term_repeated",  "wrong_start",    "blind_count",      "wrong_factor",
-                      "other_formula", "other_scale",    "no_member",      "wrong_member",     "member_lost",
-                      "other_order",   "too_few_rounds", "never_compared", "left_unordered",   "cut_to_whole",
-                      "rounded",       "overflowed",     "narrowed",       "whole_quotient",   "taken_as_signed"};
+    return std::array{"turned_away",         "partial_group",    "tail_misplaced",
+                      "stored_in_loop",      "grid_too_small",   "index_skips",
+                      "index_collides",      "never_stored",     "nothing_done",
+                      "past_count",          "left_behind",      "copy_too_early",
+                      "copy_too_late",       "copy_replaced",    "short_transfer",
+                      "never_copied",        "earlier_call",     "misread",
+                      "misplaced",           "other_layout",     "index_stuck",
+                      "wrong_pair",          "wrong_entry",      "term_skipped",
+                      "odd_one_out",         "narrow_tree",      "wrong_partial",
+                      "beyond_edge",         "term_replaced",    "term_dropped",
+                      "term_stranded",       "term_passed_over", "launch_lacking",
+                      "update_missed",       "short_shuffles",   "shuffle_lacking",
+                      "term_kept_by_thread", "term_unread",      "sum_carried_over",
+                      "added_by_many",       "term_extra",       "term_repeated",
+                      "wrong_start",         "blind_count",      "wrong_factor",
+                      "other_formula",       "other_scale",      "no_member",
+                      "wrong_member",        "member_lost",      "ties_collide",
+                      "other_order",         "too_few_rounds",   "never_compared",
+                      "left_unordered",      "cut_to_whole",     "rounded",
+                      "overflowed",          "narrowed",         "whole_quotient",
+                      "taken_as_signed"};
 }
 
 struct Story {

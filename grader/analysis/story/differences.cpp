@@ -225,6 +225,11 @@ private:
                 const bool is_needed_too =
                     lacking.size() == 2 && std::ranges::binary_search(account_.need->elements.value(), found[0]);
                 if (slip.kind != Slip::Kind::misread || !is_needed_too) return slip;
+                if (is_alone_in_falling_short(wanted[0].argument)) {
+                    const std::vector<const TraceStep*> reads = reads_of(found[0]);
+                    if (!reads.empty()) slip.deed = flow_.deed_of(*reads.back());
+                    return slip;
+                }
                 // Either index may be the wrong one.
                 if (!of_pair)
                     of_pair = Slip{.kind = Slip::Kind::wrong_pair,
@@ -238,6 +243,14 @@ private:
         if (of_pair) return of_pair;
         if (of_other_array) return of_other_array;
         return Slip{.kind = Slip::Kind::other_formula, .deed = last_arithmetic()};
+    }
+
+    /// Whether some needed elements of this input never arrive, while all of the others' do.
+    [[nodiscard]] bool is_alone_in_falling_short(std::uint32_t argument) const {
+        std::vector<InputElement> absent;
+        std::ranges::set_difference(account_.need->elements.value(), flow_.inputs_among(way_),
+                                    std::back_inserter(absent));
+        return !absent.empty() && absent.front().argument == argument && absent.back().argument == argument;
     }
 
     [[nodiscard]] Deed last_product() const {

@@ -78,18 +78,58 @@ std::uint64_t first_share(const std::vector<const TraceStep*>& stores) {
     return end;
 }
 
+/// Whether one more round of that loop takes some thread back to an element that it has stored in an earlier one.
+bool stores_anew_each_round(const Flow& flow, const Detour& miss) {
+    return miss.ends_loop == LoopEnd::just_before &&
+           std::ranges::any_of(flow.trace().detours, [&](const Detour& other) {
+               const TraceStep& held = flow.step(other.held);
+               return other.writes && other.leaves_loop() && other.line == miss.line && other.place == miss.place &&
+                      held.kind == TraceKind::store && held.thread == other.thread && held.line == miss.access_line &&
+                      flow.launch_of(other.thread) == flow.launch_of(miss.thread);
+           });
+}
+
+/// The lowest store of a line that writes just `rest` neighbouring elements, each of which another line writes too.
+const TraceStep* stray_tail(const Flow& flow, const std::vector<const TraceStep*>& stores, std::uint64_t rest,
+                            std::size_t size) {
+    std::map<SourceLine, std::vector<const TraceStep*>> by_line;
+    for (const TraceStep* store : stores) by_line[flow.trace().lines.at(store->line)].push_back(store);
+    const TraceStep* found = nullptr;
+    for (const auto& entry : by_line) {
+        const std::vector<const TraceStep*>& own = entry.second;
+        const std::set<std::uint64_t> elements = elements_of(own, size);
+        if (elements.size() != rest || *elements.rbegin() - *elements.begin() + 1 != rest) continue;
+        std::vector<const TraceStep*> others = stores;
+        std::erase_if(others, [&](auto* one) { return flow.trace().lines.at(one->line) == entry.first; });
+        if (std::ranges::includes(elements_of(others, size), elements))
+            found = std::ranges::min(own, {}, &TraceStep::offset);
+    }
+    return found;
+}
+
 /// Where threads store several elements side by side, and just those after the last whole group are unwritten, the test
 /// is right to turn the next thread away.
 Slip slip_of_miss(const Inquiry& inquiry, const Detour& miss, const std::vector<const TraceStep*>& stores) {
     Slip slip = slip_at(Slip::Kind::turned_away, inquiry.flow, miss);
+    if (stores_anew_each_round(inquiry.flow, miss)) {
+        slip.kind = Slip::Kind::stored_in_loop;
+        return slip;
+    }
     const std::size_t size = size_of(inquiry.diff.output->type);
-    const std::uint64_t group_bytes = stores.empty() ? miss.bytes : first_share(stores);
+    const std::uint64_t group_bytes = stores.empty() || miss.bytes > size ? miss.bytes : first_share(stores);
     const std::vector<Cell>& cells = inquiry.diff.cells;
     const std::uint64_t group = group_bytes / size;
     const std::uint64_t rest = group > 1 ? cells.size() % group : 0;
     if (rest == 0 || inquiry.diff.count(Cell::unwritten) != rest) return slip;
     if (!std::ranges::all_of(std::span(cells).last(rest), [](Cell cell) { return cell == Cell::unwritten; }))
         return slip;
+    if (const TraceStep* tail = stray_tail(inquiry.flow, stores, rest, size)) {
+        return {.kind = Slip::Kind::tail_misplaced,
+                .deed = inquiry.flow.deed_of(*tail),
+                .found = inquiry.output_spot(tail->offset / size),
+                .count = rest,
+                .total = group};
+    }
     // A test of each element, such as `i < n - 1`, may turn a thread away in the middle of its group, or at the start.
     const auto is_by_it = [&](const TraceStep* store) { return store->thread == miss.thread; };
     const bool stops_one_short =

@@ -95,6 +95,8 @@ Story commonest_story(const Inquiry& inquiry, const Elements& suspects) {
         counts[Slip::Kind::wrong_partial] += counts[Slip::Kind::term_stranded];
     const auto& [account, slip] =
         *std::ranges::max_element(slips, {}, [&](const auto& one) { return counts[one.second.kind]; });
+    if (slip.kind == Slip::Kind::index_collides)
+        return story_of(inquiry, *account, ties_collide(inquiry).value_or(slip));
     return story_of(inquiry, *account, slip);
 }
 

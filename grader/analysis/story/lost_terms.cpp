@@ -55,7 +55,9 @@ public:
 
     /// The fates of a term that was there, so that no other was read in its place.
     [[nodiscard]] std::optional<Slip> fate_once_made() const {
-        if (std::optional<Slip> slip = replaced()) return slip;
+        // Each round fills a tile anew, so a lone factor that is gone from one tells nothing.
+        const std::optional<Slip> slip = replaced();
+        if (slip && (is_product_ || is_single_ || !is_reused(*slip))) return slip;
         return is_product_ ? dropped() : std::nullopt;
     }
 
@@ -66,6 +68,7 @@ public:
         if (std::optional<Slip> slip = replaced()) return slip;
         if (std::optional<Slip> slip = skipped()) return slip;
         if (std::optional<Slip> slip = update_missed(inquiry_, root_, carries_)) return slip;
+        if (std::optional<Slip> slip = left_in_warp()) return slip;
         if (std::optional<Slip> slip = stranded()) return slip;
         return unread();
     }
@@ -110,6 +113,11 @@ private:
                   .found = flow_.spot_of(store, inquiry_.form())};
         if (steps_[store.c].kind == TraceKind::store) slip.other = flow_.deed_of(steps_[store.c]);
         return slip;
+    }
+
+    static bool is_reused(const Slip& replacement) {
+        return replacement.other && replacement.other->where == replacement.deed.where &&
+               replacement.found.value().storage.kind == StorageKind::shared;
     }
 
     [[nodiscard]] bool is_of_writer(const TraceStep& step) const {
@@ -270,28 +278,16 @@ private:
             furthest_rank = rank;
         }
         if (furthest == nullptr) return std::nullopt;
-        if (furthest->kind == TraceKind::shuffle) return stranded_in_warp(*furthest);
+        if (furthest->kind == TraceKind::shuffle)
+            return Slip{.kind = Slip::Kind::term_stranded, .deed = flow_.deed_of(*furthest)};
         return slip_of_stranding(inquiry_, way_, carries_, static_cast<StepId>(furthest - steps_.data()));
     }
 
-    /// Shuffles that halve their distance from d join 2 * d lanes.
-    [[nodiscard]] Slip stranded_in_warp(const TraceStep& last) const {
-        constexpr ThreadId lanes = 32;
-        const auto distance_of = [&](const TraceStep& shuffle) {
-            return std::fabs(static_cast<double>(shuffle.thread % lanes) - steps_[shuffle.a].thread % lanes);
-        };
-        double longest = 0;
-        const TraceStep* first = nullptr;
-        for (StepId id = 1; id < steps_.size(); ++id) {
-            const TraceStep& step = steps_[id];
-            // Each distance may have a line of its own.
-            if (step.kind != TraceKind::shuffle || step.thread / lanes != last.thread / lanes) continue;
-            longest = std::max(longest, distance_of(step));
-            if (first == nullptr && carries_[id]) first = &steps_[step.a];
-        }
-        const double lane = first == nullptr ? 0 : first->thread % lanes;
-        if (lane < 2 * longest || longest == 0) return {.kind = Slip::Kind::term_stranded, .deed = flow_.deed_of(last)};
-        return {.kind = Slip::Kind::short_shuffles, .deed = flow_.deed_of(last), .compared = {longest, lane}};
+    [[nodiscard]] std::optional<Slip> left_in_warp() const {
+        // A factor that only other elements use tells nothing, and a value that is tested may be meant to go no
+        // further.
+        if ((!is_product_ && !is_single_) || is_tested()) return std::nullopt;
+        return term_left_in_warp(flow_, way_, carries_);
     }
 
     [[nodiscard]] std::optional<Slip> unread() const {

@@ -70,6 +70,7 @@ public:
         const std::vector<std::uint64_t> surplus = surplus_elements(inquiry_.diff);
         // Where the count is wrong, it is the count's own story that tells why.
         if (surplus.empty() || !is_count_right()) return std::nullopt;
+        if (std::optional<Slip> slip = ties_collide()) return slip;
         for (const std::uint64_t element : std::span(surplus).first(std::min(surplus.size(), most_elements_tried))) {
             const std::optional<Root> root = flow_.root_of(inquiry_.diff.output->name, element);
             if (!root || root->addends.size() != 1) return std::nullopt;
@@ -78,6 +79,31 @@ public:
             if (std::optional<Slip> slip = wrong_member(source)) return slip;
         }
         return member_lost();
+    }
+
+    /// Two threads work out one place for equal keys, and the second stores there before the first key is read again.
+    [[nodiscard]] std::optional<Slip> ties_collide() const {
+        const std::vector<TraceStep>& steps = flow_.trace().steps;
+        std::vector<bool> is_read(steps.size());
+        for (StepId id = 1; id < steps.size(); ++id) {
+            const TraceStep& store = steps[id];
+            if (store.kind == TraceKind::load) is_read[store.a] = true;
+            if (store.kind != TraceKind::store || store.because == no_step) continue;
+            const TraceStep& old = steps[store.c];
+            if (old.kind != TraceKind::store || is_read[store.c] || old.thread == store.thread ||
+                flow_.launch_of(old.thread) != flow_.launch_of(store.thread) || !are_tied(id, store.c))
+                continue;
+            const auto meets_tie = [&](const TraceStep& test) {
+                return test.kind == TraceKind::compare && test.thread == store.thread && are_tied(test.a, test.b);
+            };
+            const auto test = std::ranges::find_if(steps, meets_tie);
+            if (test == steps.end()) return std::nullopt;
+            return Slip{.kind = Slip::Kind::ties_collide,
+                        .deed = flow_.deed_of(*test),
+                        .other = flow_.deed_of(store),
+                        .found = flow_.spot_of(store, inquiry_.form())};
+        }
+        return std::nullopt;
     }
 
 private:
@@ -164,6 +190,12 @@ private:
         return tested.size() == 1 ? std::optional(*tested.begin()) : std::nullopt;
     }
 
+    /// Whether the steps' results are two elements with one value.
+    [[nodiscard]] bool are_tied(StepId one, StepId other) const {
+        return copied_[one] && copied_[other] && copied_[one] != copied_[other] &&
+               keys_.at(*copied_[one]) == keys_.at(*copied_[other]);
+    }
+
     /// Of the elements that the output is short of, the one whose last copy goes first.
     [[nodiscard]] std::optional<Slip> member_lost() const {
         const std::vector<TraceStep>& steps = flow_.trace().steps;
@@ -176,7 +208,7 @@ private:
             if (copied_[id]) last_stored[*copied_[id]] = id;
             const std::optional<std::int64_t> old =
                 element_in({store.c, steps[store.c].kind == TraceKind::found ? store.offset : 0});
-            if (!old || old == copied_[id]) continue;
+            if (!old || (copied_[id] && keys_.at(*old) == keys_.at(*copied_[id]))) continue;
             // One that is lost in a tile is still in global memory, until the tile is written back.
             const StepId latest = last_stored[*old];
             if (latest == no_step || steps[latest].place == store.place) last_over[*old] = id;
@@ -244,6 +276,11 @@ std::vector<std::uint64_t> surplus_elements(const OutputDiff& diff) {
 std::optional<Slip> slip_of_members(const Inquiry& inquiry) {
     const std::optional<std::uint32_t> argument = source_of_members(inquiry);
     return argument ? Members(inquiry, *argument).find() : std::nullopt;
+}
+
+std::optional<Slip> ties_collide(const Inquiry& inquiry) {
+    const std::optional<std::uint32_t> argument = source_of_members(inquiry);
+    return argument ? Members(inquiry, *argument).ties_collide() : std::nullopt;
 }
 
 }  // namespace kgrade

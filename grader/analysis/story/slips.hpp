@@ -133,6 +133,11 @@ std::optional<Working> working_of(const Flow& flow, const TraceStep& last);
 std::optional<Slip> fate_of(const Inquiry& inquiry, const Account& account, const Factors& factors, bool is_count,
                             bool only_if_made = false);
 
+// lanes.cpp
+/// The last that is seen of a term is in registers, in a warp that has a part in the element.
+std::optional<Slip> term_left_in_warp(const Flow& flow, const std::vector<StepId>& way,
+                                      const std::vector<bool>& carries);
+
 // neighbours.cpp
 /// An element that is read for a cell beyond the edge of its array.
 struct StandIn {
@@ -162,6 +167,8 @@ StepId operand_chosen_by(const Flow& flow, const TraceStep& step);
 std::vector<std::uint64_t> surplus_elements(const OutputDiff& diff);
 /// For an output that should hold some of an input's elements, as that of a sort or a filter does.
 std::optional<Slip> slip_of_members(const Inquiry& inquiry);
+/// Of those, only that equal keys are given one place.
+std::optional<Slip> ties_collide(const Inquiry& inquiry);
 
 // ordering.cpp
 /// For an output that has the right values, and should have them rising. `copied` gives, for each step, the element of
@@ -170,7 +177,8 @@ std::optional<Slip> slip_of_order(const Inquiry& inquiry, const Array& keys, con
                                   bool are_followed);
 
 // source_text.cpp
-/// Fills in `test`, `relation` and `definition`, where the text and the run leave no doubt.
+/// Fills in `test`, `relation` and `definition`, where the text and the run leave no doubt. Where it is a
+/// fragment's layout that turns a matrix round, the slip becomes that.
 void quote_from_source(Slip& slip, const Flow& flow);
 
 // numbers.cpp

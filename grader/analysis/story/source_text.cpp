@@ -45,10 +45,11 @@ public:
             host_.in_thread(*function, source_.launches_of(*function), slip.deed.launch, *slip.deed.actor);
         using Kind = Slip::Kind;
         const auto is = [&](Kind kind) { return slip.kind == kind; };
+        if (is(Kind::misread) || is(Kind::misplaced)) blame_layout(slip, *function);
         if (is(Kind::misread)) define_index(slip, *function, scene);
         const bool is_of_test =
-            std::ranges::any_of(std::array{Kind::turned_away, Kind::partial_group, Kind::left_behind,
-                                           Kind::term_skipped, Kind::odd_one_out},
+            std::ranges::any_of(std::array{Kind::turned_away, Kind::partial_group, Kind::stored_in_loop,
+                                           Kind::left_behind, Kind::term_skipped, Kind::odd_one_out},
                                 is);
         if (is_of_test && slip.compared.size() == 2 && flow_.is_as_written()) quote_test(slip, *function, scene);
     }
@@ -68,6 +69,50 @@ private:
             slip.test = clues::text_of(test.condition);
             return;
         }
+    }
+
+    /// In the declaration of the fragment that the line loads. Null unless that spells it out.
+    static const clues::Token* layout_loaded_at(int line, const clues::Function& function) {
+        const auto is_load = [&](const clues::Call& call) {
+            return call.name->is("load_matrix_sync") && call.name->line == line && !call.arguments.empty();
+        };
+        if (std::ranges::count_if(function.calls, is_load) != 1) return nullptr;
+        const Code fragment = std::ranges::find_if(function.calls, is_load)->arguments[0];
+        const auto declares_it = [&](const clues::Token& token) {
+            return token.is_any({"row_major", "col_major"}) && (&token)[1].is(">") && !fragment.empty() &&
+                   (&token)[2].is(fragment[0].text);
+        };
+        const auto layout = std::ranges::find_if(function.body, declares_it);
+        return layout == function.body.end() ? nullptr : &*layout;
+    }
+
+    /// Of the function's only store of a fragment, if that goes by columns.
+    static const clues::Token* layout_stored_in(const clues::Function& function) {
+        const auto layout = std::ranges::find(function.body, "mem_col_major", &clues::Token::text);
+        const bool is_only_one = std::ranges::count(function.body, "store_matrix_sync", &clues::Token::text) == 1;
+        return is_only_one && layout != function.body.end() ? &*layout : nullptr;
+    }
+
+    /// Tensor cores take no index, so it is a layout that makes them exchange row and column.
+    static void blame_layout(Slip& slip, const clues::Function& function) {
+        using Rule = Displacement::Kind;
+        const bool is_read = slip.kind == Slip::Kind::misread;
+        const Displacement rule = slip.displacement.value_or(Displacement{});
+        bool is_turned = rule.kind == Rule::exchanged || rule.kind == Rule::reordered;
+        if (is_read && slip.found && slip.wanted && slip.found->storage.name == slip.wanted->storage.name) {
+            const Shape& shape = slip.found->storage.shape;
+            Shape position = position_of(slip.found->element, shape);
+            std::ranges::reverse(position);
+            is_turned = is_turned || position == position_of(slip.wanted->element, shape);
+        }
+        if (!is_turned || !slip.wanted) return;
+        const clues::Token* layout =
+            is_read ? layout_loaded_at(slip.deed.where.line, function) : layout_stored_in(function);
+        if (layout == nullptr) return;
+        slip.kind = Slip::Kind::other_layout;
+        slip.definition = {is_read ? std::string(layout[2].text) : "", std::string(layout->text), layout->place()};
+        slip.other = slip.deed;
+        slip.deed.where = layout->place();
     }
 
     /// Whether its value in this thread is known, and is another. An unsigned number wraps round.

@@ -17,6 +17,8 @@ public:
         switch (slip_.kind) {
             case Kind::turned_away: return turned_away();
             case Kind::partial_group: return partial_group();
+            case Kind::tail_misplaced: return tail_misplaced();
+            case Kind::stored_in_loop: return stored_in_loop();
             case Kind::grid_too_small: return grid_too_small();
             case Kind::index_skips: return after_misstep(index_skips(), "writes");
             case Kind::index_collides: return index_collides();
@@ -53,12 +55,29 @@ private:
     }
 
     [[nodiscard]] FindingWords partial_group() const {
-        return {
-            fmt::format("only whole groups of {} elements are written, and the {} of {} leave {} over: {} is never "
-                        "written, as {} stops at this test{}",
-                        slip_.total, element_count(story_.element.storage.shape), output_, slip_.count, element_, doer_,
-                        test()),
-            "A whole group there would pass the end of the array. Handle the elements that are left one at a time."};
+        return {fmt::format("only whole groups of {} elements are written, and the {} of {} leave {} over: {} is never "
+                            "written, as {} stops at this test{}",
+                            slip_.total, element_count(story_.element.storage.shape), output_, slip_.count, element_,
+                            doer_, test()),
+                "A whole group there would pass the end of the array. The elements that are left must be reached one "
+                "at a time."};
+    }
+
+    [[nodiscard]] FindingWords tail_misplaced() const {
+        const std::uint64_t start = element_count(story_.element.storage.shape) - slip_.count;
+        const auto first = static_cast<std::uint64_t>(slip_.found.value_or(Spot{}).element);
+        return {fmt::format("the tail starts at the wrong place: this line writes {} from element {} on, but the whole "
+                            "groups of {} leave those from {} on, so {} is never written",
+                            output_, first, slip_.total, start, element_),
+                first * slip_.total == start
+                    ? fmt::format("{} is the number of groups. Multiply it by {}.", first, slip_.total)
+                    : fmt::format("It must start at the number of groups times {}.", slip_.total)};
+    }
+
+    [[nodiscard]] FindingWords stored_in_loop() const {
+        return {fmt::format("{} is stored only inside this loop, at {}, and {} makes no round of it{}", element_,
+                            other_line(), doer_, test()),
+                "Store the result once, after the loop, so that it is written even where there is nothing to add up."};
     }
 
     [[nodiscard]] FindingWords grid_too_small() const {

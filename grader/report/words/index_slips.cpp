@@ -33,6 +33,7 @@ public:
         switch (slip_.kind) {
             case Kind::misread: return misread();
             case Kind::misplaced: return misplaced();
+            case Kind::other_layout: return layout_of_fragment();
             case Kind::wrong_partial: return wrong_partial();
             case Kind::beyond_edge: return beyond_edge();
             case Kind::index_stuck: return index_stuck();
@@ -139,6 +140,23 @@ private:
         return {fmt::format("the results land in {} {}: {}", output_,
                             displacement(*slip_.displacement, story_.element.storage.shape), example),
                 index_advice()};
+    }
+
+    [[nodiscard]] FindingWords layout_of_fragment() const {
+        const Definition layout = slip_.definition.value_or(Definition{});
+        if (layout.name.empty()) {
+            return {fmt::format("{} stores the tile column by column, so {} gets the value that belongs in {}",
+                                layout.code, element_, wanted_),
+                    fmt::format("{} lies row by row, which is mem_row_major.", output_)};
+        }
+        const bool is_by_columns = layout.code == "col_major";
+        return {
+            fmt::format("{} is declared {}, but what {} loads into it lies {}: {} gets {} where the formula needs {}",
+                        layout.name, layout.code, other_line(), is_by_columns ? "row by row" : "column by column",
+                        element_, found_, wanted_),
+            fmt::format("A fragment's layout says how its tile lies in memory. Declare it {}, and give the load the "
+                        "distance from one {} of that memory to the next.",
+                        is_by_columns ? "row_major" : "col_major", is_by_columns ? "row" : "column")};
     }
 
     [[nodiscard]] FindingWords wrong_partial() const {

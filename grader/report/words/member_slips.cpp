@@ -19,6 +19,7 @@ public:
             case Kind::no_member: return no_member();
             case Kind::wrong_member: return wrong_member();
             case Kind::member_lost: return member_lost();
+            case Kind::ties_collide: return ties_collide();
             case Kind::other_order: return other_order();
             case Kind::too_few_rounds: return too_few_rounds();
             case Kind::left_unordered: return left_unordered();
@@ -90,6 +91,15 @@ private:
                 found_, value_of(slip_.wanted), value_of(slip_.found)),
             "An exchange must read both elements before it writes either. Elements that move far need a second "
             "buffer."};
+    }
+
+    [[nodiscard]] FindingWords ties_collide() const {
+        return {
+            fmt::format("equal keys get one place: this comparison does not tell two keys of the value {} apart, so "
+                        "{} stores both in {}, and one is lost",
+                        value_of(slip_.found), other_line(), found_),
+            "Break the tie by where the keys stand. In a merge, a key of the left run counts the keys of the right "
+            "that are < it, and a key of the right run those of the left that are <= it."};
     }
 
     [[nodiscard]] FindingWords other_order() const {

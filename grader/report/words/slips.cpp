@@ -76,8 +76,9 @@ FindingWords SlipPhrases::after_misstep(FindingWords words, const char* verb) co
                 "warp, blockDim.x for a block, and blockDim.x * gridDim.x for the grid."};
     }
     const char* who = misstep.kind == Misstep::Kind::of_threads ? "thread" : "block";
-    return {fmt::format("neighbouring {}s start {} apart, but each {} {}, so {}", who, step, verb, misstep.share,
-                        words.message),
+    const bool has_axes = misstep.kind == Misstep::Kind::of_blocks && slip_.deed.launch.grid.y > 1;
+    return {fmt::format("{}neighbouring {}s start {} apart, but each {} {}, so {}", has_axes ? "along one axis, " : "",
+                        who, step, verb, misstep.share, words.message),
             fmt::format("A {0}'s share must start at its number times what one {0} {1}.", who, verb)};
 }
 

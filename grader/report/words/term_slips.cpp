@@ -31,6 +31,8 @@ public:
             case Kind::term_passed_over: return term_passed_over();
             case Kind::launch_lacking: return launch_lacking();
             case Kind::short_shuffles: return short_shuffles();
+            case Kind::shuffle_lacking: return shuffle_lacking();
+            case Kind::term_kept_by_thread: return term_kept_by_thread();
             case Kind::sum_carried_over: return sum_carried_over();
             case Kind::added_by_many: return added_by_many();
             case Kind::narrow_tree: return narrow_tree();
@@ -110,8 +112,9 @@ private:
         return {fmt::format("{}{}: {} works {} out here, but does not keep it",
                             keeps_one ? "only one term reaches the output; " : "", lack(), doer_,
                             slip_.count > 1 ? "the first" : "it"),
-                "The variable that holds it is overwritten before it is passed on. Look for = where += is meant, for a "
-                "sum that is declared or set to 0 again inside a loop, and at the order of assignments."};
+                "It is overwritten or left behind before it is passed on. Look for = where += is meant, for a "
+                "sum that is declared or set to 0 again inside a loop, for a helper whose result is not used, and at "
+                "the order of assignments."};
     }
 
     [[nodiscard]] FindingWords term_stranded() const {
@@ -123,7 +126,7 @@ private:
     }
 
     [[nodiscard]] FindingWords term_unread() const {
-        const char* who = slip_.is_unread_by_all ? "no thread reads" : "none of the threads that work on it reads";
+        const char* who = slip_.is_unread_by_all ? "no thread reads" : "no thread whose result goes into it reads";
         if (slip_.terms.empty()) {
             return {
                 fmt::format("{} never reads {}, though {} depends on it", slip_.deed.launch.kernel, wanted_, element_),
@@ -278,6 +281,21 @@ private:
             fmt::format("these shuffles reach over at most {} lanes, and so join only {}, which leaves out lane {}: {}",
                         compared(0), 2 * slip_.compared.at(0), compared(1), lack()),
             "To add up all 32 lanes of a warp, the distance starts at 16 and halves down to 1."};
+    }
+
+    [[nodiscard]] FindingWords shuffle_lacking() const {
+        return {fmt::format("the step of these shuffles at a distance of {} is missing, so the partial sum of lane {} "
+                            "is lost: {}",
+                            compared(0), compared(1), lack()),
+                "The distance must halve all the way down to 1: 16, 8, 4, 2, 1. Check the loop's end and its step."};
+    }
+
+    [[nodiscard]] FindingWords term_kept_by_thread() const {
+        return {fmt::format("{}: {} is in the partial result that {} has here, but only that of {} goes on, at {}",
+                            lack(), slip_.count > 1 ? "the first" : "it", doer_,
+                            doer_name(slip_.other.value_or(Deed{})), other_line()),
+                "Each thread has variables of its own. Add them up across the threads, and store from the one that "
+                "ends with the whole: after __shfl_down_sync, that is lane 0."};
     }
 
     [[nodiscard]] FindingWords sum_carried_over() const {

@@ -35,13 +35,23 @@ TEST_CASE("an input and an output in each other's places are named at the launch
     CHECK(clue_with("grid, sums").empty());
 }
 
-TEST_CASE("two arrays are told apart by the shapes that the kernel walks") {
-    const auto clue_with = [](const std::string& arrays) {
-        const std::string source = row_sums_with(own_names, arrays + ", rows, cols");
-        return first_clue(replace_all(source, "out[r] =", "out[r] +="), {{Cause::wrong_values}});
+TEST_CASE("two inputs are told apart by the shapes that the kernel walks") {
+    const auto has_clue_with = [](const std::string& arguments, ArgumentKind second) {
+        Assignment assignment = row_sums();
+        assignment.arguments[1].kind = second;
+        const std::string source = replace_all(row_sums_with(own_names, arguments), "out[r] =", "tile[r] = out[r] *");
+        std::vector<Finding> findings{{Cause::wrong_values}};
+        findings[0].cases = {"small"};
+        add_clues(findings, {.submission = Submission::from_text("kernel.cu", source),
+                             .entry = "solve",
+                             .assignment = &assignment,
+                             .cases = {{.name = "small", .sizes = "rows=5 cols=3"}}});
+        return findings[0].clue && findings[0].clue->sign == Sign::arrays_in_other_order;
     };
-    CHECK(clue_with("sums, (float*)grid") == "arrays_in_other_order:7");
-    CHECK(clue_with("grid, sums").empty());
+    CHECK(has_clue_with("sums, grid, rows, cols", ArgumentKind::input));
+    CHECK_FALSE(has_clue_with("grid, sums, rows, cols", ArgumentKind::input));
+    CHECK_FALSE(has_clue_with("grid, sums, cols, rows", ArgumentKind::input));
+    CHECK_FALSE(has_clue_with("sums, grid, rows, cols", ArgumentKind::output));
 }
 
 TEST_CASE("swapped sizes point at the launch, or at a kernel that has their names") {

@@ -35,17 +35,22 @@ std::map<int, Blame> blames_in(const std::string& source) {
     return blames;
 }
 
+/// For the mistakes that show only with values from a range of their own.
+using RangesByMistake = std::map<int, std::map<std::string, ValueRange>>;
+
 class Mistakes {
 public:
     /// `sizes` ends in the name of the one that is `base` for the right solution, and one more for each mistake.
-    Mistakes(const char* course, const std::string& lab, const std::string& sizes, int base)
+    Mistakes(const char* course, const std::string& lab, const std::string& sizes, int base,
+             const RangesByMistake& ranges = {})
         : source_(shipped("grader/tests/core/mistakes/" + lab + ".cu")),
           blames_(blames_in(source_)),
           judge_(Course::locate((data_folder() / course).string()), lab, parse_device_choice("cpu")) {
         std::vector<Trial> trials;
         for (int mistake = 0; mistake <= blames_.rbegin()->first; ++mistake) {
             const std::string shape = fmt::format("{}={}", sizes, base + mistake);
-            const Case one{.name = std::to_string(mistake), .sizes = judge_.assignment().parse_sizes(shape)};
+            Case one{.name = std::to_string(mistake), .sizes = judge_.assignment().parse_sizes(shape)};
+            if (ranges.contains(mistake)) one.values = ranges.at(mistake);
             trials.push_back(judge_.problem().seeded_trial(one, one.name));
         }
         judge_.set_trials(std::move(trials), probe_policy);
@@ -187,7 +192,7 @@ TEST_CASE("a table that is looked up") {
 
 TEST_CASE("an update in place") { Mistakes(second_course, "saxpy", "n", 20).check_each(); }
 
-TEST_CASE("a sort in place") { Mistakes(second_course, "sort", "n", 33).check_each(); }
+TEST_CASE("a sort in place") { Mistakes(second_course, "sort", "n", 33, {{17, {{"keys", {0, 20}}}}}).check_each(); }
 
 TEST_CASE("a filter, in any order") { Mistakes(second_course, "compact", "n", 100).check_each(); }
 

@@ -52,8 +52,35 @@ __global__ void from_before_the_start(const float* a, const float* x, float* y, 
     y[threadIdx.x] = sum / count;
 }
 
+template <int mistake>
+__device__ float across_warp(float part) {
+    for (int distance = 16; distance > (mistake == 12 ? 1 : 0); distance /= 2)
+        part += __shfl_down_sync(~0U, part, distance);  // 12: at a distance of 1 is missing, so the partial sum of lane 1 is lost  // 13: a helper whose result is not used  // 14: but only that of thread 31 of block 0 goes on
+    return part;
+}
+
+template <int mistake>
+__global__ void through_helper(const float* a, const float* x, float* y, int length) {
+    float sum = 0;
+    for (int at = threadIdx.x; at < length; at += 32) sum += a[blockIdx.x * length + at] * x[at];  // 15: that thread 1 of block 0 has here, but only that of thread 0
+    const float whole = mistake == 15 ? sum : across_warp<mistake>(sum);
+    if (threadIdx.x == (mistake == 14 ? 31 : 0)) y[blockIdx.x] = mistake == 13 ? sum : whole;
+}
+
+__global__ void stores_each_round(const float* a, const float* x, float* y, int length) {
+    const int row = threadIdx.x, count = row == 2 ? 0 : length;
+    float sum = 0;
+    for (int at = 0; at < count; ++at) {  // 16: y[2] is stored only inside this loop
+        sum += a[row * length + at] * x[at];
+        y[row] = sum;
+    }
+}
+
 void solve(const float* a, const float* x, float* y, int rows, int cols) {
     const int mistake = cols - 70;
+    const decltype(&through_helper<12>) helped[] = {through_helper<12>, through_helper<13>, through_helper<14>, through_helper<15>};
+    if (mistake == 16) return stores_each_round<<<1, rows>>>(a, x, y, cols);
+    if (mistake >= 12) return helped[mistake - 12]<<<rows, 32>>>(a, x, y, cols);
     if (mistake == 11) return from_before_the_start<<<1, rows>>>(a, x, y, cols);
     if (cols < 0) {
         if (rows > 0) return;

@@ -3,7 +3,7 @@
 
 using namespace nvcuda::wmma;
 
-template <class LayoutOfB>
+template <class LayoutOfB, bool turns_a>
 __global__ void one_tile(const __half* a, const __half* b, float* c, int m, int n, int k) {
     __shared__ __align__(32) __half of_a[256], of_b[256];
     __shared__ __align__(32) float of_c[256];
@@ -17,14 +17,17 @@ __global__ void one_tile(const __half* a, const __half* b, float* c, int m, int 
     fragment<matrix_b, 16, 16, 16, __half, LayoutOfB> right;
     fragment<accumulator, 16, 16, 16, float> product;
     fill_fragment(product, 0);
+    fragment<matrix_a, 16, 16, 16, __half, col_major> turned;  // 2: turned is declared col_major, but what line 22 loads into it lies row by row
     load_matrix_sync(left, of_a, 16);
+    if constexpr (turns_a) load_matrix_sync(turned, of_a, 16);
     load_matrix_sync(right, of_b, 16);  // 1: b is read with row and column exchanged
-    mma_sync(product, left, right, product);
-    store_matrix_sync(of_c, product, 16, mem_row_major);
+    if constexpr (turns_a) mma_sync(product, turned, right, product);
+    if constexpr (!turns_a) mma_sync(product, left, right, product);
+    store_matrix_sync(of_c, product, 16, m == 13 ? mem_col_major : mem_row_major);  // 3: mem_col_major stores the tile column by column
     __syncthreads();
     for (int at = threadIdx.x; at < m * n; at += 32) c[at] = of_c[at / n * 16 + at % n];
 }
 
 void solve(const __half* a, const __half* b, float* c, int m, int n, int k) {
-    (m == 11 ? one_tile<col_major> : one_tile<row_major>)<<<1, 32>>>(a, b, c, m, n, k);
+    (m == 11 ? one_tile<col_major, false> : m == 12 ? one_tile<row_major, true> : one_tile<row_major, false>)<<<1, 32>>>(a, b, c, m, n, k);
 }

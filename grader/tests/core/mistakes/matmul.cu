@@ -143,6 +143,16 @@ KERNEL(whole_groups) {
     }
 }
 
+KERNEL(groups_and_tail) {
+    const int groups = m * n / 4, own = threadIdx.x;
+    if (own < groups) {
+        for (int at = 4 * own; at < 4 * own + 4; ++at) c[at] = dot(a, b, at / n, at % n, n, k);
+    }
+    __syncthreads();
+    const int at = groups + own;
+    if (own < m * n % 4) c[at] = dot(a, b, at / n, at % n, n, k);  // 29: 159 is the number of groups. Multiply it by 4
+}
+
 __global__ void two_guards(const float* a, const float* b, float* c, int m, int n, int k) {
     const int row = blockIdx.y * blockDim.y + threadIdx.y, col = blockIdx.x * blockDim.x + threadIdx.x;
     if (row < m && col < n - 1) c[row * n + col] = dot(a, b, row, col, n, k);  // 27: where `col < n - 1` is 12 < 12
@@ -160,6 +170,7 @@ KERNEL(tiled) {
         const int at = step * TILE;
         of_a[y][x] = row < m && col < needed_columns && at + x < k ? a[row * k + at + x] : 0;  // 15: has no element of c to write
         of_b[y][x] = col < n && at + y < k ? b[(at + y) * n + col] : 0;
+        if constexpr (mistake == 28) of_b[y][x] = col < n ? b[(step + y) * n + col] : 0;  // 28: this line reads the wrong element: c[0][0] gets b[1][0] where the formula needs b[8][0]
         if constexpr (mistake == 19) of_a[y][x] = of_b[y][x];  // 19: overwrites what thread
         __syncthreads();
         if constexpr (mistake == 17) sum = 0;
@@ -209,6 +220,8 @@ void solve(const float* a, const float* b, float* c, int m, int n, int k) {
             return;
         case 26: return whole_groups<<<1, 160>>>(a, b, c, m, n, k);
         case 27: return two_guards<<<grid, block>>>(a, b, c, m, n, k);
+        case 28: return tiled<28><<<grid, block>>>(a, b, c, m, n, k);
+        case 29: return groups_and_tail<<<1, 192>>>(a, b, c, m, n, k);
         default: return tiled<0><<<grid, block>>>(a, b, c, m, n, k);
     }
 }

@@ -53,6 +53,12 @@ __global__ void by_digit(const unsigned* from, unsigned* to, int n, int shift, i
     to[place] = from[threadIdx.x];  // 11: sorted only by the bits from
 }
 
+__global__ void by_rank(const unsigned* from, unsigned* to, int n) {
+    int place = 0;
+    for (int i = 0; i < n; ++i) place += from[i] < from[threadIdx.x];  // 17: equal keys get one place
+    to[place] = from[threadIdx.x];
+}
+
 __global__ void through_floats(unsigned* keys) {
     const float key = keys[threadIdx.x];  // 12: rounds a value to a 32-bit float
     keys[threadIdx.x] = key;
@@ -90,6 +96,9 @@ void solve(unsigned int* keys, int n) {
             for (int distance = run / 2; distance > 0; distance /= 2) bitonic<<<1, most>>>(spare, run, distance);
         }
         cudaMemcpy(keys, spare, bytes, cudaMemcpyDeviceToDevice);
+    } else if (mistake == 17) {
+        cudaMemcpy(spare, keys, bytes, cudaMemcpyDeviceToDevice);
+        by_rank<<<1, n>>>(spare, keys, n);
     } else if (mistake == 16) {
         in_a_tile<<<1, n>>>(keys, n);
     } else if (mistake == 14 || mistake == 15) {
