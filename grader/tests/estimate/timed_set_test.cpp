@@ -16,14 +16,10 @@ TEST_CASE("estimates meet the targets on both cards, which are no looser than wh
     constexpr double target_for_nine_in_ten = 0.30;
     static_assert(target_for_nine_in_ten <= error_of_nine_in_ten);
     const TimedSet set = TimedSet::load();
-    std::size_t parts = 0;
     for (const bool held_out : {true, false}) {
         for (std::size_t card = 0; card < timed_cards.size(); ++card) {
             INFO(std::string(timed_cards[card]), std::string(held_out ? ", held out" : ", fitted"));
-            const std::vector<TimedKernel> kernels = set.part(held_out, true, card);
-            if (held_out && kernels.empty()) continue;
-            const Accuracy accuracy = accuracy_of(set, kernels, card);
-            ++parts;
+            const Accuracy accuracy = accuracy_of(set, set.part(held_out, true, card), card);
             CHECK(accuracy.times >= 100);
             CHECK(accuracy.withheld == 0);
             CHECK(accuracy.median_error <= median_error);
@@ -31,7 +27,6 @@ TEST_CASE("estimates meet the targets on both cards, which are no looser than wh
             CHECK(accuracy.pairs_in_order >= 0.97);
         }
     }
-    CHECK(parts > timed_cards.size());
 }
 
 TEST_CASE("the stored counts are those that a check makes today") {
