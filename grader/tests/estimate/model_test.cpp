@@ -2,6 +2,7 @@
 #include <limits>
 
 #include "estimate/estimate.hpp"
+#include "estimate/model.hpp"
 #include "surveyed_call.hpp"
 #include "timed_set.hpp"
 
@@ -25,6 +26,37 @@ CaseEstimate estimated(const std::string& kernel, Config config, int n = Surveye
 bool has_saving(const CaseEstimate& estimate, Waste waste) {
     const std::vector<Saving>& savings = estimate.launches.at(0).savings;
     return std::ranges::find(savings, waste, &Saving::waste) != savings.end();
+}
+
+CardLaunch on_h100(const LaunchCounts& counts) {
+    static const Fitted fitted;
+    return {.counts = counts, .card = h100(), .fitted = fitted};
+}
+
+/// One block that reads so many bytes, and then reads them again.
+LaunchCounts reading_twice(double bytes) {
+    const double sectors = bytes / sector_bytes;
+    const double lines = bytes / cache_line_bytes;
+    return {.grid = {1},
+            .block = {1024},
+            .busy_blocks = 1,
+            .workload = {.load_sectors = 2 * sectors, .load_lines = 2 * lines},
+            .buffers = {{.buffer_bytes = bytes, .sectors = sectors, .lines = lines, .reuse = {{lines, sectors}}}}};
+}
+
+/// A block on each multiprocessor, with 100,000 cycles of arithmetic and no waits.
+LaunchCounts only_arithmetic(std::uint32_t threads) {
+    const std::uint32_t blocks = h100().multiprocessors;
+    const double instructions = 400'000.0 * blocks;
+    return {.grid = {blocks},
+            .block = {threads},
+            .busy_blocks = static_cast<double>(blocks),
+            .workload = {.instructions = instructions, .float32 = instructions}};
+}
+
+double cycles_in_l2(const Workload& workload, const std::vector<BufferUse>& buffers = {}) {
+    const LaunchCounts counts{.workload = workload, .buffers = buffers};
+    return l2_cycles(on_h100(counts), workload, {});
 }
 
 }  // namespace
@@ -110,6 +142,67 @@ TEST_CASE("stores that straddle sectors cost more in a long loop than with a thr
     };
     CHECK(slowing("stride_through", {{1024}, {256}}) > 1.3);
     CHECK(slowing("copy", thread_for_each) < 1.15);
+}
+
+TEST_CASE("L1 loses some lines well before it is full and keeps some well after, where L2 hardly does") {
+    const auto l1_misses = [](double filled) {
+        const LaunchCounts counts = reading_twice(filled * 256 * 1024);
+        return l1_misses_of(on_h100(counts), residency_of(on_h100(counts))).rereads;
+    };
+    const auto l2_misses = [](double filled) {
+        const LaunchCounts counts = reading_twice(filled * h100().l2_bytes);
+        return dram_traffic_of(on_h100(counts), residency_of(on_h100(counts))).rereads;
+    };
+    CHECK(l1_misses(0.05) < 0.02);
+    CHECK(l1_misses(0.5) > 0.1);
+    CHECK(l1_misses(2) < 0.9);
+    CHECK(l1_misses(20) > 0.98);
+    CHECK(l2_misses(0.5) < 0.02);
+    CHECK(l2_misses(2) > 0.9);
+}
+
+TEST_CASE("waits hide behind work, the better the more warps run free of barriers") {
+    const auto cycles = [](std::uint32_t threads, double barriers) {
+        LaunchCounts counts = only_arithmetic(threads);
+        counts.path.load_waits = 100'000 / h100().l2_latency_cycles;
+        counts.workload.barriers = barriers;
+        return time_of(on_h100(counts)).cycles;
+    };
+    CHECK(cycles(1024, 0) > 100'000);
+    CHECK(cycles(1024, 0) < cycles(128, 0));
+    CHECK(cycles(128, 0) < 150'000);
+    CHECK(cycles(1024, 1e6) > 1.3 * cycles(1024, 0));
+}
+
+TEST_CASE("at barriers, a wait for memory holds up more work than as long a chain of instructions") {
+    const auto slowing = [](double barriers) {
+        LaunchCounts loading = only_arithmetic(1024);
+        loading.workload.barriers = barriers;
+        LaunchCounts chained = loading;
+        loading.path.load_waits = 30'000 / h100().l2_latency_cycles;
+        chained.path.cycles = 30'000 / Fitted{}.chain_slack;
+        return time_of(on_h100(loading)).cycles / time_of(on_h100(chained)).cycles;
+    };
+    CHECK(slowing(0) == doctest::Approx(1));
+    CHECK(slowing(1e6) > 1.05);
+}
+
+TEST_CASE("a written sector costs L2 more in a line of its own, and less close after another write to it") {
+    const Workload lone{.store_sectors = 1000, .store_lines = 1000};
+    CHECK(cycles_in_l2(lone) > 2 * cycles_in_l2({.store_sectors = 1000, .store_lines = 250}));
+
+    const auto share_if_written_again = [&](double lines_between) {
+        const BufferUse written{.kind = BufferUse::Kind::write, .reuse = {{lines_between, 900}}};
+        return cycles_in_l2(lone, {written}) / cycles_in_l2(lone);
+    };
+    CHECK(share_if_written_again(1) < 0.8);
+    CHECK(share_if_written_again(100) == doctest::Approx(1));
+}
+
+TEST_CASE("an atomic of one lane costs L2 what a lone write does, and more than one of a whole sector") {
+    const double lone = cycles_in_l2({.atomic_lanes = 1000, .atomic_rounds = 1000});
+    CHECK(lone == doctest::Approx(cycles_in_l2({.store_sectors = 1000, .store_lines = 1000})));
+    CHECK(lone > 1.5 * cycles_in_l2({.atomic_lanes = 8000, .atomic_rounds = 1000}));
 }
 
 TEST_CASE("the card decides: doubles are the limit where it has few lanes for them") {
