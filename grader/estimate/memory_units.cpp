@@ -14,7 +14,8 @@ constexpr double for_sector_written = 2;
 constexpr double more_for_partial_sector = 0.5;
 constexpr double least_for_line_written = 5;
 constexpr double for_atomic_round = 2.7;
-/// Of that, for a write that follows close on another to its sector.
+
+/// What is left of a write's cost when it follows close on another to its sector.
 constexpr double share_for_following_write = 0.72;
 constexpr double most_lines_before_following_write = 16;
 

@@ -42,20 +42,20 @@ Residue either_of(Residue a, Residue b) {
 /// Of a value that a loop carries round, ptxas knows only how many low bits are zero.
 Residue carried(Residue value) { return residue(factor_of(value), 0); }
 
-/// For each instruction, that of the innermost loop that it is in. Code in no loop is as if written out.
-std::vector<unsigned> unrolling_by_instruction(const Dataflow& flow, const Assembly& assembly) {
-    std::vector<unsigned> unrolling(flow.size(), Assembled::written_out);
+/// For each instruction, whether it has an innermost loop that is not written out.
+std::vector<bool> stays_in_loop(const Dataflow& flow, const Assembly& assembly) {
+    std::vector<bool> stays(flow.size());
     for (Pc end = flow.size(); end-- > 0;) {
         if (flow.purpose(end) != Purpose::loop_end) continue;
-        for (Pc pc = flow.at(end).target; pc < end; ++pc) unrolling[pc] = assembly[end].unrolling;
+        for (Pc pc = flow.at(end).target; pc < end; ++pc) stays[pc] = assembly[end].unrolling != Assembled::written_out;
     }
-    return unrolling;
+    return stays;
 }
 
 /// The low bits of every row. Each starts out unreached and only gets vaguer, so the search ends.
 class Residues {
 public:
-    Residues(const Dataflow& flow, const std::vector<unsigned>& unrolling) : flow_(flow), of_row_(flow.program.rows) {
+    Residues(const Dataflow& flow, const std::vector<bool>& in_loop) : flow_(flow), of_row_(flow.program.rows) {
         for (RowId row = 0; row < flow.program.rows; ++row) {
             if (flow.writers(row).empty()) of_row_[row] = Residue{};
             if (const auto value = flow.constant(word_in(row))) of_row_[row] = residue(widest_merge, *value);
@@ -67,7 +67,7 @@ public:
             waiting.pop_back();
             for (const RowId row : flow.writes(pc)) {
                 const std::optional<Residue> result = row == flow.at(pc).d.row ? result_of(flow.at(pc)) : Residue{};
-                const bool is_carried = flow.steps_by_constant(pc) && unrolling[pc] != Assembled::written_out;
+                const bool is_carried = flow.steps_by_constant(pc) && in_loop[pc];
                 if (!result || !widen(row, is_carried ? carried(*result) : *result)) continue;
                 waiting.insert(waiting.end(), flow.readers(row).begin(), flow.readers(row).end());
             }
@@ -115,10 +115,7 @@ using Neighbours = std::map<Word, Pc>;
 class Merger {
 public:
     Merger(const Dataflow& flow, Assembly& assembly)
-        : flow_(flow),
-          assembly_(assembly),
-          unrolling_(unrolling_by_instruction(flow, assembly)),
-          residues_(flow, unrolling_) {}
+        : flow_(flow), assembly_(assembly), in_loop_(stays_in_loop(flow, assembly)), residues_(flow, in_loop_) {}
 
     void merge() {
         Purpose latest = Purpose::load;
@@ -175,6 +172,7 @@ private:
         }
     }
 
+    /// A shared store or atomic in the loop may alias the loads, and so keeps their rounds apart.
     void merge_rounds(Pc start, Pc end) {
         const auto is_shared = [&](Pc pc) { return flow_.at(pc).space == Space::shared && assembly_[pc].bytes != 0; };
         for (Pc pc = start; pc < end; ++pc) {
@@ -197,13 +195,13 @@ private:
         if (writers.front() >= loop_start || step < load || !flow_.steps_by_constant(step)) return false;
         if (flow_.constant(flow_.at(step).b) != assembly_[load].bytes) return false;
         Residue base = residues_.written_at(writers.front());
-        if (unrolling_[load] != Assembled::written_out) base = carried(base);
+        if (in_loop_[load]) base = carried(base);
         return sum_of(base, residue(widest_merge, low_word(flow_.at(load).offset))) == Residue{widest_merge, 0};
     }
 
     const Dataflow& flow_;
     Assembly& assembly_;
-    const std::vector<unsigned> unrolling_;
+    const std::vector<bool> in_loop_;
     const Residues residues_;
     std::map<std::pair<RowId, Word>, Neighbours> pending_;  ///< By base register and width.
 };

@@ -101,7 +101,8 @@ void unroll_small_loops(const Dataflow& flow, Assembly& assembly) {
         const std::optional<CountedLoop> loop = counted_loop(flow, assembly, flow.at(end).target, test);
         if (!loop) continue;
 
-        const unsigned unrolling = assembly[end].unrolling = unrolling_of(flow, *loop);
+        const unsigned unrolling = unrolling_of(flow, *loop);
+        assembly[end].unrolling = unrolling;
         if (unrolling == Assembled::written_out) {
             thin_out_counting(flow, *loop, 0, assembly);
         } else if (unrolling > 1) {
