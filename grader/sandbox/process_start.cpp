@@ -21,6 +21,8 @@
 #include "sandbox/limits.hpp"
 #include "sandbox/private_root.hpp"
 #include "system/error.hpp"
+#include "system/files.hpp"
+#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -74,10 +76,11 @@ void close_at_exec_from(int first) {
 /// A child starts in kgrade's memory and takes over its peak, so only a clearly higher one is the child's own.
 std::uint64_t own_peak_bytes(const rusage& child) {
     constexpr std::uint64_t counting_error = 16 * mebibyte;
-    rusage parent{};
-    getrusage(RUSAGE_SELF, &parent);
+    // getrusage would also count the peak that kgrade took over from whatever started it.
+    const std::string status = read_kernel_file("/proc/self/status");
+    const std::uint64_t taken_over = parse_integer(between(status, "VmHWM:", "kB")).value_or(0) * kibibyte;
     const std::uint64_t peak = child.ru_maxrss * kibibyte;
-    return peak > parent.ru_maxrss * kibibyte + counting_error ? peak : 0;
+    return peak > taken_over + counting_error ? peak : 0;
 }
 
 Spent spent_by(const rusage& usage) {

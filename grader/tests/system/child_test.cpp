@@ -83,6 +83,14 @@ TEST_CASE("kgrade's own memory is not charged to a child") {
     CHECK(hog.ending.spent.peak_memory_bytes >= more);
 }
 
+TEST_CASE("nor does a large program that started kgrade hide a child's") {
+    const std::string held(256 * mebibyte, 'x');
+    const std::string self = shell_quoted(fs::read_symlink("/proc/self/exe").string());
+    const Finished rerun = run_to_end(Command::in_shell(self + " '-tc=*own memory is not*'", Stopping::kill), 60);
+    CHECK(contains(rerun.output, "1 passed"));
+    CHECK_MESSAGE(rerun.ending.succeeded(), rerun.output);
+}
+
 TEST_CASE("a quoted word reaches a program as it is") {
     const std::string word = "it's $HOME; *";
     CHECK(run_to_end(Command::in_shell("printf %s " + shell_quoted(word), Stopping::kill), 10).output == word);
