@@ -25,6 +25,12 @@ std::string stem_of(std::string_view name) {
     return stem;
 }
 
+/// As `d_A` and `a` are, or `col_idx` and `columns`.
+bool are_alike(std::string_view name, std::string_view other) {
+    constexpr std::size_t telling_letters = 3;
+    return stem_of(name).substr(0, telling_letters) == stem_of(other).substr(0, telling_letters);
+}
+
 /// Empty unless the source has just one launch.
 std::optional<std::pair<const Function*, const Call*>> only_launch_in(const Outline& source) {
     std::vector<std::pair<const Function*, const Call*>> launches;
@@ -106,7 +112,12 @@ private:
             if (!array->has_values() && std::ranges::all_of(uses, only_reads)) read.insert(place);
         }
         if (stored_in.size() != 1 || read.size() != 1) return {};
-        return {*stored_in.begin(), *read.begin()};
+        const auto [first, last] = std::minmax(*stored_in.begin(), *read.begin());
+        std::set<std::size_t> places;
+        for (const auto& entry : given_) {
+            if (first <= entry.first && entry.first <= last) places.insert(entry.first);
+        }
+        return places;
     }
 
     /// What a test over the use holds the variable below.
@@ -152,7 +163,8 @@ private:
     /// Whether the parameter is meant for that array and not for its own: by its name, or by the shape that it is read
     /// in.
     [[nodiscard]] bool is_meant_for(std::size_t place, const Argument& array) const {
-        if (stem_of(kernel_.parameters[place]->name->text) == stem_of(array.name)) return true;
+        const std::string_view name = kernel_.parameters[place]->name->text;
+        if (are_alike(name, array.name) && !are_alike(name, given_.at(place)->name)) return true;
         // Swapped sizes may give an input the shape of the output.
         if (host_.sizes().empty() || array.is_output() || given_.at(place)->is_output()) return false;
         const Shape shape = array.shape_at(host_.sizes());

@@ -1,4 +1,4 @@
-// A variable of each thread's own, used as if the block had one between them.
+// Values that never leave a variable: one of a thread's own, of an inner block, or of a helper.
 #include <algorithm>
 
 #include "clues/searches.hpp"
@@ -58,6 +58,82 @@ std::optional<Clue> set_for_one_thread(const Variable& variable, const Function&
                 .bound = read_by_all->line};
 }
 
+/// All that goes into it stays there, while another of its name is read afterwards, and never changed.
+std::optional<Clue> hides_outer(const Variable& inner, const Function& function, const Outline& source) {
+    const Variable* outer = nullptr;
+    for (const Token& token : function.body) {
+        if (&token <= inner.name || !token.is(inner.name->text)) continue;
+        const Variable* named = source.variable(token);
+        if (named != &inner && outer == nullptr) outer = named;
+        if (named != &inner || holds(inner.initial, token)) continue;
+        const Code statement = use_at(token, function, source).statement;
+        const bool only_feeds_itself = statement.size() > 1 && source.variable(statement.front()) == &inner &&
+                                       statement[1].is_any({"=", "+=", "++"});
+        if (!only_feeds_itself) return std::nullopt;
+    }
+    if (outer == nullptr || outer->name > inner.name || outer->is_parameter || outer->scope.empty() ||
+        !inner.is_scalar() || !outer->changes.empty() || inner.name[-1].is("&"))
+        return std::nullopt;
+    return Clue{.sign = Sign::hides_outer,
+                .where = inner.name->place(),
+                .name = std::string(inner.name->text),
+                .value = outer->name->line};
+}
+
+/// The parameter that the helper changes, if it can change nothing but its own variables.
+const Variable* copy_changed_by(const Function& helper, const Outline& source) {
+    const auto is_copy = [](const Variable* one) {
+        return one != nullptr && one->is_scalar() && !one->name[-1].is("&");
+    };
+    const auto reaches_further = [&](const Token& token) {
+        const Variable* variable = source.variable(token);
+        return token.is("asm") ||
+               (variable != nullptr && (!is_copy(variable) || variable->scope.empty() || variable->is_shared()));
+    };
+    const auto has_no_effect = [](const Call& call) {
+        return call.name->text.starts_with("__shfl") ||
+               call.name->is_any({"for", "while", "if", "min", "max", "fminf", "fmaxf"});
+    };
+    if (helper.is_kernel || !std::ranges::all_of(helper.parameters, is_copy) ||
+        std::ranges::any_of(helper.body, reaches_further) || !std::ranges::all_of(helper.calls, has_no_effect))
+        return nullptr;
+    const auto changed = std::ranges::find_if(helper.parameters, [](auto* one) { return !one->changes.empty(); });
+    return changed == helper.parameters.end() ? nullptr : *changed;
+}
+
+/// The statement is no more than a call of such a helper.
+std::optional<Clue> helper_changes_copy(Code statement, const Outline& source) {
+    if (statement.size() < 3 || !statement[1].is("(") || statement.size() > statement[1].length + 2)
+        return std::nullopt;
+    const Function* helper = source.function_named(statement[0].text);
+    const Variable* copy = helper == nullptr ? nullptr : copy_changed_by(*helper, source);
+    if (copy == nullptr) return std::nullopt;
+    return Clue{.sign = Sign::helper_changes_copy,
+                .where = statement[0].place(),
+                .name = std::string(statement[0].text),
+                .other = std::string(copy->name->text),
+                .value = has_any(helper->body, {"return"}) ? 1 : 0};
+}
+
+/// A loop has no use for a variable but to replace it with another lane's, at a distance that changes.
+std::optional<Clue> shuffle_replaces(Code statement, const Function& function, const Outline& source) {
+    const std::vector<Code> sides = split_at(statement, {"="});
+    if (sides.size() != 2 || sides[1].size() < 3 || !sides[1][0].is_any({"__shfl_down_sync", "__shfl_xor_sync"}) ||
+        sides[1].size() > sides[1][1].length + 2)
+        return std::nullopt;
+    const std::vector<Code> arguments = split_at(inside(sides[1][1]), {","});
+    const Variable* value = source.variable(sides[0]);
+    if (value == nullptr || arguments.size() < 3 || source.variable(arguments[1]) != value) return std::nullopt;
+    const Variable* distance = source.variable(arguments[2]);
+    const auto is_used_elsewhere = [&](const Token& token) {
+        return source.variable(token) == value && !holds(statement, token);
+    };
+    if (distance == nullptr || !distance->is_changed || !holds(function.body, *distance->name) ||
+        std::ranges::any_of(distance->scope, is_used_elsewhere))
+        return std::nullopt;
+    return Clue{Sign::shuffle_replaces, statement[0].place(), text_of(sides[0])};
+}
+
 }  // namespace
 
 std::vector<Slip> slips_in_private_values(const Scene& scene) {
@@ -68,6 +144,11 @@ std::vector<Slip> slips_in_private_values(const Scene& scene) {
             const Variable* variable = source.variable(token);
             if (variable == nullptr || variable->name != &token) continue;
             if (auto clue = set_for_one_thread(*variable, *function, source)) slips.push_back({*clue, Reach::onwards});
+            if (auto clue = hides_outer(*variable, *function, source)) slips.push_back({*clue});
+        }
+        for (const Code statement : function->statements) {
+            if (auto clue = helper_changes_copy(statement, source)) slips.push_back({*clue});
+            if (auto clue = shuffle_replaces(statement, *function, source)) slips.push_back({*clue});
         }
     }
     return slips;

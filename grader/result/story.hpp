@@ -164,6 +164,7 @@ struct Slip {
         shuffle_lacking,      ///< Likewise, but `compared` starts with a distance that is left out.
         term_kept_by_thread,  ///< `terms`, `count` of `total`; `other` is the lane whose value does go on.
         term_unread,          ///< `terms`, `count` of `total`, `wanted`, `is_unread_by_all`, `misstep`, `has_no_loop`
+        input_unused,         ///< As `term_unread`, where the compiled code reads nothing of that array.
         sum_carried_over,     ///< The thread goes on from what it stored in `found`.
         added_by_many,        ///< `count` threads each add one and the same partial result.
         term_extra,           ///< `terms`, `count`, `compared`, `wraps_at_edge`; it comes by way of `found`.
@@ -224,27 +225,19 @@ struct Slip {
 };
 
 constexpr auto stored_names(Slip::Kind) {
-    return std::array{"turned_away",         "partial_group",    "tail_misplaced",
-                      "stored_in_loop",      "grid_too_small",   "index_skips",
-                      "index_collides",      "never_stored",     "nothing_done",
-                      "past_count",          "left_behind",      "copy_too_early",
-                      "copy_too_late",       "copy_replaced",    "short_transfer",
-                      "never_copied",        "earlier_call",     "misread",
-                      "misplaced",           "other_layout",     "index_stuck",
-                      "wrong_pair",          "wrong_entry",      "term_skipped",
-                      "odd_one_out",         "narrow_tree",      "wrong_partial",
-                      "beyond_edge",         "term_replaced",    "term_dropped",
-                      "term_stranded",       "term_passed_over", "launch_lacking",
-                      "update_missed",       "short_shuffles",   "shuffle_lacking",
-                      "term_kept_by_thread", "term_unread",      "sum_carried_over",
-                      "added_by_many",       "term_extra",       "term_repeated",
-                      "wrong_start",         "blind_count",      "wrong_factor",
-                      "other_formula",       "other_scale",      "no_member",
-                      "wrong_member",        "member_lost",      "ties_collide",
-                      "other_order",         "too_few_rounds",   "never_compared",
-                      "left_unordered",      "cut_to_whole",     "rounded",
-                      "overflowed",          "narrowed",         "whole_quotient",
-                      "taken_as_signed"};
+    return std::array{"turned_away",     "partial_group",       "tail_misplaced", "stored_in_loop", "grid_too_small",
+                      "index_skips",     "index_collides",      "never_stored",   "nothing_done",   "past_count",
+                      "left_behind",     "copy_too_early",      "copy_too_late",  "copy_replaced",  "short_transfer",
+                      "never_copied",    "earlier_call",        "misread",        "misplaced",      "other_layout",
+                      "index_stuck",     "wrong_pair",          "wrong_entry",    "term_skipped",   "odd_one_out",
+                      "narrow_tree",     "wrong_partial",       "beyond_edge",    "term_replaced",  "term_dropped",
+                      "term_stranded",   "term_passed_over",    "launch_lacking", "update_missed",  "short_shuffles",
+                      "shuffle_lacking", "term_kept_by_thread", "term_unread",    "input_unused",   "sum_carried_over",
+                      "added_by_many",   "term_extra",          "term_repeated",  "wrong_start",    "blind_count",
+                      "wrong_factor",    "other_formula",       "other_scale",    "no_member",      "wrong_member",
+                      "member_lost",     "ties_collide",        "other_order",    "too_few_rounds", "never_compared",
+                      "left_unordered",  "cut_to_whole",        "rounded",        "overflowed",     "narrowed",
+                      "whole_quotient",  "taken_as_signed"};
 }
 
 struct Story {

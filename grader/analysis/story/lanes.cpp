@@ -14,7 +14,7 @@ constexpr ThreadId lanes_in_warp = 32;
 class Holding {
 public:
     Holding(const Flow& flow, const std::vector<bool>& carries, StepId last)
-        : flow_(flow), carries_(carries), warp_(flow.step(last).thread / lanes_in_warp), first_(last) {
+        : flow_(flow), carries_(carries), warp_(flow.step(last).thread / lanes_in_warp), first_(last), last_(last) {
         for (StepId id = last; id != no_step; --id) {
             if (!carries[id] || !is_in_warp(id)) continue;
             if (flow.step(id).kind == TraceKind::store) {
@@ -29,7 +29,8 @@ public:
     [[nodiscard]] std::optional<Slip> slip(const std::vector<StepId>& way) const {
         const auto own = std::find_if(way.rbegin(), way.rend(), [&](StepId id) { return is_in_warp(id); });
         if (is_stored_ || own == way.rend()) return std::nullopt;
-        const TraceStep& receiver = flow_.step(*own);
+        const auto leads = std::ranges::find_if(way, [&](StepId id) { return is_stored_for_warp(id); });
+        const TraceStep& receiver = flow_.step(leads != way.end() ? *leads : *own);
         if (const TraceStep* held = last_step_in(receiver.thread))
             return Slip{.kind = Slip::Kind::term_dropped, .deed = flow_.deed_of(*held)};
         if (std::optional<Slip> slip = distance_lacking(receiver.thread)) return slip;
@@ -43,6 +44,16 @@ public:
 private:
     [[nodiscard]] bool is_in_warp(StepId id) const {
         return flow_.step(id).kind >= TraceKind::load && flow_.step(id).thread / lanes_in_warp == warp_;
+    }
+
+    /// Whether it is a store of a result, which one lane alone makes once the term is there.
+    [[nodiscard]] bool is_stored_for_warp(StepId id) const {
+        const TraceStep& store = flow_.step(id);
+        if (id <= last_ || store.kind != TraceKind::store || !is_in_warp(id) || flow_.input_of({id})) return false;
+        return std::ranges::none_of(flow_.trace().steps, [&](const TraceStep& other) {
+            return other.kind == TraceKind::store && other.place == store.place && other.thread != store.thread &&
+                   other.thread / lanes_in_warp == warp_;
+        });
     }
 
     /// That has the term. Null if the thread never does.
@@ -65,8 +76,11 @@ private:
             if (shuffle.kind != TraceKind::shuffle || !is_in_warp(id)) continue;
             const ThreadId from = flow_.step(shuffle.a).thread;
             const ThreadId distance = std::max(from, shuffle.thread) - std::min(from, shuffle.thread);
-            // Any other is a broadcast, or part of no tree.
-            if (distance != 0 && !std::has_single_bit(distance)) break;
+            // Any other is of a broadcast, which may follow the tree on a line of its own.
+            if (distance != 0 && !std::has_single_bit(distance)) {
+                if (last != nullptr && last->line == shuffle.line) return std::nullopt;
+                break;
+            }
             distances |= distance;
             if (distance != 0) last = &shuffle;
         }
@@ -84,6 +98,7 @@ private:
     const std::vector<bool>& carries_;
     ThreadId warp_;
     StepId first_;
+    StepId last_;
     bool is_stored_ = false;
 };
 

@@ -64,7 +64,7 @@ public:
     [[nodiscard]] std::optional<Slip> any_fate() const {
         // What does arrive, in some other form, was not lost on the way.
         if (std::ranges::any_of(root_.addends, [&](const Source& one) { return carries_[one.step]; })) return skipped();
-        if (std::optional<Slip> slip = dropped()) return slip;
+        if (std::optional<Slip> slip = dropped()) return is_work_of_one_ ? slip : left_in_warp().value_or(*slip);
         if (std::optional<Slip> slip = replaced()) return slip;
         if (std::optional<Slip> slip = skipped()) return slip;
         if (std::optional<Slip> slip = update_missed(inquiry_, root_, carries_)) return slip;
@@ -303,6 +303,11 @@ private:
             if (!read.empty() && read[0].argument == wanted_.argument) reads.push_back(&steps_[id]);
         }
         slip.is_unread_by_all = !is_read_;
+        const auto reads_its_array = [&](const TraceStep& step) {
+            const std::vector<InputElement> read = flow_.inputs_read_by(step);
+            return !read.empty() && read[0].argument == wanted_.argument;
+        };
+        if (reads.empty() && std::ranges::none_of(steps_, reads_its_array)) slip.kind = Slip::Kind::input_unused;
         if (reads.empty()) return slip;
         slip.deed = flow_.deed_of(*reads.back());
         if (is_read_) return slip;

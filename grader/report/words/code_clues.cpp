@@ -37,6 +37,21 @@ std::optional<ClueWords> statement_clue_words(const Clue& clue) {
                             "with `{}`, and the others never get that value on line {}",
                             clue.name, clue.value, clue.code, clue.bound),
                 "Declare it __shared__, and have a __syncthreads() between the store and the reads."};
+        case Sign::hides_outer:
+            return ClueWords{fmt::format("this declares a second {}, which ends with its braces: the one from line {}, "
+                                         "which is used afterwards, never changes",
+                                         clue.name, clue.value),
+                             "Drop this declaration, so that the outer variable gets the value."};
+        case Sign::helper_changes_copy:
+            return ClueWords{
+                fmt::format("this call has no effect: {} changes only {}, its own copy of an argument{}", clue.name,
+                            clue.other, clue.value == 0 ? "" : ", and what it returns is not used"),
+                clue.value == 0 ? "Take by reference, with &, what it is to change, or return the result."
+                                : fmt::format("Keep the result, as in value = {}(value).", clue.name)};
+        case Sign::shuffle_replaces:
+            return ClueWords{
+                fmt::format("each round replaces {} with another lane's, so nothing is added up", clue.name),
+                "A shuffle only fetches a value. To add it to the lane's own, write +=."};
         case Sign::sizes_in_other_order:
         case Sign::arguments_in_other_order:
             return ClueWords{fmt::format("the launch passes {} where {} takes {}", clue.code, clue.name, clue.other),

@@ -23,6 +23,7 @@ public:
             case Kind::term_dropped: return term_dropped();
             case Kind::term_stranded: return term_stranded();
             case Kind::term_unread: return after_misstep(term_unread(), "reads");
+            case Kind::input_unused: return input_unused();
             case Kind::term_extra: return term_extra();
             case Kind::term_repeated: return after_misstep(term_repeated(), "reads");
             case Kind::wrong_start: return wrong_start();
@@ -148,6 +149,13 @@ private:
         return {fmt::format("{}: {} {}", lack(), who, wanted_),
                 "Check where the index starts, how far each step goes, and that the loop or the grid covers the whole "
                 "input."};
+    }
+
+    [[nodiscard]] FindingWords input_unused() const {
+        return {fmt::format("nothing that is stored comes of {}, though {}", slip_.wanted.value_or(Spot{}).storage.name,
+                            slip_.terms.empty() ? lack() : fmt::format("{} needs {}", element_, term())),
+                "Either no thread reaches a line that reads it, or what is read there goes no further. Follow it from "
+                "that line to the store, and check which array the line names."};
     }
 
     [[nodiscard]] FindingWords term_extra() const {

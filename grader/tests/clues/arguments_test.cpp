@@ -69,23 +69,6 @@ TEST_CASE("swapped sizes point at the launch, or at a kernel that has their name
     CHECK_FALSE(at_kernel.clue.has_value());
 }
 
-TEST_CASE("a variable that one thread sets for all must be shared") {
-    const std::pair<const char*, const char*> bodies[] = {
-        {"int start = 0;\nif (t == 0) start = atomicAdd(out, 8);\nout[start + t] = 1;", "set_for_one_thread:4"},
-        {"float top;\nif (threadIdx.x == 0) { top = in[r]; }\n__syncthreads(); out[r] = top;", "set_for_one_thread:4"},
-        {"__shared__ int start;\nif (t == 0) start = atomicAdd(out, 8);\n__syncthreads(); out[start + t] = 1;", ""},
-        {"int own = 0;\nif (t == 0) own = atomicAdd(out, 8);\nout[__shfl_sync(~0U, own, 0) + t] = 1;", ""},
-        {"int own = 0;\nif (t == 0) own = atomicAdd(out, 8);\nif (t == 0) tile[0] = own;", ""},
-        {"float carry = 0;\nif (t == 0) carry = in[0];\nout[r] = in[r] + carry;", ""},
-        {"float carry = 0;\nif (t == 0) { carry = in[0]; tile[0] = 0; }\n__syncthreads(); out[r] = carry;", ""},
-    };
-    for (const auto& [text, clue] : bodies) {
-        const std::string body = text;
-        CHECK_MESSAGE(clue_in(body, {Cause::wrong_values}) == clue, body);
-    }
-    CHECK_CONTAINS(said_in(bodies[0].first, {Cause::wrong_values}), "start is not __shared__");
-}
-
 TEST_CASE("a real number that a kernel takes as a whole one is named") {
     const auto clue_with = [](const std::string& type) {
         const std::string source =

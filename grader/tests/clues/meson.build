@@ -6,6 +6,7 @@ clues_test = executable(
   'indices_test.cpp',
   'kernels_test.cpp',
   'order_test.cpp',
+  'private_values_test.cpp',
   'slips_test.cpp',
   dependencies: fixture_dep,
   kwargs: test_program,

@@ -76,9 +76,22 @@ __global__ void stores_each_round(const float* a, const float* x, float* y, int 
     }
 }
 
+__global__ void by_lane_number(const float* a, const float* x, float* y, int length) {
+    float sum = 0;
+    for (int at = threadIdx.x; at < length; at += 32) sum += a[blockIdx.x * length + at] * x[at];
+    for (int lane = 16; lane > 0; lane /= 2) sum += __shfl_sync(~0U, sum, lane);  // 17: that thread 3 of block 0 has here
+    if (threadIdx.x == 0) y[blockIdx.x] = sum;
+}
+
+__global__ void forgets(float* y) {
+    y[threadIdx.x] = 0;  // 18: nothing that is stored comes of a
+}
+
 void solve(const float* a, const float* x, float* y, int rows, int cols) {
     const int mistake = cols - 70;
     const decltype(&through_helper<12>) helped[] = {through_helper<12>, through_helper<13>, through_helper<14>, through_helper<15>};
+    if (mistake == 18) return forgets<<<1, rows>>>(y);
+    if (mistake == 17) return by_lane_number<<<rows, 32>>>(a, x, y, cols);
     if (mistake == 16) return stores_each_round<<<1, rows>>>(a, x, y, cols);
     if (mistake >= 12) return helped[mistake - 12]<<<rows, 32>>>(a, x, y, cols);
     if (mistake == 11) return from_before_the_start<<<1, rows>>>(a, x, y, cols);

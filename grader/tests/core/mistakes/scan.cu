@@ -68,7 +68,7 @@ __global__ void add_carry(float* y) {
     y[threadIdx.x] = scaled + carry;  // 7: carry still holds a value from an earlier call
 }
 
-__global__ void past_the_copy(float* y) { y[threadIdx.x] = roomy[threadIdx.x + 200]; }  // 8: no thread reads x[0]
+__global__ void past_the_copy(float* y) { y[threadIdx.x] = roomy[threadIdx.x + 200]; }  // 8: nothing that is stored comes of x, though y[0] needs x[0]
 
 __global__ void clamped(const float* x, float* y) {
     const int own = threadIdx.x;
