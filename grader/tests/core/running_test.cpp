@@ -123,7 +123,7 @@ TEST_CASE("each fault of the host code costs its own case, and the rest go on") 
     CHECK(fault_in(result, "aligned") == "out_of_bounds:6");
     CHECK(fault_in(result, "ragged_rows") == "input_modified:7");
     CHECK(fault_in(result, "ragged_cols") == "crash:0");
-    CHECK(fault_in(result, "odd_row_length") == "timeout:0");
+    CHECK(fault_in(result, "odd_row_length") == "timeout:9");
     CHECK(fault_in(result, "tall") == "limit:10");
     CHECK(fault_in(result, "wide") == "input_modified:11");
     CHECK(verdict_of(result, "several_tiles") == Verdict::pass);
