@@ -3,9 +3,11 @@
 
 #include <algorithm>
 #include <cctype>
+#include <functional>
 #include <map>
 #include <set>
 
+#include "clues/comparisons.hpp"
 #include "clues/searches.hpp"
 #include "system/text.hpp"
 
@@ -23,12 +25,6 @@ std::string stem_of(std::string_view name) {
         if (stem.ends_with(suffix)) return stem.substr(0, stem.size() - suffix.size());
     }
     return stem;
-}
-
-/// As `d_A` and `a` are, or `col_idx` and `columns`.
-bool are_alike(std::string_view name, std::string_view other) {
-    constexpr std::size_t telling_letters = 3;
-    return stem_of(name).substr(0, telling_letters) == stem_of(other).substr(0, telling_letters);
 }
 
 /// Empty unless the source has just one launch.
@@ -49,6 +45,63 @@ Clue clue_to_places(Sign sign, const Function& kernel, const Call& launch, const
     }
     return {sign, launch.name->place(), std::string(launch.name->text), join(given, ", "), join(taken, ", ")};
 }
+
+/// The shape that an index runs over, as [h][w] for `y * w + x` under `y < h && x < w`. An axis may be a sum, as
+/// `tile * T + x` is under `tile * T + x < w`.
+class WalkedShape {
+public:
+    WalkedShape(const std::vector<const Test*>& tests, const Scene& scene)
+        : scene_(scene), source_(scene.source()), bounds_(comparisons_in(tests, source_)) {
+        std::erase_if(bounds_, [&](const Comparison& one) {
+            return !one.is_certain || !one.is_strict || !scene.value_of(one.high);
+        });
+        std::ranges::stable_sort(bounds_, std::greater{}, [](const Comparison& one) { return one.low.size(); });
+    }
+
+    /// Empty if it is not known.
+    [[nodiscard]] Shape of(Code index) {
+        constexpr int deepest = 4;
+        if (!add_axes(index, 1, deepest)) return {};
+        Shape shape;
+        std::int64_t elements = 1;
+        for (const auto& [stride, extent] : extent_by_stride_) {
+            if (stride != elements || __builtin_mul_overflow(elements, extent, &elements)) return {};
+            shape.insert(shape.begin(), extent);
+        }
+        return shape;
+    }
+
+private:
+    bool add_axes(Code index, std::int64_t stride, int depth) {
+        if (depth == 0) return false;
+        for (const Comparison& bound : bounds_) {
+            std::vector<Code> rest = split_at(bare(index), {"+"});
+            const auto take_out = [&](Code term) {
+                return std::erase_if(rest, [&](Code one) { return same_code(bare(one), bare(term)); }) == 1;
+            };
+            if (!std::ranges::all_of(split_at(bare(bound.low), {"+"}), take_out)) continue;
+            return extent_by_stride_.emplace(stride, scene_.value_of(bound.high).value_or(0)).second &&
+                   std::ranges::all_of(rest, [&](Code term) { return add_scaled(term, stride, depth - 1); });
+        }
+        return is_plain_name(bare(index)) && add_axes(source_.resolved(index), stride, depth - 1);
+    }
+
+    /// All of the term's factors but one are sizes.
+    bool add_scaled(Code term, std::int64_t stride, int depth) {
+        std::vector<Code> running;
+        for (const Code factor : split_at(source_.resolved(term), {"*"})) {
+            const std::optional<std::int64_t> size = scene_.value_of(factor);
+            if (!size) running.push_back(factor);
+            if (__builtin_mul_overflow(stride, size.value_or(1), &stride)) return false;
+        }
+        return running.size() == 1 && add_axes(running[0], stride, depth);
+    }
+
+    const Scene& scene_;
+    const Outline& source_;
+    std::vector<Comparison> bounds_;  ///< Those of the longest sums first.
+    std::map<std::int64_t, std::int64_t> extent_by_stride_;
+};
 
 class LaunchedArrays {
 public:
@@ -120,46 +173,6 @@ private:
         return places;
     }
 
-    /// What a test over the use holds the variable below.
-    [[nodiscard]] std::optional<std::int64_t> bound_of(const Variable* index, const Use& use,
-                                                       const Scene& scene) const {
-        for (const Test* test : kernel_.tests_over(*use.name)) {
-            for (const Code part : split_at(bare(test->condition), {test->holds ? "&&" : "||"})) {
-                const std::vector<Code> sides = split_at(bare(part), {test->holds ? "<" : ">="});
-                if (sides.size() == 2 && source_.variable(sides[0]) == index) return scene.value_of(sides[1]);
-            }
-        }
-        return std::nullopt;
-    }
-
-    /// The shape that the use runs over, as [h][w] for `p[y * w + x]` under `y < h && x < w`. Empty if it is not known.
-    [[nodiscard]] Shape shape_walked_by(const Use& use) const {
-        if (use.subscripts.size() != 1) return {};
-        Scene scene = host_.in_call(kernel_, launch_);
-        std::map<const Variable*, std::int64_t> bounds;
-        for (const Code part : source_.sources_of(use.subscripts[0])) {
-            for (const Token& token : part) {
-                const Variable* index = source_.variable(token);
-                if (const auto bound = index == nullptr ? std::nullopt : bound_of(index, use, scene))
-                    bounds[index] = *bound;
-            }
-        }
-        for (const auto& bound : bounds) scene.set(bound.first, 0);
-        std::map<std::int64_t, std::int64_t> extent_by_stride;
-        for (const auto& [index, bound] : bounds) {
-            Scene next = scene;
-            next.set(index, 1);
-            extent_by_stride[next.value_of(use.subscripts[0]).value_or(0)] = bound;
-        }
-        Shape shape;
-        std::int64_t elements = 1;
-        for (const auto& [stride, extent] : extent_by_stride) {
-            if (stride != elements || __builtin_mul_overflow(elements, extent, &elements)) return {};
-            shape.insert(shape.begin(), extent);
-        }
-        return shape;
-    }
-
     /// Whether the parameter is meant for that array and not for its own: by its name, or by the shape that it is read
     /// in.
     [[nodiscard]] bool is_meant_for(std::size_t place, const Argument& array) const {
@@ -169,8 +182,13 @@ private:
         if (host_.sizes().empty() || array.is_output() || given_.at(place)->is_output()) return false;
         const Shape shape = array.shape_at(host_.sizes());
         const std::vector<Use> uses = uses_of(place);
+        const Scene scene = host_.in_call(kernel_, launch_);
+        const auto walks_it = [&](const Use& use) {
+            return use.subscripts.size() == 1 &&
+                   WalkedShape(kernel_.tests_over(*use.name), scene).of(use.subscripts[0]) == shape;
+        };
         return !uses.empty() && shape != given_.at(place)->shape_at(host_.sizes()) &&
-               std::ranges::all_of(uses, [&](const Use& use) { return shape_walked_by(use) == shape; });
+               std::ranges::all_of(uses, walks_it);
     }
 
     /// Two inputs, each in the other's place. Those of one shape may well be interchangeable, as in a sum.
@@ -234,6 +252,11 @@ void point_at_launch_of(Finding& finding, const std::set<std::string>& sizes, co
 }
 
 }  // namespace
+
+bool are_alike(std::string_view name, std::string_view other) {
+    constexpr std::size_t telling_letters = 3;
+    return stem_of(name).substr(0, telling_letters) == stem_of(other).substr(0, telling_letters);
+}
 
 std::vector<Slip> slips_in_arguments(const Scene& scene) {
     std::vector<Slip> slips;

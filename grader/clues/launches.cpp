@@ -2,6 +2,7 @@
 #include <algorithm>
 #include <utility>
 
+#include "clues/comparisons.hpp"
 #include "clues/searches.hpp"
 
 namespace kgrade::clues {
@@ -149,20 +150,62 @@ std::optional<Clue> launch_falls_short(const Call& call, const Scene& scene) {
 }
 
 /// The kernel counts threads along y, where the block has none, and the grid does not make up for that.
-std::optional<Clue> block_lacks_rows(const Call& call, const Scene& scene) {
+bool block_lacks_rows(const Function& kernel, const std::vector<Code>& grid, const std::vector<Code>& block,
+                      const Scene& scene) {
+    if (block.size() != 1 || has_any(kernel.body, {"gridDim.y"})) return false;
+    if (!has_any(kernel.body, {"threadIdx.y"}) || !has_any(kernel.body, {"blockIdx.y"})) return false;
+    if (grid.size() == 1) return true;
+    const std::vector<Code> sides = split_at(scene.source().resolved(grid[1]), {"/"});
+    return sides.size() == 2 && scene.value_of(sides[1]).value_or(1) != 1;
+}
+
+/// A guard that lets an index go further than one block's `threads`, where only that coordinate of the block counts
+/// in it. Empty if there is none.
+Code guard_beyond_one_block(const std::string& coordinate, std::int64_t threads, const Function& kernel,
+                            const Scene& scene) {
+    const Outline& source = scene.source();
+    std::vector<const Test*> guards;
+    for (const Test& test : kernel.tests) {
+        if (!test.is_loop()) guards.push_back(&test);
+    }
+    for (const Comparison& guard : comparisons_in(guards, source)) {
+        if (!source.depends_on(guard.low, coordinate) || source.depends_on(guard.low, "blockIdx.x") ||
+            source.depends_on(guard.low, "gridDim"))
+            continue;
+        const Variable* index = source.variable(bare(guard.low));
+        if ((index == nullptr || !index->is_changed) && scene.value_of(guard.high).value_or(0) > threads)
+            return guard.written;
+    }
+    return {};
+}
+
+/// The kernel's only launch has no figure for an axis that the kernel counts along.
+std::optional<Clue> launch_lacks_axis(const Call& call, const Function& host, const Scene& scene) {
     const Outline& source = scene.source();
     const Function* kernel = source.function_named(call.name->text);
     const std::vector<Code> grid = source.extents_of(call.configuration[0]);
     const std::vector<Code> block = source.extents_of(call.configuration[1]);
-    // What has no known value may be a dim3, as from a function.
-    if (kernel == nullptr || grid.empty() || block.size() != 1 || !scene.value_of(block[0])) return std::nullopt;
-    if (!has_any(kernel->body, {"threadIdx.y"}) || !has_any(kernel->body, {"blockIdx.y"})) return std::nullopt;
-    if (has_any(kernel->body, {"gridDim.y"}) || source.launches_of(*kernel).size() != 1) return std::nullopt;
-    if (grid.size() > 1) {
-        const std::vector<Code> sides = split_at(source.resolved(grid[1]), {"/"});
-        if (sides.size() != 2 || scene.value_of(sides[1]).value_or(1) == 1) return std::nullopt;
+    // A lone figure that has no known value may be a dim3, as from a function.
+    const auto is_known = [&](const std::vector<Code>& figures) {
+        return figures.size() > 1 || (figures.size() == 1 && scene.value_of(figures[0]));
+    };
+    if (kernel == nullptr || grid.empty() || !is_known(block) || source.launches_of(*kernel) != std::vector{&call})
+        return std::nullopt;
+    if (block_lacks_rows(*kernel, grid, block, scene))
+        return Clue{Sign::block_lacks_axis, call.name->place(), "threadIdx.y", text_of(call.configuration[1])};
+    // Launches in a loop may each take a strip.
+    if (!is_known(grid) || std::ranges::any_of(host.tests_over(*call.name), &Test::is_loop)) return std::nullopt;
+    constexpr std::string_view axes = "xyz";
+    for (std::size_t axis = grid.size(); axis < axes.size(); ++axis) {
+        const std::string coordinate = std::string("blockIdx.") + axes[axis];
+        const std::optional<std::int64_t> threads = axis < block.size() ? scene.value_of(block[axis]) : 1;
+        if (!threads) continue;
+        const Code guard = guard_beyond_one_block(coordinate, *threads, *kernel, scene.in_call(*kernel, call));
+        if (guard.empty()) continue;
+        return Clue{Sign::grid_lacks_axis, call.name->place(), coordinate, text_of(call.configuration[0]),
+                    text_of(guard)};
     }
-    return Clue{Sign::block_lacks_axis, call.name->place(), "threadIdx.y", text_of(call.configuration[1])};
+    return std::nullopt;
 }
 
 }  // namespace
@@ -178,7 +221,8 @@ std::vector<Slip> slips_in_launches(const Scene& scene) {
             if (std::ranges::all_of(function->tests_over(*call.name), is_passed)) {
                 if (std::optional<Clue> clue = launch_falls_short(call, scene)) slips.push_back({*clue, Reach::values});
             }
-            if (std::optional<Clue> clue = block_lacks_rows(call, scene)) slips.push_back({*clue, Reach::coverage});
+            if (std::optional<Clue> clue = launch_lacks_axis(call, *function, scene))
+                slips.push_back({*clue, Reach::coverage});
             if (!seem_swapped(figures[0], figures[1], scene)) continue;
             slips.push_back(
                 {{Sign::grid_and_block_swapped, call.name->place(), "", text_of(figures[1]), text_of(figures[0])},

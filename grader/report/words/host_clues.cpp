@@ -80,6 +80,13 @@ std::optional<ClueWords> launch_clue_words(const Clue& clue) {
                                          clue.name, clue.code),
                              "A single number gives threads along x alone. Give the block and the grid a figure for "
                              "each axis, as in dim3 block(16, 16)."};
+        case Sign::grid_lacks_axis:
+            return ClueWords{
+                fmt::format("the kernel uses {}, but the grid `{}` has no such axis, so that is always 0", clue.name,
+                            clue.code),
+                fmt::format("Blocks are not spread over the axes for you. Give the grid a figure for each, as in "
+                            "dim3 grid(along_x, along_y), with enough blocks for the whole range that `{}` tests.",
+                            clue.other)};
         case Sign::grid_and_block_swapped:
             return ClueWords{
                 fmt::format("`{}` stands where the grid belongs, and `{}` where the block does", clue.other, clue.code),

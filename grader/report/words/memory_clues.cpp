@@ -106,10 +106,16 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
                 "send it away with ||."};
         case Sign::test_of_other_size: return loose_test_words(finding, clue);
         case Sign::wrong_row_length:
-            return ClueWords{fmt::format("`{}` takes {}, which is {}, for the length of a row of {}, which is {}",
-                                         clue.code, clue.name, clue.value, storage.name, clue.bound),
-                             "Arrays are stored row by row, so an index is row * columns + column, with the columns "
-                             "of that very array."};
+            return ClueWords{
+                fmt::format("`{}` takes {}, which is {}, for the length of a row of {}, which is {}", clue.code,
+                            clue.name, clue.value, storage.name, clue.bound),
+                clue.other.empty()
+                    ? "Arrays are stored row by row, so an index is row * columns + column, with the columns "
+                      "of that very array."
+                    : fmt::format("That length fits {0}. If this line is meant to read {0}, the launch passes its "
+                                  "arrays in the wrong order. If not, the index is row * columns + column, with the "
+                                  "columns of {1}.",
+                                  clue.other, storage.name)};
         case Sign::index_counts_vectors:
             return ClueWords{
                 fmt::format("`{}` counts whole {}s and comes to {}, but the {} of {} do not fill that {}", clue.name,

@@ -54,6 +54,34 @@ TEST_CASE("two inputs are told apart by the shapes that the kernel walks") {
     CHECK_FALSE(has_clue_with("sums, grid, rows, cols", ArgumentKind::output));
 }
 
+TEST_CASE("two matrices in each other's places are told from a wrong row length") {
+    Assignment assignment = row_sums();
+    assignment.arguments[1] = {.name = "sums", .shape = {"cols", "rows"}};
+    const auto first_with = [&](const std::string& loads, const std::string& arrays) {
+        const std::string source =
+            "__global__ void total(const float* p, const float* q, int h, int w) {\n"
+            "    const int t = threadIdx.x, r = blockIdx.x * 8 + t;\n"
+            "    for (int s = 0; s < (w + 7) / 8; ++s) {\n" +
+            loads + "\n}}\nvoid solve(const float* grid, const float* sums, int rows, int cols) { total<<<2, 8>>>(" +
+            arrays + ", rows, cols); }\n";
+        std::vector<Finding> findings{overrun(grid, 18, 3)};
+        findings[0].cases = {"small"};
+        add_clues(findings, {.submission = Submission::from_text("kernel.cu", source),
+                             .entry = "solve",
+                             .assignment = &assignment,
+                             .cases = {{.name = "small", .sizes = "rows=5 cols=3"}}});
+        return words_for(findings.at(0));
+    };
+    const std::string tiles =
+        "float u = r < h && s * 8 + t < w ? p[r * w + s * 8 + t] : 0, v = 0;"
+        "if (s * 8 + t < w && r < h) v = q[(s * 8 + t) * h + r];";
+    CHECK_CONTAINS(first_with(tiles, "sums, grid").message, "it passes sums, grid where total takes p, q");
+    CHECK_FALSE(contains(first_with(tiles, "grid, sums").message, "wrong order"));
+
+    INFO("with no guards to tell by, the advice has both causes");
+    CHECK_CONTAINS(first_with("float v = q[t * h + r];", "sums, grid").advice, "If this line is meant to read sums");
+}
+
 TEST_CASE("swapped sizes point at the launch, or at a kernel that has their names") {
     const auto pointed = [](const std::string& parameters) {
         Finding finding{Cause::wrong_values, {}, WrongOutput{}};

@@ -90,6 +90,22 @@ TEST_CASE("a kernel with rows of threads is held against a block that has none")
     CHECK(clue_with("2, block_for(rows)").empty());
 }
 
+TEST_CASE("a kernel with rows of blocks is held against a grid that has none") {
+    const auto clue_with = [](const std::string& row, const std::string& launch) {
+        const std::string source = kernel_with("int y = " + row + "; if (y >= h) return; out[y] = 1;");
+        return first_clue(replace_all(source, "total<<<2, 8>>>", launch), {{Cause::unwritten_elements}});
+    };
+    const std::string row = "blockIdx.y * blockDim.y + threadIdx.y";
+    CHECK(clue_with(row, "total<<<rows * cols, dim3(2, 2)>>>") == "grid_lacks_axis:7");
+    CHECK(clue_with("blockIdx.y", "dim3 all(rows); total<<<all, 8>>>") == "grid_lacks_axis:7");
+    CHECK(clue_with("blockIdx.z", "total<<<dim3(2, 2), 8>>>") == "grid_lacks_axis:7");
+    CHECK(clue_with(row, "total<<<dim3(2, 2), dim3(2, 2)>>>").empty());
+    CHECK(clue_with(row, "total<<<2, dim3(2, 8)>>>").empty());
+    CHECK(clue_with(row, "total<<<grid_for(rows), dim3(2, 2)>>>").empty());
+    CHECK(clue_with(row, "for (int s = 0; s < rows; s += 2) total<<<2, dim3(2, 2)>>>").empty());
+    CHECK(clue_with("blockIdx.y * gridDim.x + blockIdx.x", "total<<<2, 8>>>").empty());
+}
+
 TEST_CASE("macros, helpers and loops that lack any one character are studied without harm") {
     const std::string source =
         "#define AT(y, x) ((y) * w + x)\n"
