@@ -11,7 +11,9 @@ std::optional<Clue> one_before_atomic(const Axis& axis, const Outline& source) {
     const std::vector<Code> sides = split_at(index, {"-"});
     if (axis.value.value_or(-1) != -1 || sides.size() != 2 || text_of(sides[1]) != "1") return std::nullopt;
     const Code count = source.resolved(sides[0]);
-    if (count.empty() || !count.front().is("atomicAdd")) return std::nullopt;
+    if (count.size() < 2 || !count[0].is("atomicAdd") || count.size() != count[1].length + 1) return std::nullopt;
+    // One that counts down from an end does need the place before.
+    if (source.depends_on(split_at(inside(count[1]), {","}).back(), "-")) return std::nullopt;
     return Clue{.sign = Sign::one_before_atomic, .where = index.front().place(), .code = text_of(index)};
 }
 
@@ -21,7 +23,8 @@ std::optional<Clue> loop_ignored(const Axis& axis, const Access& access, const s
     const Outline& source = scene.source();
     const Argument* list = scene.argument_behind(*access.array, *access.kernel);
     const Variable* index = source.variable(bare(axis.index));
-    if (list == nullptr || list->is_output() || list->shape.size() != 1 || index == nullptr || index->is_changed)
+    if (list == nullptr || list->is_output() || list->shape.size() != 1 || index == nullptr ||
+        index->definition().empty())
         return std::nullopt;
     const auto is_as_long = [&](const auto& size) { return size.second == axis.extent; };
     if (!axis.is_outside() || std::ranges::count_if(scene.sizes(), is_as_long) != 1) return std::nullopt;
@@ -29,6 +32,8 @@ std::optional<Clue> loop_ignored(const Axis& axis, const Access& access, const s
         const Variable* counter = source.variable(bare(test.low));
         if (counter == nullptr || !counter->is_changed || !test.is_strict || scene.value_of(test.high) != axis.extent)
             continue;
+        // One that is declared in the loop may differ from round to round.
+        if (index->name > test.written.data()) continue;
         const auto names_counter = [&](Code code) { return has_any(code, {counter->name->text}); };
         if (!names_counter(access.use.statement) || std::ranges::any_of(source.sources_of(axis.index), names_counter))
             continue;

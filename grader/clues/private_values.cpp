@@ -6,13 +6,20 @@
 namespace kgrade::clues {
 namespace {
 
-/// As `threadIdx.x == 0` does, or `tid == blockDim.x - 1`.
+/// As `threadIdx.x == 0` does, or `tid == blockDim.x - 1`, or a return where `tid != 0`.
 bool admits_one_thread(const Test& test, const Outline& source) {
-    if (test.form != Test::Form::branch || !test.holds || has_any(test.condition, {"||"})) return false;
-    return std::ranges::any_of(split_at(bare(test.condition), {"&&"}), [&](Code part) {
-        const std::vector<Code> sides = split_at(bare(part), {"=="});
+    if (test.is_loop() || has_any(test.condition, {test.holds ? "||" : "&&"})) return false;
+    return std::ranges::any_of(split_at(bare(test.condition), {test.holds ? "&&" : "||"}), [&](Code part) {
+        const std::vector<Code> sides = split_at(bare(part), {test.holds ? "==" : "!="});
         return sides.size() == 2 && text_of(source.resolved(sides[0])) == "threadIdx.x" &&
                !source.depends_on(sides[1], "threadIdx");
+    });
+}
+
+/// Under such a test, or as a further part of it.
+bool is_for_one_thread(const Token& token, const Function& function, const Outline& source) {
+    return std::ranges::any_of(function.tests, [&](const Test& test) {
+        return (holds(test.governed, token) || holds(test.condition, token)) && admits_one_thread(test, source);
     });
 }
 
@@ -33,7 +40,9 @@ std::optional<Clue> set_for_one_thread(const Variable& variable, const Function&
         variable.is_changed || source.depends_on(variable.initial, "threadIdx"))
         return std::nullopt;
     const Token& store = *variable.changes[0];
-    const auto is_for_one = [&](const Test* test) { return admits_one_thread(*test, source); };
+    const auto is_for_one = [&](const Test* test) {
+        return test->form == Test::Form::branch && test->holds && admits_one_thread(*test, source);
+    };
     const std::vector<const Test*> tests = function.tests_over(store);
     const auto test = std::ranges::find_if(tests, is_for_one);
     if (test == tests.end()) return std::nullopt;
@@ -45,9 +54,9 @@ std::optional<Clue> set_for_one_thread(const Variable& variable, const Function&
         if (&token <= &store || source.variable(token) != &variable) continue;
         // A shuffle or a helper may hand it round.
         const bool is_argument = (&token)[-1].is_any({"(", ","}) && (&token)[1].is_any({")", ","});
-        if (is_argument) return std::nullopt;
-        if (read_by_all == nullptr && std::ranges::none_of(function.tests_over(token), is_for_one))
-            read_by_all = &token;
+        if (is_argument || has_any(use_at(token, function, source).statement, {"__shfl_sync", "shfl"}))
+            return std::nullopt;
+        if (read_by_all == nullptr && !is_for_one_thread(token, function, source)) read_by_all = &token;
     }
     if (read_by_all == nullptr) return std::nullopt;
     return Clue{.sign = Sign::set_for_one_thread,
@@ -58,8 +67,14 @@ std::optional<Clue> set_for_one_thread(const Variable& variable, const Function&
                 .bound = read_by_all->line};
 }
 
+/// No pointer or reference, and no struct or alias, which may hold one.
+bool is_own_number(const Variable* one) {
+    return one != nullptr && one->is_scalar() && one->element_bytes() != 0 && !one->name[-1].is("&");
+}
+
 /// All that goes into it stays there, while another of its name is read afterwards, and never changed.
 std::optional<Clue> hides_outer(const Variable& inner, const Function& function, const Outline& source) {
+    if (!is_own_number(&inner)) return std::nullopt;
     const Variable* outer = nullptr;
     for (const Token& token : function.body) {
         if (&token <= inner.name || !token.is(inner.name->text)) continue;
@@ -72,7 +87,7 @@ std::optional<Clue> hides_outer(const Variable& inner, const Function& function,
         if (!only_feeds_itself) return std::nullopt;
     }
     if (outer == nullptr || outer->name > inner.name || outer->is_parameter || outer->scope.empty() ||
-        !inner.is_scalar() || !outer->changes.empty() || inner.name[-1].is("&"))
+        !outer->is_scalar() || has_any(outer->type, {"const", "constexpr"}) || !outer->changes.empty())
         return std::nullopt;
     return Clue{.sign = Sign::hides_outer,
                 .where = inner.name->place(),
@@ -82,19 +97,16 @@ std::optional<Clue> hides_outer(const Variable& inner, const Function& function,
 
 /// The parameter that the helper changes, if it can change nothing but its own variables.
 const Variable* copy_changed_by(const Function& helper, const Outline& source) {
-    const auto is_copy = [](const Variable* one) {
-        return one != nullptr && one->is_scalar() && !one->name[-1].is("&");
-    };
     const auto reaches_further = [&](const Token& token) {
         const Variable* variable = source.variable(token);
         return token.is("asm") ||
-               (variable != nullptr && (!is_copy(variable) || variable->scope.empty() || variable->is_shared()));
+               (variable != nullptr && (!is_own_number(variable) || variable->scope.empty() || variable->is_shared()));
     };
     const auto has_no_effect = [](const Call& call) {
         return call.name->text.starts_with("__shfl") ||
                call.name->is_any({"for", "while", "if", "min", "max", "fminf", "fmaxf"});
     };
-    if (helper.is_kernel || !std::ranges::all_of(helper.parameters, is_copy) ||
+    if (helper.is_kernel || !std::ranges::all_of(helper.parameters, is_own_number) ||
         std::ranges::any_of(helper.body, reaches_further) || !std::ranges::all_of(helper.calls, has_no_effect))
         return nullptr;
     const auto changed = std::ranges::find_if(helper.parameters, [](auto* one) { return !one->changes.empty(); });

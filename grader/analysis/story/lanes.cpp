@@ -4,17 +4,16 @@
 #include <set>
 
 #include "analysis/story/slips.hpp"
+#include "protocol/limits.hpp"
 
 namespace kgrade {
 namespace {
-
-constexpr ThreadId lanes_in_warp = 32;
 
 /// What the last warp to hold the term does with it, from the time that it has it.
 class Holding {
 public:
     Holding(const Flow& flow, const std::vector<bool>& carries, StepId last)
-        : flow_(flow), carries_(carries), warp_(flow.step(last).thread / lanes_in_warp), first_(last), last_(last) {
+        : flow_(flow), carries_(carries), warp_(flow.step(last).thread / warp_size), first_(last), last_(last) {
         for (StepId id = last; id != no_step; --id) {
             if (!carries[id] || !is_in_warp(id)) continue;
             if (flow.step(id).kind == TraceKind::store) {
@@ -34,7 +33,7 @@ public:
         if (const TraceStep* held = last_step_in(receiver.thread))
             return Slip{.kind = Slip::Kind::term_dropped, .deed = flow_.deed_of(*held)};
         if (std::optional<Slip> slip = distance_lacking(receiver.thread)) return slip;
-        ThreadId holder = warp_ * lanes_in_warp;
+        ThreadId holder = warp_ * warp_size;
         while (last_step_in(holder) == nullptr) ++holder;
         return Slip{.kind = Slip::Kind::term_kept_by_thread,
                     .deed = flow_.deed_of(*last_step_in(holder)),
@@ -43,7 +42,7 @@ public:
 
 private:
     [[nodiscard]] bool is_in_warp(StepId id) const {
-        return flow_.step(id).kind >= TraceKind::load && flow_.step(id).thread / lanes_in_warp == warp_;
+        return flow_.step(id).kind >= TraceKind::load && flow_.step(id).thread / warp_size == warp_;
     }
 
     /// Whether it is a store of a result, which one lane alone makes once the term is there.
@@ -52,7 +51,7 @@ private:
         if (id <= last_ || store.kind != TraceKind::store || !is_in_warp(id) || flow_.input_of({id})) return false;
         return std::ranges::none_of(flow_.trace().steps, [&](const TraceStep& other) {
             return other.kind == TraceKind::store && other.place == store.place && other.thread != store.thread &&
-                   other.thread / lanes_in_warp == warp_;
+                   other.thread / warp_size == warp_;
         });
     }
 
@@ -91,7 +90,7 @@ private:
         return Slip{.kind = is_beyond ? Slip::Kind::short_shuffles : Slip::Kind::shuffle_lacking,
                     .deed = flow_.deed_of(*last),
                     .compared = {static_cast<double>(is_beyond ? longest : std::bit_floor(lacking)),
-                                 static_cast<double>(origin % lanes_in_warp)}};
+                                 static_cast<double>(origin % warp_size)}};
     }
 
     const Flow& flow_;

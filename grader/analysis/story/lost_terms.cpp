@@ -297,17 +297,22 @@ private:
                 return std::nullopt;
         }
         // The line that reads the array's other elements.
-        std::vector<const TraceStep*> reads;
-        for (const StepId id : way_) {
-            const std::vector<InputElement> read = flow_.inputs_read_by(steps_[id]);
-            if (!read.empty() && read[0].argument == wanted_.argument) reads.push_back(&steps_[id]);
-        }
-        slip.is_unread_by_all = !is_read_;
         const auto reads_its_array = [&](const TraceStep& step) {
             const std::vector<InputElement> read = flow_.inputs_read_by(step);
             return !read.empty() && read[0].argument == wanted_.argument;
         };
-        if (reads.empty() && std::ranges::none_of(steps_, reads_its_array)) slip.kind = Slip::Kind::input_unused;
+        std::vector<const TraceStep*> reads;
+        for (const StepId id : way_) {
+            if (reads_its_array(steps_[id])) reads.push_back(&steps_[id]);
+        }
+        slip.is_unread_by_all = !is_read_;
+        // A copy takes it to the output with no read by any thread.
+        const auto is_copy_of_it = [&](Source source) {
+            const std::optional<InputElement> copied = flow_.input_of(source);
+            return copied && copied->argument == wanted_.argument;
+        };
+        if (std::ranges::none_of(root_.addends, is_copy_of_it) && std::ranges::none_of(steps_, reads_its_array))
+            slip.kind = Slip::Kind::input_unused;
         if (reads.empty()) return slip;
         slip.deed = flow_.deed_of(*reads.back());
         if (is_read_) return slip;

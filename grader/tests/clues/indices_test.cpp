@@ -124,6 +124,8 @@ TEST_CASE("a header of the course's lends its constants, and is blamed for nothi
 TEST_CASE("an index that no further test would mend is traced to where it comes from") {
     CHECK(clue_in("int at = atomicAdd(tile, 1); out[at - 1] = 1;", overrun(sums, -1, 0)) == "one_before_atomic:4");
     CHECK(clue_in("int at = atomicSub(tile, 1); out[at - 1] = 1;", overrun(sums, -1, 0)) != "one_before_atomic:4");
+    for (const std::string count : {"atomicAdd(tile, -1)", "atomicAdd(tile, 1) + t"})
+        CHECK(clue_in("int at = " + count + "; out[at - 1] = 1;", overrun(sums, -1, 0)) != "one_before_atomic:4");
 
     const auto with_end = [](const std::string& end) {
         return clue_in("int from = 4 * r, half = min(from + 2, h);\nint to = " + end +
@@ -142,8 +144,10 @@ TEST_CASE("an index that no further test would mend is traced to where it comes 
                              .entry = "solve",
                              .assignment = &assignment,
                              .cases = {{.name = "small", .sizes = "rows=5 cols=3"}}});
-        return findings.at(0).clue.value().sign;
+        return findings.at(0).clue ? std::optional(findings[0].clue->sign) : std::nullopt;
     };
     CHECK(reads_list("for (int c = 0; c < w; ++c) out[r] += tile[c] * in[r];") == Sign::index_ignores_loop);
     CHECK(reads_list("for (int c = 0; c < h; ++c) out[r] += tile[c] * in[r];") == Sign::untested_index);
+    CHECK(reads_list("int at = r; for (int c = 0; c < w; ++c) { out[r] += tile[c] * in[at]; at = at + 1; }") !=
+          Sign::index_ignores_loop);
 }

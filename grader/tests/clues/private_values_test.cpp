@@ -10,6 +10,9 @@ TEST_CASE("a variable that one thread sets for all must be shared") {
         {"__shared__ int start;\nif (t == 0) start = atomicAdd(out, 8);\n__syncthreads(); out[start + t] = 1;", ""},
         {"int own = 0;\nif (t == 0) own = atomicAdd(out, 8);\nout[__shfl_sync(~0U, own, 0) + t] = 1;", ""},
         {"int own = 0;\nif (t == 0) own = atomicAdd(out, 8);\nif (t == 0) tile[0] = own;", ""},
+        {"int own = 0;\nif (t == 0) own = atomicAdd(out, 1);\nif (t == 0 && own == 1) tile[0] = 1;", ""},
+        {"int own = 0;\nif (t == 0) own = atomicAdd(out, 1);\nif (t != 0) return; out[own] = 1;", ""},
+        {"int own = 0;\nif (t == 0) own = atomicAdd(out, 8);\nout[__shfl_sync(~0U, (int)own, 0) + t] = 1;", ""},
         {"float carry = 0;\nif (t == 0) carry = in[0];\nout[r] = in[r] + carry;", ""},
         {"float carry = 0;\nif (t == 0) { carry = in[0]; tile[0] = 0; }\n__syncthreads(); out[r] = carry;", ""},
     };
@@ -25,6 +28,8 @@ TEST_CASE("a sum that stays in an inner variable, or is replaced by a shuffle, i
         {"float s = 0;\nfor (int c = 0; c < w; c++) { float s = 0; s += in[c]; }\nout[r] = s;", "hides_outer:5"},
         {"float s = 0;\nif (r < h) { float s = in[r]; }\nout[r] = s;", "hides_outer:5"},
         {"float s = 0;\nif (r < h) { float s = in[r]; tile[t] = s; }\nout[r] = s;", ""},
+        {"const float s = 2;\nif (r < h) { float s = in[r]; }\nout[r] = s;", ""},
+        {"float2 s = pair(0);\nif (r < h) { float2 s = pair(r); tile[t] = s.x; }\nout[r] = sum_of(s);", ""},
         {"float s = 0;\nif (r < h) { float& s = tile[t]; s += 1; }\nout[r] = s;", ""},
         {"float s = in[r];\nfor (int d = 4; d; d /= 2) s = __shfl_down_sync(~0U, s, d);\nout[r] = s;",
          "shuffle_replaces:5"},
@@ -50,4 +55,5 @@ TEST_CASE("a helper that changes only its copy of an argument is named at the ca
           "helper_changes_copy:5");
     CHECK(clue_with("void trade(float& p, float &q) { float o = p; p = q; q = o; }", "trade(s, tile[t]);").empty());
     CHECK(clue_with("void put(float v, float* to) { v *= 2; *to = v; }", "put(s, out);").empty());
+    CHECK(clue_with("void put(Matrix m, float v) { v *= 2; m.cells[0] = v; }", "put(all, s);").empty());
 }

@@ -163,7 +163,13 @@ TEST_CASE("a window, with its mask in constant memory") {
     Mistakes(".", "conv3d", "depth=3,height=4,width", 5).check_each();
 }
 
-TEST_CASE("a scan over several launches") { Mistakes(second_course, "scan", "n", 150).check_each(); }
+TEST_CASE("a scan over several launches") {
+    const Mistakes mistakes(second_course, "scan", "n", 150);
+    mistakes.check_each();
+
+    INFO("an input that is only copied to the output is not called unused");
+    CHECK(mistakes.stories_of(17).of_faults.at(0)->slip.value().kind == Slip::Kind::term_unread);
+}
 
 TEST_CASE("a libwb program that adds up on the host") {
     const Mistakes mistakes(second_course, "reduce", "n", 150);

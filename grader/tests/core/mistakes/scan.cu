@@ -83,13 +83,17 @@ __global__ void within_blocks(const float* x, float* y, int n) {
     if (at >= n) return;
     float sum = 0;
     for (int from = start; from <= at; ++from) sum += x[from];
-    y[at] = sum;  // 16: gets as far as element 63 of spare  // 17: gets as far as y[63]
+    y[at] = sum;  // 16: gets as far as element 63 of spare  // 18: gets as far as y[63]
 }
 
 void solve(const float* x, float* y, int n) {
     const int mistake = n - 150;
     if (mistake == 15) return clamped<<<1, n>>>(x, y);
     if (mistake == 17) {
+        cudaMemcpy(y, x, n * sizeof(float), cudaMemcpyDeviceToDevice);
+        return;
+    }
+    if (mistake == 18) {
         for (int start = 0; start < n; start += BLOCK) within_blocks<<<1, BLOCK>>>(x + start, y + start, n - start);
         return;
     }
