@@ -56,7 +56,7 @@ public:
     /// The fates of a term that was there, so that no other was read in its place.
     [[nodiscard]] std::optional<Slip> fate_once_made() const {
         // Each round fills a tile anew, so a lone factor that is gone from one tells nothing.
-        const std::optional<Slip> slip = replaced();
+        std::optional<Slip> slip = replaced();
         if (slip && (is_product_ || is_single_ || !is_reused(*slip))) return slip;
         return is_product_ ? dropped() : std::nullopt;
     }
