@@ -245,11 +245,23 @@ Submission ResultFolder::source_of(const Student& student, const std::string& pa
     return submission;
 }
 
+void ResultFolder::PreviewedRecords::keep(const fs::path& file, const RunRecord& record) {
+    const std::lock_guard lock(mutex_);
+    by_file_.emplace(file.string(), record);
+}
+
+std::optional<RunRecord> ResultFolder::PreviewedRecords::take(const fs::path& file) {
+    const std::lock_guard lock(mutex_);
+    auto kept = by_file_.extract(file.string());
+    if (!kept) return std::nullopt;
+    return std::move(kept.mapped());
+}
+
 RunHistory ResultFolder::read_records(const std::vector<fs::path>& files) const {
     RunHistory history;
     for (const fs::path& file : files) {
-        if (const auto previewed = previewed_->extract(file.string())) {
-            history.records.push_back(std::move(previewed.mapped()));
+        if (std::optional<RunRecord> previewed = previewed_->take(file)) {
+            history.records.push_back(std::move(*previewed));
             continue;
         }
         try {
@@ -268,8 +280,7 @@ RunHistory ResultFolder::history(const std::string& id, const std::string& part)
 RunHistory ResultFolder::preview_history(const std::string& id, const std::string& part) const {
     const std::vector<fs::path> files = record_files(records_folder(id, part));
     RunHistory history = read_records(files);
-    if (!files.empty() && history.unreadable.empty())
-        previewed_->emplace(files.back().string(), history.records.back());
+    if (!files.empty() && history.unreadable.empty()) previewed_->keep(files.back(), history.records.back());
     return history;
 }
 

@@ -7,6 +7,8 @@
 
 #include <map>
 #include <memory>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -66,7 +68,7 @@ public:
     [[nodiscard]] Submission source_of(const Student& student, const std::string& part) const;
 
     [[nodiscard]] RunHistory history(const std::string& id, const std::string& part) const;
-    /// The same, and the next `history` of theirs need not read the latest record again. For one thread at a time.
+    /// The same, and the next `history` of theirs need not read the latest record again.
     [[nodiscard]] RunHistory preview_history(const std::string& id, const std::string& part) const;
     void add(const std::string& id, const std::string& part, const RunRecord& record) const;
 
@@ -83,11 +85,20 @@ private:
     [[nodiscard]] fs::path records_folder(const std::string& id, const std::string& part) const;
     [[nodiscard]] RunHistory read_records(const std::vector<fs::path>& files) const;
 
-    using RecordsByFile = std::map<std::string, RunRecord>;
+    /// Many threads read histories at once.
+    class PreviewedRecords {
+    public:
+        void keep(const fs::path& file, const RunRecord& record);
+        [[nodiscard]] std::optional<RunRecord> take(const fs::path& file);
+
+    private:
+        std::mutex mutex_;
+        std::map<std::string, RunRecord> by_file_;
+    };
 
     fs::path root_;
     std::string lab_;
-    std::shared_ptr<RecordsByFile> previewed_ = std::make_shared<RecordsByFile>();
+    std::shared_ptr<PreviewedRecords> previewed_ = std::make_shared<PreviewedRecords>();
 };
 
 /// An id as a file name. Different ids get different names.
