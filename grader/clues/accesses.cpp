@@ -1,5 +1,6 @@
 // Why an index is outside its array: each of its axes is held against the tests that govern it.
 #include <algorithm>
+#include <cstdint>
 #include <iterator>
 
 #include "clues/bounds.hpp"
@@ -38,6 +39,7 @@ public:
             if (has_any(index, {"sizeof"}) && !has_any(index, {"/"}) && use_.variable->element_bytes() > 1) {
                 return Clue{Sign::bytes_in_index, index.front().place(), "", text_of(index)};
             }
+            if (auto clue = clue_to_scale(index)) return clue;
         }
         if (access_.axes.empty()) return access_.wrong_row_length;
         const auto outside = std::ranges::find_if(access_.axes, &Axis::is_outside);
@@ -61,6 +63,36 @@ public:
 private:
     [[nodiscard]] bool is_same_sum(Code one, Code other) const {
         return terms_of(one, source_) == terms_of(other, source_);
+    }
+
+    /// Whether it is `row * columns + column` for the storage, which is a matrix.
+    [[nodiscard]] bool is_place_in_matrix(Code index) const {
+        const auto is_row_length = [&](Code factor) {
+            const Variable* size = source_.variable(bare(factor));
+            return size != nullptr && size->is_parameter && scene_.value_of(factor) == storage_.shape[1];
+        };
+        const std::vector<Code> terms = split_at(source_.resolved(index), {"+"});
+        return terms.size() == 2 && std::ranges::any_of(terms, [&](Code term) {
+                   const std::vector<Code> factors = split_at(bare(term), {"*"});
+                   return factors.size() == 2 && std::ranges::any_of(factors, is_row_length);
+               });
+    }
+
+    /// A place in a matrix is multiplied by a constant, as for an image with several channels.
+    [[nodiscard]] std::optional<Clue> clue_to_scale(Code index) const {
+        if (storage_.shape.size() != 2 || is_below_) return std::nullopt;
+        const Scene constants(source_, nullptr, {});
+        for (const Code term : split_at(index, {"+"})) {
+            const Code product = source_.resolved(term);
+            std::vector<Code> factors = split_at(product, {"*"});
+            if (factors.size() != 2 || !is_product(product)) continue;
+            if (constants.value_of(factors[0])) std::swap(factors[0], factors[1]);
+            const std::int64_t scale = constants.value_of(factors[1]).value_or(0);
+            if (scale < 2 || !is_place_in_matrix(factors[0])) continue;
+            return Clue{
+                .sign = Sign::index_scaled, .where = product[0].place(), .code = text_of(product), .value = scale};
+        }
+        return std::nullopt;
     }
 
     /// Those that bound this very index, on the side where it is outside.
@@ -109,7 +141,8 @@ private:
             if (is_too_low(axis) || (!slack && !(test.is_certain && axis.is_outside()))) continue;
             const std::int64_t reach = slack ? axis.extent + *slack - 1 : axis.value.value_or(0);
             // A bound of unknown value may be far too large, if it has been made the last index already.
-            const bool bound_is_extent = reach == axis.extent && (slack || !has_any(test.high, {"-"}));
+            const bool bound_is_extent =
+                reach == axis.extent && (slack || !has_any(source_.resolved(test.high), {"-"}));
             if (bound_is_extent && !test.is_strict) return off_by_one(test, axis);
             Clue clue = clue_at(Sign::test_of_other_size, test.written, axis);
             clue.value = reach;
@@ -136,10 +169,13 @@ private:
         const Code index = source_.resolved(axis.index);
         if (counts_across_grid(index)) return clue_at(Sign::grid_index_in_shared, index, axis);
         if (!is_plain_name(index) || !index[0].text.starts_with("threadIdx.")) return std::nullopt;
+        const auto is_just_too_wide = [&](const Comparison& test) {
+            return !test.is_strict && slack_of(test, axis) == 1;
+        };
+        if (std::ranges::any_of(bounds_of(axis, comparisons_), is_just_too_wide)) return std::nullopt;
         Clue clue = clue_at(Sign::block_larger_than_array, {access_.array->name, 1}, axis);
-        const Dim3 block = launch_.block;
         clue.name = index[0].text.back();
-        clue.value = clue.name == "x" ? block.x : clue.name == "y" ? block.y : block.z;
+        clue.value = scene_.built_in("blockDim." + clue.name).value_or(0);
         return clue;
     }
 
@@ -156,6 +192,12 @@ private:
         clue.value = launch_.grid.x;
         if (is_plain_name(index) && index[0].is("blockIdx.x") && (is_own || is_fixed)) {
             if (storage_.made_at.line != 0) clue.where = storage_.made_at;
+            return clue;
+        }
+        if (is_plain_name(index) && index[0].text.starts_with("blockIdx.") && storage_.kind == StorageKind::argument) {
+            clue.sign = Sign::grid_longer_than_axis;
+            clue.other = index[0].text.back();
+            clue.value = scene_.built_in("gridDim." + clue.other).value_or(0);
             return clue;
         }
         if (!counts_across_grid(index) || !source_.depends_on(index, "threadIdx")) return std::nullopt;
@@ -306,7 +348,7 @@ private:
 
     [[nodiscard]] std::optional<Clue> clue_to_unbounded_axis(const Axis& axis) const {
         const Code definition = source_.resolved(axis.index);
-        if (is_too_low(axis) && axis.value && is_signed_char(axis.index) && !has_any(definition, {"-"})) {
+        if (is_too_low(axis) && axis.value >= INT8_MIN && is_signed_char(axis.index) && !has_any(definition, {"-"})) {
             return clue_at(Sign::signed_char_index, definition, axis);
         }
         const bool is_of_grid =

@@ -27,6 +27,13 @@ std::string stem_of(std::string_view name) {
     return stem;
 }
 
+constexpr std::size_t telling_letters = 3;
+
+/// As `d_A` and `a` are, or `col_idx` and `columns`.
+bool are_alike(std::string_view name, std::string_view other) {
+    return stem_of(name).substr(0, telling_letters) == stem_of(other).substr(0, telling_letters);
+}
+
 /// Empty unless the source has just one launch.
 std::optional<std::pair<const Function*, const Call*>> only_launch_in(const Outline& source) {
     std::vector<std::pair<const Function*, const Call*>> launches;
@@ -191,13 +198,24 @@ private:
                std::ranges::all_of(uses, walks_it);
     }
 
+    /// The first parameter is named after the second's array, and the second is not. A letter may stand for anything.
+    [[nodiscard]] bool has_name_of(std::size_t place, std::size_t other_place) const {
+        const std::string& name = given_.at(other_place)->name;
+        const auto bears = [&](std::size_t one, const std::string& array) {
+            return are_alike(kernel_.parameters[one]->name->text, array);
+        };
+        return name.size() >= telling_letters && bears(place, name) && !bears(place, given_.at(place)->name) &&
+               !bears(other_place, name);
+    }
+
     /// Two inputs, each in the other's place. Those of one shape may well be interchangeable, as in a sum.
     [[nodiscard]] std::set<std::size_t> exchanged() const {
         for (const auto& [place, array] : given_) {
             for (const auto& [other_place, other] : given_) {
                 if (place >= other_place || array->shape == other->shape) continue;
-                if (is_meant_for(place, *other) && is_meant_for(other_place, *array) && !renames_sizes())
-                    return {place, other_place};
+                const bool are_exchanged = (is_meant_for(place, *other) && is_meant_for(other_place, *array)) ||
+                                           has_name_of(place, other_place) || has_name_of(other_place, place);
+                if (are_exchanged && !renames_sizes()) return {place, other_place};
             }
         }
         return {};
@@ -252,11 +270,6 @@ void point_at_launch_of(Finding& finding, const std::set<std::string>& sizes, co
 }
 
 }  // namespace
-
-bool are_alike(std::string_view name, std::string_view other) {
-    constexpr std::size_t telling_letters = 3;
-    return stem_of(name).substr(0, telling_letters) == stem_of(other).substr(0, telling_letters);
-}
 
 std::vector<Slip> slips_in_arguments(const Scene& scene) {
     std::vector<Slip> slips;

@@ -1,18 +1,10 @@
 #pragma once
 
 #include <string>
-#include <string_view>
 
 #include "compile/submission.hpp"
 #include "result/finding.hpp"
 #include "spec/assignment.hpp"
-
-namespace kgrade::clues {
-
-/// As `d_A` and `a` are, or `col_idx` and `columns`.
-bool are_alike(std::string_view name, std::string_view other);
-
-}  // namespace kgrade::clues
 
 namespace kgrade {
 

@@ -22,34 +22,23 @@ std::optional<Clue> test_over_barrier(const SourceLine& where, const Outline& so
     return Clue{.sign = sign, .where = condition.front().place(), .code = text_of(condition), .value = where.line};
 }
 
-}  // namespace
-
-std::optional<Clue> clue_to_warp_call(const Finding& finding, const Scene& scene) {
+std::optional<Clue> test_that_parts_warp(const SourceLine& where, const KernelLaunch& launch, const Actor& actor,
+                                         const Scene& scene) {
     constexpr std::uint32_t lanes = lanes_of_warp;
     const Outline& source = scene.source();
-    const bool reads_absent_lane = evidence_of<UnsetValue>(finding).kind == UnsetKind::absent_lane;
-
-    const SourceLine& where = reads_absent_lane ? evidence_of<UnsetValue>(finding).where : finding.where;
-    if (!reads_absent_lane && finding.cause != Cause::absent_lane_in_mask) return std::nullopt;
-    const std::optional<KernelLaunch>& launch = finding.subject.launch;
-    if (launch && launch->block.volume() % lanes != 0) {
-        return Clue{.sign = Sign::block_of_part_warp,
-                    .where = where,
-                    .value = static_cast<std::int64_t>(launch->block.volume())};
-    }
     const Function* function = source.function_at(where);
     const Code line = source.line(where);
     const auto call = std::ranges::find_if(line, [](const Token& token) { return token.text.ends_with("_sync"); });
-    if (function == nullptr || call == line.end() || !launch) return std::nullopt;
-    const Actor actor = finding.subject.actor.value_or(Actor{{0, 0, 0}, {0, 0, 0}});
-    const Scene thread = scene.in_thread(*function, source.launches_of(*function), *launch, actor);
-    const Dim3 size = launch->block;
+    if (function == nullptr || call == line.end()) return std::nullopt;
+    const Scene thread = scene.in_thread(*function, source.launches_of(*function), launch, actor);
+    const Dim3 size = launch.block;
     const std::uint32_t first_lane =
         ((actor.thread.z * size.y + actor.thread.y) * size.x + actor.thread.x) / lanes * lanes;
+    const std::uint32_t last_lane = std::min<std::uint32_t>(first_lane + lanes, size.volume()) - 1;
     for (const Test* test : function->tests_over(*call)) {
         const auto parts_warp = [&](const Scene& pass) {
             std::set<std::optional<bool>> outcomes;
-            for (const std::uint32_t lane : {first_lane, first_lane + lanes - 1}) {
+            for (const std::uint32_t lane : {first_lane, last_lane}) {
                 outcomes.insert(pass.with_thread(thread_numbered(lane, size)).truth_of(test->condition));
             }
             return outcomes.contains(true) && outcomes.contains(false);
@@ -60,6 +49,20 @@ std::optional<Clue> clue_to_warp_call(const Finding& finding, const Scene& scene
                     text_of(test->condition)};
     }
     return std::nullopt;
+}
+
+}  // namespace
+
+std::optional<Clue> clue_to_warp_call(const Finding& finding, const Scene& scene) {
+    const bool reads_absent_lane = evidence_of<UnsetValue>(finding).kind == UnsetKind::absent_lane;
+    const std::optional<KernelLaunch>& launch = finding.subject.launch;
+    if (!launch || (!reads_absent_lane && finding.cause != Cause::absent_lane_in_mask)) return std::nullopt;
+    const SourceLine& where = reads_absent_lane ? evidence_of<UnsetValue>(finding).where : finding.where;
+    const Actor actor = finding.subject.actor.value_or(Actor{{0, 0, 0}, {0, 0, 0}});
+    if (auto clue = test_that_parts_warp(where, *launch, actor, scene)) return clue;
+    const auto threads = static_cast<std::int64_t>(launch->block.volume());
+    if (threads % lanes_of_warp == 0) return std::nullopt;
+    return Clue{.sign = Sign::block_of_part_warp, .where = where, .value = threads};
 }
 
 std::optional<Clue> clue_to_barrier(const Finding& finding, const Scene& scene) {

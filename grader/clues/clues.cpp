@@ -93,6 +93,24 @@ void note_collisions(std::vector<Finding>& findings) {
     }
 }
 
+/// A store goes just past the end of a list, of which only the first element is never written.
+void note_shifts(std::vector<Finding>& findings) {
+    for (Finding& overrun : findings) {
+        const Subject& subject = overrun.subject;
+        if (overrun.hidden || !overrun.clue || overrun.clue->sign != Sign::index_beyond_tests) continue;
+        if (!subject.storage || subject.storage->shape.size() != 1 || !subject.actor) continue;
+        if (subject.actor->action != Action::write || overrun.clue->value != overrun.clue->bound) continue;
+        const auto lacks_first = [&](const Finding& other) {
+            return !other.hidden && other.cause == Cause::unwritten_elements && other.subject.element == 0 &&
+                   evidence_of<WrongOutput>(other).elements == 1 &&
+                   other.subject.storage.value_or(Storage{}).name == subject.storage->name;
+        };
+        if (std::ranges::none_of(findings, lacks_first)) continue;
+        overrun.clue->sign = Sign::stores_one_too_high;
+        overrun.is_root = true;
+    }
+}
+
 /// Gives the finding the slip's clue, with the faults that are no work of the slip's. False if that is all of them.
 bool weigh_against_faults(Finding& finding, const Slip& slip, const std::vector<Finding>& findings,
                           const Outline& source) {
@@ -192,6 +210,7 @@ void study_run(std::vector<Finding>& findings, const Outline& source, const Clue
     };
     study_findings(false);
     note_collisions(findings);
+    note_shifts(findings);
     add_slips(findings, first_failure, has_failed);
     // Last, so that not even the work that they take bears on what a student is told.
     study_findings(true);

@@ -129,8 +129,9 @@ std::optional<Clue> undefined_name(const Finding& error, Code line, const Outlin
         if (is_in_function) return Clue{Sign::defined_too_late, variable.name->place(), clue.name};
         if (function->is_kernel) elsewhere = Clue{Sign::variable_of_other_function, variable.name->place(), clue.name};
     }
-    if (elsewhere) return elsewhere;
     for (const Function* other : source.used_functions()) known.emplace_back(other->name->text);
+    for (const auto& macro : source.macros()) known.emplace_back(macro.first);
+    std::erase(known, clue.name);
     // Any short name is close to some other.
     constexpr std::size_t shortest_misspelt = 5;
     constexpr std::size_t longest_misspelt = 64;
@@ -139,6 +140,7 @@ std::optional<Clue> undefined_name(const Finding& error, Code line, const Outlin
         return letters_of(name) == letters_of(clue.name) || name == "cudaMemcpy" + clue.name;
     };
     const auto alike = std::ranges::find_if(known, has_its_letters);
+    if (alike == known.end() && elsewhere) return elsewhere;
     if (alike != known.end()) clue.other = *alike;
     if (alike == known.end() && clue.name.size() >= shortest_misspelt)
         clue.other = closest(clue.name, known).value_or("");
@@ -212,7 +214,9 @@ std::optional<Clue> clue_on_line(const Finding& error, Code line, const Outline&
                 return Clue{Sign::atomic_on_pointer, token.place(), std::string(token.text), "",
                             text_of(first.subspan(1))};
             const Variable* variable = first.empty() ? nullptr : source.variable(first.front());
-            const bool is_value = variable != nullptr && (variable->is_scalar() || first.back().is("]"));
+            const bool is_element = first.size() > 1 && first[1].is("[") && first.back().is("]");
+            const bool is_value = (!first.empty() && first.front().is("*")) ||
+                                  (variable != nullptr && (variable->is_scalar() || is_element));
             return clue(is_value ? Sign::atomic_without_address : Sign::atomic_of_other_type);
         }
         const Variable* variable = source.variable(token);
@@ -238,6 +242,14 @@ std::optional<Clue> launch_of_plain_function(const Finding& error, const Outline
                 std::string(opening[-1].text)};
 }
 
+/// As `i` is in `int *p, i = 1` or in `i++`, so that it is meant to have no star.
+bool is_used_as_number(const Variable& variable) {
+    const auto counts = [&](const Token* change) { return !change[-1].is("&") && !change[1].is("="); };
+    const auto is_number = [](Code value) { return value.size() == 1 && value[0].is_number() && !value[0].is("0"); };
+    return is_number(variable.initial) || std::ranges::any_of(variable.assigned, is_number) ||
+           std::ranges::any_of(variable.changes, counts);
+}
+
 /// As in `float* a, b`.
 std::optional<Clue> star_of_first_name(const Finding& error, const Outline& source) {
     if (!contains_any(words_of(error), {"is incompatible with", "pointer", "cannot be assigned", "no instance of"})) {
@@ -246,7 +258,7 @@ std::optional<Clue> star_of_first_name(const Finding& error, const Outline& sour
     for (const Token& token : source.line(error.where)) {
         const Variable* variable = source.variable(token);
         if (variable == nullptr || !variable->is_scalar() || variable->is_parameter) continue;
-        if (!variable->type.data()[variable->type.size()].is("*")) continue;
+        if (!variable->type.data()[variable->type.size()].is("*") || is_used_as_number(*variable)) continue;
         return Clue{Sign::star_of_first_name, variable->name->place(), std::string(variable->name->text)};
     }
     return std::nullopt;

@@ -30,7 +30,8 @@ std::optional<Clue> differing_parameter(const Function& function, std::string_vi
     return std::nullopt;
 }
 
-/// Of "uses too much shared data (0x20000 bytes, 0xc000 max)", which has no line. The largest array stands for all.
+/// Of "uses too much shared data (0x20000 bytes, 0xc000 max)", which has no line. The largest array that counts
+/// towards it stands for all.
 std::optional<Clue> arrays_too_large(const std::string& words, const Outline& source) {
     const bool is_shared = contains(words, "too much shared data");
     if (!is_shared && !contains(words, "too much global constant data")) return std::nullopt;
@@ -42,12 +43,21 @@ std::optional<Clue> arrays_too_large(const std::string& words, const Outline& so
               .name = is_shared ? "__shared__" : "__constant__",
               .value = figure_after("("),
               .bound = figure_after(", ")};
+    const std::string name = readable_symbol(std::string(between(words, "'", "'")));
+    const Function* kernel = is_shared ? source.function_named(name.substr(0, name.find('<'))) : nullptr;
+    if (kernel != nullptr) clue.where = kernel->name->place();
+    const auto counts = [&](const Variable& array) {
+        if (!has_any(array.type, {clue.name})) return false;
+        const auto names_it = [&](const Token& token) { return source.variable(token) == &array; };
+        return !is_shared || (kernel != nullptr && std::ranges::any_of(kernel->body, names_it));
+    };
     const Scene scene(source, nullptr, {});
-    std::int64_t largest = 0;
+    double largest = 0;
     for (const Variable& array : source.variables()) {
-        const std::int64_t count = has_any(array.type, {clue.name}) ? scene.element_count_of(array).value_or(0) : 0;
-        if (count <= largest) continue;
-        largest = count;
+        const std::int64_t count = counts(array) ? scene.element_count_of(array).value_or(0) : 0;
+        const double bytes = static_cast<double>(count) * std::max(array.element_bytes(), 1);
+        if (bytes <= largest) continue;
+        largest = bytes;
         clue.where = array.name->place();
     }
     return clue;

@@ -47,7 +47,10 @@ public:
                         macro.front().line};
         }
         if (token.is("/")) return clue_to_division(token);
-        if (token.is_any({"ceil", "ceilf"}) && after.is("(")) return ceiling_too_late(inside(after));
+        if (token.is_any({"ceil", "ceilf"}) && after.is("(")) {
+            const bool adds_one_itself = before.is("+") || (&after)[after.length].is("+");
+            return adds_one_itself ? std::nullopt : ceiling_too_late(inside(after));
+        }
         if (token.is("=") && after.is("+") && !after.is_spaced && (&after)[1].is_spaced) {
             return Clue{Sign::reversed_update, token.place()};
         }

@@ -1,5 +1,6 @@
 // Calls that compile, and are given the wrong thing: elements for bytes, a symbol for a pointer, a kind for an offset.
 #include <algorithm>
+#include <bit>
 #include <set>
 
 #include "clues/searches.hpp"
@@ -116,8 +117,13 @@ private:
         }
         if (scene_.argument_for(&pointer) != nullptr)
             return Slip{clue_at(Sign::allocation_over_argument, call, &pointer), Reach::memory};
-        const bool is_lost =
-            pointer.is_parameter && !pointer.is_changed && has_kind(findings_, FindingKind::host_pointer);
+        const auto hands_it_back = [&](Code statement) {
+            const bool is_stored = statement.size() > 2 && statement[statement.size() - 2].is("=");
+            return (is_stored || statement.front().is("return")) && source_.variable(statement.back()) == &pointer;
+        };
+        const bool is_lost = pointer.is_parameter && !pointer.name[-1].is("&") &&
+                             std::ranges::none_of(memory.caller->statements, hands_it_back) &&
+                             has_kind(findings_, FindingKind::host_pointer);
         return is_lost ? std::optional(Slip{clue_at(Sign::allocation_into_copy, call, &pointer), Reach::memory})
                        : std::nullopt;
     }
@@ -158,9 +164,10 @@ private:
 
     /// Whether `bytes` has no sizeof, and no factor written out in its place.
     [[nodiscard]] bool lacks_element_size(Code bytes, const Variable& array) const {
-        if (array.element_bytes() < 2 || source_.depends_on(bytes, "sizeof")) {
+        if (array.element_bytes() < 2 || source_.depends_on(bytes, "sizeof")) return false;
+        const std::vector<Code> shifted = split_at(source_.resolved(bytes), {"<<"});
+        if (shifted.size() == 2 && scene_.value_of(shifted[1]) == std::countr_zero<unsigned>(array.element_bytes()))
             return false;
-        }
         const auto is_element_size = [&](Code factor) {
             return factor.size() == 1 && factor[0].is_number() && scene_.value_of(factor) == array.element_bytes();
         };
@@ -223,7 +230,8 @@ private:
             if (factor.size() < 2 || !factor[0].is("sizeof")) continue;
             const Variable* measured = source_.variable(bare(factor.subspan(1)));
             if (measured == nullptr || measured->stars == 0 || !measured->extents.empty()) continue;
-            if (factors.size() > 1 && array.element_bytes() == sizeof(void*)) continue;
+            // So many pointers take at least the room of the elements.
+            if (factors.size() > 1 && (array.element_bytes() == sizeof(void*) || memory.job == Job::allocate)) continue;
             return Slip{clue_at(Sign::sizeof_a_pointer, *memory.call, measured, factor), Reach::memory, true};
         }
         return std::nullopt;

@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <set>
 
-#include "clues/arguments.hpp"
 #include "values/array.hpp"
 
 namespace kgrade::clues {
@@ -18,7 +17,6 @@ public:
         : storage_(storage),
           offsets_(access.offsets),
           use_(access.use),
-          array_(access.array),
           scene_(access.scene),
           source_(scene_.source()),
           axes_(access.axes),
@@ -127,19 +125,6 @@ private:
         return true;
     }
 
-    /// Another input, that the kernel may be meant to get in this one's place. Empty if the kernel's name rules that
-    /// out.
-    [[nodiscard]] std::string input_with_rows_of(std::int64_t length) const {
-        if (scene_.assignment() == nullptr || array_ == nullptr || are_alike(array_->name->text, storage_.name))
-            return {};
-        std::vector<Argument> inputs = scene_.assignment()->arguments;
-        std::erase_if(inputs, [](const Argument& one) { return one.is_output() || one.shape.size() != 2; });
-        if (std::ranges::count(inputs, storage_.name, &Argument::name) == 0) return {};
-        const auto other = std::ranges::find_if(
-            inputs, [&](const Argument& one) { return one.shape_at(scene_.sizes()).back() == length; });
-        return other == inputs.end() ? "" : other->name;
-    }
-
     bool has_stride_of(const std::vector<Code>& sizes, const Shape& shape, Code term) {
         std::multiset<std::int64_t> given;
         for (const Code size : sizes) given.insert(size_in(size).value());
@@ -152,7 +137,6 @@ private:
                                  .where = term.front().place(),
                                  .name = text_of(bare(sizes[0])),
                                  .code = text_of(term),
-                                 .other = input_with_rows_of(*given.begin()),
                                  .value = *given.begin(),
                                  .bound = shape.back()};
         return false;
@@ -161,7 +145,6 @@ private:
     const Storage& storage_;
     const std::vector<Code>& offsets_;
     const Use& use_;
-    const Variable* array_;
     const Scene& scene_;
     const Outline& source_;
     std::vector<Axis>& axes_;

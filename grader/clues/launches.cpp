@@ -36,6 +36,21 @@ std::optional<Clue> division_to_zero(Code code, const Scene& scene) {
     return std::nullopt;
 }
 
+/// Where the grid is rounded up from the division, that counts groups such as vectors, and may be meant to round down.
+std::optional<Clue> clue_to_empty_grid(Code grid, const Scene& scene) {
+    std::optional<Clue> clue = division_to_zero(grid, scene);
+    if (!clue) return std::nullopt;
+    for (const Code part : scene.source().sources_of(grid)) {
+        for (std::size_t at = 0; at < part.size(); ++at) {
+            const Code sum = inside(part[at]);
+            const std::size_t after = at + part[at].length;
+            if (after < part.size() && part[after].is("/") && has_any(sum, {"+"}) && division_to_zero(sum, scene))
+                clue->sign = Sign::count_rounds_to_zero;
+        }
+    }
+    return clue;
+}
+
 /// A kernel is given a buffer of the host's own, whose size has come to 0.
 std::optional<Clue> clue_to_empty_buffer(const Finding& finding, const Function& kernel, const Scene& scene) {
     const Outline& source = scene.source();
@@ -83,9 +98,13 @@ std::optional<Clue> clue_to_block(const Finding& finding, Code block, const Scen
 /// The second figure is worked out as a number of blocks is, and the first is fixed as a block is.
 bool seem_swapped(Code grid, Code block, const Scene& scene) {
     const Outline& source = scene.source();
-    if (grid.empty() || source.depends_on(grid, "gridDim") || follows_the_data(grid, source) ||
-        scene.value_of(grid) == 1)
-        return false;
+    if (grid.empty() || follows_the_data(grid, source)) return false;
+    std::int64_t volume = 1;
+    for (const Code extent : source.extents_of(grid)) {
+        volume *= std::clamp<std::int64_t>(scene.value_of(extent).value_or(0), 0, most_block_threads + 1);
+        if (volume > most_block_threads) return false;
+    }
+    if (volume <= 1) return false;
     if (!follows_the_data(block, source) || !source.depends_on(block, "/")) return false;
     const auto is_capped_or_rounded = [&](Code part) {
         const Code after_division = {std::ranges::find(part, "/", &Token::text), part.end()};
@@ -154,6 +173,10 @@ bool block_lacks_rows(const Function& kernel, const std::vector<Code>& grid, con
                       const Scene& scene) {
     if (block.size() != 1 || has_any(kernel.body, {"gridDim.y"})) return false;
     if (!has_any(kernel.body, {"threadIdx.y"}) || !has_any(kernel.body, {"blockIdx.y"})) return false;
+    const auto flattens_grid = [](Code statement) {
+        return has_any(statement, {"blockIdx.y"}) && has_any(statement, {"gridDim.x"});
+    };
+    if (std::ranges::any_of(kernel.statements, flattens_grid)) return false;
     if (grid.size() == 1) return true;
     const std::vector<Code> sides = split_at(scene.source().resolved(grid[1]), {"/"});
     return sides.size() == 2 && scene.value_of(sides[1]).value_or(1) != 1;
@@ -248,7 +271,7 @@ std::optional<Clue> clue_to_launch(const Finding& finding, const Scene& scene) {
     if (finding.cause == Cause::bad_block) return clue_to_block(finding, launch.configuration[1], scene);
     if (finding.cause != Cause::empty_grid && finding.cause != Cause::grid_too_large) return std::nullopt;
     if (auto overflow = scene.overflow_behind(launch.configuration[0])) return overflow;
-    return finding.cause == Cause::empty_grid ? division_to_zero(launch.configuration[0], scene) : std::nullopt;
+    return finding.cause == Cause::empty_grid ? clue_to_empty_grid(launch.configuration[0], scene) : std::nullopt;
 }
 
 }  // namespace kgrade::clues

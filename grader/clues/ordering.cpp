@@ -226,8 +226,9 @@ private:
         }
         if (auto step = step_of_one_block(store)) return step;
         if (auto overlap = blocks_overlap(store)) return overlap;
+        // A quotient and a remainder together only take a flat index apart.
         const bool is_for_group =
-            index_depends_on(store, "/") || index_depends_on(store, "%") || index_depends_on(store, ">>");
+            (index_depends_on(store, "/") || index_depends_on(store, ">>")) != index_depends_on(store, "%");
         if (is_for_group && is_update) return clue;
         if (store.subscripts.size() != 1) return std::nullopt;
         const auto index_in = [&](const Actor& actor) {
@@ -250,8 +251,11 @@ private:
         const Variable* counter = store.subscripts.size() == 1 ? source_.variable(bare(store.subscripts[0])) : nullptr;
         if (is_one_block() || counter == nullptr || counter->assigned.size() != 1) return std::nullopt;
         const Code step = counter->assigned.front();
-        if (step.empty() || !step.data()[-1].is("+=") || !source_.depends_on(counter->initial, "blockIdx"))
-            return std::nullopt;
+        const auto starts_from = [&](std::string_view part) { return source_.depends_on(counter->initial, part); };
+        // A loop of whole blocks or warps has fewer to step over.
+        const bool is_of_threads =
+            starts_from("blockIdx") && starts_from("threadIdx") && !starts_from("/") && !starts_from(">>");
+        if (step.empty() || !step.data()[-1].is("+=") || !is_of_threads) return std::nullopt;
         const KernelLaunch& launch = finding_.subject.launch.value();
         const std::optional<std::int64_t> length =
             scene_.in_thread(function_, source_.launches_of(function_), launch, later_).value_of(step);
@@ -336,13 +340,17 @@ private:
 std::optional<Clue> clue_to_race(const Finding& finding, const Scene& scene) {
     const Subject& subject = finding.subject;
     if (finding.kind != FindingKind::race || !subject.actor || !subject.second_actor) return std::nullopt;
-    if (finding.severity != Severity::error && finding.cause != Cause::race_of_unread_writes) return std::nullopt;
+    const bool is_error = finding.severity == Severity::error;
+    if (!is_error && finding.cause != Cause::race_of_unread_writes && finding.cause != Cause::race_of_equal_values)
+        return std::nullopt;
     const Function* function = scene.source().function_at(finding.where);
     if (!subject.storage || !subject.launch || function == nullptr) return std::nullopt;
     if (function != scene.source().function_at(finding.related)) return std::nullopt;
     std::optional<Clue> clue = RaceStudy(finding, scene, *function).clue();
-    // A spare element that nothing reads needs no mending.
-    if (clue && finding.severity != Severity::error && clue->sign != Sign::shared_scalar) return std::nullopt;
+    // A spare element that nothing reads needs no mending, nor does a flag that many threads raise.
+    const Sign worth_a_warning =
+        finding.cause == Cause::race_of_equal_values ? Sign::step_shorter_than_grid : Sign::shared_scalar;
+    if (clue && !is_error && clue->sign != worth_a_warning) return std::nullopt;
     return clue;
 }
 

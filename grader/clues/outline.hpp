@@ -101,6 +101,7 @@ public:
     /// Empty for one that takes arguments, or is defined more than once.
     [[nodiscard]] Code macro(std::string_view name) const;
     [[nodiscard]] bool is_macro(std::string_view name) const { return macros_.contains(name); }
+    [[nodiscard]] const PlainMacros& macros() const { return macros_; }
 
     [[nodiscard]] const std::vector<Tear>& tears() const { return macros_with_arguments_.tears(); }
 

@@ -129,6 +129,16 @@ std::optional<Clue> clue_to_argument(const Finding& finding, const Function& ker
     return std::nullopt;
 }
 
+/// Whether that statement is the second or the third of `spare = one; one = other; other = spare`.
+bool is_part_of_swap(const std::vector<Code>& statements, std::size_t place) {
+    const auto refills = [](Code earlier, Code later) {
+        return earlier.size() == 3 && later.size() == 3 && earlier[1].is("=") && later[1].is("=") &&
+               later.front().is(earlier.back().text);
+    };
+    return (place > 0 && refills(statements[place - 1], statements[place])) ||
+           (place + 1 < statements.size() && refills(statements[place], statements[place + 1]));
+}
+
 /// `device = host` over a new buffer, or `result = device` as the last use of an argument.
 std::optional<Clue> assigned_for_copied(Code statement, const Function& host, const Scene& scene) {
     const Outline& source = scene.source();
@@ -146,7 +156,9 @@ std::optional<Clue> assigned_for_copied(Code statement, const Function& host, co
     };
     const Argument* given = scene.argument_for(from);
     const bool drops_buffer = given != nullptr && given->on_host && std::ranges::any_of(host.calls, allocates_it);
-    const bool drops_result = scene.argument_for(to) != nullptr && std::ranges::none_of(host.body, is_used_later) &&
+    const Argument* result = scene.argument_for(to);
+    const bool drops_result = result != nullptr && result->is_output() &&
+                              std::ranges::none_of(host.body, is_used_later) &&
                               std::ranges::none_of(host.tests_over(statement[0]), &Test::is_loop);
     if (!drops_buffer && !drops_result) return std::nullopt;
     return Clue{Sign::pointer_assigned, statement[0].place(), std::string(to->name->text), text_of(statement),
@@ -159,8 +171,9 @@ std::vector<Slip> slips_in_pointers(const Scene& scene) {
     std::vector<Slip> slips;
     const Function* host = scene.source().entry();
     if (host == nullptr) return slips;
-    for (const Code statement : host->statements) {
-        if (std::optional<Clue> clue = assigned_for_copied(statement, *host, scene))
+    for (std::size_t place = 0; place < host->statements.size(); ++place) {
+        if (is_part_of_swap(host->statements, place)) continue;
+        if (std::optional<Clue> clue = assigned_for_copied(host->statements[place], *host, scene))
             slips.push_back({*clue, Reach::memory});
     }
     return slips;

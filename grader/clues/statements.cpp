@@ -1,5 +1,6 @@
 // Statements that compile without a word, and do not do what they seem to.
 #include <algorithm>
+#include <array>
 #include <set>
 
 #include "clues/searches.hpp"
@@ -29,15 +30,42 @@ Names names_of(const std::vector<const Variable*>& parameters) {
     return names;
 }
 
+/// As `rows * cols` is, where the function has no other use for the two.
+bool are_only_multiplied(const Names& names, const Function& function) {
+    const auto is_one = [&](const Token& token) { return std::ranges::count(names, token.text) > 0; };
+    const auto is_in_product = [&](const Token& token) {
+        return std::ranges::any_of(std::array{-1, 1}, [&](int side) {
+            return (&token)[side].is("*") && is_one((&token)[2 * side]) && !(&token)[2 * side].is(token.text);
+        });
+    };
+    return names.size() == 2 && std::ranges::any_of(function.body, is_one) &&
+           std::ranges::all_of(function.body,
+                               [&](const Token& token) { return !is_one(token) || is_in_product(token); });
+}
+
+/// Inputs of one shape may well be interchangeable, as in a sum.
+bool are_like_inputs(const Names& names, const Assignment& assignment) {
+    std::vector<Argument> inputs = assignment.arguments;
+    std::erase_if(inputs, [&](const Argument& one) {
+        return !one.is_array() || one.is_output() || std::ranges::count(names, one.name) == 0;
+    });
+    return inputs.size() == names.size() &&
+           std::ranges::all_of(inputs, [&](const Argument& one) { return one.shape == inputs[0].shape; });
+}
+
 /// Whether it matters, in this case, which of these names is which.
 bool could_matter(const Clue& order, const Scene& scene) {
-    std::vector<std::int64_t> values;
-    for (const std::string_view name : split(order.code, ',')) {
-        const auto size = scene.sizes().find(std::string(trim(name)));
-        if (size == scene.sizes().end()) return true;
-        values.push_back(size->second);
+    Names names;
+    for (const std::string_view name : split(order.code, ',')) names.emplace_back(trim(name));
+    const Function* function = scene.source().function_named(order.name);
+    if (function != nullptr && are_only_multiplied(names, *function)) return false;
+    if (scene.assignment() != nullptr && are_like_inputs(names, *scene.assignment())) return false;
+    std::set<std::int64_t> values;
+    for (const std::string& name : names) {
+        if (!scene.sizes().contains(name)) return true;
+        values.insert(scene.sizes().at(name));
     }
-    return std::ranges::count(values, values.front()) != std::ssize(values);
+    return values.size() > 1;
 }
 
 void add_orders(std::vector<Slip>& slips, const Scene& scene) {

@@ -84,7 +84,7 @@ std::optional<ClueWords> syntax_clue_words(const Clue& clue) {
                              fmt::format("Write {}[row * columns + column].", name)};
         case Sign::writes_const:
             return ClueWords{fmt::format("{} is const, so it cannot be written", name),
-                             "Inputs are read-only. Results go to an output, a variable or a buffer of your own."};
+                             "If it is a variable of your own or an output, drop the const. An input is read-only."};
         case Sign::void_pointer_needs_cast:
             return ClueWords{"", "Unlike C, C++ needs a cast there, as in (float*)malloc(bytes)."};
         case Sign::newer_language:

@@ -65,6 +65,12 @@ std::optional<ClueWords> launch_clue_words(const Clue& clue) {
             return ClueWords{fmt::format("`{}` rounds down, so {} / {} is 0", clue.code, clue.value, clue.bound),
                              "Whole numbers divide with the remainder dropped, before any ceil() sees them. Round up "
                              "with (size + block - 1) / block, and guard the threads that fall outside."};
+        case Sign::count_rounds_to_zero:
+            return ClueWords{
+                fmt::format("the grid is worked out from `{}`, and {} / {} is 0", clue.code, clue.value, clue.bound),
+                "If this launch has to deal with what that division leaves over, give it at least one block, and "
+                "enough "
+                "threads for that. If not, skip it when it has no work."};
         case Sign::block_follows_data:
             return ClueWords{fmt::format("the block's size, `{}`, grows with the data", clue.code),
                              "A block holds at most 1024 threads in all. Give it a fixed size, and let the grid grow: "
@@ -85,8 +91,8 @@ std::optional<ClueWords> launch_clue_words(const Clue& clue) {
                 fmt::format("the kernel uses {}, but the grid `{}` has no such axis, so that is always 0", clue.name,
                             clue.code),
                 fmt::format("Blocks are not spread over the axes for you. Give the grid a figure for each, as in "
-                            "dim3 grid(along_x, along_y), with enough blocks for the whole range that `{}` tests.",
-                            clue.other)};
+                            "dim3 grid(along_x, along_y{}), with enough blocks for the whole range that `{}` tests.",
+                            clue.name.ends_with('z') ? ", along_z" : "", clue.other)};
         case Sign::grid_and_block_swapped:
             return ClueWords{
                 fmt::format("`{}` stands where the grid belongs, and `{}` where the block does", clue.other, clue.code),

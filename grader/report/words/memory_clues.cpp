@@ -20,7 +20,8 @@ ClueWords loose_test_words(const Finding& finding, const Clue& clue) {
     if (!clue.other.empty()) {
         return {fmt::format("the launch on {} passes `{}` as the bound, so {}", line_name(clue.where, finding.where),
                             clue.other, reach),
-                "Each launch must be given the length of the array that it works on."};
+                "Each launch must be given the length of the array that it works on. If that bound is right, the array "
+                "is too small."};
     }
     switch (finding.subject.storage.value_or(Storage{}).kind) {
         case StorageKind::argument:
@@ -33,6 +34,20 @@ ClueWords loose_test_words(const Finding& finding, const Clue& clue) {
                     "that part, and keep the part within the array's size."};
         default: return {reach, "Either the array is too small, or the test has the wrong bound."};
     }
+}
+
+/// Only an argument is sure to have the right size.
+ClueWords off_by_one_words(const Storage& storage, const Clue& clue) {
+    const std::string last =
+        fmt::format("With {} along that axis, the last index is {}.{}", clue.bound, clue.bound - 1,
+                    clue.other.empty() ? "" : fmt::format(" Its bound comes from `{}`.", clue.other));
+    if (storage.kind == StorageKind::argument) {
+        return {fmt::format("the test `{}` is off by one, and lets `{}` reach {}", clue.code, clue.name, clue.bound),
+                last};
+    }
+    return {
+        fmt::format("the test `{}` lets `{}` reach {}, one too far for the array", clue.code, clue.name, clue.bound),
+        last + " Either the test is off by one, or the array needs one more."};
 }
 
 std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& clue) {
@@ -94,11 +109,7 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
             return ClueWords{fmt::format("the test `{}` on {} does not guard this access", clue.code,
                                          line_name(clue.where, finding.where)),
                              "Each load and store needs it. A thread that has nothing to load can use 0."};
-        case Sign::test_off_by_one:
-            return ClueWords{
-                fmt::format("the test `{}` is off by one, and lets `{}` reach {}", clue.code, clue.name, clue.bound),
-                fmt::format("With {} along that axis, the last index is {}.{}", clue.bound, clue.bound - 1,
-                            clue.other.empty() ? "" : fmt::format(" Its bound comes from `{}`.", clue.other))};
+        case Sign::test_off_by_one: return off_by_one_words(storage, clue);
         case Sign::tests_joined_wrongly:
             return ClueWords{
                 fmt::format("`{}` lets a thread through when only one of its indices is inside", clue.code),
@@ -109,13 +120,8 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
             return ClueWords{
                 fmt::format("`{}` takes {}, which is {}, for the length of a row of {}, which is {}", clue.code,
                             clue.name, clue.value, storage.name, clue.bound),
-                clue.other.empty()
-                    ? "Arrays are stored row by row, so an index is row * columns + column, with the columns "
-                      "of that very array."
-                    : fmt::format("That length fits {0}. If this line is meant to read {0}, the launch passes its "
-                                  "arrays in the wrong order. If not, the index is row * columns + column, with the "
-                                  "columns of {1}.",
-                                  clue.other, storage.name)};
+                "Arrays are stored row by row, so an index is row * columns + column, with the columns of that very "
+                "array. If the index is as you mean it, check the order of the launch's sizes and arrays."};
         case Sign::index_counts_vectors:
             return ClueWords{
                 fmt::format("`{}` counts whole {}s and comes to {}, but the {} of {} do not fill that {}", clue.name,
@@ -180,9 +186,10 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
                 fmt::format("the loop starts `{}` at `{}`, which is {}, so in its first pass `{}` is outside for even "
                             "the first thread",
                             clue.other, clue.code, clue.value, clue.name),
-                fmt::format(
-                    "The last index is {}.{}", clue.bound - 1,
-                    clue.name == clue.other ? "" : " A tree starts at half the number of elements that it adds up.")};
+                fmt::format("The last index is {}.{}", clue.bound - 1,
+                            clue.name == clue.other
+                                ? ""
+                                : " If this is a tree of sums, start at half the number of elements.")};
         case Sign::thread_index_for_blocks:
             return ClueWords{
                 fmt::format("`{}` counts the threads of the grid, but the buffer has one element for each block",
@@ -203,7 +210,24 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
         case Sign::block_larger_than_array:
             return ClueWords{fmt::format("the block has {} threads along {}, where {} has room for {}", clue.value,
                                          clue.name, storage.name, clue.bound),
-                             "Give the block and the array their sizes from one constant."};
+                             "If each thread is to have an element, work out both sizes from one constant. If not, "
+                             "test the index, or check that it is the right one for this array."};
+        case Sign::grid_longer_than_axis:
+            return ClueWords{
+                fmt::format("the grid has {} blocks along {}, and `{}` takes each one's number, on an axis of {} that "
+                            "has only {}",
+                            clue.value, clue.other, clue.name, storage.name, clue.bound),
+                "Check which size the launch gives the grid there. If that is right, test the index, or check that it "
+                "is the right one for this array."};
+        case Sign::index_scaled:
+            return ClueWords{fmt::format("`{}` takes {} elements for each row and column, but {} has one", clue.code,
+                                         clue.value, storage.name),
+                             "Its index is row * columns + column, with no factor for channels or for bytes."};
+        case Sign::stores_one_too_high:
+            return ClueWords{
+                fmt::format("the index `{}` is one too high, so {}[0] is never written", clue.name, storage.name),
+                "Places count from 0. A count that takes in this very element, as an inclusive scan does, is one more "
+                "than its place."};
         default: return std::nullopt;
     }
 }

@@ -102,7 +102,8 @@ std::optional<ClueWords> ordering_clue_words(const Finding& finding, const Clue&
                 fmt::format("the __syncthreads() on line {} waits only for its own block, but other blocks use the "
                             "same elements of {}",
                             clue.value, clue.name),
-                "No barrier reaches across blocks. End the kernel there, and do the next step in another launch."};
+                "No barrier reaches across blocks. If they need each other's results, end the kernel there, and do the "
+                "next step in another launch. If not, give each block elements of its own."};
         case Sign::blocks_overlap:
             return ClueWords{
                 fmt::format(

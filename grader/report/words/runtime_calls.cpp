@@ -56,8 +56,9 @@ std::optional<FindingWords> transfer_words(const Finding& finding) {
                             transfer.offset, transferred_memory(finding), transfer.storage_bytes),
                 overrun_advice(transfer)};
         case Cause::transfer_writes_input:
-            return FindingWords{fmt::format("{} writes to the input {}", call, transferred_memory(finding)),
-                                "Inputs are read-only, and already on the device."};
+            return FindingWords{
+                fmt::format("{} writes to the input {}", call, transferred_memory(finding)),
+                "Inputs are read-only, and already on the device. The call's first argument is where it writes."};
         default: return std::nullopt;
     }
 }

@@ -79,7 +79,7 @@ TEST_CASE("two matrices in each other's places are told from a wrong row length"
     CHECK_FALSE(contains(first_with(tiles, "grid, sums").message, "wrong order"));
 
     INFO("with no guards to tell by, the advice has both causes");
-    CHECK_CONTAINS(first_with("float v = q[t * h + r];", "sums, grid").advice, "If this line is meant to read sums");
+    CHECK_CONTAINS(first_with("float v = q[t * h + r];", "sums, grid").advice, "check the order of the launch's");
 }
 
 TEST_CASE("swapped sizes point at the launch, or at a kernel that has their names") {
@@ -105,4 +105,23 @@ TEST_CASE("a real number that a kernel takes as a whole one is named") {
     };
     CHECK(clue_with("int") == "real_passed_as_whole:7");
     CHECK(clue_with("double").empty());
+}
+
+TEST_CASE("one telling name is enough to show two inputs in each other's places") {
+    Assignment assignment = row_sums();
+    assignment.arguments[1].kind = ArgumentKind::input;
+    const auto has_clue_with = [&](const std::string& parameters) {
+        const std::string source =
+            "__global__ void total(" + parameters +
+            ") {}\n"
+            "void solve(const float* grid, const float* sums, int rows, int cols) { total<<<2, 8>>>(grid, sums); }";
+        std::vector<Finding> findings{{Cause::wrong_values}};
+        add_clues(
+            findings,
+            {.submission = Submission::from_text("kernel.cu", source), .entry = "solve", .assignment = &assignment});
+        return findings[0].clue.has_value();
+    };
+    CHECK(has_clue_with("const float* sum_of, const float* p"));
+    CHECK_FALSE(has_clue_with("const float* sum_of, const float* sum_in"));
+    CHECK_FALSE(has_clue_with("const float* s, const float* p"));
 }

@@ -151,3 +151,22 @@ TEST_CASE("an index that no further test would mend is traced to where it comes 
     CHECK(reads_list("int at = r; for (int c = 0; c < w; ++c) { out[r] += tile[c] * in[at]; at = at + 1; }") !=
           Sign::index_ignores_loop);
 }
+
+TEST_CASE("an index is traced to a factor for channels, or to the grid's size") {
+    CHECK(clue_in("if (r < h) tile[t] = in[3 * (r * w + 1) + 1];", overrun(grid, 22, 2)) == "index_scaled:4");
+    CHECK(clue_in("if (r < h * w) tile[t] = in[3 * (r + 1)];", overrun(grid, 15, 4)) != "index_scaled:4");
+    const Storage one_row{StorageKind::argument, "grid", {1, 3}};
+    CHECK(clue_in("int y = blockIdx.x; tile[t] = in[y * w + 1];", overrun(one_row, 4, 8)) == "grid_longer_than_axis:4");
+}
+
+TEST_CASE("a store past the end is one too high only if the first element alone is left") {
+    const auto clue_beside = [](std::int64_t first, std::uint64_t unwritten) {
+        Finding past = overrun(sums, 5, 4);
+        past.subject.actor = thread(4, Action::write);
+        const Finding left{Cause::unwritten_elements, {.storage = sums, .element = first}, WrongOutput{unwritten}};
+        return first_clue(kernel_with("int at = tile[t]; out[at] = 1;"), {past, left});
+    };
+    CHECK(clue_beside(0, 1) == "stores_one_too_high:4");
+    CHECK(clue_beside(0, 2) == "index_beyond_tests:4");
+    CHECK(clue_beside(1, 1) == "index_beyond_tests:4");
+}

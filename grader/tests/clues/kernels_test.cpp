@@ -88,6 +88,10 @@ TEST_CASE("a race for one element tells an update from an index that is wrong") 
     CHECK(clue_in("out[blockIdx.x + t] = 1;", race(sums, thread(8, Action::write), 4, thread(1, Action::write), 4)) ==
           "same_index:4");
     CHECK(clue_in("for (int i = r; i < h; i += blockDim.x) out[i] += 1;", of_blocks) == "step_shorter_than_grid:4");
+    const Finding harmless{
+        .cause = Cause::race_of_equal_values, .subject = of_blocks.subject, .where = line(4), .related = line(4)};
+    CHECK(clue_in("for (int i = r; i < h; i += blockDim.x) out[i] = 1;", harmless) == "step_shorter_than_grid:4");
+    CHECK(clue_in("out[t] = 1;", harmless).empty());
     const Finding of_lanes = race(sums, thread(2, Action::write), 4, thread(3, Action::write), 4);
     CHECK(clue_in("out[t / 2] = in[t];", of_lanes) == "whole_group_stores:4");
     CHECK(clue_in("int at = *out; tile[at] = 1;\natomicAdd(out, 1);",

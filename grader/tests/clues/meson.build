@@ -5,6 +5,7 @@ clues_test = executable(
   'host_test.cpp',
   'indices_test.cpp',
   'kernels_test.cpp',
+  'look_alikes_test.cpp',
   'order_test.cpp',
   'private_values_test.cpp',
   'slips_test.cpp',
