@@ -8,6 +8,7 @@
 #include "clues/index_origins.hpp"
 #include "clues/indices.hpp"
 #include "clues/searches.hpp"
+#include "system/text.hpp"
 #include "values/array.hpp"
 
 namespace kgrade::clues {
@@ -251,23 +252,57 @@ private:
         if (const std::vector<Comparison> late = bounds_of(axis, late_); !late.empty()) {
             return clue_at(Sign::test_comes_late, late.front().written, axis);
         }
-        if (!axis.is_outside() || is_too_low(axis)) return std::nullopt;
+        if (!axis.is_outside()) return std::nullopt;
+        if (is_too_low(axis)) return clue_to_difference(axis);
         if (auto clue = clue_to_first_pass(axis)) return clue;
         if (auto clue = clue_to_divisor(axis)) return clue;
         for (const Comparison& test : comparisons_) {
             const auto is_its_axis = [&](const Axis& one) { return is_same_sum(test.low, one.index); };
-            if (!shares_variable(source_.resolved(test.low), axis) && !shares_variable(test.low, axis)) continue;
-            if (std::ranges::any_of(access_.axes, is_its_axis)) continue;
-            const std::optional<std::int64_t> low = scene_.value_of(test.low);
-            const bool is_just_met = !test.is_strict && low && low == scene_.value_of(test.high);
-            if (is_just_met && axis.value == axis.extent && shares_variable(test.high, axis))
-                return off_by_one(test, axis);
-            if (slack_of(test, axis) != 0) continue;
-            Clue clue = clue_at(Sign::test_of_other_index, test.written, axis);
-            clue.other = text_of(test.low);
-            return clue;
+            const bool is_near = shares_variable(source_.resolved(test.low), axis) || shares_variable(test.low, axis) ||
+                                 shares_variable(test.low, {source_.resolved(axis.index)});
+            if (!is_near || std::ranges::any_of(access_.axes, is_its_axis)) continue;
+            if (lets_in_one_too_many(test, axis)) return off_by_one(test, axis);
+            if (slack_of(test, axis) == 0 && could_be_meant_for_axis(test)) return test_of_other(test, test.low, axis);
         }
         return std::nullopt;
+    }
+
+    [[nodiscard]] Clue test_of_other(const Comparison& test, Code tested, const Axis& axis) const {
+        Clue clue = clue_at(Sign::test_of_other_index, test.written, axis);
+        clue.other = text_of(tested);
+        return clue;
+    }
+
+    /// `t - step` is negative behind `i >= step`.
+    [[nodiscard]] std::optional<Clue> clue_to_difference(const Axis& axis) const {
+        const std::vector<Code> sides = split_at(source_.resolved(axis.index), {"-", "+"});
+        if (sides.size() != 2 || !sides[1].data()[-1].is("-")) return std::nullopt;
+        for (const Comparison& test : comparisons_) {
+            const bool is_of_other = !is_same_sum(test.high, sides[0]) && source_.depends_on(test.high, "threadIdx");
+            if (!test.is_strict && is_same_sum(test.low, sides[1]) && is_of_other)
+                return test_of_other(test, test.high, axis);
+        }
+        return std::nullopt;
+    }
+
+    /// As `t <= step` does for `t + step`, or a loop's `step <= width` where even the first thread then goes outside.
+    [[nodiscard]] bool lets_in_one_too_many(const Comparison& test, const Axis& axis) const {
+        const std::optional<std::int64_t> low = scene_.value_of(test.low);
+        if (test.is_strict || !low || low != scene_.value_of(test.high)) return false;
+        if (shares_variable(test.high, axis)) return axis.value == axis.extent;
+        return storage_.kind == StorageKind::shared && !source_.depends_on(test.low, "threadIdx") &&
+               scene_.with_thread({0, 0, 0}).value_of(axis.index) == axis.extent;
+    }
+
+    /// Its bound is the axis's length. That may be chance: a loop of doubling steps and one side of a matrix have
+    /// bounds of their own.
+    [[nodiscard]] bool could_be_meant_for_axis(const Comparison& test) const {
+        const auto is_its_doubling = [&](const Counter& counter) {
+            return counter.variable == source_.variable(test.low) && has_any(counter.step, {"*=", "<<=", "*"});
+        };
+        const bool is_flattened = storage_.shape.size() > access_.axes.size();
+        return std::ranges::none_of(access_.counters, is_its_doubling) &&
+               (!is_flattened || source_.depends_on(test.high, "*"));
     }
 
     [[nodiscard]] bool shares_variable(Code code, const Axis& axis) const {
@@ -366,8 +401,24 @@ private:
 
         if (auto clue = test_elsewhere(axis)) return clue;
         if (is_untested && storage_.kind != StorageKind::shared) return clue_at(Sign::untested_index, axis.index, axis);
-        if (axis.value) return clue_at(Sign::index_beyond_tests, definition, axis);
-        return std::nullopt;
+        if (!axis.value) return std::nullopt;
+        if (source_.depends_on(axis.index, "[") || source_.depends_on(axis.index, "atomic"))
+            return clue_at(Sign::index_from_data, definition, axis);
+        Clue clue = clue_at(Sign::index_beyond_tests, definition, axis);
+        clue.other = values_in(axis.index);
+        return clue;
+    }
+
+    /// "t = 3, step = 16". Empty for an index that is a single name.
+    [[nodiscard]] std::string values_in(Code index) const {
+        std::vector<std::string> values;
+        for (const Token& token : is_plain_name(index) ? Code{} : index) {
+            const std::optional<std::int64_t> value = token.is_name() ? scene_.value_of({&token, 1}) : std::nullopt;
+            if (!value) continue;
+            const std::string said = std::string(token.text) + " = " + std::to_string(*value);
+            if (std::ranges::count(values, said) == 0) values.push_back(said);
+        }
+        return join(values, ", ");
     }
 
     const Storage& storage_;

@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "system/unicode.hpp"
+
 namespace kgrade::clues {
 namespace {
 
@@ -12,20 +14,13 @@ public:
         : access_(access), storage_(storage), scene_(access.scene), source_(scene_.source()) {}
 
     [[nodiscard]] Clue refined(Clue clue, const Comparison& test, const Axis& axis) const {
-        const std::vector<const Variable*>& parameters = access_.kernel->parameters;
         const Variable* parameter = source_.variable(bare(test.high));
-        const std::size_t place = std::ranges::find(parameters, parameter) - parameters.begin();
-        if (parameter != nullptr && place < parameters.size() && access_.launches.size() == 1) {
-            const Call& launch = *access_.launches.front();
-            const Code given = source_.resolved(launch.arguments[place]);
-            const bool is_in_bytes = has_any(given, {"sizeof"}) && !has_any(given, {"/"});
-            if (is_in_bytes) clue.sign = Sign::bytes_as_bound;
-            if (is_in_bytes || source_.launches_of(*access_.kernel).size() > 1) {
-                clue.other = text_of(launch.arguments[place]);
-                clue.where = launch.name->place();
-                return clue;
-            }
-        }
+        const Code passed = passed_as(parameter);
+        const Code given = source_.resolved(passed);
+        const bool is_in_bytes = has_any(given, {"sizeof"}) && !has_any(given, {"/"});
+        if (is_in_bytes) clue.sign = Sign::bytes_as_bound;
+        if (is_in_bytes || (!passed.empty() && source_.launches_of(*access_.kernel).size() > 1))
+            return at_launch(std::move(clue), passed);
         if (const Axis* crossed = axis_crossed_with(axis, test)) {
             clue.sign = Sign::axes_crossed;
             clue.other = text_of(crossed->index);
@@ -35,11 +30,60 @@ public:
         } else if (const Variable* size = parameter != nullptr && parameter->is_parameter ? size_of(axis) : nullptr) {
             clue.sign = Sign::test_of_other_parameter;
             clue.other = size->name->text;
+        } else if (!passed.empty() && could_be_wrong_bound(passed, *parameter)) {
+            return at_launch(std::move(clue), passed);
+        } else if (const Code bytes = bytes_allocated(); !bytes.empty()) {
+            clue.sign = Sign::test_beyond_buffer;
+            clue.where = storage_.made_at;
+            clue.other = text_of(bytes);
         }
         return clue;
     }
 
 private:
+    /// Empty unless it is a parameter of the kernel, and one launch has led to the access.
+    [[nodiscard]] Code passed_as(const Variable* parameter) const {
+        const std::vector<const Variable*>& parameters = access_.kernel->parameters;
+        const std::size_t place = std::ranges::find(parameters, parameter) - parameters.begin();
+        if (parameter == nullptr || place == parameters.size() || access_.launches.size() != 1) return {};
+        return access_.launches.front()->arguments[place];
+    }
+
+    /// An argument has the right size, so a bound that the host renames or works out is suspect. A buffer may be too
+    /// small instead, unless the host has another variable of the parameter's name.
+    [[nodiscard]] bool could_be_wrong_bound(Code passed, const Variable& parameter) const {
+        const auto has_its_name = [&](const Token& name) {
+            return case_folded(name.text) == case_folded(parameter.name->text);
+        };
+        if (storage_.kind == StorageKind::argument) {
+            const Code given = source_.resolved(passed);
+            return !is_plain_name(given) || !has_its_name(given[0]);
+        }
+        const auto is_passed_over = [&](const Variable& one) {
+            return has_its_name(*one.name) && holds(one.scope, passed[0]) && &one != source_.variable(passed);
+        };
+        return storage_.kind == StorageKind::allocation && std::ranges::any_of(source_.variables(), is_passed_over);
+    }
+
+    [[nodiscard]] Clue at_launch(Clue clue, Code passed) const {
+        clue.where = access_.launches.front()->name->place();
+        clue.other = text_of(passed);
+        const Code given = source_.resolved(passed);
+        if (is_plain_name(passed) && !same_code(given, passed)) clue.other += " = " + text_of(given);
+        return clue;
+    }
+
+    /// Empty unless the storage is from a cudaMalloc that is alone on its line.
+    [[nodiscard]] Code bytes_allocated() const {
+        const Code line = source_.line(storage_.made_at);
+        if (storage_.kind != StorageKind::allocation || std::ranges::count(line, "cudaMalloc", &Token::text) != 1)
+            return {};
+        const Token& name = *std::ranges::find(line, "cudaMalloc", &Token::text);
+        const std::vector<Code> arguments =
+            &name == &line.back() ? std::vector<Code>{} : split_at(inside((&name)[1]), {","});
+        return arguments.size() == 2 ? source_.resolved(arguments[1]) : Code{};
+    }
+
     /// The one parameter that holds the length of this axis of an argument.
     [[nodiscard]] const Variable* size_of(const Axis& axis) const {
         std::vector<const Variable*> sizes = access_.function->parameters;

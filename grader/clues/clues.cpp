@@ -97,7 +97,8 @@ void note_collisions(std::vector<Finding>& findings) {
 void note_shifts(std::vector<Finding>& findings) {
     for (Finding& overrun : findings) {
         const Subject& subject = overrun.subject;
-        if (overrun.hidden || !overrun.clue || overrun.clue->sign != Sign::index_beyond_tests) continue;
+        if (overrun.hidden || !overrun.clue) continue;
+        if (overrun.clue->sign != Sign::index_beyond_tests && overrun.clue->sign != Sign::index_from_data) continue;
         if (!subject.storage || subject.storage->shape.size() != 1 || !subject.actor) continue;
         if (subject.actor->action != Action::write || overrun.clue->value != overrun.clue->bound) continue;
         const auto lacks_first = [&](const Finding& other) {
@@ -108,6 +109,20 @@ void note_shifts(std::vector<Finding>& findings) {
         if (std::ranges::none_of(findings, lacks_first)) continue;
         overrun.clue->sign = Sign::stores_one_too_high;
         overrun.is_root = true;
+    }
+}
+
+/// Blocks that overlap, and are too large for their shared array too, have been given the wrong size.
+void note_large_blocks(std::vector<Finding>& findings) {
+    const auto with_sign = [&](Sign sign) {
+        return std::ranges::find_if(
+            findings, [&](const Finding& one) { return !one.hidden && one.clue && one.clue->sign == sign; });
+    };
+    const auto too_large = with_sign(Sign::block_larger_than_array);
+    if (too_large == findings.end() || with_sign(Sign::blocks_overlap) == findings.end()) return;
+    too_large->is_root = true;
+    for (Finding& finding : findings) {
+        if (finding.clue && finding.clue->sign == Sign::blocks_overlap) finding.is_root = false;
     }
 }
 
@@ -211,6 +226,7 @@ void study_run(std::vector<Finding>& findings, const Outline& source, const Clue
     study_findings(false);
     note_collisions(findings);
     note_shifts(findings);
+    note_large_blocks(findings);
     add_slips(findings, first_failure, has_failed);
     // Last, so that not even the work that they take bears on what a student is told.
     study_findings(true);

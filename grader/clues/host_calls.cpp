@@ -220,7 +220,7 @@ private:
             clue.value = array->element_bytes();
             return Slip{clue, Reach::memory, is_count};
         }
-        return memory.job == Job::fill ? short_fill(memory) : std::nullopt;
+        return std::nullopt;
     }
 
     [[nodiscard]] std::optional<Slip> sizeof_a_pointer(const MemoryCall& memory, const Variable& array) const {
@@ -235,25 +235,6 @@ private:
             return Slip{clue_at(Sign::sizeof_a_pointer, *memory.call, measured, factor), Reach::memory, true};
         }
         return std::nullopt;
-    }
-
-    /// The only fill of an output that is then read where it has no value.
-    [[nodiscard]] std::optional<Slip> short_fill(const MemoryCall& fill) const {
-        const Variable* array = source_.variable(fill.argument(0));
-        const Argument* argument = scene_.argument_for(array);
-        if (argument == nullptr) return std::nullopt;
-        const auto reads_it_unset = [&](const Finding& finding) {
-            return evidence_of<UnsetValue>(finding).kind == UnsetKind::output &&
-                   evidence_of<UnsetValue>(finding).name == argument->name;
-        };
-        const auto fills_it = [&](const MemoryCall& other) { return has_any(other.argument(0), {array->name->text}); };
-        if (std::ranges::none_of(findings_, reads_it_unset) || std::ranges::count_if(calls_, fills_it) > 1) {
-            return std::nullopt;
-        }
-        Clue clue = clue_at(Sign::short_fill, *fill.call, array, fill.bytes());
-        clue.bound = scene_.element_count_of(*array).value_or(0) * array->element_bytes();
-        clue.value = scene_.value_of(fill.bytes()).value_or(clue.bound);
-        return clue.value < clue.bound ? std::optional(Slip{clue, Reach::values}) : std::nullopt;
     }
 
     [[nodiscard]] std::optional<Slip> slip_in_launch(const Call& launch, const Function& kernel) const {

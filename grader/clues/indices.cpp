@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <set>
 
+#include "clues/comparisons.hpp"
 #include "values/array.hpp"
 
 namespace kgrade::clues {
@@ -267,6 +268,18 @@ private:
 
 enum class Agreement { none, possible, exact };
 
+/// Whether an earlier test holds its whole index below that element.
+bool is_held_below(const Access& access, std::int64_t element) {
+    const Outline& source = access.scene.source();
+    if (access.offsets.size() != 1 || access.use.subscripts.size() != 1) return false;
+    return std::ranges::any_of(comparisons_in(access.tests, source), [&](const Comparison& test) {
+        const bool comes_late = holds(test.condition, *access.use.name) && test.written.data() > access.use.name;
+        const std::optional<std::int64_t> bound = access.scene.value_of(test.high);
+        return test.is_certain && !comes_late && bound && *bound + (test.is_strict ? 0 : 1) <= element &&
+               terms_of(test.low, source) == terms_of(access.offsets[0], source);
+    });
+}
+
 /// Where it is exact, the access is moved to the pass in which it is.
 Agreement agreement_of(Access& access, std::int64_t element) {
     const auto is_at_element = [&](const Scene& pass) {
@@ -282,7 +295,8 @@ Agreement agreement_of(Access& access, std::int64_t element) {
         std::erase_if(access.counters, [&](const Counter& one) { return !access.scene.value_set_for(one.variable); });
         return Agreement::exact;
     }
-    const bool is_ruled_out = access.element_in(access.scene) || !access.is_reached_in(access.scene);
+    const bool is_ruled_out = access.element_in(access.scene) || !access.is_reached_in(access.scene) ||
+                              (element < largest_sane_index && is_held_below(access, element));
     return is_ruled_out ? Agreement::none : Agreement::possible;
 }
 

@@ -38,17 +38,19 @@ std::optional<Clue> division_to_zero(Code code, const Scene& scene) {
 
 /// Where the grid is rounded up from the division, that counts groups such as vectors, and may be meant to round down.
 std::optional<Clue> clue_to_empty_grid(Code grid, const Scene& scene) {
-    std::optional<Clue> clue = division_to_zero(grid, scene);
-    if (!clue) return std::nullopt;
-    for (const Code part : scene.source().sources_of(grid)) {
-        for (std::size_t at = 0; at < part.size(); ++at) {
-            const Code sum = inside(part[at]);
-            const std::size_t after = at + part[at].length;
-            if (after < part.size() && part[after].is("/") && has_any(sum, {"+"}) && division_to_zero(sum, scene))
-                clue->sign = Sign::count_rounds_to_zero;
+    for (const Code extent : scene.source().sources_of(grid)) {
+        for (std::size_t at = 0; at < extent.size(); ++at) {
+            const std::size_t after = at + extent[at].length;
+            const std::vector<Code> terms = split_at(inside(extent[at]), {"+"});
+            if (after >= extent.size() || !extent[after].is("/") || terms.size() < 2 || scene.value_of(terms[0]) != 0)
+                continue;
+            std::optional<Clue> clue = division_to_zero(terms[0], scene);
+            if (!clue) continue;
+            clue->sign = Sign::count_rounds_to_zero;
+            return clue;
         }
     }
-    return clue;
+    return division_to_zero(grid, scene);
 }
 
 /// A kernel is given a buffer of the host's own, whose size has come to 0.

@@ -117,8 +117,11 @@ bool explains(const Finding& cause, const Finding& symptom) {
 bool is_bare_symptom(const Finding& finding) {
     const Stage stage = stage_of(finding);
     if (stage < Stage::unset_address || stage > Stage::stopped) return false;
-    return !finding.clue || finding.clue->sign == Sign::negative_index ||
-           finding.clue->sign == Sign::index_beyond_tests;
+    if (!finding.clue) return true;
+    const Sign sign = finding.clue->sign;
+    if (sign == Sign::test_of_other_size)
+        return finding.subject.storage.value_or(Storage{}).kind == StorageKind::shared;
+    return sign == Sign::negative_index || sign == Sign::index_beyond_tests || sign == Sign::index_from_data;
 }
 
 /// A wrong output comes after the faults of the run, except that one with a known cause goes before the bare symptoms

@@ -126,10 +126,6 @@ std::optional<ClueWords> host_call_clue_words(const Clue& clue) {
                                          "it points at",
                                          call, clue.code),
                              fmt::format("The size is the number of elements times sizeof(*{}).", clue.name)};
-        case Sign::short_fill:
-            return ClueWords{
-                fmt::format("{} sets only {} of the {} bytes of {}", call, clue.value, clue.bound, clue.name),
-                "Its size is in bytes: the number of elements times the size of one."};
         case Sign::fill_of_no_bytes:
             return ClueWords{call + " is given 0 as its size, so it sets nothing",
                              fmt::format("The order is {}(pointer, value, bytes).", call)};

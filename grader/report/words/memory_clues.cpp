@@ -17,13 +17,23 @@ std::string index_with_definition(const Clue& clue) {
 ClueWords loose_test_words(const Finding& finding, const Clue& clue) {
     const std::string reach = fmt::format("the test `{}` lets `{}` reach {}, where the last index is {}", clue.code,
                                           clue.name, clue.value, clue.bound - 1);
+    const StorageKind kind = finding.subject.storage.value_or(Storage{}).kind;
+    if (clue.sign == Sign::test_beyond_buffer) {
+        return {fmt::format("{} allocates `{}` bytes, which hold {}, but the test `{}` lets `{}` reach {}",
+                            line_name(clue.where, finding.where), clue.other, counted(clue.bound, "element"), clue.code,
+                            clue.name, clue.value),
+                "A buffer needs its number of elements times the sizeof of one. If it has that, the test has the wrong "
+                "bound."};
+    }
     if (!clue.other.empty()) {
         return {fmt::format("the launch on {} passes `{}` as the bound, so {}", line_name(clue.where, finding.where),
                             clue.other, reach),
-                "Each launch must be given the length of the array that it works on. If that bound is right, the array "
-                "is too small."};
+                fmt::format(
+                    "Each launch must be given the length of the array that it works on. If that bound is right, {}.",
+                    kind == StorageKind::argument ? fmt::format("`{}` is the wrong index for this array", clue.name)
+                                                  : "the array is too small")};
     }
-    switch (finding.subject.storage.value_or(Storage{}).kind) {
+    switch (kind) {
         case StorageKind::argument:
             return {reach,
                     fmt::format("Either the test has the wrong bound, or `{}` is the wrong index for this array.",
@@ -54,6 +64,7 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
     constexpr const char* at_an_edge =
         "At an edge, some neighbours do not exist. Test each coordinate against 0 and against its own size.";
     const Storage storage = finding.subject.storage.value_or(Storage{});
+    const char* or_too_small = storage.kind == StorageKind::argument ? "" : " Or is the array too small?";
     switch (clue.sign) {
         case Sign::untested_index:
             // Released records have this finding's message as the access alone, so the cause opens the advice.
@@ -72,18 +83,24 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
         case Sign::negative_index:
             return ClueWords{
                 fmt::format("the index {} comes to {}", index_with_definition(clue), clue.value),
-                fmt::format("{}If it may be negative, as at an edge, test it before the access. Keep it in an int for "
-                            "that: threadIdx and blockIdx are unsigned, and so is arithmetic with them.",
+                fmt::format("If it may be negative, as at an edge, test it before the access. Keep it in an int for "
+                            "that: threadIdx and blockIdx are unsigned, and so is arithmetic with them.{}",
                             storage.kind == StorageKind::shared || storage.kind == StorageKind::constant
-                                ? "If the array is centred on the thread, as a mask or a tile with a halo is, add the "
-                                  "radius to the index. "
+                                ? " If the array is a mask, or a tile with a halo, add the radius to the index."
                                 : "")};
         case Sign::index_beyond_tests:
-            return ClueWords{fmt::format("the index {} comes to {}, and no test keeps it below {}",
-                                         index_with_definition(clue), clue.value, clue.bound),
-                             fmt::format("If that is the index you mean, test that very expression before the access. "
-                                         "If not, check how it is worked out.{}",
-                                         storage.kind == StorageKind::argument ? "" : " Or is the array too small?")};
+            return ClueWords{
+                fmt::format("the index {} comes to {}{}, and no test keeps it below {}", index_with_definition(clue),
+                            clue.value, clue.other.empty() ? "" : fmt::format(" ({})", clue.other), clue.bound),
+                fmt::format(
+                    "Check how it is worked out, and which threads and passes should come to this line at all.{}",
+                    or_too_small)};
+        case Sign::index_from_data:
+            return ClueWords{
+                fmt::format("the index {} rests on a value from memory and comes to {}, where the last index is {}",
+                            index_with_definition(clue), clue.value, clue.bound - 1),
+                fmt::format("Check where that value is read from, and what has been stored or counted there.{}",
+                            or_too_small)};
         case Sign::index_ignores_loop:
             return ClueWords{
                 fmt::format("{} is indexed by `{}`, though it is `{}` that runs over its elements, in the loop `{}`",
@@ -115,6 +132,7 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
                 fmt::format("`{}` lets a thread through when only one of its indices is inside", clue.code),
                 "Every index must be inside: join tests that let a thread in with &&, and tests that "
                 "send it away with ||."};
+        case Sign::test_beyond_buffer:
         case Sign::test_of_other_size: return loose_test_words(finding, clue);
         case Sign::wrong_row_length:
             return ClueWords{

@@ -110,7 +110,7 @@ std::optional<ClueWords> ordering_clue_words(const Finding& finding, const Clue&
                     "along {}, blocks start only {} apart but have {} threads, and those past the first {} store too",
                     clue.other, clue.value, clue.bound, clue.value),
                 fmt::format("If they are there to load a halo, let only the {} inner threads compute and store. If "
-                            "not, multiply blockIdx.{} by the block's size.",
+                            "not, the block's size and the factor of blockIdx.{} must agree.",
                             clue.value, clue.other)};
         case Sign::one_array_twice:
             return ClueWords{

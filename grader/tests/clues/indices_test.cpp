@@ -33,7 +33,14 @@ TEST_CASE("a loop is played to the pass that goes outside") {
     };
     CHECK(clue_in(tree("blockDim.x", "t < s"), overrun(tile, 11, 3)) == "loop_starts_too_far:4");
     CHECK(clue_in(tree("4", "t <= s"), overrun(tile, 8, 4)) == "test_off_by_one:4");
-    CHECK(clue_in(tree("4", "s < 9"), overrun(tile, 9, 5)) == "index_beyond_tests:4");
+    CHECK_CONTAINS(said_in(tree("4", "s < 9"), overrun(tile, 9, 5)), "`t + s` comes to 9 (t = 5, s = 4)");
+    const auto doubling = [](const std::string& loop, const std::string& step) {
+        return "for (int s = 1; " + loop + "; s *= 2) if (t % " + step + " == 0) tile[t] += tile[t + s];";
+    };
+    CHECK(clue_in(doubling("s <= 8", "(2 * s)"), overrun(tile, 8, 0)) == "test_off_by_one:4");
+    CHECK(clue_in(doubling("s < 8", "s"), overrun(tile, 8, 7)) == "index_beyond_tests:4");
+    CHECK(clue_in("for (int d = -1; d <= 1; d++) out[r] += tile[t + d];", overrun(tile, 8, 7)) ==
+          "index_beyond_tests:4");
     const Finding clamped = studied(kernel_with("int last = min(r + 1, h);\nfor (int y = r; y <= last; y++) for (int x "
                                                 "= 0; x < w; x++) tile[t] += in[y * w + x];"),
                                     {overrun(grid, 15, 4, 5)})
@@ -44,6 +51,10 @@ TEST_CASE("a loop is played to the pass that goes outside") {
 TEST_CASE("a test that is near the right one is named") {
     CHECK(clue_in("if (out[r] > 0 && r < h) tile[t] = 1;", overrun(sums, 5, 5)) == "test_comes_late:4");
     CHECK(clue_in("if (r < h && out[r + 1] > 0) tile[t] = 1;", overrun(sums, 5, 4)) == "test_of_other_index:4");
+    CHECK(clue_in("if (t < h) out[r] = 0;", overrun(sums, 8, 8)) == "test_of_other_index:4");
+    CHECK(clue_in("if (r >= 2) out[r] = tile[t - 2];", overrun(tile, -2, 8)) == "test_of_other_index:4");
+    CHECK(clue_in("int i = 2 * r + odd(); if (i < h && out[i] > out[i + 1]) tile[t] = 1;", overrun(sums, 5, 2)) ==
+          "test_of_other_index:4");
     CHECK(clue_in("int c = t / 2; if (r < w && c < h) tile[t] = in[c * w + r];", overrun(grid, 15, 3)).empty());
     CHECK(clue_in("if (r < h * w) { int y = r / 2; tile[t] = in[y * w + r % w]; }", overrun(grid, 16, 10)) ==
           "wrong_divisor:4");
@@ -167,6 +178,31 @@ TEST_CASE("a store past the end is one too high only if the first element alone 
         return first_clue(kernel_with("int at = tile[t]; out[at] = 1;"), {past, left});
     };
     CHECK(clue_beside(0, 1) == "stores_one_too_high:4");
-    CHECK(clue_beside(0, 2) == "index_beyond_tests:4");
-    CHECK(clue_beside(1, 1) == "index_beyond_tests:4");
+    CHECK(clue_beside(0, 2) == "index_from_data:4");
+    CHECK(clue_beside(1, 1) == "index_from_data:4");
+}
+
+TEST_CASE("a bound that is too large is traced to the launch, or held against the allocation") {
+    const std::string source = kernel_with("if (r < h) out[r] = 0;");
+    const auto said_with = [&](const std::string& launch, const Storage& storage) {
+        const std::string text = replace_all(source, "total<<<2, 8>>>(grid, sums, rows, cols)", launch);
+        return words_for(studied(text, {overrun(storage, storage.shape[0], storage.shape[0])}).at(0)).message;
+    };
+    CHECK_CONTAINS(said_with("int all = rows + cols; total<<<2, 8>>>(grid, sums, all, cols)", sums),
+                   "the launch on line 7 passes `all = rows + cols` as the bound");
+    const Storage own{StorageKind::allocation, "own", {3}, line(7)};
+    CHECK_CONTAINS(
+        said_with("float* own; cudaMalloc(&own, cols * sizeof(float)); total<<<2, 8>>>(grid, own, rows, cols)", own),
+        "line 7 allocates `cols * sizeof(float)` bytes, which hold 3 elements");
+    CHECK_CONTAINS(
+        said_with("float* own; int h = 3; cudaMalloc(&own, 4 * h); total<<<2, 8>>>(grid, own, rows, cols)", own),
+        "passes `rows` as the bound");
+}
+
+TEST_CASE("blocks that overlap and overrun their shared array are called too large") {
+    Finding meeting = race(sums, thread(8, Action::write), 5, thread(4, Action::write), 5);
+    meeting.subject.element = 4;
+    const Finding past = overrun({StorageKind::shared, "half", {4}}, 4, 4);
+    const std::string body = "__shared__ float half[4]; half[t] = 1;\nout[blockIdx.x * 4 + t] = t;";
+    CHECK(first_clue(kernel_with(body), {meeting, past}) == "block_larger_than_array:4");
 }
