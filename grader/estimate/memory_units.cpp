@@ -33,10 +33,15 @@ double share_of_following_writes(const LaunchCounts& counts) {
 }
 
 double cost_of_writes(const LaunchCounts& counts, const Workload& workload) {
-    const double stored = workload.store_sectors + workload.local_passes * sectors_per_line / 2;
-    const double apart = std::max(for_sector_written * stored + more_for_partial_sector * workload.partial_sectors,
-                                  least_for_line_written * workload.store_lines);
+    const double apart =
+        std::max(for_sector_written * workload.store_sectors + more_for_partial_sector * workload.partial_sectors,
+                 least_for_line_written * workload.store_lines);
     return apart * std::lerp(1.0, share_for_following_write, share_of_following_writes(counts));
+}
+
+/// Half of the passes through local memory are stores, each of a whole line.
+double cost_of_local_writes(const Workload& workload) {
+    return for_sector_written * sectors_per_line * workload.local_passes / 2;
 }
 
 /// A round of a single lane travels alone, and costs what a line of writes does.
@@ -60,7 +65,8 @@ double l1_cycles(const CardLaunch& launch, const Workload& workload) {
 
 double l2_cycles(const CardLaunch& launch, const Workload& workload, const L1Misses& misses) {
     const double reads = std::max(misses.sectors(workload), least_for_line_read * misses.lines(workload));
-    const double sectors = reads + cost_of_writes(launch.counts, workload) + cost_of_atomics(workload);
+    const double sectors =
+        reads + cost_of_writes(launch.counts, workload) + cost_of_local_writes(workload) + cost_of_atomics(workload);
     return sectors * sector_bytes * launch.card.clock_ghz / launch.card.l2_read_gbs;
 }
 

@@ -199,6 +199,19 @@ TEST_CASE("a written sector costs L2 more in a line of its own, and less close a
     CHECK(share_if_written_again(100) == doctest::Approx(1));
 }
 
+TEST_CASE("spills cost L2 the same, whatever the kernel's own writes are like") {
+    const auto cost_of_spills = [](Workload work, const std::vector<BufferUse>& buffers) {
+        const double without = cycles_in_l2(work, buffers);
+        work.local_passes = 100;
+        return cycles_in_l2(work, buffers) - without;
+    };
+    const double alone = cost_of_spills({}, {});
+    REQUIRE(alone > 0);
+    const BufferUse following{.kind = BufferUse::Kind::write, .reuse = {{1, 900}}};
+    CHECK(cost_of_spills({.store_sectors = 1000, .store_lines = 250}, {following}) / alone == doctest::Approx(1));
+    CHECK(cost_of_spills({.store_sectors = 1000, .store_lines = 1000}, {}) / alone == doctest::Approx(1));
+}
+
 TEST_CASE("an atomic of one lane costs L2 what a lone write does, and more than one of a whole sector") {
     const double lone = cycles_in_l2({.atomic_lanes = 1000, .atomic_rounds = 1000});
     CHECK(lone == doctest::Approx(cycles_in_l2({.store_sectors = 1000, .store_lines = 1000})));
