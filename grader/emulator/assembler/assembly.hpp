@@ -35,13 +35,19 @@ struct Assembled {
     unsigned bytes = 0;
     float rounds_served = 1;   ///< By one such access, in a loop that is unrolled.
     float busy_registers = 0;  ///< Those that hold other values while it runs.
-    unsigned unrolling = 1;    ///< Of the branch that closes a loop.
+
+    // Of the branch that closes a loop.
+    unsigned unrolling = 1;
+    unsigned rounds_in_line = 1;  ///< With no branch between them: all of them, if it is written out.
 };
 
 /// By instruction.
 using Assembly = std::vector<Assembled>;
 
 Assembly assemble(const Dataflow& flow);
+
+/// Whether it is like `i += 4`, and no round of the loop that ends at `end` passes it by.
+bool steps_in_each_round(const Dataflow& flow, const Assembly& assembly, Pc pc, Pc end);
 
 // The steps, in their order.
 Assembled select_instructions(const Instruction& instruction, Purpose purpose);

@@ -72,6 +72,7 @@ Dataflow::Dataflow(const Program& of_program)
       reads_(size()),
       writes_(size()),
       branch_targets_(size()),
+      enclosing_loops_(size()),
       readers_(program.rows),
       writers_(program.rows),
       constants_(program.rows) {
@@ -83,6 +84,11 @@ Dataflow::Dataflow(const Program& of_program)
             if (readers_[row].empty() || readers_[row].back() != pc) readers_[row].push_back(pc);
         }
         for (const RowId row : writes_[pc]) writers_[row].push_back(pc);
+    }
+    // From the last on, so that an inner loop has the last word.
+    for (Pc end = size(); end-- > 0;) {
+        if (purpose(end) != Purpose::loop_end) continue;
+        for (Pc pc = at(end).target; pc < end; ++pc) enclosing_loops_[pc] = end;
     }
     for (const Preset& preset : program.presets) {
         if (preset.kind == Preset::constant) constants_[preset.row] = preset.value;

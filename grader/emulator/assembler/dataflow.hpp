@@ -66,6 +66,8 @@ public:
     /// Whether it is like `i += 4`.
     [[nodiscard]] bool steps_by_constant(Pc pc) const;
     [[nodiscard]] bool is_branch_target(Pc pc) const { return branch_targets_[pc]; }
+    /// The end of the innermost loop round it. Of a loop's own end, that is the next loop out.
+    [[nodiscard]] std::optional<Pc> enclosing_loop(Pc pc) const { return enclosing_loops_[pc]; }
 
     const Program& program;
 
@@ -77,6 +79,7 @@ private:
     std::vector<std::vector<RowId>> reads_;
     std::vector<std::vector<RowId>> writes_;
     std::vector<bool> branch_targets_;
+    std::vector<std::optional<Pc>> enclosing_loops_;
 
     // By row.
     std::vector<std::vector<Pc>> readers_;

@@ -1,7 +1,9 @@
 // Operations that become part of another: of an address, a fused multiply-add or a comparison.
 #include <algorithm>
+#include <map>
 #include <set>
 #include <utility>
+#include <vector>
 
 #include "emulator/assembler/assembly.hpp"
 
@@ -16,14 +18,15 @@ constexpr Cost fixed_constant{.instructions = 0.5};
 
 class Folder {
 public:
-    Folder(const Dataflow& flow, Assembly& assembly) : flow_(flow), assembly_(assembly) {}
+    Folder(const Dataflow& flow, Assembly& assembly)
+        : flow_(flow), assembly_(assembly), changed_at_(flow.program.rows) {}
 
     void fold() {
         for (Pc pc = 0; pc < flow_.size(); ++pc) {
             if (flow_.purpose(pc) == Purpose::loop_end) hoist_reciprocals(flow_.at(pc).target, pc);
             if (flow_.purpose(pc) == Purpose::load && reads_fixed_constant(flow_.at(pc)))
                 assembly_[pc] = {.cost = fixed_constant};
-            forget_changed_sums(pc);
+            note_changes(pc);
             if (flow_.purpose(pc) != Purpose::arithmetic || !flow_.at(pc).d) continue;
             if (is_sum_for_address(pc)) share_sum(pc);
             if (is_offset_of_address(pc) || is_part_of_comparison(pc) || is_part_of_sum(pc)) drop(pc);
@@ -67,17 +70,19 @@ private:
         if (sum.d.kind != Operand::wide || flow_.constant(sum.b)) return;
         const std::optional<Pc> source = flow_.source_of(sum.a);
         const bool is_offset = source && is(*source, "add") && flow_.constant(flow_.at(*source).b);
-        if (sums_.insert({is_offset ? flow_.at(*source).a.row : sum.a.row, sum.b.row}).second) return;
+        const RowId pointer = is_offset ? flow_.at(*source).a.row : sum.a.row;
+        const auto [made, is_first] = sums_.try_emplace({pointer, sum.b.row}, pc);
+        if (is_first || made->second < std::max(changed_at_[pointer], changed_at_[sum.b.row])) {
+            made->second = pc;
+            return;
+        }
         drop(pc);
         if (is_offset && flow_.readers(sum.a.row).size() == 1) drop(*source);
     }
 
-    void forget_changed_sums(Pc pc) {
+    void note_changes(Pc pc) {
         if (flow_.is_branch_target(pc)) sums_.clear();
-        for (const RowId row : flow_.writes(pc)) {
-            if (flow_.writers(row).size() > 1)
-                std::erase_if(sums_, [&](const auto& sum) { return sum.first == row || sum.second == row; });
-        }
+        for (const RowId row : flow_.writes(pc)) changed_at_[row] = pc;
     }
 
     /// A comparison can join its answer with another predicate, and any predicate can be read negated.
@@ -122,8 +127,9 @@ private:
 
     const Dataflow& flow_;
     Assembly& assembly_;
-    std::set<RowId> divisors_;                ///< Whose reciprocals are known.
-    std::set<std::pair<RowId, RowId>> sums_;  ///< The pointers and offsets that have been added for an access.
+    std::set<RowId> divisors_;                    ///< Whose reciprocals are known.
+    std::map<std::pair<RowId, RowId>, Pc> sums_;  ///< Where each pointer and offset were last added for an access.
+    std::vector<Pc> changed_at_;                  ///< By row.
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <map>
 #include <optional>
+#include <set>
 #include <span>
 #include <utility>
 #include <vector>
@@ -42,20 +43,16 @@ Residue either_of(Residue a, Residue b) {
 /// Of a value that a loop carries round, ptxas knows only how many low bits are zero.
 Residue carried(Residue value) { return residue(factor_of(value), 0); }
 
-/// For each instruction, whether it has an innermost loop that is not written out.
-std::vector<bool> stays_in_loop(const Dataflow& flow, const Assembly& assembly) {
-    std::vector<bool> stays(flow.size());
-    for (Pc end = flow.size(); end-- > 0;) {
-        if (flow.purpose(end) != Purpose::loop_end) continue;
-        for (Pc pc = flow.at(end).target; pc < end; ++pc) stays[pc] = assembly[end].unrolling != Assembled::written_out;
-    }
-    return stays;
+/// Whether it has an innermost loop that is not written out.
+bool stays_in_loop(const Dataflow& flow, const Assembly& assembly, Pc pc) {
+    const std::optional<Pc> end = flow.enclosing_loop(pc);
+    return end && assembly[*end].unrolling != Assembled::written_out;
 }
 
 /// The low bits of every row. Each starts out unreached and only gets vaguer, so the search ends.
 class Residues {
 public:
-    Residues(const Dataflow& flow, const std::vector<bool>& in_loop) : flow_(flow), of_row_(flow.program.rows) {
+    Residues(const Dataflow& flow, const Assembly& assembly) : flow_(flow), of_row_(flow.program.rows) {
         for (RowId row = 0; row < flow.program.rows; ++row) {
             if (flow.writers(row).empty()) of_row_[row] = Residue{};
             if (const auto value = flow.constant(word_in(row))) of_row_[row] = residue(widest_merge, *value);
@@ -67,7 +64,7 @@ public:
             waiting.pop_back();
             for (const RowId row : flow.writes(pc)) {
                 const std::optional<Residue> result = row == flow.at(pc).d.row ? result_of(flow.at(pc)) : Residue{};
-                const bool is_carried = flow.steps_by_constant(pc) && in_loop[pc];
+                const bool is_carried = flow.steps_by_constant(pc) && stays_in_loop(flow, assembly, pc);
                 if (!result || !widen(row, is_carried ? carried(*result) : *result)) continue;
                 waiting.insert(waiting.end(), flow.readers(row).begin(), flow.readers(row).end());
             }
@@ -109,13 +106,48 @@ private:
     std::vector<std::optional<Residue>> of_row_;
 };
 
+/// One access in place of several.
+struct Vector {
+    Word width = 0;
+    std::vector<Word> offsets;
+};
+
+/// For accesses of `bytes` each at these offsets from `base`. The widest come first.
+std::vector<Vector> vectors_for(std::set<Word> offsets, Word bytes, Residue base, Purpose purpose) {
+    std::vector<Vector> vectors;
+    for (Word width = base.modulus; width > bytes; width /= 2) {
+        std::map<Word, std::vector<Word>> offsets_by_place;
+        for (const Word offset : offsets) offsets_by_place[(base.remainder + offset) / width].push_back(offset);
+        // A load may take along a quarter that nobody wants.
+        const Word least_used = purpose == Purpose::load ? width - width / 4 : width;
+        for (const auto& [place, together] : offsets_by_place) {
+            if (together.size() * bytes < least_used) continue;
+            vectors.push_back({width, together});
+            for (const Word offset : together) offsets.erase(offset);
+        }
+    }
+    return vectors;
+}
+
+/// The few loads at a walk's ends that stay narrower are taken to be as wide as the rest.
+void merge_walk(Residue first, unsigned rounds, Assembled& load) {
+    std::set<Word> offsets;
+    for (unsigned round = 0; round < rounds; ++round) offsets.insert(round * load.bytes);
+    std::size_t loads = rounds;
+    for (const Vector& vector : vectors_for(offsets, load.bytes, first, Purpose::load)) {
+        loads -= vector.offsets.size() - 1;
+        load.bytes = std::max(load.bytes, vector.width);
+    }
+    load.rounds_served = static_cast<float>(rounds) / static_cast<float>(loads);
+    load.cost.instructions /= load.rounds_served;
+}
+
 /// Accesses of one kind and width through the same register, by their offsets.
 using Neighbours = std::map<Word, Pc>;
 
 class Merger {
 public:
-    Merger(const Dataflow& flow, Assembly& assembly)
-        : flow_(flow), assembly_(assembly), in_loop_(stays_in_loop(flow, assembly)), residues_(flow, in_loop_) {}
+    Merger(const Dataflow& flow, Assembly& assembly) : flow_(flow), assembly_(assembly), residues_(flow, assembly) {}
 
     void merge() {
         Purpose latest = Purpose::load;
@@ -129,7 +161,7 @@ public:
         }
         merge_pending();
         for (Pc end = 0; end < flow_.size(); ++end) {
-            if (flow_.purpose(end) == Purpose::loop_end && assembly_[end].unrolling > 1)
+            if (flow_.purpose(end) == Purpose::loop_end && assembly_[end].rounds_in_line > 1)
                 merge_rounds(flow_.at(end).target, end);
         }
     }
@@ -142,31 +174,20 @@ private:
     }
 
     void merge_pending() {
-        for (auto& [key, neighbours] : pending_) {
-            const auto [base, bytes] = key;
-            for (Word width = widest_merge; width > bytes; width /= 2) {
-                merge_to(width, bytes, residues_.of(word_in(base)), neighbours);
-            }
-        }
+        for (const auto& [key, neighbours] : pending_) merge_neighbours(key.first, key.second, neighbours);
         pending_.clear();
     }
 
-    /// Takes those that it merges out of `neighbours`.
-    void merge_to(Word width, Word bytes, Residue base, Neighbours& neighbours) {
-        if (base.modulus < width) return;
-        std::map<Word, std::vector<Word>> offsets_by_vector;
-        for (const auto& [offset, pc] : neighbours) {
-            offsets_by_vector[(base.remainder + offset) / width].push_back(offset);
-        }
-        for (const auto& [vector, offsets] : offsets_by_vector) {
-            // A load may take along a quarter that nobody wants.
-            const bool loads = flow_.purpose(neighbours.at(offsets.front())) == Purpose::load;
-            if (offsets.size() * bytes < (loads ? width - width / 4 : width)) continue;
+    void merge_neighbours(RowId base, Word bytes, const Neighbours& neighbours) {
+        std::set<Word> offsets;
+        for (const auto& [offset, pc] : neighbours) offsets.insert(offset);
+        const Purpose purpose = flow_.purpose(neighbours.begin()->second);
+        for (const Vector& vector : vectors_for(offsets, bytes, residues_.of(word_in(base)), purpose)) {
             Pc first = flow_.size();
-            for (const Word offset : offsets) first = std::min(first, neighbours.at(offset));
-            for (const Word offset : offsets) {
-                const Pc pc = neighbours.extract(offset).mapped();
-                assembly_[pc].bytes = pc == first ? width : 0;
+            for (const Word offset : vector.offsets) first = std::min(first, neighbours.at(offset));
+            for (const Word offset : vector.offsets) {
+                const Pc pc = neighbours.at(offset);
+                assembly_[pc].bytes = pc == first ? vector.width : 0;
                 if (pc != first) assembly_[pc].cost = {};
             }
         }
@@ -179,29 +200,33 @@ private:
             if (is_shared(pc) && flow_.purpose(pc) != Purpose::load) return;
         }
         for (Pc pc = start; pc < end; ++pc) {
-            if (!is_shared(pc) || !can_merge(pc) || !walks_through_vectors(pc, start)) continue;
-            Assembled& load = assembly_[pc];
-            load.rounds_served = static_cast<float>(widest_merge) / static_cast<float>(load.bytes);
-            load.cost.instructions /= load.rounds_served;
-            load.bytes = widest_merge;
+            if (!is_shared(pc) || !can_merge(pc)) continue;
+            if (const std::optional<Residue> first = start_of_walk(pc, end))
+                merge_walk(*first, assembly_[end].rounds_in_line, assembly_[pc]);
         }
     }
 
-    /// Whether the load begins at the start of a vector, and goes on in each round from where it left off.
-    [[nodiscard]] bool walks_through_vectors(Pc load, Pc loop_start) const {
+    /// The load's first address, if it goes on in each round of its loop from where it left off.
+    [[nodiscard]] std::optional<Residue> start_of_walk(Pc load, Pc end) const {
         const std::span<const Pc> writers = flow_.writers(flow_.at(load).a.row);
-        if (writers.size() != 2) return false;
+        if (writers.size() != 2 || writers.front() >= flow_.at(end).target) return std::nullopt;
         const Pc step = writers.back();
-        if (writers.front() >= loop_start || step < load || !flow_.steps_by_constant(step)) return false;
-        if (flow_.constant(flow_.at(step).b) != assembly_[load].bytes) return false;
-        Residue base = residues_.written_at(writers.front());
-        if (in_loop_[load]) base = carried(base);
-        return sum_of(base, residue(widest_merge, low_word(flow_.at(load).offset))) == Residue{widest_merge, 0};
+        const Word bytes = assembly_[load].bytes;
+        if (!steps_in_each_round(flow_, assembly_, step, end) || flow_.constant(flow_.at(step).b) != bytes)
+            return std::nullopt;
+
+        Residue pointer = residues_.written_at(writers.front());
+        const std::optional<Pc> outer = flow_.enclosing_loop(end);
+        const bool outer_loop_carries_it = outer && flow_.at(*outer).target > writers.front();
+        if (outer_loop_carries_it || stays_in_loop(flow_, assembly_, load)) {
+            const Residue stride = residue(widest_merge, assembly_[end].rounds_in_line * bytes);
+            pointer = either_of(carried(pointer), stride);
+        }
+        return sum_of(pointer, residue(widest_merge, low_word(flow_.at(load).offset) + (step < load ? bytes : 0)));
     }
 
     const Dataflow& flow_;
     Assembly& assembly_;
-    const std::vector<bool> in_loop_;
     const Residues residues_;
     std::map<std::pair<RowId, Word>, Neighbours> pending_;  ///< By base register and width.
 };

@@ -1,7 +1,7 @@
 // The registers that a loop keeps from round to round, or for the code round it, are not free for its loads.
-#include <algorithm>
+#include <numeric>
+#include <optional>
 #include <set>
-#include <span>
 #include <string>
 #include <vector>
 
@@ -78,37 +78,62 @@ float kept_through_loop(const Dataflow& flow, const std::vector<float>& room, Pc
     return kept;
 }
 
-/// The values from before a loop that it leaves alone, and that are read after it or in the next round of an outer one.
-float kept_past_loop(const Dataflow& flow, const std::vector<float>& room, Pc start, Pc end,
-                     const std::vector<Pc>& outer_starts) {
-    const auto is_inside = [&](Pc pc) { return pc >= start && pc < end; };
-    float kept = 0;
-    for (RowId row = 0; row < flow.program.rows; ++row) {
-        const std::span<const Pc> readers = flow.readers(row);
-        const std::span<const Pc> writers = flow.writers(row);
-        if (readers.empty() || writers.empty() || writers.front() >= start) continue;
-        const auto reads_it_again = [&](Pc outer) { return writers.front() < outer && readers.back() >= outer; };
-        if (readers.back() < end && std::ranges::none_of(outer_starts, reads_it_again)) continue;
-        if (std::ranges::any_of(readers, is_inside) || std::ranges::any_of(writers, is_inside)) continue;
-        kept += room[row];
+/// The last instruction that still needs the row, if only for the next round of a loop that began after it was set.
+Pc last_need_of(const Dataflow& flow, RowId row) {
+    Pc last = flow.readers(row).back();
+    for (std::optional<Pc> end = flow.enclosing_loop(last); end; end = flow.enclosing_loop(*end)) {
+        if (flow.at(*end).target > flow.writers(row).front()) last = *end;
     }
-    return kept;
+    return last;
 }
+
+/// The values that have been set and are still needed.
+class HeldValues {
+public:
+    HeldValues(const Dataflow& flow, const std::vector<float>& room)
+        : flow_(flow), room_(room), last_needs_(flow.program.rows), room_at_(flow.size() + 1) {
+        for (RowId row = 0; row < flow.program.rows; ++row) {
+            if (flow.readers(row).empty() || flow.writers(row).empty()) continue;
+            last_needs_[row] = last_need_of(flow, row);
+            if (last_needs_[row] <= flow.writers(row).front()) continue;
+            room_at_[flow.writers(row).front() + 1] += room[row];
+            room_at_[last_needs_[row] + 1] -= room[row];
+        }
+        std::partial_sum(room_at_.begin(), room_at_.end(), room_at_.begin());
+    }
+
+    /// The room of those from before a loop that it leaves alone.
+    [[nodiscard]] float kept_past_loop(Pc start, Pc end) const {
+        std::set<RowId> used;
+        for (Pc pc = start; pc < end; ++pc) {
+            used.insert(flow_.reads(pc).begin(), flow_.reads(pc).end());
+            used.insert(flow_.writes(pc).begin(), flow_.writes(pc).end());
+        }
+        float kept = room_at_[start];
+        for (const RowId row : used) {
+            if (room_[row] > 0 && flow_.writers(row).front() < start && start <= last_needs_[row]) kept -= room_[row];
+        }
+        return kept;
+    }
+
+private:
+    const Dataflow& flow_;
+    const std::vector<float>& room_;
+    std::vector<Pc> last_needs_;  ///< By row.
+    std::vector<float> room_at_;  ///< By instruction.
+};
 
 }  // namespace
 
 void count_busy_registers(const Dataflow& flow, Assembly& assembly) {
     for (Assembled& assembled : assembly) assembled.busy_registers = always_busy;
     const std::vector<float> room = room_by_row(flow, assembly);
-    std::vector<Pc> outer_starts;
+    const HeldValues held(flow, room);
     // From the last on, so that an inner loop has the last word.
     for (Pc end = flow.size(); end-- > 0;) {
         if (flow.purpose(end) != Purpose::loop_end || assembly[end].unrolling == Assembled::written_out) continue;
         const Pc start = flow.at(end).target;
-        std::erase_if(outer_starts, [&](Pc outer) { return outer > start; });
-        const float busy = always_busy + kept_through_loop(flow, room, start, end) +
-                           kept_past_loop(flow, room, start, end, outer_starts);
-        outer_starts.push_back(start);
+        const float busy = always_busy + kept_through_loop(flow, room, start, end) + held.kept_past_loop(start, end);
         for (Pc pc = start; pc < end; ++pc) assembly[pc].busy_registers = busy;
     }
 }

@@ -120,13 +120,6 @@ private:
     std::set<Space> spaces_read_;
 };
 
-bool lies_in_loop(const Dataflow& flow, Pc pc) {
-    for (Pc end = pc; end < flow.size(); ++end) {
-        if (flow.purpose(end) == Purpose::loop_end && flow.at(end).target <= pc) return true;
-    }
-    return false;
-}
-
 bool is_global_atomic(const Dataflow& flow, Pc pc) {
     return flow.purpose(pc) == Purpose::atomic && flow.at(pc).space != Space::shared;
 }
@@ -177,7 +170,7 @@ std::optional<Program> skeleton_of(const Dataflow& flow, SkeletonHandlers handle
     const Slice slice(flow);
     bool has_queue = false;
     for (Pc pc = 0; pc < flow.size(); ++pc) {
-        if (!is_global_atomic(flow, pc) || !slice.has(pc) || !lies_in_loop(flow, pc)) continue;
+        if (!is_global_atomic(flow, pc) || !slice.has(pc) || !flow.enclosing_loop(pc)) continue;
         if (!counts_up(flow.at(pc))) return std::nullopt;  // A lock, or a compare-and-swap loop.
         has_queue = true;
     }

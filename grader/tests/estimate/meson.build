@@ -27,6 +27,7 @@ estimate_test = executable(
   'estimate_test',
   '../emulator/emulated_call.cpp',
   'advice_test.cpp',
+  'assembler_test.cpp',
   'model_test.cpp',
   'survey_test.cpp',
   'timed_set_test.cpp',
