@@ -85,7 +85,11 @@ bool is_news(const Rung& rung, Waste waste, const WorkPerOutput& own) {
     const RungWork& theirs = *rung.per_output;
     if (waste == Waste::repeated_loads) return theirs.global_loads <= most_share * own.global_loads;
     if (waste != Waste::operand_loads) return true;
-    return theirs.global_loads + theirs.shared_loads <= most_share * (own.global_loads + own.shared_loads);
+    // Neighbouring shared loads are merged, so the very same tile of outputs can take a third fewer from there.
+    constexpr double most_share_if_merged = 0.6;
+    const bool may_only_merge = theirs.shared_loads > theirs.global_loads && !mends(rung, Waste::repeated_loads);
+    const double most = may_only_merge ? most_share_if_merged : most_share;
+    return theirs.global_loads + theirs.shared_loads <= most * (own.global_loads + own.shared_loads);
 }
 
 std::optional<Rung> rung_that_mends(Waste waste, const Result& result) {

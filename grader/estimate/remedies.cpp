@@ -68,10 +68,15 @@ void tidy_buffers(LaunchCounts& counts, BufferUse::Kind kind, double most_bytes)
     }
 }
 
-/// The same work in `factor` times the blocks.
+void size_grid(LaunchCounts& counts, double blocks) {
+    counts.grid = {static_cast<std::uint32_t>(std::min<double>(std::ceil(blocks), max_grid_x))};
+}
+
+/// The same work in `factor` times the blocks. A grid that was too large stays so, since that has its own remedy.
 void regroup(LaunchCounts& counts, double factor) {
+    const double idle = std::max(static_cast<double>(counts.grid.volume()) - counts.busy_blocks, 0.0);
     counts.busy_blocks = std::max(counts.busy_blocks * factor, 1.0);
-    counts.grid = {static_cast<std::uint32_t>(std::min<double>(std::ceil(counts.busy_blocks), max_grid_x))};
+    size_grid(counts, counts.busy_blocks + idle * std::min(factor, 1.0));
     counts.longest_block = 1;
     for (BufferUse& use : counts.buffers) {
         for (Overlap& overlap : use.overlaps) overlap.distance = std::max(overlap.distance * factor, 1.0);
@@ -244,7 +249,8 @@ void merge_updates(LaunchCounts& counts) {
 bool lengthen_blocks(LaunchCounts& counts) {
     constexpr double few_instructions = 150;
     Workload& work = counts.workload;
-    if (has_uncombined_atomics(counts)) return false;
+    // Fewer threads make fewer updates only if each warp combines its own.
+    if (has_uncombined_atomics(counts) && work.atomic_lanes > all_warps(counts)) return false;
     if (is_short_reduction(counts)) {
         // All but the loads and their sums is paid once by each thread.
         constexpr double instructions_of_term = 4;
@@ -275,7 +281,7 @@ bool drop_idle_blocks(LaunchCounts& counts) {
     const double kept = std::max(1 - idle / work.instructions, counts.busy_blocks / blocks);
     work.instructions *= kept;
     work.logic *= kept;
-    regroup(counts, 1);
+    size_grid(counts, counts.busy_blocks);
     return true;
 }
 

@@ -136,8 +136,8 @@ std::string words_for(const SpeedAdvice& advice) {
             return "Warps wait for each other here. Do more work between barriers, or use fewer: within a warp, "
                    "shuffles need none.";
         case Waste::atomics:
-            return "Atomic updates queue up here. Combine the values within each thread, warp or block first, and "
-                   "update memory once for each result.";
+            return "Atomic updates queue up here, since a block updates the same memory again and again. Combine more "
+                   "of its values first, so that it updates each result once.";
         case Waste::float64:
             return "This line computes in double, which is slower than float, as is converting between them. Use "
                    "float variables, and write constants as 0.5f.";

@@ -242,6 +242,19 @@ TEST_CASE("large idle blocks keep busy ones waiting for a place") {
     CHECK(oversized.milliseconds > 1.8 * estimated("copy", {{needed}, {1024}}).milliseconds);
 }
 
+TEST_CASE("what dropping idle blocks would save is promised for no other remedy") {
+    const CaseEstimate oversized = estimated("copy", {{16 * thread_for_each.grid.x}, {256}});
+    const std::vector<Saving>& savings = oversized.launches.at(0).savings;
+    REQUIRE(has_saving(oversized, Waste::idle_blocks));
+    const double for_idle_blocks = std::ranges::find(savings, Waste::idle_blocks, &Saving::waste)->milliseconds;
+    CHECK(for_idle_blocks > 0.8 * oversized.milliseconds);
+    for (const Saving& saving : savings) {
+        INFO(name_of(saving.waste));
+        if (saving.waste == Waste::last_wave) CHECK(saving.milliseconds < 0.05 * oversized.milliseconds);
+        CHECK(saving.milliseconds <= for_idle_blocks);
+    }
+}
+
 TEST_CASE("idle blocks start all over the card, however few are busy") {
     const std::uint32_t blocks = 1 << 20;
     const double starts = blocks * h100().block_start_cycles / h100().multiprocessors / h100().clock_ghz / 1e6;

@@ -137,6 +137,9 @@ TEST_CASE("a rung is offered only if it mends the first fault, is faster, and do
     CHECK(idea_for(result) == "Use patches.");
     result.estimate->cases[0].per_output = {.global_loads = 50, .shared_loads = 400};
     CHECK(idea_for(result) == "Use large patches.");
+    // The same patches, with loads that are not merged.
+    result.estimate->cases[0].per_output = {.global_loads = 800};
+    CHECK(idea_for(result) == "Use large patches.");
     result.estimate->cases[0].per_output = {.global_loads = 20, .shared_loads = 100};
     CHECK(idea_for(result).empty());
 }
