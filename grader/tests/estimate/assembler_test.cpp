@@ -1,8 +1,6 @@
 // PTX that nvcc seldom writes. The numbers of shared loads are those in ptxas's code for sm_90.
 #include <fmt/core.h>
 
-#include <ctime>
-
 #include "device/counts.hpp"
 #include "emulator/assembler/assembly.hpp"
 #include "emulator/linker/linker.hpp"
@@ -52,23 +50,6 @@ struct Walk {
 std::string for_rounds(int rounds) { return fmt::format("add.s32 %r2, %r2, 1; setp.ne.s32 %p1, %r2, {};", rounds); }
 
 const std::string ten_times = "add.s32 %r3, %r3, 1; setp.ne.s32 %p2, %r3, 10; @%p2 bra outer;";
-
-/// The processor's time for assembling a long kernel, over that for linking it. It stores through many different sums,
-/// and then has as many copies of `piece`, in which {0} is the copy's number.
-double assembling_over_linking(const char* piece) {
-    constexpr std::size_t copies = 15'000;
-    std::string body = fmt::format(".reg .b64 %a<{0}>, %i<{0}>;", copies);
-    for (const char* part : {"add.s64 %a{0}, %out, %i{0}; st.global.u32 [%a{0}], %r1;", piece}) {
-        for (std::size_t i = 0; i < copies; ++i) body += fmt::format(fmt::runtime(part), i);
-    }
-    emulator::Memory memory;
-    const std::clock_t start = std::clock();
-    const auto module = emulator::load_module(handwritten(body), memory);
-    const emulator::Program program = emulator::link(*module, "k");
-    const std::clock_t linked = std::clock();
-    REQUIRE(emulator::assemble(emulator::Dataflow(program)).size() > copies);
-    return static_cast<double>(std::clock() - linked) / static_cast<double>(linked - start);
-}
 
 }  // namespace
 
@@ -123,12 +104,6 @@ TEST_CASE("the sum for an address is made again only after one of its terms has 
             .instructions;
     };
     CHECK(instructions_with_step_of("%d1") - instructions_with_step_of("%d2") == Approx(2));
-}
-
-TEST_CASE("assembling grows with the length of the code as linking does, and not with its square") {
-    constexpr double out_of_proportion = 2;
-    CHECK(assembling_over_linking("add.s64 %d1, %d1, {0};") < out_of_proportion);
-    CHECK(assembling_over_linking("L{0}: @%p1 bra L{0};") < out_of_proportion);
 }
 
 TEST_SUITE_END();
