@@ -92,21 +92,16 @@ SubmissionJudge::SubmissionJudge(Course course, const std::string& assignment_na
     : SubmissionJudge(find_judge_parts(std::move(course), assignment_name, device, std::move(also_unreadable))) {}
 
 void SubmissionJudge::set_trials(std::vector<Trial> trials, RunPolicy policy) {
-    set_trials_alone(std::move(trials), policy);
-    build_reference();
-}
-
-void SubmissionJudge::set_trials_alone(std::vector<Trial> trials, RunPolicy policy) {
     trials_ = std::move(trials);
     policy_ = policy;
     draws_ = policy.shares_draws ? std::make_unique<SharedDraws>() : nullptr;
     fit_to_card(trials_, parts_, policy_);
-    has_reference_ = has_card() && fs::exists(course().reference_file(assignment().name));
-}
 
-void SubmissionJudge::build_reference() {
-    if (!has_reference_ || reference_) return;
-    reference_ = builder().build_trusted(assignment(), course().reference_file(assignment().name));
+    const fs::path file = course().reference_file(assignment().name);
+    if (reference_.valid() || !has_card() || !fs::exists(file)) return;
+    reference_ = std::async(std::launch::async, [builder = parts_.builder, assignment = assignment(), file] {
+        return builder->build_trusted(assignment, file);
+    });
 }
 
 Judgement SubmissionJudge::examine(const Submission& submission) const { return finish(begin(submission)); }
@@ -123,6 +118,8 @@ Examination SubmissionJudge::begin(Submission submission) const {
 }
 
 Judgement SubmissionJudge::finish(Examination examination, std::size_t card) const {
+    // A reference that does not build is no one submission's trouble, so its error leaves here.
+    if (reference_.valid()) reference_.get();
     if (examination.program) {
         try {
             if (has_card()) add_card_outcomes(examination, hardware().cards.at(card));
@@ -189,7 +186,7 @@ std::optional<SpeedObstacle> SubmissionJudge::speed_obstacle() const {
     if (!contains(hardware().cards.front().name, course().card)) {
         return SpeedObstacle{.reason = Reason::not_the_course_card, .card = course().card};
     }
-    if (!has_reference_) return SpeedObstacle{Reason::no_reference};
+    if (!reference_.valid()) return SpeedObstacle{Reason::no_reference};
     return std::nullopt;
 }
 
@@ -209,7 +206,7 @@ SessionSetup SubmissionJudge::session_setup(const std::optional<Card>& card) con
 
 DeviceRun SubmissionJudge::device_run(const Program& program, const std::optional<Card>& card) const {
     SolvePrograms programs{.submission = &program};
-    if (card && has_reference_) programs.reference = &reference_.value();
+    if (card && reference_.valid()) programs.reference = &reference_.get();
     return {
         .problem = problem(),
         .trials = trials_,

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <future>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -35,7 +36,7 @@ struct Judgement {
 };
 
 /// Judges submissions to one assignment. Once it has its trials, it serves many threads. A fault of the machine makes
-/// that submission `not_graded`; only setting up throws.
+/// that submission `not_graded`; only setting up, or a reference that does not build, throws.
 class SubmissionJudge {
 public:
     explicit SubmissionJudge(JudgeParts parts) : parts_(std::move(parts)) {}
@@ -52,11 +53,9 @@ public:
     [[nodiscard]] const ProgramBuilder& builder() const { return *parts_.builder; }
     [[nodiscard]] const std::vector<Trial>& trials() const { return trials_; }
 
-    /// The trials come from `problem()`, and run in their order.
+    /// The trials come from `problem()`, and run in their order. Where there is a card, this starts the reference's
+    /// build, which `finish` waits for.
     void set_trials(std::vector<Trial> trials, RunPolicy policy);
-    /// The same in two steps. Submissions may `begin` during the second, but not `finish`.
-    void set_trials_alone(std::vector<Trial> trials, RunPolicy policy);
-    void build_reference();
     /// From here on, timed cases are surveyed for an estimate on that card.
     void survey_for(const CardDescription& card) { surveyed_card_ = card; }
 
@@ -88,8 +87,7 @@ private:
     void complete_result(Examination& examination) const;
 
     JudgeParts parts_;
-    bool has_reference_ = false;  ///< Only where there is a card.
-    std::optional<Program> reference_;
+    std::shared_future<Program> reference_;  ///< Valid only where there is a card, and the course has one.
     std::vector<Trial> trials_;
     RunPolicy policy_;
     std::optional<CardDescription> surveyed_card_;

@@ -67,7 +67,7 @@ void grade_part(SubmissionJudge& judge, const PartOrder& wanted, const ResultFol
     order.jobs = settings.jobs > 0 ? settings.jobs : usable_jobs();
     fmt::print(stderr, "Grading with {} on {}.\n", counted(order.jobs, "job"), hardware_text(hardware));
     const Course& course = judge.course();
-    judge.set_trials_alone(judge.problem().graded_trials(course.secret()), grade_policy);
+    judge.set_trials(judge.problem().graded_trials(course.secret()), grade_policy);
     judge.survey_for(card_to_estimate_for(course).description.value());
     order.course_solutions = course_solutions(course, judge.assignment().name);
     order.blank_record = {.host = host_name(), .run = settings.run, .conditions = criteria.conditions};

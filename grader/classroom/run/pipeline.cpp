@@ -45,8 +45,7 @@ public:
           for_writer_(order.jobs + cards_),
           progress_(order.students.size()),
           builders_left_(order.jobs),
-          builders_and_cards_left_(order.jobs + threads_per_card * cards_),
-          reference_built_(std::async(std::launch::deferred, [&judge] { judge.build_reference(); })) {
+          builders_and_cards_left_(order.jobs + threads_per_card * cards_) {
         for (const fs::path& file : order.course_solutions)
             known_code_.emplace_back(std::async(std::launch::deferred, [&] { return device_code_of(judge, file); }));
     }
@@ -96,7 +95,6 @@ private:
     }
 
     void time_on(std::size_t card) {
-        reference_built_.get();
         while (!stopped_) {
             std::optional<Work> work = for_cards_.take();
             if (!work) break;
@@ -176,9 +174,8 @@ private:
     std::atomic<std::size_t> builders_and_cards_left_;
     std::atomic<bool> stopped_ = false;
 
-    // No student's build waits for these. Each is made by the first thread that asks for it.
-    std::shared_future<void> reference_built_;
-    std::vector<std::shared_future<std::string>> known_code_;  ///< Of each of the course's solutions.
+    /// Of each of the course's solutions. Each is made by the first thread that asks for it.
+    std::vector<std::shared_future<std::string>> known_code_;
     std::atomic<std::size_t> next_solution_ = 0;
 };
 

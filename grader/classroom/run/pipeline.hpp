@@ -20,7 +20,7 @@ struct PipelineOrder {
 /// How many submissions ran without the card, or at a smaller shape, by the words that say why.
 using CardTroubles = std::map<std::string, std::size_t>;
 
-/// The judge's trials must be set. Its reference is built beside the first submissions.
+/// The judge's trials must be set.
 CardTroubles run_pipeline(SubmissionJudge& judge, const ResultFolder& folder, const PipelineOrder& order);
 
 }  // namespace kgrade
