@@ -8,6 +8,7 @@
 #include "execution/card_file.hpp"
 #include "system/digest.hpp"
 #include "system/error.hpp"
+#include "system/parallel.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -16,7 +17,7 @@ namespace {
 std::optional<RunReason> why_run(const Student& student, const std::string& part, const ResultFolder& folder,
                                  const RerunCriteria& criteria, const RunSettings& settings) {
     const std::string& source = student.work_on(part).source;
-    const std::vector<RunRecord> records = folder.preview_history(student.id, part).records;
+    const std::vector<RunRecord> records = folder.history(student.id, part).records;
     const std::optional<RunReason> reason = reason_to_run(records, source, criteria);
     if (reason || !settings.again) return reason;
     for (const RunRecord& record : records) {
@@ -59,17 +60,24 @@ std::string card_condition(const Card& card) { return digest_of({reported_card_t
 
 PartOrder still_to_run(const PartOrder& order, const ResultFolder& folder, const RerunCriteria& criteria,
                        const RunSettings& settings) {
+    std::vector<const Student*> handed_in = order.students;
+    std::erase_if(handed_in, [&](const Student* student) { return student->work_on(order.part).source.empty(); });
+    std::vector<std::optional<RunReason>> reason_of(handed_in.size());
+    const auto consider = [&](std::size_t at) {
+        reason_of[at] = why_run(*handed_in[at], order.part, folder, criteria, settings);
+    };
+    run_in_parallel({.count = handed_in.size(), .work = consider});
+
     PartOrder pending{.part = order.part};
     std::vector<RunReason> reasons;
     std::size_t up_to_date = 0;
-    for (const Student* student : order.students) {
-        if (student->work_on(order.part).source.empty()) continue;
-        if (const std::optional<RunReason> reason = why_run(*student, order.part, folder, criteria, settings)) {
-            if (!has_sound_source(*student, order.part, folder)) continue;
-            pending.students.push_back(student);
-            reasons.push_back(*reason);
-        } else {
+    for (std::size_t at = 0; at < handed_in.size(); ++at) {
+        const std::optional<RunReason>& reason = reason_of[at];
+        if (!reason) {
             ++up_to_date;
+        } else if (has_sound_source(*handed_in[at], order.part, folder)) {
+            pending.students.push_back(handed_in[at]);
+            reasons.push_back(*reason);
         }
     }
     const std::string label = order.part == folder.lab() ? "" : order.part + ": ";
