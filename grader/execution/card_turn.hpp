@@ -14,6 +14,7 @@ public:
     void take();
     /// A card in exclusive mode is kept, since no other worker could open it.
     void lend();
+    [[nodiscard]] bool is_lent() const { return !reservation_; }
 
 private:
     Machine& machine_;

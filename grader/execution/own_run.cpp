@@ -183,9 +183,7 @@ private:
     /// The worker charges the program with what a look shows it to have spent or slept, so each shows neither. The
     /// card is never lent.
     void excuse_host_code() {
-        WorkerQuestion question{};
-        std::span<std::byte> rest = std::as_writable_bytes(std::span(&question, 1));
-        if (receive_until(looks_.ours.get(), rest, Clock::now()) != Transfer::done) return;
+        if (!question_of_worker(looks_.ours.get())) return;
         send_all(looks_.ours.get(), wire_bytes(Activity{.processor_seconds = 0, .asleep = false}));
     }
 

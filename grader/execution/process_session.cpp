@@ -199,22 +199,9 @@ private:
         return watched[0].revents != 0;
     }
 
-    [[nodiscard]] std::optional<WorkerQuestion> question_of_worker() const {
-        WorkerQuestion question{};
-        std::span<std::byte> rest = std::as_writable_bytes(std::span(&question, 1));
-        if (receive_until(looks_.ours.get(), rest, Clock::now()) != Transfer::done) return std::nullopt;
-        return question;
-    }
-
-    void lend_card() {
-        if (setup_.turn == nullptr) return;
-        setup_.turn->lend();
-        has_lent_card_ = true;
-    }
-
     /// Nothing holds the programs to their limits during the wait, so they stand still.
     void take_back_card() {
-        if (!std::exchange(has_lent_card_, false)) return;
+        if (setup_.turn == nullptr || !setup_.turn->is_lent()) return;
         signal_programs(SIGSTOP);
         setup_.turn->take();
         signal_programs(SIGCONT);
@@ -271,8 +258,8 @@ private:
             if (broken_limit_) return {.end = CallEnd::stopped, .seen = {.findings = {*broken_limit_}}};
             if (answered) return receive().call;
 
-            if (const std::optional<WorkerQuestion> question = question_of_worker()) {
-                if (question == WorkerQuestion::lend_card) lend_card();
+            if (const std::optional<WorkerQuestion> question = question_of_worker(looks_.ours.get())) {
+                if (question == WorkerQuestion::lend_card && setup_.turn != nullptr) setup_.turn->lend();
                 if (question == WorkerQuestion::take_back_card) take_back_card();
                 send_all(looks_.ours.get(), wire_bytes(program_time.look()));
                 worker_time.excuse_sleep();
@@ -292,7 +279,6 @@ private:
     SessionSetup setup_;
     std::vector<Served> programs_;
     bool has_context_ = false;
-    bool has_lent_card_ = false;
     std::size_t unanswered_orders_ = 0;
     std::size_t unanswered_bytes_ = 0;
     std::optional<Finding> broken_limit_;  ///< One that kgrade keeps, not the worker. It stops the next call at once.

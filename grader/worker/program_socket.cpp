@@ -29,6 +29,13 @@ Activity ask_kgrade(WorkerQuestion question) {
     return activity;
 }
 
+std::optional<WorkerQuestion> question_of_worker(int socket) {
+    WorkerQuestion question{};
+    std::span<std::byte> rest = std::as_writable_bytes(std::span(&question, 1));
+    if (receive_until(socket, rest, Clock::now()) != Transfer::done) return std::nullopt;
+    return question;
+}
+
 void ProgramSocket::allow_seconds(double seconds) {
     seconds_left_ = seconds;
     waited_seconds_ = 0;

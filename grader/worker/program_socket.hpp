@@ -37,6 +37,8 @@ constexpr int progress_pipe = 5;
 /// Each answer is what the program that is being called is doing. The worker's confinement hides other processes from
 /// it.
 Activity ask_kgrade(WorkerQuestion question);
+/// For kgrade, at the other end of that socket. It does not wait for one.
+std::optional<WorkerQuestion> question_of_worker(int socket);
 
 /// The worker's end of a program's socket. It keeps the host code's limit, on its own time: what its threads spend on a
 /// processor, and what they sleep while the worker waits for them. Throws CallEnded when that time is up, or the
