@@ -1,5 +1,6 @@
 // Why an index is outside its array: each of its axes is held against the tests that govern it.
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <iterator>
 
@@ -13,6 +14,8 @@
 
 namespace kgrade::clues {
 namespace {
+
+bool doubles(const Counter& counter) { return has_any(counter.step, {"*=", "<<=", "*"}); }
 
 class AccessStudy {
 public:
@@ -103,6 +106,9 @@ private:
                       [&](const Comparison& one) { return !is_same_sum(is_low ? one.high : one.low, axis.index); });
         return all;
     }
+
+    /// Whether the index could not be taken apart by the array's axes.
+    [[nodiscard]] bool is_flattened() const { return storage_.shape.size() > access_.axes.size(); }
 
     [[nodiscard]] bool is_too_low(const Axis& axis) const { return axis.value ? *axis.value < 0 : is_below_; }
 
@@ -264,7 +270,17 @@ private:
             if (lets_in_one_too_many(test, axis)) return off_by_one(test, axis);
             if (slack_of(test, axis) == 0 && could_be_meant_for_axis(test)) return test_of_other(test, test.low, axis);
         }
-        return std::nullopt;
+        return clue_to_tree(axis);
+    }
+
+    /// A tree of sums, in an array that has an element for each thread of the block.
+    [[nodiscard]] std::optional<Clue> clue_to_tree(const Axis& axis) const {
+        const auto counter = std::ranges::find_if(access_.counters, doubles);
+        if (counter == access_.counters.end() || storage_.kind != StorageKind::shared) return std::nullopt;
+        if (axis.extent != launch_.block.x || std::has_single_bit(launch_.block.x)) return std::nullopt;
+        Clue clue = clue_at(Sign::tree_of_uneven_size, axis.index, axis);
+        clue.other = counter->variable->name->text;
+        return clue;
     }
 
     [[nodiscard]] Clue test_of_other(const Comparison& test, Code tested, const Axis& axis) const {
@@ -298,11 +314,10 @@ private:
     /// bounds of their own.
     [[nodiscard]] bool could_be_meant_for_axis(const Comparison& test) const {
         const auto is_its_doubling = [&](const Counter& counter) {
-            return counter.variable == source_.variable(test.low) && has_any(counter.step, {"*=", "<<=", "*"});
+            return counter.variable == source_.variable(test.low) && doubles(counter);
         };
-        const bool is_flattened = storage_.shape.size() > access_.axes.size();
         return std::ranges::none_of(access_.counters, is_its_doubling) &&
-               (!is_flattened || source_.depends_on(test.high, "*"));
+               (!is_flattened() || source_.depends_on(test.high, "*"));
     }
 
     [[nodiscard]] bool shares_variable(Code code, const Axis& axis) const {
@@ -353,6 +368,14 @@ private:
         return false;
     }
 
+    /// The only tests are of loops that all threads make alike, and the index is one of a matrix's two.
+    [[nodiscard]] bool is_in_loop_over_tiles(const Axis& axis) const {
+        const auto is_same_for_all = [&](const Test* test) {
+            return test->is_loop() && !source_.depends_on(test->condition, "threadIdx");
+        };
+        return access_.axes.size() > 1 && axis.value && std::ranges::all_of(access_.tests, is_same_for_all);
+    }
+
     [[nodiscard]] bool is_signed_char(Code index) const {
         const auto is_of_char = [&](const Token& token) {
             const Variable* variable = source_.variable(token);
@@ -390,7 +413,7 @@ private:
             source_.depends_on(axis.index, "blockIdx") || source_.depends_on(axis.index, "threadIdx");
         const bool is_computed = !source_.depends_on(axis.index, "[") && !source_.depends_on(axis.index, "min") &&
                                  !source_.depends_on(axis.index, "max") && !source_.depends_on(axis.index, "?");
-        const bool is_untested = is_of_grid && is_computed && !is_tested_in_part(axis);
+        const bool is_untested = is_of_grid && is_computed && (!is_tested_in_part(axis) || is_in_loop_over_tiles(axis));
         const bool is_of_window = !axis.value || (!access_.counters.empty() && storage_.kind != StorageKind::shared);
         if (is_of_window && is_of_grid && is_computed && is_open_at_edge(axis)) {
             return clue_at(is_too_low(axis) ? Sign::untested_neighbour : Sign::untested_far_neighbour, definition,

@@ -193,7 +193,7 @@ void add_slips(std::vector<Finding>& findings, const Scene& scene, bool has_fail
             // What the run has made of the slip's effects is not the root after all.
             const bool is_on_its_line = other.cause == Cause::compiler_warning && other.where == clue.where;
             const bool is_effect = finding->is_root && other.subject.actor && !other.hidden &&
-                                   slips[place].reach == Reach::flow &&
+                                   (slips[place].reach == Reach::flow || slips[place].reach == Reach::all) &&
                                    std::ranges::count(finding->clue->unexplained, other.where) == 0;
             if (is_on_its_line || is_effect) other.is_root = false;
         }

@@ -195,6 +195,10 @@ std::optional<Clue> clue_on_line(const Finding& error, Code line, const Outline&
             contains_any(words, {"uint3", "dim3", "no operator"})) {
             return clue(Sign::coordinate_without_axis);
         }
+        const bool is_coordinate = contains_any(token.text, {"threadIdx.", "blockIdx.", "blockDim.", "gridDim."});
+        if (is_coordinate && next.is_any({"=", "+=", "++"}) && contains(words, "modifiable lvalue") &&
+            source.variable(token) == nullptr)
+            return clue(Sign::coordinate_assigned);
         if ((token.is("__global__") && words.starts_with("explicit type is missing")) ||
             (token.is("return") && words.starts_with("return value type") && is_in_kernel)) {
             return clue(Sign::kernel_returns_value);
@@ -221,6 +225,10 @@ std::optional<Clue> clue_on_line(const Finding& error, Code line, const Outline&
         }
         const Variable* variable = source.variable(token);
         if (variable == nullptr) continue;
+        const bool is_declared_int =
+            variable->name == &token && variable->is_scalar() && has_any(variable->type, {"int"});
+        if (is_declared_int && next.is("(") && words == "too many initializer values")
+            return clue(Sign::number_as_dim3);
         const bool is_declared_array = variable->name == &token && !variable->extents.empty();
         const bool lacks_size = variable->is_shared() && words.starts_with("incomplete type");
         if (is_declared_array && (lacks_size || contains_any(words, {"a constant value", "variable length array"}))) {

@@ -3,6 +3,7 @@
 #include <bit>
 #include <set>
 
+#include "clues/passes.hpp"
 #include "clues/searches.hpp"
 
 namespace kgrade::clues {
@@ -219,6 +220,27 @@ private:
             Clue clue = clue_at(Sign::elements_for_bytes, *memory.call, array, source_.resolved(bytes));
             clue.value = array->element_bytes();
             return Slip{clue, Reach::memory, is_count};
+        }
+        return memory.job == Job::copy ? size_is_not_arrays(memory) : std::nullopt;
+    }
+
+    /// No check sees a copy pass the end of an array on the host. One that falls short matters if its buffer is
+    /// overrun.
+    [[nodiscard]] std::optional<Slip> size_is_not_arrays(const MemoryCall& copy) const {
+        for (std::size_t place = 0; place < 2; ++place) {
+            const Variable* array = source_.variable(copy.argument(place));
+            const Argument* argument = scene_.argument_for(array);
+            if (argument == nullptr || !argument->on_host || !array->changes.empty()) continue;
+            const auto is_its_short_buffer = [&](const MemoryCall& other) {
+                return other.job == Job::allocate && is_overrun(other) && same_code(other.bytes(), copy.bytes()) &&
+                       pointer_in(other.argument(0)) == pointer_in(copy.argument(1 - place));
+            };
+            Clue clue = clue_at(Sign::size_is_not_arrays, *copy.call, array, source_.resolved(copy.bytes()));
+            clue.bound = scene_.element_count_of(*array).value_or(0) * array->element_bytes();
+            clue.value = scene_.value_of(copy.bytes()).value_or(clue.bound);
+            const bool is_short = clue.value < clue.bound && std::ranges::any_of(calls_, is_its_short_buffer);
+            const bool is_made = may_pass(copy.caller->tests_over(*copy.call->name), scene_);
+            if (clue.bound > 0 && is_made && (clue.value > clue.bound || is_short)) return Slip{clue, Reach::memory};
         }
         return std::nullopt;
     }

@@ -247,7 +247,7 @@ std::vector<Slip> slips_in_launches(const Scene& scene) {
                 if (std::optional<Clue> clue = launch_falls_short(call, scene)) slips.push_back({*clue, Reach::values});
             }
             if (std::optional<Clue> clue = launch_lacks_axis(call, *function, scene))
-                slips.push_back({*clue, Reach::coverage});
+                slips.push_back({*clue, clue->sign == Sign::block_lacks_axis ? Reach::all : Reach::coverage});
             if (!seem_swapped(figures[0], figures[1], scene)) continue;
             slips.push_back(
                 {{Sign::grid_and_block_swapped, call.name->place(), "", text_of(figures[1]), text_of(figures[0])},

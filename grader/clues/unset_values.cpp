@@ -252,6 +252,23 @@ std::optional<Clue> clue_to_buffer(const UnsetValue& unset, const Function& kern
     return std::nullopt;
 }
 
+/// Of a buffer that kernels store to in just one place.
+std::optional<Clue> clue_to_buffers_store(const UnsetValue& unset, const Scene& scene) {
+    const Storage buffer{.kind = StorageKind::allocation, .made_at = unset.made_at};
+    std::optional<Clue> clue;
+    for (const Function* kernel : scene.source().used_functions()) {
+        for (const Use& store : scene.uses_of(buffer, *kernel, kernel->body)) {
+            if (!store.is_assigned) continue;
+            if (clue || store.name->place() == unset.where) return std::nullopt;
+            const std::vector<const Test*> tests = kernel->tests_over(*store.name);
+            const auto guard = std::ranges::find(tests, Test::Form::branch, &Test::form);
+            clue = Clue{Sign::buffer_partly_filled, store.name->place(), std::string(store.name->text),
+                        guard != tests.end() && (*guard)->holds ? text_of((*guard)->condition) : ""};
+        }
+    }
+    return clue;
+}
+
 }  // namespace
 
 std::optional<Clue> clue_to_unset_value(const Finding& finding, const Scene& scene) {
@@ -263,7 +280,9 @@ std::optional<Clue> clue_to_unset_value(const Finding& finding, const Scene& sce
         case UnsetKind::nan_literal:
         case UnsetKind::local: return clue_to_variable(*unset, *function, scene.source());
         case UnsetKind::shared: return clue_to_shared(finding, *function, scene);
-        case UnsetKind::scratch: return clue_to_buffer(*unset, *function, scene);
+        case UnsetKind::scratch:
+            if (auto clue = clue_to_buffer(*unset, *function, scene)) return clue;
+            return clue_to_buffers_store(*unset, scene);
         default: return std::nullopt;
     }
 }

@@ -68,6 +68,8 @@ std::optional<Clue> clue_to_warning(const Finding& finding, const Outline& sourc
             return Clue{
                 .sign = Sign::comma_for_dim3, .where = finding.where, .code = text_of({&line[at], line[at].length})};
         }
+        if (line[at].is("[") && split_at(inside(line[at]), {","}).size() > 1)
+            return Clue{Sign::comma_in_index, finding.where, "", text_of(inside(line[at]))};
         if (line[at].is(";") && line[at - 1].is_any({"__syncthreads", "__syncwarp", "cudaDeviceSynchronize"})) {
             return Clue{Sign::call_without_parentheses, finding.where, std::string(line[at - 1].text)};
         }

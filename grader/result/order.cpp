@@ -87,13 +87,18 @@ bool root_explains(const Finding& root, const Finding& symptom) {
 bool explains(const Finding& cause, const Finding& symptom) {
     // A student is told nothing of a hidden finding, not even what it has to do with another.
     if (cause.hidden || symptom.hidden) return false;
+    // A kernel that does not end writes nothing in the large cases either.
+    const bool writes_nothing = symptom.cause == Cause::output_out_of_reach && evidence_of<Amount>(symptom).value == 0;
+    if (writes_nothing && cause.kind == FindingKind::timeout && !symptom.is_root) return true;
     if (stage_of(cause) >= stage_of(symptom) || !show_together(cause, symptom)) return false;
     if (cause.is_root) return root_explains(cause, symptom);
 
     const bool is_error = cause.severity == Severity::error;
     const Stage stage = stage_of(symptom);
     const bool is_race = symptom.kind == FindingKind::race;
-    if (is_about_output(symptom)) return is_error;
+    // Threads that pass a barrier by may go on to spoil what the others have yet to read.
+    const bool is_out_of_step = cause.clue && cause.clue->sign == Sign::barrier_under_test;
+    if (is_about_output(symptom)) return is_error || is_out_of_step;
     const bool is_of_index = stage_of(cause) == Stage::access || stage_of(cause) == Stage::traced_output;
     if (stage == Stage::repeated_store && is_of_index && cause.where == symptom.where) return true;
     switch (stage_of(cause)) {
@@ -119,8 +124,7 @@ bool is_bare_symptom(const Finding& finding) {
     if (stage < Stage::unset_address || stage > Stage::stopped) return false;
     if (!finding.clue) return true;
     const Sign sign = finding.clue->sign;
-    if (sign == Sign::test_of_other_size)
-        return finding.subject.storage.value_or(Storage{}).kind == StorageKind::shared;
+    if (sign == Sign::test_of_other_size) return finding.clue->other.empty();
     return sign == Sign::negative_index || sign == Sign::index_beyond_tests || sign == Sign::index_from_data;
 }
 

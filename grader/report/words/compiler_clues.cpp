@@ -172,6 +172,12 @@ std::optional<ClueWords> cuda_clue_words(const Clue& clue) {
         case Sign::standard_function_in_kernel:
             return ClueWords{fmt::format("device code calls the standard library's {}, which is for the host", name),
                              fmt::format("Write plain {}, with no std:: before it: CUDA has its own.", name)};
+        case Sign::coordinate_assigned:
+            return ClueWords{fmt::format("{} is set by the launch, and cannot be changed", name),
+                             "Give the sizes in <<<grid, block>>>. To count on from it, copy it to a variable."};
+        case Sign::number_as_dim3:
+            return ClueWords{fmt::format("{} is a single int, but is given several numbers", name),
+                             "A size with several axes has the type dim3."};
         case Sign::dim3_as_number:
             return ClueWords{"a dim3 stands where a single number belongs",
                              "Keep it in a dim3 variable, or take one of its .x, .y and .z."};
@@ -334,6 +340,12 @@ std::optional<ClueWords> warning_clue_words(const Clue& clue) {
             return ClueWords{
                 fmt::format("`{}` is only its last number, since a comma drops what stands before it", clue.code),
                 fmt::format("For a size with several axes, write dim3{}.", clue.code)};
+        case Sign::comma_in_index:
+            return ClueWords{
+                fmt::format("the index `{}` is only its last part, since a comma drops what stands before it",
+                            clue.code),
+                "A flat array takes one index, row * columns + column. One that is declared with two axes takes "
+                "[row][column]."};
         case Sign::call_without_parentheses:
             return ClueWords{fmt::format("{} is named, but not called", name), fmt::format("Write {}().", name)};
         case Sign::used_before_allocated:

@@ -126,6 +126,10 @@ std::optional<ClueWords> host_call_clue_words(const Clue& clue) {
                                          "it points at",
                                          call, clue.code),
                              fmt::format("The size is the number of elements times sizeof(*{}).", clue.name)};
+        case Sign::size_is_not_arrays:
+            return ClueWords{fmt::format("{} is given `{}`, which comes to {} bytes where {} has {}", call, clue.code,
+                                         clue.value, clue.name, clue.bound),
+                             fmt::format("The size of {0} is its number of elements times sizeof(*{0}).", clue.name)};
         case Sign::fill_of_no_bytes:
             return ClueWords{call + " is given 0 as its size, so it sets nothing",
                              fmt::format("The order is {}(pointer, value, bytes).", call)};

@@ -163,7 +163,7 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
             return ClueWords{
                 fmt::format("the test `{}` is of `{}`, but the index is `{}`, which comes to {}", clue.code, clue.other,
                             clue.name, clue.value),
-                "Test the very expression that is the index. If it is the index that is wrong, mend that."};
+                "Either that is the wrong index for this array, or the test must be of that very expression."};
         case Sign::axes_crossed:
             return ClueWords{fmt::format("`{0}` and `{1}` are the wrong way round in the index or in its tests, so "
                                          "`{2}` lets `{0}` reach {3} along an axis of {4}",
@@ -241,6 +241,11 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
             return ClueWords{fmt::format("`{}` takes {} elements for each row and column, but {} has one", clue.code,
                                          clue.value, storage.name),
                              "Its index is row * columns + column, with no factor for channels or for bytes."};
+        case Sign::tree_of_uneven_size:
+            return ClueWords{
+                fmt::format("`{}` doubles, but the {} elements of {} are no power of two, so `{}` passes the end",
+                            clue.other, clue.bound, storage.name, clue.name),
+                "Give the block a power of two of threads, or test that index against the array's length."};
         case Sign::stores_one_too_high:
             return ClueWords{
                 fmt::format("the index `{}` is one too high, so {}[0] is never written", clue.name, storage.name),
@@ -291,6 +296,12 @@ std::optional<ClueWords> unset_clue_words(const Finding& finding, const Clue& cl
         case Sign::buffer_never_filled:
             return ClueWords{fmt::format("nothing copies to {} or clears it before the launch", clue.name),
                              "cudaMalloc leaves garbage there. Fill it with cudaMemcpy or cudaMemset."};
+        case Sign::buffer_partly_filled:
+            return ClueWords{
+                fmt::format("the store to {} on {}{} does not set all that is read later", clue.name, line,
+                            clue.code.empty() ? "" : fmt::format(", under `{}`,", clue.code)),
+                "cudaMalloc leaves garbage in the rest. Either that store leaves elements out, or the read "
+                "takes more than there are."};
         case Sign::shared_never_set:
             return ClueWords{fmt::format("nothing gives __shared__ {} a first value", clue.name),
                              "Shared memory starts with garbage, not zeros. Let the block's threads fill or clear it, "

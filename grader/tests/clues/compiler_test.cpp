@@ -73,6 +73,8 @@ TEST_CASE("a refused call, operand or name gets a sentence from the declarations
         {"c[0] = a + c;", "expression must have integral or unscoped enum type", "a is a whole array"},
         {"c[x] = 1;", "expression must have integral or unscoped enum type", "x holds floating point"},
         {"int t[2][2]; t[n] = 1;", "expression must be a modifiable lvalue", "t takes 2 subscripts, but is given 1"},
+        {"blockDim.x = 8;", "expression must be a modifiable lvalue", "blockDim.x is set by the launch"},
+        {"int b(4, 4);", "too many initializer values", "b is a single int"},
         {"x = n[0];", "expression must have pointer-to-object type", "n is a single value"},
         {"dim3 b; n = n / b;", R"(no operator "/" matches these operands)", "b is not followed by .x"},
         {"__shared__ int t[n];", "a variable length array cannot have static storage", "the size of __shared__ t"},
@@ -157,6 +159,7 @@ TEST_CASE("a warning gets a sentence from its line") {
     };
     CHECK(clue_to("if (n < 2, n > 0) f();", "expression has no effect") == "comma_in_test:1");
     CHECK(clue_to("for (int s = 1; s < n; s * 2) f();", "expression has no effect") == "step_without_store:1");
+    CHECK(clue_to("f(p[n, 2]);", "expression has no effect") == "comma_in_index:1");
     CHECK(clue_to("float* p; f(p);", "variable \"p\" is used before its value is set") == "used_before_allocated:1");
     CHECK(clue_to("float p; f(p);", "variable \"p\" is used before its value is set") == "used_before_set:1");
 }

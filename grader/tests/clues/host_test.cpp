@@ -224,3 +224,38 @@ int main() {
     CHECK_CONTAINS(said, "main.cu:2: warning: the mask 0xff names only 8 lanes, and leaves out thread 8");
     CHECK_FALSE(contains(said, "main.cu:3"));
 }
+
+TEST_CASE("a copy is held against the host's array") {
+    Assignment assignment = row_sums();
+    assignment.arguments[1].on_host = true;
+    const auto clue_with = [&](const std::string& bytes, Finding failure) {
+        failure.cases = {"small"};
+        std::vector<Finding> findings{failure};
+        const std::string body =
+            "int size = " + bytes + "; cudaMalloc(&spare, size);\ncudaMemcpy(sums, spare, size, kind);";
+        add_clues(findings, {.submission = Submission::from_text("kernel.cu", host_with(body)),
+                             .entry = "solve",
+                             .assignment = &assignment,
+                             .cases = {{.name = "small", .sizes = "rows=5 cols=3"}}});
+        return words_for(findings.at(0)).message;
+    };
+    const Finding overrun{.cause = Cause::past_the_end, .subject = {.storage = Storage{.made_at = line(5)}}};
+    CHECK_CONTAINS(clue_with("rows * sizeof(double)", {Cause::host_abort}), "comes to 40 bytes where sums has 20");
+    CHECK_CONTAINS(clue_with("rows + sizeof(float)", overrun), "comes to 9 bytes");
+    CHECK_FALSE(contains(clue_with("2 * sizeof(float)", {Cause::host_abort}), "comes to"));
+    CHECK_FALSE(contains(clue_with("rows * sizeof(float)", overrun), "comes to"));
+}
+
+TEST_CASE("garbage in a buffer is traced to the one store that fills it") {
+    const auto clue_with = [](const std::string& stores) {
+        const std::string source =
+            "__global__ void part(float* to) { " + stores + " }\n" +
+            replace_all(
+                host_with("cudaMalloc(&spare, 64);\npart<<<1, 1>>>(spare); total<<<1, 1>>>(spare, sums, rows, cols);"),
+                "{}", "{ out[0] = in[1]; }");
+        const UnsetValue unset{.kind = UnsetKind::scratch, .where = line(3), .made_at = line(6)};
+        return first_clue(source, {{Cause::unset_output, {}, unset, line(3)}});
+    };
+    CHECK(clue_with("if (threadIdx.x == 1) to[1] = 1;") == "buffer_partly_filled:1");
+    CHECK(clue_with("to[0] = 1; to[2] = 1;").empty());
+}

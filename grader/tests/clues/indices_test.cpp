@@ -39,6 +39,16 @@ TEST_CASE("a loop is played to the pass that goes outside") {
     };
     CHECK(clue_in(doubling("s <= 8", "(2 * s)"), overrun(tile, 8, 0)) == "test_off_by_one:4");
     CHECK(clue_in(doubling("s < 8", "s"), overrun(tile, 8, 7)) == "index_beyond_tests:4");
+    const Finding of_six{.cause = Cause::past_the_end,
+                         .subject = {KernelLaunch{"total", {1}, {6}},
+                                     thread(4, Action::read),
+                                     {},
+                                     Storage{StorageKind::shared, "tile", {6}},
+                                     6},
+                         .where = line(4)};
+    CHECK(clue_in(doubling("s < 6", "(2 * s)"), of_six) == "tree_of_uneven_size:4");
+    CHECK(clue_in("for (int p = 0; p < (w + 7) / 8; p++) tile[t] = in[4 * w + p * 8 + t];", overrun(grid, 15, 3)) ==
+          "untested_index:4");
     CHECK(clue_in("for (int d = -1; d <= 1; d++) out[r] += tile[t + d];", overrun(tile, 8, 7)) ==
           "index_beyond_tests:4");
     const Finding clamped = studied(kernel_with("int last = min(r + 1, h);\nfor (int y = r; y <= last; y++) for (int x "

@@ -80,3 +80,16 @@ TEST_CASE("what is folded takes one line, until all is asked for") {
     CHECK_FALSE(contains(terminal_report(result, {}), "queues no work"));
     CHECK_CONTAINS(terminal_report(result, {.explain = true}), "queues no work");
 }
+
+TEST_CASE("a barrier that some threads pass by explains a wrong value, and one that they leave before does not") {
+    Finding left = seen(Cause::left_before_barrier);
+    left.clue = Clue{Sign::barrier_under_test};
+    CHECK(order_of({seen(Cause::wrong_values), left}) == "left_before_barrier (wrong_values)");
+    left.clue = Clue{Sign::exit_before_barrier};
+    CHECK(order_of({seen(Cause::wrong_values), left}) == "wrong_values left_before_barrier");
+}
+
+TEST_CASE("a kernel that does not end is not told that its grid is too small") {
+    CHECK(order_of({seen(Cause::endless_loop), seen(Cause::output_out_of_reach, {"large"})}) ==
+          "endless_loop (output_out_of_reach)");
+}
