@@ -331,7 +331,8 @@ void study_compiler_errors(std::vector<Finding>& findings, const Outline& source
         }
         if (error.cause == Cause::missing_header) error.clue = missing_header(error);
         if (auto clue = coordinate_on_host(error, source)) return move_to_root(error, *clue);
-        if (error.cause == Cause::solve_signature) error.clue = clue_to_declaration(error, source);
+        if (error.cause == Cause::solve_signature || error.cause == Cause::kernel_signature)
+            error.clue = clue_to_declaration(error, source);
         if (error.cause != Cause::compiler_error && error.cause != Cause::unfinished_source) continue;
         if (std::exchange(is_first, false)) {
             std::optional<Clue> root = slip_of_syntax(error, source);

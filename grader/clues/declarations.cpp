@@ -93,6 +93,11 @@ std::optional<Clue> clue_to_declaration(const Finding& error, const Outline& sou
     const Function* entry = source.entry();
     if (error.cause == Cause::solve_signature)
         return entry == nullptr ? std::nullopt : differing_parameter(*entry, words);
+    if (error.cause == Cause::kernel_signature) {
+        const Function* kernel = source.function_at(error.where);
+        const bool is_plain = std::ranges::count(words, '(') == 1 && !contains(words, "<");
+        return kernel == nullptr || !is_plain ? std::nullopt : differing_parameter(*kernel, words);
+    }
     if (error.cause != Cause::compiler_error) return std::nullopt;
     if (entry != nullptr && entry->is_kernel && contains(words, "requires separate compilation mode")) {
         return Clue{Sign::entry_is_kernel, entry->name->place(), std::string(entry->name->text)};

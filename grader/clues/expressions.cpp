@@ -79,6 +79,7 @@ private:
             return Clue{Sign::chained_comparison, start.place(), text_of({chain[0].data(), chain[2].data() - 1}),
                         text_of(code), text_of({chain[1].data(), code.data() + code.size()})};
         }
+        if (auto clue = quotient_compared(code)) return clue;
         const std::vector<Code> sides = split_at(code, {"==", "!="});
         if (sides.size() != 2 || chain.size() != 1 || sides[1].size() != 1 || sides[0].empty()) return std::nullopt;
         const std::string compared = " " + text_of(code.last(2));
@@ -94,6 +95,21 @@ private:
         if (factors.size() != 2 || !is_product(sides[0]) || !sides[1][0].is("0")) return std::nullopt;
         return regrouped(code, {code.data(), factors[1].data() - 1},
                          text_of(rest[0]) + " % (" + text_of(rest[1]) + ")" + compared);
+    }
+
+    /// `n / 256 + n % 256 != 0`, which is meant to round up.
+    [[nodiscard]] static std::optional<Clue> quotient_compared(Code code) {
+        const std::vector<Code> sides = split_at(code, {"==", "!=", ">"});
+        const std::vector<Code> terms = split_at(sides[0], {"+"});
+        const bool is_compared = sides.size() == 2 && text_of(sides[1]) == "0";
+        const bool is_chosen_by = sides.size() == 1 && code.data()[code.size()].is("?");
+        if (terms.size() != 2 || !(is_compared || is_chosen_by)) return std::nullopt;
+        const std::vector<Code> quotient = split_at(bare(terms[0]), {"/"});
+        const std::vector<Code> remainder = split_at(bare(terms[1]), {"%"});
+        if (quotient.size() != 2 || !std::ranges::equal(quotient, remainder, same_code)) return std::nullopt;
+        Clue clue = regrouped(code, sides[0], text_of(terms[0]) + " + (" + text_of(terms[1]) + " != 0)");
+        if (is_chosen_by) clue.code += " ? ...";
+        return clue;
     }
 
     /// `*count++`, of a kernel's parameter that is used nowhere else.

@@ -271,6 +271,11 @@ std::optional<Clue> clue_to_launch(const Finding& finding, const Scene& scene) {
     if (std::ranges::count_if(function->calls, is_it) != 1) return std::nullopt;
     const Call& launch = *std::ranges::find_if(function->calls, is_it);
     if (finding.cause == Cause::bad_block) return clue_to_block(finding, launch.configuration[1], scene);
+    if (finding.cause == Cause::too_much_dynamic_shared && launch.configuration.size() > 2) {
+        const Code bytes = source.resolved(launch.configuration[2]);
+        if (!follows_the_data(bytes, source) || function != source.entry()) return std::nullopt;
+        return Clue{.sign = Sign::shared_follows_data, .where = bytes.front().place(), .code = text_of(bytes)};
+    }
     if (finding.cause != Cause::empty_grid && finding.cause != Cause::grid_too_large) return std::nullopt;
     if (auto overflow = scene.overflow_behind(launch.configuration[0])) return overflow;
     return finding.cause == Cause::empty_grid ? clue_to_empty_grid(launch.configuration[0], scene) : std::nullopt;

@@ -98,7 +98,10 @@ std::optional<Clue> counter_moves_away(const Counter& counter, const Scene& scen
     // An unsigned one may be meant to end by wrapping round.
     if (direction == 0 || ends.size() != 1 || counter.variable->is_unsigned() || could_be_left(loop))
         return std::nullopt;
-    if (ends[0].written.size() != loop.condition.size()) return std::nullopt;
+    // With the counter on both sides, the end moves too.
+    if (ends[0].written.size() != loop.condition.size() ||
+        std::ranges::count(loop.condition, counter.variable->name->text, &Token::text) > 1)
+        return std::nullopt;
     if (scene.source().variable(direction > 0 ? ends[0].high : ends[0].low) != counter.variable) return std::nullopt;
     return Clue{Sign::counter_moves_away, loop.condition[0].place(), std::string(counter.variable->name->text),
                 text_of(loop.condition), text_of(counter.step)};

@@ -335,6 +335,25 @@ private:
     std::vector<Use> there_;
 };
 
+/// Blocks meet in a helper, which the kernel calls in a loop with a barrier, though it has no shared memory.
+std::optional<Clue> barrier_round_helper(const Finding& race, const Function& helper, const Scene& scene) {
+    const Function* kernel = scene.kernel_of(race.subject.launch.value());
+    const auto is_shared = [](const Variable& variable) { return variable.is_shared(); };
+    if (kernel == nullptr || race.cause != Cause::race_between_blocks ||
+        std::ranges::any_of(scene.source().variables(), is_shared))
+        return std::nullopt;
+    for (const Test& loop : kernel->tests) {
+        const auto barrier = std::ranges::find(loop.governed, "__syncthreads", &Token::text);
+        if (!loop.is_loop() || barrier == loop.governed.end() || !has_any(loop.governed, {helper.name->text})) continue;
+        const std::string& name = race.subject.storage.value().name;
+        return Clue{.sign = Sign::barrier_of_one_block,
+                    .where = barrier->place(),
+                    .name = name.empty() ? "a buffer" : name,
+                    .value = barrier->line};
+    }
+    return std::nullopt;
+}
+
 }  // namespace
 
 std::optional<Clue> clue_to_race(const Finding& finding, const Scene& scene) {
@@ -347,6 +366,7 @@ std::optional<Clue> clue_to_race(const Finding& finding, const Scene& scene) {
     if (!subject.storage || !subject.launch || function == nullptr) return std::nullopt;
     if (function != scene.source().function_at(finding.related)) return std::nullopt;
     std::optional<Clue> clue = RaceStudy(finding, scene, *function).clue();
+    if (!clue && !function->is_kernel) clue = barrier_round_helper(finding, *function, scene);
     // A spare element that nothing reads needs no mending, nor does a flag that many threads raise.
     const Sign worth_a_warning =
         finding.cause == Cause::race_of_equal_values ? Sign::step_shorter_than_grid : Sign::shared_scalar;

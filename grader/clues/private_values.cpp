@@ -95,6 +95,25 @@ std::optional<Clue> hides_outer(const Variable& inner, const Function& function,
                 .value = outer->name->line};
 }
 
+/// A counter has the name of a parameter, and stands twice in one test or index, as in `k < k` or `row * k + k`.
+std::optional<Clue> hides_parameter(const Variable& inner, const Function& function, const Outline& source) {
+    const auto is_hidden = [&](const Variable* one) { return one != nullptr && one->name->is(inner.name->text); };
+    if (!inner.is_changed || std::ranges::none_of(function.parameters, is_hidden)) return std::nullopt;
+    std::vector<Code> places;
+    for (const Test& test : function.tests) {
+        for (const Code part : split_at(test.condition, {"&&", "||"})) places.push_back(part);
+    }
+    for (const Token& token : inner.scope) {
+        if (token.is("[")) places.push_back(inside(token));
+    }
+    for (const Code place : places) {
+        if (std::ranges::count_if(place, [&](const Token& one) { return source.variable(one) == &inner; }) < 2)
+            continue;
+        return Clue{Sign::hides_parameter, inner.name->place(), std::string(inner.name->text), text_of(place)};
+    }
+    return std::nullopt;
+}
+
 /// The parameter that the helper changes, if it can change nothing but its own variables.
 const Variable* copy_changed_by(const Function& helper, const Outline& source) {
     const auto reaches_further = [&](const Token& token) {
@@ -156,6 +175,7 @@ std::vector<Slip> slips_in_private_values(const Scene& scene) {
             const Variable* variable = source.variable(token);
             if (variable == nullptr || variable->name != &token) continue;
             if (auto clue = set_for_one_thread(*variable, *function, source)) slips.push_back({*clue, Reach::onwards});
+            if (auto clue = hides_parameter(*variable, *function, source)) slips.push_back({*clue, Reach::onwards});
             if (auto clue = hides_outer(*variable, *function, source)) slips.push_back({*clue});
         }
         for (const Code statement : function->statements) {

@@ -39,7 +39,7 @@ bool flows_into(const SourceLine& slip, const Finding& fault, const Outline& sou
     const Function* home = source.function_at(slip);
     const Function* scene_of_fault = source.function_at(fault.where);
     if (home == nullptr || scene_of_fault == nullptr) return true;
-    if (follows_data(fault, source)) return true;
+    if (follows_data(fault, source) || fault.cause == Cause::idle_blocks) return true;
     if (home != scene_of_fault)
         return !home->is_kernel || (fault.kind == FindingKind::uninitialized && is_in_buffer(fault));
     const auto* unset = fault.evidence.find<UnsetValue>();

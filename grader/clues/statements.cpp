@@ -172,14 +172,14 @@ void add_missing_braces(std::vector<Slip>& slips, const Function& function) {
 }
 
 /// A thread's place in the grid, with CUDA's own coordinates in each other's places.
-void add_grid_indices(std::vector<Slip>& slips, const Function& function) {
+void add_grid_indices(std::vector<Slip>& slips, const Function& function, const Outline& source) {
     for (const Code statement : function.statements) {
         const std::vector<Code> sides = split_at(statement, {"="});
         const Code index = sides.size() == 2 ? bare(sides[1]) : Code{};
         std::set<Names> terms;
         for (const Code term : split_at(index, {"+"})) {
             Names factors;
-            for (const Code factor : split_at(bare(term), {"*"})) factors.push_back(text_of(factor));
+            for (const Code factor : split_at(bare(term), {"*"})) factors.push_back(text_of(source.resolved(factor)));
             std::ranges::sort(factors);
             terms.insert(factors);
         }
@@ -252,7 +252,7 @@ std::vector<Slip> slips_in_statements(const Scene& scene) {
         if (function->is_kernel) add_short_launches(slips, *function, scene.source());
         add_empty_bodies(slips, *function);
         add_missing_braces(slips, *function);
-        add_grid_indices(slips, *function);
+        add_grid_indices(slips, *function, scene.source());
     }
     add_stale_symbols(slips, scene);
     return slips;

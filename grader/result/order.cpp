@@ -76,11 +76,18 @@ bool reads_unset_part_of(const Finding& finding, const Finding& cause) {
     return unset.name == cause.subject.storage->name;
 }
 
+/// The warning is that a variable is never used, and the root's code has that variable.
+bool drops_value_of(const Finding& root, const Finding& warning) {
+    return root.clue && warning.clue && warning.clue->sign == Sign::value_never_used &&
+           root.clue->code.find(warning.clue->name) != std::string::npos;
+}
+
 bool root_explains(const Finding& root, const Finding& symptom) {
     const bool is_unexplained = root.clue && std::ranges::count(root.clue->unexplained, symptom.where) > 0;
     if (is_unexplained && !is_about_output(symptom)) return false;
     if (root.kind == FindingKind::compile_error) return symptom.kind == FindingKind::compile_error;
-    if (symptom.kind == FindingKind::compile_warning) return symptom.where == root.where;
+    if (symptom.kind == FindingKind::compile_warning)
+        return symptom.where == root.where || drops_value_of(root, symptom);
     return stage_of(symptom) != Stage::apart;
 }
 
@@ -163,6 +170,7 @@ bool repeats(const Finding& later, const Finding& earlier) {
     if (later.cause == Cause::compiler_error) return repeats_compilers_error(later, earlier);
     if (later.cause == Cause::output_out_of_reach) return later.where == earlier.where;
     if (!later.clue || !earlier.clue || later.clue->sign != earlier.clue->sign) return false;
+    if (later.clue->sign == Sign::barrier_of_one_block) return later.clue->where == earlier.clue->where;
     if (!later.clue->code.empty()) return later.clue->code == earlier.clue->code;
     return later.kind == FindingKind::race && later.clue->bound != 0 && later.clue->bound == earlier.clue->bound;
 }

@@ -42,6 +42,12 @@ std::optional<ClueWords> statement_clue_words(const Clue& clue) {
                                          "which is used afterwards, never changes",
                                          clue.name, clue.value),
                              "Drop this declaration, so that the outer variable gets the value."};
+        case Sign::hides_parameter:
+            return ClueWords{
+                fmt::format(
+                    "this declares a second {0}, which hides the parameter {0}, so in `{1}` both are the new one",
+                    clue.name, clue.code),
+                "Give it another name."};
         case Sign::helper_changes_copy:
             return ClueWords{
                 fmt::format("this call has no effect: {} changes only {}, its own copy of an argument{}", clue.name,

@@ -75,6 +75,10 @@ std::optional<ClueWords> launch_clue_words(const Clue& clue) {
             return ClueWords{fmt::format("the block's size, `{}`, grows with the data", clue.code),
                              "A block holds at most 1024 threads in all. Give it a fixed size, and let the grid grow: "
                              "(size + block - 1) / block."};
+        case Sign::shared_follows_data:
+            return ClueWords{fmt::format("the size of the shared memory, `{}`, depends on the data", clue.code),
+                             "A block gets 48 KB, unless cudaFuncSetAttribute allows it more. Give it a fixed size, "
+                             "and take the data a piece at a time."};
         case Sign::launch_falls_short:
             return ClueWords{fmt::format("this launch of {} has a fixed size, whose threads take only the first {} of "
                                          "its elements, but `{}` grows with the data and comes to {}",

@@ -320,7 +320,7 @@ std::optional<ClueWords> unset_clue_words(const Finding& finding, const Clue& cl
             return ClueWords{fmt::format("this block's stores fill only {} of the {} elements of {} ({})", clue.value,
                                          clue.bound, clue.name, gap_named(clue)),
                              "Shared memory starts with garbage. Every element that is read needs a store, with 0 "
-                             "where there is nothing to load."};
+                             "where there is nothing to load. Or read only those that are set."};
         default: return std::nullopt;
     }
 }

@@ -150,6 +150,8 @@ TEST_CASE("a wrong signature is held against the right one") {
     CHECK_CONTAINS(said_of("float* a, unsigned* c, int n"), "`float* a` stands where `const float* a` belongs");
     CHECK_CONTAINS(said_of("const float* a, int n"), "this has 2 parameters, where the assignment gives 3");
     CHECK(said_of("const float a[], unsigned* c, const long n").starts_with("solve has the wrong signature"));
+    const Finding of_kernel{Cause::kernel_signature, {}, Quote{"__global__ void blur(const float* in)"}, line(1)};
+    CHECK(first_clue("__global__ void blur(float* in) { g(); }", {of_kernel}) == "wrong_parameter:1");
 }
 
 TEST_CASE("a warning gets a sentence from its line") {

@@ -135,6 +135,8 @@ TEST_CASE("a refused launch is traced to its arithmetic") {
     CHECK(clue_to("(size_t)big * cols, 8", Cause::grid_too_large).empty());
     CHECK(clue_to("8, (rows + 7) / 8", Cause::bad_block) == "grid_and_block_swapped:6");
     CHECK(clue_to("8, (rows + 31) / 32 * 32", Cause::bad_block) == "block_follows_data:6");
+    CHECK(clue_to("8, 8, cols * sizeof(float)", Cause::too_much_dynamic_shared) == "shared_follows_data:6");
+    CHECK(clue_to("8, 8, big", Cause::too_much_dynamic_shared).empty());
     CHECK(clue_to("8, 2000", Cause::bad_block).empty());
     CHECK(clue_to("8, dim3(50, 40, rows)", Cause::bad_block).empty());
 }

@@ -182,6 +182,7 @@ TEST_CASE("code that misleads is told of only when the run fails") {
         {"#define WIDE 8 + 2\nout[r * WIDE] = 0;", "macro_without_parentheses:5"},
         {"extern __shared__ float p[];\nextern __shared__ float q[]; p[t] = q[t];", "extern_arrays_overlap:5"},
         {"int i = threadIdx.x + gridDim.x * blockIdx.x;", "blocks_misplaced:4"},
+        {"long i = (long)blockIdx.x * gridDim.x + t;", "blocks_misplaced:4"},
         {"int i = blockIdx.y * gridDim.x + blockIdx.x;", ""},
         {"out[r] = in[r] * 1 / 3 + 1.0f / 3;", ""},
         {"#define TINY 1e-5f\nout[r] = in[r] * TINY + 1e-3 / 4 + .1 / 2;", ""},
@@ -256,6 +257,15 @@ TEST_CASE("a race that no barrier in the block would mend is told apart") {
     const Finding of_blocks = race(sums, first, 6, thread(9, Action::write), 4);
     CHECK(clue_in("out[t] = 1;\n__syncthreads();\ntile[t] = out[1];", of_blocks) == "barrier_of_one_block:5");
     CHECK(clue_in("out[t] = 1;\ntile[t] = 0; __syncthreads();\ntile[t] = out[1];", of_blocks).empty());
+
+    const auto through_helper = [&](const std::string& steps) {
+        return first_clue("__device__ void order(float* p, int i) { p[i] = p[i + 1]; }\n" +
+                              replace_all(kernel_with(steps), "__shared__ float tile[8];", ""),
+                          {race(sums, thread(7, Action::read), 1, thread(8, Action::write), 1)});
+    };
+    CHECK(through_helper("for (int p = 0; p < h; p++) { order(out, r); __syncthreads(); }") ==
+          "barrier_of_one_block:5");
+    CHECK(through_helper("for (int p = 0; p < h; p++) order(out, r);").empty());
 
     const Finding of_lanes = race(sums, first, 4, next, 4);
     CHECK(clue_in("for (int i = 1; i < h; i++) out[i] += in[i];", of_lanes) == "every_thread_repeats:4");

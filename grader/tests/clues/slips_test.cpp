@@ -30,6 +30,9 @@ TEST_CASE("an expression that is not grouped as it seems is named, and its right
         {"if ((t & 1) == 0) out[r] = 0;", ""},
         {"if (t % 2 * w == 0) out[r] = 0;", "binds_first:4"},
         {"if (t % (2 * w) == 0) out[r] = t % 2 * w;", ""},
+        {"int passes = h / 8 + h % 8 != 0;", "binds_first:4"},
+        {"int passes = h / 8 + (h % 8) ? 1 : 0;", "binds_first:4"},
+        {"int passes = h / 8 + (h % 8 != 0), more = h / 8 + h % 8;", ""},
         {"int at = *out++;", "binds_first:4"},
         {"float v = *in++; out[r] = v + *in;", ""},
         {"unsigned y = r; for (unsigned i = y - 2; i <= y + 2; i++) out[r] += 1;", "start_wraps:4"},
@@ -76,6 +79,18 @@ TEST_CASE("a value that is never used leads only where nothing else is known") {
     };
     CHECK(first_beside({Cause::wrong_values, {}, WrongOutput{}}) == Cause::compiler_warning);
     CHECK(first_beside({Cause::past_the_end}) == Cause::past_the_end);
+}
+
+TEST_CASE("a value that a mistake drops folds under that mistake") {
+    const auto folds = [](const std::string& name) {
+        const Finding unused{
+            Cause::compiler_warning, {}, Quote{"variable \"" + name + "\" was set but never used"}, line(4)};
+        const Finding idle{Cause::compiler_warning, {}, Quote{"expression has no effect"}, line(5)};
+        const std::string body = "int across = 1, spare = 2;\nint both = (across, 3);";
+        return studied(kernel_with(body), {{Cause::wrong_values}, unused, idle}).back().folded;
+    };
+    CHECK(folds("across"));
+    CHECK_FALSE(folds("spare"));
 }
 
 TEST_CASE("a kernel with rows of threads is held against a block that has none") {
