@@ -59,7 +59,7 @@ bool is_root(const Slip& slip) {
     if (slip.displacement || slip.misstep) return true;
     if (std::ranges::any_of(
             std::array{Kind::short_transfer, Kind::left_behind, Kind::copy_too_early, Kind::copy_too_late,
-                       Kind::copy_replaced, Kind::ties_collide, Kind::tail_misplaced},
+                       Kind::copy_replaced, Kind::ties_collide, Kind::tail_misplaced, Kind::row_length},
             is))
         return true;
     // A count that is left over goes on into indices.

@@ -129,6 +129,7 @@ struct Slip {
         tail_misplaced,  ///< This store takes `count` from `found` on, for those after the whole groups of `total`.
         stored_in_loop,  ///< As `turned_away`, where each round stores anew, and the thread makes none.
         grid_too_small,  ///< `extents` are written; `is_crosswise`; a block has `count` of an axis's `total`.
+        row_length,      ///< The store takes `definition`, which is `count`, for the length of a row.
         index_skips,     ///< `found` is written in its place; `count` elements are; `misstep`.
         index_collides,  ///< `other` writes `found` too; `unused_index` is one that the address lacks; `misstep`.
         never_stored,    ///< `found` holds the right values, if anything does.
@@ -144,14 +145,17 @@ struct Slip {
         earlier_call,    ///< `found`
         // The terms.
         misread,              ///< `found` for `wanted`; `displacement`; `other` is a copy that may have brought it.
-        misplaced,            ///< It has what `wanted` should; `displacement`.
+        misplaced,            ///< It has what `wanted` should; `displacement`, or `unused_index` of the reads.
         other_layout,         ///< As `misread` or `misplaced`, by the layout of a fragment that `definition` has.
-        index_stuck,          ///< `found` is read again by the same thread, where `wanted` is next.
+        index_stuck,          ///< `found` is read again, where `wanted` is next; `loops` are not in the index.
         wrong_pair,           ///< `terms` is a product of two elements that are needed, but not together.
         wrong_entry,          ///< `found` is looked up in a table, where the entry for the value of `wanted` is right.
         term_skipped,         ///< `terms`, `count` of `total`, `wanted`, `is_bystander`, and as for `turned_away`.
         odd_one_out,          ///< As `term_skipped`, in a tree that halves an odd number of partial results.
         narrow_tree,          ///< As `term_skipped`, in the first round of a tree.
+        tree_distances,       ///< `extents` are those of its first rounds; `loops` has its own.
+        round_lacking,        ///< As `term_unread`; `extents` are two values of `loops`' counter, and the lacking one.
+        sum_restarted,        ///< As `term_dropped`, at `other`; `definition` sets the sum back, in `loops`' one.
         wrong_partial,        ///< `found` for `wanted`, which lies next to it and is stored by `other`.
         beyond_edge,          ///< `found` for the cell at `outside`, by `edge_rule`; `count` such terms.
         term_replaced,        ///< `terms`, `count` of `total`; `other` had put it in `found`.
@@ -168,7 +172,7 @@ struct Slip {
         sum_carried_over,     ///< The thread goes on from what it stored in `found`.
         added_by_many,        ///< `count` threads each add one and the same partial result.
         term_extra,           ///< `terms`, `count`, `compared`, `wraps_at_edge`; it comes by way of `found`.
-        term_repeated,        ///< `terms`, `count` times; `other` reads it too; `misstep`, `edge_rule`.
+        term_repeated,        ///< `terms`, `count` times; `other` reads it too; `misstep`, `edge_rule`, `unused_index`.
         wrong_start,          ///< `terms` is the constant.
         blind_count,          ///< `terms` is a constant that is counted for no input.
         wrong_factor,         ///< `terms` as made and as needed.
@@ -197,6 +201,7 @@ struct Slip {
     std::optional<Deed> other;
     std::optional<Spot> wanted;
     std::optional<Spot> found;
+    std::optional<Spot> accessed;  ///< The cell that the index at fault names, which may be a tile's.
     std::vector<Term> terms;
     std::uint64_t count = 0;
     std::uint64_t total = 0;
@@ -208,6 +213,7 @@ struct Slip {
     std::optional<Misstep> misstep;
     std::optional<KeyOrder> key_order;
     std::optional<Definition> definition;  ///< Of a bound in `test`, or of a part of the index.
+    std::vector<Definition> loops;         ///< Each with its counter and its step.
     Shape outside;
     Shape extents;
     std::string unused_index;
@@ -225,19 +231,20 @@ struct Slip {
 };
 
 constexpr auto stored_names(Slip::Kind) {
-    return std::array{"turned_away",     "partial_group",       "tail_misplaced", "stored_in_loop", "grid_too_small",
-                      "index_skips",     "index_collides",      "never_stored",   "nothing_done",   "past_count",
-                      "left_behind",     "copy_too_early",      "copy_too_late",  "copy_replaced",  "short_transfer",
-                      "never_copied",    "earlier_call",        "misread",        "misplaced",      "other_layout",
-                      "index_stuck",     "wrong_pair",          "wrong_entry",    "term_skipped",   "odd_one_out",
-                      "narrow_tree",     "wrong_partial",       "beyond_edge",    "term_replaced",  "term_dropped",
-                      "term_stranded",   "term_passed_over",    "launch_lacking", "update_missed",  "short_shuffles",
-                      "shuffle_lacking", "term_kept_by_thread", "term_unread",    "input_unused",   "sum_carried_over",
-                      "added_by_many",   "term_extra",          "term_repeated",  "wrong_start",    "blind_count",
-                      "wrong_factor",    "other_formula",       "other_scale",    "no_member",      "wrong_member",
-                      "member_lost",     "ties_collide",        "other_order",    "too_few_rounds", "never_compared",
-                      "left_unordered",  "cut_to_whole",        "rounded",        "overflowed",     "narrowed",
-                      "whole_quotient",  "taken_as_signed"};
+    return std::array{"turned_away",         "partial_group",  "tail_misplaced", "stored_in_loop",   "grid_too_small",
+                      "row_length",          "index_skips",    "index_collides", "never_stored",     "nothing_done",
+                      "past_count",          "left_behind",    "copy_too_early", "copy_too_late",    "copy_replaced",
+                      "short_transfer",      "never_copied",   "earlier_call",   "misread",          "misplaced",
+                      "other_layout",        "index_stuck",    "wrong_pair",     "wrong_entry",      "term_skipped",
+                      "odd_one_out",         "narrow_tree",    "tree_distances", "round_lacking",    "sum_restarted",
+                      "wrong_partial",       "beyond_edge",    "term_replaced",  "term_dropped",     "term_stranded",
+                      "term_passed_over",    "launch_lacking", "update_missed",  "short_shuffles",   "shuffle_lacking",
+                      "term_kept_by_thread", "term_unread",    "input_unused",   "sum_carried_over", "added_by_many",
+                      "term_extra",          "term_repeated",  "wrong_start",    "blind_count",      "wrong_factor",
+                      "other_formula",       "other_scale",    "no_member",      "wrong_member",     "member_lost",
+                      "ties_collide",        "other_order",    "too_few_rounds", "never_compared",   "left_unordered",
+                      "cut_to_whole",        "rounded",        "overflowed",     "narrowed",         "whole_quotient",
+                      "taken_as_signed"};
 }
 
 struct Story {

@@ -25,7 +25,7 @@ KGRADE_JSON_FIELDS(Working, value, operation, operands)
 KGRADE_JSON_FIELDS(Slip, kind, deed, other, wanted, found, terms, count, total, compared, test, relation, displacement,
                    edge_rule, outside, extents, unused_index, transfer, ends_loop, is_bystander, is_unread_by_all,
                    wraps_at_edge, is_crosswise, misstep, key_order, definition, breaks_off, has_no_loop, is_in_pieces,
-                   is_index, is_overwritten)
+                   is_index, is_overwritten, accessed, loops)
 
 void put_story(Json& whole, const char* name, const std::shared_ptr<const Story>& story) {
     if (!story) return;

@@ -8,25 +8,6 @@
 namespace kgrade {
 namespace {
 
-/// An index of the launch that has several values, and that the store's address is not worked out from.
-std::string unused_index(const Deed& first, const Deed& second, Indices used) {
-    const Actor one = first.actor.value();
-    const Actor other = second.actor.value();
-    const std::array<std::pair<bool, const char*>, 6> indices{{{one.thread.x != other.thread.x, "threadIdx.x"},
-                                                               {one.thread.y != other.thread.y, "threadIdx.y"},
-                                                               {one.thread.z != other.thread.z, "threadIdx.z"},
-                                                               {one.block.x != other.block.x, "blockIdx.x"},
-                                                               {one.block.y != other.block.y, "blockIdx.y"},
-                                                               {one.block.z != other.block.z, "blockIdx.z"}}};
-    std::string unused;
-    for (unsigned bit = 0; bit < indices.size(); ++bit) {
-        if (!indices[bit].first) continue;
-        if ((used >> bit & 1U) != 0) return {};
-        unused = indices[bit].second;
-    }
-    return unused;
-}
-
 /// As where every lane of a warp stores the sum that they have worked out together.
 bool store_one_result(const Flow& flow, const TraceStep& first, const TraceStep& second) {
     const std::vector<StepId> way = flow.ancestors({{second.a}}, false);
@@ -89,13 +70,16 @@ struct Shortfall {
 };
 
 std::optional<Shortfall> shortfall_of(const Inquiry& inquiry, std::vector<const TraceStep*> stores, Shape corner,
-                                      Dim3 grid) {
+                                      const KernelLaunch& launch) {
+    const Dim3 grid = launch.grid;
     Shape shape = inquiry.diff.output->shape;
     std::erase_if(stores, [first = stores[0]->thread](auto* one) { return block_of(one->thread) != block_of(first); });
     const std::optional<Shape> first = written_corner(elements_of(stores, size_of(inquiry.diff.output->type)), shape);
     if (!first) return std::nullopt;
     Shape share = *first;
     if (share.size() != shape.size() || corner.size() != shape.size()) {
+        // The blocks of a launch with rows do not follow one another in the flat array.
+        if (launch.grid.y * launch.block.y > 1 && shape.size() > 1) return std::nullopt;
         for (Shape* extents : {&shape, &corner, &share})
             *extents = {static_cast<std::int64_t>(element_count(*extents))};
     }
@@ -122,6 +106,24 @@ bool last_launch_writes_all(const Flow& flow, std::vector<const TraceStep*> stor
 }
 
 }  // namespace
+
+std::string unused_index(const Deed& first, const Deed& second, Indices used) {
+    const Actor one = first.actor.value();
+    const Actor other = second.actor.value();
+    const std::array<std::pair<bool, const char*>, 6> indices{{{one.thread.x != other.thread.x, "threadIdx.x"},
+                                                               {one.thread.y != other.thread.y, "threadIdx.y"},
+                                                               {one.thread.z != other.thread.z, "threadIdx.z"},
+                                                               {one.block.x != other.block.x, "blockIdx.x"},
+                                                               {one.block.y != other.block.y, "blockIdx.y"},
+                                                               {one.block.z != other.block.z, "blockIdx.z"}}};
+    std::string unused;
+    for (unsigned bit = 0; bit < indices.size(); ++bit) {
+        if (!indices[bit].first) continue;
+        if ((used >> bit & 1U) != 0) return {};
+        unused = indices[bit].second;
+    }
+    return unused;
+}
 
 std::optional<Slip> slip_of_coverage(const Inquiry& inquiry, const std::vector<const TraceStep*>& stores,
                                      std::uint64_t element, bool is_turned_away) {
@@ -152,7 +154,7 @@ std::optional<Slip> slip_of_coverage(const Inquiry& inquiry, const std::vector<c
               .other = flow.deed_of(last),
               .extents = *corner};
     slip.is_crosswise = is_crosswise(slip.deed.launch, *corner, output.shape);
-    const Shortfall shortfall = shortfall_of(inquiry, stores, *corner, slip.deed.launch.grid).value_or(Shortfall{});
+    const Shortfall shortfall = shortfall_of(inquiry, stores, *corner, slip.deed.launch).value_or(Shortfall{});
     if (!flow.trace().has_every_detour && !shortfall.is_of_full_blocks) return std::nullopt;
     slip.count = shortfall.share;
     slip.total = shortfall.size;

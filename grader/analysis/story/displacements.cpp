@@ -76,7 +76,7 @@ std::vector<Displacement> usual_rules(const Shape& shape, const Sizes& sizes) {
             rules.push_back({.kind = Kind::row_length, .steps = {1, length}, .size = size});
         } else if (shape.size() == most_reordered_axes) {
             for (const Shape& strides : {Shape{length * shape[2], shape[2], 1}, Shape{shape[1] * length, length, 1},
-                                         Shape{shape[1] * shape[2], length, 1}}) {
+                                         Shape{shape[1] * shape[2], length, 1}, Shape{length, shape[2], 1}}) {
                 rules.push_back({.kind = Kind::row_length, .steps = strides, .size = size});
             }
         }
@@ -167,6 +167,10 @@ private:
                     is_inside = is_inside && index.has_value();
                     element.index = index.value_or(0);
                 }
+                // An element that is right does not follow the rule.
+                if (!is_inside && inquiry_.diff.cells[account->element] == Cell::right &&
+                    account->made->terms.contains(needed))
+                    return false;
                 if (!is_inside) continue;
                 std::ranges::sort(factors);
                 if (!account->made->terms.contains(factors)) return false;

@@ -90,9 +90,11 @@ Story commonest_story(const Inquiry& inquiry, const Elements& suspects) {
         slips.emplace_back(&account, std::move(*slip));
     }
     if (slips.empty()) return story_of(inquiry, account_of(inquiry, suspects[0]), slip_of_members(inquiry));
-    // Where a wrong partial result is read several times over, all that shows is that a term does not arrive.
-    if (counts.contains(Slip::Kind::wrong_partial))
-        counts[Slip::Kind::wrong_partial] += counts[Slip::Kind::term_stranded];
+    // Where a wrong cell is read for the right one, all that some elements show is a term too few or too many.
+    for (const Slip::Kind kind : {Slip::Kind::wrong_partial, Slip::Kind::index_stuck, Slip::Kind::misread}) {
+        if (counts.contains(kind)) counts[kind] += counts[Slip::Kind::term_stranded];
+    }
+    if (counts.contains(Slip::Kind::wrong_partial)) counts[Slip::Kind::wrong_partial] += counts[Slip::Kind::term_extra];
     const auto& [account, slip] =
         *std::ranges::max_element(slips, {}, [&](const auto& one) { return counts[one.second.kind]; });
     if (slip.kind == Slip::Kind::index_collides)
@@ -116,10 +118,10 @@ Inquiry inquire(const Problem& problem, const Flow& flow, const OutputDiff& diff
         Account account{.element = element, .root = flow.root_of(diff.output->name, element)};
         const auto need = inquiry.needs.of_element.find(element);
         if (need != inquiry.needs.of_element.end()) account.need = &need->second;
-        const bool counts =
+        account.is_count =
             account.needed() != nullptr && traits_of(diff.output->type).is_integer &&
             std::ranges::all_of(*account.needed(), [](const auto& term) { return term.second.is_count; });
-        if (account.root) account.made = expand(flow, *account.root, inquiry.form(), counts);
+        if (account.root) account.made = expand(flow, *account.root, inquiry.form(), account.is_count);
         inquiry.accounts.push_back(std::move(account));
     }
     return inquiry;

@@ -197,7 +197,11 @@ private:
             if (!detour.writes && !is_input && is_taken_on[detour.held]) continue;
             const std::tuple<int, bool, double> order{rank, is_of_writer({.thread = detour.thread}),
                                                       -std::fabs(detour.left - detour.right)};
-            if (order <= best_rank) continue;
+            // If one more round of an outer loop would do, the inner one is right to end.
+            const bool is_outer_loop = best != nullptr && best->thread == detour.thread && best->line != detour.line &&
+                                       best->ends_loop == LoopEnd::just_before && detour.ends_loop == best->ends_loop &&
+                                       best->access_line == detour.access_line;
+            if (order <= best_rank && !is_outer_loop) continue;
             best = &detour;
             best_rank = order;
         }
@@ -314,7 +318,9 @@ private:
         if (std::ranges::none_of(root_.addends, is_copy_of_it) && std::ranges::none_of(steps_, reads_its_array))
             slip.kind = Slip::Kind::input_unused;
         if (reads.empty()) return slip;
-        slip.deed = flow_.deed_of(*reads.back());
+        const TraceStep& example = *(is_read_ ? reads.back() : reads[0]);
+        slip.deed = flow_.deed_of(example);
+        if (example.kind == TraceKind::load) slip.accessed = flow_.spot_of(example, inquiry_.form());
         if (is_read_) return slip;
         slip.misstep = misstep_of(flow_, *reads[0], size_of(flow_.assignment().arguments[wanted_.argument].type), true);
         const Detour* loop = loop_round(flow_, *reads[0]);

@@ -76,11 +76,15 @@ bool would_mend(const Inquiry& inquiry, const Account& account, StepId load, Ste
     const Number new_value = number_of(flow.step(store).bits, inquiry.form());
     const Number got = inquiry.diff.got->at(account.element);
     const Number error = got - old_value + new_value - inquiry.diff.output->want.at(account.element);
-    if (std::fabs(error) > rounding * (std::fabs(got) + std::fabs(old_value) + std::fabs(new_value))) return false;
+    const Number scale = std::fabs(got) + std::fabs(old_value) + std::fabs(new_value);
+    // An atomic's result is not recorded.
+    if (flow.step(store).is_atomic == 0 && std::fabs(error) > rounding * scale) return false;
 
-    const std::optional<Expansion> taken = expand(flow, {.addends = {{load}}}, inquiry.form(), false);
-    const std::optional<Expansion> beside = expand(flow, {.addends = {{store}}}, inquiry.form(), false);
+    const std::optional<Expansion> taken = expand(flow, {.addends = {{load}}}, inquiry.form(), account.is_count);
+    const std::optional<Expansion> beside = expand(flow, {.addends = {{store}}}, inquiry.form(), account.is_count);
     if (!taken || !beside || beside->has_unset) return false;
+    // A count that is there twice is mended by any empty cell.
+    if (account.is_count && beside->terms.empty()) return false;
     if (!flow.affords_expansion(account.made.value().terms.size())) return false;
     Products rest = account.made->terms;
     for (const auto& [factors, weight] : beside->terms) rest[factors].factor += weight.factor;
@@ -110,9 +114,9 @@ std::vector<PartialRead> partial_results_read(const Inquiry& inquiry, const Acco
         const TraceStep& step = flow.step(*id);
         if (reads_result(step) && flow.step(step.a).thread != step.thread && picked.size() < most_of_each_kind)
             picked.push_back({*id, false});
-        const bool hands_on =
-            step.kind == TraceKind::store && !flow.is_shared(step.place) && reads_result(flow.step(step.a));
-        if (hands_on && handed_on.size() < most_of_each_kind) handed_on.push_back({step.a, true});
+        if (step.kind != TraceKind::store || flow.is_shared(step.place)) continue;
+        const StepId value = step.is_atomic != 0 ? flow.step(step.a).b : step.a;
+        if (reads_result(flow.step(value)) && handed_on.size() < most_of_each_kind) handed_on.push_back({value, true});
     }
     picked.insert(picked.end(), handed_on.begin(), handed_on.end());
     return picked;

@@ -6,6 +6,7 @@
 #include <optional>
 #include <set>
 #include <span>
+#include <string>
 #include <vector>
 
 #include "analysis/output_diff.hpp"
@@ -20,6 +21,7 @@ struct Account {
     std::optional<Root> root;
     std::optional<Expansion> made;
     const Need* need = nullptr;
+    bool is_count = false;  ///< Its terms are counted, and not added up.
 
     [[nodiscard]] const Products* needed() const { return need != nullptr && need->terms ? &*need->terms : nullptr; }
 };
@@ -57,6 +59,8 @@ bool runs_into_next_row(const Detour& detour, const Shape& shape, std::int64_t e
 Slip slip_at(Slip::Kind kind, const Flow& flow, const Detour& detour);
 
 // coverage.cpp
+/// The name of an index in which the two threads differ, if `used` has none of those. Otherwise empty.
+std::string unused_index(const Deed& first, const Deed& second, Indices used);
 /// `stores` are those to the rest of the output. `is_turned_away` tells that a test keeps a thread from the first gap.
 std::optional<Slip> slip_of_coverage(const Inquiry& inquiry, const std::vector<const TraceStep*>& stores,
                                      std::uint64_t element, bool is_turned_away);
@@ -105,9 +109,12 @@ std::optional<Misindexing> find_misindexing(const Inquiry& inquiry);
 /// The element that needs just the terms which this one was given.
 std::optional<std::uint64_t> rightful_owner(const Inquiry& inquiry, const Account& account);
 
-// differences.cpp
+// misreads.cpp
 Slip misplaced_value(const Inquiry& inquiry, const Account& account, std::uint64_t owner,
                      const std::optional<Misindexing>& rule);
+
+// differences.cpp
+Deed writer_of(const Flow& flow, const Account& account);
 std::optional<Slip> slip_of_value(const Inquiry& inquiry, const Account& account,
                                   const std::optional<Misindexing>& misindexing);
 
@@ -137,6 +144,10 @@ std::optional<Slip> fate_of(const Inquiry& inquiry, const Account& account, cons
 /// The last that is seen of a term is in registers, in a warp that has a part in the element.
 std::optional<Slip> term_left_in_warp(const Flow& flow, const std::vector<StepId>& way,
                                       const std::vector<bool>& carries);
+
+// trees.cpp
+/// A tree of additions whose distances neither double nor halve or, if terms are lacking, that rises from more than 1.
+std::optional<Slip> tree_with_wrong_distances(const Flow& flow, bool lacks_terms);
 
 // neighbours.cpp
 /// An element that is read for a cell beyond the edge of its array.
@@ -177,9 +188,8 @@ std::optional<Slip> slip_of_order(const Inquiry& inquiry, const Array& keys, con
                                   bool are_followed);
 
 // source_text.cpp
-/// Fills in `test`, `relation` and `definition`, where the text and the run leave no doubt. Where it is a
-/// fragment's layout that turns a matrix round, the slip becomes that.
-void quote_from_source(Slip& slip, const Flow& flow);
+/// Adds what the source says of the slip, where the text and the run leave no doubt. That may change its kind and line.
+void quote_from_source(Slip& slip, const Storage& output, const Flow& flow);
 
 // numbers.cpp
 /// A whole number on the way that was too large for the one or two bytes that it was kept in.

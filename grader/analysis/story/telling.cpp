@@ -140,7 +140,7 @@ Story story_of(const Inquiry& inquiry, const Account& account, std::optional<Sli
                 .mark = mark_of(inquiry, account.element),
                 .is_in_any_order = inquiry.diff.output->any_order,
                 .slip = std::move(slip)};
-    if (story.slip) quote_from_source(*story.slip, flow);
+    if (story.slip) quote_from_source(*story.slip, story.element.storage, flow);
     if (story.is_in_any_order && std::ranges::binary_search(surplus_elements(inquiry.diff), account.element))
         story.mark = Mark::wrong;
     if (const TraceStep* store = store_of(flow, account)) story.writer = flow.deed_of(*store);

@@ -20,6 +20,7 @@ public:
             case Kind::tail_misplaced: return tail_misplaced();
             case Kind::stored_in_loop: return stored_in_loop();
             case Kind::grid_too_small: return grid_too_small();
+            case Kind::row_length: return row_length();
             case Kind::index_skips: return after_misstep(index_skips(), "writes");
             case Kind::index_collides: return index_collides();
             case Kind::never_stored: return never_stored();
@@ -103,6 +104,20 @@ private:
                 "Along each axis the grid needs (size + share - 1) / share blocks, where share is what one block "
                 "covers and size is what the kernel's index runs over. If it has that many, check what the index "
                 "multiplies blockIdx by."};
+    }
+
+    [[nodiscard]] FindingWords row_length() const {
+        const Definition length = slip_.definition.value_or(Definition{});
+        const std::string use = fmt::format("for the length of a row of {}, but it is {} where a row has {} elements",
+                                            output_, slip_.count, story_.element.storage.shape.at(1));
+        if (length.is_argument) {
+            return {
+                fmt::format("this launch passes `{}` as `{}`, which the store at {} takes {}", length.code, length.name,
+                            other_line(), use),
+                "Arguments go by their places, not by their names. Hold the launch against the kernel's parameters."};
+        }
+        return {fmt::format("the store at {} takes `{}` {}", other_line(), length.name, use),
+                "Arrays are stored row by row: the index is row * (length of a row) + column."};
     }
 
     [[nodiscard]] FindingWords index_skips() const {

@@ -98,6 +98,12 @@ private:
         return fmt::format(", so the index here does not match the load at {}", line_name(loads[0], slip_.deed.where));
     }
 
+    /// Of the one axis along which the wrong element lies off the right one, if the source shows it.
+    [[nodiscard]] std::string axis() const {
+        if (!slip_.definition || slip_.compared.empty()) return definition();
+        return fmt::format("; `{}` is {} there, where {} is needed", slip_.definition->code, compared(0), compared(1));
+    }
+
     /// Known from the oracle's answers, and so with no one element for an example.
     [[nodiscard]] FindingWords other_layout(const Displacement& rule) const {
         const Shape& shape = story_.element.storage.shape;
@@ -123,18 +129,24 @@ private:
                     "Check what that copy takes, and then the pointer and the index here."};
             }
             return {fmt::format("this line reads the wrong {}: {}{}", is_other_array ? "array" : "element", example,
-                                definition()),
+                                axis()),
                     is_other_array ? "Check which array it names, and the order of the launch's arguments."
                                    : fmt::format("Work its index out by hand for {}.", doer_)};
         }
         const std::vector<std::string>& arrays = slip_.displacement->arrays;
-        return {fmt::format("{} {} read {}: {}", join(arrays, " and "), arrays.size() == 1 ? "is" : "are",
-                            displacement(*slip_.displacement, slip_.found.value_or(Spot{}).storage.shape), example),
-                index_advice()};
+        return {
+            fmt::format("{} {} read {}: {}{}", join(arrays, " and "), arrays.size() == 1 ? "is" : "are",
+                        displacement(*slip_.displacement, slip_.found.value_or(Spot{}).storage.shape), example, axis()),
+            index_advice()};
     }
 
     [[nodiscard]] FindingWords misplaced() const {
         const std::string example = fmt::format("{} gets the value that belongs in {}", element_, wanted_);
+        if (!slip_.unused_index.empty()) {
+            return {fmt::format("no index that is read for {} uses {}, so it gets the value that belongs in {}",
+                                element_, slip_.unused_index, wanted_),
+                    "Read with the thread's place in the whole grid, as the store does."};
+        }
         if (!slip_.displacement)
             return {example, "The index that is written and those that are read do not name the same element."};
         return {fmt::format("the results land in {} {}: {}", output_,
@@ -162,11 +174,12 @@ private:
     [[nodiscard]] FindingWords wrong_partial() const {
         const std::int64_t right = slip_.wanted.value_or(Spot{}).element;
         const std::int64_t distance = slip_.found.value_or(Spot{}).element - right;
-        if (std::abs(distance) > 1) {
+        const bool counts = story_.needed && std::ranges::any_of(story_.needed->terms, &Term::is_count);
+        if (std::abs(distance) > 1 || counts) {
             return {fmt::format(
                         "this line reads the wrong partial result: it takes {}, and {} would be right with element {}",
                         found_, element_, right),
-                    fmt::format("They are stored at {}. Check which of them holds the whole.", other_line())};
+                    fmt::format("They are stored at {}. Check which of them belongs here.", other_line())};
         }
         const bool is_late = distance > 0;
         return {
@@ -190,10 +203,15 @@ private:
     }
 
     [[nodiscard]] FindingWords index_stuck() const {
-        return {
-            fmt::format("the index on this line does not move on with the loop: {} reads {} again, where {} needs {}",
-                        doer_, found_, element_, wanted_),
-            "Check that the index uses the loop's variable, and in a loop over tiles, the start of the tile."};
+        std::vector<std::string> counters;
+        for (const Definition& loop : slip_.loops) counters.push_back(fmt::format("`{}`", loop.name));
+        const std::string fault = counters.empty()
+                                      ? "is the same in two rounds of a loop"
+                                      : fmt::format("does not move on with the loop over {}", join(counters, " or "));
+        return {fmt::format("the index on this line {}: {} reads {} again, where {} needs {}{}", fault, doer_, found_,
+                            element_, wanted_, axis()),
+                "Check that the index uses each loop's variable, times the right length, and in a loop over tiles, the "
+                "start of the tile."};
     }
 
     [[nodiscard]] FindingWords wrong_entry() const {

@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "report/words/names.hpp"
 #include "report/words/slips.hpp"
 #include "system/text.hpp"
 #include "values/number_text.hpp"
@@ -37,6 +38,9 @@ public:
             case Kind::sum_carried_over: return sum_carried_over();
             case Kind::added_by_many: return added_by_many();
             case Kind::narrow_tree: return narrow_tree();
+            case Kind::tree_distances: return tree_distances();
+            case Kind::round_lacking: return round_lacking();
+            case Kind::sum_restarted: return sum_restarted();
             case Kind::update_missed: return update_missed();
             case Kind::blind_count: return blind_count();
             default: return std::nullopt;
@@ -121,8 +125,11 @@ private:
     [[nodiscard]] FindingWords term_stranded() const {
         const std::string stop =
             slip_.found ? fmt::format("{}, which is stored here", found_) : fmt::format("{} at this shuffle", doer_);
+        const bool is_written_elsewhere = story_.writer && story_.writer->where != slip_.deed.where;
+        const std::string store =
+            is_written_elsewhere ? "the store at " + line_name(story_.writer->where, slip_.deed.where) : element_;
         return {fmt::format("{}: {} gets as far as {}, but nothing takes it on to {}", lack(),
-                            slip_.count > 1 ? "the first" : "it", stop, element_),
+                            slip_.count > 1 ? "the first" : "it", stop, store),
                 "A partial result is left out. Check that each step, and each block's result, is added in."};
     }
 
@@ -168,12 +175,9 @@ private:
         }
         const std::string others = slip_.count > 1 ? fmt::format(" and {} more", slip_.count - 1) : "";
         if (!slip_.terms.empty() && slip_.terms[0].is_count) {
-            return {
-                fmt::format("{} counts {}{}, which it should not{}", element_, term(), others,
-                            slip_.compared.empty() ? ""
-                                                   : fmt::format(": this test compares {} with {}, and lets it through",
-                                                                 compared(0), compared(1))),
-                "Check the condition or the index against the statement."};
+            const std::string passage = slip_.compared.empty() ? "" : ": this test lets it through" + test();
+            return {fmt::format("{} counts {}{}, which it should not{}", element_, term(), others, passage),
+                    "Check the condition or the index against the statement."};
         }
         if (slip_.found) {
             return {
@@ -214,9 +218,24 @@ private:
         if (first == doer_)
             return {fmt::format("{}: {} reads it at {}, and again here", start, doer_, other_line()),
                     "Check the loop's step, and what the index does at the edges."};
+        if (!slip_.unused_index.empty()) return repeated_by_all(start);
         return {fmt::format("{}: both {} and {} read it", start, first, doer_),
                 "The threads' shares overlap. Check where each starts, and that a loop steps over all the others' "
                 "elements."};
+    }
+
+    [[nodiscard]] FindingWords repeated_by_all(const std::string& symptom) const {
+        const std::string both =
+            fmt::format("{}: both {} and {} read it", symptom, doer_name(slip_.other.value_or(Deed{})), doer_);
+        if (!slip_.definition) {
+            return {fmt::format("the index on this line does not use {}, so {}", slip_.unused_index, both),
+                    "Threads that share the work need elements of their own, as from blockIdx.x * blockDim.x + "
+                    "threadIdx.x."};
+        }
+        return {fmt::format("every block does this, since neither the test `{}` on {} nor the index uses {}, so {}",
+                            slip_.definition->code, line_name(slip_.definition->where, slip_.deed.where),
+                            slip_.unused_index, both),
+                "threadIdx starts at 0 again in each block. Use the thread's place in the whole grid."};
     }
 
     [[nodiscard]] FindingWords wrong_start() const {
@@ -325,6 +344,43 @@ private:
                             "{} elements of {}, so {}",
                             half, 2 * half, found_array(), lack()),
                 "The first distance is half the number of partial results."};
+    }
+
+    [[nodiscard]] FindingWords tree_distances() const {
+        const Shape& distances = slip_.extents;
+        const bool rises = distances.at(0) < distances.at(1);
+        const bool doubles = distances[1] == 2 * distances[0] && distances.at(2) == 2 * distances[1];
+        std::string fault = rises ? "each should be twice the one before" : "each should be half the one before";
+        if (doubles) fault = "the first should be 1";
+        const std::string step = slip_.loops.empty() || doubles ? "" : fmt::format("with `{}`, ", slip_.loops[0].code);
+        return {fmt::format("{}the rounds of this tree add at distances of {}, {} and {}, where {}", step, distances[0],
+                            distances[1], distances.at(2), fault),
+                rises ? "Each round doubles what a partial result holds, so the distances are 1, 2, 4 and so on."
+                      : "Each round halves the number of partial results, so the distances end in 4, 2, 1."};
+    }
+
+    [[nodiscard]] FindingWords round_lacking() const {
+        const Definition& loop = slip_.loops.at(0);
+        const std::int64_t start = slip_.extents.at(0);
+        const std::int64_t lacking = slip_.extents.at(2);
+        const std::string fault = lacking < start
+                                      ? fmt::format("this loop starts too late: `{}` starts at {}", loop.name, start)
+                                      : fmt::format("this loop steps too far: `{}` takes `{}` from {} to {}", loop.code,
+                                                    loop.name, start, slip_.extents[1]);
+        return {fmt::format("{}, but {} would read {} when it is {}. No thread reads that, so {}", fault, other_line(),
+                            wanted_, lacking, lack()),
+                lacking < start
+                    ? "Check the loop's first value against the index that uses it."
+                    : "A counter of tiles steps by 1, and the index multiplies it by their width. An offset "
+                      "steps by the width, and is not multiplied."};
+    }
+
+    [[nodiscard]] FindingWords sum_restarted() const {
+        return {fmt::format("this line starts `{}` afresh in each round of the loop on {}, which loses what {} has "
+                            "added to it: {}",
+                            slip_.definition.value_or(Definition{}).name,
+                            line_name(slip_.loops.at(0).where, slip_.deed.where), other_line(), lack()),
+                "Set it once, before that loop."};
     }
 
     [[nodiscard]] FindingWords update_missed() const {

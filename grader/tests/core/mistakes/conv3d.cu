@@ -70,9 +70,22 @@ __global__ void by_value(const float* input, Mask mask, float* output, int depth
     output[(blockIdx.x * height + threadIdx.y) * width + own] = sum;
 }
 
+__global__ void by_offsets(const float* input, float* output, int depth, int height, int width) {
+    const int x = threadIdx.x, y = threadIdx.y, z = blockIdx.x;
+    float sum = 0;
+    for (int i = 0; i < 3; ++i) {
+        for (int tap = 0; tap < 9; ++tap) {
+            const int p = z + i - 1, r = y + tap / 3 - 1, c = x + tap % 3 - 1;
+            if (p >= 0 && p < depth && r > 0 && r < height && c >= 0 && c < width)  // 17: where `r > 0` is 0 > 0
+                sum += weights[9 * i + tap] * input[(p * height + r) * width + c];
+        }
+    }
+    output[(z * height + y) * width + x] = sum;
+}
+
 void solve(const float* input, const float* mask, float* output, int depth, int height, int width) {
     const int mistake = width - 5;
-    if (mistake == 11 || mistake >= 14) {
+    if (mistake == 11 || (mistake >= 14 && mistake <= 16)) {
         Mask copy;
         for (int tap = 0; tap < 27; ++tap) copy.weights[tap] = mask[tap];
         if (mistake == 16)
@@ -81,6 +94,7 @@ void solve(const float* input, const float* mask, float* output, int depth, int 
         return kernel<<<depth, dim3(width, height)>>>(input, copy, output, depth, height, width);
     }
     if (mistake != 1) cudaMemcpyToSymbol(weights, mask, 27 * sizeof(float));
+    if (mistake == 17) return by_offsets<<<depth, dim3(width, height)>>>(input, output, depth, height, width);
     static bool is_first_call = true;
     if (mistake == 1 && is_first_call) cudaMemcpyToSymbol(weights, mask, 27 * sizeof(float));
     is_first_call = false;

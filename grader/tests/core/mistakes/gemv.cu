@@ -7,7 +7,7 @@ __global__ void by_warps(const float* a, const float* x, float* y, int length) {
         sum = a[row * length + lane] * x[lane];  // 2: each thread reads one element here and no more
     } else {
         for (int at = lane; at < length; at += mistake == 1 ? 64 : 32) {  // 1: the loop steps by 64 elements, but the threads take 32
-            sum += a[row * length + at] * x[mistake == 3 ? lane : mistake == 9 ? at * 2 % length : at];  // 3: does not move on with the loop  // 9: do not belong together
+            sum += a[row * length + at] * x[mistake == 3 ? lane : mistake == 9 ? at * 2 % length : at];  // 3: is the same in two rounds of a loop  // 9: do not belong together
         }
     }
     for (int distance = mistake == 4 ? 8 : 16; distance > 0; distance /= 2)
@@ -87,9 +87,77 @@ __global__ void forgets(float* y) {
     y[threadIdx.x] = 0;  // 18: nothing that is stored comes of a
 }
 
+__global__ void pieces_far_apart(const float* a, const float* x, float* y, int length) {
+    float sum = 0;
+    for (int piece = 0; piece < (length + 7) / 8; piece += 16) {  // 19: `piece += 16` takes `piece` from 0 to 16, but line 94 would read a[0][8] when it is 1
+        const int at = piece * 8 + threadIdx.x;
+        if (at < length) sum += a[blockIdx.x * length + at] * x[at];
+    }
+    for (int distance = 4; distance > 0; distance /= 2) sum += __shfl_down_sync(0xff, sum, distance, 8);
+    if (threadIdx.x == 0) y[blockIdx.x] = sum;
+}
+
+__global__ void too_few_pieces(const float* a, const float* x, float* y, int length) {
+    float sum = 0;
+    for (int start = 0; start < blockDim.x; start += 8) {  // 20: this loop ends too early
+        for (int i = 0; i < 8; ++i) sum += a[threadIdx.x * length + start + i] * x[start + i];
+    }
+    y[threadIdx.x] = sum;
+}
+
+__global__ void starts_afresh(const float* a, const float* x, float* y, int length) {
+    float sum;
+    for (int start = 0; start < length; start += 8) {
+        sum = 0;  // 21: this line starts `sum` afresh in each round of the loop on line 110
+        for (int at = start; at < min(start + 8, length); ++at) sum += a[threadIdx.x * length + at] * x[at];
+    }
+    y[threadIdx.x] = sum;
+}
+
+// Here it is right to start afresh.
+__global__ void keeps_last_piece(const float* a, const float* x, float* y, int length) {
+    float sum = 0, part;
+    for (int start = 0; start < length; start += 8) {
+        part = 0;
+        for (int at = start; at < min(start + 8, length); ++at) part += a[threadIdx.x * length + at] * x[at];  // 22: does not keep it
+        sum = part;
+    }
+    y[threadIdx.x] = sum;
+}
+
+__global__ void own_cell_of_tile(const float* a, const float* x, float* y, int length) {
+    __shared__ float of_x[128];
+    for (int at = threadIdx.x; at < length; at += blockDim.x) of_x[at] = x[at];
+    __syncthreads();
+    float sum = 0;
+    for (int at = 0; at < length; ++at) sum += a[threadIdx.x * length + at] * of_x[threadIdx.x];  // 23: does not move on with the loop over `at`
+    y[threadIdx.x] = sum;
+}
+
+__global__ void rows_of_first_block(const float* a, const float* x, float* y, int length) {
+    float sum = 0;
+    for (int at = 0; at < length; ++at) sum += a[threadIdx.x * length + at] * x[at];  // 24: no index that is read for y[3] uses blockIdx.x
+    y[blockIdx.x * blockDim.x + threadIdx.x] = sum;
+}
+
+__global__ void counts_down(const float* a, const float* x, float* y, int length) {
+    float sum = 0;
+    for (int at = threadIdx.x; at < length; at += 32) sum += a[blockIdx.x * length + at] * x[at];
+    for (int distance = 16; distance > 0; distance -= 4)  // 25: with `distance -= 4`, the rounds of this tree add at distances of 16, 12 and 8
+        sum += __shfl_down_sync(~0U, sum, distance);
+    if (threadIdx.x == 0) y[blockIdx.x] = sum;
+}
+
 void solve(const float* a, const float* x, float* y, int rows, int cols) {
     const int mistake = cols - 70;
     const decltype(&through_helper<12>) helped[] = {through_helper<12>, through_helper<13>, through_helper<14>, through_helper<15>};
+    if (mistake == 25) return counts_down<<<rows, 32>>>(a, x, y, cols);
+    if (mistake == 24) return rows_of_first_block<<<2, rows / 2>>>(a, x, y, cols);
+    if (mistake == 23) return own_cell_of_tile<<<1, rows>>>(a, x, y, cols);
+    if (mistake == 22) return keeps_last_piece<<<1, rows>>>(a, x, y, cols);
+    if (mistake == 21) return starts_afresh<<<1, rows>>>(a, x, y, cols);
+    if (mistake == 20) return too_few_pieces<<<1, rows>>>(a, x, y, cols);
+    if (mistake == 19) return pieces_far_apart<<<rows, 8>>>(a, x, y, cols);
     if (mistake == 18) return forgets<<<1, rows>>>(y);
     if (mistake == 17) return by_lane_number<<<rows, 32>>>(a, x, y, cols);
     if (mistake == 16) return stores_each_round<<<1, rows>>>(a, x, y, cols);

@@ -22,9 +22,28 @@ __global__ void count(const unsigned char* data, unsigned* bins, int n) {
     atomicAdd(&bins[threadIdx.x], mistake == 7 ? 1 : own_bins[threadIdx.x]);  // 6: reads only the first 128 elements of __shared__ own_bins  // 7: whatever the input holds
 }
 
+__global__ void merges_one_bin(const unsigned char* data, unsigned* bins, int n) {
+    __shared__ unsigned own_bins[256];
+    own_bins[threadIdx.x] = 0;
+    __syncthreads();
+    for (int at = threadIdx.x; at < n; at += 256) atomicAdd(&own_bins[data[at]], 1);
+    __syncthreads();
+    atomicAdd(&bins[threadIdx.x], own_bins[7]);  // 8: it takes element 7 of __shared__ own_bins
+}
+
+__global__ void tail_in_each_block(const unsigned char* data, unsigned* bins, int n) {
+    const int own = blockIdx.x * blockDim.x + threadIdx.x;
+    atomicAdd(&bins[data[own]], 1);
+    if (threadIdx.x == 0) {
+        for (int at = 512; at < n; ++at) atomicAdd(&bins[data[at]], 1);  // 9: neither the test `threadIdx.x == 0` on line
+    }
+}
+
 void solve(const unsigned char* data, unsigned int* bins, int n) {
     const int mistake = n - 600;
     cudaMemset(bins, mistake == 4 ? 1 : 0, 256 * sizeof(unsigned));  // 4: is added to them
+    if (mistake == 8) return merges_one_bin<<<1, 256>>>(data, bins, n);
+    if (mistake == 9) return tail_in_each_block<<<2, 256>>>(data, bins, n);
     const decltype(&count<0>) kernels[] = {count<0>, count<1>, count<2>, count<3>, count<0>, count<5>, count<0>, count<7>};
     kernels[mistake]<<<2, mistake == 6 ? 128 : 256>>>(data, bins, n);
 }

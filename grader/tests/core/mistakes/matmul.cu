@@ -158,6 +158,11 @@ __global__ void two_guards(const float* a, const float* b, float* c, int m, int 
     if (row < m && col < n - 1) c[row * n + col] = dot(a, b, row, col, n, k);  // 27: where `col < n - 1` is 12 < 12
 }
 
+__global__ void flat_places(const float* a, const float* b, float* c, int h, int w, int n, int k) {
+    const int y = blockIdx.y * blockDim.y + threadIdx.y, x = blockIdx.x * blockDim.x + threadIdx.x;
+    if (y < h && x < w) c[y * w + x] = dot(a, b, (y * w + x) / n, (y * w + x) % n, n, k);
+}
+
 template <int mistake>
 KERNEL(tiled) {
     PLACE
@@ -222,6 +227,7 @@ void solve(const float* a, const float* b, float* c, int m, int n, int k) {
         case 27: return two_guards<<<grid, block>>>(a, b, c, m, n, k);
         case 28: return tiled<28><<<grid, block>>>(a, b, c, m, n, k);
         case 29: return groups_and_tail<<<1, 192>>>(a, b, c, m, n, k);
+        case 30: return flat_places<<<grid, block>>>(a, b, c, m, k, n, k);  // 30: passes `k` as `w`, which the store at
         default: return tiled<0><<<grid, block>>>(a, b, c, m, n, k);
     }
 }

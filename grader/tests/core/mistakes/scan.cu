@@ -86,8 +86,22 @@ __global__ void within_blocks(const float* x, float* y, int n) {
     y[at] = sum;  // 16: gets as far as element 63 of spare  // 18: gets as far as y[63]
 }
 
+__global__ void in_one_block(const float* x, float* y, int first, int factor) {
+    __shared__ float sums[256];
+    const int own = threadIdx.x;
+    sums[own] = x[own];
+    for (int step = first; step < 9; step = factor * step + 2 - factor) {  // 19: add at distances of 1, 2 and 3, where each should be twice  // 20: of 2, 4 and 8, where the first should be 1
+        __syncthreads();
+        const float before = own >= step ? sums[own - step] : 0;
+        __syncthreads();
+        sums[own] += before;
+    }
+    y[own] = sums[own];
+}
+
 void solve(const float* x, float* y, int n) {
     const int mistake = n - 150;
+    if (mistake >= 19) return in_one_block<<<1, n>>>(x, y, mistake - 18, mistake - 18);
     if (mistake == 15) return clamped<<<1, n>>>(x, y);
     if (mistake == 17) {
         cudaMemcpy(y, x, n * sizeof(float), cudaMemcpyDeviceToDevice);
