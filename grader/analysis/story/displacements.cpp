@@ -210,7 +210,12 @@ private:
         }
         if (moves.size() < fewest_telling_elements || ownerless > moves.size()) return std::nullopt;
         std::vector<Displacement> rules = usual_rules(output.shape, inquiry_.flow.trial().info.sizes);
-        rules.push_back(shift_between(moves[0].first, moves[0].second, output.shape));
+        // A shift leaves no element in its place.
+        const auto is_in_place = [](const Account* one) {
+            return !one->needed()->empty() && has_same_terms(*one->needed(), one->made->terms);
+        };
+        if (std::ranges::none_of(known_, is_in_place))
+            rules.push_back(shift_between(moves[0].first, moves[0].second, output.shape));
         for (Displacement& rule : rules) {
             const auto fits_move = [&](const auto& move) {
                 return moved_by(rule, output.shape, move.first) == move.second;
