@@ -172,7 +172,8 @@ struct Slip {
         sum_carried_over,     ///< The thread goes on from what it stored in `found`.
         added_by_many,        ///< `count` threads each add one and the same partial result.
         term_extra,           ///< `terms`, `count`, `compared`, `wraps_at_edge`; it comes by way of `found`.
-        term_repeated,        ///< `terms`, `count` times; `other` reads it too; `misstep`, `edge_rule`, `unused_index`.
+        term_repeated,        ///< `terms`, `count` times, and one that is lacking; `other` reads it too; `misstep`,
+                              ///< `edge_rule`, `unused_index`.
         wrong_start,          ///< `terms` is the constant.
         blind_count,          ///< `terms` is a constant that is counted for no input.
         wrong_factor,         ///< `terms` as made and as needed.
@@ -189,7 +190,8 @@ struct Slip {
         left_unordered,  ///< Likewise, though they were compared.
         // The numbers. `compared` is the value before and after.
         cut_to_whole,
-        rounded,  ///< To a float of `count` bits.
+        rounded,    ///< To a float of `count` bits.
+        in_halves,  ///< The arithmetic itself is of 16-bit floats.
         overflowed,
         narrowed,         ///< To `count` bits.
         whole_quotient,   ///< `compared` are divided.
@@ -243,8 +245,8 @@ constexpr auto stored_names(Slip::Kind) {
                       "term_extra",          "term_repeated",  "wrong_start",    "blind_count",      "wrong_factor",
                       "other_formula",       "other_scale",    "no_member",      "wrong_member",     "member_lost",
                       "ties_collide",        "other_order",    "too_few_rounds", "never_compared",   "left_unordered",
-                      "cut_to_whole",        "rounded",        "overflowed",     "narrowed",         "whole_quotient",
-                      "taken_as_signed"};
+                      "cut_to_whole",        "rounded",        "in_halves",      "overflowed",       "narrowed",
+                      "whole_quotient",      "taken_as_signed"};
 }
 
 struct Story {

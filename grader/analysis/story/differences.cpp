@@ -28,6 +28,13 @@ bool has_any_of(const std::vector<InputElement>& elements, std::uint32_t argumen
     return std::ranges::find(elements, argument, &InputElement::argument) != elements.end();
 }
 
+bool is_read_by_two_threads(const Slip& repetition) {
+    if (!repetition.other || repetition.other->where != repetition.deed.where) return false;
+    const Actor one = repetition.deed.actor.value();
+    const Actor other = repetition.other->actor.value();
+    return one.thread != other.thread || one.block != other.block;
+}
+
 /// Decides what kind of difference it is, and follows up those of weights and of lost terms itself.
 class Comparing : Difference {
 public:
@@ -59,8 +66,9 @@ private:
     [[nodiscard]] std::optional<Slip> lacking() const {
         if (std::optional<Slip> slip = slip_of_rereading(*this)) return slip;
         if (const Product* twice = first_repeated()) {
-            const Slip slip = slip_of_repetition(*this, *twice);
-            if (slip.misstep || !slip.unused_index.empty()) return slip;
+            Slip slip = slip_of_repetition(*this, *twice);
+            slip.terms.push_back(term(*missing_[0]));
+            if (slip.misstep || is_read_by_two_threads(slip)) return slip;
         }
         return lost(*missing_[0], false);
     }

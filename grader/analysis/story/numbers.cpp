@@ -123,6 +123,10 @@ std::optional<Slip> lossy_conversion(const Flow& flow, const std::vector<StepId>
     for (const StepId id : way) {
         const TraceStep& step = flow.step(id);
         if (step.kind != TraceKind::convert) continue;
+        const TraceStep& made = flow.step(flow.origin_of({step.a}).step);
+        const bool widens_half = step.from.is_real() && step.from.bytes < sizeof(float);
+        if (widens_half && made.kind >= TraceKind::add && made.kind <= TraceKind::divide)
+            return Slip{.kind = Slip::Kind::in_halves, .deed = flow.deed_of(made)};
         const double before = operand_of(flow, step, step.a);
         const double after = result_of(step);
         const bool is_coarse = !step.form.is_real() || step.form.bytes < sizeof(float);

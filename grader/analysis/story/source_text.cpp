@@ -70,13 +70,22 @@ void blame_layout(Slip& slip, const clues::Function& function) {
     slip.deed.where = layout->place();
 }
 
+/// Where the launch names a grid that another line works out.
+void define_grid(Slip& slip, const Surroundings& around) {
+    for (const clues::Call* launch : around.source.launches_of(around.function)) {
+        if (launch->name->place() != slip.deed.where || launch->configuration.empty()) continue;
+        const clues::Variable* grid = around.source.variable(launch->configuration[0]);
+        if (grid != nullptr && grid->definition().size() > 1) slip.definition = definition_of(*grid);
+    }
+}
+
 void quote_in(const Surroundings& around, const Storage& output, Slip& slip) {
     using Kind = Slip::Kind;
     if (slip.kind == Kind::misread || slip.kind == Kind::misplaced) blame_layout(slip, around.function);
     switch (slip.kind) {
         case Kind::misread:
         case Kind::index_stuck: return quote_index(slip, around);
-        case Kind::grid_too_small:
+        case Kind::grid_too_small: define_grid(slip, around); return blame_row_length(slip, output, around);
         case Kind::index_skips:
         case Kind::index_collides: return blame_row_length(slip, output, around);
         case Kind::turned_away: quote_test(slip, around, false); return blame_row_length(slip, output, around);

@@ -86,8 +86,9 @@ private:
         const std::string whole =
             slip_.extents.size() == shape.size() ? describe(shape) : std::to_string(element_count(shape));
         const std::string message = fmt::format(
-            "no thread is given {}: {} is launched with {}, which write only the first {} of the {} elements of {}",
-            element_, slip_.deed.launch.kernel, grid_text(slip_.deed.launch), describe(slip_.extents), whole, output_);
+            "no thread is given {}: {} is launched with {}, which write only the first {} of the {} elements of {}{}",
+            element_, slip_.deed.launch.kernel, grid_text(slip_.deed.launch), describe(slip_.extents), whole, output_,
+            definition());
         if (slip_.is_crosswise) {
             return {"the grid's x and y are the wrong way round for the kernel's row and column, so " + message,
                     "The axis that the kernel takes its column from must count the columns, and the other the rows."};

@@ -19,6 +19,7 @@ public:
         switch (slip_.kind) {
             case Kind::cut_to_whole: return cut_to_whole();
             case Kind::rounded: return rounded();
+            case Kind::in_halves: return in_halves();
             case Kind::overflowed: return overflowed();
             case Kind::narrowed: return narrowed();
             case Kind::whole_quotient: return whole_quotient();
@@ -41,6 +42,14 @@ private:
         return {fmt::format("this line rounds a value to a {}-bit float: {} becomes {} on its way to {}",
                             std::max(slip_.count, bits_of_half), before, after, element_),
                 "Give the variable or the array that takes it the type of the output."};
+    }
+
+    [[nodiscard]] FindingWords in_halves() const {
+        return {fmt::format(
+                    "this line keeps its result in a 16-bit float, which has only about three digits, on the way to {}",
+                    element_),
+                "Make the sum, or the accumulator fragment, a float. Outside the tensor cores, convert each factor "
+                "before multiplying."};
     }
 
     [[nodiscard]] FindingWords overflowed() const {

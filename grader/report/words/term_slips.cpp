@@ -219,6 +219,13 @@ private:
             return {fmt::format("{}: {} reads it at {}, and again here", start, doer_, other_line()),
                     "Check the loop's step, and what the index does at the edges."};
         if (!slip_.unused_index.empty()) return repeated_by_all(start);
+        if (slip_.terms.size() == 2 && !slip_.misstep) {
+            return {fmt::format("threads that should share the work read the same elements: {}, as both {} and {} read "
+                                "it here, and it lacks {}",
+                                start, first, doer_, term(1)),
+                    "Each thread must start at an element of its own. Check that the index, or the start of its loop, "
+                    "adds the thread's number."};
+        }
         return {fmt::format("{}: both {} and {} read it", start, first, doer_),
                 "The threads' shares overlap. Check where each starts, and that a loop steps over all the others' "
                 "elements."};

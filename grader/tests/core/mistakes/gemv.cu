@@ -136,7 +136,7 @@ __global__ void own_cell_of_tile(const float* a, const float* x, float* y, int l
 
 __global__ void rows_of_first_block(const float* a, const float* x, float* y, int length) {
     float sum = 0;
-    for (int at = 0; at < length; ++at) sum += a[threadIdx.x * length + at] * x[at];  // 24: no index that is read for y[3] uses blockIdx.x
+    for (int at = 0; at < length; ++at) sum += a[threadIdx.x * length + at] * x[at];  // 24: `threadIdx.x` is 0 there, where 3 is needed
     y[blockIdx.x * blockDim.x + threadIdx.x] = sum;
 }
 
