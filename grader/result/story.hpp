@@ -161,6 +161,7 @@ struct Slip {
         term_replaced,        ///< `terms`, `count` of `total`; `other` had put it in `found`.
         term_dropped,         ///< `terms`, `count` of `total`
         term_stranded,        ///< `terms`, `count` of `total`; it gets as far as `found`.
+        result_unused,        ///< `other` has put the right value in `found`.
         term_passed_over,     ///< As `term_stranded`, at a line that reads `extents` of the array, or else `wanted`.
         launch_lacking,       ///< As `term_stranded`, after `extents` launches of a loop, or a copy of `wanted`.
         update_missed,        ///< `terms`, `count` of `total`; a launch brings them to others, as `found`; `misstep`.
@@ -233,20 +234,20 @@ struct Slip {
 };
 
 constexpr auto stored_names(Slip::Kind) {
-    return std::array{"turned_away",         "partial_group",  "tail_misplaced", "stored_in_loop",   "grid_too_small",
-                      "row_length",          "index_skips",    "index_collides", "never_stored",     "nothing_done",
-                      "past_count",          "left_behind",    "copy_too_early", "copy_too_late",    "copy_replaced",
-                      "short_transfer",      "never_copied",   "earlier_call",   "misread",          "misplaced",
-                      "other_layout",        "index_stuck",    "wrong_pair",     "wrong_entry",      "term_skipped",
-                      "odd_one_out",         "narrow_tree",    "tree_distances", "round_lacking",    "sum_restarted",
-                      "wrong_partial",       "beyond_edge",    "term_replaced",  "term_dropped",     "term_stranded",
-                      "term_passed_over",    "launch_lacking", "update_missed",  "short_shuffles",   "shuffle_lacking",
-                      "term_kept_by_thread", "term_unread",    "input_unused",   "sum_carried_over", "added_by_many",
-                      "term_extra",          "term_repeated",  "wrong_start",    "blind_count",      "wrong_factor",
-                      "other_formula",       "other_scale",    "no_member",      "wrong_member",     "member_lost",
-                      "ties_collide",        "other_order",    "too_few_rounds", "never_compared",   "left_unordered",
-                      "cut_to_whole",        "rounded",        "in_halves",      "overflowed",       "narrowed",
-                      "whole_quotient",      "taken_as_signed"};
+    return std::array{"turned_away",     "partial_group",       "tail_misplaced", "stored_in_loop", "grid_too_small",
+                      "row_length",      "index_skips",         "index_collides", "never_stored",   "nothing_done",
+                      "past_count",      "left_behind",         "copy_too_early", "copy_too_late",  "copy_replaced",
+                      "short_transfer",  "never_copied",        "earlier_call",   "misread",        "misplaced",
+                      "other_layout",    "index_stuck",         "wrong_pair",     "wrong_entry",    "term_skipped",
+                      "odd_one_out",     "narrow_tree",         "tree_distances", "round_lacking",  "sum_restarted",
+                      "wrong_partial",   "beyond_edge",         "term_replaced",  "term_dropped",   "term_stranded",
+                      "result_unused",   "term_passed_over",    "launch_lacking", "update_missed",  "short_shuffles",
+                      "shuffle_lacking", "term_kept_by_thread", "term_unread",    "input_unused",   "sum_carried_over",
+                      "added_by_many",   "term_extra",          "term_repeated",  "wrong_start",    "blind_count",
+                      "wrong_factor",    "other_formula",       "other_scale",    "no_member",      "wrong_member",
+                      "member_lost",     "ties_collide",        "other_order",    "too_few_rounds", "never_compared",
+                      "left_unordered",  "cut_to_whole",        "rounded",        "in_halves",      "overflowed",
+                      "narrowed",        "whole_quotient",      "taken_as_signed"};
 }
 
 struct Story {

@@ -81,6 +81,7 @@ std::vector<Displacement> usual_rules(const Shape& shape, const Sizes& sizes) {
             }
         }
     }
+    if (shape.size() > 1) rules.push_back({.kind = Kind::row_length, .steps = Shape(shape.size(), 1)});
     return rules;
 }
 
@@ -108,6 +109,8 @@ public:
             const auto has_terms = [](const Account& account) { return account.needed() != nullptr; };
             return std::ranges::all_of(inquiry_.accounts, has_terms) ? std::nullopt : by_oracle();
         }
+        // Many a rule fits one element of several.
+        if (known_.size() == 1 && inquiry_.diff.cells.size() > 1) return std::nullopt;
         std::set<std::uint32_t> used;
         bool has_strays = false;
         for (const Account* account : known_) {

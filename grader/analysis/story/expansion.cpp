@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <limits>
 
 namespace kgrade {
 namespace {
@@ -77,10 +78,19 @@ private:
             case TraceKind::multiply_add: push(step.c, step.form, 1); [[fallthrough]];
             case TraceKind::multiply: return append(product_at(origin.step, depth));
             case TraceKind::divide: return append(quotient_at(origin.step, depth));
-            case TraceKind::compare:
-            case TraceKind::other: throw NoSum{};
+            case TraceKind::other:
+                if (only_widens_byte(step)) return push(step.a, step.from, 1);
+                throw NoSum{};
+            case TraceKind::compare: throw NoSum{};
             default: return append({leaf(next, origin)});
         }
+    }
+
+    /// The compiler does that with a mask.
+    [[nodiscard]] bool only_widens_byte(const TraceStep& step) const {
+        const TraceStep& mask = flow_.step(step.b);
+        return mask.kind == TraceKind::constant && mask.bits == std::numeric_limits<std::uint8_t>::max() &&
+               step.bits == flow_.step(step.a).bits;
     }
 
     Addend leaf(const Open& next, Source origin) {

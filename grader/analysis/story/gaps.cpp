@@ -28,14 +28,15 @@ std::vector<const TraceStep*> stores_to(const Flow& flow, std::uint32_t place) {
     return stores;
 }
 
-/// Whether the same test, on the same values, keeps another thread from an element that a third does write. It then
-/// only shares out the work, as for the threads of a halo.
+/// Whether the same test, on the same values, keeps the thread in its place in another block from an element that is
+/// written. It then only shares out the work, as for the threads of a halo.
 bool shares_out_work(const Flow& flow, const Detour& miss, const std::vector<const TraceStep*>& stores) {
     std::set<std::uint32_t> written;
     for (const TraceStep* store : stores) written.insert(store->offset);
     return std::ranges::any_of(flow.trace().detours, [&](const Detour& other) {
         const bool is_alike = other.line == miss.line && other.left == miss.left && other.right == miss.right;
-        return is_alike && miss.is_compared && other.writes && other.place == miss.place &&
+        const bool is_in_its_place = other.thread % threads_per_traced_block == miss.thread % threads_per_traced_block;
+        return is_alike && is_in_its_place && miss.is_compared && other.writes && other.place == miss.place &&
                written.contains(other.offset);
     });
 }

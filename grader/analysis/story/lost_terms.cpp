@@ -14,6 +14,7 @@ public:
         : inquiry_(inquiry),
           flow_(inquiry.flow),
           steps_(flow_.trace().steps),
+          account_(account),
           root_(account.root.value()),
           way_(flow_.ancestors(root_.addends, is_count)),
           wanted_(factors.at(0)),
@@ -202,6 +203,7 @@ private:
                                        best->ends_loop == LoopEnd::just_before && detour.ends_loop == best->ends_loop &&
                                        best->access_line == detour.access_line;
             if (order <= best_rank && !is_outer_loop) continue;
+            if (!detour.writes && !is_input && !holds_only_lacking_terms(detour.held)) continue;
             best = &detour;
             best_rank = order;
         }
@@ -219,6 +221,15 @@ private:
                             best->tested == no_step && !best->leaves_loop() && !slip.found &&
                             std::ranges::none_of(steps_, stores_output);
         return slip;
+    }
+
+    /// If a partial result has other terms too, the thread was right not to take it.
+    [[nodiscard]] bool holds_only_lacking_terms(StepId store) const {
+        if (flow_.input_of({store})) return true;
+        const std::optional<Expansion> held = expand(flow_, {.addends = {{store}}}, inquiry_.form(), account_.is_count);
+        return !held || std::ranges::all_of(held->terms, [&](const auto& term) {
+            return account_.needed()->contains(term.first) && !account_.made.value().terms.contains(term.first);
+        });
     }
 
     /// In a round that adds cell i + half to cell i, thread `half` would have taken the term from cell 2 * half.
@@ -284,7 +295,9 @@ private:
         if (furthest == nullptr) return std::nullopt;
         if (furthest->kind == TraceKind::shuffle)
             return Slip{.kind = Slip::Kind::term_stranded, .deed = flow_.deed_of(*furthest)};
-        return slip_of_stranding(inquiry_, way_, carries_, static_cast<StepId>(furthest - steps_.data()));
+        const auto store = static_cast<StepId>(furthest - steps_.data());
+        if (std::optional<Slip> slip = result_unused(inquiry_, account_, store)) return slip;
+        return slip_of_stranding(inquiry_, way_, carries_, store);
     }
 
     [[nodiscard]] std::optional<Slip> left_in_warp() const {
@@ -318,7 +331,7 @@ private:
         if (std::ranges::none_of(root_.addends, is_copy_of_it) && std::ranges::none_of(steps_, reads_its_array))
             slip.kind = Slip::Kind::input_unused;
         if (reads.empty()) return slip;
-        const TraceStep& example = *(is_read_ ? reads.back() : reads[0]);
+        const TraceStep& example = *reads[0];
         slip.deed = flow_.deed_of(example);
         if (example.kind == TraceKind::load) slip.accessed = flow_.spot_of(example, inquiry_.form());
         if (is_read_) return slip;
@@ -341,6 +354,7 @@ private:
     const Inquiry& inquiry_;
     const Flow& flow_;
     const std::vector<TraceStep>& steps_;
+    const Account& account_;
     const Root& root_;
     std::vector<StepId> way_;
     std::set<ThreadId> threads_;  ///< That have a part in the element.

@@ -66,7 +66,7 @@ std::optional<Slip> other_scale(const Inquiry& inquiry, const Account& account) 
     const Number slope = (high - low) / (*greatest - *least);
     // Both sides of a whole number may have been cut.
     const Number error = inquiry.form().is_real() ? 1e-4 * std::fabs(high - low) : 1 + std::fabs(slope);
-    if (!(std::fabs(high - low) >= least_range_in_errors * error)) return std::nullopt;
+    if (high == low || !(std::fabs(high - low) >= least_range_in_errors * error)) return std::nullopt;
     // Small errors leave the values near the right line too.
     if (std::fabs(low - *least) <= error && std::fabs(high - *greatest) <= error) return std::nullopt;
     for (std::size_t i = 0; i < want.size(); ++i) {

@@ -102,6 +102,20 @@ std::optional<Slip> update_missed(const Inquiry& inquiry, const Root& root, cons
     return std::nullopt;
 }
 
+std::optional<Slip> result_unused(const Inquiry& inquiry, const Account& account, StepId store_id) {
+    const Flow& flow = inquiry.flow;
+    const Expectation& output = *inquiry.diff.output;
+    const TraceStep& store = flow.step(store_id);
+    const TraceStep& own = flow.step(account.root.value().addends[0].step);
+    if (own.kind != TraceKind::store || !flow.is_shared(store.place) || own.thread != store.thread) return std::nullopt;
+    const Spot result = flow.spot_of(store, inquiry.form());
+    if (&own < &store || store.is_atomic != 0 ||
+        !within(output.bound, result.value, output.want[account.element], output.scale_at(account.element)))
+        return std::nullopt;
+    return Slip{
+        .kind = Slip::Kind::result_unused, .deed = flow.deed_of(own), .other = flow.deed_of(store), .found = result};
+}
+
 Slip slip_of_stranding(const Inquiry& inquiry, const std::vector<StepId>& way, const std::vector<bool>& carries,
                        StepId store_id) {
     const Flow& flow = inquiry.flow;

@@ -90,6 +90,8 @@ std::optional<Slip> slip_of_memory(const Inquiry& inquiry, const Account& accoun
 // passes.cpp
 /// A cell on the element's way that a pass from one buffer to another left as it was.
 std::optional<Slip> cell_left_behind(const Inquiry& inquiry, const Account& account);
+/// A thread puts the element's right value in shared memory with that store, and then stores another in the output.
+std::optional<Slip> result_unused(const Inquiry& inquiry, const Account& account, StepId store);
 /// Why nothing takes a term on from the store that is the furthest it gets.
 /// `carries` tells, for each step, whether the term has a part in it.
 Slip slip_of_stranding(const Inquiry& inquiry, const std::vector<StepId>& way, const std::vector<bool>& carries,

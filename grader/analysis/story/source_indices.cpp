@@ -131,7 +131,7 @@ void blame_row_length(Slip& slip, const Storage& output, const Surroundings& aro
 }
 
 void blame_lacking_round(Slip& slip, const Surroundings& around) {
-    if (!slip.is_unread_by_all || slip.misstep || slip.terms.empty() || !slip.wanted) return;
+    if (slip.misstep || slip.terms.empty() || !slip.wanted) return;
     const std::optional<clues::Access> access = access_of(slip.accessed, slip.deed, around.host);
     if (!access || slip.accessed->storage.name != slip.wanted->storage.name) return;
     std::vector<std::pair<clues::Counter, std::int64_t>> lacking;

@@ -73,6 +73,7 @@ bool is_right(const Trial& trial, const Arrays& got) {
 bool leaves_more_to_learn(const Story& story) {
     if (!story.slip) return true;
     const Slip::Kind kind = story.slip->kind;
+    if (kind == Slip::Kind::term_unread) return !story.slip->misstep && story.slip->deed.launch.grid.volume() == 1;
     return !story.slip->displacement && (kind == Slip::Kind::misread || kind == Slip::Kind::misplaced);
 }
 

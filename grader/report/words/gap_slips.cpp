@@ -38,19 +38,22 @@ public:
     }
 
 private:
+    /// A fill or a copy may have given it a value.
+    [[nodiscard]] std::string gap() const {
+        return element_ + (story_.mark == Mark::unwritten ? " is never written" : " is written by no thread");
+    }
+
     [[nodiscard]] FindingWords turned_away() const {
         if (slip_.breaks_off) {
-            return {fmt::format("{} is never written: {} gives up in the middle of a loop at this test{}", element_,
-                                doer_, test()),
+            return {fmt::format("{}: {} gives up in the middle of a loop at this test{}", gap(), doer_, test()),
                     "To skip one round and go on with the next, use continue, and not return or break."};
         }
         if (slip_.ends_loop) {
-            return {
-                fmt::format("{} is never written: {} leaves this loop one round before it{}", element_, doer_, test()),
-                "Check where the loop starts and ends, and that the threads' shares add up to the whole."};
+            return {fmt::format("{}: {} leaves this loop one round before it{}", gap(), doer_, test()),
+                    "Check where the loop starts and ends, and that the threads' shares add up to the whole."};
         }
         return {
-            fmt::format("{} is never written: its thread, {}, turns away at this test{}", element_, doer_, test()),
+            fmt::format("{}: its thread, {}, turns away at this test{}", gap(), doer_, test()),
             fmt::format("The grid does have a thread for it, but the condition keeps that thread from the store at {}.",
                         other_line())};
     }
@@ -92,6 +95,11 @@ private:
         if (slip_.is_crosswise) {
             return {"the grid's x and y are the wrong way round for the kernel's row and column, so " + message,
                     "The axis that the kernel takes its column from must count the columns, and the other the rows."};
+        }
+        if (slip_.count == 1) {
+            return {fmt::format("the grid is too small: a block writes only one of {} elements along an axis, so {}",
+                                slip_.total, message),
+                    "Launch a block for each of them, or let each block go on in steps of the whole grid."};
         }
         if (slip_.count > 0) {
             return {fmt::format("the grid is too small: a block covers {} of {} elements along an axis, which takes {} "

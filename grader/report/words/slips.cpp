@@ -81,7 +81,7 @@ FindingWords SlipPhrases::after_misstep(FindingWords words, const char* verb) co
     const bool has_axes = misstep.kind == Misstep::Kind::of_blocks && slip_.deed.launch.grid.y > 1;
     return {fmt::format("{}neighbouring {}s start {} apart, but each {} {}, so {}", has_axes ? "along one axis, " : "",
                         who, step, verb, misstep.share, words.message),
-            fmt::format("A {0}'s share must start at its number times what one {0} {1}.", who, verb)};
+            fmt::format("The two must agree: a {0}'s share starts at its number times what one {0} {1}.", who, verb)};
 }
 
 FindingWords slip_words(const Story& story) {

@@ -23,6 +23,7 @@ public:
             case Kind::term_replaced: return term_replaced();
             case Kind::term_dropped: return term_dropped();
             case Kind::term_stranded: return term_stranded();
+            case Kind::result_unused: return result_unused();
             case Kind::term_unread: return after_misstep(term_unread(), "reads");
             case Kind::input_unused: return input_unused();
             case Kind::term_extra: return term_extra();
@@ -122,7 +123,17 @@ private:
                 "the order of assignments."};
     }
 
+    [[nodiscard]] FindingWords result_unused() const {
+        return {fmt::format("this line stores another value than the finished one, which {} leaves in {}, so {}",
+                            other_line(), found_, lack()),
+                "Store what the last step has made, and not a thread's own part of it."};
+    }
+
     [[nodiscard]] FindingWords term_stranded() const {
+        if (slip_.terms.at(0).is_count && slip_.found && slip_.found->storage.name == output_) {
+            return {fmt::format("{}: this line counts it in {}", lack(), found_),
+                    "Check the index of the element that this line adds to."};
+        }
         const std::string stop =
             slip_.found ? fmt::format("{}, which is stored here", found_) : fmt::format("{} at this shuffle", doer_);
         const bool is_written_elsewhere = story_.writer && story_.writer->where != slip_.deed.where;
@@ -374,12 +385,11 @@ private:
                                       ? fmt::format("this loop starts too late: `{}` starts at {}", loop.name, start)
                                       : fmt::format("this loop steps too far: `{}` takes `{}` from {} to {}", loop.code,
                                                     loop.name, start, slip_.extents[1]);
-        return {fmt::format("{}, but {} would read {} when it is {}. No thread reads that, so {}", fault, other_line(),
-                            wanted_, lacking, lack()),
-                lacking < start
-                    ? "Check the loop's first value against the index that uses it."
-                    : "A counter of tiles steps by 1, and the index multiplies it by their width. An offset "
-                      "steps by the width, and is not multiplied."};
+        return {
+            fmt::format("{}, but {} would read {} when it is {}, so {}", fault, other_line(), wanted_, lacking, lack()),
+            lacking < start ? "Check the loop's first value against the index that uses it."
+                            : "A counter of tiles steps by 1, and the index multiplies it by their width. An offset "
+                              "steps by the width, and is not multiplied."};
     }
 
     [[nodiscard]] FindingWords sum_restarted() const {

@@ -148,9 +148,38 @@ __global__ void counts_down(const float* a, const float* x, float* y, int length
     if (threadIdx.x == 0) y[blockIdx.x] = sum;
 }
 
+__global__ void stores_own_part(const float* a, const float* x, float* y, int length) {
+    __shared__ float parts[32];
+    float sum = 0;
+    for (int at = threadIdx.x; at < length; at += 32) sum += a[blockIdx.x * length + at] * x[at];
+    parts[threadIdx.x] = sum;
+    for (int half = 16; half > 0; half /= 2) {
+        __syncthreads();
+        if (threadIdx.x < half) parts[threadIdx.x] += parts[threadIdx.x + half];
+    }
+    if (threadIdx.x == 0) y[blockIdx.x] = sum;  // 26: stores another value than the finished one
+}
+
+__global__ void all_from_the_start(const float* a, const float* x, float* y, int length) {
+    const int row = threadIdx.x / 32;
+    float sum = 0;
+    for (int at = 0; at < length; at += 32) sum += a[row * length + at] * x[at];  // 27: threads that should share the work read the same elements
+    for (int distance = 16; distance > 0; distance /= 2) sum += __shfl_down_sync(~0U, sum, distance);
+    if (threadIdx.x % 32 == 0) y[row] = sum;
+}
+
+__global__ void multiplies_up(const float* a, const float* x, float* y, int length) {
+    float sum = 0;
+    for (int at = 0; at < length; ++at) sum *= a[threadIdx.x * length + at] * x[at];  // 28: no cause
+    y[threadIdx.x] = sum;
+}
+
 void solve(const float* a, const float* x, float* y, int rows, int cols) {
     const int mistake = cols - 70;
     const decltype(&through_helper<12>) helped[] = {through_helper<12>, through_helper<13>, through_helper<14>, through_helper<15>};
+    if (mistake == 28) return multiplies_up<<<1, rows>>>(a, x, y, cols);
+    if (mistake == 27) return all_from_the_start<<<1, 32 * rows>>>(a, x, y, cols);
+    if (mistake == 26) return stores_own_part<<<rows, 32>>>(a, x, y, cols);
     if (mistake == 25) return counts_down<<<rows, 32>>>(a, x, y, cols);
     if (mistake == 24) return rows_of_first_block<<<2, rows / 2>>>(a, x, y, cols);
     if (mistake == 23) return own_cell_of_tile<<<1, rows>>>(a, x, y, cols);

@@ -39,9 +39,14 @@ __global__ void tail_in_each_block(const unsigned char* data, unsigned* bins, in
     }
 }
 
+__global__ void adds_values(const unsigned char* data, unsigned* bins) {
+    atomicAdd(&bins[data[threadIdx.x]], data[threadIdx.x]);  // 10: is worked out as data[
+}
+
 void solve(const unsigned char* data, unsigned int* bins, int n) {
     const int mistake = n - 600;
     cudaMemset(bins, mistake == 4 ? 1 : 0, 256 * sizeof(unsigned));  // 4: is added to them
+    if (mistake == 10) return adds_values<<<1, n>>>(data, bins);
     if (mistake == 8) return merges_one_bin<<<1, 256>>>(data, bins, n);
     if (mistake == 9) return tail_in_each_block<<<2, 256>>>(data, bins, n);
     const decltype(&count<0>) kernels[] = {count<0>, count<1>, count<2>, count<3>, count<0>, count<5>, count<0>, count<7>};

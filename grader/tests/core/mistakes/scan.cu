@@ -99,9 +99,26 @@ __global__ void in_one_block(const float* x, float* y, int first, int factor) {
     y[own] = sums[own];
 }
 
+__global__ void totals_before(float* y, const float* totals, int n) {
+    const int at = blockIdx.x * BLOCK + threadIdx.x;
+    float before = 0;
+    for (int block = 0; block < blockIdx.x; ++block) before += totals[block];
+    if (at < n) y[at] += before;
+}
+
+// Only the totals are right, and one more of those would be too much.
+__global__ void no_sums_within(const float* x, float* y, float* totals, int n) {
+    float sum = 0;
+    for (int at = blockIdx.x * BLOCK; at < min((blockIdx.x + 1) * BLOCK, n); ++at) {
+        y[at] = at == 1 ? x[at] : sum + x[at];
+        sum += x[at];
+    }
+    totals[blockIdx.x] = sum;  // 21: gets as far as element 0 of totals
+}
+
 void solve(const float* x, float* y, int n) {
     const int mistake = n - 150;
-    if (mistake >= 19) return in_one_block<<<1, n>>>(x, y, mistake - 18, mistake - 18);
+    if (mistake == 19 || mistake == 20) return in_one_block<<<1, n>>>(x, y, mistake - 18, mistake - 18);
     if (mistake == 15) return clamped<<<1, n>>>(x, y);
     if (mistake == 17) {
         cudaMemcpy(y, x, n * sizeof(float), cudaMemcpyDeviceToDevice);
@@ -121,6 +138,10 @@ void solve(const float* x, float* y, int n) {
     float* spare;
     cudaMalloc(&totals, blocks * sizeof(float));
     cudaMalloc(&spare, n * sizeof(float));
+    if (mistake == 21) {
+        no_sums_within<<<blocks, 1>>>(x, y, totals, n);
+        return totals_before<<<blocks, BLOCK>>>(y, totals, n);
+    }
     if (mistake == 16) {
         within_blocks<<<blocks, BLOCK>>>(x, spare, n);
         cudaMemcpy(y, spare, n * sizeof(float), cudaMemcpyDeviceToDevice);
