@@ -38,8 +38,9 @@ bool has_values_at(const OutputDiff& diff, const std::vector<std::uint64_t>& ind
     return true;
 }
 
-/// The same inputs' bytes in other shapes. The emulator gives zero for a read past an input's end.
-bool is_answer_at(const Sizes& sizes, const OutputDiff& diff, const Problem& problem) {
+/// The same inputs' bytes in other shapes. The emulator gives zero for a read past an input's end. Empty where the
+/// case cannot tell.
+std::optional<bool> is_answer_at(const Sizes& sizes, const OutputDiff& diff, const Problem& problem) {
     constexpr std::uint64_t most_elements = 4 << 20;
     // A few numbers can agree by chance.
     constexpr std::ptrdiff_t least_telling_elements = 6;
@@ -49,7 +50,7 @@ bool is_answer_at(const Sizes& sizes, const OutputDiff& diff, const Problem& pro
         for (const Argument& argument : problem.assignment().arguments) {
             const Shape shape = argument.shape_at(sizes);
             const std::uint64_t count = element_count(shape);
-            if (count > most_elements) return false;
+            if (count > most_elements) return std::nullopt;
             if (argument.name == diff.output->name)
                 std::erase_if(indices, [&](std::uint64_t index) { return index >= count; });
             if (!argument.is_array() || !argument.has_values()) continue;
@@ -59,22 +60,35 @@ bool is_answer_at(const Sizes& sizes, const OutputDiff& diff, const Problem& pro
         const auto is_telling = [&](std::uint64_t index) {
             return diff.cells[index] == Cell::wrong && diff.got->at(index) != 0;
         };
-        if (std::ranges::count_if(indices, is_telling) < least_telling_elements) return false;
+        if (std::ranges::count_if(indices, is_telling) < least_telling_elements) return std::nullopt;
         return has_values_at(diff, indices,
                              problem.oracle().evaluate(diff.output->name, sizes, inputs, Precision::float64, indices));
     } catch (const InputError&) {
         // The assignment has no meaning at those sizes.
-        return false;
+        return std::nullopt;
     }
 }
 
-std::optional<Diagnosis> swapped_sizes(const OutputDiff& diff, const Problem& problem) {
-    const Sizes& given = diff.trial->info.sizes;
+/// One wrong row length looks like a swap at some shapes, so no case may speak against it.
+bool are_swapped(const std::string& first, const std::string& second, const std::vector<OutputDiff>& diffs,
+                 const Problem& problem) {
+    bool is_shown = false;
+    for (const OutputDiff& diff : diffs) {
+        Sizes sizes = diff.trial->info.sizes;
+        if (sizes.at(first) == sizes.at(second)) continue;
+        std::swap(sizes.at(first), sizes.at(second));
+        const std::optional<bool> fits = is_answer_at(sizes, diff, problem);
+        if (fits == false) return false;
+        is_shown = is_shown || fits.has_value();
+    }
+    return is_shown;
+}
+
+std::optional<Diagnosis> swapped_sizes(const std::vector<OutputDiff>& diffs, const Problem& problem) {
+    const Sizes& given = diffs.at(0).trial->info.sizes;
     for (auto first = given.begin(); first != given.end(); ++first) {
         for (auto second = std::next(first); second != given.end(); ++second) {
-            Sizes sizes = given;
-            std::swap(sizes[first->first], sizes[second->first]);
-            if (sizes == given || !is_answer_at(sizes, diff, problem)) continue;
+            if (!are_swapped(first->first, second->first, diffs, problem)) continue;
             Diagnosis found{.pattern = Pattern::sizes_swapped, .size = first->first, .other_size = second->first};
             for (const Argument& argument : problem.assignment().arguments) {
                 if (argument.is_array()) found.arrays.push_back({.name = argument.name, .extents = argument.shape});
@@ -93,16 +107,15 @@ std::vector<Diagnosis> diagnose(Cause cause, const Argument& output, const std::
     constexpr double most_bytes = 1e6;
     // Other inputs may have a structure, without which the formula means nothing.
     if (problem.has_generator() || cause != Cause::wrong_values) return {};
-    std::size_t tried = 0;
+    std::vector<OutputDiff> diffs;
     for (const Outcome& outcome : outcomes) {
         const Trial& trial = *outcome.trial;
         if (trial.secret || !trial.kept_inputs.empty() || trial.bytes > most_bytes) continue;
-        const std::optional<OutputDiff> diff = diff_of(outcome, output.name);
-        if (!diff) continue;
-        if (std::optional<Diagnosis> found = swapped_sizes(*diff, problem)) return {*found};
-        if (++tried == most_tried) break;
+        if (std::optional<OutputDiff> diff = diff_of(outcome, output.name)) diffs.push_back(std::move(*diff));
+        if (diffs.size() == most_tried) break;
     }
-    return {};
+    const std::optional<Diagnosis> found = diffs.empty() ? std::nullopt : swapped_sizes(diffs, problem);
+    return found ? std::vector{*found} : std::vector<Diagnosis>{};
 }
 
 }  // namespace kgrade

@@ -104,6 +104,11 @@ Result explain(const Problem& problem, const Judgement& judgement, const Stories
         wrong->story = story_for(finding, stories);
         if (wrong->story && judgement.rerun) point_at(*wrong->story, finding, judgement.rerun->submission());
     }
+    // The length of a row is only one of the things that swapped sizes spoil.
+    const auto has_swap = [](const Finding& one) { return !evidence_of<WrongOutput>(one).diagnoses.empty(); };
+    if (std::ranges::any_of(result.findings, has_swap)) {
+        for (Finding& gap : result.findings) gap.is_root = gap.is_root && !has_slip(gap);
+    }
     // Equal keys are the reason for what the race alone shows.
     const auto has_ties = [](const Finding& one) {
         return has_slip(one) && slip_of(one)->kind == Slip::Kind::ties_collide;

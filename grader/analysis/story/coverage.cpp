@@ -49,17 +49,21 @@ std::optional<Shape> written_corner(const std::set<std::uint64_t>& written, cons
     return std::nullopt;
 }
 
+/// Each thread writes one element, and with its x and y exchanged the grid would have one for each.
 bool is_crosswise(const KernelLaunch& launch, const Shape& corner, const Shape& shape) {
     if (shape.size() < 2 || corner.size() != shape.size()) return false;
-    const auto covers = [&](Dim3 grid) {
-        const std::int64_t across = std::int64_t{grid.x} * launch.block.x;
-        const std::int64_t down = std::int64_t{grid.y} * launch.block.y;
-        const std::int64_t rows = shape[shape.size() - 2];
-        const bool x_runs_across =
-            corner.back() == std::min<std::int64_t>(shape.back(), std::int64_t{launch.grid.x} * launch.block.x);
-        return x_runs_across ? across >= shape.back() && down >= rows : across >= rows && down >= shape.back();
+    const auto fits = [&](std::size_t x_axis, std::size_t y_axis) {
+        const auto reach = [&](std::int64_t blocks_x, std::int64_t blocks_y) {
+            return std::pair(std::min(blocks_x * launch.block.x, shape[x_axis]),
+                             std::min(blocks_y * launch.block.y, shape[y_axis]));
+        };
+        const std::pair written(corner[x_axis], corner[y_axis]);
+        const std::pair whole(shape[x_axis], shape[y_axis]);
+        return written != whole && reach(launch.grid.x, launch.grid.y) == written &&
+               reach(launch.grid.y, launch.grid.x) == whole;
     };
-    return !covers(launch.grid) && covers({launch.grid.y, launch.grid.x});
+    const std::size_t last = shape.size() - 1;
+    return fits(last, last - 1) || fits(last - 1, last);
 }
 
 /// Along an axis that the launch falls short on.

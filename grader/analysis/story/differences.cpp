@@ -137,7 +137,12 @@ private:
         };
         const bool are_swapped = made_.terms.size() == 2 && std::ranges::all_of(made_.terms, is_otherwise) &&
                                  !differ(made_.terms.begin()->second.factor, needed_.rbegin()->second.factor);
-        if (are_swapped || std::ranges::any_of(made_.terms, is_no_count)) return other_formula();
+        if (are_swapped) return other_formula();
+        if (const auto added = std::ranges::find_if(made_.terms, is_no_count); added != made_.terms.end()) {
+            const Steps reads = reads_of(added->first[0]);
+            return Slip{.kind = Slip::Kind::other_formula,
+                        .deed = reads.empty() ? writer() : flow_.deed_of(*reads.back())};
+        }
         for (const auto& one : made_.terms) {
             const auto& [factors, weight] = one;
             if (factors.empty() || !differ(weight.factor, needed_.at(factors).factor)) continue;

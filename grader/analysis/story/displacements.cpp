@@ -76,7 +76,8 @@ std::vector<Displacement> usual_rules(const Shape& shape, const Sizes& sizes) {
             rules.push_back({.kind = Kind::row_length, .steps = {1, length}, .size = size});
         } else if (shape.size() == most_reordered_axes) {
             for (const Shape& strides : {Shape{length * shape[2], shape[2], 1}, Shape{shape[1] * length, length, 1},
-                                         Shape{shape[1] * shape[2], length, 1}, Shape{length, shape[2], 1}}) {
+                                         Shape{shape[1] * shape[2], length, 1}, Shape{length, shape[2], 1},
+                                         Shape{length * shape[1], shape[2], 1}}) {
                 rules.push_back({.kind = Kind::row_length, .steps = strides, .size = size});
             }
         }

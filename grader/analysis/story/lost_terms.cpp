@@ -272,8 +272,23 @@ private:
         return threads_.contains(load.thread) && inquiry_.diff.cells.size() == 1;
     }
 
+    /// Buffers that are meant for other elements, as blocks' totals are for the first block's: some thread reads the
+    /// term there, and none on this element's way reads them at all.
+    [[nodiscard]] std::set<std::uint32_t> buffers_of_others() const {
+        std::set<std::uint32_t> places;
+        if (inquiry_.diff.cells.size() == 1) return places;
+        for (const TraceStep& step : steps_) {
+            if (step.kind == TraceKind::load && carries_[step.a]) places.insert(step.place);
+        }
+        for (const StepId id : way_) {
+            if (steps_[id].kind == TraceKind::load) places.erase(steps_[id].place);
+        }
+        return places;
+    }
+
     /// The furthest that it gets: a buffer on the way to the output, if it reaches one.
     [[nodiscard]] std::optional<Slip> stranded() const {
+        const std::set<std::uint32_t> of_others = buffers_of_others();
         const TraceStep* furthest = nullptr;
         int furthest_rank = 0;
         for (StepId id = 1; id < steps_.size(); ++id) {
@@ -284,6 +299,7 @@ private:
             int rank = is_nearby ? 2 : 1;
             if (step.kind == TraceKind::store && step.place == root_.place) rank = 1;
             if (step.kind == TraceKind::store && step.place != root_.place && !flow_.is_shared(step.place)) {
+                if (is_nearby && of_others.contains(step.place)) continue;
                 rank = 3;
             }
             if (is_work_of_one_ && step.place == root_.place && flow_.trace().launches.size() == 1) continue;

@@ -84,7 +84,8 @@ bool would_mend(const Inquiry& inquiry, const Account& account, StepId load, Ste
     const std::optional<Expansion> beside = expand(flow, {.addends = {{store}}}, inquiry.form(), account.is_count);
     if (!taken || !beside || beside->has_unset) return false;
     // A count that is there twice is mended by any empty cell.
-    if (account.is_count && beside->terms.empty()) return false;
+    const auto is_count = [](const auto& term) { return term.second.is_count; };
+    if (account.is_count && (beside->terms.empty() || !std::ranges::all_of(beside->terms, is_count))) return false;
     if (!flow.affords_expansion(account.made.value().terms.size())) return false;
     Products rest = account.made->terms;
     for (const auto& [factors, weight] : beside->terms) rest[factors].factor += weight.factor;

@@ -88,31 +88,33 @@ private:
         const Shape& shape = story_.element.storage.shape;
         const std::string whole =
             slip_.extents.size() == shape.size() ? describe(shape) : std::to_string(element_count(shape));
-        const std::string message = fmt::format(
-            "no thread is given {}: {} is launched with {}, which write only the first {} of the {} elements of {}{}",
-            element_, slip_.deed.launch.kernel, grid_text(slip_.deed.launch), describe(slip_.extents), whole, output_,
-            definition());
+        const std::string launch =
+            fmt::format("{} is launched with {}", slip_.deed.launch.kernel, grid_text(slip_.deed.launch));
+        const std::string part =
+            fmt::format("write only the first {} of the {} elements of {}", describe(slip_.extents), whole, output_);
         if (slip_.is_crosswise) {
-            return {"the grid's x and y are the wrong way round for the kernel's row and column, so " + message,
-                    "The axis that the kernel takes its column from must count the columns, and the other the rows."};
+            return {
+                fmt::format("the grid's x and y are the wrong way round for the kernel's row and column: {}{}", launch,
+                            definition()),
+                fmt::format("Its threads {}. The axis that the kernel takes its column from must count the columns, "
+                            "and the other the rows.",
+                            part)};
         }
-        if (slip_.count == 1) {
-            return {fmt::format("the grid is too small: a block writes only one of {} elements along an axis, so {}",
-                                slip_.total, message),
-                    "Launch a block for each of them, or let each block go on in steps of the whole grid."};
+        if (slip_.count == 0) {
+            return {fmt::format("no thread is given {}: {}, which {}{}", element_, launch, part, definition()),
+                    "Along each axis the grid needs (size + share - 1) / share blocks, where share is what one block "
+                    "covers and size is what the kernel's index runs over. If it has that many, check what the index "
+                    "multiplies blockIdx by."};
         }
-        if (slip_.count > 0) {
-            return {fmt::format("the grid is too small: a block covers {} of {} elements along an axis, which takes {} "
-                                "blocks, so {}",
-                                slip_.count, slip_.total, (slip_.total + slip_.count - 1) / slip_.count, message),
-                    fmt::format("Divide that size by what one block writes, and round up: (size + {}) / {}. Or let "
-                                "each thread go on in steps of the whole grid.",
-                                slip_.count - 1, slip_.count)};
-        }
-        return {message,
-                "Along each axis the grid needs (size + share - 1) / share blocks, where share is what one block "
-                "covers and size is what the kernel's index runs over. If it has that many, check what the index "
-                "multiplies blockIdx by."};
+        const std::string remedy =
+            slip_.count == 1 ? "Launch a block for each"
+                             : fmt::format("Divide that size by what one block writes, and round up: (size + {}) / {}",
+                                           slip_.count - 1, slip_.count);
+        return {fmt::format(
+                    "the grid is too small: a block covers {} of {} elements along an axis, which takes {} blocks{}",
+                    slip_.count, slip_.total, (slip_.total + slip_.count - 1) / slip_.count, definition()),
+                fmt::format("Here {}, which {}. {}. Or let each thread go on in steps of the whole grid.", launch, part,
+                            remedy)};
     }
 
     [[nodiscard]] FindingWords row_length() const {
@@ -143,7 +145,10 @@ private:
         if (!slip_.unused_index.empty()) {
             return {fmt::format("the index of this store does not use {}, so {}, and no thread writes {}",
                                 slip_.unused_index, both, element_),
-                    "Each thread needs an element of its own, as from blockIdx.x * blockDim.x + threadIdx.x."};
+                    story_.is_in_any_order
+                        ? "A place that a block counts by itself starts at 0 in each block. Add where the block's "
+                          "share starts."
+                        : "Each thread needs an element of its own, as from blockIdx.x * blockDim.x + threadIdx.x."};
         }
         return {fmt::format("the index of this store gives two threads one element, and none {}: {}", element_, both),
                 "Work the index out by hand for these two threads. A block's share starts at blockIdx times what one "

@@ -221,7 +221,7 @@ void solve(const float* a, const float* b, float* c, int m, int n, int k) {
         case 18: return tiled<18><<<grid, block>>>(a, b, c, m, n, k);
         case 19: return tiled<19><<<grid, block>>>(a, b, c, m, n, k);
         case 20: return tiled<20><<<grid, block>>>(a, b, c, m, n, k);
-        case 21: return with_spare_threads<<<grid, block>>>(a, b, c, m, n, k);  // 21: no thread is given c[0][8]
+        case 21: return with_spare_threads<<<grid, block>>>(a, b, c, m, n, k);  // 21: a block covers 4 of 13 elements
         case 22: return guard_on_next_column<<<grid, block>>>(a, b, c, m, n, k);
         case 23: return part_of_each_row<<<1, m>>>(a, b, c, m, n, k);
         case 24: return pairs<<<1, 32>>>(a, b, c, m, n, k);  // 24: only the first 16 of the 572

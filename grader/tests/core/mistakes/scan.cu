@@ -103,7 +103,7 @@ __global__ void totals_before(float* y, const float* totals, int n) {
     const int at = blockIdx.x * BLOCK + threadIdx.x;
     float before = 0;
     for (int block = 0; block < blockIdx.x; ++block) before += totals[block];
-    if (at < n) y[at] += before;
+    if (at < n) y[at] += before;  // 21: but nothing takes it on to y[1]
 }
 
 // Only the totals are right, and one more of those would be too much.
@@ -113,7 +113,7 @@ __global__ void no_sums_within(const float* x, float* y, float* totals, int n) {
         y[at] = at == 1 ? x[at] : sum + x[at];
         sum += x[at];
     }
-    totals[blockIdx.x] = sum;  // 21: gets as far as element 0 of totals
+    totals[blockIdx.x] = sum;
 }
 
 void solve(const float* x, float* y, int n) {
