@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <map>
+#include <system_error>
 
 #include "clues/clues.hpp"
 #include "emulator/emulator.hpp"
@@ -99,9 +100,13 @@ void SubmissionJudge::set_trials(std::vector<Trial> trials, RunPolicy policy) {
 
     const fs::path file = course().reference_file(assignment().name);
     if (reference_.valid() || !has_card() || !fs::exists(file)) return;
-    reference_ = std::async(std::launch::async, [builder = parts_.builder, assignment = assignment(), file] {
-        return builder->build_trusted(assignment, file);
-    });
+    try {
+        reference_ = std::async(std::launch::async, [builder = parts_.builder, assignment = assignment(), file] {
+            return builder->build_trusted(assignment, file);
+        });
+    } catch (const std::system_error& error) {
+        throw_thread_refused(error.code().message());
+    }
 }
 
 Judgement SubmissionJudge::examine(const Submission& submission) const { return finish(begin(submission)); }

@@ -1,13 +1,16 @@
 // When a card's worker is kept, and when a case or a submission is tried again on a new one.
 #include <cuda.h>
+#include <pthread.h>
 
 #include <thread>
 
+#include "../system/in_own_process.hpp"
 #include "device/card_limits.hpp"
 #include "execution/card_turn.hpp"
 #include "fake_course.hpp"
 #include "sandbox/lasting_child.hpp"
 #include "system/error.hpp"
+#include "system/text.hpp"
 
 using namespace kgrade;
 using namespace kgrade::testing;
@@ -109,6 +112,32 @@ TEST_CASE("a turn on a card is lent and taken back, except in exclusive mode") {
         turn.take();
         CHECK(fake.machine->card_reserved());
     }
+}
+
+TEST_CASE("a reference that does not build is thrown for each submission, even one that does not build either") {
+    FakeCourse fake;
+    write_file(fake.course.reference_file("sum"), "#error");
+    CHECK_THROWS_AS(fake.examine(), InputError);
+    CHECK_THROWS_AS(fake.examine("#error"), InputError);
+    CHECK(fake.machine->card_workers_started == 0);
+}
+
+TEST_CASE("a user with no room for the thread that builds the reference is told which limit to look at") {
+    FakeCourse fake;
+    const Ending ending = in_own_process([&] {
+        constexpr std::size_t more_than_fits = std::size_t{1} << 60;
+        pthread_attr_t attributes;
+        pthread_attr_init(&attributes);
+        pthread_attr_setstacksize(&attributes, more_than_fits);
+        pthread_setattr_default_np(&attributes);
+        try {
+            fake.judge();
+        } catch (const MachineError& error) {
+            return contains(error.what(), "ulimit -u");
+        }
+        return false;
+    });
+    CHECK(ending.succeeded());
 }
 
 TEST_CASE("a failure on a used worker counts only if it repeats on a new one") {
