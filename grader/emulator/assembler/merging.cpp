@@ -200,7 +200,7 @@ private:
             if (is_shared(pc) && flow_.purpose(pc) != Purpose::load) return;
         }
         for (Pc pc = start; pc < end; ++pc) {
-            if (!is_shared(pc) || !can_merge(pc)) continue;
+            if (!is_shared(pc) || !can_merge(pc) || assembly_[pc].predicated) continue;
             if (const std::optional<Residue> first = start_of_walk(pc, end))
                 merge_walk(*first, assembly_[end].rounds_in_line, assembly_[pc]);
         }

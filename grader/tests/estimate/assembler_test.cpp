@@ -85,6 +85,13 @@ TEST_CASE("rounds merge only if each of them steps the pointer") {
           Approx(4));
 }
 
+TEST_CASE("a load that each round may pass by stays apart from those of the others") {
+    const Walk walk{.before_load = "mov.u32 %r6, %tid.x; setp.lt.u32 %p3, %r6, %r2; @%p3 bra past;",
+                    .after_load = "past: add.s32 %r1, %r1, 4;",
+                    .test = for_rounds(4)};
+    CHECK(walk.shared_loads() == Approx(4));
+}
+
 TEST_CASE("a pointer that an outer loop carries on is only as aligned as each pass leaves it") {
     CHECK(Walk{.test = for_rounds(4), .after_loop = ten_times}.shared_loads() == Approx(10));
     CHECK(Walk{.test = for_rounds(5), .after_loop = ten_times}.shared_loads() == Approx(50));
