@@ -183,6 +183,10 @@ private:
         Clue clue = clue_at(Sign::block_larger_than_array, {access_.array->name, 1}, axis);
         clue.name = index[0].text.back();
         clue.value = scene_.built_in("blockDim." + clue.name).value_or(0);
+        if (has_any(access_.array->type, {"extern"}) && access_.launches.size() == 1) {
+            const std::vector<Code>& figures = access_.launches[0]->configuration;
+            if (figures.size() > 2) clue.other = text_of(source_.resolved(figures[2]));
+        }
         return clue;
     }
 
@@ -268,7 +272,7 @@ private:
                                  shares_variable(test.low, {source_.resolved(axis.index)});
             if (!is_near || std::ranges::any_of(access_.axes, is_its_axis)) continue;
             if (lets_in_one_too_many(test, axis)) return off_by_one(test, axis);
-            if (slack_of(test, axis) == 0 && could_be_meant_for_axis(test)) return test_of_other(test, test.low, axis);
+            if (slack_of(test, axis) == 0 && could_be_meant_for(test, axis)) return test_of_other(test, test.low, axis);
         }
         return clue_to_tree(axis);
     }
@@ -312,12 +316,19 @@ private:
 
     /// Its bound is the axis's length. That may be chance: a loop of doubling steps and one side of a matrix have
     /// bounds of their own.
-    [[nodiscard]] bool could_be_meant_for_axis(const Comparison& test) const {
+    [[nodiscard]] bool could_be_meant_for(const Comparison& test, const Axis& axis) const {
+        const auto scales_it_by_variable = [&](Code term) {
+            const std::vector<Code> factors = split_at(bare(term), {"*"});
+            return factors.size() == 2 && source_.variable(factors[0]) != nullptr &&
+                   source_.variable(factors[1]) != nullptr &&
+                   (same_code(factors[0], test.low) || same_code(factors[1], test.low));
+        };
         const auto is_its_doubling = [&](const Counter& counter) {
             return counter.variable == source_.variable(test.low) && doubles(counter);
         };
         return std::ranges::none_of(access_.counters, is_its_doubling) &&
-               (!is_flattened() || source_.depends_on(test.high, "*"));
+               (!is_flattened() ||
+                std::ranges::none_of(split_at(source_.resolved(axis.index), {"+"}), scales_it_by_variable));
     }
 
     [[nodiscard]] bool shares_variable(Code code, const Axis& axis) const {

@@ -22,6 +22,19 @@ std::optional<Clue> test_over_barrier(const SourceLine& where, const Outline& so
     return Clue{.sign = sign, .where = condition.front().place(), .code = text_of(condition), .value = where.line};
 }
 
+/// Whether the two threads make different numbers of passes.
+bool ends_unevenly(const Test& loop, const Function& function, const Scene& one, const Scene& other) {
+    const std::optional<Counter> counter = counter_of(loop, function, one.source());
+    if (!counter) return false;
+    const auto passes_of = [&](const Scene& thread) {
+        int passes = 0;
+        const bool is_known = holds_in_every_pass(thread, {*counter}, [&](const Scene&) { return ++passes > 0; });
+        return is_known ? std::optional(passes) : std::nullopt;
+    };
+    const std::optional<int> passes[] = {passes_of(one), passes_of(other)};
+    return passes[0] && passes[1] && passes[0] != passes[1];
+}
+
 std::optional<Clue> test_that_parts_warp(const SourceLine& where, const KernelLaunch& launch, const Actor& actor,
                                          const Scene& scene) {
     constexpr std::uint32_t lanes = lanes_of_warp;
@@ -43,7 +56,9 @@ std::optional<Clue> test_that_parts_warp(const SourceLine& where, const KernelLa
             }
             return outcomes.contains(true) && outcomes.contains(false);
         };
-        if (!first_pass(thread, counters_behind({test->condition}, function->tests_over(*call), source), parts_warp))
+        if (!first_pass(thread, counters_behind({test->condition}, function->tests_over(*call), source), parts_warp) &&
+            !ends_unevenly(*test, *function, thread.with_thread(thread_numbered(first_lane, size)),
+                           thread.with_thread(thread_numbered(last_lane, size))))
             continue;
         return Clue{Sign::warp_call_under_test, test->condition[0].place(), std::string(call->text),
                     text_of(test->condition)};

@@ -99,6 +99,7 @@ private:
                 clue.value = static_cast<std::int64_t>(place);
                 return Slip{clue, Reach::memory, true};
             }
+            if (std::optional<Clue> clue = offset_in_bytes(argument)) return Slip{*clue, Reach::memory};
             if (pointer == nullptr || pointer->stars != 1 || !pointer->extents.empty()) continue;
             if (memory.job == Job::allocate) return slip_in_allocation(memory, *pointer);
             const bool is_one_thing =
@@ -108,6 +109,16 @@ private:
                 return Slip{clue_at(Sign::address_of_pointer, call, pointer), Reach::memory};
         }
         return std::nullopt;
+    }
+
+    /// `pointer + count * sizeof(float)`, of a pointer that has no cast.
+    [[nodiscard]] std::optional<Clue> offset_in_bytes(Code argument) const {
+        const std::vector<Code> terms = split_at(argument, {"+"});
+        const Variable* pointer = terms.size() == 2 ? source_.variable(terms[0]) : nullptr;
+        if (pointer == nullptr || pointer->element_bytes() < 2) return std::nullopt;
+        const Code offset = source_.resolved(terms[1]);
+        if (!has_any(offset, {"sizeof"}) || has_any(offset, {"/"})) return std::nullopt;
+        return Clue{Sign::bytes_in_index, argument.front().place(), "", text_of(offset)};
     }
 
     [[nodiscard]] std::optional<Slip> slip_in_allocation(const MemoryCall& memory, const Variable& pointer) const {

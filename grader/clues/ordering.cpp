@@ -303,6 +303,21 @@ private:
         return std::nullopt;
     }
 
+    /// The loop's only barrier is under a test of its own, which the access is not.
+    [[nodiscard]] std::optional<Clue> barrier_in_some_passes(Code loop) const {
+        if (std::ranges::count(loop, "__syncthreads", &Token::text) != 1 || has_any(loop, {"__syncwarp"}))
+            return std::nullopt;
+        const Token& barrier = *std::ranges::find(loop, "__syncthreads", &Token::text);
+        for (const Test* test : function_.tests_over(barrier)) {
+            if (test->is_loop() || !test->holds || holds(test->governed, *here_.front().name)) continue;
+            return Clue{.sign = Sign::barrier_in_some_passes,
+                        .where = barrier.place(),
+                        .code = text_of(test->condition),
+                        .value = barrier.line};
+        }
+        return std::nullopt;
+    }
+
     [[nodiscard]] std::optional<Clue> clue_to_missing_barrier() const {
         const Token* first = std::min(here_.front().name, there_.front().name);
         const Token* second = std::max(here_.front().name, there_.front().name);
@@ -310,6 +325,7 @@ private:
         if (first == second) {
             if (here_.size() == 1 || here_.front().statement.data() != here_.back().statement.data())
                 return std::nullopt;
+            if (auto clue = barrier_in_some_passes(loop)) return clue;
             if (loop.empty() || has_barrier(loop)) return Clue{Sign::reads_and_writes_at_once, first->place(), name()};
             return Clue{Sign::loop_without_barrier, loop.front().place(), name()};
         }

@@ -135,6 +135,13 @@ bool is_bare_symptom(const Finding& finding) {
     return sign == Sign::negative_index || sign == Sign::index_beyond_tests || sign == Sign::index_from_data;
 }
 
+/// Whether it is an index that has gone astray, or a race, of which nothing more is known.
+bool is_untraced(const Finding& finding) {
+    if (finding.is_root || (finding.clue && finding.clue->sign != Sign::index_from_data)) return false;
+    return finding.cause == Cause::past_the_end || finding.cause == Cause::before_the_start ||
+           finding.cause == Cause::far_past_the_end || finding.cause == Cause::race_between_writes;
+}
+
 /// A wrong output comes after the faults of the run, except that one with a known cause goes before the bare symptoms
 /// of other cases.
 void sort_for_reading(std::vector<Finding>& findings) {
@@ -150,8 +157,15 @@ void sort_for_reading(std::vector<Finding>& findings) {
     std::stable_sort(findings.begin(), findings.end(),
                      [&](const Finding& left, const Finding& right) { return rank(left) < rank(right); });
 
-    // Where nothing else is known of a wrong output, a value that is worked out and never used is the best lead.
+    // A fault that the source explains is a better lead than one that it does not.
     const auto first = std::ranges::find(findings, false, &Finding::hidden);
+    const auto explained = std::find_if(first, findings.end(), [](const Finding& one) {
+        return !one.hidden && one.severity == Severity::error && one.clue && !is_about_output(one) &&
+               !is_bare_symptom(one);
+    });
+    if (explained != findings.end() && is_untraced(*first)) std::rotate(first, explained, explained + 1);
+
+    // Where nothing else is known of a wrong output, a value that is worked out and never used is the best lead.
     const auto unused = std::find_if(
         first, findings.end(), [](const Finding& one) { return one.clue && one.clue->sign == Sign::value_never_used; });
     if (unused != findings.end() && stage_of(*first) == Stage::output && first->evidence.find<WrongOutput>() != nullptr)

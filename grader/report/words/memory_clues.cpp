@@ -64,7 +64,9 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
     constexpr const char* at_an_edge =
         "At an edge, some neighbours do not exist. Test each coordinate against 0 and against its own size.";
     const Storage storage = finding.subject.storage.value_or(Storage{});
-    const char* or_too_small = storage.kind == StorageKind::argument ? "" : " Or is the array too small?";
+    std::string or_too_small = storage.kind == StorageKind::argument ? "" : " Or is the array too small?";
+    if (storage.kind == StorageKind::shared)
+        or_too_small += " If it holds a part of the data, count from the start of that part.";
     switch (clue.sign) {
         case Sign::untested_index:
             // Released records have this finding's message as the access alone, so the cause opens the advice.
@@ -226,10 +228,13 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
                             clue.bound, clue.value, storage.shape.size() > 2 ? "row or plane" : "row"),
                 "Test each coordinate against its own size. A test of the whole index does not see where a row ends."};
         case Sign::block_larger_than_array:
-            return ClueWords{fmt::format("the block has {} threads along {}, where {} has room for {}", clue.value,
-                                         clue.name, storage.name, clue.bound),
-                             "If each thread is to have an element, work out both sizes from one constant. If not, "
-                             "test the index, or check that it is the right one for this array."};
+            return ClueWords{
+                fmt::format(
+                    "the block has {} threads along {}, where {} has room for {}{}", clue.value, clue.name,
+                    storage.name, clue.bound,
+                    clue.other.empty() ? "" : fmt::format(" in the `{}` bytes that the launch gives it", clue.other)),
+                "If each thread is to have an element, work out both sizes from one constant. If not, "
+                "test the index, or check that it is the right one for this array."};
         case Sign::grid_longer_than_axis:
             return ClueWords{
                 fmt::format("the grid has {} blocks along {}, and `{}` takes each one's number, on an axis of {} that "
@@ -295,7 +300,8 @@ std::optional<ClueWords> unset_clue_words(const Finding& finding, const Clue& cl
                 "A variable in a kernel starts with garbage, not zero. Give it a value where it is declared."};
         case Sign::buffer_never_filled:
             return ClueWords{fmt::format("nothing copies to {} or clears it before the launch", clue.name),
-                             "cudaMalloc leaves garbage there. Fill it with cudaMemcpy or cudaMemset."};
+                             "cudaMalloc leaves garbage there. Fill it with cudaMemcpy or cudaMemset, or give it to "
+                             "the kernel that is to write it."};
         case Sign::buffer_partly_filled:
             return ClueWords{
                 fmt::format("the store to {} on {}{} does not set all that is read later", clue.name, line,

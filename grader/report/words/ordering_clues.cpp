@@ -23,8 +23,8 @@ std::optional<ClueWords> ordering_clue_words(const Finding& finding, const Clue&
         case Sign::shared_scalar:
             return ClueWords{
                 fmt::format("{} is __shared__, so all threads of a block store to one variable", clue.name),
-                fmt::format("{}For a value of each thread's own, drop __shared__. For one total, let "
-                            "one thread clear it, call __syncthreads(), and add with atomicAdd.",
+                fmt::format("{}For a value of each thread's own, drop __shared__. For one value for the block, let "
+                            "only one thread store it, and then call __syncthreads(). Add to a total with atomicAdd.",
                             finding.severity == Severity::error
                                 ? ""
                                 : "That shows no harm only while the compiler keeps each thread's value "
@@ -83,6 +83,12 @@ std::optional<ClueWords> ordering_clue_words(const Finding& finding, const Clue&
                              "Each pass reads what other threads write. Put one in the loop, where every thread of "
                              "the block reaches it." +
                                  across_blocks};
+        case Sign::barrier_in_some_passes:
+            return ClueWords{
+                fmt::format("the loop's __syncthreads() on line {} is under `{}`, so not every pass has one",
+                            clue.value, clue.code),
+                "Each pass reads what other threads write. Even the threads of one warp need a barrier for that: "
+                "__syncthreads() or __syncwarp()."};
         case Sign::no_barrier_between:
             return ClueWords{fmt::format("there is no __syncthreads() between lines {} and {}", clue.value, clue.bound),
                              "Put one there, where every thread of the block reaches it." + across_blocks};

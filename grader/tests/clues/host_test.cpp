@@ -43,10 +43,12 @@ TEST_CASE("a call that is given the wrong thing is named") {
         {"cudaMalloc((void**)spare, 12);", "allocation_without_address"},
         {"cudaMalloc(&sums, 20);", "allocation_over_argument"},
         {"cudaMemcpy(&spare, grid, rows * sizeof(float), kind);", "address_of_pointer"},
+        {"cudaMemset(sums + 2 * sizeof(float), 0, 4);", "bytes_in_index"},
         {"cudaMemset(sums, 20, 0);", "fill_of_no_bytes"},
         {"cudaMemset(sums, 1, 20);", "fill_sets_bytes"},
     };
     for (const auto& [body, sign] : calls) CHECK(clue_to_failure(body) == sign + ":5");
+    CHECK(clue_to_failure("cudaMemset((char*)sums + sizeof(float), 0, 4);").empty());
     CHECK(clue_to_failure("cudaMemcpyToSymbol(weights, grid, 12, 0, cudaMemcpyDeviceToDevice);").empty());
 }
 

@@ -61,6 +61,8 @@ TEST_CASE("a loop is played to the pass that goes outside") {
 TEST_CASE("a test that is near the right one is named") {
     CHECK(clue_in("if (out[r] > 0 && r < h) tile[t] = 1;", overrun(sums, 5, 5)) == "test_comes_late:4");
     CHECK(clue_in("if (r < h && out[r + 1] > 0) tile[t] = 1;", overrun(sums, 5, 4)) == "test_of_other_index:4");
+    CHECK(clue_in("if (r < h * w) tile[t] = in[r + 1];", overrun(grid, 15, 14)) == "test_of_other_index:4");
+    CHECK(clue_in("if (r < 15) tile[t] = in[r * t + 6];", overrun(grid, 15, 3)) == "index_beyond_tests:4");
     CHECK(clue_in("if (t < h) out[r] = 0;", overrun(sums, 8, 8)) == "test_of_other_index:4");
     CHECK(clue_in("if (r >= 2) out[r] = tile[t - 2];", overrun(tile, -2, 8)) == "test_of_other_index:4");
     CHECK(clue_in("int i = 2 * r + odd(); if (i < h && out[i] > out[i + 1]) tile[t] = 1;", overrun(sums, 5, 2)) ==

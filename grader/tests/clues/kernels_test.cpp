@@ -67,6 +67,10 @@ TEST_CASE("a shared array is held against the block") {
     const Storage small{StorageKind::shared, "small", {4}};
     CHECK(clue_in("__shared__ float small[2][2];\nsmall[t][0] = 0;", overrun(small, 4, 2, 5)) ==
           "block_larger_than_array:4");
+    const std::string dynamic =
+        replace_all(kernel_with("extern __shared__ float small[]; small[t] = 0;"), "2, 8", "2, 8, 4 * sizeof(float)");
+    CHECK_CONTAINS(words_for(studied(dynamic, {overrun(small, 4, 4)}).at(0)).message,
+                   "in the `4 * sizeof(float)` bytes");
 }
 
 TEST_CASE("a race says which barrier is missing") {
@@ -79,6 +83,8 @@ TEST_CASE("a race says which barrier is missing") {
           "loop_without_barrier:4");
     CHECK(clue_in("for (int s = 4; s; s /= 2) {\ntile[t] += tile[t ^ s]; __syncthreads(); }",
                   race(tile, reader, 5, writer, 5)) == "reads_and_writes_at_once:5");
+    CHECK(clue_in("for (int s = 4; s; s /= 2) {\nif (t < s) tile[t] += tile[t + s];\nif (s > 2) __syncthreads(); }",
+                  race(tile, reader, 5, writer, 5)) == "barrier_in_some_passes:6");
 }
 
 TEST_CASE("a race for one element tells an update from an index that is wrong") {
@@ -296,6 +302,8 @@ TEST_CASE("a shuffle that lacks a lane is traced to the test that parts the warp
     unset.subject.launch = KernelLaunch{"total", {1}, {64}};
     CHECK(clue_in("for (int by = 16; by > 0; by /= 2) if (t < by)" + shuffle, unset) == "warp_call_under_test:4");
     CHECK(clue_in("for (int by = 16; by > 0; by /= 2) if (t < 32)" + shuffle, unset).empty());
+    CHECK(clue_in("for (int by = t; by < 40; by += 32)" + shuffle, unset) == "warp_call_under_test:4");
+    CHECK(clue_in("for (int by = t; by < 64; by += 32)" + shuffle, unset).empty());
 }
 
 TEST_CASE("a loop is called endless only if its own text shows it") {

@@ -93,3 +93,18 @@ TEST_CASE("a kernel that does not end is not told that its grid is too small") {
     CHECK(order_of({seen(Cause::endless_loop), seen(Cause::output_out_of_reach, {"large"})}) ==
           "endless_loop (output_out_of_reach)");
 }
+
+TEST_CASE("a fault with a clue goes before a stray index with none, unless it follows from that") {
+    Finding endless = seen(Cause::endless_loop);
+    CHECK(order_of({seen(Cause::past_the_end), endless}) == "past_the_end endless_loop");
+    endless.clue = Clue{Sign::condition_never_changes};
+    CHECK(order_of({seen(Cause::past_the_end), endless}) == "endless_loop past_the_end");
+    CHECK(order_of({seen(Cause::misaligned_access), endless}) == "misaligned_access endless_loop");
+
+    Finding past = seen(Cause::past_the_end);
+    past.subject.storage = Storage{.name = "tile"};
+    Finding met = seen(Cause::race_within_block);
+    met.subject = past.subject;
+    met.clue = Clue{Sign::no_barrier_between};
+    CHECK(order_of({past, met}) == "past_the_end (race_within_block)");
+}
