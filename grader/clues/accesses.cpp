@@ -43,7 +43,7 @@ public:
             if (has_any(index, {"sizeof"}) && !has_any(index, {"/"}) && use_.variable->element_bytes() > 1) {
                 return Clue{Sign::bytes_in_index, index.front().place(), "", text_of(index)};
             }
-            if (auto clue = clue_to_scale(index)) return clue;
+            if (auto clue = clue_to_scale(index, storage_.shape, scene_); clue && !is_below_) return clue;
         }
         if (access_.axes.empty()) return access_.wrong_row_length;
         const auto outside = std::ranges::find_if(access_.axes, &Axis::is_outside);
@@ -67,36 +67,6 @@ public:
 private:
     [[nodiscard]] bool is_same_sum(Code one, Code other) const {
         return terms_of(one, source_) == terms_of(other, source_);
-    }
-
-    /// Whether it is `row * columns + column` for the storage, which is a matrix.
-    [[nodiscard]] bool is_place_in_matrix(Code index) const {
-        const auto is_row_length = [&](Code factor) {
-            const Variable* size = source_.variable(bare(factor));
-            return size != nullptr && size->is_parameter && scene_.value_of(factor) == storage_.shape[1];
-        };
-        const std::vector<Code> terms = split_at(source_.resolved(index), {"+"});
-        return terms.size() == 2 && std::ranges::any_of(terms, [&](Code term) {
-                   const std::vector<Code> factors = split_at(bare(term), {"*"});
-                   return factors.size() == 2 && std::ranges::any_of(factors, is_row_length);
-               });
-    }
-
-    /// A place in a matrix is multiplied by a constant, as for an image with several channels.
-    [[nodiscard]] std::optional<Clue> clue_to_scale(Code index) const {
-        if (storage_.shape.size() != 2 || is_below_) return std::nullopt;
-        const Scene constants(source_, nullptr, {});
-        for (const Code term : split_at(index, {"+"})) {
-            const Code product = source_.resolved(term);
-            std::vector<Code> factors = split_at(product, {"*"});
-            if (factors.size() != 2 || !is_product(product)) continue;
-            if (constants.value_of(factors[0])) std::swap(factors[0], factors[1]);
-            const std::int64_t scale = constants.value_of(factors[1]).value_or(0);
-            if (scale < 2 || !is_place_in_matrix(factors[0])) continue;
-            return Clue{
-                .sign = Sign::index_scaled, .where = product[0].place(), .code = text_of(product), .value = scale};
-        }
-        return std::nullopt;
     }
 
     /// Those that bound this very index, on the side where it is outside.

@@ -1,6 +1,7 @@
 #include "clues/index_origins.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace kgrade::clues {
 namespace {
@@ -85,7 +86,37 @@ std::optional<Clue> end_not_clamped(const Axis& axis, const Access& access, cons
     return std::nullopt;
 }
 
+/// Whether it is `row * columns + column`.
+bool is_place_in_matrix(Code index, std::int64_t columns, const Scene& scene) {
+    const Outline& source = scene.source();
+    const auto is_row_length = [&](Code factor) {
+        const Variable* size = source.variable(bare(factor));
+        return size != nullptr && size->is_parameter && scene.value_of(factor) == columns;
+    };
+    const std::vector<Code> terms = split_at(source.resolved(index), {"+"});
+    return terms.size() == 2 && std::ranges::any_of(terms, [&](Code term) {
+               const std::vector<Code> factors = split_at(bare(term), {"*"});
+               return factors.size() == 2 && std::ranges::any_of(factors, is_row_length);
+           });
+}
+
 }  // namespace
+
+std::optional<Clue> clue_to_scale(Code index, const Shape& shape, const Scene& scene) {
+    const Outline& source = scene.source();
+    if (shape.size() != 2) return std::nullopt;
+    const Scene constants(source, nullptr, {});
+    for (const Code term : split_at(index, {"+"})) {
+        const Code product = source.resolved(term);
+        std::vector<Code> factors = split_at(product, {"*"});
+        if (factors.size() != 2 || !is_product(product)) continue;
+        if (constants.value_of(factors[0])) std::swap(factors[0], factors[1]);
+        const std::int64_t scale = constants.value_of(factors[1]).value_or(0);
+        if (scale < 2 || !is_place_in_matrix(factors[0], shape[1], scene)) continue;
+        return Clue{.sign = Sign::index_scaled, .where = product[0].place(), .code = text_of(product), .value = scale};
+    }
+    return std::nullopt;
+}
 
 std::optional<Clue> clue_to_origin(const Axis& axis, const Access& access, const std::vector<Comparison>& tests) {
     if (access.axes.size() != 1) return std::nullopt;

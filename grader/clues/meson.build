@@ -26,6 +26,7 @@ clues_dep = declare_dependency(
     'ordering.cpp',
     'outline.cpp',
     'outline_reading.cpp',
+    'pairs.cpp',
     'passes.cpp',
     'pointers.cpp',
     'private_values.cpp',

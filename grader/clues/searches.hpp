@@ -21,6 +21,9 @@ std::optional<Clue> clue_to_pointer(const Finding& finding, const Scene& scene);
 std::optional<Clue> clue_to_launch(const Finding& finding, const Scene& scene);
 std::optional<Clue> clue_to_loop(const Finding& finding, const Scene& scene);
 
+/// The findings have their own clues by then.
+void study_pairs(std::vector<Finding>& findings);
+
 /// What a slip can bring on, besides a wrong output.
 enum class Reach {
     flow,      ///< A fault on a line that its own line feeds or guards.
