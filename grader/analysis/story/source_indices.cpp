@@ -1,5 +1,6 @@
 // Takes the index at fault apart in the source, and plays the loops round it.
 #include <algorithm>
+#include <set>
 
 #include "analysis/output_diff.hpp"
 #include "analysis/story/source_text.hpp"
@@ -128,6 +129,22 @@ void blame_row_length(Slip& slip, const Storage& output, const Surroundings& aro
             .count = static_cast<std::uint64_t>(clue.value),
             .definition = origin.value_or(Definition{.name = clue.name, .where = clue.where})};
     slip.deed.where = slip.definition->where;
+}
+
+void define_place(Slip& slip, const Surroundings& around) {
+    const std::optional<clues::Access> access = access_of(slip.found, slip.deed, around.host);
+    if (!access || slip.unused_index.empty()) return;
+    // The place along an axis comes of two indices, so it is the one that has the other.
+    const bool lacks_block = slip.unused_index.starts_with("blockIdx");
+    const std::string partner = (lacks_block ? "threadIdx." : "blockIdx.") + std::string(1, slip.unused_index.back());
+    std::set<const clues::Variable*> places;
+    for (const Code part : around.source.sources_of(access->offsets.back())) {
+        for (const clues::Token& token : part) {
+            const clues::Variable* variable = around.source.variable(token);
+            if (variable != nullptr && clues::has_any(variable->definition(), {partner})) places.insert(variable);
+        }
+    }
+    if (places.size() == 1) slip.definition = definition_of(**places.begin());
 }
 
 void blame_lacking_round(Slip& slip, const Surroundings& around) {

@@ -86,8 +86,8 @@ void quote_in(const Surroundings& around, const Storage& output, Slip& slip) {
         case Kind::misread:
         case Kind::index_stuck: return quote_index(slip, around);
         case Kind::grid_too_small: define_grid(slip, around); return blame_row_length(slip, output, around);
-        case Kind::index_skips:
-        case Kind::index_collides: return blame_row_length(slip, output, around);
+        case Kind::index_collides: define_place(slip, around); return blame_row_length(slip, output, around);
+        case Kind::index_skips: return blame_row_length(slip, output, around);
         case Kind::turned_away: quote_test(slip, around, false); return blame_row_length(slip, output, around);
         case Kind::partial_group:
         case Kind::stored_in_loop:

@@ -35,6 +35,8 @@ void quote_test_of_thread(Slip& slip, const Surroundings& around);
 void quote_index(Slip& slip, const Surroundings& around);
 /// For stores that miss elements: the index has another size for the length of a row.
 void blame_row_length(Slip& slip, const Storage& output, const Surroundings& around);
+/// For stores that collide: the variable that lacks the unused index.
+void define_place(Slip& slip, const Surroundings& around);
 /// For a term that nothing reads: a value that a loop's counter never takes would read it.
 void blame_lacking_round(Slip& slip, const Surroundings& around);
 

@@ -143,8 +143,8 @@ private:
         if (slip_.misstep && slip_.unused_index.empty())
             return after_misstep({fmt::format("{}, and no thread writes {}", both, element_)}, "writes");
         if (!slip_.unused_index.empty()) {
-            return {fmt::format("the index of this store does not use {}, so {}, and no thread writes {}",
-                                slip_.unused_index, both, element_),
+            return {fmt::format("the index of this store does not use {}, so {}, and no thread writes {}{}",
+                                slip_.unused_index, both, element_, definition()),
                     story_.is_in_any_order
                         ? "A place that a block counts by itself starts at 0 in each block. Add where the block's "
                           "share starts."

@@ -224,10 +224,10 @@ private:
     }
 
     [[nodiscard]] FindingWords wrong_pair() const {
-        return {fmt::format("this line multiplies two elements that do not belong together: {} gets {}, and lacks {}",
-                            element_, term_text(slip_.terms.at(0)), term_text(slip_.terms.at(1))),
-                "The two indices must run in step. Check each one's start and row length, here and where its tile is "
-                "filled."};
+        return {fmt::format("this line pairs elements otherwise than {} needs: it gets {}, and lacks {}", element_,
+                            term_text(slip_.terms.at(0)), term_text(slip_.terms.at(1))),
+                "The two indices must run in step, here and where their tiles are filled. If the product is right for "
+                "another element, it is the sum that goes to the wrong place."};
     }
 };
 

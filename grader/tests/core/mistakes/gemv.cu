@@ -7,7 +7,7 @@ __global__ void by_warps(const float* a, const float* x, float* y, int length) {
         sum = a[row * length + lane] * x[lane];  // 2: each thread reads one element here and no more
     } else {
         for (int at = lane; at < length; at += mistake == 1 ? 64 : 32) {  // 1: the loop steps by 64 elements, but the threads take 32
-            sum += a[row * length + at] * x[mistake == 3 ? lane : mistake == 9 ? at * 2 % length : at];  // 3: is the same in two rounds of a loop  // 9: do not belong together
+            sum += a[row * length + at] * x[mistake == 3 ? lane : mistake == 9 ? at * 2 % length : at];  // 3: is the same in two rounds of a loop  // 9: pairs elements otherwise
         }
     }
     for (int distance = mistake == 4 ? 8 : 16; distance > 0; distance /= 2)

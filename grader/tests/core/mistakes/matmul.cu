@@ -163,6 +163,11 @@ __global__ void flat_places(const float* a, const float* b, float* c, int h, int
     if (y < h && x < w) c[y * w + x] = dot(a, b, (y * w + x) / n, (y * w + x) % n, n, k);
 }
 
+__global__ void row_from_x(const float* a, const float* b, float* c, int m, int n, int k) {
+    const int row = blockIdx.y * blockDim.y + threadIdx.x, col = blockIdx.x * blockDim.x + threadIdx.x;
+    if (row < m && col < n) c[row * n + col] = dot(a, b, row, col, n, k);  // 32: makes `row` from `blockIdx.y * blockDim.y + threadIdx.x`
+}
+
 KERNEL(not_first_row) {
     PLACE
     if (row > 0 && row < m && col < n) c[row * n + col] = dot(a, b, row, col, n, k);  // 31: turns away at this test
@@ -234,6 +239,7 @@ void solve(const float* a, const float* b, float* c, int m, int n, int k) {
         case 29: return groups_and_tail<<<1, 192>>>(a, b, c, m, n, k);
         case 30: return flat_places<<<grid, block>>>(a, b, c, m, k, n, k);  // 30: passes `k` as `w`, which the store at
         case 31: return not_first_row<<<grid, block>>>(a, b, c, m, n, k);
+        case 32: return row_from_x<<<grid, block>>>(a, b, c, m, n, k);
         default: return tiled<0><<<grid, block>>>(a, b, c, m, n, k);
     }
 }
