@@ -49,8 +49,8 @@ std::string SlipPhrases::compared(std::size_t side) const {
 std::string SlipPhrases::test() const {
     if (slip_.compared.size() != 2) return "";
     const std::string remark = wrapping_of(std::max(slip_.compared[0], slip_.compared[1])) + definition();
-    if (slip_.test.empty() && slip_.compared[0] == slip_.compared[1])
-        return fmt::format(", where both sides of the deciding comparison are {}{}", compared(0), remark);
+    // A bool that is false is compared with 0, which the source does not show.
+    if (slip_.test.empty() && slip_.compared[0] == 0 && slip_.compared[1] == 0) return "";
     if (slip_.test.empty()) return fmt::format(", where it compares {} with {}{}", compared(0), compared(1), remark);
     return fmt::format(", where `{}` is {} {} {}{}", slip_.test, compared(0), slip_.relation, compared(1), remark);
 }
