@@ -23,6 +23,8 @@ bool is_control(char32_t letter) {
     return utf8proc_category(static_cast<utf8proc_int32_t>(letter)) == UTF8PROC_CATEGORY_CC;
 }
 
+bool is_plain_ascii(char letter) { return (letter >= ' ' && letter <= '~') || letter == '\n' || letter == '\t'; }
+
 bool upsets_layout(char32_t letter) {
     const bool separator_or_override = letter >= 0x2028 && letter <= 0x202E;
     const bool direction_isolate = letter >= 0x2066 && letter <= 0x2069;
@@ -93,6 +95,7 @@ std::string plain_spaces(std::string_view text) {
 }
 
 std::string printable(std::string_view text) {
+    if (std::all_of(text.begin(), text.end(), is_plain_ascii)) return std::string(text);
     std::string shown;
     while (!text.empty()) {
         const CodePoint letter = first_code_point(text);
