@@ -48,9 +48,11 @@ public:
         if (made_.has_unset || may_come_by_value()) return std::nullopt;
         if (std::optional<Slip> slip = times_zero()) return slip;
         if (std::optional<Slip> slip = blind_count(inquiry_, account_)) return slip;
-        if (extra_.empty() && (!missing_.empty() || first_repeated() != nullptr)) {
-            if (std::optional<Slip> slip = tree_with_wrong_distances(flow_, !missing_.empty())) return slip;
+        if (const Product* added = added_for_counted()) {
+            // An element that should count nothing cannot show the difference.
+            return needed_.empty() ? std::nullopt : std::optional(other_formula_at_read(*added));
         }
+        if (std::optional<Slip> slip = wrong_tree()) return slip;
         if (std::optional<Slip> slip = other_partial_result()) return slip;
         if (!missing_.empty()) return extra_.empty() ? lacking() : exchanged();
         if (std::optional<Slip> slip = sum_carried_over(inquiry_, account_, way_)) return slip;
@@ -61,6 +63,30 @@ public:
 
 private:
     [[nodiscard]] Slip other_formula() const { return {.kind = Slip::Kind::other_formula, .deed = last_arithmetic()}; }
+
+    [[nodiscard]] Slip other_formula_at_read(const Product& one) const {
+        const Steps reads = reads_of(one.first[0]);
+        return {.kind = Slip::Kind::other_formula, .deed = reads.empty() ? writer() : flow_.deed_of(*reads.back())};
+    }
+
+    /// Where the output counts inputs, a term that is an input's value. Otherwise null.
+    [[nodiscard]] const Product* added_for_counted() const {
+        const auto counts = [](const Account& one) {
+            return one.needed() != nullptr && !one.needed()->empty() && one.needed()->rbegin()->second.is_count;
+        };
+        const auto is_value = [](const Product& one) { return !one.first.empty() && !one.second.is_count; };
+        const auto value = std::ranges::find_if(made_.terms, is_value);
+        return value != made_.terms.end() && std::ranges::any_of(inquiry_.accounts, counts) ? &*value : nullptr;
+    }
+
+    [[nodiscard]] std::optional<Slip> wrong_tree() const {
+        if (!extra_.empty()) return std::nullopt;
+        if (!missing_.empty()) return tree_with_wrong_distances(flow_, missing_[0]->first);
+        // What is read twice was not doubled by a tree.
+        const Product* twice = first_repeated();
+        if (twice == nullptr || reads_of(twice->first[0]).size() >= twice->second.times) return std::nullopt;
+        return tree_with_wrong_distances(flow_, {});
+    }
 
     /// Where other terms are there several times, one index may be at fault for both.
     [[nodiscard]] std::optional<Slip> lacking() const {
@@ -127,22 +153,14 @@ private:
     }
 
     [[nodiscard]] std::optional<Slip> wrong_weight() const {
-        // Two terms may have changed factors, and a value may be added where it should be counted.
+        // Two terms may have changed factors.
         const auto is_otherwise = [&](const auto& one) {
             return !one.first.empty() && one.second.times == 1 &&
                    differ(one.second.factor, needed_.at(one.first).factor);
         };
-        const auto is_no_count = [&](const auto& one) {
-            return !one.first.empty() && one.second.is_count != needed_.at(one.first).is_count;
-        };
         const bool are_swapped = made_.terms.size() == 2 && std::ranges::all_of(made_.terms, is_otherwise) &&
                                  !differ(made_.terms.begin()->second.factor, needed_.rbegin()->second.factor);
         if (are_swapped) return other_formula();
-        if (const auto added = std::ranges::find_if(made_.terms, is_no_count); added != made_.terms.end()) {
-            const Steps reads = reads_of(added->first[0]);
-            return Slip{.kind = Slip::Kind::other_formula,
-                        .deed = reads.empty() ? writer() : flow_.deed_of(*reads.back())};
-        }
         for (const auto& one : made_.terms) {
             const auto& [factors, weight] = one;
             if (factors.empty() || !differ(weight.factor, needed_.at(factors).factor)) continue;

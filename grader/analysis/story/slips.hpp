@@ -149,7 +149,8 @@ std::optional<Slip> term_left_in_warp(const Flow& flow, const std::vector<StepId
 
 // trees.cpp
 /// A tree of additions whose distances neither double nor halve or, if terms are lacking, that rises from more than 1.
-std::optional<Slip> tree_with_wrong_distances(const Flow& flow, bool lacks_terms);
+/// `lacking` is one of those terms, or else empty.
+std::optional<Slip> tree_with_wrong_distances(const Flow& flow, const Factors& lacking);
 
 // neighbours.cpp
 /// An element that is read for a cell beyond the edge of its array.

@@ -35,6 +35,24 @@ std::vector<Code> index_of(const clues::Access& access) {
     return index;
 }
 
+/// Whether the loop changes some part of the index that is none of `counters`, as with `at++` in its body.
+bool moves_by_hand(const clues::Test& loop, const clues::Access& access, const std::vector<clues::Counter>& counters,
+                   const clues::Outline& source) {
+    const auto is_in_loop = [&](const clues::Token* change) { return clues::holds(loop.governed, *change); };
+    const auto is_moved = [&](const clues::Token& token) {
+        const clues::Variable* variable = source.variable(token);
+        return variable != nullptr && variable->definition().empty() &&
+               std::ranges::count(counters, variable, &clues::Counter::variable) == 0 &&
+               std::ranges::any_of(variable->changes, is_in_loop);
+    };
+    for (const Code piece : index_of(access)) {
+        for (const Code part : source.sources_of(piece)) {
+            if (std::ranges::any_of(part, is_moved)) return true;
+        }
+    }
+    return false;
+}
+
 /// The loops round the access whose counters have no part in its index, the outermost first. One that fills the
 /// array anew in each round need have none.
 std::vector<Definition> loops_ignored_by(const clues::Access& access, const clues::Outline& source) {
@@ -45,7 +63,7 @@ std::vector<Definition> loops_ignored_by(const clues::Access& access, const clue
         const auto fills_array = [&](const clues::Token& token) {
             return token.is(access.use.name->text) && clues::use_at(token, *access.function, source).is_assigned;
         };
-        if (std::ranges::any_of(test->governed, fills_array)) continue;
+        if (std::ranges::any_of(test->governed, fills_array) || moves_by_hand(*test, access, used, source)) continue;
         if (counter && std::ranges::count(used, test, &clues::Counter::loop) == 0)
             ignored.insert(ignored.begin(), definition_of(*counter));
     }

@@ -51,7 +51,7 @@ Code restart_in(const clues::Test& loop, const clues::Token& sum, int line, cons
     if (restart.empty()) return {};
     const std::vector<const clues::Test*> over = around.function.tests_over(restart.front());
     const auto is_within = [&](const clues::Test* test) {
-        return test != &loop && clues::holds(loop.governed, *test->condition.data()) &&
+        return test != &loop && clues::holds(loop.governed, test->governed.front()) &&
                around.thread.truth_of(test->condition) != test->holds;
     };
     return std::ranges::none_of(over, is_within) ? restart : Code{};

@@ -1,5 +1,6 @@
 // Terms that an element should not have, or has several times.
 #include <algorithm>
+#include <cmath>
 #include <utility>
 
 #include "analysis/story/differences.hpp"
@@ -50,6 +51,8 @@ public:
             slip.deed = flow_.deed_of(test);
             slip.compared = {static_cast<double>(number_of(flow_.step(test.a).bits, test.from)),
                              static_cast<double>(number_of(flow_.step(test.b).bits, test.from))};
+            // A stored result has no form for an infinity here.
+            if (!std::isfinite(slip.compared[0] + slip.compared[1])) slip.compared.clear();
         }
         return slip;
     }

@@ -69,9 +69,17 @@ bool doubles_or_halves(std::int64_t before, std::int64_t after) {
     return after == 2 * before || after == before / 2 || after == (before + 1) / 2;
 }
 
+bool is_added_on(std::uint32_t line, InputElement element, const Flow& flow) {
+    const std::vector<bool> carries = flow.descendants(element, true);
+    for (StepId id = 1; id < carries.size(); ++id) {
+        if (carries[id] && flow.step(id).kind == TraceKind::add && flow.step(id).line == line) return true;
+    }
+    return false;
+}
+
 }  // namespace
 
-std::optional<Slip> tree_with_wrong_distances(const Flow& flow, bool lacks_terms) {
+std::optional<Slip> tree_with_wrong_distances(const Flow& flow, const Factors& lacking) {
     std::map<std::uint32_t, Tree> by_line;
     std::set<std::uint32_t> join_neighbours;  // Launches.
     for (const TraceStep& step : flow.trace().steps) {
@@ -85,10 +93,13 @@ std::optional<Slip> tree_with_wrong_distances(const Flow& flow, bool lacks_terms
         if (!tree.has_rounds || distances.size() < rounds_looked_at) continue;
         const bool is_regular =
             doubles_or_halves(distances[0], distances[1]) && doubles_or_halves(distances[1], distances[2]);
-        const bool starts_late = lacks_terms && distances[0] > 1 &&
+        const bool starts_late = !lacking.empty() && distances[0] > 1 &&
                                  !join_neighbours.contains(flow.launch_of(tree.first->thread)) &&
                                  distances[0] < distances[1] && tree.writes_neighbours();
         if (is_regular && !starts_late) continue;
+        // An unusual tree may be right, and cannot lose what it is never given.
+        const auto is_given = [&, own = line](InputElement factor) { return is_added_on(own, factor, flow); };
+        if (!std::ranges::all_of(lacking, is_given)) continue;
         return Slip{.kind = Slip::Kind::tree_distances, .deed = flow.deed_of(*tree.first), .extents = distances};
     }
     return std::nullopt;

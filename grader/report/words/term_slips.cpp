@@ -1,6 +1,7 @@
 // The words for a sum that lacks a term, or has one that it should not.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "report/words/names.hpp"
@@ -277,10 +278,11 @@ private:
 
     [[nodiscard]] FindingWords other_formula() const {
         constexpr std::size_t shown_terms = 3;
+        const bool counts = story_.needed && std::ranges::any_of(story_.needed->terms, &Term::is_count);
         return {fmt::format("{} is worked out as {}, but the formula is {}", element_,
                             sum_text(story_.made.value_or(Sum{}), shown_terms),
                             sum_text(story_.needed.value_or(Sum{}), shown_terms)),
-                ""};
+                counts ? "To count an element, add 1 at the index that its value gives." : ""};
     }
 
     [[nodiscard]] FindingWords term_passed_over() const {

@@ -174,9 +174,40 @@ __global__ void multiplies_up(const float* a, const float* x, float* y, int leng
     y[threadIdx.x] = sum;
 }
 
+__global__ void index_by_hand(const float* a, const float* x, float* y, int length) {
+    float sum = 0;
+    for (int start = 0; start < length; start += 9) {
+        int next = 0;
+        for (int at = start; at < start + 9; ++at) {
+            sum += a[threadIdx.x * length + at] * x[next];  // 29: is the same in two rounds of a loop
+            ++next;
+        }
+    }
+    y[threadIdx.x] = sum;
+}
+
+// The tree is right, though it adds four cells in a round.
+template <int mistake>
+__global__ void tree_of_fours(const float* a, const float* x, float* y, int length) {
+    __shared__ float parts[64];
+    float sum = 0;
+    for (int at = threadIdx.x; at < length - (mistake == 30); at += 64)  // 30: this loop ends too early
+        sum += a[blockIdx.x * length + at] * x[at];
+    if (mistake == 31 && threadIdx.x == 0) sum += a[blockIdx.x * length] * x[0];  // 31: and again here
+    parts[threadIdx.x] = sum;
+    for (int quarter = 16; quarter > 0; quarter /= 4) {
+        __syncthreads();
+        for (int i = 1; i < 4 && threadIdx.x < quarter; ++i) parts[threadIdx.x] += parts[threadIdx.x + i * quarter];
+    }
+    if (threadIdx.x == 0) y[blockIdx.x] = parts[0];
+}
+
 void solve(const float* a, const float* x, float* y, int rows, int cols) {
     const int mistake = cols - 70;
     const decltype(&through_helper<12>) helped[] = {through_helper<12>, through_helper<13>, through_helper<14>, through_helper<15>};
+    if (mistake == 31) return tree_of_fours<31><<<rows, 64>>>(a, x, y, cols);
+    if (mistake == 30) return tree_of_fours<30><<<rows, 64>>>(a, x, y, cols);
+    if (mistake == 29) return index_by_hand<<<1, rows>>>(a, x, y, cols);
     if (mistake == 28) return multiplies_up<<<1, rows>>>(a, x, y, cols);
     if (mistake == 27) return all_from_the_start<<<1, 32 * rows>>>(a, x, y, cols);
     if (mistake == 26) return stores_own_part<<<rows, 32>>>(a, x, y, cols);

@@ -43,9 +43,14 @@ __global__ void adds_values(const unsigned char* data, unsigned* bins) {
     atomicAdd(&bins[data[threadIdx.x]], data[threadIdx.x]);  // 10: is worked out as data[
 }
 
+__global__ void adds_values_by_place(const unsigned char* data, unsigned* bins) {
+    atomicAdd(&bins[threadIdx.x % 256], data[threadIdx.x]);  // 11: add 1 at the index that its value gives
+}
+
 void solve(const unsigned char* data, unsigned int* bins, int n) {
     const int mistake = n - 600;
     cudaMemset(bins, mistake == 4 ? 1 : 0, 256 * sizeof(unsigned));  // 4: is added to them
+    if (mistake == 11) return adds_values_by_place<<<1, n>>>(data, bins);
     if (mistake == 10) return adds_values<<<1, n>>>(data, bins);
     if (mistake == 8) return merges_one_bin<<<1, 256>>>(data, bins, n);
     if (mistake == 9) return tail_in_each_block<<<2, 256>>>(data, bins, n);
