@@ -176,17 +176,19 @@ private:
         const std::int64_t distance = slip_.found.value_or(Spot{}).element - right;
         const bool counts = story_.needed && std::ranges::any_of(story_.needed->terms, &Term::is_count);
         if (std::abs(distance) > 1 || counts) {
-            return {fmt::format(
-                        "this line reads the wrong partial result: it takes {}, and {} would be right with element {}",
-                        found_, element_, right),
-                    fmt::format("They are stored at {}. Check which of them belongs here.", other_line())};
+            return {
+                fmt::format(
+                    "this line reads the wrong partial result: it takes {}, and {} would be right with element {}",
+                    found_, element_, right),
+                fmt::format("The partial results are stored at {}. Check which of them belongs here.", other_line())};
         }
         const bool is_late = distance > 0;
         return {
             fmt::format("this line reads a partial result one place too {}, or those results are stored one place off: "
                         "{} gets {}, and would be right with the one {} it",
                         is_late ? "late" : "early", element_, found_, is_late ? "before" : "after"),
-            fmt::format("They are stored at {}. Check whether each is meant to include its own part, or only the "
+            fmt::format("The partial results are stored at {}. Check whether each is meant to include its own part, or "
+                        "only the "
                         "parts before it.",
                         other_line())};
     }

@@ -96,8 +96,8 @@ private:
     [[nodiscard]] FindingWords ties_collide() const {
         return {
             fmt::format("equal keys get one place: this comparison does not tell two keys of the value {} apart, so "
-                        "{} stores both in {}, and one is lost",
-                        value_of(slip_.found), other_line(), found_),
+                        "both go to {}, where {} stores one over the other",
+                        value_of(slip_.found), found_, other_line()),
             "Break the tie by where the keys stand. In a merge, a key of the left run counts the keys of the right "
             "that are < it, and a key of the right run those of the left that are <= it."};
     }

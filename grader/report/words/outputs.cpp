@@ -138,7 +138,7 @@ std::string symptom_in_own_case(const Story& story) {
 FindingWords with_cause_first(const Finding& finding, const Story& story, const FindingWords& symptom) {
     FindingWords words = slip_words(story);
     const bool is_of_other_case = !finding.cases.empty() && finding.cases[0] != story.case_name;
-    if (is_of_other_case) words.message += fmt::format(" (with {})", story.sizes);
+    if (is_of_other_case) words.message += fmt::format(" (for example with {})", story.sizes);
     const std::string opening = is_of_other_case ? symptom_in_own_case(story) : fmt::format("So {}. ", symptom.message);
     words.advice = trim(fmt::format("{}{} {}", opening, words.advice, symptom.advice));
     return words;

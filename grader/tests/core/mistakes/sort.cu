@@ -55,7 +55,7 @@ __global__ void by_digit(const unsigned* from, unsigned* to, int n, int shift, i
 
 __global__ void by_rank(const unsigned* from, unsigned* to, int n) {
     int place = 0;
-    for (int i = 0; i < n; ++i) place += from[i] < from[threadIdx.x];  // 17: equal keys get one place
+    for (int i = 0; i < n; ++i) place += from[i] < from[threadIdx.x];  // 17: where line 59 stores one over the other
     to[place] = from[threadIdx.x];
 }
 
