@@ -52,10 +52,10 @@ private:
             return {fmt::format("{}: {} leaves this loop one round before it{}", gap(), doer_, test()),
                     "Check where the loop starts and ends, and that the threads' shares add up to the whole."};
         }
-        return {
-            fmt::format("{}: its thread, {}, turns away at this test{}", gap(), doer_, test()),
-            fmt::format("The grid does have a thread for it, but the condition keeps that thread from the store at {}.",
-                        other_line())};
+        return {fmt::format("{}: its thread, {}, turns away at this test{}", gap(), doer_, test()),
+                fmt::format("Past the test, {} would store it. Check the test and the sizes in it. If they are right, "
+                            "the store's index gives the element to the wrong thread.",
+                            other_line())};
     }
 
     [[nodiscard]] FindingWords partial_group() const {
@@ -113,8 +113,7 @@ private:
         return {fmt::format(
                     "the grid is too small: a block covers {} of {} elements along an axis, which takes {} blocks{}",
                     slip_.count, slip_.total, (slip_.total + slip_.count - 1) / slip_.count, definition()),
-                fmt::format("Here {}, which {}. {}. Or let each thread go on in steps of the whole grid.", launch, part,
-                            remedy)};
+                fmt::format("Here {}, which {}. {}.", launch, part, remedy)};
     }
 
     [[nodiscard]] FindingWords row_length() const {
@@ -148,7 +147,7 @@ private:
                     story_.is_in_any_order
                         ? "A place that a block counts by itself starts at 0 in each block. Add where the block's "
                           "share starts."
-                        : "Each thread needs an element of its own, as from blockIdx.x * blockDim.x + threadIdx.x."};
+                        : use_of_index()};
         }
         return {fmt::format("the index of this store gives two threads one element, and none {}: {}", element_, both),
                 "Work the index out by hand for these two threads. A block's share starts at blockIdx times what one "
@@ -207,7 +206,8 @@ private:
         }
         return {
             fmt::format("`{}` ends the call before anything is written, so {} keeps its garbage", slip_.test, output_),
-            "An output that has elements must be written at every size. Clear it before any early return."};
+            "An output that has elements must be written at every size. If it is right to return here, write it "
+            "first."};
     }
 
     [[nodiscard]] FindingWords past_count() const {

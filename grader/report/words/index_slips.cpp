@@ -80,6 +80,8 @@ private:
     [[nodiscard]] std::string index_advice() const {
         using Kind = Displacement::Kind;
         const Kind kind = slip_.displacement.value().kind;
+        if (is_of_tile())
+            return "Hold the subscripts here against those on both sides of the line that fills the tile.";
         if (kind == Kind::shifted)
             return "Check the index against the statement's formula: it is off by the same amount everywhere.";
         if (kind == Kind::flipped) return "Check the direction of each index against the statement's formula.";
@@ -87,15 +89,8 @@ private:
     }
 
     /// Where a tile is filled at one line and read at another, either index may be the wrong one.
-    [[nodiscard]] std::string by_way_of_tile() const {
-        std::vector<SourceLine> loads;
-        for (const Leg& leg : story_.route) {
-            const bool reads_it = leg.kind == Leg::Kind::read && leg.spot && slip_.found &&
-                                  leg.spot->storage.name == slip_.found->storage.name;
-            if (reads_it) loads.push_back(leg.deed.where);
-        }
-        if (loads.size() != 1 || loads[0] == slip_.deed.where) return "";
-        return fmt::format(", so the index here does not match the load at {}", line_name(loads[0], slip_.deed.where));
+    [[nodiscard]] bool is_of_tile() const {
+        return slip_.accessed && slip_.accessed->storage.kind == StorageKind::shared;
     }
 
     /// Of the one axis along which the wrong element lies off the right one, if the source shows it.
@@ -119,7 +114,8 @@ private:
     [[nodiscard]] FindingWords misread() const {
         if (!slip_.found && slip_.displacement) return other_layout(*slip_.displacement);
         const std::string example =
-            fmt::format("{} gets {} where the formula needs {}{}", element_, found_, wanted_, by_way_of_tile());
+            fmt::format("{} gets {} where the formula needs {}{}", element_, found_, wanted_,
+                        is_of_tile() ? ", so the index here does not match how its tile is filled" : "");
         if (!slip_.displacement) {
             const bool is_other_array =
                 slip_.found.value_or(Spot{}).storage.name != slip_.wanted.value_or(Spot{}).storage.name;
@@ -145,7 +141,7 @@ private:
         if (!slip_.unused_index.empty()) {
             return {fmt::format("no index that is read for {} uses {}, so it gets the value that belongs in {}",
                                 element_, slip_.unused_index, wanted_),
-                    "Read with the thread's place in the whole grid, as the store does."};
+                    use_of_index()};
         }
         if (!slip_.displacement)
             return {example, "The index that is written and those that are read do not name the same element."};

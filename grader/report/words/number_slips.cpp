@@ -78,7 +78,8 @@ private:
     [[nodiscard]] FindingWords whole_quotient() const {
         return {fmt::format("this line divides {} by {} as integers, which gives 0, on the way to {}", compared(0),
                             compared(1), element_),
-                "Multiply first, or convert one of the two to float before dividing."};
+                "Convert one of the two to float before dividing. Where the formula rounds down, multiply first "
+                "instead, in a long long."};
     }
 
     [[nodiscard]] FindingWords taken_as_signed() const {

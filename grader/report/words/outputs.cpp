@@ -1,5 +1,6 @@
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cmath>
 
 #include "report/error_picture.hpp"
@@ -134,12 +135,21 @@ std::string symptom_in_own_case(const Story& story) {
     return fmt::format("So {} is {} there, but should be {}. ", spot_name(story.element), got, want);
 }
 
+/// The count of wrong elements leaves out the unwritten ones, whose finding may be folded under this one.
+std::string as_consequence(const std::string& symptom, const Finding& finding) {
+    const std::optional<ErrorMap>& map = evidence_of<WrongOutput>(finding).map;
+    const auto has_gap = [](const std::vector<Mark>& row) { return std::ranges::count(row, Mark::unwritten) > 0; };
+    const bool has_gaps = finding.cause != Cause::unwritten_elements && map && std::ranges::any_of(map->marks, has_gap);
+    return fmt::format("So {}. {}", symptom, has_gaps ? "Others are never written. " : "");
+}
+
 /// What is wrong with the output then opens the advice.
 FindingWords with_cause_first(const Finding& finding, const Story& story, const FindingWords& symptom) {
     FindingWords words = slip_words(story);
     const bool is_of_other_case = !finding.cases.empty() && finding.cases[0] != story.case_name;
     if (is_of_other_case) words.message += fmt::format(" (for example with {})", story.sizes);
-    const std::string opening = is_of_other_case ? symptom_in_own_case(story) : fmt::format("So {}. ", symptom.message);
+    const std::string opening =
+        is_of_other_case ? symptom_in_own_case(story) : as_consequence(symptom.message, finding);
     words.advice = trim(fmt::format("{}{} {}", opening, words.advice, symptom.advice));
     return words;
 }
@@ -170,8 +180,8 @@ FindingWords wrong_output_words(const Finding& finding) {
     if (finding.is_root && !wrong.diagnoses.empty()) {
         const Diagnosis& swap = wrong.diagnoses[0];
         words = {fmt::format("the result is what you get with {} and {} swapped", swap.size, swap.other_size),
-                 fmt::format("So {}. Books differ in which size has which letter; here it is {}.", words.message,
-                             declarations(swap.arrays))};
+                 fmt::format("{}Books differ in which size has which letter; here it is {}.",
+                             as_consequence(words.message, finding), declarations(swap.arrays))};
     }
     if (wrong.story) words.more = story_text(*wrong.story);
     if (wrong.map) words.detail = error_picture(*wrong.map, output);
@@ -186,7 +196,9 @@ FindingWords out_of_reach_words(const Finding& finding) {
         message += fmt::format(": {} has {} of {}", launch->kernel, counted(launch->grid.volume(), "block"),
                                counted(launch->block.volume(), "thread"));
     }
-    return {message, "Make the grid grow with the sizes, or let each thread loop over several elements."};
+    return {
+        message,
+        "Check that the grid covers all elements at this size, and that the kernel indexes them by the same sizes."};
 }
 
 FindingWords idle_block_words(const Finding& finding) {

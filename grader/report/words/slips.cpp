@@ -67,6 +67,13 @@ std::string SlipPhrases::other_line() const { return line_name(slip_.other.value
 
 std::string SlipPhrases::found_array() const { return storage_name({.storage = slip_.found.value_or(Spot{}).storage}); }
 
+std::string SlipPhrases::use_of_index() const {
+    return fmt::format(
+        "Along that axis, a block's share starts at blockIdx.{0} times what one block covers, and threadIdx.{0} picks "
+        "a place within it.",
+        slip_.unused_index.at(slip_.unused_index.size() - 1));
+}
+
 FindingWords SlipPhrases::after_misstep(FindingWords words, const char* verb) const {
     if (!slip_.misstep) return words;
     const Misstep& misstep = *slip_.misstep;

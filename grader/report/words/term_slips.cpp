@@ -157,13 +157,13 @@ private:
         if (slip_.is_unread_by_all && !slip_.misstep && element > 0 && threads > 1 && element % threads == 0) {
             return {fmt::format("{}: no thread reads {}, and {} is launched with only {}", lack(), wanted_,
                                 slip_.deed.launch.kernel, grid_text(slip_.deed.launch)),
-                    "Round the number of blocks up, or let each thread go on in steps of the whole grid."};
+                    "The threads must cover all of it. Check how many are launched, and how many elements each takes."};
         }
         if (slip_.has_no_loop) {
             return {fmt::format(
                         "each thread reads one element here and no more, which does not cover them all: {}, and {} {}",
                         lack(), who, wanted_),
-                    "Let each thread loop, in steps of as many threads as share the work, or launch enough threads."};
+                    "Let each thread loop, in steps of as many threads as share the work."};
         }
         return {fmt::format("{}: {} {}", lack(), who, wanted_),
                 "Check where the index starts, how far each step goes, and that the loop or the grid covers the whole "
@@ -248,8 +248,7 @@ private:
             fmt::format("{}: both {} and {} read it", symptom, doer_name(slip_.other.value_or(Deed{})), doer_);
         if (!slip_.definition) {
             return {fmt::format("the index on this line does not use {}, so {}", slip_.unused_index, both),
-                    "Threads that share the work need elements of their own, as from blockIdx.x * blockDim.x + "
-                    "threadIdx.x."};
+                    use_of_index()};
         }
         return {fmt::format("every block does this, since neither the test `{}` on {} nor the index uses {}, so {}",
                             slip_.definition->code, line_name(slip_.definition->where, slip_.deed.where),
@@ -300,8 +299,8 @@ private:
                     "this line reads only the first {} elements of {}, in {} of {} threads, and never element {}: {}",
                     slip_.extents[0], found_array(), slip_.deed.launch.grid.volume() == 1 ? "a block" : "blocks",
                     slip_.deed.launch.block.volume(), slip_.found.value_or(Spot{}).element, lack()),
-                "Check the count that it is given. Where there are more elements than threads, each thread must loop "
-                "over several."};
+                "Where there are more elements than threads, each thread must loop over several. Any count or bound "
+                "here must cover them all."};
     }
 
     [[nodiscard]] FindingWords launch_lacking() const {
@@ -310,7 +309,8 @@ private:
                 fmt::format(
                     "this launch leaves several partial results, and nothing adds them up: only {} is copied on, so {}",
                     wanted_, lack()),
-                "Launch again on the partial results until one is left, or add each block's with atomicAdd."};
+                "Launch again on the partial results until one is left, or clear the output and add each block's with "
+                "atomicAdd."};
         }
         if (slip_.extents.empty()) {
             return {fmt::format("no kernel reads {} after this launch has filled it, so {}", found_array(), lack()),
@@ -324,10 +324,10 @@ private:
     }
 
     [[nodiscard]] FindingWords short_shuffles() const {
-        return {
-            fmt::format("these shuffles reach over at most {} lanes, and so join only {}, which leaves out lane {}: {}",
-                        compared(0), 2 * slip_.compared.at(0), compared(1), lack()),
-            "To add up all 32 lanes of a warp, the distance starts at 16 and halves down to 1."};
+        return {fmt::format("these shuffles reach over at most {} lanes, and so join only {}, which leaves out lane {} "
+                            "and those above it: {}",
+                            compared(0), 2 * slip_.compared.at(0), compared(1), lack()),
+                "To add up all 32 lanes of a warp, the distance starts at 16 and halves down to 1."};
     }
 
     [[nodiscard]] FindingWords shuffle_lacking() const {
@@ -355,7 +355,7 @@ private:
     [[nodiscard]] FindingWords added_by_many() const {
         return {fmt::format("{} threads each add one and the same partial sum to {} here, where one should",
                             slip_.count, element_),
-                "Let one thread do it, as under if (threadIdx.x == 0)."};
+                "Let one of them do it: thread 0 for a block's sum, and lane 0 for a warp's."};
     }
 
     [[nodiscard]] FindingWords narrow_tree() const {

@@ -11,7 +11,7 @@ __global__ void by_warps(const float* a, const float* x, float* y, int length) {
         }
     }
     for (int distance = mistake == 4 ? 8 : 16; distance > 0; distance /= 2)
-        sum += __shfl_down_sync(~0U, sum, distance);  // 4: join only 16, which leaves out lane 16
+        sum += __shfl_down_sync(~0U, sum, distance);  // 4: join only 16, which leaves out lane 16 and those above it
     if constexpr (mistake == 5) {
         atomicAdd(&y[row], __shfl_sync(~0U, sum, 0));  // 5: 32 threads each add one and the same partial sum
     } else {

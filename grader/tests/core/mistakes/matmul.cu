@@ -165,7 +165,7 @@ __global__ void flat_places(const float* a, const float* b, float* c, int h, int
 
 __global__ void row_from_x(const float* a, const float* b, float* c, int m, int n, int k) {
     const int row = blockIdx.y * blockDim.y + threadIdx.x, col = blockIdx.x * blockDim.x + threadIdx.x;
-    if (row < m && col < n) c[row * n + col] = dot(a, b, row, col, n, k);  // 32: makes `row` from `blockIdx.y * blockDim.y + threadIdx.x`
+    if (row < m && col < n) c[row * n + col] = dot(a, b, row, col, n, k);  // 32: makes `row` from `blockIdx.y * blockDim.y + threadIdx.x`. Along that axis, a block's share starts at blockIdx.y
 }
 
 KERNEL(not_first_row) {
@@ -191,7 +191,7 @@ KERNEL(tiled) {
         if constexpr (mistake == 17) sum = 0;
         for (int i = 0; i < (mistake == 20 ? TILE - 1 : TILE); ++i) {  // 20: this loop ends too early
             if constexpr (mistake == 18) {
-                sum += of_a[y][i] * of_b[x][i];  // 18: gets b[0][1] where the formula needs b[1][0]
+                sum += of_a[y][i] * of_b[x][i];  // 18: gets b[0][1] where the formula needs b[1][0], so the index here does not match how its tile is filled
             } else {
                 sum += of_a[y][i] * of_b[i][x];  // 17: c[0][0] lacks 8 of its 11 terms
             }
