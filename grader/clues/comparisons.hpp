@@ -17,6 +17,9 @@ struct Comparison {
     bool is_certain = true;  ///< It is not one of several alternatives.
     Code written;
     Code condition;  ///< The whole that it is a part of.
+
+    /// As `i < n` does in `x[i] > 0 && i < n`, so that it does not guard `x`.
+    [[nodiscard]] bool comes_after(const Token& use) const { return holds(condition, use) && written.data() > &use; }
 };
 
 /// As they hold for the code that the tests govern.

@@ -273,9 +273,9 @@ bool is_held_below(const Access& access, std::int64_t element) {
     const Outline& source = access.scene.source();
     if (access.offsets.size() != 1 || access.use.subscripts.size() != 1) return false;
     return std::ranges::any_of(comparisons_in(access.tests, source), [&](const Comparison& test) {
-        const bool comes_late = holds(test.condition, *access.use.name) && test.written.data() > access.use.name;
         const std::optional<std::int64_t> bound = access.scene.value_of(test.high);
-        return test.is_certain && !comes_late && bound && *bound + (test.is_strict ? 0 : 1) <= element &&
+        return test.is_certain && !test.comes_after(*access.use.name) && bound &&
+               *bound + (test.is_strict ? 0 : 1) <= element &&
                terms_of(test.low, source) == terms_of(access.offsets[0], source);
     });
 }
