@@ -212,7 +212,9 @@ void from_json(const Json& json, Finding& value) {
     const std::optional<Cause> cause = from_name<Cause>(json.value("cause", ""));
     if (!cause) return take_words(json, value);
     value.cause = *cause;
-    NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, subject, costs_speed_only, function, clue, is_root, folded)
+    NLOHMANN_JSON_PASTE(KGRADE_JSON_TAKE, subject, costs_speed_only, function, is_root, folded)
+    // A clue only adds to the words, so a record opens without one that this kgrade has no sign for.
+    if (json.contains("clue") && from_name<Sign>(json.at("clue").value("sign", ""))) KGRADE_JSON_TAKE(clue)
     take_evidence(json.at("evidence"), value.evidence);
 }
 

@@ -5,6 +5,7 @@
 #include "report/view.hpp"
 #include "report/words.hpp"
 #include "result/result_json.hpp"
+#include "result/signs.hpp"
 
 using namespace kgrade;
 using namespace kgrade::testing;
@@ -32,6 +33,18 @@ TEST_CASE("a result comes back unchanged from its JSON") {
     CHECK(to_json_line(back) == to_json_line(result));
     CHECK(back.findings.at(0).related.line == 4);
     CHECK(back.cases.at(0).timing.value_or(Timing{}).ratio == 0.5);
+}
+
+TEST_CASE("a clue of a sign that is unknown is dropped, and its finding kept") {
+    Result result;
+    result.findings = {{.cause = Cause::misused_call, .where = {"a.cu", 3}}};
+    result.findings[0].clue = Clue{Sign::fill_of_no_bytes};
+    const std::string stored = to_json_line(result);
+    CHECK(result_from_json(stored).findings.at(0).clue.has_value());
+    const Finding read = result_from_json(replace_all(stored, "fill_of_no_bytes", "retired")).findings.at(0);
+    CHECK_FALSE(read.clue.has_value());
+    CHECK(read.cause == Cause::misused_call);
+    CHECK(read.where.line == 3);
 }
 
 TEST_CASE("every cause has words, and keeps them through a record") {
