@@ -72,11 +72,8 @@ void RuntimeServer::allocate(const wire::Allocate& request) {
     if (!start) {
         throw MachineError(fmt::format("the device has no room for {} bytes, which the assignment allows", bytes));
     }
-    allocations_.add(*start, {.origin = Allocation::Origin::cuda_malloc,
-                              .name = buffer.name,
-                              .bytes = bytes,
-                              .host_site = site_,
-                              .kind = request.kind});
+    allocations_.add(
+        *start, {.origin = Allocation::Origin::cuda_malloc, .bytes = bytes, .host_site = site_, .kind = request.kind});
     if (call_.has_host_output) call_.tracer.allocated(site_, *start);
     socket_.reply_result(wire::Allocate::Result{.address = *start, .unset_word = poison_word});
 }

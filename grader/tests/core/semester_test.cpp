@@ -35,6 +35,24 @@ TEST_CASE("every lab has three wrong examples") {
     }
 }
 
+TEST_CASE("a copy that overruns a buffer names the buffer, and not the host's array") {
+    const TemporaryFolder folder;
+    write_file(folder.path() / "kept.cu", R"(
+__global__ void twice(float* p, int n) {
+    for (int i = 0; i < n; ++i) p[i] *= 2;
+}
+void solve(const float* a, const float* b, float* c, int n) {
+    static float* kept = nullptr;
+    if (kept == nullptr) cudaMalloc(&kept, n * sizeof(float));
+    cudaMemcpy(kept, a, n * sizeof(float), cudaMemcpyHostToDevice);
+    twice<<<1, 1>>>(kept, n);
+    cudaMemcpy(c, kept, n * sizeof(float), cudaMemcpyDeviceToHost);
+})");
+    const Ran ran = run_kgrade({"check", folder.path() / "kept.cu", "-a", "copies", "--device", "cpu", "--explain"},
+                               semester_folder());
+    CHECK_CONTAINS(ran.out, "of kept (allocated at kept.cu:7), which has 40");
+}
+
 TEST_CASE("the datasets stay under a megabyte") {
     std::uintmax_t bytes = 0;
     for (const auto& entry : fs::recursive_directory_iterator(semester_folder() / "datasets")) {
