@@ -115,7 +115,7 @@ private:
     [[nodiscard]] std::optional<Clue> offset_in_bytes(Code argument) const {
         const std::vector<Code> terms = split_at(argument, {"+"});
         const Variable* pointer = terms.size() == 2 ? source_.variable(terms[0]) : nullptr;
-        if (pointer == nullptr || pointer->element_bytes() < 2) return std::nullopt;
+        if (pointer == nullptr || pointer->is_scalar() || pointer->element_bytes() < 2) return std::nullopt;
         const Code offset = source_.resolved(terms[1]);
         if (!has_any(offset, {"sizeof"}) || has_any(offset, {"/"})) return std::nullopt;
         return Clue{Sign::bytes_in_index, argument.front().place(), "", text_of(offset)};

@@ -1,5 +1,6 @@
 // An index that is outside behind a test or a loop which comes near to bounding it.
 #include <algorithm>
+#include <array>
 #include <bit>
 
 #include "clues/stray_index.hpp"
@@ -7,7 +8,12 @@
 namespace kgrade::clues {
 namespace {
 
-bool doubles(const Counter& counter) { return has_any(counter.step, {"*=", "<<=", "*"}); }
+bool doubles(const Counter& counter, Scene pass) {
+    return std::ranges::all_of(std::array{1, 2}, [&](std::int64_t value) {
+        pass.set(counter.variable, value);
+        return counter.next_in(pass) == 2 * value;
+    });
+}
 
 /// A loop counts down, and only its first pass takes even the block's first thread outside.
 std::optional<Clue> clue_to_first_pass(const StrayIndex& stray) {
@@ -51,7 +57,7 @@ std::optional<Clue> clue_to_divisor(const StrayIndex& stray) {
 /// A tree of sums, in an array that has an element for each thread of the block.
 std::optional<Clue> clue_to_tree(const StrayIndex& stray) {
     const std::vector<Counter>& counters = stray.access.counters;
-    const auto counter = std::ranges::find_if(counters, [&](const Counter& one) { return doubles(one); });
+    const auto counter = std::ranges::find_if(counters, [&](const Counter& one) { return doubles(one, stray.scene); });
     if (counter == counters.end() || stray.storage.kind != StorageKind::shared) return std::nullopt;
     if (stray.axis.extent != stray.launch.block.x || std::has_single_bit(stray.launch.block.x)) return std::nullopt;
     Clue clue = stray.clue_at(Sign::tree_of_uneven_size, stray.axis.index);
@@ -99,7 +105,7 @@ bool could_be_meant_for(const Comparison& test, const StrayIndex& stray) {
                (same_code(factors[0], test.low) || same_code(factors[1], test.low));
     };
     const auto is_its_doubling = [&](const Counter& counter) {
-        return counter.variable == source.variable(test.low) && doubles(counter);
+        return counter.variable == source.variable(test.low) && doubles(counter, stray.scene);
     };
     const bool is_flattened = stray.storage.shape.size() > stray.access.axes.size();
     return std::ranges::none_of(stray.access.counters, is_its_doubling) &&

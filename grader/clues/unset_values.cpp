@@ -37,7 +37,9 @@ bool is_handed_on(const Use& use) {
     if ((before->is_any({">", ")"}) && before[-1].is("&")) || (is_in_parentheses && before->is("&"))) return true;
     // A macro that is not pasted in may do the same.
     if (is_in_parentheses && use.name[use.name[-1].length - 1].is("=")) return true;
-    const bool is_atomics = use.name[-1].is("&") && use.name[-3].text.starts_with("atomic");
+    // An atomic needs a value to start from, unless it replaces it.
+    const Token* opening = use.name - (use.name[-1].is("&") ? 2 : 1);
+    const bool is_atomics = opening->is("(") && opening[-1].text.starts_with("atomic") && !opening[-1].is("atomicExch");
     return !is_atomics && (use.name[-1].is("&") || use.subscripts.size() < use.variable->extents.size());
 }
 
@@ -255,11 +257,17 @@ std::optional<Clue> clue_to_buffer(const UnsetValue& unset, const Function& kern
 /// Of a buffer that kernels store to in just one place.
 std::optional<Clue> clue_to_buffers_store(const UnsetValue& unset, const Scene& scene) {
     const Storage buffer{.kind = StorageKind::allocation, .made_at = unset.made_at};
+    const Outline& source = scene.source();
+    const Code read = source.line(unset.where);
     std::optional<Clue> clue;
-    for (const Function* kernel : scene.source().used_functions()) {
+    for (const Function* kernel : source.used_functions()) {
         for (const Use& store : scene.uses_of(buffer, *kernel, kernel->body)) {
             if (!store.is_assigned) continue;
-            if (clue || store.name->place() == unset.where) return std::nullopt;
+            const auto is_same_pointer = [&](const Token& one) { return source.variable(one) == store.variable; };
+            // One that comes after a read through the same pointer only puts a value back.
+            const bool follows_read =
+                store.name->line >= unset.where.line && std::ranges::any_of(read, is_same_pointer);
+            if (clue || follows_read || store.name->place() == unset.where) return std::nullopt;
             const std::vector<const Test*> tests = kernel->tests_over(*store.name);
             const auto guard = std::ranges::find(tests, Test::Form::branch, &Test::form);
             clue = Clue{Sign::buffer_partly_filled, store.name->place(), std::string(store.name->text),

@@ -1,11 +1,13 @@
 #include "result/order.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <optional>
 #include <tuple>
 
 #include "result/signs.hpp"
 #include "result/story.hpp"
+#include "system/text.hpp"
 
 namespace kgrade {
 namespace {
@@ -78,8 +80,10 @@ bool reads_unset_part_of(const Finding& finding, const Finding& cause) {
 
 /// The warning is that a variable is never used, and the root's code has that variable.
 bool drops_value_of(const Finding& root, const Finding& warning) {
-    return root.clue && warning.clue && warning.clue->sign == Sign::value_never_used &&
-           root.clue->code.find(warning.clue->name) != std::string::npos;
+    if (!root.clue || !warning.clue || warning.clue->sign != Sign::value_never_used) return false;
+    std::string names = " " + root.clue->code + " ";
+    std::ranges::replace_if(names, std::not_fn(is_identifier_letter), ' ');
+    return contains(names, " " + warning.clue->name + " ");
 }
 
 bool root_explains(const Finding& root, const Finding& symptom) {
@@ -97,7 +101,11 @@ bool explains(const Finding& cause, const Finding& symptom) {
     // A kernel that does not end writes nothing in the large cases either.
     const bool writes_nothing = symptom.cause == Cause::output_out_of_reach && evidence_of<Amount>(symptom).value == 0;
     if (writes_nothing && cause.kind == FindingKind::timeout && !symptom.is_root) return true;
-    if (stage_of(cause) >= stage_of(symptom) || !show_together(cause, symptom)) return false;
+    if (stage_of(cause) >= stage_of(symptom)) return false;
+    // Keys that get one place leave another empty, in whichever case has equal keys.
+    const bool leaves_holes = has_slip(cause) && slip_of(cause)->kind == Slip::Kind::ties_collide;
+    if (leaves_holes && reads_unset(symptom, UnsetKind::scratch)) return true;
+    if (!show_together(cause, symptom)) return false;
     if (cause.is_root) return root_explains(cause, symptom);
 
     const bool is_error = cause.severity == Severity::error;

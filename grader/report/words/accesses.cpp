@@ -127,7 +127,7 @@ std::optional<FindingWords> what_was_accessed(const Finding& finding) {
 FindingWords unset_source(const UnsetValue& source, const SourceLine& used_on) {
     const char* set_it =
         "A variable in a kernel starts with garbage, not zero. Give it a value on every path, as in "
-        "float sum = 0.";
+        "float sum = 0, or for all of a small array float sums[4] = {}.";
     const std::string line = source.where == used_on ? "this line" : line_name(source.where, used_on);
     switch (source.kind) {
         case UnsetKind::variable: return {fmt::format("a variable that has no value yet on {}", line), set_it};
@@ -139,8 +139,8 @@ FindingWords unset_source(const UnsetValue& source, const SourceLine& used_on) {
         case UnsetKind::shared:
             return {fmt::format("an element of __shared__ {} that no thread has written when {} reads it", source.name,
                                 line),
-                    "Shared memory starts with garbage, which spoils a sum even when multiplied by zero. Compare the "
-                    "elements that the block's threads write with those that they read."};
+                    "Shared memory starts with garbage, not zeros. Compare the elements that the block's threads write "
+                    "with those that they read."};
         case UnsetKind::scratch:
             return {fmt::format(
                         "an element of {} that nothing has written when {} reads it",

@@ -174,7 +174,8 @@ std::optional<ClueWords> cuda_clue_words(const Clue& clue) {
                              fmt::format("Write plain {}, with no std:: before it: CUDA has its own.", name)};
         case Sign::coordinate_assigned:
             return ClueWords{fmt::format("{} is set by the launch, and cannot be changed", name),
-                             "Give the sizes in <<<grid, block>>>. To count on from it, copy it to a variable."};
+                             "To compare it, write ==. To count on from it, copy it to a variable. Sizes are given in "
+                             "<<<grid, block>>>."};
         case Sign::number_as_dim3:
             return ClueWords{fmt::format("{} is a single int, but is given several numbers", name),
                              "A size with several axes has the type dim3."};

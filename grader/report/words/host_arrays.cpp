@@ -69,7 +69,8 @@ std::optional<FindingWords> host_array_words(const Finding& finding) {
         case Cause::leaked_allocation:
             return FindingWords{fmt::format("the {} of device memory that this allocates {} never freed",
                                             counted(amount, "byte"), amount == 1 ? "is" : "are"),
-                                fmt::format("Call cudaFree on each buffer before {} returns.", finding.function)};
+                                fmt::format("Allocate each buffer in every call, and cudaFree it before {} returns.",
+                                            finding.function)};
         default: return std::nullopt;
     }
 }

@@ -69,8 +69,7 @@ std::optional<ClueWords> launch_clue_words(const Clue& clue) {
             return ClueWords{
                 fmt::format("the grid is worked out from `{}`, and {} / {} is 0", clue.code, clue.value, clue.bound),
                 "If this launch has to deal with what that division leaves over, give it at least one block, and "
-                "enough "
-                "threads for that. If not, skip it when it has no work."};
+                "enough threads for that. If not, skip it when it has no work."};
         case Sign::block_follows_data:
             return ClueWords{fmt::format("the block's size, `{}`, grows with the data", clue.code),
                              "A block holds at most 1024 threads in all. Give it a fixed size, and let the grid grow: "

@@ -22,8 +22,8 @@ ClueWords loose_test_words(const Finding& finding, const Clue& clue) {
         return {fmt::format("{} allocates `{}` bytes, which hold {}, but the test `{}` lets `{}` reach {}",
                             line_name(clue.where, finding.where), clue.other, counted(clue.bound, "element"), clue.code,
                             clue.name, clue.value),
-                "A buffer needs its number of elements times the sizeof of one. If it has that, the test has the wrong "
-                "bound."};
+                "A buffer needs its number of elements times the sizeof of one, in every call that uses it. If it has "
+                "that, the test has the wrong bound."};
     }
     if (!clue.other.empty()) {
         return {fmt::format("the launch on {} passes `{}` as the bound, so {}", line_name(clue.where, finding.where),
@@ -64,6 +64,7 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
     constexpr const char* at_an_edge =
         "At an edge, some neighbours do not exist. Test each coordinate against 0 and against its own size.";
     const Storage storage = finding.subject.storage.value_or(Storage{});
+    const bool is_load = finding.subject.actor && finding.subject.actor->action == Action::read;
     std::string or_too_small = storage.kind == StorageKind::argument ? "" : " Or is the array too small?";
     if (storage.kind == StorageKind::shared)
         or_too_small += " If it holds a part of the data, count from the start of that part.";
@@ -127,7 +128,8 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
         case Sign::test_elsewhere:
             return ClueWords{fmt::format("the test `{}` on {} does not guard this access", clue.code,
                                          line_name(clue.where, finding.where)),
-                             "Each load and store needs it. A thread that has nothing to load can use 0."};
+                             std::string("This access needs a test of its own, of each of its indices.") +
+                                 (is_load ? " A thread that has nothing to load can use 0." : "")};
         case Sign::test_off_by_one: return off_by_one_words(storage, clue);
         case Sign::tests_joined_wrongly:
             return ClueWords{

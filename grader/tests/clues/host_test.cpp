@@ -49,6 +49,7 @@ TEST_CASE("a call that is given the wrong thing is named") {
     };
     for (const auto& [body, sign] : calls) CHECK(clue_to_failure(body) == sign + ":5");
     CHECK(clue_to_failure("cudaMemset((char*)sums + sizeof(float), 0, 4);").empty());
+    CHECK(clue_to_failure("size_t at = (size_t)sums; cudaMemset((void*)(at + sizeof(float)), 0, 4);").empty());
     CHECK(clue_to_failure("cudaMemcpyToSymbol(weights, grid, 12, 0, cudaMemcpyDeviceToDevice);").empty());
 }
 

@@ -127,6 +127,8 @@ TEST_CASE("an unset value is traced to its declaration or its store") {
     CHECK(clue_in("if (r < h) tile[t] = 1;\nout[0] = tile[7];", unset(UnsetKind::shared)) == "store_skipped:4");
     CHECK(clue_in("tile[t] = 1;\nout[0] = tile[7];", unset(UnsetKind::shared)) == "too_few_threads_fill:4");
     CHECK(clue_in("\natomicAdd(&tile[t], 1);", unset(UnsetKind::shared)) == "shared_never_set:2");
+    CHECK(clue_in("\natomicAdd(tile + t, 1);", unset(UnsetKind::shared)) == "shared_never_set:2");
+    CHECK(clue_in("atomicExch(&tile[0], 0);\natomicAdd(tile + t, 1);", unset(UnsetKind::shared)).empty());
     CHECK(clue_in("tile[t].x = 1;\nout[0] = tile[7].x;", unset(UnsetKind::shared)) == "too_few_threads_fill:4");
     CHECK(clue_in("float own[2];\nown[t % 2] += 1;", unset(UnsetKind::local)) == "declared_without_value:4");
     CHECK(clue_in("float own[2]; fill(own);\nown[t % 2] += 1;", unset(UnsetKind::local)).empty());

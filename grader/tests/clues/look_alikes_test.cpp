@@ -122,3 +122,27 @@ TEST_CASE("a refused line is not laid to a name that is right") {
     CHECK(first_clue("#define TILE_WIDTH 4\nint tile[TILE_WIDHT];",
                      {refusal(2, "identifier \"TILE_WIDHT\" is undefined")}) == "misspelt_name:2");
 }
+
+TEST_CASE("a counter that steps by a product does not double") {
+    const Storage of_six{StorageKind::shared, "tile", {6}};
+    const Finding past{.cause = Cause::past_the_end,
+                       .subject = {KernelLaunch{"total", {1}, {6}}, thread(5, Action::read), {}, of_six, 6},
+                       .where = line(4)};
+    const auto clue_with = [&](const std::string& step) {
+        return clue_in("for (int s = 1; s < 5; " + step + ") out[t] += tile[t + s];", past);
+    };
+    for (const char* step : {"s *= 2", "s <<= 1", "s = 2 * s", "s += s"})
+        CHECK_MESSAGE(clue_with(step) == "tree_of_uneven_size:4", step);
+    for (const char* step : {"s += 2 * gridDim.x", "s *= 3"})
+        CHECK_MESSAGE(clue_with(step) == "index_beyond_tests:4", step);
+}
+
+TEST_CASE("a store that puts a value back is not blamed for the garbage that was read") {
+    const auto clue_with = [](const std::string& body) {
+        const UnsetValue unset{.kind = UnsetKind::scratch, .where = line(5), .made_at = line(9)};
+        return first_clue(solve_with("float* own; cudaMalloc(&own, 64); total<<<2, 8>>>(grid, own, rows, cols);", body),
+                          {{Cause::unset_output, {}, unset, line(5)}});
+    };
+    CHECK(clue_with("if (t == 0) out[r] = 1;\nfloat v = out[r];\n") == "buffer_partly_filled:4");
+    CHECK(clue_with("\nfloat v = out[r];\nout[r] = 2 * v;").empty());
+}

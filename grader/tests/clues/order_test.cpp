@@ -42,6 +42,21 @@ TEST_CASE("an output whose cause is known goes before the bare symptoms of other
     CHECK(order_of({seen(Cause::past_the_end), traced}) == "past_the_end (wrong_values)");
 }
 
+TEST_CASE("the holes that equal keys leave fold under them, in any case") {
+    const auto order_with = [](Slip::Kind kind) {
+        Story story;
+        story.slip.emplace().kind = kind;
+        Finding traced = seen(Cause::wrong_values);
+        traced.is_root = true;
+        traced.evidence = WrongOutput{.story = std::make_shared<Story>(story)};
+        Finding hole = seen(Cause::unset_branch, {"large"});
+        hole.evidence = UnsetValue{.kind = UnsetKind::scratch};
+        return order_of({hole, traced});
+    };
+    CHECK(order_with(Slip::Kind::ties_collide) == "wrong_values (unset_branch)");
+    CHECK(order_with(Slip::Kind::row_length) == "wrong_values unset_branch");
+}
+
 TEST_CASE("a harmless second store folds under a bad index on its line") {
     Finding again = seen(Cause::race_of_equal_values);
     CHECK(order_of({again, seen(Cause::past_the_end)}) == "past_the_end (race_of_equal_values)");

@@ -86,11 +86,12 @@ TEST_CASE("a value that a mistake drops folds under that mistake") {
         const Finding unused{
             Cause::compiler_warning, {}, Quote{"variable \"" + name + "\" was set but never used"}, line(4)};
         const Finding idle{Cause::compiler_warning, {}, Quote{"expression has no effect"}, line(5)};
-        const std::string body = "int across = 1, spare = 2;\nint both = (across, 3);";
+        const std::string body = "int across = 1, spare = 2, cross = 3;\nint both = (across, 3);";
         return studied(kernel_with(body), {{Cause::wrong_values}, unused, idle}).back().folded;
     };
     CHECK(folds("across"));
     CHECK_FALSE(folds("spare"));
+    CHECK_FALSE(folds("cross"));
 }
 
 TEST_CASE("a kernel with rows of threads is held against a block that has none") {
