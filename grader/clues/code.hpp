@@ -22,6 +22,7 @@ struct Token {
     int indent = 0;          ///< Of its line.
     bool is_spaced = false;  ///< Blanks stand before it.
     std::size_t length = 1;  ///< Of an opening bracket, the tokens up to and with its partner.
+    int defined_on = 0;      ///< Of one that a macro has pasted in, the line of its #define.
 
     [[nodiscard]] bool is(std::string_view word) const { return text == word; }
     [[nodiscard]] bool is_any(Words words) const;

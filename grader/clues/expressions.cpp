@@ -60,7 +60,9 @@ public:
 
 private:
     [[nodiscard]] static Clue regrouped(Code code, Code taken_first, const std::string& meant) {
-        return {Sign::binds_first, code.front().place(), text_of(taken_first), text_of(code), meant};
+        const Token& last_operator = code[code.size() - 2];
+        return {Sign::binds_first,       code.front().place(), text_of(taken_first), text_of(code), meant,
+                last_operator.defined_on};
     }
 
     /// `start` begins an expression, or one of the tests in it.

@@ -71,7 +71,8 @@ std::vector<Token> Macros::paste(Code code, std::size_t at, const PlainMacros& p
         }
         for (const Token& one : piece) {
             const bool is_spaced = (&one == &piece.front() ? token : one).is_spaced;
-            pasted.push_back({one.text, name.file, name.line, name.indent, is_spaced});
+            pasted.push_back({one.text, name.file, name.line, name.indent, is_spaced, 1,
+                              place < arguments.size() ? one.defined_on : tear.defined_on});
         }
     }
     tokens_pasted_ += pasted.size();

@@ -33,7 +33,7 @@ std::vector<std::string> estimate_sentences(const Result& result) {
     if (estimate.ratio) first += fmt::format(", which is {} times the reference's speed", two_digits(*estimate.ratio));
     std::vector<std::string> sentences{first + "."};
     if (estimate.speed_points) {
-        sentences.push_back(fmt::format("That would earn about {} of the {:g} speed points.",
+        sentences.push_back(fmt::format("A right answer that fast would earn about {} of the {:g} speed points.",
                                         two_digits(*estimate.speed_points), result.speed.max_score));
     }
     return sentences;

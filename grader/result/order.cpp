@@ -95,16 +95,27 @@ bool root_explains(const Finding& root, const Finding& symptom) {
     return stage_of(symptom) != Stage::apart;
 }
 
+/// Some mistakes show in one way at some sizes, and in another at others.
+bool explains_in_any_case(const Finding& cause, const Finding& symptom) {
+    if (symptom.cause == Cause::output_out_of_reach) {
+        // A kernel that does not end writes nothing in the large cases either.
+        if (cause.kind == FindingKind::timeout) return evidence_of<Amount>(symptom).value == 0;
+        if (cause.cause == Cause::unwritten_elements) return have_same_storage(cause, symptom);
+    }
+    // Keys that get one place leave another empty.
+    if (has_slip(cause))
+        return slip_of(cause)->kind == Slip::Kind::ties_collide && reads_unset(symptom, UnsetKind::scratch);
+    // One size in place of another goes outside where it is the larger, and falls short where it is the smaller.
+    const std::optional<Clue>& clue = cause.clue;
+    if (!clue || (clue->sign != Sign::wrong_row_length && clue->sign != Sign::test_of_other_parameter)) return false;
+    return is_about_output(symptom) || (symptom.clue && symptom.clue->code == clue->code);
+}
+
 bool explains(const Finding& cause, const Finding& symptom) {
     // A student is told nothing of a hidden finding, not even what it has to do with another.
     if (cause.hidden || symptom.hidden) return false;
-    // A kernel that does not end writes nothing in the large cases either.
-    const bool writes_nothing = symptom.cause == Cause::output_out_of_reach && evidence_of<Amount>(symptom).value == 0;
-    if (writes_nothing && cause.kind == FindingKind::timeout && !symptom.is_root) return true;
     if (stage_of(cause) >= stage_of(symptom)) return false;
-    // Keys that get one place leave another empty, in whichever case has equal keys.
-    const bool leaves_holes = has_slip(cause) && slip_of(cause)->kind == Slip::Kind::ties_collide;
-    if (leaves_holes && reads_unset(symptom, UnsetKind::scratch)) return true;
+    if (explains_in_any_case(cause, symptom)) return true;
     if (!show_together(cause, symptom)) return false;
     if (cause.is_root) return root_explains(cause, symptom);
 

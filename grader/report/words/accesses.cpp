@@ -150,8 +150,8 @@ FindingWords unset_source(const UnsetValue& source, const SourceLine& used_on) {
                     "is read."};
         case UnsetKind::output:
             return {fmt::format("the garbage that {} starts with, which {} reads", source.name, line),
-                    "An output does not start at zero. Add up in a variable and assign with =, or clear the output "
-                    "with cudaMemset before the launch."};
+                    "An output does not start at zero. To add into it, clear it with cudaMemset before the launch. A "
+                    "thread that makes a whole element alone can add up in a variable and assign with =."};
         case UnsetKind::absent_lane:
             return {fmt::format("a shuffle on {} from a lane that takes no part in it", line),
                     "Only threads that run the shuffle can be read. Keep the whole warp in it, and let the threads "

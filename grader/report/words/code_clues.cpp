@@ -36,12 +36,14 @@ std::optional<ClueWords> statement_clue_words(const Clue& clue) {
                 fmt::format("{} is not __shared__, so each thread has its own: line {} sets it only for the thread "
                             "with `{}`, and the others never get that value on line {}",
                             clue.name, clue.value, clue.code, clue.bound),
-                "Declare it __shared__, and have a __syncthreads() between the store and the reads."};
+                "Declare it __shared__, with no initial value. Between the store and the reads, put a __syncthreads() "
+                "that every thread reaches."};
         case Sign::hides_outer:
-            return ClueWords{fmt::format("this declares a second {}, which ends with its braces: the one from line {}, "
-                                         "which is used afterwards, never changes",
-                                         clue.name, clue.value),
-                             "Drop this declaration, so that the outer variable gets the value."};
+            return ClueWords{
+                fmt::format("this declares a second {}, which ends with its braces: the one from line {}, "
+                            "which is used afterwards, never changes",
+                            clue.name, clue.value),
+                "Use the outer variable here: drop this declaration, but keep any value that it works out."};
         case Sign::hides_parameter:
             return ClueWords{
                 fmt::format(
@@ -116,7 +118,9 @@ std::optional<ClueWords> statement_clue_words(const Clue& clue) {
                 fmt::format("Write {} && {}.", clue.name, clue.other)};
         case Sign::binds_first:
             return ClueWords{fmt::format("in `{}`, it is `{}` that is worked out first", clue.code, clue.name),
-                             fmt::format("Write {}.", clue.other)};
+                             clue.value == 0 ? fmt::format("Write {}.", clue.other)
+                                             : fmt::format("Mend the #define on line {}, so that it gives {}.",
+                                                           clue.value, clue.other)};
         case Sign::reversed_update: return ClueWords{"`=+` stores the value, and adds nothing", "Write +=."};
         case Sign::missing_braces:
             return ClueWords{fmt::format("this line is indented under the `{}` on line {}, but without braces that "

@@ -67,10 +67,12 @@ std::optional<FindingWords> host_array_words(const Finding& finding) {
                             limit.requested, limit.allowed),
                 "The host may add up the blocks' results. Let each block reduce its share first, and copy only those."};
         case Cause::leaked_allocation:
-            return FindingWords{fmt::format("the {} of device memory that this allocates {} never freed",
-                                            counted(amount, "byte"), amount == 1 ? "is" : "are"),
-                                fmt::format("Allocate each buffer in every call, and cudaFree it before {} returns.",
-                                            finding.function)};
+            return FindingWords{
+                fmt::format("the {} of device memory that this allocates {} never freed", counted(amount, "byte"),
+                            amount == 1 ? "is" : "are"),
+                fmt::format(
+                    "Call cudaFree on each buffer before {} returns, and keep no pointer to it for a later call.",
+                    finding.function)};
         default: return std::nullopt;
     }
 }

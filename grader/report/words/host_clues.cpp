@@ -10,19 +10,19 @@ namespace {
 ClueWords host_use_words(const Clue& clue) {
     if (clue.other.empty()) {
         return {fmt::format("{} points to device memory, but this line runs on the host", clue.name),
-                clue.value == 1 ? "Set it with cudaMemset or cudaMemcpy, or in a kernel."
+                clue.value == 1 ? "Do this step in a kernel. A value that the host has already can be sent with "
+                                  "cudaMemcpy, and zeros with cudaMemset."
                                 : "Fetch the value with cudaMemcpy, or do this step in a kernel."};
     }
     const char* counterpart = clue.other == "memset"   ? "cudaMemset"
                               : clue.other == "memcpy" ? "cudaMemcpy"
-                                                       : "cudaFree";
+                                                       : "cudaFree, for a buffer that you allocated";
     return {fmt::format("{} points to device memory, but {} is for the host's", clue.name, clue.other),
             fmt::format("Use {}.", counterpart)};
 }
 
 std::optional<ClueWords> pointer_clue_words(const Clue& clue) {
-    constexpr const char* order_or_kind =
-        "The order is cudaMemcpy(to, from, bytes, kind). Swap the two, or change the kind.";
+    const std::string order = "The order is cudaMemcpy(to, from, bytes, kind). ";
     switch (clue.sign) {
         case Sign::host_memory_as_argument:
             return ClueWords{fmt::format("the launch passes {}, which is in the host's memory", clue.name),
@@ -46,11 +46,11 @@ std::optional<ClueWords> pointer_clue_words(const Clue& clue) {
         case Sign::upload_called_download:
             return ClueWords{fmt::format("this copies from {} on the host to {} on the device, but says DeviceToHost",
                                          clue.other, clue.name),
-                             order_or_kind};
+                             order + "To fetch a result, swap the two. To send data to the device, change the kind."};
         case Sign::download_called_upload:
             return ClueWords{fmt::format("this copies from {} on the device to {} on the host, but says HostToDevice",
                                          clue.other, clue.name),
-                             order_or_kind};
+                             order + "To fetch a result, change the kind. To send data to the device, swap the two."};
         default: return std::nullopt;
     }
 }
@@ -71,9 +71,10 @@ std::optional<ClueWords> launch_clue_words(const Clue& clue) {
                 "If this launch has to deal with what that division leaves over, give it at least one block, and "
                 "enough threads for that. If not, skip it when it has no work."};
         case Sign::block_follows_data:
-            return ClueWords{fmt::format("the block's size, `{}`, grows with the data", clue.code),
-                             "A block holds at most 1024 threads in all. Give it a fixed size, and let the grid grow: "
-                             "(size + block - 1) / block."};
+            return ClueWords{
+                fmt::format("the block's size, `{}`, grows with the data", clue.code),
+                "A block holds at most 1024 threads in all. Give it a fixed size. If each thread has an output of its "
+                "own, let the grid grow: (size + block - 1) / block. If they share one, let each loop over its part."};
         case Sign::shared_follows_data:
             return ClueWords{fmt::format("the size of the shared memory, `{}`, depends on the data", clue.code),
                              "A block gets 48 KB, unless cudaFuncSetAttribute allows it more. Give it a fixed size, "

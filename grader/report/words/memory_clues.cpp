@@ -129,7 +129,7 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
             return ClueWords{fmt::format("the test `{}` on {} does not guard this access", clue.code,
                                          line_name(clue.where, finding.where)),
                              std::string("This access needs a test of its own, of each of its indices.") +
-                                 (is_load ? " A thread that has nothing to load can use 0." : "")};
+                                 (is_load ? " In a sum, a thread that has nothing to load can use 0." : "")};
         case Sign::test_off_by_one: return off_by_one_words(storage, clue);
         case Sign::tests_joined_wrongly:
             return ClueWords{
@@ -164,10 +164,10 @@ std::optional<ClueWords> access_clue_words(const Finding& finding, const Clue& c
                 fmt::format("the test `{}` comes after the access that it should guard", clue.code),
                 "The parts of a condition are worked out from left to right. Put the test of the index first."};
         case Sign::test_of_other_index:
-            return ClueWords{
-                fmt::format("the test `{}` is of `{}`, but the index is `{}`, which comes to {}", clue.code, clue.other,
-                            clue.name, clue.value),
-                "Either that is the wrong index for this array, or the test must be of that very expression."};
+            return ClueWords{fmt::format("the test `{}` is of `{}`, but the index is `{}`, which comes to {}",
+                                         clue.code, clue.other, clue.name, clue.value),
+                             "Either that is the wrong index for this array, or this access needs a test of its own, "
+                             "of that very expression."};
         case Sign::axes_crossed:
             return ClueWords{fmt::format("`{0}` and `{1}` are the wrong way round in the index or in its tests, so "
                                          "`{2}` lets `{0}` reach {3} along an axis of {4}",
@@ -315,20 +315,21 @@ std::optional<ClueWords> unset_clue_words(const Finding& finding, const Clue& cl
                              "Shared memory starts with garbage, not zeros. Let the block's threads fill or clear it, "
                              "and call __syncthreads() before it is used."};
         case Sign::store_skipped:
-            return ClueWords{fmt::format("the store to {} on {} is skipped by `{}`", clue.name, line, clue.code),
-                             "Shared memory starts with garbage, which spoils a sum even when multiplied by zero. Let "
-                             "every thread store its element, with 0 where there is nothing to load."};
-        case Sign::too_few_threads_fill:
             return ClueWords{
-                fmt::format("each thread sets one element of {}, which fills only {} of its {} ({})", clue.name,
-                            clue.value, clue.bound, gap_named(clue)),
-                "Make the block and the array the same size, or let each thread set several elements, in a loop that "
-                "steps by the number of threads in the block."};
+                fmt::format("the store to {} on {} is skipped by `{}`", clue.name, line, clue.code),
+                "Shared memory starts with garbage, which spoils a sum even when multiplied by zero. Let every thread "
+                "store its element. Where there is nothing to load, store what changes nothing: 0 for a sum."};
+        case Sign::too_few_threads_fill:
+            return ClueWords{fmt::format("each thread sets one element of {}, which fills only {} of its {} ({})",
+                                         clue.name, clue.value, clue.bound, gap_named(clue)),
+                             "Let each thread set several elements, in a loop that steps by the number of threads in "
+                             "the block. If each is to have just one, the block and the array need the same size."};
         case Sign::stores_leave_gaps:
-            return ClueWords{fmt::format("this block's stores fill only {} of the {} elements of {} ({})", clue.value,
-                                         clue.bound, clue.name, gap_named(clue)),
-                             "Shared memory starts with garbage. Every element that is read needs a store, with 0 "
-                             "where there is nothing to load. Or read only those that are set."};
+            return ClueWords{
+                fmt::format("this block's stores fill only {} of the {} elements of {} ({})", clue.value, clue.bound,
+                            clue.name, gap_named(clue)),
+                "Shared memory starts with garbage. Every element that is read needs a store, of what changes nothing "
+                "(0 for a sum) where there is nothing to load. Or read only those that are set."};
         default: return std::nullopt;
     }
 }

@@ -49,7 +49,9 @@ const char* race_advice(const Finding& finding) {
             return "Even the threads of one warp need __syncthreads() or __syncwarp() between a write and another "
                    "thread's access. If they all add to one element, use atomicAdd or a reduction.";
         case Cause::race_within_block:
-            if (!shared) return "Put __syncthreads() between the two, or combine the threads' values with atomicAdd.";
+            if (!shared)
+                return "Put a __syncthreads() that every thread reaches between the two, or combine the threads' "
+                       "values with atomicAdd.";
             return "A __syncthreads() that every thread reaches must come between the two, each time round.";
         default: return nullptr;
     }

@@ -23,12 +23,13 @@ std::optional<ClueWords> ordering_clue_words(const Finding& finding, const Clue&
         case Sign::shared_scalar:
             return ClueWords{
                 fmt::format("{} is __shared__, so all threads of a block store to one variable", clue.name),
-                fmt::format("{}For a value of each thread's own, drop __shared__. For one value for the block, let "
-                            "only one thread store it, and then call __syncthreads(). Add to a total with atomicAdd.",
-                            finding.severity == Severity::error
-                                ? ""
-                                : "That shows no harm only while the compiler keeps each thread's value "
-                                  "in a register. ")};
+                fmt::format(
+                    "{}For a value of each thread's own, drop __shared__. For one value for the block, let only one "
+                    "thread store it, and then let all call __syncthreads(). Add to a total with atomicAdd.",
+                    finding.severity == Severity::error
+                        ? ""
+                        : "That shows no harm only while the compiler keeps each thread's value "
+                          "in a register. ")};
         case Sign::lost_update:
             return ClueWords{fmt::format("several threads update one element of {} without an atomic", clue.name),
                              "An update is a read and then a write, so one thread's can undo another's. Use "
@@ -74,7 +75,8 @@ std::optional<ClueWords> ordering_clue_words(const Finding& finding, const Clue&
         case Sign::reads_and_writes_at_once:
             return ClueWords{
                 fmt::format("one statement reads elements of {} that other threads write in it", clue.name),
-                "Read into a variable, call __syncthreads(), and then write. Or see to it that no thread "
+                "Read into a variable, then call __syncthreads() where every thread of the block reaches it, and then "
+                "write. Or see to it that no thread "
                 "which takes part reads what another writes." +
                     across_blocks};
         case Sign::loop_without_barrier:

@@ -222,8 +222,7 @@ std::optional<FindingWords> runtime_call_words(const Finding& finding) {
             return FindingWords{
                 "a call is given something other than a __constant__ or __device__ variable as its symbol",
                 "The symbol is the variable itself, with no '&' or quotes. It is first in cudaMemcpyToSymbol, and "
-                "second "
-                "in cudaMemcpyFromSymbol. Other device memory takes cudaMemcpy."};
+                "second in cudaMemcpyFromSymbol. Other device memory takes cudaMemcpy."};
         case Cause::misused_call: return FindingWords{"this call is given the wrong thing"};
         case Cause::shared_opt_in_too_large:
             return FindingWords{

@@ -57,6 +57,31 @@ TEST_CASE("the holes that equal keys leave fold under them, in any case") {
     CHECK(order_with(Slip::Kind::row_length) == "wrong_values unset_branch");
 }
 
+TEST_CASE("one size in place of another explains the wrong outputs of other cases") {
+    Finding past = seen(Cause::past_the_end, {"tall"});
+    past.clue = Clue{.sign = Sign::wrong_row_length, .code = "row * rows"};
+    Finding again = seen(Cause::race_of_equal_values);
+    again.clue = past.clue;
+    CHECK(order_of({past, again}) == "past_the_end (race_of_equal_values)");
+    CHECK(order_of({past, seen(Cause::unwritten_elements)}) == "past_the_end (unwritten_elements)");
+    past.clue = Clue{Sign::test_off_by_one};
+    CHECK(order_of({past, seen(Cause::unwritten_elements)}) == "past_the_end unwritten_elements");
+}
+
+TEST_CASE("what a large case cannot reach folds under the known reason for a gap in that array") {
+    Story story;
+    story.slip.emplace();
+    Finding gap = seen(Cause::unwritten_elements);
+    gap.subject.storage = Storage{.name = "sums"};
+    gap.where = line(4);
+    gap.evidence = WrongOutput{.story = std::make_shared<Story>(story)};
+    Finding large = seen(Cause::output_out_of_reach, {"large"});
+    large.subject = gap.subject;
+    CHECK(order_of({gap, large}) == "unwritten_elements (output_out_of_reach)");
+    large.subject.storage = Storage{.name = "counts"};
+    CHECK(order_of({gap, large}) == "unwritten_elements output_out_of_reach");
+}
+
 TEST_CASE("a harmless second store folds under a bad index on its line") {
     Finding again = seen(Cause::race_of_equal_values);
     CHECK(order_of({again, seen(Cause::past_the_end)}) == "past_the_end (race_of_equal_values)");

@@ -81,6 +81,15 @@ TEST_CASE("a value that is never used leads only where nothing else is known") {
     CHECK(first_beside({Cause::past_the_end}) == Cause::past_the_end);
 }
 
+TEST_CASE("a grouping that a macro brings is mended in its #define") {
+    const auto advice_to = [](const std::string& body) {
+        return words_for(studied(kernel_with(body), {{Cause::wrong_values}}).at(0)).advice;
+    };
+    CHECK_CONTAINS(advice_to("#define UP(x, y) ((x) / (y) + (x) % (y) != 0)\nout[r] = UP(h, 8);"), "#define on line 4");
+    CHECK(advice_to("#define TWICE(x) (2 * (x))\nout[r] = TWICE(h / 8 + h % 8 != 0);") ==
+          "Write h / 8 + (h % 8 != 0).");
+}
+
 TEST_CASE("a value that a mistake drops folds under that mistake") {
     const auto folds = [](const std::string& name) {
         const Finding unused{
