@@ -223,7 +223,9 @@ TEST_CASE("garbage that is copied back is an error only where the copy holds not
     CHECK_CONTAINS(ran.err,
                    "garbage.cu:13: warning: this copies back 32 bytes that nothing has written, starting "
                    "at byte 128 of marks");
-    CHECK_CONTAINS(ran.err, "garbage.cu:3: warning: element 32 of doubled");
+    CHECK_CONTAINS(ran.err,
+                   "garbage.cu:3: warning: the store to marks on line 2 does not set all that is read later: "
+                   "element 32 of doubled");
     CHECK_CONTAINS(ran.err, "kgrade: 1 error, 2 warnings.");
 }
 
