@@ -108,7 +108,11 @@ bool explains_in_any_case(const Finding& cause, const Finding& symptom) {
     // One size in place of another goes outside where it is the larger, and falls short where it is the smaller.
     const std::optional<Clue>& clue = cause.clue;
     if (!clue || (clue->sign != Sign::wrong_row_length && clue->sign != Sign::test_of_other_parameter)) return false;
-    return is_about_output(symptom) || (symptom.clue && symptom.clue->code == clue->code);
+    if (symptom.kind == FindingKind::unwritten_output) return true;
+    // A wrong value that is traced to another line is a mistake of its own.
+    if (symptom.kind == FindingKind::mismatch)
+        return !has_slip(symptom) || symptom.where == cause.where || symptom.where == clue->where;
+    return symptom.clue && symptom.clue->code == clue->code;
 }
 
 bool explains(const Finding& cause, const Finding& symptom) {

@@ -68,6 +68,25 @@ TEST_CASE("one size in place of another explains the wrong outputs of other case
     CHECK(order_of({past, seen(Cause::unwritten_elements)}) == "past_the_end unwritten_elements");
 }
 
+TEST_CASE("one size in place of another explains neither lost precision nor a slip on another line") {
+    Finding past = seen(Cause::past_the_end, {"tall"});
+    past.where = line(5);
+    past.clue = Clue{Sign::test_of_other_parameter, line(4)};
+    const auto order_with_slip_on = [&](int number) {
+        Story story;
+        story.slip.emplace();
+        Finding traced = seen(Cause::wrong_values);
+        traced.where = line(number);
+        traced.evidence = WrongOutput{.story = std::make_shared<Story>(story)};
+        return order_of({past, traced});
+    };
+    CHECK(order_with_slip_on(4) == "past_the_end (wrong_values)");
+    CHECK(order_with_slip_on(5) == "past_the_end (wrong_values)");
+    CHECK(order_with_slip_on(9) == "past_the_end wrong_values");
+    CHECK(order_of({past, seen(Cause::wrong_values)}) == "past_the_end (wrong_values)");
+    CHECK(order_of({past, seen(Cause::coarse_values)}) == "past_the_end coarse_values");
+}
+
 TEST_CASE("what a large case cannot reach folds under the known reason for a gap in that array") {
     Story story;
     story.slip.emplace();
