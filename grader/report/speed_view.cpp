@@ -10,6 +10,7 @@
 #include "report/table.hpp"
 #include "report/view.hpp"
 #include "report/words/speed_advice.hpp"
+#include "result/signs.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -22,6 +23,11 @@ std::string to_digits(double value, int digits) {
 
 /// An estimate is not worth more.
 std::string two_digits(double value) { return to_digits(value, 2); }
+
+/// The model takes all work for needed, so it would advise on doing the repeated work faster.
+bool shows_repeated_work(const Finding& finding) {
+    return !finding.hidden && finding.clue && finding.clue->sign == Sign::step_shorter_than_grid;
+}
 
 std::vector<std::string> estimate_sentences(const Result& result) {
     const Estimate& estimate = *result.estimate;
@@ -133,11 +139,15 @@ SpeedView::SpeedView(const Result& result) {
         caveat = usual_error_sentence();
     }
     for (const Bottleneck& one : bottlenecks(*result.estimate)) limits.push_back(limit_sentence(one, cases.size() > 1));
-    const std::vector<SpeedAdvice> ranked = speed_advice(result);
+    const bool repeats_work = std::ranges::any_of(result.findings, shows_repeated_work);
+    const std::vector<SpeedAdvice> ranked = repeats_work ? std::vector<SpeedAdvice>{} : speed_advice(result);
     for (const SpeedAdvice& one : ranked) advice.push_back(view_advice(one));
     constexpr double nearly_all_points = 0.97;
     const bool would_earn_all = result.estimate->speed_points >= nearly_all_points * result.speed.max_score;
-    if (limits.empty()) {
+    if (repeats_work) {
+        why_no_advice =
+            "Blocks repeat each other's work. Mend the step of that loop first, and check again for advice.";
+    } else if (limits.empty()) {
         why_no_advice = "The measured time is far from what kgrade's model expects, so it offers no advice.";
     } else if (advice.empty() && (is_scored || !would_earn_all)) {
         why_no_advice = "None of the changes that kgrade's model knows would save more than a few percent.";

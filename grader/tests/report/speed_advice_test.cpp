@@ -7,6 +7,7 @@
 #include "report/terminal.hpp"
 #include "report/words/speed_advice.hpp"
 #include "result/score.hpp"
+#include "result/signs.hpp"
 
 using namespace kgrade;
 
@@ -113,6 +114,15 @@ TEST_CASE("a kernel that could earn more is told why it gets no advice") {
     CHECK_FALSE(contains(report_of(result), "no estimate"));
     result.estimate_withheld = true;
     CHECK_CONTAINS(report_of(result), "There is no estimate");
+}
+
+TEST_CASE("blocks that repeat each other's work are told to stop that, and not how to do it faster") {
+    Result result = estimated({saving_at(Waste::operand_loads, 4, 7)});
+    result.findings = {{Cause::race_of_equal_values}};
+    CHECK_CONTAINS(report_of(result), "What to change");
+    result.findings[0].clue = Clue{Sign::step_shorter_than_grid};
+    CHECK_FALSE(contains(report_of(result), "What to change"));
+    CHECK_CONTAINS(report_of(result), "Mend the step of that loop first");
 }
 
 TEST_CASE("a gain in one case of two counts as the score would count it, and the case is named") {
