@@ -286,9 +286,7 @@ Agreement agreement_of(Access& access, std::int64_t element) {
         const std::optional<std::int64_t> index = access.element_in(pass);
         return index && (*index - element) % index_wrap == 0 && access.is_reached_in(pass);
     };
-    std::vector<Code> index = access.offsets;
-    index.insert(index.end(), access.use.subscripts.begin() + 1, access.use.subscripts.end());
-    const std::vector<Counter> counters = counters_behind(index, access.tests, access.scene.source());
+    const std::vector<Counter> counters = counters_behind(access.index_parts(), access.tests, access.scene.source());
     if (std::optional<Scene> pass = first_pass(access.scene, counters, is_at_element)) {
         access.scene = std::move(*pass);
         access.counters = counters;
@@ -301,6 +299,12 @@ Agreement agreement_of(Access& access, std::int64_t element) {
 }
 
 }  // namespace
+
+std::vector<Code> Access::index_parts() const {
+    std::vector<Code> parts = offsets;
+    parts.insert(parts.end(), use.subscripts.begin() + 1, use.subscripts.end());
+    return parts;
+}
 
 std::optional<std::int64_t> Access::element_in(const Scene& other) const {
     const bool has_axes = use.subscripts.size() > 1;

@@ -31,6 +31,8 @@ struct Access {
     std::vector<Axis> axes;           ///< Empty if the index cannot be taken apart.
     std::optional<Clue> wrong_row_length;
 
+    /// The offsets, and any further subscripts.
+    [[nodiscard]] std::vector<Code> index_parts() const;
     /// Counted flat.
     [[nodiscard]] std::optional<std::int64_t> element_in(const Scene& other) const;
     /// Whether no test is known to keep that thread from it.

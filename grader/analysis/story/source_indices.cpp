@@ -29,12 +29,6 @@ bool is_wrong_for_rows(std::int64_t length, const Shape& shape, const Slip& slip
     return (across >= shape[1] && down >= shape[0]) || (across >= shape[0] && down >= shape[1]);
 }
 
-std::vector<Code> index_of(const clues::Access& access) {
-    std::vector<Code> index = access.offsets;
-    index.insert(index.end(), access.use.subscripts.begin() + 1, access.use.subscripts.end());
-    return index;
-}
-
 /// Whether the loop changes some part of the index that is none of `counters`, as with `at++` in its body.
 bool moves_by_hand(const clues::Test& loop, const clues::Access& access, const std::vector<clues::Counter>& counters,
                    const clues::Outline& source) {
@@ -45,7 +39,7 @@ bool moves_by_hand(const clues::Test& loop, const clues::Access& access, const s
                std::ranges::count(counters, variable, &clues::Counter::variable) == 0 &&
                std::ranges::any_of(variable->changes, is_in_loop);
     };
-    for (const Code piece : index_of(access)) {
+    for (const Code piece : access.index_parts()) {
         for (const Code part : source.sources_of(piece)) {
             if (std::ranges::any_of(part, is_moved)) return true;
         }
@@ -56,7 +50,7 @@ bool moves_by_hand(const clues::Test& loop, const clues::Access& access, const s
 /// The loops round the access whose counters have no part in its index, the outermost first. One that fills the
 /// array anew in each round need have none.
 std::vector<Definition> loops_ignored_by(const clues::Access& access, const clues::Outline& source) {
-    const std::vector<clues::Counter> used = clues::counters_behind(index_of(access), access.tests, source);
+    const std::vector<clues::Counter> used = clues::counters_behind(access.index_parts(), access.tests, source);
     std::vector<Definition> ignored;
     for (const clues::Test* test : access.function->tests_over(*access.use.name)) {
         const std::optional<clues::Counter> counter = clues::counter_of(*test, *access.function, source);
