@@ -184,8 +184,7 @@ private:
                         "{} gets {}, and would be right with the one {} it",
                         is_late ? "late" : "early", element_, found_, is_late ? "before" : "after"),
             fmt::format("The partial results are stored at {}. Check whether each is meant to include its own part, or "
-                        "only the "
-                        "parts before it.",
+                        "only the parts before it.",
                         other_line())};
     }
 

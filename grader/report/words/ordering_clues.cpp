@@ -76,8 +76,7 @@ std::optional<ClueWords> ordering_clue_words(const Finding& finding, const Clue&
             return ClueWords{
                 fmt::format("one statement reads elements of {} that other threads write in it", clue.name),
                 "Read into a variable, then call __syncthreads() where every thread of the block reaches it, and then "
-                "write. Or see to it that no thread "
-                "which takes part reads what another writes." +
+                "write. Or see to it that no thread which takes part reads what another writes." +
                     across_blocks};
         case Sign::loop_without_barrier:
             return ClueWords{fmt::format("the loop on {} has no __syncthreads() between its passes",

@@ -281,7 +281,7 @@ private:
         return {fmt::format("{} is worked out as {}, but the formula is {}", element_,
                             sum_text(story_.made.value_or(Sum{}), shown_terms),
                             sum_text(story_.needed.value_or(Sum{}), shown_terms)),
-                counts ? "To count an element, add 1 at the index that its value gives." : ""};
+                counts ? "Each element that is counted adds 1. In a histogram, its value picks the bin." : ""};
     }
 
     [[nodiscard]] FindingWords term_passed_over() const {

@@ -44,7 +44,7 @@ __global__ void adds_values(const unsigned char* data, unsigned* bins) {
 }
 
 __global__ void adds_values_by_place(const unsigned char* data, unsigned* bins) {
-    atomicAdd(&bins[threadIdx.x % 256], data[threadIdx.x]);  // 11: add 1 at the index that its value gives
+    atomicAdd(&bins[threadIdx.x % 256], data[threadIdx.x]);  // 11: its value picks the bin
 }
 
 void solve(const unsigned char* data, unsigned int* bins, int n) {
