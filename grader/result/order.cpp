@@ -102,6 +102,10 @@ bool explains_in_any_case(const Finding& cause, const Finding& symptom) {
         if (cause.kind == FindingKind::timeout) return evidence_of<Amount>(symptom).value == 0;
         if (cause.cause == Cause::unwritten_elements) return have_same_storage(cause, symptom);
     }
+    // A race does no harm at a size where its threads happen to bring equal values.
+    if (cause.kind == FindingKind::race && cause.severity == Severity::error && symptom.kind == FindingKind::race &&
+        symptom.severity != Severity::error && cause.where == symptom.where && have_same_storage(cause, symptom))
+        return true;
     // Keys that get one place leave another empty.
     if (has_slip(cause))
         return slip_of(cause)->kind == Slip::Kind::ties_collide && reads_unset(symptom, UnsetKind::scratch);

@@ -101,6 +101,21 @@ TEST_CASE("what a large case cannot reach folds under the known reason for a gap
     CHECK(order_of({gap, large}) == "unwritten_elements output_out_of_reach");
 }
 
+TEST_CASE("a race that does no harm in one case folds under the same race where it does") {
+    Finding race = seen(Cause::race_within_block);
+    race.where = line(4);
+    race.subject.storage = Storage{.name = "tile"};
+    Finding harmless = seen(Cause::race_of_equal_values, {"one"});
+    harmless.where = race.where;
+    harmless.subject = race.subject;
+    CHECK(order_of({harmless, race}) == "race_within_block (race_of_equal_values)");
+    race.where = line(5);
+    CHECK(order_of({harmless, race}) == "race_within_block race_of_equal_values");
+    race.where = harmless.where;
+    race.subject.storage = Storage{.name = "sums"};
+    CHECK(order_of({harmless, race}) == "race_within_block race_of_equal_values");
+}
+
 TEST_CASE("a harmless second store folds under a bad index on its line") {
     Finding again = seen(Cause::race_of_equal_values);
     CHECK(order_of({again, seen(Cause::past_the_end)}) == "past_the_end (race_of_equal_values)");
