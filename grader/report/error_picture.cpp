@@ -140,7 +140,9 @@ bool has_ignored(const ErrorMap& map) {
 }
 
 std::string key_to_marks(const ErrorMap& map) {
-    const std::string key = ". right   x partly wrong   X wrong   ? unwritten";
+    const bool marks_stand_for_several = map.rows_per_mark * map.columns_per_mark > 1;
+    const std::string key =
+        fmt::format(". right   x partly wrong   X wrong   ? {}unwritten", marks_stand_for_several ? "some " : "");
     return has_ignored(map) ? key + "   - does not matter" : key;
 }
 

@@ -328,8 +328,8 @@ std::optional<ClueWords> unset_clue_words(const Finding& finding, const Clue& cl
             return ClueWords{
                 fmt::format("this block's stores fill only {} of the {} elements of {} ({})", clue.value, clue.bound,
                             clue.name, gap_named(clue)),
-                "Shared memory starts with garbage. Every element that is read needs a store, of what changes nothing "
-                "(0 for a sum) where there is nothing to load. Or read only those that are set."};
+                "Shared memory starts with garbage. Every element that is read needs a store: of its value, or of what "
+                "changes nothing (0 for a sum) where there is nothing to load."};
         default: return std::nullopt;
     }
 }

@@ -174,6 +174,8 @@ FindingWords wrong_output_words(const Finding& finding) {
             "enough for the sums and other steps on the way.");
     }
     for (const Diagnosis& diagnosis : wrong.diagnoses) advice.push_back(diagnosis_words(diagnosis, output.name));
+    if (finding.cause == Cause::unwritten_elements && !has_slip(finding) && wrong.diagnoses.empty())
+        advice.emplace_back("A copy from memory that nothing has written counts as no write.");
     if (wrong.story && !wrong.story->slip && wrong.story->working) advice.push_back(last_working_words(*wrong.story));
     FindingWords words{wrong_output_message(finding, output, wrong), join(advice, " ")};
     if (has_slip(finding)) words = with_cause_first(finding, *wrong.story, words);

@@ -5,6 +5,7 @@
 #include "fixture.hpp"
 #include "function_oracle.hpp"
 #include "problem/problem.hpp"
+#include "report/error_picture.hpp"
 #include "report/result_html.hpp"
 #include "report/terminal.hpp"
 #include "result/result_json.hpp"
@@ -135,4 +136,20 @@ TEST_CASE("an output of one element is named, and not counted") {
     const WrongOutput wrong{.elements = 1, .compared = 1, .got = 3, .want = 4};
     CHECK(words_for(Finding{Cause::wrong_values, subject, wrong}).message == "sum[0] is 3, but should be 4");
     CHECK(words_for(Finding{Cause::unwritten_elements, subject, wrong}).message == "sum[0] is never written");
+}
+
+TEST_CASE("an element with no value may have been copied from memory that has none") {
+    const Subject subject{.storage = Storage{StorageKind::argument, "sum", {1}}, .element = 0};
+    const WrongOutput wrong{.elements = 1, .compared = 1};
+    CHECK(words_for(Finding{Cause::unwritten_elements, subject, wrong}).advice.starts_with("A copy from memory"));
+    CHECK(words_for(Finding{Cause::wrong_values, subject, wrong}).advice.empty());
+}
+
+TEST_CASE("a mark for several elements says only that some of them are unwritten") {
+    ErrorMap map;
+    map.rows_per_mark = 1;
+    map.columns_per_mark = 1;
+    CHECK(key_to_marks(map).ends_with("? unwritten"));
+    map.rows_per_mark = 14;
+    CHECK(key_to_marks(map).ends_with("? some unwritten"));
 }
