@@ -245,15 +245,42 @@ Submission ResultFolder::source_of(const Student& student, const std::string& pa
     return submission;
 }
 
-RunHistory ResultFolder::history(const std::string& id, const std::string& part) const {
+void ResultFolder::PreviewedRecords::keep(const fs::path& file, const RunRecord& record) {
+    const std::lock_guard lock(mutex_);
+    by_file_.emplace(file.string(), record);
+}
+
+std::optional<RunRecord> ResultFolder::PreviewedRecords::take(const fs::path& file) {
+    const std::lock_guard lock(mutex_);
+    auto kept = by_file_.extract(file.string());
+    if (!kept) return std::nullopt;
+    return std::move(kept.mapped());
+}
+
+RunHistory ResultFolder::read_records(const std::vector<fs::path>& files) const {
     RunHistory history;
-    for (const fs::path& file : record_files(records_folder(id, part))) {
+    for (const fs::path& file : files) {
+        if (std::optional<RunRecord> previewed = previewed_->take(file)) {
+            history.records.push_back(std::move(*previewed));
+            continue;
+        }
         try {
             history.records.push_back(read_stored<RunRecord>(file, to_mend_record));
         } catch (const InputError& error) {
             history.unreadable.emplace_back(error.what());
         }
     }
+    return history;
+}
+
+RunHistory ResultFolder::history(const std::string& id, const std::string& part) const {
+    return read_records(record_files(records_folder(id, part)));
+}
+
+RunHistory ResultFolder::preview_history(const std::string& id, const std::string& part) const {
+    const std::vector<fs::path> files = record_files(records_folder(id, part));
+    RunHistory history = read_records(files);
+    if (!files.empty() && history.unreadable.empty()) previewed_->keep(files.back(), history.records.back());
     return history;
 }
 

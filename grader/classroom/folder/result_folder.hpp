@@ -5,6 +5,10 @@
 // cluster's file system may not give.
 #pragma once
 
+#include <map>
+#include <memory>
+#include <mutex>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -64,6 +68,8 @@ public:
     [[nodiscard]] Submission source_of(const Student& student, const std::string& part) const;
 
     [[nodiscard]] RunHistory history(const std::string& id, const std::string& part) const;
+    /// The same, and the next `history` of theirs need not read the latest record again.
+    [[nodiscard]] RunHistory preview_history(const std::string& id, const std::string& part) const;
     void add(const std::string& id, const std::string& part, const RunRecord& record) const;
 
     /// The one card model that speed is measured on here; empty until the first is claimed.
@@ -77,9 +83,22 @@ private:
 
     [[nodiscard]] fs::path source_file(const std::string& digest) const;
     [[nodiscard]] fs::path records_folder(const std::string& id, const std::string& part) const;
+    [[nodiscard]] RunHistory read_records(const std::vector<fs::path>& files) const;
+
+    /// They spare a quarter of the time of a `grade` with nothing to run. Many threads read histories at once.
+    class PreviewedRecords {
+    public:
+        void keep(const fs::path& file, const RunRecord& record);
+        [[nodiscard]] std::optional<RunRecord> take(const fs::path& file);
+
+    private:
+        std::mutex mutex_;
+        std::map<std::string, RunRecord> by_file_;
+    };
 
     fs::path root_;
     std::string lab_;
+    std::shared_ptr<PreviewedRecords> previewed_ = std::make_shared<PreviewedRecords>();
 };
 
 /// An id as a file name. Different ids get different names.

@@ -17,7 +17,7 @@ namespace {
 std::optional<RunReason> why_run(const Student& student, const std::string& part, const ResultFolder& folder,
                                  const RerunCriteria& criteria, const RunSettings& settings) {
     const std::string& source = student.work_on(part).source;
-    const std::vector<RunRecord> records = folder.history(student.id, part).records;
+    const std::vector<RunRecord> records = folder.preview_history(student.id, part).records;
     const std::optional<RunReason> reason = reason_to_run(records, source, criteria);
     if (reason || !settings.again) return reason;
     for (const RunRecord& record : records) {

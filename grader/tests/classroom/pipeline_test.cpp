@@ -7,6 +7,7 @@
 
 #include "../judge/fake_course.hpp"
 #include "system/error.hpp"
+#include "system/parallel.hpp"
 
 namespace kgrade::testing {
 namespace {
@@ -113,6 +114,23 @@ TEST_SUITE("class records") {
         SUBCASE("a source is lost") { students.at(5).parts.at("sum").source = "lost"; }
         SUBCASE("nothing can be stored") { write_file(folder.root() / "store/results", "not a folder"); }
         CHECK_THROWS(run());
+    }
+
+    TEST_CASE_FIXTURE(ClassOnTwoCards, "many threads read previewed records, and each gets its own student's") {
+        for (const Student& student : students) folder.add(student.id, "sum", {.run = student.id});
+        constexpr int rounds = 300;
+        for (int round = 0; round < rounds; ++round) {
+            std::vector<std::string> previewed;
+            previewed.reserve(students.size());
+            for (const Student& student : students)
+                previewed.push_back(folder.preview_history(student.id, "sum").records.at(0).run);
+            std::vector<std::string> read(students.size());
+            const auto read_one = [&](std::size_t at) {
+                read[at] = folder.history(students[at].id, "sum").records.at(0).run;
+            };
+            run_in_parallel({.count = read.size(), .work = read_one, .threads = read.size()});
+            REQUIRE(read == previewed);
+        }
     }
 
     TEST_CASE_FIXTURE(ClassOnTwoCards, "a reference that does not build stops the class before anyone has a record") {
