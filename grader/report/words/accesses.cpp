@@ -142,12 +142,14 @@ FindingWords unset_source(const UnsetValue& source, const SourceLine& used_on) {
                     "Shared memory starts with garbage, not zeros. Compare the elements that the block's threads write "
                     "with those that they read."};
         case UnsetKind::scratch:
-            return {fmt::format(
-                        "an element of {} that nothing has written when {} reads it",
-                        storage_name({.storage = Storage{.kind = StorageKind::allocation, .made_at = source.made_at}}),
-                        line),
-                    "cudaMalloc does not clear memory. A cudaMemset, a cudaMemcpy or a kernel must first fill all that "
-                    "is read."};
+            return {
+                fmt::format(
+                    "an element of {} that nothing has written when {} reads it",
+                    storage_name({.storage = Storage{.kind = StorageKind::allocation, .made_at = source.made_at}}),
+                    line),
+                "cudaMalloc does not clear memory. If it is to start at 0, use cudaMemset. If threads are to fill "
+                "it, they must cover all that is read, and be done by then: __syncthreads() does not wait for other "
+                "blocks, but a new launch does."};
         case UnsetKind::output:
             return {fmt::format("the garbage that {} starts with, which {} reads", source.name, line),
                     "An output does not start at zero. To add into it, clear it with cudaMemset before the launch. A "

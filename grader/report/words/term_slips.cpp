@@ -140,7 +140,7 @@ private:
         const bool is_written_elsewhere = story_.writer && story_.writer->where != slip_.deed.where;
         const std::string store =
             is_written_elsewhere ? "the store at " + line_name(story_.writer->where, slip_.deed.where) : element_;
-        return {fmt::format("{}: {} gets as far as {}, but nothing takes it on to {}", lack(),
+        return {fmt::format("{}: {} reaches {}, but nothing takes it on to {}", lack(),
                             slip_.count > 1 ? "the first" : "it", stop, store),
                 "A partial result is left out. Check that each step, and each block's result, is added in."};
     }

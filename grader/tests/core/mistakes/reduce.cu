@@ -23,7 +23,7 @@ __global__ void tree(const float* x, float* totals, int n) {
             if (own < half) sums[own] += sums[own + half];  // 9: the tree starts too narrow
         }
     }
-    if (own == 0) totals[blockIdx.x] = sums[0];  // 7: gets as far as element 1 of totals
+    if (own == 0) totals[blockIdx.x] = sums[0];  // 7: reaches element 1 of totals
 }
 
 __global__ void any_count(const float* x, float* totals, int n) {

@@ -83,7 +83,7 @@ __global__ void within_blocks(const float* x, float* y, int n) {
     if (at >= n) return;
     float sum = 0;
     for (int from = start; from <= at; ++from) sum += x[from];
-    y[at] = sum;  // 16: gets as far as element 63 of spare  // 18: gets as far as y[63]
+    y[at] = sum;  // 16: reaches element 63 of spare  // 18: reaches y[63]
 }
 
 __global__ void in_one_block(const float* x, float* y, int first, int factor) {
