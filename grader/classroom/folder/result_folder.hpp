@@ -85,7 +85,7 @@ private:
     [[nodiscard]] fs::path records_folder(const std::string& id, const std::string& part) const;
     [[nodiscard]] RunHistory read_records(const std::vector<fs::path>& files) const;
 
-    /// They spare a quarter of the time of a `grade` with nothing to run. Many threads read histories at once.
+    /// They spare a sixth of the time of a `grade` with nothing to run. Many threads read histories at once.
     class PreviewedRecords {
     public:
         void keep(const fs::path& file, const RunRecord& record);
