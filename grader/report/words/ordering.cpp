@@ -40,6 +40,11 @@ const char* race_advice(const Finding& finding) {
             return "volatile makes each access reach memory, but does not make one thread wait for another. Use "
                    "__syncthreads() within a block, and atomics with __threadfence() between blocks.";
         case Cause::race_between_blocks:
+            if (!has_reader(finding.subject)) {
+                return "Two blocks have been given one element. If each is to have its own, check all that the index "
+                       "is "
+                       "made from. If their values are to be added up, use atomicAdd after a cudaMemset.";
+            }
             return "Blocks run in any order, and __syncthreads() does not reach across them. Give each element to one "
                    "thread, combine results with atomicAdd after a cudaMemset, or split the work into two launches.";
         case Cause::race_between_writes:

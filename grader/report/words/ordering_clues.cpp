@@ -19,6 +19,10 @@ std::optional<ClueWords> ordering_clue_words(const Finding& finding, const Clue&
                         " That orders only one block's threads{}. Across blocks, read one buffer and write "
                         "another, or use a second launch.",
                         has_blocks ? ", and this grid has several" : "");
+    const std::string within_warp =
+        finding.cause == Cause::race_within_warp
+            ? " In steps that only one warp takes, put __syncwarp() between each step's reads and its writes instead."
+            : "";
     switch (clue.sign) {
         case Sign::shared_scalar:
             return ClueWords{
@@ -71,7 +75,8 @@ std::optional<ClueWords> ordering_clue_words(const Finding& finding, const Clue&
             return ClueWords{
                 fmt::format("two threads write one element of {}, while another of its elements is never written",
                             clue.name.empty() ? "a buffer" : clue.name),
-                "Each needs a place of its own. If the place comes from comparing values, see what equal values get."};
+                "Each needs a place of its own. If the place comes from comparing values, check that what is searched "
+                "is in order by then, and see what equal values get."};
         case Sign::reads_and_writes_at_once:
             return ClueWords{
                 fmt::format("one statement reads elements of {} that other threads write in it", clue.name),
@@ -91,8 +96,9 @@ std::optional<ClueWords> ordering_clue_words(const Finding& finding, const Clue&
                 "Each pass reads what other threads write. Even the threads of one warp need a barrier for that: "
                 "__syncthreads() or __syncwarp()."};
         case Sign::no_barrier_between:
-            return ClueWords{fmt::format("there is no __syncthreads() between lines {} and {}", clue.value, clue.bound),
-                             "Put one there, where every thread of the block reaches it." + across_blocks};
+            return ClueWords{
+                fmt::format("there is no __syncthreads() between lines {} and {}", clue.value, clue.bound),
+                "Put one there, where every thread of the block reaches it." + within_warp + across_blocks};
         case Sign::no_barrier_before_next_pass:
             return ClueWords{fmt::format("there is no __syncthreads() between line {} and the next pass's line {}",
                                          clue.bound, clue.value),

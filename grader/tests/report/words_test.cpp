@@ -1,6 +1,8 @@
 #include "report/words.hpp"
 #include "fixture.hpp"
+#include "result/signs.hpp"
 #include "result/staff_code_error.hpp"
+#include "system/text.hpp"
 
 using namespace kgrade;
 
@@ -42,4 +44,18 @@ TEST_CASE("a fault in the course's code is worded where it is shown") {
     const StaffCodeError<InputError> error("solution.cu:3", {Cause::host_division_by_zero});
     CHECK(error_text(error) == "solution.cu:3: host code divides an integer by zero");
     CHECK(error_text(InputError("plain")) == "plain");
+}
+
+TEST_CASE("advice on a race fits who takes part in it") {
+    const Actor writer{.action = Action::write};
+    Finding blocks{.cause = Cause::race_between_blocks, .subject = {.actor = writer, .second_actor = writer}};
+    CHECK(words_for(blocks).advice.starts_with("Two blocks have been given one element"));
+    blocks.subject.second_actor = Actor{.action = Action::read};
+    CHECK(words_for(blocks).advice.starts_with("Blocks run in any order"));
+
+    Finding steps{.cause = Cause::race_within_warp, .subject = blocks.subject};
+    steps.clue = Clue{Sign::no_barrier_between};
+    CHECK(contains(words_for(steps).advice, "__syncwarp()"));
+    steps.cause = Cause::race_within_block;
+    CHECK_FALSE(contains(words_for(steps).advice, "__syncwarp()"));
 }
