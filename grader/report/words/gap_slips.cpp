@@ -53,7 +53,7 @@ private:
                     "Check where the loop starts and ends, and that the threads' shares add up to the whole."};
         }
         return {fmt::format("{}: its thread, {}, turns away at this test{}", gap(), doer_, test()),
-                fmt::format("Past the test, {} would store it. Every element needs a store, even of 0. If this thread "
+                fmt::format("Past the test, {} would store it. This element needs a store, even of 0. If this thread "
                             "is to make it, mend the test or its sizes, or store on both paths. If another is, check "
                             "the store's index.",
                             other_line())};

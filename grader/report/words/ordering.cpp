@@ -12,6 +12,11 @@ namespace {
 bool is_reader(const std::optional<Actor>& actor) { return actor && actor->action == Action::read; }
 bool has_reader(const Subject& subject) { return is_reader(subject.actor) || is_reader(subject.second_actor); }
 
+bool is_one_store_twice(const Finding& race) {
+    const auto stores = [](const std::optional<Actor>& actor) { return actor && actor->action == Action::write; };
+    return race.where == race.related && stores(race.subject.actor) && stores(race.subject.second_actor);
+}
+
 /// Null for what is no race.
 const char* race_advice(const Finding& finding) {
     const bool shared = finding.subject.storage && finding.subject.storage->kind == StorageKind::shared;
@@ -40,10 +45,9 @@ const char* race_advice(const Finding& finding) {
             return "volatile makes each access reach memory, but does not make one thread wait for another. Use "
                    "__syncthreads() within a block, and atomics with __threadfence() between blocks.";
         case Cause::race_between_blocks:
-            if (!has_reader(finding.subject)) {
-                return "Two blocks have been given one element. If each is to have its own, check all that the index "
-                       "is "
-                       "made from. If their values are to be added up, use atomicAdd after a cudaMemset.";
+            if (is_one_store_twice(finding)) {
+                return "Two blocks have been given one element. If each is to have its own, check all that the "
+                       "index is made from. If their values are to be added up, use atomicAdd after a cudaMemset.";
             }
             return "Blocks run in any order, and __syncthreads() does not reach across them. Give each element to one "
                    "thread, combine results with atomicAdd after a cudaMemset, or split the work into two launches.";

@@ -21,7 +21,7 @@ std::optional<ClueWords> ordering_clue_words(const Finding& finding, const Clue&
                         has_blocks ? ", and this grid has several" : "");
     const std::string within_warp =
         finding.cause == Cause::race_within_warp
-            ? " In steps that only one warp takes, put __syncwarp() between each step's reads and its writes instead."
+            ? " Steps that only one warp takes need __syncwarp() instead, both before and after each write."
             : "";
     switch (clue.sign) {
         case Sign::shared_scalar:
@@ -98,7 +98,7 @@ std::optional<ClueWords> ordering_clue_words(const Finding& finding, const Clue&
         case Sign::no_barrier_between:
             return ClueWords{
                 fmt::format("there is no __syncthreads() between lines {} and {}", clue.value, clue.bound),
-                "Put one there, where every thread of the block reaches it." + within_warp + across_blocks};
+                "Put one there, where every thread of the block reaches it." + across_blocks + within_warp};
         case Sign::no_barrier_before_next_pass:
             return ClueWords{fmt::format("there is no __syncthreads() between line {} and the next pass's line {}",
                                          clue.bound, clue.value),

@@ -50,6 +50,9 @@ TEST_CASE("advice on a race fits who takes part in it") {
     const Actor writer{.action = Action::write};
     Finding blocks{.cause = Cause::race_between_blocks, .subject = {.actor = writer, .second_actor = writer}};
     CHECK(words_for(blocks).advice.starts_with("Two blocks have been given one element"));
+    blocks.related.line = 3;
+    CHECK(words_for(blocks).advice.starts_with("Blocks run in any order"));
+    blocks.related = blocks.where;
     blocks.subject.second_actor = Actor{.action = Action::read};
     CHECK(words_for(blocks).advice.starts_with("Blocks run in any order"));
 
