@@ -39,8 +39,7 @@ const char* race_advice(const Finding& finding) {
                    "atomicMax. For anything else, use the value that the atomic returns.";
         case Cause::race_in_lockstep:
             return "Older textbooks count on a warp's threads running in lockstep, which cards since Volta (2017) no "
-                   "longer promise. Put __syncwarp() between each step's reads and its writes, or use "
-                   "__shfl_down_sync.";
+                   "longer promise. Put __syncwarp() both before and after each write, or use __shfl_down_sync.";
         case Cause::race_through_volatile:
             return "volatile makes each access reach memory, but does not make one thread wait for another. Use "
                    "__syncthreads() within a block, and atomics with __threadfence() between blocks.";

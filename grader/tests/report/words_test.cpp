@@ -53,6 +53,8 @@ TEST_CASE("advice on a race fits who takes part in it") {
     blocks.related.line = 3;
     CHECK(words_for(blocks).advice.starts_with("Blocks run in any order"));
     blocks.related = blocks.where;
+    blocks.subject.second_actor = Actor{.action = Action::update};
+    CHECK(words_for(blocks).advice.starts_with("Blocks run in any order"));
     blocks.subject.second_actor = Actor{.action = Action::read};
     CHECK(words_for(blocks).advice.starts_with("Blocks run in any order"));
 
