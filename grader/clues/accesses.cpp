@@ -48,7 +48,7 @@ std::optional<Clue> clue_to_overrun(const Finding& finding, const Access& access
     for (const Code offset : access.offsets) {
         if (auto overflow = access.scene.overflow_behind(offset); overflow && is_below) return overflow;
         const Code index = access.scene.source().resolved(offset);
-        if (has_any(index, {"sizeof"}) && !has_any(index, {"/"}) && access.use.variable->element_bytes() > 1) {
+        if (counts_bytes(index) && access.use.variable->element_bytes() > 1) {
             return Clue{Sign::bytes_in_index, index.front().place(), "", text_of(index)};
         }
         if (auto clue = clue_to_scale(index, finding.subject.storage.value().shape, access.scene); clue && !is_below)

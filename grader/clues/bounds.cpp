@@ -16,8 +16,7 @@ public:
     [[nodiscard]] Clue refined(Clue clue, const Comparison& test, const Axis& axis) const {
         const Variable* parameter = source_.variable(bare(test.high));
         const Code passed = passed_as(parameter);
-        const Code given = source_.resolved(passed);
-        const bool is_in_bytes = has_any(given, {"sizeof"}) && !has_any(given, {"/"});
+        const bool is_in_bytes = counts_bytes(source_.resolved(passed));
         if (is_in_bytes) clue.sign = Sign::bytes_as_bound;
         if (is_in_bytes || (!passed.empty() && source_.launches_of(*access_.kernel).size() > 1))
             return at_launch(std::move(clue), passed);
@@ -43,10 +42,9 @@ public:
 private:
     /// Empty unless it is a parameter of the kernel, and one launch has led to the access.
     [[nodiscard]] Code passed_as(const Variable* parameter) const {
-        const std::vector<const Variable*>& parameters = access_.kernel->parameters;
-        const std::size_t place = std::ranges::find(parameters, parameter) - parameters.begin();
-        if (parameter == nullptr || place == parameters.size() || access_.launches.size() != 1) return {};
-        return access_.launches.front()->arguments[place];
+        const std::optional<std::size_t> place = access_.kernel->place_of(parameter);
+        if (parameter == nullptr || !place || access_.launches.size() != 1) return {};
+        return access_.launches.front()->arguments[*place];
     }
 
     /// An argument has the right size, so a bound that the host renames or works out is suspect. A buffer may be too

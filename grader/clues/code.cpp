@@ -173,6 +173,8 @@ std::vector<Code> split_at(Code code, Words operators) {
     return pieces;
 }
 
+bool counts_bytes(Code code) { return has_any(code, {"sizeof"}) && !has_any(code, {"/"}); }
+
 bool is_product(Code code) {
     return split_at(code, {"+", "-", "<<", ">>", "<", ">", "<=", ">=", "==", "!=", "|", "^", "&&", "||", "?", ","})
                .size() == 1;

@@ -58,6 +58,8 @@ std::size_t find_outside_brackets(Code code, Words words);
 std::vector<Code> split_at(Code code, Words operators);
 /// Whether it has no operator that binds more loosely than `*` does.
 bool is_product(Code code);
+/// It has a sizeof, and no division that could make a count of that.
+bool counts_bytes(Code code);
 /// Whether an operator on either side would take only a part of `piece`, if that were pasted between them.
 bool is_torn(const Token& before, Code piece, const Token& after);
 

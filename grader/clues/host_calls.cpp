@@ -117,7 +117,7 @@ private:
         const Variable* pointer = terms.size() == 2 ? source_.variable(terms[0]) : nullptr;
         if (pointer == nullptr || pointer->is_scalar() || pointer->element_bytes() < 2) return std::nullopt;
         const Code offset = source_.resolved(terms[1]);
-        if (!has_any(offset, {"sizeof"}) || has_any(offset, {"/"})) return std::nullopt;
+        if (!counts_bytes(offset)) return std::nullopt;
         return Clue{Sign::bytes_in_index, argument.front().place(), "", text_of(offset)};
     }
 

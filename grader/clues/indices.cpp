@@ -225,10 +225,9 @@ private:
     /// One step from a pointer to what it is made from: `base`, `base + offset` or `&base[offset]`.
     bool follow(Access& access, const Call* call) const {
         const Variable& pointer = *access.array;
-        const std::vector<const Variable*>& parameters = access.function->parameters;
-        const std::size_t place = std::ranges::find(parameters, &pointer) - parameters.begin();
-        const bool is_passed = call != nullptr && place < parameters.size() && pointer.changes.empty();
-        Code made = is_passed ? call->arguments[place] : pointer.definition();
+        const std::optional<std::size_t> place = access.function->place_of(&pointer);
+        Code made = pointer.definition();
+        if (call != nullptr && place && pointer.changes.empty()) made = call->arguments[*place];
         if (pointer.stars != 1 || made.empty()) return false;
         Code offset;
         if (made.size() > 4 && made[0].is("&") && made[2].is("[") && made[2].length + 2 == made.size()) {
@@ -246,11 +245,11 @@ private:
 
     /// A parameter for which a launch passes one of the pointers that the host moves from buffer to buffer.
     [[nodiscard]] bool could_be_any_buffer(const Variable& pointer) const {
-        const std::size_t place = std::ranges::find(kernel_.parameters, &pointer) - kernel_.parameters.begin();
+        const std::optional<std::size_t> place = kernel_.place_of(&pointer);
         if (storage_.kind != StorageKind::argument && storage_.kind != StorageKind::allocation) return false;
-        if (place == kernel_.parameters.size() || !pointer.changes.empty()) return false;
+        if (!place || !pointer.changes.empty()) return false;
         return std::ranges::any_of(source_.launches_of(kernel_), [&](const Call* launch) {
-            const Variable* passed = source_.variable(launch->arguments[place]);
+            const Variable* passed = source_.variable(launch->arguments[*place]);
             if (passed == nullptr) return false;
             const auto is_pointer = [&](Code value) { return source_.variable(value) != nullptr; };
             return is_pointer(passed->initial) || std::ranges::any_of(passed->assigned, is_pointer) ||

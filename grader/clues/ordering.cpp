@@ -132,12 +132,11 @@ private:
         const Storage& storage = finding_.subject.storage.value();
         const std::vector<const Call*> reading = scene_.launches_for(*load->variable, function_, storage);
         for (const Call* launch : scene_.launches_for(*store->variable, function_, storage)) {
-            const std::size_t place =
-                std::ranges::find(function_.parameters, store->variable) - function_.parameters.begin();
-            if (std::ranges::count(reading, launch) == 0 || place == function_.parameters.size()) continue;
-            const auto is_that_array = [&](Code one) { return same_code(one, launch->arguments[place]); };
+            const std::optional<std::size_t> place = function_.place_of(store->variable);
+            if (std::ranges::count(reading, launch) == 0 || !place) continue;
+            const auto is_that_array = [&](Code one) { return same_code(one, launch->arguments[*place]); };
             if (std::ranges::count_if(launch->arguments, is_that_array) < 2) continue;
-            return Clue{Sign::one_array_twice, launch->name->place(), text_of(launch->arguments[place]),
+            return Clue{Sign::one_array_twice, launch->name->place(), text_of(launch->arguments[*place]),
                         std::string(load->name->text), std::string(store->name->text)};
         }
         return std::nullopt;

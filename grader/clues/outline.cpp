@@ -36,6 +36,12 @@ Code Variable::definition() const {
     return assigned.size() == 1 && !has_initialiser ? assigned.front() : Code{};
 }
 
+std::optional<std::size_t> Function::place_of(const Variable* variable) const {
+    const auto found = std::ranges::find(parameters, variable);
+    if (found == parameters.end()) return std::nullopt;
+    return static_cast<std::size_t>(found - parameters.begin());
+}
+
 std::vector<const Test*> Function::tests_over(const Token& token) const {
     std::vector<const Test*> over;
     for (const Test& test : tests) {

@@ -67,6 +67,8 @@ struct Function {
     std::vector<Call> calls;
 
     [[nodiscard]] std::vector<const Test*> tests_over(const Token& token) const;
+    /// Among its parameters. Empty for any other variable.
+    [[nodiscard]] std::optional<std::size_t> place_of(const Variable* variable) const;
 };
 
 /// Thrown by an `Outline` that has done more work than an honest source needs.

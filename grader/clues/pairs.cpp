@@ -2,6 +2,7 @@
 #include <algorithm>
 
 #include "clues/searches.hpp"
+#include "result/order.hpp"
 
 namespace kgrade::clues {
 namespace {
@@ -10,11 +11,8 @@ namespace {
 void note_collisions(std::vector<Finding>& findings) {
     for (Finding& race : findings) {
         const Subject& subject = race.subject;
-        const auto writes = [](const std::optional<Actor>& actor) { return actor && actor->action == Action::write; };
-        if (race.kind != FindingKind::race || race.hidden || race.clue || race.where != race.related ||
-            !subject.storage)
-            continue;
-        if (!writes(subject.actor) || !writes(subject.second_actor) || subject.storage->made_at.line == 0) continue;
+        if (race.kind != FindingKind::race || race.hidden || race.clue || !is_one_store_twice(race)) continue;
+        if (!subject.storage || subject.storage->made_at.line == 0) continue;
         const auto is_hole = [&](const Finding& other) {
             return !other.hidden && evidence_of<UnsetValue>(other).made_at == subject.storage->made_at;
         };

@@ -125,18 +125,20 @@ std::optional<Clue> Scene::overflow_behind(Code code) const {
 
 const Argument* Scene::argument_for(const Variable* variable) const {
     if (assignment_ == nullptr || source_->entry() == nullptr || variable == nullptr) return nullptr;
-    const std::vector<const Variable*>& parameters = source_->entry()->parameters;
-    if (!source_->entry()->name->is(assignment_->function)) return nullptr;
-    const std::size_t place = std::ranges::find(parameters, variable) - parameters.begin();
-    const bool is_given = place < parameters.size() && parameters.size() == assignment_->arguments.size();
-    return is_given ? &assignment_->arguments[place] : nullptr;
+    const Function& entry = *source_->entry();
+    if (!entry.name->is(assignment_->function)) return nullptr;
+    const std::optional<std::size_t> place = entry.place_of(variable);
+    if (!place || entry.parameters.size() != assignment_->arguments.size()) return nullptr;
+    return &assignment_->arguments[*place];
 }
 
 const Argument* Scene::argument_behind(const Variable& parameter, const Function& kernel) const {
-    const std::size_t place = std::ranges::find(kernel.parameters, &parameter) - kernel.parameters.begin();
+    const std::optional<std::size_t> place = kernel.place_of(&parameter);
     const std::vector<const Call*> launches = source_->launches_of(kernel);
-    if (place == kernel.parameters.size() || launches.empty()) return nullptr;
-    const auto given_by = [&](const Call* launch) { return argument_for(source_->variable(launch->arguments[place])); };
+    if (!place || launches.empty()) return nullptr;
+    const auto given_by = [&](const Call* launch) {
+        return argument_for(source_->variable(launch->arguments[*place]));
+    };
     const auto agrees = [&](const Call* launch) { return given_by(launch) == given_by(launches.front()); };
     return std::ranges::all_of(launches, agrees) ? given_by(launches.front()) : nullptr;
 }
@@ -168,10 +170,10 @@ bool Scene::stands_for(const Variable& variable, const Function& function, const
 std::vector<const Call*> Scene::launches_for(const Variable& variable, const Function& kernel,
                                              const Storage& storage) const {
     std::vector<const Call*> launches = source_->launches_of(kernel);
-    const std::size_t place = std::ranges::find(kernel.parameters, &variable) - kernel.parameters.begin();
-    if (place == kernel.parameters.size()) return launches;
+    const std::optional<std::size_t> place = kernel.place_of(&variable);
+    if (!place) return launches;
     std::erase_if(launches, [&](const Call* launch) {
-        const Variable* passed = source_->variable(launch->arguments[place]);
+        const Variable* passed = source_->variable(launch->arguments[*place]);
         if (passed == nullptr || passed->is_changed) return true;
         const Argument* argument = argument_for(passed);
         if (argument != nullptr) return argument->name != storage.name;

@@ -235,6 +235,11 @@ bool is_about_output(const Finding& finding) {
            finding.kind == FindingKind::unwritten_output;
 }
 
+bool is_one_store_twice(const Finding& race) {
+    const auto stores = [](const std::optional<Actor>& actor) { return actor && actor->action == Action::write; };
+    return race.where == race.related && stores(race.subject.actor) && stores(race.subject.second_actor);
+}
+
 void put_causes_first(std::vector<Finding>& findings) {
     sort_for_reading(findings);
     std::vector<std::size_t> causes;

@@ -183,8 +183,7 @@ void blame_lacking_round(Slip& slip, const Surroundings& around) {
     slip.kind = Slip::Kind::round_lacking;
     slip.extents = {*start, *next, value};
     slip.loops = {definition_of(counter)};
-    slip.other = slip.deed;
-    slip.deed.where = slip.loops[0].where;
+    move_blame(slip, slip.loops[0].where);
 }
 
 }  // namespace kgrade

@@ -64,8 +64,7 @@ void point_at_loop(Slip& slip, const Surroundings& around) {
     const auto counter = loops.empty() ? std::nullopt : clues::counter_of(*loops[0], around.function, around.source);
     if (!counter) return;
     slip.loops = {definition_of(*counter)};
-    slip.other = slip.deed;
-    slip.deed.where = slip.loops[0].where;
+    move_blame(slip, slip.loops[0].where);
 }
 
 void blame_restart(Slip& slip, const Surroundings& around) {
@@ -78,8 +77,7 @@ void blame_restart(Slip& slip, const Surroundings& around) {
         slip.kind = Slip::Kind::sum_restarted;
         slip.definition = {.name = std::string(sum->text), .where = restart.front().place()};
         slip.loops = {{.where = loop->governed.front().place()}};
-        slip.other = slip.deed;
-        slip.deed.where = restart.front().place();
+        move_blame(slip, restart.front().place());
         return;
     }
 }

@@ -66,8 +66,7 @@ void blame_layout(Slip& slip, const clues::Function& function) {
     if (layout == nullptr) return;
     slip.kind = Slip::Kind::other_layout;
     slip.definition = {is_read ? std::string(layout[2].text) : "", std::string(layout->text), layout->place()};
-    slip.other = slip.deed;
-    slip.deed.where = layout->place();
+    move_blame(slip, layout->place());
 }
 
 /// Where the launch names a grid that another line works out.
@@ -107,6 +106,11 @@ void quote_in(const Surroundings& around, const Storage& output, Slip& slip) {
 
 }  // namespace
 
+void move_blame(Slip& slip, const SourceLine& where) {
+    slip.other = slip.deed;
+    slip.deed.where = where;
+}
+
 Definition definition_of(const clues::Variable& variable) {
     return {std::string(variable.name->text), clues::text_of(variable.definition()),
             variable.definition().front().place()};
@@ -120,12 +124,10 @@ Definition definition_of(const clues::Counter& counter) {
 std::optional<Definition> origin_of_name(Code name, const Surroundings& around) {
     const clues::Variable* variable = around.source.variable(name);
     if (variable == nullptr) return std::nullopt;
-    const std::vector<const clues::Variable*>& parameters = around.function.parameters;
-    const std::size_t place = std::ranges::find(parameters, variable) - parameters.begin();
+    const std::optional<std::size_t> place = around.function.place_of(variable);
     const std::vector<const clues::Call*> launches = around.source.launches_of(around.function);
-    const bool is_passed =
-        place < parameters.size() && launches.size() == 1 && !variable->is_changed && variable->assigned.empty();
-    const Code given = is_passed ? launches[0]->arguments[place] : variable->definition();
+    const bool is_passed = place && launches.size() == 1 && !variable->is_changed && variable->assigned.empty();
+    const Code given = is_passed ? launches[0]->arguments[*place] : variable->definition();
     const Code code = around.source.resolved(given);
     if (code.empty()) return std::nullopt;
     const bool is_renamed_size =

@@ -21,6 +21,8 @@ struct Surroundings {
 // source_text.cpp
 /// Where a name gets its value, if that is worked out, or passed by the launch under another name.
 std::optional<Definition> origin_of_name(clues::Code name, const Surroundings& around);
+/// The slip then points at that line, and its deed becomes `other`.
+void move_blame(Slip& slip, const SourceLine& where);
 Definition definition_of(const clues::Variable& variable);
 Definition definition_of(const clues::Counter& counter);
 

@@ -170,8 +170,7 @@ private:
     [[nodiscard]] FindingWords wrong_partial() const {
         const std::int64_t right = slip_.wanted.value_or(Spot{}).element;
         const std::int64_t distance = slip_.found.value_or(Spot{}).element - right;
-        const bool counts = story_.needed && std::ranges::any_of(story_.needed->terms, &Term::is_count);
-        if (std::abs(distance) > 1 || counts) {
+        if (std::abs(distance) > 1 || is_a_count()) {
             return {
                 fmt::format(
                     "this line reads the wrong partial result: it takes {}, and {} would be right with element {}",

@@ -4,6 +4,7 @@
 
 #include "report/words/groups.hpp"
 #include "report/words/names.hpp"
+#include "result/order.hpp"
 #include "system/text.hpp"
 
 namespace kgrade {
@@ -11,11 +12,6 @@ namespace {
 
 bool is_reader(const std::optional<Actor>& actor) { return actor && actor->action == Action::read; }
 bool has_reader(const Subject& subject) { return is_reader(subject.actor) || is_reader(subject.second_actor); }
-
-bool is_one_store_twice(const Finding& race) {
-    const auto stores = [](const std::optional<Actor>& actor) { return actor && actor->action == Action::write; };
-    return race.where == race.related && stores(race.subject.actor) && stores(race.subject.second_actor);
-}
 
 /// Null for what is no race.
 const char* race_advice(const Finding& finding) {

@@ -67,6 +67,10 @@ std::string SlipPhrases::other_line() const { return line_name(slip_.other.value
 
 std::string SlipPhrases::found_array() const { return storage_name({.storage = slip_.found.value_or(Spot{}).storage}); }
 
+bool SlipPhrases::is_a_count() const {
+    return story_.needed && std::ranges::any_of(story_.needed->terms, &Term::is_count);
+}
+
 std::string SlipPhrases::use_of_index() const {
     return fmt::format(
         "Along that axis, a block's share starts at blockIdx.{0} times what one block covers, and threadIdx.{0} picks "

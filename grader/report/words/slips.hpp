@@ -30,6 +30,8 @@ protected:
     [[nodiscard]] std::string definition() const;
     [[nodiscard]] std::string other_line() const;
     [[nodiscard]] std::string found_array() const;
+    /// Whether the element should count inputs, and not add them up.
+    [[nodiscard]] bool is_a_count() const;
     /// How the slip's unused index should go into a place.
     [[nodiscard]] std::string use_of_index() const;
     /// Opens with the slip's misstep, if it has one. `verb` is what a thread does to its share.

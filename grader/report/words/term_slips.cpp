@@ -277,11 +277,10 @@ private:
 
     [[nodiscard]] FindingWords other_formula() const {
         constexpr std::size_t shown_terms = 3;
-        const bool counts = story_.needed && std::ranges::any_of(story_.needed->terms, &Term::is_count);
         return {fmt::format("{} is worked out as {}, but the formula is {}", element_,
                             sum_text(story_.made.value_or(Sum{}), shown_terms),
                             sum_text(story_.needed.value_or(Sum{}), shown_terms)),
-                counts ? "Each element that is counted adds 1. In a histogram, its value picks the bin." : ""};
+                is_a_count() ? "Each element that is counted adds 1. In a histogram, its value picks the bin." : ""};
     }
 
     [[nodiscard]] FindingWords term_passed_over() const {
